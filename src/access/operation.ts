@@ -1,0 +1,27 @@
+import type { Entry } from "./entry.ts";
+import type { Json } from "./json.ts";
+
+export const MODES = ["review", "cleanup", "manage"] as const;
+export type Mode = (typeof MODES)[number];
+
+/** One step from what the cloud holds to what head declares. A plan lists them in the order they must be made. */
+export interface Operation {
+  /** A hash of the action, the slot, and the values before and after. */
+  readonly id: string;
+  /** `adopt` takes over a role, policy or the like that exists and that base did not declare; it writes nothing. */
+  readonly action: "put" | "remove" | "adopt";
+  /** For `put` the entry as wanted, otherwise as the cloud holds it. It can hold sensitive values: never show it. */
+  readonly entry: Entry;
+  /** For a `put` that overwrites, the value that the cloud holds. Never show it. */
+  readonly before?: Json;
+  /** Safe to publish. */
+  readonly summary: string;
+  readonly project: string;
+  readonly mode: Mode;
+  /** A removal that the project's own tool has lost track of: all that `cleanup` may do. */
+  readonly leftover?: true;
+  /** Why Latchkey must not make this operation in any mode, such as an unknown value or a read-only kind. */
+  readonly withheld?: string;
+  /** The cloud forces this removal to come before the grants; says why. */
+  readonly goesFirst?: string;
+}

@@ -1,0 +1,32 @@
+import { showSymbols } from "./symbol.ts";
+
+/**
+ * Messages are plain text in which names stand between single backticks. Everything that comes from a manifest, a
+ * comment or the cloud goes through here, so it cannot close the span, start a line or steer a terminal.
+ */
+export function code(text: string): string {
+  return `\`${oneLine(text).replaceAll("`", "'") || " "}\``;
+}
+
+/** Text without line breaks, control characters or direction overrides, and with its symbols spelled out. */
+export function oneLine(text: string): string {
+  return showSymbols(text).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\uFDD0\uFDD1]+/gu, " ");
+}
+
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount} ${amount === 1 ? singular : plural}`;
+}
+
+/** "a, b and c", or "a, b and 7 more" past `most`. */
+export function listOf(phrases: readonly string[], most = 6): string {
+  const shown = phrases.length > most ? [...phrases.slice(0, most), `${phrases.length - most} more`] : phrases;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+}
+
+export function capitalise(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

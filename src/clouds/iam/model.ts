@@ -1,0 +1,131 @@
+/**
+ * IAM's entries. The place is the account. Objects are `role/NAME`, `user/NAME`, `group/NAME`, `policy/[PATH/]NAME`,
+ * `oidc-provider/HOST[/PATH]`, and for AWS's own policies `aws-policy/[PATH/]NAME`.
+ *
+ * | kind                 | on                 | item                                | value            |
+ * | -------------------- | ------------------ | ----------------------------------- | ---------------- |
+ * | role, user, group    | itself             |                                     | `{ path }`       |
+ * | policy               | itself             |                                     | `{ description }`|
+ * | oidc-provider        | itself             |                                     | true             |
+ * | trust                | role               |                                     | document         |
+ * | policy-document      | policy             |                                     | document         |
+ * | inline-policy        | role, user, group  | name                                | document         |
+ * | attachment           | role, user, group  | policy ARN                          | true             |
+ * | boundary             | role, user         |                                     | policy ARN       |
+ * | membership           | group              | user name                           | true             |
+ * | audience, thumbprint | oidc-provider      | client id; lower-case thumbprint    | true             |
+ * | role-setting         | role               | `description`, `maxSessionDuration` | absent if default|
+ * | tag                  | any but group      | key                                 | text             |
+ * | instance-profile     | role               | profile name                        | true             |
+ * | quota                | `account`          | a key of `GetAccountSummary`        | number           |
+ */
+import { type Entry, type Slot, splitObject } from "../../access/entry.ts";
+import { isObject, type Json } from "../../access/json.ts";
+import type { Kind } from "../../access/kinds.ts";
+import { isSymbol } from "../../access/symbol.ts";
+import { code } from "../../access/text.ts";
+import { formatArn, parseArn, shortName } from "../arn.ts";
+import type { ServiceModel } from "../model.ts";
+
+export type PrincipalType = "role" | "user" | "group";
+
+export const DEFAULT_SESSION_SECONDS = 3600;
+
+const OBJECT_KINDS: Readonly<Record<string, Kind>> = {
+  role: "role",
+  user: "user",
+  group: "group",
+  policy: "policy",
+  "aws-policy": "policy",
+  "oidc-provider": "oidc-provider",
+};
+
+export function iamEntry(kind: Kind, account: string, on: string, item: readonly string[], value: Json = true): Entry {
+  return { kind, place: account, on, item, value };
+}
+
+/** The slot that says whether the object exists. */
+export function objectSlot(account: string, on: string): Slot {
+  return { kind: OBJECT_KINDS[splitObject(on)[0]] ?? "role", place: account, on, item: [] };
+}
+
+export function policyObject(path: string, name: string): string {
+  return `policy${path}${name}`;
+}
+
+/** IAM drops the scheme. A trailing slash or another case makes another provider. */
+export function providerObject(url: string): string {
+  return `oidc-provider/${url.replace(/^https:\/\//, "")}`;
+}
+
+/** The IAM object that an ARN names, a session's role included. */
+export function objectOfArn(text: string): { account: string; on: string } | undefined {
+  const arn = parseArn(text);
+  if (arn?.service !== "iam" && arn?.service !== "sts") return undefined;
+  const [type, name] = splitObject(arn.resource);
+  const { account } = arn;
+  if (type === "assumed-role") return { account, on: `role/${splitObject(name)[0]}` };
+  if (type === "policy") return { account, on: account === "aws" ? `aws-${arn.resource}` : arn.resource };
+  if (type === "oidc-provider") return { account, on: arn.resource };
+  return Object.hasOwn(OBJECT_KINDS, type) ? { account, on: `${type}/${shortName(text)}` } : undefined;
+}
+
+/** `path` matters for roles, users and groups; a policy's is part of its object. */
+export function arnOfObject(partition: string, account: string, on: string, path = "/"): string {
+  const [type, name] = splitObject(on);
+  if (type === "aws-policy") return `arn:${partition}:iam::aws:policy/${name}`;
+  const resource = type === "policy" || type === "oidc-provider" ? on : `${type}${path}${name}`;
+  return `arn:${partition}:iam::${account}:${resource}`;
+}
+
+export function pathOf(object: Entry | undefined): string {
+  return isObject(object?.value) && typeof object.value.path === "string" ? object.value.path : "/";
+}
+
+/** Only an account's own policies can be attached in it, so where the account is unknown any id means that one. */
+export function localPolicyArn(account: string, policyArn: string): string {
+  const arn = parseArn(policyArn);
+  return arn && arn.account !== "aws" && isSymbol(account) ? formatArn({ ...arn, account }) : policyArn;
+}
+
+export function attachment(account: string, on: string, policyArn: string): Entry {
+  return iamEntry("attachment", account, on, [localPolicyArn(account, policyArn)]);
+}
+
+/** Where the document of the policy with this ARN is kept, as seen from `account`. */
+export function documentSlot(account: string, policyArn: string): Slot | undefined {
+  const policy = objectOfArn(policyArn);
+  return policy && { kind: "policy-document", place: account, on: policy.on, item: [] };
+}
+
+function describeObject(on: string): string {
+  const [type, name] = splitObject(on);
+  if (type === "oidc-provider") return `OIDC provider ${code(name)}`;
+  return type.endsWith("policy") ? `policy ${code(name)}` : `${type} ${code(name)}`;
+}
+
+const WHAT: Partial<Record<Kind, (item: string) => string>> = {
+  trust: () => "the trust policy",
+  "policy-document": () => "the document",
+  "inline-policy": (name) => `inline policy ${code(name)}`,
+  attachment: (arn) => code(shortName(arn)),
+  boundary: () => "the permissions boundary",
+  membership: (user) => `member ${code(user)}`,
+  audience: (id) => `audience ${code(id)}`,
+  thumbprint: (hex) => `thumbprint ${code(hex)}`,
+  "role-setting": code,
+  tag: (key) => `tag ${code(key)}`,
+  "instance-profile": (name) => `instance profile ${code(name)}`,
+};
+
+export const iamModel: ServiceModel = {
+  describe: ({ kind, on, item }) => ({ object: describeObject(on), what: WHAT[kind]?.(item[0] ?? "") ?? "exists" }),
+
+  requires({ kind, place, on, item: [first = ""], value }) {
+    const own = objectSlot(place, on);
+    if (own.kind === kind || kind === "quota") return [];
+    if (kind === "membership") return [own, objectSlot(place, `user/${first}`)];
+    const policy = objectOfArn(kind === "attachment" ? first : kind === "boundary" ? String(value) : "");
+    return policy ? [own, objectSlot(place, policy.on)] : [own];
+  },
+};

@@ -1,0 +1,44 @@
+/**
+ * KMS's entries. The place is `ACCOUNT/REGION`, and a key's object is `key/ID`. A key that a manifest creates has a
+ * `generated` symbol for its id until an alias or an import tells which live key it is.
+ *
+ * | kind       | on           | value      |
+ * | ---------- | ------------ | ---------- |
+ * | kms-key    | key          | true       |
+ * | key-policy | key          | document   |
+ * | kms-alias  | `alias/NAME` | the key id |
+ */
+import { type Entry, splitObject } from "../../access/entry.ts";
+import type { Json } from "../../access/json.ts";
+import { code } from "../../access/text.ts";
+import { shortName } from "../arn.ts";
+import type { ServiceModel } from "../model.ts";
+
+export function keyObject(idOrArn: string): string {
+  return `key/${shortName(idOrArn)}`;
+}
+
+export function keyEntry(place: string, on: string): Entry {
+  return { kind: "kms-key", place, on, item: [], value: true };
+}
+
+export function keyPolicy(place: string, on: string, document: Json): Entry {
+  return { kind: "key-policy", place, on, item: [], value: document };
+}
+
+/** What KMS gives a key that is created with no policy: the account may do everything. */
+export function defaultKeyPolicy(partition: string, account: string): Json {
+  const Principal = { AWS: `arn:${partition}:iam::${account}:root` };
+  return {
+    Version: "2012-10-17",
+    Statement: [{ Sid: "Enable IAM User Permissions", Effect: "Allow", Principal, Action: "kms:*", Resource: "*" }],
+  };
+}
+
+export const kmsModel: ServiceModel = {
+  describe: ({ kind, on }) => ({
+    object: `KMS key ${code(splitObject(on)[1])}`,
+    what: kind === "key-policy" ? "the key policy" : "exists",
+  }),
+  requires: ({ kind, place, on }) => (kind === "key-policy" ? [keyEntry(place, on)] : []),
+};

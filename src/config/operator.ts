@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { awsAccount } from "./repository.ts";
+
+export const DEFAULT_MODULE_HOSTS = ["registry.terraform.io", "registry.opentofu.org", "github.com"];
+
+const repositoryBinding = z.strictObject({
+  repository: z
+    .string()
+    .regex(/^[\w.-]+\/[\w.-]+$/, "write it as owner/name")
+    .describe("The repository, as owner/name"),
+  names: z.array(z.string()).optional().describe("Globs of the role, policy, bucket and database names it may reach"),
+});
+
+const sandbox = z.strictObject({
+  boundary: z.string().optional().describe("The permissions boundary for roles and users; by default, deny-all"),
+  allowPublic: z.boolean().default(false).describe("Run examples that are public or trust an outside account"),
+  values: z.record(z.string(), z.string()).default({}).describe("The values of ${data.KEY}"),
+  maxTimeoutSeconds: z.int().min(1).default(1200).describe("The longest that one example may run"),
+  maxConcurrentRuns: z.int().min(1).default(2).describe("The most examples that run at once"),
+});
+
+const shared = {
+  repositories: z.array(repositoryBinding).default([]).describe("The only repositories that get these credentials"),
+  sandbox: sandbox.optional().describe("Marks the target as a sandbox for example tests, and for nothing else"),
+};
+
+const awsTarget = z.strictObject({
+  account: awsAccount.describe("The AWS account"),
+  region: z.string().default("us-east-1").describe("The region for manifests that name none"),
+  planRole: z.string().optional().describe("The role assumed to read; by default, the server's own credentials"),
+  applyRole: z.string().optional().describe("The role assumed to write; by default, the server's own credentials"),
+  ...shared,
+});
+
+const googleTarget = z.strictObject({
+  project: z.string().describe("The Google project id"),
+  planServiceAccount: z.string().optional().describe("The service account impersonated to read"),
+  applyServiceAccount: z.string().optional().describe("The service account impersonated to write"),
+  ...shared,
+});
+
+export const operatorSchema = z.strictObject({
+  version: z.literal(1).default(1).describe("The version of this file's format"),
+  aws: z.array(awsTarget).default([]).describe("AWS accounts, and the repositories bound to them"),
+  google: z.array(googleTarget).default([]).describe("Google projects, and the repositories bound to them"),
+  moduleHosts: z.array(z.string()).default(DEFAULT_MODULE_HOSTS).describe("Hosts that modules are downloaded from"),
+  driftEveryHours: z.number().min(0).default(24).describe("Hours between drift reports; 0 turns them off"),
+  retentionDays: z.int().min(4).default(30).describe("How long deliveries, jobs and plans are kept"),
+});
+
+export type OperatorConfig = z.output<typeof operatorSchema>;
+export type AwsTarget = z.output<typeof awsTarget>;
+export type GoogleTarget = z.output<typeof googleTarget>;
+export type SandboxSettings = z.output<typeof sandbox>;

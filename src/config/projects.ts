@@ -1,0 +1,78 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import type { JsonObject } from "../access/json.ts";
+import type { Mode } from "../access/operation.ts";
+import type { RepositoryConfig } from "./repository.ts";
+
+/** What the command line says. Accounts fill in where the config binds none; the rest adds to or beats the config. */
+export interface Overrides {
+  readonly account?: string;
+  readonly googleProject?: string;
+  readonly region?: string;
+  readonly actors?: readonly string[];
+  readonly mode?: Mode;
+  /** Paths in the snapshot. Each side reads its own version of the file. */
+  readonly varFiles?: readonly string[];
+  /** As typed after `--var NAME=`: a string, or an expression when the variable's type is not primitive. */
+  readonly rawVariables?: Readonly<Record<string, string>>;
+}
+
+/** How one folder is planned in one environment. */
+export interface ProjectSettings {
+  readonly environment?: string;
+  readonly mode: Mode;
+  readonly account?: string;
+  readonly googleProject?: string;
+  /** The config itself names the account or Google project, rather than the command line or the credentials. */
+  readonly bound: boolean;
+  readonly region?: string;
+  readonly actors: readonly string[];
+  readonly workspace?: string;
+  /** Globs from the config, in rising precedence. One that matches nothing is passed over. */
+  readonly varFiles: readonly string[];
+  readonly variables: JsonObject;
+}
+
+export function matchesAny(text: string, globs: readonly string[]): boolean {
+  return globs.length > 0 && picomatch.isMatch(text, [...globs], { dot: true });
+}
+
+export function isIgnored(config: RepositoryConfig, path: string): boolean {
+  return matchesAny(
+    path,
+    config.ignore.flatMap((glob) => [glob, posix.join(glob, "**")]),
+  );
+}
+
+/** One entry per environment of the project in `root`, which is `.` for the top of the repository. */
+export function settingsFor(config: RepositoryConfig, root: string, overrides: Overrides = {}): ProjectSettings[] {
+  const project = config.projects.find(({ path }) => {
+    const glob = posix.normalize(path).replace(/\/$/, "");
+    return glob === root || glob === "**" || matchesAny(root, [glob]);
+  });
+  const environments = project?.environments?.length ? project.environments : [undefined];
+  return environments.map((environment) => {
+    const ofEnvironment = environment === undefined ? undefined : config.environments[environment];
+    const merged = { ...config, ...ofEnvironment, ...project };
+    const fill = (pattern: string) =>
+      pattern
+        .replaceAll("{env}", environment ?? "")
+        .replaceAll("{root}", posix.basename(root))
+        .replaceAll("{path}", root);
+    return {
+      environment,
+      mode: overrides.mode ?? merged.mode ?? "review",
+      account: merged.account ?? overrides.account,
+      googleProject: merged.googleProject ?? overrides.googleProject,
+      bound: merged.account !== undefined || merged.googleProject !== undefined,
+      region: merged.region ?? overrides.region,
+      actors: [...(merged.actors ?? []), ...(overrides.actors ?? [])],
+      workspace: merged.workspace,
+      varFiles: [
+        ...(project?.varFiles ?? []).map((pattern) => posix.normalize(fill(pattern))),
+        ...(overrides.varFiles ?? []),
+      ],
+      variables: { ...config.variables, ...ofEnvironment?.variables, ...project?.variables },
+    };
+  });
+}

@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { MODES } from "../access/operation.ts";
+import { RULES, type Rule, SEVERITIES } from "../access/rules.ts";
+
+export const REPOSITORY_CONFIG_PATH = ".github/latchkey.yml";
+
+export const awsAccount = z.string().regex(/^\d{12}$/, "an AWS account id is 12 digits");
+const mode = z.enum(MODES).describe("Who applies the manifests, and so what Latchkey may write");
+const globs = z.array(z.string());
+
+const binding = {
+  account: awsAccount.optional().describe("The AWS account that the manifests are applied to"),
+  googleProject: z.string().optional().describe("The Google project that the manifests are applied to"),
+  region: z.string().optional().describe("The AWS region, where the manifests name none"),
+  actors: z.array(z.string()).optional().describe("The role ARNs or service accounts that apply the manifests"),
+  workspace: z.string().optional().describe("The value of terraform.workspace"),
+  variables: z.record(z.string(), z.json()).optional().describe("Terraform variable values"),
+  mode: mode.optional(),
+};
+
+const project = z.strictObject({
+  path: z.string().describe("A glob of project folders; the first entry that matches a folder is used"),
+  environments: z.array(z.string()).optional().describe("Plans each matching folder once per environment"),
+  varFiles: globs.optional().describe("Variable files, from the repository's root, with {env} and {root} filled in"),
+  ...binding,
+});
+
+const apply = z.strictObject({
+  approvals: z.int().min(0).default(1).describe("Approvals needed from non-authors with write access"),
+  teams: z.array(z.string()).default([]).describe("If set, only members of these teams may apply"),
+  autoApply: z.boolean().default(false).describe("Apply the approved plan on every merge, with no /apply"),
+  branches: globs.default([]).describe("Branches whose merges are applied; by default, the default branch"),
+  protectedPrincipals: globs.default([]).describe("Principals whose access Latchkey never changes"),
+  maxRemovals: z.int().min(0).default(10).describe("The most removals that one apply may make"),
+  cleanupTimeoutMinutes: z.int().min(1).default(60).describe("How long cleanup waits for the owner's grants"),
+});
+
+const severityOverride = z.strictObject({
+  rule: z.enum(Object.keys(RULES) as [Rule, ...Rule[]]).describe("The rule to change"),
+  severity: z.enum([...SEVERITIES, "off"]).describe("Its severity in these paths"),
+  paths: globs.default(["**"]).describe("Globs of the files that this applies to"),
+});
+
+export const repositorySchema = z.strictObject({
+  version: z.literal(1).default(1).describe("The version of this file's format"),
+  ...binding,
+  environments: z.record(z.string(), z.strictObject(binding)).default({}).describe("Settings by environment name"),
+  projects: z.array(project).default([]).describe("Settings by folder"),
+  ignore: globs.default([]).describe("Globs of folders and files that hold no project, such as examples"),
+  providerConfigs: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe("The AWS account or Google project of each Crossplane provider config"),
+  projectRoles: z
+    .record(z.string(), z.array(z.string()))
+    .default({})
+    .describe("The roles that each Google actor holds on its project or above"),
+  rules: z.array(severityOverride).default([]).describe("Severities by rule and path; the last match wins"),
+  apply: apply.prefault({}).describe("What must hold before Latchkey writes"),
+  drift: z
+    .strictObject({ ignore: globs.default([]).describe("Globs of principals and grants that others own") })
+    .prefault({})
+    .describe("The drift report"),
+});
+
+export type RepositoryConfig = z.output<typeof repositorySchema>;
+
+export const DEFAULT_REPOSITORY_CONFIG: RepositoryConfig = repositorySchema.parse({});

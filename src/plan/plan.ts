@@ -1,0 +1,67 @@
+import type { Finding, Unchecked } from "../access/finding.ts";
+import type { Mode, Operation } from "../access/operation.ts";
+
+/**
+ * `yes` and `no` say whether the entry is there. Where its value changes, `old` and `new` say which one it has.
+ * `varies` is a perpetual diff or a race.
+ */
+export type Presence = "yes" | "no" | "old" | "new" | "varies";
+
+/** One row of the comment's table. */
+export interface Change {
+  /** "role `reports`" */
+  readonly object: string;
+  /** "`AmazonS3FullAccess`" */
+  readonly what: string;
+  readonly now: Presence;
+  readonly declared: Presence;
+  readonly after: Presence;
+}
+
+/** What someone can do after the merge and could not before, and the reverse. */
+export interface Effect {
+  /** "role `reports`", or a policy that nobody is known to hold. */
+  readonly principal: string;
+  /** Short phrases, such as "s3 write: `PutObject` on `arn:aws:s3:::logs/*`". */
+  readonly gains: readonly string[];
+  readonly losses: readonly string[];
+}
+
+export interface PlannedProject {
+  readonly id: string;
+  readonly root: string;
+  readonly mode: Mode;
+  /** The AWS accounts and Google projects that its changed resources are in, where known. */
+  readonly accounts: readonly string[];
+  /** A hash of its mode, accounts and variable files. When that differs from the last apply, removals need consent. */
+  readonly settings: string;
+  /** It is in base and not in head. */
+  readonly vanished: boolean;
+  /** What it changes rests on assumed variable values. */
+  readonly assumed: boolean;
+}
+
+/**
+ * What a change does. Plain data. All text is safe to publish, in the form that `code` in access/text.ts describes;
+ * only `entry` and `before` of an operation, and `touches`, are not.
+ */
+export interface Plan {
+  readonly version: 1;
+  /** Covers each operation with its account, mode, and values before and after. */
+  readonly digest: string;
+  /** The access resources read at head, in the projects planned. */
+  readonly resources: number;
+  /** The projects in which the change touches access. */
+  readonly projects: readonly PlannedProject[];
+  /** The accounts and Google projects that were read. Empty for an offline plan. */
+  readonly checkedAgainst: readonly string[];
+  /** Introduced before existing, then by severity. */
+  readonly findings: readonly Finding[];
+  readonly changes: readonly Change[];
+  readonly effects: readonly Effect[];
+  readonly operations: readonly Operation[];
+  readonly unchecked: readonly Unchecked[];
+  readonly assumptions: readonly string[];
+  /** The `objectKey` of everything that the change touches. Two changes that share one can interfere. */
+  readonly touches: readonly string[];
+}

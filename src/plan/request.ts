@@ -1,0 +1,32 @@
+import type { Slot } from "../access/entry.ts";
+import type { CloudReader } from "../clouds/cloud.ts";
+import type { Overrides } from "../config/projects.ts";
+import type { RepositoryConfig } from "../config/repository.ts";
+import type { ModuleLoader } from "../manifests/reading.ts";
+import type { Snapshot } from "../source/snapshot.ts";
+
+export interface PlanOptions {
+  readonly config: RepositoryConfig;
+  /** Without one the plan is offline. */
+  readonly cloud?: CloudReader;
+  /** Who Latchkey writes as: ARNs and service accounts. They are actors of `manage` and `cleanup` projects. */
+  readonly ownActors?: readonly string[];
+  /** The plan may be read by anyone, so whatever is live and not in the manifests is counted and not named. */
+  readonly discreet?: boolean;
+  /** Treats every resource as changed, so that the operations cover drift too. */
+  readonly everything?: boolean;
+  /** Plans only the projects with these ids. The others still take part. */
+  readonly only?: readonly string[];
+  /** What other repositories on the same accounts declare. It is never removed. */
+  readonly declaredElsewhere?: readonly Slot[];
+}
+
+export interface PlanRequest extends PlanOptions {
+  readonly base: Snapshot;
+  readonly head: Snapshot;
+  readonly overrides?: Overrides;
+  readonly loadModule?: ModuleLoader;
+  /** Looks for local edits that clear findings, at the cost of one more plan for each. */
+  readonly suggest?: boolean;
+  readonly onProgress?: (step: string) => void;
+}
