@@ -1,0 +1,5 @@
+import type { Needs, Question } from "../scene.ts";
+
+export const QUESTIONS: Question[] = [];
+
+export const NEEDS: Needs[] = [];
