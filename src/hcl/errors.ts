@@ -1,0 +1,28 @@
+import { UserError } from "../access/errors.ts";
+import type { Range } from "./syntax/tree.ts";
+
+/** The message gives the cause alone. It never quotes a value, because any value may be a secret. */
+export class HclError extends UserError {
+  /** The innermost place known; evaluation fills it in on the way out. */
+  range: Range | undefined;
+  /** The `file` of the scope in which `range` was filled in. Syntax errors have none. */
+  file: string | undefined;
+
+  constructor(message: string, range?: Range) {
+    super(message);
+    this.range = range;
+  }
+}
+
+/** Input past one of `HCL_LIMITS`. Unlike other errors, `try` and `can` do not swallow it. */
+export class HclLimitError extends HclError {}
+
+/** The result, or undefined where the configuration is at fault. */
+export function attempt<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof HclError && !(error instanceof HclLimitError)) return undefined;
+    throw error;
+  }
+}

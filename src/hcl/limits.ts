@@ -1,0 +1,33 @@
+import { HclLimitError } from "./errors.ts";
+
+export const HCL_LIMITS = {
+  sourceLength: { most: 8_000_000, of: "characters in one file" },
+  nesting: { most: 128, of: "levels of nested blocks, expressions or values" },
+  evaluationDepth: { most: 500, of: "expressions waiting on one another" },
+  steps: { most: 20_000_000, of: "evaluation steps" },
+  valueSize: { most: 1_000_000, of: "elements in one value" },
+  textLength: { most: 8_000_000, of: "characters in one string" },
+  patternLength: { most: 4_000, of: "characters in one regular expression or file pattern" },
+} as const;
+
+export type Limit = keyof typeof HCL_LIMITS;
+
+export function limitError(limit: Limit): HclLimitError {
+  const { most, of } = HCL_LIMITS[limit];
+  return new HclLimitError(`This is past the limit of ${most.toLocaleString("en-US")} ${of}`);
+}
+
+export function checkLimit(limit: Limit, amount: number): void {
+  if (amount > HCL_LIMITS[limit].most) throw limitError(limit);
+}
+
+/** The work done so far. All scopes of one configuration share one budget. */
+export class Budget {
+  steps = 0;
+  depth = 0;
+
+  spend(steps: number): void {
+    this.steps += steps;
+    checkLimit("steps", this.steps);
+  }
+}

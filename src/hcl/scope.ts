@@ -1,0 +1,23 @@
+import type { Budget } from "./limits.ts";
+import type { Value } from "./value.ts";
+
+/** Paths arrive as the expression gave them, and never hold a symbol. The supplier resolves and confines them. */
+export interface Files {
+  /** Undefined when there is no such file. */
+  read(path: string): Uint8Array | undefined;
+  exists(path: string): boolean;
+  /** Every file below the directory, at any depth, relative to it. */
+  list(directory: string): readonly string[];
+}
+
+export interface Scope {
+  /** The value of a root name such as `var`, or undefined if there is none. */
+  readonly resolve: (name: string) => Value | undefined;
+  readonly budget: Budget;
+  /** Texts that must never be shown. Evaluation adds what `sensitive` marks and what it derives from a secret. */
+  readonly secrets: Set<string>;
+  /** Without it the file functions give symbols. */
+  readonly files?: Files;
+  /** Where the expressions evaluated in this scope are written, for errors. */
+  readonly file?: string;
+}
