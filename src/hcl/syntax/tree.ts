@@ -1,6 +1,6 @@
 /** The syntax tree is plain data that names no file, so one parse serves every path and revision with that content. */
 
-/** Lines and columns count from 1, offsets from 0, in UTF-16 units after any byte order mark. The end is exclusive. */
+/** Lines and columns count from 1, offsets from 0, in UTF-16 units. The end is exclusive. */
 export interface Range {
   readonly line: number;
   readonly column: number;
