@@ -1,14 +1,13 @@
 import { z } from "zod";
-import { awsAccount } from "./repository.ts";
-
-export const DEFAULT_MODULE_HOSTS = ["registry.terraform.io", "registry.opentofu.org", "github.com"];
+import { DEFAULT_MODULE_HOSTS } from "./defaults.ts";
+import { awsAccount, globs } from "./repository.ts";
 
 const repositoryBinding = z.strictObject({
   repository: z
     .string()
     .regex(/^[\w.-]+\/[\w.-]+$/, "write it as owner/name")
     .describe("The repository, as owner/name"),
-  names: z.array(z.string()).optional().describe("Globs of the role, policy, bucket and database names it may reach"),
+  names: globs.optional().describe("Globs of the role, policy, bucket and database names it may reach"),
 });
 
 const sandbox = z.strictObject({

@@ -2,11 +2,12 @@ import { z } from "zod";
 import { MODES } from "../access/operation.ts";
 import { RULES, type Rule, SEVERITIES } from "../access/rules.ts";
 
-export const REPOSITORY_CONFIG_PATH = ".github/latchkey.yml";
+export { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH } from "./defaults.ts";
 
 export const awsAccount = z.string().regex(/^\d{12}$/, "an AWS account id is 12 digits");
 const mode = z.enum(MODES).describe("Who applies the manifests, and so what Latchkey may write");
-const globs = z.array(z.string());
+const glob = z.string().min(1, "a glob cannot be empty");
+export const globs = z.array(glob);
 
 const binding = {
   account: awsAccount.optional().describe("The AWS account that the manifests are applied to"),
@@ -19,7 +20,7 @@ const binding = {
 };
 
 const project = z.strictObject({
-  path: z.string().describe("A glob of project folders; the first entry that matches a folder is used"),
+  path: glob.describe("A glob of project folders; the first entry that matches a folder is used"),
   environments: z.array(z.string()).optional().describe("Plans each matching folder once per environment"),
   varFiles: globs.optional().describe("Variable files, from the repository's root, with {env} and {root} filled in"),
   ...binding,
@@ -64,5 +65,3 @@ export const repositorySchema = z.strictObject({
 });
 
 export type RepositoryConfig = z.output<typeof repositorySchema>;
-
-export const DEFAULT_REPOSITORY_CONFIG: RepositoryConfig = repositorySchema.parse({});

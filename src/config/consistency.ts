@@ -1,0 +1,40 @@
+import { code } from "../access/text.ts";
+import type { OperatorConfig } from "./operator.ts";
+import type { RepositoryConfig } from "./repository.ts";
+import { nearest, type Slip } from "./slips.ts";
+
+/** The mistakes that lie between keys, which a schema cannot see. */
+export function repositorySlips(config: RepositoryConfig): Slip[] {
+  const defined = Object.keys(config.environments);
+  return config.projects.flatMap(({ environments = [], varFiles = [] }, project) => {
+    const slips: Slip[] = [];
+    for (const [index, name] of environments.entries()) {
+      const path = ["projects", project, "environments", index];
+      if (!defined.includes(name)) {
+        slips.push({ path, message: `${code(name)} is not defined under \`environments\`.${nearest(name, defined)}` });
+      } else if (environments.indexOf(name) < index) slips.push({ path, message: `${code(name)} is listed twice.` });
+    }
+    for (const [index, pattern] of varFiles.entries()) {
+      if (environments.length > 0 || !pattern.includes("{env}")) continue;
+      const message = `${code(pattern)} uses \`{env}\`, but this project lists no \`environments\`.`;
+      slips.push({ path: ["projects", project, "varFiles", index], message });
+    }
+    return slips;
+  });
+}
+
+/** Example tests run unreviewed manifests and delete what they make, so they never share a target with real access. */
+export function operatorSlips(config: OperatorConfig): Slip[] {
+  const targets = [
+    ...config.aws.map(({ account, sandbox }, index) => ({ id: account, sandbox, path: ["aws", index, "sandbox"] })),
+    ...config.google.map(({ project, sandbox }, index) => ({
+      id: project,
+      sandbox,
+      path: ["google", index, "sandbox"],
+    })),
+  ];
+  const managed = new Set(targets.filter(({ sandbox }) => !sandbox).map(({ id }) => id));
+  return targets
+    .filter(({ id, sandbox }) => sandbox && managed.has(id))
+    .map(({ id, path }) => ({ path, message: `${code(id)} is both a sandbox and a managed target. Use it for one.` }));
+}

@@ -1,0 +1,54 @@
+import type { z } from "zod";
+import { UserError } from "../access/errors.ts";
+import type { Position } from "../access/finding.ts";
+import { oneLine } from "../access/text.ts";
+import { linesAt, parseYaml, type YamlDocument, YamlError } from "../source/yaml.ts";
+import { operatorSlips, repositorySlips } from "./consistency.ts";
+import { type OperatorConfig, operatorSchema } from "./operator.ts";
+import { type RepositoryConfig, repositorySchema } from "./repository.ts";
+import { type Slip, slipsOf } from "./slips.ts";
+
+export interface Mistake extends Position {
+  readonly message: string;
+}
+
+/** The message has one line for each mistake. */
+export class ConfigError extends UserError {
+  readonly mistakes: readonly Mistake[];
+
+  constructor(mistakes: readonly Mistake[]) {
+    super(mistakes.map(({ file, line, message }) => `${oneLine(file)}:${line}: ${message}`).join("\n"));
+    this.mistakes = mistakes;
+  }
+}
+
+const MAX_MISTAKES = 10;
+
+/** An empty file gives the defaults. Throws a `ConfigError`. */
+export function parseRepositoryConfig(text: string, file: string): RepositoryConfig {
+  return parseConfig(repositorySchema, repositorySlips, text, file);
+}
+
+/** An empty file binds nothing. Throws a `ConfigError`. */
+export function parseOperatorConfig(text: string, file: string): OperatorConfig {
+  return parseConfig(operatorSchema, operatorSlips, text, file);
+}
+
+function parseConfig<T>(schema: z.ZodType<T>, check: (config: T) => Slip[], text: string, file: string): T {
+  const { value, lines } = onlyDocument(text, file);
+  const result = schema.safeParse(value, { reportInput: true });
+  const slips = result.success ? check(result.data) : result.error.issues.flatMap((issue) => slipsOf(issue, schema));
+  if (result.success && slips.length === 0) return result.data;
+  const mistakes = slips.map(({ path, message }) => ({ file, line: linesAt(lines, path).line, message }));
+  throw new ConfigError(mistakes.sort((a, b) => a.line - b.line).slice(0, MAX_MISTAKES));
+}
+
+function onlyDocument(text: string, file: string): YamlDocument {
+  try {
+    const [first = { value: {}, lines: { line: 1, endLine: 1 } }, second] = parseYaml(text);
+    if (second) throw new YamlError("a config file holds one YAML document", second.lines.line, 1);
+    return first;
+  } catch (error) {
+    throw error instanceof YamlError ? new ConfigError([{ file, line: error.line, message: error.reason }]) : error;
+  }
+}

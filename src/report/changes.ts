@@ -1,0 +1,22 @@
+import { groupBy } from "../access/collections.ts";
+import type { Change, Presence } from "../plan/plan.ts";
+
+export const PRESENCE_WORDS: Readonly<Record<Presence, string>> = {
+  yes: "yes",
+  no: "no",
+  old: "old value",
+  new: "new value",
+  varies: "varies",
+};
+
+/** The cloud will not hold what the code says. */
+export function isSurprise({ declared, after }: Change): boolean {
+  return declared !== after;
+}
+
+/** Rows of one object stay together, and objects with a surprise come first. */
+export function inReadingOrder(changes: readonly Change[]): Change[] {
+  return [...groupBy(changes, ({ object }) => object).values()]
+    .sort((a, b) => Number(b.some(isSurprise)) - Number(a.some(isSurprise)))
+    .flat();
+}

@@ -1,0 +1,121 @@
+import type { Position, Side } from "../access/finding.ts";
+import type { Change, Effect, Plan } from "../plan/plan.ts";
+import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
+import { render, renderLargest } from "./render.ts";
+import { basisOf, conclusionOf, headlineOf, isLatchkeys, openFindings } from "./verdict.ts";
+
+/** The first line of the comment, by which it is found again. */
+export const COMMENT_MARKER = "<!-- latchkey:plan -->";
+
+/** Every text is a message in the form that `code` in access/text.ts describes, and is escaped here. */
+export interface CommentContext {
+  /** Such as `https://github.com/acme/infra`. With `commits`, it makes positions links. */
+  readonly repositoryUrl?: string;
+  /** The commits whose lines the plan counts. */
+  readonly commits?: Readonly<Partial<Record<Side, string>>>;
+  /** The commit that the footer names, if it is not `commits.head`. */
+  readonly headSha?: string;
+  /** The App is listening, so slash commands are offered. */
+  readonly commands?: boolean;
+  readonly merged?: boolean;
+  /** The login of whoever armed this plan. */
+  readonly armedBy?: string;
+  /** Stands in place of the line about `/apply`. */
+  readonly status?: string;
+  /** Shown under the heading, such as a mistake in an edited config. */
+  readonly notices?: readonly string[];
+}
+
+export interface Comment {
+  readonly body: string;
+  /** False when operations that Latchkey would make did not fit. Nobody was shown those, so the plan must not be armed. */
+  readonly showsAllOperations: boolean;
+}
+
+/** What is seen without opening a fold. */
+const UNFOLDED = { findings: 5, unchecked: 5, effects: 8, changes: 12, writes: 10 };
+const MAX_PHRASES = 20;
+const MAX_NOTICES = 10;
+/** No line is shorter than about 20 bytes, so more than this can never fit. */
+const MAX_ITEMS = 3000;
+
+export function renderComment(plan: Plan, context: CommentContext = {}): Comment {
+  const located = <T extends Position & { side: Side }>(item: T) => ({ ...item, ...placeOf(item, context) });
+  const findings = openFindings(plan).map(located);
+  const writes = plan.operations.filter(isLatchkeys);
+  // When the comment is too long, it loses items from the end of this list.
+  const lists = {
+    findings,
+    unchecked: plan.unchecked.map(located),
+    writes,
+    details: findings.slice(UNFOLDED.findings),
+    effects: plan.effects.map(effectView),
+    assumptions: plan.assumptions,
+    accepted: plan.findings.filter(({ introduced, accepted }) => introduced && accepted).map(located),
+    changes: inReadingOrder(plan.changes).map(changeView),
+    operations: plan.operations.filter((operation) => !isLatchkeys(operation)),
+    existing: plan.findings.filter(({ introduced }) => !introduced).map(located),
+  };
+  const fixed = {
+    ...context,
+    marker: COMMENT_MARKER,
+    conclusion: conclusionOf(plan),
+    headline: headlineOf(plan),
+    basis: basisOf(plan),
+    sha: (context.headSha ?? context.commits?.head)?.slice(0, 7),
+    digest: plan.digest,
+    notices: context.notices?.slice(0, MAX_NOTICES),
+    unfolded: UNFOLDED,
+    showTable: plan.changes.length <= UNFOLDED.changes && (plan.effects.length === 0 || plan.changes.some(isSurprise)),
+    oneObject: plan.changes.every(({ object }) => object === plan.changes[0]?.object),
+  };
+  const total = Object.values(lists).reduce((sum, list) => sum + list.length, 0);
+  const { items, body } = renderLargest(Math.min(total, MAX_ITEMS), (room) =>
+    render("plan", { ...fixed, ...share(lists, room) }),
+  );
+  return { body, showsAllOperations: share(lists, items).writes?.omitted === 0 };
+}
+
+interface Section {
+  readonly items: readonly unknown[];
+  readonly total: number;
+  readonly omitted: number;
+}
+
+/** Gives `room` items to the lists in their order. */
+function share(lists: Readonly<Record<string, readonly unknown[]>>, room: number): Record<string, Section> {
+  let left = room;
+  return Object.fromEntries(
+    Object.entries(lists).map(([name, list]) => {
+      const items = list.slice(0, left);
+      left -= items.length;
+      return [name, { items, total: list.length, omitted: list.length - items.length }];
+    }),
+  );
+}
+
+function placeOf({ file, line, side }: Position & { side: Side }, { repositoryUrl, commits }: CommentContext) {
+  const commit = commits?.[side];
+  const path = file.split("/").map(encodeURIComponent).join("/");
+  return {
+    place: `${file}:${line}`,
+    link: repositoryUrl && commit ? `${repositoryUrl}/blob/${commit}/${path}#L${line}` : undefined,
+  };
+}
+
+function effectView({ principal, gains, losses }: Effect) {
+  const capped = (phrases: readonly string[]) =>
+    phrases.length > MAX_PHRASES ? [...phrases.slice(0, MAX_PHRASES), `${phrases.length - MAX_PHRASES} more`] : phrases;
+  return { principal, gains: capped(gains), losses: capped(losses) };
+}
+
+function changeView(change: Change, index: number, rows: readonly Change[]) {
+  return {
+    ...change,
+    repeatsObject: rows[index - 1]?.object === change.object,
+    surprise: isSurprise(change),
+    now: PRESENCE_WORDS[change.now],
+    declared: PRESENCE_WORDS[change.declared],
+    after: PRESENCE_WORDS[change.after],
+  };
+}

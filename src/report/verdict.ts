@@ -1,0 +1,61 @@
+import type { Finding } from "../access/finding.ts";
+import type { Operation } from "../access/operation.ts";
+import { code, count, listOf } from "../access/text.ts";
+import type { Plan } from "../plan/plan.ts";
+
+export type Conclusion = "failure" | "action_required" | "neutral" | "success";
+
+export const EXIT = { fine: 0, failed: 1, couldNotRun: 2, unchecked: 3 } as const;
+
+/** What this change brings in and nobody has accepted. */
+export function openFindings(plan: Plan): Finding[] {
+  return plan.findings.filter(({ introduced, accepted }) => introduced && !accepted);
+}
+
+function openCount(plan: Plan, severity: Finding["severity"]): number {
+  return openFindings(plan).filter((finding) => finding.severity === severity).length;
+}
+
+export function conclusionOf(plan: Plan): Conclusion {
+  if (openCount(plan, "error") > 0) return "failure";
+  if (plan.unchecked.some(({ cause }) => cause === "unreadable")) return "action_required";
+  return openCount(plan, "warning") > 0 || plan.unchecked.length > 0 ? "neutral" : "success";
+}
+
+export function exitStatusOf(plan: Plan, { allowUnchecked = false } = {}): number {
+  if (conclusionOf(plan) === "failure") return EXIT.failed;
+  return plan.unchecked.length > 0 && !allowUnchecked ? EXIT.unchecked : EXIT.fine;
+}
+
+/** False when no access changed. Such a pull request gets no comment. */
+export function isWorthReporting(plan: Plan): boolean {
+  const { changes, effects, operations, unchecked, findings } = plan;
+  return (
+    [changes, effects, operations, unchecked].some((list) => list.length > 0) || findings.some((f) => f.introduced)
+  );
+}
+
+/** "2 problems, 1 warning", for headings. */
+export function headlineOf(plan: Plan): string {
+  if (!isWorthReporting(plan)) return "no access changes";
+  const tallies = [
+    [openCount(plan, "error"), "problem"],
+    [openCount(plan, "warning"), "warning"],
+    [plan.unchecked.length, "unchecked change"],
+    [plan.findings.filter(({ introduced, accepted }) => introduced && accepted).length, "accepted finding"],
+  ] as const;
+  const parts = tallies.filter(([amount]) => amount > 0).map(([amount, noun]) => count(amount, noun));
+  return parts.join(", ") || "no problems";
+}
+
+/** Whether Latchkey makes this operation itself, rather than leaving it to the project's own tool. */
+export function isLatchkeys({ mode, leftover, withheld }: Operation): boolean {
+  return withheld === undefined && (mode === "manage" || (mode === "cleanup" && leftover === true));
+}
+
+/** What "now" means in this plan. */
+export function basisOf({ checkedAgainst }: Plan): string {
+  if (checkedAgainst.length === 0) return "Planned offline: the cloud is taken to match the base";
+  const names = checkedAgainst.map((id) => `${/^\d{12}$/.test(id) ? "account" : "project"} ${code(id)}`);
+  return `Checked against ${listOf(names)}`;
+}
