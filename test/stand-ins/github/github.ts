@@ -1,0 +1,112 @@
+import { createVerify, generateKeyPairSync, randomUUID } from "node:crypto";
+import { type Request, type Route, serveLoopback } from "../http.ts";
+import type { Edits } from "./git.ts";
+import { ACTIONS_BOT, APP, BOT } from "./records.ts";
+import { Repository, type RepositoryOptions } from "./repository.ts";
+import { APP_ENDPOINTS } from "./routes/app.ts";
+import { CHECK_ENDPOINTS } from "./routes/checks.ts";
+import { CONTENT_ENDPOINTS } from "./routes/contents.ts";
+import { CONVERSATION_ENDPOINTS } from "./routes/conversation.ts";
+import { type Context, found, Refusal } from "./routes/route.ts";
+import { newState, type State } from "./state.ts";
+
+const ENDPOINTS = [...APP_ENDPOINTS, ...CONTENT_ENDPOINTS, ...CONVERSATION_ENDPOINTS, ...CHECK_ENDPOINTS].map(
+  ([route, needs, handle]) => {
+    const pattern = route.replace(" ", " /api/v3").replace(/\{(\w+)\}/g, "(?<$1>[^/]+)");
+    return { name: route.replace("/repos/{owner}/{repo}/", ""), pattern: new RegExp(`^${pattern}$`), needs, handle };
+  },
+);
+
+const PRIVATE_KEY = generateKeyPairSync("rsa", { modulusLength: 2048 })
+  .privateKey.export({ type: "pkcs1", format: "pem" })
+  .toString();
+
+function isAppToken(token: string) {
+  const [header, claims, signature] = token.split(".");
+  if (!signature || !createVerify("sha256").update(`${header}.${claims}`).verify(PRIVATE_KEY, signature, "base64url")) {
+    return false;
+  }
+  const { iss, exp } = JSON.parse(Buffer.from(claims, "base64url").toString());
+  return Number(iss) === APP.id && exp * 1000 > Date.now();
+}
+
+function authorise(state: State, { headers }: Request, needs: string) {
+  const token = headers.authorization?.split(" ")[1] ?? "";
+  if (needs === "none" || (needs === "app" && isAppToken(token))) return BOT;
+  const login = needs === "app" ? undefined : state.tokens.get(token);
+  if (!login) throw new Refusal(401, "Bad credentials");
+  const [permission, level] = needs.split(":");
+  if (![level, "write"].includes(state.permissions[permission])) {
+    throw new Refusal(403, "Resource not accessible by integration");
+  }
+  return login;
+}
+
+function route(state: State, request: Request): Route {
+  const line = `${request.method} ${request.url.pathname}`;
+  const endpoint = ENDPOINTS.find(({ pattern }) => pattern.test(line));
+  if (!endpoint) throw new Error(`The GitHub stand-in has no ${line}`);
+  const parts = Object.entries(endpoint.pattern.exec(line)?.groups ?? {});
+  const params = {
+    ...Object.fromEntries(request.url.searchParams),
+    ...Object.fromEntries(parts.map(([name, part]) => [name, decodeURIComponent(part)])),
+  };
+  const run = async () => {
+    try {
+      const named = `${params.owner}/${params.repo}`.toLowerCase();
+      const context: Context = {
+        state,
+        params,
+        url: request.url,
+        login: authorise(state, request, endpoint.needs),
+        body: JSON.parse(request.body || "{}"),
+        get repository() {
+          return found(state.repositories.find(({ fullName }) => fullName.toLowerCase() === named));
+        },
+      };
+      if (params.repo) found(context.repository);
+      return await endpoint.handle(context);
+    } catch (error) {
+      if (error instanceof Refusal) return { status: error.status, body: { message: error.message } };
+      throw error;
+    }
+  };
+  return { name: endpoint.name, write: request.method !== "GET", run };
+}
+
+/**
+ * GitHub on a loopback port, addressed as an Enterprise Server is. Calls are named by route, without the repository:
+ * `POST check-runs`, `GET pulls/{number}`.
+ */
+export async function startGitHub() {
+  const state = newState(PRIVATE_KEY);
+  const server = await serveLoopback((request) => route(state, request));
+  return {
+    ...server,
+    ...state,
+
+    /** What `latchkey serve` needs to run as the App. */
+    env: {
+      APP_ID: String(APP.id),
+      PRIVATE_KEY,
+      WEBHOOK_SECRET: state.webhooks.secret,
+      GHE_PROTOCOL: "http",
+      GHE_HOST: new URL(server.url).host,
+    },
+
+    createRepository(fullName: string, files: Edits, options: RepositoryOptions = {}) {
+      const repository = new Repository(state.webhooks, fullName, files, options);
+      state.repositories.push(repository);
+      return repository;
+    },
+
+    /** The token of a GitHub Actions job. */
+    jobToken() {
+      const token = `ghs_${randomUUID()}`;
+      state.tokens.set(token, ACTIONS_BOT);
+      return token;
+    },
+  };
+}
+
+export type GitHub = Awaited<ReturnType<typeof startGitHub>>;

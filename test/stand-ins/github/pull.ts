@@ -1,0 +1,160 @@
+import { type Commit, type Edits, now } from "./git.ts";
+import { Issue } from "./issue.ts";
+import { nextId, type Review, type ReviewComment, user } from "./records.ts";
+import type { Repository } from "./repository.ts";
+
+export interface PullOptions {
+  author?: string;
+  title?: string;
+  /** The target branch; by default, the default branch. */
+  base?: string;
+  /** The commit to branch from; by default, the target's tip. */
+  from?: string;
+  fork?: boolean;
+}
+
+export class Pull extends Issue {
+  readonly reviews: Review[] = [];
+  readonly reviewComments: ReviewComment[] = [];
+  readonly fork: boolean;
+  base: string;
+  head: string;
+  merged?: { sha: string; at: string; by: string; commits: string[] };
+  /** As on GitHub, made after a push to the pull request and not after one to its target. Null for a conflict. */
+  testMerge: Commit | null | undefined;
+
+  constructor(repository: Repository, edits: Edits, options: PullOptions) {
+    super(repository, options.author ?? "author", options.title ?? "Change access");
+    this.fork = options.fork ?? false;
+    this.base = options.base ?? repository.defaultBranch;
+    this.head = options.from ?? repository.tip(this.base);
+    this.push(edits, "opened");
+  }
+
+  /** The latest run of the App's check on the head commit. */
+  get check() {
+    return this.repository.checkOn(this.head);
+  }
+
+  override get url() {
+    return `${this.repository.url}/pull/${this.number}`;
+  }
+
+  push(edits: Edits, action = "synchronize") {
+    const { git } = this.repository;
+    this.head = git.commit(git.edit(git.get(this.head).files, edits), [this.head], this.title, this.author).sha;
+    this.#makeTestMerge();
+    this.#announce(action, this.author);
+    return this.head;
+  }
+
+  /** Moves the branch to a commit that already exists. */
+  forcePush(sha: string) {
+    this.head = sha;
+    this.#makeTestMerge();
+    this.#announce("synchronize", this.author);
+  }
+
+  retarget(base: string) {
+    const changes = { base: { ref: { from: this.base } } };
+    this.base = base;
+    this.#makeTestMerge();
+    this.#announce("edited", this.author, { changes });
+  }
+
+  review(login: string, state: Review["state"] = "APPROVED") {
+    const review = { id: nextId(), user: user(login), state, commit_id: this.head };
+    this.reviews.push(review);
+    this.repository.emit("pull_request_review", login, { action: "submitted", review, pull_request: this.asPull() });
+  }
+
+  close() {
+    this.state = "closed";
+    this.#announce("closed", this.author);
+  }
+
+  reopen() {
+    this.state = "open";
+    this.#announce("reopened", this.author);
+  }
+
+  merge(method: "merge" | "squash" | "rebase" = "merge", by = "maintainer") {
+    const { git } = this.repository;
+    const before = this.repository.tip(this.base);
+    const sha = method === "rebase" ? this.#rebased(before) : this.#mergedInto(before, method === "merge")?.sha;
+    if (!sha) throw new Error(`Pull request ${this.number} has conflicts`);
+    this.merged = { sha, at: now(), by, commits: git.between(before, sha).map((commit) => commit.sha) };
+    this.state = "closed";
+    this.repository.move(this.base, sha, by);
+    this.#announce("closed", by);
+    return sha;
+  }
+
+  /** Puts it in the merge queue, on top of `onto`, and returns the commit that the queue wants checked. */
+  enqueue(onto = this.repository.tip(this.base)) {
+    const queued = this.#mergedInto(onto, true);
+    if (!queued) throw new Error(`Pull request ${this.number} has conflicts`);
+    this.repository.emit("merge_group", "maintainer", {
+      action: "checks_requested",
+      merge_group: {
+        head_sha: queued.sha,
+        head_ref: `refs/heads/gh-readonly-queue/${this.base}/pr-${this.number}-${onto}`,
+        base_sha: onto,
+        base_ref: `refs/heads/${this.base}`,
+      },
+    });
+    return queued.sha;
+  }
+
+  override asIssue() {
+    return { ...super.asIssue(), pull_request: { html_url: this.url } };
+  }
+
+  asPull() {
+    const repo = this.repository.asRepository();
+    const fork = { ...repo, id: repo.id + 1e6, full_name: `${this.author}/${repo.name}`, fork: true };
+    return {
+      ...super.asIssue(),
+      head: { sha: this.head, ref: `change-${this.number}`, repo: this.fork ? fork : repo },
+      base: { sha: this.repository.tip(this.base), ref: this.base, repo },
+      mergeable: this.testMerge === undefined ? null : this.testMerge !== null,
+      merge_commit_sha: this.merged?.sha ?? this.testMerge?.sha ?? null,
+      merged: this.merged !== undefined,
+      merged_at: this.merged?.at ?? null,
+      merged_by: this.merged ? user(this.merged.by) : null,
+    };
+  }
+
+  #makeTestMerge() {
+    if (!this.repository.testMerges) return;
+    this.testMerge = this.#mergedInto(this.repository.tip(this.base), true) ?? null;
+  }
+
+  #mergedInto(tip: string, keepHistory: boolean) {
+    const { git } = this.repository;
+    const ancestor = git.mergeBase(tip, this.head)?.files ?? new Map();
+    const files = git.merge(git.get(tip).files, ancestor, git.get(this.head).files);
+    const message = `${this.title} (#${this.number})`;
+    return files && git.commit(files, keepHistory ? [tip, this.head] : [tip], message, this.author);
+  }
+
+  #rebased(onto: string) {
+    const { git } = this.repository;
+    let tip = onto;
+    for (const commit of git.between(onto, this.head)) {
+      const files = git.merge(git.get(tip).files, git.get(commit.parents[0]).files, commit.files);
+      if (!files) return undefined;
+      tip = git.commit(files, [tip], commit.message, commit.author).sha;
+    }
+    return tip;
+  }
+
+  #announce(action: string, sender: string, extra = {}) {
+    this.repository.emit("pull_request", sender, {
+      action,
+      number: this.number,
+      pull_request: this.asPull(),
+      ...extra,
+    });
+  }
+}

@@ -1,0 +1,27 @@
+import { readFileSync } from "node:fs";
+import { load } from "js-yaml";
+import type { Repository } from "./repository.ts";
+import { Webhooks } from "./webhooks.ts";
+
+const manifest = load(readFileSync(new URL("../../../app.yml", import.meta.url), "utf8")) as {
+  default_permissions: Record<string, string>;
+  default_events: string[];
+};
+
+/** The App starts with exactly what app.yml asks for, so a call or an event that it leaves out fails the tests. */
+export function newState(privateKey: string) {
+  const events = [...manifest.default_events];
+  return {
+    privateKey,
+    events,
+    permissions: { ...manifest.default_permissions },
+    webhooks: new Webhooks(events),
+    repositories: [] as Repository[],
+    /** `organization/slug` to logins. */
+    teams: new Map<string, string[]>(),
+    /** Token to login. */
+    tokens: new Map<string, string>(),
+  };
+}
+
+export type State = ReturnType<typeof newState>;

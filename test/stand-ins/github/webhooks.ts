@@ -1,0 +1,94 @@
+import { createHmac, randomUUID } from "node:crypto";
+
+export interface Delivery {
+  /** The same on every attempt. */
+  guid: string;
+  event: string;
+  action?: string;
+  body: string;
+}
+
+interface Attempt {
+  id: bigint;
+  delivery: Delivery;
+  status: number;
+  at: string;
+  redelivery: boolean;
+}
+
+/** Real ids are too large for a JavaScript number. */
+const FIRST_ATTEMPT_ID = 2n ** 61n;
+
+/** Signs and sends events. Like GitHub, it tries each once and keeps a log. */
+export class Webhooks {
+  readonly secret = randomUUID();
+  readonly attempts: Attempt[] = [];
+  /** Attempts go to these in turn, as through a load balancer. */
+  urls: string[] = [];
+  #held: Delivery[] | undefined;
+  #sending: Promise<unknown> = Promise.resolve();
+  #turn = 0;
+  readonly #subscribed: readonly string[];
+
+  constructor(subscribed: readonly string[]) {
+    this.#subscribed = subscribed;
+  }
+
+  emit(event: string, payload: { action?: string; [key: string]: unknown }) {
+    if (!event.startsWith("installation") && !this.#subscribed.includes(event)) return;
+    const delivery = { guid: randomUUID(), event, action: payload.action, body: JSON.stringify(payload) };
+    if (this.#held) this.#held.push(delivery);
+    else this.queue(delivery);
+  }
+
+  queue(delivery: Delivery) {
+    this.#sending = this.#sending.then(() => this.send(delivery));
+  }
+
+  /** Keeps events back until `release`. */
+  hold() {
+    this.#held = [];
+  }
+
+  /** Returns what was kept back, unsent, for the caller to reorder, repeat or drop. */
+  release(): Delivery[] {
+    const held = this.#held ?? [];
+    this.#held = undefined;
+    return held;
+  }
+
+  /** Resolves with the status of the answer, or 0 when there was none. */
+  async send(delivery: Delivery, secret: string = this.secret): Promise<number> {
+    const url = this.urls[this.#turn++ % this.urls.length];
+    const status = url === undefined ? 0 : await post(url, delivery, secret).catch(() => 0);
+    this.attempts.push({
+      id: FIRST_ATTEMPT_ID + BigInt(this.attempts.length),
+      delivery,
+      status,
+      at: new Date().toISOString(),
+      redelivery: this.attempts.some((attempt) => attempt.delivery === delivery),
+    });
+    return status;
+  }
+
+  /** Resolves once everything emitted so far has been tried. */
+  async sent() {
+    await this.#sending;
+  }
+}
+
+async function post(url: string, { guid, event, body }: Delivery, secret: string) {
+  const response = await fetch(url, {
+    method: "POST",
+    body,
+    signal: AbortSignal.timeout(10_000),
+    headers: {
+      "content-type": "application/json",
+      "x-github-event": event,
+      "x-github-delivery": guid,
+      "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
+    },
+  });
+  await response.arrayBuffer();
+  return response.status;
+}
