@@ -1,0 +1,73 @@
+import { LRUCache } from "lru-cache";
+import { UserError } from "../../access/errors.ts";
+import { readText, type Snapshot } from "../../source/snapshot.ts";
+import { parseYaml, type YamlDocument } from "../../source/yaml.ts";
+import { groupsIn, mentionsAccess } from "./kinds.ts";
+
+/** What a file's text shows without parsing it. */
+export interface Scan {
+  readonly groups: ReadonlySet<string>;
+  /** Names Crossplane or another cloud controller. */
+  readonly controllers: boolean;
+  readonly access: boolean;
+  readonly templated: boolean;
+}
+
+const CONTROLLERS = /(?:crossplane|upbound)\.io|services\.k8s\.aws|cnrm\.cloud\.google\.com/;
+const UNREADABLE: Scan = { groups: new Set(), controllers: true, access: true, templated: false };
+
+// Keyed by blob hash, so base, head and later pull requests share the work.
+const scans = new LRUCache<string, Scan>({ max: 100_000 });
+const texts = new LRUCache<string, string>({ maxSize: 32_000_000, sizeCalculation: (text) => text.length + 1 });
+const parses = new LRUCache<string, YamlDocument[]>({ maxSize: 16_000_000 });
+
+export async function textOf(snapshot: Snapshot, path: string): Promise<string> {
+  const hash = snapshot.files.get(path) ?? "";
+  const text =
+    texts.get(hash) ??
+    (await readText(snapshot, path).catch((error: NodeJS.ErrnoException) => {
+      throw error.code === "ERR_ENCODING_INVALID_ENCODED_DATA" ? new UserError("it is not saved as UTF-8") : error;
+    }));
+  texts.set(hash, text);
+  return text;
+}
+
+/** A file that cannot be read could hold anything. */
+export async function scanOf(snapshot: Snapshot, path: string): Promise<Scan> {
+  const hash = snapshot.files.get(path) ?? "";
+  const known = scans.get(hash);
+  if (known) return known;
+  const text = await attempt(() => textOf(snapshot, path));
+  if (text instanceof UserError) return UNREADABLE;
+  const controllers = CONTROLLERS.test(text);
+  const scan = {
+    // A slice of a string keeps the whole string alive; a clone does not.
+    groups: structuredClone(groupsIn(text)),
+    controllers,
+    access: controllers && mentionsAccess(text),
+    templated: /\{\{|\{%/.test(text),
+  };
+  scans.set(hash, scan);
+  return scan;
+}
+
+/** Rejects with a `UserError`. */
+export async function documentsOf(snapshot: Snapshot, path: string): Promise<YamlDocument[]> {
+  const hash = snapshot.files.get(path) ?? "";
+  const known = parses.get(hash);
+  if (known) return known;
+  const text = await textOf(snapshot, path);
+  const documents = parseYaml(text);
+  parses.set(hash, documents, { size: text.length + 1 });
+  return documents;
+}
+
+/** Returns the fault in the user's input, if there is one. Other errors, such as a lost connection, pass through. */
+export async function attempt<T>(work: () => Promise<T>): Promise<T | UserError> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof UserError) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,42 @@
+import type { UserError } from "../../access/errors.ts";
+import type { Position, UncheckedCause } from "../../access/finding.ts";
+import { hashOf } from "../../access/json.ts";
+import { code } from "../../access/text.ts";
+import { YamlError } from "../../source/yaml.ts";
+import type { Gap } from "../reading.ts";
+import { embedsAccess, isAccess } from "./kinds.ts";
+import { addressOf, describe, groupKindOf, groupOf, type KubeObject } from "./objects.ts";
+import { without } from "./tree.ts";
+
+/** A gap that shows whenever the object changes. `topic` tells it from the object's other gaps. */
+export function objectGap(
+  object: KubeObject,
+  topic: string,
+  cause: UncheckedCause,
+  reason: string,
+  { file, line }: Position = object.span,
+): Gap {
+  const fingerprint = hashOf(without(object.value, "status"));
+  return { id: `${addressOf(object)} ${topic}`, fingerprint, cause, reason, file, line };
+}
+
+export function unreadableFile(file: string, error: UserError): Position & Pick<Gap, "reason"> {
+  const line = error instanceof YamlError ? error.line : 1;
+  return { file, line, reason: `${code(file)} cannot be read: ${error.message}. Mend the file.` };
+}
+
+/** These name access kinds, in schemas and rules, and declare none. */
+const ONLY_DESCRIBES = /^(apiextensions|admissionregistration|rbac\.authorization)\.k8s\.io$|crossplane\.io\/Composit/;
+
+/** The gap for an object that is not of a supported type, if it could hold access. */
+export function unsupportedGap(object: KubeObject): Gap | undefined {
+  const { value } = object;
+  if (isAccess(value)) {
+    const reason = `${describe(object)} of ${code(groupOf(value))} is not a supported type. Review it by hand.`;
+    return objectGap(object, "type", "unsupported", reason);
+  }
+  if (ONLY_DESCRIBES.test(groupOf(value)) || ONLY_DESCRIBES.test(groupKindOf(value))) return undefined;
+  if (!embedsAccess(without(value, "metadata", "status"))) return undefined;
+  const reason = `${describe(object)} has manifests of access inside it, which are not read. Review them by hand.`;
+  return objectGap(object, "embedded", "unsupported", reason);
+}

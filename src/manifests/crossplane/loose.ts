@@ -1,0 +1,100 @@
+import { posix } from "node:path";
+import { groupBy, unique, uniqueBy } from "../../access/collections.ts";
+import { UserError } from "../../access/errors.ts";
+import { hashOf } from "../../access/json.ts";
+import { matchesAny } from "../../config/projects.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Bundle, FileGap } from "./bundle.ts";
+import { attempt, documentsOf, type Scan } from "./files.ts";
+import { foldersAround } from "./folders.ts";
+import { unreadableFile } from "./gaps.ts";
+import { addressOf, type KubeObject, objectsIn } from "./objects.ts";
+import { COMPOSITION_GROUP, isCustomGroup, type Survey } from "./survey.ts";
+import { chartsOf, isTemplateFile, templateGap } from "./templates.ts";
+
+interface LooseFile {
+  readonly path: string;
+  readonly objects: readonly KubeObject[];
+  readonly gaps: readonly FileGap[];
+}
+
+/** The projects of the manifests that no kustomization accounts for. */
+export async function looseBundles(
+  paths: readonly string[],
+  survey: Survey,
+  config: RepositoryConfig,
+): Promise<Bundle[]> {
+  const { snapshot } = survey;
+  const isLink = (path: string) => Number(snapshot.realPath(path) !== path);
+  const named = (path: string) => configuredFolder(path, config);
+  const distinct = uniqueBy(
+    paths.toSorted((a, b) => isLink(a) - isLink(b)),
+    (path) => `${named(path)}\n${snapshot.realPath(path)}`,
+  );
+  const charts = chartsOf(snapshot);
+  const read = await Promise.all(distinct.map((path) => readFile(path, survey, charts)));
+  const files = read.filter(({ objects, gaps }) => objects.length + gaps.length > 0);
+
+  return [...groupBy(files, ({ path }) => named(path))].flatMap(([folder, inFolder]) => {
+    const apart = clusterRoots(inFolder, survey);
+    const rootOf = ({ path }: LooseFile) => [path, ...foldersAround(path)].find((root) => apart.has(root)) ?? folder;
+    return [...groupBy(inFolder, rootOf)].map(([root, members]) => ({
+      id: `manifests:${root}`,
+      root: snapshot.files.has(root) ? posix.dirname(root) : root,
+      includes: [],
+      objects: members.flatMap(({ objects }) => objects),
+      gaps: members.flatMap(({ gaps }) => gaps),
+    }));
+  });
+}
+
+/** The folder around a file that the first matching entry of `projects` names: the outermost, under a `**`. */
+export function configuredFolder(path: string, config: RepositoryConfig): string {
+  const folders = foldersAround(path).slice(0, -1).reverse();
+  for (const project of config.projects) {
+    const glob = posix.normalize(project.path).replace(/\/$/, "");
+    const folder = glob === "**" ? "." : folders.find((folder) => folder === glob || matchesAny(folder, [glob]));
+    if (folder) return folder;
+  }
+  return ".";
+}
+
+async function readFile(path: string, survey: Survey, charts: ReadonlyMap<string, string>): Promise<LooseFile> {
+  const { snapshot } = survey;
+  const [scan, file] = [await survey.scan(path), snapshot.realPath(path)];
+  const unread = (gap: FileGap): LooseFile => {
+    const gaps = scan.access || survey.composes(scan) ? [{ ...gap, ...hiddenBy(file, scan, survey) }] : [];
+    return { path, objects: [], gaps };
+  };
+  if (!survey.matters(scan)) return { path, objects: [], gaps: [] };
+  if (isTemplateFile(path, scan, charts)) return unread(templateGap(path, snapshot, charts));
+  const documents = await attempt(() => documentsOf(snapshot, path));
+  if (!(documents instanceof UserError)) return { path, objects: objectsIn(documents, file), gaps: [] };
+  if (scan.templated) return unread(templateGap(path, snapshot, charts));
+  const fingerprint = hashOf(snapshot.files.get(path));
+  return unread({ id: `file ${file}`, fingerprint, cause: "unreadable", ...unreadableFile(file, documents) });
+}
+
+function hiddenBy(file: string, scan: Scan, survey: Survey): Pick<FileGap, "hides" | "definesGroups"> {
+  if (!survey.composes(scan)) return { hides: { files: [file] } };
+  return {
+    hides: "all",
+    definesGroups: scan.groups.has(COMPOSITION_GROUP) ? [...scan.groups].filter(isCustomGroup) : [],
+  };
+}
+
+/** A cluster holds one object per address, so files that declare the same one part where their paths do. */
+function clusterRoots(files: readonly LooseFile[], survey: Survey): Set<string> {
+  const declared = files.flatMap(({ path, objects }) =>
+    objects.filter((object) => survey.declaresAccess(object)).map((object) => ({ path, address: addressOf(object) })),
+  );
+  const roots = new Set<string>();
+  for (const declarations of groupBy(declared, ({ address }) => address).values()) {
+    const paths = unique(declarations.map(({ path }) => path));
+    const steps = unique(paths.flatMap((path) => [path, ...foldersAround(path).slice(0, -1)]));
+    for (const siblings of groupBy(steps, posix.dirname).values()) {
+      if (siblings.length > 1) for (const root of siblings) roots.add(root);
+    }
+  }
+  return roots;
+}

@@ -1,0 +1,115 @@
+import { unique } from "../../access/collections.ts";
+import type { JsonObject } from "../../access/json.ts";
+import { hasSymbol, symbol } from "../../access/symbol.ts";
+import { parseArn } from "../../clouds/arn.ts";
+import { partitionOf, UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../clouds/places.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Project } from "../reading.ts";
+import type { Destination } from "../resource.ts";
+import type { Catalog, Placed } from "./catalog.ts";
+import { type ManagedType, managedType } from "./kinds.ts";
+import { groupOf, type KubeObject, namespaceOf } from "./objects.ts";
+import { textWithSymbols } from "./placeholders.ts";
+import { listAt, textAt } from "./tree.ts";
+
+/** What is needed to tell what an object means in its cluster. */
+export interface Surroundings {
+  readonly catalog: Catalog;
+  readonly config: RepositoryConfig;
+}
+
+export interface Connection {
+  readonly destination: Destination;
+  /** The role or service account that the provider config acts as. */
+  readonly actor?: string;
+}
+
+export function connectionOf({ object, project }: Placed, { catalog, config }: Surroundings): Connection {
+  const { value } = object;
+  const name = textAt(value, "spec", "providerConfigRef", "name") ?? "default";
+  const candidates = catalog.nearest(project, providerConfigQuery(value, name));
+  const agreed = (read: (value: JsonObject) => string | undefined) =>
+    only(candidates.map(({ object: found }) => filled(read(found.value), found)));
+  const actor = agreed(actorOf);
+  const role = parseArn(actor ?? "");
+  const declared = role?.account ?? agreed((found) => textAt(found, "spec", "projectID"));
+  const mapped = textAt(config.providerConfigs, name);
+
+  const pick = (fits: boolean, ofProject: string | undefined, shared: string, noun: string) => {
+    const fitsCloud = mapped !== undefined && /^\d{12}$/.test(mapped) === (noun === "account");
+    if (fitsCloud) return mapped;
+    if (!fits) return ofProject ?? shared;
+    if (declared && !hasSymbol(declared)) return declared;
+    return ofProject ?? declared ?? (name === "default" ? shared : symbol(`${noun} of ${name}`));
+  };
+  const isAws = managedType(value)?.cloud === "aws";
+  const region = filled(textAt(value, "spec", "forProvider", "region"), object) ?? project.region ?? UNKNOWN_REGION;
+  return {
+    destination: {
+      account: pick(isAws, project.account, UNKNOWN_ACCOUNT, "account"),
+      googleProject: pick(!isAws, project.googleProject, UNKNOWN_GOOGLE_PROJECT, "project"),
+      region,
+      partition: role && !hasSymbol(role.partition) ? role.partition : partitionOf(region),
+    },
+    actor: hasSymbol(actor) ? undefined : actor,
+  };
+}
+
+function filled(text: string | undefined, object: KubeObject): string | undefined {
+  return text && textWithSymbols(text, object, "provider");
+}
+
+function only<T>(values: readonly T[]): T | undefined {
+  const [first, ...others] = unique(values);
+  return others.length === 0 ? first : undefined;
+}
+
+function providerConfigQuery(value: JsonObject, name: string) {
+  const namespace = namespaceOf(value);
+  const group = groupOf(value).replace(/^\w+\./, "");
+  const kind = namespace ? (textAt(value, "spec", "providerConfigRef", "kind") ?? "ClusterProviderConfig") : undefined;
+  const where = (found: KubeObject) => (namespaceOf(found.value) ?? namespace) === namespace;
+  return { groupKind: `${group}/${kind ?? "ProviderConfig"}`, name, where };
+}
+
+function actorOf({ spec }: JsonObject): string | undefined {
+  return (
+    textAt(listAt(spec, "assumeRoleChain").at(-1), "roleARN") ??
+    textAt(spec, "assumeRole", "roleARN") ??
+    textAt(spec, "assumeRoleARN") ??
+    textAt(spec, "assumeRoleWithWebIdentity", "roleARN") ??
+    textAt(spec, "credentials", "webIdentity", "roleARN") ??
+    textAt(spec, "credentials", "upbound", "webIdentity", "roleARN") ??
+    textAt(spec, "credentials", "impersonateServiceAccount", "name") ??
+    textAt(spec, "credentials", "upbound", "federation", "serviceAccount")
+  );
+}
+
+/** The version of the package that serves the type, or else of its family, which is released together. */
+export function providerVersion(type: ManagedType, project: Project, catalog: Catalog): string | undefined {
+  const packages = catalog.nearest(project, {
+    groupKind: "pkg.crossplane.io/Provider",
+    where: (found) => serves(packageOf(found), type),
+  });
+  const parsed = packages.map(({ object }) => packageOf(object));
+  const exact = parsed.filter(({ name }) => name === `provider-${type.cloud}-${type.service}`);
+  return only((exact.length > 0 ? exact : parsed).map(({ version }) => version));
+}
+
+interface Package {
+  readonly owner: string;
+  readonly name: string;
+  readonly version?: string;
+}
+
+function packageOf({ value }: KubeObject): Package {
+  const [image = ""] = (textAt(value, "spec", "package") ?? "").split("@");
+  const [last = "", owner = ""] = image.split("/").reverse();
+  const [name = "", tag = ""] = last.split(":");
+  return { owner, name, version: /^v?(\d+\.\d+\.\d+)/.exec(tag)?.[1] };
+}
+
+function serves({ owner, name }: Package, { dialect, cloud }: ManagedType): boolean {
+  if (name === `provider-${cloud}`) return (owner === "upbound") === (dialect === "upjet");
+  return dialect === "upjet" && new RegExp(`^provider-((family|upjet)-)?${cloud}(-|$)`).test(name);
+}

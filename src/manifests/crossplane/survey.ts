@@ -1,0 +1,64 @@
+import pLimit from "p-limit";
+import { isIgnored } from "../../config/projects.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
+import { type Scan, scanOf } from "./files.ts";
+import { isAccess } from "./kinds.ts";
+import { groupKindOf, groupOf, type KubeObject } from "./objects.ts";
+
+const MANIFEST = /\.(ya?ml|json|jsonnet|libsonnet|(ya?ml|json)\.(j2|tmpl|gotmpl|tpl|template)|gotmpl|tpl)$/i;
+/** Never sent to a cluster, so not worth a read. */
+const NEVER_MANIFESTS = [
+  /(^|\/)(\.github|\.circleci|\.vscode|\.terraform|node_modules)\//,
+  /(^|\/)(package|tsconfig|composer|renovate|\.[\w.-]+)\.(json|ya?ml)$/,
+  /[.-](lock|tf|tofu|tfvars|tfstate|schema)\.(json|ya?ml)$/,
+];
+const READS_AT_ONCE = 16;
+
+export const COMPOSITION_GROUP = "apiextensions.crossplane.io";
+export const COMPOSITION = `${COMPOSITION_GROUP}/Composition`;
+
+/** What the text of a repository's YAML and JSON files shows, before any is parsed. */
+export interface Survey {
+  readonly snapshot: Snapshot;
+  /** Every file that could be a manifest and is not ignored. */
+  readonly paths: readonly string[];
+  readonly usesControllers: boolean;
+  scan(path: string): Promise<Scan>;
+  /** Whether a file is worth parsing: it names a cloud controller, or a kind that a Composition may serve. */
+  matters(scan: Scan): boolean;
+  /** Whether a file defines composites or holds one, so that its resources are written elsewhere. */
+  composes(scan: Scan): boolean;
+  /** Whether an object is access, a Composition or a composite. */
+  declaresAccess(object: KubeObject): boolean;
+}
+
+export function couldBeManifest(path: string): boolean {
+  return MANIFEST.test(path) && !NEVER_MANIFESTS.some((pattern) => pattern.test(path));
+}
+
+export async function survey(snapshot: Snapshot, config: RepositoryConfig): Promise<Survey> {
+  const paths = [...snapshot.files.keys()].filter((path) => couldBeManifest(path) && !isIgnored(config, path)).sort();
+  const limit = pLimit(READS_AT_ONCE);
+  const scan = (path: string) => limit(() => scanOf(snapshot, path));
+  const scans = await Promise.all(paths.map(scan));
+  const compositeGroups = new Set(
+    scans.flatMap(({ groups }) => (groups.has(COMPOSITION_GROUP) ? [...groups].filter(isCustomGroup) : [])),
+  );
+  const composes = ({ groups }: Scan) =>
+    groups.has(COMPOSITION_GROUP) || [...groups].some((group) => compositeGroups.has(group));
+  return {
+    snapshot,
+    paths,
+    usesControllers: scans.some(({ controllers }) => controllers),
+    scan,
+    matters: (found) => found.controllers || composes(found),
+    composes,
+    declaresAccess: ({ value }) =>
+      isAccess(value) || groupKindOf(value) === COMPOSITION || compositeGroups.has(groupOf(value)),
+  };
+}
+
+export function isCustomGroup(group: string): boolean {
+  return group.includes(".") && !/(^|\.)(k8s\.io|crossplane\.io|(aws|gcp|azure)(\.m)?\.upbound\.io)$/.test(group);
+}
