@@ -1,6 +1,7 @@
 import type { Position, Side } from "../access/finding.ts";
 import type { Change, Effect, Plan } from "../plan/plan.ts";
 import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
+import { pathInUrl } from "./markdown.ts";
 import { render, renderLargest } from "./render.ts";
 import { basisOf, conclusionOf, headlineOf, isLatchkeys, openFindings } from "./verdict.ts";
 
@@ -96,10 +97,9 @@ function share(lists: Readonly<Record<string, readonly unknown[]>>, room: number
 
 function placeOf({ file, line, side }: Position & { side: Side }, { repositoryUrl, commits }: CommentContext) {
   const commit = commits?.[side];
-  const path = file.split("/").map(encodeURIComponent).join("/");
   return {
     place: `${file}:${line}`,
-    link: repositoryUrl && commit ? `${repositoryUrl}/blob/${commit}/${path}#L${line}` : undefined,
+    link: repositoryUrl && commit ? `${repositoryUrl}/blob/${commit}/${pathInUrl(file)}#L${line}` : undefined,
   };
 }
 

@@ -43,3 +43,7 @@ export function toLinkTarget(url: string): string {
   if (!URL.canParse(url) || !/^https?:\/\//.test(url)) return "#";
   return new URL(url).href.replace(/[()|`\\ ]/g, (character) => `%${character.charCodeAt(0).toString(16)}`);
 }
+
+export function pathInUrl(path: string): string {
+  return path.split("/").map(encodeURIComponent).join("/");
+}

@@ -31,18 +31,23 @@ export async function gitSnapshot(folder: string, revision: string): Promise<Sna
   return resolveLinks(commit, listing, blobReader(folder));
 }
 
-/** The commit where `revision` left the default branch. */
-export async function mergeBaseWithDefault(folder: string, revision: string): Promise<string> {
+/** The commit at the tip of the default branch, as far as this clone knows it. */
+export async function defaultBranchTip(folder: string): Promise<string | undefined> {
   for (const branch of DEFAULT_BRANCHES) {
     const tip = await findCommit(folder, branch);
-    if (!tip) continue;
-    const base = await askGit(folder, ["merge-base", "--end-of-options", tip, revision]);
-    if (base) return base;
-    throw new UserError(
-      `${code(revision)} shares no history with ${code(branch)}. Name the base with \`--base\`.${await shallowHint(folder)}`,
-    );
+    if (tip) return tip;
   }
-  throw new UserError(`No default branch was found. Name the base with \`--base\`.${await shallowHint(folder)}`);
+  return undefined;
+}
+
+/** The commit where `revision` left `branch`, which by default is the default branch. */
+export async function mergeBase(folder: string, revision: string, branch?: string): Promise<string> {
+  const tip = await (branch ? findCommit(folder, branch) : defaultBranchTip(folder));
+  const base = tip && (await askGit(folder, ["merge-base", "--end-of-options", tip, revision]));
+  if (base) return base;
+  const name = branch ? code(branch) : "the default branch";
+  const why = tip ? `${code(revision)} shares no history with ${name}` : `This clone does not have ${name}`;
+  throw new UserError(`${why}. Name the base with \`--base\`.${await shallowHint(folder)}`);
 }
 
 async function shallowHint(folder: string): Promise<string> {

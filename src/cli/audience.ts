@@ -1,0 +1,36 @@
+import { readFileSync } from "node:fs";
+import type { Shell } from "./shell.ts";
+
+/** Who wrote the change, and who can read what is printed about it. */
+export interface Audience {
+  /** The output goes to GitHub, and the change is somebody's proposal. */
+  readonly published: boolean;
+  readonly discreet: boolean;
+  /** The change may come from outside the repository, so it gets no credentials. */
+  readonly fork: boolean;
+}
+
+interface Origin {
+  readonly full_name?: string;
+}
+
+interface WorkflowEvent {
+  readonly pull_request?: { readonly head?: { readonly repo?: Origin | null } };
+  readonly workflow_run?: { readonly head_repository?: Origin | null };
+  readonly issue?: { readonly pull_request?: unknown };
+}
+
+export async function audienceOf({ env }: Shell, comment = false): Promise<Audience> {
+  if (!env.GITHUB_ACTIONS && !comment) return { published: false, discreet: false, fork: false };
+  const { isKnownPrivate } = await import("../github/actions.ts");
+  return { published: true, discreet: !(await isKnownPrivate(env)), fork: mayBeFork(env) };
+}
+
+function mayBeFork({ GITHUB_EVENT_PATH, GITHUB_REPOSITORY }: NodeJS.ProcessEnv): boolean {
+  if (!GITHUB_EVENT_PATH) return false;
+  const event: WorkflowEvent = JSON.parse(readFileSync(GITHUB_EVENT_PATH, "utf8"));
+  if (event.pull_request) return event.pull_request.head?.repo?.full_name !== GITHUB_REPOSITORY;
+  if (event.workflow_run) return event.workflow_run.head_repository?.full_name !== GITHUB_REPOSITORY;
+  // The event of a comment does not say where its pull request comes from.
+  return event.issue?.pull_request !== undefined;
+}

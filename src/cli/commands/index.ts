@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import type { Shell } from "../shell.ts";
+
+export interface CommandModule {
+  /** Adds the command's arguments, options and further help. */
+  describe(command: Command): void;
+  /** Resolves with the exit status. Whatever it throws ends the program with status 2. */
+  run(command: Command, shell: Shell): Promise<number>;
+}
+
+/** A command's file is loaded only when that command is named. */
+export const COMMANDS: readonly (readonly [name: string, summary: string, load: () => Promise<CommandModule>])[] = [
+  ["plan", "say what a change will really do to cloud access", () => import("./plan.ts")],
+  ["serve", "run the GitHub App", () => import("./serve.ts")],
+  ["setup", "register the GitHub App and save its keys", () => import("./setup.ts")],
+];

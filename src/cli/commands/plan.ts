@@ -1,0 +1,65 @@
+import { type Command, Option } from "commander";
+import { MODES } from "../../access/operation.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { planChange } from "../../plan/plan-change.ts";
+import { exitStatusOf } from "../../report/verdict.ts";
+import { audienceOf } from "../audience.ts";
+import { goLive, suggestOffline } from "../credentials.ts";
+import { addReadingOptions, type ReadingFlags } from "../flags.ts";
+import { configForReview, namedConfig } from "../repository-config.ts";
+import { planRequest } from "../request.ts";
+import type { Shell } from "../shell.ts";
+import { openBase, openHead } from "../trees.ts";
+import { VERSION } from "../version.ts";
+
+const FORMATS = {
+  text: async (plan, { paint }) => (await import("../../report/text.ts")).renderText(plan, paint),
+  markdown: async (plan) => (await import("../../report/comment.ts")).renderComment(plan).body,
+  json: async (plan) => (await import("../../report/json.ts")).renderJson(plan),
+  sarif: async (plan) => (await import("../../report/sarif.ts")).renderSarif(plan, VERSION),
+} satisfies Record<string, (plan: Plan, shell: Shell) => Promise<string>>;
+
+interface Flags extends ReadingFlags {
+  readonly format: keyof typeof FORMATS;
+  readonly comment?: boolean;
+  readonly allowUnchecked?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  latchkey plan --offline                      this branch, with no credentials
+  latchkey plan --account 123456789012         this branch, against the live account
+  latchkey plan --offline --base HEAD~1        the last commit and any edits since`;
+
+export function describe(command: Command): void {
+  command.option("--base <tree>", "a directory or git revision (default: the merge base with the default branch)");
+  addReadingOptions(command)
+    .option("--offline", "use no credentials and no network")
+    .option("--download-modules", "with --offline, still download modules")
+    .addOption(new Option("--mode <mode>", "who applies the manifests (default: from the config)").choices(MODES))
+    .addOption(new Option("--format <format>", "what to print").choices(Object.keys(FORMATS)).default("text"))
+    .option("--comment", "in GitHub Actions, post the plan on the pull request")
+    .option("--allow-unchecked", "exit 0 rather than 3 when part of the change is unchecked")
+    .addHelpText("after", EXAMPLES);
+}
+
+export async function run(command: Command, shell: Shell): Promise<number> {
+  const flags = command.opts<Flags>();
+  const audience = await audienceOf(shell, flags.comment);
+  shell.progress("Listing files");
+  const head = await openHead(flags.head, shell);
+  const base = await openBase(flags.base, head, shell);
+  const config = await (flags.config
+    ? namedConfig(flags.config, shell)
+    : configForReview(base, head, audience.published, shell));
+  if (audience.fork && !flags.offline) shell.note("This change may come from a fork, so it is planned offline.");
+  const live = flags.offline || audience.fork ? undefined : await goLive(flags, config, shell).catch(suggestOffline);
+
+  const plan = await planChange(await planRequest({ flags, base, head, config, audience, live }, shell));
+  shell.print(await FORMATS[flags.format](plan, shell));
+  if (flags.comment) {
+    const { url } = await (await import("../../github/actions.ts")).commentFromActions(plan, shell.env);
+    if (url) shell.note(`Commented: ${url}`);
+  }
+  return exitStatusOf(plan, flags);
+}

@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import { EXIT } from "../../report/verdict.ts";
+import { serverEnvironment } from "../settings.ts";
+import type { Shell } from "../shell.ts";
+
+const SIGNALS = ["SIGTERM", "SIGINT"] as const;
+
+export function describe(command: Command): void {
+  command
+    .option("--config <file>", "the operator config (default: $LATCHKEY_CONFIG)")
+    .addHelpText("after", "\nOther settings come from the environment and from .env, which `latchkey setup` writes.");
+}
+
+export async function run(command: Command, shell: Shell): Promise<number> {
+  const env = serverEnvironment(shell, command.opts<{ config?: string }>().config);
+  const { serve } = await import("../../github/serve.ts");
+  const signalled = firstSignal();
+  const server = await serve(env);
+  await signalled;
+  await server.stop();
+  return EXIT.fine;
+}
+
+/** A second signal finds no listener, and so ends the process at once. */
+function firstSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const listener = () => {
+      for (const signal of SIGNALS) process.off(signal, listener);
+      resolve();
+    };
+    for (const signal of SIGNALS) process.on(signal, listener);
+  });
+}

@@ -1,0 +1,57 @@
+import { unique } from "../access/collections.ts";
+import { UserError } from "../access/errors.ts";
+import type { Connection, Identity } from "../clouds/connect.ts";
+import type { RepositoryConfig } from "../config/repository.ts";
+import { isAwsAccount, type ReadingFlags } from "./flags.ts";
+import type { Shell } from "./shell.ts";
+
+export interface Live {
+  readonly connection: Connection;
+  readonly identities: readonly Identity[];
+  /** The AWS region for manifests that name none. */
+  readonly region?: string;
+}
+
+/** The name that CloudTrail and the history record. */
+export function personOf({ env }: Shell): string {
+  return env.GITHUB_ACTOR ?? env.USER ?? env.USERNAME ?? "unknown";
+}
+
+/** Connects with the SDKs' own credential chains, and checks them against the accounts named. */
+export async function goLive(flags: ReadingFlags, config: RepositoryConfig, shell: Shell): Promise<Live> {
+  const region = flags.region ?? shell.env.AWS_REGION ?? shell.env.AWS_DEFAULT_REGION;
+  const { accounts, projects } = flags.account ? named(flags.account) : implied(config);
+  const { connect } = await import("../clouds/connect.ts");
+  const connection = connect({
+    aws: accounts.map((account) => ({ account, region })),
+    google: projects.map((project) => ({ project })),
+    session: `latchkey-${personOf(shell)}`,
+  });
+  shell.progress("Checking credentials");
+  return { connection, identities: await connection.identities(), region };
+}
+
+export function suggestOffline(error: unknown): never {
+  if (!(error instanceof UserError)) throw error;
+  throw new UserError(
+    `${error.message}\n\`--offline\` plans without credentials. \`--account\` names the AWS account or Google project to read.`,
+  );
+}
+
+interface Wanted {
+  /** An undefined account is whichever one the credentials belong to. */
+  readonly accounts: readonly (string | undefined)[];
+  readonly projects: readonly string[];
+}
+
+function named(ids: readonly string[]): Wanted {
+  return { accounts: unique(ids.filter(isAwsAccount)), projects: unique(ids.filter((id) => !isAwsAccount(id))) };
+}
+
+/** AWS is taken for granted unless the config binds Google alone. */
+function implied(config: RepositoryConfig): Wanted {
+  const bindings = [config, ...Object.values(config.environments), ...config.projects];
+  const projects = unique(bindings.flatMap(({ googleProject }) => googleProject ?? []));
+  const usesAws = projects.length === 0 || bindings.some(({ account }) => account !== undefined);
+  return { accounts: usesAws ? [undefined] : [], projects };
+}

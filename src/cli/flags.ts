@@ -1,0 +1,56 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Mode } from "../access/operation.ts";
+
+/** The options of every command that reads manifests. */
+export interface ReadingFlags {
+  readonly base?: string;
+  readonly head?: string;
+  readonly account?: readonly string[];
+  readonly region?: string;
+  readonly actor?: readonly string[];
+  readonly varFile?: readonly string[];
+  readonly var?: readonly string[];
+  readonly moduleDir?: readonly string[];
+  readonly config?: string;
+  readonly mode?: Mode;
+  readonly offline?: boolean;
+  readonly downloadModules?: boolean;
+}
+
+export function isAwsAccount(id: string): boolean {
+  return /^\d{12}$/.test(id);
+}
+
+/** An option that may be given many times. With `form`, each value must fit it. */
+export function repeatable(flags: string, description: string, form?: { pattern: RegExp; hint: string }): Option {
+  return new Option(flags, `${description} (repeatable)`).argParser((value, earlier: string[] | undefined) => {
+    if (form && !form.pattern.test(value)) throw new InvalidArgumentError(form.hint);
+    return [...(earlier ?? []), value];
+  });
+}
+
+export function accountOption(flags = "--account <id>", description = "an AWS account or a Google project"): Option {
+  return repeatable(flags, description, {
+    pattern: /^(\d{12}|[a-z][a-z0-9.:-]*)$/,
+    hint: "Give an AWS account's 12 digits or a Google project's id.",
+  });
+}
+
+export function wholeNumber(value: string): number {
+  if (!/^\d{1,9}$/.test(value)) throw new InvalidArgumentError("Give a whole number.");
+  return Number(value);
+}
+
+export function addReadingOptions(command: Command): Command {
+  return command
+    .option("--head <tree>", "a directory or git revision (default: the working tree)")
+    .addOption(accountOption())
+    .option("--region <region>", "the AWS region, where the manifests name none")
+    .addOption(repeatable("--actor <id>", "the role or service account that applies the manifests"))
+    .addOption(repeatable("--var-file <file>", "a Terraform variable file"))
+    .addOption(
+      repeatable("--var <name=value>", "a Terraform variable", { pattern: /^[^=]+=/, hint: "Write NAME=VALUE." }),
+    )
+    .addOption(repeatable("--module-dir <source=dir>", "read a remote module from a checkout"))
+    .option("--config <file>", "use this repository config");
+}

@@ -1,0 +1,43 @@
+import { UserError } from "../access/errors.ts";
+import { code } from "../access/text.ts";
+import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH as PATH } from "../config/defaults.ts";
+import type { RepositoryConfig } from "../config/repository.ts";
+import { defaultBranchTip, gitSnapshot } from "../source/git.ts";
+import type { Snapshot } from "../source/snapshot.ts";
+import { readConfigText, readNamedText } from "./files.ts";
+import type { Shell } from "./shell.ts";
+import type { Tree } from "./trees.ts";
+
+async function parse(text: string, file: string): Promise<RepositoryConfig> {
+  return (await import("../config/load.ts")).parseRepositoryConfig(text, file);
+}
+
+export async function namedConfig(file: string, { cwd }: Shell): Promise<RepositoryConfig> {
+  return parse(await readNamedText(cwd, file), file);
+}
+
+export async function configIn(snapshot: Snapshot): Promise<RepositoryConfig> {
+  return snapshot.files.has(PATH) ? parse(await readConfigText(snapshot, PATH), PATH) : DEFAULT_REPOSITORY_CONFIG;
+}
+
+/**
+ * A change never chooses the rules that it is judged by, so its edit of the config is validated and not used. On a
+ * user's own machine, a config that has no working predecessor is used, so that `init` and then `plan` work.
+ */
+export async function configForReview(base: Tree, head: Tree, published: boolean, shell: Shell) {
+  const tip = published && base.commit ? await defaultBranchTip(base.folder) : undefined;
+  const trusted = tip && tip !== base.commit ? await gitSnapshot(base.folder, tip) : base.snapshot;
+  if (head.snapshot.files.get(PATH) === base.snapshot.files.get(PATH)) return configIn(trusted);
+
+  const edited = await configIn(head.snapshot);
+  // A broken config must not block the change that mends it.
+  const current = trusted.files.has(PATH) ? await configIn(trusted).catch(passOverMistakes) : undefined;
+  if (!current && !published) return edited;
+  shell.note(`The edit of ${code(PATH)} is valid, and takes effect once merged. \`--config ${PATH}\` tries it now.`);
+  return current ?? DEFAULT_REPOSITORY_CONFIG;
+}
+
+function passOverMistakes(error: unknown): undefined {
+  if (!(error instanceof UserError)) throw error;
+  return undefined;
+}

@@ -1,0 +1,70 @@
+import { resolve } from "node:path";
+import { unique } from "../access/collections.ts";
+import { DEFAULT_MODULE_HOSTS } from "../config/defaults.ts";
+import type { Overrides } from "../config/projects.ts";
+import type { RepositoryConfig } from "../config/repository.ts";
+import type { ModuleLoader } from "../manifests/reading.ts";
+import { moduleLoader } from "../manifests/terraform/modules/loader.ts";
+import type { PlanRequest } from "../plan/request.ts";
+import { askGit } from "../source/git-process.ts";
+import { withFiles } from "../source/memory.ts";
+import type { Audience } from "./audience.ts";
+import type { Live } from "./credentials.ts";
+import { isAwsAccount, type ReadingFlags } from "./flags.ts";
+import type { Shell } from "./shell.ts";
+import type { Tree } from "./trees.ts";
+import { placeVarFiles, rawVariables } from "./variables.ts";
+
+export interface Inputs {
+  readonly flags: ReadingFlags;
+  readonly base: Tree;
+  readonly head: Tree;
+  readonly config: RepositoryConfig;
+  readonly audience: Audience;
+  /** Absent offline. */
+  readonly live?: Live;
+}
+
+/** Turns the command line into what the planner takes. */
+export async function planRequest(inputs: Inputs, shell: Shell): Promise<PlanRequest> {
+  const { flags, base, head, config, audience, live } = inputs;
+  const { paths, added } = placeVarFiles(flags.varFile ?? [], [head, base], shell.cwd);
+  const complete = ({ snapshot }: Tree) => (Object.keys(added).length > 0 ? withFiles(snapshot, added) : snapshot);
+  const accounts = unique(live?.identities.map(({ account }) => account) ?? flags.account ?? []);
+  const overrides: Overrides = {
+    account: sole(accounts.filter(isAwsAccount)),
+    googleProject: sole(accounts.filter((id) => !isAwsAccount(id))),
+    region: flags.region ?? live?.region,
+    actors: flags.actor,
+    mode: flags.mode,
+    varFiles: paths,
+    rawVariables: rawVariables(flags.var ?? []),
+  };
+  return {
+    base: complete(base),
+    head: complete(head),
+    config,
+    overrides,
+    cloud: live?.connection.reader(),
+    discreet: audience.discreet,
+    loadModule: await modulesFor(inputs, shell),
+    onProgress: shell.progress,
+  };
+}
+
+/** With several accounts of one cloud, none is the default. */
+function sole(ids: readonly string[]): string | undefined {
+  return ids.length === 1 ? ids[0] : undefined;
+}
+
+async function modulesFor({ flags, head, audience }: Inputs, { cwd, env }: Shell): Promise<ModuleLoader> {
+  const githubToken = audience.discreet || audience.fork ? undefined : (env.GH_TOKEN ?? env.GITHUB_TOKEN);
+  const credentials = githubToken ? { scope: head.folder, githubToken } : undefined;
+  // A pull request that commits `.terraform` could pass off anything as the module that it calls.
+  const planted = audience.published && (await askGit(head.folder, ["ls-files", "--", "*.terraform/*", "*.terraform"]));
+  return moduleLoader({
+    moduleDirs: flags.moduleDir?.map((mapping) => mapping.replace(/(?<==)[^=]+$/, (dir) => resolve(cwd, dir))),
+    workingTree: planted ? undefined : head.folder,
+    download: !flags.offline || flags.downloadModules ? { hosts: DEFAULT_MODULE_HOSTS, credentials } : undefined,
+  });
+}

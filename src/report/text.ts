@@ -1,0 +1,87 @@
+import { groupBy } from "../access/collections.ts";
+import type { Finding, Position, Side } from "../access/finding.ts";
+import type { Operation } from "../access/operation.ts";
+import type { Severity } from "../access/rules.ts";
+import { capitalise, count, oneLine } from "../access/text.ts";
+import type { Change, Effect, Plan } from "../plan/plan.ts";
+import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
+import { basisOf, type Conclusion, conclusionOf, headlineOf, isLatchkeys } from "./verdict.ts";
+
+type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
+export type Paint = (style: Style, text: string) => string;
+
+const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = { error: "red", warning: "yellow", note: "cyan" };
+const CONCLUSION_STYLES: Readonly<Record<Conclusion, Style>> = {
+  failure: "red",
+  action_required: "yellow",
+  neutral: "yellow",
+  success: "green",
+};
+
+/** The whole plan for a terminal. What matters most comes last, where the reader's eye is. */
+export function renderText(plan: Plan, paint: Paint): string {
+  // Text is cleaned as it is painted, and everything from the plan is painted or cleaned.
+  const ink: Paint = (style, text) => paint(style, oneLine(text));
+  const section = (title: string, lines: readonly string[]) =>
+    lines.length === 0 ? [] : [[ink("bold", title), ...lines.map((line) => `  ${line}`)].join("\n")];
+  const existing = plan.findings.filter(({ introduced }) => !introduced);
+  const others = plan.operations.filter((operation) => !isLatchkeys(operation));
+  const verdict = paint("bold", ink(CONCLUSION_STYLES[conclusionOf(plan)], capitalise(headlineOf(plan))));
+  return [
+    ...section("Assumptions", plan.assumptions.map(oneLine)),
+    ...section(
+      "Existing problems, not from this change",
+      existing.map((finding) => `${oneLine(finding.title)} ${ink("dim", placeOf(finding))}`),
+    ),
+    ...section("Operations that Latchkey does not make", others.map(operationLine)),
+    ...section("Operations for Latchkey to make", plan.operations.filter(isLatchkeys).map(operationLine)),
+    ...section("Changes", changeLines(plan.changes, ink)),
+    ...section(
+      "Who gains and loses what",
+      plan.effects.flatMap((effect) => effectLines(effect, ink)),
+    ),
+    ...section(
+      "Not checked",
+      plan.unchecked.map((gap) => `${ink("yellow", placeOf(gap))}: ${oneLine(gap.reason)}`),
+    ),
+    ...plan.findings.filter(({ introduced }) => introduced).map((finding) => findingBlock(finding, ink)),
+    `${verdict}\n${ink("dim", `${basisOf(plan)}. ${count(plan.resources, "access resource")} read.`)}`,
+  ].join("\n\n");
+}
+
+function placeOf({ file, line, side }: Position & { side: Side }): string {
+  return `${file}:${line}${side === "base" ? " (before this change)" : ""}`;
+}
+
+function findingBlock(finding: Finding, ink: Paint): string {
+  const { severity, title, detail, rule, id } = finding;
+  return [
+    `${ink(SEVERITY_STYLES[severity], `${severity}:`)} ${ink("bold", title)}`,
+    `  ${oneLine(detail)}`,
+    `  ${ink("cyan", placeOf(finding))} ${ink("dim", `${rule} ${id}`)}`,
+  ].join("\n");
+}
+
+function effectLines({ principal, gains, losses }: Effect, ink: Paint): string[] {
+  return [
+    oneLine(principal),
+    ...gains.map((gain) => `  ${ink("green", "gains")} ${oneLine(gain)}`),
+    ...losses.map((loss) => `  ${ink("red", "loses")} ${oneLine(loss)}`),
+  ];
+}
+
+function changeLines(changes: readonly Change[], ink: Paint): string[] {
+  return [...groupBy(inReadingOrder(changes), ({ object }) => object)].flatMap(([object, rows]) => [
+    oneLine(object),
+    ...rows.map((row) => {
+      const move = `${PRESENCE_WORDS[row.now]} → ${PRESENCE_WORDS[row.after]}`;
+      const surprise = isSurprise(row) ? ink("red", `, but the code says ${PRESENCE_WORDS[row.declared]}`) : "";
+      return `  ${oneLine(row.what)}: ${move}${surprise}`;
+    }),
+  ]);
+}
+
+function operationLine({ summary, mode, withheld, goesFirst }: Operation): string {
+  if (withheld && mode !== "review") return oneLine(`${summary} (withheld: ${withheld})`);
+  return oneLine(goesFirst ? `${summary} (before the grants: ${goesFirst})` : summary);
+}
