@@ -1,0 +1,35 @@
+import type { Slot } from "../access/entry.ts";
+import type { Database } from "./database.ts";
+
+export interface Declared {
+  readonly commit: string;
+  /** Each slot's place holds its account. */
+  readonly slots: readonly Slot[];
+}
+
+/** What each repository declares on its default branch, so that another repository's apply never removes it. */
+export interface Declarations {
+  replace(repository: string, declared: Declared): Promise<void>;
+  /** A repository that was never recorded is left out, which is not the same as declaring nothing. */
+  of(repositories: readonly string[]): Promise<Map<string, Declared>>;
+}
+
+export function declarationsIn({ db }: Database): Declarations {
+  return {
+    async replace(repository, { commit, slots }) {
+      const withoutValues = slots.map(({ kind, place, on, item }) => ({ kind, place, on, item }));
+      const row = { commit_sha: commit, slots: JSON.stringify(withoutValues) };
+      await db
+        .insertInto("declarations")
+        .values({ repository, ...row })
+        .onConflict((conflict) => conflict.column("repository").doUpdateSet(row))
+        .execute();
+    },
+
+    async of(repositories) {
+      if (repositories.length === 0) return new Map();
+      const rows = await db.selectFrom("declarations").selectAll().where("repository", "in", repositories).execute();
+      return new Map(rows.map((row) => [row.repository, { commit: row.commit_sha, slots: JSON.parse(row.slots) }]));
+    },
+  };
+}

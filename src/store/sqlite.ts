@@ -1,0 +1,35 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { Kysely, SqliteDialect, sql } from "kysely";
+import Libsql from "libsql";
+import type { Database } from "./database.ts";
+import type { Tables } from "./tables.ts";
+
+const BUSY_TIMEOUT_MS = 10_000;
+
+export function openSqlite(path: string): Database {
+  if (path !== ":memory:") mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const file = new Libsql(path);
+  file.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma journal_mode = wal; pragma synchronous = full`);
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: file }) });
+  return {
+    db,
+    now: sql<number>`cast(unixepoch('subsec') * 1000 as integer)`,
+    withSerialId: (table) => table.addColumn("id", "integer", (column) => column.primaryKey().autoIncrement()),
+    // A plain `begin` takes the write lock late, and then fails at once if another process wrote in between.
+    exclusively: (_name, work) =>
+      db.connection().execute(async (queries) => {
+        await sql`begin immediate`.execute(queries);
+        try {
+          const result = await work(queries);
+          await sql`commit`.execute(queries);
+          return result;
+        } catch (error) {
+          if (file.inTransaction) await sql`rollback`.execute(queries);
+          throw error;
+        }
+      }),
+    dispatcher: async () => ({ handOut: async (runnable, most) => runnable.slice(0, most) }),
+    close: () => db.destroy(),
+  };
+}

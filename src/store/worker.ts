@@ -1,0 +1,142 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Dispatcher } from "./database.ts";
+import { keepAlive } from "./heartbeat.ts";
+import type { ClaimedJob, Ending, Jobs, Schedule } from "./jobs.ts";
+
+export interface RunningJob {
+  readonly id: number;
+  readonly kind: string;
+  readonly payload: unknown;
+  /** Counted from 1. */
+  readonly attempt: number;
+  /** If the handler throws now, the job is given up: the time to tell someone. */
+  readonly lastAttempt: boolean;
+  /** Aborts when the job's lease is lost, or the worker has to stop. */
+  readonly signal: AbortSignal;
+  /** Throws once `signal` has aborted or should have. Call it just before an effect that must not happen twice. */
+  check(): void;
+}
+
+/** May run more than once for one job. Throwing retries the job later; `againInMs` runs it again as if it were new. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most handlers return nothing
+export type JobHandler = (job: RunningJob) => Promise<{ readonly againInMs: number } | undefined | void>;
+
+export interface WorkerOptions {
+  /** By job kind. Jobs of other kinds are left for a replica that knows them. */
+  readonly handlers: Readonly<Record<string, JobHandler>>;
+  readonly schedules?: readonly Schedule[];
+  readonly concurrency?: number;
+  readonly pollMs?: number;
+  /** The wait before the first retry. It doubles each time, up to 300 times as long. */
+  readonly retryMs?: number;
+  /** Without `job`, the store could not be reached. */
+  readonly onError: (error: unknown, job?: RunningJob) => void;
+}
+
+export interface Worker {
+  /** Takes no more jobs and lets those under way finish. After `graceMs` they are aborted and handed back. */
+  stop(graceMs?: number): Promise<void>;
+}
+
+const LONGEST_BACKOFF = 300;
+const SCHEDULE_CHECK_MS = 60_000;
+
+export function startWorker(jobs: Jobs, dispatcher: Dispatcher, leaseMs: number, options: WorkerOptions): Worker {
+  const { handlers, schedules = [], concurrency = 4, pollMs = 500, retryMs = 1000, onError } = options;
+  const kinds = Object.keys(handlers);
+  const running = new Set<Promise<void>>();
+  const evicted = new AbortController();
+  const checkedAt = new Map<string, number>();
+  let alarm = new AbortController();
+  let stopping = false;
+  const wake = () => alarm.abort();
+
+  async function attempt(claimed: ClaimedJob, job: RunningJob): Promise<Ending> {
+    try {
+      // One attempt past the limit is for a worker that died on the last. A job that kills every worker ends here.
+      if (claimed.attempt > claimed.maxAttempts + 1) throw new Error("The job's workers keep dying");
+      const again = await handlers[job.kind]?.(job);
+      return again ? { state: "waiting", delayMs: again.againInMs, attempts: 0 } : { state: "done" };
+    } catch (error) {
+      if (evicted.signal.aborted) return { state: "waiting", delayMs: 0, attempts: job.attempt - 1 };
+      onError(error, job);
+      if (job.lastAttempt) return { state: "failed" };
+      const backoff = Math.min(2 ** (job.attempt - 1), LONGEST_BACKOFF) * (1 + Math.random() / 4);
+      return { state: "waiting", delayMs: retryMs * backoff, attempts: job.attempt };
+    }
+  }
+
+  async function run(claimed: ClaimedJob, since: number): Promise<void> {
+    const lease = keepAlive(() => jobs.renew(claimed), leaseMs, since);
+    const aborter = new AbortController();
+    const follow = { signal: aborter.signal };
+    for (const source of [lease.signal, evicted.signal]) {
+      source.addEventListener("abort", () => aborter.abort(source.reason), follow);
+    }
+    const check = () => {
+      lease.check();
+      evicted.signal.throwIfAborted();
+    };
+    const lastAttempt = claimed.attempt >= claimed.maxAttempts;
+    try {
+      await jobs.end(claimed, await attempt(claimed, { ...claimed, lastAttempt, signal: aborter.signal, check }));
+    } finally {
+      lease.stop();
+      aborter.abort();
+    }
+  }
+
+  async function fireSchedules(): Promise<void> {
+    for (const schedule of schedules) {
+      const last = checkedAt.get(schedule.name) ?? -Infinity;
+      if (performance.now() - last < Math.min(schedule.everyMs / 4, SCHEDULE_CHECK_MS)) continue;
+      await jobs.fire(schedule);
+      checkedAt.set(schedule.name, performance.now());
+    }
+  }
+
+  async function takeJobs(): Promise<void> {
+    const free = concurrency - running.size;
+    if (free === 0) return;
+    const offered = await dispatcher.handOut(await jobs.runnable(kinds, free), free);
+    for (const id of offered) {
+      const since = performance.now();
+      const claimed = stopping ? undefined : await jobs.claim(id, kinds);
+      if (!claimed) continue;
+      const task: Promise<void> = run(claimed, since)
+        .catch(onError)
+        .finally(() => running.delete(task) && wake());
+      running.add(task);
+    }
+  }
+
+  async function poll(): Promise<void> {
+    while (!stopping) {
+      alarm = new AbortController();
+      await fireSchedules().then(takeJobs).catch(onError);
+      // SQLite answers without yielding, so a long queue would otherwise keep webhooks and heartbeats waiting.
+      await sleep(pollMs, undefined, { signal: alarm.signal }).catch(() => new Promise(setImmediate));
+    }
+  }
+
+  jobs.onAdded = wake;
+  const polling = poll();
+
+  return {
+    async stop(graceMs = 20_000) {
+      stopping = true;
+      wake();
+      await polling;
+      const finished = Promise.all(running);
+      await within(graceMs, finished);
+      evicted.abort(new Error("The worker is stopping"));
+      await within(leaseMs / 4, finished);
+    },
+  };
+}
+
+async function within(milliseconds: number, work: Promise<unknown>): Promise<void> {
+  const timeout = new AbortController();
+  await Promise.race([work, sleep(milliseconds, undefined, { signal: timeout.signal })]);
+  timeout.abort();
+}
