@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { covers, type Slot, sameValue } from "../access/entry.ts";
+import type { Operation } from "../access/operation.ts";
+import { MutableState } from "../access/state.ts";
+import type { CloudReader } from "../clouds/cloud.ts";
+
+export interface Patience {
+  readonly patienceMs: number;
+  readonly signal?: AbortSignal;
+}
+
+const FIRST_WAIT_MS = 50;
+const LONGEST_WAIT_MS = 5000;
+
+/** Asks with growing pauses until there is an answer or patience runs out. It always asks once. */
+export async function patiently<T>({ patienceMs, signal }: Patience, ask: () => Promise<T | undefined>) {
+  const deadline = performance.now() + patienceMs;
+  for (let wait = FIRST_WAIT_MS; ; wait = Math.min(wait * 2, LONGEST_WAIT_MS)) {
+    const answer = await ask();
+    const left = deadline - performance.now();
+    if (answer !== undefined || left <= 0) return answer;
+    await sleep(Math.min(wait, left), undefined, { signal });
+  }
+}
+
+/** Reads the slots afresh. A slot that could not be read is neither present nor absent. */
+export async function look(reader: CloudReader, slots: readonly Slot[]) {
+  const { entries, unread } = await reader.observe(
+    slots.map(({ kind, place, on, item }) => ({ kind, place, on, item })),
+  );
+  const state = new MutableState(entries);
+  return { state, wasRead: (slot: Slot) => !unread.some(({ scope }) => covers(scope, slot)) };
+}
+
+/** The operations whose result the cloud still does not show when patience runs out. */
+export async function unseen(
+  reader: CloudReader,
+  operations: readonly Operation[],
+  patience: Patience,
+): Promise<readonly Operation[]> {
+  let left = operations;
+  await patiently(patience, async () => {
+    if (left.length === 0) return true;
+    const { state, wasRead } = await look(
+      reader,
+      left.map(({ entry }) => entry),
+    );
+    left = left.filter(({ action, entry }) => {
+      const found = state.get(entry);
+      return !wasRead(entry) || (action === "remove" ? found !== undefined : !sameValue(found, entry));
+    });
+    return left.length === 0 || undefined;
+  });
+  return left;
+}

@@ -1,0 +1,103 @@
+import { unique } from "../access/collections.ts";
+import { keyOf } from "../access/entry.ts";
+import type { Operation } from "../access/operation.ts";
+import type { CloudReader, CloudWriter } from "../clouds/cloud.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { JournalRow, Run } from "../store/journal.ts";
+import type { Lease } from "../store/leases.ts";
+import type { Store } from "../store/store.ts";
+import { patiently } from "./confirm.ts";
+import { planGates, type Terms } from "./gates/plan.ts";
+import type { Refusal } from "./gates/refusal.ts";
+import { type Step, stepsOf } from "./steps.ts";
+import { identitiesOf, operationsFor, type Shown, type WritingMode } from "./work.ts";
+import { type Failure, writeInOrder } from "./write.ts";
+
+export interface ApplyRequest {
+  readonly store: Pick<Store, "leases" | "journal" | "now">;
+  readonly run: Run;
+  /** Plans against the live cloud, afresh on every call. */
+  readonly replan: () => Promise<Plan>;
+  readonly shown: Shown;
+  readonly terms: Terms;
+  readonly reader: CloudReader;
+  readonly writer: CloudWriter;
+  /** How long to wait for a lock, and for the cloud to show each group of writes. */
+  readonly patienceMs?: number;
+  /** Stops the apply between two writes, by rejecting. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (step: string) => void;
+}
+
+/** `plan` is the one made under the lock. `steps` has earlier attempts of the run too. */
+export type Outcome =
+  /** Another apply holds an identity. Nothing was written: try again. */
+  | { readonly status: "busy" }
+  | ({ readonly plan: Plan; readonly steps: readonly Step[] } & (
+      | { readonly status: "applied" }
+      /** The code or the cloud now calls for operations that nobody was shown. Nothing was written. */
+      | { readonly status: "stale"; readonly unshown: readonly Operation[] }
+      | { readonly status: "refused"; readonly refusals: readonly Refusal[] }
+      | ({ readonly status: "failed" } & Failure)
+    ));
+
+export const DEFAULT_PATIENCE_MS = 120_000;
+
+/**
+ * Makes the operations of `manage` projects. Calling it again with the same run resumes. It rejects when the lease is
+ * lost, the signal aborts, or the store or `replan` fails; the apply is then unfinished and can be tried again.
+ */
+export function execute(request: ApplyRequest): Promise<Outcome> {
+  return executeAs("manage", request, () => []);
+}
+
+export async function executeAs(
+  mode: WritingMode,
+  request: ApplyRequest,
+  extraGate: (plan: Plan) => Refusal[],
+): Promise<Outcome> {
+  const { store, run, shown, terms, signal, patienceMs = DEFAULT_PATIENCE_MS } = request;
+  return underLock(request, async (lease, locked) => {
+    const earlier = await store.journal.ofRun(run.id);
+    const plan = withoutOwnAdoptions(await request.replan(), earlier);
+    const operations = operationsFor(plan, mode);
+    const report = async () => ({ plan, steps: stepsOf(await store.journal.ofRun(run.id), operations) });
+
+    const refusals = [...planGates(plan, mode, terms), ...extraGate(plan)];
+    if (refusals.length > 0) return { status: "refused", refusals, ...(await report()) };
+    const agreed = new Set(shown.operations);
+    const unshown = operations.filter(({ id }) => !agreed.has(id));
+    if (unshown.length > 0) return { status: "stale", unshown, ...(await report()) };
+    const needed = identitiesOf(operations);
+    if (!needed.every((identity) => locked.has(identity))) return { alsoLock: needed };
+
+    const failure = await writeInOrder({ ...request, lease, patience: { patienceMs, signal } }, operations, earlier);
+    return failure ? { status: "failed", ...failure, ...(await report()) } : { status: "applied", ...(await report()) };
+  });
+}
+
+/** A plan counts only if it was made while all that it writes was locked, so needing more means starting over. */
+async function underLock(
+  { store, shown, signal, patienceMs = DEFAULT_PATIENCE_MS }: ApplyRequest,
+  work: (lease: Lease, locked: ReadonlySet<string>) => Promise<Outcome | { alsoLock: string[] }>,
+): Promise<Outcome> {
+  let identities = shown.identities;
+  for (;;) {
+    const wanted = identities;
+    const lease = await patiently({ patienceMs, signal }, () => store.leases.acquire(wanted));
+    if (!lease) return { status: "busy" };
+    // A lease that cannot be released lapses by itself, and must not hide the result.
+    const result = await work(lease, new Set(wanted)).finally(() => lease.release().catch(() => {}));
+    if ("status" in result) return result;
+    identities = unique([...wanted, ...result.alsoLock]);
+  }
+}
+
+/** A role that this run created exists and base does not declare it, which the planner takes for someone else's. */
+function withoutOwnAdoptions(plan: Plan, earlier: readonly JournalRow[]): Plan {
+  const created = new Set(
+    earlier.filter(({ action, state }) => action === "put" && state !== "failed").map(({ slot }) => keyOf(slot)),
+  );
+  const operations = plan.operations.filter(({ action, entry }) => action !== "adopt" || !created.has(keyOf(entry)));
+  return { ...plan, operations };
+}

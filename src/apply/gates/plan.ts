@@ -1,0 +1,128 @@
+import type { Finding } from "../../access/finding.ts";
+import { hashOf } from "../../access/json.ts";
+import type { Operation } from "../../access/operation.ts";
+import type { Family } from "../../access/rules.ts";
+import { code, count, listOf } from "../../access/text.ts";
+import type { Plan, PlannedProject } from "../../plan/plan.ts";
+import { bearsOnAccess, operationsFor, type WritingMode } from "../work.ts";
+import type { ApplyConfig } from "./command.ts";
+import { touchingProtected } from "./principals.ts";
+import { type Refusal, refuseIf } from "./refusal.ts";
+
+/** What a plan is judged by. */
+export interface Terms {
+  readonly config: ApplyConfig;
+  /** The ids of findings, and of refusals that have `accept`, that someone has accepted. */
+  readonly accepted?: readonly string[];
+  /** By project id, as of its last apply. */
+  readonly applied?: ReadonlyMap<string, { readonly settings: string }>;
+  /** How many other repositories on the same accounts could not be read for `declaredElsewhere`. */
+  readonly unreadRepositories?: number;
+}
+
+interface Subject extends Terms {
+  readonly plan: Plan;
+  readonly mode: WritingMode;
+  readonly projects: readonly PlannedProject[];
+  readonly operations: readonly Operation[];
+  readonly removals: readonly Operation[];
+}
+
+/** These would spoil the apply itself, so they block even when the change did not introduce them. */
+const ALWAYS_BLOCKING: readonly Family[] = ["invalid", "lockout", "perpetual-diff"];
+
+/** Whether the part of a plan that is Latchkey's in one mode may be written. */
+export function planGates(plan: Plan, mode: WritingMode, terms: Terms): Refusal[] {
+  const operations = operationsFor(plan, mode);
+  const projects = plan.projects.filter((project) => project.mode === mode);
+  const removals = operations.filter(({ action }) => action === "remove");
+  const subject = { ...terms, plan, mode, projects, operations, removals };
+  return [liveGate, errorGate, uncheckedGate, withheldGate, protectedGate, removalGates, projectGates].flatMap((gate) =>
+    gate(subject),
+  );
+}
+
+function liveGate({ plan, operations }: Subject): Refusal[] {
+  return refuseIf(
+    operations.length > 0 && plan.checkedAgainst.length === 0,
+    "offline-plan",
+    "This plan was not checked against the cloud, so it cannot be applied.",
+  );
+}
+
+function errorGate({ plan, projects, accepted = [] }: Subject): Refusal[] {
+  const isOurs = (finding: Finding) => projects.some(({ id }) => finding.projects.includes(id));
+  return plan.findings.filter(isOurs).flatMap((finding): Refusal[] => {
+    const { id, rule, family, severity, introduced, title } = finding;
+    if (rule === "manage-refused") return [{ code: "manage-refused", message: finding.message }];
+    // Access that the owner's tool leaves behind is what an apply is there to remove.
+    const blocks =
+      severity === "error" && family !== "non-detaching" && (introduced || ALWAYS_BLOCKING.includes(family));
+    if (!blocks || finding.accepted || accepted.includes(id)) return [];
+    return [{ code: "unaccepted-error", message: `${title}. Fix that, or accept ${code(id)}.`, accept: id }];
+  });
+}
+
+/** Whatever is unchecked, in any project, may be the place that still declares what would be removed. */
+function uncheckedGate({ plan, projects, removals }: Subject): Refusal[] {
+  const blocking = plan.unchecked.filter(
+    ({ project, cause }) =>
+      removals.length > 0 || (cause !== "unsupported" && projects.some(({ id }) => id === project)),
+  );
+  const places = listOf([...new Set(blocking.map(({ file, line }) => code(`${file}:${line}`)))]);
+  return refuseIf(blocking.length > 0, "unchecked", `The apply depends on what could not be checked, at ${places}.`);
+}
+
+function withheldGate({ operations }: Subject): Refusal[] {
+  return operations.flatMap(({ summary, withheld }) =>
+    refuseIf(withheld !== undefined, "withheld", `Latchkey cannot make this operation: ${summary}. ${withheld}`),
+  );
+}
+
+function protectedGate({ plan, operations, config }: Subject): Refusal[] {
+  const touching = touchingProtected(plan, operations, config.protectedPrincipals);
+  return refuseIf(
+    touching.length > 0,
+    "protected-principal",
+    `\`apply.protectedPrincipals\` forbids this: ${summaries(touching)}. Make that change by other means.`,
+  );
+}
+
+function removalGates({ removals, config: { maxRemovals }, unreadRepositories = 0 }: Subject): Refusal[] {
+  const counted = removals.filter(bearsOnAccess).length;
+  return [
+    ...refuseIf(
+      counted > maxRemovals,
+      "too-many-removals",
+      `This makes ${count(counted, "removal")}, and \`apply.maxRemovals\` allows ${maxRemovals}. Raise it, or split the change.`,
+    ),
+    ...refuseIf(
+      removals.length > 0 && unreadRepositories > 0,
+      "others-unknown",
+      `${count(unreadRepositories, "other repository", "other repositories")} on the same account could not be read ` +
+        "and may still declare this access, so nothing is removed.",
+    ),
+  ];
+}
+
+function projectGates({ projects, removals, mode, applied, accepted = [] }: Subject): Refusal[] {
+  return projects.flatMap(({ id, settings, vanished, assumed }) => {
+    const own = removals.filter(({ project }) => project === id);
+    if (own.length === 0) return [];
+    const refusals = refuseIf(
+      mode === "cleanup" && assumed,
+      "assumed-values",
+      `Project ${code(id)} was planned with assumed variable values, so nothing is removed. Name its \`varFiles\`.`,
+    );
+    const reconfigured = (applied?.get(id)?.settings ?? settings) !== settings;
+    const accept = hashOf([id, settings, vanished], 8);
+    if (!(vanished || reconfigured) || accepted.includes(accept)) return refusals;
+    const what = vanished ? "is gone" : "has another mode, account or variable files than at its last apply";
+    const message = `Project ${code(id)} ${what}. To allow its ${count(own.length, "removal")}, accept ${code(accept)}.`;
+    return [...refusals, { code: vanished ? "project-vanished" : "project-reconfigured", message, accept } as const];
+  });
+}
+
+export function summaries(operations: readonly Operation[]): string {
+  return listOf(operations.map(({ summary }) => summary));
+}

@@ -1,0 +1,49 @@
+import { unique } from "../access/collections.ts";
+import { objectKey } from "../access/entry.ts";
+import { hashOf } from "../access/json.ts";
+import { KINDS } from "../access/kinds.ts";
+import type { Mode, Operation } from "../access/operation.ts";
+import { requires } from "../clouds/models.ts";
+import type { Plan } from "../plan/plan.ts";
+
+export type WritingMode = Exclude<Mode, "review">;
+
+/** What to keep of a plan that someone was shown, in order to apply it later. Plain data, with nothing sensitive. */
+export interface Shown {
+  readonly operations: readonly string[];
+  /** Those of `operations` that cleanup would make. */
+  readonly leftovers: readonly string[];
+  readonly identities: readonly string[];
+  /** The change adds a grant, whose arrival will show that the manifests' owner has applied it. */
+  readonly addsGrants: boolean;
+}
+
+export function shownOf(plan: Plan): Shown {
+  return {
+    operations: plan.operations.map(({ id }) => id),
+    leftovers: operationsFor(plan, "cleanup").map(({ id }) => id),
+    identities: identitiesOf([...operationsFor(plan, "manage"), ...operationsFor(plan, "cleanup")]),
+    addsGrants: pendingGrants(plan).length > 0,
+  };
+}
+
+/** The operations that are Latchkey's to make in one mode, in the plan's order. */
+export function operationsFor({ operations }: Plan, mode: WritingMode): Operation[] {
+  const own = operations.filter((operation) => operation.mode === mode);
+  return mode === "manage" ? own : own.filter(({ action, leftover }) => action === "remove" && leftover);
+}
+
+/** The grants, of any project, that the cloud does not show yet. */
+export function pendingGrants({ operations }: Plan): Operation[] {
+  return operations.filter((operation) => operation.action === "put" && bearsOnAccess(operation));
+}
+
+export function bearsOnAccess({ entry }: Operation): boolean {
+  return KINDS[entry.kind].nature !== "detail";
+}
+
+/** The objects written and those they need, hashed because names can be sensitive. Nobody writes AWS's policies. */
+export function identitiesOf(operations: readonly Operation[]): string[] {
+  const slots = operations.flatMap(({ entry }) => [entry, ...requires(entry)]);
+  return unique(slots.filter(({ on }) => !on.startsWith("aws-policy/")).map((slot) => hashOf(objectKey(slot), 32)));
+}

@@ -1,0 +1,116 @@
+import { uniqueBy } from "../access/collections.ts";
+import { keyOf } from "../access/entry.ts";
+import { UserError } from "../access/errors.ts";
+import type { Operation } from "../access/operation.ts";
+import { oneLine } from "../access/text.ts";
+import type { CloudReader, CloudWriter } from "../clouds/cloud.ts";
+import type { Journal, JournalRow, Run } from "../store/journal.ts";
+import type { Lease } from "../store/leases.ts";
+import { look, type Patience, unseen } from "./confirm.ts";
+import { summaries } from "./gates/plan.ts";
+
+export interface Failure {
+  /** Safe to publish. */
+  readonly reason: string;
+  /** The writer's own words. They may name what only the cloud knows, so a public repository is not shown them. */
+  readonly cause?: string;
+}
+
+interface Writing {
+  readonly store: { readonly journal: Journal };
+  readonly run: Run;
+  readonly lease: Lease;
+  readonly reader: CloudReader;
+  readonly writer: CloudWriter;
+  readonly patience: Patience;
+  readonly onProgress?: (step: string) => void;
+}
+
+/** Stops at the first failure. Each phase is seen in the cloud before the next begins, and all of them at the end. */
+export async function writeInOrder(
+  writing: Writing,
+  operations: readonly Operation[],
+  earlier: readonly JournalRow[],
+): Promise<Failure | undefined> {
+  await settleEarlier(writing, earlier, operations);
+  const phases = phasesOf(operations);
+  for (const phase of phases) {
+    const last = phase === phases.at(-1);
+    const failure = (await writePhase(writing, phase)) ?? (await confirm(writing, last ? finalSay(operations) : phase));
+    if (failure) return failure;
+  }
+  return undefined;
+}
+
+/** Runs of grants and runs of removals. Batching each apart keeps a revoke from riding along with an early grant. */
+function phasesOf(operations: readonly Operation[]): Operation[][] {
+  const phases: Operation[][] = [];
+  for (const operation of operations) {
+    const phase = phases.at(-1);
+    if (phase && (phase[0]?.action === "remove") === (operation.action === "remove")) phase.push(operation);
+    else phases.push([operation]);
+  }
+  return phases;
+}
+
+/** A slot that is removed and then put back must end as its last operation says. */
+function finalSay(operations: readonly Operation[]): Operation[] {
+  return uniqueBy(operations.toReversed(), ({ entry }) => keyOf(entry)).toReversed();
+}
+
+async function writePhase(writing: Writing, phase: readonly Operation[]): Promise<Failure | undefined> {
+  const { store, run, lease, writer, patience } = writing;
+  const adoptions = phase.filter(({ action }) => action === "adopt");
+  if (adoptions.length > 0) await store.journal.begin(lease, run, adoptions);
+  const writes = phase.filter(({ action }) => action !== "adopt");
+
+  for (const batch of writer.batch(writes)) {
+    patience.signal?.throwIfAborted();
+    writing.onProgress?.(summaries(batch));
+    const rows = await store.journal.begin(lease, run, batch);
+    try {
+      lease.check();
+      await writer.write(batch, lease.check);
+    } catch (error) {
+      lease.check();
+      if (!(error instanceof UserError)) throw error;
+      await store.journal.mark(rows, "failed");
+      // One look, so that the report can tell what is in place from what was only sent.
+      await confirm({ ...writing, patience: { patienceMs: 0 } }, phase);
+      return { reason: `This could not be done: ${summaries(batch)}.`, cause: oneLine(error.message) };
+    }
+    await store.journal.mark(rows, "written");
+  }
+  return undefined;
+}
+
+async function confirm(writing: Writing, operations: readonly Operation[]): Promise<Failure | undefined> {
+  const { store, run, lease, reader, patience } = writing;
+  const missing = await unseen(reader, operations, patience);
+  lease.check();
+  const isSeen = new Map(operations.map(({ id }) => [id, true]));
+  for (const { id } of missing) isSeen.set(id, false);
+  const rows = uniqueBy((await store.journal.ofRun(run.id)).toReversed(), ({ operation }) => operation);
+  const seen = rows.filter(({ operation, state }) => isSeen.get(operation) && state !== "confirmed");
+  const undone = rows.filter(({ operation, state }) => isSeen.get(operation) === false && state === "confirmed");
+  await store.journal.mark(idsOf(seen), "confirmed");
+  await store.journal.mark(idsOf(undone), "written");
+  return missing.length > 0 ? { reason: `The cloud does not show this: ${summaries(missing)}.` } : undefined;
+}
+
+/** An earlier attempt may have died between a write and its record. What no longer needs doing, and shows, was done. */
+async function settleEarlier(writing: Writing, earlier: readonly JournalRow[], planned: readonly Operation[]) {
+  const toDo = new Set(planned.map(({ id }) => id));
+  const open = uniqueBy(earlier.toReversed(), ({ operation }) => operation).filter(
+    ({ operation, state }) => state !== "confirmed" && !toDo.has(operation),
+  );
+  if (open.length === 0) return;
+  const { state, wasRead } = await look(
+    writing.reader,
+    open.map(({ slot }) => slot),
+  );
+  const done = open.filter(({ slot, action }) => wasRead(slot) && (action === "remove") === !state.get(slot));
+  await writing.store.journal.mark(idsOf(done), "confirmed");
+}
+
+const idsOf = (rows: readonly JournalRow[]) => rows.map(({ id }) => id);

@@ -1,0 +1,139 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { RULES } from "../../../src/access/rules.ts";
+import { planGates } from "../../../src/apply/gates/plan.ts";
+import { REASON_CODES } from "../../../src/apply/gates/refusal.ts";
+import { binding } from "../../../src/clouds/google/model.ts";
+import { iamEntry } from "../../../src/clouds/iam/model.ts";
+import { lakeEntry, SETTINGS } from "../../../src/clouds/lakeformation/model.ts";
+import { ACCOUNT, applyConfig, attached, codes, operation, PROJECT, planOf, project } from "../support.ts";
+
+const grant = operation("put", attached("New"));
+const removal = operation("remove", attached("Old"));
+const leftover = { ...removal, mode: "cleanup", leftover: true };
+const refusals = (plan, terms = {}) => planGates(plan, plan.projects[0].mode, { config: applyConfig(), ...terms });
+const gate = (plan, terms = {}) => codes(refusals(plan, terms));
+
+test("a plain change passes, unless it was planned offline", () => {
+  expect(gate(planOf([grant, removal]))).toEqual([]);
+  expect(gate(planOf([grant], { checkedAgainst: [] }))).toEqual(["offline-plan"]);
+});
+
+test("one withheld operation stops the rest, unless it is another tool's to make", () => {
+  const withheld = { ...grant, withheld: "Its name is unknown." };
+  expect(gate(planOf([removal, withheld]))).toEqual(["withheld"]);
+  expect(gate(planOf([removal, { ...withheld, mode: "review" }]))).toEqual([]);
+});
+
+describe("findings", () => {
+  const found = (rule, changes = {}) => {
+    const { family, severity } = RULES[rule];
+    const finding = {
+      id: "f1",
+      rule,
+      family,
+      severity,
+      introduced: true,
+      title: "T",
+      message: "M",
+      projects: [PROJECT],
+    };
+    return planOf([grant], { findings: [{ ...finding, ...changes }] });
+  };
+
+  test.each([
+    ["a lockout blocks", found("bucket-lockout"), ["unaccepted-error"]],
+    ["a warning does not", found("public-access"), []],
+    ["nor does an error in a project that another tool applies", found("quota", { projects: ["other"] }), []],
+    ["nor the leftover that the apply removes", found("quota", { family: "non-detaching" }), []],
+    ["nor an old misspelling", found("unknown-action", { introduced: false }), []],
+    ["an old contradiction does", found("writers-fight", { introduced: false }), ["unaccepted-error"]],
+  ])("%s", (_, plan, expected) => expect(gate(plan)).toEqual(expected));
+
+  test("accepting lifts an error, but never makes Latchkey a second writer of Terraform state", () => {
+    expect(gate(found("bucket-lockout"), { accepted: ["f1"] })).toEqual([]);
+    expect(gate(found("manage-refused"), { accepted: ["f1"] })).toEqual(["manage-refused"]);
+  });
+});
+
+test.each([
+  ["unreadable", PROJECT, grant, ["unchecked"]],
+  ["unknown", PROJECT, undefined, ["unchecked"]],
+  ["unsupported", PROJECT, grant, []],
+  ["unreadable", "other", grant, []],
+  ["unsupported", PROJECT, removal, ["unchecked"]],
+  ["unreadable", "other", leftover, ["unchecked"]],
+])("what is %s in %s blocks only what may depend on it (%#)", (cause, project, planned, expected) => {
+  const unchecked = [{ file: "a.yaml", line: 1, side: "head", cause, project, reason: "R" }];
+  expect(gate(planOf(planned ? [planned] : [], { unchecked }))).toEqual(expected);
+});
+
+describe("removals", () => {
+  const many = (length, entryOf) => planOf(Array.from({ length }, (_, n) => operation("remove", entryOf(`P${n}`))));
+
+  test("ten pass by default and eleven do not, but tags are not access", () => {
+    expect(gate(many(10, attached))).toEqual([]);
+    expect(gate(many(11, attached))).toEqual(["too-many-removals"]);
+    expect(gate(many(11, (key) => iamEntry("tag", ACCOUNT, "role/reports", [key])))).toEqual([]);
+  });
+
+  test("none is made while another repository's declarations are unknown", () => {
+    expect(gate(planOf([removal]), { unreadRepositories: 1 })).toEqual(["others-unknown"]);
+    expect(gate(planOf([grant]), { unreadRepositories: 1 })).toEqual([]);
+  });
+
+  test("cleanup never acts on assumed values", () => {
+    const projects = [project({ mode: "cleanup", assumed: true })];
+    expect(gate(planOf([leftover], { projects }))).toEqual(["assumed-values"]);
+  });
+
+  test.each([
+    ["project-vanished", { vanished: true }],
+    ["project-reconfigured", { settings: "s2" }],
+  ])("%s needs consent, which covers that one change", (code, changes) => {
+    const applied = new Map([[PROJECT, { settings: "s1" }]]);
+    const plan = planOf([removal], { projects: [project(changes)] });
+    expect(gate(plan, { applied })).toEqual([code]);
+    const accepted = [refusals(plan, { applied })[0].accept];
+    expect(gate(plan, { applied, accepted })).toEqual([]);
+    expect(gate({ ...plan, projects: [project({ ...changes, settings: "s3" })] }, { applied, accepted })).toEqual([
+      code,
+    ]);
+    expect(gate({ ...plan, operations: [grant] }, { applied })).toEqual([]);
+  });
+});
+
+describe("protected principals", () => {
+  const isRefused = (glob, entry, changes = {}) =>
+    gate(planOf([operation("put", entry)], changes), { config: applyConfig({ protectedPrincipals: [glob] }) }).length >
+    0;
+  const arn = `arn:aws:iam::${ACCOUNT}:role/ops/break-glass`;
+  const member = binding("bucket/assets", "roles/storage.admin", "group:root@example.com");
+
+  test.each([
+    ["break-*", attached("A", "Break-Glass")],
+    ["role/break-glass", attached("A", "break-glass")],
+    [arn, attached("A", "break-glass")],
+    ["arn:aws:iam::*:role/break-*", attached("A", "break-glass")],
+    ["*break-glass", attached("A", "break-glass")],
+    ["break-glass", lakeEntry("lake-admin", `${ACCOUNT}/us-east-1`, SETTINGS, [arn])],
+    ["user/root", iamEntry("membership", ACCOUNT, "group/admins", ["root"])],
+    ["root@example.com", member],
+    ["group:*@example.com", member],
+  ])("%s protects its principal and no other", (glob, entry) => {
+    expect(isRefused(glob, entry)).toBe(true);
+    expect(isRefused(glob, attached("break-glass", "reports"))).toBe(false);
+  });
+
+  test("editing a policy changes the access of the role that holds it", () => {
+    const document = iamEntry("policy-document", ACCOUNT, "policy/shared", [], {});
+    const heldBy = (role) => ({ effects: [{ principal: `role \`${role}\``, gains: [], losses: ["s3"] }] });
+    expect(isRefused("break-glass", document, heldBy("break-glass"))).toBe(true);
+    expect(isRefused("break-glass", document, heldBy("reports"))).toBe(false);
+  });
+});
+
+test("every reason code is documented", () => {
+  const page = readFileSync(new URL("../../../docs/applying.md", import.meta.url), "utf8");
+  expect(REASON_CODES.filter((code) => !page.includes(`| \`${code}\` |`))).toEqual([]);
+});
