@@ -32,25 +32,33 @@ export async function writeInOrder(
   operations: readonly Operation[],
   earlier: readonly JournalRow[],
 ): Promise<Failure | undefined> {
+  const { store, run, lease, writer } = writing;
   await settleEarlier(writing, earlier, operations);
-  const phases = phasesOf(operations);
-  for (const phase of phases) {
-    const last = phase === phases.at(-1);
-    const failure = (await writePhase(writing, phase)) ?? (await confirm(writing, last ? finalSay(operations) : phase));
-    if (failure) return failure;
+  const adoptions = operations.filter(({ action }) => action === "adopt");
+  if (adoptions.length > 0) await store.journal.begin(lease, run, adoptions);
+
+  const batches = writer.batch(operations.filter(({ action }) => action !== "adopt"));
+  let unconfirmed = adoptions;
+  for (const [index, batch] of batches.entries()) {
+    if (startsPhase(batch, batches[index - 1])) {
+      const failure = await confirm(writing, unconfirmed);
+      if (failure) return failure;
+      unconfirmed = [];
+    }
+    unconfirmed.push(...batch);
+    const failure = await writeBatch(writing, batch);
+    if (failure) {
+      // One look, so that the report can tell what is in place from what was only sent.
+      await confirm({ ...writing, patience: { patienceMs: 0 } }, unconfirmed);
+      return failure;
+    }
   }
-  return undefined;
+  return confirm(writing, finalSay(operations));
 }
 
-/** Runs of grants and runs of removals. Batching each apart keeps a revoke from riding along with an early grant. */
-function phasesOf(operations: readonly Operation[]): Operation[][] {
-  const phases: Operation[][] = [];
-  for (const operation of operations) {
-    const phase = phases.at(-1);
-    if (phase && (phase[0]?.action === "remove") === (operation.action === "remove")) phase.push(operation);
-    else phases.push([operation]);
-  }
-  return phases;
+/** A phase is a run of grants, a run of removals, or one request that has both. */
+function startsPhase(batch: readonly Operation[], previous: readonly Operation[] | undefined): boolean {
+  return previous !== undefined && new Set([...previous, ...batch].map(({ action }) => action)).size > 1;
 }
 
 /** A slot that is removed and then put back must end as its last operation says. */
@@ -58,29 +66,21 @@ function finalSay(operations: readonly Operation[]): Operation[] {
   return uniqueBy(operations.toReversed(), ({ entry }) => keyOf(entry)).toReversed();
 }
 
-async function writePhase(writing: Writing, phase: readonly Operation[]): Promise<Failure | undefined> {
+async function writeBatch(writing: Writing, batch: readonly Operation[]): Promise<Failure | undefined> {
   const { store, run, lease, writer, patience } = writing;
-  const adoptions = phase.filter(({ action }) => action === "adopt");
-  if (adoptions.length > 0) await store.journal.begin(lease, run, adoptions);
-  const writes = phase.filter(({ action }) => action !== "adopt");
-
-  for (const batch of writer.batch(writes)) {
-    patience.signal?.throwIfAborted();
-    writing.onProgress?.(summaries(batch));
-    const rows = await store.journal.begin(lease, run, batch);
-    try {
-      lease.check();
-      await writer.write(batch, lease.check);
-    } catch (error) {
-      lease.check();
-      if (!(error instanceof UserError)) throw error;
-      await store.journal.mark(rows, "failed");
-      // One look, so that the report can tell what is in place from what was only sent.
-      await confirm({ ...writing, patience: { patienceMs: 0 } }, phase);
-      return { reason: `This could not be done: ${summaries(batch)}.`, cause: oneLine(error.message) };
-    }
-    await store.journal.mark(rows, "written");
+  patience.signal?.throwIfAborted();
+  writing.onProgress?.(summaries(batch));
+  const rows = await store.journal.begin(lease, run, batch);
+  try {
+    lease.check();
+    await writer.write(batch, lease.check);
+  } catch (error) {
+    lease.check();
+    if (!(error instanceof UserError)) throw error;
+    await store.journal.mark(rows, "failed");
+    return { reason: `This could not be done: ${summaries(batch)}.`, cause: oneLine(error.message) };
   }
+  await store.journal.mark(rows, "written");
   return undefined;
 }
 

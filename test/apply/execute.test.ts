@@ -78,6 +78,14 @@ describe("reading back", () => {
     expect([outcome.status, world.states(outcome)]).toEqual(["failed", ["unconfirmed", "done"]]);
   });
 
+  test("a request that both grants and revokes waits for the grants before it", async () => {
+    const second = operation("put", attached("Second"));
+    const world = await worldOf([revoke.entry], [grant, second, revoke]);
+    world.request.writer.batch = () => [[grant], [second, revoke]];
+    world.beforeWrite = async () => false;
+    expect(world.states(await execute(world.request))).toEqual(["unconfirmed", "not-started", "not-started"]);
+  });
+
   test("a removal that the cloud forces first stays first", async () => {
     const first = { ...revoke, goesFirst: "The quota is full." };
     const world = await worldOf([revoke.entry], [first, grant]);
