@@ -27,9 +27,9 @@ export function shownOf(plan: Plan): Shown {
   };
 }
 
-/** The operations that are Latchkey's to make in one mode, in the plan's order. */
+/** The operations that are Latchkey's to make in one mode, in the plan's order. Read-only kinds are another tool's. */
 export function operationsFor({ operations }: Plan, mode: WritingMode): Operation[] {
-  const own = operations.filter((operation) => operation.mode === mode);
+  const own = operations.filter((operation) => operation.mode === mode && !KINDS[operation.entry.kind].readOnly);
   return mode === "manage" ? own : own.filter(({ action, leftover }) => action === "remove" && leftover);
 }
 

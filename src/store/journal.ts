@@ -1,5 +1,6 @@
 import type { Selectable } from "kysely";
 import type { Slot } from "../access/entry.ts";
+import type { Json } from "../access/json.ts";
 import type { Operation } from "../access/operation.ts";
 import { type Database, inChunks } from "./database.ts";
 import type { Lease } from "./leases.ts";
@@ -22,6 +23,7 @@ export interface HistoryRow extends Omit<Run, "id"> {
   readonly project: string;
   readonly action: Operation["action"];
   readonly summary: string;
+  /** JSON text, or `(sensitive)`. Absent where there is no value beyond being present. */
   readonly before?: string;
   readonly after?: string;
   readonly state: WriteState;
@@ -54,28 +56,11 @@ export interface Journal {
 }
 
 export function journalIn({ db, now }: Database): Journal {
-  const rowOf = (run: Run, { id, action, project, summary, values, entry: { kind, place, on, item } }: Operation) => ({
-    run: run.id,
-    repository: run.repository,
-    commit_sha: run.commit,
-    pull_request: run.pullRequest ?? null,
-    actor: run.actor,
-    project,
-    operation: id,
-    action,
-    slot: JSON.stringify({ kind, place, on, item }),
-    summary,
-    value_before: values?.before ?? null,
-    value_after: values?.after ?? null,
-    state: "started" as const,
-    updated_at: now,
-  });
-
   return {
     begin: (lease, run, operations) =>
       lease.fenced(async (queries) => {
         const ids: number[] = [];
-        for (const chunk of inChunks(operations.map((operation) => rowOf(run, operation)))) {
+        for (const chunk of inChunks(operations.map((operation) => ({ ...rowOf(run, operation), updated_at: now })))) {
           const rows = await queries.insertInto("journal").values(chunk).returning("id").execute();
           ids.push(...rows.map(({ id }) => id));
         }
@@ -109,6 +94,29 @@ export function journalIn({ db, now }: Database): Journal {
         .execute();
       return rows.map(historyRow);
     },
+  };
+}
+
+function rowOf(run: Run, { id, action, entry, before, sensitive, project, summary }: Operation) {
+  const { kind, place, on, item, value } = entry;
+  const textOf = (shown: Json | undefined) => {
+    if (shown === undefined || shown === true) return null;
+    return sensitive ? "(sensitive)" : JSON.stringify(shown);
+  };
+  return {
+    run: run.id,
+    repository: run.repository,
+    commit_sha: run.commit,
+    pull_request: run.pullRequest ?? null,
+    actor: run.actor,
+    project,
+    operation: id,
+    action,
+    slot: JSON.stringify({ kind, place, on, item }),
+    summary,
+    value_before: textOf(action === "put" ? before : value),
+    value_after: textOf(action === "remove" ? undefined : value),
+    state: "started" as const,
   };
 }
 

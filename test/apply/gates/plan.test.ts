@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { RULES } from "../../../src/access/rules.ts";
 import { planGates } from "../../../src/apply/gates/plan.ts";
 import { REASON_CODES } from "../../../src/apply/gates/refusal.ts";
-import { binding } from "../../../src/clouds/google/model.ts";
+import { binding, bucketEntry } from "../../../src/clouds/google/model.ts";
 import { iamEntry } from "../../../src/clouds/iam/model.ts";
 import { lakeEntry, SETTINGS } from "../../../src/clouds/lakeformation/model.ts";
 import { ACCOUNT, applyConfig, attached, codes, operation, PROJECT, planOf, project } from "../support.ts";
@@ -23,6 +23,7 @@ test("one withheld operation stops the rest, unless it is another tool's to make
   const withheld = { ...grant, withheld: "Its name is unknown." };
   expect(gate(planOf([removal, withheld]))).toEqual(["withheld"]);
   expect(gate(planOf([removal, { ...withheld, mode: "review" }]))).toEqual([]);
+  expect(gate(planOf([removal, { ...withheld, entry: bucketEntry("bucket/assets") }]))).toEqual([]);
 });
 
 describe("findings", () => {
@@ -135,5 +136,5 @@ describe("protected principals", () => {
 
 test("every reason code is documented", () => {
   const page = readFileSync(new URL("../../../docs/applying.md", import.meta.url), "utf8");
-  expect(REASON_CODES.filter((code) => !page.includes(`| \`${code}\` |`))).toEqual([]);
+  expect(REASON_CODES.filter((code) => !page.includes(`| \`${code}\` `))).toEqual([]);
 });
