@@ -1,0 +1,34 @@
+import { keyOf, type Slot, splitObject } from "../../access/entry.ts";
+import { code } from "../../access/text.ts";
+import type { ServiceModel } from "../model.ts";
+import { defaultBindings } from "./acl.ts";
+import { bindingParts, bucketEntry, describeMember } from "./model.ts";
+
+function describeBinding(slot: Slot): string {
+  const { role, condition, member } = bindingParts(slot);
+  return `${code(role)} for ${describeMember(member)}${condition ? " under a condition" : ""}`;
+}
+
+export const googleModel: ServiceModel = {
+  describe(slot) {
+    const [type, name] = splitObject(slot.on);
+    const object = `${type.replaceAll("_", " ")} ${code(name)}`;
+    const [first = ""] = slot.item;
+    if (slot.kind === "bucket") return { object, what: "exists" };
+    if (slot.kind === "bucket-setting") return { object, what: code(first) };
+    if (slot.kind === "default-object-acl")
+      return { object, what: `default object access for ${describeMember(first)}` };
+    return { object, what: describeBinding(slot) };
+  },
+
+  requires: ({ kind, on }) => (kind === "bucket" || kind === "google-binding" ? [] : [bucketEntry(on)]),
+
+  defaults: ({ on }, createdWith) =>
+    defaultBindings(
+      on,
+      createdWith.some(({ item, value }) => item[0] === "uniformAccess" && value === true),
+    ),
+
+  isDefault: (entry) =>
+    entry.kind === "bucket-binding" && defaultBindings(entry.on, true).some((slot) => keyOf(slot) === keyOf(entry)),
+};

@@ -1,0 +1,75 @@
+import { splitObject } from "../../access/entry.ts";
+import { UserError } from "../../access/errors.ts";
+import type { Operation } from "../../access/operation.ts";
+import { code } from "../../access/text.ts";
+import type { Batch } from "../batches.ts";
+import type { CloudError } from "../failure.ts";
+import { LEGACY_ROLES } from "./acl.ts";
+import { findBucket } from "./buckets.ts";
+import { editedAcl, editedPolicy } from "./edits.ts";
+import { type Home, homeOf, localMember, teamOf } from "./members.ts";
+import { bindingParts } from "./model.ts";
+import type { GoogleSession } from "./session.ts";
+
+/** Public access prevention is a 412 too, and only its message tells it from a stale etag. */
+function isStale({ code: status, message }: CloudError): boolean {
+  return status === "409" || (status === "412" && !/public access prevention/i.test(message));
+}
+
+/** IAM names a project's team by id. One that is known only by number can be written only as an ACL entry. */
+function needsAcl({ entry }: Operation, home: Home): boolean {
+  if (entry.kind === "default-object-acl") return true;
+  const { role, condition, member } = bindingParts(entry);
+  const byNumber = teamOf(localMember(member, home))?.byNumber ?? false;
+  return byNumber && !condition && Object.values(LEGACY_ROLES).includes(role);
+}
+
+async function writePolicy(
+  { reads, writes }: GoogleSession,
+  name: string,
+  operations: readonly Operation[],
+  home: Home,
+) {
+  const policy = editedPolicy(await reads.getBucketPolicy(name), operations, home);
+  if (policy) await writes.setBucketPolicy(name, policy);
+}
+
+async function writeAcls({ reads, writes }: GoogleSession, name: string, operations: readonly Operation[], home: Home) {
+  const bucket = await reads.getBucket(name);
+  // A bucket whose ACLs we may not see comes without them, and writing a whole list then would wipe them.
+  if (!bucket.acl) await reads.getBucketPolicy(name);
+  const ofKind = (kind: string) => operations.filter(({ entry }) => entry.kind === kind);
+  const acl = editedAcl(bucket.acl ?? [], ofKind("bucket-binding"), home);
+  const defaultObjectAcl = editedAcl(bucket.defaultObjectAcl ?? [], ofKind("default-object-acl"), home);
+  if (!acl && !defaultObjectAcl) return;
+  // An empty list is ignored. `private` is how to ask for one.
+  const emptied = (list?: readonly unknown[]) => (list?.length === 0 ? "private" : undefined);
+  const predefined = { predefinedAcl: emptied(acl), predefinedDefaultObjectAcl: emptied(defaultObjectAcl) };
+  await writes.patchBucket(bucket, { acl, defaultObjectAcl }, predefined);
+}
+
+/** Checks that the bucket is within reach, and returns the step that edits it. */
+export async function prepareBucket(sessions: readonly GoogleSession[], batch: Batch): Promise<() => Promise<void>> {
+  const name = splitObject(batch[0].entry.on)[1];
+  const found = await findBucket(sessions, name);
+  if (!found && batch.some(({ action }) => action === "put")) {
+    throw new UserError(`Bucket ${code(name)} does not exist, and Latchkey does not create buckets.`);
+  }
+  if (!found || batch[0].action === "adopt") return async () => {};
+  const home = homeOf(found.owner.project, found.bucket);
+  const inAcl = batch.filter((operation) => needsAcl(operation, home));
+  const inPolicy = batch.filter((operation) => !needsAcl(operation, home));
+  // Where both are written, the ACL's grants go before the policy's removals, and its removals after the grants.
+  const early = inAcl.filter(({ action }) => action === "put" || !inPolicy.some((other) => other.action === "put"));
+  const steps = [
+    [writeAcls, early],
+    [writePolicy, inPolicy],
+    [writeAcls, inAcl.filter((operation) => !early.includes(operation))],
+  ] as const;
+  return async () => {
+    for (const [write, operations] of steps) {
+      if (operations.length > 0)
+        await found.owner.pacer.outlast(isStale, () => write(found.owner, name, operations, home));
+    }
+  };
+}

@@ -1,0 +1,53 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit, { type LimitFunction } from "p-limit";
+import { CloudError } from "./failure.ts";
+
+const FIRST_DELAY_MS = 100;
+const CALLS_AT_ONCE = 8;
+/** With the default first delay these last about 5 s, 40 s and 85 s. IAM's own writes take seconds to be seen. */
+const ATTEMPTS = { transient: 7, throttled: 10, lagging: 14 };
+const LONGEST_DELAY_FACTOR = 150;
+
+interface Gate {
+  readonly limit: LimitFunction;
+  /** Settles when calls may start again after a throttled one. */
+  open: Promise<void>;
+}
+
+/** Clouds throttle by account, so every connection in the process goes through the account's one gate. */
+const gates = new Map<string, Gate>();
+
+export interface Pacer {
+  /** Makes one call within the account's limit, and repeats it while it is throttled or gets no proper answer. */
+  call<T>(send: () => Promise<T>): Promise<T>;
+  /** Repeats a whole step while it fails in a way that the cloud catching up with itself would mend. */
+  outlast<T>(isLag: (error: CloudError) => boolean, step: () => Promise<T>, attempts?: number): Promise<T>;
+}
+
+export function pacerFor(account: string, firstDelayMs = FIRST_DELAY_MS): Pacer {
+  const gate = gates.get(account) ?? { limit: pLimit(CALLS_AT_ONCE), open: Promise.resolve() };
+  gates.set(account, gate);
+
+  async function repeat<T>(step: () => Promise<T>, attemptsFor: (error: CloudError) => number): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await step();
+      } catch (error) {
+        if (!(error instanceof CloudError) || attempt >= attemptsFor(error)) throw error;
+        const factor = Math.min(2 ** (attempt - 1), LONGEST_DELAY_FACTOR);
+        const pause = sleep(firstDelayMs * factor * (0.5 + Math.random() / 2));
+        if (error.kind === "throttled") gate.open = pause;
+        await pause;
+      }
+    }
+  }
+
+  return {
+    call: (send) =>
+      repeat(
+        () => gate.limit(() => gate.open.then(send)),
+        ({ kind }) => (kind === "throttled" || kind === "transient" ? ATTEMPTS[kind] : 0),
+      ),
+    outlast: (isLag, step, attempts = ATTEMPTS.lagging) => repeat(step, (error) => (isLag(error) ? attempts : 0)),
+  };
+}

@@ -1,0 +1,204 @@
+import { groupBy } from "../../../src/access/collections.ts";
+import { keyOf } from "../../../src/access/entry.ts";
+import { objectOfArn, objectSlot } from "../../../src/clouds/iam/model.ts";
+import { ALL_TABLES, lakeEntry, SETTINGS, targetObject, targetOf } from "../../../src/clouds/lakeformation/model.ts";
+import { resourceOf, targetOfResource } from "../../../src/clouds/lakeformation/resource.ts";
+import { settingsEntries } from "../../../src/clouds/lakeformation/settings.ts";
+import { splitPlace } from "../../../src/clouds/places.ts";
+import { pageOf, Refusal, replaceAll } from "../world.ts";
+
+const VALID = {
+  database: ["ALL", "ALTER", "CREATE_TABLE", "DESCRIBE", "DROP"],
+  table: ["ALL", "ALTER", "DELETE", "DESCRIBE", "DROP", "INSERT", "SELECT"],
+  columns: ["SELECT"],
+  location: ["DATA_LOCATION_ACCESS"],
+};
+
+const invalid = (message) => new Refusal(400, "InvalidInputException", message);
+const notFound = (what) => new Refusal(400, "EntityNotFoundException", `${what} not found.`);
+const principal = (DataLakePrincipalIdentifier) => ({ DataLakePrincipalIdentifier });
+
+/** The entry of the database or table that a target is, or is part of. Undefined for targets outside Glue. */
+export function glueObject(place, { type, catalog, database, table }) {
+  if (!database) return undefined;
+  const whole = type === "database" || table === ALL_TABLES ? { type: "database" } : { type: "table", table };
+  return lakeEntry("lake-target", place, targetObject(place, { ...whole, catalog, database }), []);
+}
+
+/** How the service lists a grant: with its catalog, and with `SELECT` on a table as a row on all its columns. */
+function listedResource(place, on, isSelect) {
+  const { account } = splitPlace({ place });
+  const resource = resourceOf({ catalog: account, ...targetOf({ on }) }, account);
+  if (!resource.Table) return resource;
+  const { TableWildcard, ...table } = { Name: "ALL_TABLES", ...resource.Table };
+  return isSelect ? { TableWithColumns: { ...table, ColumnWildcard: {} } } : { Table: { ...table, TableWildcard } };
+}
+
+export function lakeCalls(world, place) {
+  const all = (kind, on = undefined, ...item) => world.state.within({ kind, place, on, item });
+
+  function existing(Resource) {
+    const target = targetOfResource(Resource);
+    const object = glueObject(place, target);
+    if (object && !world.state.get(object)) throw notFound("Resource");
+    return { target, on: targetObject(place, target) };
+  }
+
+  /** Administrators can describe everything, which lists like a grant and cannot be revoked. */
+  const implicit = () =>
+    all("lake-admin").flatMap(({ item: [admin] }) =>
+      all("lake-target").map(({ on }) => lakeEntry("lake-grant", place, on, [admin, "DESCRIBE"])),
+    );
+
+  function grant({ Principal, Resource, Permissions, PermissionsWithGrantOption = [] }) {
+    const { target, on } = existing(Resource);
+    const id = Principal.DataLakePrincipalIdentifier;
+    const local = objectOfArn(id);
+    if (local && place.startsWith(local.account) && !world.state.get(objectSlot(local.account, local.on))) {
+      throw invalid(`Invalid principal, arn: ${id}`);
+    }
+    const tableOf = (other) => glueObject(place, targetOf(other))?.on;
+    const clashes = (other) =>
+      tableOf(other) === tableOf({ on }) &&
+      (targetOf(other).type === "columns") !== (target.type === "columns") &&
+      other.item[1] === "SELECT";
+    const wrong =
+      Permissions.some((permission) => !(VALID[target.type] ?? Permissions).includes(permission)) ||
+      PermissionsWithGrantOption.some((permission) => !Permissions.includes(permission)) ||
+      (Permissions.includes("SELECT") && all("lake-grant", undefined, id).some(clashes));
+    if (wrong) throw invalid("Permissions modification is invalid.");
+    replaceAll(world, [], named(on, id, Permissions, PermissionsWithGrantOption));
+  }
+
+  const named = (on, id, permissions, options) => [
+    ...permissions.map((permission) => lakeEntry("lake-grant", place, on, [id, permission])),
+    ...options.map((permission) => lakeEntry("lake-grant-option", place, on, [id, permission])),
+  ];
+
+  function revoke({ Principal, Resource, Permissions, PermissionsWithGrantOption = [] }) {
+    const [{ on }, id] = [existing(Resource), Principal.DataLakePrincipalIdentifier];
+    if (!named(on, id, Permissions, PermissionsWithGrantOption).every((entry) => world.state.get(entry))) {
+      throw invalid("No permissions revoked. Grantee does not have the permissions.");
+    }
+    replaceAll(world, named(on, id, Permissions, [...Permissions, ...PermissionsWithGrantOption]));
+  }
+
+  const inBatch = (change) => (input) => {
+    if (input.Entries.length > 20) throw invalid("A batch holds at most 20 entries.");
+    const Failures = input.Entries.flatMap((RequestEntry) => {
+      try {
+        const injected = world.lakeEntryFaults.shift();
+        if (injected) throw new Refusal(400, injected, "Injected fault");
+        change(RequestEntry);
+        return [];
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        return [{ RequestEntry, Error: { ErrorCode: error.code, ErrorMessage: error.message } }];
+      }
+    });
+    return { Failures };
+  };
+
+  function isListed({ Resource, IncludeRelated }) {
+    if (!Resource) return () => true;
+    if (Resource.TableWithColumns) throw invalid("TableWithColumns is not a valid filter.");
+    const { on } = existing(Resource);
+    const parts = IncludeRelated === "TRUE" ? ["columns", "cells-filter"] : ["columns"];
+    return (entry) =>
+      entry.on === on || (parts.includes(targetOf(entry).type) && glueObject(place, targetOf(entry)).on === on);
+  }
+
+  const defaults = (type) =>
+    [...groupBy(all("lake-default", SETTINGS, type), ({ item }) => item[1])].map(([id, entries]) => ({
+      Principal: principal(id),
+      Permissions: entries.map(({ item }) => item[2]),
+    }));
+
+  return {
+    BatchGrantPermissions: inBatch(grant),
+    BatchRevokePermissions: inBatch(revoke),
+
+    ListPermissions(input) {
+      if (input.Principal && !input.Resource) throw invalid("Resource is mandatory.");
+      const grants = [...all("lake-grant"), ...implicit()].filter(isListed(input));
+      const rows = [...groupBy(grants, ({ on, item }) => `${on} ${item[0]} ${item[1] === "SELECT"}`).values()];
+      const { items, next } = pageOf(world, rows, input.NextToken, input.MaxResults);
+      const listed = items.map((row) => ({
+        Principal: principal(row[0].item[0]),
+        Resource: listedResource(place, row[0].on, row[0].item[1] === "SELECT"),
+        Permissions: [...new Set(row.map(({ item }) => item[1]))],
+        PermissionsWithGrantOption: row
+          .filter((entry) => world.state.get({ ...entry, kind: "lake-grant-option" }))
+          .map(({ item }) => item[1]),
+      }));
+      return { PrincipalResourcePermissions: listed, NextToken: next };
+    },
+
+    GetDataLakeSettings: () => ({
+      DataLakeSettings: {
+        ...world.lakeExtras.get(place),
+        DataLakeAdmins: all("lake-admin").map(({ item }) => principal(item[0])),
+        ReadOnlyAdmins: all("lake-read-only-admin").map(({ item }) => principal(item[0])),
+        TrustedResourceOwners: all("lake-trusted-owner").map(({ item }) => item[0]),
+        CreateDatabaseDefaultPermissions: defaults("database"),
+        CreateTableDefaultPermissions: defaults("table"),
+      },
+    }),
+
+    PutDataLakeSettings({ DataLakeSettings }) {
+      if (DataLakeSettings.DataLakeAdmins?.length > 30) throw invalid("At most 30 administrators.");
+      replaceAll(
+        world,
+        world.state.beside(lakeEntry("lake-admin", place, SETTINGS, [])),
+        settingsEntries(place, DataLakeSettings),
+      );
+      world.lakeExtras.set(place, DataLakeSettings);
+    },
+  };
+}
+
+export function glueCalls(world, place) {
+  const database = (name) => glueObject(place, { type: "database", database: name });
+  const table = (name, Name) => glueObject(place, { type: "table", database: name, table: Name });
+  const inside = (name) =>
+    [...world.state].filter(
+      (entry) => entry.place === place && entry.on.startsWith("{") && targetOf(entry).database === name,
+    );
+
+  function described(object) {
+    if (!world.state.get(object)) throw notFound("Entity");
+    return { Parameters: world.glueParameters.get(keyOf(object)) };
+  }
+
+  function create(object, { Parameters }) {
+    if (world.state.get(object)) throw new Refusal(400, "AlreadyExistsException", "Entity already exists.");
+    world.state.put(object);
+    world.glueParameters.set(keyOf(object), Parameters);
+  }
+
+  return {
+    GetDatabase: ({ Name }) => ({ Database: described(database(Name)) }),
+    GetTable: ({ DatabaseName, Name }) => ({ Table: described(table(DatabaseName, Name)) }),
+    GetTables: ({ DatabaseName }) => ({
+      TableList: inside(DatabaseName)
+        .filter((entry) => entry.kind === "lake-target" && targetOf(entry).table)
+        .map(described),
+    }),
+    CreateDatabase: ({ DatabaseInput }) => create(database(DatabaseInput.Name), DatabaseInput),
+    CreateTable({ DatabaseName, TableInput }) {
+      described(database(DatabaseName));
+      create(table(DatabaseName, TableInput.Name), TableInput);
+    },
+    DeleteDatabase({ Name }) {
+      described(database(Name));
+      replaceAll(world, inside(Name.toLowerCase()));
+    },
+    DeleteTable({ DatabaseName, Name }) {
+      described(table(DatabaseName, Name));
+      replaceAll(
+        world,
+        inside(DatabaseName.toLowerCase()).filter((entry) => targetOf(entry).table === Name.toLowerCase()),
+      );
+    },
+  };
+}
