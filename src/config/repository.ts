@@ -4,7 +4,8 @@ import { RULES, type Rule, SEVERITIES } from "../access/rules.ts";
 
 export { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH } from "./defaults.ts";
 
-export const awsAccount = z.string().regex(/^\d{12}$/, "an AWS account id is 12 digits");
+const ACCOUNT_FORM = "an AWS account id is 12 digits";
+export const awsAccount = z.string({ error: ACCOUNT_FORM }).regex(/^\d{12}$/, ACCOUNT_FORM);
 const mode = z.enum(MODES).describe("Who applies the manifests, and so what Latchkey may write");
 const glob = z.string().min(1, "a glob cannot be empty");
 export const globs = z.array(glob);

@@ -41,7 +41,8 @@ export function slipsOf(issue: z.core.$ZodIssue, schema: z.ZodType): Slip[] {
   if (input === undefined) return say(`${name} is required.`);
   // Reading an empty `sandbox:` or `names:` as absent would lift a restriction.
   if (input === null) return say(`${name} is empty. Give it a value or remove it.`);
-  if (issue.code === "invalid_type") return say(`${name} must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.`);
+  if (issue.code === "invalid_type" && issue.message.startsWith("Invalid input"))
+    return say(`${name} must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.`);
   if (issue.code === "invalid_value") {
     const wrong = typeof input === "object" ? JSON.stringify(input) : String(input);
     return say(`${name} cannot be ${code(wrong)}.${nearest(wrong, issue.values.map(String))}`);

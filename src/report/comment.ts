@@ -1,7 +1,7 @@
 import type { Position, Side } from "../access/finding.ts";
 import type { Change, Effect, Plan } from "../plan/plan.ts";
 import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
-import { pathInUrl } from "./markdown.ts";
+import { clip, pathInUrl } from "./markdown.ts";
 import { render, renderLargest } from "./render.ts";
 import { basisOf, conclusionOf, headlineOf, isLatchkeys, openFindings } from "./verdict.ts";
 
@@ -36,7 +36,9 @@ export interface Comment {
 /** What is seen without opening a fold. */
 const UNFOLDED = { findings: 5, unchecked: 5, effects: 8, changes: 12, writes: 10 };
 const MAX_PHRASES = 20;
+const MAX_LINK_LENGTH = 2000;
 const MAX_NOTICES = 10;
+const MAX_NOTICE_LENGTH = 500;
 /** No line is shorter than about 20 bytes, so more than this can never fit. */
 const MAX_ITEMS = 3000;
 
@@ -65,7 +67,7 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
     basis: basisOf(plan),
     sha: (context.headSha ?? context.commits?.head)?.slice(0, 7),
     digest: plan.digest,
-    notices: context.notices?.slice(0, MAX_NOTICES),
+    notices: context.notices?.slice(0, MAX_NOTICES).map((notice) => clip(notice, MAX_NOTICE_LENGTH)),
     unfolded: UNFOLDED,
     showTable: plan.changes.length <= UNFOLDED.changes && (plan.effects.length === 0 || plan.changes.some(isSurprise)),
     oneObject: plan.changes.every(({ object }) => object === plan.changes[0]?.object),
@@ -97,10 +99,8 @@ function share(lists: Readonly<Record<string, readonly unknown[]>>, room: number
 
 function placeOf({ file, line, side }: Position & { side: Side }, { repositoryUrl, commits }: CommentContext) {
   const commit = commits?.[side];
-  return {
-    place: `${file}:${line}`,
-    link: repositoryUrl && commit ? `${repositoryUrl}/blob/${commit}/${pathInUrl(file)}#L${line}` : undefined,
-  };
+  const link = repositoryUrl && commit && `${repositoryUrl}/blob/${commit}/${pathInUrl(file)}#L${line}`;
+  return { place: `${file}:${line}`, link: link && link.length <= MAX_LINK_LENGTH ? link : undefined };
 }
 
 function effectView({ principal, gains, losses }: Effect) {

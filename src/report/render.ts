@@ -1,17 +1,30 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Liquid } from "liquidjs";
 import { code, count, listOf } from "../access/text.ts";
 import { toLinkTarget, toMarkdown } from "./markdown.ts";
 
+const EXTENSION = ".md.liquid";
+/** In Markdown a blank line means something, so a line that holds only a tag must not leave one. */
+const LONE_TAG = /^(\{%(?:(?!%\}).)*%\})\r?\n/gm;
+
+function readTemplates(folder: string): Record<string, string> {
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(EXTENSION));
+  return Object.fromEntries(
+    files.map((file) => [
+      file.slice(0, -EXTENSION.length).replaceAll(sep, "/"),
+      readFileSync(join(folder, file), "utf8").replace(LONE_TAG, "$1"),
+    ]),
+  );
+}
+
 const liquid = new Liquid({
-  root: fileURLToPath(new URL("../../templates", import.meta.url)),
-  extname: ".md.liquid",
+  templates: readTemplates(fileURLToPath(new URL("../../templates", import.meta.url))),
   cache: true,
   strictFilters: true,
   jsTruthy: true,
-  // A line that holds only a tag leaves no blank line behind.
-  trimTagRight: true,
-  greedy: false,
+  relativeReference: false,
   outputEscape: (value: unknown) => toMarkdown(String(value ?? "")),
 });
 

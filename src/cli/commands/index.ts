@@ -11,6 +11,10 @@ export interface CommandModule {
 /** A command's file is loaded only when that command is named. */
 export const COMMANDS: readonly (readonly [name: string, summary: string, load: () => Promise<CommandModule>])[] = [
   ["plan", "say what a change will really do to cloud access", () => import("./plan.ts")],
+  ["apply", "make a change's operations in the cloud", () => import("./apply.ts")],
+  ["init", "write a repository config from the projects found", () => import("./init.ts")],
   ["serve", "run the GitHub App", () => import("./serve.ts")],
   ["setup", "register the GitHub App and save its keys", () => import("./setup.ts")],
+  ["doctor", "check the App, the store and each target's credentials", () => import("./doctor.ts")],
+  ["history", "list who applied what, with the values before and after", () => import("./history.ts")],
 ];

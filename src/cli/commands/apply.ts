@@ -1,0 +1,94 @@
+import { randomUUID } from "node:crypto";
+import { type Command, Option } from "commander";
+import { UserError } from "../../access/errors.ts";
+import { count, oneLine } from "../../access/text.ts";
+import { planGates } from "../../apply/gates/plan.ts";
+import { operationsFor, shownOf, type WritingMode } from "../../apply/work.ts";
+import { planChange } from "../../plan/plan-change.ts";
+import { renderText } from "../../report/text.ts";
+import { EXIT } from "../../report/verdict.ts";
+import { openStore, storeOptionsFrom } from "../../store/store.ts";
+import { audienceOf } from "../audience.ts";
+import { confirm } from "../confirm.ts";
+import { goLive, personOf } from "../credentials.ts";
+import { addReadingOptions, type ReadingFlags, repeatable, wholeNumber } from "../flags.ts";
+import { configForReview, configIn, namedConfig } from "../repository-config.ts";
+import { planRequest } from "../request.ts";
+import type { Shell } from "../shell.ts";
+import { openBase, openHead } from "../trees.ts";
+import { cleanUp, type Ending, manage } from "../writing.ts";
+
+interface Flags extends ReadingFlags {
+  readonly mode: WritingMode;
+  readonly accept?: readonly string[];
+  readonly wait: number;
+  readonly yes?: boolean;
+  readonly allowUnchecked?: boolean;
+}
+
+export function describe(command: Command): void {
+  command
+    .requiredOption("--base <tree>", "the directory or git revision that was last applied")
+    .addOption(
+      new Option("--mode <mode>", "manage makes every operation; cleanup only removes what the owner lost track of")
+        .choices(["manage", "cleanup"])
+        .makeOptionMandatory(),
+    );
+  addReadingOptions(command)
+    .addOption(repeatable("--accept <id>", "let a finding or a refusal pass"))
+    .option("--wait <minutes>", "how long cleanup waits for the owner's grants to show", wholeNumber, 0)
+    .option("--allow-unchecked", "exit 0 rather than 3 when part of the change is unchecked")
+    .option("--yes", "do not ask");
+}
+
+export async function run(command: Command, shell: Shell): Promise<number> {
+  const flags = command.opts<Flags>();
+  if (!flags.account) throw new UserError("`apply` needs `--account`, to be sure of where it writes.");
+  const audience = await audienceOf(shell);
+  if (audience.fork) throw new UserError("This change may come from a fork, so it cannot be applied.");
+  const head = await openHead(flags.head, shell);
+  const base = await openBase(flags.base, head, shell);
+  const ownConfig = () => (audience.published ? configForReview(base, head, true, shell) : configIn(head.snapshot));
+  const config = await (flags.config ? namedConfig(flags.config, shell) : ownConfig());
+  const live = await goLive(flags, config, shell);
+  const request = await planRequest({ flags, base, head, config, audience, live }, shell);
+  const replan = () => planChange({ ...request, ownActors: live.identities.flatMap(({ actor }) => actor ?? []) });
+
+  const plan = await replan();
+  shell.print(renderText(plan, shell.paint));
+  const finish = ({ succeeded, reasons, steps }: Ending) => {
+    const lines = steps.map(({ state, summary }) => `${state.replace("-", " ")}: ${summary}`);
+    shell.print(["", ...lines, ...reasons].map(oneLine).join("\n"));
+    if (!succeeded) return EXIT.failed;
+    return plan.unchecked.length > 0 && !flags.allowUnchecked ? EXIT.unchecked : EXIT.fine;
+  };
+  const terms = { config: config.apply, accepted: flags.accept };
+  const refusals = planGates(plan, flags.mode, terms).map(({ message }) => message);
+  const amount = operationsFor(plan, flags.mode).length;
+  if (refusals.length > 0)
+    return finish({ succeeded: false, reasons: [...refusals, "Nothing was changed."], steps: [] });
+  if (amount === 0) return finish({ succeeded: true, reasons: ["Nothing to apply."], steps: [] });
+  if (!flags.yes && !(await confirm(`Make ${count(amount, "operation")}?`, shell))) {
+    return finish({ succeeded: false, reasons: ["Nothing was changed."], steps: [] });
+  }
+
+  // In a developer's shell, `DATABASE_URL` is likely to be some other program's database.
+  const store = await openStore({ ...storeOptionsFrom(shell.env), databaseUrl: undefined });
+  const applying = {
+    store,
+    run: {
+      id: randomUUID(),
+      repository: shell.env.GITHUB_REPOSITORY ?? head.folder,
+      commit: head.commit ?? "directory",
+      actor: personOf(shell),
+    },
+    replan,
+    shown: shownOf(plan),
+    terms,
+    reader: live.connection.reader(),
+    writer: live.connection.writer(),
+    onProgress: shell.progress,
+  };
+  const ending = flags.mode === "manage" ? manage(applying, audience) : cleanUp(applying, audience, flags.wait);
+  return finish(await ending.finally(() => store.close()));
+}

@@ -1,0 +1,51 @@
+import { unique } from "../access/collections.ts";
+import { oneLine } from "../access/text.ts";
+import type { Layout } from "./discover.ts";
+
+/** A repository config that changes nothing but how the projects found are read, with the next steps as comments. */
+export function starterConfig(layouts: readonly Layout[], otherProjects: readonly string[]): string {
+  const configured = layouts.filter(({ environments }) => environments.length > 0);
+  const environments = unique(configured.flatMap((layout) => layout.environments)).sort();
+  const plain = [...layouts.filter((layout) => !configured.includes(layout)).map(({ root }) => root), ...otherProjects];
+  const blocks = [
+    ["# Latchkey reads this file from the default branch only.", "version: 1"],
+    [
+      "# review: only comment. cleanup: also remove what Terraform or Crossplane lost track of.",
+      "# manage: Latchkey alone applies the manifests.",
+      "mode: review",
+    ],
+    environments.length === 0
+      ? ["# Where the manifests are applied, and by whom. Without actors, lockouts are not checked.", ...binding("")]
+      : [
+          "# Guessed from the variable files. Say where each is applied, and by whom: without actors,",
+          "# lockouts are not checked. Remove an environment's {} when you fill it in.",
+          "environments:",
+          ...environments.flatMap((name) => [`  ${quote(name)}: {}`, ...binding("    ")]),
+        ],
+    configured.length === 0 ? [] : ["projects:", ...configured.flatMap(projectLines)],
+    plain.length === 0
+      ? []
+      : ["# These projects need no entry:", ...unique(plain).map((root) => `#   ${oneLine(root)}`)],
+    ["# Folders that hold no project of yours.", '# ignore: ["**/examples"]'],
+  ];
+  return `${blocks.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n")}\n`;
+}
+
+function binding(indent: string): string[] {
+  return ['account: "123456789012"', 'actors: ["arn:aws:iam::123456789012:role/deployer"]'].map(
+    (line) => `${indent}# ${line}`,
+  );
+}
+
+function projectLines({ root, environments, varFiles }: Layout): string[] {
+  return [
+    `  - path: ${quote(root)}`,
+    `    environments: [${environments.map(quote).join(", ")}]`,
+    `    varFiles: [${varFiles.map(quote).join(", ")}]`,
+  ];
+}
+
+/** A JSON string is a YAML string. */
+function quote(text: string): string {
+  return /^[a-z][\w/-]*$/i.test(text) && !/^(true|false|null)$/i.test(text) ? text : JSON.stringify(text);
+}
