@@ -3,8 +3,8 @@ import { HclLimitError } from "./errors.ts";
 export const HCL_LIMITS = {
   sourceLength: { most: 8_000_000, of: "characters in one file" },
   nesting: { most: 128, of: "levels of nested blocks, expressions or values" },
-  evaluationDepth: { most: 500, of: "expressions waiting on one another" },
-  steps: { most: 20_000_000, of: "evaluation steps" },
+  evaluationDepth: { most: 1_000, of: "expressions waiting on one another" },
+  steps: { most: 10_000_000, of: "evaluation steps" },
   valueSize: { most: 1_000_000, of: "elements in one value" },
   textLength: { most: 8_000_000, of: "characters in one string" },
   patternLength: { most: 4_000, of: "characters in one regular expression or file pattern" },

@@ -12,6 +12,8 @@ export interface Sequence {
    * stands for any number of items of its shape, or none.
    */
   readonly partial: boolean;
+  /** A partial sequence has at least this many items. */
+  readonly least: number;
   /** Counts nested sequences in full, so that doubling a value again and again meets a limit. */
   readonly size: number;
 }
@@ -46,11 +48,11 @@ export function lazy<T>(compute: () => T): () => T {
 }
 
 /** For a set, use `setOf`, which orders the items and drops repeats. */
-export function sequence(kind: Sequence["kind"], items: readonly Value[], partial = false): Sequence {
+export function sequence(kind: Sequence["kind"], items: readonly Value[], partial = false, least = 0): Sequence {
   let size = 1;
   for (const item of items) size += isSequence(item) ? item.size : 1;
   checkLimit("valueSize", size);
-  return { kind, items, partial, size };
+  return { kind, items, partial, least: partial ? least : items.length, size };
 }
 
 export function tuple(items: readonly Value[], partial = false): Sequence {

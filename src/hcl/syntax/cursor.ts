@@ -114,7 +114,9 @@ export class Cursor {
   }
 
   fail(message: string, offset = this.position): never {
-    throw new HclError(message, this.range(offset, offset));
+    const isLong = this.#within && this.#lineStarts.length > 1;
+    const where = isLong ? `, on line ${this.#lineOf(offset)} of the template` : "";
+    throw new HclError(message + where, this.range(offset, offset));
   }
 
   expected(what: string): never {

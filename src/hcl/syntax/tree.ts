@@ -44,34 +44,49 @@ export interface ObjectItem {
   readonly value: Expression;
 }
 
-interface Shapes {
-  literal: { value: null | boolean | number | string };
-  variable: { name: string };
-  traversal: { source: Expression; steps: readonly Step[] };
-  /** Joins its parts as text. `"${x}"` alone is parsed as `x`; the directives as `conditional` and `repeat`. */
-  template: { parts: readonly Expression[] };
-  /** The `%{ for }` directive: the items of `loop`, joined as text. */
-  repeat: { loop: Expression };
-  /** A string of the JSON syntax: a template or an expression, depending on where it is used. */
-  quoted: { text: string };
-  tuple: { items: readonly Expression[] };
-  object: { items: readonly ObjectItem[] };
-  call: { name: string; args: readonly Expression[]; expandsLast: boolean };
-  unary: { operator: "-" | "!"; operand: Expression };
-  /** Operators of one precedence, applied from the left. A long chain is wide, not deep. */
-  binary: { first: Expression; rest: readonly { readonly operator: BinaryOperator; readonly operand: Expression }[] };
-  conditional: { condition: Expression; whenTrue: Expression; whenFalse: Expression };
-  /** With a `key` it builds an object, otherwise a tuple. */
-  for: {
-    keyName: string | undefined;
-    valueName: string;
-    collection: Expression;
-    key: Expression | undefined;
-    value: Expression;
-    condition: Expression | undefined;
-    grouped: boolean;
-  };
+export type Expression = { readonly range: Range } & (
+  | { readonly kind: "literal"; readonly value: null | boolean | number | string }
+  | { readonly kind: "variable"; readonly name: string }
+  | { readonly kind: "traversal"; readonly source: Expression; readonly steps: readonly Step[] }
+  // Joins its parts as text. `"${x}"` alone is parsed as `x`; the directives as `conditional` and `repeat`.
+  | { readonly kind: "template"; readonly parts: readonly Expression[] }
+  // The `%{ for }` directive: the items of `loop`, joined as text.
+  | { readonly kind: "repeat"; readonly loop: Expression }
+  // A string of the JSON syntax: a template or an expression, depending on where it is used.
+  | { readonly kind: "quoted"; readonly text: string }
+  | { readonly kind: "tuple"; readonly items: readonly Expression[] }
+  | { readonly kind: "object"; readonly items: readonly ObjectItem[] }
+  | {
+      readonly kind: "call";
+      readonly name: string;
+      readonly args: readonly Expression[];
+      readonly expandsLast: boolean;
+    }
+  | { readonly kind: "unary"; readonly operator: "-" | "!"; readonly operand: Expression }
+  // Operators of one precedence, applied from the left, so that a long chain is wide and not deep.
+  | { readonly kind: "binary"; readonly first: Expression; readonly rest: readonly Operation[] }
+  | {
+      readonly kind: "conditional";
+      readonly condition: Expression;
+      readonly whenTrue: Expression;
+      readonly whenFalse: Expression;
+    }
+  | {
+      readonly kind: "for";
+      readonly keyName: string | undefined;
+      readonly valueName: string;
+      readonly collection: Expression;
+      /** With a key it builds an object, otherwise a tuple. */
+      readonly key: Expression | undefined;
+      readonly value: Expression;
+      readonly condition: Expression | undefined;
+      readonly grouped: boolean;
+    }
+);
+
+interface Operation {
+  readonly operator: BinaryOperator;
+  readonly operand: Expression;
 }
 
-export type ExpressionOf<Kind extends keyof Shapes> = Readonly<{ kind: Kind; range: Range } & Shapes[Kind]>;
-export type Expression = { [Kind in keyof Shapes]: ExpressionOf<Kind> }[keyof Shapes];
+export type ExpressionOf<Kind extends Expression["kind"]> = Extract<Expression, { kind: Kind }>;

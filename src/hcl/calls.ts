@@ -1,0 +1,87 @@
+import { code, count } from "../access/text.ts";
+import { COST, type Context, doubt } from "./context.ts";
+import { attempt, HclError, HclLimitError } from "./errors.ts";
+import { evaluateIn } from "./evaluate.ts";
+import { type Builtin, Undecided } from "./functions/builtin.ts";
+import { FUNCTIONS } from "./functions/index.ts";
+import { checkLimit } from "./limits.ts";
+import { mismatch } from "./primitives.ts";
+import { markDerived } from "./secrets.ts";
+import type { Expression, ExpressionOf } from "./syntax/tree.ts";
+import { derive, isUnknown } from "./unknown.ts";
+import { isMapping, isSequence, type Value } from "./value.ts";
+
+/** Reading a collection costs less than building one. */
+const READING_DISCOUNT = 1 / 8;
+
+export function evaluateCall(call: ExpressionOf<"call">, context: Context): Value {
+  const name = call.name.replace(/^core::/, "");
+  if (name === "try") return firstSuccess(call.args, context);
+  if (name === "can") return succeeds(call.args, context);
+  const written = call.args.map((argument) => evaluateIn(argument, context));
+  const args = call.expandsLast ? expand(written) : written;
+  const builtin = FUNCTIONS.get(name);
+  const result = args && builtin ? apply(name, builtin, args, call, context) : undefined;
+  if (result === undefined || isUnknown(result)) doubt(context);
+  return result === undefined ? derive(args ? name : `${name}...`, args ?? written) : result;
+}
+
+function expand(written: readonly Value[]): Value[] | undefined {
+  const last = written.at(-1) ?? null;
+  if (isSequence(last)) return last.partial ? undefined : [...written.slice(0, -1), ...last.items];
+  if (isUnknown(last)) return undefined;
+  throw mismatch("a list before `...`", last);
+}
+
+function apply(name: string, builtin: Builtin, args: Value[], { range }: Expression, { scope }: Context) {
+  const { least, most, makesText } = builtin;
+  if (args.length < least || args.length > most) {
+    const [bound, amount] = args.length < least ? ["at least ", least] : ["at most ", most];
+    throw new HclError(`${code(name)} takes ${least === most ? "" : bound}${count(amount, "argument")}`);
+  }
+  for (const argument of args) scope.budget.spend(1 + widthOf(argument) * READING_DISCOUNT);
+  try {
+    const result = builtin.run(args, { scope, range });
+    if (typeof result === "string") checkLimit("textLength", result.length);
+    scope.budget.spend(widthOf(result));
+    if (makesText && scope.secrets.size > 0) {
+      scope.budget.spend(scope.secrets.size * COST.character);
+      markDerived(args, result, scope.secrets);
+    }
+    return result;
+  } catch (error) {
+    if (error instanceof Undecided) return undefined;
+    if (!(error instanceof HclError) || error instanceof HclLimitError || error.range) throw error;
+    throw new HclError(`${error.message}, in the call to ${code(name)}`);
+  }
+}
+
+function widthOf(value: Value): number {
+  if (isSequence(value)) return value.items.length;
+  return isMapping(value) ? value.members.size : 0;
+}
+
+function runTrial(expression: Expression, context: Context) {
+  const trial = { doubtful: false };
+  const value = attempt(() => evaluateIn(expression, { ...context, trial }));
+  return { value, doubtful: trial.doubtful };
+}
+
+/** An unknown that was only fetched cannot fail, so `try(key.arn, null)` is the same symbol as `key.arn`. */
+function firstSuccess(args: readonly Expression[], context: Context): Value {
+  for (const [index, argument] of args.entries()) {
+    const { value, doubtful } = runTrial(argument, context);
+    if (value === undefined) continue;
+    if (!doubtful || !isUnknown(value)) return value;
+    const fallbacks = args.slice(index + 1).map((fallback) => runTrial(fallback, context).value);
+    doubt(context);
+    return derive("try", [value, ...fallbacks], (inner) => inner);
+  }
+  throw new HclError("No argument of `try` could be evaluated");
+}
+
+function succeeds([argument, ...extra]: readonly Expression[], context: Context): Value {
+  if (!argument || extra.length > 0) throw new HclError("`can` takes 1 argument");
+  const { value, doubtful } = runTrial(argument, context);
+  return value !== undefined && doubtful ? derive("can", [value]) : value !== undefined;
+}

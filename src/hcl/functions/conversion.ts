@@ -1,0 +1,37 @@
+import { spendOn } from "../context.ts";
+import { convert } from "../convert.ts";
+import { holdsSecret, markSecret } from "../secrets.ts";
+import { isSymbolic } from "../survey.ts";
+import type { Type } from "../types.ts";
+import { anything, type Builtin, type Builtins, fixed, undecided } from "./builtin.ts";
+
+const element: Type = { kind: "any" };
+const unchanged = fixed([anything], ([value]) => value);
+
+function to(type: Type): Builtin {
+  return fixed([anything], ([value], { scope }) => {
+    spendOn(value, scope);
+    return convert(value, type);
+  });
+}
+
+export const CONVERSION: Builtins = {
+  ephemeralasnull: unchanged,
+  issensitive: fixed([anything], ([value], { scope }) => {
+    spendOn(value, scope);
+    return holdsSecret(value, scope.secrets) || (isSymbolic(value) && undecided());
+  }),
+  // Secrets are known by their text, which the sensitive original shares, so it stays hidden.
+  nonsensitive: unchanged,
+  sensitive: fixed([anything], ([value], { scope }) => {
+    spendOn(value, scope);
+    markSecret(value, scope.secrets);
+    return value;
+  }),
+  tobool: to({ kind: "bool" }),
+  tolist: to({ kind: "list", element }),
+  tomap: to({ kind: "map", element }),
+  tonumber: { ...to({ kind: "number" }), makesText: true },
+  toset: to({ kind: "set", element }),
+  tostring: to({ kind: "string" }),
+};

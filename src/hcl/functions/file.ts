@@ -1,0 +1,90 @@
+import { posix } from "node:path";
+import { COST } from "../context.ts";
+import { evaluate } from "../evaluate.ts";
+import { checkLimit } from "../limits.ts";
+import { unknownMember } from "../lookup.ts";
+import { mismatch } from "../primitives.ts";
+import type { Files } from "../scope.ts";
+import { setOf } from "../sets.ts";
+import { cleanText } from "../text.ts";
+import { isUnknown } from "../unknown.ts";
+import { attributeOf, isMapping, type Value } from "../value.ts";
+import { anything, type Builtins, fail, fixed, type Site, text, undecided } from "./builtin.ts";
+import { decodeUtf8 } from "./encoding.ts";
+import { DIGESTS } from "./hash.ts";
+import { matchesOf } from "./regex.ts";
+
+const GLOB_TOKEN = /(?<=^|\/)\*\*(?:\/|$)|\[[^\]]+\]|\\?./gsu;
+const GLOB_MEANINGS = new Map([
+  ["**/", "(?:[^/]+/)*"],
+  ["**", ".*"],
+  ["*", "[^/]*"],
+  ["?", "[^/]"],
+]);
+
+export const FILE: Builtins = {
+  ...Object.fromEntries(
+    DIGESTS.map(([name, hash]) => [`file${name}`, fixed([text], ([path], site) => hash(read(path, site)))]),
+  ),
+  // The working directory and the home directory belong to whichever machine runs Terraform.
+  abspath: fixed([text], ([path]) => (path.startsWith("/") ? posix.resolve(path) : undecided())),
+  pathexpand: fixed([text], ([path]) => (path.startsWith("~") ? undecided() : path)),
+  basename: fixed([text], ([path]) => posix.basename(path) || (path === "" ? "." : "/")),
+  dirname: fixed([text], ([path]) =>
+    posix.normalize(path.slice(0, path.lastIndexOf("/") + 1)).replace(/(?<=.)\/$/, ""),
+  ),
+  file: fixed([text], ([path], site) => decodeUtf8(read(path, site))),
+  filebase64: fixed([text], ([path], site) => Buffer.from(read(path, site)).toString("base64")),
+  fileexists: fixed([text], ([path], site) => filesOf(site).exists(path)),
+  fileset: fixed([text, text], ([directory, pattern], site) => setOf(findFiles(directory, pattern, site))),
+  templatefile: fixed([text, anything], ([path, variables], site) =>
+    render(decodeUtf8(read(path, site)), variables, site),
+  ),
+  templatestring: fixed([text, anything], ([source, variables], site) => render(source, variables, site)),
+};
+
+function filesOf({ scope }: Site): Files {
+  return scope.files ?? undecided();
+}
+
+function read(path: string, site: Site): Uint8Array {
+  const content = filesOf(site).read(path) ?? fail("There is no such file");
+  checkLimit("sourceLength", content.length);
+  site.scope.budget.spend(content.length * COST.character);
+  return content;
+}
+
+function render(source: string, variables: Value, { scope, range }: Site): Value {
+  if (!isMapping(variables) && !isUnknown(variables)) throw mismatch("a map of variables", variables);
+  const resolve = (name: string) =>
+    isMapping(variables) ? attributeOf(variables, name) : unknownMember(variables, name, scope.secrets);
+  return evaluate({ kind: "quoted", text: source, range }, { ...scope, resolve });
+}
+
+function findFiles(directory: string, written: string, site: Site): string[] {
+  checkLimit("patternLength", written.length);
+  const segments = posix.normalize(written).split("/");
+  // Leading folders with no wildcard narrow the listing, and may lead upwards.
+  const fixedCount = segments.findIndex((segment, index) => /[*?[{\\]/.test(segment) || index === segments.length - 1);
+  const start = segments.slice(0, fixedCount).join("/");
+  const pattern = globToPattern(segments.slice(fixedCount).join("/"));
+  return filesOf(site)
+    .list(posix.join(directory, start))
+    .filter((path) => !matchesOf(pattern, path, site).next().done)
+    .map((path) => cleanText(posix.join(start, path)));
+}
+
+/** Glob libraries compile to backtracking patterns, which a hostile glob could stall. */
+function globToPattern(glob: string): string {
+  let braces = 0;
+  const body = glob.replace(GLOB_TOKEN, (token) => {
+    if (token === "{" || (token === "}" && braces > 0)) {
+      braces += token === "{" ? 1 : -1;
+      return token === "{" ? "(?:" : ")";
+    }
+    if (token === "," && braces > 0) return "|";
+    if (token.length > 2 && token.startsWith("[")) return token.replace(/^\[!/, "[^");
+    return GLOB_MEANINGS.get(token) ?? token.replace(/^\\/, "").replace(/[^\w\P{ASCII}]/u, "\\$&");
+  });
+  return `^(?s:${body})$`;
+}

@@ -1,0 +1,82 @@
+import { hashOf } from "../access/json.ts";
+import { hasSymbol, symbolsIn } from "../access/symbol.ts";
+import { attempt } from "./errors.ts";
+import { checkLimit } from "./limits.ts";
+import { force, isMapping, isSequence, type Mapping, namesOf, type Sequence, type Value } from "./value.ts";
+
+/** What a whole value holds. A member that cannot be computed counts as nothing; it fails where it is used. */
+interface Survey {
+  readonly elements: number;
+  readonly characters: number;
+  readonly depth: number;
+  readonly symbolic: boolean;
+}
+
+interface Identity {
+  readonly fingerprint: string;
+  /** The label of the first volatile symbol. */
+  readonly volatile: string | undefined;
+}
+
+const OPEN_OBJECT: Survey = { elements: 1, characters: 0, depth: 0, symbolic: true };
+
+// Values share their parts, so a small one can unfold into a vast tree. Remembering each part keeps the walks linear.
+const surveys = new WeakMap<Sequence | Mapping, Survey>();
+const identities = new WeakMap<Sequence | Mapping, Identity>();
+
+/** Computes every member, and refuses a value past the limits. Call it before any walk of a whole value. */
+export function survey(value: Value | undefined, level = 0): Survey {
+  if (typeof value !== "object" || value === null) {
+    const text = typeof value === "string" ? value : "";
+    return { elements: 1, characters: text.length, depth: 0, symbolic: hasSymbol(text) };
+  }
+  const known = isMapping(value) && value.open ? OPEN_OBJECT : surveys.get(value);
+  if (known) return known;
+  checkLimit("nesting", level);
+  const total = { elements: 1, characters: 0, depth: 1, symbolic: false };
+  for (const part of partsOf(value)) {
+    const inner = survey(part, level + 1);
+    total.elements += inner.elements;
+    total.characters += inner.characters;
+    total.depth = Math.max(total.depth, inner.depth + 1);
+    total.symbolic ||= inner.symbolic;
+    checkLimit("valueSize", total.elements);
+    checkLimit("textLength", total.characters);
+  }
+  checkLimit("nesting", total.depth);
+  surveys.set(value, total);
+  return total;
+}
+
+export function isSymbolic(value: Value | undefined): boolean {
+  return typeof value === "object" ? survey(value).symbolic : hasSymbol(value);
+}
+
+/** The same text for the same content, whether it is held as a list or a tuple, a map or an object. */
+export function fingerprint(value: Value | undefined): string {
+  return identityOf(value).fingerprint;
+}
+
+export function identityOf(value: Value | undefined): Identity {
+  if (typeof value !== "object" || value === null) {
+    const volatile = symbolsIn(value).find(({ kind }) => kind === "volatile")?.label;
+    return { fingerprint: JSON.stringify(value) ?? "failed", volatile };
+  }
+  if (isMapping(value) && value.open) return identityOf(value.open.whole);
+  const known = identities.get(value);
+  if (known) return known;
+  survey(value);
+  const parts = partsOf(value).map(identityOf);
+  const shape = isSequence(value) ? value.partial : "mapping";
+  const identity = {
+    fingerprint: `#${hashOf(`${shape} ${parts.map((part) => part.fingerprint).join()}`, 32)}`,
+    volatile: parts.find((part) => part.volatile !== undefined)?.volatile,
+  };
+  identities.set(value, identity);
+  return identity;
+}
+
+function partsOf(value: Sequence | Mapping): readonly (Value | undefined)[] {
+  if (isSequence(value)) return value.items;
+  return namesOf(value).flatMap((name) => [name, attempt(() => force(value.members.get(name) ?? null))]);
+}
