@@ -1,5 +1,47 @@
 import type { Needs, Question } from "../scene.ts";
+import { newAdministrators } from "./exposure/administrator.ts";
+import { openPolicies } from "./exposure/entrants.ts";
+import { googleExposure } from "./exposure/google.ts";
+import { ineffectiveGrants } from "./ineffective.ts";
+import { lackingRights } from "./invalid/actor-rights.ts";
+import { bucketSettingNeeds, refusedBucketGrants } from "./invalid/bucket.ts";
+import { lakeNeeds, wrongLakePermissions } from "./invalid/lake.ts";
+import { exceededLimits, limitNeeds } from "./invalid/limits.ts";
+import { malformedPolicies } from "./invalid/malformed.ts";
+import { missingPrincipals, principalNeeds } from "./invalid/principals.ts";
+import { bucketLockouts } from "./lockout/bucket.ts";
+import { googleIamLockouts } from "./lockout/google-iam.ts";
+import { iamLockouts } from "./lockout/iam.ts";
+import { lakeLockouts } from "./lockout/lake.ts";
+import { resourcePolicyLockouts } from "./lockout/resource-policy.ts";
+import { trustLockouts } from "./lockout/trust.ts";
+import { awsActorNeeds, googleActorNeeds, policyNeeds } from "./needs.ts";
 
-export const QUESTIONS: Question[] = [];
+export const QUESTIONS: Question[] = [
+  iamLockouts,
+  trustLockouts,
+  resourcePolicyLockouts,
+  lakeLockouts,
+  bucketLockouts,
+  googleIamLockouts,
+  malformedPolicies,
+  exceededLimits,
+  missingPrincipals,
+  lackingRights,
+  wrongLakePermissions,
+  refusedBucketGrants,
+  ineffectiveGrants,
+  newAdministrators,
+  openPolicies,
+  googleExposure,
+];
 
-export const NEEDS: Needs[] = [];
+export const NEEDS: Needs[] = [
+  policyNeeds,
+  awsActorNeeds,
+  googleActorNeeds,
+  limitNeeds,
+  principalNeeds,
+  lakeNeeds,
+  bucketSettingNeeds,
+];

@@ -1,0 +1,57 @@
+import { uniqueBy } from "../../access/collections.ts";
+import { stableJson } from "../../access/json.ts";
+import type { Condition } from "../../access/policy.ts";
+import { isSymbol } from "../../access/symbol.ts";
+import { code, listOf } from "../../access/text.ts";
+import { shortName } from "../../clouds/arn.ts";
+import { isMatch } from "../../clouds/iam/policy/conditions.ts";
+import type { Permit, Range } from "../../clouds/iam/policy/permit.ts";
+import { contains } from "../../clouds/iam/policy/wildcard.ts";
+import { named } from "../questions/naming.ts";
+import type { Scene } from "../scene.ts";
+
+const ASSUMING_ACTIONS = ["sts:AssumeRole", "sts:AssumeRoleWithWebIdentity", "sts:AssumeRoleWithSAML"];
+
+/** Each kind of principal can use only one of the actions that assume a role. */
+function assumingAction(principal: string): string {
+  if (principal.includes(":saml-provider/")) return "sts:AssumeRoleWithSAML";
+  const isWebIdentity =
+    /:oidc-provider\/|^(accounts\.google|cognito-identity\.amazonaws|graph\.facebook|www\.amazon)\.com$/;
+  return isWebIdentity.test(principal) ? "sts:AssumeRoleWithWebIdentity" : "sts:AssumeRole";
+}
+
+/** The permits of a trust policy that let someone assume the role, each with the one action that does it. */
+export function entrances(permits: readonly Permit[]): Permit[] {
+  const ways = permits.flatMap((permit) => {
+    const { principal, action } = permit;
+    const usable = isSymbol(principal.pattern) ? ASSUMING_ACTIONS : [assumingAction(principal.pattern)];
+    const pattern = usable.find((name) => contains(action.pattern.toLowerCase(), name.toLowerCase()));
+    return pattern ? [{ ...permit, action: { pattern } }] : [];
+  });
+  return uniqueBy(ways, stableJson);
+}
+
+export function describePrincipal(scene: Scene, { pattern, except }: Range): string {
+  if (except) return `anyone but ${listOf(except.map((id) => describePrincipal(scene, { pattern: id })))}`;
+  if (pattern === "*") return "anyone (`*`)";
+  if (!scene.mayName(shortName(pattern))) return "a principal that the manifests do not name";
+  if (/^\d{12}$/.test(pattern)) return `account ${code(pattern)}`;
+  return code(pattern.replace(/^arn:.*?:oidc-provider\//s, ""));
+}
+
+export function describeConditions(scene: Scene, conditions: readonly Condition[]): string {
+  const phrases = conditions.map((condition) => {
+    const { operator, key, values } = condition;
+    const shown = listOf(
+      values.map((value) => named(scene, value, "another value")),
+      3,
+    );
+    const test = isMatch(condition) && !/^For|IfExists$/.test(operator) ? "is" : code(operator);
+    return `${named(scene, /:(sub|aud)$/.exec(key)?.[1] ?? key, "a key")} ${test} ${shown}`;
+  });
+  return phrases.length > 0 ? ` when ${listOf(phrases.sort(), 3)}` : "";
+}
+
+export function describeEntrant(scene: Scene, { principal, conditions }: Permit): string {
+  return describePrincipal(scene, principal) + describeConditions(scene, conditions);
+}

@@ -1,0 +1,76 @@
+import { groupBy, unique } from "../../access/collections.ts";
+import { code, count, listOf } from "../../access/text.ts";
+import { splitAction } from "../../clouds/iam/policy/catalogue.ts";
+import type { Range } from "../../clouds/iam/policy/permit.ts";
+import { named } from "../questions/naming.ts";
+import type { Scene } from "../scene.ts";
+import type { Shift } from "./difference.ts";
+import { describeConditions } from "./entrants.ts";
+
+/** Most dangerous first. */
+const LEVELS = ["permissions management", "write", "tagging", "read", "list"];
+
+interface Line {
+  /** "s3 write", or empty where the actions span services. */
+  readonly heading: string;
+  readonly rank: number;
+  readonly action: string;
+  /** Its name may not be shown. */
+  readonly hidden: boolean;
+  readonly resource: string;
+  readonly qualifier: string;
+}
+
+function describeRange(scene: Scene, { pattern, except }: Range, everything: string, unnamed: string): string {
+  const name = (text: string) => named(scene, text, unnamed);
+  if (except) return `${everything} but ${listOf(except.map(name), 4)}`;
+  return pattern === "*" ? everything : name(pattern);
+}
+
+function lineOf(scene: Scene, shift: Shift, self: string): Line {
+  const { known, source, wholeService } = shift;
+  const rest = {
+    resource: describeRange(scene, shift.resource, self, "a resource that the manifests do not name"),
+    qualifier: describeConditions(scene, shift.conditions) + (shift.partly && !wholeService ? " (in part)" : ""),
+    hidden: false,
+  };
+  if (wholeService) return { ...rest, heading: splitAction(source)[0].toLowerCase(), rank: -1, action: "every action" };
+  if (!known) {
+    const action = describeRange(scene, shift.action, "every action", "an action that the manifests do not name");
+    return { ...rest, heading: "", rank: source === "*" ? -2 : LEVELS.length, action };
+  }
+  const heading = `${known.service} ${known.level}`;
+  return {
+    ...rest,
+    heading,
+    rank: LEVELS.indexOf(known.level),
+    action: code(known.name),
+    hidden: !scene.mayName(source),
+  };
+}
+
+/**
+ * One phrase for each service, access level and set of resources: "s3 write: `PutObject` on `arn:aws:s3:::logs/*`".
+ * `self` is what the resource `*` means, which in a key or trust policy is that key or role.
+ */
+export function summarise(scene: Scene, shifts: readonly Shift[], self = "`*`"): string[] {
+  const lines = shifts.map((shift) => lineOf(scene, shift, self));
+  const byAction = groupBy(lines, ({ heading, action, qualifier }) => [heading, action, qualifier].join("\n"));
+  const actions = [...byAction.values()].map((group) => {
+    const resources = unique(group.map(({ resource }) => resource)).sort();
+    return { ...group[0], resources: resources.includes(self) ? [self] : resources };
+  });
+  return [
+    ...groupBy(actions, ({ heading, resources, qualifier }) =>
+      JSON.stringify([heading, resources, qualifier]),
+    ).values(),
+  ]
+    .sort(([a], [b]) => a.rank - b.rank || a.heading.localeCompare(b.heading, "en"))
+    .map((group) => {
+      const [{ heading, resources, qualifier }] = group;
+      const names = group.some(({ hidden }) => hidden)
+        ? count(group.length, "action")
+        : listOf(group.map(({ action }) => action).sort());
+      return `${heading ? `${heading}: ` : ""}${names} on ${listOf(resources, 3)}${qualifier}`;
+    });
+}

@@ -1,0 +1,62 @@
+import { type Slot, splitObject } from "../../access/entry.ts";
+import { isSymbol } from "../../access/symbol.ts";
+import { code } from "../../access/text.ts";
+import { parseArn } from "../../clouds/arn.ts";
+import { memberOfActor } from "../../clouds/google/model.ts";
+import { arnOfObject, objectOfArn, objectSlot, pathOf } from "../../clouds/iam/model.ts";
+import { splitPlace, UNKNOWN_ACCOUNT } from "../../clouds/places.ts";
+import type { Actor, Cause, Scene } from "../scene.ts";
+
+export interface AwsActor extends Actor {
+  /** Its role or user. A session stands for its role. */
+  readonly principal: Slot;
+  /** The principal's ARN, with its path where that is known. */
+  readonly arn: string;
+  /** "role `deployer`" */
+  readonly name: string;
+}
+
+export interface GoogleActor extends Actor {
+  readonly member: string;
+  readonly name: string;
+}
+
+export function awsActors(scene: Scene): AwsActor[] {
+  return scene.actors.flatMap((actor) => {
+    const [arn, object] = [parseArn(actor.id), objectOfArn(actor.id)];
+    if (!arn || !object) return [];
+    const principal = objectSlot(placeOf(scene, actor, object.account), object.on);
+    const known = scene.before.get(principal);
+    const path = known ? pathOf(known) : "/";
+    const [type, name] = splitObject(object.on);
+    const given = arn.service === "iam" && path === "/";
+    const full = given ? actor.id : arnOfObject(arn.partition, object.account, object.on, path);
+    return [{ ...actor, principal, arn: full, name: `${type} ${code(name)}` }];
+  });
+}
+
+/** Where the manifests name no account, they are applied in their actor's. */
+function placeOf({ writes }: Scene, actor: Actor, account: string): string {
+  const unplaced = writes.some(
+    ({ slot, cause }) => applies(actor, cause) && splitPlace(slot).account === UNKNOWN_ACCOUNT,
+  );
+  return unplaced ? UNKNOWN_ACCOUNT : account;
+}
+
+export function googleActors({ actors }: Scene): GoogleActor[] {
+  return actors
+    .filter(({ id }) => !parseArn(id) && !isSymbol(id))
+    .map((actor) => {
+      const member = memberOfActor(actor.id);
+      return { ...actor, member, name: code(member.replace(/^(user|serviceAccount):/, "")) };
+    });
+}
+
+export function applies({ projects }: Actor, { project }: Cause): boolean {
+  return projects.includes(project);
+}
+
+/** "which applies these manifests" */
+export function jobOf({ own }: Actor): string {
+  return own ? "which Latchkey writes as" : "which applies these manifests";
+}

@@ -1,0 +1,55 @@
+import { type Entry, splitObject } from "../../access/entry.ts";
+import { KINDS, type Kind } from "../../access/kinds.ts";
+import { type Policy, parsePolicy } from "../../access/policy.ts";
+import { code } from "../../access/text.ts";
+import { parseArn } from "../../clouds/arn.ts";
+import { formFaults, type Usage } from "../../clouds/iam/policy/form.ts";
+import { mayOverlap } from "../../clouds/iam/policy/wildcard.ts";
+import type { Scene, Write } from "../scene.ts";
+
+const USAGES: Partial<Record<Kind, Usage>> = { trust: "trust", "s3-policy": "bucket", "key-policy": "key" };
+
+const policies = new WeakMap<Entry, Policy>();
+const faults = new WeakMap<Entry, string[]>();
+
+export function isDocument({ kind }: Pick<Entry, "kind">): boolean {
+  return KINDS[kind].document === true;
+}
+
+export function usageOf({ kind }: Entry): Usage {
+  return USAGES[kind] ?? "identity";
+}
+
+export function policyOf(entry: Entry): Policy {
+  const policy = policies.get(entry) ?? parsePolicy(entry.value);
+  policies.set(entry, policy);
+  return policy;
+}
+
+/** Why AWS would refuse the entry's document, each as a phrase that follows "it". */
+export function faultsOf(entry: Entry): string[] {
+  const found = faults.get(entry) ?? [...formFaults(entry.value, usageOf(entry)), ...foreignResources(entry)];
+  faults.set(entry, found);
+  return found;
+}
+
+function foreignResources(entry: Entry): string[] {
+  if (entry.kind !== "s3-policy") return [];
+  const [, bucket] = splitObject(entry.on);
+  const isForeign = (resource: string) => {
+    const arn = parseArn(resource);
+    return arn !== undefined && !mayOverlap(splitObject(arn.resource)[0], bucket);
+  };
+  return policyOf(entry)
+    .statements.flatMap(({ resources = [] }) => resources.filter(isForeign))
+    .map((resource) => `has the resource ${code(resource)}, which is outside the bucket`);
+}
+
+/** A document that the cloud refuses changes nobody's access. */
+export function isRefused(entry: Entry | undefined): boolean {
+  return entry !== undefined && isDocument(entry) && faultsOf(entry).length > 0;
+}
+
+export function acceptedWrites(scene: Scene): Write[] {
+  return scene.writes.filter(({ after }) => !isRefused(after));
+}

@@ -1,0 +1,115 @@
+import { keyOf, objectKey, type Slot } from "../../../access/entry.ts";
+import type { Policy, Statement } from "../../../access/policy.ts";
+import { capitalise, code, listOf } from "../../../access/text.ts";
+import { shortName } from "../../../clouds/arn.ts";
+import { objectSlot } from "../../../clouds/iam/model.ts";
+import { permits } from "../../../clouds/iam/policy/evaluate.ts";
+import { covers } from "../../../clouds/iam/policy/permit.ts";
+import { describe } from "../../../clouds/models.ts";
+import type { Answer, Hazard, Scene } from "../../scene.ts";
+import { lastWrites } from "../declared.ts";
+import { acceptedWrites, policyOf } from "../documents.ts";
+import { named, objectName } from "../naming.ts";
+import {
+  type Holding,
+  holderScope,
+  identityOf,
+  principalsOf,
+  type Reached,
+  type Rights,
+  reachedPrincipals,
+  rightsOf,
+  writeTo,
+} from "../rights.ts";
+
+/** All of IAM is one step from everything, and is also what every deployer holds, so it is only a note. */
+const POWERS = [
+  { action: "*:*", severity: "warning", becomes: "becomes administrator of the account", allows: "`*` on `*`" },
+  { action: "iam:*", severity: "note", becomes: "can make itself administrator", allows: "`iam:*` on `*`" },
+] as const;
+
+type Power = (typeof POWERS)[number];
+
+const ESCALATION = { caller: "arn:aws:iam::000000000000:role/any", action: "iam:AttachRolePolicy" };
+const ADVICE = "Unless that is meant, grant only the actions and resources that the job needs.";
+
+function confers(statement: Statement, { action }: Power): boolean {
+  // A condition on tags narrows what can be reached. Others, such as MFA, only say how.
+  if (statement.effect !== "Allow" || statement.conditions.some(({ key }) => /tag/i.test(key))) return false;
+  const pattern = statement.notActions && action === "*:*" ? ESCALATION.action : action;
+  return covers(
+    { ...statement, conditions: [] },
+    { principal: { pattern: "*" }, action: { pattern }, resource: { pattern: "arn:aws:*" }, conditions: [] },
+  );
+}
+
+function gives(policy: Policy | undefined, power: Power): boolean {
+  return policy?.statements.some((statement) => confers(statement, power)) ?? false;
+}
+
+function powerOf(rights: Rights): Power | undefined {
+  const held = POWERS.find(
+    (power) =>
+      rights.grants.some(({ policy }) => gives(policy, power)) &&
+      rights.boundaries.every(({ policy }) => gives(policy, power)),
+  );
+  return held && permits(identityOf(rights), ESCALATION) !== "no" ? held : undefined;
+}
+
+export function newAdministrators(scene: Scene): Answer {
+  return {
+    hazards: [...reachedPrincipals(scene).flatMap((reached) => judge(scene, reached)), ...unheldPolicies(scene)],
+  };
+}
+
+function judge(scene: Scene, { principal, writes }: Reached): Hazard[] {
+  const rights = rightsOf(scene.after, principal);
+  const power = powerOf(rights);
+  if (!power) return [];
+  const before = powerOf(rightsOf(scene.before, principal));
+  if (before && POWERS.indexOf(before) <= POWERS.indexOf(power)) return [];
+  const sources = rights.grants.filter(({ policy }) => gives(policy, power));
+  const { cause } = writeTo(writes, sources) ?? writes[0];
+  const through = listOf(sources.map((source) => sourceName(scene, principal, source)));
+  const members = scene.after
+    .within({ kind: "membership", place: principal.place, on: principal.on, item: [] })
+    .map(({ item }) => objectName(scene, objectSlot(principal.place, `user/${item[0]}`)));
+  return [
+    {
+      rule: "administrator",
+      subject: `${objectKey(principal)} ${power.action}`,
+      cause,
+      severity: power.severity,
+      title: `${capitalise(objectName(scene, principal))} ${power.becomes} through ${through}`,
+      detail: `That allows ${power.allows}${members.length > 0 ? `, to ${listOf(members)}` : ""}. ${ADVICE}`,
+    },
+  ];
+}
+
+function sourceName(scene: Scene, principal: Slot, { entry, arn }: Holding): string {
+  const policy = named(scene, arn ? shortName(arn) : (entry.item[0] ?? ""), "a policy");
+  return objectKey(entry) === objectKey(principal) ? policy : `${policy} of ${objectName(scene, entry)}`;
+}
+
+/** Offline, a policy that already exists may be attached where the manifests do not say. */
+function unheldPolicies(scene: Scene): Hazard[] {
+  const [everything] = POWERS;
+  const isFull = (policy: Policy | undefined) =>
+    gives(policy, everything) && permits({ policies: [policy], boundaries: [] }, ESCALATION) !== "no";
+  return lastWrites(acceptedWrites(scene)).flatMap((write): Hazard[] => {
+    const { slot, cause } = write;
+    if (slot.kind !== "policy-document") return [];
+    const [before, after] = [scene.before.get(slot), scene.after.get(slot)].map((entry) => entry && policyOf(entry));
+    if (!isFull(after) || isFull(before) || principalsOf(scene, write).length > 0) return [];
+    return [
+      {
+        rule: "administrator",
+        subject: keyOf(slot),
+        cause,
+        severity: before && !scene.isLive(holderScope(write)) ? "warning" : "note",
+        title: `${capitalise(describe(slot).object)} makes whoever holds it administrator of the account`,
+        detail: `It allows ${code("*")} on ${code("*")}, and nothing known is attached to it. ${ADVICE}`,
+      },
+    ];
+  });
+}

@@ -1,0 +1,113 @@
+import { unique, uniqueBy } from "../../access/collections.ts";
+import { type Entry, keyOf } from "../../access/entry.ts";
+import type { Statement } from "../../access/policy.ts";
+import type { Severity } from "../../access/rules.ts";
+import { hasSymbol } from "../../access/symbol.ts";
+import { capitalise, code, listOf } from "../../access/text.ts";
+import { type Action, canApply, expand } from "../../clouds/iam/policy/catalogue.ts";
+import { type Misspelling, misspelling } from "../../clouds/iam/policy/spelling.ts";
+import { contains, hasWildcard } from "../../clouds/iam/policy/wildcard.ts";
+import type { Answer, Hazard, Scene } from "../scene.ts";
+import { declared } from "./declared.ts";
+import { isDocument, isRefused, policyOf, usageOf } from "./documents.ts";
+import { documentName } from "./naming.ts";
+
+/** `key` tells the fault from others, whichever document holds it. */
+type Fault = Omit<Hazard, "subject" | "cause"> & { readonly key: string };
+
+const SEVERITIES: Record<Misspelling["kind"], Severity> = { typo: "error", action: "warning", service: "note" };
+
+export async function ineffectiveGrants(scene: Scene): Promise<Answer> {
+  const origins = await faultOrigins(scene);
+  const hazards: Hazard[] = [];
+  for (const { entry, cause } of declared(scene, isDocument)) {
+    const previous = scene.before.get(entry);
+    const standing = new Set((previous ? await faultsIn(previous) : []).map(({ key }) => key));
+    for (const { key, ...fault } of await faultsIn(entry)) {
+      const home = (standing.has(key) ? undefined : origins.get(key)) ?? keyOf(entry);
+      hazards.push({ ...fault, subject: `${home} ${key}`, cause });
+    }
+  }
+  return { hazards };
+}
+
+/** The document that each fault leaves. Moving a statement to another policy does not make its fault a new one. */
+async function faultOrigins({ writes, after }: Scene): Promise<Map<string, string>> {
+  const origins = new Map<string, string>();
+  for (const { slot, before } of writes) {
+    if (!before || !isDocument(slot)) continue;
+    const now = after.get(slot);
+    const kept = new Set((now ? await faultsIn(now) : []).map(({ key }) => key));
+    for (const { key } of await faultsIn(before)) if (!kept.has(key)) origins.set(key, keyOf(slot));
+  }
+  return origins;
+}
+
+const found = new WeakMap<Entry, Promise<Fault[]>>();
+
+function faultsIn(entry: Entry): Promise<Fault[]> {
+  const faults =
+    found.get(entry) ??
+    Promise.all(isRefused(entry) ? [] : [unknownActions(entry), mismatches(entry)]).then((lists) =>
+      uniqueBy(lists.flat(), ({ key }) => key),
+    );
+  found.set(entry, faults);
+  return faults;
+}
+
+async function unknownActions(entry: Entry): Promise<Fault[]> {
+  const { statements } = policyOf(entry);
+  const actions = unique(statements.flatMap(({ actions = [], notActions = [] }) => [...actions, ...notActions]));
+  const faults: Fault[] = [];
+  for (const action of actions.filter((text) => !hasSymbol(text))) {
+    const wrong = await misspelling(action);
+    if (!wrong) continue;
+    const { kind, nearest } = wrong;
+    const advice = nearest ? `Did you mean ${code(nearest)}?` : "Correct it or remove it.";
+    faults.push({
+      key: action.toLowerCase(),
+      rule: "unknown-action",
+      severity: SEVERITIES[kind],
+      title: `${capitalise(documentName(entry))} names ${code(action)}, ${kind === "service" ? "of a service that is not known" : hasWildcard(action) ? "which matches no known action" : "which is not a known action"}`,
+      detail: `It allows and denies nothing${kind === "typo" ? "" : ", unless it is newer than Latchkey's list of actions"}. ${advice}`,
+      remedy: nearest === undefined ? undefined : { edit: "replace-text", from: action, to: nearest },
+    });
+  }
+  return faults;
+}
+
+async function mismatches(entry: Entry): Promise<Fault[]> {
+  if (usageOf(entry) === "trust" || usageOf(entry) === "key") return [];
+  const allows = policyOf(entry).statements.filter(({ effect }) => effect === "Allow");
+  const faults: Fault[] = [];
+  for (const { actions = [], resources } of allows) {
+    for (const name of resources ? actions.filter((text) => !hasWildcard(text)) : []) {
+      const [action] = await expand(name);
+      // An action that some statement grants usefully is only redundant in the others.
+      if (!action || allows.some((statement) => grantsUsefully(statement, name, action))) continue;
+      faults.push(mismatch(entry, name, action, resources ?? []));
+    }
+  }
+  return faults;
+}
+
+function grantsUsefully({ actions, resources }: Statement, name: string, action: Action): boolean {
+  const applies = !resources || resources.some((resource) => canApply(action, resource));
+  return (
+    applies && (!actions || actions.some((text) => hasSymbol(text) || contains(text.toLowerCase(), name.toLowerCase())))
+  );
+}
+
+function mismatch(entry: Entry, name: string, { service, templates }: Action, resources: readonly string[]): Fault {
+  const [example] = templates.toSorted((a, b) => a.length - b.length);
+  const takes = example ? `an ARN such as ${code(example)}` : "only the resource `*`";
+  const outcome = usageOf(entry) === "bucket" ? "and S3 refuses such a statement" : "so this grants nothing";
+  return {
+    key: `${name.toLowerCase()} mismatch`,
+    rule: "action-resource-mismatch",
+    // AWS's reference has gaps for some services; S3's bucket and object ARNs are beyond doubt.
+    severity: service === "s3" && templates.length > 0 ? "error" : "warning",
+    title: `${capitalise(documentName(entry))} allows ${code(name)} on ${listOf(resources.map(code), 3)}, where it cannot apply`,
+    detail: `The action takes ${takes}, ${outcome}. Add a resource of that form, or remove the action.`,
+  };
+}

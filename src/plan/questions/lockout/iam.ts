@@ -1,0 +1,149 @@
+import { keyOf, objectKey } from "../../../access/entry.ts";
+import type { State } from "../../../access/state.ts";
+import { capitalise, listOf } from "../../../access/text.ts";
+import { shortName } from "../../../clouds/arn.ts";
+import { type Identity, permits, type Request, says } from "../../../clouds/iam/policy/evaluate.ts";
+import { ADMINISTRATOR, isAwsManaged } from "../../../clouds/iam/policy/managed.ts";
+import { any, type Truth } from "../../../clouds/iam/policy/truth.ts";
+import type { Answer, Doubt, Hazard, Scene, Write } from "../../scene.ts";
+import { type AwsActor, awsActors, jobOf } from "../actors.ts";
+import { combined } from "../answers.ts";
+import { isRefused } from "../documents.ts";
+import { named } from "../naming.ts";
+import { type Holding, holdingScopes, identityOf, type Rights, rightsOf, writeTo } from "../rights.ts";
+import { lockoutSeverity } from "./severity.ts";
+
+const MANAGING_ACTIONS = [
+  ...["Role", "User", "Group"].flatMap((type) => [`iam:Put${type}Policy`, `iam:Attach${type}Policy`]),
+  "iam:CreatePolicyVersion",
+  "iam:UpdateAssumeRolePolicy",
+];
+
+const UNDO = "Only another administrator of the account, or its root user, can undo that.";
+
+/** Something that an actor can do if any one of the requests is allowed. */
+interface Ability {
+  readonly what: string;
+  readonly requests: (actor: AwsActor, rights: Rights) => Request[];
+}
+
+const ABILITIES: readonly Ability[] = [
+  { what: "manage IAM", requests: ({ arn }) => MANAGING_ACTIONS.map((action) => ({ caller: arn, action })) },
+  { what: "change its own IAM rights", requests: selfRepairs },
+];
+
+function selfRepairs({ arn: caller, principal }: AwsActor, { grants }: Rights): Request[] {
+  const type = capitalise(principal.kind);
+  const editable = grants.flatMap(({ arn }) => (arn && !isAwsManaged(arn) ? [arn] : []));
+  return [
+    { caller, action: `iam:Put${type}Policy`, resource: caller },
+    { caller, action: `iam:Attach${type}Policy`, resource: caller },
+    ...editable.map((resource) => ({ caller, action: "iam:CreatePolicyVersion", resource })),
+  ];
+}
+
+export function iamLockouts(scene: Scene): Answer {
+  return combined(awsActors(scene).map((actor) => judge(scene, actor)));
+}
+
+/** The writes that change the actor's policies, or delete it. */
+export function writesToActor(scene: Scene, { principal }: AwsActor): Write[] {
+  const holdings = [scene.before, scene.after].flatMap((state) => everything(rightsOf(state, principal)));
+  const keys = new Set([principal, ...holdings.flatMap(({ slots }) => slots)].map(keyOf));
+  return scene.writes.filter(({ slot }) => keys.has(keyOf(slot)));
+}
+
+function everything({ grants, boundaries }: Rights): Holding[] {
+  return [...grants, ...boundaries];
+}
+
+function judge(scene: Scene, actor: AwsActor): Answer {
+  const writes = writesToActor(scene, actor);
+  if (writes.length === 0 || writes.some(({ after }) => isRefused(after))) return {};
+  const deletion = writes.find(({ slot, after }) => !after && keyOf(slot) === keyOf(actor.principal));
+  if (deletion) return { hazards: [deleted(scene, actor, deletion)] };
+  for (const ability of ABILITIES) {
+    const hazard = lossOf(scene, actor, ability, writes);
+    if (hazard) return { hazards: [hazard] };
+  }
+  return { doubts: unreadRemovals(scene, actor, writes) };
+}
+
+function deleted(scene: Scene, actor: AwsActor, { cause }: Write): Hazard {
+  return {
+    rule: "iam-lockout",
+    subject: `${objectKey(actor.principal)} deleted`,
+    cause,
+    title: `${capitalise(actor.name)}, ${jobOf(actor)}, is deleted${scene.after.get(actor.principal) ? " to be replaced" : ""}`,
+    detail: `The apply loses its credentials part of the way through. ${UNDO} Create the new identity first and switch to it, then delete this one in a later change.`,
+  };
+}
+
+function lossOf(scene: Scene, actor: AwsActor, ability: Ability, writes: readonly Write[]): Hazard | undefined {
+  const { principal } = actor;
+  const before = rightsOf(scene.before, principal);
+  const can = (rights: Rights, identity = identityOf(rights)) =>
+    any(ability.requests(actor, rights).map((request) => permits(identity, request)));
+  const complete = holdingScopes(scene.before, principal).every((scope) => scene.isLive(scope));
+  // An actor that no known policy lets manage IAM has that right from elsewhere, so only a deny or a boundary takes it.
+  const assumed = can(before) !== "yes" && !complete && !mayManage(actor, before);
+  const widened = (identity: Identity) => ({ ...identity, policies: [...identity.policies, ADMINISTRATOR] });
+  const at = (state: State): Truth => {
+    const rights = rightsOf(state, principal);
+    return can(rights, assumed ? widened(identityOf(rights)) : identityOf(rights));
+  };
+  const start = at(scene.before);
+  const worse = (state: State) => (start === "yes" ? at(state) !== "yes" : start === "maybe" && at(state) === "no");
+  const moment = [scene.after, scene.applied, scene.midway].find(worse);
+  if (!moment) return undefined;
+
+  const requests = ability.requests(actor, before);
+  const saying = (rights: Rights, effect: "Allow" | "Deny") =>
+    everything(rights).filter(({ policy }) => !policy || requests.some((r) => says(policy, effect, r) !== "no"));
+  const then = rightsOf(moment, principal);
+  const culprit =
+    writeTo(writes, saying(before, "Allow")) ?? writeTo(writes, [...saying(then, "Deny"), ...then.boundaries]);
+  if (!culprit) return undefined;
+
+  const passing = moment === scene.midway;
+  const known = complete || scene.declarer(principal) !== undefined;
+  const racing = passing && !writes.some((w) => w.after && w.cause.resource.address === culprit.cause.resource.address);
+  const certain = start === "yes" && at(moment) === "no" && known && !assumed && !racing;
+  const verb = certain ? "can no longer" : "may no longer be able to";
+  return {
+    rule: "iam-lockout",
+    subject: `${objectKey(principal)} ${ability.what}`,
+    cause: culprit.cause,
+    severity: lockoutSeverity(culprit.cause, certain),
+    title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${verb} ${ability.what}${passing ? " part of the way through the apply" : ""}`,
+    detail: passing
+      ? `${capitalise(scene.phrase([culprit.slot]))} ${racing ? "can go" : "goes"} before its replacement is in place, and then the actor may not add that. ${UNDO} Add the new grant in one change and remove the old in the next, or set \`create_before_destroy\`.`
+      : `After the change to ${scene.phrase([culprit.slot])}, ${whatIsLeft(scene, at(moment), then, known)} ${UNDO} Keep a statement that allows it ${listOf(requests.slice(0, 2).map(({ action }) => `\`${action}\``))}, or have another identity apply this.`,
+  };
+}
+
+function mayManage({ arn: caller }: AwsActor, { grants }: Rights): boolean {
+  return grants.some(
+    ({ policy }) => policy && MANAGING_ACTIONS.some((action) => says(policy, "Allow", { caller, action }) !== "no"),
+  );
+}
+
+function whatIsLeft(scene: Scene, left: Truth, rights: Rights, known: boolean): string {
+  if (left === "no")
+    return `${known ? "its policies" : "the policies that these manifests give it"} do not allow that.`;
+  const unread = everything(rights).flatMap(({ policy, arn = "" }) => (policy ? [] : [shortName(arn)]));
+  if (unread.length === 0) return "that depends on a condition or a value that Latchkey cannot decide.";
+  return `that depends on ${listOf(unread.map((name) => named(scene, name, "a policy")))}, which Latchkey has not read.`;
+}
+
+/** A policy that was not read may have been the one that let the actor manage IAM. */
+function unreadRemovals(scene: Scene, actor: AwsActor, writes: readonly Write[]): Doubt[] {
+  const after = rightsOf(scene.after, actor.principal);
+  if (selfRepairs(actor, after).some((request) => permits(identityOf(after), request) === "yes")) return [];
+  return rightsOf(scene.before, actor.principal).grants.flatMap(({ entry, policy }) => {
+    const removal = policy || scene.after.get(entry) ? undefined : writes.find((w) => keyOf(w.slot) === keyOf(entry));
+    if (!removal) return [];
+    const reason = `Whether ${actor.name} can still manage IAM depends on ${scene.phrase([entry])}, whose document was not read. Plan with credentials to check it.`;
+    return [{ subject: `${keyOf(entry)} unread`, cause: removal.cause, reason }];
+  });
+}

@@ -1,0 +1,91 @@
+import { groupBy } from "../../../access/collections.ts";
+import { keyOf } from "../../../access/entry.ts";
+import type { Kind } from "../../../access/kinds.ts";
+import type { State } from "../../../access/state.ts";
+import { lowerCase, symbolsIn } from "../../../access/symbol.ts";
+import { capitalise } from "../../../access/text.ts";
+import { parseArn, shortName } from "../../../clouds/arn.ts";
+import { objectOfArn } from "../../../clouds/iam/model.ts";
+import { all, any, type Truth } from "../../../clouds/iam/policy/truth.ts";
+import { equals } from "../../../clouds/iam/policy/wildcard.ts";
+import { SETTINGS } from "../../../clouds/lakeformation/model.ts";
+import { UNKNOWN_ACCOUNT } from "../../../clouds/places.ts";
+import type { Answer, Scene, Write } from "../../scene.ts";
+import { type AwsActor, applies, awsActors, jobOf } from "../actors.ts";
+import { combined } from "../answers.ts";
+import { lockoutSeverity } from "./severity.ts";
+
+export function lakeLockouts(scene: Scene): Answer {
+  const writes = scene.writes.filter(({ slot }) => slot.on === SETTINGS);
+  return combined(
+    awsActors(scene).flatMap((actor) => {
+      const own = writes.filter(({ cause }) => applies(actor, cause));
+      return [...groupBy(own, ({ slot }) => slot.place).values()].map((group) => judge(scene, actor, group));
+    }),
+  );
+}
+
+function listed(state: State, kind: Kind, place: string): string[] {
+  return state.within({ kind, place, on: SETTINGS, item: [] }).map(({ item }) => item[0] ?? "");
+}
+
+/** Whether the ARN means the actor to a reader, even if not to Lake Formation. */
+function means(actor: AwsActor, admin: string): Truth {
+  if (symbolsIn(admin).some(({ token, label }) => token === admin && label.endsWith(".issuer_arn"))) return "yes";
+  const [object, own] = [objectOfArn(admin), objectOfArn(actor.arn)];
+  if (!object || !own) return equals(admin, actor.arn);
+  const account = object.account === UNKNOWN_ACCOUNT ? "yes" : equals(object.account, own.account);
+  return all([account, equals(lowerCase(object.on), lowerCase(own.on))]);
+}
+
+/** Lake Formation compares whole ARNs, so these spellings name nobody. */
+function misspelling(actor: AwsActor, admin: string): string | undefined {
+  const [arn, own] = [parseArn(admin), parseArn(actor.arn)];
+  if (arn?.service === "sts") return "by a session's ARN, which ends with that session";
+  const hasPath = own?.resource !== `${actor.principal.kind}/${shortName(actor.arn)}`;
+  const differs = arn && own && equals(lowerCase(arn.resource), lowerCase(own.resource)) === "no";
+  return hasPath && differs ? "without its path" : undefined;
+}
+
+function judge(scene: Scene, actor: AwsActor, writes: readonly [Write, ...Write[]]): Answer {
+  const { place } = writes[0].slot;
+  const isAdmin = (admins: readonly string[]) =>
+    any(admins.map((admin) => (misspelling(actor, admin) ? "no" : means(actor, admin))));
+  const [before, after] = [listed(scene.before, "lake-admin", place), listed(scene.after, "lake-admin", place)];
+  const assumed = before.length === 0 && !scene.isLive({ kind: "lake-admin", place, on: SETTINGS, item: [] });
+  const remains = isAdmin(after);
+  if (remains === "yes" || (!assumed && isAdmin(before) === "no")) return {};
+
+  const removal = writes.find(
+    ({ slot, after: kept }) => !kept && slot.kind === "lake-admin" && means(actor, slot.item[0] ?? "") !== "no",
+  );
+  if (!removal && !assumed) return {};
+  const { cause } = removal ?? writes[0];
+  const subject = keyOf({ kind: "lake-admin", place, on: SETTINGS, item: [actor.arn] });
+  if (remains === "maybe" || (!assumed && isAdmin(before) === "maybe")) {
+    const reason = `Whether ${actor.name} stays a Lake Formation administrator depends on a value that is not known. Give its variables values to check it.`;
+    return { doubts: [{ subject, cause, reason }] };
+  }
+
+  const spelling = after.flatMap((admin) => (means(actor, admin) === "yes" && misspelling(actor, admin)) || [])[0];
+  const readOnly = isAdmin(listed(scene.after, "lake-read-only-admin", place)) === "yes";
+  const why = spelling
+    ? `names it ${spelling}`
+    : readOnly
+      ? "has it only as a read-only administrator"
+      : "leaves it out";
+  return {
+    assumptions: assumed ? [`${capitalise(actor.name)} is taken to be a Lake Formation administrator now.`] : [],
+    hazards: [
+      {
+        rule: "lake-admin-lockout",
+        subject,
+        cause,
+        severity: lockoutSeverity(cause, false),
+        title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${assumed ? "will not be" : "stops being"} a Lake Formation administrator`,
+        detail: `The settings replace the whole list of administrators, and the new list ${why}. It can then no longer grant or revoke on what it did not create. Anyone allowed \`lakeformation:PutDataLakeSettings\` can put it back. List its full ARN in \`admins\`.`,
+        remedy: cause.side === "head" ? { edit: "add-item", field: "admins", item: actor.arn } : undefined,
+      },
+    ],
+  };
+}

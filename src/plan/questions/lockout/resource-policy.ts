@@ -1,0 +1,92 @@
+import { type Entry, objectKey, splitObject } from "../../../access/entry.ts";
+import { mapStrings } from "../../../access/json.ts";
+import { type Policy, parsePolicy } from "../../../access/policy.ts";
+import { hasSymbol } from "../../../access/symbol.ts";
+import { capitalise, code, listOf } from "../../../access/text.ts";
+import { parseArn } from "../../../clouds/arn.ts";
+import { type Request, says } from "../../../clouds/iam/policy/evaluate.ts";
+import { all, not, type Truth } from "../../../clouds/iam/policy/truth.ts";
+import { splitPlace, UNKNOWN_ACCOUNT } from "../../../clouds/places.ts";
+import type { Answer, Cause, Scene } from "../../scene.ts";
+import { type AwsActor, applies, awsActors, jobOf } from "../actors.ts";
+import { combined } from "../answers.ts";
+import { lastWrites } from "../declared.ts";
+import { acceptedWrites } from "../documents.ts";
+import { documentName } from "../naming.ts";
+import { lockoutSeverity } from "./severity.ts";
+
+/** The write that would mend the policy, and the reads that every plan makes. */
+const BUCKET_ACTIONS = ["s3:PutBucketPolicy", "s3:GetBucketPolicy"];
+const KEY_ACTIONS = ["kms:PutKeyPolicy", "kms:GetKeyPolicy", "kms:DescribeKey"];
+
+export function resourcePolicyLockouts(scene: Scene): Answer {
+  const actors = awsActors(scene);
+  const writes = acceptedWrites(scene).filter(({ slot }) => slot.kind === "s3-policy" || slot.kind === "key-policy");
+  return combined(
+    lastWrites(writes).flatMap(({ slot, cause }) => {
+      const after = scene.after.get(slot);
+      return after ? actors.filter((a) => applies(a, cause)).map((actor) => judge(scene, actor, after, cause)) : [];
+    }),
+  );
+}
+
+function requestsOf({ arn: caller }: AwsActor, entry: Entry): Request[] {
+  const { partition, account } = parseArn(caller) ?? {};
+  const [actions, resource] =
+    entry.kind === "s3-policy"
+      ? [BUCKET_ACTIONS, `arn:${partition}:s3:::${splitObject(entry.on)[1]}`]
+      : [KEY_ACTIONS, `arn:${partition}:kms:${splitPlace(entry).region}:${account}:${entry.on}`];
+  return actions.map((action) => ({ caller, action, resource }));
+}
+
+/** A bucket's own account needs no allow in its policy. Nobody may change a key's policy without one. */
+function lets(policy: Policy, request: Request): Truth {
+  const allowed = request.action === "kms:PutKeyPolicy" ? says(policy, "Allow", request) : "yes";
+  return all([allowed, not(says(policy, "Deny", request))]);
+}
+
+function restsOnSymbols(policy: Policy, request: Request): boolean {
+  const undecided = policy.statements.filter(
+    (statement) => says({ ...policy, statements: [{ ...statement, effect: "Deny" }] }, "Deny", request) === "maybe",
+  );
+  return policy.opaque.length > 0 || undecided.some(({ resources: _, ...rest }) => hasSymbol(JSON.stringify(rest)));
+}
+
+function judge(scene: Scene, actor: AwsActor, entry: Entry, cause: Cause): Answer {
+  const account = parseArn(actor.arn)?.account ?? "";
+  const read = ({ value }: Entry) =>
+    parsePolicy(mapStrings(value, (text) => text.replaceAll(UNKNOWN_ACCOUNT, account)));
+  const previous = scene.before.get(entry);
+  const [before, after] = [previous && read(previous), read(entry)];
+  const lost = requestsOf(actor, entry).filter((request) => {
+    const [start, end] = [before ? lets(before, request) : "yes", lets(after, request)];
+    return start === "yes" ? end !== "yes" : start === "maybe" && end === "no";
+  });
+  const [first] = lost;
+  if (!first) return {};
+
+  const subject = `${objectKey(entry)} ${actor.arn}`;
+  const certain = lost.some((request) => lets(after, request) === "no");
+  if (!certain && restsOnSymbols(after, first)) {
+    const reason = `Whether ${documentName(entry)} shuts out ${actor.name} depends on a value that is not known. Give its variables values to check it.`;
+    return { doubts: [{ subject, cause, reason }] };
+  }
+  const writable = !lost.some(({ action }) => action.includes(":Put"));
+  const actions = listOf(lost.map(({ action }) => code(action)));
+  const why =
+    says(after, "Deny", first) === "no"
+      ? `It ${certain ? "gives" : "may give"} ${actions} to neither the actor nor its account.`
+      : `A deny of ${actions} ${certain ? "matches the actor" : "has a condition that Latchkey cannot decide for the actor"}.`;
+  const title = `${capitalise(documentName(entry))} ${certain ? "shuts" : "may shut"} out ${actor.name}, ${jobOf(actor)}`;
+  const detail = `${why} ${outlook(entry, writable)}`;
+  const severity = lockoutSeverity(cause, certain && !writable);
+  return { hazards: [{ rule: "resource-policy-lockout", subject, cause, severity, title, detail }] };
+}
+
+function outlook({ kind }: Entry, writable: boolean): string {
+  const exempt = "Exempt the actor with `ArnNotLike` on `aws:PrincipalArn`";
+  if (writable) return `Every later plan fails until the actor replaces the policy by hand. ${exempt}.`;
+  return kind === "s3-policy"
+    ? `Only a principal that the deny spares, or the account's root user, can undo that. ${exempt}, or deny only object actions.`
+    : "KMS refuses such a policy unless its lockout check is bypassed, and then only a principal that the policy allows, or AWS Support, can undo it. Allow `kms:*` to the account, or `kms:PutKeyPolicy` to the actor, and exempt the actor from any deny.";
+}

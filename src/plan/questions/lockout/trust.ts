@@ -1,0 +1,116 @@
+import { unique } from "../../../access/collections.ts";
+import { type Entry, keyOf, objectKey, type Slot } from "../../../access/entry.ts";
+import type { Condition, Statement } from "../../../access/policy.ts";
+import type { State } from "../../../access/state.ts";
+import { hasSymbol, lowerCase } from "../../../access/symbol.ts";
+import { capitalise, listOf } from "../../../access/text.ts";
+import { objectOfArn, objectSlot, providerObject } from "../../../clouds/iam/model.ts";
+import { issuerOf } from "../../../clouds/iam/policy/audience.ts";
+import { isMatch, patternsOf } from "../../../clouds/iam/policy/conditions.ts";
+import { covers, granted, grants, type Permit, shared } from "../../../clouds/iam/policy/permit.ts";
+import { any, type Truth } from "../../../clouds/iam/policy/truth.ts";
+import { contains, mayOverlap } from "../../../clouds/iam/policy/wildcard.ts";
+import { describeEntrant, entrances } from "../../effects/entrants.ts";
+import { mayBeSame } from "../../effects/uncertain.ts";
+import type { Answer, Hazard, Scene } from "../../scene.ts";
+import { type AwsActor, awsActors, jobOf } from "../actors.ts";
+import { isRefused, policyOf } from "../documents.ts";
+import { lockoutSeverity } from "./severity.ts";
+
+/** What AWS's own tools ask their issuer for. */
+const USUAL_AUDIENCE = "sts.amazonaws.com";
+
+export function trustSlot({ principal }: AwsActor): Slot {
+  return { ...principal, kind: "trust" };
+}
+
+/** Nothing tells which of its ways in the actor's pipeline uses, so losing all is certain and losing one is possible. */
+export function trustLockouts(scene: Scene): Answer {
+  return { hazards: awsActors(scene).flatMap((actor) => judge(scene, actor)) };
+}
+
+function judge(scene: Scene, actor: AwsActor): Hazard[] {
+  const slot = trustSlot(actor);
+  const [before, after] = [scene.before.get(slot), scene.after.get(slot)];
+  if (!before || !after || isRefused(after) || policyOf(after).opaque.length > 0) return [];
+  const ways = waysIn(scene.before, before);
+  const { statements } = policyOf(after);
+  const replacements = waysIn(scene.after, after).filter((way) => !grants(policyOf(before).statements, way));
+  const fates = ways.map((way): Truth => {
+    if (isUnreachable(scene, slot.place, way)) return "no";
+    return replacements.some((other) => mayBeSame(way, other)) ? "yes" : stillAdmits(statements, way);
+  });
+  const lost = ways.filter((_, index) => fates[index] !== "yes");
+  const objects = new Set(lost.flatMap((way) => trustedObject(slot.place, way) ?? []).map(objectKey));
+  const culprit =
+    scene.writes.find((write) => keyOf(write.slot) === keyOf(slot)) ??
+    scene.writes.find((write) => !write.after && objects.has(objectKey(write.slot)));
+  if (lost.length === 0 || !culprit) return [];
+
+  const certain = any(fates) === "no";
+  const who = listOf(unique(lost.map((way) => describeEntrant(scene, way))), 3);
+  const verb = fates.includes("no") ? "no longer admits" : "admits less of";
+  return [
+    {
+      rule: "trust-lockout",
+      subject: `${objectKey(slot)} ${unique(lost.map(({ principal }) => principal.pattern)).sort()}`,
+      cause: culprit.cause,
+      severity: lockoutSeverity(culprit.cause, certain),
+      title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${verb} ${who}`,
+      detail: `${certain ? "Nothing that could assume the role before still can, so this" : "If that is how the pipeline assumes the role, this"} apply succeeds and the next cannot start. Another administrator of the account would have to undo the change to ${scene.phrase([culprit.slot])}. Admit the new caller beside the old, and remove the old once the pipeline has switched.`,
+    },
+  ];
+}
+
+/** A token always has an audience, so one that the policy leaves open is filled in from the provider. */
+function waysIn(state: State, trust: Entry): Permit[] {
+  return entrances(granted(policyOf(trust).statements)).flatMap((way) => {
+    const issuer = issuerOf(way);
+    if (!issuer || audienceOf(way)) return [way];
+    const listed = audiences(state, trust.place, issuer);
+    return (listed.length === 0 || listed.includes(USUAL_AUDIENCE) ? [USUAL_AUDIENCE] : listed).map((audience) => ({
+      ...way,
+      conditions: [...way.conditions, { operator: "StringEquals", key: `${issuer}:aud`, values: [audience] }],
+    }));
+  });
+}
+
+function audienceOf({ conditions }: Permit): Condition | undefined {
+  return conditions.find((condition) => isMatch(condition) && lowerCase(condition.key).endsWith(":aud"));
+}
+
+function audiences(state: State, place: string, issuer: string): string[] {
+  return state
+    .within({ kind: "audience", place, on: providerObject(issuer), item: [] })
+    .map(({ item }) => item[0] ?? "");
+}
+
+function trustedObject(place: string, { principal }: Permit): Slot | undefined {
+  const object = objectOfArn(principal.pattern);
+  return object && (object.account === place || hasSymbol(place)) ? objectSlot(place, object.on) : undefined;
+}
+
+/** The change deletes the trusted role or provider, or the audience that its tokens carry. */
+function isUnreachable({ before, after }: Scene, place: string, way: Permit): boolean {
+  const [object, issuer, audience] = [trustedObject(place, way), issuerOf(way), audienceOf(way)];
+  if (object && before.get(object) && !after.get(object)) return true;
+  if (!issuer || !audience) return false;
+  const takes = (state: State, test: typeof contains) =>
+    audiences(state, place, issuer).some((id) => patternsOf(audience).some((pattern) => test(pattern, id)));
+  return takes(before, contains) && !takes(after, mayOverlap);
+}
+
+function stillAdmits(statements: readonly Statement[], way: Permit): Truth {
+  const withEffect = (effect: string) => statements.filter((statement) => statement.effect === effect);
+  if (withEffect("Deny").some((deny) => covers(deny, way))) return "no";
+  if (grants(statements, way)) return "yes";
+  const overlaps = withEffect("Allow").flatMap((allow) => shared(allow, way));
+  return overlaps.some(({ conditions }) => isSatisfiable(conditions)) ? "maybe" : "no";
+}
+
+function isSatisfiable(conditions: readonly Condition[]): boolean {
+  const demands = conditions.filter(isMatch);
+  const agree = (a: Condition, b: Condition) =>
+    lowerCase(a.key) !== lowerCase(b.key) || patternsOf(a).some((x) => patternsOf(b).some((y) => mayOverlap(x, y)));
+  return demands.every((a) => demands.every((b) => agree(a, b)));
+}
