@@ -1,4 +1,5 @@
 import type { Position, Side } from "../access/finding.ts";
+import { capitalise } from "../access/text.ts";
 import type { Change, Effect, Plan } from "../plan/plan.ts";
 import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
 import { clip, pathInUrl } from "./markdown.ts";
@@ -38,7 +39,7 @@ const UNFOLDED = { findings: 5, unchecked: 5, effects: 8, changes: 12, writes: 1
 const MAX_PHRASES = 20;
 const MAX_LINK_LENGTH = 2000;
 const MAX_NOTICES = 10;
-const MAX_NOTICE_LENGTH = 500;
+const MAX_NOTICE_LENGTH = 300;
 /** No line is shorter than about 20 bytes, so more than this can never fit. */
 const MAX_ITEMS = 3000;
 
@@ -106,7 +107,7 @@ function placeOf({ file, line, side }: Position & { side: Side }, { repositoryUr
 function effectView({ principal, gains, losses }: Effect) {
   const capped = (phrases: readonly string[]) =>
     phrases.length > MAX_PHRASES ? [...phrases.slice(0, MAX_PHRASES), `${phrases.length - MAX_PHRASES} more`] : phrases;
-  return { principal, gains: capped(gains), losses: capped(losses) };
+  return { principal: capitalise(principal), gains: capped(gains), losses: capped(losses) };
 }
 
 function changeView(change: Change, index: number, rows: readonly Change[]) {

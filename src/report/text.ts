@@ -33,7 +33,7 @@ export function renderText(plan: Plan, paint: Paint): string {
       "Existing problems, not from this change",
       existing.map((finding) => `${oneLine(finding.title)} ${ink("dim", placeOf(finding))}`),
     ),
-    ...section("Operations that Latchkey does not make", others.map(operationLine)),
+    ...section("Operations that the code calls for, which Latchkey does not make", others.map(operationLine)),
     ...section("Operations for Latchkey to make", plan.operations.filter(isLatchkeys).map(operationLine)),
     ...section("Changes", changeLines(plan.changes, ink)),
     ...section(

@@ -22,7 +22,7 @@ test("a finding comes first, links to its line and shows its id", () => {
   const body = bodyOf({ findings: [finding({ file: "a (1)/b#.yaml" })] }, { commands: true });
   expect(body.split("\n").slice(0, 2)).toEqual([COMMENT_MARKER, "### ❌ Latchkey: 1 problem"]);
   expect(html(body)).toContain(`href="https://github.com/acme/infra/blob/${"a".repeat(40)}/a%20%281%29/b%23.yaml#L21"`);
-  expect(body).toMatch(/`4f2a9c1e`.*`\/accept ID REASON`/s);
+  expect(body).toMatch(/id 4f2a9c1e.*`\/accept ID REASON`/s);
 });
 
 test("a finding about a deleted resource links to the base", () => {
