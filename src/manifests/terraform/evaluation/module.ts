@@ -1,0 +1,208 @@
+import { posix } from "node:path";
+import { hashOf, type Json } from "../../../access/json.ts";
+import { symbol } from "../../../access/symbol.ts";
+import { code } from "../../../access/text.ts";
+import { HclError } from "../../../hcl/errors.ts";
+import type { Path } from "../../../hcl/references.ts";
+import type { Files } from "../../../hcl/scope.ts";
+import { markSecret } from "../../../hcl/secrets.ts";
+import { object, type Value } from "../../../hcl/value.ts";
+import type { Span } from "../../resource.ts";
+import type { ModuleConfig } from "../config/module.ts";
+import type { Argument, Section } from "../config/section.ts";
+import { remembered } from "../remembered.ts";
+import { Body } from "./body.ts";
+import { ModuleCall } from "./call.ts";
+import { answering, Context } from "./context.ts";
+import { filesOf } from "./files.ts";
+import type { Import } from "./imports.ts";
+import { importsOf } from "./imports.ts";
+import type { Provider } from "./provider.ts";
+import { imagined } from "./repetition.ts";
+import { ResourceBlock } from "./resource.ts";
+import type { Run } from "./run.ts";
+import { isSensitive, missingVariables, variableValue } from "./variables.ts";
+
+export interface Caller {
+  readonly section: Section;
+  /** In the calling module, for this instance of the call. */
+  readonly context: Context;
+  /** `module.a["x"]`, from the root. */
+  readonly address: string;
+  /** The names of the calls from the root. */
+  readonly keys: readonly string[];
+  /** Where the downloaded package that holds the module is taken to be, from the root's folder. */
+  readonly mount?: string;
+}
+
+/** One instance of a module. Nothing in it is evaluated until it is referred to. */
+export class ModuleInstance {
+  readonly run: Run;
+  readonly config: ModuleConfig;
+  readonly caller?: Caller;
+  readonly files: Files;
+  /** What the root alone declares, for every module under it. */
+  readonly root: { readonly missing: readonly string[]; readonly imports: () => ReadonlyMap<string, Import> };
+  readonly providers = new Map<string, Provider>();
+  readonly #names = new Map<string, Value>();
+  readonly #cells = new Map<string, () => Value>();
+  readonly #blocks = new Map<Section, ResourceBlock>();
+  readonly #calls = new Map<Section, ModuleCall>();
+  readonly #contents = new Map<string, Json>();
+
+  constructor(run: Run, config: ModuleConfig, caller?: Caller) {
+    this.run = run;
+    this.config = config;
+    this.caller = caller;
+    const parent = caller?.context.module;
+    this.files = parent?.files ?? filesOf(run);
+    this.root = parent?.root ?? { missing: missingVariables(config, run.setting), imports: importsOf(this) };
+  }
+
+  /** The full address of something that this module declares. */
+  addressOf(local: string): string {
+    return this.caller ? `${this.caller.address}.${local}` : local;
+  }
+
+  context(local: string): Context {
+    return new Context(this, this.addressOf(local));
+  }
+
+  /** What lies in a downloaded module is shown at the block that calls it. */
+  span({ file, range }: Section | Argument): Span {
+    if (this.caller?.mount) return this.caller.context.module.span(this.caller.section);
+    return { file, line: range.line, endLine: range.endLine };
+  }
+
+  position(written: Section | Argument): Pick<Span, "file" | "line"> {
+    const { file, line } = this.span(written);
+    return { file, line };
+  }
+
+  block(name: string, section: Section): ResourceBlock {
+    return remembered(this.#blocks, section, () => new ResourceBlock(this, name, section));
+  }
+
+  call(section: Section): ModuleCall {
+    return remembered(this.#calls, section, () => new ModuleCall(this, section));
+  }
+
+  /** The value of a root name, such as `var` or `aws_iam_role`. */
+  resolve(name: string): Value {
+    return remembered(this.#names, name, () => this.#namespace(name));
+  }
+
+  outputs(): Value {
+    const output = (name: string, section: Section) => {
+      const argument = section.arguments.get("value");
+      const value = argument ? this.context(`output.${name}`).evaluate(argument) : null;
+      if (isSensitive(this, section)) markSecret(value, this.run.secrets);
+      return value;
+    };
+    return object(
+      Array.from(this.config.outputs, ([name, section]) => [name, this.run.tracer.cell(() => output(name, section))]),
+    );
+  }
+
+  /** Stands for what a reference that cannot be evaluated leads to, and changes when that does. */
+  contentOf(path: Path): Json {
+    const key = path.slice(0, path[0] === "data" ? 3 : 2).join(".");
+    if (!this.#contents.has(key)) {
+      // References may go round in a circle.
+      this.#contents.set(key, null);
+      this.#contents.set(key, hashOf(this.#declared(key, path)));
+    }
+    return this.#contents.get(key) ?? null;
+  }
+
+  #declared(key: string, [kind, name = ""]: Path): Json {
+    const context = this.context(key);
+    const argument = kind === "local" && this.config.locals.get(String(name));
+    if (argument) return context.content(argument);
+    const passed =
+      kind === "var" && (this.caller?.section.arguments ?? this.run.setting.fileVariables).get(String(name));
+    if (passed) return (this.caller?.context ?? context).content(passed);
+    const call = kind === "module" && this.config.calls.get(String(name));
+    if (call) return this.call(call).content();
+    const section = kind === "var" ? this.config.variables.get(String(name)) : this.config.resources.get(key);
+    return section ? new Body(section, imagined(context).context).json() : null;
+  }
+
+  #namespace(name: string): Value {
+    const { config, run } = this;
+    switch (name) {
+      case "var":
+        return this.#table("var", config.variables, (section, key) =>
+          this.#cell(`var.${key}`, () => variableValue(this, key, section)),
+        );
+      case "local":
+        return this.#table("local", config.locals, (local, key) =>
+          this.#cell(`local.${key}`, () => this.context(`local.${key}`).evaluate(local)),
+        );
+      case "module":
+        return this.#table("module", config.calls, (section) => this.call(section).value());
+      case "data":
+      case "ephemeral":
+        return answering(
+          () => symbol(name),
+          (type) => this.resolve(`${name}.${type}`),
+        );
+      case "resource":
+        return answering(
+          () => symbol(name),
+          (type) => this.resolve(type),
+        );
+      case "terraform":
+      case "tofu":
+        return object([
+          ["workspace", () => this.#workspace()],
+          ["applying", symbol("terraform.applying")],
+        ]);
+      case "path":
+        return object([
+          [
+            "module",
+            this.caller?.mount
+              ? posix.join(this.caller.mount, config.folder)
+              : posix.relative(`/${run.setting.root}`, `/${config.folder}`) || ".",
+          ],
+          ["root", "."],
+          ["cwd", posix.join(symbol("path.cwd"), run.setting.root)],
+        ]);
+      default:
+        return this.#table(
+          name,
+          config.resources,
+          (section, key) => this.block(`${name}.${key}`, section).value(),
+          `${name}.`,
+        );
+    }
+  }
+
+  /** A root that asks for its workspace has several, so `default` would be a guess. */
+  #workspace(): string {
+    return this.run.setting.settings.workspace ?? symbol("terraform.workspace", this.run.setting.id);
+  }
+
+  #table<T>(
+    root: string,
+    declared: ReadonlyMap<string, T>,
+    read: (declaration: T, name: string) => Value,
+    prefix = "",
+  ): Value {
+    return answering(
+      () => {
+        throw new HclError(`${code(root)} is not a value`);
+      },
+      (name) => {
+        const declaration = declared.get(prefix + name);
+        if (declaration === undefined) throw new HclError(`${code(`${root}.${name}`)} is not declared`);
+        return read(declaration, name);
+      },
+    );
+  }
+
+  #cell(key: string, compute: () => Value): Value {
+    return remembered(this.#cells, key, () => this.run.tracer.cell(compute))();
+  }
+}

@@ -1,0 +1,118 @@
+import { asList, isObject, type Json } from "../../../access/json.ts";
+import { hasSymbol, symbol } from "../../../access/symbol.ts";
+import { parseArn } from "../../../clouds/arn.ts";
+import { UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../../clouds/places.ts";
+import type { Section } from "../config/section.ts";
+import { remembered } from "../remembered.ts";
+import { stepsOf } from "./address.ts";
+import { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+import type { ModuleInstance } from "./module.ts";
+import { repetitionsOf } from "./repetition.ts";
+
+/** Where a provider configuration points. It tells accounts apart, and never chooses credentials. */
+export class Provider {
+  /** Its name in the module that configures it: `aws`, `google-beta`. */
+  readonly name: string;
+  readonly #module: ModuleInstance;
+  readonly #isDefault: boolean;
+  readonly #body?: Body;
+  readonly #fields = new Map<string, () => Json>();
+
+  constructor(module: ModuleInstance, key: string, body?: Body) {
+    this.name = key.split(/[.[]/)[0] ?? key;
+    this.#module = module;
+    this.#isDefault = key === this.name;
+    this.#body = body;
+  }
+
+  /** The role that it assumes last, or the service account that it impersonates. */
+  actor(): string | undefined {
+    const assumed = asList(this.#field("assume_role") ?? this.#field("assume_role_with_web_identity")).at(-1);
+    return text(isObject(assumed) ? assumed.role_arn : assumed) ?? text(this.#field("impersonate_service_account"));
+  }
+
+  account(): string {
+    const configured = this.#module.run.setting.settings.account;
+    const [role, allowed] = [this.actor(), asList(this.#field("allowed_account_ids"))];
+    const named = role ? (parseArn(role)?.account ?? symbol("account", role)) : undefined;
+    const known = [named, allowed.length === 1 ? text(allowed[0]) : undefined].find((id) => id && !hasSymbol(id));
+    if (known) return known;
+    const usual = configured ?? UNKNOWN_ACCOUNT;
+    if (this.#isDefault) return usual;
+    const base = providerNamed(this.#module, this.name);
+    if (named) return role === base.actor() ? base.account() : named;
+    const profile = this.#field("profile");
+    return profile === null || profile === base.#field("profile") ? usual : symbol("account", profile);
+  }
+
+  region(): string {
+    return this.#orSetting(
+      "region",
+      this.name.startsWith("google") ? undefined : this.#module.run.setting.settings.region,
+      UNKNOWN_REGION,
+    );
+  }
+
+  googleProject(): string {
+    return this.#orSetting("project", this.#module.run.setting.settings.googleProject, UNKNOWN_GOOGLE_PROJECT);
+  }
+
+  /** A map, a symbol, or null. */
+  defaultTags(): Json {
+    const [block = null] = asList(this.#field("default_tags"));
+    return isObject(block) ? (block.tags ?? null) : block;
+  }
+
+  /** The config's value also stands in for one that the default provider takes from an unknown variable. */
+  #orSetting(field: string, configured: string | undefined, unknown: string): string {
+    const given = text(this.#field(field));
+    if (given && hasSymbol(given) && this.#isDefault) return configured ?? given;
+    return given ?? configured ?? unknown;
+  }
+
+  #field(name: string): Json {
+    return remembered(this.#fields, name, () => this.#module.run.tracer.once(() => this.#body?.field(name) ?? null))();
+  }
+}
+
+function text(value: Json | undefined): string | undefined {
+  return (typeof value === "string" && value !== "") || typeof value === "number" ? String(value) : undefined;
+}
+
+export function providerOf(section: Section, context: Context): Provider {
+  const named = stepsOf(section.arguments.get("provider"), context);
+  return providerNamed(context.module, named?.join("") ?? section.labels[0]?.split("_")[0] ?? "");
+}
+
+/** `key` is `aws`, `aws.ALIAS`, or for OpenTofu's providers with `for_each`, `aws.ALIAS["KEY"]`. */
+export function providerNamed(module: ModuleInstance, key: string): Provider {
+  return remembered(module.providers, key, () => {
+    const [name = ""] = key.split("[");
+    const section = module.config.providers.get(name);
+    // An empty block in a child module only declares that the provider is passed in.
+    const isProxy =
+      section?.blocks.length === 0 &&
+      [...section.arguments.keys()].every((given) => ["alias", "version"].includes(given));
+    if (module.caller && (!section || isProxy))
+      return providerNamed(module.caller.context.module, passedAs(module, key));
+    if (!section) return new Provider(module, key);
+    const { value: instances } = module.run.tracer.collect(() =>
+      repetitionsOf(section, module.context(`provider.${name}`)),
+    );
+    const instance =
+      instances.find(({ suffix }) => name + suffix === key) ?? instances.find(({ multiplicity }) => multiplicity);
+    return new Provider(module, key, instance && new Body(section, instance.context));
+  });
+}
+
+function passedAs({ caller }: ModuleInstance, key: string): string {
+  const passed = caller?.section.arguments.get("providers");
+  if (!caller || passed?.expression.kind !== "object") return key;
+  const item = passed.expression.items.find(({ key: expression }) => {
+    const inner =
+      expression.kind === "literal" ? [expression.value] : stepsOf({ ...passed, expression }, caller.context);
+    return inner?.join("") === key;
+  });
+  return (item && stepsOf({ ...passed, expression: item.value }, caller.context)?.join("")) ?? key;
+}

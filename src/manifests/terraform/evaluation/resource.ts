@@ -1,0 +1,126 @@
+import type { Json, JsonObject } from "../../../access/json.ts";
+import { type SymbolKind, symbol } from "../../../access/symbol.ts";
+import { partitionOf } from "../../../clouds/places.ts";
+import { toJson } from "../../../hcl/json.ts";
+import type { Value } from "../../../hcl/value.ts";
+import type { Destination } from "../../resource.ts";
+import type { Section } from "../config/section.ts";
+import { remembered } from "../remembered.ts";
+import { isSupportedBlock } from "../schema/access-types.ts";
+import { computedAttribute, type Subject } from "../schema/attributes.ts";
+import { lookedUp } from "../schema/look-ups.ts";
+import { Body } from "./body.ts";
+import { answering } from "./context.ts";
+import type { ModuleInstance } from "./module.ts";
+import { type Provider, providerOf } from "./provider.ts";
+import { collectionOf, type Repetition, repetitionsOf } from "./repetition.ts";
+
+/** A `resource`, `data` or `ephemeral` block in one instance of its module. */
+export class ResourceBlock {
+  readonly address: string;
+  readonly section: Section;
+  readonly instances: () => readonly ResourceInstance[];
+  readonly value: () => Value;
+
+  constructor(module: ModuleInstance, name: string, section: Section) {
+    const context = module.context(name);
+    this.address = context.owner;
+    this.section = section;
+    this.instances = module.run.tracer.once(() =>
+      repetitionsOf(section, context).map((repetition) => new ResourceInstance(this, repetition)),
+    );
+    this.value = module.run.tracer.once(() => collectionOf(section, this.instances()));
+  }
+}
+
+export class ResourceInstance implements Subject {
+  readonly address: string;
+  readonly type: string;
+  readonly block: ResourceBlock;
+  readonly repetition: Repetition;
+  readonly body: Body;
+  /** What a reference to it gives. */
+  readonly value: Value;
+  readonly #module: ModuleInstance;
+  readonly #attributes = new Map<string, () => Value>();
+  #arguments?: () => JsonObject;
+
+  constructor(block: ResourceBlock, repetition: Repetition) {
+    this.address = block.address + repetition.suffix;
+    this.type = block.section.labels[0] ?? "";
+    this.block = block;
+    this.repetition = repetition;
+    this.body = new Body(block.section, repetition.context);
+    this.#module = repetition.context.module;
+    this.value = answering(
+      () => this.unknown(""),
+      (name) => remembered(this.#attributes, name, () => this.#module.run.tracer.cell(() => this.#read(name)))(),
+    );
+  }
+
+  get isData(): boolean {
+    return this.block.section.type === "data";
+  }
+
+  get provider(): Provider {
+    return providerOf(this.block.section, this.repetition.context);
+  }
+
+  given(name: string): Json | undefined {
+    return this.body.field(name) ?? undefined;
+  }
+
+  arguments(): JsonObject {
+    this.#arguments ??= this.#module.run.tracer.once(() => this.body.json());
+    return this.#arguments();
+  }
+
+  text(name: string): string {
+    return String(toJson(this.#attribute(name)));
+  }
+
+  place(part: keyof Destination): string {
+    const own = (name: string) => (this.given(name) || undefined)?.toString();
+    const isGoogle = this.type.startsWith("google_");
+    if (part === "account") return this.provider.account();
+    if (part === "googleProject") return (isGoogle && own("project")) || this.provider.googleProject();
+    if (part === "region") return own("region") ?? this.provider.region();
+    // A default region that is wrong is all but certain to be in the right partition.
+    return partitionOf(this.#module.run.tracer.collect(() => this.place("region")).value);
+  }
+
+  awsActor(): string | undefined {
+    const [first, ...others] = this.#module.run.setting.settings.actors.filter((actor) => actor.startsWith("arn:"));
+    return this.provider.actor() ?? (others.length === 0 ? first : undefined);
+  }
+
+  importId(): string | undefined {
+    return this.#module.root.imports().get(this.address)?.();
+  }
+
+  /** A data source is known by what it asks for, so that it can be renamed, moved or repeated. */
+  unknown(attribute: string, kind?: SymbolKind): string {
+    if (!this.isData) return this.#module.run.symbolAt(this.address, attribute, kind);
+    const places = this.type.startsWith("aws_") ? (["account", "region"] as const) : (["googleProject"] as const);
+    const where = this.#module.run.tracer.collect(() => places.map((part) => this.place(part))).value;
+    return symbol(["data", this.type, attribute].filter(Boolean).join("."), [this.arguments(), where]);
+  }
+
+  #read(attribute: string): Value {
+    const value = this.#attribute(attribute);
+    if (isSupportedBlock(this.block.section)) {
+      const text = typeof value === "string" ? value : undefined;
+      this.#module.run.tracer.note({ kind: "read", address: this.address, attribute, text });
+    }
+    return value;
+  }
+
+  #attribute(name: string): Value {
+    const configured = () => this.body.value(name, (path) => this.unknown(path));
+    return (
+      (this.isData ? lookedUp(this, name) : undefined) ??
+      computedAttribute(this, name, configured) ??
+      this.unknown(name)
+    );
+  }
+}

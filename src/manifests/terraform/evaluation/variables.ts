@@ -1,0 +1,78 @@
+import { symbol } from "../../../access/symbol.ts";
+import { code } from "../../../access/text.ts";
+import { convert } from "../../../hcl/convert.ts";
+import { HclError } from "../../../hcl/errors.ts";
+import { evaluate } from "../../../hcl/evaluate.ts";
+import { fromJson } from "../../../hcl/json.ts";
+import { staticPath } from "../../../hcl/references.ts";
+import type { Scope } from "../../../hcl/scope.ts";
+import { markSecret } from "../../../hcl/secrets.ts";
+import { parseExpression } from "../../../hcl/syntax/parse.ts";
+import { parseType } from "../../../hcl/types.ts";
+import type { Value } from "../../../hcl/value.ts";
+import type { ModuleConfig } from "../config/module.ts";
+import type { Argument, Section } from "../config/section.ts";
+import type { ModuleInstance } from "./module.ts";
+import type { Run, Setting } from "./run.ts";
+import type { Note } from "./trace.ts";
+
+export const UNTRUSTED_DEFAULTS = `with the variables' defaults, which may not be the real values. Name the project's ${code("varFiles")} in the config`;
+
+/** The root's variables that have neither a default nor a value. */
+export function missingVariables({ variables }: ModuleConfig, setting: Setting): string[] {
+  const { rawVariables, settings, fileVariables } = setting;
+  const isGiven = (name: string) =>
+    Object.hasOwn(rawVariables, name) || Object.hasOwn(settings.variables, name) || fileVariables.has(name);
+  return [...variables]
+    .filter(([name, section]) => !section.arguments.has("default") && !isGiven(name))
+    .map(([name]) => name);
+}
+
+/** Where a required variable has no value, the real values come from somewhere unseen, which may set any other too. */
+export function restsOnDefaults(module: ModuleInstance, notes: readonly Note[]): boolean {
+  return module.root.missing.length > 0 && notes.some(({ kind }) => kind === "default");
+}
+
+export function variableValue(module: ModuleInstance, name: string, section: Section): Value {
+  const { run, caller } = module;
+  const constant = (key: string) => {
+    const argument = section.arguments.get(key);
+    return argument && evaluate(argument.expression, constantScope(run, argument.file));
+  };
+  const type = section.arguments.get("type");
+  const passed = caller?.section.arguments.get(name);
+  let value = caller ? passed && caller.context.evaluate(passed) : rootValue(run, name, type);
+  if (value === undefined || (value === null && constant("nullable") === false)) {
+    value = constant("default");
+    if (value !== undefined && !caller) run.tracer.note({ kind: "default", variable: name });
+  }
+  if (value === undefined && caller) throw new HclError(`The module's required variable ${code(name)} is not set`);
+  // Two roots that both have a `var.name` do not mean the same by it.
+  if (value === undefined) return symbol(`var.${name}`, run.setting.id);
+  if (type) value = convert(value, parseType(type.expression, constantScope(run, type.file)));
+  if (isSensitive(module, section)) markSecret(value, run.secrets);
+  return value;
+}
+
+export function isSensitive({ run }: ModuleInstance, { arguments: given }: Section): boolean {
+  return ["sensitive", "ephemeral"].some((key) => {
+    const argument = given.get(key);
+    return argument && String(evaluate(argument.expression, constantScope(run, argument.file))) === "true";
+  });
+}
+
+function rootValue(run: Run, name: string, type: Argument | undefined): Value | undefined {
+  const { rawVariables, settings, fileVariables } = run.setting;
+  if (Object.hasOwn(rawVariables, name)) {
+    const text = rawVariables[name] ?? "";
+    const isText = !type || ["string", "number", "bool"].includes(String(staticPath(type.expression)?.[0]));
+    return isText ? text : evaluate(parseExpression(text), constantScope(run, "--var"));
+  }
+  if (Object.hasOwn(settings.variables, name)) return fromJson(settings.variables[name] ?? null);
+  const argument = fileVariables.get(name);
+  return argument && evaluate(argument.expression, constantScope(run, argument.file));
+}
+
+function constantScope({ budget, secrets }: Run, file: string): Scope {
+  return { resolve: () => undefined, budget, secrets, file };
+}

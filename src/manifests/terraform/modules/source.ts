@@ -1,0 +1,63 @@
+import { posix } from "node:path";
+
+interface Package {
+  /** Equal for every spelling and version of one package. It holds no credentials, so it can be shown. */
+  readonly id: string;
+  /** The module's folder in the package; `.` for its top. */
+  readonly folder: string;
+}
+
+export interface RegistrySource extends Package {
+  readonly kind: "registry";
+  /** Absent for the public registry, which Terraform and OpenTofu each have their own of. */
+  readonly host?: string;
+  /** `namespace/name/provider` */
+  readonly name: string;
+  readonly provider: string;
+}
+
+export interface GitSource extends Package {
+  readonly kind: "git";
+  readonly host: string;
+  readonly repository: string;
+  readonly ref?: string;
+}
+
+export type RemoteSource = RegistrySource | GitSource | (Package & { readonly kind: "other" });
+
+export const PUBLIC_REGISTRIES: readonly string[] = ["registry.terraform.io", "registry.opentofu.org"];
+
+const REGISTRY = /^(?:([a-z0-9.-]+\.[a-z0-9-]+(?::\d+)?)\/)?([\w-]+\/[\w-]+\/([a-z0-9]+))$/i;
+const HOST_AND_PATH = /^(?:\w+:\/\/)?(?:[^@/]*@)?([a-z0-9.-]+(?::\d+(?=\/))?)[:/]([\w./~-]+)$/i;
+
+export function isLocalSource(source: string): boolean {
+  return /^\.\.?([/\\]|$)/.test(source);
+}
+
+export function parseSource(source: string): RemoteSource {
+  const [location = "", query = ""] = source.split("?");
+  const [address = "", ...folders] = location.split(/(?<!:)\/\//);
+  const folder = posix.join(".", ...folders).replace(/\/$/, "");
+
+  const isGit = /^(git::|git@|github\.com\/|bitbucket\.org\/)/.test(address);
+  const [, host, path] = (isGit && HOST_AND_PATH.exec(address.replace(/^git::/, ""))) || [];
+  if (host && path) {
+    // `github.com/owner/name/folder` needs no double slash.
+    const segments = path.split("/").filter(Boolean);
+    const inner = address.startsWith("github.com/") ? segments.splice(2) : [];
+    const repository = segments.join("/").replace(/\.git$/, "");
+    const ref = new URLSearchParams(query.replaceAll("+", "%2B")).get("ref") ?? undefined;
+    const id = `${host}/${repository}`.toLowerCase();
+    return { kind: "git", id, host: host.toLowerCase(), repository, ref, folder: posix.join(...inner, folder) };
+  }
+
+  const [, registry, name, provider] = REGISTRY.exec(address) ?? [];
+  if (!name || !provider) return { kind: "other", id: address.replace(/\/\/[^/]*@/, "//"), folder };
+  const own = registry && !PUBLIC_REGISTRIES.includes(registry.toLowerCase()) ? registry.toLowerCase() : undefined;
+  return { kind: "registry", id: posix.join(own ?? "", name).toLowerCase(), host: own, name, provider, folder };
+}
+
+/** The source with no version, ref or credentials: for messages, and for identities that must outlast a bump. */
+export function sourceName({ id, folder }: RemoteSource): string {
+  return folder === "." ? id : `${id}//${folder}`;
+}

@@ -1,0 +1,127 @@
+import type { Gap, Reading } from "../../reading.ts";
+import type { Resource } from "../../resource.ts";
+import type { ModuleConfig } from "../config/module.ts";
+import { blockIn } from "../config/section.ts";
+import { addressIn } from "../evaluation/address.ts";
+import type { ModuleCall } from "../evaluation/call.ts";
+import type { ModuleInstance } from "../evaluation/module.ts";
+import type { Provider } from "../evaluation/provider.ts";
+import { imagined } from "../evaluation/repetition.ts";
+import { type ResourceBlock, ResourceInstance } from "../evaluation/resource.ts";
+import type { Note } from "../evaluation/trace.ts";
+import { restsOnDefaults } from "../evaluation/variables.ts";
+import { type Move, withoutKeys } from "../moves.ts";
+import { holdsAccess, isSupportedBlock } from "../schema/access-types.ts";
+import { dormantGap, moduleGap, unsupportedGap } from "./gaps.ts";
+import { flag } from "./lifecycle.ts";
+import { resourceOf } from "./resource.ts";
+
+/** A module instance, with what its existence rests on. */
+export interface Placed {
+  readonly module: ModuleInstance;
+  readonly notes: readonly Note[];
+  readonly multiplicity?: string;
+  /** It is only imagined: assumed defaults gave a call on the way to it no instances. */
+  readonly dormant?: boolean;
+}
+
+/** Goes through a project's modules and gathers what bears on access. */
+export class Survey {
+  readonly modules: Placed[] = [];
+  readonly resources: { readonly resource: Resource; readonly provider: Provider }[] = [];
+  readonly gaps = new Set<Gap>();
+  /** The variables whose defaults access depends on. */
+  readonly defaults = new Set<string>();
+  readonly moves: Move[] = [];
+  readonly forgets: Reading["forgets"][number][] = [];
+  readonly #unread: (() => void)[] = [];
+
+  /** Finds the modules, which may have yet to be loaded, and evaluates next to nothing. */
+  constructor(root: ModuleInstance) {
+    this.modules.push({ module: root, notes: [] });
+    for (const placed of this.modules)
+      for (const section of placed.module.config.calls.values()) this.#enter(placed, placed.module.call(section));
+  }
+
+  get configs(): Set<ModuleConfig> {
+    return new Set(this.modules.filter(({ dormant }) => !dormant).map(({ module }) => module.config));
+  }
+
+  evaluate(): void {
+    for (const report of this.#unread) report();
+    for (const placed of this.modules) {
+      const { module } = placed;
+      for (const [name, section] of module.config.resources)
+        if (holdsAccess(section)) this.#readBlock(placed, module.block(name, section));
+      if (!placed.dormant) this.#readRefactoring(module);
+    }
+  }
+
+  #enter(outer: Placed, call: ModuleCall): void {
+    const { module: parent } = outer;
+    const { tracer } = parent.run;
+    const { value: found, notes: own } = tracer.collect(call.instances);
+    const notes = [...outer.notes, ...own];
+    const isDormant = found.length === 0 && restsOnDefaults(parent, own);
+    const instances = isDormant
+      ? [call.instantiate(imagined(parent.context(`module.${call.section.labels[0]}`)))]
+      : found;
+    for (const { module, repetition } of instances) {
+      const multiplicity = repetition.multiplicity ?? outer.multiplicity;
+      if (module) this.modules.push({ module, notes, multiplicity, dormant: isDormant || outer.dormant });
+      else if (call.mayHoldAccess()) {
+        this.#unread.push(() => {
+          const target = call.target();
+          if (target.fault) this.gaps.add(moduleGap(parent, call, repetition, target));
+        });
+      }
+    }
+  }
+
+  #readBlock(placed: Placed, block: ResourceBlock): void {
+    const { module } = placed;
+    const { value: instances, notes: own } = module.run.tracer.collect(block.instances);
+    const isDormant = instances.length === 0 && restsOnDefaults(module, own);
+    if (isDormant || placed.dormant) {
+      const name = block.section.labels.join(".");
+      for (const instance of isDormant ? [new ResourceInstance(block, imagined(module.context(name)))] : instances)
+        this.gaps.add(dormantGap(instance));
+      return;
+    }
+    const around = [...placed.notes, ...own];
+    this.#take(around);
+    for (const instance of instances) {
+      const { value: gap, notes } = module.run.tracer.collect(() => unsupportedGap(instance));
+      if (gap) this.gaps.add(gap);
+      this.#take(notes.filter(({ kind }) => kind === "default"));
+      if (isSupportedBlock(block.section)) this.#readResource(instance, placed, around);
+    }
+  }
+
+  #readResource(instance: ResourceInstance, placed: Placed, around: readonly Note[]): void {
+    const { value, notes } = resourceOf(instance);
+    this.#take(notes);
+    const multiplicity = instance.repetition.multiplicity ?? placed.multiplicity;
+    const assumed = restsOnDefaults(placed.module, around) || restsOnDefaults(placed.module, notes);
+    const resource = { ...value, ...(multiplicity && { multiplicity }), ...(assumed && { assumed: true as const }) };
+    this.resources.push({ resource, provider: instance.provider });
+  }
+
+  #take(notes: readonly Note[]): void {
+    for (const note of notes) {
+      if (note.kind === "gap") this.gaps.add(note.gap);
+      if (note.kind === "default") this.defaults.add(note.variable);
+    }
+  }
+
+  #readRefactoring(module: ModuleInstance): void {
+    for (const section of module.config.unnamed.filter(({ type }) => type === "moved" || type === "removed")) {
+      const context = module.context(section.type);
+      const [from, to] = ["from", "to"].map((name) => addressIn(section.arguments.get(name), context));
+      if (from && to) this.moves.push({ from, to });
+      // OpenTofu forgets unless told to destroy. Terraform makes the author say which.
+      const forgets = section.type === "removed" && flag(blockIn(section, "lifecycle"), "destroy", context) !== true;
+      if (from && forgets) this.forgets.push({ ...module.position(section), address: withoutKeys(from) });
+    }
+  }
+}

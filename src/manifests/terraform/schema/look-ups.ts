@@ -1,0 +1,118 @@
+import { asList, isObject, type Json, stableJson } from "../../../access/json.ts";
+import { hasSymbol, symbol } from "../../../access/symbol.ts";
+import { parseArn, shortName } from "../../../clouds/arn.ts";
+import type { Value } from "../../../hcl/value.ts";
+import type { Subject } from "./attributes.ts";
+import { policyDocument } from "./policy-document.ts";
+
+type LookUp = (source: Subject) => Value | undefined;
+
+/** A look-up by name fails if two policies have it, so one with a name of AWS's own can only find AWS's own. */
+const AWS_POLICY_PATHS: readonly (readonly [RegExp, string])[] = [
+  [
+    /^(AdministratorAccess|ReadOnlyAccess|PowerUserAccess|SecurityAudit|IAM(FullAccess|ReadOnlyAccess|UserChangePassword))$/,
+    "/",
+  ],
+  [/^Amazon(S3|EC2|DynamoDB|SQS|SNS|RDS|VPC|Route53)(Full|ReadOnly)Access$/, "/"],
+  [/^(AmazonSSMManagedInstanceCore|CloudWatchAgentServerPolicy|AmazonEC2ContainerRegistry(ReadOnly|PowerUser))$/, "/"],
+  [/^AmazonEKS(ClusterPolicy|WorkerNodePolicy|_CNI_Policy)$/, "/"],
+  [/^(Billing|ViewOnlyAccess|SupportUser|DataScientist|(System|Network|Database)Administrator)$/, "/job-function/"],
+  [
+    /^(AWSLambda(Basic|VPCAccess)ExecutionRole|AmazonECSTaskExecutionRolePolicy|AmazonEBSCSIDriverPolicy)$/,
+    "/service-role/",
+  ],
+];
+
+const fromArn =
+  (part: (arn: string) => string | undefined): LookUp =>
+  (source) => {
+    const arn = source.given("arn");
+    return typeof arn === "string" && parseArn(arn) ? part(arn) : undefined;
+  };
+const arnPart = (part: "partition" | "service" | "region" | "account" | "resource") =>
+  fromArn((arn) => parseArn(arn)?.[part]);
+const document =
+  (indent: number): LookUp =>
+  (source) =>
+    JSON.stringify(policyDocument(source.arguments()), null, indent);
+
+/** The attributes of data sources that take more than a template. Undefined leaves one to the templates. */
+const LOOK_UPS = new Map<string, LookUp>(
+  Object.entries<LookUp>({
+    "aws_iam_policy_document.json": document(2),
+    "aws_iam_policy_document.minified_json": document(0),
+    "google_iam_policy.policy_data": (source) => googlePolicy(source.given("binding"), source.given("audit_config")),
+    "aws_caller_identity.arn": (source) => caller(source, "arn"),
+    "aws_caller_identity.user_id": (source) => caller(source, "user_id"),
+    "aws_iam_session_context.issuer_arn": issuer,
+    "aws_iam_session_context.issuer_name": (source) =>
+      parseArn(issuer(source)) ? shortName(issuer(source)) : undefined,
+    "aws_partition.dns_suffix": (source) =>
+      source.place("partition") === "aws-cn" ? "amazonaws.com.cn" : "amazonaws.com",
+    "aws_partition.reverse_dns_prefix": (source) =>
+      source.place("partition") === "aws-cn" ? "cn.com.amazonaws" : "com.amazonaws",
+    "aws_region.region": (source) => source.given("name")?.toString(),
+    "aws_iam_role.arn": (source) => principalArn(source, "role", source.text("name")),
+    "aws_iam_user.arn": (source) => principalArn(source, "user", source.text("user_name")),
+    "aws_iam_group.arn": (source) => principalArn(source, "group", source.text("group_name")),
+    "aws_iam_policy.arn": policyArn,
+    "aws_iam_policy.name": fromArn(shortName),
+    "aws_iam_openid_connect_provider.url": fromArn((arn) => arn.split(":oidc-provider/")[1]),
+    "aws_arn.partition": arnPart("partition"),
+    "aws_arn.service": arnPart("service"),
+    "aws_arn.region": arnPart("region"),
+    "aws_arn.account": arnPart("account"),
+    "aws_arn.resource": arnPart("resource"),
+    "google_service_account.email": serviceAccountEmail,
+  }),
+);
+
+export function lookedUp(source: Subject, attribute: string): Value | undefined {
+  return LOOK_UPS.get(`${source.type}.${attribute}`)?.(source);
+}
+
+function caller(source: Subject, attribute: string): string {
+  return source.awsActor() ?? symbol(`data.aws_caller_identity.${attribute}`, source.place("account"));
+}
+
+function issuer(source: Subject): string {
+  const arn = source.text("arn");
+  if (arn === caller(source, "arn") || /^arn:[^:]*:iam:/.test(arn)) return arn;
+  const [, role] = /^arn:[^:]*:sts::[^:]*:assumed-role\/([^/]+)\//.exec(arn) ?? [];
+  return role ? principalArn(source, "role", role) : source.unknown("issuer_arn");
+}
+
+/** A name does not tell the path, unless it is the actor's. */
+function principalArn(source: Subject, kind: string, name: string): string {
+  const start = `arn:${source.place("partition")}:iam::${source.place("account")}:${kind}/`;
+  const actor = source.awsActor();
+  return actor?.startsWith(start) && shortName(actor) === name
+    ? actor
+    : `${start}${symbol("path", [start, name])}${name}`;
+}
+
+function policyArn(source: Subject): string | undefined {
+  const name = source.given("name");
+  if (typeof name !== "string" || source.given("arn")) return undefined;
+  const start = `arn:${source.place("partition")}:iam::`;
+  const path = AWS_POLICY_PATHS.find(([names]) => names.test(name))?.[1];
+  if (path) return `${start}aws:policy${path}${name}`;
+  const inputs = [source.place("account"), name];
+  return `${start}${symbol("owner", inputs)}:policy/${symbol("path", inputs)}${name}`;
+}
+
+function serviceAccountEmail(source: Subject): string | undefined {
+  const id = source.text("account_id").replace(/^projects\/[^/]*\/serviceAccounts\//, "");
+  if (id.includes("@")) return id;
+  return hasSymbol(id) ? undefined : `${id}@${source.place("googleProject")}.iam.gserviceaccount.com`;
+}
+
+/** Bindings of unknown number stay one symbol among the others. */
+function googlePolicy(blocks: Json | undefined, auditConfigs: Json | undefined): string {
+  const bindings = asList(blocks).map((binding) => {
+    if (!isObject(binding)) return binding;
+    const [condition] = asList(binding.condition);
+    return { role: binding.role, members: [...new Set(asList(binding.members))].sort(), condition };
+  });
+  return stableJson({ auditConfigs, bindings: bindings.length > 0 ? bindings : undefined });
+}
