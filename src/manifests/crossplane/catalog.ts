@@ -57,6 +57,15 @@ export class Catalog {
     );
   }
 
+  /** Whether any project has a match, even one for another cluster. */
+  has(query: Query): boolean {
+    return this.#holders(query).some((project) => this.#within(project, query).length > 0);
+  }
+
+  #holders(query: Query): Project[] {
+    return [...(this.#index.get(queryKeys(query).at(-1) ?? "")?.keys() ?? [])];
+  }
+
   #add(key: string, project: Project, object: KubeObject): void {
     const byProject = this.#index.get(key) ?? new Map<Project, KubeObject[]>();
     const objects = byProject.get(project) ?? [];
@@ -72,7 +81,7 @@ export class Catalog {
   }
 
   #around(project: Project, query: Query): Placed[] {
-    return [...(this.#index.get(queryKeys(query).at(-1) ?? "")?.keys() ?? [])]
+    return this.#holders(query)
       .filter((other) => other !== project && canShareCluster(project, other))
       .flatMap((other) => this.#within(other, query));
   }

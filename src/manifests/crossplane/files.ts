@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { UserError } from "../../access/errors.ts";
 import { readText, type Snapshot } from "../../source/snapshot.ts";
 import { parseYaml, type YamlDocument } from "../../source/yaml.ts";
+import { fault } from "./attempt.ts";
 import { groupsIn, mentionsAccess } from "./kinds.ts";
 
 /** What a file's text shows without parsing it. */
@@ -37,7 +38,7 @@ export async function scanOf(snapshot: Snapshot, path: string): Promise<Scan> {
   const hash = snapshot.files.get(path) ?? "";
   const known = scans.get(hash);
   if (known) return known;
-  const text = await attempt(() => textOf(snapshot, path));
+  const text = await textOf(snapshot, path).catch(fault);
   if (text instanceof UserError) return UNREADABLE;
   const controllers = CONTROLLERS.test(text);
   const scan = {
@@ -60,14 +61,4 @@ export async function documentsOf(snapshot: Snapshot, path: string): Promise<Yam
   const documents = parseYaml(text);
   parses.set(hash, documents, { size: text.length + 1 });
   return documents;
-}
-
-/** Returns the fault in the user's input, if there is one. Other errors, such as a lost connection, pass through. */
-export async function attempt<T>(work: () => Promise<T>): Promise<T | UserError> {
-  try {
-    return await work();
-  } catch (error) {
-    if (error instanceof UserError) return error;
-    throw error;
-  }
 }

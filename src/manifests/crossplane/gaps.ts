@@ -20,9 +20,8 @@ export function objectGap(
   return { id: `${addressOf(object)} ${topic}`, fingerprint, cause, reason, file, line };
 }
 
-export function unreadableFile(file: string, error: UserError): Position & Pick<Gap, "reason"> {
-  const line = error instanceof YamlError ? error.line : 1;
-  return { file, line, reason: `${code(file)} cannot be read: ${error.message}. Mend the file.` };
+export function lineOfFault(error: UserError): number {
+  return error instanceof YamlError ? error.line : 1;
 }
 
 /** These name access kinds, in schemas and rules, and declare none. */

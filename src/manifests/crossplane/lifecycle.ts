@@ -23,6 +23,7 @@ export function lifecycleOf(value: JsonObject): Lifecycle {
   return {
     ...(retainedBy && { retainedBy }),
     ...(inertBy && { inertBy }),
+    ...(paused && { paused: true }),
     ...(!may("Update") && { ignores: { fields: "all", by: setting } }),
   };
 }

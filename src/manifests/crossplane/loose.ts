@@ -2,14 +2,16 @@ import { posix } from "node:path";
 import { groupBy, unique, uniqueBy } from "../../access/collections.ts";
 import { UserError } from "../../access/errors.ts";
 import { hashOf } from "../../access/json.ts";
-import { matchesAny } from "../../config/projects.ts";
+import { code } from "../../access/text.ts";
+import { isIgnored, matchesAny } from "../../config/projects.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import { fault } from "./attempt.ts";
 import type { Bundle, FileGap } from "./bundle.ts";
-import { attempt, documentsOf, type Scan } from "./files.ts";
+import { documentsOf, type Scan } from "./files.ts";
 import { foldersAround } from "./folders.ts";
-import { unreadableFile } from "./gaps.ts";
+import { lineOfFault } from "./gaps.ts";
 import { addressOf, type KubeObject, objectsIn } from "./objects.ts";
-import { COMPOSITION_GROUP, isCustomGroup, type Survey } from "./survey.ts";
+import { couldBeManifest, definedGroups, type Survey } from "./survey.ts";
 import { chartsOf, isTemplateFile, templateGap } from "./templates.ts";
 
 interface LooseFile {
@@ -23,6 +25,7 @@ export async function looseBundles(
   paths: readonly string[],
   survey: Survey,
   config: RepositoryConfig,
+  doubtful: ReadonlySet<string> = new Set(),
 ): Promise<Bundle[]> {
   const { snapshot } = survey;
   const isLink = (path: string) => Number(snapshot.realPath(path) !== path);
@@ -32,8 +35,10 @@ export async function looseBundles(
     (path) => `${named(path)}\n${snapshot.realPath(path)}`,
   );
   const charts = chartsOf(snapshot);
-  const read = await Promise.all(distinct.map((path) => readFile(path, survey, charts)));
-  const files = read.filter(({ objects, gaps }) => objects.length + gaps.length > 0);
+  const read = await Promise.all(distinct.map((path) => readFile(path, survey, charts, doubtful.has(path))));
+  const files = [...read, ...brokenLinks(survey, config)].filter(
+    ({ objects, gaps }) => objects.length + gaps.length > 0,
+  );
 
   return [...groupBy(files, ({ path }) => named(path))].flatMap(([folder, inFolder]) => {
     const apart = clusterRoots(inFolder, survey);
@@ -59,7 +64,12 @@ export function configuredFolder(path: string, config: RepositoryConfig): string
   return ".";
 }
 
-async function readFile(path: string, survey: Survey, charts: ReadonlyMap<string, string>): Promise<LooseFile> {
+async function readFile(
+  path: string,
+  survey: Survey,
+  charts: ReadonlyMap<string, string>,
+  isDoubtful: boolean,
+): Promise<LooseFile> {
   const { snapshot } = survey;
   const [scan, file] = [await survey.scan(path), snapshot.realPath(path)];
   const unread = (gap: FileGap): LooseFile => {
@@ -68,19 +78,31 @@ async function readFile(path: string, survey: Survey, charts: ReadonlyMap<string
   };
   if (!survey.matters(scan)) return { path, objects: [], gaps: [] };
   if (isTemplateFile(path, scan, charts)) return unread(templateGap(path, snapshot, charts));
-  const documents = await attempt(() => documentsOf(snapshot, path));
+  const about = { id: `file ${file}`, fingerprint: hashOf(snapshot.files.get(path)), file };
+  if (isDoubtful) {
+    const reason = `${code(file)} is below a kustomization that does not list it. List it, or name its folder under ${code("projects")} or ${code("ignore")} in the config.`;
+    return unread({ ...about, cause: "unknown", reason, line: 1 });
+  }
+  const documents = await documentsOf(snapshot, path).catch(fault);
   if (!(documents instanceof UserError)) return { path, objects: objectsIn(documents, file), gaps: [] };
   if (scan.templated) return unread(templateGap(path, snapshot, charts));
-  const fingerprint = hashOf(snapshot.files.get(path));
-  return unread({ id: `file ${file}`, fingerprint, cause: "unreadable", ...unreadableFile(file, documents) });
+
+  const reason = `${code(file)} cannot be read: ${documents.message}. Mend the file.`;
+  return unread({ ...about, cause: "unreadable", reason, line: lineOfFault(documents) });
+}
+
+function brokenLinks({ snapshot }: Survey, config: RepositoryConfig): LooseFile[] {
+  return [...snapshot.brokenLinks]
+    .filter(([path]) => couldBeManifest(path) && !isIgnored(config, path))
+    .map(([file, target]) => {
+      const reason = `${code(file)} links to ${code(target)}, which is not in the repository. Commit the file itself.`;
+      const gap = { id: `file ${file}`, fingerprint: hashOf(target), reason, file, line: 1, hides: { files: [file] } };
+      return { path: file, objects: [], gaps: [{ ...gap, cause: "unreadable" }] };
+    });
 }
 
 function hiddenBy(file: string, scan: Scan, survey: Survey): Pick<FileGap, "hides" | "definesGroups"> {
-  if (!survey.composes(scan)) return { hides: { files: [file] } };
-  return {
-    hides: "all",
-    definesGroups: scan.groups.has(COMPOSITION_GROUP) ? [...scan.groups].filter(isCustomGroup) : [],
-  };
+  return survey.composes(scan) ? { hides: "all", definesGroups: definedGroups(scan) } : { hides: { files: [file] } };
 }
 
 /** A cluster holds one object per address, so files that declare the same one part where their paths do. */

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../access/collections.ts";
+import { groupBy, unique, uniqueBy } from "../../access/collections.ts";
 import { code } from "../../access/text.ts";
 import { settingsFor } from "../../config/projects.ts";
 import type { Gap, ReadOptions } from "../reading.ts";
@@ -35,20 +35,20 @@ function plainGap({ definesGroups: _, ...gap }: FileGap): Gap {
   return gap;
 }
 
-/** Bundles that declare the same address go to different clusters. Sharing the first one's path makes them siblings. */
-function rivalries(bundles: readonly Bundle[], survey: Survey): Map<Bundle, Set<string>> {
+/** Bundles that declare the same address go to different clusters. They get it as a mark in common, like a base. */
+function rivalries(bundles: readonly Bundle[], survey: Survey): Map<Bundle, string[]> {
   const declared = bundles.flatMap((bundle) =>
     bundle.objects.filter(survey.declaresAccess).map((object) => ({ bundle, address: addressOf(object) })),
   );
-  const shared = new Map(bundles.map((bundle) => [bundle, new Set<string>()]));
-  for (const declarations of groupBy(declared, ({ address }) => address).values()) {
-    const [first] = declarations;
-    const rivals = unique(declarations.map(({ bundle }) => bundle));
-    const related = first.bundle.includes.some((base) => rivals.every(({ includes }) => includes.includes(base)));
-    if (rivals.length < 2 || related) continue;
-    for (const bundle of rivals) shared.get(bundle)?.add(first.bundle.id.replace(/^\w+:/, ""));
+  const contests = [...groupBy(declared, ({ address }) => address)]
+    .map(([address, declarations]) => ({ address, rivals: unique(declarations.map(({ bundle }) => bundle)) }))
+    .filter(({ rivals }) => rivals.length > 1);
+  const marks = new Map(bundles.map((bundle): [Bundle, string[]] => [bundle, []]));
+  for (const { address, rivals } of uniqueBy(contests, (contest) => contest.rivals.map(({ id }) => id).join("\n"))) {
+    const shareBase = rivals[0]?.includes.some((base) => rivals.every(({ includes }) => includes.includes(base)));
+    if (!shareBase) for (const bundle of rivals) marks.get(bundle)?.push(address);
   }
-  return shared;
+  return marks;
 }
 
 function lastOfEachAddress(written: readonly KubeObject[], survey: Survey): { objects: KubeObject[]; gaps: Gap[] } {

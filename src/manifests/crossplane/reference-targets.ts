@@ -2,7 +2,7 @@ import { symbol } from "../../access/symbol.ts";
 import type { Placed } from "./catalog.ts";
 import { externalNameOf, fieldOf, iamArnOf } from "./identity.ts";
 import { addressOf } from "./objects.ts";
-import type { Surroundings } from "./providers.ts";
+import { connectionOf, type Surroundings } from "./providers.ts";
 
 /** What `xRef`, `xRefs` and `xSelector` point at, and what they take from it. */
 export interface Target {
@@ -19,6 +19,10 @@ export const ATTRIBUTES = {
   arn: iamArnOf,
   location: (target: Placed) => fieldOf(target, "arn") ?? symbol("arn", addressOf(target.object)),
   projectId: (target: Placed) => fieldOf(target, "projectId") ?? externalNameOf(target),
+  serviceAccountId: (target: Placed, surroundings: Surroundings) => {
+    const project = fieldOf(target, "project") ?? connectionOf(target, surroundings).destination.googleProject;
+    return `projects/${project}/serviceAccounts/${externalNameOf(target)}@${project}.iam.gserviceaccount.com`;
+  },
 } satisfies Record<string, (target: Placed, surroundings: Surroundings) => string>;
 
 const named = (kind: string, service?: string): Target => ({ kind, service, attribute: "name" });
@@ -39,6 +43,7 @@ const TARGETS = new Map<string, Target>([
   [".managedPolicyArns", { ...arn("Policy"), list: "managedPolicyArns" }],
   [".admins", { ...arn("User"), list: "admins" }],
   [".project", { kind: "Project", service: "cloudplatform", attribute: "projectId" }],
+  [".serviceAccountId", { kind: "ServiceAccount", service: "cloudplatform", attribute: "serviceAccountId" }],
   ["GroupMembership.user", { ...named("User"), list: "users" }],
   ["GroupMembership.users", { ...named("User"), list: "users" }],
   ["UserGroupMembership.group", { ...named("Group"), list: "groups" }],

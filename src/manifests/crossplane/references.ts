@@ -1,10 +1,10 @@
 import { unique } from "../../access/collections.ts";
 import { asList, isList, isObject, type Json, type JsonObject } from "../../access/json.ts";
-import { hasSymbol, symbol } from "../../access/symbol.ts";
+import { hasSymbol, isSymbol, symbol } from "../../access/symbol.ts";
 import { code, listOf } from "../../access/text.ts";
 import type { Gap } from "../reading.ts";
 import type { Use } from "../resource.ts";
-import type { Placed, Query } from "./catalog.ts";
+import type { Catalog, Placed, Query } from "./catalog.ts";
 import { objectGap } from "./gaps.ts";
 import { addressOf, describe, groupOf, kindOf, namespaceOf } from "./objects.ts";
 import type { Surroundings } from "./providers.ts";
@@ -82,7 +82,8 @@ function follow(reference: Json, lookup: Lookup): { values: string[]; uses: Use[
   const { object, project } = referrer;
   const query = queryFor(reference, lookup);
   const many = target.list !== undefined && query.name === undefined;
-  const found = many ? surroundings.catalog.all(project, query) : surroundings.catalog.nearest(project, query);
+  const isOpaque = isSymbol(reference) || isSymbol(at(reference, "matchLabels"));
+  const found = isOpaque ? [] : surroundings.catalog[many ? "all" : "nearest"](project, query);
   const values = unique(found.map((placed) => ATTRIBUTES[target.attribute](placed, surroundings)));
   if (values.length === 1 || (many && values.length > 1)) {
     const own = found.filter((placed) => placed.project === project);
@@ -93,10 +94,10 @@ function follow(reference: Json, lookup: Lookup): { values: string[]; uses: Use[
   const { groupKind, name, labels, composite } = query;
   const namespace = textAt(reference, "namespace") ?? namespaceOf(object.value);
   const label = `${target.kind} ${name ?? "by selector"}`;
-  const unknown = symbol(label, [groupKind, namespace, labels, composite, target.attribute]);
-  // A Composition that is read without a composite takes the name from its caller, which is no fault.
-  if (hasSymbol(name)) return { values: [unknown], uses: [], gaps: [] };
-  const reason = `${code(key)} of ${describe(object)} ${failure(query, target, found)}`;
+  const unknown = symbol(label, [groupKind, namespace, isOpaque ? reference : labels, composite, target.attribute]);
+  // What a Composition leaves to a composite that is not in the repository is no fault.
+  if (hasSymbol(reference)) return { values: [unknown], uses: [], gaps: [] };
+  const reason = `${code(key)} of ${describe(object)} ${failure(query, target, found, surroundings.catalog)}`;
   const gap = objectGap(object, `${key} ${name ?? ""}`, "unknown", reason, object.fieldSpans[source]);
   return { values: [unknown], uses: [], gaps: [gap] };
 }
@@ -117,11 +118,13 @@ function queryFor(reference: Json, { referrer: { object }, target, key }: Lookup
   return { ...query, labels: objectAt(reference, "matchLabels"), composite };
 }
 
-function failure({ name }: Query, { kind }: Target, found: readonly Placed[]): string {
+function failure(query: Query, { kind }: Target, found: readonly Placed[], catalog: Catalog): string {
+  const { name } = query;
   if (found.length > 0) {
     const rivals = listOf(unique(found.map(({ object }) => `${describe(object)} in ${code(object.span.file)}`)), 3);
     return `needs one ${kind} and matches several: ${rivals}. Narrow it, or write the value itself.`;
   }
   const what = name === undefined ? `matches no ${kind}` : `names the ${kind} ${code(name)}, which is not`;
-  return `${what} in this repository. Declare the ${kind} here, or write the value itself.`;
+  const where = catalog.has(query) ? "among the manifests for its cluster" : "in this repository";
+  return `${what} ${where}. Declare the ${kind} here, or write the value itself.`;
 }

@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { isIgnored } from "../../config/projects.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
@@ -13,6 +13,7 @@ const NEVER_MANIFESTS = [
   /(^|\/)(package|tsconfig|composer|renovate|\.[\w.-]+)\.(json|ya?ml)$/,
   /[.-](lock|tf|tofu|tfvars|tfstate|schema)\.(json|ya?ml)$/,
 ];
+const KUSTOMIZATION = /(^|\/)(kustomization\.ya?ml|Kustomization)$/;
 const READS_AT_ONCE = 16;
 
 export const COMPOSITION_GROUP = "apiextensions.crossplane.io";
@@ -23,7 +24,10 @@ export interface Survey {
   readonly snapshot: Snapshot;
   /** Every file that could be a manifest and is not ignored. */
   readonly paths: readonly string[];
+  readonly kustomizations: readonly string[];
   readonly usesControllers: boolean;
+  /** Bounds the reads that run at once. */
+  readonly limit: LimitFunction;
   scan(path: string): Promise<Scan>;
   /** Whether a file is worth parsing: it names a cloud controller, or a kind that a Composition may serve. */
   matters(scan: Scan): boolean;
@@ -42,14 +46,14 @@ export async function survey(snapshot: Snapshot, config: RepositoryConfig): Prom
   const limit = pLimit(READS_AT_ONCE);
   const scan = (path: string) => limit(() => scanOf(snapshot, path));
   const scans = await Promise.all(paths.map(scan));
-  const compositeGroups = new Set(
-    scans.flatMap(({ groups }) => (groups.has(COMPOSITION_GROUP) ? [...groups].filter(isCustomGroup) : [])),
-  );
+  const compositeGroups = new Set(scans.flatMap(definedGroups));
   const composes = ({ groups }: Scan) =>
     groups.has(COMPOSITION_GROUP) || [...groups].some((group) => compositeGroups.has(group));
   return {
     snapshot,
     paths,
+    kustomizations: [...snapshot.files.keys()].filter((path) => KUSTOMIZATION.test(path)).sort(),
+    limit,
     usesControllers: scans.some(({ controllers }) => controllers),
     scan,
     matters: (found) => found.controllers || composes(found),
@@ -61,4 +65,9 @@ export async function survey(snapshot: Snapshot, config: RepositoryConfig): Prom
 
 export function isCustomGroup(group: string): boolean {
   return group.includes(".") && !/(^|\.)(k8s\.io|crossplane\.io|(aws|gcp|azure)(\.m)?\.upbound\.io)$/.test(group);
+}
+
+/** The API groups that a file's Compositions may serve. */
+export function definedGroups({ groups }: Scan): string[] {
+  return groups.has(COMPOSITION_GROUP) ? [...groups].filter(isCustomGroup) : [];
 }

@@ -6,6 +6,9 @@ export type Path = readonly (string | number)[];
 
 const MAX_PATH_LENGTH = 100;
 const MAX_LIST_INDEX = 1024;
+const MAX_DEPTH = 200;
+/** In values and characters. A cluster refuses objects of half this size. */
+export const MAX_OBJECT_SIZE = 6_000_000;
 
 function child(value: Json | undefined, key: string | number): Json | undefined {
   if (isList(value)) return /^\d+$/.test(String(key)) ? value[Number(key)] : undefined;
@@ -37,7 +40,6 @@ export function textsAt(value: Json | undefined, ...path: Path): string[] {
 
 /** A copy with `value` at `path`. What is missing on the way is made: a list for a number, else an object. */
 export function withValue(root: JsonObject, path: Path, value: Json): JsonObject {
-  if (path.length > MAX_PATH_LENGTH) throw new UserError(`a field path has more than ${MAX_PATH_LENGTH} parts`);
   const put = (parent: Json | undefined, [key, ...rest]: Path): Json => {
     if (key === undefined) return value;
     const inner = put(child(parent, key), rest);
@@ -48,7 +50,49 @@ export function withValue(root: JsonObject, path: Path, value: Json): JsonObject
     const length = Math.max(items.length, index + 1);
     return Array.from({ length }, (_, position) => (position === index ? inner : (items[position] ?? null)));
   };
-  return objectAt(put(root, path));
+  const result = objectAt(put(root, path));
+  const { size, depth } = measure(result);
+  if (size > MAX_OBJECT_SIZE || depth > MAX_DEPTH)
+    throw new UserError("patches make an object too large for a cluster");
+  return result;
+}
+
+const measures = new WeakMap<object, { size: number; depth: number }>();
+
+/** Patches share what they copy, so a few of them can describe a value that is too large to walk. */
+function measure(value: Json): { size: number; depth: number } {
+  if (typeof value !== "object" || value === null) return { size: String(value).length, depth: 0 };
+  const total =
+    measures.get(value) ??
+    Object.values(value)
+      .map(measure)
+      .reduce((sum, part) => ({ size: sum.size + part.size, depth: Math.max(sum.depth, part.depth + 1) }), {
+        size: 1,
+        depth: 1,
+      });
+  measures.set(value, total);
+  return total;
+}
+
+/** The paths that `*` steps stand for in a value. Other steps are kept, whether or not they exist. */
+export function expandWildcards(value: Json | undefined, [step, ...rest]: Path): Path[] {
+  if (step === undefined) return [[]];
+  const steps = step === "*" ? (isList(value) ? [...value.keys()] : Object.keys(objectAt(value))) : [step];
+  return steps.flatMap((key) => expandWildcards(child(value, key), rest).map((path) => [key, ...path]));
+}
+
+/** Splits `a.b[0].c[d.e/f]`, as both Crossplane and kustomize write paths. Bracketed digits are list indexes. */
+export function parsePath(text: string): Path {
+  const steps = [...text.matchAll(/\[([^[\]]*)\]|((?:\\\.|[^.[])+)/g)].map(([, bracketed, plain = ""]) => {
+    if (bracketed === undefined) return plain.replaceAll("\\.", ".");
+    return /^\d+$/.test(bracketed) ? Number(bracketed) : bracketed.replace(/^(['"])(.*)\1$/, "$2");
+  });
+  return withinLength(steps);
+}
+
+export function withinLength<T extends Path>(path: T): T {
+  if (path.length > MAX_PATH_LENGTH) throw new UserError(`a field path has more than ${MAX_PATH_LENGTH} parts`);
+  return path;
 }
 
 export function without(object: JsonObject, ...keys: readonly string[]): JsonObject {

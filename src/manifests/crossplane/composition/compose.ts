@@ -1,0 +1,130 @@
+import { unique, uniqueBy } from "../../../access/collections.ts";
+import { hashOf } from "../../../access/json.ts";
+import { code, listOf } from "../../../access/text.ts";
+import type { RepositoryConfig } from "../../../config/repository.ts";
+import type { Gap, Project } from "../../reading.ts";
+import { Catalog, type Member, type Placed } from "../catalog.ts";
+import { objectGap } from "../gaps.ts";
+import { isAccess } from "../kinds.ts";
+import { addressOf, describe, groupOf, type KubeObject, nameOf } from "../objects.ts";
+import type { Surroundings } from "../providers.ts";
+import { isCustomGroup } from "../survey.ts";
+import { textAt } from "../tree.ts";
+import { type Composite, compositeOf, symbolicComposite } from "./composite.ts";
+import { Library, select } from "./library.ts";
+import { recipeOf } from "./recipe.ts";
+import { render } from "./render.ts";
+
+const MAX_NESTING = 10;
+const MAX_RESOURCES_PER_COMPOSITE = 5000;
+
+/** What Compositions add to one project. */
+interface Output {
+  readonly project: Project;
+  readonly objects: KubeObject[];
+  readonly gaps: Gap[];
+  readonly assumptions: string[];
+}
+
+/** Adds to each project what its claims and composites make, and one symbolic instance of each unused Composition. */
+export function compose(members: readonly Member[], config: RepositoryConfig): Member[] {
+  const library = new Library(members);
+  const composer = new Composer(library, { catalog: new Catalog(members), config });
+  const outputs = new Map(
+    members.map(({ project, objects, gaps, assumptions }): [Project, Output] => [
+      project,
+      { project, objects: [...objects], gaps: [...gaps], assumptions: [...assumptions] },
+    ]),
+  );
+  for (const output of outputs.values()) {
+    for (const object of [...output.objects]) composer.expand(object, output, 0, output.objects.length);
+  }
+  // Outer Compositions go first, since their instances use the nested ones.
+  const relevant = library.compositions.filter(({ object }) => library.holdsAccess(object));
+  const nested = new Set(relevant.filter(({ object }) => library.isNested(object)));
+  for (const placed of [...relevant.filter((outer) => !nested.has(outer)), ...nested]) {
+    const output = outputs.get(placed.project);
+    if (output) composer.complete(placed, output);
+  }
+  return [...outputs.values()];
+}
+
+class Composer {
+  readonly #library: Library;
+  readonly #surroundings: Surroundings;
+  readonly #used = new Set<Placed>();
+
+  constructor(library: Library, surroundings: Surroundings) {
+    this.#library = library;
+    this.#surroundings = surroundings;
+  }
+
+  /** Renders an object if it is a claim or a composite. `start` is where the outermost composite's output began. */
+  expand(object: KubeObject, output: Output, depth: number, start: number): void {
+    if (!isCustomGroup(groupOf(object.value))) return;
+    const definition = this.#library.definitionOf(object.value, output.project);
+    if (!definition && !this.#library.isNearAccess(object.value)) return;
+    const composite = compositeOf(object, definition);
+    const serving = this.#library.serving(composite.value, output.project);
+    const selected = uniqueBy(select(serving, composite.value, definition), (placed) => placed.object.value);
+    const refuse = (reason: string) => {
+      const gap = objectGap(object, "composition", "unknown", `${describe(object)} ${reason}`);
+      output.gaps.push({ ...gap, hides: { addresses: [composite.address] } });
+    };
+
+    const [composition, ...rivals] = selected;
+    if (!composition)
+      refuse("has no Composition among the manifests for its cluster, or no XRD that leads to one. Add it.");
+    else if (!selected.some((placed) => this.#library.holdsAccess(placed.object))) return;
+    else if (rivals.length > 0) {
+      const names = listOf(
+        unique(selected.map((placed) => `${code(nameOf(placed.object.value))} in ${code(placed.project.root)}`)),
+        3,
+      );
+      refuse(`could use any of several Compositions: ${names}. Name one in ${code("compositionRef")}.`);
+    } else if (depth > MAX_NESTING || output.objects.length - start > MAX_RESOURCES_PER_COMPOSITE) {
+      refuse(
+        `is past the limit of ${MAX_NESTING} nested composites or ${MAX_RESOURCES_PER_COMPOSITE} resources for one.`,
+      );
+    } else this.#instantiate(composition, composite, output, depth, start);
+  }
+
+  /** Reports the functions that a Composition runs, and renders it symbolically if nothing has used it. */
+  complete(placed: Placed, output: Output): void {
+    const { object } = placed;
+    const composite = symbolicComposite(object);
+    for (const { value: step, span } of recipeOf(object).otherSteps) {
+      const name = code(textAt(step, "functionRef", "name") ?? "");
+      const reason = `${describe(object)} runs ${name}, which is not read and could make access. ${RENDER_ADVICE}`;
+      const gap = objectGap(object, `step ${textAt(step, "step")}`, "unsupported", reason, span);
+      output.gaps.push({ ...gap, hides: { addresses: [composite.address] } });
+    }
+    if (this.#used.has(placed) || recipeOf(object).templates.length === 0) return;
+    output.assumptions.push(
+      `${describe(object)} has no claim or composite in this repository, so one with unknown values was assumed.`,
+    );
+    this.#instantiate(placed, composite, output, 0, output.objects.length);
+  }
+
+  #instantiate(composition: Placed, composite: Composite, output: Output, depth: number, start: number): void {
+    this.#used.add(composition);
+    const { origin, address } = composite;
+    if (origin && recipeOf(composition.object).otherSteps.length > 0) {
+      const reason = `${describe(origin)} is passed to a function in ${describe(composition.object)} that is not read. ${RENDER_ADVICE}`;
+      output.gaps.push({ ...objectGap(origin, "function", "unsupported", reason), hides: { addresses: [address] } });
+    }
+    for (const { object, failure } of render(composition.object, composite, output.project, this.#surroundings)) {
+      if (!failure) {
+        output.objects.push(object);
+        this.expand(object, output, depth + 1, start);
+      } else if (isAccess(object.value) || this.#library.isNearAccess(object.value)) {
+        const owner = origin ? ` for ${describe(origin)}` : "";
+        const reason = `${describe(object)} is not rendered${owner}: ${failure.reason}. One that exists already is left as it is.`;
+        const gap = objectGap(object, "patch", "unreadable", reason, failure.span);
+        output.gaps.push({ ...gap, fingerprint: hashOf(failure.reason), hides: { addresses: [addressOf(object)] } });
+      }
+    }
+  }
+}
+
+const RENDER_ADVICE = `Plan the output of ${code("crossplane render")} to check it.`;

@@ -1,0 +1,127 @@
+import { UserError } from "../../../access/errors.ts";
+import { type Json, type JsonObject, stableJson } from "../../../access/json.ts";
+import { symbol } from "../../../access/symbol.ts";
+import { code } from "../../../access/text.ts";
+import { linesAt } from "../../../source/yaml.ts";
+import type { Project } from "../../reading.ts";
+import type { Span } from "../../resource.ts";
+import { attempt } from "../attempt.ts";
+import { iamArnOf, writtenExternalName } from "../identity.ts";
+import { managedType } from "../kinds.ts";
+import { addressOf, EXTERNAL_NAME, edited, type KubeObject, labelsOf, spanOf } from "../objects.ts";
+import type { Surroundings } from "../providers.ts";
+import { at, objectAt, type Path, parsePath, textAt } from "../tree.ts";
+import { type Composite, ownerLabels } from "./composite.ts";
+import { environmentOf } from "./environment.ts";
+import { applyPatch, patchType, type Source } from "./patch.ts";
+import { recipeOf, type Template, type Written } from "./recipe.ts";
+
+export interface Rendered {
+  readonly object: KubeObject;
+  /** The patch that stopped it. The object is then only partly patched. */
+  readonly failure?: { readonly reason: string; readonly span: Span };
+}
+
+/** A value can pass from one resource to the next through the composite's status, one step in each reconcile. */
+const MAX_RECONCILES = 5;
+
+interface Sources {
+  readonly composite: Composite;
+  readonly environment: Source;
+}
+
+/** The resources that a Composition makes for one composite. */
+export function render(
+  composition: KubeObject,
+  composite: Composite,
+  project: Project,
+  surroundings: Surroundings,
+): Rendered[] {
+  const recipe = recipeOf(composition);
+  const start: Sources = { composite, environment: environmentOf(recipe, composite, project, surroundings.catalog) };
+  let sources = start;
+  for (let reconcile = 1; ; reconcile++) {
+    const before = stableJson(sources.composite.value);
+    sources = { ...sources, environment: start.environment };
+    for (const patch of recipe.environmentPatches) {
+      const toComposite = /ToComposite|FromEnvironment/.test(patchType(patch));
+      sources = written(
+        sources,
+        toComposite ? "composite" : "environment",
+        patch,
+        toComposite ? sources.environment : sources.composite,
+      );
+    }
+    const rendered = recipe.templates.map((template) => {
+      const result = renderTemplate(template, composition, sources);
+      const observed = observe(result.object, project, surroundings);
+      for (const { value: patch } of template.patches) {
+        const type = patchType(patch);
+        if (type.includes("To"))
+          sources = written(sources, type.includes("Composite") ? "composite" : "environment", patch, observed);
+      }
+      return result;
+    });
+    if (reconcile === MAX_RECONCILES || stableJson(sources.composite.value) === before) return rendered;
+  }
+}
+
+/** A patch that fails here leaves its field as it was, which for a status is unknown. */
+function written(sources: Sources, target: keyof Sources, patch: Json, from: Source): Sources {
+  const value = attempt(() => applyPatch(patch, from, sources[target].value));
+  return value instanceof UserError ? sources : { ...sources, [target]: { ...sources[target], value } };
+}
+
+function renderTemplate({ name, base, patches }: Template, composition: KubeObject, sources: Sources): Rendered {
+  const { composite } = sources;
+  const composed = {
+    address: `${composite.address}#${name}`,
+    block: `${addressOf(composition)}#${name}`,
+    composite: composite.address,
+  };
+  let object: KubeObject = { ...base, composed };
+  for (const patch of patches) {
+    const type = patchType(patch.value);
+    if (type.includes("To")) continue;
+    const source = type.includes("Environment") ? sources.environment : composite;
+    const current = object.value;
+    const value = attempt(() => {
+      if (type !== "PatchSet") return applyPatch(patch.value, source, current);
+      throw new UserError(`there is no patch set ${code(textAt(patch.value, "patchSetName") ?? "")}`);
+    });
+    if (value instanceof UserError) return { object, failure: { reason: value.message, span: patch.span } };
+    object = edited(object, value, () => placeOf(patch, composite));
+  }
+  const fieldSpans = { ...object.fieldSpans, "metadata.name": base.fieldSpans["metadata.name"] ?? base.span };
+  return { object: { ...object, value: owned(object.value, composite), fieldSpans } };
+}
+
+/** A value that is copied straight from a claim is placed in the claim, where its author would change it. */
+function placeOf({ value: patch, span }: Written, { origin }: Composite): Span {
+  if (!origin || origin.composed || patchType(patch) !== "FromCompositeFieldPath") return span;
+  const path = parsePath(textAt(patch, "fromFieldPath") ?? "");
+  const isCopied = at(patch, "transforms") === undefined && at(origin.value, ...path) !== undefined;
+  return isCopied ? spanOf(origin.span.file, linesAt(origin.lines, path)) : span;
+}
+
+function owned(value: JsonObject, composite: Composite): JsonObject {
+  const namespace = textAt(composite.value, "metadata", "namespace");
+  const labels = { ...labelsOf(value), ...ownerLabels(composite) };
+  return { ...value, metadata: { ...objectAt(value, "metadata"), labels, ...(namespace && { namespace }) } };
+}
+
+/** A composed resource once its provider has made it. What does not follow from its name is a symbol. */
+function observe(object: KubeObject, project: Project, surroundings: Surroundings): Source {
+  const type = managedType(object.value);
+  const isNamed = type?.service === "iam" && ["Role", "User", "Group", "Policy"].includes(type.kind);
+  const label = addressOf(object).slice(addressOf(object).lastIndexOf("#") + 1);
+  const beyond = (path: Path) => {
+    const field = path.join(".");
+    if (isNamed && field === "status.atProvider.arn") return iamArnOf({ object, project }, surroundings);
+    const isName = field === `metadata.annotations.${EXTERNAL_NAME}` || field === "status.atProvider.id";
+    if (isNamed && isName && type.kind !== "Policy") return writtenExternalName(object);
+    if (field === "metadata.name") return symbol(label, addressOf(object), "generated");
+    return symbol(`${label}.${field}`, addressOf(object));
+  };
+  return { value: object.value, beyond };
+}

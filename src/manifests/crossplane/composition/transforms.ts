@@ -1,0 +1,126 @@
+import { createHash } from "node:crypto";
+import { UserError } from "../../../access/errors.ts";
+import { isList, type Json, stableJson } from "../../../access/json.ts";
+import { hasSymbol, isSymbol, literalParts, mapLiteral, symbol, symbolsIn } from "../../../access/symbol.ts";
+import { code } from "../../../access/text.ts";
+import { firstMatch } from "../regexp.ts";
+import { at, listAt, MAX_OBJECT_SIZE, textAt } from "../tree.ts";
+import { plainText, sprintf } from "./format.ts";
+
+/** Applies one transform of a patch. What cannot be worked out from an input with symbols is a new symbol. */
+export function applyTransform(input: Json, transform: Json): Json {
+  const type = textAt(transform, "type") ?? "";
+  const settings = at(transform, type) ?? null;
+  const unknown = () => symbol(`${type} of ${symbolsIn(input)[0]?.label}`, [input, transform]);
+  if (type === "string") return transformText(input, settings) ?? unknown();
+  if (type === "convert") return isSymbol(input) ? input : convert(input, settings);
+  if (hasSymbol(input)) return unknown();
+  if (type === "map") return at(settings, plainText(input)) ?? refuse(`the map has no key ${code(plainText(input))}`);
+  if (type === "match") return match(input, settings);
+  return type === "math" ? math(input, settings) : refuse(`${code(type)} is not a transform`);
+}
+
+function refuse(reason: string): never {
+  throw new UserError(reason);
+}
+
+function match(input: Json, settings: Json): Json {
+  const text = plainText(input);
+  const found = listAt(settings, "patterns").find((pattern) =>
+    textAt(pattern, "type") === "regexp"
+      ? firstMatch(textAt(pattern, "regexp") ?? "", text)
+      : (textAt(pattern, "literal") ?? "") === text,
+  );
+  if (found !== undefined) return at(found, "result") ?? null;
+  return textAt(settings, "fallbackTo") === "Input" ? input : (at(settings, "fallbackValue") ?? null);
+}
+
+function math(input: Json, settings: Json): Json {
+  if (typeof input !== "number") return refuse(`${code(plainText(input))} is not a number`);
+  const type = textAt(settings, "type");
+  if (type === "ClampMin") return Math.max(input, Number(at(settings, "clampMin")));
+  return type === "ClampMax"
+    ? Math.min(input, Number(at(settings, "clampMax")))
+    : input * Number(at(settings, "multiply"));
+}
+
+function convert(input: Json, settings: Json): Json {
+  const [text, type = ""] = [plainText(input), textAt(settings, "toType")];
+  const unfit = () => refuse(`${code(text)} cannot be converted to ${code(type)}`);
+  if (type === "string") return text;
+  if (type === "object" || type === "array") {
+    try {
+      return typeof input === "string" ? JSON.parse(input) : input;
+    } catch {
+      return hasSymbol(input) ? symbol(`parsed ${type}`, input) : unfit();
+    }
+  }
+  if (hasSymbol(input) || textAt(settings, "format") === "quantity") return symbol(`${type} of ${text}`, input);
+  if (type === "bool") return /^(1|t|true)$/i.test(text);
+  const number = Number(input);
+  if (!Number.isFinite(number)) return unfit();
+  return type === "float64" ? number : Math.trunc(number);
+}
+
+/** Undefined when the result depends on what a symbol stands for. */
+function transformText(input: Json, settings: Json): string | undefined {
+  const [text, type] = [plainText(input), textAt(settings, "type") ?? "Format"];
+  const setting = (...path: string[]) => textAt(settings, ...path) ?? "";
+  const [parts, trim] = [literalParts(text), setting("trim")];
+  const unlessUnknown = (literal = "") => (hasSymbol(text) && literal.length < trim.length ? undefined : text);
+  switch (type) {
+    case "Format":
+      return sprintf(setting("fmt"), [input]);
+    case "Convert":
+      return convertText(input, setting("convert"));
+    case "TrimPrefix":
+      return text.startsWith(trim) ? text.slice(trim.length) : unlessUnknown(parts[0]);
+    case "TrimSuffix":
+      return text.endsWith(trim) ? text.slice(0, text.length - trim.length) : unlessUnknown(parts.at(-1));
+    case "Join":
+      if (isList(input)) return joined(input.map(plainText), setting("join", "separator"));
+      return hasSymbol(input) ? undefined : refuse("only a list can be joined");
+    case "Replace":
+      return hasSymbol(text)
+        ? undefined
+        : joined(text.split(setting("replace", "search")), setting("replace", "replace"));
+    case "Regexp": {
+      if (hasSymbol(text)) return undefined;
+      const found = firstMatch(setting("regexp", "match"), text)?.[Number(setting("regexp", "group"))];
+      return found ?? refuse(`${code(text)} does not match ${code(setting("regexp", "match"))}`);
+    }
+    default:
+      return refuse(`${code(type)} is not a string transform`);
+  }
+}
+
+function joined(parts: readonly string[], separator: string): string {
+  const isTooLarge = parts.length * separator.length > MAX_OBJECT_SIZE;
+  return isTooLarge ? refuse("a transform makes a text too large for a cluster") : parts.join(separator);
+}
+
+function convertText(input: Json, conversion: string): string | undefined {
+  const text = plainText(input);
+  if (text.length > MAX_OBJECT_SIZE) return refuse("a transform makes a text too large for a cluster");
+  if (conversion === "ToJson") return isSymbol(input) ? undefined : stableJson(input);
+  // Names are nearly always in the wanted case already, and a new symbol would part them from their other uses.
+  if (conversion === "ToLower") return mapLiteral(text, (literal) => literal.toLowerCase());
+  if (hasSymbol(text)) return undefined;
+  if (conversion === "ToUpper") return text.toUpperCase();
+  if (conversion === "ToBase64") return Buffer.from(text).toString("base64");
+  if (conversion === "FromBase64") return Buffer.from(text, "base64").toString();
+  const bytes = Buffer.from(typeof input === "string" ? input : stableJson(input));
+  if (conversion === "ToAdler32") return String(adler32(bytes));
+  const algorithm = /^To(Sha(1|256|512))$/.exec(conversion)?.[1] ?? refuse(`${code(conversion)} is not a conversion`);
+  return createHash(algorithm).update(bytes).digest("hex");
+}
+
+function adler32(bytes: Uint8Array): number {
+  const MODULUS = 65521;
+  let [low, high] = [1, 0];
+  for (const byte of bytes) {
+    low = (low + byte) % MODULUS;
+    high = (high + low) % MODULUS;
+  }
+  return high * 65536 + low;
+}

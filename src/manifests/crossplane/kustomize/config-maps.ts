@@ -1,0 +1,41 @@
+import { posix } from "node:path";
+import { kindOf, writtenObject } from "../objects.ts";
+import { objectAt, textAt, textsAt } from "../tree.ts";
+import type { Item } from "./kustomization.ts";
+import { type Built, namesOf } from "./selection.ts";
+
+/** Runs one `configMapGenerator`, whose data a replacement may copy. Its name gets no hash, since nothing applies it. */
+export async function generateConfigMap(
+  objects: readonly Built[],
+  { value: entry, span, lines }: Item,
+  read: (path: string) => Promise<string>,
+): Promise<Built[]> {
+  const name = textAt(entry, "name") ?? "";
+  const envFiles = await Promise.all([...textsAt(entry, "envs"), ...textsAt(entry, "env")].map(read));
+  const assignments = envFiles.flatMap((text) => text.split(/\r?\n/).map((line) => line.trimStart()));
+  const pairs = [
+    ...assignments.filter((line) => line !== "" && !line.startsWith("#")).map(splitPair),
+    ...textsAt(entry, "literals")
+      .map(splitPair)
+      .map(([key, text]) => [key, text.replace(/^(["'])(.*)\1$/s, "$2")]),
+    ...(await Promise.all(
+      textsAt(entry, "files").map(async (source) => {
+        const [key, path] = source.includes("=") ? splitPair(source) : [posix.basename(source), source];
+        return [key, await read(path)];
+      }),
+    )),
+  ];
+  const behavior = textAt(entry, "behavior") ?? "create";
+  const isSame = (object: Built) =>
+    kindOf(object.value) === "ConfigMap" && namesOf(object).some((had) => had.name === name);
+  const old = behavior === "create" ? undefined : objects.find(isSame);
+  const data = { ...(behavior === "merge" && objectAt(old?.value, "data")), ...Object.fromEntries(pairs) };
+  if (old) return objects.map((object) => (object === old ? { ...old, value: { ...old.value, data } } : object));
+  const value = { apiVersion: "v1", kind: "ConfigMap", metadata: { name }, data };
+  return [...objects, { ...writtenObject(value, span.file, lines), formerNames: [], affixes: "" }];
+}
+
+function splitPair(text: string): [key: string, value: string] {
+  const [key = "", ...rest] = text.split("=");
+  return [key, rest.join("=")];
+}

@@ -1,0 +1,137 @@
+import { describe, expect, it } from "vitest";
+import { repositorySchema } from "../../../src/config/repository.ts";
+import { readCrossplane } from "../../../src/manifests/crossplane/read.ts";
+import { memorySnapshot } from "../../../src/source/memory.ts";
+import { object, read, role, UPJET, yaml } from "./support.ts";
+
+describe("loose projects", () => {
+  it("makes one project of YAML, JSON and Lists, leaving out what is ignored", async () => {
+    const { ids, resources } = await read(
+      {
+        "a/r.yml": role("a"),
+        "b/r.json": JSON.stringify(role("b")),
+        "list.yaml": { apiVersion: "v1", kind: "List", items: [role("c")] },
+        "examples/r.yaml": role("d"),
+      },
+      { ignore: ["examples"] },
+    );
+    expect(ids).toEqual(["manifests:."]);
+    expect(resources.map(({ span }) => `${span.file}:${span.line}`)).toEqual([
+      "a/r.yml:1",
+      "b/r.json:1",
+      "list.yaml:4",
+    ]);
+  });
+
+  it("splits out the folders that the config names, once for each environment", async () => {
+    const config = { projects: [{ path: "teams/*", environments: ["dev", "prod"] }] };
+    const { ids } = await read({ "r.yaml": role("a"), "teams/x/iam/r.yaml": role("b") }, config);
+    expect(ids).toEqual(["manifests:.", "manifests:teams/x@dev", "manifests:teams/x@prod"]);
+  });
+
+  it("makes siblings of the folders that declare one address", async () => {
+    const { readings, ids } = await read({
+      "envs/dev/iam/r.yaml": role("r"),
+      "envs/dev/s.yaml": role("s"),
+      "envs/prod/r.yaml": role("r"),
+      "t.yaml": role("t"),
+    });
+    expect(ids).toEqual(["manifests:envs/dev", "manifests:envs/prod", "manifests:."]);
+    expect(readings.map(({ project, resources }) => [project.includes.length, resources.length])).toEqual([
+      [1, 2],
+      [1, 1],
+      [0, 1],
+    ]);
+  });
+
+  it("reads the last of an address repeated in one file, and says so", async () => {
+    const { resources, gaps } = await read({ "a.yaml": [role("r", { path: "/1/" }), role("r", { path: "/2/" })] });
+    expect(resources).toMatchObject([{ fields: { path: "/2/" } }]);
+    expect(gaps).toMatchObject([{ line: 1, reason: expect.stringContaining("declared again") }]);
+  });
+
+  it("reads a blob once, and workflows and lock files never", async () => {
+    const snapshot = memorySnapshot({
+      "r.yaml": yaml(role("only-here")),
+      ".github/workflows/ci.yml": "on: push",
+      "package-lock.json": "{}",
+    });
+    const reads = [];
+    const counting = { ...snapshot, read: (path) => reads.push(path) && snapshot.read(path) };
+    for (const _ of ["base", "head"]) await readCrossplane(counting, { config: repositorySchema.parse({}) });
+    expect(reads).toEqual(["r.yaml"]);
+  });
+
+  it("does not take a lost connection for a fault in a manifest", async () => {
+    const snapshot = {
+      ...memorySnapshot({ "r.yaml": "# never read" }),
+      read: () => Promise.reject(new Error("reset")),
+    };
+    await expect(readCrossplane(snapshot, { config: repositorySchema.parse({}) })).rejects.toThrow("reset");
+  });
+});
+
+describe("what cannot be read", () => {
+  it("reports a syntax error only where the file could hold access, and hides that file", async () => {
+    const { gaps } = await read({ "r.yaml": `${yaml(role("r"))}a: b: c\n`, "app.yaml": "a: b: c\n" });
+    expect(gaps).toMatchObject([
+      {
+        file: "r.yaml",
+        line: 7,
+        cause: "unreadable",
+        hides: { files: ["r.yaml"] },
+        reason: expect.stringContaining("line 7, column 5"),
+      },
+    ]);
+  });
+
+  it("names the encoding of a file that is not UTF-8", async () => {
+    const { gaps } = await read({ "r.yaml": Buffer.from(`\uFEFF${yaml(role("r"))}`, "utf16le") });
+    expect(gaps).toMatchObject([{ reason: expect.stringContaining("not saved as UTF-8") }]);
+  });
+
+  it("shows a Helm template of access again when its chart's values change", async () => {
+    const chart = (values, other = "") => ({
+      "c/Chart.yaml": "name: c",
+      "c/values.yaml": values,
+      "c/templates/role.yaml": `apiVersion: ${UPJET}\nkind: Role\nmetadata:\n  name: {{ .Values.name }}\n`,
+      "c/templates/app.yaml": `kind: Deployment\nname: {{ .Values.name }}${other}\n`,
+    });
+    const [first, second, third] = await Promise.all(
+      [chart("name: a"), chart("name: b"), chart("name: a", "x")].map((files) => read(files)),
+    );
+    expect(first.gaps).toMatchObject([{ file: "c/templates/role.yaml", cause: "unsupported" }]);
+    expect(second.gaps[0].fingerprint).not.toBe(first.gaps[0].fingerprint);
+    expect(third.gaps).toEqual(first.gaps);
+  });
+
+  it.each([
+    [1, object("iam.services.k8s.aws/v1alpha1", "Role", "x")],
+    [1, object("iam.cnrm.cloud.google.com/v1beta1", "IAMPolicyMember", "x")],
+    [1, object("sqs.aws.upbound.io/v1beta1", "QueuePolicy", "x")],
+    [1, object("sqs.aws.upbound.io/v1beta1", "Queue", "x", { policy: '{"Statement": []}' })],
+    [1, object("kubernetes.crossplane.io/v1alpha2", "Object", "x", { manifest: role("r") })],
+    [1, object("tf.upbound.io/v1beta1", "Workspace", "x", { module: 'resource "aws_iam_role" "r" {}' })],
+    [1, { apiVersion: UPJET, kind: "Role", spec: {} }],
+    [1, { ...role("r"), spec: { forProvider: "text" } }],
+    [0, object("sqs.aws.upbound.io/v1beta1", "Queue", "x")],
+    [0, object("ecr.aws.upbound.io/v1beta1", "LifecyclePolicy", "x", { policy: "{}" })],
+    [0, { apiVersion: "rbac.authorization.k8s.io/v1", kind: "Role", rules: [{ apiGroups: ["iam.aws.upbound.io"] }] }],
+  ])("has %i gaps for %j", async (count, document) => {
+    const { gaps, resources } = await read({ "a.yaml": document });
+    expect([gaps.length, resources.length]).toEqual([count, 0]);
+  });
+
+  it("keeps an object's gap the same while other text in its file changes", async () => {
+    const text = yaml(object("iam.services.k8s.aws/v1alpha1", "Role", "x"));
+    const [
+      {
+        gaps: [before],
+      },
+      {
+        gaps: [after],
+      },
+    ] = [await read({ "a.yaml": text }), await read({ "a.yaml": `# note\n${text}` })];
+    expect(after).toEqual({ ...before, line: 2 });
+  });
+});
