@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readNamedText } from "./files.ts";
 import type { Shell } from "./shell.ts";
 
 /** Who wrote the change, and who can read what is printed about it. */
@@ -8,6 +8,7 @@ export interface Audience {
   readonly discreet: boolean;
   /** The change may come from outside the repository, so it gets no credentials. */
   readonly fork: boolean;
+  readonly defaultBranch?: string;
 }
 
 interface Origin {
@@ -15,22 +16,27 @@ interface Origin {
 }
 
 interface WorkflowEvent {
+  readonly repository?: { readonly default_branch?: string };
   readonly pull_request?: { readonly head?: { readonly repo?: Origin | null } };
   readonly workflow_run?: { readonly head_repository?: Origin | null };
   readonly issue?: { readonly pull_request?: unknown };
 }
 
-export async function audienceOf({ env }: Shell, comment = false): Promise<Audience> {
+export async function audienceOf({ cwd, env }: Shell, comment = false): Promise<Audience> {
   if (!env.GITHUB_ACTIONS && !comment) return { published: false, discreet: false, fork: false };
   const { isKnownPrivate } = await import("../github/actions.ts");
-  return { published: true, discreet: !(await isKnownPrivate(env)), fork: mayBeFork(env) };
+  const event: WorkflowEvent = env.GITHUB_EVENT_PATH ? JSON.parse(await readNamedText(cwd, env.GITHUB_EVENT_PATH)) : {};
+  return {
+    published: true,
+    discreet: !(await isKnownPrivate(env)),
+    fork: mayBeFork(event, env.GITHUB_REPOSITORY),
+    defaultBranch: event.repository?.default_branch,
+  };
 }
 
-function mayBeFork({ GITHUB_EVENT_PATH, GITHUB_REPOSITORY }: NodeJS.ProcessEnv): boolean {
-  if (!GITHUB_EVENT_PATH) return false;
-  const event: WorkflowEvent = JSON.parse(readFileSync(GITHUB_EVENT_PATH, "utf8"));
-  if (event.pull_request) return event.pull_request.head?.repo?.full_name !== GITHUB_REPOSITORY;
-  if (event.workflow_run) return event.workflow_run.head_repository?.full_name !== GITHUB_REPOSITORY;
+function mayBeFork(event: WorkflowEvent, repository: string | undefined): boolean {
+  if (event.pull_request) return event.pull_request.head?.repo?.full_name !== repository;
+  if (event.workflow_run) return event.workflow_run.head_repository?.full_name !== repository;
   // The event of a comment does not say where its pull request comes from.
   return event.issue?.pull_request !== undefined;
 }

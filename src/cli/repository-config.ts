@@ -4,6 +4,7 @@ import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH as PATH } from "../co
 import type { RepositoryConfig } from "../config/repository.ts";
 import { defaultBranchTip, gitSnapshot } from "../source/git.ts";
 import type { Snapshot } from "../source/snapshot.ts";
+import type { Audience } from "./audience.ts";
 import { readConfigText, readNamedText } from "./files.ts";
 import type { Shell } from "./shell.ts";
 import type { Tree } from "./trees.ts";
@@ -24,8 +25,13 @@ export async function configIn(snapshot: Snapshot): Promise<RepositoryConfig> {
  * A change never chooses the rules that it is judged by, so its edit of the config is validated and not used. On a
  * user's own machine, a config that has no working predecessor is used, so that `init` and then `plan` work.
  */
-export async function configForReview(base: Tree, head: Tree, published: boolean, shell: Shell) {
-  const tip = published && base.commit ? await defaultBranchTip(base.folder) : undefined;
+export async function configForReview(
+  base: Tree,
+  head: Tree,
+  { published, defaultBranch }: Audience,
+  shell: Shell,
+): Promise<RepositoryConfig> {
+  const tip = published && base.commit ? await defaultBranchTip(base.folder, defaultBranch) : undefined;
   const trusted = tip && tip !== base.commit ? await gitSnapshot(base.folder, tip) : base.snapshot;
   if (head.snapshot.files.get(PATH) === base.snapshot.files.get(PATH)) return configIn(trusted);
 

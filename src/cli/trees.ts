@@ -18,9 +18,9 @@ export interface Tree {
 
 /** By default, the whole working tree that holds the current folder. */
 export async function openHead(name: string | undefined, { cwd }: Shell): Promise<Tree> {
-  if (name === undefined) return directoryTree((await repositoryRoot(cwd)) ?? cwd);
+  if (name === undefined) return directoryTree(await topOf(cwd));
   const folder = await folderNamed(name, cwd);
-  return folder ? directoryTree(folder) : revisionTree(name, await repositoryRoot(cwd));
+  return folder ? directoryTree(folder) : revisionTree(name, await topOf(cwd));
 }
 
 /** By default, where head left the branch that it will be merged into. */
@@ -28,13 +28,23 @@ export async function openBase(name: string | undefined, head: Tree, { cwd, env 
   const folder = name === undefined ? undefined : await folderNamed(name, cwd);
   if (folder) return directoryTree(folder);
   // When head is a folder inside a repository, a revision means that same folder.
-  const repository = (await repositoryRoot(head.folder)) ? head.folder : await repositoryRoot(cwd);
-  if (name !== undefined) return revisionTree(name, repository);
-  if (repository !== head.folder) {
+  const inRepository = head.commit !== undefined || (await repositoryRoot(head.folder)) !== undefined;
+  if (name !== undefined) return revisionTree(name, inRepository ? head.folder : await topOf(cwd));
+  if (!inRepository) {
     throw new UserError(`${code(head.folder)} is not in a git repository. Name the base with \`--base\`.`);
   }
-  const target = env.GITHUB_BASE_REF ? `origin/${env.GITHUB_BASE_REF}` : undefined;
-  return revisionTree(await mergeBase(repository, head.commit ?? "HEAD", target), repository);
+  const revision = head.commit ?? "HEAD";
+  const target = env.GITHUB_BASE_REF ? `refs/remotes/origin/${env.GITHUB_BASE_REF}` : undefined;
+  const base = await mergeBase(head.folder, revision, target);
+  // `pull_request_target` checks out the target, where every pull request would look harmless.
+  if (target && base === (await findCommit(head.folder, revision))) {
+    throw new UserError("The checkout holds no commit of the pull request. Name its merge commit with `--head`.");
+  }
+  return revisionTree(base, head.folder);
+}
+
+async function topOf(folder: string): Promise<string> {
+  return (await repositoryRoot(folder)) ?? folder;
 }
 
 async function folderNamed(name: string, cwd: string): Promise<string | undefined> {
@@ -54,8 +64,7 @@ async function directoryTree(folder: string): Promise<Tree> {
   return { snapshot: await directorySnapshot(folder), folder };
 }
 
-async function revisionTree(revision: string, folder: string | undefined): Promise<Tree> {
-  if (!folder) throw new UserError(`${code(revision)} is not a directory, and there is no git repository here.`);
+async function revisionTree(revision: string, folder: string): Promise<Tree> {
   const snapshot = await gitSnapshot(folder, revision);
   return { snapshot, folder, commit: snapshot.label };
 }

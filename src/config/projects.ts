@@ -31,6 +31,8 @@ export interface ProjectSettings {
   /** Globs from the config, in rising precedence. One that matches nothing is passed over. */
   readonly varFiles: readonly string[];
   readonly variables: JsonObject;
+  /** By reference, such as `data.terraform_remote_state.network.outputs.name`. */
+  readonly values?: JsonObject;
 }
 
 export function matchesAny(text: string, globs: readonly string[]): boolean {
@@ -67,12 +69,13 @@ export function settingsFor(config: RepositoryConfig, root: string, overrides: O
       bound: merged.account !== undefined || merged.googleProject !== undefined,
       region: merged.region ?? overrides.region,
       actors: [...(merged.actors ?? []), ...(overrides.actors ?? [])],
-      workspace: merged.workspace,
+      workspace: merged.workspace && fill(merged.workspace),
       varFiles: [
         ...(project?.varFiles ?? []).map((pattern) => posix.normalize(fill(pattern))),
         ...(overrides.varFiles ?? []),
       ],
       variables: { ...config.variables, ...ofEnvironment?.variables, ...project?.variables },
+      values: merged.values && { ...config.values, ...ofEnvironment?.values, ...project?.values },
     };
   });
 }

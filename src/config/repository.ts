@@ -15,8 +15,12 @@ const binding = {
   googleProject: z.string().optional().describe("The Google project that the manifests are applied to"),
   region: z.string().optional().describe("The AWS region, where the manifests name none"),
   actors: z.array(z.string()).optional().describe("The role ARNs or service accounts that apply the manifests"),
-  workspace: z.string().optional().describe("The value of terraform.workspace"),
+  workspace: z.string().optional().describe("The value of terraform.workspace, with {env} and {root} filled in"),
   variables: z.record(z.string(), z.json()).optional().describe("Terraform variable values"),
+  values: z
+    .record(z.string(), z.json())
+    .optional()
+    .describe("What data sources and unreadable modules give, by reference, such as a remote state's outputs"),
   mode: mode.optional(),
 };
 

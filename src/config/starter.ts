@@ -18,9 +18,9 @@ export function starterConfig(layouts: readonly Layout[], otherProjects: readonl
       ? ["# Where the manifests are applied, and by whom. Without actors, lockouts are not checked.", ...binding("")]
       : [
           "# Guessed from the variable files. Say where each is applied, and by whom: without actors,",
-          "# lockouts are not checked. Remove an environment's {} when you fill it in.",
+          "# lockouts are not checked.",
           "environments:",
-          ...environments.flatMap((name) => [`  ${quote(name)}: {}`, ...binding("    ")]),
+          ...environments.flatMap((name) => [`  ${quote(name)}:`, ...binding("    ")]),
         ],
     configured.length === 0 ? [] : ["projects:", ...configured.flatMap(projectLines)],
     plain.length === 0
@@ -32,9 +32,10 @@ export function starterConfig(layouts: readonly Layout[], otherProjects: readonl
 }
 
 function binding(indent: string): string[] {
-  return ['account: "123456789012"', 'actors: ["arn:aws:iam::123456789012:role/deployer"]'].map(
-    (line) => `${indent}# ${line}`,
-  );
+  return [
+    `${indent}# account: "123456789012"`,
+    `${indent}actors: [] # such as arn:aws:iam::123456789012:role/deployer`,
+  ];
 }
 
 function projectLines({ root, environments, varFiles }: Layout): string[] {

@@ -11,7 +11,8 @@ const IDLE_MS = 500;
 
 /** A git hook exports the paths of its own repository, relative to a folder that may not be `cwd`. */
 function environment(): NodeJS.ProcessEnv {
-  return { ...process.env, GIT_NO_LAZY_FETCH: "1", GIT_DIR: undefined, GIT_WORK_TREE: undefined };
+  const unset = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+  return { ...process.env, ...unset, GIT_NO_LAZY_FETCH: "1" };
 }
 
 /** Git's standard output. Rejects with a `UserError` that holds what git said. */

@@ -1,15 +1,27 @@
 import { UserError } from "../access/errors.ts";
-import { code } from "../access/text.ts";
+import { code, messageOf } from "../access/text.ts";
 import { askGit, blobReader, git, records } from "./git-process.ts";
 import { resolveLinks, type TreeEntry } from "./links.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-/** Where the default branch may be, best first. */
-const DEFAULT_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
+/** Where the default branch may be, best first. A short name would let a tag stand in for it. */
+const DEFAULT_BRANCHES = [
+  "remotes/origin/HEAD",
+  "remotes/origin/main",
+  "remotes/origin/master",
+  "heads/main",
+  "heads/master",
+].map((name) => `refs/${name}`);
 
 /** The top of the work tree that holds `folder`, if any does. */
-export function repositoryRoot(folder: string): Promise<string | undefined> {
-  return askGit(folder, ["rev-parse", "--show-toplevel"]);
+export async function repositoryRoot(folder: string): Promise<string | undefined> {
+  try {
+    return (await git(folder, ["rev-parse", "--show-toplevel"])).trimEnd();
+  } catch (error) {
+    // Git refuses a repository that another user owns, as in a container, and says how to allow it.
+    if (messageOf(error).includes("safe.directory")) throw error;
+    return undefined;
+  }
 }
 
 export async function findCommit(folder: string, revision: string): Promise<string | undefined> {
@@ -32,8 +44,8 @@ export async function gitSnapshot(folder: string, revision: string): Promise<Sna
 }
 
 /** The commit at the tip of the default branch, as far as this clone knows it. */
-export async function defaultBranchTip(folder: string): Promise<string | undefined> {
-  for (const branch of DEFAULT_BRANCHES) {
+export async function defaultBranchTip(folder: string, name?: string): Promise<string | undefined> {
+  for (const branch of name ? [`refs/remotes/origin/${name}`] : DEFAULT_BRANCHES) {
     const tip = await findCommit(folder, branch);
     if (tip) return tip;
   }

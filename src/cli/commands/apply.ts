@@ -48,7 +48,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   if (audience.fork) throw new UserError("This change may come from a fork, so it cannot be applied.");
   const head = await openHead(flags.head, shell);
   const base = await openBase(flags.base, head, shell);
-  const ownConfig = () => (audience.published ? configForReview(base, head, true, shell) : configIn(head.snapshot));
+  const ownConfig = () => (audience.published ? configForReview(base, head, audience, shell) : configIn(head.snapshot));
   const config = await (flags.config ? namedConfig(flags.config, shell) : ownConfig());
   const live = await goLive(flags, config, shell);
   const request = await planRequest({ flags, base, head, config, audience, live }, shell);

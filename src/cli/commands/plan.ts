@@ -49,9 +49,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   shell.progress("Listing files");
   const head = await openHead(flags.head, shell);
   const base = await openBase(flags.base, head, shell);
-  const config = await (flags.config
-    ? namedConfig(flags.config, shell)
-    : configForReview(base, head, audience.published, shell));
+  const config = await (flags.config ? namedConfig(flags.config, shell) : configForReview(base, head, audience, shell));
   if (audience.fork && !flags.offline) shell.note("This change may come from a fork, so it is planned offline.");
   const live = flags.offline || audience.fork ? undefined : await goLive(flags, config, shell).catch(suggestOffline);
 
