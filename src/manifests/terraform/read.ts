@@ -1,14 +1,25 @@
 import { posix } from "node:path";
+import { groupBy } from "../../access/collections.ts";
 import { type ProjectSettings, settingsFor } from "../../config/projects.ts";
-import type { Snapshot } from "../../source/snapshot.ts";
 import type { ManifestReader, Reading, ReadOptions } from "../reading.ts";
 import { parseFile } from "./config/files.ts";
 import { Library } from "./config/library.ts";
 import type { ModuleConfig } from "./config/module.ts";
+import { prefixOf } from "./evaluation/run.ts";
 import { mover } from "./moves.ts";
-import { findRoots } from "./projects/roots.ts";
-import { fixedPrefix, isAutomatic, readVariableFiles, variableFilesOf } from "./projects/variable-files.ts";
-import { readProject } from "./reading/project.ts";
+import { StaticAccess } from "./projects/reach.ts";
+import { findRoots, isSkipped } from "./projects/roots.ts";
+import { terragruntGaps } from "./projects/terragrunt.ts";
+import { uncalledGap } from "./projects/uncalled.ts";
+import { unloadedVariableGaps, withUnloadedVariables } from "./projects/unloaded-variables.ts";
+import {
+  fixedPrefix,
+  isAutomatic,
+  isVariableFile,
+  readVariableFiles,
+  variableFilesOf,
+} from "./projects/variable-files.ts";
+import { emptyReading, readProject } from "./reading/project.ts";
 
 interface Found {
   readonly id: string;
@@ -17,35 +28,71 @@ interface Found {
   readonly varFiles: readonly string[];
 }
 
+/** A folder with gaps and nothing to evaluate, such as a Terragrunt unit, gives a reading with no resources. */
 export const readTerraform: ManifestReader = async (snapshot, options) => {
+  const { config, overrides, unchanged } = options;
   const library = new Library(options.loadModule);
-  const { roots } = await findRoots(snapshot, library, options.config);
+  const { modules, roots, uncalled } = await findRoots(snapshot, library, config);
+  const access = new StaticAccess(modules);
   const automatic = [...snapshot.files.keys()].filter(isAutomatic);
   const projects = roots.flatMap((module) =>
-    settingsFor(options.config, module.folder, options.overrides).map((settings) => ({
+    settingsFor(config, module.folder, overrides).map((settings) => ({
       id: `terraform:${module.folder}${settings.environment ? `@${settings.environment}` : ""}`,
       module,
       settings,
       varFiles: variableFilesOf(snapshot, automatic, module.folder, settings),
     })),
   );
-  return Promise.all(
-    projects.map((project) => options.unchanged?.get(project.id) ?? read(project, snapshot, library, options)),
+
+  const paths = [...snapshot.files.keys()].filter(
+    (path) => /\.(tfvars|hcl|json|ya?ml|tftpl|tpl)$/.test(path) && !isSkipped(config, path),
   );
+  const loaded = new Set(projects.flatMap(({ varFiles }) => varFiles.map((path) => snapshot.realPath(path))));
+  const unloaded = paths.filter((path) => isVariableFile(path) && !loaded.has(snapshot.realPath(path)));
+  const variableGaps = await unloadedVariableGaps(snapshot, unloaded, roots, access);
+  const readings = await Promise.all(
+    projects.map(async (project) => {
+      const reading = unchanged?.get(project.id) ?? (await read(project, library, options));
+      return withUnloadedVariables(reading, variableGaps.get(project.module.folder) ?? []);
+    }),
+  );
+
+  const unread = [
+    ...uncalled.flatMap((module) =>
+      [uncalledGap(module, access) ?? []]
+        .flat()
+        .map((gap) => ({ gap, root: module.folder, input: prefixOf(module.folder) })),
+    ),
+    ...(await terragruntGaps(snapshot, paths, access)).map((gap) => ({
+      gap,
+      root: posix.dirname(gap.file),
+      input: gap.file,
+    })),
+  ];
+  const others = [...groupBy(unread, ({ root }) => root)].flatMap(([root, found]) =>
+    settingsFor(config, root, overrides)
+      .slice(0, 1)
+      .map((settings) => ({
+        ...emptyReading({ id: `terraform:${root}#unread`, root, settings: { ...settings, environment: undefined } }),
+        gaps: found.map(({ gap }) => gap),
+        inputs: found.map(({ input }) => input),
+      })),
+  );
+  return [...readings, ...others];
 };
 
 async function read(
   { id, module, settings, varFiles }: Found,
-  snapshot: Snapshot,
   library: Library,
   options: ReadOptions,
 ): Promise<Reading> {
+  const { snapshot, folder } = module;
   const { values, faults } = await readVariableFiles(snapshot, varFiles);
-  const lockPath = posix.join(module.folder, ".terraform.lock.hcl");
+  const lockPath = posix.join(folder, ".terraform.lock.hcl");
   const lockFile = snapshot.files.has(lockPath) ? (await parseFile(snapshot, lockPath)).body : undefined;
   const setting = {
     id,
-    root: module.folder,
+    root: folder,
     snapshot,
     library,
     settings,

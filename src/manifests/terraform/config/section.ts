@@ -22,7 +22,7 @@ export interface Section {
 /** JSON needs a schema to tell blocks from arguments. These are the blocks that bear on access, with their labels. */
 const NESTED_BLOCKS = new Map<string, number>([
   ...["dynamic", "backend", "provisioner"].map((type) => [type, 1] as const),
-  ...`lifecycle content cloud required_providers default_tags assume_role assume_role_with_web_identity inline_policy
+  ...`lifecycle content cloud workspaces required_providers default_tags assume_role assume_role_with_web_identity inline_policy
     statement principals not_principals condition binding database table table_with_columns data_location lf_tag
     lf_tag_policy expression data_cells_filter create_database_default_permissions create_table_default_permissions`
     .split(/\s+/)

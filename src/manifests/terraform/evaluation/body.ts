@@ -8,7 +8,7 @@ import { list, type Value } from "../../../hcl/value.ts";
 import { blockIn, blockType, type Section } from "../config/section.ts";
 import { withoutKeys } from "../moves.ts";
 import { answering, type Context } from "./context.ts";
-import { anyElement, type Element, elementsOf, iterator } from "./repetition.ts";
+import { anyElement, type Element, elementsOf, iterator, repetitionCode } from "./repetition.ts";
 import { restsOnDefaults, UNTRUSTED_DEFAULTS } from "./variables.ts";
 
 const META = ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection", "timeouts"];
@@ -98,7 +98,7 @@ export class Body {
       const gap = {
         ...module.position(dynamic),
         id: `dormant ${withoutKeys(module.run.stableAddress(owner))} ${type}`,
-        fingerprint: hashOf(sample(anyElement(symbol("each")))),
+        fingerprint: hashOf([repetitionCode(dynamic, this.#context), sample(anyElement(symbol("each")))]),
         cause: "unknown" as const,
         reason: `A dynamic ${code(type)} of ${code(withoutKeys(owner))} gives no blocks ${UNTRUSTED_DEFAULTS}`,
       };

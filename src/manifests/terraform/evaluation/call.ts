@@ -9,8 +9,9 @@ import type { RemoteModule } from "../../reading.ts";
 import type { Fault } from "../config/files.ts";
 import { folderOfSource, type ModuleConfig } from "../config/module.ts";
 import type { Section } from "../config/section.ts";
-import { isLocalSource, parseSource, sourceName } from "../modules/source.ts";
-import { answering } from "./context.ts";
+import { isLocalSource, mayHoldAccess, parseSource, sourceName } from "../modules/source.ts";
+import { answering, type Context } from "./context.ts";
+import { givenValue } from "./given-values.ts";
 import { ModuleInstance } from "./module.ts";
 import { collectionOf, imagined, type Repetition, repetitionsOf } from "./repetition.ts";
 import { MAX_MODULE_DEPTH, prefixOf } from "./run.ts";
@@ -40,6 +41,7 @@ const META = ["source", "version", "count", "for_each", "providers", "depends_on
 export class ModuleCall {
   readonly address: string;
   readonly section: Section;
+  readonly context: Context;
   readonly target: () => Loaded | Unreachable;
   readonly instances: () => readonly CallInstance[];
   readonly value: () => Value;
@@ -53,6 +55,7 @@ export class ModuleCall {
     this.#keys = [...(parent.caller?.keys ?? []), ...section.labels];
     this.address = context.owner;
     this.section = section;
+    this.context = context;
     this.target = tracer.once(() => this.#load());
     this.instances = tracer.once(() =>
       repetitionsOf(section, context).map((repetition) => this.instantiate(repetition)),
@@ -68,7 +71,13 @@ export class ModuleCall {
       // No gap tells when the inputs of such a module change, so its outputs have to.
       const inputs = run.tracer.once(() => (this.mayHoldAccess() ? null : this.inputs(repetition)));
       const output = (name: string) => run.symbolAt(address, name, "unknown", inputs());
-      return { repetition, value: answering(() => output(""), output) };
+      return {
+        repetition,
+        value: answering(
+          () => output(""),
+          (name) => givenValue(this.context, `${address}.${name}`, () => output(name)),
+        ),
+      };
     }
     const caller = {
       section: this.section,
@@ -81,12 +90,8 @@ export class ModuleCall {
     return { repetition, module, value: module.outputs() };
   }
 
-  /** False for a registry module that is published for another provider than AWS or Google. */
   mayHoldAccess(): boolean {
-    const source = parseSource(this.text("source") ?? "");
-    return (
-      isLocalSource(this.text("source") ?? "") || source.kind !== "registry" || /^(aws|google)/i.test(source.provider)
-    );
+    return mayHoldAccess(this.text("source") ?? "");
   }
 
   inputs({ context }: Repetition): Json {
@@ -96,7 +101,7 @@ export class ModuleCall {
 
   /** See `ModuleInstance.contentOf`. */
   content(): Json {
-    const { module } = this.instantiate(imagined(this.#parent.context(`module.${this.section.labels[0]}`)));
+    const { module } = this.instantiate(imagined(this.context));
     const outputs = [...(module?.config.outputs.values() ?? [])].flatMap(
       (output) => output.arguments.get("value") ?? [],
     );
@@ -106,7 +111,7 @@ export class ModuleCall {
   /** OpenTofu allows variables and locals in `source` and `version`. Undefined for what is not set, or not known. */
   text(name: "source" | "version"): string | undefined {
     const argument = this.section.arguments.get(name);
-    const value = argument && attempt(() => this.#parent.context(name).evaluate(argument));
+    const value = argument && attempt(() => this.context.evaluate(argument));
     return typeof value === "string" && !hasSymbol(value) ? value : undefined;
   }
 

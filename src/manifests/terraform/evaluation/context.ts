@@ -59,7 +59,7 @@ export class Context {
     } catch (error) {
       if (!(error instanceof HclError) || error instanceof HclLimitError) throw error;
       const { run } = this.module;
-      const content = run.tracer.collect(() => this.#written(argument)).value;
+      const content = run.tracer.collect(() => this.written(argument)).value;
       const [file, { line, column }] =
         error.file && error.range ? [error.file, error.range] : [argument.file, argument.range];
       const gap = {
@@ -76,13 +76,15 @@ export class Context {
 
   /** The argument's value, or failing that its code and what it refers to. It changes when either does. */
   content(argument: Argument): Json {
-    return attempt(() => [toJson(this.evaluate(argument))]) ?? this.#written(argument);
+    return attempt(() => [toJson(this.evaluate(argument))]) ?? this.written(argument);
   }
 
-  #written({ expression }: Argument): Json {
-    const referred = references(expression).map(
-      ({ path }) => attempt(() => [toJson(this.#valueAt(path))]) ?? this.module.contentOf(path),
-    );
+  /** Changes with the argument's code and with all that it refers to, even in a branch that is not taken. */
+  written({ expression }: Argument): string {
+    const referred = references(expression).map(({ path }) => {
+      const value = attempt(() => [toJson(this.#valueAt(path))]);
+      return value && path[0] !== "local" && path[0] !== "var" ? value : [value, this.module.contentOf(path)];
+    });
     return hashOf([shapeOf(expression), referred]);
   }
 

@@ -8,7 +8,7 @@ import type { Files } from "../../../hcl/scope.ts";
 import { markSecret } from "../../../hcl/secrets.ts";
 import { object, type Value } from "../../../hcl/value.ts";
 import type { Span } from "../../resource.ts";
-import type { ModuleConfig } from "../config/module.ts";
+import { backendOf, type ModuleConfig } from "../config/module.ts";
 import type { Argument, Section } from "../config/section.ts";
 import { remembered } from "../remembered.ts";
 import { Body } from "./body.ts";
@@ -21,7 +21,7 @@ import type { Provider } from "./provider.ts";
 import { imagined } from "./repetition.ts";
 import { ResourceBlock } from "./resource.ts";
 import type { Run } from "./run.ts";
-import { isSensitive, missingVariables, variableValue } from "./variables.ts";
+import { isSensitive, missingVariables, variableValue, workspaceOf } from "./variables.ts";
 
 export interface Caller {
   readonly section: Section;
@@ -42,7 +42,11 @@ export class ModuleInstance {
   readonly caller?: Caller;
   readonly files: Files;
   /** What the root alone declares, for every module under it. */
-  readonly root: { readonly missing: readonly string[]; readonly imports: () => ReadonlyMap<string, Import> };
+  readonly root: {
+    readonly backend: Section | undefined;
+    readonly missing: readonly string[];
+    readonly imports: () => ReadonlyMap<string, Import>;
+  };
   readonly providers = new Map<string, Provider>();
   readonly #names = new Map<string, Value>();
   readonly #cells = new Map<string, () => Value>();
@@ -56,7 +60,11 @@ export class ModuleInstance {
     this.caller = caller;
     const parent = caller?.context.module;
     this.files = parent?.files ?? filesOf(run);
-    this.root = parent?.root ?? { missing: missingVariables(config, run.setting), imports: importsOf(this) };
+    this.root = parent?.root ?? {
+      backend: backendOf(config),
+      missing: missingVariables(config, run.setting),
+      imports: importsOf(this),
+    };
   }
 
   /** The full address of something that this module declares. */
@@ -104,7 +112,7 @@ export class ModuleInstance {
     );
   }
 
-  /** Stands for what a reference that cannot be evaluated leads to, and changes when that does. */
+  /** Stands for the code that a reference leads to, and changes when that does. */
   contentOf(path: Path): Json {
     const key = path.slice(0, path[0] === "data" ? 3 : 2).join(".");
     if (!this.#contents.has(key)) {
@@ -115,16 +123,19 @@ export class ModuleInstance {
     return this.#contents.get(key) ?? null;
   }
 
-  #declared(key: string, [kind, name = ""]: Path): Json {
-    const context = this.context(key);
-    const argument = kind === "local" && this.config.locals.get(String(name));
-    if (argument) return context.content(argument);
-    const passed =
-      kind === "var" && (this.caller?.section.arguments ?? this.run.setting.fileVariables).get(String(name));
-    if (passed) return (this.caller?.context ?? context).content(passed);
-    const call = kind === "module" && this.config.calls.get(String(name));
+  #declared(key: string, [kind, step]: Path): Json {
+    const { config, caller } = this;
+    const [name, context] = [String(step), this.context(key)];
+    const local = kind === "local" && config.locals.get(name);
+    if (local) return context.written(local);
+    if (kind === "var") {
+      const given = (caller?.section.arguments ?? this.run.setting.fileVariables).get(name);
+      const argument = given ?? config.variables.get(name)?.arguments.get("default");
+      return argument ? ((given && caller?.context) || context).written(argument) : null;
+    }
+    const call = kind === "module" && config.calls.get(name);
     if (call) return this.call(call).content();
-    const section = kind === "var" ? this.config.variables.get(String(name)) : this.config.resources.get(key);
+    const section = config.resources.get(key);
     return section ? new Body(section, imagined(context).context).json() : null;
   }
 
@@ -155,7 +166,7 @@ export class ModuleInstance {
       case "terraform":
       case "tofu":
         return object([
-          ["workspace", () => this.#workspace()],
+          ["workspace", () => workspaceOf(this)],
           ["applying", symbol("terraform.applying")],
         ]);
       case "path":
@@ -177,11 +188,6 @@ export class ModuleInstance {
           `${name}.`,
         );
     }
-  }
-
-  /** A root that asks for its workspace has several, so `default` would be a guess. */
-  #workspace(): string {
-    return this.run.setting.settings.workspace ?? symbol("terraform.workspace", this.run.setting.id);
   }
 
   #table<T>(

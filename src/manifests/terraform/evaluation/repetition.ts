@@ -82,6 +82,15 @@ export function imagined(context: Context): Repetition {
   };
 }
 
+/** Stands for the code that decides how many instances a block has. */
+export function repetitionCode(section: Section, context: Context): string {
+  const argument =
+    section.arguments.get("count") ??
+    section.arguments.get("for_each") ??
+    blockIn(section, "lifecycle")?.arguments.get("enabled");
+  return argument ? context.module.run.tracer.collect(() => context.written(argument)).value : "";
+}
+
 export function iterator({ key, value }: Element, onUse = () => {}): Value {
   const used = (member: Member) => () => {
     onUse();

@@ -10,7 +10,8 @@ import { isSupportedBlock } from "../schema/access-types.ts";
 import { computedAttribute, type Subject } from "../schema/attributes.ts";
 import { lookedUp } from "../schema/look-ups.ts";
 import { Body } from "./body.ts";
-import { answering } from "./context.ts";
+import { answering, type Context } from "./context.ts";
+import { givenValue } from "./given-values.ts";
 import type { ModuleInstance } from "./module.ts";
 import { type Provider, providerOf } from "./provider.ts";
 import { collectionOf, type Repetition, repetitionsOf } from "./repetition.ts";
@@ -19,6 +20,7 @@ import { collectionOf, type Repetition, repetitionsOf } from "./repetition.ts";
 export class ResourceBlock {
   readonly address: string;
   readonly section: Section;
+  readonly context: Context;
   readonly instances: () => readonly ResourceInstance[];
   readonly value: () => Value;
 
@@ -26,6 +28,7 @@ export class ResourceBlock {
     const context = module.context(name);
     this.address = context.owner;
     this.section = section;
+    this.context = context;
     this.instances = module.run.tracer.once(() =>
       repetitionsOf(section, context).map((repetition) => new ResourceInstance(this, repetition)),
     );
@@ -117,10 +120,8 @@ export class ResourceInstance implements Subject {
 
   #attribute(name: string): Value {
     const configured = () => this.body.value(name, (path) => this.unknown(path));
-    return (
-      (this.isData ? lookedUp(this, name) : undefined) ??
-      computedAttribute(this, name, configured) ??
-      this.unknown(name)
-    );
+    if (!this.isData) return computedAttribute(this, name, configured) ?? this.unknown(name);
+    const found = () => lookedUp(this, name) ?? computedAttribute(this, name, configured) ?? this.unknown(name);
+    return givenValue(this.block.context, `${this.address}.${name}`, found);
   }
 }

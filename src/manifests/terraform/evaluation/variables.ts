@@ -11,12 +11,14 @@ import { parseExpression } from "../../../hcl/syntax/parse.ts";
 import { parseType } from "../../../hcl/types.ts";
 import type { Value } from "../../../hcl/value.ts";
 import type { ModuleConfig } from "../config/module.ts";
-import type { Argument, Section } from "../config/section.ts";
+import { type Argument, blockIn, literalText, type Section } from "../config/section.ts";
 import type { ModuleInstance } from "./module.ts";
 import type { Run, Setting } from "./run.ts";
 import type { Note } from "./trace.ts";
 
-export const UNTRUSTED_DEFAULTS = `with the variables' defaults, which may not be the real values. Name the project's ${code("varFiles")} in the config`;
+const WORKSPACE = "terraform.workspace";
+
+export const UNTRUSTED_DEFAULTS = `with the variables' defaults, which may not be the real values. Give the project its ${code("varFiles")} or ${code("workspace")} in the config`;
 
 /** The root's variables that have neither a default nor a value. */
 export function missingVariables({ variables }: ModuleConfig, setting: Setting): string[] {
@@ -30,7 +32,22 @@ export function missingVariables({ variables }: ModuleConfig, setting: Setting):
 
 /** Where a required variable has no value, the real values come from somewhere unseen, which may set any other too. */
 export function restsOnDefaults(module: ModuleInstance, notes: readonly Note[]): boolean {
-  return module.root.missing.length > 0 && notes.some(({ kind }) => kind === "default");
+  return notes.some(
+    (note) => note.kind === "default" && (module.root.missing.length > 0 || note.variable === WORKSPACE),
+  );
+}
+
+/** A root with a backend that asks for its workspace has several, so there `default` is not even a likely guess. */
+export function workspaceOf({ run, root: { backend } }: ModuleInstance): string {
+  const named =
+    run.setting.settings.workspace ??
+    (backend?.type === "cloud"
+      ? literalText(blockIn(backend, "workspaces")?.arguments.get("name")?.expression)
+      : undefined);
+  if (named !== undefined) return named;
+  if (backend) return symbol(WORKSPACE, run.setting.id);
+  run.tracer.note({ kind: "default", variable: WORKSPACE });
+  return "default";
 }
 
 export function variableValue(module: ModuleInstance, name: string, section: Section): Value {

@@ -61,3 +61,9 @@ export function parseSource(source: string): RemoteSource {
 export function sourceName({ id, folder }: RemoteSource): string {
   return folder === "." ? id : `${id}//${folder}`;
 }
+
+/** False for a registry module that is published for another provider than AWS or Google. */
+export function mayHoldAccess(source: string): boolean {
+  const parsed = parseSource(source);
+  return isLocalSource(source) || parsed.kind !== "registry" || /^(aws|google)/i.test(parsed.provider);
+}

@@ -7,6 +7,7 @@ import { backendOf, type ModuleConfig } from "../config/module.ts";
 import { isAutomatic } from "./variable-files.ts";
 
 export interface Folders {
+  readonly modules: readonly ModuleConfig[];
   readonly roots: readonly ModuleConfig[];
   /** Modules that no root calls. They are applied from somewhere else, or not at all. */
   readonly uncalled: readonly ModuleConfig[];
@@ -49,5 +50,5 @@ export async function findRoots(snapshot: Snapshot, library: Library, config: Re
   const reached = new Set(roots);
   for (const { calledFolders } of reached)
     for (const module of calledFolders.flatMap((folder) => byFolder.get(folder) ?? [])) reached.add(module);
-  return { roots, uncalled: candidates.filter((module) => !reached.has(module)) };
+  return { modules, roots, uncalled: candidates.filter((module) => !reached.has(module)) };
 }

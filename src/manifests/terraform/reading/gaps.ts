@@ -31,14 +31,17 @@ export function unsupportedGap(instance: ResourceInstance): Gap | undefined {
   };
 }
 
-/** For the imagined instance of a block that has none only because defaults were assumed. */
-export function dormantGap(instance: ResourceInstance): Gap {
+/** For the imagined instance of a block that has none only because defaults were assumed. See `repetitionCode`. */
+export function dormantGap(instance: ResourceInstance, countedBy: string): Gap {
   const { tracer } = instance.repetition.context.module.run;
   const inline = unsupportedFields(instance.block.section);
   const only = [...(ACCESS_FIELDS.get(instance.type) ?? []), ...(inline === "all" ? [] : (inline ?? []))];
   return {
     ...gapAt(instance, "dormant"),
-    fingerprint: hashOf(canonical(tracer.collect(() => instance.body.json(only.length > 0 ? only : undefined)).value)),
+    fingerprint: hashOf([
+      countedBy,
+      canonical(tracer.collect(() => instance.body.json(only.length > 0 ? only : undefined)).value),
+    ]),
     cause: "unknown",
     reason: `${code(withoutKeys(instance.address))} has no instances ${UNTRUSTED_DEFAULTS}`,
   };

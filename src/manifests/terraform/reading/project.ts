@@ -39,12 +39,9 @@ export async function readProject(setting: Setting, config: ModuleConfig, extras
   }
 }
 
-export function emptyReading(
-  { id, root, settings }: Pick<Setting, "id" | "root" | "settings">,
-  gaps: readonly Gap[] = [],
-): Reading {
+export function emptyReading({ id, root, settings }: Pick<Setting, "id" | "root" | "settings">): Reading {
   const project: Project = { ...settings, id, tool: "terraform", root, includes: [] };
-  return { project, resources: [], gaps, assumptions: [], moves: [], forgets: [], secrets: [], inputs: [] };
+  return { project, resources: [], gaps: [], assumptions: [], moves: [], forgets: [], secrets: [], inputs: [] };
 }
 
 function readOnce(run: Run, config: ModuleConfig, extras: Extras, pass: number): Reading {

@@ -6,7 +6,7 @@ import { addressIn } from "../evaluation/address.ts";
 import type { ModuleCall } from "../evaluation/call.ts";
 import type { ModuleInstance } from "../evaluation/module.ts";
 import type { Provider } from "../evaluation/provider.ts";
-import { imagined } from "../evaluation/repetition.ts";
+import { imagined, repetitionCode } from "../evaluation/repetition.ts";
 import { type ResourceBlock, ResourceInstance } from "../evaluation/resource.ts";
 import type { Note } from "../evaluation/trace.ts";
 import { restsOnDefaults } from "../evaluation/variables.ts";
@@ -21,8 +21,8 @@ export interface Placed {
   readonly module: ModuleInstance;
   readonly notes: readonly Note[];
   readonly multiplicity?: string;
-  /** It is only imagined: assumed defaults gave a call on the way to it no instances. */
-  readonly dormant?: boolean;
+  /** It is only imagined, as assumed defaults gave a call on the way to it no instances: that call's `repetitionCode`. */
+  readonly dormant?: string;
 }
 
 /** Goes through a project's modules and gathers what bears on access. */
@@ -63,12 +63,11 @@ export class Survey {
     const { value: found, notes: own } = tracer.collect(call.instances);
     const notes = [...outer.notes, ...own];
     const isDormant = found.length === 0 && restsOnDefaults(parent, own);
-    const instances = isDormant
-      ? [call.instantiate(imagined(parent.context(`module.${call.section.labels[0]}`)))]
-      : found;
+    const instances = isDormant ? [call.instantiate(imagined(call.context))] : found;
+    const dormant = isDormant ? repetitionCode(call.section, call.context) + (outer.dormant ?? "") : outer.dormant;
     for (const { module, repetition } of instances) {
       const multiplicity = repetition.multiplicity ?? outer.multiplicity;
-      if (module) this.modules.push({ module, notes, multiplicity, dormant: isDormant || outer.dormant });
+      if (module) this.modules.push({ module, notes, multiplicity, dormant });
       else if (call.mayHoldAccess()) {
         this.#unread.push(() => {
           const target = call.target();
@@ -83,9 +82,9 @@ export class Survey {
     const { value: instances, notes: own } = module.run.tracer.collect(block.instances);
     const isDormant = instances.length === 0 && restsOnDefaults(module, own);
     if (isDormant || placed.dormant) {
-      const name = block.section.labels.join(".");
-      for (const instance of isDormant ? [new ResourceInstance(block, imagined(module.context(name)))] : instances)
-        this.gaps.add(dormantGap(instance));
+      const countedBy = (placed.dormant ?? "") + (isDormant ? repetitionCode(block.section, block.context) : "");
+      for (const instance of isDormant ? [new ResourceInstance(block, imagined(block.context))] : instances)
+        this.gaps.add(dormantGap(instance, countedBy));
       return;
     }
     const around = [...placed.notes, ...own];

@@ -1,9 +1,12 @@
 import { hashOf } from "../../../access/json.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
+import { isCodeFile } from "../config/module.ts";
 import { prefixOf, type Run } from "../evaluation/run.ts";
 
-/** A file that may be given to `file` or `templatefile`, or be Terraform's own. */
-const READ_BY_TERRAFORM = /\.(tf|tofu|tfvars|json|ya?ml|tpl|tftpl|tmpl|txt|csv)$/;
+/** A file that may set variables, or be given to `file` or `templatefile`. */
+export function isDataFile(path: string): boolean {
+  return /\.(tfvars|json|ya?ml|tpl|tftpl|tmpl|txt|csv)$/.test(path);
+}
 
 /**
  * Stands for a folder that cannot be evaluated: a hash of what lies under it and under the local modules it calls, or
@@ -20,7 +23,7 @@ export function unreadFiles(run: Run, snapshot: Snapshot, folder: string): strin
     prefixes.some((prefix) => prefix.startsWith(`${link}/`) || link.startsWith(prefix)),
   );
   const files = [...snapshot.files].filter(
-    ([path]) => READ_BY_TERRAFORM.test(path) && prefixes.some((prefix) => path.startsWith(prefix)),
+    ([path]) => (isCodeFile(path) || isDataFile(path)) && prefixes.some((prefix) => path.startsWith(prefix)),
   );
   if (snapshot === run.setting.snapshot)
     for (const input of [...prefixes, ...links.map(([link]) => link)]) run.inputs.add(input);

@@ -1,0 +1,27 @@
+import { hashOf } from "../../../access/json.ts";
+import { code } from "../../../access/text.ts";
+import type { Gap } from "../../reading.ts";
+import { isCodeFile, type ModuleConfig } from "../config/module.ts";
+import { shapeOf } from "../config/section.ts";
+import { prefixOf } from "../evaluation/run.ts";
+import { isDataFile } from "../reading/unread-files.ts";
+import type { StaticAccess } from "./reach.ts";
+
+/** A module that nothing here calls makes no claims, since its inputs and its account are unknown. */
+export function uncalledGap(module: ModuleConfig, access: StaticAccess): Gap | undefined {
+  const { snapshot, folder, files, faults } = module;
+  if (!access.mayBeIn(folder)) return undefined;
+  const reached = [...access.reachIn(module).arguments];
+  const isUnread = (path: string) => (isCodeFile(path) ? faults.length > 0 : isDataFile(path));
+  const unread = [...snapshot.files].filter(([path]) => path.startsWith(prefixOf(folder)) && isUnread(path));
+  const [first] = reached;
+  return {
+    file: first?.file ?? files[0] ?? folder,
+    line: first?.range.line ?? 1,
+    cause: "unknown",
+    reason: `No root in this repository calls the module ${code(folder)}. List it under ${code("projects")} in the config to plan it as a root, or under ${code("ignore")}`,
+    ...(faults[0] && { ...faults[0], cause: "unreadable" }),
+    id: `uncalled ${folder}`,
+    fingerprint: hashOf([reached.map(({ expression }) => shapeOf(expression)).sort(), unread.sort()]),
+  };
+}
