@@ -13,10 +13,21 @@ export interface Claim {
   readonly addsFirst?: true;
   /** Dropping the field from the manifest stops managing it, and the cloud keeps what it has. */
   readonly staysWhenOmitted?: true;
-  /** What destroying the resource removes. The default is everything wanted or owned. */
-  readonly onDelete?: "nothing" | { readonly restores: readonly Entry[] };
+  /** The manifest does not set the field. Creation still clears what it owns; after that it is unmanaged. */
+  readonly unset?: true;
+  /** An unset field that the controller fills in from the cloud once, and then enforces. */
+  readonly latches?: true;
+  /** Entries that the claim names and cannot create. Offline they are taken to exist. */
+  readonly expects?: readonly Entry[];
+  /** What destroying the resource does. By default it removes everything wanted or owned. */
+  readonly onDelete?: "nothing" | { readonly keeps?: readonly Slot[]; readonly restores?: readonly Entry[] };
   /** Written once and never compared with the cloud again. */
   readonly writeOnly?: true;
   /** Why the tool never reads this claim back as written, whatever the cloud holds. */
-  readonly restless?: { readonly reason: string; readonly fix: string };
+  readonly restless?: {
+    /** A sentence without its full stop. */
+    readonly reason: string;
+    readonly fix: string;
+    readonly respell?: { readonly from: string; readonly to: string };
+  };
 }

@@ -14,6 +14,8 @@ export interface Operation {
   readonly entry: Entry;
   /** For a `put` that overwrites, the value that the cloud holds. Never show it. */
   readonly before?: Json;
+  /** The values as text without their sensitive parts, for the operator's history. They can name anything live. */
+  readonly values?: { readonly before?: string; readonly after?: string };
   /** Safe to publish. */
   readonly summary: string;
   readonly project: string;

@@ -118,3 +118,29 @@ export function canonicalStatement(statement: Statement): string {
 function sorted(items: readonly string[] | undefined): string[] | undefined {
   return items && unique(items).sort();
 }
+
+/** Whether `before` allows something, by the letter, that `after` does not. Wildcards are not expanded. */
+export function losesAccess(before: Json, after: Json): boolean {
+  const kept = new Set(allowances(after));
+  return allowances(before).some((allowance) => !kept.has(allowance));
+}
+
+function allowances(document: Json): string[] {
+  const { statements, opaque } = parsePolicy(document);
+  const each = <T>(items: readonly T[] | undefined) => items?.map((item) => [item]) ?? [undefined];
+  const single = statements
+    .filter(({ effect }) => effect !== "Deny")
+    .flatMap((statement) => {
+      const principals = Object.entries(statement.principals ?? {}).flatMap(([type, ids]) =>
+        ids.map((id) => ({ [type]: [id] })),
+      );
+      return each(statement.actions).flatMap((actions) =>
+        each(statement.resources).flatMap((resources) =>
+          (principals.length > 0 ? principals : [undefined]).map((principals) =>
+            canonicalStatement({ ...statement, sid: "", actions, resources, principals }),
+          ),
+        ),
+      );
+    });
+  return [...single, ...opaque.map(stableJson)];
+}

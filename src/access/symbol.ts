@@ -74,6 +74,10 @@ export function lowerCase(text: string): string {
   return mapLiteral(text, (literal) => literal.toLowerCase());
 }
 
+export function replaceSymbols(text: string, values: ReadonlyMap<string, string>): string {
+  return text.replace(TOKEN, (token) => values.get(token) ?? token);
+}
+
 export function showSymbols(text: string): string {
   return text.replace(TOKEN, (_token, _kind, label: string) => `\${${label}}`);
 }
@@ -83,8 +87,8 @@ export function mayEqual(a: string, b: string): boolean {
   if (a === b) return true;
   const open = (text: string) => symbolsIn(text).some(({ kind }) => kind !== "generated");
   if (!open(a) && !open(b)) return false;
-  if (!hasSymbol(a)) return fits(a, literalParts(b));
-  if (!hasSymbol(b)) return fits(b, literalParts(a));
+  if (!hasSymbol(a)) return fitsAround(a, b);
+  if (!hasSymbol(b)) return fitsAround(b, a);
   const [left, right] = withoutSharedEnds(a, b);
   if (!hasSymbol(left) || !hasSymbol(right)) return mayEqual(left, right);
   const [leftParts, rightParts] = [literalParts(left), literalParts(right)];
@@ -111,7 +115,10 @@ function withoutSharedEnds(a: string, b: string): [string, string] {
   return [left.join(""), right.join("")];
 }
 
-function fits(text: string, parts: readonly string[]): boolean {
+/** Whether `text` is what `pattern` becomes for some values of its symbols, of whatever kind they are. */
+export function fitsAround(text: string, pattern: string): boolean {
+  if (!hasSymbol(pattern)) return text === pattern;
+  const parts = literalParts(pattern);
   const [start = "", end = ""] = [parts[0], parts.at(-1)];
   if (!text.startsWith(start)) return false;
   let position = start.length;

@@ -34,7 +34,8 @@ export interface CloudWriter {
   batch(operations: readonly Operation[]): Operation[][];
   /**
    * Makes one batch. Repeating a batch is harmless, so a caller that crashed may do so. Rides out throttling and
-   * eventual consistency, and rejects with a `UserError` that says what the cloud refused.
+   * eventual consistency, and rejects with a `UserError` that says what the cloud refused. `guard` is called
+   * before every attempt of every request, and what it throws passes through.
    */
-  write(batch: readonly Operation[]): Promise<void>;
+  write(batch: readonly Operation[], guard?: () => void | Promise<void>): Promise<void>;
 }

@@ -1,6 +1,6 @@
-import type { Entry, Slot } from "../access/entry.ts";
+import type { Entry, Scope, Slot } from "../access/entry.ts";
 import { KINDS, type Service } from "../access/kinds.ts";
-import { googleModel } from "./google/model.ts";
+import { googleModel } from "./google/service.ts";
 import { iamModel } from "./iam/model.ts";
 import { kmsModel } from "./kms/model.ts";
 import { lakeModel } from "./lakeformation/model.ts";
@@ -15,8 +15,10 @@ const MODELS: Record<Service, ServiceModel> = {
   kms: kmsModel,
 };
 
+const modelOf = ({ kind }: Scope) => MODELS[KINDS[kind].service];
+
 export function describe(slot: Slot): Description {
-  return MODELS[KINDS[slot.kind].service].describe(slot);
+  return modelOf(slot).describe(slot);
 }
 
 /** "`AmazonS3FullAccess` on role `reports`", or just "role `reports`" for the object itself. */
@@ -26,5 +28,21 @@ export function phrase(slot: Slot): string {
 }
 
 export function requires(entry: Entry): Slot[] {
-  return MODELS[KINDS[entry.kind].service].requires(entry);
+  return modelOf(entry).requires(entry);
+}
+
+export function defaultsOf(object: Slot, createdWith: readonly Entry[] = []): Entry[] {
+  return modelOf(object).defaults?.(object, createdWith) ?? [];
+}
+
+export function initialEntries(scope: Scope): Entry[] {
+  return modelOf(scope).initial?.(scope) ?? [];
+}
+
+export function isDefault(entry: Entry): boolean {
+  return modelOf(entry).isDefault?.(entry) ?? false;
+}
+
+export function blockersOf(object: Slot, partition: string): Scope[] {
+  return modelOf(object).blockers?.(object, partition) ?? [];
 }

@@ -10,7 +10,7 @@ export interface Project extends ProjectSettings {
   readonly tool: "terraform" | "crossplane";
   /** `.` for the top of the repository. */
   readonly root: string;
-  /** The folders of the kustomize bases and components that it includes. Overlays that share one are siblings. */
+  /** The kustomize folders that it includes, and the addresses that it has in common with others. Projects that share one are siblings. */
   readonly includes: readonly string[];
   /** A Terraform root with a `backend` or `cloud` block: where that block is. */
   readonly backend?: Position;
@@ -74,6 +74,8 @@ export interface ReadOptions {
   readonly loadModule?: ModuleLoader;
   /** By project id, the other side's readings whose inputs have not changed. A reader may return them as they are. */
   readonly unchanged?: ReadonlyMap<string, Reading>;
+  /** When reading base: head's moves by project id, so that both sides name a moved resource's symbols alike. */
+  readonly laterMoves?: ReadonlyMap<string, Reading["moves"]>;
 }
 
 /** Finds and reads every project of one tool. Bad input never rejects: it becomes a gap. */

@@ -10,6 +10,8 @@ export interface Destination {
   readonly region: string;
   readonly partition: string;
   readonly googleProject: string;
+  /** Known only once the bucket has been read. */
+  readonly googleProjectNumber?: string;
 }
 
 export interface Span extends Position {
@@ -32,6 +34,8 @@ export interface Lifecycle {
   readonly ignores?: { readonly fields: readonly string[] | "all"; readonly by: string };
   /** Never creates or changes anything: observe-only, or paused. Names the setting. */
   readonly inertBy?: string;
+  /** Inert for now, but still the declaration of its access, which an observe-only object is not. */
+  readonly paused?: true;
   readonly createBeforeDestroy?: true;
   readonly preventDestroy?: true;
   /** Addresses, each with an attribute or not, whose change replaces this resource. */

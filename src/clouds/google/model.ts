@@ -12,11 +12,10 @@
  * The teams of a bucket's own project are `projectOwner:`, `projectEditor:` and `projectViewer:` with nothing after
  * the colon, since ACLs name that project by number, IAM names it by id, and predefined ACLs do not name it at all.
  */
-import { type Entry, type Slot, splitObject } from "../../access/entry.ts";
+import type { Entry, Slot } from "../../access/entry.ts";
 import { isObject, type Json, stableJson } from "../../access/json.ts";
 import { lowerCase } from "../../access/symbol.ts";
 import { code } from "../../access/text.ts";
-import type { ServiceModel } from "../model.ts";
 import { GOOGLE } from "../places.ts";
 
 /** The first two are booleans. The last two are text, and only readers set them. */
@@ -80,23 +79,3 @@ export function memberOfActor(actor: string): string {
 export function describeMember(member: string): string {
   return code(TEAM_NAMES[member] ?? member);
 }
-
-function describeBinding(slot: Slot): string {
-  const { role, condition, member } = bindingParts(slot);
-  return `${code(role)} for ${describeMember(member)}${condition ? " under a condition" : ""}`;
-}
-
-export const googleModel: ServiceModel = {
-  describe(slot) {
-    const [type, name] = splitObject(slot.on);
-    const object = `${type.replaceAll("_", " ")} ${code(name)}`;
-    const [first = ""] = slot.item;
-    if (slot.kind === "bucket") return { object, what: "exists" };
-    if (slot.kind === "bucket-setting") return { object, what: code(first) };
-    if (slot.kind === "default-object-acl")
-      return { object, what: `default object access for ${describeMember(first)}` };
-    return { object, what: describeBinding(slot) };
-  },
-
-  requires: ({ kind, on }) => (kind === "bucket" || kind === "google-binding" ? [] : [bucketEntry(on)]),
-};

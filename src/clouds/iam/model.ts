@@ -128,4 +128,13 @@ export const iamModel: ServiceModel = {
     const policy = objectOfArn(kind === "attachment" ? first : kind === "boundary" ? String(value) : "");
     return policy ? [own, objectSlot(place, policy.on)] : [own];
   },
+
+  blockers({ kind, place, on }, partition) {
+    const own = (...kinds: Kind[]) => kinds.map((kind) => ({ kind, place, on, item: [] }));
+    const policies = own("attachment", "inline-policy");
+    if (kind === "role") return [...policies, ...own("instance-profile")];
+    if (kind === "group") return [...policies, ...own("membership")];
+    if (kind === "user") return [...policies, { kind: "membership", place, item: [splitObject(on)[1]] }];
+    return kind === "policy" ? [{ kind: "attachment", place, item: [arnOfObject(partition, place, on)] }] : [];
+  },
 };

@@ -8,11 +8,13 @@
  * | key-policy | key          | document   |
  * | kms-alias  | `alias/NAME` | the key id |
  */
-import { type Entry, splitObject } from "../../access/entry.ts";
+import { type Entry, type Slot, splitObject } from "../../access/entry.ts";
 import type { Json } from "../../access/json.ts";
+import { losesAccess } from "../../access/policy.ts";
 import { code } from "../../access/text.ts";
 import { shortName } from "../arn.ts";
 import type { ServiceModel } from "../model.ts";
+import { partitionOf, splitPlace } from "../places.ts";
 
 export function keyObject(idOrArn: string): string {
   return `key/${shortName(idOrArn)}`;
@@ -26,6 +28,10 @@ export function keyPolicy(place: string, on: string, document: Json): Entry {
   return { kind: "key-policy", place, on, item: [], value: document };
 }
 
+export function aliasEntry(place: string, alias: string, keyIdOrArn: string): Entry {
+  return { kind: "kms-alias", place, on: alias, item: [], value: shortName(keyIdOrArn) };
+}
+
 /** What KMS gives a key that is created with no policy: the account may do everything. */
 export function defaultKeyPolicy(partition: string, account: string): Json {
   const Principal = { AWS: `arn:${partition}:iam::${account}:root` };
@@ -35,10 +41,17 @@ export function defaultKeyPolicy(partition: string, account: string): Json {
   };
 }
 
+function defaultPolicyOf(key: Slot): Entry {
+  const { account, region = "" } = splitPlace(key);
+  return keyPolicy(key.place, key.on, defaultKeyPolicy(partitionOf(region), account));
+}
+
 export const kmsModel: ServiceModel = {
   describe: ({ kind, on }) => ({
     object: `KMS key ${code(splitObject(on)[1])}`,
     what: kind === "key-policy" ? "the key policy" : "exists",
   }),
   requires: ({ kind, place, on }) => (kind === "key-policy" ? [keyEntry(place, on)] : []),
+  defaults: (key) => [defaultPolicyOf(key)],
+  isDefault: (entry) => entry.kind === "key-policy" && !losesAccess(entry.value, defaultPolicyOf(entry).value),
 };

@@ -23,6 +23,8 @@ import type { ServiceModel } from "../model.ts";
 import { splitPlace } from "../places.ts";
 
 export const SETTINGS = "settings";
+/** The principal that leaves control to IAM. New databases and tables grant it `ALL` until the settings say otherwise. */
+export const IAM_ALLOWED_PRINCIPALS = "IAM_ALLOWED_PRINCIPALS";
 /** The table name that stands for every table of a database. */
 export const ALL_TABLES = "*";
 
@@ -130,4 +132,8 @@ export const lakeModel: ServiceModel = {
   requires({ kind, place, on }) {
     return kind === "lake-grant" || kind === "lake-grant-option" ? [{ kind: "lake-target", place, on, item: [] }] : [];
   },
+
+  initial: ({ kind, place, item: [type = ""] }) =>
+    kind === "lake-default" ? [lakeEntry(kind, place, SETTINGS, [type, IAM_ALLOWED_PRINCIPALS, "ALL"])] : [],
+  isDefault: ({ kind, item }) => kind === "lake-default" && item[1] === IAM_ALLOWED_PRINCIPALS,
 };

@@ -1,0 +1,158 @@
+import type { Claim } from "../../../access/claim.ts";
+import { asList, isList, isObject, type Json } from "../../../access/json.ts";
+import { KINDS } from "../../../access/kinds.ts";
+import { documentValue } from "../../../access/policy.ts";
+import { code } from "../../../access/text.ts";
+import { iamEntry, objectOfArn } from "../../../clouds/iam/model.ts";
+import { bucketPolicy } from "../../../clouds/s3/model.ts";
+import type { Fields } from "../../fields.ts";
+import type { EditOutcome, Row } from "../../row.ts";
+import { principalsOfType, resourcePolicyClaim } from "../../terraform/behaviour/rewrites.ts";
+import { TERRAFORM_ROWS as TF } from "../../terraform/behaviour/rows.ts";
+import { structuredPolicy } from "./contrib-policy.ts";
+import { lateInitialised } from "./late-initialisation.ts";
+import { BY_EXTERNAL_NAME, spelled } from "./spelling.ts";
+
+const NAMES = {
+  role: "roleName",
+  user: "userName",
+  group: "groupName",
+  assume_role_policy: "assumeRolePolicyDocument",
+  client_id_list: "clientIDList",
+};
+
+/** What this provider's policy comparison does not forgive, beyond what none does. */
+function strictComparison(document: Json): Claim["restless"] {
+  const account = principalsOfType(document, "AWS").find((id) => /^\d{12}$/.test(id));
+  if (account) {
+    const arn = `arn:aws:iam::${account}:root`;
+    return {
+      reason: `AWS returns the principal ${code(account)} as an ARN, which the provider takes for a difference`,
+      fix: `Write ${code(arn)}.`,
+      respell: { from: `"${account}"`, to: `"${arn}"` },
+    };
+  }
+  const statements = isObject(document) ? asList(document.Statement).filter(isObject) : [];
+  if (!statements.some(({ Principal }) => isObject(Principal) && isList(Principal.Federated))) return undefined;
+  return {
+    reason: "The provider cannot parse a list of `Federated` principals",
+    fix: "Give each one a statement of its own, as a string.",
+  };
+}
+
+function withStrictComparison(claim: Claim): Claim {
+  const [entry] = claim.wants;
+  return entry && KINDS[entry.kind].document
+    ? { ...claim, restless: claim.restless ?? strictComparison(entry.value) }
+    : claim;
+}
+
+/** Its controllers are written by hand, so only the claims are shared with Terraform. None detaches in order to delete. */
+function contrib(claims: Row["claims"], edits: Record<string, EditOutcome>, renamed: Record<string, string> = {}): Row {
+  return {
+    ...spelled({ ...NAMES, ...renamed }),
+    edits,
+    claims: (fields) =>
+      lateInitialised(claims(fields), fields, "permissions_boundary", "description").map(withStrictComparison),
+  };
+}
+
+function roleClaims(fields: Fields): Claim[] {
+  const restless = {
+    reason: "An empty boundary never equals the absent one that IAM returns",
+    fix: "Remove the field once the boundary is gone.",
+  };
+  const emptied = (claim: Claim) => claim.field === "permissions_boundary" && fields.text(claim.field) === "";
+  return TF.aws_iam_role.claims(fields).map((claim) => (emptied(claim) ? { ...claim, restless } : claim));
+}
+
+/** An ARN as the external name pins the policy, whatever its name and path say. */
+function policyClaims(fields: Fields): Claim[] {
+  const pinned = objectOfArn(fields.text("external_name") ?? "")?.on;
+  const claims = TF.aws_iam_policy.claims(fields);
+  const move = <T extends { on?: string }>(slots: readonly T[] = []) =>
+    slots.map((slot) => ({ ...slot, on: pinned ?? "" }));
+  return pinned
+    ? claims.map((claim) => ({
+        ...claim,
+        wants: move(claim.wants),
+        owns: move(claim.owns),
+        spares: move(claim.spares),
+      }))
+    : claims;
+}
+
+function membershipClaims(fields: Fields): Claim[] {
+  const entry = iamEntry("membership", fields.destination.account, `group/${fields.required("group")}`, [
+    fields.required("user"),
+  ]);
+  return [{ field: "user", wants: [entry] }];
+}
+
+/** S3 returns a policy without white space, and with each list of one as its item. */
+function asS3Returns(document: Json): string {
+  return JSON.stringify(document, (key, value: Json) =>
+    key !== "Statement" && isList(value) && value.length === 1 ? value[0] : value,
+  );
+}
+
+function bucketPolicyClaims(fields: Fields): Claim[] {
+  const raw = fields.text("raw_policy");
+  const document = raw ? documentValue(raw) : structuredPolicy(fields.document("policy"));
+  const claim = resourcePolicyClaim(
+    raw ? "raw_policy" : "policy",
+    bucketPolicy(fields.destination.account, fields.required("bucket_name"), document),
+  );
+  if (!raw || !isObject(document) || raw.trim() === asS3Returns(document)) return [claim];
+  const restless = {
+    reason: "The provider compares `rawPolicy` byte for byte with the compact text that S3 returns",
+    fix: "Write it on one line with no spaces and no lists of one, or use the structured `policy`.",
+  };
+  return [{ ...claim, restless }];
+}
+
+function bucketClaims(fields: Fields): Claim[] {
+  const policy = fields.raw("policy");
+  const entry = bucketPolicy(
+    fields.destination.account,
+    fields.required("external_name"),
+    structuredPolicy(policy ?? null),
+  );
+  const deletesIfNull = fields
+    .blocks("policy_update_policy")
+    .some((block) => block.text("deletion_policy") === "IfNull");
+  if (policy === undefined) return deletesIfNull ? [{ field: "policy", wants: [], owns: [entry] }] : [];
+  return [{ field: "policy", wants: [entry], staysWhenOmitted: true }];
+}
+
+const IAM: Record<string, Row> = {
+  Role: contrib(roleClaims, { externalName: "leaked", path: "loops" }, BY_EXTERNAL_NAME),
+  User: contrib(TF.aws_iam_user.claims, { externalName: "leaked" }, BY_EXTERNAL_NAME),
+  Group: contrib(TF.aws_iam_group.claims, { externalName: "leaked" }, BY_EXTERNAL_NAME),
+  Policy: contrib(
+    policyClaims,
+    { externalName: "leaked", name: "ignored", path: "ignored", description: "ignored" },
+    { policy: "document" },
+  ),
+  RolePolicy: contrib(
+    TF.aws_iam_role_policy.claims,
+    { roleName: "leaked", externalName: "leaked" },
+    { ...BY_EXTERNAL_NAME, policy: "document" },
+  ),
+  RolePolicyAttachment: contrib(TF.aws_iam_role_policy_attachment.claims, { roleName: "leaked", policyArn: "leaked" }),
+  UserPolicyAttachment: contrib(TF.aws_iam_user_policy_attachment.claims, { userName: "leaked", policyArn: "leaked" }),
+  // These two look the grant up by the pair that they wrote into the external name at creation.
+  GroupPolicyAttachment: contrib(TF.aws_iam_group_policy_attachment.claims, {
+    groupName: "ignored",
+    policyArn: "ignored",
+  }),
+  GroupUserMembership: contrib(membershipClaims, { groupName: "ignored", userName: "ignored" }),
+  OpenIDConnectProvider: contrib(TF.aws_iam_openid_connect_provider.claims, { url: "ignored" }),
+};
+
+export const CONTRIB_ROWS: Readonly<Record<string, Row>> = {
+  ...Object.fromEntries(Object.entries(IAM).map(([kind, row]) => [`iam.aws.crossplane.io/${kind}`, row])),
+  "s3.aws.crossplane.io/BucketPolicy": contrib(bucketPolicyClaims, { bucketName: "leaked" }),
+  "s3.aws.crossplane.io/Bucket": contrib(bucketClaims, { externalName: "leaked" }),
+  "kms.aws.crossplane.io/Key": contrib(TF.aws_kms_key.claims, { externalName: "leaked" }, { id: "externalName" }),
+};

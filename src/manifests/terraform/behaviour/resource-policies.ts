@@ -1,0 +1,62 @@
+import type { Claim } from "../../../access/claim.ts";
+import { aliasEntry, defaultKeyPolicy, keyEntry, keyObject, keyPolicy } from "../../../clouds/kms/model.ts";
+import { regionalPlace } from "../../../clouds/places.ts";
+import { bucketPolicy } from "../../../clouds/s3/model.ts";
+import type { Fields } from "../../fields.ts";
+import type { Row } from "../../row.ts";
+import { resourcePolicyClaim } from "./rewrites.ts";
+import { replacedBy } from "./shapes.ts";
+
+const placeOf = ({ destination }: Fields) => regionalPlace(destination.account, destination.region);
+
+function bucketPolicyClaim(fields: Fields): Claim {
+  return resourcePolicyClaim(
+    "policy",
+    bucketPolicy(fields.destination.account, fields.required("bucket"), fields.document("policy")),
+  );
+}
+
+export const RESOURCE_POLICY_ROWS = {
+  aws_s3_bucket: {
+    edits: replacedBy("bucket"),
+    claims: (fields) => (fields.raw("policy") ? [{ ...bucketPolicyClaim(fields), staysWhenOmitted: true }] : []),
+  },
+
+  aws_s3_bucket_policy: { edits: replacedBy("bucket"), claims: (fields) => [bucketPolicyClaim(fields)] },
+
+  aws_kms_key: {
+    edits: {},
+    claims(fields) {
+      const [place, on] = [placeOf(fields), keyObject(fields.required("id"))];
+      const key = { field: "id", wants: [keyEntry(place, on)] };
+      if (!fields.raw("policy")) return [key];
+      return [
+        key,
+        { ...resourcePolicyClaim("policy", keyPolicy(place, on, fields.document("policy"))), staysWhenOmitted: true },
+      ];
+    },
+  },
+
+  aws_kms_key_policy: {
+    edits: { key_id: "ignored" },
+    claims(fields) {
+      const [place, on] = [placeOf(fields), keyObject(fields.required("key_id"))];
+      const restores = [
+        keyPolicy(place, on, defaultKeyPolicy(fields.destination.partition, fields.destination.account)),
+      ];
+      const onDelete = fields.flag("bypass_policy_lockout_safety_check") ? "nothing" : { restores };
+      return [{ ...resourcePolicyClaim("policy", keyPolicy(place, on, fields.document("policy"))), onDelete }];
+    },
+  },
+
+  // An alias grants nothing. It is read because it tells which live key a manifest means.
+  aws_kms_alias: {
+    edits: replacedBy("name"),
+    claims(fields) {
+      const name = fields.text("name");
+      return name
+        ? [{ field: "name", wants: [aliasEntry(placeOf(fields), name, fields.required("target_key_id"))] }]
+        : [];
+    },
+  },
+} satisfies Record<string, Row>;

@@ -1,0 +1,18 @@
+import type { Claim } from "../../../access/claim.ts";
+import type { Entry, Scope } from "../../../access/entry.ts";
+import type { Row } from "../../row.ts";
+
+/** The edits of a resource that is replaced when any of these fields changes. */
+export function replacedBy(...fields: string[]): Row["edits"] {
+  return Object.fromEntries(fields.map((field) => [field, "replaced"]));
+}
+
+/** A claim on exactly these entries within one scope. */
+export function exclusive(field: string, scope: Scope, wants: readonly Entry[]): Claim {
+  return { field, wants, owns: [scope] };
+}
+
+/** The entry of a scope whose item goes on with `item`. */
+export function entryIn(scope: Scope & { on: string }, item: readonly string[], value: Entry["value"] = true): Entry {
+  return { ...scope, item: [...scope.item, ...item], value };
+}
