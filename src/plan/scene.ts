@@ -76,7 +76,7 @@ export interface Hazard {
   /** What is at stake, the same in both rehearsals and free of file, line and address. */
   readonly subject: string;
   readonly cause: Cause;
-  /** Given when milder than the rule's own. */
+  /** Given when it is not the rule's own. */
   readonly severity?: Severity;
   /** What happens and to whom, with no full stop. It names the principal and the access at stake. */
   readonly title: string;

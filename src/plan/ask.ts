@@ -1,0 +1,34 @@
+import { whatIsNeverMade } from "./outcome/blocked.ts";
+import { whatIsLost } from "./outcome/collateral.ts";
+import { whatIsFoughtOver, whatNeverReadsBack } from "./outcome/convergence.ts";
+import { whatNamesTheDeleted } from "./outcome/dead-principals.ts";
+import { whatFails } from "./outcome/failures.ts";
+import { whatStays } from "./outcome/non-detaching.ts";
+import type { Outcome } from "./outcome/outcome.ts";
+import { whatSymbolsDecide } from "./outcome/unknowns.ts";
+import { QUESTIONS } from "./questions/index.ts";
+import type { Answer } from "./scene.ts";
+
+/** About what the tools do. `QUESTIONS` are about what the resulting access means, and need only the scene. */
+const TOOL_QUESTIONS: readonly ((outcome: Outcome) => Answer)[] = [
+  whatStays,
+  whatIsNeverMade,
+  whatIsLost,
+  whatNamesTheDeleted,
+  whatIsFoughtOver,
+  whatNeverReadsBack,
+  whatFails,
+  whatSymbolsDecide,
+];
+
+export async function askAll(outcome: Outcome): Promise<Required<Answer>> {
+  const answers = [
+    ...TOOL_QUESTIONS.map((question) => question(outcome)),
+    ...(await Promise.all(QUESTIONS.map((question) => question(outcome.scene)))),
+  ];
+  return {
+    hazards: answers.flatMap(({ hazards = [] }) => hazards),
+    doubts: answers.flatMap(({ doubts = [] }) => doubts),
+    assumptions: answers.flatMap(({ assumptions = [] }) => assumptions),
+  };
+}

@@ -1,0 +1,9 @@
+/** Whether `address` is `prefix`, an instance of it, or something inside it. */
+export function isUnder(address: string, prefix: string): boolean {
+  return address.startsWith(prefix) && /^$|^[.[#]/.test(address.slice(prefix.length));
+}
+
+/** Terraform moves `a` to `a[0]` by itself when `count` is added, and back when it is removed. */
+export function withOtherCount(address: string): string {
+  return address.endsWith("[0]") ? address.slice(0, -3) : `${address}[0]`;
+}

@@ -1,0 +1,64 @@
+import { groupBy, uniqueBy } from "../access/collections.ts";
+import { type Entry, keyOf, objectKey, type Slot, sameValue } from "../access/entry.ts";
+import { KINDS } from "../access/kinds.ts";
+import { count } from "../access/text.ts";
+import { describe } from "../clouds/models.ts";
+import { claimsOf, wantsOf } from "../manifests/claims.ts";
+import type { Outcome } from "./outcome/outcome.ts";
+import type { Change, Presence } from "./plan.ts";
+import { isObjectEntry } from "./rehearsal/intent.ts";
+import type { Made } from "./rehearsal/stage.ts";
+
+/** The comment's table: each piece of access in which the cloud, the code and the outcome do not all agree. */
+export function changesOf(outcome: Outcome): Change[] {
+  const { scene, rehearsal, touched, naming } = outcome;
+  const declared = [...touched].flatMap(({ base, head }) =>
+    [base, head].flatMap((side) => (side ? wantsOf(claimsOf(side.resource).claims) : [])),
+  );
+  const written = rehearsal.made
+    .filter(({ agent, slot }) => touched.has(agent) && scene.before.get(slot))
+    .map(({ slot }) => slot);
+  const losses = new Map(rehearsal.losses.map((loss) => [keyOf(loss.slot), loss]));
+  const rows = uniqueBy<Slot>([...declared, ...written], keyOf)
+    .filter((slot) => ["access", "object"].includes(KINDS[slot.kind].nature) || slot.kind === "thumbprint")
+    .flatMap((slot) => {
+      const presence = outcome.isIncomparable(slot) ? undefined : presenceOf(slot, losses.get(keyOf(slot)), outcome);
+      return presence ? [{ slot, presence }] : [];
+    });
+
+  // A role always has a trust policy and a policy a document, so the object's own row says it all.
+  const objects = new Set(rows.filter(({ slot }) => isObjectEntry(slot)).map(({ slot }) => objectKey(slot)));
+  const shown = rows.filter(
+    ({ slot }) => !((slot.kind === "trust" || slot.kind === "policy-document") && objects.has(objectKey(slot))),
+  );
+  const hidden = groupBy(
+    shown.filter(({ slot }) => !naming.mayShow(slot)),
+    ({ slot, presence }) => JSON.stringify([naming.object(slot), presence]),
+  );
+  return [
+    ...shown
+      .filter(({ slot }) => naming.mayShow(slot))
+      .map(({ slot, presence }) => ({ ...describe(slot), ...presence })),
+    ...[...hidden.values()].map((group) => ({
+      object: naming.object(group[0].slot),
+      what: count(group.length, "undeclared entry", "undeclared entries"),
+      ...group[0].presence,
+    })),
+  ];
+}
+
+function presenceOf(
+  slot: Slot,
+  loss: Made | undefined,
+  { scene, ledgers, rehearsal }: Outcome,
+): Omit<Change, "object" | "what"> | undefined {
+  const [now, after] = [scene.before.get(slot), scene.after.get(slot)];
+  const declared = ledgers.head.of(slot).at(-1)?.entry ?? (ledgers.head.names(slot) ? now : undefined);
+  const varies = rehearsal.unsettled.has(keyOf(slot)) || loss?.racesWith !== undefined;
+  const same = (a: Entry | undefined, b: Entry | undefined) => (isObjectEntry(slot) ? !a === !b : sameValue(a, b));
+  if (!varies && !loss && same(now, declared) && same(now, after)) return undefined;
+  const isEdit = now !== undefined && declared !== undefined && !same(now, declared);
+  const presence = (entry: Entry | undefined): Presence =>
+    !entry ? "no" : !isEdit ? "yes" : same(entry, now) ? "old" : "new";
+  return { now: presence(now), declared: presence(declared), after: varies ? "varies" : loss ? "no" : presence(after) };
+}

@@ -1,0 +1,60 @@
+import { code } from "../access/text.ts";
+import { shortName } from "../clouds/arn.ts";
+import type { Plan } from "./plan.ts";
+
+/** A shorter value, such as `1` or `prod`, is concealed only where it stands alone, or little would be left to read. */
+const DISTINCTIVE_LENGTH = 6;
+
+/** The plan with each of these texts replaced, in whatever case, wherever people will read it. */
+export function concealed(plan: Plan, replacements: ReadonlyMap<string, string>): Plan {
+  const byText = new Map(
+    [...replacements]
+      .filter(([text]) => text.trim() !== "")
+      .flatMap(([text, shown]) => spellings(text).map((spelling) => [spelling.toLowerCase(), shown] as const)),
+  );
+  if (byText.size === 0) return plan;
+  const pattern = new RegExp(
+    [...byText.keys()]
+      .sort((a, b) => b.length - a.length)
+      .map(patternFor)
+      .join("|"),
+    "gi",
+  );
+  const hide = (text: string) => text.replace(pattern, (found) => byText.get(found.toLowerCase()) ?? "");
+  const hideIfSet = (text: string | undefined) => text && hide(text);
+  return {
+    ...plan,
+    checkedAgainst: plan.checkedAgainst.map(hide),
+    findings: plan.findings.map((finding) => ({
+      ...finding,
+      title: hide(finding.title),
+      detail: hide(finding.detail),
+      message: hide(finding.message),
+    })),
+    changes: plan.changes.map((change) => ({ ...change, object: hide(change.object), what: hide(change.what) })),
+    effects: plan.effects.map(({ principal, gains, losses }) => ({
+      principal: hide(principal),
+      gains: gains.map(hide),
+      losses: losses.map(hide),
+    })),
+    operations: plan.operations.map((operation) => ({
+      ...operation,
+      summary: hide(operation.summary),
+      values: { before: hideIfSet(operation.values?.before), after: hideIfSet(operation.values?.after) },
+    })),
+    unchecked: plan.unchecked.map((item) => ({ ...item, reason: hide(item.reason) })),
+    assumptions: plan.assumptions.map(hide),
+  };
+}
+
+/** The forms that a text takes on its way into a message: as it is, in a code span, in JSON, and as the end of an ARN. */
+function spellings(text: string): string[] {
+  return [text, code(text).slice(1, -1), JSON.stringify(text).slice(1, -1), shortName(text)].filter(
+    (form) => form.trim() !== "",
+  );
+}
+
+function patternFor(text: string): string {
+  const escaped = text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  return text.length < DISTINCTIVE_LENGTH ? `(?<![a-z0-9])${escaped}(?![a-z0-9])` : escaped;
+}

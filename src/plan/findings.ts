@@ -1,0 +1,88 @@
+import { groupBy, unique } from "../access/collections.ts";
+import type { Finding, Position } from "../access/finding.ts";
+import { hashOf } from "../access/json.ts";
+import { RULES, SEVERITIES, type Severity } from "../access/rules.ts";
+import { matchesAny } from "../config/projects.ts";
+import type { RepositoryConfig } from "../config/repository.ts";
+import type { Cause, Hazard } from "./scene.ts";
+
+const ID_LENGTH = 8;
+const MOST_TITLES_IN_DETAIL = 12;
+
+export interface Judged extends Hazard {
+  readonly introduced: boolean;
+}
+
+/** A finding, and the hazards that it stands for. */
+export interface Found {
+  readonly finding: Finding;
+  readonly hazards: readonly [Judged, ...Judged[]];
+}
+
+export function positionOf({ resource, field }: Cause): Position {
+  const { file, line } =
+    (field !== undefined && Object.hasOwn(resource.fieldSpans, field) && resource.fieldSpans[field]) || resource.span;
+  return { file, line };
+}
+
+export function judge(hazards: readonly Hazard[], baseline: readonly Hazard[]): Judged[] {
+  const identity = ({ rule, subject }: Hazard) => `${rule} ${subject}`;
+  const existing = new Set(baseline.map(identity));
+  return hazards.map((hazard) => ({ ...hazard, introduced: !existing.has(identity(hazard)) }));
+}
+
+/** One finding for each cause, however many instances, entries and environments it has. */
+export function findingsOf(hazards: readonly Judged[], config: RepositoryConfig): Found[] {
+  const groups = groupBy(hazards, ({ rule, introduced, cause: { resource } }) =>
+    [rule, introduced, resource.span.file, resource.block].join("\n"),
+  );
+  const found = [...groups.values()].flatMap((group): Found[] => {
+    group.sort((a, b) => rank(severityOf(a)) - rank(severityOf(b)));
+    const [first] = group;
+    const position = positionOf(first.cause);
+    const configured = config.rules.findLast(
+      ({ rule, paths }) => rule === first.rule && matchesAny(position.file, paths),
+    );
+    const severity = configured?.severity ?? severityOf(first);
+    if (severity === "off") return [];
+    const finding: Finding = {
+      id: hashOf([first.rule, unique(group.map(({ subject }) => subject)).sort()], ID_LENGTH),
+      rule: first.rule,
+      family: RULES[first.rule].family,
+      severity,
+      introduced: first.introduced,
+      side: first.cause.side,
+      ...position,
+      ...wordsFor(group),
+      projects: unique(group.map(({ cause }) => cause.project)),
+    };
+    return [{ finding, hazards: group }];
+  });
+  // Two resources can be to blame for one thing, such as a leftover that both declared.
+  const distinct = [...groupBy(found, ({ finding }) => finding.id).values()].map(([first]) => first);
+  return distinct.sort(
+    ({ finding: a }, { finding: b }) =>
+      Number(b.introduced) - Number(a.introduced) || rank(a.severity) - rank(b.severity),
+  );
+}
+
+const rank = (severity: Severity) => SEVERITIES.indexOf(severity);
+
+function severityOf({ rule, severity = RULES[rule].severity, cause: { resource, side, mode } }: Hazard): Severity {
+  const assumesPruning = side === "base" && resource.dialect !== "terraform";
+  const restsOnAssumption = resource.assumed || resource.multiplicity !== undefined || assumesPruning;
+  // In `manage` what is assumed is also what gets applied.
+  return severity === "error" && restsOnAssumption && mode !== "manage" ? "warning" : severity;
+}
+
+function wordsFor([first, ...others]: readonly [Hazard, ...Hazard[]]): Pick<Finding, "title" | "detail" | "message"> {
+  const more = unique(others.map(({ title }) => title)).filter((title) => title !== first.title);
+  const shown = more
+    .slice(0, MOST_TITLES_IN_DETAIL)
+    .map((title) => ` ${title}.`)
+    .join("");
+  const rest = more.length > MOST_TITLES_IN_DETAIL ? ` And ${more.length - MOST_TITLES_IN_DETAIL} more.` : "";
+  const title = more.length > 0 ? `${first.title} (and ${more.length} more)` : first.title;
+  const detail = more.length > 0 ? `${first.detail} For the same reason:${shown}${rest}` : first.detail;
+  return { title, detail, message: `${title}. ${detail}` };
+}

@@ -1,0 +1,41 @@
+import { type Entry, foldedItem, type Slot } from "../../access/entry.ts";
+import { MutableState, type State } from "../../access/state.ts";
+import { fitsAround, hasSymbol, lowerCase } from "../../access/symbol.ts";
+import { requires } from "../../clouds/models.ts";
+import { isSymbolic } from "../rehearsal/intent.ts";
+import type { Ledgers } from "../rehearsal/ledger.ts";
+import type { Survey } from "./survey.ts";
+
+/**
+ * The cloud as far as it was read, and base at rest elsewhere. Where base declares something in terms of a symbol,
+ * the symbol stands for what the cloud holds, so that it can be compared with head's.
+ */
+export function overlay(rest: State, survey: Survey, { base, head }: Ledgers): State {
+  if (survey.scopes.length === 0) return rest;
+  const isGone = (object: Slot) => survey.isLive(object) && !survey.state.get(object);
+  const state = new MutableState();
+  const symbolic = new MutableState();
+  for (const entry of rest) {
+    if (requires(entry).some(isGone)) continue;
+    if (isSymbolic(entry)) symbolic.put(entry);
+    if (isSymbolic(entry) || !survey.isLive(entry)) state.put(entry);
+  }
+  for (const entry of survey.state) {
+    const declared = rest.get(entry);
+    if (declared && base.declares(entry) && hasSymbol(declared.value)) state.put(declared);
+    else if (base.names(entry) || head.names(entry) || !standsIn(symbolic, entry)) state.put(entry);
+  }
+  return state;
+}
+
+/** Whether some entry that base declares with a symbol in its name may be this live one. */
+function standsIn(symbolic: State, live: Entry): boolean {
+  const item = foldedItem(live);
+  return symbolic
+    .within({ kind: live.kind, place: live.place, item: [] })
+    .some(
+      (entry) =>
+        fitsAround(lowerCase(live.on), lowerCase(entry.on)) &&
+        foldedItem(entry).every((part, index) => fitsAround(item[index] ?? "", part)),
+    );
+}

@@ -1,0 +1,66 @@
+import { uniqueBy } from "../../access/collections.ts";
+import { keyOf, type Scope } from "../../access/entry.ts";
+import { MutableState, type State } from "../../access/state.ts";
+import { hasSymbol } from "../../access/symbol.ts";
+import type { CloudReader, Unread } from "../../clouds/cloud.ts";
+
+/** What has been read from the cloud for one plan. Nothing is asked for twice. */
+export class Survey {
+  readonly #cloud: CloudReader | undefined;
+  readonly #state = new MutableState();
+  readonly #read = new Map<string, Scope>();
+  readonly #unread = new Map<string, Unread>();
+
+  constructor(cloud: CloudReader | undefined) {
+    this.#cloud = cloud;
+  }
+
+  get isOffline(): boolean {
+    return this.#cloud === undefined;
+  }
+
+  get state(): State {
+    return this.#state;
+  }
+
+  get scopes(): Scope[] {
+    return [...this.#read.values()];
+  }
+
+  isLive(scope: Scope): boolean {
+    return this.#read.size > 0 && enclosing(scope).some((key) => this.#read.has(key));
+  }
+
+  whyUnread(scope: Scope): Unread | undefined {
+    if (this.#unread.size === 0 || this.isLive(scope)) return undefined;
+    return enclosing(scope)
+      .map((key) => this.#unread.get(key))
+      .find(Boolean);
+  }
+
+  /** Resolves with whether anything new was asked for. Scopes that hold symbols cannot be, and stay offline. */
+  async read(wanted: readonly Scope[]): Promise<boolean> {
+    if (!this.#cloud) return false;
+    const scopes = uniqueBy(wanted, keyOf)
+      .filter((scope) => !isOpen(scope) && !this.isLive(scope) && !this.#unread.has(keyOf(scope)))
+      .map(
+        ({ kind, place, on, item }): Scope => (on === undefined ? { kind, place, item } : { kind, place, on, item }),
+      );
+    if (scopes.length === 0) return false;
+    const { entries, unread } = await this.#cloud.observe(scopes);
+    for (const entry of entries) this.#state.put(entry);
+    for (const failure of unread) this.#unread.set(keyOf(failure.scope), failure);
+    for (const scope of scopes) if (!this.#unread.has(keyOf(scope))) this.#read.set(keyOf(scope), scope);
+    return true;
+  }
+}
+
+export function isOpen({ place, on = "", item }: Scope): boolean {
+  return hasSymbol([place, on, item]);
+}
+
+/** The keys of the scope and of every scope that contains it. */
+function enclosing({ kind, place, on, item }: Scope): string[] {
+  const prefixes = Array.from({ length: item.length + 1 }, (_, length) => item.slice(0, length));
+  return prefixes.flatMap((prefix) => [keyOf({ kind, place, on, item: prefix }), keyOf({ kind, place, item: prefix })]);
+}

@@ -1,0 +1,120 @@
+import { groupBy, uniqueBy } from "../../access/collections.ts";
+import { canonicalValue, type Entry, keyOf, objectKey } from "../../access/entry.ts";
+import { hashOf } from "../../access/json.ts";
+import { KINDS } from "../../access/kinds.ts";
+import type { Operation } from "../../access/operation.ts";
+import { capitalise } from "../../access/text.ts";
+import { blockersOf, describe, requires } from "../../clouds/models.ts";
+import { wantsOf } from "../../manifests/claims.ts";
+import type { Naming } from "../naming.ts";
+import { isLostTrackOf, leftoversOf } from "../outcome/leftovers.ts";
+import type { Outcome } from "../outcome/outcome.ts";
+import type { Agent } from "../rehearsal/agent.ts";
+import { type Intent, isObjectEntry } from "../rehearsal/intent.ts";
+import { latchkeysFirstIntents } from "../rehearsal/latchkey.ts";
+import { forcedFirst } from "./forced-order.ts";
+import { type Restraints, withholder } from "./withheld.ts";
+
+/** What would bring the cloud to head, for the resources that the change touches, whoever applies them. */
+export function operationsOf(outcome: Outcome, restraints: Restraints): Operation[] {
+  const { scene, ledgers, naming } = outcome;
+  const intents = withUnmadeObjects(outcome).flatMap((agent) =>
+    latchkeysFirstIntents(agent, scene.before, ledgers.head),
+  );
+  const puts = uniqueBy(
+    intents.filter(({ action }) => action === "put"),
+    ({ entry }) => keyOf(entry) + canonicalValue(entry),
+  );
+  const removals = withoutWhatGoesAnyway(
+    uniqueBy(intents, ({ action, entry }) => action + keyOf(entry)).filter(
+      ({ action, entry }) =>
+        action === "remove" && !ledgers.head.names(entry) && !restraints.declaredElsewhere.has(keyOf(entry)),
+    ),
+  );
+  const leftovers = new Set(
+    leftoversOf(outcome)
+      .filter((leftover) => isLostTrackOf(leftover, outcome))
+      .map(({ entry }) => keyOf(entry)),
+  );
+  const withheld = withholder(outcome, restraints, puts);
+  const goesFirst = forcedFirst(puts, removals, scene.before);
+
+  const operation = ({ entry, agent }: Intent, action: Operation["action"]): Operation => {
+    const before = action === "put" ? scene.before.get(entry) : undefined;
+    const isRemoval = action === "remove";
+    return {
+      id: hashOf([action, keyOf(entry), before && canonicalValue(before), canonicalValue(entry)]),
+      action,
+      entry,
+      before: before?.value,
+      values: isRemoval ? { before: valueText(entry) } : { before: valueText(before), after: valueText(entry) },
+      summary: summaryOf(action, entry, before !== undefined, naming),
+      project: agent.party.project.id,
+      mode: agent.party.project.mode,
+      leftover: (isRemoval && leftovers.has(keyOf(entry))) || undefined,
+      withheld: withheld(action, entry, agent),
+      goesFirst: isRemoval ? goesFirst.get(keyOf(entry)) : undefined,
+    };
+  };
+  return [
+    ...adoptions([...puts, ...removals], outcome).map((intent) => operation(intent, "adopt")),
+    ...[...puts, ...removals].map((intent) => operation(intent, intent.action)),
+  ];
+}
+
+/** The touched agents, and those whose object they need and the cloud lacks. */
+function withUnmadeObjects({ touched, ledgers, scene }: Outcome): Agent[] {
+  const missing = [...touched]
+    .flatMap(({ intended }) => wantsOf(intended).flatMap(requires))
+    .filter((object) => !scene.before.get(object));
+  return [...new Set([...touched, ...missing.flatMap((object) => ledgers.head.of(object).map(({ agent }) => agent))])];
+}
+
+/** Deleting an object takes along all that is on it, except what has to be removed before it can be deleted. */
+function withoutWhatGoesAnyway(removals: readonly Intent[]): Intent[] {
+  const deleted = groupBy(
+    removals.filter(({ entry }) => isObjectEntry(entry) && !KINDS[entry.kind].readOnly),
+    ({ entry }) => objectKey(entry),
+  );
+  return removals.filter(({ entry }) => {
+    const [object] = deleted.get(objectKey(entry)) ?? [];
+    if (!object || isObjectEntry(entry)) return true;
+    return blockersOf(object.entry, object.agent.party.resource.destination.partition).some(
+      ({ kind }) => kind === entry.kind,
+    );
+  });
+}
+
+/** The objects that are new in the manifests, old in the cloud, and about to be written to. */
+function adoptions(writes: readonly Intent[], { touched, ledgers, scene }: Outcome): Intent[] {
+  const written = new Set(writes.map(({ entry }) => objectKey(entry)));
+  return [...touched].flatMap((agent) =>
+    wantsOf(agent.intended)
+      .filter(
+        (entry) =>
+          isObjectEntry(entry) &&
+          !KINDS[entry.kind].readOnly &&
+          !ledgers.base.declares(entry) &&
+          written.has(objectKey(entry)),
+      )
+      .flatMap((wanted): Intent[] => {
+        const entry = scene.before.get(wanted);
+        return entry ? [{ action: "put", entry, agent, field: "" }] : [];
+      }),
+  );
+}
+
+function valueText(entry: Entry | undefined): string | undefined {
+  if (entry === undefined || entry.value === true) return undefined;
+  return typeof entry.value === "string" ? entry.value : JSON.stringify(entry.value);
+}
+
+function summaryOf(action: Operation["action"], entry: Entry, overwrites: boolean, naming: Naming): string {
+  if (isObjectEntry(entry))
+    return `${{ put: "Create", remove: "Delete", adopt: "Adopt" }[action]} ${naming.object(entry)}`;
+  const object = naming.object(entry);
+  const what = naming.mayShow(entry) ? describe(entry).what : "an undeclared entry";
+  const [adds, removes] = entry.kind === "attachment" ? ["attach", "detach"] : ["add", "remove"];
+  if (action === "remove") return capitalise(`${removes} ${what} from ${object}`);
+  return capitalise(overwrites ? `update ${what} of ${object}` : `${adds} ${what} to ${object}`);
+}

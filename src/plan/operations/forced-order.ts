@@ -1,0 +1,57 @@
+import { groupBy } from "../../access/collections.ts";
+import { keyOf, objectKey, type Slot } from "../../access/entry.ts";
+import type { State } from "../../access/state.ts";
+import { targetOf } from "../../clouds/lakeformation/model.ts";
+import { attachmentLimit } from "../questions/invalid/limits.ts";
+import type { Intent } from "../rehearsal/intent.ts";
+
+/** By key, the removals that the cloud will not let wait until after the grants, and why. */
+export function forcedFirst(puts: readonly Intent[], removals: readonly Intent[], before: State): Map<string, string> {
+  const [added, removed] = [puts.map(({ entry }) => entry), removals.map(({ entry }) => entry)];
+  return new Map([...makingRoom(added, removed, before), ...columnConflicts(added, removed)]);
+}
+
+function makingRoom(added: readonly Slot[], removed: readonly Slot[], before: State): [string, string][] {
+  const attachments = (slots: readonly Slot[]) =>
+    groupBy(
+      slots.filter(({ kind }) => kind === "attachment"),
+      objectKey,
+    );
+  const leaving = attachments(removed);
+  return [...attachments(added)].flatMap(([holder, arriving]) => {
+    const [{ place, on }] = arriving;
+    const held = before.within({ kind: "attachment", place, on, item: [] }).length;
+    const excess = held + arriving.length - attachmentLimit(before, arriving[0]);
+    return (leaving.get(holder) ?? [])
+      .slice(0, Math.max(excess, 0))
+      .map((slot): [string, string] => [
+        keyOf(slot),
+        "The quota of attached policies leaves no room for the new one until then.",
+      ]);
+  });
+}
+
+/** One principal cannot hold two different sets of a table's columns, or some columns and the whole table. */
+function columnConflicts(added: readonly Slot[], removed: readonly Slot[]): [string, string][] {
+  const onTables = (slots: readonly Slot[]) =>
+    slots.flatMap((slot) => {
+      const target = slot.kind === "lake-grant" || slot.kind === "lake-grant-option" ? targetOf(slot) : undefined;
+      if (target?.type !== "table" && target?.type !== "columns") return [];
+      return [
+        {
+          slot,
+          isColumns: target.type === "columns",
+          holder: [slot.place, target.catalog, target.database, target.table, slot.item[0]].join(),
+        },
+      ];
+    });
+  const arriving = groupBy(onTables(added), ({ holder }) => holder);
+  return onTables(removed)
+    .filter((old) =>
+      arriving.get(old.holder)?.some(({ slot, isColumns }) => slot.on !== old.slot.on && (isColumns || old.isColumns)),
+    )
+    .map(({ slot }) => [
+      keyOf(slot),
+      "Lake Formation refuses the new grant while this one is on the same table's columns.",
+    ]);
+}

@@ -1,0 +1,51 @@
+import { groupBy } from "../../access/collections.ts";
+import { type Entry, keyOf, mayCoincide } from "../../access/entry.ts";
+import { KINDS } from "../../access/kinds.ts";
+import type { Operation } from "../../access/operation.ts";
+import { hasSymbol } from "../../access/symbol.ts";
+import { code } from "../../access/text.ts";
+import { wantsOf } from "../../manifests/claims.ts";
+import type { Gap } from "../../manifests/reading.ts";
+import type { Outcome } from "../outcome/outcome.ts";
+import type { Agent } from "../rehearsal/agent.ts";
+import { type Intent, isSymbolic } from "../rehearsal/intent.ts";
+
+export interface Restraints {
+  readonly isOffline: boolean;
+  /** Keys of what other repositories declare. */
+  readonly declaredElsewhere: ReadonlySet<string>;
+  /** Head's gaps that hide resources. Any of those may still declare what is about to be removed. */
+  readonly blindSpots: readonly Gap[];
+}
+
+const holdsSymbol = ({ place, on, item, value }: Entry) => hasSymbol([place, on, item, value]);
+
+/** Gives a function that says why Latchkey must not make an operation, if it must not. */
+export function withholder(
+  { scene, ledgers, isIncomparable }: Outcome,
+  restraints: Restraints,
+  puts: readonly Intent[],
+) {
+  const contested = groupBy(puts, ({ entry }) => keyOf(entry));
+  const unknownNames = groupBy(
+    ledgers.head.all.filter(({ entry }) => isSymbolic(entry)),
+    ({ entry }) => entry.kind,
+  );
+  const [blindSpot] = restraints.blindSpots;
+
+  return (action: Operation["action"], entry: Entry, agent: Agent): string | undefined => {
+    if (KINDS[entry.kind].readOnly) return "It is left to another tool: Latchkey only reviews this kind of access.";
+    if (restraints.isOffline && hasSymbol(entry.place)) return undefined;
+    const isUnknown = action === "remove" ? isSymbolic(entry) : holdsSymbol(entry);
+    if (isUnknown || isIncomparable(entry)) return "It depends on a value that is not known.";
+    if (agent.party.resource.multiplicity) return "How many instances its resource has is not known.";
+    if (!restraints.isOffline && !scene.isLive(entry)) return "The cloud could not be read there.";
+    if (action !== "remove")
+      return (contested.get(keyOf(entry))?.length ?? 0) > 1 ? "Two resources give it different values." : undefined;
+    if (blindSpot) return `${code(blindSpot.file)} could not be read, and may still declare it.`;
+    if (unknownNames.get(entry.kind)?.some((declared) => mayCoincide(declared.entry, entry))) {
+      return "Head may still declare it under a name that is not known.";
+    }
+    return wantsOf(agent.intended).some(isSymbolic) ? "What takes its place is not known." : undefined;
+  };
+}

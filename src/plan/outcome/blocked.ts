@@ -1,0 +1,100 @@
+import { type Entry, keyOf, sameValue } from "../../access/entry.ts";
+import { KINDS } from "../../access/kinds.ts";
+import { capitalise } from "../../access/text.ts";
+import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import { type Agent, type Blocked, causeOf } from "../rehearsal/agent.ts";
+import { isObjectEntry } from "../rehearsal/intent.ts";
+import type { Answer, Hazard } from "../scene.ts";
+import { leftoversOf } from "./leftovers.ts";
+import type { Outcome } from "./outcome.ts";
+import { fieldList, nameOf, toolOf } from "./wording.ts";
+
+/** A Ref goes stale because its target was renamed, and then the target's edit is the cause. */
+export function rootCauseOf(agent: Agent, { touched }: Outcome): Agent {
+  const { blocked, party } = agent;
+  if (blocked?.outcome !== "cached") return agent;
+  const targets = party.resource.uses
+    .filter(({ field }) => blocked.fields.includes(field))
+    .map(({ address }) => address);
+  return (
+    [...touched].find((other) => other.edited.length > 0 && targets.includes(other.party.resource.address)) ?? agent
+  );
+}
+
+function declaredAnew({ base, head }: Agent): Entry[] {
+  const before = new Map(wantsOf(base ? claimsOf(base.resource).claims : []).map((entry) => [keyOf(entry), entry]));
+  return wantsOf(head ? claimsOf(head.resource).claims : []).filter(
+    (entry) => !sameValue(before.get(keyOf(entry)), entry),
+  );
+}
+
+/** A phrase for what the edit newly declares and the cloud then has, or lacks. Empty if there is none. */
+export function unmadeGrants(agent: Agent, outcome: Outcome, which: "made" | "unmade"): string {
+  const entries = declaredAnew(agent).filter(
+    (entry) =>
+      KINDS[entry.kind].nature !== "detail" &&
+      !outcome.isIncomparable(entry) &&
+      sameValue(outcome.scene.after.get(entry), entry) === (which === "made"),
+  );
+  const objects = entries.filter(isObjectEntry);
+  return outcome.naming.phrase(objects.length > 0 ? objects : entries);
+}
+
+export function blockedEdit(
+  agent: Agent,
+  { outcome: how, fields, by }: Blocked,
+  outcome: Outcome,
+): Pick<Hazard, "detail" | "remedy"> & { field?: string } {
+  const [edited, name] = [fieldList(fields), nameOf(agent)];
+  const unmade = unmadeGrants(agent, outcome, "unmade");
+  const never = unmade ? `, so what the code now says of ${unmade} never reaches the cloud` : "";
+  const isCrossplane = agent.party.project.tool === "crossplane";
+  const recreate = isCrossplane
+    ? "Rename this object, so that the old one is deleted and a new one made."
+    : "Give the resource a new name, so that it is replaced.";
+  const details: Record<Blocked["outcome"], string> = {
+    asked: `Because of ${by}, ${toolOf(agent)} does not apply this edit of ${name}${never}. Lift that setting if the edit should count.`,
+    refused: `${edited} cannot change in place. Crossplane refuses the whole update of ${name}, on every reconcile${never}. ${recreate}`,
+    ignored: `${edited} cannot change in place. ${toolOf(agent)} ignores the edit and ${name} still looks healthy${never}. ${recreate}`,
+    cached: `Crossplane resolved the reference for ${edited} of ${name} once and keeps the result${never}. ${recreate}`,
+    loops: `No call can change ${edited}, and Crossplane tries again on every reconcile. Put the old value back, or make a new object under another name.`,
+  };
+  return {
+    detail: details[how],
+    field: fields[0],
+    remedy: isCrossplane && how !== "asked" ? { edit: "rename-object" } : undefined,
+  };
+}
+
+const RULES = {
+  asked: "edit-without-effect",
+  ignored: "edit-without-effect",
+  cached: "edit-without-effect",
+  refused: "immutable-field",
+  loops: "never-reads-back",
+} as const satisfies Record<Blocked["outcome"], Hazard["rule"]>;
+
+/** Which edits never reach the cloud? One that leaves old access in place is already reported for that. */
+export function whatIsNeverMade(outcome: Outcome): Answer {
+  const reported = new Set(leftoversOf(outcome).map(({ agent }) => rootCauseOf(agent, outcome)));
+  const doubted = new Set(outcome.incomparable.map(({ is }) => is.agent));
+  const hazards = [...outcome.touched].flatMap((agent): Hazard[] => {
+    const { blocked } = agent;
+    if (!blocked || doubted.has(agent) || reported.has(rootCauseOf(agent, outcome))) return [];
+    const unmade = unmadeGrants(agent, outcome, "unmade");
+    if (!unmade && blocked.outcome !== "refused") return [];
+    const { field, ...explanation } = blockedEdit(agent, blocked, outcome);
+    const isDetail = declaredAnew(agent).every((entry) => KINDS[entry.kind].nature !== "access");
+    return [
+      {
+        ...explanation,
+        rule: RULES[blocked.outcome],
+        severity: blocked.outcome === "asked" || (blocked.outcome === "ignored" && isDetail) ? "warning" : undefined,
+        subject: declaredAnew(agent).map(keyOf).join(),
+        cause: causeOf(agent, field),
+        title: capitalise(`the edit of ${unmade || nameOf(agent)} is never applied`),
+      },
+    ];
+  });
+  return { hazards };
+}

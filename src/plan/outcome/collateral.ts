@@ -1,0 +1,166 @@
+import { keyOf, objectKey } from "../../access/entry.ts";
+import { KINDS } from "../../access/kinds.ts";
+import { losesAccess } from "../../access/policy.ts";
+import { hasSymbol } from "../../access/symbol.ts";
+import { capitalise, code } from "../../access/text.ts";
+import { isDefault } from "../../clouds/models.ts";
+import { causeOf } from "../rehearsal/agent.ts";
+import { isObjectEntry } from "../rehearsal/intent.ts";
+import type { Declared } from "../rehearsal/ledger.ts";
+import { isRenamed, type Made } from "../rehearsal/stage.ts";
+import type { Answer, Hazard } from "../scene.ts";
+import type { Outcome } from "./outcome.ts";
+import { nameOf, nextRunOf, toolOf } from "./wording.ts";
+
+/** What is lost that head still declares, or that base never did? */
+export function whatIsLost(outcome: Outcome): Answer {
+  const { rehearsal, ledgers, scene } = outcome;
+  const lostObjects = new Set(
+    rehearsal.losses.filter(({ slot }) => isObjectEntry(slot)).map(({ slot }) => objectKey(slot)),
+  );
+  const hazards = rehearsal.losses.flatMap((loss): Hazard[] => {
+    const { slot, withObject, agent } = loss;
+    const { nature } = KINDS[slot.kind];
+    if (
+      nature === "detail" ||
+      nature === "fact" ||
+      rehearsal.unsettled.has(keyOf(slot)) ||
+      outcome.isIncomparable(slot)
+    )
+      return [];
+    if (withObject && isRenamed(agent)) return [];
+    const [declared] = ledgers.head.of(slot);
+    // An object that is lost is named once, for all that its own resource puts on it.
+    if (
+      withObject &&
+      lostObjects.has(objectKey(slot)) &&
+      ledgers.head.of(withObject).some((own) => own.agent === declared?.agent)
+    )
+      return [];
+    const isRecreated = withObject !== undefined && scene.after.get(withObject) !== undefined;
+    if (declared)
+      return [
+        isRecreated && !lostObjects.has(objectKey(withObject))
+          ? droppedByRecreation(loss, declared, outcome)
+          : stillDeclared(loss, declared, outcome),
+      ];
+    if (ledgers.base.names(slot) || !scene.before.get(slot)) return [];
+    if (withObject) return isRecreated ? [droppedByRecreation(loss, undefined, outcome)] : [];
+    return stripped(loss, outcome);
+  });
+  return { hazards: [...hazards, ...rehearsal.made.flatMap((write) => overwritten(write, outcome))] };
+}
+
+function stillDeclared(
+  { slot, agent, field, racesWith, withObject }: Made,
+  declared: Declared,
+  { naming, scene }: Outcome,
+): Hazard {
+  const [remover, keeper] = [nameOf(agent), nameOf(declared.agent)];
+  const restored = scene.after.get(slot)
+    ? `It is missing until ${nextRunOf(declared.agent)}.`
+    : "Nothing can restore it.";
+  const isTerraform = agent.party.project.tool === "terraform";
+  const isRename =
+    isTerraform &&
+    agent.step === "delete" &&
+    racesWith?.step === "create" &&
+    racesWith.party.project.id === agent.party.project.id &&
+    racesWith.party.resource.type === agent.party.resource.type;
+  const forget = isTerraform
+    ? "Drop it with a `removed` block that does not destroy."
+    : "First set its deletion policy to `Orphan` and let that sync, then delete it.";
+  let fix = agent.head ? "Key the instances by what they grant with `for_each`, or declare each grant once." : forget;
+  if (isRename) fix = "Add a `moved` block, so that nothing is destroyed.";
+  if (withObject && !scene.after.get(withObject))
+    fix = `Delete ${keeper} as well, or keep ${naming.phrase([withObject])}.`;
+  const act = `${toolOf(agent)} removes it when it ${agent.head ? "replaces or updates" : "deletes"} ${remover}`;
+  return {
+    rule: "still-declared",
+    severity: racesWith ? "warning" : undefined,
+    subject: keyOf(slot),
+    cause: causeOf(agent, field),
+    title: capitalise(
+      `${naming.phrase([slot])} ${racesWith ? "may be" : "is"} removed although head still declares it`,
+    ),
+    detail: racesWith
+      ? `${act} and writes it for ${nameOf(racesWith)}, in no fixed order, so it can go either way. ${fix}`
+      : `${act}${declared.agent === agent ? ", after writing it again" : `, although ${keeper} declares it`}. ${restored} ${fix}`,
+    remedy: isRename
+      ? { edit: "add-moved", from: agent.party.resource.address, resource: racesWith.party.resource }
+      : undefined,
+  };
+}
+
+function droppedByRecreation(
+  { slot, agent, withObject = slot }: Made,
+  declared: Declared | undefined,
+  { naming }: Outcome,
+): Hazard {
+  const object = naming.phrase([withObject]);
+  const after = declared
+    ? `${nameOf(declared.agent)} names it by text that does not change, so it is only restored by ${nextRunOf(declared.agent)}. Refer to the object's \`id\`, or use \`replace_triggered_by\`.`
+    : "No manifest declares this, so nothing restores it. Declare it first, or avoid the replacement.";
+  return {
+    rule: "parent-recreated",
+    subject: keyOf(slot),
+    cause: causeOf(agent, agent.edited[0]),
+    title: capitalise(`${naming.phrase([slot])} is lost when ${object} is recreated`),
+    detail: `${toolOf(agent)} replaces ${nameOf(agent)}, and all that is on it goes too. ${after}`,
+  };
+}
+
+function stripped({ slot, before, agent, field, round }: Made, { naming, scene }: Outcome): Hazard[] {
+  const wasDefault = before !== undefined && isDefault(before);
+  // A predefined ACL is a request to drop the defaults that it does not have.
+  if (wasDefault && agent.enforced.some((claim) => claim.field === field && claim.writeOnly)) return [];
+  const when =
+    round > 1
+      ? "on the second apply, although the first plan does not show it"
+      : agent.head
+        ? "when it is applied"
+        : "when it is destroyed";
+  return [
+    {
+      rule: "undeclared-stripped",
+      // Offline it is only assumed that the cloud's defaults are still there.
+      severity: wasDefault && !scene.isLive(slot) ? "note" : undefined,
+      subject: keyOf(slot),
+      cause: causeOf(agent, field),
+      title: capitalise(`${naming.phrase([slot])} is removed, and no manifest ever declared it`),
+      detail: `${code(field)} of ${nameOf(agent)} owns the whole set, so ${toolOf(agent)} removes whatever else is there ${when}. Declare what should stay, or use an additive resource.`,
+    },
+  ];
+}
+
+/** A slot that holds one document has no room for two, so a new writer replaces what someone else put there. */
+function overwritten(
+  { slot, before, after, agent, field, round }: Made,
+  { ledgers, scene, naming, rehearsal }: Outcome,
+): Hazard[] {
+  if (!before || !after || round > 1 || !KINDS[slot.kind].document || before !== scene.before.get(slot)) return [];
+  if (
+    ledgers.base.names(slot) ||
+    isDefault(before) ||
+    !losesAccess(before.value, after.value) ||
+    rehearsal.unsettled.has(keyOf(slot))
+  )
+    return [];
+  // Terraform cannot create an object that exists; with an import, and in `manage`, the plan says that it is adopted.
+  const takesObject = agent.enforced.some(({ wants }) => wants.some(isObjectEntry));
+  if (
+    agent.party.resource.lifecycle.importId ||
+    (takesObject && (agent.managed || agent.party.project.tool === "terraform"))
+  )
+    return [];
+  return [
+    {
+      rule: "undeclared-stripped",
+      severity: hasSymbol(after.value) ? "warning" : undefined,
+      subject: keyOf(slot),
+      cause: causeOf(agent, field),
+      title: capitalise(`${naming.phrase([slot])} is overwritten, with access that no manifest declared`),
+      detail: `The cloud already has one, and ${nameOf(agent)} replaces it without a word. Copy the statements that should stay into the manifest.`,
+    },
+  ];
+}

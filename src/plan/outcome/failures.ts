@@ -1,0 +1,173 @@
+import { groupBy, unique } from "../../access/collections.ts";
+import { type Entry, keyOf, sameValue } from "../../access/entry.ts";
+import { KINDS } from "../../access/kinds.ts";
+import { hasSymbol, lowerCase } from "../../access/symbol.ts";
+import { capitalise, code, listOf } from "../../access/text.ts";
+import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import { type Agent, causeOf, isObserver } from "../rehearsal/agent.ts";
+import { isObjectEntry } from "../rehearsal/intent.ts";
+import type { Refusal } from "../rehearsal/stage.ts";
+import type { Answer, Hazard } from "../scene.ts";
+import type { Outcome } from "./outcome.ts";
+import { fieldList, nameOf, toolOf } from "./wording.ts";
+
+type Check = (agent: Agent, outcome: Outcome) => Hazard[];
+
+/** Which writes will the tool or the cloud refuse? */
+export function whatFails(outcome: Outcome): Answer {
+  const checks: Check[] = [badFields, takenNames, protectedDeletions, immutableInManage];
+  return {
+    hazards: [
+      ...outcome.agents.flatMap((agent) => checks.flatMap((check) => check(agent, outcome))),
+      ...outcome.rehearsal.refusals.flatMap((refusal) => refused(refusal, outcome)),
+      ...duplicateNames(outcome),
+    ],
+  };
+}
+
+const objectsOf = (agent: Agent) => wantsOf(agent.intended).filter(isObjectEntry);
+
+const badFields: Check = (agent, { naming }) => {
+  if (!agent.head || isObserver(agent.head.resource)) return [];
+  const { problems, claims } = claimsOf(agent.head.resource);
+  const [first] = wantsOf(claims);
+  const about = first && !hasSymbol([first.on, first.item]) ? ` for ${naming.phrase([first])}` : "";
+  return problems.map(({ field, fault, fix }) => ({
+    rule: "bad-field",
+    subject: `${agent.party.resource.type} ${first?.on} ${field} ${fault}`,
+    cause: causeOf(agent, field),
+    title: `${fieldList([field])} of ${nameOf(agent)} ${fault}`,
+    detail: `The apply${about} will fail. ${fix}`,
+  }));
+};
+
+function refused({ intent: { entry, agent, field }, round, missing, blockers }: Refusal, outcome: Outcome): Hazard[] {
+  const { naming, ledgers, scene } = outcome;
+  if (round > 1 || outcome.isIncomparable(entry)) return [];
+  if (blockers) {
+    return [
+      {
+        rule: "delete-conflict",
+        subject: keyOf(entry),
+        cause: causeOf(agent, agent.edited[0]),
+        title: capitalise(`${naming.phrase([entry])} cannot be deleted while it has ${naming.phrase(blockers)}`),
+        detail: `${toolOf(agent)} does not remove that first, so IAM refuses and the access stays. Remove it in this change or before.`,
+      },
+    ];
+  }
+  // An object that is declared and not made is reported with the edit that was to make it.
+  if (!missing || ledgers.head.of(missing).some((declared) => declared.agent.blocked)) return [];
+  const isLeftToOthers = agent.managed && KINDS[missing.kind].readOnly;
+  const why = scene.before.get(missing) ? "This change deletes it" : "The cloud does not have it";
+  return [
+    {
+      rule: "missing-object",
+      subject: keyOf(missing),
+      cause: causeOf(agent, field),
+      title: capitalise(`${naming.phrase([missing])} does not exist, and ${nameOf(agent)} needs it`),
+      detail: `${why}, so writing ${naming.phrase([entry])} will fail. ${isLeftToOthers ? "Latchkey does not create such objects: create it first." : "Check the name and path, or create it first."}`,
+    },
+  ];
+}
+
+const takenNames: Check = (agent, { scene, ledgers, naming }) => {
+  const { step, managed, party } = agent;
+  const { importId, createBeforeDestroy } = party.resource.lifecycle;
+  if (managed || party.project.tool !== "terraform" || importId || (step !== "create" && step !== "replace")) return [];
+  return objectsOf(agent).flatMap((object): Hazard[] => {
+    if (!scene.before.get(object) || hasSymbol(object.on)) return [];
+    const common = {
+      rule: "already-exists",
+      subject: keyOf(object),
+      cause: causeOf(agent),
+      title: capitalise(`${naming.phrase([object])} already exists`),
+    } as const;
+    if (createBeforeDestroy && ledgers.base.of(object).some((declared) => declared.agent === agent)) {
+      return [
+        {
+          ...common,
+          detail:
+            "With `create_before_destroy` the replacement is made while the old one still has the name, and fails. Use `name_prefix`, or drop that setting.",
+        },
+      ];
+    }
+    if (ledgers.base.names(object) || !scene.isLive(object)) return [];
+    // The state is not read, so someone may have imported it by hand.
+    return [
+      {
+        ...common,
+        severity: "warning",
+        detail: `Creating ${nameOf(agent)} will fail unless it is in the state already. Add an \`import\` block, or choose another name.`,
+      },
+    ];
+  });
+};
+
+/** IAM names are unique in an account whatever their case or path, and only Crossplane adopts what it finds. */
+function duplicateNames({ ledgers, touched, naming }: Outcome): Hazard[] {
+  if (![...touched].some((agent) => objectsOf(agent).length > 0)) return [];
+  const objects = ledgers.head.all.filter(({ entry }) => isObjectEntry(entry) && !hasSymbol(entry.on));
+  const name = ({ kind, place, on }: Entry) =>
+    kind === "policy" ? `${place} ${lowerCase(on.slice(on.lastIndexOf("/")))}` : keyOf({ kind, place, on, item: [] });
+  return [...groupBy(objects, ({ entry }) => name(entry))].flatMap(([subject, declarations]): Hazard[] => {
+    const blamed = declarations.findLast(({ agent }) => touched.has(agent));
+    const resources = declarations.map(({ agent }) => agent.party.resource);
+    const inTerraform = resources.filter(({ dialect }) => dialect === "terraform").length > 1;
+    const onOtherPaths = unique(declarations.map(({ entry }) => keyOf(entry))).length > 1;
+    if (!blamed || !(inTerraform || onOtherPaths) || resources.some(({ multiplicity }) => multiplicity)) return [];
+    return [
+      {
+        rule: "already-exists",
+        subject,
+        cause: causeOf(blamed.agent, blamed.field),
+        title: `The name of ${naming.phrase([blamed.entry])} is used twice`,
+        detail: `${listOf(declarations.map(({ agent }) => nameOf(agent)))} each create it, so the second will fail. Keep one, or rename one.`,
+      },
+    ];
+  });
+}
+
+const protectedDeletions: Check = (agent, { ledgers }) => {
+  const { step, party, base } = agent;
+  // A block that is deleted takes its `prevent_destroy` with it; one that only loses an instance does not.
+  const blockStays = () =>
+    ledgers.head.all.some(
+      (declared) =>
+        declared.agent.party.resource.block === party.resource.block &&
+        declared.agent.party.resource.lifecycle.preventDestroy,
+    );
+  const destroys = step === "replace" || step === "delete";
+  const byLifecycle = destroys && party.resource.lifecycle.preventDestroy && (step === "replace" || blockStays());
+  if (agent.managed || !(byLifecycle || (destroys && base?.resource.fields.deletion_policy === "PREVENT"))) return [];
+  return [
+    {
+      rule: "delete-conflict",
+      subject: wantsOf(agent.remembered).map(keyOf).join(),
+      cause: causeOf(agent, agent.edited[0]),
+      title: `${nameOf(agent)} would be destroyed, which ${code(byLifecycle ? "prevent_destroy" : "deletion_policy")} forbids`,
+      detail: "The apply will fail. Undo the edit, or lift the protection first.",
+    },
+  ];
+};
+
+const immutableInManage: Check = (agent, { scene, naming }) => {
+  const [object] = objectsOf(agent);
+  const [old] = wantsOf(agent.remembered).filter(isObjectEntry);
+  if (!agent.managed || !object || !old || (keyOf(old) === keyOf(object) && sameValue(old, object))) return [];
+  if (KINDS[object.kind].readOnly || !scene.before.get(old)) return [];
+  const lastName = ({ on }: Entry) => lowerCase(on.slice(on.lastIndexOf("/")));
+  const keepsName = keyOf(old) === keyOf(object) || (object.kind === "policy" && lastName(old) === lastName(object));
+  const fields = fieldList(agent.edited.length > 0 ? agent.edited : ["path"]);
+  return [
+    {
+      rule: "immutable-field",
+      severity: keepsName ? undefined : "warning",
+      subject: keyOf(object),
+      cause: causeOf(agent, agent.edited[0]),
+      title: `${fields} of ${naming.phrase([old])} cannot change in place`,
+      detail: keepsName
+        ? "Latchkey does not delete and recreate an object under one name. Put the old value back, or give it a new name."
+        : `Latchkey creates ${naming.phrase([object])} and then deletes the old one, so whatever names the old ARN stops working. Update those first.`,
+    },
+  ];
+};

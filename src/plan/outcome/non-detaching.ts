@@ -1,0 +1,132 @@
+import { groupBy } from "../../access/collections.ts";
+import { keyOf, objectKey } from "../../access/entry.ts";
+import { capitalise, code } from "../../access/text.ts";
+import { describe, phrase } from "../../clouds/models.ts";
+import { claimsOf } from "../../manifests/claims.ts";
+import { type Agent, type Blocked, causeOf } from "../rehearsal/agent.ts";
+import { isObjectEntry } from "../rehearsal/intent.ts";
+import type { Answer, Hazard } from "../scene.ts";
+import { blockedEdit, rootCauseOf, unmadeGrants } from "./blocked.ts";
+import { type Leftover, leftoversOf } from "./leftovers.ts";
+import type { Outcome } from "./outcome.ts";
+import { fieldList, nameOf, toolOf } from "./wording.ts";
+
+type Explanation = Pick<Hazard, "rule" | "detail" | "remedy" | "severity"> & { readonly field?: string };
+
+const BLOCKED_RULES = {
+  asked: "retained",
+  refused: "edit-refused",
+  ignored: "edit-ignored",
+  cached: "edit-ignored",
+  loops: "edit-ignored",
+} as const satisfies Record<Blocked["outcome"], Hazard["rule"]>;
+
+/** How to say "none" in a field whose omission says nothing. */
+const EMPTIED: Readonly<Record<string, { readonly value: [] | [Record<string, never>]; readonly text: string }>> = {
+  inline_policy: { value: [{}], text: "inline_policy {}" },
+  inlinePolicy: { value: [{}], text: "inlinePolicy: [{}]" },
+  managed_policy_arns: { value: [], text: "managed_policy_arns = []" },
+};
+
+/** What does the change take out of the code and leave in the cloud? */
+export function whatStays(outcome: Outcome): Answer {
+  const hazards = [...groupBy(leftoversOf(outcome), ({ agent }) => rootCauseOf(agent, outcome))].flatMap(
+    ([agent, leftovers]) => {
+      // An object that stays is named once, for all that its own resource puts on it.
+      const objects = new Set(
+        leftovers.filter(({ entry }) => isObjectEntry(entry)).map(({ entry }) => objectKey(entry)),
+      );
+      const isImplied = ({ entry }: Leftover) =>
+        !isObjectEntry(entry) &&
+        entry.kind !== "attachment" &&
+        entry.kind !== "inline-policy" &&
+        objects.has(objectKey(entry));
+      return leftovers
+        .filter((leftover) => !isImplied(leftover))
+        .map((leftover): Hazard => {
+          const { field, ...explanation } = explain({ ...leftover, agent }, outcome);
+          const rule = leftover.entry.kind === "thumbprint" && !agent.blocked ? "thumbprint-left" : explanation.rule;
+          return {
+            ...explanation,
+            rule,
+            subject: keyOf(leftover.entry),
+            cause: causeOf(agent, field),
+            title: titleOf(leftover),
+          };
+        });
+    },
+  );
+  return { hazards };
+}
+
+function titleOf({ entry, stale }: Leftover): string {
+  const { object, what } = describe(entry);
+  if (stale) return `${capitalise(phrase(entry))} keeps its old value, and the access that the edit takes out`;
+  if (isObjectEntry(entry)) return `${capitalise(object)} stays in the cloud, with its access`;
+  return `${capitalise(what)} stays ${entry.kind === "attachment" ? "attached to" : "on"} ${object}`;
+}
+
+function explain(leftover: Leftover, outcome: Outcome): Explanation {
+  const { agent, claim } = leftover;
+  const [tool, name] = [toolOf(agent), nameOf(agent)];
+  if (agent.rootDeleted && !agent.managed) {
+    return {
+      rule: "retained",
+      detail:
+        "Deleting a Terraform root destroys nothing. Remove its resources and apply that first, then delete the folder.",
+    };
+  }
+  if (agent.step === "forget" || (agent.managed && !agent.blocked)) {
+    const setting = agent.retainedBy ?? "its lifecycle";
+    return {
+      rule: "retained",
+      detail: `Because of ${setting}, ${tool} lets go of ${name} and revokes nothing. If the access should end, remove that setting and apply first.`,
+    };
+  }
+  if (agent.blocked && agent.step !== "leak") {
+    return { rule: BLOCKED_RULES[agent.blocked.outcome], ...blockedEdit(agent, agent.blocked, outcome) };
+  }
+  if (agent.step === "leak") return leak(agent, outcome);
+  if (agent.step !== "update") {
+    return {
+      rule: "deletion-keeps",
+      detail: `Destroying ${name} changes nothing in the cloud. Take the access out of it and apply that first, then delete it.`,
+    };
+  }
+  if (agent.enforced.some(({ field, unset }) => field === claim.field && !unset)) {
+    return {
+      rule: "edit-ignored",
+      field: claim.field,
+      severity: claimsOf(agent.party.resource).assumesVersion ? "warning" : undefined,
+      detail: `This provider version always keeps a project's default entries, so taking one out of ${code(claim.field)} does nothing. Put it back, or own the role with a bucket IAM binding.`,
+    };
+  }
+  return omission(agent, claim.field);
+}
+
+function leak(agent: Agent, outcome: Outcome): Explanation {
+  const { edited, party } = agent;
+  const made = unmadeGrants(agent, outcome, "made");
+  const isCrossplane = party.project.tool === "crossplane";
+  const does = `${toolOf(agent)} ${made ? `adds ${made}` : "moves on"} and forgets what ${nameOf(agent)} made before${edited.length > 0 ? ` the edit of ${fieldList(edited)}` : " in another account or region"}.`;
+  return {
+    rule: "edit-leaks",
+    field: edited[0],
+    detail: `${does} ${isCrossplane ? "Rename this object so that the old one is deleted." : "Give the resource a new name so that the old one is destroyed."}`,
+    remedy: isCrossplane ? { edit: "rename-object" } : undefined,
+  };
+}
+
+function omission(agent: Agent, field: string): Explanation {
+  const emptied = Object.hasOwn(EMPTIED, field) ? EMPTIED[field] : undefined;
+  const isEmptyList = agent.party.resource.fields[field] !== undefined;
+  const why = isEmptyList
+    ? `The provider takes an empty ${code(field)} for an unset one, and stops managing it.`
+    : `Without ${code(field)}, ${toolOf(agent)} stops managing it and the cloud keeps what it has.`;
+  return {
+    rule: "field-unmanaged",
+    field,
+    detail: `${why} ${emptied ? `Write ${code(emptied.text)} to remove everything.` : "Keep the field with what should remain, or remove the access by hand."}`,
+    remedy: emptied && { edit: "set-field", field, value: emptied.value },
+  };
+}

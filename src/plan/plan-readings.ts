@@ -1,0 +1,119 @@
+import { groupBy, unique, uniqueBy } from "../access/collections.ts";
+import { objectKey } from "../access/entry.ts";
+import type { Unchecked } from "../access/finding.ts";
+import { stableJson } from "../access/json.ts";
+import { showSymbols } from "../access/symbol.ts";
+import type { Reading } from "../manifests/reading.ts";
+import { bridgeGaps } from "./change/gaps.ts";
+import { type World, worldsOf } from "./change/worlds.ts";
+import { concealed } from "./conceal.ts";
+import { type Found, findingsOf } from "./findings.ts";
+import { identify } from "./live/identities.ts";
+import { Survey } from "./live/survey.ts";
+import { digestOf, inOrder } from "./operations/order.ts";
+import type { Effect, Plan } from "./plan.ts";
+import { planWorld, type WorldPlan } from "./plan-world.ts";
+import { accountsOf, plannedProjects, refusedModes } from "./projects.ts";
+import { reachOf } from "./rehearsal/neighbours.ts";
+import type { PlanOptions } from "./request.ts";
+import { type Setting, settingOf } from "./setting.ts";
+
+/** Plans a change that has been read. A project whose reading is the same object on both sides did not change. */
+export async function planReadings(
+  base: readonly Reading[],
+  head: readonly Reading[],
+  options: PlanOptions,
+): Promise<Plan> {
+  return (await planWithCauses({ base, head }, new Survey(options.cloud), options)).plan;
+}
+
+/** The plan, and what each of its findings is traced to. */
+export async function planWithCauses(
+  sides: World,
+  survey: Survey,
+  options: PlanOptions,
+): Promise<{ plan: Plan; found: Found[] }> {
+  const shared = new Set(
+    options.everything
+      ? []
+      : sides.base.filter((reading) => sides.head.includes(reading)).map(({ project }) => project.id),
+  );
+  const isPlanned = (id: string) => !shared.has(id) && (options.only?.includes(id) ?? true);
+  const bridged = bridgeGaps(sides);
+
+  const settings: Setting[] = [];
+  const worldPlans: WorldPlan[] = [];
+  const concealments = new Map(
+    [...sides.base, ...sides.head].flatMap(({ secrets }) => secrets.map((secret) => [secret, "(sensitive)"])),
+  );
+  for (const world of worldsOf(bridged, isPlanned)) {
+    let setting = settingOf(world, options);
+    if (setting && !survey.isOffline) {
+      const identified = await identify(setting, survey);
+      if (identified.world !== world) setting = settingOf(identified.world, options);
+      for (const [token, name] of options.discreet ? identified.names : []) concealments.set(name, showSymbols(token));
+    }
+    if (!setting) continue;
+    settings.push(setting);
+    worldPlans.push(await planWorld(setting, survey, options));
+  }
+
+  const all = <K extends keyof WorldPlan>(key: K) =>
+    worldPlans.flatMap((part): WorldPlan[K][number][] => [...part[key]]);
+  const touched = settings.flatMap(({ change }) => [...change.touched]);
+  const found = findingsOf([...refusedModes(touched), ...all("hazards")], options.config);
+  const operations = inOrder(all("operations"));
+  const gaps = options.everything ? allGaps(sides) : bridged.unchecked;
+  const unchecked = uniqueBy(
+    [...gaps.filter(({ project }) => options.only?.includes(project) ?? true), ...all("unchecked")],
+    ({ file, line, reason }) => `${file} ${line} ${reason}`,
+  );
+  const involved = new Set([
+    ...touched.map(({ party }) => party.project.id),
+    ...unchecked.map(({ project }) => project),
+  ]);
+
+  const plan: Plan = {
+    version: 1,
+    digest: digestOf(operations),
+    resources: sides.head
+      .filter(({ project }) => isPlanned(project.id))
+      .reduce((sum, { resources }) => sum + resources.length, 0),
+    projects: plannedProjects(touched, sides),
+    checkedAgainst: unique(
+      touched.filter((agent) => reachOf(agent).some((scope) => survey.isLive(scope))).flatMap(accountsOf),
+    ),
+    findings: found.map(({ finding }) => finding),
+    changes: uniqueBy(all("changes"), stableJson),
+    effects: byPrincipal(all("effects")),
+    operations,
+    unchecked,
+    assumptions: unique([
+      ...all("assumptions"),
+      ...sides.head.filter(({ project }) => involved.has(project.id)).flatMap(({ assumptions }) => assumptions),
+    ]),
+    touches: unique(touched.flatMap(reachOf).map(objectKey)),
+  };
+  return { plan: concealed(plan, concealments), found };
+}
+
+function allGaps({ head }: World): Unchecked[] {
+  return head.flatMap(({ gaps, project }) =>
+    gaps.map(({ file, line, cause, reason }) => ({
+      file,
+      line,
+      cause,
+      reason,
+      side: "head" as const,
+      project: project.id,
+    })),
+  );
+}
+
+function byPrincipal(effects: readonly Effect[]): Effect[] {
+  return [...groupBy(effects, ({ principal }) => principal)].map(([principal, own]) => ({
+    principal,
+    gains: unique(own.flatMap(({ gains }) => gains)),
+    losses: unique(own.flatMap(({ losses }) => losses)),
+  }));
+}

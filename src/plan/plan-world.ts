@@ -1,0 +1,110 @@
+import { uniqueBy } from "../access/collections.ts";
+import { keyOf } from "../access/entry.ts";
+import type { Unchecked } from "../access/finding.ts";
+import type { Operation } from "../access/operation.ts";
+import { hasSymbol } from "../access/symbol.ts";
+import { wantsOf } from "../manifests/claims.ts";
+import { askAll } from "./ask.ts";
+import { assumptionsOf } from "./assumptions.ts";
+import { changesOf } from "./changes.ts";
+import { effectsOf } from "./effects/effects.ts";
+import { type Judged, judge, positionOf } from "./findings.ts";
+import { scopesOf } from "./live/needs.ts";
+import { overlay } from "./live/overlay.ts";
+import { isOpen, type Survey } from "./live/survey.ts";
+import { Naming } from "./naming.ts";
+import { operationsOf } from "./operations/diff.ts";
+import { outcomeOf, type Surroundings } from "./outcome/outcome.ts";
+import { nameOf } from "./outcome/wording.ts";
+import type { Change, Effect } from "./plan.ts";
+import { NEEDS } from "./questions/index.ts";
+import { type Agent, causeOf } from "./rehearsal/agent.ts";
+import type { PlanOptions } from "./request.ts";
+import type { Cause } from "./scene.ts";
+import type { Setting } from "./setting.ts";
+
+/** Who holds a policy, and what those holders are attached to, is known only after a read. */
+const MAX_FOLLOW_UP_READS = 3;
+
+export interface WorldPlan {
+  readonly hazards: readonly Judged[];
+  readonly changes: readonly Change[];
+  readonly effects: readonly Effect[];
+  readonly operations: readonly Operation[];
+  readonly unchecked: readonly Unchecked[];
+  readonly assumptions: readonly string[];
+}
+
+/** Observes, rehearses and questions one world. */
+export async function planWorld(setting: Setting, survey: Survey, options: PlanOptions): Promise<WorldPlan> {
+  const touched = [...setting.change.touched];
+  const naming = new Naming(setting, options.discreet ?? false);
+  const surroundings = (): Surroundings => ({
+    setting,
+    survey,
+    naming,
+    options,
+    before: overlay(setting.rest, survey, setting.change.ledgers),
+  });
+
+  let known = surroundings();
+  let outcome = outcomeOf(setting.change, known);
+  for (let pass = 0; pass <= MAX_FOLLOW_UP_READS && !survey.isOffline; pass += 1) {
+    const { scene } = outcome;
+    if (!(await survey.read([...touched.flatMap(scopesOf), ...NEEDS.flatMap((needs) => needs(scene))]))) break;
+    known = surroundings();
+    outcome = outcomeOf(setting.change, known);
+  }
+
+  const [answer, baseline, { effects, doubts }] = await Promise.all([
+    askAll(outcome),
+    askAll(outcomeOf(setting.baseline, known)),
+    effectsOf(outcome.scene),
+  ]);
+  const standing = new Set(options.everything ? [] : baseline.doubts.map(({ subject }) => subject));
+  const unchecked = [
+    ...uniqueBy([...answer.doubts, ...doubts], ({ subject }) => subject)
+      .filter(({ subject }) => !standing.has(subject))
+      .map(({ cause, reason }) => uncheckedAt(cause, "unknown", reason)),
+    ...touched.flatMap((agent) => unreadFor(agent, survey, options)),
+  ];
+  return {
+    hazards: judge(answer.hazards, baseline.hazards),
+    changes: changesOf(outcome),
+    effects,
+    operations: operationsOf(outcome, {
+      isOffline: survey.isOffline,
+      declaredElsewhere: new Set(options.declaredElsewhere?.map(keyOf)),
+      blindSpots: setting.world.head.flatMap(({ gaps }) =>
+        gaps.filter(({ hides, cause }) => hides && cause === "unreadable"),
+      ),
+    }),
+    unchecked,
+    assumptions: [...assumptionsOf(touched, outcome.scene.actors, survey), ...answer.assumptions],
+  };
+}
+
+function uncheckedAt(cause: Cause, why: Unchecked["cause"], reason: string): Unchecked {
+  return { ...positionOf(cause), side: cause.side, project: cause.project, cause: why, reason };
+}
+
+function unreadFor(agent: Agent, survey: Survey, { everything }: PlanOptions): Unchecked[] {
+  if (survey.isOffline) return [];
+  const unread = scopesOf(agent).flatMap((scope) => survey.whyUnread(scope) ?? []);
+  // A search for drift has no change to fall back on, so what it could not compare is all unchecked.
+  const failure = unread.find(({ cause }) => everything || cause === "denied" || cause === "failed");
+  if (failure)
+    return [
+      uncheckedAt(causeOf(agent), "unreadable", `The cloud could not be read for ${nameOf(agent)}: ${failure.reason}`),
+    ];
+  const isUnknown = everything && wantsOf(agent.intended).some((entry) => isOpen(entry) || hasSymbol(entry.value));
+  return isUnknown
+    ? [
+        uncheckedAt(
+          causeOf(agent),
+          "unknown",
+          `${nameOf(agent)} has unknown values, which cannot be compared with the cloud.`,
+        ),
+      ]
+    : [];
+}

@@ -1,0 +1,71 @@
+import { groupBy } from "../../access/collections.ts";
+import { stableJson } from "../../access/json.ts";
+import { symbolsIn } from "../../access/symbol.ts";
+import { claimsOf } from "../../manifests/claims.ts";
+import type { Use } from "../../manifests/resource.ts";
+import { isUnder } from "../change/addresses.ts";
+import type { Pair } from "../change/pairs.ts";
+import { type Agent, agentOf } from "./agent.ts";
+
+/** The agents of a change, with the replacements that Terraform spreads from one resource to those that use it. */
+export function castOf(pairs: readonly Pair[]): Agent[] {
+  let agents = pairs.map(agentOf);
+  for (;;) {
+    const moving = groupBy(
+      agents.filter(({ step, head }) => head?.project.tool === "terraform" && step !== "keep"),
+      ({ party }) => `${party.project.id} ${party.resource.block}`,
+    );
+    const byAddress = new Map(
+      [...moving.values()].flat().map((agent) => [`${agent.party.project.id} ${agent.party.resource.address}`, agent]),
+    );
+    const used = (agent: Agent, { address }: Pick<Use, "address">): Agent[] => {
+      const key = `${agent.party.project.id} ${address}`;
+      const instance = byAddress.get(key);
+      return instance ? [instance] : (moving.get(key) ?? []);
+    };
+    const next = agents.map((agent): Agent => (isForced(agent, used) ? { ...agent, step: "replace" } : agent));
+    if (next.every((agent, index) => agent === agents[index])) return agents;
+    agents = next;
+  }
+}
+
+function isForced(agent: Agent, used: (agent: Agent, use: Pick<Use, "address">) => Agent[]): boolean {
+  const { step, managed, party } = agent;
+  if (managed || party.project.tool !== "terraform" || (step !== "keep" && step !== "update")) return false;
+  const { uses, lifecycle } = party.resource;
+  const { edits } = claimsOf(party.resource).row;
+  const ignored = lifecycle.ignores?.fields ?? [];
+  const forcing = uses.filter(
+    ({ field }) => edits[field] === "replaced" && ignored !== "all" && !ignored.includes(field),
+  );
+  return (
+    forcing.some((use) => used(agent, use).some((other) => isUnknownUntilApply(other, use.attribute))) ||
+    (lifecycle.replaceTriggers ?? []).some((trigger) =>
+      used(agent, trigger).some((other) => triggers(other, trigger.attribute)),
+    )
+  );
+}
+
+const isMade = ({ step, party }: Agent) =>
+  step === "replace" || (step === "create" && !party.resource.lifecycle.importId);
+
+/** A plan knows what the manifest sets. An id or ARN is unknown until the object is made, even if it comes out the same. */
+function isUnknownUntilApply(agent: Agent, attribute: string): boolean {
+  const value = agent.party.resource.fields[attribute];
+  return isMade(agent) && (value === undefined || symbolsIn(value).some(({ kind }) => kind === "generated"));
+}
+
+function triggers(agent: Agent, attribute: string): boolean {
+  const read = (side: Agent["base"]) =>
+    stableJson(attribute ? side?.resource.fields[attribute] : side?.resource.fields);
+  return (attribute ? isUnknownUntilApply(agent, attribute) : isMade(agent)) || read(agent.base) !== read(agent.head);
+}
+
+/** Whether Terraform finishes with `other` before it starts on `agent`. */
+export function waitsFor(agent: Agent, other: Agent): boolean {
+  const { project, resource } = agent.party;
+  if (project.tool !== "terraform" || project.id !== other.party.project.id || !other.head) return false;
+  // Dependencies are between blocks, whichever instance an expression picks.
+  const { address, block } = other.party.resource;
+  return resource.uses.some((use) => isUnder(address, use.address) || isUnder(use.address, block));
+}

@@ -1,0 +1,55 @@
+import { type Entry, keyOf, mayCoincide, type Slot, sameValue } from "../../access/entry.ts";
+import { KINDS } from "../../access/kinds.ts";
+import type { State } from "../../access/state.ts";
+import { hasSymbol } from "../../access/symbol.ts";
+import type { Agent, Held } from "./agent.ts";
+
+/** A write that an agent plans from the state at the start of a round. */
+export interface Intent {
+  readonly action: "put" | "remove";
+  readonly entry: Entry;
+  readonly agent: Agent;
+  readonly field: string;
+  /** A removal that follows the agent's own grants. */
+  readonly late?: boolean;
+}
+
+export const isObjectEntry = ({ kind }: Slot) => KINDS[kind].nature === "object";
+export const isSymbolic = ({ on, item }: Slot) => hasSymbol(on) || hasSymbol(item);
+
+/** An object is there or not: what it was created with cannot be written later. */
+export function missingOf(claim: Held, state: State): Entry[] {
+  return claim.wants.filter((entry) => {
+    const held = state.get(entry);
+    return claim.anyValue || isObjectEntry(entry) ? held === undefined : !sameValue(held, entry);
+  });
+}
+
+/** What the claim owns and does not want. `unsure` ones may be wanted after all, under a name that is a symbol. */
+export function straysOf(claim: Held, state: State): { strays: Entry[]; unsure: Entry[] } {
+  const held = (claim.owns ?? []).flatMap((scope) => state.within(scope));
+  if (held.length === 0) return { strays: [], unsure: [] };
+  const kept = [...claim.wants, ...(claim.spares ?? [])];
+  const keys = new Set(kept.map(keyOf));
+  const symbolic = kept.filter(isSymbolic);
+  const isUnsure = (entry: Entry) => (isSymbolic(entry) ? kept : symbolic).some((slot) => mayCoincide(slot, entry));
+  const others = held.filter((entry) => !keys.has(keyOf(entry)));
+  return { strays: others.filter((entry) => !isUnsure(entry)), unsure: others.filter(isUnsure) };
+}
+
+export function present(slots: readonly Slot[], state: State): Entry[] {
+  return slots.flatMap((slot) => state.get(slot) ?? []);
+}
+
+export function without<T extends Slot>(slots: readonly T[], others: readonly Slot[] = []): T[] {
+  const keys = new Set(others.map(keyOf));
+  return slots.filter((slot) => !keys.has(keyOf(slot)));
+}
+
+export function puts(agent: Agent, { field }: Held, entries: readonly Entry[]): Intent[] {
+  return entries.map((entry) => ({ action: "put", entry, agent, field }));
+}
+
+export function removals(agent: Agent, { field }: Held, entries: readonly Entry[], late = false): Intent[] {
+  return entries.map((entry) => ({ action: "remove", entry, agent, field, late }));
+}

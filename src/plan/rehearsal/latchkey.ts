@@ -1,0 +1,47 @@
+import type { State } from "../../access/state.ts";
+import { isDefault } from "../../clouds/models.ts";
+import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import { retentionOf } from "../change/pairs.ts";
+import type { Agent, Held } from "./agent.ts";
+import { type Intent, isObjectEntry, missingOf, present, puts, removals, straysOf, without } from "./intent.ts";
+import type { Ledger } from "./ledger.ts";
+
+/** What Latchkey would write to bring a resource to head, whatever its own tool would do. */
+export function latchkeysFirstIntents(agent: Agent, state: State, head: Ledger): Intent[] {
+  const claims = agent.step === "create" ? agent.intended.filter(({ unset }) => !unset) : comparedClaims(agent);
+  return [...dropped(agent, state, head), ...converge(agent, claims, state)];
+}
+
+export function latchkeysIntents(agent: Agent, state: State): Intent[] {
+  return converge(agent, comparedClaims(agent), state);
+}
+
+/** Latchkey reads back what a tool only writes, such as a predefined ACL, but not what the author says to ignore. */
+function comparedClaims({ intended, party }: Agent): Held[] {
+  const { claims } = claimsOf(party.resource);
+  return intended.filter((claim) => !claim.unset && (!claim.writeOnly || claims.includes(claim)));
+}
+
+function converge(agent: Agent, claims: readonly Held[], state: State): Intent[] {
+  return claims.flatMap((claim) => [
+    ...puts(agent, claim, missingOf(claim, state)),
+    ...removals(agent, claim, straysOf(claim, state).strays, true),
+  ]);
+}
+
+function dropped(agent: Agent, state: State, head: Ledger): Intent[] {
+  const { base, step, edited, intended } = agent;
+  const isRetained = agent.retainedBy ?? (edited.length > 0 && base && retentionOf(base.resource));
+  if (isRetained || (step === "forget" && agent.head)) return [];
+  return agent.remembered.flatMap((claim) => {
+    const unwanted = present(without(claim.wants, wantsOf(intended)), state).filter((entry) => !head.names(entry));
+    // What the cloud gave an object by itself goes only when a list that goes on leaves it out.
+    const goesOn = intended.some(({ field }) => field === claim.field);
+    return removals(
+      agent,
+      claim,
+      unwanted.filter((entry) => goesOn || isObjectEntry(entry) || !isDefault(entry)),
+      true,
+    );
+  });
+}

@@ -1,0 +1,48 @@
+import type { State } from "../access/state.ts";
+import { pairsOf } from "./change/pairs.ts";
+import type { World } from "./change/worlds.ts";
+import { type Agent, agentOf, isTouched } from "./rehearsal/agent.ts";
+import { baseAtRest } from "./rehearsal/at-rest.ts";
+import { castOf } from "./rehearsal/cast.ts";
+import { type Ledgers, ledgersOf } from "./rehearsal/ledger.ts";
+import { neighboursOf } from "./rehearsal/neighbours.ts";
+import type { PlanOptions } from "./request.ts";
+
+/** Who takes part in a rehearsal. */
+export interface Company {
+  /** The agents that are rehearsed. */
+  readonly agents: readonly Agent[];
+  readonly touched: ReadonlySet<Agent>;
+  /** What the whole world declares. */
+  readonly ledgers: Ledgers;
+}
+
+/** A world in which the change touches access, ready to be rehearsed. */
+export interface Setting {
+  readonly world: World;
+  readonly change: Company;
+  /** The same resources with head set back to base. */
+  readonly baseline: Company;
+  readonly rest: State;
+}
+
+export function settingOf(world: World, { everything, only }: PlanOptions): Setting | undefined {
+  const cast = castOf(pairsOf(world));
+  const isPlanned = ({ party }: Agent) => only?.includes(party.project.id) ?? true;
+  const touched = new Set(cast.filter((agent) => isPlanned(agent) && (everything || isTouched(agent))));
+  if (touched.size === 0) return undefined;
+  const agents = neighboursOf(cast, touched);
+  const ledgers = ledgersOf(cast);
+
+  const unchanged = new Map(
+    cast.flatMap((agent) => (agent.base ? [[agent, agentOf({ base: agent.base, head: agent.base })] as const] : [])),
+  );
+  const counterparts = (among: Iterable<Agent>) => [...among].flatMap((agent) => unchanged.get(agent) ?? []);
+  const { head } = ledgersOf([...unchanged.values()]);
+  return {
+    world,
+    change: { agents, touched, ledgers },
+    baseline: { agents: counterparts(agents), touched: new Set(counterparts(touched)), ledgers: { base: head, head } },
+    rest: baseAtRest(cast, ledgers),
+  };
+}
