@@ -8,14 +8,27 @@ import { groupsIn, mentionsAccess } from "./kinds.ts";
 /** What a file's text shows without parsing it. */
 export interface Scan {
   readonly groups: ReadonlySet<string>;
+  /** The API groups of the composites that its Compositions serve. */
+  readonly serves: readonly string[];
   /** Names Crossplane or another cloud controller. */
   readonly controllers: boolean;
   readonly access: boolean;
   readonly templated: boolean;
+  /** Gives Flux values for placeholders. */
+  readonly substitutes: boolean;
 }
 
-const CONTROLLERS = /(?:crossplane|upbound)\.io|services\.k8s\.aws|cnrm\.cloud\.google\.com/;
-const UNREADABLE: Scan = { groups: new Set(), controllers: true, access: true, templated: false };
+const CONTROLLERS =
+  /(?:crossplane|upbound)\.io|\bio[./]upbound|forProvider|services\.k8s\.aws|cnrm\.cloud\.google\.com/;
+const TYPE_REF = /compositeTypeRef(?=(.{0,400}))/gs;
+const UNREADABLE: Scan = {
+  groups: new Set(),
+  serves: [],
+  controllers: true,
+  access: true,
+  templated: false,
+  substitutes: false,
+};
 
 // Keyed by blob hash, so base, head and later pull requests share the work.
 const scans = new LRUCache<string, Scan>({ max: 100_000 });
@@ -44,9 +57,13 @@ export async function scanOf(snapshot: Snapshot, path: string): Promise<Scan> {
   const scan = {
     // A slice of a string keeps the whole string alive; a clone does not.
     groups: structuredClone(groupsIn(text)),
+    serves: structuredClone(
+      [...text.matchAll(TYPE_REF)].flatMap(([, written = ""]) => [...groupsIn(written)].slice(0, 1)),
+    ),
     controllers,
     access: controllers && mentionsAccess(text),
     templated: /\{\{|\{%/.test(text),
+    substitutes: text.includes("postBuild"),
   };
   scans.set(hash, scan);
   return scan;

@@ -1,12 +1,12 @@
 import type { UserError } from "../../access/errors.ts";
 import type { Position, UncheckedCause } from "../../access/finding.ts";
-import { hashOf } from "../../access/json.ts";
+import { hashOf, type JsonObject } from "../../access/json.ts";
 import { code } from "../../access/text.ts";
 import { YamlError } from "../../source/yaml.ts";
 import type { Gap } from "../reading.ts";
 import { embedsAccess, isAccess } from "./kinds.ts";
 import { addressOf, describe, groupKindOf, groupOf, type KubeObject } from "./objects.ts";
-import { without } from "./tree.ts";
+import { listAt, without } from "./tree.ts";
 
 /** A gap that shows whenever the object changes. `topic` tells it from the object's other gaps. */
 export function objectGap(
@@ -35,7 +35,18 @@ export function unsupportedGap(object: KubeObject): Gap | undefined {
     return objectGap(object, "type", "unsupported", reason);
   }
   if (ONLY_DESCRIBES.test(groupOf(value)) || ONLY_DESCRIBES.test(groupKindOf(value))) return undefined;
-  if (!embedsAccess(without(value, "metadata", "status"))) return undefined;
-  const reason = `${describe(object)} has manifests of access inside it, which are not read. Review them by hand.`;
+  if (!embedsAccess(without(value, "metadata", "status")) && !patchesAccess(value)) return undefined;
+  const reason = `${describe(object)} holds manifests or patches of access, which are not read. Review them by hand.`;
   return objectGap(object, "embedded", "unsupported", reason);
+}
+
+/** Flux and Argo CD can patch what they apply. */
+function patchesAccess({ spec }: JsonObject): boolean {
+  const patches = [...listAt(spec, "patches"), ...listAt(spec, "source", "kustomize", "patches")];
+  return patches
+    .map((patch) => JSON.stringify(patch))
+    .some(
+      (text) =>
+        text.includes("forProvider") && /Role|Policy|User|Group|Permission|Bucket|Key|IAM|OpenID|Lake/.test(text),
+    );
 }

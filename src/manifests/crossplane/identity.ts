@@ -2,7 +2,7 @@ import { symbol } from "../../access/symbol.ts";
 import { formatArn } from "../../clouds/arn.ts";
 import type { Placed } from "./catalog.ts";
 import { managedType } from "./kinds.ts";
-import { addressOf, annotationOf, EXTERNAL_NAME, type KubeObject, kindOf, nameOf } from "./objects.ts";
+import { addressOf, annotationOf, EXTERNAL_NAME, type KubeObject, kindOf, lastName, nameOf } from "./objects.ts";
 import { textWithSymbols } from "./placeholders.ts";
 import { connectionOf, type Surroundings } from "./providers.ts";
 import { textAt } from "./tree.ts";
@@ -11,15 +11,11 @@ const CLOUD_MAKES_ID = /^(kms\.aws\..*\/Key|.*\/OpenIDConnectProvider)$/;
 
 /** The name as written, placeholders and all. */
 export function writtenExternalName(object: KubeObject): string {
-  const { value, composed } = object;
+  const { value } = object;
   const annotated = annotationOf(value, EXTERNAL_NAME);
   if (annotated) return annotated;
   const address = addressOf(object);
-  const generated = symbol(
-    composed ? address.slice(address.lastIndexOf("#") + 1) : nameOf(value),
-    address,
-    "generated",
-  );
+  const generated = symbol(lastName(address), address, "generated");
   if (CLOUD_MAKES_ID.test(managedType(value)?.type ?? "")) return generated;
   return nameOf(value) || (textAt(value, "metadata", "generateName") ?? "") + generated;
 }

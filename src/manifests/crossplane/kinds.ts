@@ -54,8 +54,8 @@ const KIND = /kind\\?["']?\s{0,9}[:=]\s{0,9}\\?["']?(\w{1,63})/g;
 const TERRAFORM_ACCESS = /resource\s{1,9}\\?"(aws_iam_|aws_lakeformation_|aws_s3_bucket_policy|google_\w{1,80}_iam_)/;
 const ACCESS_GROUP =
   /\b(iam|identity|lakeformation)\.(aws|gcp|services|cnrm)\.(m\.)?(upbound\.io|crossplane\.io|k8s\.aws|cloud\.google)/;
-/** How KCL imports a provider's IAM models. */
-const ACCESS_IMPORT = /\b(aws|gcp)m?\.(iam|lakeformation)\.v\d/;
+/** How a function in KCL, Python or Go imports a provider's models. */
+const ACCESS_IMPORT = /\bupbound[./](m[./])?(aws|gcp)m?[./](iam|lakeformation)\b/;
 
 /** The API groups that a text gives an `apiVersion` of. It need not be valid YAML. */
 export function groupsIn(text: string): Set<string> {

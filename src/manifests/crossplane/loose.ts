@@ -11,7 +11,7 @@ import { documentsOf, type Scan } from "./files.ts";
 import { foldersAround } from "./folders.ts";
 import { lineOfFault } from "./gaps.ts";
 import { addressOf, type KubeObject, objectsIn } from "./objects.ts";
-import { couldBeManifest, definedGroups, type Survey } from "./survey.ts";
+import { couldBeManifest, type Survey } from "./survey.ts";
 import { chartsOf, isTemplateFile, templateGap } from "./templates.ts";
 
 interface LooseFile {
@@ -102,7 +102,7 @@ function brokenLinks({ snapshot }: Survey, config: RepositoryConfig): LooseFile[
 }
 
 function hiddenBy(file: string, scan: Scan, survey: Survey): Pick<FileGap, "hides" | "definesGroups"> {
-  return survey.composes(scan) ? { hides: "all", definesGroups: definedGroups(scan) } : { hides: { files: [file] } };
+  return survey.composes(scan) ? { hides: "all", definesGroups: scan.serves } : { hides: { files: [file] } };
 }
 
 /** A cluster holds one object per address, so files that declare the same one part where their paths do. */

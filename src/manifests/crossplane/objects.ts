@@ -23,6 +23,14 @@ export function groupOf(value: Json | undefined): string {
   return version === undefined ? "" : group;
 }
 
+const PROVIDED_GROUP =
+  /(^|\.)((aws|gcp|azure)(\.m|\.jet)?\.(upbound|crossplane)|(apiextensions|pkg|fn|kubernetes|helm)(\.m)?\.crossplane)\.io$/;
+
+/** A group that an XRD could define: not one of Kubernetes, Crossplane or a cloud provider. */
+export function isCustomGroup(group: string): boolean {
+  return group.includes(".") && !group.endsWith(".k8s.io") && !PROVIDED_GROUP.test(group);
+}
+
 export function kindOf(value: Json | undefined): string {
   return textAt(value, "kind") ?? "";
 }
@@ -46,7 +54,7 @@ export function annotationOf(value: Json | undefined, name: string): string | un
 /** The cluster drops the namespace that kustomize or an author gives a cluster-scoped Crossplane object. */
 export function namespaceOf(value: JsonObject): string | undefined {
   const [group, written] = [groupOf(value), textAt(value, "metadata", "namespace")];
-  if (!/(^|\.)(upbound|crossplane)\.io$/.test(group)) return written;
+  if (!PROVIDED_GROUP.test(group)) return written;
   return group.includes(".m.") && !kindOf(value).startsWith("Cluster") ? (written ?? "default") : undefined;
 }
 
@@ -56,9 +64,14 @@ export function addressOf({ value, composed }: KubeObject): string {
   return [groupKindOf(value), namespaceOf(value), name].filter((part) => part !== undefined).join("/");
 }
 
+/** An object's own name, or its name in its Composition. */
+export function lastName(address: string): string {
+  return address.slice(address.lastIndexOf(address.includes("#") ? "#" : "/") + 1);
+}
+
 /** How messages name an object. */
 export function describe({ value, composed }: KubeObject): string {
-  const name = composed ? composed.address.slice(composed.address.lastIndexOf("#") + 1) : nameOf(value);
+  const name = composed ? lastName(composed.address) : nameOf(value);
   return code(`${kindOf(value)}/${name}`);
 }
 

@@ -27,7 +27,7 @@ export function withSymbols(value: Json, object: KubeObject, place: string, foun
     if (text === "$${") return "${";
     found?.(text);
     const label = text.replace(/^[$({<\s]+/, "").replace(/[)}>]{1,2}$/, "");
-    if (!label.startsWith("Rand.")) return symbol(label.trim());
+    if (!label.startsWith("Rand.")) return symbol(label.trim().replace(/:?=|:-/, " or "));
     return symbol(label, [object.span.file, addressOf(object), where, offset], "generated");
   };
   const inText = (text: string, where: string) =>

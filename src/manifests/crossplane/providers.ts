@@ -1,6 +1,6 @@
 import { unique } from "../../access/collections.ts";
 import type { JsonObject } from "../../access/json.ts";
-import { hasSymbol, symbol } from "../../access/symbol.ts";
+import { hasSymbol, symbol, symbolsIn } from "../../access/symbol.ts";
 import { parseArn } from "../../clouds/arn.ts";
 import { partitionOf, UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../clouds/places.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
@@ -40,7 +40,11 @@ export function connectionOf({ object, project }: Placed, { catalog, config }: S
     if (fitsCloud) return mapped;
     if (!fits) return ofProject ?? shared;
     if (declared && !hasSymbol(declared)) return declared;
-    return ofProject ?? declared ?? (name === "default" ? shared : symbol(`${noun} of ${name}`));
+    return (
+      ofProject ??
+      declared ??
+      (name === "default" ? shared : symbol(`${noun} of ${symbolsIn(name)[0]?.label ?? name}`, name))
+    );
   };
   const isAws = managedType(value)?.cloud === "aws";
   const region = filled(textAt(value, "spec", "forProvider", "region"), object) ?? project.region ?? UNKNOWN_REGION;

@@ -3,6 +3,7 @@ import type { RepositoryConfig } from "../../config/repository.ts";
 import type { ManifestReader, Reading } from "../reading.ts";
 import type { Bundle } from "./bundle.ts";
 import { Catalog, type Member } from "./catalog.ts";
+import { substitutionGaps, variablesIn } from "./flux.ts";
 import { looseBundles } from "./loose.ts";
 import { membersOf } from "./members.ts";
 import { groupOf } from "./objects.ts";
@@ -15,8 +16,13 @@ export const readCrossplane: ManifestReader = async (snapshot, options) => {
   const files = await survey(snapshot, config);
   const members = await withComposed(membersOf(await bundlesOf(files, config), files, options), config);
   const surroundings = { catalog: new Catalog(members), config };
-  return members
-    .map((member) => readingOf(member, surroundings))
+  const read = members.map((member) => ({ member, reading: readingOf(member, surroundings) }));
+  const variables = variablesIn(read.flatMap(({ reading }) => reading.resources));
+  return read
+    .map(({ member, reading }) => ({
+      ...reading,
+      gaps: [...reading.gaps, ...substitutionGaps(member.objects, variables)],
+    }))
     .filter(({ resources, gaps }) => resources.length + gaps.length > 0);
 };
 

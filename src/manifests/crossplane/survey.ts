@@ -6,7 +6,10 @@ import { type Scan, scanOf } from "./files.ts";
 import { isAccess } from "./kinds.ts";
 import { groupKindOf, groupOf, type KubeObject } from "./objects.ts";
 
-const MANIFEST = /\.(ya?ml|json|jsonnet|libsonnet|(ya?ml|json)\.(j2|tmpl|gotmpl|tpl|template)|gotmpl|tpl)$/i;
+const MANIFEST = /\.(ya?ml|json)$/i;
+/** Templates and programs that print manifests. General languages count only where composition functions live. */
+const GENERATOR =
+  /\.((ya?ml|json)\.(j2|tmpl|template)|gotmpl|tpl|jsonnet|libsonnet|k|cue|pkl)$|(^|\/)functions\/.*\.(py|go)$/;
 /** Never sent to a cluster, so not worth a read. */
 const NEVER_MANIFESTS = [
   /(^|\/)(\.github|\.circleci|\.vscode|\.terraform|node_modules)\//,
@@ -37,8 +40,12 @@ export interface Survey {
   declaresAccess(object: KubeObject): boolean;
 }
 
+export function isGenerator(path: string): boolean {
+  return GENERATOR.test(path);
+}
+
 export function couldBeManifest(path: string): boolean {
-  return MANIFEST.test(path) && !NEVER_MANIFESTS.some((pattern) => pattern.test(path));
+  return (MANIFEST.test(path) || isGenerator(path)) && !NEVER_MANIFESTS.some((pattern) => pattern.test(path));
 }
 
 export async function survey(snapshot: Snapshot, config: RepositoryConfig): Promise<Survey> {
@@ -46,7 +53,8 @@ export async function survey(snapshot: Snapshot, config: RepositoryConfig): Prom
   const limit = pLimit(READS_AT_ONCE);
   const scan = (path: string) => limit(() => scanOf(snapshot, path));
   const scans = await Promise.all(paths.map(scan));
-  const compositeGroups = new Set(scans.flatMap(definedGroups));
+  const compositeGroups = new Set(scans.flatMap(({ serves }) => serves));
+  const usesControllers = scans.some(({ controllers }) => controllers);
   const composes = ({ groups }: Scan) =>
     groups.has(COMPOSITION_GROUP) || [...groups].some((group) => compositeGroups.has(group));
   return {
@@ -54,20 +62,11 @@ export async function survey(snapshot: Snapshot, config: RepositoryConfig): Prom
     paths,
     kustomizations: [...snapshot.files.keys()].filter((path) => KUSTOMIZATION.test(path)).sort(),
     limit,
-    usesControllers: scans.some(({ controllers }) => controllers),
+    usesControllers,
     scan,
-    matters: (found) => found.controllers || composes(found),
+    matters: (found) => found.controllers || composes(found) || (usesControllers && found.substitutes),
     composes,
     declaresAccess: ({ value }) =>
       isAccess(value) || groupKindOf(value) === COMPOSITION || compositeGroups.has(groupOf(value)),
   };
-}
-
-export function isCustomGroup(group: string): boolean {
-  return group.includes(".") && !/(^|\.)(k8s\.io|crossplane\.io|(aws|gcp|azure)(\.m)?\.upbound\.io)$/.test(group);
-}
-
-/** The API groups that a file's Compositions may serve. */
-export function definedGroups({ groups }: Scan): string[] {
-  return groups.has(COMPOSITION_GROUP) ? [...groups].filter(isCustomGroup) : [];
 }

@@ -6,6 +6,7 @@ import type { Snapshot } from "../../source/snapshot.ts";
 import type { Gap } from "../reading.ts";
 import type { Scan } from "./files.ts";
 import { foldersAround } from "./folders.ts";
+import { isGenerator } from "./survey.ts";
 
 /** By the folder of each Helm chart, a fingerprint of what feeds its templates: values, helpers and data files. */
 export function chartsOf(snapshot: Snapshot): Map<string, string> {
@@ -31,14 +32,14 @@ function chartAround(path: string, charts: ReadonlyMap<string, string>): string 
 
 /** A file in a chart's `templates` with no template action in it is applied as it stands. */
 export function isTemplateFile(path: string, scan: Scan, charts: ReadonlyMap<string, string>): boolean {
-  return !/\.(ya?ml|json)$/i.test(path) || (scan.templated && chartAround(path, charts) !== undefined);
+  return isGenerator(path) || (scan.templated && chartAround(path, charts) !== undefined);
 }
 
 export function templateGap(path: string, snapshot: Snapshot, charts: ReadonlyMap<string, string>): Gap {
   const [file, chart] = [snapshot.realPath(path), chartAround(path, charts)];
   const [what, how] = chart
     ? ["a Helm template", `the output of ${code("helm template")}`]
-    : ["a template", "its output"];
+    : ["a template or program", "its output"];
   return {
     id: `file ${file}`,
     fingerprint: hashOf([snapshot.files.get(path), chart && charts.get(chart)]),

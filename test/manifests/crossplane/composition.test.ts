@@ -108,6 +108,19 @@ describe("Compositions", () => {
     expect(fields("example.com/App/team/web#attach").role).toBe("team-web-viewer");
   });
 
+  it.each(["example.crossplane.io", "aws.platform.upbound.io"])(
+    "keep claims of %s apart by namespace",
+    async (group) => {
+      const claims = ["a", "b"].map((namespace) => ({ ...composite({}, "App"), metadata: { name: "web", namespace } }));
+      const text = yaml(xrd(), composition({ resources: [ATTACH] }), ...claims).replaceAll("example.com", group);
+      const { resources } = await read({ "c.yaml": text });
+      expect(resources.map(({ address }) => address)).toEqual([
+        `${group}/App/a/web#attach`,
+        `${group}/App/b/web#attach`,
+      ]);
+    },
+  );
+
   it("match a controller within each composite, whose unnamed roles differ", async () => {
     const resources = [
       entry("role", "Role", {}),
@@ -199,6 +212,25 @@ describe("Compositions", () => {
       "example.com/XOuter/*XOuter#inner#attach",
       "example.com/XOuter/*XOuter#attach",
     ]);
+  });
+
+  it("take a nested composite's status from its own Composition", async () => {
+    const transforms = [
+      { type: "string", string: { type: "Regexp", regexp: { match: "iam::(\\d+):role/(.*)", group: 2 } } },
+    ];
+    const up = (fromFieldPath, more = {}) => ({
+      type: "ToCompositeFieldPath",
+      fromFieldPath,
+      toFieldPath: "status.role",
+      ...more,
+    });
+    const inner = composition({ resources: [entry("role", "Role", {}, up("status.atProvider.arn", { transforms }))] });
+    const resources = [
+      { name: "inner", base: { apiVersion: API, kind: "XApp" }, patches: [up("status.role")] },
+      entry("attach", "RolePolicyAttachment", {}, copy("status.role", "role")),
+    ];
+    const { find } = await read({ "c.yaml": [inner, composition({ resources }, { kind: "XOuter" })] });
+    expect(find("#attach").fields.role).toBe(find("#inner#role").fields.externalName);
   });
 
   it("stop at a Composition that nests itself", async () => {

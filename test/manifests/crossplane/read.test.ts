@@ -112,6 +112,7 @@ describe("what cannot be read", () => {
     [1, object("sqs.aws.upbound.io/v1beta1", "Queue", "x", { policy: '{"Statement": []}' })],
     [1, object("kubernetes.crossplane.io/v1alpha2", "Object", "x", { manifest: role("r") })],
     [1, object("tf.upbound.io/v1beta1", "Workspace", "x", { module: 'resource "aws_iam_role" "r" {}' })],
+    [1, { kind: "Kustomization", spec: { patches: [{ target: { kind: "Role" }, patch: "path: /spec/forProvider" }] } }],
     [1, { apiVersion: UPJET, kind: "Role", spec: {} }],
     [1, { ...role("r"), spec: { forProvider: "text" } }],
     [0, object("sqs.aws.upbound.io/v1beta1", "Queue", "x")],
@@ -120,6 +121,32 @@ describe("what cannot be read", () => {
   ])("has %i gaps for %j", async (count, document) => {
     const { gaps, resources } = await read({ "a.yaml": document });
     expect([gaps.length, resources.length]).toEqual([count, 0]);
+  });
+
+  it("reports a program or template that prints access, and no other", async () => {
+    const { gaps } = await read({
+      "functions/app/main.k": "import models.io.upbound.aws.iam.v1beta1 as iam",
+      "functions/net/main.k": "import models.io.upbound.aws.ec2.v1beta1 as ec2",
+      "r.yaml": `apiVersion: ${UPJET}\nkind: Role\nmetadata:\n  name: {{ name }}\n`,
+    });
+    expect(gaps.map(({ file, cause }) => `${file} ${cause}`)).toEqual([
+      "functions/app/main.k unsupported",
+      "r.yaml unsupported",
+    ]);
+  });
+
+  it("follows the values that Flux gives to placeholders in access, and no others", async () => {
+    const fingerprint = async (substitute) => {
+      const flux = {
+        apiVersion: "kustomize.toolkit.fluxcd.io/v1",
+        kind: "Kustomization",
+        spec: { postBuild: { substitute } },
+      };
+      const { gaps } = await read({ "r.yaml": role("r", { path: "${TEAM:=a}" }), "flux.yaml": flux });
+      return gaps.find(({ file }) => file === "flux.yaml").fingerprint;
+    };
+    expect(await fingerprint({ TEAM: "a", IMAGE: "2" })).toBe(await fingerprint({ TEAM: "a" }));
+    expect(await fingerprint({ TEAM: "b" })).not.toBe(await fingerprint({ TEAM: "a" }));
   });
 
   it("keeps an object's gap the same while other text in its file changes", async () => {

@@ -46,6 +46,11 @@ describe("transforms", () => {
     expect([isSymbol(first), first === again, first === edited]).toEqual([true, true, false]);
   });
 
+  it("do not take part of a symbol for the whole of it", () => {
+    const cut = applyTransform(`role/${X}`, text("Regexp", { regexp: { match: "role/(...)", group: 1 } }));
+    expect([isSymbol(cut), cut === X]).toEqual([true, false]);
+  });
+
   it("refuse a key that the map lacks, even one that every object has", () => {
     expect(() => applyTransform("constructor", of("map", {}))).toThrow("no key `constructor`");
   });

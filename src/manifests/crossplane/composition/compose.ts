@@ -6,16 +6,18 @@ import type { Gap, Project } from "../../reading.ts";
 import { Catalog, type Member, type Placed } from "../catalog.ts";
 import { objectGap } from "../gaps.ts";
 import { isAccess } from "../kinds.ts";
-import { addressOf, describe, groupOf, type KubeObject, nameOf } from "../objects.ts";
+import { addressOf, describe, groupOf, isCustomGroup, type KubeObject, nameOf } from "../objects.ts";
 import type { Surroundings } from "../providers.ts";
-import { isCustomGroup } from "../survey.ts";
+
 import { textAt } from "../tree.ts";
 import { type Composite, compositeOf, symbolicComposite } from "./composite.ts";
 import { Library, select } from "./library.ts";
+import type { Source } from "./patch.ts";
 import { recipeOf } from "./recipe.ts";
-import { render } from "./render.ts";
+import { type Cluster, render } from "./render.ts";
 
 const MAX_NESTING = 10;
+const MAX_SETTLED = 100;
 const MAX_RESOURCES_PER_COMPOSITE = 5000;
 
 /** What Compositions add to one project. */
@@ -61,12 +63,8 @@ class Composer {
 
   /** Renders an object if it is a claim or a composite. `start` is where the outermost composite's output began. */
   expand(object: KubeObject, output: Output, depth: number, start: number): void {
-    if (!isCustomGroup(groupOf(object.value))) return;
-    const definition = this.#library.definitionOf(object.value, output.project);
-    if (!definition && !this.#library.isNearAccess(object.value)) return;
-    const composite = compositeOf(object, definition);
-    const serving = this.#library.serving(composite.value, output.project);
-    const selected = uniqueBy(select(serving, composite.value, definition), (placed) => placed.object.value);
+    const { composite, selected = [] } = this.#match(object, output.project) ?? {};
+    if (!composite) return;
     const refuse = (reason: string) => {
       const gap = objectGap(object, "composition", "unknown", `${describe(object)} ${reason}`);
       output.gaps.push({ ...gap, hides: { addresses: [composite.address] } });
@@ -106,6 +104,31 @@ class Composer {
     this.#instantiate(placed, composite, output, 0, output.objects.length);
   }
 
+  #match(object: KubeObject, project: Project): { composite: Composite; selected: Placed[] } | undefined {
+    if (!isCustomGroup(groupOf(object.value))) return undefined;
+    const definition = this.#library.definitionOf(object.value, project);
+    if (!definition && !this.#library.isNearAccess(object.value)) return undefined;
+    const composite = compositeOf(object, definition);
+    const selected = select(this.#library.serving(composite.value, project), composite.value, definition);
+    return { composite, selected: uniqueBy(selected, (placed) => placed.object.value) };
+  }
+
+  /** Past `MAX_SETTLED`, a nested composite's status is left unknown. */
+  #clusterOf(project: Project): Cluster {
+    const settled = new Map<string, Source | undefined>();
+    const settle = (object: KubeObject) => {
+      const { composite, selected: [composition, ...rivals] = [] } = this.#match(object, project) ?? {};
+      if (!composite || !composition || rivals.length > 0) return undefined;
+      const key = hashOf([composite.address, composite.value]);
+      if (!settled.has(key) && settled.size < MAX_SETTLED && composite.address.split("#").length <= MAX_NESTING) {
+        settled.set(key, undefined).set(key, render(composition.object, composite, cluster).settled);
+      }
+      return settled.get(key);
+    };
+    const cluster = { ...this.#surroundings, project, settle };
+    return cluster;
+  }
+
   #instantiate(composition: Placed, composite: Composite, output: Output, depth: number, start: number): void {
     this.#used.add(composition);
     const { origin, address } = composite;
@@ -113,7 +136,8 @@ class Composer {
       const reason = `${describe(origin)} is passed to a function in ${describe(composition.object)} that is not read. ${RENDER_ADVICE}`;
       output.gaps.push({ ...objectGap(origin, "function", "unsupported", reason), hides: { addresses: [address] } });
     }
-    for (const { object, failure } of render(composition.object, composite, output.project, this.#surroundings)) {
+    for (const { object, failure } of render(composition.object, composite, this.#clusterOf(output.project))
+      .resources) {
       if (!failure) {
         output.objects.push(object);
         this.expand(object, output, depth + 1, start);

@@ -1,6 +1,6 @@
 import { isList, isObject, type Json, type JsonObject } from "../../../access/json.ts";
 import { symbol } from "../../../access/symbol.ts";
-import { addressOf, groupKindOf, groupOf, type KubeObject, kindOf, labelsOf, nameOf } from "../objects.ts";
+import { addressOf, groupKindOf, groupOf, type KubeObject, kindOf, labelsOf, lastName, nameOf } from "../objects.ts";
 import { at, listAt, objectAt, textAt, without } from "../tree.ts";
 import type { Source } from "./patch.ts";
 
@@ -51,7 +51,7 @@ export function compositeOf(origin: KubeObject, definition: JsonObject | undefin
     address,
     origin,
     value: { ...value, kind, metadata, spec: { ...objectAt(value, "spec"), ...(isClaim && { claimRef }) } },
-    beyond: (path) => (path[0] === "status" ? symbol(path.join("."), address) : undefined),
+    beyond: (path) => (path[0] === "status" ? symbol(`${lastName(address)}.${path.join(".")}`, address) : undefined),
   };
 }
 

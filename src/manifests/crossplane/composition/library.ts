@@ -4,8 +4,8 @@ import { hasSymbol } from "../../../access/symbol.ts";
 import type { Project } from "../../reading.ts";
 import { canShareCluster, type Member, type Placed } from "../catalog.ts";
 import { embedsAccess, groupsIn, isAccess } from "../kinds.ts";
-import { groupKindOf, groupOf, type KubeObject, labelsOf, nameOf } from "../objects.ts";
-import { COMPOSITION, COMPOSITION_GROUP, isCustomGroup } from "../survey.ts";
+import { groupKindOf, groupOf, isCustomGroup, type KubeObject, labelsOf, nameOf } from "../objects.ts";
+import { COMPOSITION, COMPOSITION_GROUP } from "../survey.ts";
 import { at, hasAll, objectAt, textAt, without } from "../tree.ts";
 import { recipeOf, type Written } from "./recipe.ts";
 

@@ -8,7 +8,7 @@ import type { Span } from "../../resource.ts";
 import { attempt } from "../attempt.ts";
 import { iamArnOf, writtenExternalName } from "../identity.ts";
 import { managedType } from "../kinds.ts";
-import { addressOf, EXTERNAL_NAME, edited, type KubeObject, labelsOf, spanOf } from "../objects.ts";
+import { addressOf, EXTERNAL_NAME, edited, type KubeObject, labelsOf, lastName, spanOf } from "../objects.ts";
 import type { Surroundings } from "../providers.ts";
 import { at, objectAt, type Path, parsePath, textAt } from "../tree.ts";
 import { type Composite, ownerLabels } from "./composite.ts";
@@ -30,15 +30,20 @@ interface Sources {
   readonly environment: Source;
 }
 
-/** The resources that a Composition makes for one composite. */
+export interface Cluster extends Surroundings {
+  readonly project: Project;
+  /** A nested composite once its own Composition has filled its status. Undefined for anything else. */
+  settle(object: KubeObject): Source | undefined;
+}
+
+/** The resources that a Composition makes for one composite, and the composite with the status that they give it. */
 export function render(
   composition: KubeObject,
   composite: Composite,
-  project: Project,
-  surroundings: Surroundings,
-): Rendered[] {
+  cluster: Cluster,
+): { resources: Rendered[]; settled: Source } {
   const recipe = recipeOf(composition);
-  const start: Sources = { composite, environment: environmentOf(recipe, composite, project, surroundings.catalog) };
+  const start: Sources = { composite, environment: environmentOf(recipe, composite, cluster.project, cluster.catalog) };
   let sources = start;
   for (let reconcile = 1; ; reconcile++) {
     const before = stableJson(sources.composite.value);
@@ -52,17 +57,23 @@ export function render(
         toComposite ? sources.environment : sources.composite,
       );
     }
-    const rendered = recipe.templates.map((template) => {
+    const resources = recipe.templates.map((template) => {
       const result = renderTemplate(template, composition, sources);
-      const observed = observe(result.object, project, surroundings);
-      for (const { value: patch } of template.patches) {
-        const type = patchType(patch);
-        if (type.includes("To"))
-          sources = written(sources, type.includes("Composite") ? "composite" : "environment", patch, observed);
+      const outgoing = template.patches.map(({ value }) => value).filter((patch) => patchType(patch).includes("To"));
+      if (outgoing.length === 0) return result;
+      const observed = cluster.settle(result.object) ?? observe(result.object, cluster);
+      for (const patch of outgoing) {
+        sources = written(
+          sources,
+          patchType(patch).includes("Composite") ? "composite" : "environment",
+          patch,
+          observed,
+        );
       }
       return result;
     });
-    if (reconcile === MAX_RECONCILES || stableJson(sources.composite.value) === before) return rendered;
+    if (reconcile === MAX_RECONCILES || stableJson(sources.composite.value) === before)
+      return { resources, settled: sources.composite };
   }
 }
 
@@ -111,13 +122,13 @@ function owned(value: JsonObject, composite: Composite): JsonObject {
 }
 
 /** A composed resource once its provider has made it. What does not follow from its name is a symbol. */
-function observe(object: KubeObject, project: Project, surroundings: Surroundings): Source {
+function observe(object: KubeObject, cluster: Cluster): Source {
   const type = managedType(object.value);
   const isNamed = type?.service === "iam" && ["Role", "User", "Group", "Policy"].includes(type.kind);
-  const label = addressOf(object).slice(addressOf(object).lastIndexOf("#") + 1);
+  const label = lastName(addressOf(object));
   const beyond = (path: Path) => {
     const field = path.join(".");
-    if (isNamed && field === "status.atProvider.arn") return iamArnOf({ object, project }, surroundings);
+    if (isNamed && field === "status.atProvider.arn") return iamArnOf({ object, project: cluster.project }, cluster);
     const isName = field === `metadata.annotations.${EXTERNAL_NAME}` || field === "status.atProvider.id";
     if (isNamed && isName && type.kind !== "Policy") return writtenExternalName(object);
     if (field === "metadata.name") return symbol(label, addressOf(object), "generated");

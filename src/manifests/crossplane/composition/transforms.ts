@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { unique } from "../../../access/collections.ts";
 import { UserError } from "../../../access/errors.ts";
 import { isList, type Json, stableJson } from "../../../access/json.ts";
 import { hasSymbol, isSymbol, literalParts, mapLiteral, symbol, symbolsIn } from "../../../access/symbol.ts";
@@ -84,14 +85,29 @@ function transformText(input: Json, settings: Json): string | undefined {
       return hasSymbol(text)
         ? undefined
         : joined(text.split(setting("replace", "search")), setting("replace", "replace"));
-    case "Regexp": {
-      if (hasSymbol(text)) return undefined;
-      const found = firstMatch(setting("regexp", "match"), text)?.[Number(setting("regexp", "group"))];
-      return found ?? refuse(`${code(text)} does not match ${code(setting("regexp", "match"))}`);
-    }
+    case "Regexp":
+      return extract(text, setting("regexp", "match"), Number(setting("regexp", "group")));
     default:
       return refuse(`${code(type)} is not a string transform`);
   }
+}
+
+/**
+ * Mostly used to take a name or an account out of an ARN. Where the text holds symbols, the pattern is tried with two
+ * sets of digits in their place, and the answer counts only if it is the same for both.
+ */
+function extract(text: string, pattern: string, group: number): string | undefined {
+  if (!hasSymbol(text))
+    return firstMatch(pattern, text)?.[group] ?? refuse(`${code(text)} does not match ${code(pattern)}`);
+  const tokens = unique(symbolsIn(text).map(({ token }) => token));
+  if (isSymbol(text) || tokens.length > 9) return undefined;
+  const [first, second] = ["738201946150", "294657083921"].map((digits) => {
+    const standIn = (index: number) => digits.slice(index) + digits.slice(0, index);
+    const filled = tokens.reduce((result, token, index) => result.replaceAll(token, standIn(index)), text);
+    const found = firstMatch(pattern, filled)?.[group];
+    return found && tokens.reduce((result, token, index) => result.replaceAll(standIn(index), token), found);
+  });
+  return first === second ? first : undefined;
 }
 
 function joined(parts: readonly string[], separator: string): string {

@@ -23,6 +23,8 @@ const MAX_OBJECTS = 200_000;
 export interface Workspace {
   readonly snapshot: Snapshot;
   kustomizationIn(folder: string): Kustomization | undefined;
+  /** Parses no manifest or patch, and so finds only omissions and missing files. */
+  readonly skims?: boolean;
 }
 
 /** An entry that was passed over. One that `adds` may bring objects; any other may change them. */
@@ -109,6 +111,7 @@ class Builder {
       const sofar = { objects, configurations };
       ({ objects, configurations } = await placing(item, () => this.#include(item, folder, sofar, inside)));
     }
+    if (this.#workspace.skims) return NOTHING;
     return { objects: await this.#transform(objects, kustomization, configurations), configurations };
   }
 
@@ -125,6 +128,7 @@ class Builder {
     }
     if (!snapshot.files.has(path))
       throw new MissingFile(`${code(written)} is not a file or a kustomization's folder`, item.span);
+    if (this.#workspace.skims) return gathered;
     const { documents, file } = await this.#load(written, folder);
     const objects = objectsIn(documents, file).map((object) => ({ ...object, formerNames: [], affixes: "" }));
     return { ...gathered, objects: [...gathered.objects, ...objects] };

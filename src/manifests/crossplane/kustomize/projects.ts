@@ -12,7 +12,7 @@ import type { Bundle, FileGap } from "../bundle.ts";
 import type { Scan } from "../files.ts";
 import { foldersAround } from "../folders.ts";
 import { configuredFolder } from "../loose.ts";
-import { definedGroups, type Survey } from "../survey.ts";
+import type { Survey } from "../survey.ts";
 import { textAt } from "../tree.ts";
 import { build, type Omission, type Workspace } from "./build.ts";
 import { BuildError, type Kustomization, loadKustomization, MissingFile, resolvePath } from "./kustomization.ts";
@@ -112,11 +112,15 @@ async function bundleOf(closure: Closure, workspace: Workspace, survey: Survey):
   const matters = scans.some(survey.matters);
   const fingerprint = hashOf(files.map((path) => [path, survey.snapshot.files.get(path)]));
 
-  const result = await build(root, workspace).catch(fault);
+  const result = await build(root, { ...workspace, skims: !matters }).catch(fault);
   if (result instanceof UserError) {
     // A file that is listed and gone could have held anything.
     const couldHoldAccess = result instanceof MissingFile || scans.some((scan) => scan.access || survey.composes(scan));
-    return { ...bundle, objects: [], gaps: couldHoldAccess ? [failure(root, result, fingerprint, scans)] : [] };
+    return {
+      ...bundle,
+      objects: [],
+      gaps: couldHoldAccess ? [failure(root, result, matters ? fingerprint : hashOf(result.message), scans)] : [],
+    };
   }
   const patches = [...kustomizations].map(({ value }) => (matters ? value.patches : null));
   const gaps = result.omissions
@@ -124,7 +128,7 @@ async function bundleOf(closure: Closure, workspace: Workspace, survey: Survey):
       ({ adds, value }) => matters || (adds && (survey.usesControllers || HINTS_AT_ACCESS.test(JSON.stringify(value)))),
     )
     .map((omission) => omissionGap(omission, omission.adds ? patches : fingerprint, survey.snapshot));
-  return { ...bundle, objects: matters ? result.objects : [], gaps };
+  return { ...bundle, objects: result.objects, gaps };
 }
 
 /** What cannot be seen at all is judged by its name, unless the repository uses a cloud controller somewhere. */
@@ -138,7 +142,7 @@ function failure(root: Kustomization, error: UserError, fingerprint: string, sca
     cause: "unreadable",
     reason: `The kustomization in ${code(root.folder)} does not build: ${error.message}. Mend it.`,
     hides: "all",
-    definesGroups: scans.flatMap(definedGroups),
+    definesGroups: scans.flatMap(({ serves }) => serves),
   };
 }
 
