@@ -45,7 +45,7 @@ function mayJoin(operation: Operation, batch: Batch, passed: readonly Batch[]): 
   }
   // A list of five thumbprints has no room to grow before it shrinks, so its changes always go together.
   if (service === "iam") return true;
-  return passed.every(([{ action }]) => action === operation.action || action === "adopt");
+  return passed.flat().every(({ action }) => action === operation.action || action === "adopt");
 }
 
 /** The IAM objects that must exist for the cloud to accept this entry. */
@@ -74,7 +74,22 @@ function creationsFirst(batches: readonly Batch[], lives: ReadonlyMap<string, Ba
   return ordered;
 }
 
-/** Never moves a removal ahead of a grant in another batch, nor a grant ahead of a removal. */
+/** A boundary goes only when its role or user does, so the policy behind it has to wait for that. */
+function boundariesLast(batches: readonly Batch[]): Batch[] {
+  const freedAt = new Map<string, number>();
+  batches.forEach((batch, index) => {
+    const boundaries = batch.filter(({ action, entry }) => action === "remove" && entry.kind === "boundary");
+    for (const slot of boundaries.flatMap(({ entry }) => requires(entry))) {
+      if (slot.kind === "policy") freedAt.set(`remove ${objectKey(slot)}`, index + 0.5);
+    }
+  });
+  return batches
+    .map((batch, index) => ({ batch, position: Math.max(index, freedAt.get(lifeKey(batch[0])) ?? 0) }))
+    .sort((a, b) => a.position - b.position)
+    .map(({ batch }) => batch);
+}
+
+/** Apart from thumbprints, no removal moves ahead of another batch's grant, and no grant ahead of a removal. */
 export function batchesOf(operations: readonly Operation[]): Batch[] {
   const lives = new Map(operations.filter(isLifeEvent).map((event): [string, Batch] => [lifeKey(event), [event]]));
   const batches: Batch[] = [];
@@ -91,7 +106,7 @@ export function batchesOf(operations: readonly Operation[]): Batch[] {
       else latest.set(key, batches.push([operation]) - 1);
     }
   }
-  return creationsFirst(batches, lives);
+  return boundariesLast(creationsFirst(batches, lives));
 }
 
 /** A list after the operations, for services that take only whole lists. Undefined if they change nothing. */

@@ -35,7 +35,7 @@ export class OutOfReach extends Error {
   }
 }
 
-export function hasCode(error: unknown, ...codes: readonly string[]): error is CloudError {
+export function hasCode(error: unknown, ...codes: readonly string[]): boolean {
   return error instanceof CloudError && codes.includes(error.code);
 }
 

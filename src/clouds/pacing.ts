@@ -17,14 +17,18 @@ interface Gate {
 /** Clouds throttle by account, so every connection in the process goes through the account's one gate. */
 const gates = new Map<string, Gate>();
 
+export type Guard = () => void | Promise<void>;
+
 export interface Pacer {
   /** Makes one call within the account's limit, and repeats it while it is throttled or gets no proper answer. */
   call<T>(send: () => Promise<T>): Promise<T>;
   /** Repeats a whole step while it fails in a way that the cloud catching up with itself would mend. */
   outlast<T>(isLag: (error: CloudError) => boolean, step: () => Promise<T>, attempts?: number): Promise<T>;
+  /** The same, asking `guard` just before each attempt. What it throws passes through, and ends the attempts. */
+  guarded(guard: Guard | undefined): Pacer;
 }
 
-export function pacerFor(account: string, firstDelayMs = FIRST_DELAY_MS): Pacer {
+export function pacerFor(account: string, firstDelayMs = FIRST_DELAY_MS, guard?: Guard): Pacer {
   const gate = gates.get(account) ?? { limit: pLimit(CALLS_AT_ONCE), open: Promise.resolve() };
   gates.set(account, gate);
 
@@ -45,9 +49,10 @@ export function pacerFor(account: string, firstDelayMs = FIRST_DELAY_MS): Pacer 
   return {
     call: (send) =>
       repeat(
-        () => gate.limit(() => gate.open.then(send)),
+        () => gate.limit(() => gate.open.then(guard).then(send)),
         ({ kind }) => (kind === "throttled" || kind === "transient" ? ATTEMPTS[kind] : 0),
       ),
     outlast: (isLag, step, attempts = ATTEMPTS.lagging) => repeat(step, (error) => (isLag(error) ? attempts : 0)),
+    guarded: (added) => pacerFor(account, firstDelayMs, added),
   };
 }

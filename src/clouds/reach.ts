@@ -19,8 +19,11 @@ export function outsidePatterns(): OutOfReach {
 export function reachOf(patterns: readonly string[] | undefined): Reach {
   if (!patterns) return { allows: () => true, mayRead: () => true, mayWrite: () => true };
   // With `bash`, a star also matches the slashes in a provider's URL or an alias.
-  const matches = picomatch(patterns.filter(Boolean), { nocase: true, dot: true, bash: true });
-  const allows = (name: string | undefined) => name !== undefined && matches(name);
+  const anyOf = (globs: string[]) => picomatch(globs.filter(Boolean), { nocase: true, dot: true, bash: true });
+  // Left in one list with the others, `!admin` would let every other name through.
+  const included = anyOf(patterns.filter((glob) => !glob.startsWith("!")));
+  const excluded = anyOf(patterns.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)));
+  const allows = (name: string | undefined) => name !== undefined && included(name) && !excluded(name);
   return {
     allows,
     // A key is known by its aliases, which only the KMS reader can look up.

@@ -54,8 +54,8 @@ async function bucketSite(sessions: Sessions, scaffold: Extract<Scaffold, { type
   const iamConfiguration = { uniformBucketLevelAccess: { enabled: uniformAccess } };
   return {
     labels: () => findBucket([session], name).then((found) => found && (found.bucket.labels ?? {})),
-    create: (labels) => unless(["409"], session.writes.createBucket({ name, labels, iamConfiguration })),
-    delete: () => unless(["404"], session.writes.deleteBucket(name)),
+    create: (labels) => unless(["409"], session.writes().createBucket({ name, labels, iamConfiguration })),
+    delete: () => unless(["404"], session.writes().deleteBucket(name)),
   };
 }
 

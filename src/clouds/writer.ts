@@ -10,6 +10,7 @@ import { iamWrites } from "./iam/client.ts";
 import { writeIam } from "./iam/writer.ts";
 import { lakeWrites } from "./lakeformation/client.ts";
 import { writeLake } from "./lakeformation/writer.ts";
+import type { Guard } from "./pacing.ts";
 import { splitPlace } from "./places.ts";
 import { outsidePatterns } from "./reach.ts";
 import type { Sessions } from "./sessions.ts";
@@ -27,11 +28,12 @@ function attemptOf([{ summary }, ...rest]: Batch): string {
 }
 
 /** Checks that the batch may be made, and returns the step that makes it. */
-async function prepare(sessions: Sessions, batch: Batch): Promise<() => Promise<void>> {
+async function prepare(sessions: Sessions, batch: Batch, guard: Guard | undefined): Promise<() => Promise<void>> {
   const [{ action, entry }] = batch;
   const { service } = KINDS[entry.kind];
-  if (service === "google") return prepareBucket(await sessions.google(), batch);
-  const session = await sessions.aws(splitPlace(entry).account);
+  if (service === "google") return prepareBucket(await sessions.google(), batch, guard);
+  const opened = await sessions.aws(splitPlace(entry).account);
+  const session = { ...opened, pacer: opened.pacer.guarded(guard) };
   if (!batch.every((operation) => session.reach.mayWrite(operation.entry))) throw outsidePatterns();
   if (action === "adopt") return async () => {};
   if (service === "iam") return async () => writeIam(await iamWrites(session), session, batch);
@@ -42,7 +44,7 @@ export function cloudWriter(sessions: Sessions): CloudWriter {
   return {
     batch: batchesOf,
 
-    async write(operations) {
+    async write(operations, guard) {
       for (const operation of operations) {
         const refusal = refusalOf(operation);
         if (refusal) throw new UserError(`Refused: ${operation.summary}: ${refusal}`);
@@ -51,7 +53,7 @@ export function cloudWriter(sessions: Sessions): CloudWriter {
       const steps = await Promise.all(
         batchesOf(operations).map(async (batch) => {
           const attempt = attemptOf(batch);
-          return { attempt, make: await explained(attempt, () => prepare(sessions, batch)) };
+          return { attempt, make: await explained(attempt, () => prepare(sessions, batch, guard)) };
         }),
       );
       for (const { attempt, make } of steps) await explained(attempt, make);

@@ -18,6 +18,7 @@ export async function useClouds() {
   const clouds = await startClouds();
   beforeEach(() => {
     clouds.reset();
+    vi.unstubAllEnvs();
     pointAt(clouds.env);
   });
   afterAll(clouds.stop);

@@ -39,11 +39,10 @@ interface SdkError {
 function awsError(call: string, error: unknown): CloudError {
   // A role that could not be assumed surfaces in whichever call needed it first.
   if (error instanceof CloudError) return error;
-  const { name = "Error", code: systemCode, $metadata } = error as SdkError;
-  const status = $metadata?.httpStatusCode;
-  const unanswered = status === undefined && (systemCode !== undefined || name === "TimeoutError");
-  const retry = unanswered || $metadata?.clockSkewCorrected;
-  return failureOf(call, systemCode ?? name, messageOf(error), retry ? 503 : status);
+  const { name = "Error", code = "", $metadata } = error as SdkError;
+  const systemCode = /^E[A-Z_]+$/.test(code) ? code : undefined;
+  const mayPass = systemCode !== undefined || name === "TimeoutError" || $metadata?.clockSkewCorrected;
+  return failureOf(call, systemCode ?? name, messageOf(error), mayPass ? 503 : $metadata?.httpStatusCode);
 }
 
 export function failureOf(call: string, awsCode: string, message: string, status = 400): CloudError {

@@ -32,7 +32,7 @@ export interface IamPolicy {
 }
 
 export interface GoogleRequest {
-  /** The API's own name for the method. */
+  /** The permission that it needs. */
   readonly call: string;
   readonly method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   readonly service?: "cloudresourcemanager";

@@ -1,6 +1,7 @@
+import { isObject } from "../../access/json.ts";
 import { messageOf } from "../../access/text.ts";
 import { CloudError, type FailureKind, hasCode } from "../failure.ts";
-import { type Pacer, pacerFor } from "../pacing.ts";
+import { type Guard, type Pacer, pacerFor } from "../pacing.ts";
 import { type Reach, reachOf } from "../reach.ts";
 import { onDemand } from "../requests.ts";
 import type { GoogleAccess, Targets } from "../targets.ts";
@@ -24,8 +25,8 @@ export interface GoogleProject {
 }
 
 export interface GoogleSession extends GoogleProject {
-  readonly writes: GoogleWrites;
   readonly pacer: Pacer;
+  writes(guard?: Guard): GoogleWrites;
   /** Rejects unless the credentials reach the project. */
   actor(): Promise<string | undefined>;
 }
@@ -78,20 +79,20 @@ export async function openGoogle(access: GoogleAccess, { retryDelayMs }: Targets
     timeout: 60_000,
   });
 
-  function send<Answer>({ call, method = "GET", service, path, query = {}, body }: GoogleRequest): Promise<Answer> {
+  function request<Answer>({ call, method = "GET", service, path, query = {}, body }: GoogleRequest): Promise<Answer> {
     const uri = `${emulator ?? `https://${service ?? "storage"}.googleapis.com`}/${path}`;
     const qs = Object.fromEntries(Object.entries(query).filter(([, value]) => value !== undefined));
-    return pacer.call(
-      () =>
-        new Promise((resolve, reject) => {
-          storage.request({ method, uri, qs, json: body }, (error, answer) =>
-            error ? reject(googleError(call, error)) : resolve(answer as Answer),
-          );
-        }),
-    );
+    return new Promise((resolve, reject) => {
+      storage.request({ method, uri, qs, json: body }, (error, answer) => {
+        if (error) reject(googleError(call, error));
+        else if (isObject(answer) || method === "DELETE") resolve(answer as Answer);
+        // A proxy's page must not be read as a policy with no bindings.
+        else reject(new CloudError(call, "transient", "200", "the answer is not JSON"));
+      });
+    });
   }
 
-  const reads = googleReads(send, project);
+  const reads = googleReads((wanted) => pacer.call(() => request(wanted)), project);
 
   /** A bucket names its project only by number, which any bucket listed for the project gives away. */
   const sample = onDemand(async () => {
@@ -108,7 +109,7 @@ export async function openGoogle(access: GoogleAccess, { retryDelayMs }: Targets
     emulated: emulator !== undefined,
     reach: reachOf(access.names),
     reads,
-    writes: googleWrites(send, project),
+    writes: (guard) => googleWrites((wanted) => pacer.guarded(guard).call(() => request(wanted)), project),
     pacer,
 
     async owns({ projectNumber }) {

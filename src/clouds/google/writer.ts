@@ -4,12 +4,21 @@ import type { Operation } from "../../access/operation.ts";
 import { code } from "../../access/text.ts";
 import type { Batch } from "../batches.ts";
 import type { CloudError } from "../failure.ts";
+import type { Guard } from "../pacing.ts";
 import { LEGACY_ROLES } from "./acl.ts";
+import type { GoogleReads, GoogleWrites } from "./api.ts";
 import { findBucket } from "./buckets.ts";
 import { editedAcl, editedPolicy } from "./edits.ts";
 import { type Home, homeOf, localMember, teamOf } from "./members.ts";
 import { bindingParts } from "./model.ts";
 import type { GoogleSession } from "./session.ts";
+
+interface Editor {
+  readonly name: string;
+  readonly home: Home;
+  readonly reads: GoogleReads;
+  readonly writes: GoogleWrites;
+}
 
 /** Public access prevention is a 412 too, and only its message tells it from a stale etag. */
 function isStale({ code: status, message }: CloudError): boolean {
@@ -24,17 +33,12 @@ function needsAcl({ entry }: Operation, home: Home): boolean {
   return byNumber && !condition && Object.values(LEGACY_ROLES).includes(role);
 }
 
-async function writePolicy(
-  { reads, writes }: GoogleSession,
-  name: string,
-  operations: readonly Operation[],
-  home: Home,
-) {
+async function writePolicy({ reads, writes, name, home }: Editor, operations: readonly Operation[]): Promise<void> {
   const policy = editedPolicy(await reads.getBucketPolicy(name), operations, home);
   if (policy) await writes.setBucketPolicy(name, policy);
 }
 
-async function writeAcls({ reads, writes }: GoogleSession, name: string, operations: readonly Operation[], home: Home) {
+async function writeAcls({ reads, writes, name, home }: Editor, operations: readonly Operation[]): Promise<void> {
   const bucket = await reads.getBucket(name);
   // A bucket whose ACLs we may not see comes without them, and writing a whole list then would wipe them.
   if (!bucket.acl) await reads.getBucketPolicy(name);
@@ -49,14 +53,20 @@ async function writeAcls({ reads, writes }: GoogleSession, name: string, operati
 }
 
 /** Checks that the bucket is within reach, and returns the step that edits it. */
-export async function prepareBucket(sessions: readonly GoogleSession[], batch: Batch): Promise<() => Promise<void>> {
+export async function prepareBucket(
+  sessions: readonly GoogleSession[],
+  batch: Batch,
+  guard: Guard | undefined,
+): Promise<() => Promise<void>> {
   const name = splitObject(batch[0].entry.on)[1];
   const found = await findBucket(sessions, name);
   if (!found && batch.some(({ action }) => action === "put")) {
     throw new UserError(`Bucket ${code(name)} does not exist, and Latchkey does not create buckets.`);
   }
   if (!found || batch[0].action === "adopt") return async () => {};
-  const home = homeOf(found.owner.project, found.bucket);
+  const { owner, bucket } = found;
+  const home = homeOf(owner.project, bucket);
+  const editor = { name, home, reads: owner.reads, writes: owner.writes(guard) };
   const inAcl = batch.filter((operation) => needsAcl(operation, home));
   const inPolicy = batch.filter((operation) => !needsAcl(operation, home));
   // Where both are written, the ACL's grants go before the policy's removals, and its removals after the grants.
@@ -68,8 +78,7 @@ export async function prepareBucket(sessions: readonly GoogleSession[], batch: B
   ] as const;
   return async () => {
     for (const [write, operations] of steps) {
-      if (operations.length > 0)
-        await found.owner.pacer.outlast(isStale, () => write(found.owner, name, operations, home));
+      if (operations.length > 0) await owner.pacer.outlast(isStale, () => write(editor, operations));
     }
   };
 }

@@ -5,7 +5,7 @@ import { MutableState, type State } from "../../access/state.ts";
 import { shared } from "../requests.ts";
 import { type IamReads, iamPages } from "./client.ts";
 import { entriesOn } from "./entries.ts";
-import { objectOfArn, policyObject } from "./model.ts";
+import { objectOfArn } from "./model.ts";
 
 interface Listing {
   /** The type of object that it lists. */
@@ -65,8 +65,8 @@ function detailEntries(account: string, page: GetAccountAuthorizationDetailsResp
         return [...principal(found), ...inline(found.GroupPolicyList), ...attached(found.AttachedManagedPolicies)];
       });
     default:
-      return (page.Policies ?? []).flatMap(({ Path = "/", PolicyName = "", Description, PolicyVersionList = [] }) => {
-        const { one, document } = entriesOn(account, policyObject(Path, PolicyName));
+      return (page.Policies ?? []).flatMap(({ Arn = "", Description, PolicyVersionList = [] }) => {
+        const { one, document } = entriesOn(account, objectOfArn(Arn)?.on ?? Arn);
         const current = PolicyVersionList.find(({ IsDefaultVersion }) => IsDefaultVersion);
         // A listing that shows no description does not prove that there is none.
         const described = Description ? [one("policy", { description: Description })] : [];

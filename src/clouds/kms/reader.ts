@@ -7,7 +7,7 @@ import { unless } from "../failure.ts";
 import { splitPlace } from "../places.ts";
 import { outsidePatterns, type Reach } from "../reach.ts";
 import { allPages, gather, onDemand, shared } from "../requests.ts";
-import { keyEntry, keyObject, keyPolicy } from "./model.ts";
+import { aliasEntry, keyEntry, keyObject, keyPolicy } from "./model.ts";
 
 export const KMS_READS = ["getKeyPolicy", "listAliases", "listKeys"] as const;
 
@@ -50,8 +50,7 @@ export function kmsReader(kms: KmsReads, place: string, reach: Reach) {
   }
 
   return async ({ kind, on }: Scope): Promise<readonly Entry[]> => {
-    if (kind === "kms-alias")
-      return (await aliases()).map((alias) => ({ kind, place, on: alias.on, item: [], value: alias.id }));
+    if (kind === "kms-alias") return (await aliases()).map((alias) => aliasEntry(place, alias.on, alias.id));
     const ids = await withinReach(on === undefined ? await keyIds() : [splitObject(on)[1]]);
     if (on !== undefined && ids.length === 0) throw outsidePatterns();
     if (kind === "key-policy") return gather(ids, policyOf);

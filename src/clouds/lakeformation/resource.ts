@@ -1,5 +1,5 @@
 import type { LFTag, Resource, ResourceType } from "@aws-sdk/client-lakeformation";
-import { CloudError } from "../failure.ts";
+import { CloudError, hasCode } from "../failure.ts";
 import { ALL_TABLES, type LakeTarget, type TagMatch } from "./model.ts";
 
 /** The name under which the service lists a grant on every table of a database. */
@@ -73,8 +73,9 @@ export function targetOfResource(resource: Resource): LakeTarget | undefined {
   return { type: "cells-filter", catalog, database: DatabaseName, table: TableName, name: Name };
 }
 
-/** The service says that a database or table is missing in two ways. */
+/** A missing resource can come as a denial. One that says "does not exist or … not authorized" proves nothing. */
 export function isMissingResource(error: unknown): boolean {
-  if (!(error instanceof CloudError)) return false;
-  return error.code === "EntityNotFound" || (error.code === "AccessDenied" && /does not exist/i.test(error.message));
+  if (hasCode(error, "EntityNotFound")) return true;
+  const denial = error instanceof CloudError && error.code === "AccessDenied" ? error.message : "";
+  return /does not exist/i.test(denial) && !/not authorized/i.test(denial);
 }

@@ -16,12 +16,12 @@ import { editedSettings } from "./settings.ts";
 const turns = new Map<string, LimitFunction>();
 
 /**
- * The service keeps `SELECT` in a row of its own. It also fails a whole revoke over one permission that is gone
- * already, so each permission is revoked in an entry of its own.
+ * Each permission is revoked in an entry of its own. The service keeps `SELECT` in a separate row, and its "no
+ * permissions revoked" does not say which of several was gone already.
  */
 function requestEntries(batch: Batch, granting: boolean): BatchPermissionsRequestEntry[] {
   const rowOf = ({ on, item: [principal, permission] }: Entry) =>
-    JSON.stringify([on, principal, granting ? permission === "SELECT" : permission]);
+    JSON.stringify([on, principal, granting ? "" : permission]);
   const rows = groupBy(
     batch.map(({ entry }) => entry),
     rowOf,

@@ -1,0 +1,10 @@
+# gcloud iam roles create latchkeyRead --project PROJECT --file google-read.yaml
+# Grant it on the project, so that no change to a bucket's own policy can take it away.
+title: Latchkey read
+description: Lets Latchkey plan
+stage: GA
+includedPermissions:
+  - resourcemanager.projects.getIamPolicy
+  - storage.buckets.get
+  - storage.buckets.getIamPolicy
+  - storage.buckets.list

@@ -1,0 +1,14 @@
+# gcloud iam roles create latchkeySandbox --project PROJECT --file google-sandbox.yaml
+# Grant it on the project, so that no change to a bucket's own policy can take it away.
+title: Latchkey sandbox
+description: Lets Latchkey run example tests
+stage: GA
+includedPermissions:
+  - resourcemanager.projects.getIamPolicy
+  - storage.buckets.create
+  - storage.buckets.delete
+  - storage.buckets.get
+  - storage.buckets.getIamPolicy
+  - storage.buckets.list
+  - storage.buckets.setIamPolicy
+  - storage.buckets.update

@@ -1,0 +1,12 @@
+# gcloud iam roles create latchkeyWrite --project PROJECT --file google-write.yaml
+# Grant it on the project, so that no change to a bucket's own policy can take it away.
+title: Latchkey write
+description: Lets Latchkey plan and apply
+stage: GA
+includedPermissions:
+  - resourcemanager.projects.getIamPolicy
+  - storage.buckets.get
+  - storage.buckets.getIamPolicy
+  - storage.buckets.list
+  - storage.buckets.setIamPolicy
+  - storage.buckets.update
