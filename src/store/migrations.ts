@@ -1,4 +1,5 @@
 import { type Migration, required } from "./database.ts";
+import { GITHUB_MIGRATIONS } from "./github/migrations.ts";
 
 const queue: Migration = {
   name: "queue-1",
@@ -72,4 +73,4 @@ const applying: Migration = {
   },
 };
 
-export const MIGRATIONS: readonly Migration[] = [queue, applying];
+export const MIGRATIONS: readonly Migration[] = [queue, applying, ...GITHUB_MIGRATIONS];

@@ -91,6 +91,15 @@ export const CONTENT_ENDPOINTS: Endpoint[] = [
       return { body: { ref: `refs/${params.ref}`, object: { type: "commit", sha } } };
     },
   ],
+  [
+    "GET /repos/{owner}/{repo}/branches",
+    "contents:read",
+    (context) =>
+      paged(
+        context,
+        [...context.repository.branches].map(([name, sha]) => ({ name, commit: { sha } })),
+      ),
+  ],
   ["GET /repos/{owner}/{repo}/git/trees/{ref}", "contents:read", tree],
   [
     "GET /repos/{owner}/{repo}/git/blobs/{sha}",

@@ -1,0 +1,86 @@
+import { appendFile, readFile } from "node:fs/promises";
+import type { Octokit } from "@octokit/rest";
+import { UserError } from "../access/errors.ts";
+import { messageOf } from "../access/text.ts";
+import type { Plan } from "../plan/plan.ts";
+import { isWorthReporting } from "../report/verdict.ts";
+import { statusOf, unless } from "./status.ts";
+
+interface Event {
+  readonly repository?: { readonly private?: boolean };
+  readonly pull_request?: {
+    readonly number: number;
+    readonly head?: { readonly sha?: string; readonly repo?: { readonly full_name?: string } | null };
+    readonly base?: { readonly sha?: string };
+  };
+}
+
+/** Tells a job's comment from the App's, so that neither overwrites the other. */
+const JOB_MARKER = "<!-- latchkey:actions -->";
+
+async function eventOf({ GITHUB_EVENT_PATH }: NodeJS.ProcessEnv): Promise<Event> {
+  try {
+    return JSON.parse(await readFile(GITHUB_EVENT_PATH ?? "", "utf8")) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/** False outside GitHub Actions, and whenever the job's event does not say. */
+export async function isKnownPrivate(env: NodeJS.ProcessEnv): Promise<boolean> {
+  return (await eventOf(env)).repository?.private === true;
+}
+
+/**
+ * Posts the plan on the job's pull request, or edits the comment that is there. There is no `url` when no access
+ * changed, when a newer commit has overtaken this job, or when a fork's token may not comment.
+ */
+export async function commentFromActions(plan: Plan, env: NodeJS.ProcessEnv): Promise<{ url?: string }> {
+  const { GITHUB_REPOSITORY: name, GITHUB_SERVER_URL: server = "https://github.com", GITHUB_STEP_SUMMARY } = env;
+  const token = env.GITHUB_TOKEN || env.GH_TOKEN;
+  const pull = (await eventOf(env)).pull_request;
+  if (!name || !pull)
+    throw new UserError("`--comment` works only in a GitHub Actions job that a pull request started.");
+  if (!token)
+    throw new UserError("`--comment` needs the job's token. Give the step `GITHUB_TOKEN: ${{ github.token }}`.");
+
+  const [{ Octokit }, { renderComment }] = await Promise.all([import("@octokit/rest"), import("../report/comment.ts")]);
+  const commits = { base: pull.base?.sha, head: env.GITHUB_SHA ?? pull.head?.sha };
+  const { body } = renderComment(plan, { repositoryUrl: `${server}/${name}`, commits, headSha: pull.head?.sha });
+  if (GITHUB_STEP_SUMMARY && isWorthReporting(plan)) await appendFile(GITHUB_STEP_SUMMARY, `${body}\n`);
+
+  const silent = () => {};
+  const log = { debug: silent, info: silent, warn: silent, error: silent };
+  const github = new Octokit({ auth: token, baseUrl: env.GITHUB_API_URL, log });
+  try {
+    return { url: await publish(github, name, pull, `${body}\n\n${JOB_MARKER}`, isWorthReporting(plan)) };
+  } catch (error) {
+    if (statusOf(error) !== 403) throw new UserError(`The comment could not be posted: ${messageOf(error)}`);
+    // A fork's token can only read. The job's summary has the plan.
+    if (pull.head?.repo?.full_name !== name) return {};
+    throw new UserError("The job's token may not comment. Give the job the permission `pull-requests: write`.");
+  }
+}
+
+async function publish(
+  github: Octokit,
+  name: string,
+  pull: NonNullable<Event["pull_request"]>,
+  body: string,
+  isNews: boolean,
+) {
+  const [owner = "", repo = ""] = name.split("/");
+  const { data: latest } = await github.rest.pulls.get({ owner, repo, pull_number: pull.number });
+  if (pull.head?.sha && latest.head.sha !== pull.head.sha) return undefined;
+
+  const issue = { owner, repo, issue_number: pull.number };
+  const comments = await github.paginate(github.rest.issues.listComments, { ...issue, per_page: 100 });
+  const marked = comments.filter((comment) => comment.body?.endsWith(JOB_MARKER));
+  // Anyone can type the marker. A person's comment is ours only if the token is that person's.
+  const mayBeOurs = marked.some(({ user }) => user?.type !== "Bot");
+  const me = mayBeOurs ? await unless([403, 404], github.rest.users.getAuthenticated()) : undefined;
+  const existing = marked.find(({ user }) => (me ? user?.login === me.login : user?.type === "Bot"));
+  if (!existing) return isNews ? (await github.rest.issues.createComment({ ...issue, body })).data.html_url : undefined;
+  if (existing.body !== body) await github.rest.issues.updateComment({ owner, repo, comment_id: existing.id, body });
+  return existing.html_url;
+}

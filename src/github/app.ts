@@ -1,0 +1,32 @@
+import type { Logger } from "pino";
+import type { OperatorConfig } from "../config/operator.ts";
+import type { Store } from "../store/store.ts";
+import type { RunningJob } from "../store/worker.ts";
+import type { GitHub } from "./client.ts";
+import type { ContentCaches } from "./contents/contents.ts";
+import type { Pool } from "./planning/pool.ts";
+import type { Metrics } from "./server/metrics.ts";
+
+/** What one running server shares between its jobs. */
+export interface App {
+  readonly id: number;
+  readonly store: Store;
+  readonly operator: OperatorConfig;
+  readonly pool: Pool;
+  readonly caches: ContentCaches;
+  readonly metrics: Metrics;
+  /** Who the server's own cloud credentials are, by account or project, once that has been asked. */
+  readonly ownIdentities: Map<string, string | undefined>;
+  /** The first wait before a retry. Every other wait is a multiple of it. */
+  readonly retryMs: number;
+  /** Without an installation, the client is the App itself. */
+  client(installation?: number): Promise<GitHub>;
+}
+
+/** One attempt at one job. */
+export interface Task {
+  readonly app: App;
+  readonly job: RunningJob;
+  /** Its lines carry the job's id, and that of the delivery that caused it. */
+  readonly log: Logger;
+}

@@ -1,0 +1,33 @@
+import { code } from "../../access/text.ts";
+import { applierGates } from "../../apply/gates/command.ts";
+import { pullJob } from "../jobs/queue.ts";
+import { type Command, refuse } from "./command.ts";
+
+const MAX_REASON_LENGTH = 500;
+
+export const accept: Command = {
+  name: "accept",
+  usage: "/accept ID REASON",
+  summary: "Clears one finding until it changes, and records who did and why.",
+  async run({ repository: { ref, pulls }, pull, record: { posted }, config, person, argument }) {
+    const refusals = applierGates(person, config.apply);
+    if (refusals.length > 0) return refuse("accept", ...refusals.map(({ message }) => message));
+    const [typed = "", ...words] = argument.split(/\s+/);
+    const id = typed.replaceAll("`", "");
+    const reason = words.join(" ").slice(0, MAX_REASON_LENGTH);
+    if (!reason) return refuse("accept", "Give the finding's id and then the reason: `/accept ID REASON`.");
+
+    const finding = posted?.findings.find((each) => each.id === id);
+    if (!finding && !posted?.refusals.some((refusal) => refusal.accept === id)) {
+      return refuse("accept", `The plan has no finding ${code(id)}.`);
+    }
+    if (finding?.family === "lockout" && person.login === pull.user?.login && config.apply.approvals > 0) {
+      return refuse(
+        "accept",
+        "A lockout has to be accepted by someone other than the author, unless `apply.approvals` is 0.",
+      );
+    }
+    await pulls.accept(pull.number, { finding: id, login: person.login, reason });
+    return { jobs: [pullJob({ ref, number: pull.number })] };
+  },
+};

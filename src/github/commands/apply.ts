@@ -1,0 +1,59 @@
+import { hashOf } from "../../access/json.ts";
+import { armGates } from "../../apply/gates/command.ts";
+import type { Arm, Posted } from "../../store/github/pulls.ts";
+import { pullJob } from "../jobs/queue.ts";
+import { consentTo } from "../merges/consent.ts";
+import { PLAN_TOPIC } from "../pulls/show.ts";
+import { type Call, type Command, refuse, tell } from "./command.ts";
+
+export const apply: Command = {
+  name: "apply",
+  usage: "/apply [DIGEST]",
+  summary: "Arms the plan shown, so that the merge applies it. After the merge, applies it at once.",
+  async run(call) {
+    const { repository, pull, record, config, person, comment } = call;
+    const refresh = [pullJob({ ref: repository.ref, number: pull.number })];
+    const reasons = await reasonsAgainst(call);
+    const shown = record.posted?.shown;
+    if (reasons.length > 0 || !shown) return { ...refuse("apply", ...reasons), jobs: isAsPosted(call) ? [] : refresh };
+
+    const afterMerge = record.state === "merged" || comment.created_at > (pull.merged_at ?? comment.created_at);
+    const arm: Arm = { login: person.login, comment: comment.id, sha: pull.head.sha, afterMerge, shown };
+    const effect = { record: { arm, cancelled: false }, jobs: refresh };
+    if (pull.merged) return effect;
+    const { refusals } = await consentTo(repository, pull, { ...record, arm }, config);
+    return { ...effect, reply: refusals[0] && tell("Armed, but a merge would not apply it yet.", refusals[0].message) };
+  },
+};
+
+async function reasonsAgainst(call: Call): Promise<string[]> {
+  const { repository, pull, record, config, person, argument } = call;
+  const { posted } = record;
+  if (pull.state === "closed" && !pull.merged) return ["This pull request is closed."];
+  const refusals = armGates({
+    config: config.apply,
+    person,
+    posted,
+    commandAt: posted ? timeOf(call, posted) : 0,
+    typedDigest: argument.replaceAll("`", "") || undefined,
+    headSha: pull.head.sha,
+  });
+  if (refusals.length > 0 || !posted) return refusals.map(({ message }) => message);
+  if (!isAsPosted(call))
+    return ["The comment does not show the plan on record. Wait for it, then comment `/apply` again."];
+  if (posted.obstacle) return [posted.obstacle];
+  // After the merge the executor judges the plan afresh, and its result says what stands in the way.
+  if (pull.merged) return [];
+  const accepted = new Set((await repository.pulls.acceptances(pull.number)).map(({ finding }) => finding));
+  return posted.refusals.filter(({ accept = "" }) => !accepted.has(accept)).map(({ message }) => message);
+}
+
+/** GitHub counts whole seconds, so a comment that was there when the plan was posted is put before it. */
+function timeOf({ comment }: Call, { postedAt, afterComment }: Posted): number {
+  return comment.id <= afterComment ? postedAt - 1 : Date.parse(comment.created_at);
+}
+
+/** Anyone with write access can edit or delete the App's comment, and so hide what it showed. */
+function isAsPosted({ conversation, record: { posted } }: Call): boolean {
+  return posted === undefined || hashOf(conversation.find(PLAN_TOPIC)?.body) === posted.hash;
+}

@@ -1,0 +1,15 @@
+import { pullJob } from "../jobs/queue.ts";
+import { type Command, tell } from "./command.ts";
+
+export const cancel: Command = {
+  name: "cancel",
+  usage: "/cancel",
+  summary: "Disarms the plan, or stops a cleanup that is waiting. Writes that have begun are finished.",
+  async run({ repository: { ref }, pull: { number } }) {
+    return {
+      reply: tell("Cancelled. Latchkey starts nothing for this pull request until the next `/apply`."),
+      record: { arm: undefined, cancelled: true },
+      jobs: [pullJob({ ref, number })],
+    };
+  },
+};

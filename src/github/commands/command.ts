@@ -1,0 +1,47 @@
+import type { Person } from "../../apply/gates/command.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import { render } from "../../report/render.ts";
+import type { PullRecord } from "../../store/github/pulls.ts";
+import type { NewJob } from "../../store/jobs.ts";
+import type { Comment, Conversation } from "../publishing/conversation.ts";
+import type { PullRequest, Repository } from "../repository.ts";
+
+export interface Call {
+  readonly repository: Repository;
+  readonly pull: PullRequest;
+  readonly record: PullRecord;
+  readonly conversation: Conversation;
+  /** From the default branch. */
+  readonly config: RepositoryConfig;
+  /** A person, with write access at this moment. */
+  readonly person: Person;
+  readonly comment: Comment;
+  /** The rest of the line, after a space or `=`. */
+  readonly argument: string;
+  readonly commands: readonly Command[];
+}
+
+/** The record's changes and the jobs are stored in one transaction, once for each comment. */
+export interface Effect {
+  /** Markdown that `render` made. */
+  readonly reply?: string;
+  readonly record?: Partial<PullRecord>;
+  readonly jobs?: readonly NewJob[];
+}
+
+export interface Command {
+  readonly name: string;
+  readonly usage: string;
+  readonly summary: string;
+  /** It holds up the pull request's other work, so anything long belongs in a job. It may run again after a crash. */
+  run(call: Call): Promise<Effect>;
+}
+
+/** Messages are in the form that `code` in access/text.ts describes. */
+export function refuse(name: string, ...messages: string[]): Effect {
+  return { reply: render("replies/refusal", { command: `/${name}`, messages }) };
+}
+
+export function tell(...messages: string[]): string {
+  return render("replies/note", { messages });
+}

@@ -1,0 +1,9 @@
+import { render } from "../../report/render.ts";
+import type { Command } from "./command.ts";
+
+export const help: Command = {
+  name: "help",
+  usage: "/help",
+  summary: "Lists these commands.",
+  run: async ({ commands }) => ({ reply: render("replies/help", { commands }) }),
+};

@@ -1,0 +1,107 @@
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { ReadableStream } from "node:stream/web";
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import { Parser } from "tar";
+import { LINK_MODE, type TreeEntry } from "../../source/links.ts";
+import { blobHash, MAX_FILE_BYTES } from "../../source/snapshot.ts";
+import type { Remote } from "./remote.ts";
+
+/** The files that a plan is likely to ask for. Any other is fetched when it is asked for. */
+const LIKELY = /\.(tf|tofu|tfvars|hcl|ya?ml|json|tftpl|tpl|tmpl)$|(^|\/)Kustomization$/;
+/** An archive pays when it saves more calls than this, and more than one for each mebibyte of the repository. */
+const MOST_SINGLE_CALLS = 3;
+const BYTES_PER_CALL = 2 ** 20;
+const CALLS_AT_ONCE = 8;
+/** What a cache entry costs beyond its content. */
+const ENTRY_BYTES = 256;
+
+export type BlobCache = LRUCache<string, Uint8Array>;
+
+/** One cache serves every repository: a blob is only asked for by a hash that the asker's own tree lists. */
+export function blobCache(megabytes: number): BlobCache {
+  return new LRUCache({ maxSize: megabytes * 2 ** 20, sizeCalculation: (blob) => blob.length + ENTRY_BYTES });
+}
+
+/** Reads the blobs of one repository for the length of one job. */
+export class Blobs {
+  readonly #remote: Remote;
+  readonly #cache: BlobCache;
+  /** The commits whose archive has not been weighed yet, in the order they were added. */
+  readonly #commits = new Map<string, readonly TreeEntry[]>();
+  readonly #fetching = new Map<string, Promise<Uint8Array>>();
+  readonly #limit = pLimit(CALLS_AT_ONCE);
+  #warming: Promise<void> = Promise.resolve();
+
+  constructor(remote: Remote, cache: BlobCache) {
+    this.#remote = remote;
+    this.#cache = cache;
+  }
+
+  /** Says where blobs can be had in bulk. */
+  add(commit: string, listing: readonly TreeEntry[]): void {
+    this.#commits.set(commit, listing);
+  }
+
+  async read(hash: string): Promise<Uint8Array> {
+    const cached = this.#cache.get(hash);
+    if (cached) return cached;
+    const fetching = this.#fetching.get(hash) ?? this.#fetch(hash).finally(() => this.#fetching.delete(hash));
+    this.#fetching.set(hash, fetching);
+    return fetching;
+  }
+
+  async #fetch(hash: string): Promise<Uint8Array> {
+    this.#warming = this.#warming.then(() => this.#warm(hash));
+    await this.#warming;
+    return this.#cache.get(hash) ?? this.#limit(() => this.#fetchOne(hash));
+  }
+
+  async #warm(hash: string): Promise<void> {
+    for (const [commit, listing] of this.#commits) {
+      if (this.#cache.has(hash)) return;
+      if (!listing.some((entry) => entry.hash === hash)) continue;
+      this.#commits.delete(commit);
+      const missing = listing.filter((entry) => isLikely(entry) && !this.#cache.has(entry.hash));
+      const bytes = listing.reduce((sum, { size = 0 }) => sum + size, 0);
+      if (missing.length > Math.max(MOST_SINGLE_CALLS, bytes / BYTES_PER_CALL)) await this.#unpack(commit, missing);
+    }
+  }
+
+  async #fetchOne(hash: string): Promise<Uint8Array> {
+    const { github, at } = this.#remote;
+    const { data } = await github.rest.git.getBlob({ ...at, file_sha: hash });
+    const blob = Buffer.from(data.content, "base64");
+    if (blobHash(blob) !== hash) throw new Error(`GitHub's answer for blob ${hash} does not have that hash`);
+    this.#keep(blob);
+    return blob;
+  }
+
+  /** `export-ignore` and `export-subst` make an archive differ from its tree, so files are kept by their own hash. */
+  async #unpack(commit: string, wanted: readonly TreeEntry[]): Promise<void> {
+    const { github, at } = this.#remote;
+    const paths = new Set(wanted.map(({ path }) => path));
+    const parser = new Parser({
+      strict: true,
+      filter: (path) => paths.has(path.slice(path.indexOf("/") + 1)),
+      onReadEntry: (entry) => {
+        const chunks = [Buffer.from(entry.linkpath ?? "")];
+        entry.on("data", (chunk) => chunks.push(chunk as Buffer<ArrayBuffer>));
+        entry.on("end", () => this.#keep(Buffer.concat(chunks)));
+      },
+    });
+    const request = { parseSuccessResponseBody: false };
+    const { data } = await github.rest.repos.downloadTarballArchive({ ...at, ref: commit, request });
+    await pipeline(Readable.fromWeb(data as ReadableStream), parser as unknown as NodeJS.WritableStream);
+  }
+
+  /** A small Buffer is a view of a shared slab, which it would keep alive and carry whole to a worker. */
+  #keep(blob: Uint8Array): void {
+    this.#cache.set(blobHash(blob), new Uint8Array(blob));
+  }
+}
+
+function isLikely({ path, mode, size = 0 }: TreeEntry): boolean {
+  return size <= MAX_FILE_BYTES && (mode === LINK_MODE || LIKELY.test(path));
+}

@@ -1,0 +1,95 @@
+import { LRUCache } from "lru-cache";
+import { UserError } from "../../access/errors.ts";
+import { resolveLinks, SKIPPED_FOLDERS, type TreeEntry } from "../../source/links.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
+import { unless } from "../status.ts";
+import { type BlobCache, Blobs, blobCache } from "./blobs.ts";
+import type { Remote } from "./remote.ts";
+
+export interface ContentCaches {
+  readonly blobs: BlobCache;
+  readonly listings: LRUCache<string, readonly TreeEntry[]>;
+}
+
+const MAX_FILES = 300_000;
+const CACHED_TREE_ENTRIES = 300_000;
+
+export function contentCaches(megabytes: number): ContentCaches {
+  return {
+    blobs: blobCache(megabytes),
+    listings: new LRUCache({ maxSize: CACHED_TREE_ENTRIES, sizeCalculation: (listing) => listing.length + 1 }),
+  };
+}
+
+/** A repository's commits and files, by SHA through the API. */
+export class Contents {
+  readonly #remote: Remote;
+  readonly #listings: ContentCaches["listings"];
+  readonly blobs: Blobs;
+
+  constructor(remote: Remote, caches: ContentCaches) {
+    this.#remote = remote;
+    this.#listings = caches.listings;
+    this.blobs = new Blobs(remote, caches.blobs);
+  }
+
+  /** Undefined when the branch does not exist. An empty repository answers 409. */
+  async tip(branch: string): Promise<string | undefined> {
+    const { github, at } = this.#remote;
+    return (await unless([404, 409], github.rest.git.getRef({ ...at, ref: `heads/${branch}` })))?.object.sha;
+  }
+
+  /** Undefined when the two have no history in common, or one no longer exists. */
+  async mergeBase(base: string, head: string): Promise<string | undefined> {
+    if (base === head) return base;
+    const { github, at } = this.#remote;
+    // Only the first page carries the diff, which is slow to make and not needed.
+    const range = { ...at, basehead: `${base}...${head}`, per_page: 1, page: 2 };
+    const data = await unless([404], github.rest.repos.compareCommitsWithBasehead(range));
+    return data?.merge_base_commit.sha;
+  }
+
+  /** A commit is its own ancestor. */
+  async isAncestor(ancestor: string, commit: string): Promise<boolean> {
+    return (await this.mergeBase(ancestor, commit)) === ancestor;
+  }
+
+  async parents(commit: string): Promise<string[]> {
+    const { github, at } = this.#remote;
+    const data = await unless([404], github.rest.git.getCommit({ ...at, commit_sha: commit }));
+    return data?.parents.map(({ sha }) => sha) ?? [];
+  }
+
+  async snapshot(commit: string): Promise<Snapshot> {
+    return resolveLinks(commit, await this.listing(commit), ({ hash }) => this.blobs.read(hash));
+  }
+
+  /** Every file of a commit. */
+  async listing(commit: string): Promise<readonly TreeEntry[]> {
+    const { owner, repo } = this.#remote.at;
+    const key = `${owner}/${repo}@${commit}`;
+    const listing = this.#listings.get(key) ?? (await this.#list(commit, "", { files: 0 }));
+    this.#listings.set(key, listing);
+    this.blobs.add(commit, listing);
+    return listing;
+  }
+
+  /** GitHub truncates a large recursive listing, and then each folder has to be listed by itself. */
+  async #list(tree: string, prefix: string, seen: { files: number }): Promise<TreeEntry[]> {
+    const { github, at } = this.#remote;
+    const whole = (await github.rest.git.getTree({ ...at, tree_sha: tree, recursive: "1" })).data;
+    const level = whole.truncated ? (await github.rest.git.getTree({ ...at, tree_sha: tree })).data : whole;
+    seen.files += level.tree.length;
+    if (level.truncated || seen.files > MAX_FILES)
+      throw new UserError(`The repository has more than ${MAX_FILES} files, or a folder too large for GitHub to list`);
+    const parts = [
+      level.tree
+        .filter(({ type }) => type !== "tree")
+        .map(({ path, mode, sha, size }): TreeEntry => ({ path: prefix + path, mode, hash: sha, size })),
+    ];
+    for (const { type, path, sha } of whole.truncated ? level.tree : []) {
+      if (type === "tree" && !SKIPPED_FOLDERS.has(path)) parts.push(await this.#list(sha, `${prefix}${path}/`, seen));
+    }
+    return parts.flat();
+  }
+}

@@ -1,0 +1,33 @@
+import type { Schedule } from "../../store/jobs.ts";
+import type { JobHandler } from "../../store/worker.ts";
+import type { App, Task } from "../app.ts";
+import { handleCommand } from "../commands/run.ts";
+import { applyBranch } from "../merges/apply-branch.ts";
+import { cleanUp } from "../merges/cleanup.ts";
+import { syncPull } from "../pulls/sync.ts";
+import { checkQueued } from "./merge-queue.ts";
+import { prune } from "./prune.ts";
+import { followPush } from "./push.ts";
+import { RECOVERY_JOB, recoverDeliveries } from "./recover.ts";
+
+/** By job kind. Any of them may run again after a crash or an error, so each must be safe to repeat. */
+export const JOBS: Readonly<Record<string, (task: Task, payload: never) => ReturnType<JobHandler>>> = {
+  pull: syncPull,
+  command: handleCommand,
+  push: followPush,
+  queue: checkQueued,
+  apply: applyBranch,
+  cleanup: cleanUp,
+  recover: recoverDeliveries,
+  prune,
+};
+
+const HOUR = 3_600_000;
+
+/** Each runs once in its period, across all replicas. */
+export function schedulesOf({ retryMs }: App): Schedule[] {
+  return [
+    { name: "recover", everyMs: 300 * retryMs, job: RECOVERY_JOB },
+    { name: "prune", everyMs: HOUR, job: { kind: "prune", dedupe: "prune" } },
+  ];
+}

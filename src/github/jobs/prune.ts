@@ -1,0 +1,10 @@
+import { prunePulls } from "../../store/github/pulls.ts";
+import type { Task } from "../app.ts";
+
+const DAY = 86_400_000;
+
+export async function prune({ app: { store, operator } }: Task): Promise<void> {
+  const keptMs = operator.retentionDays * DAY;
+  await store.prune(keptMs);
+  await prunePulls(store.database, (await store.now()) - keptMs);
+}

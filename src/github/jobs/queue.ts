@@ -1,0 +1,71 @@
+import type { NewJob } from "../../store/jobs.ts";
+import type { CheckTarget } from "../publishing/check.ts";
+import type { Comment } from "../publishing/conversation.ts";
+import type { RepositoryRef } from "../repository.ts";
+
+// Most jobs say only where to look, and act on what GitHub says then. So their order and number do not matter.
+
+export interface PullPayload {
+  readonly ref: RepositoryRef;
+  readonly number: number;
+  /** What someone asked for, which is then published even if it says nothing new. A comment comes with a check. */
+  readonly asked?: "check" | "comment";
+}
+
+export interface CommandPayload extends PullPayload {
+  /** As it was first written. */
+  readonly comment: Comment;
+}
+
+export interface BranchPayload {
+  readonly ref: RepositoryRef;
+  readonly branch: string;
+}
+
+export interface PushPayload extends BranchPayload {
+  readonly before: string;
+  readonly after: string;
+  readonly isDefault: boolean;
+}
+
+export interface QueuePayload {
+  readonly ref: RepositoryRef;
+  readonly sha: string;
+  readonly queue: Extract<CheckTarget["subject"], { queue: unknown }>["queue"];
+}
+
+export interface CleanupPayload extends PullPayload {
+  readonly request: number;
+}
+
+/** A pull request's record and its plan comment are written in this lane alone. */
+const pullLane = ({ ref, number }: PullPayload) => `pull:${ref.id}#${number}`;
+/** A branch's merges are applied, and their result comments written, in this lane alone. */
+const branchLane = ({ ref, branch }: BranchPayload) => `branch:${ref.id}@${branch}`;
+
+export function pullJob(payload: PullPayload): NewJob {
+  const lane = pullLane(payload);
+  return { kind: "pull", payload, lane, dedupe: `${lane}:${payload.asked ?? ""}` };
+}
+
+export function commandJob(payload: CommandPayload): NewJob {
+  return { kind: "command", payload, lane: pullLane(payload) };
+}
+
+export function pushJob(payload: PushPayload): NewJob {
+  return { kind: "push", payload, lane: branchLane(payload) };
+}
+
+export function queueJob(payload: QueuePayload): NewJob {
+  const lane = `queue:${payload.ref.id}@${payload.sha}`;
+  return { kind: "queue", payload, lane, dedupe: lane };
+}
+
+export function applyJob(payload: BranchPayload): NewJob {
+  const lane = branchLane(payload);
+  return { kind: "apply", payload, lane, dedupe: lane };
+}
+
+export function cleanupJob(payload: CleanupPayload & BranchPayload): NewJob {
+  return { kind: "cleanup", payload, lane: branchLane(payload) };
+}

@@ -1,0 +1,43 @@
+import { uniqueBy } from "../../access/collections.ts";
+import type { NewJob } from "../../store/jobs.ts";
+import type { App, Task } from "../app.ts";
+
+export const RECOVERY_JOB: NewJob = { kind: "recover", lane: "recover", dedupe: "recover" };
+
+/** GitHub can send a delivery again for three days. */
+const REDELIVERY_MS = 3 * 86_400_000;
+/** GitHub's log lags behind its deliveries. */
+const OVERLAP_MS = 15 * 60_000;
+
+/** When this process last went through the log. Its first sweep goes all the way back. */
+const sweeps = new WeakMap<App, number>();
+
+/** The time before which nothing is acted on: what an empty store never saw, it must not replay. */
+export async function horizonOf({ store }: App): Promise<number> {
+  const wholeSecond = store.createdAt - (store.createdAt % 1000);
+  return Math.max(wholeSecond, (await store.now()) - REDELIVERY_MS);
+}
+
+/** Asks for the deliveries that were never stored. A 202 is Probot giving up on waiting, so it proves nothing. */
+export async function recoverDeliveries({ app, log }: Task): Promise<void> {
+  const github = await app.client();
+  const startedAt = await app.store.now();
+  const since = Math.max(await horizonOf(app), (sweeps.get(app) ?? 0) - OVERLAP_MS);
+  const attempts = await github.paginate(
+    github.rest.apps.listWebhookDeliveries,
+    { per_page: 100 },
+    ({ data }, done) => {
+      const recent = data.filter(({ delivered_at }) => Date.parse(delivered_at) >= since);
+      if (recent.length < data.length) done();
+      return recent;
+    },
+  );
+  const answered = new Set(attempts.filter(({ status_code }) => status_code === 200).map(({ guid }) => guid));
+  const doubtful = uniqueBy(attempts.toReversed(), ({ guid }) => guid).filter(({ guid }) => !answered.has(guid));
+  const missing = new Set(await app.store.deliveries.missing(doubtful.map(({ guid }) => guid)));
+  for (const { id, guid } of doubtful.filter(({ guid }) => missing.has(guid))) {
+    await github.rest.apps.redeliverWebhookDelivery({ delivery_id: id as number });
+    log.info({ delivery: guid }, "Asked for a missed delivery");
+  }
+  sweeps.set(app, startedAt);
+}

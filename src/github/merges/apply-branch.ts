@@ -1,0 +1,46 @@
+import type { Merge } from "../../store/github/merges.ts";
+import type { Task } from "../app.ts";
+import { type BranchPayload, pullJob } from "../jobs/queue.ts";
+import { openRepository, type Repository } from "../repository.ts";
+import { applyMerge } from "./apply-merge.ts";
+import { givingUpOnFailure, runIdOf } from "./attempt.ts";
+
+/** Applies the oldest merge that is pending on a branch, and runs again until there is none. */
+export async function applyBranch(task: Task, { ref, branch }: BranchPayload) {
+  const repository = await openRepository(task, ref);
+  if (!repository) return;
+  const { retryMs } = task.app;
+  const pending = async () => (await repository.merges.underWay(branch)).filter(({ state }) => state === "pending");
+  if ((await pending()).length === 0) return;
+  if (await awaitsUnheard(repository, branch)) return { againInMs: retryMs };
+
+  const merge = await oldestOf(repository, await pending());
+  if (!merge) return;
+  const outcome = await givingUpOnFailure(repository, merge, runIdOf(repository, merge), () =>
+    applyMerge(repository, merge),
+  );
+  if (outcome === "busy") return { againInMs: 5 * retryMs };
+  return (await pending()).length > 0 ? { againInMs: 0 } : undefined;
+}
+
+/** Webhooks come in any order, so GitHub is asked whether a planned pull request has been merged without our hearing. */
+async function awaitsUnheard({ app, github, at, ref, pulls }: Repository, branch: string): Promise<boolean> {
+  const planned = new Set((await pulls.open(branch)).filter(({ posted }) => posted?.shown).map(({ number }) => number));
+  if (planned.size === 0) return false;
+  const recent = { base: branch, state: "closed", sort: "updated", direction: "desc", per_page: 100 } as const;
+  const { data } = await github.rest.pulls.list({ ...at, ...recent });
+  const unheard = data.filter(({ number, merged_at }) => merged_at && planned.has(number));
+  for (const { number } of unheard) await app.store.jobs.add(pullJob({ ref, number }));
+  return unheard.length > 0;
+}
+
+/** By the branch's history, since merge times count only seconds. One that was interrupted is finished first. */
+async function oldestOf({ contents }: Repository, merges: readonly Merge[]): Promise<Merge | undefined> {
+  const started = merges.find(({ target }) => target);
+  if (started) return started;
+  let [oldest] = merges;
+  for (const merge of merges.slice(1)) {
+    if (oldest && (await contents.isAncestor(merge.sha, oldest.sha))) oldest = merge;
+  }
+  return oldest;
+}

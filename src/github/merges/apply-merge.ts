@@ -1,0 +1,128 @@
+import { UserError } from "../../access/errors.ts";
+import { code } from "../../access/text.ts";
+import { execute } from "../../apply/execute.ts";
+import type { Refusal } from "../../apply/gates/refusal.ts";
+import { stepsOf } from "../../apply/steps.ts";
+import { operationsFor } from "../../apply/work.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Merge } from "../../store/github/merges.ts";
+import { replan } from "../jobs/push.ts";
+import { cleanupJob } from "../jobs/queue.ts";
+import { planOffline, touchesOf } from "../planning/plans.ts";
+import type { Repository } from "../repository.ts";
+import { conclude, factsOf, requestFor, runIdOf } from "./attempt.ts";
+import { withoutSuperseded } from "./combine.ts";
+import type { Consent } from "./consent.ts";
+import { pendingFor, projectsKey } from "./pending.ts";
+import { type Result, setbackOf } from "./result.ts";
+
+interface Facts {
+  readonly config: RepositoryConfig;
+  readonly tip: string;
+}
+
+/** One try at one merge: its `manage` projects now, then its `cleanup` projects by a job that waits. */
+export async function applyMerge(repository: Repository, merge: Merge): Promise<"busy" | undefined> {
+  const { app, ref } = repository;
+  const { consent, refusals, config, tip } = await factsOf(repository, merge);
+  if (!tip) throw new UserError(`The branch ${code(merge.branch)} no longer exists.`);
+  await rememberBefore(repository, merge);
+  if (!consent) return void (await leaveUnapplied(repository, merge, { config, tip }, refusals));
+
+  const has = (wanted: string) => merge.projects.some(({ mode }) => mode === wanted);
+  const result = has("manage") ? await manage(repository, merge, { config, tip }, consent) : undefined;
+  if (result === "busy") return result;
+  if (result && result.outcome !== "applied") await conclude(repository, { ...merge, state: "stopped" }, result);
+  else if (!has("cleanup")) await conclude(repository, { ...merge, state: "done" }, result);
+  else {
+    const { number, branch, request } = merge;
+    const cleaning = { ...merge, state: "cleaning", cleanupStartedAt: await app.store.now() } as const;
+    await conclude(repository, cleaning, undefined, cleanupJob({ ref, number, branch, request }));
+  }
+  return undefined;
+}
+
+/** So that a later apply covers this merge if it is never applied. A `manage` project's last applied commit does that. */
+async function rememberBefore(repository: Repository, { branch, before, projects }: Merge): Promise<void> {
+  const applied = await repository.app.store.projects.applied(projectsKey(repository, branch));
+  const open = projects.filter(({ id, mode }) => mode === "cleanup" || (mode === "manage" && !applied.has(id)));
+  await repository.bases.add(
+    branch,
+    open.map(({ id }) => ({ project: id, commit: before })),
+  );
+}
+
+/** A merge that leaves nothing to write needs nobody's word, and gets no result comment. */
+async function leaveUnapplied(
+  repository: Repository,
+  merge: Merge,
+  { config, tip }: Facts,
+  refusals: readonly Refusal[],
+) {
+  const pending = await pendingFor(repository, merge, config, tip);
+  const { plan } = await pending.plan();
+  const writes = [...operationsFor(plan, "manage"), ...operationsFor(plan, "cleanup")];
+  if (writes.length === 0 && plan.unchecked.length === 0) {
+    for (const mode of ["manage", "cleanup"]) await pending.settle(mode, plan, { confirmed: false });
+    return conclude(repository, { ...merge, state: "done" }, undefined);
+  }
+  const steps = stepsOf(await repository.app.store.journal.ofRun(runIdOf(repository, merge)), writes);
+  const reasons = refusals.map(({ message }) => message);
+  return conclude(repository, { ...merge, state: "stopped" }, { outcome: "stopped", reasons, steps, sha: merge.sha });
+}
+
+async function manage(
+  repository: Repository,
+  merge: Merge,
+  { config, tip }: Facts,
+  consent: Consent,
+): Promise<Result | "busy"> {
+  const { contents, merges, bases } = repository;
+  const target = await targetOf(repository, merge, tip, consent);
+  const pending = await pendingFor(repository, merge, config, target);
+  const managed = merge.projects.filter(({ mode }) => mode === "manage");
+  await merges.update({ ...merge, target });
+  await bases.add(
+    merge.branch,
+    managed.map(({ id }) => ({ project: id, commit: target })),
+  );
+
+  let isWhole = true;
+  const plan = async () => {
+    const planned = await pending.plan();
+    const latest = (await contents.tip(merge.branch)) ?? tip;
+    if (latest === target) return planned;
+    const [base, head] = await Promise.all([contents.snapshot(target), contents.snapshot(latest)]);
+    const standing = withoutSuperseded(planned.plan, await planOffline(repository, { base, head, config }));
+    isWhole = standing.operations.length === planned.plan.operations.length;
+    return { ...planned, plan: standing };
+  };
+  const run = { config, consent, runId: runIdOf(repository, merge), commit: target };
+  const outcome = await execute(await requestFor(repository, merge, run, plan));
+  if (outcome.status === "busy") return "busy";
+
+  // The cloud has changed under the plans of open pull requests.
+  if (outcome.steps.some(({ state }) => state !== "not-started"))
+    await replan(repository, merge.branch, touchesOf(outcome.plan));
+  const signed = { by: consent.login, sha: target };
+  if (outcome.status !== "applied") return { ...setbackOf(repository, outcome), ...signed };
+  if (isWhole) await pending.settle("manage", outcome.plan, { confirmed: true });
+  const reasons = isWhole ? [] : ["What a later commit undoes was left out."];
+  return { outcome: "applied", steps: outcome.steps, reasons, ...signed };
+}
+
+/**
+ * A merge that was armed is applied as it was merged, so that each merge has its own result. Once a later one has been
+ * applied, or when someone asks late, only the tip will do: an older commit would bring back what has since gone.
+ */
+async function targetOf(repository: Repository, merge: Merge, tip: string, { afterMerge }: Consent): Promise<string> {
+  const { app, contents } = repository;
+  const wanted = merge.target ?? (afterMerge ? tip : merge.sha);
+  if (wanted === tip || !(await contents.isAncestor(wanted, tip))) return tip;
+  const applied = await app.store.projects.applied(projectsKey(repository, merge.branch));
+  for (const { id } of merge.projects) {
+    const last = applied.get(id)?.commit;
+    if (last && !(await contents.isAncestor(last, wanted))) return tip;
+  }
+  return wanted;
+}

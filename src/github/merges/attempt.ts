@@ -1,0 +1,81 @@
+import type { ApplyRequest } from "../../apply/execute.ts";
+import { stepsOf } from "../../apply/steps.ts";
+import { connect } from "../../clouds/connect.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Merge } from "../../store/github/merges.ts";
+import type { NewJob } from "../../store/jobs.ts";
+import { targetsOf } from "../binding.ts";
+import { pullJob } from "../jobs/queue.ts";
+import type { Planned } from "../planning/plans.ts";
+import { reportingFailure } from "../pulls/failure.ts";
+import { fetchPull, type Repository } from "../repository.ts";
+import { tipOf, trustedConfig } from "../repository-config.ts";
+import { type Consent, consentTo } from "./consent.ts";
+import { termsFor } from "./pending.ts";
+import { RESUME, type Result, sayResult } from "./result.ts";
+
+/** In multiples of the first retry's wait: two minutes by default, which is what IAM can take to show a write. */
+const PATIENCE = 120;
+
+/** The same for every try of one merge, so that each finds the work of those before it in the journal. */
+export function runIdOf({ ref }: Repository, { number }: Merge): string {
+  return `${ref.id}#${number}`;
+}
+
+/** The facts that a try at a merge starts from, all as they are now. */
+export async function factsOf(repository: Repository, { number, branch }: Merge) {
+  const trusted = await trustedConfig(repository);
+  const record = (await repository.pulls.get(number)) ?? { number, branch, state: "merged", handled: [] };
+  const agreement = await consentTo(repository, await fetchPull(repository, number), record, trusted.config);
+  return { ...agreement, config: trusted.config, tip: await tipOf(repository, trusted, branch) };
+}
+
+export async function requestFor(
+  repository: Repository,
+  merge: Merge,
+  { config, consent, runId, commit }: { config: RepositoryConfig; consent: Consent; runId: string; commit: string },
+  plan: () => Promise<Planned>,
+): Promise<ApplyRequest> {
+  const { app, job, ref, binding } = repository;
+  const options = { session: `latchkey-pr${merge.number}-${consent.login}`, retryDelayMs: app.retryMs / 5 };
+  const terms = { ...(await termsFor(repository, merge, config)), unreadRepositories: 0 };
+  return {
+    store: app.store,
+    run: { id: runId, repository: ref.name, commit, pullRequest: merge.number, actor: consent.login },
+    // Other repositories are read under the lock too, so the terms follow each plan.
+    async replan() {
+      const planned = await plan();
+      terms.unreadRepositories = planned.unreadRepositories;
+      return planned.plan;
+    },
+    shown: consent.shown,
+    terms,
+    reader: connect({ ...targetsOf(binding, "plan"), ...options }).reader(),
+    writer: connect({ ...targetsOf(binding, "apply"), ...options }).writer(),
+    patienceMs: PATIENCE * app.retryMs,
+    signal: job.signal,
+  };
+}
+
+/** The comment comes first: if the server dies in between, the try runs again and says the same. */
+export async function conclude(repository: Repository, merge: Merge, result: Result | undefined, ...jobs: NewJob[]) {
+  const { app, job, ref, merges, log } = repository;
+  const { number, state } = merge;
+  if (result) await sayResult(repository, number, result);
+  // After a failure the plan on show still covers what is left, and a plain `/apply` resumes it.
+  const newPlan = result?.outcome === "stopped" && state === "stopped" ? [pullJob({ ref, number })] : [];
+  job.check();
+  await app.store.jobs.addIf((queries) => merges.update(merge, queries), [...newPlan, ...jobs]);
+  if (!result) return;
+  app.metrics.applies.inc({ outcome: result.outcome });
+  log.info({ pull: number, outcome: result.outcome }, "Reported an apply");
+}
+
+/** An apply that cannot go on says so, and stops holding up the merges behind it. */
+export function givingUpOnFailure<T>(repository: Repository, merge: Merge, runId: string, work: () => Promise<T>) {
+  return reportingFailure(repository, work, async (reason, final) => {
+    if (!final) return;
+    const steps = stepsOf(await repository.app.store.journal.ofRun(runId), []);
+    await conclude(repository, { ...merge, state: "stopped" }, { outcome: "failed", reasons: [reason, RESUME], steps });
+  });
+}

@@ -1,0 +1,91 @@
+import { UserError } from "../../access/errors.ts";
+import { code } from "../../access/text.ts";
+import { type CleanupOutcome, cleanupStep } from "../../apply/cleanup.ts";
+import { stepsOf } from "../../apply/steps.ts";
+import type { Plan } from "../../plan/plan.ts";
+import type { Merge } from "../../store/github/merges.ts";
+import type { Task } from "../app.ts";
+import type { CleanupPayload } from "../jobs/queue.ts";
+import { openRepository, type Repository } from "../repository.ts";
+import { conclude, factsOf, givingUpOnFailure, requestFor, runIdOf } from "./attempt.ts";
+import { pendingFor } from "./pending.ts";
+import { type Result, sayResult, setbackOf } from "./result.ts";
+
+/** In multiples of the first retry's wait: half a minute, and a quarter of an hour. */
+const POLL = 30;
+const WATCH = 900;
+
+const OUTCOMES = {
+  waiting: "waiting",
+  watching: "applied",
+  cleaned: "applied",
+  unverified: "applied",
+  "needs-apply": "stopped",
+  "timed-out": "stopped",
+  restored: "stopped",
+} as const satisfies Partial<Record<CleanupOutcome["status"], Result["outcome"]>>;
+
+/** One step of a cleanup. Between steps nothing is kept in memory, so a restart loses nothing. */
+export async function cleanUp(task: Task, { ref, number, request }: CleanupPayload) {
+  const repository = await openRepository(task, ref);
+  const merge = await repository?.merges.get(number);
+  if (!repository || merge?.state !== "cleaning" || merge.request !== request) return;
+  const runId = `${runIdOf(repository, merge)}/cleanup/${request}`;
+
+  return givingUpOnFailure(repository, merge, runId, async () => {
+    const { result, againInMs } = await step(repository, merge, runId);
+    const managed = stepsOf(await task.app.store.journal.ofRun(runIdOf(repository, merge)), []);
+    const whole = { ...result, steps: [...managed, ...result.steps] };
+    if (againInMs !== undefined) return sayResult(repository, number, whole).then(() => ({ againInMs }));
+    await conclude(repository, { ...merge, state: result.outcome === "applied" ? "done" : "stopped" }, whole);
+    return undefined;
+  });
+}
+
+async function step(
+  repository: Repository,
+  merge: Merge,
+  runId: string,
+): Promise<{ result: Result; againInMs?: number }> {
+  const { store, retryMs } = repository.app;
+  const { consent, refusals, config, tip } = await factsOf(repository, merge);
+  if (!tip) throw new UserError(`The branch ${code(merge.branch)} no longer exists.`);
+  if (!consent) {
+    const steps = stepsOf(await store.journal.ofRun(runId), []);
+    return { result: { outcome: "stopped", reasons: refusals.map(({ message }) => message), steps } };
+  }
+
+  const pending = await pendingFor(repository, merge, config, tip);
+  const others = await leftToOthers(repository, merge, consent.shown.leftovers);
+  let whole: Plan | undefined;
+  const plan = async () => {
+    const planned = await pending.plan();
+    const operations = planned.plan.operations.filter(({ id, leftover }) => !leftover || !others.has(id));
+    whole = operations.length === planned.plan.operations.length ? planned.plan : undefined;
+    return { ...planned, plan: { ...planned.plan, operations } };
+  };
+  const outcome = await cleanupStep({
+    ...(await requestFor(repository, merge, { config, consent, runId, commit: tip }, plan)),
+    startedAt: merge.cleanupStartedAt ?? 0,
+    askedAfterMerge: consent.afterMerge,
+    pollMs: POLL * retryMs,
+    watchMs: WATCH * retryMs,
+  });
+
+  const signed = { by: consent.login, sha: merge.sha };
+  if (!("message" in outcome)) return { result: { ...setbackOf(repository, outcome), ...signed } };
+  const result = { outcome: OUTCOMES[outcome.status], reasons: [outcome.message], steps: outcome.steps, ...signed };
+  if (result.outcome === "applied" && whole) await pending.settle("cleanup", whole, { confirmed: true });
+  return { result, againInMs: "againInMs" in outcome ? outcome.againInMs : undefined };
+}
+
+/** The tip also has the leftovers of other merges that are under way. Each of those removes, and answers for, its own. */
+async function leftToOthers({ merges, pulls }: Repository, merge: Merge, own: readonly string[]): Promise<Set<string>> {
+  const ids = new Set<string>();
+  for (const { number } of await merges.underWay(merge.branch)) {
+    const record = await pulls.get(number);
+    for (const id of (record?.arm ?? record?.posted)?.shown?.leftovers ?? []) ids.add(id);
+  }
+  for (const id of own) ids.delete(id);
+  return ids;
+}

@@ -1,0 +1,68 @@
+import { unique, uniqueBy } from "../../access/collections.ts";
+import { keyOf, objectKey } from "../../access/entry.ts";
+import { hashOf, stableJson } from "../../access/json.ts";
+import { KINDS } from "../../access/kinds.ts";
+import type { Operation } from "../../access/operation.ts";
+import type { Plan } from "../../plan/plan.ts";
+
+/** Plans from several bases to one head, as one. The newest base comes last. */
+export function combine(first: Plan, others: readonly Plan[]): Plan {
+  if (others.length === 0) return first;
+  const plans = [first, ...others];
+  const all = <T>(list: (plan: Plan) => readonly T[], key: (item: T) => unknown = stableJson) =>
+    uniqueBy(plans.flatMap(list), key);
+  const adoptions = ({ action }: Operation) => action === "adopt";
+  // What a newer base declares was made after what an older one does and may hang on it, so it is removed first.
+  const removals = plans
+    .toReversed()
+    .flatMap(({ operations }) => operations.filter(({ action }) => action === "remove"));
+  const operations = uniqueBy(
+    [
+      ...removals.filter(({ goesFirst }) => goesFirst),
+      ...plans.flatMap(({ operations }) => operations.filter(adoptions)),
+      ...plans.flatMap(({ operations }) => operations.filter(({ action }) => action === "put")),
+      ...removals.filter(({ leftover }) => leftover),
+      ...removals,
+    ],
+    ({ id }) => id,
+  );
+  return {
+    ...first,
+    digest: hashOf(operations.map(({ id }) => id).sort(), first.digest.length),
+    resources: Math.max(...plans.map(({ resources }) => resources)),
+    projects: all(
+      ({ projects }) => projects,
+      ({ id }) => id,
+    ),
+    checkedAgainst: unique(plans.flatMap(({ checkedAgainst }) => checkedAgainst)),
+    findings: all(
+      ({ findings }) => findings,
+      ({ id }) => id,
+    ),
+    changes: all(({ changes }) => changes),
+    effects: all(({ effects }) => effects),
+    operations,
+    unchecked: all(({ unchecked }) => unchecked),
+    assumptions: all(({ assumptions }) => assumptions),
+    touches: all(({ touches }) => touches),
+  };
+}
+
+/**
+ * Leaves out what the commits after the planned one undo, which `later` is the plan of. Something new that they only
+ * edit is still made, since the rest of the plan may need it.
+ */
+export function withoutSuperseded(plan: Plan, later: Plan): Plan {
+  const undoing = new Map(later.operations.map(({ entry, action }) => [keyOf(entry), action]));
+  const removedObjects = new Set(
+    later.operations
+      .filter(({ action, entry }) => action === "remove" && KINDS[entry.kind].nature === "object")
+      .map(({ entry }) => objectKey(entry)),
+  );
+  const stands = ({ entry, action, before }: Operation) => {
+    if (action !== "remove" && removedObjects.has(objectKey(entry))) return false;
+    const next = undoing.get(keyOf(entry));
+    return next === undefined || (action === "put" && next === "put" && before === undefined);
+  };
+  return { ...plan, operations: plan.operations.filter(stands), unchecked: [...plan.unchecked, ...later.unchecked] };
+}

@@ -1,0 +1,41 @@
+import { mergeGates } from "../../apply/gates/merge.ts";
+import type { Refusal } from "../../apply/gates/refusal.ts";
+import type { Shown } from "../../apply/work.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import type { PullRecord } from "../../store/github/pulls.ts";
+import { lookUp, reviewsOf } from "../people.ts";
+import type { PullRequest, Repository } from "../repository.ts";
+import { projectsKey } from "./pending.ts";
+
+export interface Consent {
+  readonly login: string;
+  readonly shown: Shown;
+  readonly afterMerge: boolean;
+}
+
+/** Who has agreed to apply a pull request and what they were shown, or else why that is not enough. */
+export async function consentTo(
+  repository: Repository,
+  pull: PullRequest,
+  { arm, posted, cancelled }: PullRecord,
+  { apply: config }: RepositoryConfig,
+): Promise<{ consent?: Consent; refusals: Refusal[] }> {
+  const branch = pull.base.ref;
+  const merger = config.autoApply && !cancelled ? pull.merged_by : undefined;
+  const onShow = posted?.shown && posted.postedAt <= Date.parse(pull.merged_at ?? "") ? posted : undefined;
+  const refusals = mergeGates({
+    config,
+    branch,
+    defaultBranch: repository.defaultBranch,
+    author: pull.user?.login ?? "",
+    headSha: pull.head.sha,
+    reviews: config.approvals > 0 ? await reviewsOf(repository, pull.number, pull.head.sha) : [],
+    arm: arm && { ...arm, by: await lookUp(repository, arm, config.teams) },
+    merged: merger ? { by: await lookUp(repository, merger, config.teams), postedSha: onShow?.sha } : undefined,
+    hasBaseline: (await repository.app.store.projects.applied(projectsKey(repository, branch))).size > 0,
+  });
+  if (refusals.length > 0) return { refusals };
+  const automatic =
+    merger && onShow?.shown ? { login: merger.login, shown: onShow.shown, afterMerge: false } : undefined;
+  return { consent: arm ?? automatic, refusals };
+}

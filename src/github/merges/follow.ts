@@ -1,0 +1,116 @@
+import { branchGates } from "../../apply/gates/merge.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Queries } from "../../store/database.ts";
+import type { Merge } from "../../store/github/merges.ts";
+import type { PullRecord } from "../../store/github/pulls.ts";
+import { isBound } from "../binding.ts";
+import { tell } from "../commands/command.ts";
+import { runCommands } from "../commands/run.ts";
+import { applyJob } from "../jobs/queue.ts";
+import { planOffline } from "../planning/plans.ts";
+import { Conversation } from "../publishing/conversation.ts";
+import { reportingFailure } from "../pulls/failure.ts";
+import { saveRecord } from "../pulls/record.ts";
+import { showPlan } from "../pulls/show.ts";
+import type { PullRequest, Repository } from "../repository.ts";
+import { mayWrite, type TrustedConfig, tipOf, trustedConfig } from "../repository-config.ts";
+import { type Merged, pendingFor } from "./pending.ts";
+import { sayResult } from "./result.ts";
+
+/** The most commits that GitHub lists for one pull request. */
+const MOST_REBASED = 250;
+
+/** Hands a merged pull request to its branch's lane, once and again for each `/apply`. While it waits, shows its plan. */
+export async function followMerge(repository: Repository, pull: PullRequest, asked: boolean): Promise<void> {
+  const record: PullRecord = { ...(await runCommands(repository, pull)), state: "merged" };
+  const request = record.arm?.comment ?? 0;
+
+  const follow = async () => {
+    const trusted = await trustedConfig(repository);
+    const known = await repository.merges.get(pull.number);
+    const merge = known ?? (await describe(repository, pull, trusted));
+    if (merge && (!known || request > known.request)) {
+      const { number, branch, before, sha, projects } = merge;
+      return start(repository, record, { number, branch, before, sha, projects, state: "pending", request });
+    }
+    await saveRecord(repository, record);
+    if (merge && (asked || known?.state === "stopped")) await showPending(repository, pull, record, merge, trusted);
+    else if (asked) {
+      const note = tell("This is merged, and Latchkey has nothing of it to apply.");
+      await (await Conversation.open(repository, pull.number)).say("merged", note);
+    }
+  };
+  await reportingFailure(repository, follow, async (reason, final) => {
+    if (!final) return;
+    // Later merges wait for one that is still on record as open.
+    await saveRecord(repository, record);
+    await sayResult(repository, pull.number, {
+      outcome: "failed",
+      reasons: [reason, "`/plan` tries again."],
+      steps: [],
+    });
+  });
+}
+
+async function start({ app, job, ref, pulls, merges }: Repository, record: PullRecord, merge: Merge): Promise<void> {
+  job.check();
+  const write = async (queries: Queries) => {
+    await pulls.save(record, queries);
+    await merges.put(merge, queries);
+    return true;
+  };
+  await app.store.jobs.addIf(write, [applyJob({ ref, branch: merge.branch })]);
+}
+
+function isApplied({ binding, defaultBranch }: Repository, config: RepositoryConfig, branch: string): boolean {
+  return isBound(binding) && mayWrite(config) && branchGates(config.apply, branch, defaultBranch).length === 0;
+}
+
+/** Undefined when the merge leaves Latchkey nothing to write. */
+async function describe(repository: Repository, pull: PullRequest, { config }: TrustedConfig) {
+  const {
+    number,
+    merge_commit_sha: sha,
+    base: { ref: branch },
+  } = pull;
+  if (!sha || !isApplied(repository, config, branch)) return undefined;
+  const before = await tipBefore(repository, number, sha);
+  const [base, head] = await Promise.all([repository.contents.snapshot(before), repository.contents.snapshot(sha)]);
+  const projects = (await planOffline(repository, { base, head, config })).projects.map(({ id, mode }) => ({
+    id,
+    mode,
+  }));
+  return projects.some(({ mode }) => mode !== "review") ? { number, branch, before, sha, projects } : undefined;
+}
+
+/** A rebase puts several commits on the branch, and GitHub names only the last. */
+async function tipBefore({ github, at, contents }: Repository, number: number, sha: string): Promise<string> {
+  let commit = sha;
+  for (let steps = 0; steps < MOST_REBASED; steps++) {
+    const [parent, second] = await contents.parents(commit);
+    if (!parent) break;
+    commit = parent;
+    if (second) break;
+    const { data } = await github.rest.repos.listPullRequestsAssociatedWithCommit({ ...at, commit_sha: parent });
+    if (!data.some((pull) => pull.number === number)) break;
+  }
+  return commit;
+}
+
+async function showPending(
+  repository: Repository,
+  pull: PullRequest,
+  record: PullRecord,
+  merge: Merged,
+  trusted: TrustedConfig,
+): Promise<void> {
+  const tip = await tipOf(repository, trusted, merge.branch);
+  if (!tip) return;
+  const { config } = trusted;
+  const pending = await pendingFor(repository, merge, config, tip);
+  const notices = pending.carriesOthers
+    ? ["This plan starts from the last applied commit, so it also has what other merges and pushes left unapplied."]
+    : [];
+  const commits = { base: pending.oldest, head: tip };
+  await showPlan(repository, pull, record, { ...(await pending.plan()), config, commits, notices, needsComment: true });
+}

@@ -1,0 +1,121 @@
+import { groupBy, unique } from "../../access/collections.ts";
+import type { Terms } from "../../apply/gates/plan.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Plan } from "../../plan/plan.ts";
+import type { Base } from "../../store/github/bases.ts";
+import type { Merge } from "../../store/github/merges.ts";
+import { type Planned, planLive } from "../planning/plans.ts";
+import type { Repository } from "../repository.ts";
+import { combine } from "./combine.ts";
+
+export type Merged = Pick<Merge, "number" | "branch" | "before" | "sha" | "projects">;
+
+/** Each base costs a plan. Past this many, those between the oldest and the newest wait for the next apply. */
+const MOST_BASES = 6;
+
+/** A branch's projects are known to the store under this name. */
+export function projectsKey({ ref }: Repository, branch: string): string {
+  return `${ref.id}@${branch}`;
+}
+
+export async function termsFor(
+  repository: Repository,
+  { number, branch }: Pick<Merge, "number" | "branch">,
+  config: RepositoryConfig,
+): Promise<Terms> {
+  return {
+    config: config.apply,
+    accepted: (await repository.pulls.acceptances(number)).map(({ finding }) => finding),
+    applied: await repository.app.store.projects.applied(projectsKey(repository, branch)),
+  };
+}
+
+/** What stands between the cloud and commit `head`, in the projects that a merge changed. */
+export async function pendingFor(repository: Repository, merge: Merged, config: RepositoryConfig, head: string) {
+  const { app, contents } = repository;
+  const { number, branch } = merge;
+  const key = projectsKey(repository, branch);
+  const applied = await app.store.projects.applied(key);
+  const bases = await basesFor(repository, merge, head);
+  const byCommit = [...groupBy(bases, ({ commit }) => commit)];
+
+  return {
+    oldest: byCommit[0]?.[0] ?? merge.before,
+    carriesOthers: head !== merge.sha || bases.some(({ commit }) => commit !== merge.before),
+
+    /** Afresh on every call. */
+    async plan(): Promise<Planned> {
+      const change = { head: await contents.snapshot(head), config };
+      const planFrom = async (commit: string, only: string[]) =>
+        planLive(
+          repository,
+          { ...change, base: await contents.snapshot(commit), only },
+          { branch, session: `latchkey-plan-pr${number}` },
+        );
+      const results: Planned[] = [];
+      for (const [commit, group] of byCommit)
+        results.push(
+          await planFrom(
+            commit,
+            group.map(({ project }) => project),
+          ),
+        );
+      const [first = await planFrom(head, []), ...others] = results;
+      return {
+        plan: combine(
+          first.plan,
+          others.map(({ plan }) => plan),
+        ),
+        unreadRepositories: Math.max(0, ...results.map(({ unreadRepositories }) => unreadRepositories)),
+      };
+    },
+
+    /** Records that the projects of `mode` have reached `head`. Only a person's word sets a project's first commit. */
+    async settle(mode: string, plan: Plan, { confirmed }: { confirmed: boolean }): Promise<void> {
+      for (const { id } of merge.projects.filter((project) => project.mode === mode)) {
+        const last = applied.get(id);
+        const settings = plan.projects.find((project) => project.id === id)?.settings;
+        // New settings that nobody has confirmed must still meet the gate at the next removal.
+        const kept = confirmed ? (settings ?? last?.settings) : last?.settings;
+        if (kept !== undefined)
+          await app.store.projects.advance(key, id, last?.commit, { commit: head, settings: kept });
+        await repository.bases.remove(branch, [
+          ...bases.filter(({ project }) => project === id),
+          { project: id, commit: head },
+        ]);
+      }
+    },
+  };
+}
+
+export type Pending = Awaited<ReturnType<typeof pendingFor>>;
+
+async function basesFor(repository: Repository, { branch, before, projects }: Merged, head: string): Promise<Base[]> {
+  const applied = await repository.app.store.projects.applied(projectsKey(repository, branch));
+  const remembered = groupBy(await repository.bases.of(branch), ({ project }) => project);
+  const usable = new Map<string, boolean>();
+  const bases: Base[] = [];
+  for (const { id: project, mode } of projects) {
+    const last = applied.get(project)?.commit;
+    // Another tool applies every merge of a project that is not in `manage`, so each merge has leftovers of its own.
+    const own = mode === "manage" && last ? [] : [before];
+    const earlier =
+      mode === "review" ? [] : [last ?? [], remembered.get(project)?.map(({ commit }) => commit) ?? []].flat();
+    const all = unique([...earlier, ...own]);
+    const commits = all.length > MOST_BASES ? all.toSpliced(1, all.length - MOST_BASES) : all;
+    for (const commit of commits) {
+      if (!usable.has(commit)) usable.set(commit, await leadsTo(repository, commit, head));
+    }
+    const found = commits.filter((commit) => usable.get(commit));
+    // A force push can take away every commit on record.
+    const lost = found.length === 0 && !commits.includes(head);
+    bases.push(...(lost ? [before] : found).map((commit) => ({ project, commit })));
+  }
+  return bases;
+}
+
+/** False for a commit that no longer exists, and for one that has `head` in its history: that plan would go backwards. */
+async function leadsTo({ contents }: Repository, commit: string, head: string): Promise<boolean> {
+  const shared = await contents.mergeBase(commit, head);
+  return shared !== undefined && shared !== head;
+}

@@ -1,0 +1,45 @@
+import { code } from "../../access/text.ts";
+import type { Outcome } from "../../apply/execute.ts";
+import { summaries } from "../../apply/gates/plan.ts";
+import type { Step } from "../../apply/steps.ts";
+import { type ApplyReport, renderResult } from "../../report/result.ts";
+import { Conversation } from "../publishing/conversation.ts";
+import type { Repository } from "../repository.ts";
+
+export interface Result extends Pick<ApplyReport, "outcome" | "reasons" | "by" | "sha"> {
+  readonly steps: readonly Step[];
+}
+
+/** A pull request has one result comment, whatever happens and however often. */
+export async function sayResult(repository: Repository, number: number, { steps, ...report }: Result): Promise<void> {
+  const notDone = steps
+    .filter(({ state }) => state !== "done")
+    .map(({ summary, state }) => ({
+      summary: state === "unconfirmed" ? `${summary} (sent, and not yet seen)` : summary,
+    }));
+  const text = renderResult({ ...report, done: steps.filter(({ state }) => state === "done"), notDone });
+  await (await Conversation.open(repository, number)).say("result", text);
+}
+
+export const RESUME = "Once that is mended, `/apply` goes on from here.";
+
+/** Why an apply did not finish, and what to do. */
+export function setbackOf(
+  { discreet, log }: Repository,
+  outcome: Extract<Outcome, { status: "stale" | "refused" | "failed" }>,
+): Result {
+  const { steps } = outcome;
+  if (outcome.status === "refused")
+    return { outcome: "stopped", steps, reasons: outcome.refusals.map(({ message }) => message) };
+  if (outcome.status === "stale") {
+    const reasons = [
+      `The merged code or the cloud now calls for what nobody was shown: ${summaries(outcome.unshown)}.`,
+      `The plan comment has the new plan. Read it, then comment the ${code("/apply DIGEST")} that it gives.`,
+    ];
+    return { outcome: "stopped", steps, reasons };
+  }
+  const { reason, cause } = outcome;
+  log.warn({ reason, cause }, "An apply failed");
+  const said = cause === undefined ? [] : [discreet ? "The server's log has the cloud's answer." : cause];
+  return { outcome: "failed", steps, reasons: [reason, ...said, RESUME] };
+}

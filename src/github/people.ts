@@ -1,0 +1,43 @@
+import type { ApplyConfig, Person } from "../apply/gates/command.ts";
+import type { Review } from "../apply/gates/merge.ts";
+import type { Repository } from "./repository.ts";
+import { unless } from "./status.ts";
+
+export interface User {
+  readonly login: string;
+  readonly type?: string;
+}
+
+/** What someone may do at this moment. A webhook's `author_association` is no permission. */
+export async function lookUp(
+  { github, at }: Repository,
+  user: User,
+  teams: ApplyConfig["teams"] = [],
+): Promise<Person> {
+  const { login } = user;
+  if (user.type === "Bot") return { login, isBot: true, canWrite: false };
+  const access = await unless([404], github.rest.repos.getCollaboratorPermissionLevel({ ...at, username: login }));
+  const canWrite = access?.permission === "admin" || access?.permission === "write";
+  const joined: string[] = [];
+  for (const team of canWrite ? teams : []) {
+    const [slug = "", org = at.owner] = team.replace(/^@/, "").split("/").reverse();
+    const membership = github.rest.teams.getMembershipForUserInOrg({ org, team_slug: slug, username: login });
+    if ((await unless([403, 404], membership))?.state === "active") joined.push(team);
+  }
+  return { login, canWrite, teams: joined };
+}
+
+/** Oldest first. Only those who approved `headSha` are looked up, as nobody else's access matters. */
+export async function reviewsOf(repository: Repository, number: number, headSha: string): Promise<Review[]> {
+  const { github, at } = repository;
+  const people = new Map<string, Person>();
+  const reviews: Review[] = [];
+  const listed = await github.paginate(github.rest.pulls.listReviews, { ...at, pull_number: number, per_page: 100 });
+  for (const { user, state, commit_id } of listed) {
+    if (!user) continue;
+    const counts = state === "APPROVED" && commit_id === headSha;
+    if (counts && !people.has(user.login)) people.set(user.login, await lookUp(repository, user));
+    reviews.push({ by: people.get(user.login) ?? { login: user.login, canWrite: false }, sha: commit_id ?? "", state });
+  }
+  return reviews;
+}

@@ -1,0 +1,81 @@
+import { hashOf } from "../../access/json.ts";
+import { connect } from "../../clouds/connect.ts";
+import { partitionOf } from "../../clouds/places.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Plan } from "../../plan/plan.ts";
+import type { PlanRequest } from "../../plan/request.ts";
+import { isLatchkeys } from "../../report/verdict.ts";
+import { isBound, overridesOf, targetsOf } from "../binding.ts";
+import type { Repository } from "../repository.ts";
+import { declaredElsewhere } from "./elsewhere.ts";
+import { modulesFor } from "./modules.ts";
+
+export type Change = Pick<PlanRequest, "base" | "head" | "only" | "suggest" | "everything"> & {
+  readonly config: RepositoryConfig;
+};
+
+export interface Planned {
+  readonly plan: Plan;
+  /** Other repositories on the same accounts that could not be read. */
+  readonly unreadRepositories: number;
+}
+
+/** Uses no cloud credentials. With `fork`, it uses no token for private modules either. */
+export function planOffline(repository: Repository, change: Change, { fork = false } = {}): Promise<Plan> {
+  return run(repository, { ...change, loadModule: modulesFor(repository, { fork }) });
+}
+
+/**
+ * Plans against the accounts that the operator binds the repository to, and offline if there are none. `branch` is
+ * where the change lands, and `session` names the reader in CloudTrail.
+ */
+export async function planLive(
+  repository: Repository,
+  change: Change,
+  { branch, session }: { branch: string; session: string },
+): Promise<Planned> {
+  const { app, binding } = repository;
+  if (!isBound(binding)) return { plan: await planOffline(repository, change), unreadRepositories: 0 };
+  const cloud = connect({ ...targetsOf(binding, "plan"), session, retryDelayMs: app.retryMs / 5 }).reader();
+  const request = { ...change, cloud, loadModule: modulesFor(repository), ownActors: ownActors(repository) };
+  const plan = await run(repository, request);
+
+  // Both of these cost calls, so they are found out only once a plan shows that they matter.
+  if (plan.projects.some(({ mode }) => mode !== "review")) await learnOwnIdentities(repository);
+  const removes = plan.operations.some((operation) => operation.action === "remove" && isLatchkeys(operation));
+  const elsewhere = removes ? await declaredElsewhere(repository, change.config, plan, branch) : undefined;
+  const refined = { ...request, ownActors: ownActors(repository), declaredElsewhere: elsewhere?.slots };
+  const again = refined.ownActors.length > request.ownActors.length || elsewhere?.slots.length;
+  return { plan: again ? await run(repository, refined) : plan, unreadRepositories: elsewhere?.unread ?? 0 };
+}
+
+function run({ app, ref, binding, discreet }: Repository, request: PlanRequest): Promise<Plan> {
+  return app.pool.run(ref.name, "plan", { ...request, discreet, overrides: overridesOf(binding) });
+}
+
+/** Who Latchkey writes as, so far as that is known without a call. */
+function ownActors({ app: { ownIdentities }, binding }: Repository): string[] {
+  const roles = binding.aws.map(({ account, region, applyRole }) => {
+    if (applyRole === undefined) return ownIdentities.get(account);
+    return applyRole.startsWith("arn:") ? applyRole : `arn:${partitionOf(region)}:iam::${account}:role/${applyRole}`;
+  });
+  const accounts = binding.google.map(
+    ({ project, applyServiceAccount }) => applyServiceAccount ?? ownIdentities.get(project),
+  );
+  return [...roles, ...accounts].filter((actor) => actor !== undefined);
+}
+
+async function learnOwnIdentities({ app: { ownIdentities, retryMs }, binding }: Repository): Promise<void> {
+  const { aws = [], google = [] } = targetsOf(binding, "apply");
+  const unknown = {
+    aws: aws.filter(({ account = "", role }) => !role && !ownIdentities.has(account)),
+    google: google.filter(({ project, serviceAccount }) => !serviceAccount && !ownIdentities.has(project)),
+  };
+  const identities = await connect({ ...unknown, session: "latchkey", retryDelayMs: retryMs / 5 }).identities();
+  for (const { account, actor } of identities) ownIdentities.set(account, actor);
+}
+
+/** An object's name can be sensitive, so what a change touches is kept as hashes. */
+export function touchesOf({ touches }: Plan): string[] {
+  return touches.map((key) => hashOf(key, 12));
+}

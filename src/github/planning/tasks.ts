@@ -1,0 +1,26 @@
+import { declaredEntries } from "../../manifests/claims.ts";
+import { readProjects } from "../../manifests/read.ts";
+import type { ReadOptions } from "../../manifests/reading.ts";
+import { planChange } from "../../plan/plan-change.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
+
+type ReadRequest = ReadOptions & { readonly head: Snapshot };
+
+/**
+ * Everything that evaluates a repository's files, and so runs in a worker. Of a request, `base`, `head`, `cloud` and
+ * `loadModule` are carried across; the rest, and the result, must be plain data.
+ */
+export const TASKS = {
+  plan: planChange,
+
+  async declared({ head, ...options }: ReadRequest) {
+    const readings = await readProjects(head, options);
+    const gaps = readings.flatMap(({ gaps }) => gaps).filter(({ cause }) => cause === "unreadable");
+    return {
+      slots: declaredEntries(readings).map(({ kind, place, on, item }) => ({ kind, place, on, item })),
+      unreadable: gaps.map(({ file, line }) => `${file}:${line}`),
+    };
+  },
+};
+
+export type Tasks = typeof TASKS;

@@ -1,0 +1,135 @@
+import { Worker } from "node:worker_threads";
+import type { Scope } from "../../access/entry.ts";
+import { UserError } from "../../access/errors.ts";
+import type { Observation } from "../../clouds/cloud.ts";
+import type { ModuleRequest } from "../../manifests/reading.ts";
+import type { PlanRequest } from "../../plan/request.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
+import { link, type PackedSnapshot } from "./messages.ts";
+import type { Tasks } from "./tasks.ts";
+import type { WorkerMethods } from "./worker.ts";
+
+export interface Budget {
+  /** Time spent computing. Waiting for GitHub or a cloud does not count. */
+  readonly seconds: number;
+  readonly megabytes: number;
+}
+
+/** The parts of a request that cannot be cloned. */
+export type Carried = Partial<Pick<PlanRequest, "base" | "head" | "cloud" | "loadModule">>;
+
+export interface PackedRequest {
+  readonly base?: PackedSnapshot;
+  readonly head?: PackedSnapshot;
+  readonly cloud: boolean;
+  readonly loadModule: boolean;
+  readonly plain: object;
+}
+
+export type MainMethods = {
+  read(handle: number, path: string): Promise<Uint8Array>;
+  observe(scopes: readonly Scope[]): Promise<Observation>;
+  loadModule(request: ModuleRequest): Promise<{ snapshot: PackedSnapshot; folder: string }>;
+};
+
+/** Its message holds nothing from a cloud, so it can be published anywhere. */
+export class OverBudget extends UserError {}
+
+const ENTRY = new URL(import.meta.url.endsWith(".js") ? "worker.js" : "worker-from-source.mjs", import.meta.url);
+const BUDGET_CHECK_MS = 100;
+
+/** One long-lived worker, which runs one task at a time and keeps its parse caches between them. */
+export class Thread {
+  readonly #worker: Worker;
+  readonly #budget: Budget;
+  readonly #call;
+  readonly #ready: Promise<void>;
+  readonly #snapshots = new Map<number, Snapshot>();
+  #handles = 0;
+  #carried: Carried = {};
+  /** A reader would take a failure of GitHub's for a fault of the file that it was reading. */
+  #outage: unknown;
+  #abandon: (error: unknown) => void = () => {};
+  alive = true;
+
+  constructor(budget: Budget) {
+    this.#budget = budget;
+    this.#worker = new Worker(ENTRY, { resourceLimits: { maxOldGenerationSizeMb: budget.megabytes }, execArgv: [] });
+    this.#worker.on("error", (error: NodeJS.ErrnoException) => {
+      const outOfMemory = error.code === "ERR_WORKER_OUT_OF_MEMORY";
+      void this.stop(outOfMemory ? overBudget(`${budget.megabytes} MiB of memory`, "MEMORY_MB") : error);
+    });
+    this.#call = link<WorkerMethods>(this.#worker, {
+      read: (handle, path) => this.#watch(this.#snapshots.get(handle)?.read(path)),
+      observe: (scopes) => this.#watch(this.#carried.cloud?.observe(scopes)),
+      loadModule: async (request) => {
+        const { snapshot, folder } = await this.#watch(this.#carried.loadModule?.(request));
+        return { snapshot: this.#pack(snapshot), folder };
+      },
+    } satisfies MainMethods);
+    this.#ready = this.#call("ready");
+  }
+
+  async run(task: keyof Tasks, { base, head, cloud, loadModule, ...plain }: Carried): Promise<unknown> {
+    this.#carried = { cloud, loadModule };
+    this.#outage = undefined;
+    let timer: NodeJS.Timeout | undefined;
+    const work = async () => {
+      await this.#ready;
+      timer = this.#enforceTime();
+      const snapshots = { base: base && this.#pack(base), head: head && this.#pack(head) };
+      return this.#call("run", task, { ...snapshots, cloud: !!cloud, loadModule: !!loadModule, plain });
+    };
+    try {
+      const result = await new Promise((resolve, reject) => {
+        this.#abandon = reject;
+        work().then(resolve, (error) => reject(this.#outage ?? error));
+      });
+      if (this.#outage) throw this.#outage;
+      return result;
+    } finally {
+      clearInterval(timer);
+      this.#snapshots.clear();
+      this.#carried = {};
+    }
+  }
+
+  async stop(reason: unknown = new Error("The server is stopping")): Promise<void> {
+    this.alive = false;
+    this.#abandon(reason);
+    await this.#worker.terminate();
+  }
+
+  #enforceTime(): NodeJS.Timeout {
+    const { performance } = this.#worker;
+    const { seconds } = this.#budget;
+    const start = performance.eventLoopUtilization();
+    return setInterval(() => {
+      if (performance.eventLoopUtilization(start).active <= seconds * 1000) return;
+      void this.stop(overBudget(`${seconds} seconds`, "SECONDS"));
+    }, BUDGET_CHECK_MS);
+  }
+
+  async #watch<T>(answer: Promise<T> | undefined): Promise<T> {
+    if (!answer) throw new Error("The task that asked is over");
+    const task = this.#carried;
+    return answer.catch((error: unknown) => {
+      if (!(error instanceof UserError) && task === this.#carried) this.#outage ??= error;
+      throw error;
+    });
+  }
+
+  #pack(snapshot: Snapshot): PackedSnapshot {
+    const { label, files, brokenLinks } = snapshot;
+    const realPaths = new Map<string, string>();
+    for (const path of files.keys()) if (snapshot.realPath(path) !== path) realPaths.set(path, snapshot.realPath(path));
+    this.#snapshots.set(++this.#handles, snapshot);
+    return { handle: this.#handles, label, files, brokenLinks, realPaths };
+  }
+}
+
+function overBudget(limit: string, setting: string): OverBudget {
+  return new OverBudget(
+    `Evaluating the manifests takes more than ${limit}. Split the change, or have the operator raise \`LATCHKEY_PLAN_${setting}\`.`,
+  );
+}

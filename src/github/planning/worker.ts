@@ -1,0 +1,38 @@
+import { parentPort } from "node:worker_threads";
+import type { ModuleRequest } from "../../manifests/reading.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
+import { link, type PackedSnapshot } from "./messages.ts";
+import { TASKS, type Tasks } from "./tasks.ts";
+import type { MainMethods, PackedRequest } from "./thread.ts";
+
+if (!parentPort) throw new Error("This module runs only in a worker thread");
+
+const methods = {
+  async ready() {},
+
+  async run(task: keyof Tasks, { base, head, cloud, loadModule, plain }: PackedRequest): Promise<unknown> {
+    const request = {
+      ...plain,
+      ...(base && { base: unpack(base) }),
+      ...(head && { head: unpack(head) }),
+      ...(cloud && { cloud: { observe } }),
+      ...(loadModule && { loadModule: load }),
+    };
+    return TASKS[task](request as never);
+  },
+};
+
+export type WorkerMethods = typeof methods;
+
+const callMain = link<MainMethods>(parentPort, methods);
+
+const observe: MainMethods["observe"] = (scopes) => callMain("observe", scopes);
+
+async function load(request: ModuleRequest) {
+  const { snapshot, folder } = await callMain("loadModule", request);
+  return { snapshot: unpack(snapshot), folder };
+}
+
+function unpack({ handle, realPaths, ...listed }: PackedSnapshot): Snapshot {
+  return { ...listed, realPath: (path) => realPaths.get(path) ?? path, read: (path) => callMain("read", handle, path) };
+}

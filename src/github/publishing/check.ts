@@ -1,0 +1,29 @@
+import { mapStrings } from "../../access/json.ts";
+import type { CheckRun } from "../../report/check.ts";
+import type { Repository } from "../repository.ts";
+import { conceal } from "./conceal.ts";
+
+/** What a check run was of, which is all that its re-run button has to go on. */
+export type Subject =
+  | { readonly number: number }
+  | { readonly queue: { readonly branch: string; readonly base: string; readonly number?: number } };
+
+export interface CheckTarget {
+  readonly sha: string;
+  /** The branch that the commit would be merged into. */
+  readonly branch: string;
+  readonly subject: Subject;
+}
+
+/** GitHub shows the newest run of a name on a commit, so a plan for another branch must not share the name. */
+export async function publishCheck(repository: Repository, { sha, branch, subject }: CheckTarget, run: CheckRun) {
+  const { github, at, job, defaultBranch } = repository;
+  job.check();
+  await github.rest.checks.create({
+    ...at,
+    ...mapStrings(run, (text) => conceal(repository, text)),
+    name: branch === defaultBranch ? "Latchkey" : `Latchkey (${branch})`,
+    head_sha: sha,
+    external_id: JSON.stringify(subject),
+  });
+}

@@ -1,0 +1,67 @@
+import type { Repository } from "../repository.ts";
+import { unless } from "../status.ts";
+import { conceal } from "./conceal.ts";
+
+export interface Comment {
+  readonly id: number;
+  readonly body?: string;
+  readonly user: { readonly login: string; readonly type?: string } | null;
+  readonly html_url: string;
+  readonly created_at: string;
+  readonly updated_at: string;
+  readonly performed_via_github_app?: { readonly id: number } | null;
+}
+
+/** The first line of one of the App's comments, by which it is found again. */
+export function markerOf(topic: string): string {
+  return `<!-- latchkey:${topic} -->`;
+}
+
+/** The comments on a pull request or an issue, as they were when it was opened. */
+export class Conversation {
+  readonly #repository: Repository;
+  readonly #number: number;
+  readonly comments: Comment[];
+
+  private constructor(repository: Repository, number: number, comments: Comment[]) {
+    this.#repository = repository;
+    this.#number = number;
+    this.comments = comments;
+  }
+
+  static async open(repository: Repository, number: number): Promise<Conversation> {
+    const { github, at } = repository;
+    const query = { ...at, issue_number: number, per_page: 100 };
+    return new Conversation(repository, number, await github.paginate(github.rest.issues.listComments, query));
+  }
+
+  /** Anyone can type the marker, so a comment is ours only if this App wrote it. */
+  find(topic: string): Comment | undefined {
+    return this.#ours(topic)[0];
+  }
+
+  /** Makes the one comment on `topic` say `text`. Repeating this is harmless, even after a lost answer. */
+  async say(topic: string, text: string): Promise<Comment> {
+    const { github, at, job } = this.#repository;
+    const marker = markerOf(topic);
+    const body = conceal(this.#repository, text.startsWith(marker) ? text : `${marker}\n${text}`);
+    const [existing, ...twins] = this.#ours(topic);
+    // A replica that was paused in mid-request can still post after its successor has.
+    for (const { id } of twins) await unless([404], github.rest.issues.deleteComment({ ...at, comment_id: id }));
+    if (existing?.body === body) return existing;
+    job.check();
+    const edited =
+      existing && (await unless([404], github.rest.issues.updateComment({ ...at, comment_id: existing.id, body })));
+    const said = edited ?? (await github.rest.issues.createComment({ ...at, issue_number: this.#number, body })).data;
+    if (existing) this.comments[this.comments.indexOf(existing)] = said;
+    else this.comments.push(said);
+    return said;
+  }
+
+  #ours(topic: string): Comment[] {
+    return this.comments.filter(
+      ({ body, user, performed_via_github_app: app }) =>
+        user?.type === "Bot" && app?.id === this.#repository.app.id && body?.startsWith(markerOf(topic)),
+    );
+  }
+}

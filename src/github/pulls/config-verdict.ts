@@ -1,0 +1,60 @@
+import { code, oneLine } from "../../access/text.ts";
+import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
+import type { Mistake } from "../../config/load.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { type CheckRun, renderCheckRun } from "../../report/check.ts";
+import type { CommentContext } from "../../report/comment.ts";
+import { isWorthReporting } from "../../report/verdict.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
+import { configChanged, type ReadConfig, readConfig } from "../repository-config.ts";
+
+export interface ConfigVerdict {
+  readonly notices: readonly string[];
+  /** In the config as the change leaves it. */
+  readonly introduced: readonly Mistake[];
+  /** The default branch's config has mistakes, so the plan was made without it. */
+  readonly ignored: boolean;
+}
+
+const MAX_ANNOTATIONS = 50;
+
+/** An edit of the config is validated, and has no effect until it is on the default branch. */
+export async function judgeConfig(trusted: ReadConfig, base: Snapshot, head: Snapshot): Promise<ConfigVerdict> {
+  const edited = configChanged(base, head);
+  const introduced = edited ? (await readConfig(head)).mistakes : [];
+  const ignored = trusted.mistakes.length > 0;
+  const file = code(REPOSITORY_CONFIG_PATH);
+  const listed = (mistakes: readonly Mistake[]) => mistakes.map((m) => `${code(`${m.file}:${m.line}`)}: ${m.message}`);
+  const notices = [
+    ...listed(introduced),
+    ...(edited ? [`The edit of ${file} counts once it is on the default branch. This plan does not use it.`] : []),
+    ...(ignored ? [`${file} on the default branch has mistakes, so this plan uses the defaults.`] : []),
+    ...(edited ? [] : listed(trusted.mistakes)),
+  ];
+  return { notices, introduced, ignored };
+}
+
+export function checkRunOf(
+  plan: Plan,
+  context: CommentContext,
+  { notices, introduced, ignored }: ConfigVerdict,
+): CheckRun {
+  const { conclusion, output } = renderCheckRun(plan, { ...context, notices });
+  if (introduced.length > 0) {
+    const title = "The config has mistakes";
+    const marks = introduced.map(({ file, line, message }) => ({
+      path: file,
+      start_line: line,
+      end_line: line,
+      annotation_level: "failure" as const,
+      title,
+      message: oneLine(message),
+    }));
+    const annotations = [...marks, ...output.annotations].slice(0, MAX_ANNOTATIONS);
+    return { conclusion: "failure", output: { ...output, title, annotations } };
+  }
+  if (!ignored || conclusion === "failure") return { conclusion, output };
+  // A change that touches no access must be able to merge, or nothing could mend the config.
+  const title = "Planned without the config, which has mistakes";
+  return { conclusion: isWorthReporting(plan) ? "action_required" : "neutral", output: { ...output, title } };
+}

@@ -1,0 +1,94 @@
+import { UserError } from "../../access/errors.ts";
+import { hashOf } from "../../access/json.ts";
+import { code, listOf } from "../../access/text.ts";
+import type { CheckRun } from "../../report/check.ts";
+import { isWorthReporting } from "../../report/verdict.ts";
+import type { PullRecord } from "../../store/github/pulls.ts";
+import { mergeResult } from "../contents/merge-result.ts";
+import type { PullPayload } from "../jobs/queue.ts";
+import { planLive, planOffline, touchesOf } from "../planning/plans.ts";
+import { publishCheck } from "../publishing/check.ts";
+import { Conversation } from "../publishing/conversation.ts";
+import { postSuggestions } from "../publishing/suggestions.ts";
+import { fetchPull, isFork, type PullRequest, type Repository } from "../repository.ts";
+import { tipOf, trustedConfig } from "../repository-config.ts";
+import { checkRunOf, judgeConfig } from "./config-verdict.ts";
+import { failureCheck, failureText, reportingFailure } from "./failure.ts";
+import { saveRecord } from "./record.ts";
+import { PLAN_TOPIC, showPlan } from "./show.ts";
+
+/** Plans the target's tip against the result of merging into it, and publishes that unless the head has moved on. */
+export async function planOpenPull(
+  repository: Repository,
+  pull: PullRequest,
+  known: PullRecord,
+  asked: PullPayload["asked"],
+) {
+  // It is on record before the target's tip is read, so a push from here on plans it again.
+  let record: PullRecord = { ...known, head: { sha: pull.head.sha, fork: isFork(pull) }, touches: undefined };
+  await saveRecord(repository, record);
+
+  const check = async (run: CheckRun) => {
+    const checkHash = hashOf([pull.head.sha, pull.base.ref, run]);
+    if ((asked || checkHash !== record.checkHash) && !(await shadowsAnother(repository, record))) {
+      await publishCheck(
+        repository,
+        { sha: pull.head.sha, branch: pull.base.ref, subject: { number: pull.number } },
+        run,
+      );
+    }
+    await saveRecord(repository, { ...record, checkHash });
+  };
+
+  const fail = async (reason: string, final: boolean) => {
+    if (final) await (await Conversation.open(repository, pull.number)).say(PLAN_TOPIC, failureText(reason));
+    await check(failureCheck(reason));
+  };
+
+  const work = async () => {
+    const { conflicts, head, verdict, ...planned } = await planMerge(repository, pull);
+    const latest = await fetchPull(repository, pull.number);
+    if (latest.head.sha !== pull.head.sha || latest.base.ref !== pull.base.ref || latest.state !== "open") {
+      return "overtaken";
+    }
+    if (conflicts.length > 0 && isWorthReporting(planned.plan)) {
+      return fail(
+        `Its changes to ${listOf(conflicts.map(code))} conflict with ${code(pull.base.ref)}. Bring the branch up to date.`,
+        true,
+      );
+    }
+    const needsComment = asked === "comment" || verdict.introduced.length > 0;
+    const shown = await showPlan(repository, pull, record, { ...planned, notices: verdict.notices, needsComment });
+    record = { ...shown.record, touches: touchesOf(planned.plan) };
+    await check(checkRunOf(shown.plan, shown.context, verdict));
+    return postSuggestions(repository, pull, shown.plan, head);
+  };
+  return reportingFailure(repository, work, fail);
+}
+
+async function planMerge(repository: Repository, pull: PullRequest) {
+  const { contents } = repository;
+  const branch = pull.base.ref;
+  const trusted = await trustedConfig(repository);
+  const tip = await tipOf(repository, trusted, branch);
+  if (!tip) throw new UserError(`The branch ${code(branch)} does not exist`);
+  const base = tip === trusted.commit ? trusted.snapshot : await contents.snapshot(tip);
+  const merged = await mergeResult(contents, { tip, head: pull.head.sha, testMerge: pull.merge_commit_sha });
+  const { snapshot: head, conflicts } = merged;
+  const { config } = trusted;
+
+  const change = { base, head, config, suggest: true };
+  const fork = isFork(pull);
+  const planned =
+    fork || conflicts.length > 0
+      ? { plan: await planOffline(repository, change, { fork }), unreadRepositories: 0 }
+      : await planLive(repository, change, { branch, session: `latchkey-plan-pr${pull.number}` });
+  const verdict = await judgeConfig(trusted, base, head);
+  return { ...planned, config, commits: { base: tip, head: merged.commit }, head, conflicts, verdict };
+}
+
+/** Anyone can open a pull request from a fork with another's commit. Its offline plan must not replace that check. */
+async function shadowsAnother({ pulls }: Repository, { head, branch }: PullRecord): Promise<boolean> {
+  if (!head?.fork) return false;
+  return (await pulls.open(branch)).some((other) => other.head?.sha === head.sha && !other.head.fork);
+}

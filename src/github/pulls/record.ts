@@ -1,0 +1,23 @@
+import type { PullRecord } from "../../store/github/pulls.ts";
+import type { NewJob } from "../../store/jobs.ts";
+import type { PullRequest, Repository } from "../repository.ts";
+
+/** An arm is for one commit and one target, so a push or a new target ends it. So does closing. */
+export async function loadRecord({ pulls }: Repository, pull: PullRequest): Promise<PullRecord> {
+  const { number, head, base, state, merged } = pull;
+  const record = (await pulls.get(number)) ?? { number, branch: base.ref, state: "open", handled: [] };
+  const retargeted = record.branch !== base.ref;
+  const holds = record.arm?.sha === head.sha && !retargeted && (merged || state === "open");
+  const posted = retargeted && record.posted ? { ...record.posted, sha: "" } : record.posted;
+  return { ...record, branch: base.ref, posted, arm: holds ? record.arm : undefined };
+}
+
+/** The record and the jobs are stored together or not at all. */
+export async function saveRecord(
+  { app, job, pulls }: Repository,
+  record: PullRecord,
+  ...jobs: NewJob[]
+): Promise<void> {
+  job.check();
+  await app.store.jobs.addIf((queries) => pulls.save(record, queries).then(() => true), jobs);
+}

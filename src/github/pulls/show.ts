@@ -1,0 +1,123 @@
+import { hashOf } from "../../access/json.ts";
+import { code } from "../../access/text.ts";
+import { branchGates } from "../../apply/gates/merge.ts";
+import { planGates } from "../../apply/gates/plan.ts";
+import type { Refusal } from "../../apply/gates/refusal.ts";
+import { shownOf } from "../../apply/work.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { type CommentContext, renderComment } from "../../report/comment.ts";
+import { isLatchkeys, isWorthReporting } from "../../report/verdict.ts";
+import type { Acceptance, PullRecord } from "../../store/github/pulls.ts";
+import { isBound } from "../binding.ts";
+import { termsFor } from "../merges/pending.ts";
+import type { Planned } from "../planning/plans.ts";
+import { Conversation } from "../publishing/conversation.ts";
+import { isFork, type PullRequest, type Repository } from "../repository.ts";
+import { saveRecord } from "./record.ts";
+
+export const PLAN_TOPIC = "plan";
+
+export interface Showing extends Planned {
+  readonly config: RepositoryConfig;
+  readonly commits: { readonly base: string; readonly head: string };
+  readonly notices: readonly string[];
+  /** There is a comment even if no access changed. */
+  readonly needsComment: boolean;
+}
+
+export function withAcceptances(plan: Plan, acceptances: readonly Acceptance[]): Plan {
+  const byFinding = new Map(acceptances.map(({ finding, login, reason }) => [finding, { by: login, reason }]));
+  return { ...plan, findings: plan.findings.map((finding) => ({ ...finding, accepted: byFinding.get(finding.id) })) };
+}
+
+/** Puts a plan in the pull request's comment, and records what an `/apply` from now on would be agreeing to. */
+export async function showPlan(repository: Repository, pull: PullRequest, record: PullRecord, showing: Showing) {
+  const { config, commits, notices, needsComment, unreadRepositories } = showing;
+  const plan = withAcceptances(showing.plan, await repository.pulls.acceptances(pull.number));
+  const terms = { ...(await termsFor(repository, record, config)), unreadRepositories };
+  const obstacle = obstacleTo(repository, pull, plan, config);
+  const refusals = obstacle ? [] : [...planGates(plan, "manage", terms), ...planGates(plan, "cleanup", terms)];
+  const context: CommentContext = {
+    repositoryUrl: repository.url,
+    commits,
+    headSha: pull.merged ? commits.head : pull.head.sha,
+    commands: true,
+    merged: pull.merged,
+    notices,
+    ...(plan.operations.some(isLatchkeys) &&
+      standing(plan, record, config, { obstacle, refusals, merged: pull.merged })),
+  };
+
+  const conversation = await Conversation.open(repository, pull.number);
+  const old = conversation.find(PLAN_TOPIC);
+  if (!old && !needsComment && !isWorthReporting(plan)) return { plan, context, record };
+  const { body, showsAllOperations } = renderComment(plan, context);
+  const newest = conversation.comments.reduce((most, { id }) => Math.max(most, id), 0);
+  const comment = await conversation.say(PLAN_TOPIC, body);
+
+  const earlier = record.posted?.sha === pull.head.sha ? record.posted : undefined;
+  const since =
+    earlier?.digest === plan.digest
+      ? earlier
+      : {
+          postedAt: Date.parse(comment.updated_at),
+          // If the comment said this already, an attempt that was cut short wrote it, and these came after.
+          afterComment: comment === old ? 0 : newest,
+          changed: earlier !== undefined,
+        };
+  const unarmable =
+    obstacle ?? (showsAllOperations ? undefined : "The plan is too long to show in full. Split the change.");
+  const posted = {
+    ...since,
+    sha: pull.head.sha,
+    digest: plan.digest,
+    hash: hashOf(comment.body),
+    shown: unarmable ? undefined : shownOf(plan),
+    obstacle: unarmable,
+    refusals: refusals.map(({ message, accept }) => ({ message, accept })),
+    findings: plan.findings.map(({ id, family }) => ({ id, family })),
+  };
+  await saveRecord(repository, { ...record, posted });
+  return { plan, context, record: { ...record, posted } };
+}
+
+function obstacleTo(
+  repository: Repository,
+  pull: PullRequest,
+  plan: Plan,
+  config: RepositoryConfig,
+): string | undefined {
+  if (!plan.projects.some(({ mode }) => mode !== "review")) {
+    return "This changes no project in `manage` or `cleanup` mode, so Latchkey has nothing to apply.";
+  }
+  if (!isBound(repository.binding)) {
+    return "The operator has bound this repository to no cloud account, so Latchkey cannot apply this.";
+  }
+  if (isFork(pull) && !pull.merged) {
+    return "A fork is planned offline, and such a plan cannot be applied. After the merge, a live plan is posted here.";
+  }
+  return branchGates(config.apply, pull.base.ref, repository.defaultBranch)[0]?.message;
+}
+
+/** What the comment says about applying, where the plain offer of `/apply` would be wrong. */
+function standing(
+  plan: Plan,
+  { arm, cancelled }: PullRecord,
+  config: RepositoryConfig,
+  { obstacle, refusals, merged }: { obstacle?: string; refusals: readonly Refusal[]; merged: boolean },
+): Pick<CommentContext, "status" | "armedBy"> {
+  if (obstacle) return { status: obstacle };
+  if (refusals.length > 0)
+    return { status: `Latchkey will not apply this. ${refusals.map((r) => r.message).join(" ")}` };
+  if (merged) return {};
+  const command = code(`/apply ${plan.digest}`);
+  if (!arm) {
+    const automatic = config.apply.autoApply && !cancelled;
+    return automatic ? { status: "Once approved and merged, this plan is applied. `/cancel` stops that." } : {};
+  }
+  const agreed = new Set(arm.shown.operations);
+  return plan.operations.filter(isLatchkeys).every(({ id }) => agreed.has(id))
+    ? { armedBy: arm.login }
+    : { status: `The plan has changed since ${code(arm.login)} armed it. Read it, then comment ${command}.` };
+}

@@ -1,0 +1,103 @@
+import { type Bases, basesIn } from "../store/github/bases.ts";
+import { type Merges, mergesIn } from "../store/github/merges.ts";
+import { type Pulls, pullsIn } from "../store/github/pulls.ts";
+import type { Task } from "./app.ts";
+import { type Binding, bindingOf } from "./binding.ts";
+import type { GitHub } from "./client.ts";
+import { Contents } from "./contents/contents.ts";
+import type { Remote } from "./contents/remote.ts";
+import { unless } from "./status.ts";
+
+/** How a job's payload names a repository. */
+export interface RepositoryRef {
+  readonly id: number;
+  readonly installation: number;
+  /** owner/name */
+  readonly name: string;
+}
+
+/** A repository as GitHub describes it now, never as a webhook did, with all that a job needs to work on it. */
+export interface Repository extends Remote, Task {
+  readonly ref: RepositoryRef;
+  readonly url: string;
+  readonly defaultBranch: string;
+  /** Anyone may read what is published here. */
+  readonly discreet: boolean;
+  readonly binding: Binding;
+  readonly contents: Contents;
+  readonly pulls: Pulls;
+  readonly merges: Merges;
+  readonly bases: Bases;
+}
+
+export type PullRequest = Awaited<ReturnType<GitHub["rest"]["pulls"]["get"]>>["data"];
+
+type Described = Pick<PullRequest["base"]["repo"], "id" | "full_name" | "html_url" | "default_branch" | "private">;
+
+export function coordinatesOf(name: string): Remote["at"] {
+  const [owner = "", repo = ""] = name.split("/");
+  return { owner, repo };
+}
+
+export function repositoryFrom(
+  { app, job, log }: Task,
+  github: GitHub,
+  installation: number,
+  data: Described,
+): Repository {
+  const remote = { github, at: coordinatesOf(data.full_name) };
+  const { database } = app.store;
+  return {
+    app,
+    job,
+    log,
+    ...remote,
+    ref: { id: data.id, installation, name: data.full_name },
+    url: data.html_url,
+    defaultBranch: data.default_branch,
+    discreet: data.private !== true,
+    binding: bindingOf(app.operator, data.full_name),
+    contents: new Contents(remote, app.caches),
+    pulls: pullsIn(database, data.id),
+    merges: mergesIn(database, data.id),
+    bases: basesIn(database, data.id),
+  };
+}
+
+/** Undefined when the repository is gone, out of the App's reach, or its name has passed to another. */
+export async function openRepository(task: Task, ref: RepositoryRef): Promise<Repository | undefined> {
+  const github = await task.app.client(ref.installation);
+  const data = await unless([404], github.rest.repos.get(coordinatesOf(ref.name)));
+  return data?.id === ref.id ? repositoryFrom(task, github, ref.installation, data) : undefined;
+}
+
+/** For a repository that the operator's config names. Undefined when the App is not installed on it. */
+export async function findRepository(task: Task, name: string): Promise<Repository | undefined> {
+  const at = coordinatesOf(name);
+  const installation = await unless([404], (await task.app.client()).rest.apps.getRepoInstallation(at));
+  if (!installation || installation.suspended_at) return undefined;
+  const github = await task.app.client(installation.id);
+  const data = await unless([404], github.rest.repos.get(at));
+  return data && repositoryFrom(task, github, installation.id, data);
+}
+
+/** One call gives both, since a pull request describes its repository. */
+export async function openPull(
+  task: Task,
+  ref: RepositoryRef,
+  number: number,
+): Promise<{ repository: Repository; pull: PullRequest } | undefined> {
+  const github = await task.app.client(ref.installation);
+  const pull = await unless([404], github.rest.pulls.get({ ...coordinatesOf(ref.name), pull_number: number }));
+  if (pull?.base.repo.id !== ref.id) return undefined;
+  return { repository: repositoryFrom(task, github, ref.installation, pull.base.repo), pull };
+}
+
+export async function fetchPull({ github, at }: Repository, number: number): Promise<PullRequest> {
+  return (await github.rest.pulls.get({ ...at, pull_number: number })).data;
+}
+
+/** A deleted fork has no repository. */
+export function isFork({ head, base }: PullRequest): boolean {
+  return head.repo?.id !== base.repo.id;
+}

@@ -1,0 +1,87 @@
+import { LRUCache } from "lru-cache";
+import type { DestinationStream } from "pino";
+import { openStore, storeOptionsFrom } from "../store/store.ts";
+import type { App } from "./app.ts";
+import { createApp, type GitHub } from "./client.ts";
+import { contentCaches } from "./contents/contents.ts";
+import { Pool } from "./planning/pool.ts";
+import { listen, metricsListener, publicListener } from "./server/http.ts";
+import { createLog } from "./server/log.ts";
+import { createMetrics } from "./server/metrics.ts";
+import { startWork } from "./server/work.ts";
+import { appCredentials, loadOperatorConfig, serverSettings } from "./settings.ts";
+
+export interface Server {
+  readonly port: number;
+  readonly metricsPort?: number;
+  /** Takes no more webhooks, lets the jobs under way finish for a while, and hands the rest back to the store. */
+  stop(): Promise<void>;
+}
+
+const CACHED_CLIENTS = 1000;
+
+/** Runs the App. Rejects with a `UserError`, leaving nothing running, when its settings will not do. */
+export async function serve(env: NodeJS.ProcessEnv, logTo?: DestinationStream): Promise<Server> {
+  const credentials = appCredentials(env);
+  const settings = serverSettings(env);
+  const operator = await loadOperatorConfig(settings.LATCHKEY_CONFIG);
+  const log = createLog(settings.LOG_LEVEL, logTo);
+  const retryMs = settings.LATCHKEY_RETRY_MS;
+
+  /** Undone last to first. */
+  const started: (() => Promise<void>)[] = [];
+  const stop = async () => {
+    for (const undo of started.splice(0).reverse()) await undo();
+  };
+  try {
+    const store = await openStore({
+      ...storeOptionsFrom(env),
+      onError: (err) => log.warn({ err }, "A connection was lost"),
+    });
+    started.push(() => store.close());
+    const budget = { seconds: settings.LATCHKEY_PLAN_SECONDS, megabytes: settings.LATCHKEY_PLAN_MEMORY_MB };
+    const pool = new Pool(settings.LATCHKEY_WORKERS, budget);
+    started.push(() => pool.stop());
+
+    const metrics = createMetrics(store);
+    const onAnswer = (status: number) => metrics.gitHubCalls.inc({ status });
+    const probot = await createApp(credentials, {
+      log,
+      retryMs,
+      spaceWrites: settings.LATCHKEY_WRITE_SPACING,
+      onAnswer,
+    }).ready();
+    const clients = new LRUCache<number, GitHub>({ max: CACHED_CLIENTS, fetchMethod: (id) => probot.auth(id) });
+    const app: App = {
+      id: credentials.appId,
+      store,
+      operator,
+      pool,
+      metrics,
+      retryMs,
+      caches: contentCaches(settings.LATCHKEY_CACHE_MB),
+      ownIdentities: new Map(),
+      client: (installation = 0) => clients.forceFetch(installation),
+    };
+
+    // The ports open before any job starts, so that redeliveries find them, and close first.
+    const hooks = await listen(settings.HOST, settings.PORT, await publicListener(app, probot, log));
+    started.push(hooks.close);
+    const { METRICS_HOST, METRICS_PORT } = settings;
+    const scraped =
+      METRICS_PORT === undefined ? undefined : await listen(METRICS_HOST, METRICS_PORT, metricsListener(app));
+    if (scraped) {
+      metrics.watchProcess();
+      started.push(scraped.close);
+    }
+    const worker = await startWork(app, log);
+    started.splice(started.indexOf(hooks.close), 0, () => worker.stop());
+
+    log.info({ host: settings.HOST, port: hooks.port, metricsPort: scraped?.port }, "Listening");
+    if (!settings.LATCHKEY_CONFIG) log.warn("LATCHKEY_CONFIG is not set, so every plan is offline");
+    return { port: hooks.port, metricsPort: scraped?.port, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

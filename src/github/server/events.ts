@@ -1,0 +1,91 @@
+import type { Context } from "probot";
+import type { NewJob } from "../../store/jobs.ts";
+import { commandsIn } from "../commands/index.ts";
+import { commandJob, pullJob, pushJob, queueJob } from "../jobs/queue.ts";
+import type { Subject } from "../publishing/check.ts";
+import { markerOf } from "../publishing/conversation.ts";
+import { PLAN_TOPIC } from "../pulls/show.ts";
+import type { RepositoryRef } from "../repository.ts";
+
+type Name =
+  | "pull_request"
+  | "issue_comment"
+  | "push"
+  | "merge_group"
+  | "check_run"
+  | "check_suite"
+  | "installation"
+  | "installation_repositories";
+type Payload<Event extends Name> = Context<Event>["payload"];
+
+interface Located {
+  readonly repository?: { readonly id: number; readonly full_name: string };
+  readonly installation?: { readonly id: number } | null;
+}
+
+const NO_COMMIT = /^0+$/;
+const PULL_ACTIONS = ["opened", "reopened", "synchronize", "closed"];
+
+function refOf({ repository, installation }: Located): RepositoryRef {
+  if (!repository || !installation) throw new Error("The event names no repository or no installation");
+  return { id: repository.id, installation: installation.id, name: repository.full_name };
+}
+
+const branchOf = (ref: string) => ref.replace(/^refs\/heads\//, "");
+
+/** The jobs that each event calls for. These decide from the payload alone, since GitHub is waiting for an answer. */
+const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: number) => NewJob[] } = {
+  pull_request(payload) {
+    const retargeted = payload.action === "edited" && payload.changes.base !== undefined;
+    const { number } = payload.pull_request;
+    return retargeted || PULL_ACTIONS.includes(payload.action) ? [pullJob({ ref: refOf(payload), number })] : [];
+  },
+
+  issue_comment(payload) {
+    const { action, issue, sender } = payload;
+    const { id, body, user, html_url, created_at, updated_at } = payload.comment;
+    if (!issue.pull_request || sender.type === "Bot") return [];
+    const pull = { ref: refOf(payload), number: issue.number };
+    if (action === "created") {
+      const author = user && { login: user.login, type: user.type };
+      const comment = { id, body, user: author, html_url, created_at, updated_at };
+      return commandsIn(body).length > 0 ? [commandJob({ ...pull, comment })] : [];
+    }
+    // Someone has edited or deleted a bot's comment. If it was the plan, it is put back.
+    const was = action === "edited" ? (payload.changes?.body?.from ?? body) : body;
+    return user?.type === "Bot" && was.startsWith(markerOf(PLAN_TOPIC)) ? [pullJob(pull)] : [];
+  },
+
+  push(payload) {
+    const { ref, before, after, repository } = payload;
+    if (!ref.startsWith("refs/heads/") || NO_COMMIT.test(before) || NO_COMMIT.test(after)) return [];
+    const branch = branchOf(ref);
+    return [pushJob({ ref: refOf(payload), branch, before, after, isDefault: branch === repository.default_branch })];
+  },
+
+  merge_group(payload) {
+    if (payload.action !== "checks_requested") return [];
+    const { head_sha: sha, head_ref, base_sha: base, base_ref } = payload.merge_group;
+    // The event has no pull request, but the queue's branch is named after it.
+    const number = Number(/\/pr-(\d+)-[0-9a-f]+$/.exec(head_ref)?.[1]) || undefined;
+    return [queueJob({ ref: refOf(payload), sha, queue: { branch: branchOf(base_ref), base, number } })];
+  },
+
+  check_run(payload, appId) {
+    const { app, head_sha: sha, external_id } = payload.check_run;
+    if (payload.action !== "rerequested" || app?.id !== appId || !external_id.startsWith("{")) return [];
+    const subject: Subject = JSON.parse(external_id);
+    const ref = refOf(payload);
+    return ["queue" in subject ? queueJob({ ref, sha, ...subject }) : pullJob({ ref, ...subject, asked: "check" })];
+  },
+
+  check_suite(payload, appId) {
+    const { app, pull_requests } = payload.check_suite;
+    if (payload.action !== "rerequested" || app.id !== appId) return [];
+    return pull_requests.map(({ number }) => pullJob({ ref: refOf(payload), number, asked: "check" }));
+  },
+};
+
+export function jobsFor(name: string, payload: unknown, appId: number): NewJob[] {
+  return (Object.hasOwn(EVENTS, name) && EVENTS[name as Name]?.(payload as never, appId)) || [];
+}

@@ -1,0 +1,51 @@
+import type { Logger } from "pino";
+import { isObject } from "../../access/json.ts";
+import type { JobHandler, RunningJob, Worker } from "../../store/worker.ts";
+import type { App } from "../app.ts";
+import { JOBS, schedulesOf } from "../jobs/index.ts";
+import { RECOVERY_JOB } from "../jobs/recover.ts";
+
+/** Most of a job is waiting for GitHub or a cloud. Evaluation has its own, smaller pool. */
+const JOBS_AT_ONCE = 12;
+
+export async function startWork(app: App, log: Logger): Promise<Worker> {
+  const logOf = ({ id, kind, attempt, payload }: RunningJob) => {
+    const { delivery, ref, number } = isObject(payload) ? payload : {};
+    return log.child({
+      job: id,
+      kind,
+      attempt,
+      delivery,
+      repository: isObject(ref) ? ref.name : undefined,
+      pull: number,
+    });
+  };
+  const handlers = Object.entries(JOBS).map(([kind, run]): [string, JobHandler] => [
+    kind,
+    async (job) => {
+      const task = { app, job, log: logOf(job) };
+      const end = app.metrics.jobs.startTimer({ kind });
+      const next = await run(task, job.payload as never).catch((error: unknown) => {
+        end({ outcome: "error" });
+        throw error;
+      });
+      task.log[next ? "debug" : "info"]({ ms: Math.round(end({ outcome: "ok" }) * 1000) }, "Ran a job");
+      return next;
+    },
+  ]);
+
+  // Whatever was sent while the server was down is asked for now, not at the next period.
+  await app.store.jobs.add(RECOVERY_JOB);
+  return app.store.work({
+    handlers: Object.fromEntries(handlers),
+    schedules: schedulesOf(app),
+    concurrency: JOBS_AT_ONCE,
+    retryMs: app.retryMs,
+    pollMs: app.retryMs / 2,
+    onError(err, job) {
+      if (!job) log.error({ err }, "The store cannot be reached");
+      else if (job.lastAttempt) logOf(job).error({ err }, "Gave a job up");
+      else logOf(job).warn({ err }, "A job failed, and will be tried again");
+    },
+  });
+}

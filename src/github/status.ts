@@ -1,0 +1,14 @@
+/** The HTTP status of a failed call to GitHub. */
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof Error && "status" in error && typeof error.status === "number" ? error.status : undefined;
+}
+
+/** The call's data, or undefined when GitHub answers with one of `statuses`. */
+export async function unless<T>(statuses: readonly number[], call: Promise<{ data: T }>): Promise<T | undefined> {
+  try {
+    return (await call).data;
+  } catch (error) {
+    if (statuses.includes(statusOf(error) ?? 0)) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,169 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { openStore, storeOptionsFrom } from "../../src/store/store.ts";
+import { startClouds } from "../stand-ins/clouds.ts";
+import { startGitHub } from "../stand-ins/github/github.ts";
+import { ACCOUNT, PROJECT } from "../stand-ins/world.ts";
+
+export const REPOSITORY = "acme/infra";
+
+/** Binds these repositories to the stand-ins' account and project. `aws` adds to the account's settings. */
+export function operatorBinding(names = [REPOSITORY], aws = {}) {
+  const repositories = names.map((repository) => ({ repository }));
+  return { aws: [{ account: ACCOUNT, repositories, ...aws }], google: [{ project: PROJECT, repositories }] };
+}
+
+export interface AppOptions {
+  /** The operator's config; by default `acme/infra` is bound. */
+  operator?: object;
+  /** For every server, such as `DATABASE_URL` or `LATCHKEY_LEASE_SECONDS`. */
+  env?: Record<string, string>;
+}
+
+export interface LogLine {
+  level: string;
+  msg: string;
+  [field: string]: unknown;
+}
+
+const hookUrl = (port: number) => `http://127.0.0.1:${port}/api/github/webhooks`;
+
+/** The stand-ins and one store, with no server yet: add one with `serve`, or any number with `spawn`. */
+export async function prepareApp({ operator = operatorBinding(), env: extra = {} }: AppOptions = {}) {
+  const [github, clouds] = await Promise.all([startGitHub(), startClouds()]);
+  const folder = mkdtempSync(join(tmpdir(), "latchkey-app-"));
+  writeFileSync(join(folder, "operator.yml"), JSON.stringify(operator));
+  const env = {
+    ...clouds.env,
+    ...github.env,
+    PORT: "0",
+    LATCHKEY_CONFIG: join(folder, "operator.yml"),
+    LATCHKEY_STORE: join(folder, "latchkey.db"),
+    LATCHKEY_WORKERS: "1",
+    LATCHKEY_RETRY_MS: "10",
+    LATCHKEY_WRITE_SPACING: "off",
+    ...extra,
+  };
+  const store = await openStore(storeOptionsFrom(env));
+  const logs: LogLine[] = [];
+  const servers = new Set<() => Promise<void>>();
+
+  /** Webhooks go to the server until its `stop`, which is returned. */
+  function enlist(port: number, end: () => Promise<void>) {
+    const url = hookUrl(port);
+    github.webhooks.urls.push(url);
+    const stop = async () => {
+      servers.delete(stop);
+      github.webhooks.urls = github.webhooks.urls.filter((other) => other !== url);
+      await end();
+    };
+    servers.add(stop);
+    return stop;
+  }
+
+  /** A cleanup that is between two looks at the cloud is not work in hand. */
+  async function unfinished() {
+    const jobs = store.database.db.selectFrom("jobs").select(["kind", "state", "attempts", "due_at"]);
+    const rows = await jobs.where("state", "in", ["waiting", "running"]).execute();
+    return rows.filter((job) => !(job.kind === "cleanup" && job.attempts === 0 && job.due_at > Date.now()));
+  }
+
+  async function until(isMet: () => unknown, timeoutMs = 30_000) {
+    for (const deadline = Date.now() + timeoutMs; !(await isMet()); await sleep(3)) {
+      if (Date.now() < deadline) continue;
+      const trouble = logs.filter(({ level }) => level !== "info").slice(-3);
+      throw new Error(`Timed out. ${JSON.stringify({ jobs: await unfinished(), trouble }, null, 2)}`);
+    }
+  }
+
+  return {
+    github,
+    clouds,
+    env,
+    /** A connection of the test's own. */
+    store,
+    /** Of every server. */
+    logs,
+    until,
+
+    /** Resolves once every webhook has been sent and every job that follows from them is over. */
+    settled: (timeoutMs?: number) =>
+      until(async () => {
+        await github.webhooks.sent();
+        const sent = github.webhooks.attempts.length;
+        if ((await unfinished()).length > 0) return false;
+        await github.webhooks.sent();
+        return sent === github.webhooks.attempts.length;
+      }, timeoutMs),
+
+    /** Runs the server in this process. The SDKs read the clouds' address from this process's environment. */
+    async serve(own: Record<string, string> = {}) {
+      Object.assign(process.env, clouds.env);
+      const { serve } = await import("../../src/github/serve.ts");
+      const server = await serve({ ...env, ...own }, { write: (line) => logs.push(JSON.parse(line)) });
+      return { ...server, url: hookUrl(server.port), stop: enlist(server.port, server.stop) };
+    },
+
+    /** Runs `latchkey serve` as a child process, from dist/ or, more slowly, from source. */
+    async spawn({ from = "dist", env: own = {} }: { from?: "dist" | "source"; env?: Record<string, string> } = {}) {
+      const path = (relative: string) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
+      const loader = ["--import", path("node_modules/tsx/dist/loader.mjs")];
+      const main = from === "dist" ? [path("dist/cli/main.js")] : [...loader, path("src/cli/main.ts")];
+      const child = spawn(process.execPath, [...main, "serve"], { cwd: folder, env: { ...env, ...own } });
+      const exited = once(child, "exit");
+      let stderr = "";
+      child.stderr.on("data", (chunk) => {
+        stderr += chunk;
+      });
+      const port = await new Promise<number>((resolve, reject) => {
+        createInterface(child.stdout).on("line", (text) => {
+          const line = JSON.parse(text);
+          logs.push(line);
+          if (line.msg === "Listening") resolve(line.port);
+        });
+        exited.then(() => reject(new Error(`The server ended at once: ${stderr}`)));
+      });
+      const kill = enlist(port, async () => {
+        child.kill("SIGKILL");
+        await exited;
+      });
+      return {
+        port,
+        url: hookUrl(port),
+        kill,
+        /** For SIGSTOP, SIGCONT and SIGTERM. */
+        signal: (name: NodeJS.Signals) => child.kill(name),
+        exited: exited.then(([status]) => status),
+      };
+    },
+
+    /** Empties GitHub and the clouds for the next test. A new repository has a new id, so the store starts afresh. */
+    reset() {
+      github.repositories.length = 0;
+      github.webhooks.release();
+      github.clear();
+      clouds.reset();
+      logs.length = 0;
+    },
+
+    async stop() {
+      await Promise.all([...servers].map((stop) => stop()));
+      await Promise.all([github.stop(), clouds.stop(), store.close()]);
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+export type TestApp = Awaited<ReturnType<typeof prepareApp>>;
+
+/** The stand-ins, and the real server in this process. */
+export async function startApp(options?: AppOptions) {
+  const app = await prepareApp(options);
+  return { ...app, server: await app.serve() };
+}
