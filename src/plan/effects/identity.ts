@@ -1,7 +1,7 @@
 /** What roles, users and groups gain and lose through the policies that they hold. */
 import { unique } from "../../access/collections.ts";
 import { canonicalValue } from "../../access/entry.ts";
-import { lowerCase, mayEqual, symbolsIn } from "../../access/symbol.ts";
+import { lowerCase } from "../../access/symbol.ts";
 import { code, count } from "../../access/text.ts";
 import { shortName } from "../../clouds/arn.ts";
 import { isAwsManaged } from "../../clouds/iam/policy/managed.ts";
@@ -72,16 +72,6 @@ export async function identityEffects(scene: Scene): Promise<Part[]> {
 
 function principalPart(scene: Scene, reached: Reached, before: Rights, after: Rights, comparison: Comparison): Part {
   const [come, gone] = [namesOnlyIn(after.grants, before.grants), namesOnlyIn(before.grants, after.grants)];
-  const held = (rights: Rights, other: Rights) =>
-    rights.grants.flatMap(({ arn }) => (arn && other.grants.every((holding) => holding.arn !== arn) ? [arn] : []));
-  const twins = (arns: readonly string[], others: readonly string[]) =>
-    arns.filter((arn) => others.some((other) => mayEqual(arn, other)));
-  const unsure = [...twins(come, held(before, after)), ...twins(gone, held(after, before))];
-  const allowedBy = (arns: readonly string[]) =>
-    policyPhrases(
-      scene,
-      arns.filter((arn) => !unsure.includes(arn)),
-    );
   const outside = (side: Rights, other: Rights) =>
     side.grants.length === 0 || other.grants.length === 0
       ? []
@@ -91,16 +81,15 @@ function principalPart(scene: Scene, reached: Reached, before: Rights, after: Ri
   const write = reached.writes.findLast(({ slot }) => isDocument(slot)) ?? reached.writes[0];
   const effect = {
     principal: objectName(scene, reached.principal),
-    gains: [...allowedBy(come), ...summarise(scene, comparison.gains), ...outside(before, after)],
+    gains: [...policyPhrases(scene, come), ...summarise(scene, comparison.gains), ...outside(before, after)],
     losses: [
-      ...allowedBy(gone),
+      ...policyPhrases(scene, gone),
       ...summarise(scene, comparison.losses),
       ...droppedPhrases(comparison),
       ...outside(after, before),
     ],
   };
-  const unknowns = unique([...comparison.unknowns, ...symbolsIn(unsure).map(({ label }) => label)]);
-  return { effects: [effect], doubts: doubtsOf(scene, write, unknowns) };
+  return { effects: [effect], doubts: doubtsOf(scene, write, comparison.unknowns) };
 }
 
 function policyPhrases(scene: Scene, arns: readonly string[]): string[] {

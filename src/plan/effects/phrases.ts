@@ -57,7 +57,9 @@ export function summarise(scene: Scene, shifts: readonly Shift[], self = "`*`"):
   const lines = shifts.map((shift) => lineOf(scene, shift, self));
   const byAction = groupBy(lines, ({ heading, action, qualifier }) => [heading, action, qualifier].join("\n"));
   const actions = [...byAction.values()].map((group) => {
-    const resources = unique(group.map(({ resource }) => resource)).sort();
+    const resources = unique(group.map(({ resource }) => resource)).sort(
+      (a, b) => a.length - b.length || (a < b ? -1 : 1),
+    );
     return { ...group[0], resources: resources.includes(self) ? [self] : resources };
   });
   return [

@@ -49,10 +49,14 @@ interface Extent {
 const extents = new WeakMap<Statement, Record<Axis, Extent>>();
 
 function extentsOf(statement: Statement): Record<Axis, Extent> {
+  // A bucket or key that allows an account leaves the choice to IAM there, so naming one of its roles grants more.
+  const delegates = statement.effect === "Allow" && statement.resources !== undefined;
   const extent = (axis: Axis, all: Range[]): Extent => ({
     ranges: all,
     exact: new Set(all.filter(({ except }) => !except).map(({ pattern }) => folded(axis, pattern))),
-    broad: all.filter(({ pattern }) => hasWildcard(pattern) || (axis === "principal" && !parseArn(pattern))),
+    broad: all.filter(
+      ({ pattern }) => hasWildcard(pattern) || (axis === "principal" && !delegates && !parseArn(pattern)),
+    ),
   });
   const known = extents.get(statement) ?? {
     principal: extent("principal", ranges(ids(statement.principals), ids(statement.notPrincipals))),

@@ -71,7 +71,7 @@ function quotaSlot(place: string, key: string): Slot {
   return { kind: "quota", place, on: "account", item: [key] };
 }
 
-function liveQuota({ before }: Scene, place: string, key: string | undefined): number | undefined {
+function liveQuota(before: State, place: string, key: string | undefined): number | undefined {
   const value = key && before.get(quotaSlot(place, key))?.value;
   return typeof value === "number" ? value : undefined;
 }
@@ -103,7 +103,7 @@ export function exceededLimits(scene: Scene): Answer {
 
 function judge(scene: Scene, limit: Limit, { entry, cause }: Declared): Hazard[] {
   const amount = amountIn(scene.after, limit, entry);
-  const live = liveQuota(scene, entry.place, limit.quota);
+  const live = liveQuota(scene.before, entry.place, limit.quota);
   const most = live ?? limit.highest;
   const certain = amount > most;
   if (!certain && (live !== undefined || amount <= (limit.initial ?? most))) return [];
@@ -132,7 +132,10 @@ function fullAccounts(scene: Scene): Hazard[] {
   return ACCOUNT_TOTALS.flatMap(([kind, key]) => {
     const writes = scene.writes.filter(({ slot }) => slot.kind === kind);
     return uniqueBy(writes.filter(isCreation), ({ slot }) => slot.place).flatMap(({ slot, cause }): Hazard[] => {
-      const [total, most] = [liveQuota(scene, slot.place, key), liveQuota(scene, slot.place, `${key}Quota`)];
+      const [total, most] = [
+        liveQuota(scene.before, slot.place, key),
+        liveQuota(scene.before, slot.place, `${key}Quota`),
+      ];
       if (total === undefined || most === undefined) return [];
       const own = writes.filter((write) => write.slot.place === slot.place);
       const amount = total + own.filter(isCreation).length - own.filter(({ after }) => !after).length;
@@ -163,4 +166,10 @@ export function limitNeeds(scene: Scene): Scope[] {
       return [...limits.map((limit) => scopeOf(limit, slot)), ...quotas];
     },
   );
+}
+
+/** How many managed policies the holder of this attachment may have. */
+export function attachmentLimit(before: State, slot: Slot): number {
+  const limit = LIMITS.find((candidate) => holdsFor(candidate, slot));
+  return liveQuota(before, slot.place, limit?.quota) ?? limit?.initial ?? limit?.highest ?? Number.POSITIVE_INFINITY;
 }

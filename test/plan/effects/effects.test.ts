@@ -1,0 +1,185 @@
+import { describe, expect, it } from "vitest";
+import {
+  allow,
+  arn,
+  attach,
+  bucketPolicy,
+  deny,
+  inline,
+  key,
+  managed,
+  OWN_KEY,
+  policy,
+  resource,
+  role,
+  S3,
+  trusts,
+  trustsTokens,
+  variables,
+} from "../questions/terraform.ts";
+import { planOf } from "../questions/verdicts.ts";
+
+const app = role("app");
+const holding = (...statements) => variables("a", "b") + app + inline("app", "data", ...statements);
+const OBJECTS = `${S3}/*`;
+
+async function shown(base, head) {
+  const { effects, unchecked } = await planOf(base, head);
+  return [
+    ...effects.flatMap(({ principal, gains, losses }) => [
+      ...gains.map((text) => `${principal} + ${text}`),
+      ...losses.map((text) => `${principal} - ${text}`),
+    ]),
+    ...unchecked.map(() => "unchecked"),
+  ].map((line) => line.replaceAll("`", ""));
+}
+
+describe("effects show nothing for a policy that is", () => {
+  const mixed = holding(allow(["s3:GetObject", "s3:ListBucket"], [S3, OBJECTS]));
+  const prefixed = (values) => allow("s3:ListBucket", S3, { Condition: { StringLike: { "s3:prefix": values } } });
+
+  it.each([
+    [
+      "respelled and reordered",
+      mixed,
+      holding(allow(["S3:listbucket", "s3:GetObject"], [OBJECTS, S3], { Sid: "Read" })),
+    ],
+    ["split by type of resource", mixed, holding(allow("s3:GetObject", OBJECTS), allow("s3:ListBucket", S3))],
+    [
+      "split by the values of a condition",
+      holding(prefixed(["a/*", "b/*"])),
+      holding(prefixed("a/*"), prefixed("b/*")),
+    ],
+    [
+      "written out in place of a wildcard",
+      holding(allow("sqs:*Message")),
+      holding(allow(["sqs:SendMessage", "sqs:ReceiveMessage", "sqs:DeleteMessage"])),
+    ],
+    [
+      "moved to a managed policy",
+      holding(allow("s3:*")),
+      app + policy("data", allow("s3:*")) + attach("app", arn("policy/data")),
+    ],
+    [
+      "given what another policy already allows",
+      holding(allow("s3:*")),
+      holding(allow("s3:*")) + inline("app", "more", allow("s3:GetObject")),
+    ],
+    ["given what it is denied", holding(deny("s3:*")), holding(deny("s3:*"), allow("s3:GetObject"))],
+    [
+      "reordered around a symbol",
+      holding(allow("s3:GetObject", ["${var.a}", OBJECTS])),
+      holding(allow("s3:GetObject", OBJECTS), allow("s3:GetObject", "${var.a}")),
+    ],
+  ])("%s", async (_, base, head) => {
+    expect(await shown(base, head)).toEqual([]);
+  });
+});
+
+describe("effects", () => {
+  const reads = (resources) => holding(allow("s3:GetObject", resources));
+  const capped = (boundary) =>
+    role("app", undefined, { permissions_boundary: boundary }) +
+    policy("cap", allow("sqs:*")) +
+    inline("app", "data", allow(["sqs:SendMessage", "s3:PutObject"]));
+  const written = (policy) =>
+    variables("a", "b") + app + resource("aws_iam_role_policy", "data", { name: "data", role: "app", policy });
+  const ci = { AWS: arn("role/ci") };
+
+  it.each([
+    [
+      "expand a wildcard by access level",
+      holding(allow("sqs:SendMessage")),
+      holding(allow("sqs:*Message")),
+      ["role app + sqs write: DeleteMessage on *", "role app + sqs read: ReceiveMessage on *"],
+    ],
+    [
+      "keep a whole service in one phrase",
+      app,
+      holding(allow("s3:*", [S3, OBJECTS])),
+      [`role app + s3: every action on ${S3} and ${OBJECTS}`],
+    ],
+    [
+      "show a narrower resource as a partial loss",
+      reads("*"),
+      reads(OBJECTS),
+      ["role app - s3 read: GetObject on * (in part)"],
+    ],
+    [
+      "show what a new deny takes",
+      holding(allow("*")),
+      holding(allow("*"), deny("s3:DeleteBucket", S3)),
+      [`role app - s3 write: DeleteBucket on ${S3}`],
+    ],
+    [
+      "show what a new boundary takes",
+      capped(undefined),
+      capped(arn("policy/cap")),
+      ["role app - s3 write: PutObject on *"],
+    ],
+    [
+      "name an unread policy",
+      app + attach("app", managed("AmazonS3FullAccess")),
+      app + attach("app", managed("ReadOnlyAccess")),
+      ["role app + policy ReadOnlyAccess", "role app - policy AmazonS3FullAccess"],
+    ],
+    [
+      "fall to a policy that nobody holds",
+      app,
+      app + policy("spare", allow("sqs:SendMessage")),
+      ["policy spare + sqs write: SendMessage on *"],
+    ],
+    [
+      "count an added symbol as a gain",
+      reads(OBJECTS),
+      reads([OBJECTS, "${var.a}"]),
+      ["role app + s3 read: GetObject on ${var.a}"],
+    ],
+    ["cannot compare two symbols", reads("${var.a}"), reads("${var.b}"), ["unchecked"]],
+    [
+      "cannot compare a symbol with a literal that it may be",
+      reads(OBJECTS),
+      reads("arn:aws:s3:::${var.a}/*"),
+      ["unchecked"],
+    ],
+    [
+      "can compare it with one that it cannot be",
+      reads(`${S3}/a`),
+      reads("arn:aws:s3:::${var.a}/b"),
+      ["role app + s3 read: GetObject on arn:aws:s3:::${var.a}/b", `role app - s3 read: GetObject on ${S3}/a`],
+    ],
+    ["cannot compare unknown documents", written("${var.a}"), written("${var.b}"), ["unchecked"]],
+    [
+      "say who can newly assume a role",
+      app,
+      role("app", [trusts(ci)]),
+      [`${ci.AWS} + assume role app`, "ec2.amazonaws.com - assume role app"],
+    ],
+    [
+      "give a token's subject",
+      role("app", [trustsTokens({ sub: "repo:a/b:*" })]),
+      role("app", [trustsTokens({ sub: ["repo:a/b:*", "repo:a/c:*"] })]),
+      ["token.actions.githubusercontent.com + assume role app when sub is repo:a/c:*"],
+    ],
+    [
+      "cover bucket policies",
+      app,
+      app + bucketPolicy(allow("s3:GetObject", OBJECTS, { Principal: ci })),
+      [`${ci.AWS} + s3 read: GetObject on ${OBJECTS}`],
+    ],
+    [
+      "cover a bucket's denies",
+      app,
+      app + bucketPolicy(deny("s3:DeleteBucket", S3, { Principal: "*" })),
+      [`anyone (*) - s3 write: DeleteBucket on ${S3}`],
+    ],
+    [
+      "cover key policies",
+      key(OWN_KEY),
+      key(OWN_KEY, allow("kms:Decrypt", "*", { Principal: ci })),
+      [expect.stringMatching(/role\/ci \+ kms write: Decrypt on KMS key/)],
+    ],
+  ])("%s", async (_, base, head, expected) => {
+    expect(await shown(base, head)).toEqual(expected);
+  });
+});

@@ -1,0 +1,56 @@
+import { describe } from "vitest";
+import { allow, deny, inline, role, S3, variables } from "./terraform.ts";
+import { verdicts } from "./verdicts.ts";
+
+const app = role("app");
+const holding = (...statements) => app + inline("app", "data", ...statements);
+
+describe("an unknown action", () => {
+  const typo = holding(allow("s3:GetOject"));
+
+  verdicts({}, [
+    ["is an error when it is a slip", app, typo, "error unknown-action", "s3:GetOject"],
+    ["is one in a deny too", app, holding(deny("s3:DeleteBuckett")), "error unknown-action"],
+    ["is a warning when it may be new", app, holding(allow("s3:TeleportEverythingHome")), "warning unknown-action"],
+    ["is a note for an unknown service", app, holding(allow("servicefromnextyear:Run")), "note unknown-action"],
+    ["is not introduced by an edit beside it", typo, holding(allow(["s3:GetOject", "s3:PutObject"]))],
+    ["is not introduced by moving it", typo, app + inline("app", "moved", allow("s3:GetOject"))],
+    ["is introduced by copying it", typo, typo + inline("app", "copy", allow("s3:GetOject")), "error unknown-action"],
+    [
+      "is introduced beside an old one",
+      typo,
+      holding(allow(["s3:GetOject", "s3:PutOject"])),
+      "error unknown-action",
+      "PutOject",
+    ],
+    ["is never a symbol", app, variables("verb") + holding(allow("s3:${var.verb}Object"))],
+  ]);
+});
+
+describe("an action and its resources", () => {
+  verdicts({}, [
+    [
+      "do not fit as an object action on a bucket",
+      app,
+      holding(allow("s3:GetObject", S3)),
+      "error action-resource-mismatch",
+      "s3:GetObject",
+    ],
+    [
+      "do not fit as a bucket action on objects",
+      app,
+      holding(allow(["s3:GetObject", "s3:ListBucket"], `${S3}/*`)),
+      "error action-resource-mismatch",
+      "s3:ListBucket",
+    ],
+    ["do not fit across services", app, holding(allow("kms:Decrypt", `${S3}/*`)), "warning action-resource-mismatch"],
+    ["fit when bucket and objects are mixed", app, holding(allow(["s3:GetObject", "s3:ListBucket"], [S3, `${S3}/*`]))],
+    ["fit when another statement does the job", app, holding(allow("s3:GetObject", S3), allow("s3:Get*", `${S3}/*`))],
+    ["are not judged for a wildcard", app, holding(allow("s3:*Object", S3))],
+    [
+      "are not judged for a symbol",
+      app,
+      variables("path") + holding(allow("s3:GetObject", "arn:aws:s3:::${var.path}")),
+    ],
+  ]);
+});
