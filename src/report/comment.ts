@@ -1,4 +1,6 @@
-import type { Position, Side } from "../access/finding.ts";
+import { groupBy } from "../access/collections.ts";
+import type { Finding, Position, Side } from "../access/finding.ts";
+import { RULES, SEVERITIES } from "../access/rules.ts";
 import { capitalise } from "../access/text.ts";
 import type { Change, Effect, Plan } from "../plan/plan.ts";
 import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
@@ -45,16 +47,16 @@ const MAX_ITEMS = 3000;
 
 export function renderComment(plan: Plan, context: CommentContext = {}): Comment {
   const located = <T extends Position & { side: Side }>(item: T) => ({ ...item, ...placeOf(item, context) });
-  const findings = openFindings(plan).map(located);
+  const findings = variedFirst(openFindings(plan)).map(located);
   const writes = plan.operations.filter(isLatchkeys);
   // When the comment is too long, it loses items from the end of this list.
   const lists = {
     findings,
     unchecked: plan.unchecked.map(located),
     writes,
+    assumptions: plan.assumptions,
     details: findings.slice(UNFOLDED.findings),
     effects: plan.effects.map(effectView),
-    assumptions: plan.assumptions,
     accepted: plan.findings.filter(({ introduced, accepted }) => introduced && accepted).map(located),
     changes: inReadingOrder(plan.changes).map(changeView),
     operations: plan.operations.filter((operation) => !isLatchkeys(operation)),
@@ -70,6 +72,7 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
     digest: plan.digest,
     notices: context.notices?.slice(0, MAX_NOTICES).map((notice) => clip(notice, MAX_NOTICE_LENGTH)),
     unfolded: UNFOLDED,
+    tally: [...groupBy(findings, ({ rule }) => rule)].map(([rule, { length }]) => ({ ...RULES[rule], length })),
     showTable: plan.changes.length <= UNFOLDED.changes && (plan.effects.length === 0 || plan.changes.some(isSurprise)),
     oneObject: plan.changes.every(({ object }) => object === plan.changes[0]?.object),
   };
@@ -78,6 +81,14 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
     render("plan", { ...fixed, ...share(lists, room) }),
   );
   return { body, showsAllOperations: share(lists, items).writes?.omitted === 0 };
+}
+
+/** Within a severity the rules take turns, so that fifty findings of one rule do not push a lockout out of sight. */
+function variedFirst(findings: readonly Finding[]): Finding[] {
+  return [...groupBy(findings, ({ rule, severity }) => `${rule} ${severity}`).values()]
+    .flatMap((group) => group.map((finding, turn) => ({ finding, turn, rank: SEVERITIES.indexOf(finding.severity) })))
+    .sort((a, b) => a.rank - b.rank || a.turn - b.turn)
+    .map(({ finding }) => finding);
 }
 
 interface Section {
@@ -101,7 +112,10 @@ function share(lists: Readonly<Record<string, readonly unknown[]>>, room: number
 function placeOf({ file, line, side }: Position & { side: Side }, { repositoryUrl, commits }: CommentContext) {
   const commit = commits?.[side];
   const link = repositoryUrl && commit && `${repositoryUrl}/blob/${commit}/${pathInUrl(file)}#L${line}`;
-  return { place: `${file}:${line}`, link: link && link.length <= MAX_LINK_LENGTH ? link : undefined };
+  if (!link || link.length > MAX_LINK_LENGTH) return { place: `${file}:${line}` };
+  // The link has the whole path.
+  const names = file.split("/");
+  return { place: `${names.length > 3 ? `…/${names.slice(-2).join("/")}` : file}:${line}`, link };
 }
 
 function effectView({ principal, gains, losses }: Effect) {

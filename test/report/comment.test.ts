@@ -70,6 +70,12 @@ test("two hundred findings all survive, at the cost of everything else", () => {
   expect(body.match(/<details/g).length).toBe(body.match(/<\/details>/g).length);
 });
 
+test("one lockout among fifty other errors is seen without unfolding", () => {
+  const lockout = finding({ rule: "iam-lockout", title: "The deployer is locked out" });
+  const [open] = bodyOf({ findings: [...many(50, () => finding()), lockout] }).split("<details");
+  expect(open).toMatch(/50 ×.*1 ×.*The deployer is locked out/s);
+});
+
 test("a plan whose operations cannot all be shown cannot be armed", () => {
   const comment = (amount) =>
     renderComment(plan({ operations: many(amount, () => operation({ mode: "manage" })) }), { commands: true });
