@@ -1,14 +1,25 @@
+import type { Snapshot } from "../source/snapshot.ts";
 import { readChange } from "./change/read.ts";
 import { Survey } from "./live/survey.ts";
 import type { Plan } from "./plan.ts";
 import { planWithCauses } from "./plan-readings.ts";
 import type { PlanRequest } from "./request.ts";
+import { withSuggestions } from "./suggestions/suggest.ts";
 
 /** Says what merging head into base will do. Bad manifests and failed reads end up in the plan, as unchecked. */
 export async function planChange(request: PlanRequest): Promise<Plan> {
   const { base, head, config, overrides, loadModule, cloud, onProgress } = request;
   onProgress?.("Reading the manifests");
-  const sides = await readChange(base, head, { config, overrides, loadModule });
+  const options = { config, overrides, loadModule };
+  const sides = await readChange(base, head, options);
   onProgress?.(cloud ? "Reading the cloud and rehearsing the merge" : "Rehearsing the merge");
-  return (await planWithCauses(sides, new Survey(cloud), request)).plan;
+  const survey = new Survey(cloud);
+  const { plan, found } = await planWithCauses(sides, survey, request);
+  if (!request.suggest) return plan;
+
+  onProgress?.("Trying fixes");
+  const secrets = [...sides.base, ...sides.head].flatMap((reading) => reading.secrets);
+  const replan = async (edited: Snapshot) =>
+    (await planWithCauses(await readChange(base, edited, options), survey, request)).plan;
+  return withSuggestions(plan, found, { head, secrets, replan });
 }

@@ -55,7 +55,8 @@ export async function planWithCauses(
     }
     if (!setting) continue;
     settings.push(setting);
-    worldPlans.push(await planWorld(setting, survey, options));
+    const rivals = bridged.head.filter((reading) => !world.head.includes(reading));
+    worldPlans.push(await planWorld(setting, rivals, survey, options));
   }
 
   const all = <K extends keyof WorldPlan>(key: K) =>

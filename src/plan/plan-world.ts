@@ -3,7 +3,8 @@ import { keyOf } from "../access/entry.ts";
 import type { Unchecked } from "../access/finding.ts";
 import type { Operation } from "../access/operation.ts";
 import { hasSymbol } from "../access/symbol.ts";
-import { wantsOf } from "../manifests/claims.ts";
+import { declaredEntries, wantsOf } from "../manifests/claims.ts";
+import type { Reading } from "../manifests/reading.ts";
 import { askAll } from "./ask.ts";
 import { assumptionsOf } from "./assumptions.ts";
 import { changesOf } from "./changes.ts";
@@ -35,8 +36,13 @@ export interface WorldPlan {
   readonly assumptions: readonly string[];
 }
 
-/** Observes, rehearses and questions one world. */
-export async function planWorld(setting: Setting, survey: Survey, options: PlanOptions): Promise<WorldPlan> {
+/** Observes, rehearses and questions one world. `rivals` are the projects of head that are not in it. */
+export async function planWorld(
+  setting: Setting,
+  rivals: readonly Reading[],
+  survey: Survey,
+  options: PlanOptions,
+): Promise<WorldPlan> {
   const touched = [...setting.change.touched];
   const naming = new Naming(setting, options.discreet ?? false);
   const surroundings = (): Surroundings => ({
@@ -68,6 +74,7 @@ export async function planWorld(setting: Setting, survey: Survey, options: PlanO
       .map(({ cause, reason }) => uncheckedAt(cause, "unknown", reason)),
     ...touched.flatMap((agent) => unreadFor(agent, survey, options)),
   ];
+  let rivalKeys: Set<string> | undefined;
   return {
     hazards: judge(answer.hazards, baseline.hazards),
     changes: changesOf(outcome),
@@ -75,6 +82,10 @@ export async function planWorld(setting: Setting, survey: Survey, options: PlanO
     operations: operationsOf(outcome, {
       isOffline: survey.isOffline,
       declaredElsewhere: new Set(options.declaredElsewhere?.map(keyOf)),
+      isDeclaredByRival(slot) {
+        rivalKeys ??= new Set(declaredEntries(rivals).map(keyOf));
+        return rivalKeys.has(keyOf(slot));
+      },
       blindSpots: setting.world.head.flatMap(({ gaps }) =>
         gaps.filter(({ hides, cause }) => hides && cause === "unreadable"),
       ),

@@ -1,5 +1,5 @@
 import { groupBy } from "../../access/collections.ts";
-import { type Entry, keyOf, mayCoincide } from "../../access/entry.ts";
+import { type Entry, keyOf, mayCoincide, type Slot } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
 import { hasSymbol } from "../../access/symbol.ts";
@@ -14,6 +14,8 @@ export interface Restraints {
   readonly isOffline: boolean;
   /** Keys of what other repositories declare. */
   readonly declaredElsewhere: ReadonlySet<string>;
+  /** Whether a project of head declares it, among those that were not rehearsed together with this one. */
+  isDeclaredByRival(slot: Slot): boolean;
   /** Head's gaps that hide resources. Any of those may still declare what is about to be removed. */
   readonly blindSpots: readonly Gap[];
 }
@@ -42,6 +44,8 @@ export function withholder(
     if (!restraints.isOffline && !scene.isLive(entry)) return "The cloud could not be read there.";
     if (action !== "remove")
       return (contested.get(keyOf(entry))?.length ?? 0) > 1 ? "Two resources give it different values." : undefined;
+    if (restraints.isDeclaredByRival(entry))
+      return "Another environment that is planned against this account declares it.";
     if (blindSpot) return `${code(blindSpot.file)} could not be read, and may still declare it.`;
     if (unknownNames.get(entry.kind)?.some((declared) => mayCoincide(declared.entry, entry))) {
       return "Head may still declare it under a name that is not known.";

@@ -66,8 +66,7 @@ function titleOf({ entry, stale }: Leftover): string {
   return `${capitalise(what)} stays ${entry.kind === "attachment" ? "attached to" : "on"} ${object}`;
 }
 
-function explain(leftover: Leftover, outcome: Outcome): Explanation {
-  const { agent, claim } = leftover;
+function explain({ agent, claim, entry }: Leftover, outcome: Outcome): Explanation {
   const [tool, name] = [toolOf(agent), nameOf(agent)];
   if (agent.rootDeleted && !agent.managed) {
     return {
@@ -87,18 +86,19 @@ function explain(leftover: Leftover, outcome: Outcome): Explanation {
     return { rule: BLOCKED_RULES[agent.blocked.outcome], ...blockedEdit(agent, agent.blocked, outcome) };
   }
   if (agent.step === "leak") return leak(agent, outcome);
+  const sparing = agent.enforced.find(({ spares = [] }) => spares.some((slot) => keyOf(slot) === keyOf(entry)));
+  if (sparing) {
+    return {
+      rule: "edit-ignored",
+      field: sparing.field,
+      severity: claimsOf(agent.party.resource).assumesVersion ? "warning" : undefined,
+      detail: `This provider version always keeps a project's default entries, so leaving one out of ${code(sparing.field)} does nothing. List it, or own the role with a bucket IAM binding.`,
+    };
+  }
   if (agent.step !== "update") {
     return {
       rule: "deletion-keeps",
       detail: `Destroying ${name} changes nothing in the cloud. Take the access out of it and apply that first, then delete it.`,
-    };
-  }
-  if (agent.enforced.some(({ field, unset }) => field === claim.field && !unset)) {
-    return {
-      rule: "edit-ignored",
-      field: claim.field,
-      severity: claimsOf(agent.party.resource).assumesVersion ? "warning" : undefined,
-      detail: `This provider version always keeps a project's default entries, so taking one out of ${code(claim.field)} does nothing. Put it back, or own the role with a bucket IAM binding.`,
     };
   }
   return omission(agent, claim.field);

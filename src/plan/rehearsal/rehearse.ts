@@ -1,8 +1,10 @@
 import { groupBy } from "../../access/collections.ts";
 import { keyOf } from "../../access/entry.ts";
 import { MutableState, type State } from "../../access/state.ts";
+import { defaultsOf } from "../../clouds/models.ts";
+import { wantsOf } from "../../manifests/claims.ts";
 import type { Agent, Held } from "./agent.ts";
-import type { Intent } from "./intent.ts";
+import { type Intent, isObjectEntry } from "./intent.ts";
 import { latchkeysFirstIntents, latchkeysIntents } from "./latchkey.ts";
 import type { Ledger } from "./ledger.ts";
 import { worstOrder } from "./order.ts";
@@ -35,7 +37,7 @@ export function rehearse(cast: readonly Agent[], before: State, head: Ledger, kn
   let cycleAfter = 0;
 
   for (let round = 1; round <= MAX_ROUNDS; round += 1) {
-    const intents = agents.flatMap((agent) => intentsOf(agent, stage.state, head, round));
+    const intents = round === 1 ? firstIntents(agents, before, head) : laterIntents(agents, stage.state);
     const { early, grants, late } = worstOrder(intents);
     const going = new Set([...early, ...late].map(({ entry }) => keyOf(entry)));
     const start = stage.made.length;
@@ -51,9 +53,9 @@ export function rehearse(cast: readonly Agent[], before: State, head: Ledger, kn
     seen.set(fingerprint, round);
   }
 
-  const unsettled = groupBy(
+  const unsettled = unsettledIn(
     stage.made.filter(({ round }) => round > cycleAfter),
-    ({ slot }) => keyOf(slot),
+    losses,
   );
   for (const [{ slot }] of unsettled.values()) {
     const declared = head.of(slot).at(-1);
@@ -62,9 +64,34 @@ export function rehearse(cast: readonly Agent[], before: State, head: Ledger, kn
   return { made: stage.made, earlyRemovals, refusals: stage.refusals, losses, unsettled, after: stage.state };
 }
 
-function intentsOf(agent: Agent, state: State, head: Ledger, round: number): Intent[] {
-  if (agent.managed) return round === 1 ? latchkeysFirstIntents(agent, state, head) : latchkeysIntents(agent, state);
-  return round === 1 ? ownersFirstIntents(agent, state) : ownersIntents(agent, state);
+function firstIntents(agents: readonly Agent[], before: State, head: Ledger): Intent[] {
+  // A resource that is made in this apply finds what the cloud gave the objects made just before it.
+  const isMade = ({ step }: Agent) => step === "create" || step === "replace" || step === "leak";
+  const given = agents.filter(isMade).flatMap(({ enforced, step }) => {
+    const wants = wantsOf(enforced);
+    return wants
+      .filter((entry) => isObjectEntry(entry) && (step === "replace" || !before.get(entry)))
+      .flatMap((object) => defaultsOf(object, wants));
+  });
+  const furnished = replay(
+    before,
+    given.map((entry) => ({ slot: entry, after: entry })),
+  );
+  return agents.flatMap((agent) => {
+    const state = isMade(agent) ? furnished : before;
+    return agent.managed ? latchkeysFirstIntents(agent, state, head) : ownersFirstIntents(agent, state);
+  });
+}
+
+function laterIntents(agents: readonly Agent[], state: State): Intent[] {
+  return agents.flatMap((agent) => (agent.managed ? latchkeysIntents(agent, state) : ownersIntents(agent, state)));
+}
+
+/** By key, the writes of a cycle. The gap inside one resource's own replacement is not among them. */
+function unsettledIn(cycle: readonly Made[], losses: readonly Made[]): Rehearsal["unsettled"] {
+  const lost = new Set(losses);
+  const lasts = (write: Made) => lost.has(write) || (write.before !== undefined && write.after !== undefined);
+  return new Map([...groupBy(cycle, ({ slot }) => keyOf(slot))].filter(([, writes]) => writes.some(lasts)));
 }
 
 /** A list that the controller filled in from the cloud is enforced as if the manifest had it. */

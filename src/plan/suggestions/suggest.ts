@@ -1,0 +1,68 @@
+import { uniqueBy } from "../../access/collections.ts";
+import type { Finding, Suggestion } from "../../access/finding.ts";
+import { hasSymbol } from "../../access/symbol.ts";
+import { withFiles } from "../../source/memory.ts";
+import { readText, type Snapshot } from "../../source/snapshot.ts";
+import type { Found } from "../findings.ts";
+import type { Plan } from "../plan.ts";
+import { editFor, spanOf } from "./edits.ts";
+
+/** Each try is a whole plan, and a change with many findings needs more than one-line fixes. */
+const MOST_TRIES = 5;
+
+interface Trial {
+  readonly head: Snapshot;
+  readonly secrets: readonly string[];
+  replan(edited: Snapshot): Promise<Plan>;
+}
+
+/** The plan, with a suggestion on each finding that a local edit is seen to clear. */
+export async function withSuggestions(plan: Plan, found: readonly Found[], trial: Trial): Promise<Plan> {
+  const candidates = found
+    .filter(({ finding, hazards }) => finding.introduced && hazards[0].remedy)
+    .slice(0, MOST_TRIES);
+  const suggestions = new Map<string, Suggestion | undefined>();
+  for (const candidate of candidates)
+    suggestions.set(candidate.finding.id, await suggestionFor(candidate, plan, trial));
+  return {
+    ...plan,
+    findings: plan.findings.map((finding) => ({ ...finding, suggestion: suggestions.get(finding.id) })),
+  };
+}
+
+async function suggestionFor(
+  { finding, hazards }: Found,
+  plan: Plan,
+  { head, secrets, replan }: Trial,
+): Promise<Suggestion | undefined> {
+  const [{ remedy, cause }] = hazards;
+  if (!remedy || (cause.side === "base" && !remedy.resource)) return undefined;
+  const resource = remedy.resource ?? cause.resource;
+  const { file } = spanOf(resource, remedy, cause.field);
+  if (!head.files.has(file) || file.endsWith(".json")) return undefined;
+
+  // One list may lack several items.
+  const items = uniqueBy(
+    hazards.flatMap((hazard) => (hazard.remedy?.edit === "add-item" ? [hazard.remedy.item] : [])),
+    String,
+  );
+  const lines = (await readText(head, file)).split(/\r?\n/);
+  const edit = editFor(remedy, { resource, field: cause.field, lines, items });
+  if (!edit || hasSymbol(edit.text) || secrets.some((secret) => edit.text.includes(secret))) return undefined;
+
+  const edited = lines.toSpliced(edit.startLine - 1, edit.endLine - edit.startLine + 1, edit.text).join("\n");
+  const after = await replan(withFiles(head, { [file]: edited }));
+  // Renaming some objects renames what they manage in the cloud, which the author did not ask for.
+  const keepsMeaning = remedy.edit !== "rename-object" || operationIds(after) === operationIds(plan);
+  return keepsMeaning && clears(finding, plan, after) ? { file, ...edit } : undefined;
+}
+
+const operationIds = ({ operations }: Plan) => operations.map(({ id }) => id).join();
+
+function clears(finding: Finding, before: Plan, after: Plan): boolean {
+  const tolerated = new Set(before.findings.filter(({ id }) => id !== finding.id).map(({ id }) => id));
+  return (
+    after.unchecked.length <= before.unchecked.length &&
+    after.findings.every(({ id, introduced }) => !introduced || tolerated.has(id))
+  );
+}

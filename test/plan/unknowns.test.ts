@@ -1,0 +1,104 @@
+import { expect, test } from "vitest";
+import { allowing, awsPolicy, encoded, expression, tf, tfAttachment, tfPolicy, tfRole } from "../support/manifests.ts";
+import { plan, raised } from "../support/plan.ts";
+
+const [FULL, READ] = [awsPolicy("AmazonS3FullAccess"), awsPolicy("AmazonS3ReadOnlyAccess")];
+const REMOTE = 'data "terraform_remote_state" "s" {\n  backend = "s3"\n}\n';
+const unknown = (name) => expression(`data.terraform_remote_state.s.outputs.${name}`);
+const reasons = ({ unchecked }) => unchecked.map(({ reason }) => reason).join("\n");
+const removals = ({ operations }) => operations.filter(({ action, withheld }) => action === "remove" && !withheld);
+
+test("the same symbol on both sides still lets a hazard be found", async () => {
+  const role = (attributes) => REMOTE + tfRole("r", attributes);
+  const result = await plan(role({ managed_policy_arns: [unknown("arn")] }), role());
+  expect([raised(result), result.unchecked]).toEqual([["error field-unmanaged"], []]);
+});
+
+test("a literal that becomes a symbol cannot be compared, and is neither a gain nor a loss", async () => {
+  const result = await plan(REMOTE + tfAttachment("a", "r", READ), REMOTE + tfAttachment("a", "r", unknown("arn")), {
+    mode: "manage",
+  });
+  expect(reasons(result)).toMatch(/Cannot compare `AmazonS3ReadOnlyAccess`/);
+  expect([result.findings, result.changes, result.effects, removals(result)]).toEqual([[], [], [], []]);
+});
+
+test("an unknown attachment beside an exclusive list is a doubt, not a fight", async () => {
+  const base = REMOTE + tfRole("r", { managed_policy_arns: [READ] });
+  const result = await plan(base, base + tfAttachment("a", "r", unknown("arn")));
+  expect(raised(result)).toEqual([]);
+  expect(reasons(result)).toMatch(/owns its whole set/);
+});
+
+test("any attachment fights an empty list, known or not", async () => {
+  const base = REMOTE + tfRole("r", { managed_policy_arns: [] });
+  expect(raised(await plan(base, base + tfAttachment("a", "r", unknown("arn"))))).toEqual(["error writers-fight"]);
+});
+
+test("an attachment to an unknown role may land in an exclusive list", async () => {
+  const base = REMOTE + tfRole("r", { managed_policy_arns: [READ] });
+  expect(reasons(await plan(base, base + tfAttachment("a", unknown("role"), FULL)))).toMatch(/aws_iam_role.r/);
+});
+
+test("a removal that an unknown twin may still declare is unchecked and withheld", async () => {
+  const twin = REMOTE + tfAttachment("b", "r", unknown("arn"));
+  expect(reasons(await plan(twin + tfAttachment("a", "r", READ), twin))).toMatch(/may still declare it/);
+  expect(removals(await plan(twin + tfAttachment("a", "r", READ), twin, { mode: "manage" }))).toEqual([]);
+});
+
+test("a generated name equals nothing else, and follows a moved block", async () => {
+  const role = (label) =>
+    tfRole(label, { name: undefined, name_prefix: "app-" }) +
+    tfAttachment("a", expression(`aws_iam_role.${label}.name`), READ);
+  const result = await plan(
+    role("old"),
+    `${role("new")}moved {\n  from = aws_iam_role.old\n  to = aws_iam_role.new\n}\n`,
+  );
+  expect([result.findings, result.operations, result.unchecked]).toEqual([[], [], []]);
+});
+
+test("a count that becomes unknown is unchecked, not a deletion", async () => {
+  const counted = (count) => REMOTE + tf("aws_iam_role_policy_attachment", "a", { count, role: "r", policy_arn: READ });
+  const result = await plan(counted(1), counted(unknown("count")), { mode: "manage" });
+  expect(reasons(result)).toMatch(/Which instances/);
+  expect([result.findings, result.operations]).toEqual([[], []]);
+});
+
+test.each([
+  ["Terraform", "b.tf", tfAttachment("a", "r", READ), 'resource "aws_iam_role_policy_attachment" "a" {\n'],
+  [
+    "YAML",
+    "b.yaml",
+    "apiVersion: iam.aws.upbound.io/v1beta1\nkind: User\nmetadata:\n  name: u\nspec:\n  forProvider: {}\n",
+    "apiVersion: iam.aws.upbound.io/v1beta1\nkind: User\nmetadata: [\n",
+  ],
+])("a syntax error in %s is never read as a deletion", async (_, file, clean, broken) => {
+  const result = await plan(
+    { "a.tf": tfRole("r"), [file]: clean },
+    { "a.tf": tfRole("r"), [file]: broken },
+    { mode: "manage" },
+  );
+  expect(result.unchecked).toMatchObject([{ file, cause: "unreadable", side: "head" }]);
+  expect([result.findings, result.operations]).toEqual([[], []]);
+});
+
+test("an edit beside a file that was already broken is not silent", async () => {
+  const files = (action) => ({ "a.tf": tfPolicy("p", { policy: encoded(allowing(action)) }), "b.tf": "locals {" });
+  const result = await plan(files("s3:GetObject"), files("s3:PutObject"));
+  expect(result.unchecked.length + result.changes.length).toBeGreaterThan(0);
+});
+
+test("nothing is removed while an unreadable file may still declare it", async () => {
+  const other = { "other/main.tf": `${tfAttachment("a", "r", READ)}locals {` };
+  const result = await plan(
+    { ...other, "main.tf": tfRole("r") + tfAttachment("a", "r", READ) },
+    { ...other, "main.tf": tfRole("r") },
+    { mode: "manage" },
+  );
+  expect(result.operations).toMatchObject([{ action: "remove", withheld: expect.stringContaining("other/main.tf") }]);
+});
+
+test("an unsupported type is listed only when the change touches it", async () => {
+  const queue = (policy) => tf("aws_sqs_queue_policy", "q", { queue_url: "https://example.com/q", policy });
+  expect((await plan(queue("a"), queue("a") + tfRole("r"))).unchecked).toEqual([]);
+  expect((await plan(queue("a"), queue("b"))).unchecked).toMatchObject([{ cause: "unsupported" }]);
+});
