@@ -5,7 +5,7 @@ import type { Reply } from "./http.ts";
 export const ACCOUNT = "123456789012";
 export const REGION = "us-east-1";
 export const PROJECT = "acme-data";
-export const PROJECT_NUMBER = "1001";
+export const PROJECT_NUMBER = "424242";
 export const OTHER_PROJECT = "acme-other";
 export const OTHER_PROJECT_NUMBER = "2002";
 

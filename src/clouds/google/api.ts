@@ -42,7 +42,7 @@ export interface GoogleRequest {
   readonly body?: object;
 }
 
-export type Send = <Answer>(request: GoogleRequest) => Promise<Answer>;
+type Send = <Answer>(request: GoogleRequest) => Promise<Answer>;
 
 /** Below version 3, bindings with conditions are disguised or refused. */
 export const POLICY_VERSION = 3;

@@ -8,7 +8,7 @@ import { isAclRole, LEGACY_ROLES } from "./acl.ts";
 import type { Bucket, IamPolicy } from "./api.ts";
 import { findBucket } from "./buckets.ts";
 import { type Home, homeOf, localEntity, localMember, teamOf } from "./members.ts";
-import { binding, bindingParts, bucketEntry, bucketObject, bucketSetting, conditionKey } from "./model.ts";
+import { binding, bucketEntry, bucketObject, bucketSetting, conditionKey } from "./model.ts";
 import { type GoogleProject, NOT_EMULATED } from "./session.ts";
 
 function bindingsOf(on: string, { bindings = [] }: IamPolicy, spell: (member: string) => string): Entry[] {
@@ -37,17 +37,25 @@ function bucketEntries(on: string, bucket: Bucket, home: Home): Entry[] {
   ];
 }
 
+/** The team of another project that a binding gives one of the ACL's roles to. */
+function foreignTeam({ item: [role = "", , member = ""] }: Scope, home: Home) {
+  const team = Object.values(LEGACY_ROLES).includes(role) ? teamOf(localMember(member, home)) : undefined;
+  return team?.project ? team : undefined;
+}
+
 /**
  * Another project's team has a number in the ACL and an id in IAM, and nothing here says which id has which number.
- * So a bucket whose scopes name such a team by number has those teams read from its ACL.
+ * So it is reported as the scopes name it. If they use both, adding one and removing the other could revoke it.
  */
+function namesTeamsByNumber(scopes: readonly Scope[], home: Home): boolean {
+  const spellings = new Set(scopes.flatMap((scope) => foreignTeam(scope, home)?.byNumber ?? []));
+  if (spellings.size < 2) return spellings.has(true);
+  throw new OutOfReach("denied", "other projects' teams are named both by number and by id, and may be the same");
+}
+
 function withTeamsByNumber(on: string, bindings: readonly Entry[], bucket: Bucket, home: Home): readonly Entry[] {
   if (!bucket.acl) return bindings;
-  const legacy = Object.values(LEGACY_ROLES);
-  const isForeign = (entry: Entry) => {
-    const { role, member } = bindingParts(entry);
-    return legacy.includes(role) && Boolean(teamOf(member)?.project);
-  };
+  const isForeign = (entry: Entry) => foreignTeam(entry, home) !== undefined;
   const acl = bucket.acl.flatMap(({ entity, role }) =>
     isAclRole(role) ? [binding(on, LEGACY_ROLES[role], localEntity(entity, home))] : [],
   );
@@ -65,8 +73,7 @@ export function googleReader(open: () => Promise<readonly GoogleProject[]>, scop
     const home = homeOf(found.owner.project, found.bucket);
     const policy = await found.owner.reads.getBucketPolicy(splitObject(on)[1]);
     const bindings = bindingsOf(on, policy, (member) => localMember(member, home));
-    const teams = (scopesOn.get(on) ?? []).flatMap(({ item: [, , member = ""] }) => teamOf(member) ?? []);
-    const byNumber = teams.some((team) => team.byNumber && team.project !== home.number);
+    const byNumber = namesTeamsByNumber(scopesOn.get(on) ?? [], home);
     return byNumber ? withTeamsByNumber(on, bindings, found.bucket, home) : bindings;
   });
 

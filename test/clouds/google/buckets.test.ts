@@ -181,7 +181,7 @@ describe("writing", () => {
     expect((await observe([all("bucket-binding")])).unread).toMatchObject([{ cause: "denied" }]);
   });
 
-  test("another project's team goes through the ACL when known by number, and reads back as it is asked for", async () => {
+  test("another project's team goes through the ACL when known by number, and reads back in the one spelling that is asked for", async () => {
     const [byNumber, byId] = [OTHER_PROJECT_NUMBER, OTHER_PROJECT].map((project) =>
       binding(ASSETS, LEGACY_ROLES.READER, VIEWERS + project),
     );
@@ -190,6 +190,7 @@ describe("writing", () => {
     await apply([put(byNumber), put(ana)]);
     expect(lines(await read([all("bucket-binding"), byNumber]))).toEqual(lines([...defaults, ana, byNumber]));
     expect(lines(await read([all("bucket-binding"), byId]))).toEqual(lines([...defaults, ana, byId]));
+    expect(await observe([byNumber, byId])).toMatchObject({ entries: [], unread: { length: 2 } });
     await apply([remove(byNumber)]);
     expect(held()).toEqual(lines([...defaults, ana]));
   });
