@@ -29,12 +29,10 @@ export function repeatable(flags: string, description: string, form?: { pattern:
   });
 }
 
-export function accountOption(flags = "--account <id>", description = "an AWS account or a Google project"): Option {
-  return repeatable(flags, description, {
-    pattern: /^(\d{12}|[a-z][a-z0-9.:-]*)$/,
-    hint: "Give an AWS account's 12 digits or a Google project's id.",
-  });
-}
+const ACCOUNT_FORM = {
+  pattern: /^(\d{12}|[a-z][a-z0-9.:-]*)$/,
+  hint: "Give an AWS account's 12 digits or a Google project's id.",
+};
 
 export function wholeNumber(value: string): number {
   if (!/^\d{1,9}$/.test(value)) throw new InvalidArgumentError("Give a whole number.");
@@ -44,7 +42,7 @@ export function wholeNumber(value: string): number {
 export function addReadingOptions(command: Command): Command {
   return command
     .option("--head <tree>", "a directory or git revision (default: the working tree)")
-    .addOption(accountOption())
+    .addOption(repeatable("--account <id>", "an AWS account or a Google project", ACCOUNT_FORM))
     .option("--region <region>", "the AWS region, where the manifests name none")
     .addOption(repeatable("--actor <id>", "the role or service account that applies the manifests"))
     .addOption(repeatable("--var-file <file>", "a Terraform variable file"))

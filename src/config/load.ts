@@ -49,6 +49,9 @@ function onlyDocument(text: string, file: string): YamlDocument {
     if (second) throw new YamlError("a config file holds one YAML document", second.lines.line, 1);
     return first;
   } catch (error) {
-    throw error instanceof YamlError ? new ConfigError([{ file, line: error.line, message: error.reason }]) : error;
+    if (!(error instanceof YamlError)) throw error;
+    // Text copied from a web page often has these, and they look like spaces.
+    const hint = text.includes("\u00A0") ? ". The file has no-break spaces; replace them with plain ones" : "";
+    throw new ConfigError([{ file, line: error.line, message: error.reason + hint }]);
   }
 }

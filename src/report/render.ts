@@ -44,7 +44,7 @@ export function render(template: string, data: object = {}): string {
 }
 
 /** GitHub allows 65,536 characters in a comment and 65,535 bytes in a check's summary. The rest is room for markers. */
-export const MAX_BODY_BYTES = 65_000;
+const MAX_BODY_BYTES = 65_000;
 
 /** The largest number of items, up to `most`, with which `renderWith` stays inside GitHub's limit, and that text. */
 export function renderLargest(most: number, renderWith: (items: number) => string): { items: number; body: string } {

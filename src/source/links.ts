@@ -22,7 +22,7 @@ export const SUBMODULE_MODE = "160000";
 /** They hold what tools downloaded, never what a change declares. */
 export const SKIPPED_FOLDERS: ReadonlySet<string> = new Set([".git", ".terraform", "node_modules"]);
 
-export const MAX_LINKED_PATHS = 200_000;
+const MAX_LINKED_PATHS = 200_000;
 /** The most links that Linux follows for one path. */
 const MAX_HOPS = 40;
 const MAX_TARGET_BYTES = 4096;

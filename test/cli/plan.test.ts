@@ -51,6 +51,22 @@ test.each([
   expect(await latchkey(line, { cwd: leak() })).toEqual({ status: 2, out: "", err: expect.stringContaining(message) });
 });
 
+test("an offline plan with no config loads no SDK, schema, template or store", () => {
+  const args = [resolve("dist/cli/main.js"), ...`${SIDES} --offline`.split(" ")];
+  const env = { PATH: process.env.PATH, NODE_DEBUG: "esm" };
+  const { status, stderr } = spawnSync(process.execPath, args, {
+    cwd: leak(),
+    env,
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+  });
+  const packages = new Set(stderr.match(/(?<=node_modules\/)[\w@-]+/g));
+  expect([status, packages.has("commander")]).toEqual([1, true]);
+  expect(
+    ["@aws-sdk", "@google-cloud", "@octokit", "zod", "liquidjs", "kysely"].filter((name) => packages.has(name)),
+  ).toEqual([]);
+});
+
 test("a name that is both a folder and a branch is not guessed at", async () => {
   const { folder } = temporaryRepository({ "main/a.yaml": attachment(S3_FULL) });
   expect((await latchkey("plan --offline --base main", { cwd: folder })).err).toContain(

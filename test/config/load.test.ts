@@ -46,6 +46,10 @@ test.each([
   expect(() => parseRepositoryConfig(text, "c.yml")).toThrow(`c.yml:${message}`);
 });
 
+test("a no-break space is named as the cause", () => {
+  expect(() => parseRepositoryConfig("version: 1\nmode:\u00A0review\nignore: []", "c.yml")).toThrow("no-break spaces");
+});
+
 test("every mistake is reported at once, in the file's order", () => {
   expect(() => parseRepositoryConfig("ignor: []\nmode: x", "c.yml")).toThrow(/^c.yml:1: .*\nc.yml:2: .*$/);
 });
