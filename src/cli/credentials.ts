@@ -1,3 +1,4 @@
+import { userInfo } from "node:os";
 import { unique } from "../access/collections.ts";
 import { UserError } from "../access/errors.ts";
 import type { Connection, Identity } from "../clouds/connect.ts";
@@ -14,7 +15,12 @@ export interface Live {
 
 /** The name that CloudTrail and the history record. */
 export function personOf({ env }: Shell): string {
-  return env.GITHUB_ACTOR ?? env.USER ?? env.USERNAME ?? "unknown";
+  try {
+    return env.GITHUB_ACTOR ?? env.USER ?? userInfo().username;
+  } catch {
+    // A container's user may have no name.
+    return "unknown";
+  }
 }
 
 /** Connects with the SDKs' own credential chains, and checks them against the accounts named. */
