@@ -1,5 +1,5 @@
 import { unique } from "../../access/collections.ts";
-import { asList, isList, isObject, type Json, type JsonObject } from "../../access/json.ts";
+import { asList, isList, isObject, type Json, type JsonObject, stableJson } from "../../access/json.ts";
 import { hasSymbol, isSymbol, symbol } from "../../access/symbol.ts";
 import { code, listOf } from "../../access/text.ts";
 import type { Gap } from "../reading.ts";
@@ -44,10 +44,10 @@ export function resolveReferences(
       if (!choice) continue;
       const place = { field: top ?? field, source: top ?? choice.key };
       const lookup = { referrer, surroundings, target, key: choice.key, ...place };
-      const answers = asList(value[choice.key]).map((reference) => follow(reference, lookup));
-      const values = answers.flatMap((answer) => answer.values);
+      const results = asList(value[choice.key]).map((reference) => follow(reference, lookup));
+      const values = results.flatMap((each) => each.values);
       result = { ...result, [field]: target.list ? values : (values[0] ?? "") };
-      const [uses, gaps] = [answers.flatMap((a) => a.uses), answers.flatMap((a) => a.gaps)];
+      const [uses, gaps] = [results.flatMap((each) => each.uses), results.flatMap((each) => each.gaps)];
       resolutions.push({ ...place, always: choice.always, uses, gaps });
     }
     return result;
@@ -77,29 +77,52 @@ interface Lookup {
   readonly source: string;
 }
 
-function follow(reference: Json, lookup: Lookup): { values: string[]; uses: Use[]; gaps: Gap[] } {
-  const { referrer, surroundings, target, key, field, source } = lookup;
-  const { object, project } = referrer;
-  const query = queryFor(reference, lookup);
-  const many = target.list !== undefined && query.name === undefined;
-  const isOpaque = isSymbol(reference) || isSymbol(at(reference, "matchLabels"));
-  const found = isOpaque ? [] : surroundings.catalog[many ? "all" : "nearest"](project, query);
-  const values = unique(found.map((placed) => ATTRIBUTES[target.attribute](placed, surroundings)));
-  if (values.length === 1 || (many && values.length > 1)) {
-    const own = found.filter((placed) => placed.project === project);
-    const uses = own.map((placed) => ({ field, address: addressOf(placed.object), attribute: target.attribute }));
-    return { values, uses, gaps: [] };
-  }
-
-  const { groupKind, name, labels, composite } = query;
-  const namespace = textAt(reference, "namespace") ?? namespaceOf(object.value);
-  const label = `${target.kind} ${name ?? "by selector"}`;
-  const unknown = symbol(label, [groupKind, namespace, isOpaque ? reference : labels, composite, target.attribute]);
+function follow(reference: Json, lookup: Lookup): { values: readonly string[]; uses: Use[]; gaps: Gap[] } {
+  const { referrer, target, key, field, source } = lookup;
+  const { values, addresses, problem } = answerTo(reference, lookup);
+  const uses = addresses.map((address) => ({ field, address, attribute: target.attribute }));
   // What a Composition leaves to a composite that is not in the repository is no fault.
-  if (hasSymbol(reference)) return { values: [unknown], uses: [], gaps: [] };
-  const reason = `${code(key)} of ${describe(object)} ${failure(query, target, found, surroundings.catalog)}`;
-  const gap = objectGap(object, `${key} ${name ?? ""}`, "unknown", reason, object.fieldSpans[source]);
-  return { values: [unknown], uses: [], gaps: [gap] };
+  if (problem === undefined || hasSymbol(reference)) return { values, uses, gaps: [] };
+  const { object } = referrer;
+  const reason = `${code(key)} of ${describe(object)} ${problem}`;
+  const topic = `${key} ${textAt(reference, "name") ?? ""}`;
+  return { values, uses, gaps: [objectGap(object, topic, "unknown", reason, object.fieldSpans[source])] };
+}
+
+interface Answer {
+  readonly values: readonly string[];
+  /** Of the targets in the referrer's own project. */
+  readonly addresses: readonly string[];
+  readonly problem?: string;
+}
+
+/** Many objects can share one Selector that matches many objects. */
+const answers = new WeakMap<Catalog, Map<string, Answer>>();
+
+function answerTo(reference: Json, lookup: Lookup): Answer {
+  const { referrer, surroundings, target } = lookup;
+  const { catalog } = surroundings;
+  const query = queryFor(reference, lookup);
+  const isOpaque = isSymbol(reference) || isSymbol(at(reference, "matchLabels"));
+  const namespace = textAt(reference, "namespace") ?? namespaceOf(referrer.object.value);
+  const question = stableJson([query, namespace, target, isOpaque && reference]);
+
+  const search = (): Answer => {
+    const many = target.list !== undefined && query.name === undefined;
+    const found = isOpaque ? [] : catalog[many ? "all" : "nearest"](referrer.project, query);
+    const values = unique(found.map((placed) => ATTRIBUTES[target.attribute](placed, surroundings)));
+    if (values.length === 1 || (many && values.length > 1)) {
+      const own = found.filter(({ project }) => project === referrer.project);
+      return { values, addresses: own.map(({ object }) => addressOf(object)) };
+    }
+    const unknown = symbol(`${target.kind} ${query.name ?? "by selector"}`, question);
+    return { values: [unknown], addresses: [], problem: failure(query, target, found, catalog) };
+  };
+  const known = answers.get(catalog) ?? new Map<string, Answer>();
+  const key = `${referrer.project.id} ${question}`;
+  const answer = known.get(key) ?? search();
+  answers.set(catalog, known.set(key, answer));
+  return answer;
 }
 
 function queryFor(reference: Json, { referrer: { object }, target, key }: Lookup): Query {

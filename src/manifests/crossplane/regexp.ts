@@ -24,6 +24,10 @@ export function firstMatch(pattern: string, text: string): string[] | undefined 
   return Array.from({ length: matcher.groupCount() + 1 }, (_, group) => matcher.group(group) ?? "");
 }
 
+export function isLiteral(pattern: string): boolean {
+  return /^[\w-]*$/.test(pattern);
+}
+
 export function matchesWhole(pattern: string, text: string): boolean {
-  return /^[\w-]*$/.test(pattern) ? pattern === text : compile(pattern).matches(text);
+  return isLiteral(pattern) ? pattern === text : compile(pattern).matches(text);
 }

@@ -12,7 +12,7 @@ import { annotationOf, describe, groupKindOf, objectsIn } from "../objects.ts";
 import { at, textAt } from "../tree.ts";
 import { generateConfigMap } from "./config-maps.ts";
 import { BuildError, type Item, itemsOf, type Kustomization, MissingFile, resolvePath } from "./kustomization.ts";
-import { applyPatch, type Patch } from "./patches.ts";
+import { type Patch, PatchedObjects } from "./patches.ts";
 import { applyReplacement } from "./replacements.ts";
 import { type Built, currentName, isBuiltIn } from "./selection.ts";
 import { type Configurations, followRenames, transform } from "./transformers.ts";
@@ -138,11 +138,13 @@ class Builder {
     const { folder, file } = kustomization;
     let objects = start;
     const patchWith = async (key: string) => {
+      const patched = new PatchedObjects(objects);
       for (const item of itemsOf(kustomization, key)) {
         for (const patch of await placing(item, () => this.#patchesOf(item, folder))) {
-          objects = await placing(item, () => applyPatch(objects, patch, this.omissions.length > 0));
+          await placing(item, () => patched.apply(patch, this.omissions.length > 0));
         }
       }
+      objects = patched.objects;
     };
     await patchWith("patchesStrategicMerge");
     await patchWith("patches");

@@ -1,3 +1,4 @@
+import { uniqueBy } from "../../../access/collections.ts";
 import { UserError } from "../../../access/errors.ts";
 import type { Json, JsonObject } from "../../../access/json.ts";
 import { code } from "../../../access/text.ts";
@@ -26,7 +27,7 @@ export function namesOf({ value, formerNames }: Built): Name[] {
 }
 
 export function rememberingName(object: Built): Built {
-  return { ...object, formerNames: namesOf(object) };
+  return { ...object, formerNames: uniqueBy(namesOf(object), ({ name, namespace }) => `${namespace}/${name}`) };
 }
 
 /** Kustomize merges these by their schemas, which are not followed here since such objects hold no cloud access. */
