@@ -1,18 +1,18 @@
 import { code, count } from "../access/text.ts";
-import { COST, type Context, doubt } from "./context.ts";
-import { attempt, HclError, HclLimitError } from "./errors.ts";
+import { type Context, doubt, spendOn } from "./context.ts";
+import { attempt, HclError, isFault } from "./errors.ts";
 import { evaluateIn } from "./evaluate.ts";
 import { type Builtin, Undecided } from "./functions/builtin.ts";
 import { FUNCTIONS } from "./functions/index.ts";
-import { checkLimit } from "./limits.ts";
+import { COST, checkLimit } from "./limits.ts";
 import { mismatch } from "./primitives.ts";
 import { markDerived } from "./secrets.ts";
 import type { Expression, ExpressionOf } from "./syntax/tree.ts";
 import { derive, isUnknown } from "./unknown.ts";
-import { isMapping, isSequence, type Value } from "./value.ts";
+import { isMapping, isSequence, tuple, type Value } from "./value.ts";
 
 /** Reading a collection costs less than building one. */
-const READING_DISCOUNT = 1 / 8;
+const READING_DISCOUNT = 1 / 4;
 
 export function evaluateCall(call: ExpressionOf<"call">, context: Context): Value {
   const name = call.name.replace(/^core::/, "");
@@ -34,31 +34,33 @@ function expand(written: readonly Value[]): Value[] | undefined {
 }
 
 function apply(name: string, builtin: Builtin, args: Value[], { range }: Expression, { scope }: Context) {
-  const { least, most, makesText } = builtin;
+  const { least, most, makesText, cost = 0 } = builtin;
   if (args.length < least || args.length > most) {
     const [bound, amount] = args.length < least ? ["at least ", least] : ["at most ", most];
     throw new HclError(`${code(name)} takes ${least === most ? "" : bound}${count(amount, "argument")}`);
   }
+  scope.budget.spend(cost);
   for (const argument of args) scope.budget.spend(1 + widthOf(argument) * READING_DISCOUNT);
   try {
     const result = builtin.run(args, { scope, range });
     if (typeof result === "string") checkLimit("textLength", result.length);
     scope.budget.spend(widthOf(result));
     if (makesText && scope.secrets.size > 0) {
-      scope.budget.spend(scope.secrets.size * COST.character);
-      markDerived(args, result, scope.secrets);
+      spendOn(tuple([...args, result]), scope);
+      markDerived(args, result, scope);
     }
     return result;
   } catch (error) {
     if (error instanceof Undecided) return undefined;
-    if (!(error instanceof HclError) || error instanceof HclLimitError || error.range) throw error;
+    if (!isFault(error) || error.range) throw error;
     throw new HclError(`${error.message}, in the call to ${code(name)}`);
   }
 }
 
 function widthOf(value: Value): number {
+  if (typeof value === "string") return value.length * COST.character;
   if (isSequence(value)) return value.items.length;
-  return isMapping(value) ? value.members.size : 0;
+  return isMapping(value) ? value.members.size * 2 : 0;
 }
 
 function runTrial(expression: Expression, context: Context) {

@@ -1,3 +1,4 @@
+import { COST } from "./limits.ts";
 import type { Scope } from "./scope.ts";
 import { survey } from "./survey.ts";
 import type { Member, Value } from "./value.ts";
@@ -21,9 +22,6 @@ export interface Trial {
   /** Something was done to an unknown that might fail once it is known. */
   doubtful: boolean;
 }
-
-/** What work costs, in steps, next to the one step of evaluating a node. */
-export const COST = { character: 1 / 8, member: 4, symbol: 40, failure: 40 } as const;
 
 export function doubt({ trial, scope }: Context): void {
   scope.budget.spend(COST.symbol);

@@ -17,12 +17,17 @@ export class HclError extends UserError {
 /** Input past one of `HCL_LIMITS`. Unlike other errors, `try` and `can` do not swallow it. */
 export class HclLimitError extends HclError {}
 
+/** Whether it is an error that the language lets a configuration recover from. */
+export function isFault(error: unknown): error is HclError {
+  return error instanceof HclError && !(error instanceof HclLimitError);
+}
+
 /** The result, or undefined where the configuration is at fault. */
 export function attempt<T>(compute: () => T): T | undefined {
   try {
     return compute();
   } catch (error) {
-    if (error instanceof HclError && !(error instanceof HclLimitError)) return undefined;
+    if (isFault(error)) return undefined;
     throw error;
   }
 }

@@ -1,8 +1,8 @@
 import { code } from "../access/text.ts";
 import { evaluateCall } from "./calls.ts";
-import { COST, type Context, doubt } from "./context.ts";
+import { type Context, doubt } from "./context.ts";
 import { HclError } from "./errors.ts";
-import { checkLimit, limitError } from "./limits.ts";
+import { COST, checkLimit, limitError } from "./limits.ts";
 import { evaluateFor } from "./loops.ts";
 import { evaluateBinary, evaluateConditional, evaluateUnary } from "./operators.ts";
 import { joinText, toText } from "./primitives.ts";
@@ -23,12 +23,14 @@ export function evaluateIn(expression: Expression, context: Context): Value {
   try {
     checkLimit("evaluationDepth", ++budget.depth);
     const value = compute(expression, context);
-    budget.spend(typeof value === "string" ? 1 + value.length * COST.character : 1);
+    budget.spend(
+      typeof value === "string"
+        ? 1 + value.length * (expression.kind === "template" ? COST.character : COST.characterPassed)
+        : 1,
+    );
     return value;
   } catch (thrown) {
-    // The scope's own calls share the stack, so it can run out before the depth limit is reached.
-    const error =
-      thrown instanceof RangeError && /call stack/.test(thrown.message) ? limitError("evaluationDepth") : thrown;
+    const error = isStackOverflow(thrown) ? limitError("evaluationDepth") : thrown;
     if (error instanceof HclError && !error.range) Object.assign(error, { range: expression.range, file });
     budget.steps += COST.failure;
     throw error;
@@ -42,6 +44,13 @@ export function deferred(expression: Expression, context: Context): Member {
   context.scope.budget.spend(COST.member);
   const isImmediate = context.trial !== undefined || expression.kind === "literal";
   return isImmediate ? evaluateIn(expression, context) : lazy(() => evaluateIn(expression, context));
+}
+
+/** The scope's own calls share the stack, so it can run out before the depth limit is reached. */
+function isStackOverflow(error: unknown): boolean {
+  // V8 throws a SyntaxError if it is compiling a regular expression at that moment.
+  const isNative = error instanceof RangeError || error instanceof SyntaxError;
+  return isNative && (error.message.endsWith("call stack size exceeded") || error.message.endsWith("Stack overflow"));
 }
 
 function compute(node: Expression, context: Context): Value {

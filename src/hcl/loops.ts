@@ -1,6 +1,7 @@
 import { type Context, doubt } from "./context.ts";
 import { attempt, HclError } from "./errors.ts";
 import { deferred, evaluateIn } from "./evaluate.ts";
+import { COST } from "./limits.ts";
 import { unknownMember } from "./lookup.ts";
 import { mismatch, toBool, toText } from "./primitives.ts";
 import { isSymbolic } from "./survey.ts";
@@ -23,7 +24,9 @@ type Turn = { readonly inner: Context; readonly unknown?: undefined } | { readon
 export function evaluateFor(loop: Loop, context: Context): Value {
   const collection = evaluateIn(loop.collection, context);
   if (isUnknown(collection)) return overUnknown(loop, collection, context);
-  const turns = elementsOf(collection).flatMap((element) => turnFor(loop, element, context) ?? []);
+  const elements = elementsOf(collection);
+  context.scope.budget.spend(elements.length * (isMapping(collection) ? COST.member : COST.turn));
+  const turns = elements.flatMap((element) => turnFor(loop, element, context) ?? []);
   if (loop.key) return buildObject(loop, loop.key, turns, context);
   const items = turns.map((turn) => (turn.unknown === undefined ? evaluateIn(loop.value, turn.inner) : turn.unknown));
   const certain = turns.filter(({ unknown }) => unknown === undefined).length;
@@ -82,7 +85,7 @@ function buildObject(loop: Loop, key: Expression, turns: readonly Turn[], contex
   const known = object(members);
   if (unknowns.length === 0) return known;
   const whole = derive("for", [tuple(unknowns), known], (inner) => inner);
-  const attribute = (name: string) => unknownMember(whole, name, context.scope.secrets);
+  const attribute = (name: string) => unknownMember(whole, name, context.scope);
   return loop.grouped ? whole : { ...known, open: { whole, attribute } };
 }
 

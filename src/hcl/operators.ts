@@ -1,8 +1,10 @@
+import { hasSymbol } from "../access/symbol.ts";
 import { type Context, doubt, spendOn } from "./context.ts";
 import { convert } from "./convert.ts";
 import { equals } from "./equality.ts";
-import { attempt, HclError } from "./errors.ts";
+import { attempt, HclError, isFault } from "./errors.ts";
 import { evaluateIn } from "./evaluate.ts";
+import { COST } from "./limits.ts";
 import { withoutNoise } from "./numbers.ts";
 import { toBool, toNumber } from "./primitives.ts";
 import { markDerived } from "./secrets.ts";
@@ -34,14 +36,18 @@ export function evaluateUnary({ operator, operand }: ExpressionOf<"unary">, cont
 }
 
 export function evaluateBinary({ first, rest }: ExpressionOf<"binary">, context: Context): Value {
-  let left = evaluateIn(first, context);
-  for (const { operator, operand } of rest) {
-    if (operator === "&&" || operator === "||") left = logical(operator === "||", left, operand, context);
-    else if (operator === "==" || operator === "!=") {
-      left = equality(operator === "==", left, evaluateIn(operand, context), context);
-    } else left = arithmetic(operator, left, evaluateIn(operand, context), context);
+  const shared = rest[0]?.operator;
+  if (shared === "&&" || shared === "||") {
+    return logical(shared === "||", [first, ...rest.map(({ operand }) => operand)], context);
   }
-  return left;
+  return rest.reduce(
+    (left, { operator, operand }) => {
+      const right = evaluateIn(operand, context);
+      if (operator === "==" || operator === "!=") return equality(operator === "==", left, right, context);
+      return arithmetic(operator as NumberOperator, left, right, context);
+    },
+    evaluateIn(first, context),
+  );
 }
 
 export function evaluateConditional(node: ExpressionOf<"conditional">, context: Context): Value {
@@ -53,8 +59,11 @@ export function evaluateConditional(node: ExpressionOf<"conditional">, context: 
   if (taken === null || typeof taken === "string" || isUnknown(taken)) return taken;
   const other = attempt(() => evaluateIn(answer ? node.whenFalse : node.whenTrue, { ...context, trial: undefined }));
   if (other === undefined || other === null || isUnknown(other)) return taken;
-  spendOn(taken, context.scope);
-  spendOn(other, context.scope);
+  if (typeof taken === "object") {
+    context.scope.budget.spend(COST.unification);
+    spendOn(taken, context.scope);
+    spendOn(other, context.scope);
+  }
   // Terraform refuses branches with no common type. Values here carry less type than there, so this does not.
   const type = commonType([taken, other]);
   return (type && attempt(() => convert(taken, type))) ?? taken;
@@ -68,21 +77,34 @@ function eitherBranch(condition: Value, node: ExpressionOf<"conditional">, conte
   return unknown("if", [condition, whenTrue, whenFalse], context);
 }
 
-/** `decisive` is the value of either side that settles the answer alone. */
-function logical(decisive: boolean, left: Value, operand: Expression, context: Context): Value {
-  const first = toBool(left);
-  if (first === decisive) return decisive;
-  // An unknown on the left may be the guard that keeps the right from failing.
-  const right = first === undefined ? attempt(() => evaluateIn(operand, context)) : evaluateIn(operand, context);
-  const second = right === undefined ? undefined : toBool(right);
-  if (second === decisive) return decisive;
-  if (first !== undefined) return second ?? right ?? null;
-  return second === undefined ? unknown(decisive ? "or" : "and", [left, right], context) : left;
+/** One operand that is `decisive` settles the answer, even if another fails. To `&&`, null is false. */
+function logical(decisive: boolean, operands: readonly Expression[], context: Context): Value {
+  const unknowns: Value[] = [];
+  let fault: HclError | undefined;
+  for (const operand of operands) {
+    try {
+      const value = evaluateIn(operand, context);
+      const answer = toBool(decisive ? value : (value ?? false));
+      if (answer === decisive) return decisive;
+      if (answer === undefined) unknowns.push(value);
+    } catch (error) {
+      if (!isFault(error)) throw error;
+      fault ??= error;
+    }
+  }
+  const operation = decisive ? "or" : "and";
+  if (unknowns.length === 0 && fault) throw fault;
+  if (unknowns.length === 0) return !decisive;
+  const combined = unknowns.reduce((left, right) => unknown(operation, [left, right], context));
+  return fault ? unknown(operation, [combined, undefined], context) : combined;
 }
 
 function equality(wanted: boolean, left: Value, right: Value, context: Context): Value {
   if (typeof left === "object" && typeof right === "object" && left !== null && right !== null) {
     spendOn(left, context.scope);
+  }
+  if (typeof left === "string" && typeof right === "string" && hasSymbol([left, right])) {
+    context.scope.budget.spend(COST.comparison + left.length + right.length);
   }
   const answer = equals(left, right);
   return answer === undefined ? unknown(wanted ? "equal" : "unequal", [left, right], context) : answer === wanted;
@@ -103,7 +125,7 @@ function arithmetic(operator: NumberOperator, left: Value, right: Value, context
   if (typeof result === "boolean") return result;
   if (!Number.isFinite(result)) throw new HclError("The result is not a finite number");
   const rounded = withoutNoise(result);
-  markDerived([a, b], rounded, context.scope.secrets);
+  markDerived([a, b], rounded, context.scope);
   return rounded;
 }
 

@@ -18,6 +18,8 @@ export interface Scope {
   readonly secrets: Set<string>;
   /** Without it the file functions give symbols. */
   readonly files?: Files;
+  /** The working directory, for `abspath`. It may hold symbols. */
+  readonly cwd?: string;
   /** Where the expressions evaluated in this scope are written, for errors. */
   readonly file?: string;
 }

@@ -1,6 +1,8 @@
 import { literalParts } from "../access/symbol.ts";
 import { attempt } from "./errors.ts";
+import { COST } from "./limits.ts";
 import { numberToText } from "./numbers.ts";
+import type { Scope } from "./scope.ts";
 import { survey } from "./survey.ts";
 import { force, isSequence, type Value } from "./value.ts";
 
@@ -9,30 +11,39 @@ export function markSecret(value: Value, secrets: Set<string>): void {
   for (const text of textsIn(value)) secrets.add(text);
 }
 
-export function holdsSecret(value: Value, secrets: ReadonlySet<string>): boolean {
-  return secrets.size > 0 && secretsAmong(textsIn(value), secrets).length > 0;
+export function holdsSecret(value: Value, scope: Scope): boolean {
+  return scope.secrets.size > 0 && secretsAmong(textsIn(value), scope).length > 0;
 }
 
 /**
  * Registers what a function made out of the secrets in its arguments. Where a secret came through whole, hiding it is
  * enough; and a piece that also stands in the open part of the arguments gives nothing away.
  */
-export function markDerived(args: readonly Value[], result: Value, secrets: Set<string>): void {
+export function markDerived(args: readonly Value[], result: Value, scope: Scope): void {
+  const { secrets, budget } = scope;
   if (secrets.size === 0) return;
   const inputs = args.flatMap(textsIn);
-  const used = secretsAmong(inputs, secrets);
+  const used = secretsAmong(inputs, scope);
   if (used.length === 0) return;
   const outputs = textsIn(result);
   const [before, after] = [inputs.join("\0"), outputs.join("\0")];
+  budget.spend(used.length * (before.length + after.length) * COST.character);
   const altered = used.some((secret) => after.split(secret).length < before.split(secret).length);
   if (!altered) return;
   const open = used.reduce((text, secret) => text.replaceAll(secret, "\0"), before);
-  const isWorthSearching = outputs.length * open.length < 1e8;
-  for (const text of outputs) if (!isWorthSearching || !open.includes(text)) secrets.add(text);
+  budget.spend(outputs.length * open.length * COST.characterSearched);
+  for (const text of outputs) if (!open.includes(text)) secrets.add(text);
 }
 
-function secretsAmong(texts: readonly string[], secrets: ReadonlySet<string>): string[] {
+/** Registers the form that the secrets in a value take once escaped, which keeps the text around them open. */
+export function markEscaped(value: Value, escaped: (text: string) => string, scope: Scope): void {
+  if (scope.secrets.size === 0) return;
+  for (const secret of secretsAmong(textsIn(value), scope)) scope.secrets.add(escaped(secret));
+}
+
+function secretsAmong(texts: readonly string[], { secrets, budget }: Scope): string[] {
   const joined = texts.join("\0");
+  budget.spend(secrets.size * (COST.character + joined.length * COST.characterSearched));
   return [...secrets].filter((secret) => secret !== "" && joined.includes(secret));
 }
 

@@ -1,5 +1,7 @@
-import { uniqueBy } from "../access/collections.ts";
+import { groupBy, uniqueBy } from "../access/collections.ts";
+import { literalParts } from "../access/symbol.ts";
 import { equals } from "./equality.ts";
+import { type Budget, COST } from "./limits.ts";
 import { fingerprint, isSymbolic, survey } from "./survey.ts";
 import { compareText, entriesOf, isSequence, type Sequence, sequence, type Value } from "./value.ts";
 
@@ -15,11 +17,24 @@ export function setOf(items: readonly Value[], partial = false, least = 0): Sequ
   return sequence("set", ordered, partial, Math.min(least, 1));
 }
 
-/** Whether two of these items might turn out equal. With too many pairs to try, they might. */
-export function mayRepeat(items: readonly Value[]): boolean {
-  const symbolic = items.filter(isSymbolic);
-  if (symbolic.length * items.length > MOST_COMPARISONS) return true;
-  return symbolic.some((a) => items.some((b) => equals(a, b) === undefined));
+/** Whether two items that are written differently might turn out equal. With too many pairs to try, they might. */
+export function mayRepeat(items: readonly Value[], budget: Budget): boolean {
+  const groups = [...groupBy(items, stemOf).values()];
+  const pairs = (items.length ** 2 - groups.reduce((sum, { length }) => sum + length ** 2, 0)) / 2;
+  if (pairs > MOST_COMPARISONS) return true;
+  const mayMatch = (a: Value, b: Value) => {
+    budget.spend(COST.comparison);
+    return equals(a, b) === undefined;
+  };
+  return groups.some((group, index) =>
+    groups.slice(0, index).some((other) => group.some((a) => other.some((b) => mayMatch(a, b)))),
+  );
+}
+
+/** Items with one stem need no comparing: they have no symbols, or differ only after the last. */
+function stemOf(item: Value): Value {
+  if (!isSymbolic(item)) return "";
+  return typeof item === "string" ? item.slice(0, item.length - (literalParts(item).at(-1)?.length ?? 0)) : item;
 }
 
 function compareKeys(a: string | number, b: string | number): number {

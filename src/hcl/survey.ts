@@ -18,6 +18,7 @@ interface Identity {
   readonly volatile: string | undefined;
 }
 
+const LONGEST_UNHASHED = 200;
 const OPEN_OBJECT: Survey = { elements: 1, characters: 0, depth: 0, symbolic: true };
 
 // Values share their parts, so a small one can unfold into a vast tree. Remembering each part keeps the walks linear.
@@ -68,8 +69,9 @@ export function identityOf(value: Value | undefined): Identity {
   survey(value);
   const parts = partsOf(value).map(identityOf);
   const shape = isSequence(value) ? value.partial : "mapping";
+  const content = `(${shape} ${parts.map((part) => part.fingerprint).join()})`;
   const identity = {
-    fingerprint: `#${hashOf(`${shape} ${parts.map((part) => part.fingerprint).join()}`, 32)}`,
+    fingerprint: content.length > LONGEST_UNHASHED ? `#${hashOf(content, 32)}` : content,
     volatile: parts.find((part) => part.volatile !== undefined)?.volatile,
   };
   identities.set(value, identity);

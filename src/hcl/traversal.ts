@@ -21,16 +21,16 @@ export function traverse(source: Value, steps: readonly Step[], context: Context
 }
 
 function attribute(source: Value, name: string, context: Context): Value {
-  const found = isMapping(source) ? memberOf(source, name) : isUnknown(source) ? UNDECIDED : undefined;
+  const found = isMapping(source) ? memberOf(source, name, context.scope) : isUnknown(source) ? UNDECIDED : undefined;
   if (found !== undefined) return decided(found, source, name, context);
   const subject = isMapping(source) ? `This ${source.kind}` : `This value is ${describe(source)}, so it`;
   throw new HclError(`${subject} has no attribute ${code(name)}`);
 }
 
 function index(source: Value, key: Value, context: Context): Value {
-  if (isSequence(source)) return decided(itemOf(source, key), source, key, context);
+  if (isSequence(source)) return decided(itemOf(source, key, context.scope), source, key, context);
   if (!isMapping(source) && !isUnknown(source)) throw mismatch("a collection to index", source);
-  const found = isMapping(source) ? memberOf(source, toText(key)) : UNDECIDED;
+  const found = isMapping(source) ? memberOf(source, toText(key), context.scope) : UNDECIDED;
   if (found === undefined) throw new HclError("The collection has no element with this key");
   return decided(found, source, key, context);
 }
@@ -38,7 +38,7 @@ function index(source: Value, key: Value, context: Context): Value {
 function decided(found: Value | typeof UNDECIDED, source: Value, key: Value, context: Context): Value {
   if (found !== UNDECIDED) return found;
   doubt(context);
-  return unknownMember(source, key, context.scope.secrets);
+  return unknownMember(source, key, context.scope);
 }
 
 function splat(source: Value, each: readonly Step[], context: Context): Value {

@@ -1,4 +1,4 @@
-import { HclError, HclLimitError } from "./errors.ts";
+import { HclError, isFault } from "./errors.ts";
 import { checkLimit } from "./limits.ts";
 
 /** A string that is exactly one symbol is an unknown of any type. */
@@ -38,7 +38,7 @@ export function lazy<T>(compute: () => T): () => T {
       try {
         outcome = { value: compute() };
       } catch (error) {
-        outcome = error instanceof HclError && !(error instanceof HclLimitError) ? { error } : undefined;
+        outcome = isFault(error) ? { error } : undefined;
         throw error;
       }
     }

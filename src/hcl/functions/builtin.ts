@@ -16,6 +16,8 @@ export interface Builtin {
   readonly most: number;
   /** Its result may be a secret in another form. */
   readonly makesText?: boolean;
+  /** In steps, apart from what the size of its arguments adds. */
+  readonly cost?: number;
   readonly run: (args: readonly Value[], site: Site) => Value;
 }
 

@@ -1,8 +1,10 @@
 import { spendOn } from "../context.ts";
 import { convert } from "../convert.ts";
+import { COST } from "../limits.ts";
 import { holdsSecret, markSecret } from "../secrets.ts";
 import { isSymbolic } from "../survey.ts";
 import type { Type } from "../types.ts";
+import { isSequence } from "../value.ts";
 import { anything, type Builtin, type Builtins, fixed, undecided } from "./builtin.ts";
 
 const element: Type = { kind: "any" };
@@ -11,6 +13,7 @@ const unchanged = fixed([anything], ([value]) => value);
 function to(type: Type): Builtin {
   return fixed([anything], ([value], { scope }) => {
     spendOn(value, scope);
+    if (type.kind === "set" && isSequence(value)) scope.budget.spend(value.items.length * COST.comparison);
     return convert(value, type);
   });
 }
@@ -19,7 +22,7 @@ export const CONVERSION: Builtins = {
   ephemeralasnull: unchanged,
   issensitive: fixed([anything], ([value], { scope }) => {
     spendOn(value, scope);
-    return holdsSecret(value, scope.secrets) || (isSymbolic(value) && undecided());
+    return holdsSecret(value, scope) || (isSymbolic(value) && undecided());
   }),
   // Secrets are known by their text, which the sensitive original shares, so it stays hidden.
   nonsensitive: unchanged,

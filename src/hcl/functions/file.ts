@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { COST } from "../context.ts";
+import { hasSymbol } from "../../access/symbol.ts";
 import { evaluate } from "../evaluate.ts";
-import { checkLimit } from "../limits.ts";
+import { COST, checkLimit } from "../limits.ts";
 import { unknownMember } from "../lookup.ts";
 import { mismatch } from "../primitives.ts";
 import type { Files } from "../scope.ts";
@@ -9,7 +9,7 @@ import { setOf } from "../sets.ts";
 import { cleanText } from "../text.ts";
 import { isUnknown } from "../unknown.ts";
 import { attributeOf, isMapping, type Value } from "../value.ts";
-import { anything, type Builtins, fail, fixed, type Site, text, undecided } from "./builtin.ts";
+import { anything, type Builtins, fail, fixed, openText, type Site, text, undecided } from "./builtin.ts";
 import { decodeUtf8 } from "./encoding.ts";
 import { DIGESTS } from "./hash.ts";
 import { matchesOf } from "./regex.ts";
@@ -26,10 +26,10 @@ export const FILE: Builtins = {
   ...Object.fromEntries(
     DIGESTS.map(([name, hash]) => [`file${name}`, fixed([text], ([path], site) => hash(read(path, site)))]),
   ),
-  // The working directory and the home directory belong to whichever machine runs Terraform.
-  abspath: fixed([text], ([path]) => (path.startsWith("/") ? posix.resolve(path) : undecided())),
+  abspath: fixed([text], ([path], { scope }) => absolute(path, scope.cwd)),
+  // The home directory belongs to whichever machine runs Terraform.
   pathexpand: fixed([text], ([path]) => (path.startsWith("~") ? undecided() : path)),
-  basename: fixed([text], ([path]) => posix.basename(path) || (path === "" ? "." : "/")),
+  basename: fixed([openText], ([path]) => text(posix.basename(path)) || (path === "" ? "." : "/")),
   dirname: fixed([text], ([path]) =>
     posix.normalize(path.slice(0, path.lastIndexOf("/") + 1)).replace(/(?<=.)\/$/, ""),
   ),
@@ -42,6 +42,13 @@ export const FILE: Builtins = {
   ),
   templatestring: fixed([text, anything], ([source, variables], site) => render(source, variables, site)),
 };
+
+function absolute(path: string, cwd: string | undefined): string {
+  if (path.startsWith("/")) return posix.resolve(path);
+  const joined = posix.join(cwd ?? undecided(), path).replace(/(?<=.)\/$/, "");
+  // `..` may have climbed through a symbol.
+  return hasSymbol(cwd) && !hasSymbol(joined) ? undecided() : joined;
+}
 
 function filesOf({ scope }: Site): Files {
   return scope.files ?? undecided();
@@ -57,7 +64,7 @@ function read(path: string, site: Site): Uint8Array {
 function render(source: string, variables: Value, { scope, range }: Site): Value {
   if (!isMapping(variables) && !isUnknown(variables)) throw mismatch("a map of variables", variables);
   const resolve = (name: string) =>
-    isMapping(variables) ? attributeOf(variables, name) : unknownMember(variables, name, scope.secrets);
+    isMapping(variables) ? attributeOf(variables, name) : unknownMember(variables, name, scope);
   return evaluate({ kind: "quoted", text: source, range }, { ...scope, resolve });
 }
 

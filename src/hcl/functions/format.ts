@@ -1,6 +1,7 @@
 import { hasSymbol } from "../../access/symbol.ts";
-import { COST, spendOn } from "../context.ts";
-import { checkLimit } from "../limits.ts";
+import { spendOn } from "../context.ts";
+import type { Budget } from "../limits.ts";
+import { COST, checkLimit } from "../limits.ts";
 import { numberToText } from "../numbers.ts";
 import { toBool, toText } from "../primitives.ts";
 import { isSymbolic } from "../survey.ts";
@@ -30,6 +31,7 @@ interface Verb {
   readonly width: number;
   readonly precision: number | undefined;
   readonly letter: string;
+  readonly budget: Budget;
 }
 
 export const FORMAT: Builtins = {
@@ -41,7 +43,7 @@ function formatList(pattern: string, args: readonly Value[], site: Site): Value 
   const sequences = args.filter(isSequence);
   const [lead] = sequences;
   // An unknown argument may be a list, which would set the length unless another list does.
-  if (args.some(isUnknown)) undecided();
+  if (!lead && args.some(isUnknown)) undecided();
   if (sequences.length > 1 && sequences.some((other) => items(other).length !== lead?.items.length)) {
     fail("The lists must have the same length");
   }
@@ -69,6 +71,7 @@ function format(pattern: string, args: readonly Value[], { scope }: Site): strin
         flags,
         width: Number(width),
         precision: precision === undefined ? undefined : Number(precision),
+        budget: scope.budget,
         letter,
       };
       checkLimit("textLength", length + verb.width);
@@ -98,7 +101,7 @@ function formatOne(verb: Verb, value: Value): string {
   }
   if (letter === "t") return String(toBool(value));
   if (letter === "s" || letter === "q") {
-    const cut = precision ? charactersOf(toText(value)).slice(0, precision).join("") : toText(value);
+    const cut = precision ? charactersOf(toText(value), verb.budget).slice(0, precision).join("") : toText(value);
     return pad(letter === "q" ? encodeJson(cut) : cut, verb);
   }
   if (!/[bodxXeEfgG]/.test(letter)) fail("The format has an unknown verb");
@@ -144,8 +147,8 @@ function general(value: number, digits: number | undefined): string {
     : numberToText(rounded);
 }
 
-function pad(written: string, { flags, width }: Verb): string {
+function pad(written: string, { flags, width, budget }: Verb): string {
   if (width === 0) return written;
-  const filler = (flags.includes("0") ? "0" : " ").repeat(Math.max(0, width - charactersOf(written).length));
+  const filler = (flags.includes("0") ? "0" : " ").repeat(Math.max(0, width - charactersOf(written, budget).length));
   return flags.includes("-") ? written + filler : filler + written;
 }

@@ -14,16 +14,24 @@ import { SET } from "./set.ts";
 import { STRING } from "./string.ts";
 import { STRUCTURED } from "./structured.ts";
 
-/** These move values about; the others make new text or numbers. */
-const REARRANGING = [LIST, MAP, SET, CONVERSION];
-const TEXT_MAKING = [STRING, FORMAT, REGEX, NUMERIC, ENCODING, STRUCTURED, HASH, CIDR, DATE, FILE];
-
-function entries(tables: readonly Builtins[], makesText: boolean): [string, Builtin][] {
-  return tables.flatMap((table) => Object.entries(table)).map(([name, builtin]) => [name, { makesText, ...builtin }]);
+function topic(table: Builtins, traits: Pick<Builtin, "cost" | "makesText">): [string, Builtin][] {
+  return Object.entries(table).map(([name, builtin]) => [name, { ...traits, ...builtin }]);
 }
 
 /** `try` and `can` are not here, because they take expressions and not values. */
 export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map([
-  ...entries(REARRANGING, false),
-  ...entries(TEXT_MAKING, true),
+  ...topic(LIST, { cost: 4 }),
+  ...topic(MAP, { cost: 4 }),
+  ...topic(SET, { cost: 20 }),
+  ...topic(CONVERSION, { cost: 20 }),
+  ...topic(STRING, { cost: 4, makesText: true }),
+  ...topic(NUMERIC, { cost: 4, makesText: true }),
+  ...topic(FORMAT, { cost: 20, makesText: true }),
+  ...topic(REGEX, { cost: 20, makesText: true }),
+  ...topic(ENCODING, { cost: 20, makesText: true }),
+  ...topic(HASH, { cost: 20, makesText: true }),
+  ...topic(STRUCTURED, { cost: 60, makesText: true }),
+  ...topic(CIDR, { cost: 60, makesText: true }),
+  ...topic(DATE, { cost: 60, makesText: true }),
+  ...topic(FILE, { cost: 60, makesText: true }),
 ]);

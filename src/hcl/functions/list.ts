@@ -3,7 +3,7 @@ import { hasSymbol, mayEqual } from "../../access/symbol.ts";
 import { spendOn } from "../context.ts";
 import { convert, unified } from "../convert.ts";
 import { all, any, equals } from "../equality.ts";
-import { checkLimit } from "../limits.ts";
+import { type Budget, COST, checkLimit } from "../limits.ts";
 import { itemOf, representativeOf, UNDECIDED } from "../lookup.ts";
 import { mismatch, toBool, toText } from "../primitives.ts";
 import { mayRepeat } from "../sets.ts";
@@ -38,16 +38,17 @@ export const LIST: Builtins = {
   compact: fixed([openSequence], ([source]) => compact(source)),
   concat: variadic([anything], anything, ([first], rest, site) => concat([first, ...rest], site)),
   contains: fixed([openSequence, anything], ([source, wanted], site) => {
+    if (wanted === null) throw mismatch("a value to look for", wanted);
     return any(source.items.map((item) => matches(item, wanted, source.partial, site))) ?? undecided();
   }),
   distinct: fixed([openSequence], ([source], { scope }) => {
     spendOn(source, scope);
     const kept = uniqueBy(unified(source.items), fingerprint);
-    return sequence("list", kept, source.partial || mayRepeat(kept), Math.min(source.least, 1));
+    return sequence("list", kept, source.partial || mayRepeat(kept, scope.budget), Math.min(source.least, 1));
   }),
-  element: fixed([anything, integer], ([source, index]) => {
+  element: fixed([anything, integer], ([source, index], { scope }) => {
     if (isSequence(source) && source.partial && index >= 0) {
-      const item = itemOf(source, index);
+      const item = itemOf(source, index, scope);
       return item === UNDECIDED ? undecided() : item;
     }
     const { items: known } = ordered(source);
@@ -61,7 +62,7 @@ export const LIST: Builtins = {
     const position = source.items.findIndex((item) => matches(item, wanted, false, site) ?? undecided());
     return position < 0 ? fail("The item is not in the list") : position;
   }),
-  length: fixed([anything], ([value]) => lengthOf(value)),
+  length: fixed([anything], ([value], { scope }) => lengthOf(value, scope.budget)),
   matchkeys: fixed([items, items, items], ([values, keys, wanted], { scope }) => {
     if (values.length !== keys.length) fail("The keys and the values must be equally many");
     spendOn(tuple([...keys, ...wanted, ...values]), scope);
@@ -69,11 +70,11 @@ export const LIST: Builtins = {
     const sought = new Set(prints.slice(keys.length));
     return list(unified(values).filter((_, index) => sought.has(prints[index] ?? "")));
   }),
-  one: fixed([anything], ([source]) => {
+  one: fixed([anything], ([source], { scope }) => {
     const representative = isSequence(source) ? representativeOf(source) : undefined;
     const known = representative === undefined ? items(source) : [representative];
     if (known.length < 2) return known[0] ?? null;
-    return isSequence(source) && source.kind === "set" && mayRepeat(known)
+    return isSequence(source) && source.kind === "set" && mayRepeat(known, scope.budget)
       ? undecided()
       : fail("There is more than one item");
   }),
@@ -101,6 +102,8 @@ function truthsOf({ items: source }: Sequence): (boolean | undefined)[] {
 
 function matches(item: Value, wanted: Value, partial: boolean, { scope }: Site): boolean | undefined {
   if (typeof item === "object" && typeof wanted === "object") spendOn(item, scope);
+  else if ([item, wanted].some((side) => typeof side === "string" && hasSymbol(side)))
+    scope.budget.spend(COST.comparison);
   const answer = equals(item, wanted);
   return partial && answer && isSymbolic(item) ? undefined : answer;
 }
@@ -128,7 +131,6 @@ function coalesce(values: readonly Value[]): Value {
 
 function firstFilled(values: readonly Value[]): Value {
   for (const value of values) {
-    if (value === null) continue;
     const source = openSequence(value);
     if (source.kind === "set") throw mismatch("a list", value);
     if (leastOf(source) > 0) return source;
@@ -188,13 +190,13 @@ function leastOf(source: Sequence): number {
     : source.least;
 }
 
-function lengthOf(value: Value): Value {
+function lengthOf(value: Value, budget: Budget): Value {
   if (isUnknown(value) && !isMapping(value)) return isGenerated(value) ? unknownLength(value, 1) : undecided();
   if (isMapping(value)) return value.open ? unknownLength(value, value.members.size) : value.members.size;
   if (typeof value === "string") {
-    return hasSymbol(value) ? unknownLength(value, mayBeBlank(value) ? 0 : 1) : charactersOf(value).length;
+    return hasSymbol(value) ? unknownLength(value, mayBeBlank(value) ? 0 : 1) : charactersOf(value, budget).length;
   }
   if (!isSequence(value)) throw mismatch("a string or a collection", value);
   if (value.partial) return unknownLength(value, leastOf(value));
-  return value.kind === "set" && mayRepeat(value.items) ? unknownLength(value, 1) : value.items.length;
+  return value.kind === "set" && mayRepeat(value.items, budget) ? unknownLength(value, 1) : value.items.length;
 }

@@ -35,7 +35,12 @@ import {
 
 export const MAP: Builtins = {
   keys: fixed([mapping], ([source]) => sequence(sequenceKind(source), namesOf(source))),
-  lookup: variadic([anything, toText], anything, ([source, key], [fallback]) => lookup(source, key, fallback), 1),
+  lookup: variadic(
+    [anything, toText],
+    anything,
+    ([source, key], [fallback], site) => lookup(source, key, fallback, site),
+    1,
+  ),
   merge: variadic([], anything, (_, values, site) =>
     merge(
       values.filter((value) => value !== null),
@@ -74,9 +79,9 @@ function sequenceKind({ kind }: Mapping): "list" | "tuple" {
   return kind === "map" ? "list" : "tuple";
 }
 
-function lookup(source: Value, key: string, fallback: Value | undefined): Value {
+function lookup(source: Value, key: string, fallback: Value | undefined, { scope }: Site): Value {
   const map = isMapping(source) ? source : mapping(source);
-  const found = memberOf(map, key);
+  const found = memberOf(map, key, scope);
   if (found === UNDECIDED) undecided();
   if (found !== undefined) {
     // In a map that is only partly known, the key may be absent after all.
@@ -112,9 +117,7 @@ function merge(values: readonly Value[], { scope }: Site): Value {
   const whole = lazy(() => derive("merge", [tuple(filled)]));
   const [source, ...others] = filled.filter(isUnknown);
   const attribute = (name: string) =>
-    others.length === 0 && isMapping(source)
-      ? source.open?.attribute(name)
-      : unknownMember(whole(), name, scope.secrets);
+    others.length === 0 && isMapping(source) ? source.open?.attribute(name) : unknownMember(whole(), name, scope);
   return {
     ...merged,
     open: {

@@ -1,9 +1,12 @@
+import { COST } from "../limits.ts";
 import { numberFromText, withoutNoise } from "../numbers.ts";
 import { list } from "../value.ts";
 import { type Builtins, fail, fixed, integer, items, number, text, variadic } from "./builtin.ts";
 
 /** Terraform's own limit. */
 const LONGEST_RANGE = 1024;
+/** In base 2, as many as a double can hold. */
+const MOST_DIGITS = 1024;
 const DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 export const NUMERIC: Builtins = {
@@ -15,7 +18,10 @@ export const NUMERIC: Builtins = {
   min: variadic([number], number, ([first], rest) => rest.reduce((a, b) => Math.min(a, b), first)),
   parseint: fixed(
     [(value) => (typeof value === "string" ? text(value) : fail("Expected a string")), integer],
-    ([digits, base]) => parseInteger(digits, base),
+    ([digits, base], { scope }) => {
+      scope.budget.spend(digits.length * COST.turn);
+      return parseInteger(digits, base);
+    },
   ),
   pow: fixed([number, number], ([base, power]) => finite(base ** power)),
   range: variadic(
@@ -38,7 +44,7 @@ function finite(value: number): number {
 function parseInteger(written: string, base: number): number | string {
   if (base < 2 || base > DIGITS.length) fail("The base must be from 2 to 62");
   const digits = (base <= 36 ? written.toLowerCase() : written).replace(/^[+-]/, "");
-  if (digits === "" || digits.length > LONGEST_RANGE) fail("The text is not a number in this base");
+  if (digits === "" || digits.length > MOST_DIGITS) fail("The text is not a number in this base");
   let total = 0n;
   for (const digit of digits) {
     const value = DIGITS.indexOf(digit);

@@ -1,6 +1,6 @@
 import { spendOn } from "../context.ts";
 import { unified } from "../convert.ts";
-import { checkLimit } from "../limits.ts";
+import { COST, checkLimit } from "../limits.ts";
 import { toText } from "../primitives.ts";
 import { mayRepeat, setOf } from "../sets.ts";
 import { fingerprint } from "../survey.ts";
@@ -34,7 +34,7 @@ export const SET: Builtins = {
 function filterBy(sets: readonly (readonly Value[])[], { scope }: Site, keeps: (holders: number) => boolean): Value {
   spendOn(tuple(sets.map((set) => tuple(set))), scope);
   const pool = unified(sets.flat());
-  if (sets.slice(1).some((set) => set.length > 0) && mayRepeat(pool)) undecided();
+  if (sets.slice(1).some((set) => set.length > 0) && mayRepeat(pool, scope.budget)) undecided();
   const [first = [], ...others] = sets.map((set) => pool.splice(0, set.length));
   const holders = new Map<string, number>();
   for (const set of others) {
@@ -50,7 +50,7 @@ function product(factors: readonly Sequence[], { scope }: Site): Value {
   });
   const total = columns.some(({ length }) => length === 0) ? 0 : columns.reduce((size, { length }) => size * length, 1);
   checkLimit("valueSize", total * columns.length);
-  scope.budget.spend(total * columns.length);
+  scope.budget.spend(total * (columns.length + COST.member));
   const rows = Array.from({ length: total }, (_, row) => {
     let stride = total;
     return tuple(

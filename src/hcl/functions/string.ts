@@ -1,6 +1,5 @@
 import { hasSymbol, literalParts, symbolsIn } from "../../access/symbol.ts";
-import { COST } from "../context.ts";
-import { checkLimit } from "../limits.ts";
+import { COST, checkLimit } from "../limits.ts";
 import { joinText, toText } from "../primitives.ts";
 import { charactersOf } from "../text.ts";
 import { derive, isUnknown, mapParts } from "../unknown.ts";
@@ -52,9 +51,9 @@ export const STRING: Builtins = {
   strcontains: fixed([openText, text], ([source, sought]) => {
     return literalParts(source).some((part) => part.includes(sought)) || (hasSymbol(source) && undecided());
   }),
-  strrev: fixed([text], ([source]) => charactersOf(source).reverse().join("")),
-  substr: fixed([openText, integer, integer], ([source, offset, length]) => {
-    const characters = charactersOf(literalParts(source)[0] ?? "");
+  strrev: fixed([text], ([source], { scope }) => charactersOf(source, scope.budget).reverse().join("")),
+  substr: fixed([openText, integer, integer], ([source, offset, length], { scope }) => {
+    const characters = charactersOf(literalParts(source)[0] ?? "", scope.budget);
     if (hasSymbol(source) && (offset < 0 || length < 0 || offset + length > characters.length)) undecided();
     const rest = characters.slice(offset);
     return (length < 0 ? rest : rest.slice(0, length)).join("");

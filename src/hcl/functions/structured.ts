@@ -3,6 +3,7 @@ import { hasSymbol } from "../../access/symbol.ts";
 import { spendOn } from "../context.ts";
 import { fromJson } from "../json.ts";
 import { numberFromText, numberToText } from "../numbers.ts";
+import { markEscaped } from "../secrets.ts";
 import { cleanText } from "../text.ts";
 import { isUnknown, mapParts } from "../unknown.ts";
 import { entriesOf, isMapping, isSequence, list, object, tuple, type Value } from "../value.ts";
@@ -19,11 +20,16 @@ export const STRUCTURED: Builtins = {
     return decodeCsv(source);
   }),
   jsondecode: decoder(decodeJson),
-  jsonencode: fixed([anything], ([value], { scope }) => {
-    spendOn(value, scope);
-    return isUnknown(value) ? undecided() : encodeJson(value);
-  }),
-  yamldecode: decoder(decodeYaml),
+  jsonencode: {
+    makesText: false,
+    ...fixed([anything], ([value], { scope }) => {
+      spendOn(value, scope);
+      const encoded = isUnknown(value) ? undecided() : encodeJson(value);
+      markEscaped(value, (secret) => encodeJson(secret).slice(1, -1), scope);
+      return encoded;
+    }),
+  },
+  yamldecode: { ...decoder(decodeYaml), cost: 500 },
   yamlencode: fixed([anything], ([value], { scope }) => {
     spendOn(value, scope);
     return encodeYaml(value);

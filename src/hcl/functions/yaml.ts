@@ -18,6 +18,8 @@ import { fail, undecided } from "./builtin.ts";
 
 const TRUE = /^(?:y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;
 const FALSE = /^(?:n|N|no|No|NO|off|Off|OFF|false|False|FALSE)$/;
+const TIME =
+  /^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt](\d\d:\d\d:\d\d)(?:\.\d+)?(Z|[+-]\d\d:\d\d)| (\d\d:\d\d:\d\d)(?:\.\d+)?)?$/;
 const LINE_WIDTH = 80;
 
 /** Terraform reads YAML 1.1's words for bools. */
@@ -42,18 +44,36 @@ const floats = defineScalarTag(floatCoreTag.tagName, {
   },
 });
 
-const SCHEMA = CORE_SCHEMA.withTags(mergeTag, bools, integers, floats);
+/** Terraform rewrites an unquoted date as RFC 3339, even the `2012-10-17` of a policy's version. */
+const times = defineScalarTag<string>("tag:yaml.org,2002:timestamp", {
+  implicit: true,
+  identify: () => false,
+  resolve: (source) => {
+    const [, year, month = "", day = "", zoned, zone = "Z", bare] = TIME.exec(source) ?? [];
+    const clock = `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}T${zoned ?? bare ?? "00:00:00"}`;
+    return year && !Number.isNaN(Date.parse(`${clock}Z`)) ? clock + zone.replace(/.00:00/, "Z") : NOT_RESOLVED;
+  },
+});
+
+const SCHEMA = CORE_SCHEMA.withTags(mergeTag, bools, integers, floats, times);
 
 /** Aliases share their anchor's value, so the caller must bound any walk of the result. */
 export function decodeYaml(source: string): Json {
   let documents: unknown[];
   try {
-    documents = loadAll(source, { schema: SCHEMA, json: true, maxDepth: HCL_LIMITS.nesting.most });
+    documents = loadAll(source, {
+      schema: SCHEMA,
+      json: true,
+      maxDepth: HCL_LIMITS.nesting.most,
+      maxTotalMergeKeys: HCL_LIMITS.valueSize.most,
+    });
   } catch (error) {
     const line = error instanceof YAMLException ? error.mark?.line : undefined;
     return fail(`The text is not valid YAML${line === undefined ? "" : ` at its line ${line + 1}`}`);
   }
-  return documents.length > 1 ? fail("The text holds more than one YAML document") : ((documents[0] ?? null) as Json);
+  return documents.length !== 1
+    ? fail("The text must hold exactly one YAML document")
+    : ((documents[0] ?? null) as Json);
 }
 
 /** Byte for byte as Terraform writes it, which no library's options reproduce. */

@@ -122,7 +122,7 @@ function readTag(cursor: Cursor): Piece {
     const tag: Tag = isDirective ? readDirective(cursor) : { kind: "value", expression: readExpression(cursor) };
     const stripsAfter = cursor.take("~}");
     if (!stripsAfter) cursor.expect("}", isDirective ? "to close the directive" : "to close the interpolation");
-    return { ...tag, stripsBefore, stripsAfter, start, end: cursor.end };
+    return Object.assign(tag, { stripsBefore, stripsAfter, start, end: cursor.end });
   });
 }
 
