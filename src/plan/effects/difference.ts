@@ -2,7 +2,7 @@ import { uniqueBy } from "../../access/collections.ts";
 import { stableJson } from "../../access/json.ts";
 import { canonicalStatement, type Statement } from "../../access/policy.ts";
 import { hasSymbol } from "../../access/symbol.ts";
-import { type Action, canApply, expand, splitAction } from "../../clouds/iam/policy/catalogue.ts";
+import { type Action, applicableTo, expand, splitAction } from "../../clouds/iam/policy/catalogue.ts";
 import { implies } from "../../clouds/iam/policy/conditions.ts";
 import { covers, grants, type Permit, permitsOf, shared } from "../../clouds/iam/policy/permit.ts";
 import { hasWildcard } from "../../clouds/iam/policy/wildcard.ts";
@@ -74,9 +74,11 @@ async function shifts(side: Access, other: Access): Promise<Shift[]> {
     const parts: (Permit & { known?: Action })[] =
       actions.length === 0
         ? [permit]
-        : actions
-            .filter((known) => canApply(known, permit.resource.pattern))
-            .map((known) => ({ ...permit, known, action: { pattern: `${known.service}:${known.name}` } }));
+        : applicableTo(actions, permit.resource.pattern).map((known) => ({
+            ...permit,
+            known,
+            action: { pattern: `${known.service}:${known.name}` },
+          }));
     const moved = parts.filter((part) => holds(side, part) && !holds(other, part));
     const wholeService = source.endsWith(":*") && moved.length === parts.length;
     for (const part of moved) found.push({ ...part, source, wholeService, partly: partly(part) });
@@ -86,11 +88,12 @@ async function shifts(side: Access, other: Access): Promise<Shift[]> {
   );
 }
 
-/** The part adds no condition on a key that the whole already tests, which might contradict it. */
+/** The part is the same principal's, and adds no condition on a key that the whole already tests, which might contradict it. */
 function isPart(part: Permit, whole: Permit): boolean {
   const added = part.conditions.slice(whole.conditions.length);
-  return added.every((condition) =>
-    whole.conditions.every((own) => own.key !== condition.key || implies([condition], own)),
+  return (
+    part.principal.pattern === whole.principal.pattern &&
+    added.every((condition) => whole.conditions.every((own) => own.key !== condition.key || implies([condition], own)))
   );
 }
 

@@ -4,13 +4,18 @@ import type { Condition } from "../../access/policy.ts";
 import { isSymbol } from "../../access/symbol.ts";
 import { code, listOf } from "../../access/text.ts";
 import { shortName } from "../../clouds/arn.ts";
-import { isMatch } from "../../clouds/iam/policy/conditions.ts";
 import type { Permit, Range } from "../../clouds/iam/policy/permit.ts";
 import { contains } from "../../clouds/iam/policy/wildcard.ts";
+import { UNKNOWN_ACCOUNT } from "../../clouds/places.ts";
 import { named } from "../questions/naming.ts";
 import type { Scene } from "../scene.ts";
 
 const ASSUMING_ACTIONS = ["sts:AssumeRole", "sts:AssumeRoleWithWebIdentity", "sts:AssumeRoleWithSAML"];
+
+const PLAIN_TESTS: readonly (readonly [RegExp, string])[] = [
+  [/^((String|Arn)(Equals|Like)|Bool|IpAddress)$/, "is"],
+  [/^((String|Arn)Not(Equals|Like)|NotIpAddress)$/, "is not"],
+];
 
 /** Each kind of principal can use only one of the actions that assume a role. */
 function assumingAction(principal: string): string {
@@ -34,6 +39,7 @@ export function entrances(permits: readonly Permit[]): Permit[] {
 export function describePrincipal(scene: Scene, { pattern, except }: Range): string {
   if (except) return `anyone but ${listOf(except.map((id) => describePrincipal(scene, { pattern: id })))}`;
   if (pattern === "*") return "anyone (`*`)";
+  if (pattern === UNKNOWN_ACCOUNT) return "this account";
   if (!scene.mayName(shortName(pattern))) return "a principal that the manifests do not name";
   if (/^\d{12}$/.test(pattern)) return `account ${code(pattern)}`;
   return code(pattern.replace(/^arn:.*?:oidc-provider\//s, ""));
@@ -46,7 +52,7 @@ export function describeConditions(scene: Scene, conditions: readonly Condition[
       values.map((value) => named(scene, value, "another value")),
       3,
     );
-    const test = isMatch(condition) && !/^For|IfExists$/.test(operator) ? "is" : code(operator);
+    const test = PLAIN_TESTS.find(([operators]) => operators.test(operator))?.[1] ?? code(operator);
     return `${named(scene, /:(sub|aud)$/.exec(key)?.[1] ?? key, "a key")} ${test} ${shown}`;
   });
   return phrases.length > 0 ? ` when ${listOf(phrases.sort(), 3)}` : "";

@@ -1,13 +1,14 @@
 /** Who can newly, or no longer, assume a role or use a bucket or key. */
 import { groupBy, unique } from "../../access/collections.ts";
 import type { Slot } from "../../access/entry.ts";
+import type { Statement } from "../../access/policy.ts";
 import type { Effect } from "../plan.ts";
 import { lastWrites } from "../questions/declared.ts";
 import { acceptedWrites } from "../questions/documents.ts";
 import { objectName } from "../questions/naming.ts";
 import type { Scene } from "../scene.ts";
-import { compare, documentIn, doubtsOf, droppedPhrases, type Part } from "./comparison.ts";
-import { type Access, differenceOf, type Shift } from "./difference.ts";
+import { compare, documentIn, doubtsOf, droppedPhrases, type Part, type PartlyKnown } from "./comparison.ts";
+import { type Access, type Difference, differenceOf, type Shift } from "./difference.ts";
 import { describeConditions, describePrincipal, entrances } from "./entrants.ts";
 import { summarise } from "./phrases.ts";
 
@@ -17,19 +18,16 @@ export async function resourceEffects(scene: Scene): Promise<Part[]> {
   const parts: Part[] = [];
   for (const write of lastWrites(acceptedWrites(scene).filter(({ slot }) => KINDS.includes(slot.kind)))) {
     const { slot } = write;
-    const [before, after] = [documentIn(scene.before, slot), documentIn(scene.after, slot)];
+    const read = (state: Scene["before"]) => withoutTransportRules(documentIn(state, slot));
+    const [before, after] = [read(scene.before), read(scene.after)];
     const comparison = await compare(before, after);
-    const limits = slot.kind === "s3-policy" ? await differenceOf(denied(before), denied(after)) : undefined;
-    const effects: Effect[] = [
-      ...byPrincipal(scene, slot, [...comparison.gains, ...(limits?.losses ?? [])]).map(([principal, gains]) => ({
+    const denials = await differenceOf(denied(slot, before), denied(slot, after));
+    const effects = [
+      ...byPrincipal(scene, slot, comparison),
+      ...byPrincipal(scene, slot, denials).map(({ principal, gains, losses }) => ({
         principal,
-        gains,
-        losses: [],
-      })),
-      ...byPrincipal(scene, slot, [...comparison.losses, ...(limits?.gains ?? [])]).map(([principal, losses]) => ({
-        principal,
-        gains: [],
-        losses,
+        gains: losses.map((text) => `no longer denied ${text}`),
+        losses: gains.map((text) => `now denied ${text}`),
       })),
       { principal: objectName(scene, slot), gains: [], losses: droppedPhrases(comparison) },
     ];
@@ -38,20 +36,35 @@ export async function resourceEffects(scene: Scene): Promise<Part[]> {
   return parts;
 }
 
-/** A bucket's denies also take away what identity policies allow, so they are compared for their own sake. */
-function denied({ statements }: Access): Access {
-  const denies = statements.filter(({ effect }) => effect === "Deny");
+/** A demand for TLS says how to connect, and changes nobody's access. */
+function withoutTransportRules(policy: PartlyKnown): PartlyKnown {
+  const isRule = ({ effect, conditions }: Statement) =>
+    effect === "Deny" && conditions.some(({ key }) => /^(aws:SecureTransport|s3:TlsVersion)$/i.test(key));
+  return { ...policy, statements: policy.statements.filter((statement) => !isRule(statement)) };
+}
+
+/** A bucket's or key's denies also take away what identity policies allow, so they are compared for their own sake. */
+function denied({ kind }: Slot, { statements }: Access): Access {
+  const denies = statements.filter(({ effect }) => effect === "Deny" && kind !== "trust");
   return { statements: denies.map((statement) => ({ ...statement, effect: "Allow" })) };
 }
 
-function byPrincipal(scene: Scene, slot: Slot, shifts: readonly Shift[]): [string, string[]][] {
+function byPrincipal(scene: Scene, slot: Slot, { gains, losses }: Pick<Difference, "gains" | "losses">): Effect[] {
   const object = objectName(scene, slot);
-  return [...groupBy(shifts, ({ principal }) => describePrincipal(scene, principal))].map(([principal, own]) => [
-    principal,
+  const who = ({ principal, conditions }: Shift) =>
+    principal.pattern === "*" && !principal.except && conditions.length > 0
+      ? "whoever meets the conditions"
+      : describePrincipal(scene, principal);
+  const phrases = (shifts: readonly Shift[] = []) =>
     slot.kind === "trust"
-      ? trustPhrases(scene, object, own)
-      : summarise(scene, own, slot.kind === "key-policy" ? object : undefined),
-  ]);
+      ? trustPhrases(scene, object, shifts)
+      : summarise(scene, shifts, slot.kind === "key-policy" ? object : undefined);
+  const [gained, lost] = [groupBy(gains, who), groupBy(losses, who)];
+  return unique([...gained.keys(), ...lost.keys()]).map((principal) => ({
+    principal,
+    gains: phrases(gained.get(principal)),
+    losses: phrases(lost.get(principal)),
+  }));
 }
 
 function trustPhrases(scene: Scene, role: string, shifts: readonly Shift[]): string[] {

@@ -38,6 +38,7 @@ export function mayBeSame(a: Permit, b: Permit): boolean {
 /** The permits on either side that may be the same as one on the other. */
 export function incomparable(gains: readonly Permit[], losses: readonly Permit[]): Set<Permit> {
   const found = new Set<Permit>();
+  if (gains.length === 0 || losses.length === 0) return found;
   for (const [side, other] of [
     [gains, losses],
     [losses, gains],

@@ -1,13 +1,18 @@
 import { type Entry, splitObject } from "../../access/entry.ts";
 import { KINDS, type Kind } from "../../access/kinds.ts";
 import { type Policy, parsePolicy } from "../../access/policy.ts";
+import { symbol } from "../../access/symbol.ts";
 import { code } from "../../access/text.ts";
 import { parseArn } from "../../clouds/arn.ts";
 import { formFaults, type Usage } from "../../clouds/iam/policy/form.ts";
+import { permitCount } from "../../clouds/iam/policy/permit.ts";
 import { mayOverlap } from "../../clouds/iam/policy/wildcard.ts";
 import type { Scene, Write } from "../scene.ts";
 
 const USAGES: Partial<Record<Kind, Usage>> = { trust: "trust", "s3-policy": "bucket", "key-policy": "key" };
+
+/** Principals, actions and resources multiply. A document past this is treated as unknown, and so as unchecked. */
+const MOST_PERMITS = 50_000;
 
 const policies = new WeakMap<Entry, Policy>();
 const faults = new WeakMap<Entry, string[]>();
@@ -20,8 +25,16 @@ export function usageOf({ kind }: Entry): Usage {
   return USAGES[kind] ?? "identity";
 }
 
+function bounded({ value }: Entry): Policy {
+  const policy = parsePolicy(value);
+  const permits = policy.statements.reduce((sum, statement) => sum + permitCount(statement), 0);
+  return permits > MOST_PERMITS
+    ? { ...policy, statements: [], opaque: [symbol("a policy too large to analyse", value)] }
+    : policy;
+}
+
 export function policyOf(entry: Entry): Policy {
-  const policy = policies.get(entry) ?? parsePolicy(entry.value);
+  const policy = policies.get(entry) ?? bounded(entry);
   policies.set(entry, policy);
   return policy;
 }
@@ -51,5 +64,5 @@ export function isRefused(entry: Entry | undefined): boolean {
 }
 
 export function acceptedWrites(scene: Scene): Write[] {
-  return scene.writes.filter(({ after }) => !isRefused(after));
+  return scene.writes.filter(({ slot }) => !isRefused(scene.after.get(slot)));
 }

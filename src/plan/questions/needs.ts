@@ -39,8 +39,8 @@ export function awsActorNeeds(scene: Scene): Scope[] {
 }
 
 /**
- * Where the change alters the actor's own rights, all of them are read. Where it only uses them, inline policies are
- * read and managed ones are not, which leaves open whether an actor with a policy of its own may make the change.
+ * Each managed policy costs two calls, so a change that only edits documents, and not the actor's own, does without
+ * them. Whether an actor that holds an unread policy may make that change is then left open.
  */
 function rightsNeeds(scene: Scene, actor: AwsActor, writes: boolean): Scope[] {
   const { principal } = actor;
@@ -51,7 +51,8 @@ function rightsNeeds(scene: Scene, actor: AwsActor, writes: boolean): Scope[] {
     const unread = [...grants, ...boundaries].filter(({ document, policy }) => document || !policy);
     return unread.flatMap(({ arn }) => (arn && documentSlot(principal.place, arn)) || []);
   });
-  return [principal, ...holdingScopes(scene.before, principal), ...(altered ? uniqueBy(documents, keyOf) : [])];
+  const onlyEdits = !altered && scene.writes.every(({ before, after }) => before && after);
+  return [principal, ...holdingScopes(scene.before, principal), ...(onlyEdits ? [] : uniqueBy(documents, keyOf))];
 }
 
 export function googleActorNeeds(scene: Scene): Scope[] {

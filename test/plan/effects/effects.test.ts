@@ -65,6 +65,11 @@ describe("effects show nothing for a policy that is", () => {
       holding(allow("s3:*")),
       holding(allow("s3:*")) + inline("app", "more", allow("s3:GetObject")),
     ],
+    [
+      "given a demand for TLS",
+      app,
+      app + bucketPolicy(deny("s3:*", S3, { Principal: "*", Condition: { Bool: { "aws:SecureTransport": false } } })),
+    ],
     ["given what it is denied", holding(deny("s3:*")), holding(deny("s3:*"), allow("s3:GetObject"))],
     [
       "reordered around a symbol",
@@ -84,6 +89,7 @@ describe("effects", () => {
     inline("app", "data", allow(["sqs:SendMessage", "s3:PutObject"]));
   const written = (policy) =>
     variables("a", "b") + app + resource("aws_iam_role_policy", "data", { name: "data", role: "app", policy });
+  const many = (start, end) => Array.from({ length: 50 }, (_, index) => start + index + end);
   const ci = { AWS: arn("role/ci") };
 
   it.each([
@@ -135,6 +141,12 @@ describe("effects", () => {
       reads([OBJECTS, "${var.a}"]),
       ["role app + s3 read: GetObject on ${var.a}"],
     ],
+    [
+      "give up on a policy that multiplies out too far",
+      app,
+      holding(allow(many("s3:A", "*"), many(`${S3}/`, ""))),
+      ["unchecked"],
+    ],
     ["cannot compare two symbols", reads("${var.a}"), reads("${var.b}"), ["unchecked"]],
     [
       "cannot compare a symbol with a literal that it may be",
@@ -171,7 +183,7 @@ describe("effects", () => {
       "cover a bucket's denies",
       app,
       app + bucketPolicy(deny("s3:DeleteBucket", S3, { Principal: "*" })),
-      [`anyone (*) - s3 write: DeleteBucket on ${S3}`],
+      [`anyone (*) - now denied s3 write: DeleteBucket on ${S3}`],
     ],
     [
       "cover key policies",

@@ -148,6 +148,12 @@ describe("trust in an actor's role", () => {
   verdicts(asDeployer, [
     ["is lost with its only principal", trusting(ci), trusting(ops), lost, "`deployer`"],
     ["may be lost with one of two", trusting(ci, ops), trusting(ops), possible, "role/ci"],
+    [
+      "may be lost to a new deny of some callers",
+      trusting(ci),
+      trusting(ci, { ...ci, Effect: "Deny", Condition: { Null: { "sts:ExternalId": "true" } } }),
+      possible,
+    ],
     ["survives an addition", trusting(ci), trusting(ops, ci)],
     ["survives widening to the account", trusting(ci), trusting(trusts({ AWS: ACCOUNT }))],
     [
@@ -232,6 +238,7 @@ describe("Lake Formation's administrators", () => {
     ["lose it when the settings are destroyed", both + role("app"), role("app"), lost],
     ["must have it when first declared", role("app"), role("app") + settings([analyst]), lost],
     ["must be listed when first declared", role("app"), role("app") + settings(), lost],
+    ["cannot lose it from a list that base left empty", settings([]), settings([analyst])],
     ["may be first declared with it", role("app"), role("app") + both],
     ["cannot lose one that they never had", settings([analyst]), settings([arn("role/other")])],
   ]);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../access/collections.ts";
 import { parseArn } from "../../arn.ts";
 import { contains, hasWildcard, loosened, mayOverlap } from "./wildcard.ts";
 
@@ -76,4 +77,10 @@ export function canApply({ service, templates }: Action, resource: string): bool
     if (wanted.resource === "${BucketName}" && arn.resource.includes("/")) return false;
     return mayOverlap(wanted.service, arn.service) && mayOverlap(wanted.resource, arn.resource);
   });
+}
+
+/** The actions that can apply to the resource. Those that take the same ARNs are judged once. */
+export function applicableTo(actions: readonly Action[], resource: string): Action[] {
+  const alike = groupBy(actions, ({ templates }) => templates.join());
+  return [...alike.values()].flatMap((group) => (canApply(group[0], resource) ? group : []));
 }

@@ -11,7 +11,7 @@ export interface Range {
   readonly except?: readonly string[];
 }
 
-/** One principal, action and resource of a statement. An element that the statement lacks is `*`. */
+/** One principal, action and resource of a statement. A principal or resource that the statement lacks is `*`. */
 export interface Permit {
   readonly principal: Range;
   readonly action: Range;
@@ -23,6 +23,7 @@ type Axis = "principal" | "action" | "resource";
 
 const EVERYTHING: Range = { pattern: "*" };
 const MOST_ALTERNATIVES = 256;
+const ACTIONS_PER_WILDCARD = 50;
 
 const WITHIN: Record<Axis, (outer: string, inner: string) => boolean> = {
   principal: (outer, inner) => outer === "*" || outer === inner || outer === parseArn(inner)?.account,
@@ -60,7 +61,7 @@ function extentsOf(statement: Statement): Record<Axis, Extent> {
   });
   const known = extents.get(statement) ?? {
     principal: extent("principal", ranges(ids(statement.principals), ids(statement.notPrincipals))),
-    action: extent("action", ranges(statement.actions, statement.notActions)),
+    action: extent("action", ranges(statement.actions ?? [], statement.notActions)),
     resource: extent("resource", ranges(statement.resources, statement.notResources)),
   };
   extents.set(statement, known);
@@ -84,6 +85,13 @@ function alternatives(conditions: readonly Condition[]): Condition[][] {
     },
     [[]],
   );
+}
+
+/** Roughly how many permits the statement gives once its wildcards are expanded, without making them. */
+export function permitCount(statement: Statement): number {
+  const { principal, action, resource } = extentsOf(statement);
+  const actions = action.ranges.length + action.broad.length * ACTIONS_PER_WILDCARD;
+  return principal.ranges.length * actions * resource.ranges.length * alternatives(statement.conditions).length;
 }
 
 export function permitsOf(statement: Statement): Permit[] {

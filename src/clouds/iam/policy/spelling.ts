@@ -27,6 +27,9 @@ const API_CALLS = new Map([
   ["sqs:changemessagevisibilitybatch", "sqs:ChangeMessageVisibility"],
 ]);
 
+/** Read-only policies put these after every service, whether or not it has such actions yet. */
+const READING_VERB = /^(batchget|describe|get|list|lookup|query|read|search|select|view)\*$/;
+
 const TYPO_DISTANCE = 2;
 const LONGEST_NAME = 128;
 
@@ -36,6 +39,7 @@ export async function misspelling(action: string): Promise<Misspelling | undefin
   if (hasWildcard(service) || name === "" || (await expand(action)).length > 0) return undefined;
   const actions = await actionsOf(service);
   if (!actions) return misspeltService(action);
+  if (READING_VERB.test(name)) return undefined;
   if (hasWildcard(name) || name.length > LONGEST_NAME) return { kind: "action" };
   const call = API_CALLS.get(`${service}:${name}`);
   if (call) return { kind: "action", nearest: call };

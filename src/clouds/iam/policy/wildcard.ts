@@ -12,6 +12,7 @@ export function hasWildcard(text: string): boolean {
 export function contains(outer: string, inner: string): boolean {
   if (outer === inner || outer === "*") return true;
   if (!hasWildcard(outer)) return false;
+  if (outer.indexOf("*") === outer.length - 1 && !outer.includes("?")) return inner.startsWith(outer.slice(0, -1));
   const [pattern = "", text = ""] = asCharacters(symbolsIn(inner), [outer, inner]);
   const [first = "", ...rest] = pattern.split("*");
   const last = rest.pop();

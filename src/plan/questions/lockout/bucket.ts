@@ -39,7 +39,8 @@ export function threatenedBuckets(scene: Scene): Map<string, Write[]> {
     scene.writes
       .filter(
         ({ slot, after, cause }) =>
-          breaksUniformAccess(scene, slot, cause) || (after && breaksPrevention(scene, after)),
+          (cause.side === "head" && breaksUniformAccess(scene, slot, cause)) ||
+          (after && breaksPrevention(scene, after)),
       )
       .map(({ cause }) => cause.resource),
   );

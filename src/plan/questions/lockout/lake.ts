@@ -9,6 +9,7 @@ import { objectOfArn } from "../../../clouds/iam/model.ts";
 import { all, any, type Truth } from "../../../clouds/iam/policy/truth.ts";
 import { equals } from "../../../clouds/iam/policy/wildcard.ts";
 import { SETTINGS } from "../../../clouds/lakeformation/model.ts";
+import { isDefault } from "../../../clouds/models.ts";
 import { UNKNOWN_ACCOUNT } from "../../../clouds/places.ts";
 import type { Answer, Scene, Write } from "../../scene.ts";
 import { type AwsActor, applies, awsActors, jobOf } from "../actors.ts";
@@ -52,7 +53,10 @@ function judge(scene: Scene, actor: AwsActor, writes: readonly [Write, ...Write[
   const isAdmin = (admins: readonly string[]) =>
     any(admins.map((admin) => (misspelling(actor, admin) ? "no" : means(actor, admin))));
   const [before, after] = [listed(scene.before, "lake-admin", place), listed(scene.after, "lake-admin", place)];
-  const assumed = before.length === 0 && !scene.isLive({ kind: "lake-admin", place, on: SETTINGS, item: [] });
+  // Offline, settings that base never wrote still hold the cloud's defaults, and who administers them is not known.
+  const untouched = scene.before.within({ kind: "lake-default", place, on: SETTINGS, item: [] }).some(isDefault);
+  const assumed =
+    before.length === 0 && untouched && !scene.isLive({ kind: "lake-admin", place, on: SETTINGS, item: [] });
   const remains = isAdmin(after);
   if (remains === "yes" || (!assumed && isAdmin(before) === "no")) return {};
 

@@ -1,6 +1,6 @@
 import { unique } from "../../../access/collections.ts";
 import { type Entry, keyOf, objectKey, type Slot } from "../../../access/entry.ts";
-import type { Condition, Statement } from "../../../access/policy.ts";
+import { type Condition, canonicalStatement, type Statement } from "../../../access/policy.ts";
 import type { State } from "../../../access/state.ts";
 import { hasSymbol, lowerCase } from "../../../access/symbol.ts";
 import { capitalise, listOf } from "../../../access/text.ts";
@@ -35,10 +35,12 @@ function judge(scene: Scene, actor: AwsActor): Hazard[] {
   if (!before || !after || isRefused(after) || policyOf(after).opaque.length > 0) return [];
   const ways = waysIn(scene.before, before);
   const { statements } = policyOf(after);
+  const standing = new Set(policyOf(before).statements.map(canonicalStatement));
+  const denies = statements.filter((s) => s.effect === "Deny" && !standing.has(canonicalStatement(s)));
   const replacements = waysIn(scene.after, after).filter((way) => !grants(policyOf(before).statements, way));
   const fates = ways.map((way): Truth => {
     if (isUnreachable(scene, slot.place, way)) return "no";
-    return replacements.some((other) => mayBeSame(way, other)) ? "yes" : stillAdmits(statements, way);
+    return replacements.some((other) => mayBeSame(way, other)) ? "yes" : stillAdmits(statements, denies, way);
   });
   const lost = ways.filter((_, index) => fates[index] !== "yes");
   const objects = new Set(lost.flatMap((way) => trustedObject(slot.place, way) ?? []).map(objectKey));
@@ -100,12 +102,11 @@ function isUnreachable({ before, after }: Scene, place: string, way: Permit): bo
   return takes(before, contains) && !takes(after, mayOverlap);
 }
 
-function stillAdmits(statements: readonly Statement[], way: Permit): Truth {
-  const withEffect = (effect: string) => statements.filter((statement) => statement.effect === effect);
-  if (withEffect("Deny").some((deny) => covers(deny, way))) return "no";
-  if (grants(statements, way)) return "yes";
-  const overlaps = withEffect("Allow").flatMap((allow) => shared(allow, way));
-  return overlaps.some(({ conditions }) => isSatisfiable(conditions)) ? "maybe" : "no";
+function stillAdmits(statements: readonly Statement[], newDenies: readonly Statement[], way: Permit): Truth {
+  const touches = (statement: Statement) => shared(statement, way).some(({ conditions }) => isSatisfiable(conditions));
+  if (newDenies.some((deny) => covers(deny, way))) return "no";
+  if (grants(statements, way)) return newDenies.some(touches) ? "maybe" : "yes";
+  return statements.some((statement) => statement.effect === "Allow" && touches(statement)) ? "maybe" : "no";
 }
 
 function isSatisfiable(conditions: readonly Condition[]): boolean {

@@ -37,6 +37,7 @@ describe("the action catalogue", () => {
   it.each([
     ["s3:getobject", undefined],
     ["s3:Get*", undefined],
+    ["acm:View*", undefined],
     ["s3:GetOjectTagging", { kind: "typo", nearest: "s3:GetObjectTagging" }],
     ["s3:HeadObject", { kind: "action", nearest: "s3:GetObject" }],
     ["s3:TeleportEverythingHome", { kind: "action" }],
