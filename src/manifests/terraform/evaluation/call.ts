@@ -14,7 +14,7 @@ import { answering, type Context } from "./context.ts";
 import { givenValue } from "./given-values.ts";
 import { ModuleInstance } from "./module.ts";
 import { collectionOf, imagined, type Repetition, repetitionsOf } from "./repetition.ts";
-import { MAX_MODULE_DEPTH, prefixOf } from "./run.ts";
+import { prefixOf } from "./run.ts";
 
 interface Loaded {
   readonly config: ModuleConfig;
@@ -35,6 +35,7 @@ export interface CallInstance {
   readonly value: Value;
 }
 
+const MAX_MODULE_DEPTH = 32;
 const META = ["source", "version", "count", "for_each", "providers", "depends_on"];
 
 /** A `module` block in one instance of the module that holds it. */
@@ -66,6 +67,7 @@ export class ModuleCall {
   instantiate(repetition: Repetition): CallInstance {
     const { run } = this.#parent;
     const address = this.address + repetition.suffix;
+    run.count("instances of modules", 1);
     const target = this.target();
     if (target.fault) {
       // No gap tells when the inputs of such a module change, so its outputs have to.
@@ -138,6 +140,7 @@ export class ModuleCall {
     const config = run.need(run.setting.library.module(snapshot, folder));
     const found = { snapshot, folder };
     if (!config?.files.length) return { ...this.#unreachable(`${code(folder)} holds no Terraform files`), found };
+    if (this.#parent.isWithin(config)) return this.#unreachable("it calls itself");
     const [fault] = config.faults;
     if (!fault) return { config, mount };
     return mount ? { ...this.#unreachable(fault.reason), found } : { fault, found };

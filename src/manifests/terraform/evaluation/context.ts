@@ -43,9 +43,9 @@ export class Context {
   }
 
   scope(file?: string): Scope {
-    const { budget, secrets } = this.module.run;
+    const { budget, secrets, cwd } = this.module.run;
     const resolve = (name: string) => this.#names.get(name) ?? this.module.resolve(name);
-    return { resolve, budget, secrets, files: this.module.files, file };
+    return { resolve, budget, secrets, cwd, files: this.module.files, file };
   }
 
   evaluate({ expression, file }: Argument): Value {

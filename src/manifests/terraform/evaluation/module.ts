@@ -72,6 +72,10 @@ export class ModuleInstance {
     return this.caller ? `${this.caller.address}.${local}` : local;
   }
 
+  isWithin(config: ModuleConfig): boolean {
+    return this.config === config || (this.caller?.context.module.isWithin(config) ?? false);
+  }
+
   context(local: string): Context {
     return new Context(this, this.addressOf(local));
   }
@@ -178,7 +182,7 @@ export class ModuleInstance {
               : posix.relative(`/${run.setting.root}`, `/${config.folder}`) || ".",
           ],
           ["root", "."],
-          ["cwd", posix.join(symbol("path.cwd"), run.setting.root)],
+          ["cwd", run.cwd],
         ]);
       default:
         return this.#table(

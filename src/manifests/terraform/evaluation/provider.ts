@@ -39,7 +39,7 @@ export class Provider {
     const known = [named, allowed.length === 1 ? text(allowed[0]) : undefined].find((id) => id && !hasSymbol(id));
     if (known) return known;
     const usual = configured ?? UNKNOWN_ACCOUNT;
-    if (this.#isDefault) return usual;
+    if (this.#isDefault) return configured ?? parseArn(role ?? "")?.account ?? usual;
     const base = providerNamed(this.#module, this.name);
     if (named) return role === base.actor() ? base.account() : named;
     const profile = this.#field("profile");

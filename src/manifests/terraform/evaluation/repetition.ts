@@ -51,11 +51,11 @@ export function repetitionsOf(section: Section, context: Context): Repetition[] 
     );
     run.tracer.note(...notes);
     const elements = typeof value === "string" ? [anyElement(value)] : value;
-    run.countInstances(elements.length);
+    run.count("instances of blocks", elements.length);
     return elements.map((element) => {
       const each = iterator(element, () => run.tracer.note(...notes));
       const [key, { multiplicity }] = [String(element.key), element];
-      const suffix = key === anyElement(multiplicity ?? "").key ? "[*]" : keySuffix(key);
+      const suffix = multiplicity && key === anyElement(multiplicity).key ? "[*]" : keySuffix(key);
       return { key, suffix, context: context.with("each", each), multiplicity };
     });
   }
@@ -64,10 +64,10 @@ export function repetitionsOf(section: Section, context: Context): Repetition[] 
     const numbered = (index: Value) => context.with("count", object([["index", index]]));
     if (typeof amount === "string")
       return [{ suffix: "[*]", context: numbered(symbol("count.index")), multiplicity: amount }];
-    run.countInstances(amount);
+    run.count("instances of blocks", amount);
     return Array.from({ length: amount }, (_, key) => ({ key, suffix: keySuffix(key), context: numbered(key) }));
   }
-  run.countInstances(1);
+  run.count("instances of blocks", 1);
   const exists = enabled ? context.orSymbol("enabled", enabled, toJson) : true;
   if (typeof exists === "string" && hasSymbol(exists)) return [{ suffix: "", context, multiplicity: exists }];
   return String(exists) === "false" ? [] : [{ suffix: "", context }];

@@ -1,13 +1,14 @@
 import type { Json, JsonObject } from "../../../access/json.ts";
 import { type SymbolKind, symbol } from "../../../access/symbol.ts";
 import { partitionOf } from "../../../clouds/places.ts";
-import { toJson } from "../../../hcl/json.ts";
+import { fromJson, toJson } from "../../../hcl/json.ts";
+import { parseExpression } from "../../../hcl/syntax/parse.ts";
 import type { Value } from "../../../hcl/value.ts";
 import type { Destination } from "../../resource.ts";
 import type { Section } from "../config/section.ts";
 import { remembered } from "../remembered.ts";
 import { isSupportedBlock } from "../schema/access-types.ts";
-import { computedAttribute, type Subject } from "../schema/attributes.ts";
+import { computedAttribute, isNameField, type Subject } from "../schema/attributes.ts";
 import { lookedUp } from "../schema/look-ups.ts";
 import { Body } from "./body.ts";
 import { answering, type Context } from "./context.ts";
@@ -101,12 +102,28 @@ export class ResourceInstance implements Subject {
     return this.#module.root.imports().get(this.address)?.();
   }
 
-  /** A data source is known by what it asks for, so that it can be renamed, moved or repeated. */
+  /**
+   * A data source is known by what it asks for, so that it can be renamed, moved or repeated. A resource is known by
+   * its address and its name, since a new name gives it a new ARN.
+   */
   unknown(attribute: string, kind?: SymbolKind): string {
-    if (!this.isData) return this.#module.run.symbolAt(this.address, attribute, kind);
-    const places = this.type.startsWith("aws_") ? (["account", "region"] as const) : (["googleProject"] as const);
-    const where = this.#module.run.tracer.collect(() => places.map((part) => this.place(part))).value;
-    return symbol(["data", this.type, attribute].filter(Boolean).join("."), [this.arguments(), where]);
+    if (this.isData)
+      return symbol(["data", this.type, attribute].filter(Boolean).join("."), [this.arguments(), this.places()]);
+    const names = this.body.json(this.body.names().filter((name) => isNameField(this.type, name)));
+    return this.#module.run.symbolAt(this.address, attribute, kind, names);
+  }
+
+  /** The account and region, or the Google project. */
+  places(): string[] {
+    const parts = this.type.startsWith("aws_") ? (["account", "region"] as const) : (["googleProject"] as const);
+    return this.#module.run.tracer.collect(() => parts.map((part) => this.place(part))).value;
+  }
+
+  call(expression: string, names: JsonObject): Value {
+    let { context } = this.repetition;
+    for (const [name, value] of Object.entries(names)) context = context.with(name, fromJson(value));
+    const { file, range } = this.block.section;
+    return context.evaluate({ expression: parseExpression(expression, range), file, range });
   }
 
   #read(attribute: string): Value {

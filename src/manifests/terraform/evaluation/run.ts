@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { type SymbolKind, symbol } from "../../../access/symbol.ts";
 import type { ProjectSettings } from "../../../config/projects.ts";
 import { HclLimitError } from "../../../hcl/errors.ts";
@@ -7,8 +8,7 @@ import type { Arrival, Library } from "../config/library.ts";
 import type { Argument } from "../config/section.ts";
 import { Tracer } from "./trace.ts";
 
-export const MAX_INSTANCES = 100_000;
-export const MAX_MODULE_DEPTH = 32;
+const LIMITS = { "instances of blocks": 100_000, "instances of modules": 10_000 };
 
 /** A project, before anything in it is evaluated. */
 export interface Setting {
@@ -27,6 +27,8 @@ export interface Setting {
 /** One pass over a project. A pass that had to do without something is thrown away, and made again once it is here. */
 export class Run {
   readonly setting: Setting;
+  /** The root's folder on disk, of which only the end is known. */
+  readonly cwd: string;
   readonly tracer = new Tracer();
   readonly budget = new Budget();
   readonly secrets = new Set<string>();
@@ -34,10 +36,11 @@ export class Run {
   readonly awaited = new Set<Promise<unknown>>();
   /** Downloaded modules, by the folder that `path.module` places them in. */
   readonly mounts = new Map<string, Snapshot>();
-  #instances = 0;
+  readonly #counts = new Map<string, number>();
 
   constructor(setting: Setting) {
     this.setting = setting;
+    this.cwd = posix.join(symbol("path.cwd"), setting.root);
   }
 
   need<T>({ value, promise }: Arrival<T>): T | undefined {
@@ -45,10 +48,11 @@ export class Run {
     return value;
   }
 
-  countInstances(amount: number): void {
-    this.#instances += amount;
-    if (this.#instances > MAX_INSTANCES)
-      throw new HclLimitError(`This is past the limit of ${MAX_INSTANCES.toLocaleString("en-US")} instances`);
+  count(what: keyof typeof LIMITS, amount: number): void {
+    const total = (this.#counts.get(what) ?? 0) + amount;
+    this.#counts.set(what, total);
+    if (total > LIMITS[what])
+      throw new HclLimitError(`This is past the limit of ${LIMITS[what].toLocaleString("en-US")} ${what}`);
   }
 
   /** Terraform itself moves `x` to `x[0]` and back when `count` comes or goes. */

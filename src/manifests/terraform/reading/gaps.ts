@@ -25,7 +25,7 @@ export function unsupportedGap(instance: ResourceInstance): Gap | undefined {
   const what = fields === "all" ? code(instance.type) : `${listOf(fields.map(code))} of ${code(instance.type)}`;
   return {
     ...gapAt(instance, "unsupported"),
-    fingerprint: hashOf(canonical(values)),
+    fingerprint: hashOf([canonical(values), instance.places(), instance.repetition.multiplicity]),
     cause: "unsupported",
     reason: `${what} holds access and is not rehearsed. Review ${code(withoutKeys(instance.address))} by hand`,
   };

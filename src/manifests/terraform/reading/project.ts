@@ -84,7 +84,7 @@ function evaluated(root: ModuleInstance, project: Project, lockFile: Body | unde
     const version = versions.get(provider.name);
     return version ? { ...resource, version } : resource;
   });
-  const account = project.account ?? providerNamed(root, "aws").account();
+  const account = (project.bound && project.account) || providerNamed(root, "aws").account();
   const actors = unique(survey.resources.map(({ provider }) => provider)).flatMap(actorOf);
   return {
     project: { ...project, ...(!hasSymbol(account) && { account }), actors: unique([...project.actors, ...actors]) },

@@ -20,6 +20,8 @@ export interface Subject {
   awsActor(): string | undefined;
   importId(): string | undefined;
   unknown(attribute: string, kind?: SymbolKind): string;
+  /** Evaluates an expression of ours over `names`. */
+  call(expression: string, names: JsonObject): Value;
 }
 
 const NAMED_IF_ABSENT =
@@ -30,6 +32,12 @@ export function generatedField(type: string): string | undefined {
   if (type === "aws_s3_bucket") return "bucket";
   if (type === "aws_kms_key") return "id";
   return NAMED_IF_ABSENT.test(type) ? "name" : undefined;
+}
+
+/** Whether an argument names the resource itself: `name`, or `function_name` of `aws_lambda_function`. */
+export function isNameField(type: string, field: string): boolean {
+  const [, noun] = /^(\w+)_(?:name|id|identifier)$/.exec(field) ?? [];
+  return noun ? type.endsWith(`_${noun}`) : ["name", "identifier"].includes(field);
 }
 
 /** What follows from a subject's arguments without asking the cloud. `configured` gives the argument of that name. */

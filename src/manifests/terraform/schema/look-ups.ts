@@ -64,6 +64,10 @@ const LOOK_UPS = new Map<string, LookUp>(
     "aws_arn.account": arnPart("account"),
     "aws_arn.resource": arnPart("resource"),
     "google_service_account.email": serviceAccountEmail,
+    "local_file.content": (source) =>
+      source.call("fileexists(name) ? file(name) : null", { name: source.text("filename") }) ?? undefined,
+    "template_file.rendered": (source) =>
+      source.call("templatestring(it.template, it.vars)", { it: { vars: {}, ...source.arguments() } }),
   }),
 );
 
