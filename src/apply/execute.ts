@@ -7,11 +7,12 @@ import type { JournalRow, Run } from "../store/journal.ts";
 import type { Lease } from "../store/leases.ts";
 import type { Store } from "../store/store.ts";
 import { patiently } from "./confirm.ts";
+import type { Failure } from "./failure.ts";
 import { planGates, type Terms } from "./gates/plan.ts";
 import type { Refusal } from "./gates/refusal.ts";
 import { type Step, stepsOf } from "./steps.ts";
 import { identitiesOf, operationsFor, type Shown, type WritingMode } from "./work.ts";
-import { type Failure, writeInOrder } from "./write.ts";
+import { writeInOrder } from "./write.ts";
 
 export interface ApplyRequest {
   readonly store: Pick<Store, "leases" | "journal" | "now">;

@@ -2,19 +2,12 @@ import { uniqueBy } from "../access/collections.ts";
 import { keyOf } from "../access/entry.ts";
 import { UserError } from "../access/errors.ts";
 import type { Operation } from "../access/operation.ts";
-import { oneLine } from "../access/text.ts";
 import type { CloudReader, CloudWriter } from "../clouds/cloud.ts";
 import type { Journal, JournalRow, Run } from "../store/journal.ts";
 import type { Lease } from "../store/leases.ts";
 import { look, type Patience, unseen } from "./confirm.ts";
+import { type Failure, failureOf } from "./failure.ts";
 import { summaries } from "./gates/plan.ts";
-
-export interface Failure {
-  /** Safe to publish. */
-  readonly reason: string;
-  /** The writer's own words. They may name what only the cloud knows, so a public repository is not shown them. */
-  readonly cause?: string;
-}
 
 interface Writing {
   readonly store: { readonly journal: Journal };
@@ -78,7 +71,7 @@ async function writeBatch(writing: Writing, batch: readonly Operation[]): Promis
     lease.check();
     if (!(error instanceof UserError)) throw error;
     await store.journal.mark(rows, "failed");
-    return { reason: `This could not be done: ${summaries(batch)}.`, cause: oneLine(error.message) };
+    return failureOf(batch, error);
   }
   await store.journal.mark(rows, "written");
   return undefined;

@@ -1,6 +1,5 @@
 import type { Selectable } from "kysely";
 import type { Slot } from "../access/entry.ts";
-import type { Json } from "../access/json.ts";
 import type { Operation } from "../access/operation.ts";
 import { type Database, inChunks } from "./database.ts";
 import type { Lease } from "./leases.ts";
@@ -23,7 +22,7 @@ export interface HistoryRow extends Omit<Run, "id"> {
   readonly project: string;
   readonly action: Operation["action"];
   readonly summary: string;
-  /** JSON text, or `(sensitive)`. Absent where there is no value beyond being present. */
+  /** Absent where there is no value beyond being present. */
   readonly before?: string;
   readonly after?: string;
   readonly state: WriteState;
@@ -97,12 +96,8 @@ export function journalIn({ db, now }: Database): Journal {
   };
 }
 
-function rowOf(run: Run, { id, action, entry, before, sensitive, project, summary }: Operation) {
-  const { kind, place, on, item, value } = entry;
-  const textOf = (shown: Json | undefined) => {
-    if (shown === undefined || shown === true) return null;
-    return sensitive ? "(sensitive)" : JSON.stringify(shown);
-  };
+function rowOf(run: Run, { id, action, entry, values, project, summary }: Operation) {
+  const { kind, place, on, item } = entry;
   return {
     run: run.id,
     repository: run.repository,
@@ -114,8 +109,8 @@ function rowOf(run: Run, { id, action, entry, before, sensitive, project, summar
     action,
     slot: JSON.stringify({ kind, place, on, item }),
     summary,
-    value_before: textOf(action === "put" ? before : value),
-    value_after: textOf(action === "remove" ? undefined : value),
+    value_before: values?.before ?? null,
+    value_after: values?.after ?? null,
     state: "started" as const,
   };
 }

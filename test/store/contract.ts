@@ -267,17 +267,17 @@ export function storeContract(newDatabase) {
       expect(await store.journal.history()).toEqual([]);
     });
 
-    test("history says who changed what, and no sensitive value reaches the database", async () => {
+    test("history says who changed what, and no raw value reaches the database", async () => {
       const { journal, leases, database } = await open();
       const lease = await leases.acquire(["a"]);
-      const edit = operation("put", { ...attached("A"), value: "new" }, { before: "old" });
-      const secret = operation("put", { ...attached("B"), value: "hunter2" }, { before: "hunter1", sensitive: true });
+      const values = { before: "old", after: "new" };
+      const edit = operation("put", { ...attached("A"), value: "hunter2" }, { before: "hunter1", values });
       await journal.mark(await journal.begin(lease, RUN, [edit]), "confirmed");
-      await journal.begin(lease, { ...RUN, id: "run-2", actor: "other" }, [secret]);
+      await journal.begin(lease, { ...RUN, id: "run-2", actor: "other" }, [operation("remove", attached("B"))]);
 
       expect((await journal.history()).map(({ actor }) => actor)).toEqual(["other", "maintainer"]);
       expect(await journal.history({ actor: "maintainer", pullRequest: 7 })).toMatchObject([
-        { commit: "c0ffee", summary: edit.summary, before: '"old"', after: '"new"', state: "confirmed" },
+        { commit: "c0ffee", summary: edit.summary, ...values, state: "confirmed" },
       ]);
       expect(await journal.history({ repository: "acme/other" })).toEqual([]);
       expect(JSON.stringify(await database.db.selectFrom("journal").selectAll().execute())).not.toContain("hunter");

@@ -1,0 +1,27 @@
+import type { UserError } from "../access/errors.ts";
+import type { Operation } from "../access/operation.ts";
+import { code, oneLine } from "../access/text.ts";
+import { CloudError } from "../clouds/failure.ts";
+import { summaries } from "./gates/plan.ts";
+
+export interface Failure {
+  /** Safe to publish. */
+  readonly reason: string;
+  /** The writer's own words. They may name what only the cloud knows, so a public repository is not shown them. */
+  readonly cause?: string;
+}
+
+export function failureOf(batch: readonly Operation[], error: UserError): Failure {
+  const reason = `This could not be done: ${summaries(batch)}.`;
+  const answer = error.cause;
+  if (!(answer instanceof CloudError)) return { reason, cause: oneLine(error.message) };
+  return {
+    reason: `${reason} ${code(answer.call)} failed with ${code(answer.code)}.`,
+    // A cloud's message can repeat any part of the request.
+    cause: batch.some(holdsSecret) ? undefined : `The cloud said: ${code(answer.message)}`,
+  };
+}
+
+function holdsSecret({ summary, values }: Operation): boolean {
+  return [summary, values?.before, values?.after].some((text) => text?.includes("(sensitive)"));
+}
