@@ -5,8 +5,8 @@ import { code } from "../../access/text.ts";
 import { YamlError } from "../../source/yaml.ts";
 import type { Gap } from "../reading.ts";
 import { embedsAccess, isAccess } from "./kinds.ts";
-import { addressOf, describe, groupKindOf, groupOf, type KubeObject } from "./objects.ts";
-import { listAt, without } from "./tree.ts";
+import { addressOf, describe, groupKindOf, groupOf, type KubeObject, kindOf } from "./objects.ts";
+import { at, listAt, without } from "./tree.ts";
 
 /** A gap that shows whenever the object changes. `topic` tells it from the object's other gaps. */
 export function objectGap(
@@ -30,6 +30,10 @@ const ONLY_DESCRIBES = /^(apiextensions|admissionregistration|rbac\.authorizatio
 /** The gap for an object that is not of a supported type, if it could hold access. */
 export function unsupportedGap(object: KubeObject): Gap | undefined {
   const { value } = object;
+  if (at(value, "spec", "forProvider") && !(groupOf(value) && kindOf(value))) {
+    const reason = `${describe(object)} lacks a ${code("kind")}, or an ${code("apiVersion")} of the form GROUP/VERSION. Mend it.`;
+    return { ...objectGap(object, "type", "unreadable", reason), hides: { files: [object.span.file] } };
+  }
   if (isAccess(value)) {
     const reason = `${describe(object)} of ${code(groupOf(value))} is not a supported type. Review it by hand.`;
     return objectGap(object, "type", "unsupported", reason);

@@ -2,7 +2,7 @@ import { symbol } from "../../access/symbol.ts";
 import { formatArn } from "../../clouds/arn.ts";
 import type { Placed } from "./catalog.ts";
 import { managedType } from "./kinds.ts";
-import { addressOf, annotationOf, EXTERNAL_NAME, type KubeObject, kindOf, lastName, nameOf } from "./objects.ts";
+import { addressOf, annotationOf, EXTERNAL_NAME, type KubeObject, kindOf, nameOf } from "./objects.ts";
 import { textWithSymbols } from "./placeholders.ts";
 import { connectionOf, type Surroundings } from "./providers.ts";
 import { textAt } from "./tree.ts";
@@ -15,7 +15,11 @@ export function writtenExternalName(object: KubeObject): string {
   const annotated = annotationOf(value, EXTERNAL_NAME);
   if (annotated) return annotated;
   const address = addressOf(object);
-  const generated = symbol(lastName(address), address, "generated");
+  const label = address
+    .slice(address.lastIndexOf("/") + 1)
+    .replace("*", "")
+    .replaceAll("#", ".");
+  const generated = symbol(label, address, "generated");
   if (CLOUD_MAKES_ID.test(managedType(value)?.type ?? "")) return generated;
   return nameOf(value) || (textAt(value, "metadata", "generateName") ?? "") + generated;
 }

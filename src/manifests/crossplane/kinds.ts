@@ -44,7 +44,7 @@ export function isAccess(value: Json | undefined): boolean {
   const [group, kind] = [groupOf(value), kindOf(value)];
   if (!CLOUD_GROUP.test(group)) return false;
   if (supportedType(value)) return true;
-  if (GRANTS_NOTHING.test(kind) || /Lifecycle|Scaling/.test(kind)) return false;
+  if (GRANTS_NOTHING.test(kind) || /Lifecycle|Scaling|OriginAccess|SnapshotCopy/.test(kind)) return false;
   const policy = at(value, "spec", "forProvider", "policy") ?? at(value, "spec", "policy");
   return ACCESS_SERVICE.test(group) || ACCESS_KIND.test(kind) || String(JSON.stringify(policy)).includes("Statement");
 }

@@ -111,7 +111,8 @@ export function objectsIn(documents: readonly YamlDocument[], file: string): Kub
   return documents.flatMap(({ value, lines }) => {
     const path = kindOf(value).endsWith("List") && isList(at(value, "items")) ? ["items"] : [];
     const items = at(value, ...path);
-    if (!isList(items)) return isObject(value) && kindOf(value) ? [writtenObject(value, file, lines)] : [];
+    if (!isList(items))
+      return isObject(value) && (kindOf(value) || at(value, "spec")) ? [writtenObject(value, file, lines)] : [];
     const listed = items.map((item, index) => ({ value: item, lines: linesAt(lines, [...path, index]) }));
     return objectsIn(listed, file);
   });

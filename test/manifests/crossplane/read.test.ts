@@ -85,6 +85,14 @@ describe("what cannot be read", () => {
     ]);
   });
 
+  it.each([{ kind: "" }, { apiVersion: "iam.aws.upbound.io" }])(
+    "does not take an object with %j for deleted",
+    async (damage) => {
+      const { gaps } = await read({ "r.yaml": { ...role("r"), ...damage } });
+      expect(gaps).toMatchObject([{ cause: "unreadable", hides: { files: ["r.yaml"] } }]);
+    },
+  );
+
   it("names the encoding of a file that is not UTF-8", async () => {
     const { gaps } = await read({ "r.yaml": Buffer.from(`\uFEFF${yaml(role("r"))}`, "utf16le") });
     expect(gaps).toMatchObject([{ reason: expect.stringContaining("not saved as UTF-8") }]);

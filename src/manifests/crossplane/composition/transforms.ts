@@ -4,6 +4,8 @@ import { UserError } from "../../../access/errors.ts";
 import { isList, type Json, stableJson } from "../../../access/json.ts";
 import { hasSymbol, isSymbol, literalParts, mapLiteral, symbol, symbolsIn } from "../../../access/symbol.ts";
 import { code } from "../../../access/text.ts";
+import { parseYaml } from "../../../source/yaml.ts";
+import { attempt } from "../attempt.ts";
 import { firstMatch } from "../regexp.ts";
 import { at, listAt, MAX_OBJECT_SIZE, textAt } from "../tree.ts";
 import { plainText, sprintf } from "./format.ts";
@@ -39,10 +41,10 @@ function match(input: Json, settings: Json): Json {
 function math(input: Json, settings: Json): Json {
   if (typeof input !== "number") return refuse(`${code(plainText(input))} is not a number`);
   const type = textAt(settings, "type");
-  if (type === "ClampMin") return Math.max(input, Number(at(settings, "clampMin")));
+  if (type === "ClampMin") return Math.max(input, Number(textAt(settings, "clampMin")));
   return type === "ClampMax"
-    ? Math.min(input, Number(at(settings, "clampMax")))
-    : input * Number(at(settings, "multiply"));
+    ? Math.min(input, Number(textAt(settings, "clampMax")))
+    : input * Number(textAt(settings, "multiply"));
 }
 
 function convert(input: Json, settings: Json): Json {
@@ -50,15 +52,14 @@ function convert(input: Json, settings: Json): Json {
   const unfit = () => refuse(`${code(text)} cannot be converted to ${code(type)}`);
   if (type === "string") return text;
   if (type === "object" || type === "array") {
-    try {
-      return typeof input === "string" ? JSON.parse(input) : input;
-    } catch {
-      return hasSymbol(input) ? symbol(`parsed ${type}`, input) : unfit();
-    }
+    // The YAML parser reads JSON too, and limits its depth.
+    const parsed = typeof input === "string" ? attempt(() => parseYaml(input)[0]?.value) : input;
+    if (typeof parsed === "object" && !(parsed instanceof UserError)) return parsed;
+    return hasSymbol(input) ? symbol(`parsed ${type}`, input) : unfit();
   }
   if (hasSymbol(input) || textAt(settings, "format") === "quantity") return symbol(`${type} of ${text}`, input);
   if (type === "bool") return /^(1|t|true)$/i.test(text);
-  const number = Number(input);
+  const number = typeof input === "boolean" ? Number(input) : Number(text);
   if (!Number.isFinite(number)) return unfit();
   return type === "float64" ? number : Math.trunc(number);
 }

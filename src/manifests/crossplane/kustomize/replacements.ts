@@ -32,7 +32,7 @@ function sourceValue(objects: readonly Built[], source: Json): Json {
   const [path] = existingPaths(object.value, parsePath(fieldPath), false);
   const found = path && at(object.value, ...path);
   const delimiter = textAt(source, "options", "delimiter");
-  const value = delimiter ? textAt(found)?.split(delimiter)[Number(at(source, "options", "index") ?? 0)] : found;
+  const value = delimiter ? textAt(found)?.split(delimiter)[Number(textAt(source, "options", "index") ?? 0)] : found;
   if (value === undefined || value === null)
     throw new UserError(`the source of a replacement has no ${code(fieldPath)}`);
   return value;
@@ -54,7 +54,7 @@ function write(object: Built, target: Json, value: Json, span: Span): Built {
 function spliced(old: Json | undefined, value: Json, options: Json): Json {
   const delimiter = textAt(options, "delimiter");
   if (delimiter === undefined) return typeof old === "string" ? (textAt(value) ?? value) : value;
-  const [parts, index] = [(textAt(old) ?? "").split(delimiter), Number(at(options, "index") ?? 0)];
+  const [parts, index] = [(textAt(old) ?? "").split(delimiter), Number(textAt(options, "index") ?? 0)];
   return parts.toSpliced(Math.max(index, 0), index < 0 ? 0 : 1, textAt(value) ?? "").join(delimiter);
 }
 

@@ -35,7 +35,8 @@ export function transform(
     const affix = textAt(value, key);
     if (affix === undefined) continue;
     const fields = fieldsOf(key, "metadata/name");
-    const extend = (old: Json | undefined) => (key === "namePrefix" ? affix + (old ?? "") : (old ?? "") + affix);
+    const extend = (old: Json | undefined) =>
+      key === "namePrefix" ? affix + (textAt(old) ?? "") : (textAt(old) ?? "") + affix;
     steps.push((object) => {
       if (KEEP_THEIR_NAMES.includes(kindOf(object.value))) return object;
       // The name is still best shown, and renamed, where the object is written.
@@ -72,7 +73,7 @@ export function followRenames(objects: readonly Built[], configurations: Configu
       const rename = (old: Json | undefined): Json => {
         if (isList(old)) return old.map(rename);
         if (isObject(old)) return { ...old, name: rename(old.name) };
-        const candidates = (byName.get(String(old)) ?? []).map(({ object }) => object);
+        const candidates = (byName.get(textAt(old) ?? "") ?? []).map(({ object }) => object);
         const found =
           candidates.length > 1 ? candidates.find(({ affixes }) => affixes === referrer.affixes) : candidates[0];
         return found ? nameOf(found.value) : (old ?? null);
