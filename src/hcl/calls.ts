@@ -8,7 +8,7 @@ import { COST, checkLimit } from "./limits.ts";
 import { mismatch } from "./primitives.ts";
 import { markDerived } from "./secrets.ts";
 import type { Expression, ExpressionOf } from "./syntax/tree.ts";
-import { derive, isUnknown } from "./unknown.ts";
+import { derive, isGenerated, isUnknown } from "./unknown.ts";
 import { isMapping, isSequence, tuple, type Value } from "./value.ts";
 
 /** Reading a collection costs less than building one. */
@@ -22,7 +22,7 @@ export function evaluateCall(call: ExpressionOf<"call">, context: Context): Valu
   const args = call.expandsLast ? expand(written) : written;
   const builtin = FUNCTIONS.get(name);
   const result = args && builtin ? apply(name, builtin, args, call, context) : undefined;
-  if (result === undefined || isUnknown(result)) doubt(context);
+  if (result === undefined || (isUnknown(result) && !isGenerated(result))) doubt(context);
   return result === undefined ? derive(args ? name : `${name}...`, args ?? written) : result;
 }
 

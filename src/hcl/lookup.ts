@@ -17,7 +17,7 @@ const symbolicNames = new WeakMap<Mapping, readonly string[]>();
 export function memberOf(mapping: Mapping, name: string, { budget }: Scope): Value | undefined | typeof UNDECIDED {
   if (mapping.members.has(name)) return attributeOf(mapping, name);
   if (hasSymbol(name) && mapping.members.size > 0) return UNDECIDED;
-  if (mapping.open) return mapping.open.attribute(name);
+  if (mapping.open) return mapping.open.guesses ? UNDECIDED : mapping.open.attribute(name);
   const candidates = symbolicNames.get(mapping) ?? [...mapping.members.keys()].filter(hasSymbol);
   symbolicNames.set(mapping, candidates);
   budget.spend(candidates.length * COST.comparison);

@@ -86,7 +86,7 @@ function buildObject(loop: Loop, key: Expression, turns: readonly Turn[], contex
   if (unknowns.length === 0) return known;
   const whole = derive("for", [tuple(unknowns), known], (inner) => inner);
   const attribute = (name: string) => unknownMember(whole, name, context.scope);
-  return loop.grouped ? whole : { ...known, open: { whole, attribute } };
+  return loop.grouped ? whole : { ...known, open: { whole, attribute, guesses: true } };
 }
 
 /** Runs the body once on a stand-in element, so that the symbol covers what the body does but not what it names. */

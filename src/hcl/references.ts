@@ -6,7 +6,7 @@ import type { Expression, Range, Step } from "./syntax/tree.ts";
 /** A root name, then attribute names and literal keys: `aws_iam_role.r[0].arn` is `["aws_iam_role", "r", 0, "arn"]`. */
 export type Path = readonly (string | number)[];
 
-export interface Reference {
+interface Reference {
   /** As far as it can be told without evaluating. */
   readonly path: Path;
   readonly range: Range;

@@ -28,6 +28,8 @@ function attribute(source: Value, name: string, context: Context): Value {
 }
 
 function index(source: Value, key: Value, context: Context): Value {
+  // The item that represents a sequence of unknown length may not be there.
+  if (isSequence(source) && representativeOf(source) !== undefined) doubt(context);
   if (isSequence(source)) return decided(itemOf(source, key, context.scope), source, key, context);
   if (!isMapping(source) && !isUnknown(source)) throw mismatch("a collection to index", source);
   const found = isMapping(source) ? memberOf(source, toText(key), context.scope) : UNDECIDED;

@@ -23,7 +23,12 @@ export interface Mapping {
   /** Read these through `attributeOf` and `entriesOf`. */
   readonly members: ReadonlyMap<string, Member>;
   /** Set when the names cannot be listed. Anything but reading an attribute then sees the symbol `whole`. */
-  readonly open?: { readonly whole: string; readonly attribute: (name: string) => Value | undefined };
+  readonly open?: {
+    readonly whole: string;
+    readonly attribute: (name: string) => Value | undefined;
+    /** What `attribute` gives may not exist, so a default or a fallback still matters. */
+    readonly guesses?: boolean;
+  };
 }
 
 export type Member = Value | (() => Value);
@@ -66,22 +71,6 @@ export function list(items: readonly Value[], partial = false): Sequence {
 /** A member that is a function is called on each use: wrap it in `lazy`. */
 export function object(members: Iterable<readonly [string, Member]>, kind: Mapping["kind"] = "object"): Mapping {
   return { kind, members: new Map(members) };
-}
-
-/** An object whose names are known and whose values are computed once, on first use. */
-export function lazyObject(names: Iterable<string>, compute: (name: string) => Value): Mapping {
-  return object(Array.from(names, (name) => [name, lazy(() => compute(name))]));
-}
-
-/** An object that answers for any name, once each. `attribute` gives undefined for a name that does not exist. */
-export function openObject(whole: string, attribute: (name: string) => Value | undefined): Mapping {
-  const asked = new Map<string, () => Value | undefined>();
-  const once = (name: string) => {
-    const answer = asked.get(name) ?? lazy(() => attribute(name));
-    asked.set(name, answer);
-    return answer();
-  };
-  return { kind: "object", members: new Map(), open: { whole, attribute: once } };
 }
 
 export function isSequence(value: Value | undefined): value is Sequence {

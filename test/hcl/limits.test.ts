@@ -3,8 +3,8 @@ import { HclLimitError } from "../../src/hcl/errors.ts";
 import { HCL_LIMITS } from "../../src/hcl/limits.ts";
 import { parseHclJson } from "../../src/hcl/syntax/json.ts";
 import { parseHcl } from "../../src/hcl/syntax/parse.ts";
-import { lazyObject } from "../../src/hcl/value.ts";
-import { errorFrom, run, scopeWith, valueFor } from "./support.ts";
+
+import { errorFrom, lazyObject, run, scopeWith, valueFor } from "./support.ts";
 
 function expectRefusal(action, limit) {
   const error = errorFrom(action);

@@ -34,12 +34,14 @@ test.each([
   expect(secretsAfter(source)).toEqual(expected);
 });
 
-test.each(['jsondecode(jsonencode({ Effect = "Allow", Id = secret }))', 'join(",", ["a", secret])', 'upper("a")'])(
-  "%s makes no secret of the text around one",
-  (source) => {
-    expect(secretsAfter(source)).toEqual([]);
-  },
-);
+test.each([
+  'jsondecode(jsonencode({ Effect = "Allow", Id = secret }))',
+  'join(",", ["a", secret])',
+  'upper("a")',
+  'templatestring("Allow", { unused = secret })',
+])("%s makes no secret of the text around one", (source) => {
+  expect(secretsAfter(source)).toEqual([]);
+});
 
 test("a secret that JSON escapes is registered in that form, and not the whole document", () => {
   expect(secretsAfter('jsondecode(jsonencode({ Effect = "Allow", Id = secret }))', secretScope("a<b"))).toEqual([

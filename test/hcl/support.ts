@@ -3,6 +3,7 @@ import { evaluate } from "../../src/hcl/evaluate.ts";
 import { toJson } from "../../src/hcl/json.ts";
 import { Budget } from "../../src/hcl/limits.ts";
 import { parseExpression } from "../../src/hcl/syntax/parse.ts";
+import { lazy, object } from "../../src/hcl/value.ts";
 
 export const SYMBOLS = { x: symbol("x"), y: symbol("y"), id: symbol("id", null, "generated") };
 
@@ -22,6 +23,10 @@ export function scopeWith(names = {}, files = {}) {
       },
     },
   };
+}
+
+export function lazyObject(names, compute) {
+  return object(names.map((name) => [name, lazy(() => compute(name))]));
 }
 
 export function valueFor(source, scope = scopeWith()) {

@@ -78,6 +78,8 @@ test.each([
   'join(",", concat(["a"], x))',
   'length([for v in ["a", "b"] : v if v == x])',
   "length(flatten([x]))",
+  "length({ (x) = 1, a = 2 })",
+  'can([for v in flatten([x]) : "${v}/*"][0])',
   "length(compact([x]))",
   "length(toset([x, y]))",
   'sort(["a", x])[0]',
@@ -110,6 +112,7 @@ test.each([
   ['[for a in x : "${a}/*" if a != y]', '[for b in x : format("%s/*", b) if b != y]'],
   ["f({ a = x, b = [1] })", "f(merge({ b = tolist([1]) }, { a = x }))"],
   ["try(x, null)", "x"],
+  ['try(one([id]), "")', "id"],
   ["concat([], x)", "x"],
   ["merge({}, x)", "x"],
 ])("%s is the same symbol as %s", (a, b) => {
@@ -120,6 +123,8 @@ test("any change that could alter the value gives another symbol", () => {
   const sources = [
     ...["upper(x)", "upper(y)", "lower(x)", "x + 1", "x + 2", "x - 1", "1 - x", "x && y", "x || y", "!x"],
     ...["x ? 1 : 2", "x ? 2 : 1", "x ? 1 : 3", "y ? 1 : 2", "x[*].a", "x[*].b", "x.a", 'x["a b"]', 'x["a c"]'],
+    ...[1, 2].map((fallback) => `[for m in [merge(x, y)] : try(m.a, ${fallback})][0]`),
+    ...[1, 2].map((fallback) => `lookup(merge(x, y), "a", ${fallback})`),
     ...["try(x.a, 1)", "try(x.a, 2)", 'lookup(x, "a", 1)', 'lookup(x, "a", 2)', 'coalesce(x, "a")', 'coalesce(x, "b")'],
     ...["[for v in x : v]", "[for k, v in x : k]", "[for v in x : v if v]", "{ for v in x : v => 1 }"],
     ...["{ for v in x : v => 2 }", "{ for v in x : v => 1... }", '"%{ for v in x }a%{ endfor }"'],

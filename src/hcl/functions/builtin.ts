@@ -35,7 +35,7 @@ export function fail(message: string): never {
 }
 
 /** Converts one argument. Those that do not say otherwise leave the call undecided when they meet a symbol. */
-export type Parameter<T> = (value: Value) => T;
+type Parameter<T> = (value: Value) => T;
 type Parameters = readonly Parameter<unknown>[];
 type Arguments<P extends Parameters> = { -readonly [K in keyof P]: P[K] extends Parameter<infer T> ? T : never };
 

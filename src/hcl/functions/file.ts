@@ -5,6 +5,7 @@ import { COST, checkLimit } from "../limits.ts";
 import { unknownMember } from "../lookup.ts";
 import { mismatch } from "../primitives.ts";
 import type { Files } from "../scope.ts";
+import { markDerived } from "../secrets.ts";
 import { setOf } from "../sets.ts";
 import { cleanText } from "../text.ts";
 import { isUnknown } from "../unknown.ts";
@@ -37,10 +38,19 @@ export const FILE: Builtins = {
   filebase64: fixed([text], ([path], site) => Buffer.from(read(path, site)).toString("base64")),
   fileexists: fixed([text], ([path], site) => filesOf(site).exists(path)),
   fileset: fixed([text, text], ([directory, pattern], site) => setOf(findFiles(directory, pattern, site))),
-  templatefile: fixed([text, anything], ([path, variables], site) =>
-    render(decodeUtf8(read(path, site)), variables, site),
-  ),
-  templatestring: fixed([text, anything], ([source, variables], site) => render(source, variables, site)),
+  // A template's own expressions register what they derive from its variables.
+  templatefile: {
+    makesText: false,
+    ...fixed([text, anything], ([path, variables], site) => render(decodeUtf8(read(path, site)), variables, site)),
+  },
+  templatestring: {
+    makesText: false,
+    ...fixed([text, anything], ([source, variables], site) => {
+      const result = render(source, variables, site);
+      markDerived([source], result, site.scope);
+      return result;
+    }),
+  },
 };
 
 function absolute(path: string, cwd: string | undefined): string {

@@ -192,7 +192,11 @@ function leastOf(source: Sequence): number {
 
 function lengthOf(value: Value, budget: Budget): Value {
   if (isUnknown(value) && !isMapping(value)) return isGenerated(value) ? unknownLength(value, 1) : undecided();
-  if (isMapping(value)) return value.open ? unknownLength(value, value.members.size) : value.members.size;
+  if (isMapping(value)) {
+    const names = [...value.members.keys()];
+    const mayCollide = hasSymbol(names) && mayRepeat(names, budget);
+    return value.open || mayCollide ? unknownLength(value, mayCollide ? 1 : names.length) : names.length;
+  }
   if (typeof value === "string") {
     return hasSymbol(value) ? unknownLength(value, mayBeBlank(value) ? 0 : 1) : charactersOf(value, budget).length;
   }

@@ -83,11 +83,7 @@ function lookup(source: Value, key: string, fallback: Value | undefined, { scope
   const map = isMapping(source) ? source : mapping(source);
   const found = memberOf(map, key, scope);
   if (found === UNDECIDED) undecided();
-  if (found !== undefined) {
-    // In a map that is only partly known, the key may be absent after all.
-    const isGuess = map.open && map.members.size > 0 && !map.members.has(key);
-    return isGuess && isUnknown(found) ? undecided() : found;
-  }
+  if (found !== undefined) return found;
   if (fallback === undefined) fail("The map has no such key");
   const [sample] = map.kind === "map" && typeof fallback !== "string" ? map.members.values() : [];
   const type = commonType([fallback, attempt(() => force(sample ?? null)) ?? null]);
@@ -116,17 +112,15 @@ function merge(values: readonly Value[], { scope }: Site): Value {
   if (!filled.some(isUnknown)) return merged;
   const whole = lazy(() => derive("merge", [tuple(filled)]));
   const [source, ...others] = filled.filter(isUnknown);
-  const attribute = (name: string) =>
-    others.length === 0 && isMapping(source) ? source.open?.attribute(name) : unknownMember(whole(), name, scope);
-  return {
-    ...merged,
-    open: {
-      get whole() {
-        return whole();
-      },
-      attribute,
+  const only = others.length === 0 && isMapping(source) ? source.open : undefined;
+  const open = {
+    get whole() {
+      return whole();
     },
+    attribute: (name: string) => (only ? only.attribute(name) : unknownMember(whole(), name, scope)),
+    guesses: only ? only.guesses : true,
   };
+  return { ...merged, open };
 }
 
 function overridden(name: string, member: Member, later: Value): Value {
