@@ -1,7 +1,9 @@
 import { groupBy, unique } from "../../access/collections.ts";
+import { hasSymbol } from "../../access/symbol.ts";
 import { code, count, listOf } from "../../access/text.ts";
 import { splitAction } from "../../clouds/iam/policy/catalogue.ts";
 import type { Range } from "../../clouds/iam/policy/permit.ts";
+import { hasWildcard } from "../../clouds/iam/policy/wildcard.ts";
 import { named } from "../questions/naming.ts";
 import type { Scene } from "../scene.ts";
 import type { Shift } from "./difference.ts";
@@ -37,7 +39,8 @@ function lineOf(scene: Scene, shift: Shift, self: string): Line {
   if (wholeService) return { ...rest, heading: splitAction(source)[0].toLowerCase(), rank: -1, action: "every action" };
   if (!known) {
     const action = describeRange(scene, shift.action, "every action", "an action that the manifests do not name");
-    return { ...rest, heading: "", rank: source === "*" ? -2 : LEVELS.length, action };
+    const isUnlisted = !hasSymbol(source) && !hasWildcard(splitAction(source)[0]);
+    return { ...rest, heading: isUnlisted ? "unknown action" : "", rank: source === "*" ? -2 : LEVELS.length, action };
   }
   const heading = `${known.service} ${known.level}`;
   return {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { awsPolicy, tf } from "../../support/manifests.ts";
 import {
   allow,
   arn,
@@ -7,10 +8,8 @@ import {
   deny,
   inline,
   key,
-  managed,
   OWN_KEY,
   policy,
-  resource,
   role,
   S3,
   trusts,
@@ -88,7 +87,7 @@ describe("effects", () => {
     policy("cap", allow("sqs:*")) +
     inline("app", "data", allow(["sqs:SendMessage", "s3:PutObject"]));
   const written = (policy) =>
-    variables("a", "b") + app + resource("aws_iam_role_policy", "data", { name: "data", role: "app", policy });
+    variables("a", "b") + app + tf("aws_iam_role_policy", "data", { name: "data", role: "app", policy });
   const many = (start, end) => Array.from({ length: 50 }, (_, index) => start + index + end);
   const ci = { AWS: arn("role/ci") };
 
@@ -125,8 +124,8 @@ describe("effects", () => {
     ],
     [
       "name an unread policy",
-      app + attach("app", managed("AmazonS3FullAccess")),
-      app + attach("app", managed("ReadOnlyAccess")),
+      app + attach("app", awsPolicy("AmazonS3FullAccess")),
+      app + attach("app", awsPolicy("ReadOnlyAccess")),
       ["role app + policy ReadOnlyAccess", "role app - policy AmazonS3FullAccess"],
     ],
     [
@@ -146,6 +145,12 @@ describe("effects", () => {
       app,
       holding(allow(many("s3:A", "*"), many(`${S3}/`, ""))),
       ["unchecked"],
+    ],
+    [
+      "mark an action that does not exist",
+      app,
+      holding(allow("s3:GetOject")),
+      ["role app + unknown action: s3:GetOject on *"],
     ],
     ["cannot compare two symbols", reads("${var.a}"), reads("${var.b}"), ["unchecked"]],
     [

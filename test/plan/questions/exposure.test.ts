@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { awsPolicy, tf } from "../../support/manifests.ts";
 import { ACCOUNT } from "../../support/plan.ts";
 import {
   allow,
@@ -10,11 +11,9 @@ import {
   deny,
   inline,
   key,
-  managed,
   OWN_KEY,
   policy,
   projectMember,
-  resource,
   role,
   S3,
   trusts,
@@ -26,11 +25,11 @@ import { verdicts } from "./verdicts.ts";
 const app = role("app");
 
 describe("an administrator", () => {
-  const admin = attach("app", managed("AdministratorAccess"));
+  const admin = attach("app", awsPolicy("AdministratorAccess"));
   const held = (...statements) => app + policy("job", ...statements) + attach("app", arn("policy/job"));
-  const group = resource("aws_iam_group_policy_attachment", "admins", {
+  const group = tf("aws_iam_group_policy_attachment", "admins", {
     group: "admins",
-    policy_arn: managed("AdministratorAccess"),
+    policy_arn: awsPolicy("AdministratorAccess"),
   });
   const made = "warning administrator";
 
@@ -54,7 +53,7 @@ describe("an administrator", () => {
     [
       "is made by joining a group",
       group,
-      group + resource("aws_iam_user_group_membership", "ann", { user: "ann", groups: ["admins"] }),
+      group + tf("aws_iam_user_group_membership", "ann", { user: "ann", groups: ["admins"] }),
       made,
       "`ann`",
     ],
@@ -64,7 +63,7 @@ describe("an administrator", () => {
     [
       "is not made inside a boundary",
       app,
-      role("app", undefined, { permissions_boundary: managed("PowerUserAccess") }) + admin,
+      role("app", undefined, { permissions_boundary: awsPolicy("PowerUserAccess") }) + admin,
     ],
     ["is only noted for all of IAM", app, held(allow("iam:*")), "note administrator"],
     [

@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { awsPolicy, tf } from "../../support/manifests.ts";
 import {
   acl,
   allow,
@@ -9,10 +10,8 @@ import {
   bucketPolicy,
   DEPLOYER,
   inline,
-  managed,
   policy,
   ROBOT,
-  resource,
   role,
   S3,
   trusts,
@@ -93,14 +92,14 @@ describe("the actor's rights to make the change", () => {
       "warning actor-lacks-rights",
       "iam:CreateRole",
     ],
-    ["suffice inside them", scoped, scoped + app + attach("app", managed("AmazonS3ReadOnlyAccess"))],
+    ["suffice inside them", scoped, scoped + app + attach("app", awsPolicy("AmazonS3ReadOnlyAccess"))],
     ["are not known from policies that are silent on IAM", storage, storage + role("billing")],
   ]);
 });
 
 describe("Lake Formation permissions", () => {
   const grant = (name, permissions, target, rest = {}) =>
-    resource("aws_lakeformation_permissions", name, { principal: arn("role/analyst"), permissions, ...rest }, target);
+    tf("aws_lakeformation_permissions", name, { principal: arn("role/analyst"), permissions, ...rest }, target);
   const database = 'database {\nname = "sales"\n}';
   const on = (block, table, more = "") => `${block} {\ndatabase_name = "sales"\nname = "${table}"\n${more}\n}`;
   const columns = on("table_with_columns", "orders", 'column_names = ["id"]');

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { defaultBindings } from "../../../src/clouds/google/acl.ts";
 import { binding, bucketEntry, bucketSetting } from "../../../src/clouds/google/model.ts";
 import { attachment, iamEntry } from "../../../src/clouds/iam/model.ts";
+import { awsPolicy } from "../../support/manifests.ts";
 import { ACCOUNT, cloudOf } from "../../support/plan.ts";
 import {
   acl,
@@ -12,7 +13,6 @@ import {
   bucketMember,
   DEPLOYER,
   inline,
-  managed,
   policy,
   ROBOT,
   role,
@@ -64,7 +64,7 @@ describe("live, an actor", () => {
 describe("live, the account", () => {
   const others = Array.from({ length: 10 }, (_, index) => attachment(ACCOUNT, "role/app", arn(`policy/p${index}`)));
   const reads = [iamEntry("policy", ACCOUNT, "aws-policy/ReadOnlyAccess", [], {}), ...liveRole("app"), ...others];
-  const more = app + attach("app", managed("ReadOnlyAccess"));
+  const more = app + attach("app", awsPolicy("ReadOnlyAccess"));
   const trusting = (name) => role("app", [trusts({ AWS: arn(`role/${name}`) })]);
 
   verdicts({ live: [...reads, quota("AttachedPoliciesPerRoleQuota", 10)] }, [

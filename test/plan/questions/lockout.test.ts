@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { awsPolicy, tf } from "../../support/manifests.ts";
 import { ACCOUNT } from "../../support/plan.ts";
 import {
   acl,
@@ -15,12 +16,10 @@ import {
   GITHUB,
   inline,
   key,
-  managed,
   OWN_KEY,
   policy,
   projectMember,
   ROBOT,
-  resource,
   role,
   S3,
   trusts,
@@ -37,7 +36,7 @@ describe("an actor's IAM rights", () => {
   const deployer = role("deployer");
   const holding = (...statements) => deployer + inline("deployer", "iam", ...statements);
   const admin = holding(allow("iam:*"));
-  const full = attach("deployer", managed("IAMFullAccess"));
+  const full = attach("deployer", awsPolicy("IAMFullAccess"));
   const swapped = (name, blocks) =>
     deployer +
     policy("one", allow("iam:*")) +
@@ -69,14 +68,14 @@ describe("an actor's IAM rights", () => {
     ["are kept while another policy grants them", admin + full, deployer + full],
     [
       "are not kept by PowerUserAccess",
-      admin + attach("deployer", managed("PowerUserAccess")),
-      deployer + attach("deployer", managed("PowerUserAccess")),
+      admin + attach("deployer", awsPolicy("PowerUserAccess")),
+      deployer + attach("deployer", awsPolicy("PowerUserAccess")),
       lost,
     ],
     [
       "are not kept by another service's policy",
-      admin + attach("deployer", managed("AmazonS3FullAccess")),
-      deployer + attach("deployer", managed("AmazonS3FullAccess")),
+      admin + attach("deployer", awsPolicy("AmazonS3FullAccess")),
+      deployer + attach("deployer", awsPolicy("AmazonS3FullAccess")),
       lost,
     ],
     [
@@ -101,7 +100,7 @@ describe("an actor's IAM rights", () => {
     ["are lost with the role", admin + role("app"), role("app"), lost, "is deleted"],
     [
       "are kept by an actor that is not declared",
-      attach("deployer", managed("AmazonS3FullAccess")) + role("app"),
+      attach("deployer", awsPolicy("AmazonS3FullAccess")) + role("app"),
       role("app"),
     ],
     [
@@ -118,12 +117,12 @@ describe("an actor's IAM rights", () => {
   ]);
 
   const group =
-    resource("aws_iam_user", "ci", { name: "ci" }) +
-    resource("aws_iam_group_policy", "iam", { name: "iam", group: "admins", policy: document(allow("iam:*")) });
+    tf("aws_iam_user", "ci", { name: "ci" }) +
+    tf("aws_iam_group_policy", "iam", { name: "iam", group: "admins", policy: document(allow("iam:*")) });
   verdicts({ actors: [arn("user/ci")] }, [
     [
       "are lost with a user's group",
-      group + resource("aws_iam_user_group_membership", "ci", { user: "ci", groups: ["admins"] }),
+      group + tf("aws_iam_user_group_membership", "ci", { user: "ci", groups: ["admins"] }),
       group,
       lost,
       "`ci`",
@@ -141,7 +140,7 @@ describe("trust in an actor's role", () => {
   const [ci, ops] = ["ci", "ops"].map((name) => trusts({ AWS: arn(`role/${name}`) }));
   const repo = (sub, aud) => trusting(trustsTokens(aud ? { sub, aud } : { sub }));
   const provider = (...client_id_list) =>
-    resource("aws_iam_openid_connect_provider", "github", { url: `https://${GITHUB}`, client_id_list });
+    tf("aws_iam_openid_connect_provider", "github", { url: `https://${GITHUB}`, client_id_list });
   const infra = repo("repo:acme/infra:*", "sts.amazonaws.com");
   const [lost, possible] = ["error trust-lockout", "warning trust-lockout"];
 
@@ -226,7 +225,7 @@ describe("a bucket or key policy", () => {
 
 describe("Lake Formation's administrators", () => {
   const settings = (admins, read_only_admins) =>
-    resource("aws_lakeformation_data_lake_settings", "this", { admins, read_only_admins });
+    tf("aws_lakeformation_data_lake_settings", "this", { admins, read_only_admins });
   const analyst = arn("role/analyst");
   const both = settings([DEPLOYER, analyst]);
   const lost = "warning lake-admin-lockout";
@@ -307,7 +306,7 @@ describe("a Google project's policy", () => {
     projectMember(`roles/${name}`, robot),
   );
   const whole = (byRole) =>
-    resource("google_project_iam_policy", "all", { project: "acme-data", policy_data: bindings(byRole) });
+    tf("google_project_iam_policy", "all", { project: "acme-data", policy_data: bindings(byRole) });
   const lost = "warning google-iam-lockout";
 
   verdicts(asRobot, [

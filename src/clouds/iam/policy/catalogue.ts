@@ -75,7 +75,9 @@ export function canApply({ service, templates }: Action, resource: string): bool
     const wanted = parseArn(template);
     if (!wanted) return true;
     if (wanted.resource === "${BucketName}" && arn.resource.includes("/")) return false;
-    return mayOverlap(wanted.service, arn.service) && mayOverlap(wanted.resource, arn.resource);
+    // A wildcard in the account's place can run on over a type such as `log-group:`.
+    const runsOn = arn.account.includes("*") && wanted.resource.includes(":");
+    return mayOverlap(wanted.service, arn.service) && (runsOn || mayOverlap(wanted.resource, arn.resource));
   });
 }
 

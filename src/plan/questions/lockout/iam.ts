@@ -117,7 +117,7 @@ function lossOf(scene: Scene, actor: AwsActor, ability: Ability, writes: readonl
     severity: lockoutSeverity(culprit.cause, certain),
     title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${verb} ${ability.what}${passing ? " part of the way through the apply" : ""}`,
     detail: passing
-      ? `${capitalise(scene.phrase([culprit.slot]))} ${racing ? "can go" : "goes"} before its replacement is in place, and then the actor may not add that. ${UNDO} Add the new grant in one change and remove the old in the next, or set \`create_before_destroy\`.`
+      ? `${capitalise(scene.phrase([culprit.slot]))} ${racing ? "can go" : "goes"} before its replacement is in place, and then the actor may not add that. ${UNDO} Add the new grant in one change and remove the old in the next.`
       : `After the change to ${scene.phrase([culprit.slot])}, ${whatIsLeft(scene, at(moment), then, known)} ${UNDO} Keep a statement that allows it ${listOf(requests.slice(0, 2).map(({ action }) => `\`${action}\``))}, or have another identity apply this.`,
   };
 }

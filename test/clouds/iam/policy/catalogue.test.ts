@@ -28,6 +28,7 @@ describe("the action catalogue", () => {
     ["kms:Decrypt", "arn:aws:s3:::logs/*", false],
     ["sts:AssumeRole", "arn:aws:iam::*:role/x", true],
     ["iam:ChangePassword", "arn:aws:iam::${aws:PrincipalAccount}:user/${aws:username}", true],
+    ["logs:CreateLogGroup", "arn:aws:logs:*:*:/aws-glue/*", true],
     ["logs:PutLogEvents", "arn:aws:logs:*:*:log-group:/app:*", true],
   ])("says whether %s can apply to %s", async (name, resource, expected) => {
     const [action] = await expand(name);
