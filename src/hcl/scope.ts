@@ -8,6 +8,8 @@ export interface Files {
   exists(path: string): boolean;
   /** Every file below the directory, at any depth, relative to it. */
   list(directory: string): readonly string[];
+  /** Changes whenever a file does that the path, which here does hold a symbol, could name. */
+  fingerprint(path: string): string;
 }
 
 export interface Scope {

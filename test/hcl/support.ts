@@ -17,6 +17,7 @@ export function scopeWith(names = {}, files = {}) {
     files: {
       read: (path) => (Object.hasOwn(files, path) ? Buffer.from(files[path]) : undefined),
       exists: (path) => Object.hasOwn(files, path),
+      fingerprint: () => JSON.stringify(files),
       list: (directory) => {
         const prefix = directory === "." ? "" : `${directory}/`;
         return Object.keys(files).flatMap((path) => (path.startsWith(prefix) ? [path.slice(prefix.length)] : []));

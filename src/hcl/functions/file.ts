@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { hasSymbol } from "../../access/symbol.ts";
+import { hasSymbol, mapLiteral, symbol } from "../../access/symbol.ts";
 import { evaluate } from "../evaluate.ts";
 import { COST, checkLimit } from "../limits.ts";
 import { unknownMember } from "../lookup.ts";
@@ -8,9 +8,9 @@ import type { Files } from "../scope.ts";
 import { markDerived } from "../secrets.ts";
 import { setOf } from "../sets.ts";
 import { cleanText } from "../text.ts";
-import { isUnknown } from "../unknown.ts";
+import { derive, isUnknown } from "../unknown.ts";
 import { attributeOf, isMapping, type Value } from "../value.ts";
-import { anything, type Builtins, fail, fixed, openText, type Site, text, undecided } from "./builtin.ts";
+import { anything, type Builtin, type Builtins, fail, fixed, openText, type Site, text, undecided } from "./builtin.ts";
 import { decodeUtf8 } from "./encoding.ts";
 import { DIGESTS } from "./hash.ts";
 import { matchesOf } from "./regex.ts";
@@ -23,7 +23,7 @@ const GLOB_MEANINGS = new Map([
   ["?", "[^/]"],
 ]);
 
-export const FILE: Builtins = {
+const PLAIN: Builtins = {
   ...Object.fromEntries(
     DIGESTS.map(([name, hash]) => [`file${name}`, fixed([text], ([path], site) => hash(read(path, site)))]),
   ),
@@ -52,6 +52,28 @@ export const FILE: Builtins = {
     }),
   },
 };
+
+export const FILE: Builtins = Object.fromEntries(
+  Object.entries(PLAIN).map(([name, builtin]) => [
+    name,
+    /^(template)?file/.test(name) ? overCandidates(name, builtin) : builtin,
+  ]),
+);
+
+/** With an unknown path, as in `file("${var.environment}.json")`, an edit to any file that fits gives a new symbol. */
+function overCandidates(name: string, builtin: Builtin): Builtin {
+  const run: Builtin["run"] = (args, site) => {
+    const path = args
+      .slice(0, name === "fileset" ? 2 : 1)
+      .filter((part) => typeof part === "string")
+      .join("/");
+    if (!hasSymbol(path) || !site.scope.files) return builtin.run(args, site);
+    const pattern =
+      name === "fileset" ? mapLiteral(path, (literal) => literal.replace(/[*?[{].*/, symbol("glob"))) : path;
+    return derive(name, [...args, site.scope.files.fingerprint(pattern)]);
+  };
+  return { ...builtin, run };
+}
 
 function absolute(path: string, cwd: string | undefined): string {
   if (path.startsWith("/")) return posix.resolve(path);

@@ -130,7 +130,8 @@ function coalesce(values: readonly Value[]): Value {
 }
 
 function firstFilled(values: readonly Value[]): Value {
-  for (const value of values) {
+  // A null list, such as an `optional` attribute, is passed over.
+  for (const value of values.filter((given) => given !== null)) {
     const source = openSequence(value);
     if (source.kind === "set") throw mismatch("a list", value);
     if (leastOf(source) > 0) return source;

@@ -75,6 +75,13 @@ describe("data sources", () => {
     expect(shown(await issuer(ACTOR, `${ACTOR}2`))).toBe("${data.aws_caller_identity.arn}");
   });
 
+  it("gives a role's own identity as one of its sessions", async () => {
+    const arn = await probe("data.aws_caller_identity.me.arn", data("aws_caller_identity.me"), {
+      overrides: { actors: [ACTOR] },
+    });
+    expect(shown(arn)).toBe(`arn:aws:sts::${ACCOUNT}:assumed-role/deployer/\${data.aws_caller_identity.session}`);
+  });
+
   const state = (name, key) => data(`terraform_remote_state.${name}`, `config = { key = "${key}" }`);
 
   it("knows one by what it asks for, and not by its name", async () => {

@@ -42,6 +42,16 @@ describe("values", () => {
     expect([shown(a), a === b]).toEqual(["${var.name}", false]);
   });
 
+  it.each(['file("policies/${var.env}.json")', 'file("${path.cwd}/policies/prod.json")', "file(var.env)"])(
+    "do not hide an edit to a file that %s could read",
+    async (call) => {
+      const policy = (prod, notes) =>
+        probe(call, { "main.tf": variable("env"), "policies/prod.json": prod, "policies/notes.md": notes });
+      expect(await policy("a", "a")).not.toBe(await policy("b", "a"));
+      expect(await policy("a", "a")).toBe(await policy("a", "b"));
+    },
+  );
+
   it("are secrets when sensitive, and so is what is made of them", async () => {
     const code =
       variable("id", "sensitive = true", 'default = "hunter2"') +

@@ -3,8 +3,8 @@ import { code } from "../../../access/text.ts";
 import type { Gap } from "../../reading.ts";
 import { isCodeFile, type ModuleConfig } from "../config/module.ts";
 import { shapeOf } from "../config/section.ts";
+import { isDataFile } from "../evaluation/files.ts";
 import { prefixOf } from "../evaluation/run.ts";
-import { isDataFile } from "../reading/unread-files.ts";
 import type { StaticAccess } from "./reach.ts";
 
 /** A module that nothing here calls makes no claims, since its inputs and its account are unknown. */

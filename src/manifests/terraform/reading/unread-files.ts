@@ -1,12 +1,8 @@
 import { hashOf } from "../../../access/json.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import { isCodeFile } from "../config/module.ts";
+import { isDataFile } from "../evaluation/files.ts";
 import { prefixOf, type Run } from "../evaluation/run.ts";
-
-/** A file that may set variables, or be given to `file` or `templatefile`. */
-export function isDataFile(path: string): boolean {
-  return /\.(tfvars|json|ya?ml|tpl|tftpl|tmpl|txt|csv)$/.test(path);
-}
 
 /**
  * Stands for a folder that cannot be evaluated: a hash of what lies under it and under the local modules it calls, or

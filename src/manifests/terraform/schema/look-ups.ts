@@ -1,6 +1,6 @@
 import { asList, isObject, type Json, stableJson } from "../../../access/json.ts";
 import { hasSymbol, symbol } from "../../../access/symbol.ts";
-import { parseArn, shortName } from "../../../clouds/arn.ts";
+import { formatArn, parseArn, shortName } from "../../../clouds/arn.ts";
 import type { Value } from "../../../hcl/value.ts";
 import type { Subject } from "./attributes.ts";
 import { policyDocument } from "./policy-document.ts";
@@ -42,8 +42,8 @@ const LOOK_UPS = new Map<string, LookUp>(
     "aws_iam_policy_document.json": document(2),
     "aws_iam_policy_document.minified_json": document(0),
     "google_iam_policy.policy_data": (source) => googlePolicy(source.given("binding"), source.given("audit_config")),
-    "aws_caller_identity.arn": (source) => caller(source, "arn"),
-    "aws_caller_identity.user_id": (source) => caller(source, "user_id"),
+    "aws_caller_identity.arn": callerArn,
+    "aws_caller_identity.user_id": (source) => ofCaller(source, "user_id"),
     "aws_iam_session_context.issuer_arn": issuer,
     "aws_iam_session_context.issuer_name": (source) =>
       parseArn(issuer(source)) ? shortName(issuer(source)) : undefined,
@@ -75,15 +75,24 @@ export function lookedUp(source: Subject, attribute: string): Value | undefined 
   return LOOK_UPS.get(`${source.type}.${attribute}`)?.(source);
 }
 
-function caller(source: Subject, attribute: string): string {
-  return source.awsActor() ?? symbol(`data.aws_caller_identity.${attribute}`, source.place("account"));
+function ofCaller(source: Subject, attribute: string): string {
+  return symbol(`data.aws_caller_identity.${attribute}`, [source.place("account"), source.awsActor()]);
+}
+
+/** A role calls as one of its sessions, whose ARN has no path. */
+function callerArn(source: Subject): string {
+  const actor = parseArn(source.awsActor() ?? "");
+  if (!actor) return ofCaller(source, "arn");
+  if (!actor.resource.startsWith("role/")) return formatArn(actor);
+  const resource = `assumed-role/${shortName(formatArn(actor))}/${ofCaller(source, "session")}`;
+  return formatArn({ ...actor, service: "sts", resource });
 }
 
 function issuer(source: Subject): string {
   const arn = source.text("arn");
-  if (arn === caller(source, "arn") || /^arn:[^:]*:iam:/.test(arn)) return arn;
-  const [, role] = /^arn:[^:]*:sts::[^:]*:assumed-role\/([^/]+)\//.exec(arn) ?? [];
-  return role ? principalArn(source, "role", role) : source.unknown("issuer_arn");
+  if (arn === callerArn(source)) return source.awsActor() ?? arn;
+  if (parseArn(arn)?.service === "iam") return arn;
+  return source.unknown("issuer_arn");
 }
 
 /** A name does not tell the path, unless it is the actor's. */
