@@ -6,6 +6,7 @@ import { memberOfActor } from "../../clouds/google/model.ts";
 import { arnOfObject, objectOfArn, objectSlot, pathOf } from "../../clouds/iam/model.ts";
 import { splitPlace, UNKNOWN_ACCOUNT } from "../../clouds/places.ts";
 import type { Actor, Cause, Scene } from "../scene.ts";
+import { named } from "./naming.ts";
 
 export interface AwsActor extends Actor {
   /** Its role or user. A session stands for its role. */
@@ -31,7 +32,7 @@ export function awsActors(scene: Scene): AwsActor[] {
     const [type, name] = splitObject(object.on);
     const given = arn.service === "iam" && path === "/";
     const full = given ? actor.id : arnOfObject(arn.partition, object.account, object.on, path);
-    return [{ ...actor, principal, arn: full, name: `${type} ${code(name)}` }];
+    return [{ ...actor, principal, arn: full, name: scene.mayName(name) ? `${type} ${code(name)}` : `the ${type}` }];
   });
 }
 
@@ -43,12 +44,16 @@ function placeOf({ writes }: Scene, actor: Actor, account: string): string {
   return unplaced ? UNKNOWN_ACCOUNT : account;
 }
 
-export function googleActors({ actors }: Scene): GoogleActor[] {
-  return actors
+export function googleActors(scene: Scene): GoogleActor[] {
+  return scene.actors
     .filter(({ id }) => !parseArn(id) && !isSymbol(id))
     .map((actor) => {
       const member = memberOfActor(actor.id);
-      return { ...actor, member, name: code(member.replace(/^(user|serviceAccount):/, "")) };
+      return {
+        ...actor,
+        member,
+        name: named(scene, member.replace(/^(user|serviceAccount):/, ""), "the service account"),
+      };
     });
 }
 

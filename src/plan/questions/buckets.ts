@@ -4,7 +4,7 @@ import type { State } from "../../access/state.ts";
 import { type BucketSetting, bindingParts, bucketSetting, PUBLIC_MEMBERS } from "../../clouds/google/model.ts";
 import type { Cause, Scene } from "../scene.ts";
 
-export function isOn(state: State, on: string, setting: BucketSetting): boolean {
+function isOn(state: State, on: string, setting: BucketSetting): boolean {
   return state.get(bucketSetting(on, setting))?.value === true;
 }
 

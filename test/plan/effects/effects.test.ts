@@ -1,5 +1,9 @@
 import { describe, expect, it } from "vitest";
+import { MutableState } from "../../../src/access/state.ts";
+import { attachment } from "../../../src/clouds/iam/model.ts";
+import { effectsOf } from "../../../src/plan/effects/effects.ts";
 import { awsPolicy, tf } from "../../support/manifests.ts";
+import { ACCOUNT } from "../../support/plan.ts";
 import {
   allow,
   arn,
@@ -199,4 +203,18 @@ describe("effects", () => {
   ])("%s", async (_, base, head, expected) => {
     expect(await shown(base, head)).toEqual(expected);
   });
+});
+
+it("effects leave out drift that is repaired with or without the change", async () => {
+  const entries = ["Repaired", "Added"].map((name) => attachment(ACCOUNT, "role/app", awsPolicy(name)));
+  const writes = entries.map((entry) => ({ slot: entry, after: entry }));
+  const scene = {
+    before: new MutableState(),
+    after: new MutableState(entries),
+    writes,
+    declarer: () => undefined,
+    mayName: () => true,
+  };
+  const { effects } = await effectsOf(scene, writes.slice(0, 1));
+  expect(effects).toEqual([{ principal: "role `app`", gains: ["policy `Added`"], losses: [] }]);
 });

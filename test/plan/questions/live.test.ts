@@ -13,6 +13,7 @@ import {
   bucketMember,
   DEPLOYER,
   inline,
+  key,
   policy,
   ROBOT,
   role,
@@ -100,6 +101,18 @@ describe("live, a bucket", () => {
   verdicts({ live: [...held, bucketSetting(on, "publicAccessPrevention")] }, [
     ["enforces prevention that was set by hand", "", published, "error public-access-prevention"],
   ]);
+});
+
+it("does not name Latchkey's own identity where the plan is public", async () => {
+  const ownActors = ["hidden@acme-data.iam.gserviceaccount.com", arn("role/hidden")];
+  const head =
+    app +
+    bucket() +
+    acl({ predefined_acl: "private" }) +
+    key(allow("kms:*", "*", { Principal: { AWS: arn("role/app") } }));
+  const result = await planOf(app, head, { mode: "cleanup", ownActors, discreet: true, suggest: true });
+  expect(verdictOf(result)).toEqual(["error resource-policy-lockout", "warning bucket-lockout"]);
+  expect(JSON.stringify([result.findings, result.assumptions])).not.toContain("hidden");
 });
 
 describe("a live policy edit", () => {

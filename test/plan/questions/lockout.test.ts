@@ -238,6 +238,12 @@ describe("Lake Formation's administrators", () => {
     ["must have it when first declared", role("app"), role("app") + settings([analyst]), lost],
     ["must be listed when first declared", role("app"), role("app") + settings(), lost],
     ["cannot lose it from a list that base left empty", settings([]), settings([analyst])],
+    [
+      "do not know it as the caller's identity, which is a session",
+      both,
+      `data "aws_caller_identity" "me" {}\n${settings(["${data.aws_caller_identity.me.arn}"])}`,
+      lost,
+    ],
     ["may be first declared with it", role("app"), role("app") + both],
     ["cannot lose one that they never had", settings([analyst]), settings([arn("role/other")])],
   ]);

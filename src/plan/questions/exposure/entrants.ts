@@ -1,6 +1,6 @@
 /** Trust policies and resource policies that let in more than the account's own principals. */
 import { groupBy, unique } from "../../../access/collections.ts";
-import { type Entry, keyOf } from "../../../access/entry.ts";
+import { type Entry, keyOf, sameValue } from "../../../access/entry.ts";
 import type { Statement } from "../../../access/policy.ts";
 import { hasSymbol } from "../../../access/symbol.ts";
 import { capitalise, code, listOf } from "../../../access/text.ts";
@@ -24,9 +24,9 @@ const ANYONE = "*";
 
 export function openPolicies(scene: Scene): Answer {
   const documents = declared(scene, (entry) => isDocument(entry) && usageOf(entry) !== "identity");
-  const hazards = documents.flatMap(({ entry: slot, cause }) => {
-    const entry = scene.after.get(slot);
-    if (!entry || isRefused(entry)) return [];
+  const hazards = documents.flatMap(({ entry, cause }) => {
+    // A document that the cloud keeps in place of the declared one is not this code's doing, and may not be shown.
+    if (!sameValue(entry, scene.after.get(entry)) || isRefused(entry)) return [];
     return (entry.kind === "trust" ? openTrust : openResource)(scene, { entry, cause });
   });
   return { hazards };

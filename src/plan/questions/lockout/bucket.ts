@@ -2,7 +2,7 @@ import { groupBy, unique } from "../../../access/collections.ts";
 import { type Entry, keyOf, type Slot } from "../../../access/entry.ts";
 import type { State } from "../../../access/state.ts";
 import { hasSymbol } from "../../../access/symbol.ts";
-import { code, listOf } from "../../../access/text.ts";
+import { capitalise, code } from "../../../access/text.ts";
 import { defaultBindings, LEGACY_ROLES } from "../../../clouds/google/acl.ts";
 import { bindingParts, bucketEntry, bucketSetting, EDITORS, OWNERS } from "../../../clouds/google/model.ts";
 import { all, any, type Truth, truth } from "../../../clouds/iam/policy/truth.ts";
@@ -113,19 +113,21 @@ function judge(scene: Scene, on: string, writes: readonly Write[], actor?: Googl
   const passing = moment === scene.midway;
   const certain = start === "yes" && left.length === 0 && !passing;
   const who = actor ? `${actor.name}, ${jobOf(actor)},` : `The project's editors (${code("project-editors")})`;
-  const fix = aclFix(scene, culprit, actor);
+  const fix = aclFix(scene, culprit, actor && scene.mayName(actor.id) ? actor : undefined);
   const sentences = [
     `The change removes ${scene.phrase([culprit.slot])}${passing ? " before its replacement is in place" : ""}.`,
     left.length > 0
       ? `That leaves ${scene.phrase(left)}, which Latchkey cannot tell is enough.`
-      : `Setting a bucket's access takes ${listOf(MANAGING_ROLES.slice(0, 2).map(code)).replace(" and ", " or ")}, and a basic project role has it only through the bucket's own bindings.`,
+      : `Setting a bucket's access takes ${MANAGING_ROLES.slice(0, 2).map(code).join(" or ")}, and a basic project role has it only through the bucket's own bindings.`,
     actor ? UNDO : "If an editor applies this, only a project owner can undo it.",
     passing ? "Add the new grant in one change and remove the old in the next." : fix.advice,
   ];
   return {
     assumptions:
       actor && !inherited?.known
-        ? [`${actor.name} is taken to be a project Editor and nothing more; list its roles under \`projectRoles\`.`]
+        ? [
+            `${capitalise(actor.name)} is taken to be a project Editor and nothing more; list its roles under \`projectRoles\`.`,
+          ]
         : [],
     hazards: [
       {
@@ -133,7 +135,7 @@ function judge(scene: Scene, on: string, writes: readonly Write[], actor?: Googl
         subject,
         cause,
         severity: lockoutSeverity(cause, certain && inherited?.known === true),
-        title: `${who} ${certain ? "can no longer" : "may no longer be able to"} manage access to ${bucket}`,
+        title: `${capitalise(who)} ${certain ? "can no longer" : "may no longer be able to"} manage access to ${bucket}`,
         detail: sentences.join(" "),
         remedy: passing ? undefined : fix.remedy,
       },

@@ -2,7 +2,7 @@ import { groupBy } from "../../../access/collections.ts";
 import { type Entry, objectKey, type Slot, splitObject } from "../../../access/entry.ts";
 import type { State } from "../../../access/state.ts";
 import { hasSymbol } from "../../../access/symbol.ts";
-import { code } from "../../../access/text.ts";
+import { capitalise, code } from "../../../access/text.ts";
 import { bindingParts } from "../../../clouds/google/model.ts";
 import { all, any, type Truth, truth } from "../../../clouds/iam/policy/truth.ts";
 import type { Answer, Scene, Write } from "../../scene.ts";
@@ -85,14 +85,16 @@ function judge(scene: Scene, actor: GoogleActor, writes: readonly [Write, ...Wri
     : `The change removes ${scene.phrase([culprit.slot])}${passing ? " before its replacement is in place" : ""}.`;
   const rest = left.length > 0 ? ` That leaves ${scene.phrase(left)}, which Latchkey cannot tell is enough.` : "";
   return {
-    assumptions: inherited.known ? [] : [`${actor.name} is taken to inherit no role; list any under \`projectRoles\`.`],
+    assumptions: inherited.known
+      ? []
+      : [`${capitalise(actor.name)} is taken to inherit no role; list any under \`projectRoles\`.`],
     hazards: [
       {
         rule: "google-iam-lockout",
         subject,
         cause,
         severity: lockoutSeverity(cause, certain && inherited.known),
-        title: `${actor.name}, ${jobOf(actor)}, ${certain ? "can no longer" : "may no longer be able to"} set the IAM policy of ${object}`,
+        title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${certain ? "can no longer" : "may no longer be able to"} set the IAM policy of ${object}`,
         detail: `${why}${rest} Only another administrator of it, or of what contains it, can undo that. Keep a role such as ${code(isContainer(target.on) ? "roles/resourcemanager.projectIamAdmin" : SECURITY_ADMIN)} for the actor, or have another identity apply this.`,
       },
     ],

@@ -88,7 +88,10 @@ function judge(scene: Scene, actor: AwsActor, writes: readonly [Write, ...Write[
         severity: lockoutSeverity(cause, false),
         title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${assumed ? "will not be" : "stops being"} a Lake Formation administrator`,
         detail: `The settings replace the whole list of administrators, and the new list ${why}. It can then no longer grant or revoke on what it did not create. Anyone allowed \`lakeformation:PutDataLakeSettings\` can put it back. List its full ARN in \`admins\`.`,
-        remedy: cause.side === "head" ? { edit: "add-item", field: "admins", item: actor.arn } : undefined,
+        remedy:
+          cause.side === "head" && scene.mayName(actor.arn)
+            ? { edit: "add-item", field: "admins", item: actor.arn }
+            : undefined,
       },
     ],
   };
