@@ -103,16 +103,12 @@ export function mayEqual(a: string, b: string): boolean {
 /** One symbol has one value, so `${env}-a-${x}` and `${env}-b-${y}` differ although both start with an unknown. */
 function withoutSharedEnds(a: string, b: string): [string, string] {
   const [left, right] = [a.split(AROUND_TOKENS), b.split(AROUND_TOKENS)];
-  for (const [index, drop] of [
-    [0, "shift"],
-    [-1, "pop"],
-  ] as const) {
-    while (left.length > 0 && left.at(index) === right.at(index)) {
-      left[drop]();
-      right[drop]();
-    }
-  }
-  return [left.join(""), right.join("")];
+  const most = Math.min(left.length, right.length);
+  let [start, end] = [0, 0];
+  while (start < most && left[start] === right[start]) start += 1;
+  while (start + end < most && left.at(-1 - end) === right.at(-1 - end)) end += 1;
+  const middle = (parts: string[]) => parts.slice(start, parts.length - end).join("");
+  return [middle(left), middle(right)];
 }
 
 /** Whether `text` is what `pattern` becomes for some values of its symbols, of whatever kind they are. */

@@ -3,6 +3,7 @@ import { objectKey } from "../access/entry.ts";
 import type { Unchecked } from "../access/finding.ts";
 import { stableJson } from "../access/json.ts";
 import { showSymbols } from "../access/symbol.ts";
+import { alignProjects } from "../manifests/crossplane/align.ts";
 import type { Reading } from "../manifests/reading.ts";
 import { bridgeGaps } from "./change/gaps.ts";
 import { type World, worldsOf } from "./change/worlds.ts";
@@ -39,7 +40,7 @@ export async function planWithCauses(
       : sides.base.filter((reading) => sides.head.includes(reading)).map(({ project }) => project.id),
   );
   const isPlanned = (id: string) => !shared.has(id) && (options.only?.includes(id) ?? true);
-  const bridged = bridgeGaps(sides);
+  const bridged = bridgeGaps({ base: alignProjects(sides.base, sides.head), head: sides.head });
 
   const settings: Setting[] = [];
   const worldPlans: WorldPlan[] = [];
@@ -50,13 +51,13 @@ export async function planWithCauses(
     let setting = settingOf(world, options);
     if (setting && !survey.isOffline) {
       const identified = await identify(setting, survey);
-      if (identified.world !== world) setting = settingOf(identified.world, options);
+      if (identified.world !== setting.world) setting = settingOf(identified.world, options);
       for (const [token, name] of options.discreet ? identified.names : []) concealments.set(name, showSymbols(token));
     }
     if (!setting) continue;
     settings.push(setting);
     const rivals = bridged.head.filter((reading) => !world.head.includes(reading));
-    worldPlans.push(await planWorld(setting, rivals, survey, options));
+    worldPlans.push(await planWorld(setting, { rivals, unread: bridged.unchecked }, survey, options));
   }
 
   const all = <K extends keyof WorldPlan>(key: K) =>

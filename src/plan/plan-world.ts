@@ -3,7 +3,7 @@ import { keyOf } from "../access/entry.ts";
 import type { Unchecked } from "../access/finding.ts";
 import type { Operation } from "../access/operation.ts";
 import { hasSymbol } from "../access/symbol.ts";
-import { declaredEntries, wantsOf } from "../manifests/claims.ts";
+import { claimsOf, declaredEntries, wantsOf } from "../manifests/claims.ts";
 import type { Reading } from "../manifests/reading.ts";
 import { askAll } from "./ask.ts";
 import { assumptionsOf } from "./assumptions.ts";
@@ -36,10 +36,18 @@ export interface WorldPlan {
   readonly assumptions: readonly string[];
 }
 
-/** Observes, rehearses and questions one world. `rivals` are the projects of head that are not in it. */
+/** What lies outside a world and still limits what may be removed in it. */
+interface Outside {
+  /** The projects of head that are not in it. */
+  readonly rivals: readonly Reading[];
+  /** The gaps that the change touches. */
+  readonly unread: readonly Unchecked[];
+}
+
+/** Observes, rehearses and questions one world. */
 export async function planWorld(
   setting: Setting,
-  rivals: readonly Reading[],
+  { rivals, unread }: Outside,
   survey: Survey,
   options: PlanOptions,
 ): Promise<WorldPlan> {
@@ -62,15 +70,16 @@ export async function planWorld(
     outcome = outcomeOf(setting.change, known);
   }
 
+  const unchanged = outcomeOf(setting.baseline, known);
   const [answer, baseline, { effects, doubts }] = await Promise.all([
     askAll(outcome),
-    askAll(outcomeOf(setting.baseline, known)),
-    effectsOf(outcome.scene),
+    askAll(unchanged),
+    effectsOf(outcome.scene, options.everything ? [] : unchanged.scene.writes),
   ]);
   const standing = new Set(options.everything ? [] : baseline.doubts.map(({ subject }) => subject));
   const unchecked = [
     ...uniqueBy([...answer.doubts, ...doubts], ({ subject }) => subject)
-      .filter(({ subject }) => !standing.has(subject))
+      .filter(({ subject, cause }) => !standing.has(subject) && !isReportedAsBad(cause))
       .map(({ cause, reason }) => uncheckedAt(cause, "unknown", reason)),
     ...touched.flatMap((agent) => unreadFor(agent, survey, options)),
   ];
@@ -86,6 +95,7 @@ export async function planWorld(
         rivalKeys ??= new Set(declaredEntries(rivals).map(keyOf));
         return rivalKeys.has(keyOf(slot));
       },
+      newlyUnread: unread.filter(({ side, cause }) => side === "head" && cause !== "unknown"),
       blindSpots: setting.world.head.flatMap(({ gaps }) =>
         gaps.filter(({ hides, cause }) => hides && cause === "unreadable"),
       ),
@@ -93,6 +103,11 @@ export async function planWorld(
     unchecked,
     assumptions: [...assumptionsOf(touched, outcome.scene.actors, survey), ...answer.assumptions],
   };
+}
+
+/** A missing value reads as a symbol, and is a finding already. */
+function isReportedAsBad({ resource, field }: Cause): boolean {
+  return claimsOf(resource).problems.some((problem) => problem.field === field);
 }
 
 function uncheckedAt(cause: Cause, why: Unchecked["cause"], reason: string): Unchecked {

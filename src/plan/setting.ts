@@ -4,6 +4,7 @@ import type { World } from "./change/worlds.ts";
 import { type Agent, agentOf, isTouched } from "./rehearsal/agent.ts";
 import { baseAtRest } from "./rehearsal/at-rest.ts";
 import { castOf } from "./rehearsal/cast.ts";
+import { withFreshNames } from "./rehearsal/fresh-names.ts";
 import { type Ledgers, ledgersOf } from "./rehearsal/ledger.ts";
 import { neighboursOf } from "./rehearsal/neighbours.ts";
 import type { PlanOptions } from "./request.ts";
@@ -26,8 +27,10 @@ export interface Setting {
   readonly rest: State;
 }
 
-export function settingOf(world: World, { everything, only }: PlanOptions): Setting | undefined {
-  const cast = castOf(pairsOf(world));
+export function settingOf(given: World, { everything, only }: PlanOptions): Setting | undefined {
+  const draft = castOf(pairsOf(given));
+  const world = withFreshNames(given, draft);
+  const cast = world === given ? draft : castOf(pairsOf(world));
   const isPlanned = ({ party }: Agent) => only?.includes(party.project.id) ?? true;
   const touched = new Set(cast.filter((agent) => isPlanned(agent) && (everything || isTouched(agent))));
   if (touched.size === 0) return undefined;

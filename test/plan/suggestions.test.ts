@@ -4,6 +4,7 @@ import {
   awsPolicy,
   contrib,
   encoded,
+  pinned,
   TRUST,
   tf,
   tfAttachment,

@@ -1,5 +1,15 @@
 import { expect, test } from "vitest";
-import { allowing, awsPolicy, encoded, expression, tf, tfAttachment, tfPolicy, tfRole } from "../support/manifests.ts";
+import {
+  allowing,
+  awsPolicy,
+  encoded,
+  expression,
+  tf,
+  tfAttachment,
+  tfPolicy,
+  tfRole,
+  upjet,
+} from "../support/manifests.ts";
 import { plan, raised } from "../support/plan.ts";
 
 const [FULL, READ] = [awsPolicy("AmazonS3FullAccess"), awsPolicy("AmazonS3ReadOnlyAccess")];
@@ -101,4 +111,10 @@ test("an unsupported type is listed only when the change touches it", async () =
   const queue = (policy) => tf("aws_sqs_queue_policy", "q", { queue_url: "https://example.com/q", policy });
   expect((await plan(queue("a"), queue("a") + tfRole("r"))).unchecked).toEqual([]);
   expect((await plan(queue("a"), queue("b"))).unchecked).toMatchObject([{ cause: "unsupported" }]);
+});
+
+test("an object whose kind is misspelt is not removed as if it had been deleted", async () => {
+  const attachment = (kind) => upjet(kind, "a", { role: "r", policyArn: READ });
+  const result = await plan(attachment("RolePolicyAttachment"), attachment("RolePolicyAtachment"), { mode: "manage" });
+  expect([result.unchecked.length, removals(result)]).toEqual([1, []]);
 });

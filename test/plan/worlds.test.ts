@@ -81,3 +81,15 @@ test("the config sets a rule's severity by path", async () => {
     ["error edit-leaks"],
   ]);
 });
+
+test("generated names in two roots of one account are two names, whatever their addresses", async () => {
+  const root = (arn) => tfRole("r", { name: undefined, managed_policy_arns: [arn] });
+  const base = { "a/main.tf": root(FULL) };
+  expect(raised(await plan(base, { ...base, "b/main.tf": root(READ) }, { config: { account: ACCOUNT } }))).toEqual([]);
+});
+
+test("a second environment of loose manifests is no edit of the first", async () => {
+  const base = { "dev/a.yaml": attach("a", READ) };
+  const { findings, operations } = await plan(base, { ...base, "prod/a.yaml": attach("a", FULL) });
+  expect([findings, operations.map(({ action }) => action)]).toEqual([[], ["put"]]);
+});

@@ -1,12 +1,12 @@
 import { type Entry, type Scope, splitObject } from "../../access/entry.ts";
-import { mapStrings } from "../../access/json.ts";
-import { literalParts, replaceSymbols, symbolsIn } from "../../access/symbol.ts";
+import { literalParts, symbolsIn } from "../../access/symbol.ts";
 import { shortName } from "../../clouds/arn.ts";
 import { bucketSetting } from "../../clouds/google/model.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import type { Reading } from "../../manifests/reading.ts";
 import type { Resource } from "../../manifests/resource.ts";
 import type { World } from "../change/worlds.ts";
+import { withNames } from "../rehearsal/fresh-names.ts";
 import type { Setting } from "../setting.ts";
 import { isOpen, type Survey } from "./survey.ts";
 
@@ -79,11 +79,6 @@ function onlySuffix(candidates: readonly string[], generatedName: string): strin
   const suffixes = candidates.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
   const generated = suffixes.filter((suffix) => GENERATED_SUFFIX.test(suffix));
   return generated.length === 1 ? generated[0] : undefined;
-}
-
-function withNames(resource: Resource, names: ReadonlyMap<string, string>): Resource {
-  if (names.size === 0 || !symbolsIn(resource.fields).some(({ token }) => names.has(token))) return resource;
-  return { ...resource, fields: mapStrings(resource.fields, (text) => replaceSymbols(text, names)) };
 }
 
 function bucketOf(resource: Resource): string | undefined {

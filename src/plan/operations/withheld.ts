@@ -1,11 +1,11 @@
 import { groupBy } from "../../access/collections.ts";
 import { type Entry, keyOf, mayCoincide, type Slot } from "../../access/entry.ts";
+import type { Position } from "../../access/finding.ts";
 import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
 import { hasSymbol } from "../../access/symbol.ts";
 import { code } from "../../access/text.ts";
 import { wantsOf } from "../../manifests/claims.ts";
-import type { Gap } from "../../manifests/reading.ts";
 import type { Outcome } from "../outcome/outcome.ts";
 import type { Agent } from "../rehearsal/agent.ts";
 import { type Intent, isSymbolic } from "../rehearsal/intent.ts";
@@ -17,7 +17,9 @@ export interface Restraints {
   /** Whether a project of head declares it, among those that were not rehearsed together with this one. */
   isDeclaredByRival(slot: Slot): boolean;
   /** Head's gaps that hide resources. Any of those may still declare what is about to be removed. */
-  readonly blindSpots: readonly Gap[];
+  readonly blindSpots: readonly Position[];
+  /** What the change adds or edits and Latchkey cannot read. A resource that seems deleted may have moved there. */
+  readonly newlyUnread: readonly Position[];
 }
 
 const holdsSymbol = ({ place, on, item, value }: Entry) => hasSymbol([place, on, item, value]);
@@ -33,7 +35,6 @@ export function withholder(
     ledgers.head.all.filter(({ entry }) => isSymbolic(entry)),
     ({ entry }) => entry.kind,
   );
-  const [blindSpot] = restraints.blindSpots;
 
   return (action: Operation["action"], entry: Entry, agent: Agent): string | undefined => {
     if (KINDS[entry.kind].readOnly) return "It is left to another tool: Latchkey only reviews this kind of access.";
@@ -46,6 +47,7 @@ export function withholder(
       return (contested.get(keyOf(entry))?.length ?? 0) > 1 ? "Two resources give it different values." : undefined;
     if (restraints.isDeclaredByRival(entry))
       return "Another environment that is planned against this account declares it.";
+    const blindSpot = restraints.blindSpots[0] ?? (agent.head ? undefined : restraints.newlyUnread[0]);
     if (blindSpot) return `${code(blindSpot.file)} could not be read, and may still declare it.`;
     if (unknownNames.get(entry.kind)?.some((declared) => mayCoincide(declared.entry, entry))) {
       return "Head may still declare it under a name that is not known.";

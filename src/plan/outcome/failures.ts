@@ -4,7 +4,7 @@ import { KINDS } from "../../access/kinds.ts";
 import { hasSymbol, lowerCase } from "../../access/symbol.ts";
 import { capitalise, code, listOf } from "../../access/text.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
-import { type Agent, causeOf, isObserver } from "../rehearsal/agent.ts";
+import { type Agent, causeOf, collidesWithItself, isObserver } from "../rehearsal/agent.ts";
 import { isObjectEntry } from "../rehearsal/intent.ts";
 import type { Refusal } from "../rehearsal/stage.ts";
 import type { Answer, Hazard } from "../scene.ts";
@@ -72,7 +72,7 @@ function refused({ intent: { entry, agent, field }, round, missing, blockers }: 
 
 const takenNames: Check = (agent, { scene, ledgers, naming }) => {
   const { step, managed, party } = agent;
-  const { importId, createBeforeDestroy } = party.resource.lifecycle;
+  const { importId } = party.resource.lifecycle;
   if (managed || party.project.tool !== "terraform" || importId || (step !== "create" && step !== "replace")) return [];
   return objectsOf(agent).flatMap((object): Hazard[] => {
     if (!scene.before.get(object) || hasSymbol(object.on)) return [];
@@ -82,7 +82,7 @@ const takenNames: Check = (agent, { scene, ledgers, naming }) => {
       cause: causeOf(agent),
       title: capitalise(`${naming.phrase([object])} already exists`),
     } as const;
-    if (createBeforeDestroy && ledgers.base.of(object).some((declared) => declared.agent === agent)) {
+    if (collidesWithItself(agent)) {
       return [
         {
           ...common,

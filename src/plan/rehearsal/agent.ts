@@ -3,6 +3,7 @@ import { unique } from "../../access/collections.ts";
 import { keyOf } from "../../access/entry.ts";
 import type { Side } from "../../access/finding.ts";
 import { stableJson } from "../../access/json.ts";
+import { KINDS } from "../../access/kinds.ts";
 import { code } from "../../access/text.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import type { Resource } from "../../manifests/resource.ts";
@@ -46,6 +47,13 @@ export interface Agent extends Pair {
 /** An observe-only object describes what others manage. */
 export function isObserver({ lifecycle }: Resource): boolean {
   return lifecycle.inertBy !== undefined && !lifecycle.paused;
+}
+
+/** A replacement that is made first, under the name that the old object still has. It fails and changes nothing. */
+export function collidesWithItself({ step, party, remembered, enforced }: Agent): boolean {
+  if (step !== "replace" || !party.resource.lifecycle.createBeforeDestroy) return false;
+  const [old, made] = [wantsOf(remembered)[0], wantsOf(enforced)[0]];
+  return old !== undefined && made !== undefined && KINDS[old.kind].nature === "object" && keyOf(old) === keyOf(made);
 }
 
 export function causeOf(agent: Agent, field?: string): Cause {

@@ -5,7 +5,7 @@ import { claimsOf } from "../../manifests/claims.ts";
 import type { Use } from "../../manifests/resource.ts";
 import { isUnder } from "../change/addresses.ts";
 import type { Pair } from "../change/pairs.ts";
-import { type Agent, agentOf } from "./agent.ts";
+import { type Agent, agentOf, collidesWithItself } from "./agent.ts";
 
 /** The agents of a change, with the replacements that Terraform spreads from one resource to those that use it. */
 export function castOf(pairs: readonly Pair[]): Agent[] {
@@ -46,8 +46,11 @@ function isForced(agent: Agent, used: (agent: Agent, use: Pick<Use, "address">) 
   );
 }
 
-const isMade = ({ step, party }: Agent) =>
-  step === "replace" || (step === "create" && !party.resource.lifecycle.importId);
+function isMade(agent: Agent): boolean {
+  return agent.step === "replace"
+    ? !collidesWithItself(agent)
+    : agent.step === "create" && !agent.party.resource.lifecycle.importId;
+}
 
 /** A plan knows what the manifest sets. An id or ARN is unknown until the object is made, even if it comes out the same. */
 function isUnknownUntilApply(agent: Agent, attribute: string): boolean {

@@ -23,9 +23,12 @@ function comparedClaims({ intended, party }: Agent): Held[] {
 }
 
 function converge(agent: Agent, claims: readonly Held[], state: State): Intent[] {
+  const { readBack } = claimsOf(agent.party.resource).row;
+  // Where the cloud lists more than was granted, as it does for an administrator, the surplus cannot be revoked.
+  const strays = (claim: Held) => (readBack?.mismatch(claim, state, () => false) ? [] : straysOf(claim, state).strays);
   return claims.flatMap((claim) => [
     ...puts(agent, claim, missingOf(claim, state)),
-    ...removals(agent, claim, straysOf(claim, state).strays, true),
+    ...removals(agent, claim, strays(claim), true),
   ]);
 }
 

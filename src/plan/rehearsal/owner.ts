@@ -2,7 +2,7 @@ import type { Entry } from "../../access/entry.ts";
 import type { State } from "../../access/state.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import { retentionOf } from "../change/pairs.ts";
-import type { Agent, Held } from "./agent.ts";
+import { type Agent, collidesWithItself, type Held } from "./agent.ts";
 import { signature } from "./edits.ts";
 import { type Intent, isObjectEntry, missingOf, present, puts, removals, straysOf, without } from "./intent.ts";
 
@@ -17,6 +17,7 @@ export function ownersFirstIntents(agent: Agent, state: State): Intent[] {
     case "leak":
       return create(agent, state);
     case "replace": {
+      if (collidesWithItself(agent)) return [];
       const isKept = agent.base !== undefined && retentionOf(agent.base.resource) !== undefined;
       return [...(isKept ? [] : destroy(agent, state)), ...create(agent, state)];
     }

@@ -31,6 +31,8 @@ const NOT_THE_TARGET = [
   "deletion_policy",
   "timeouts",
 ];
+/** The last three are BigQuery's names for a project's teams. */
+const UNTYPED_MEMBERS = [...PUBLIC_MEMBERS, "projectOwners", "projectWriters", "projectReaders"];
 const LOCATION_FIELDS = ["location", "region", "zone"];
 /** The targets whose names need no project, and the field that has the name. */
 const GLOBAL_TARGETS: Readonly<Record<string, string>> = {
@@ -67,7 +69,7 @@ function bindings(fields: Fields, field: string, on: string, grants: readonly Gr
   const members = grants.map(({ member }) => member);
   const refused = members.find(
     (member) =>
-      member.startsWith("deleted:") || !(member.includes(":") || hasSymbol(member) || PUBLIC_MEMBERS.includes(member)),
+      member.startsWith("deleted:") || !(member.includes(":") || hasSymbol(member) || UNTYPED_MEMBERS.includes(member)),
   );
   if (refused !== undefined) {
     fields.refuse(

@@ -1,6 +1,5 @@
 import type { Claim } from "../../../access/claim.ts";
 import type { Kind } from "../../../access/kinds.ts";
-import { hasSymbol } from "../../../access/symbol.ts";
 import { code } from "../../../access/text.ts";
 import { shortName } from "../../../clouds/arn.ts";
 import { SETTINGS, targetObject, targetOf } from "../../../clouds/lakeformation/model.ts";
@@ -40,14 +39,6 @@ function grantClaims(fields: Fields): Claim[] {
     { ...claim("permissions", "lake-grant", permissions), addsFirst: true, restless: unread ? restless : undefined },
   ];
   if (grantable) {
-    const alone = grantable.find((name) => !permissions.includes(name) && !hasSymbol([name, permissions]));
-    if (alone && !permissions.includes("ALL")) {
-      fields.refuse(
-        "permissions_with_grant_option",
-        `has ${code(alone)}, which is not granted`,
-        "Add it to the permissions.",
-      );
-    }
     const option = claim("permissions_with_grant_option", "lake-grant-option", grantable);
     claims.push({ ...option, addsFirst: true, staysWhenOmitted: true });
   }

@@ -1,0 +1,31 @@
+import { mapStrings } from "../../access/json.ts";
+import { replaceSymbols, symbol, symbolsIn } from "../../access/symbol.ts";
+import type { Resource } from "../../manifests/resource.ts";
+import type { World } from "../change/worlds.ts";
+import type { Agent } from "./agent.ts";
+
+/** A replacement gets a new generated name or id, so head must not share base's symbol for it. */
+export function withFreshNames(world: World, cast: readonly Agent[]): World {
+  const fresh = new Map<string, string>();
+  for (const { step, base, head } of cast) {
+    if (step !== "replace" || !base || !head) continue;
+    const made = ({ fields, uses }: Resource) =>
+      ["name", "id"].flatMap((field) => (uses.some((use) => use.field === field) ? [] : symbolsIn(fields[field])));
+    const old = new Set(made(base.resource).map(({ token }) => token));
+    for (const { token, kind, label } of made(head.resource)) {
+      if (kind === "generated" && old.has(token)) fresh.set(token, symbol(`new ${label}`, token, kind));
+    }
+  }
+  if (fresh.size === 0) return world;
+  const head = world.head.map((reading) => ({
+    ...reading,
+    resources: reading.resources.map((resource) => withNames(resource, fresh)),
+  }));
+  return { base: world.base, head };
+}
+
+/** The resource with these symbols replaced. */
+export function withNames(resource: Resource, names: ReadonlyMap<string, string>): Resource {
+  if (names.size === 0 || !symbolsIn(resource.fields).some(({ token }) => names.has(token))) return resource;
+  return { ...resource, fields: mapStrings(resource.fields, (text) => replaceSymbols(text, names)) };
+}
