@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MODES } from "../access/operation.ts";
 import { RULES, type Rule, SEVERITIES } from "../access/rules.ts";
 
-export { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH } from "./defaults.ts";
+export { REPOSITORY_CONFIG_PATH } from "./defaults.ts";
 
 const ACCOUNT_FORM = "an AWS account id is 12 digits";
 export const awsAccount = z.string({ error: ACCOUNT_FORM }).regex(/^\d{12}$/, ACCOUNT_FORM);
