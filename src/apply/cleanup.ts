@@ -42,7 +42,7 @@ export async function cleanupStep(request: CleanupRequest): Promise<CleanupOutco
   const watched = removed.length > 0 ? await watch(request, earlier, removed) : undefined;
   const isFinished = shown.leftovers.every((id) => removed.some(({ operation }) => operation === id));
   if (watched && (isFinished || watched.status === "restored")) return watched;
-  if (!shown.addsGrants && !askedAfterMerge) {
+  if (shown.leftovers.length > 0 && !shown.addsGrants && !askedAfterMerge) {
     const message =
       "This merge adds no grant that would show when its owner has applied it. Once that is done, comment `/apply`.";
     return { status: "needs-apply", message, steps: [] };

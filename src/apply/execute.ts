@@ -11,7 +11,7 @@ import type { Failure } from "./failure.ts";
 import { planGates, type Terms } from "./gates/plan.ts";
 import type { Refusal } from "./gates/refusal.ts";
 import { type Step, stepsOf } from "./steps.ts";
-import { identitiesOf, operationsFor, type Shown, type WritingMode } from "./work.ts";
+import { agreedTo, identitiesOf, operationsFor, type Shown, type WritingMode } from "./work.ts";
 import { writeInOrder } from "./write.ts";
 
 export interface ApplyRequest {
@@ -66,7 +66,7 @@ export async function executeAs(
 
     const refusals = [...planGates(plan, mode, terms), ...extraGate(plan)];
     if (refusals.length > 0) return { status: "refused", refusals, ...(await report()) };
-    const agreed = new Set(shown.operations);
+    const agreed = agreedTo(shown, mode);
     const unshown = operations.filter(({ id }) => !agreed.has(id));
     if (unshown.length > 0) return { status: "stale", unshown, ...(await report()) };
     const needed = identitiesOf(operations);

@@ -10,6 +10,7 @@ export type WritingMode = Exclude<Mode, "review">;
 
 /** What to keep of a plan that someone was shown, in order to apply it later. Plain data, with nothing sensitive. */
 export interface Shown {
+  /** The ids of those that Latchkey would make. */
   readonly operations: readonly string[];
   /** Those of `operations` that cleanup would make. */
   readonly leftovers: readonly string[];
@@ -19,12 +20,20 @@ export interface Shown {
 }
 
 export function shownOf(plan: Plan): Shown {
+  const leftovers = operationsFor(plan, "cleanup");
+  const own = [...operationsFor(plan, "manage"), ...leftovers];
   return {
-    operations: plan.operations.map(({ id }) => id),
-    leftovers: operationsFor(plan, "cleanup").map(({ id }) => id),
-    identities: identitiesOf([...operationsFor(plan, "manage"), ...operationsFor(plan, "cleanup")]),
+    operations: own.map(({ id }) => id),
+    leftovers: leftovers.map(({ id }) => id),
+    identities: identitiesOf(own),
     addsGrants: pendingGrants(plan).length > 0,
   };
+}
+
+/** An id leaves out the mode, and seeing that another tool will make an operation is not asking Latchkey to. */
+export function agreedTo({ operations, leftovers }: Shown, mode: WritingMode): Set<string> {
+  const ofCleanup = new Set(leftovers);
+  return mode === "cleanup" ? ofCleanup : new Set(operations.filter((id) => !ofCleanup.has(id)));
 }
 
 /** The operations that are Latchkey's to make in one mode, in the plan's order. Read-only kinds are another tool's. */

@@ -1,11 +1,12 @@
 import { Kysely, PostgresDialect, sql } from "kysely";
 import pg from "pg";
 import type PgBoss from "pg-boss";
-import type { Database, Dispatcher } from "./database.ts";
+import type { Database, Dispatcher, Queries } from "./database.ts";
 import type { Tables } from "./tables.ts";
 
 const QUEUE = "latchkey";
 const CONNECT_TIMEOUT_MS = 10_000;
+const BOSS_START_MS = 60_000;
 
 export function openPostgres(url: string, leaseMs: number, onError: (error: unknown) => void): Database {
   const types = new pg.TypeOverrides();
@@ -14,15 +15,16 @@ export function openPostgres(url: string, leaseMs: number, onError: (error: unkn
     connectionString: url,
     types,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    // A replica that is paused inside a transaction must not hold the others up for longer than its leases would.
-    idle_in_transaction_session_timeout: Math.ceil(leaseMs / 3),
+    keepAlive: true,
   });
   // A connection that the server drops emits an error, which ends the process if nothing listens.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", onError));
   const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
-  const exclusively: Database["exclusively"] = (name, work) =>
+  // A replica that is paused inside a transaction must not hold the others up for longer than its leases would.
+  const exclusively = <T>(name: string, work: (queries: Queries) => Promise<T>, idleMs = Math.ceil(leaseMs / 3)) =>
     db.transaction().execute(async (queries) => {
-      await sql`select pg_advisory_xact_lock(hashtext('latchkey'), hashtext(${name}))`.execute(queries);
+      await sql`select set_config('idle_in_transaction_session_timeout', ${String(idleMs)}, true),
+        pg_advisory_xact_lock(hashtext('latchkey'), hashtext(${name}))`.execute(queries);
       return work(queries);
     });
   let boss: Promise<PgBoss> | undefined;
@@ -34,10 +36,7 @@ export function openPostgres(url: string, leaseMs: number, onError: (error: unkn
     exclusively,
     async dispatcher() {
       // pg-boss creates its schema before it takes its own lock, so replicas that start together would collide.
-      boss ??= exclusively("pg-boss", async (queries) => {
-        await sql`set local idle_in_transaction_session_timeout = '1min'`.execute(queries);
-        return startBoss(pool, onError);
-      });
+      boss ??= exclusively("pg-boss", () => startBoss(pool, onError), BOSS_START_MS);
       return bossDispatcher(await boss);
     },
     async close() {

@@ -53,6 +53,16 @@ test("a merge that adds nothing to wait for needs a person to ask after it", asy
   expect((await world.step({ askedAfterMerge: true })).status).toBe("watching");
 });
 
+test("a merge that leaves nothing behind asks for nothing", async () => {
+  expect((await (await merged([owners])).step()).status).toBe("cleaned");
+});
+
+test("a removal that was shown as the owner's is not made when it turns into a leftover", async () => {
+  const world = await merged([owners]);
+  world.operations = [{ ...owners, leftover: true }];
+  expect((await world.step({ askedAfterMerge: true })).status).toBe("stale");
+});
+
 test("what the owner puts back is reported and never removed again", async () => {
   const world = await removed();
   world.cloud.put(leftover.entry);

@@ -40,6 +40,12 @@ describe("what was shown", () => {
     expect(world.written).toEqual([]);
   });
 
+  test.each(["review", "cleanup"])("what was shown in %s mode is not agreed for manage", async (mode) => {
+    const world = await worldOf([revoke.entry], [{ ...revoke, mode, leftover: true }]);
+    world.operations = [revoke];
+    expect((await execute(world.request)).status).toBe("stale");
+  });
+
   test("the gates judge the plan made under the lock", async () => {
     const world = await swap();
     const outcome = await execute({ ...world.request, terms: { config: applyConfig({ maxRemovals: 0 }) } });
