@@ -1,0 +1,99 @@
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { entriesOf, filesOf, SURROUNDINGS } from "../apply/manifests.ts";
+import { ACCOUNT } from "../apply/support.ts";
+import { lines } from "../clouds/support.ts";
+import { config } from "../github/manifests.ts";
+import { applyCommandOf, resultOf } from "../github/support.ts";
+import { PROJECT } from "../stand-ins/world.ts";
+import { prepareApp, REPOSITORY } from "../support/app.ts";
+import { awsPolicy } from "../support/manifests.ts";
+import { startPostgres } from "./support/postgres.ts";
+
+const [FULL, READ, QUEUE] = ["AmazonS3FullAccess", "AmazonS3ReadOnlyAccess", "AmazonSQSFullAccess"].map(awsPolicy);
+const role = (...policies) => ({ dialect: "crossplane", service: "ec2.amazonaws.com", policies, inline: {} });
+const BASE = {
+  roles: { reports: role(FULL, QUEUE), retired: role() },
+  grants: { analyst: ["SELECT", "INSERT"] },
+  viewers: ["group:web@example.com"],
+};
+const HEAD = {
+  roles: { reports: role(READ, QUEUE), billing: role(QUEUE) },
+  grants: { analyst: ["SELECT", "ALTER"] },
+  viewers: ["group:audit@example.com"],
+};
+const TIMEOUT_MS = 120_000;
+
+const isWrite = (call) => call.write && !call.name.startsWith("sts:");
+const isResult = (call) => call.write && call.body.includes("latchkey:result");
+
+function nth(index, matches) {
+  const seen = new Set();
+  return (call) => matches(call) && seen.add(call).size === index + 1;
+}
+
+let postgres: Awaited<ReturnType<typeof startPostgres>>;
+beforeAll(async () => {
+  postgres = await startPostgres();
+});
+afterAll(() => postgres.stop());
+
+describe.each(["SQLite", "PostgreSQL"])("on %s", (kind) => {
+  test("a server killed before and after each write of an apply finishes it after a restart", async () => {
+    const database = kind === "PostgreSQL" ? { DATABASE_URL: await postgres.createDatabase() } : {};
+    const app = await prepareApp({ env: { ...database, LATCHKEY_LEASE_SECONDS: "3", LATCHKEY_RETRY_MS: "50" } });
+    onTestFinished(app.stop);
+    const { github, clouds } = app;
+    let server = await app.spawn();
+
+    clouds.seed([...SURROUNDINGS, ...entriesOf(HEAD)]);
+    const wanted = lines(clouds.entries());
+
+    /** Merges the change, and kills the server while the call that `hold` names is held. Resolves with the writes. */
+    async function mergeAndCrash(label, hold = undefined) {
+      await app.reset();
+      clouds.seed([...SURROUNDINGS, ...entriesOf(BASE)]);
+      const kept = entriesOf(HEAD).filter(clouds.has);
+      const faults = [];
+      clouds.hook((call) => {
+        const revoked = !entriesOf(BASE).every(clouds.has);
+        if (!kept.every(clouds.has)) faults.push(`declared access was missing at ${call.name}`);
+        if (revoked && !entriesOf(HEAD).every(clouds.has)) faults.push(`early revoke at ${call.name}`);
+      });
+
+      const settings = config("manage", {}, { account: ACCOUNT, googleProject: PROJECT });
+      const pull = github.createRepository(REPOSITORY, { ...settings, ...filesOf(BASE) }).open(filesOf(HEAD));
+      await app.settled(TIMEOUT_MS);
+      pull.review("reviewer");
+      pull.comment("reviewer", applyCommandOf(pull));
+      await app.settled(TIMEOUT_MS);
+
+      const held = hold?.();
+      pull.merge();
+      if (held) {
+        await held.reached;
+        await server.kill();
+        held.release({ drop: true });
+        server = await app.spawn();
+      }
+      await app.settled(TIMEOUT_MS);
+
+      expect(resultOf(pull), label).toMatch(/applied/i);
+      expect(lines(clouds.entries()), label).toEqual(wanted);
+      expect(faults, label).toEqual([]);
+      return { writes: clouds.names(isWrite), result: resultOf(pull).replace(/\b[0-9a-f]{7,40}\b/g, "") };
+    }
+
+    const { writes, result } = await mergeAndCrash("with no crash");
+    expect(writes.length).toBeGreaterThanOrEqual(8);
+    const points = ["before", "after"].flatMap((moment) => [
+      ...writes.map((name, index) => [`${moment} ${name}`, () => clouds.pause(nth(index, isWrite), moment)]),
+      [`${moment} the result comment`, () => github.pause(isResult, moment)],
+    ]);
+    for (const [label, hold] of points) {
+      const crashed = await mergeAndCrash(label, hold);
+      expect(crashed.result.split("\n").sort(), label).toEqual(result.split("\n").sort());
+      expect(crashed.writes.length, label).toBeLessThanOrEqual(writes.length + 1);
+    }
+    console.info(`${kind}: ${points.length} kills around ${writes.join(", ")}`);
+  });
+});

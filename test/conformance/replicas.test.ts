@@ -1,0 +1,190 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import pLimit from "p-limit";
+import { expect, onTestFinished, test } from "vitest";
+import { groupBy } from "../../src/access/collections.ts";
+import { attachment, iamEntry } from "../../src/clouds/iam/model.ts";
+import { config } from "../github/manifests.ts";
+import { applyCommandOf, planOf, resultOf } from "../github/support.ts";
+import { ACCOUNT } from "../stand-ins/world.ts";
+import { operatorBinding, prepareApp } from "../support/app.ts";
+import { contrib, ownPolicy, roleArn } from "../support/manifests.ts";
+import { startPostgres } from "./support/postgres.ts";
+
+const SEED = Number(process.env.REPLICAS_SEED ?? 1);
+const REPOSITORIES = ["acme/data", "acme/web", "acme/ops"];
+const ROLES = ["reports", "billing", "search"];
+const PULLS_PER_REPOSITORY = 7;
+const DELIVERIES_PER_ROUND = [200, 150, 150];
+const FAILING_SHARE = 0.2;
+const LEASE_SECONDS = 5;
+const TIMEOUT_MS = 400_000;
+
+const DRAWS = fc.sample(fc.noBias(fc.nat(999_999)), { seed: SEED, numRuns: 50_000 });
+let drawn = 0;
+const random = () => DRAWS[drawn++ % DRAWS.length] / 1e6;
+const pick = (items) => items[Math.floor(random() * items.length)];
+
+/** Every repository changes the same roles in the same order, so that their applies meet. */
+const CHANGES = REPOSITORIES.flatMap((repository, owner) =>
+  Array.from({ length: PULLS_PER_REPOSITORY }, (_, index) => ({
+    repository,
+    name: `grant-${owner}-${index}`,
+    role: ROLES[index % ROLES.length],
+  })),
+);
+
+const manifestOf = ({ name, role }, version) => ({
+  [`${name}.yaml`]: contrib("RolePolicyAttachment", name, {
+    roleName: role,
+    policyArn: ownPolicy(`${name}-${version}`),
+  }),
+});
+const grantOf = ({ name, role }, version) => attachment(ACCOUNT, `role/${role}`, ownPolicy(`${name}-${version}`));
+const isIamWrite = (call) => call.write && call.name.startsWith("iam:");
+const replicaOf = (call) => Number(/app\/replica-(\d)/.exec(call.headers["user-agent"])?.[1]);
+/** Each attempt at an apply assumes the role afresh, so its key tells it from every other. */
+const attemptOf = (call) => /Credential=(\w+)/.exec(call.headers.authorization)?.[1];
+
+/** Half of the faults come before the call takes effect, and half lose only its answer. */
+function failSome(server, faults) {
+  const chosen = new WeakMap();
+  const tally = { calls: 0, failed: 0 };
+  server.hook((call, moment) => {
+    if (moment === "before") {
+      tally.calls++;
+      if (random() < FAILING_SHARE) chosen.set(call, pick(faults));
+    }
+    const fault = chosen.get(call);
+    if (!fault || moment !== (fault.after ? "after" : "before")) return undefined;
+    tally.failed++;
+    return fault;
+  });
+  return tally;
+}
+
+test("three replicas apply every merge once and in turn, through lost calls, a kill and a pause", async () => {
+  const postgres = await startPostgres();
+  onTestFinished(postgres.stop);
+  const app = await prepareApp({
+    operator: operatorBinding(REPOSITORIES, { applyRole: roleArn("latchkey-apply") }),
+    env: {
+      DATABASE_URL: await postgres.createDatabase(),
+      LATCHKEY_LEASE_SECONDS: String(LEASE_SECONDS),
+      LATCHKEY_RETRY_MS: "50",
+    },
+  });
+  onTestFinished(app.stop);
+  const { github, clouds } = app;
+  const { webhooks } = github;
+  const replicas = await Promise.all([0, 1, 2].map((n) => app.spawn({ env: { AWS_SDK_UA_APP_ID: `replica-${n}` } })));
+
+  clouds.seed(CHANGES.map((change) => grantOf(change, "old")));
+  for (const version of ["draft", "new"]) {
+    clouds.seed(
+      CHANGES.map(({ name }) => iamEntry("policy", ACCOUNT, `policy/${name}-${version}`, [], { description: "" })),
+    );
+  }
+  const repositories = new Map(
+    [...groupBy(CHANGES, ({ repository }) => repository)].map(([name, own]) => {
+      const files = Object.assign(config("manage"), ...own.map((change) => manifestOf(change, "old")));
+      return [name, github.createRepository(name, files)];
+    }),
+  );
+
+  const gaps = [];
+  clouds.hook(() => {
+    gaps.push(...CHANGES.filter((change) => !["old", "new"].some((version) => clouds.has(grantOf(change, version)))));
+  });
+  const lostAnswers = [
+    { status: 500, after: true },
+    { drop: true, after: true },
+  ];
+  const tallies = [
+    failSome(clouds, [{ status: 400 }, { status: 503 }, ...lostAnswers]),
+    failSome(github, [{ status: 429 }, { status: 502 }, ...lostAnswers]),
+  ];
+
+  const events = [];
+  /** Sends what `act` causes, padded with repeats to `total` and shuffled. */
+  async function round(total, act) {
+    webhooks.hold();
+    const result = act();
+    const distinct = webhooks.release();
+    events.push(...distinct);
+    const repeats = Array.from({ length: total - distinct.length }, () => pick(distinct));
+    const shuffled = [...distinct, ...repeats].map((delivery) => ({ delivery, rank: random() }));
+    await pLimit(12).map(
+      shuffled.sort((a, b) => a.rank - b.rank),
+      ({ delivery }) => webhooks.send(delivery),
+    );
+    await app.until(
+      async () => (await app.store.deliveries.missing(events.map(({ guid }) => guid))).length === 0,
+      TIMEOUT_MS,
+    );
+    await app.settled(TIMEOUT_MS);
+    return result;
+  }
+
+  const pulls = await round(DELIVERIES_PER_ROUND[0], () =>
+    CHANGES.map((change) => {
+      const pull = repositories.get(change.repository).open(manifestOf(change, "draft"));
+      pull.push(manifestOf(change, "new"));
+      return pull;
+    }),
+  );
+  expect(pulls.filter((pull) => !planOf(pull)?.includes("-new"))).toEqual([]);
+  await round(DELIVERIES_PER_ROUND[1], () => {
+    for (const pull of pulls) {
+      pull.review("reviewer");
+      pull.comment("reviewer", applyCommandOf(pull));
+    }
+  });
+
+  async function killOneMidWrite() {
+    const held = clouds.pause(isIamWrite, "after");
+    const killed = replicaOf(await held.reached);
+    await replicas[killed].kill();
+    held.release({ drop: true });
+    return killed;
+  }
+
+  /** The replica sleeps with a throttled write to repeat, and wakes when another has made that write. */
+  async function pauseOneMidWrite(killed) {
+    const held = clouds.pause((call) => call.name === "iam:AttachRolePolicy" && replicaOf(call) !== killed);
+    const call = await held.reached;
+    const replica = replicas[replicaOf(call)];
+    replica.signal("SIGSTOP");
+    held.release({ status: 400 });
+    await sleep(2 * LEASE_SECONDS * 1000);
+    await app.until(
+      () => clouds.has(attachment(ACCOUNT, `role/${call.input.RoleName}`, call.input.PolicyArn)),
+      TIMEOUT_MS,
+    );
+    replica.signal("SIGCONT");
+  }
+
+  await Promise.all([
+    killOneMidWrite().then(pauseOneMidWrite),
+    round(DELIVERIES_PER_ROUND[2], () => pulls.map((pull) => pull.merge(pick(["merge", "squash", "rebase"])))),
+  ]);
+  await app.settled(TIMEOUT_MS);
+
+  expect(pulls.map(resultOf).filter((result) => !result?.includes("applied 2 operations"))).toEqual([]);
+  expect(pulls.map(planOf)).not.toContain(undefined);
+  const policiesOf = (grants) => grants.map(({ on, item }) => `${on} ${item}`).sort();
+  expect(policiesOf(clouds.entries({ kind: "attachment" }))).toEqual(
+    policiesOf(CHANGES.map((change) => grantOf(change, "new"))),
+  );
+  expect(gaps).toEqual([]);
+  expect((await app.store.jobs.counts()).failed).toBe(0);
+
+  const writes = clouds.calls.filter(isIamWrite);
+  for (const [role, onRole] of groupBy(writes, ({ input }) => input.RoleName)) {
+    const turns = onRole.map(attemptOf).filter((attempt, index, all) => attempt !== all[index - 1]);
+    expect(turns.length, `applies that took turns on ${role}`).toBeGreaterThanOrEqual(REPOSITORIES.length);
+    expect(turns, `applies that took turns on ${role}`).toEqual([...new Set(turns)]);
+  }
+  const redelivered = webhooks.attempts.length - DELIVERIES_PER_ROUND.reduce((sum, amount) => sum + amount);
+  console.info(JSON.stringify({ events: events.length, redelivered, writes: writes.length, tallies }));
+});
