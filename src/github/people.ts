@@ -8,6 +8,8 @@ export interface User {
   readonly type?: string;
 }
 
+type DatedReview = Review & { readonly at: number };
+
 /** What someone may do at this moment. A webhook's `author_association` is no permission. */
 export async function lookUp(
   { github, at }: Repository,
@@ -28,16 +30,17 @@ export async function lookUp(
 }
 
 /** Oldest first. Only those who approved `headSha` are looked up, as nobody else's access matters. */
-export async function reviewsOf(repository: Repository, number: number, headSha: string): Promise<Review[]> {
+export async function reviewsOf(repository: Repository, number: number, headSha: string): Promise<DatedReview[]> {
   const { github, at } = repository;
   const people = new Map<string, Person>();
-  const reviews: Review[] = [];
+  const reviews: DatedReview[] = [];
   const listed = await github.paginate(github.rest.pulls.listReviews, { ...at, pull_number: number, per_page: 100 });
-  for (const { user, state, commit_id } of listed) {
+  for (const { user, state, commit_id, submitted_at } of listed) {
     if (!user) continue;
     const counts = state === "APPROVED" && commit_id === headSha;
     if (counts && !people.has(user.login)) people.set(user.login, await lookUp(repository, user));
-    reviews.push({ by: people.get(user.login) ?? { login: user.login, canWrite: false }, sha: commit_id ?? "", state });
+    const by = people.get(user.login) ?? { login: user.login, canWrite: false };
+    reviews.push({ by, sha: commit_id ?? "", state, at: Date.parse(submitted_at ?? "") });
   }
   return reviews;
 }

@@ -67,15 +67,14 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
     return stop;
   }
 
-  /** A cleanup that is between two looks at the cloud is not work in hand. */
-  async function unfinished() {
-    const jobs = store.database.db.selectFrom("jobs").select(["kind", "state", "attempts", "due_at"]);
-    const rows = await jobs.where("state", "in", ["waiting", "running"]).execute();
-    return rows.filter((job) => !(job.kind === "cleanup" && job.attempts === 0 && job.due_at > Date.now()));
+  /** A cleanup goes on for as long as the cloud keeps it waiting, so tests wait for its comment instead. */
+  function unfinished() {
+    const jobs = store.database.db.selectFrom("jobs").select(["kind", "state", "attempts"]);
+    return jobs.where("state", "in", ["waiting", "running"]).where("kind", "!=", "cleanup").execute();
   }
 
   async function until(isMet: () => unknown, timeoutMs = 30_000) {
-    for (const deadline = Date.now() + timeoutMs; !(await isMet()); await sleep(3)) {
+    for (const deadline = Date.now() + timeoutMs; !(await isMet()); await sleep(12)) {
       if (Date.now() < deadline) continue;
       const trouble = logs.filter(({ level }) => level !== "info").slice(-3);
       throw new Error(`Timed out. ${JSON.stringify({ jobs: await unfinished(), trouble }, null, 2)}`);
@@ -92,7 +91,7 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
     logs,
     until,
 
-    /** Resolves once every webhook has been sent and every job that follows from them is over. */
+    /** Resolves once every webhook has been sent and every job that follows from them, but cleanup, is over. */
     settled: (timeoutMs?: number) =>
       until(async () => {
         await github.webhooks.sent();
@@ -144,9 +143,10 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
     },
 
     /** Empties GitHub and the clouds for the next test. A new repository has a new id, so the store starts afresh. */
-    reset() {
+    async reset() {
       github.repositories.length = 0;
       github.webhooks.release();
+      await until(async () => (await store.jobs.counts()).running === 0);
       github.clear();
       clouds.reset();
       logs.length = 0;

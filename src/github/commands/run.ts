@@ -35,7 +35,7 @@ export async function runCommands(repository: Repository, pull: PullRequest, del
     .filter(
       ({ id, user, created_at }) => user?.type === "User" && !handled.has(id) && Date.parse(created_at) >= horizon,
     )
-    .filter(({ body }) => commandsIn(body).length > 0)
+    .filter((comment) => comment === delivered || commandsIn(comment.body).length > 0)
     .sort((a, b) => a.id - b.id);
   if (due.length === 0) return record;
 
@@ -61,7 +61,7 @@ async function runComment(call: Omit<Call, "argument">): Promise<PullRecord> {
     jobs.push(...(effect.jobs ?? []));
   }
   // An outsider is answered once, however often they ask.
-  if (refusal) await conversation.say(`refusal:${person.login}`, tell(refusal.message));
+  if (refusal && comment.body) await conversation.say(`refusal:${person.login}`, tell(refusal.message));
   else if (replies.size > 0)
     await conversation.say(`reply:${comment.id}`, [...replies].slice(0, MOST_REPLIES).join("\n\n"));
   await saveRecord(repository, record, ...jobs);

@@ -6,6 +6,7 @@ import pLimit from "p-limit";
 import { Parser } from "tar";
 import { LINK_MODE, type TreeEntry } from "../../source/links.ts";
 import { blobHash, MAX_FILE_BYTES } from "../../source/snapshot.ts";
+import { unless } from "../status.ts";
 import type { Remote } from "./remote.ts";
 
 /** The files that a plan is likely to ask for. Any other is fetched when it is asked for. */
@@ -13,6 +14,9 @@ const LIKELY = /\.(tf|tofu|tfvars|hcl|ya?ml|json|tftpl|tpl|tmpl)$|(^|\/)Kustomiz
 /** An archive pays when it saves more calls than this, and more than one for each mebibyte of the repository. */
 const MOST_SINGLE_CALLS = 3;
 const BYTES_PER_CALL = 2 ** 20;
+/** After this many single calls, manifests are evidently reading other kinds of file, and every small one is taken. */
+const MOST_SURPRISES = 10;
+const SMALL_FILE_BYTES = 2 ** 17;
 const CALLS_AT_ONCE = 8;
 /** What a cache entry costs beyond its content. */
 const ENTRY_BYTES = 256;
@@ -28,8 +32,10 @@ export function blobCache(megabytes: number): BlobCache {
 export class Blobs {
   readonly #remote: Remote;
   readonly #cache: BlobCache;
-  /** The commits whose archive has not been weighed yet, in the order they were added. */
   readonly #commits = new Map<string, readonly TreeEntry[]>();
+  /** Each commit's archive is weighed once for the likely files, and once more for all. */
+  readonly #weighed = new Set<string>();
+  #singleCalls = 0;
   readonly #fetching = new Map<string, Promise<Uint8Array>>();
   readonly #limit = pLimit(CALLS_AT_ONCE);
   #warming: Promise<void> = Promise.resolve();
@@ -59,14 +65,18 @@ export class Blobs {
   }
 
   async #warm(hash: string): Promise<void> {
+    const guessedWrong = this.#singleCalls >= MOST_SURPRISES;
     for (const [commit, listing] of this.#commits) {
+      const key = `${commit} ${guessedWrong}`;
       if (this.#cache.has(hash)) return;
-      if (!listing.some((entry) => entry.hash === hash)) continue;
-      this.#commits.delete(commit);
-      const missing = listing.filter((entry) => isLikely(entry) && !this.#cache.has(entry.hash));
+      if (this.#weighed.has(key) || !listing.some((entry) => entry.hash === hash)) continue;
+      this.#weighed.add(key);
+      const isWanted = (entry: TreeEntry) => isLikely(entry) || (guessedWrong && (entry.size ?? 0) <= SMALL_FILE_BYTES);
+      const missing = listing.filter((entry) => isWanted(entry) && !this.#cache.has(entry.hash));
       const bytes = listing.reduce((sum, { size = 0 }) => sum + size, 0);
       if (missing.length > Math.max(MOST_SINGLE_CALLS, bytes / BYTES_PER_CALL)) await this.#unpack(commit, missing);
     }
+    if (!this.#cache.has(hash)) this.#singleCalls++;
   }
 
   async #fetchOne(hash: string): Promise<Uint8Array> {
@@ -92,8 +102,8 @@ export class Blobs {
       },
     });
     const request = { parseSuccessResponseBody: false };
-    const { data } = await github.rest.repos.downloadTarballArchive({ ...at, ref: commit, request });
-    await pipeline(Readable.fromWeb(data as ReadableStream), parser as unknown as NodeJS.WritableStream);
+    const data = await unless([404], github.rest.repos.downloadTarballArchive({ ...at, ref: commit, request }));
+    if (data) await pipeline(Readable.fromWeb(data as ReadableStream), parser as unknown as NodeJS.WritableStream);
   }
 
   /** A small Buffer is a view of a shared slab, which it would keep alive and carry whole to a worker. */

@@ -9,27 +9,30 @@ import type { Remote } from "./remote.ts";
 export interface ContentCaches {
   readonly blobs: BlobCache;
   readonly listings: LRUCache<string, readonly TreeEntry[]>;
+  readonly parents: LRUCache<string, readonly string[]>;
 }
 
 const MAX_FILES = 300_000;
 const CACHED_TREE_ENTRIES = 300_000;
+const CACHED_COMMITS = 10_000;
 
 export function contentCaches(megabytes: number): ContentCaches {
   return {
     blobs: blobCache(megabytes),
     listings: new LRUCache({ maxSize: CACHED_TREE_ENTRIES, sizeCalculation: (listing) => listing.length + 1 }),
+    parents: new LRUCache({ max: CACHED_COMMITS }),
   };
 }
 
 /** A repository's commits and files, by SHA through the API. */
 export class Contents {
   readonly #remote: Remote;
-  readonly #listings: ContentCaches["listings"];
+  readonly #caches: ContentCaches;
   readonly blobs: Blobs;
 
   constructor(remote: Remote, caches: ContentCaches) {
     this.#remote = remote;
-    this.#listings = caches.listings;
+    this.#caches = caches;
     this.blobs = new Blobs(remote, caches.blobs);
   }
 
@@ -41,7 +44,7 @@ export class Contents {
 
   /** Undefined when the two have no history in common, or one no longer exists. */
   async mergeBase(base: string, head: string): Promise<string | undefined> {
-    if (base === head) return base;
+    if (base === head || this.#caches.parents.get(this.#keyOf(head))?.includes(base)) return base;
     const { github, at } = this.#remote;
     // Only the first page carries the diff, which is slow to make and not needed.
     const range = { ...at, basehead: `${base}...${head}`, per_page: 1, page: 2 };
@@ -54,10 +57,15 @@ export class Contents {
     return (await this.mergeBase(ancestor, commit)) === ancestor;
   }
 
-  async parents(commit: string): Promise<string[]> {
+  /** None for a commit that does not exist. */
+  async parents(commit: string): Promise<readonly string[]> {
+    const known = this.#caches.parents.get(this.#keyOf(commit));
+    if (known) return known;
     const { github, at } = this.#remote;
     const data = await unless([404], github.rest.git.getCommit({ ...at, commit_sha: commit }));
-    return data?.parents.map(({ sha }) => sha) ?? [];
+    const parents = data?.parents.map(({ sha }) => sha);
+    this.#caches.parents.set(this.#keyOf(commit), parents);
+    return parents ?? [];
   }
 
   async snapshot(commit: string): Promise<Snapshot> {
@@ -66,12 +74,15 @@ export class Contents {
 
   /** Every file of a commit. */
   async listing(commit: string): Promise<readonly TreeEntry[]> {
-    const { owner, repo } = this.#remote.at;
-    const key = `${owner}/${repo}@${commit}`;
-    const listing = this.#listings.get(key) ?? (await this.#list(commit, "", { files: 0 }));
-    this.#listings.set(key, listing);
+    const key = this.#keyOf(commit);
+    const listing = this.#caches.listings.get(key) ?? (await this.#list(commit, "", { files: 0 }));
+    this.#caches.listings.set(key, listing);
     this.blobs.add(commit, listing);
     return listing;
+  }
+
+  #keyOf(commit: string): string {
+    return `${this.#remote.at.owner}/${this.#remote.at.repo}@${commit}`;
   }
 
   /** GitHub truncates a large recursive listing, and then each folder has to be listed by itself. */

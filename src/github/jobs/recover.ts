@@ -1,6 +1,7 @@
 import { uniqueBy } from "../../access/collections.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import type { App, Task } from "../app.ts";
+import { unless } from "../status.ts";
 
 export const RECOVERY_JOB: NewJob = { kind: "recover", lane: "recover", dedupe: "recover" };
 
@@ -36,7 +37,7 @@ export async function recoverDeliveries({ app, log }: Task): Promise<void> {
   const doubtful = uniqueBy(attempts.toReversed(), ({ guid }) => guid).filter(({ guid }) => !answered.has(guid));
   const missing = new Set(await app.store.deliveries.missing(doubtful.map(({ guid }) => guid)));
   for (const { id, guid } of doubtful.filter(({ guid }) => missing.has(guid))) {
-    await github.rest.apps.redeliverWebhookDelivery({ delivery_id: id as number });
+    await unless([404, 422], github.rest.apps.redeliverWebhookDelivery({ delivery_id: id as number }));
     log.info({ delivery: guid }, "Asked for a missed delivery");
   }
   sweeps.set(app, startedAt);

@@ -12,7 +12,7 @@ export async function applyBranch(task: Task, { ref, branch }: BranchPayload) {
   const { retryMs } = task.app;
   const pending = async () => (await repository.merges.underWay(branch)).filter(({ state }) => state === "pending");
   if ((await pending()).length === 0) return;
-  if (await awaitsUnheard(repository, branch)) return { againInMs: retryMs };
+  if (await awaitsUnheard(repository, branch)) return { againInMs: 2 * retryMs };
 
   const merge = await oldestOf(repository, await pending());
   if (!merge) return;

@@ -11,8 +11,10 @@ import { conclude, factsOf, givingUpOnFailure, requestFor, runIdOf } from "./att
 import { pendingFor } from "./pending.ts";
 import { type Result, sayResult, setbackOf } from "./result.ts";
 
-/** In multiples of the first retry's wait: half a minute, and a quarter of an hour. */
-const POLL = 30;
+// In multiples of the first retry's wait, so by default in seconds. Each step costs about ten calls to GitHub, so
+// steps come further apart as the wait goes on.
+const FIRST_POLL = 30;
+const LAST_POLL = 300;
 const WATCH = 900;
 
 const OUTCOMES = {
@@ -64,11 +66,13 @@ async function step(
     whole = operations.length === planned.plan.operations.length ? planned.plan : undefined;
     return { ...planned, plan: { ...planned.plan, operations } };
   };
+  const startedAt = merge.cleanupStartedAt ?? 0;
+  const waitedMs = (await store.now()) - startedAt;
   const outcome = await cleanupStep({
     ...(await requestFor(repository, merge, { config, consent, runId, commit: tip }, plan)),
-    startedAt: merge.cleanupStartedAt ?? 0,
+    startedAt,
     askedAfterMerge: consent.afterMerge,
-    pollMs: POLL * retryMs,
+    pollMs: Math.min(Math.max(waitedMs / 5, FIRST_POLL * retryMs), LAST_POLL * retryMs),
     watchMs: WATCH * retryMs,
   });
 

@@ -23,18 +23,26 @@ export async function consentTo(
   const branch = pull.base.ref;
   const merger = config.autoApply && !cancelled ? pull.merged_by : undefined;
   const onShow = posted?.shown && posted.postedAt <= Date.parse(pull.merged_at ?? "") ? posted : undefined;
-  const refusals = mergeGates({
+  const reviews = config.approvals > 0 ? await reviewsOf(repository, pull.number, pull.head.sha) : [];
+  const facts = {
     config,
     branch,
     defaultBranch: repository.defaultBranch,
     author: pull.user?.login ?? "",
     headSha: pull.head.sha,
-    reviews: config.approvals > 0 ? await reviewsOf(repository, pull.number, pull.head.sha) : [],
+    reviews,
     arm: arm && { ...arm, by: await lookUp(repository, arm, config.teams) },
     merged: merger ? { by: await lookUp(repository, merger, config.teams), postedSha: onShow?.sha } : undefined,
     hasBaseline: (await repository.app.store.projects.applied(projectsKey(repository, branch))).size > 0,
-  });
+  };
+  const refusals = mergeGates(facts);
   if (refusals.length > 0) return { refusals };
+  // With no `/apply`, the approvals stand for having seen the plan, so they must not be older than any of it.
+  const widenedAt = arm ? undefined : posted?.widenedAt;
+  if (widenedAt && mergeGates({ ...facts, reviews: reviews.filter(({ at }) => at > widenedAt) }).length > 0) {
+    const message = "The plan gained operations after it was approved. Read it, then comment `/apply`.";
+    return { refusals: [{ code: "plan-outdated", message }] };
+  }
   const automatic =
     merger && onShow?.shown ? { login: merger.login, shown: onShow.shown, afterMerge: false } : undefined;
   return { consent: arm ?? automatic, refusals };

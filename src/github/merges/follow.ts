@@ -10,7 +10,7 @@ import { applyJob } from "../jobs/queue.ts";
 import { planOffline } from "../planning/plans.ts";
 import { Conversation } from "../publishing/conversation.ts";
 import { reportingFailure } from "../pulls/failure.ts";
-import { saveRecord } from "../pulls/record.ts";
+import { loadRecord, saveRecord } from "../pulls/record.ts";
 import { showPlan } from "../pulls/show.ts";
 import type { PullRequest, Repository } from "../repository.ts";
 import { mayWrite, type TrustedConfig, tipOf, trustedConfig } from "../repository-config.ts";
@@ -22,10 +22,9 @@ const MOST_REBASED = 250;
 
 /** Hands a merged pull request to its branch's lane, once and again for each `/apply`. While it waits, shows its plan. */
 export async function followMerge(repository: Repository, pull: PullRequest, asked: boolean): Promise<void> {
-  const record: PullRecord = { ...(await runCommands(repository, pull)), state: "merged" };
-  const request = record.arm?.comment ?? 0;
-
   const follow = async () => {
+    const record: PullRecord = { ...(await runCommands(repository, pull)), state: "merged" };
+    const request = record.arm?.comment ?? 0;
     const trusted = await trustedConfig(repository);
     const known = await repository.merges.get(pull.number);
     const merge = known ?? (await describe(repository, pull, trusted));
@@ -43,7 +42,7 @@ export async function followMerge(repository: Repository, pull: PullRequest, ask
   await reportingFailure(repository, follow, async (reason, final) => {
     if (!final) return;
     // Later merges wait for one that is still on record as open.
-    await saveRecord(repository, record);
+    await saveRecord(repository, { ...(await loadRecord(repository, pull)), state: "merged" });
     await sayResult(repository, pull.number, {
       outcome: "failed",
       reasons: [reason, "`/plan` tries again."],

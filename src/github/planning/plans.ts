@@ -1,4 +1,5 @@
 import { hashOf } from "../../access/json.ts";
+import type { CloudReader } from "../../clouds/cloud.ts";
 import { connect } from "../../clouds/connect.ts";
 import { partitionOf } from "../../clouds/places.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
@@ -20,6 +21,8 @@ export interface Planned {
   readonly unreadRepositories: number;
 }
 
+const PATIENT_ATTEMPTS = 3;
+
 /** Uses no cloud credentials. With `fork`, it uses no token for private modules either. */
 export function planOffline(repository: Repository, change: Change, { fork = false } = {}): Promise<Plan> {
   return run(repository, { ...change, loadModule: modulesFor(repository, { fork }) });
@@ -34,19 +37,31 @@ export async function planLive(
   change: Change,
   { branch, session }: { branch: string; session: string },
 ): Promise<Planned> {
-  const { app, binding } = repository;
-  if (!isBound(binding)) return { plan: await planOffline(repository, change), unreadRepositories: 0 };
-  const cloud = connect({ ...targetsOf(binding, "plan"), session, retryDelayMs: app.retryMs / 5 }).reader();
+  if (!isBound(repository.binding)) return { plan: await planOffline(repository, change), unreadRepositories: 0 };
+  const cloud = patientReader(repository, session);
   const request = { ...change, cloud, loadModule: modulesFor(repository), ownActors: ownActors(repository) };
   const plan = await run(repository, request);
 
   // Both of these cost calls, so they are found out only once a plan shows that they matter.
-  if (plan.projects.some(({ mode }) => mode !== "review")) await learnOwnIdentities(repository);
+  if (plan.projects.some(({ mode }) => mode !== "review")) await learnOwnIdentities(repository, plan);
   const removes = plan.operations.some((operation) => operation.action === "remove" && isLatchkeys(operation));
   const elsewhere = removes ? await declaredElsewhere(repository, change.config, plan, branch) : undefined;
   const refined = { ...request, ownActors: ownActors(repository), declaredElsewhere: elsewhere?.slots };
   const again = refined.ownActors.length > request.ownActors.length || elsewhere?.slots.length;
   return { plan: again ? await run(repository, refined) : plan, unreadRepositories: elsewhere?.unread ?? 0 };
+}
+
+/** A cloud that does not answer is given a few more tries, by running the job again, before the plan says so. */
+function patientReader({ app, job, binding }: Repository, session: string): CloudReader {
+  const reader = connect({ ...targetsOf(binding, "plan"), session, retryDelayMs: app.retryMs / 5 }).reader();
+  return {
+    async observe(scopes) {
+      const observation = await reader.observe(scopes);
+      const failed = observation.unread.find(({ cause }) => cause === "failed");
+      if (failed && job.attempt <= PATIENT_ATTEMPTS) throw new Error(failed.reason);
+      return observation;
+    },
+  };
 }
 
 function run({ app, ref, binding, discreet }: Repository, request: PlanRequest): Promise<Plan> {
@@ -65,11 +80,12 @@ function ownActors({ app: { ownIdentities }, binding }: Repository): string[] {
   return [...roles, ...accounts].filter((actor) => actor !== undefined);
 }
 
-async function learnOwnIdentities({ app: { ownIdentities, retryMs }, binding }: Repository): Promise<void> {
+async function learnOwnIdentities({ app: { ownIdentities, retryMs }, binding }: Repository, plan: Plan): Promise<void> {
+  const isNeeded = (id = "") => plan.checkedAgainst.includes(id) && !ownIdentities.has(id);
   const { aws = [], google = [] } = targetsOf(binding, "apply");
   const unknown = {
-    aws: aws.filter(({ account = "", role }) => !role && !ownIdentities.has(account)),
-    google: google.filter(({ project, serviceAccount }) => !serviceAccount && !ownIdentities.has(project)),
+    aws: aws.filter(({ account, role }) => !role && isNeeded(account)),
+    google: google.filter(({ project, serviceAccount }) => !serviceAccount && isNeeded(project)),
   };
   const identities = await connect({ ...unknown, session: "latchkey", retryDelayMs: retryMs / 5 }).identities();
   for (const { account, actor } of identities) ownIdentities.set(account, actor);

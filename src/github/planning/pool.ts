@@ -2,6 +2,11 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Tasks } from "./tasks.ts";
 import { type Budget, type Carried, Thread } from "./thread.ts";
 
+/** A repository's other plans hold its share of the workers. The job should step aside, and run again later. */
+export class Crowded extends Error {}
+
+const LONGEST_WAIT_MS = 10_000;
+
 /** Keeps evaluation off the main thread, so that a huge pull request cannot hold up webhooks. */
 export class Pool {
   readonly #budget: Budget;
@@ -10,6 +15,7 @@ export class Pool {
   readonly #threads = new Set<Thread>();
   /** The last one is the most recently used, so its caches are the warmest. */
   readonly #idle: Thread[] = [];
+  #stopped = false;
 
   constructor(size: number, budget: Budget) {
     this.#budget = budget;
@@ -18,21 +24,34 @@ export class Pool {
   }
 
   /** No one `tenant` gets every worker, so another repository's plan never waits behind all of its plans. */
-  async run<Name extends keyof Tasks>(
+  run<Name extends keyof Tasks>(
     tenant: string,
     task: Name,
     request: Parameters<Tasks[Name]>[0],
   ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
     const share = this.#shares.get(tenant) ?? pLimit(Math.max(1, this.#limit.concurrency - 1));
     this.#shares.set(tenant, share);
-    return (await share(() => this.#limit(() => this.#onThread(task, request)))) as Awaited<ReturnType<Tasks[Name]>>;
+    return new Promise((resolve, reject) => {
+      let isWanted = true;
+      const patience = setTimeout(() => {
+        isWanted = false;
+        reject(new Crowded());
+      }, LONGEST_WAIT_MS);
+      void share(async () => {
+        clearTimeout(patience);
+        if (isWanted)
+          await this.#limit(() => this.#onThread(task, request)).then(resolve as (result: unknown) => void, reject);
+      });
+    });
   }
 
   async stop(): Promise<void> {
+    this.#stopped = true;
     await Promise.all([...this.#threads].map((thread) => thread.stop()));
   }
 
   async #onThread(task: keyof Tasks, request: Carried): Promise<unknown> {
+    if (this.#stopped) throw new Error("The server is stopping");
     const rested = this.#idle.pop();
     const thread = rested?.alive ? rested : this.#start();
     try {

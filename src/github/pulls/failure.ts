@@ -1,6 +1,7 @@
 import { UserError } from "../../access/errors.ts";
 import type { CheckRun } from "../../report/check.ts";
 import { render } from "../../report/render.ts";
+import { Crowded } from "../planning/pool.ts";
 import { explain } from "../publishing/conceal.ts";
 import type { Repository } from "../repository.ts";
 
@@ -31,12 +32,11 @@ export async function reportingFailure<T>(
   try {
     return await work();
   } catch (error) {
-    const isFinal = error instanceof UserError;
-    if (isFinal || job.lastAttempt || job.attempt === SILENT_ATTEMPTS + 1) {
-      await report(explain(repository, error), isFinal || job.lastAttempt);
-    }
+    if (error instanceof Crowded || job.signal.aborted) throw error;
+    const isFinal = error instanceof UserError || job.lastAttempt;
+    if (isFinal || job.attempt === SILENT_ATTEMPTS + 1) await report(explain(repository, error), isFinal);
     if (!isFinal) throw error;
-    log.warn({ err: error }, "Gave up");
+    log[error instanceof UserError ? "warn" : "error"]({ err: error }, "Gave up, and said so");
     return undefined;
   }
 }

@@ -29,15 +29,15 @@ export async function planOpenPull(
   await saveRecord(repository, record);
 
   const check = async (run: CheckRun) => {
-    const checkHash = hashOf([pull.head.sha, pull.base.ref, run]);
-    if ((asked || checkHash !== record.checkHash) && !(await shadowsAnother(repository, record))) {
+    const hash = hashOf([pull.head.sha, pull.base.ref, run]);
+    if ((asked || hash !== record.check?.hash) && !(await shadowsAnother(repository, record))) {
       await publishCheck(
         repository,
         { sha: pull.head.sha, branch: pull.base.ref, subject: { number: pull.number } },
         run,
       );
     }
-    await saveRecord(repository, { ...record, checkHash });
+    await saveRecord(repository, { ...record, check: { sha: pull.head.sha, hash } });
   };
 
   const fail = async (reason: string, final: boolean) => {

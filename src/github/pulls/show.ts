@@ -3,7 +3,7 @@ import { code } from "../../access/text.ts";
 import { branchGates } from "../../apply/gates/merge.ts";
 import { planGates } from "../../apply/gates/plan.ts";
 import type { Refusal } from "../../apply/gates/refusal.ts";
-import { shownOf } from "../../apply/work.ts";
+import { type Shown, shownOf } from "../../apply/work.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { type CommentContext, renderComment } from "../../report/comment.ts";
@@ -57,6 +57,7 @@ export async function showPlan(repository: Repository, pull: PullRequest, record
   const comment = await conversation.say(PLAN_TOPIC, body);
 
   const earlier = record.posted?.sha === pull.head.sha ? record.posted : undefined;
+  const wasJudged = earlier !== undefined || record.check?.sha === pull.head.sha;
   const since =
     earlier?.digest === plan.digest
       ? earlier
@@ -65,6 +66,7 @@ export async function showPlan(repository: Repository, pull: PullRequest, record
           // If the comment said this already, an attempt that was cut short wrote it, and these came after.
           afterComment: comment === old ? 0 : newest,
           changed: earlier !== undefined,
+          widenedAt: wasJudged && !covers(earlier?.shown, plan) ? Date.parse(comment.updated_at) : earlier?.widenedAt,
         };
   const unarmable =
     obstacle ?? (showsAllOperations ? undefined : "The plan is too long to show in full. Split the change.");
@@ -73,7 +75,10 @@ export async function showPlan(repository: Repository, pull: PullRequest, record
     sha: pull.head.sha,
     digest: plan.digest,
     hash: hashOf(comment.body),
-    shown: unarmable ? undefined : shownOf(plan),
+    // What is left to another tool may have been cut from the comment, and nobody agreed to Latchkey doing it.
+    shown: unarmable
+      ? undefined
+      : { ...shownOf(plan), operations: plan.operations.filter(isLatchkeys).map(({ id }) => id) },
     obstacle: unarmable,
     refusals: refusals.map(({ message, accept }) => ({ message, accept })),
     findings: plan.findings.map(({ id, family }) => ({ id, family })),
@@ -100,6 +105,11 @@ function obstacleTo(
   return branchGates(config.apply, pull.base.ref, repository.defaultBranch)[0]?.message;
 }
 
+function covers(shown: Shown | undefined, plan: Plan): boolean {
+  const seen = new Set(shown?.operations);
+  return plan.operations.filter(isLatchkeys).every(({ id }) => seen.has(id));
+}
+
 /** What the comment says about applying, where the plain offer of `/apply` would be wrong. */
 function standing(
   plan: Plan,
@@ -116,8 +126,7 @@ function standing(
     const automatic = config.apply.autoApply && !cancelled;
     return automatic ? { status: "Once approved and merged, this plan is applied. `/cancel` stops that." } : {};
   }
-  const agreed = new Set(arm.shown.operations);
-  return plan.operations.filter(isLatchkeys).every(({ id }) => agreed.has(id))
+  return covers(arm.shown, plan)
     ? { armedBy: arm.login }
     : { status: `The plan has changed since ${code(arm.login)} armed it. Read it, then comment ${command}.` };
 }

@@ -46,14 +46,23 @@ const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: numb
     const { id, body, user, html_url, created_at, updated_at } = payload.comment;
     if (!issue.pull_request || sender.type === "Bot") return [];
     const pull = { ref: refOf(payload), number: issue.number };
-    if (action === "created") {
-      const author = user && { login: user.login, type: user.type };
-      const comment = { id, body, user: author, html_url, created_at, updated_at };
-      return commandsIn(body).length > 0 ? [commandJob({ ...pull, comment })] : [];
+    if (user?.type === "User") {
+      if (action === "deleted" || commandsIn(body).length === 0) return [];
+      // An edit is no new comment. It is stored as an empty one, so that reading the conversation never takes it for one.
+      const written = action === "created" ? body : "";
+      const comment = {
+        id,
+        body: written,
+        user: { login: user.login, type: user.type },
+        html_url,
+        created_at,
+        updated_at,
+      };
+      return [commandJob({ ...pull, comment })];
     }
     // Someone has edited or deleted a bot's comment. If it was the plan, it is put back.
     const was = action === "edited" ? (payload.changes?.body?.from ?? body) : body;
-    return user?.type === "Bot" && was.startsWith(markerOf(PLAN_TOPIC)) ? [pullJob(pull)] : [];
+    return action !== "created" && was.startsWith(markerOf(PLAN_TOPIC)) ? [pullJob(pull)] : [];
   },
 
   push(payload) {

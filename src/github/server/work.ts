@@ -4,9 +4,15 @@ import type { JobHandler, RunningJob, Worker } from "../../store/worker.ts";
 import type { App } from "../app.ts";
 import { JOBS, schedulesOf } from "../jobs/index.ts";
 import { RECOVERY_JOB } from "../jobs/recover.ts";
+import { Crowded } from "../planning/pool.ts";
+import { isOutage } from "../status.ts";
 
 /** Most of a job is waiting for GitHub or a cloud. Evaluation has its own, smaller pool. */
 const JOBS_AT_ONCE = 12;
+const SHORTEST_POLL_MS = 100;
+// In multiples of the first retry's wait.
+const CROWDED_WAIT = 15;
+const OUTAGE_WAIT = 300;
 
 export async function startWork(app: App, log: Logger): Promise<Worker> {
   const logOf = ({ id, kind, attempt, payload }: RunningJob) => {
@@ -25,11 +31,20 @@ export async function startWork(app: App, log: Logger): Promise<Worker> {
     async (job) => {
       const task = { app, job, log: logOf(job) };
       const end = app.metrics.jobs.startTimer({ kind });
-      const next = await run(task, job.payload as never).catch((error: unknown) => {
-        end({ outcome: "error" });
-        throw error;
-      });
-      task.log[next ? "debug" : "info"]({ ms: Math.round(end({ outcome: "ok" }) * 1000) }, "Ran a job");
+      let [outcome, seconds] = ["ok", 0];
+      const next = await run(task, job.payload as never)
+        .catch((error: unknown) => {
+          if (error instanceof Crowded) return { againInMs: CROWDED_WAIT * app.retryMs };
+          outcome = "error";
+          // An outage of GitHub's can outlast the retries, and what was acknowledged must not be lost to it.
+          if (!job.lastAttempt || !isOutage(error)) throw error;
+          task.log.error({ err: error }, "GitHub is still not answering");
+          return { againInMs: OUTAGE_WAIT * app.retryMs };
+        })
+        .finally(() => {
+          seconds = end({ outcome });
+        });
+      task.log[next ? "debug" : "info"]({ ms: Math.round(seconds * 1000) }, "Ran a job");
       return next;
     },
   ]);
@@ -41,7 +56,7 @@ export async function startWork(app: App, log: Logger): Promise<Worker> {
     schedules: schedulesOf(app),
     concurrency: JOBS_AT_ONCE,
     retryMs: app.retryMs,
-    pollMs: app.retryMs / 2,
+    pollMs: Math.max(app.retryMs / 2, SHORTEST_POLL_MS),
     onError(err, job) {
       if (!job) log.error({ err }, "The store cannot be reached");
       else if (job.lastAttempt) logOf(job).error({ err }, "Gave a job up");

@@ -19,6 +19,8 @@ export interface Posted {
   readonly afterComment: number;
   /** Another digest was shown for this SHA before. */
   readonly changed: boolean;
+  /** When the plan for this SHA last gained an operation for Latchkey to make. */
+  readonly widenedAt?: number;
   /** Of the comment's text. */
   readonly hash: string;
   /** Absent when there is nothing that an `/apply` could bind to, and then `obstacle` says why. */
@@ -53,8 +55,8 @@ export interface PullRecord {
   readonly cancelled?: boolean;
   /** The comments whose commands have been carried out. */
   readonly handled: readonly number[];
-  /** Of the last check run. */
-  readonly checkHash?: string;
+  /** The last check run. */
+  readonly check?: { readonly sha: string; readonly hash: string };
 }
 
 export interface Acceptance {
@@ -116,6 +118,20 @@ export type Pulls = ReturnType<typeof pullsIn>;
 
 /** Acceptances are part of the audit trail, and stay. */
 export async function prunePulls({ db }: Database, before: number): Promise<void> {
-  const pulls = db.withTables<GitHubTables>().deleteFrom("github_pulls");
-  await pulls.where("state", "!=", "open").where("updated_at", "<", before).execute();
+  const tables = db.withTables<GitHubTables>();
+  await tables.deleteFrom("github_pulls").where("state", "!=", "open").where("updated_at", "<", before).execute();
+  await tables
+    .deleteFrom("github_merges")
+    .where("state", "in", ["done", "stopped"])
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom("github_pulls as pull")
+            .select("pull.number")
+            .whereRef("pull.repository", "=", "github_merges.repository")
+            .whereRef("pull.number", "=", "github_merges.number"),
+        ),
+      ),
+    )
+    .execute();
 }

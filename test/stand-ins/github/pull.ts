@@ -63,7 +63,7 @@ export class Pull extends Issue {
   }
 
   review(login: string, state: Review["state"] = "APPROVED") {
-    const review = { id: nextId(), user: user(login), state, commit_id: this.head };
+    const review = { id: nextId(), user: user(login), state, commit_id: this.head, submitted_at: now() };
     this.reviews.push(review);
     this.repository.emit("pull_request_review", login, { action: "submitted", review, pull_request: this.asPull() });
   }

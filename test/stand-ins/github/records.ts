@@ -25,6 +25,7 @@ export interface Review {
   user: User;
   state: "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED" | "DISMISSED";
   commit_id: string;
+  submitted_at: string;
 }
 
 export interface ReviewComment {

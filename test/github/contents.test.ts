@@ -1,0 +1,116 @@
+import { spawnSync } from "node:child_process";
+import fc from "fast-check";
+import { afterAll, beforeEach, describe, expect, test } from "vitest";
+import { Contents, contentCaches } from "../../src/github/contents/contents.ts";
+import { mergeResult } from "../../src/github/contents/merge-result.ts";
+import { gitSnapshot } from "../../src/source/git.ts";
+import { readText } from "../../src/source/snapshot.ts";
+import { startGitHub } from "../stand-ins/github/github.ts";
+import { temporaryRepository, writeFiles } from "../support/folders.ts";
+import { clientOf } from "./client.ts";
+
+const github = await startGitHub();
+const client = await clientOf(github);
+afterAll(github.stop);
+beforeEach(github.clear);
+
+function open(files, settings = {}) {
+  const repo = `r${github.repositories.length}`;
+  const repository = github.createRepository(`acme/${repo}`, files, settings);
+  return { repository, contents: new Contents({ github: client, at: { owner: "acme", repo } }, contentCaches(1)) };
+}
+
+const textsOf = async (snapshot) =>
+  Object.fromEntries(
+    await Promise.all([...snapshot.files.keys()].map(async (path) => [path, await readText(snapshot, path)])),
+  );
+const MANIFESTS = Object.fromEntries([..."abcdefgh"].map((name) => [`iam/${name}/main.tf`, `# ${name}`]));
+
+describe("a commit's files", () => {
+  test("have the hashes that git gives them, and so does the stand-in's tree", async () => {
+    const files = { ...MANIFESTS, "iam.tf": "", "iam-é/x y.yaml": "a: 1\r\n" };
+    const { repository, contents } = open(files);
+    const real = temporaryRepository(files);
+    expect((await contents.snapshot(repository.tip())).files).toEqual((await gitSnapshot(real.folder, "HEAD")).files);
+    expect(repository.git.get(repository.tip()).tree).toBe(real.git("rev-parse", "HEAD^{tree}"));
+  });
+
+  test("come in one archive, but for those that the archive leaves out or rewrites", async () => {
+    const odd = { "hidden.tf": "# hidden", "stamped.tf": "# $Format:%H$", [`${"long/".repeat(70)}main.tf`]: "# deep" };
+    const attributes = { ".gitattributes": "hidden.tf export-ignore\nstamped.tf export-subst" };
+    const { repository, contents } = open({ ...MANIFESTS, ...odd, ...attributes, linked: { link: "iam/a" } });
+    const texts = await textsOf(await contents.snapshot(repository.tip()));
+    expect(texts).toEqual({ ...MANIFESTS, ...odd, ...attributes, "linked/main.tf": "# a" });
+    expect([github.names(/tarball/).length, github.names(/blobs/).length]).toEqual([1, 3]);
+  });
+
+  test("of kinds that manifests rarely read cost a bounded number of calls", async () => {
+    const files = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`p${index}.policy`, String(index)]));
+    const { repository, contents } = open(files);
+    expect(await textsOf(await contents.snapshot(repository.tip()))).toEqual(files);
+    expect(github.names(/tarball|blobs/)).toHaveLength(11);
+  });
+
+  test("are all listed although GitHub truncates the tree", async () => {
+    const { repository, contents } = open(MANIFESTS, { treeLimit: 3 });
+    expect([...(await contents.snapshot(repository.tip())).files.keys()]).toEqual(Object.keys(MANIFESTS));
+  });
+
+  test("can be read although they do not fit in the cache", async () => {
+    const files = Object.fromEntries([..."abcde"].map((name) => [`${name}.tf`, name.repeat(400_000)]));
+    const { repository, contents } = open(files);
+    expect(await textsOf(await contents.snapshot(repository.tip()))).toEqual(files);
+  });
+});
+
+describe("the result of a merge", () => {
+  async function merge(start, onTarget, inPull, settings = { testMerges: false }) {
+    const { repository, contents } = open(start, settings);
+    const pull = repository.open(inPull);
+    const tip = repository.push(onTarget);
+    const { snapshot, conflicts } = await mergeResult(contents, {
+      tip,
+      head: pull.head,
+      testMerge: pull.testMerge?.sha,
+    });
+    return { texts: await textsOf(snapshot), conflicts };
+  }
+
+  test("has what the target gained after GitHub made its test merge", async () => {
+    const merged = await merge(
+      { a: "1", b: "1", c: "1" },
+      { a: "2", d: "2" },
+      { b: "3", c: null },
+      { testMerges: true },
+    );
+    expect(merged).toEqual({ texts: { a: "2", b: "3", d: "2" }, conflicts: [] });
+  });
+
+  test("names a file that one side deleted and the other edited", async () => {
+    expect((await merge({ a: "1", b: "1" }, { a: null }, { a: "2" })).conflicts).toEqual(["a"]);
+  });
+
+  test("is git's own for edits of one file, and a conflict where git finds one", async () => {
+    const start = Array.from({ length: 24 }, (_, index) => `line ${index}\n`);
+    const edits = (side) =>
+      fc
+        .array(fc.tuple(fc.nat(23), fc.constantFrom("replace", "delete", "insert")), { minLength: 1, maxLength: 3 })
+        .map((changes) => {
+          const lines = [...start];
+          for (const [at, how] of changes)
+            lines[at] = { replace: `${side} ${at}\n`, delete: "", insert: `${side} ${at}\n${start[at]}` }[how];
+          return lines.join("");
+        });
+    const real = temporaryRepository({});
+    const byGit = (ours, theirs) => {
+      writeFiles(real.folder, { ours, old: start.join(""), theirs });
+      const { status, stdout } = spawnSync("git", ["merge-file", "-p", "ours", "old", "theirs"], { cwd: real.folder });
+      return status === 0 ? String(stdout) : "conflict";
+    };
+    const agrees = async (ours, theirs) => {
+      const { texts, conflicts } = await merge({ file: start.join("") }, { file: ours }, { file: theirs });
+      expect(conflicts.length > 0 ? "conflict" : texts.file).toBe(byGit(ours, theirs));
+    };
+    await fc.assert(fc.asyncProperty(edits("ours"), edits("theirs"), agrees), { seed: 7, numRuns: 20 });
+  });
+});
