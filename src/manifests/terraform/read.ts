@@ -1,17 +1,16 @@
 import { posix } from "node:path";
-import { groupBy } from "../../access/collections.ts";
 import { type ProjectSettings, settingsFor } from "../../config/projects.ts";
 import type { ManifestReader, Reading, ReadOptions } from "../reading.ts";
 import { parseFile } from "./config/files.ts";
 import { Library } from "./config/library.ts";
 import type { ModuleConfig } from "./config/module.ts";
-import { prefixOf } from "./evaluation/run.ts";
 import { mover } from "./moves.ts";
 import { StaticAccess } from "./projects/reach.ts";
 import { findRoots, isSkipped } from "./projects/roots.ts";
 import { terragruntGaps } from "./projects/terragrunt.ts";
 import { uncalledGap } from "./projects/uncalled.ts";
 import { unloadedVariableGaps, withUnloadedVariables } from "./projects/unloaded-variables.ts";
+import { unreadFolders } from "./projects/unread.ts";
 import {
   fixedPrefix,
   isAutomatic,
@@ -19,7 +18,7 @@ import {
   readVariableFiles,
   variableFilesOf,
 } from "./projects/variable-files.ts";
-import { emptyReading, readProject } from "./reading/project.ts";
+import { readProject } from "./reading/project.ts";
 
 interface Found {
   readonly id: string;
@@ -57,28 +56,11 @@ export const readTerraform: ManifestReader = async (snapshot, options) => {
     }),
   );
 
-  const unread = [
-    ...uncalled.flatMap((module) =>
-      [uncalledGap(module, access) ?? []]
-        .flat()
-        .map((gap) => ({ gap, root: module.folder, input: prefixOf(module.folder) })),
-    ),
-    ...(await terragruntGaps(snapshot, paths, access)).map((gap) => ({
-      gap,
-      root: posix.dirname(gap.file),
-      input: gap.file,
-    })),
+  const loose = [
+    ...uncalled.flatMap((module) => uncalledGap(module, access) ?? []),
+    ...(await terragruntGaps(snapshot, paths, access)),
   ];
-  const others = [...groupBy(unread, ({ root }) => root)].flatMap(([root, found]) =>
-    settingsFor(config, root, overrides)
-      .slice(0, 1)
-      .map((settings) => ({
-        ...emptyReading({ id: `terraform:${root}#unread`, root, settings: { ...settings, environment: undefined } }),
-        gaps: found.map(({ gap }) => gap),
-        inputs: found.map(({ input }) => input),
-      })),
-  );
-  return [...readings, ...others];
+  return [...readings, ...unreadFolders(loose, options)];
 };
 
 async function read(

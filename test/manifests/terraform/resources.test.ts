@@ -85,6 +85,25 @@ describe("fields", () => {
   });
 });
 
+it("reads variable files, templates and documents saved on Windows as it reads clean ones", async () => {
+  const files = {
+    "main.tf":
+      block('variable "id"') +
+      resource(
+        "aws_iam_role.r",
+        "name = var.id",
+        'description = jsondecode(file("a.json")).a',
+        'path = jsondecode(templatefile("a.json", {})).a',
+      ),
+    "terraform.tfvars": 'id = "r"\n',
+    "a.json": '{\n"a": "/"\n}\n',
+  };
+  const saved = Object.fromEntries(
+    Object.entries(files).map(([path, text]) => [path, `\uFEFF${text.replaceAll("\n", "\r\n")}`]),
+  );
+  expect((await first(saved)).fields).toEqual({ name: "r", description: "/", path: "/" });
+});
+
 describe("instances", () => {
   const user = (line, name = '"u"') => resource("aws_iam_user.u", line, `name = ${name}`) + block('variable "x"');
 

@@ -116,6 +116,20 @@ describe("defaults", () => {
     expect(await gapsDiffer(code("a"), code("b"))).toBe(true);
   });
 
+  it.each([
+    'var.tier == "prod" ? local.by.prod.policy : local.by.dev.policy',
+    "local.by[var.tier].policy",
+    'lookup({ for k, v in local.by : k => v.policy }, var.tier, "")',
+  ])("do not hide a change to what they pass over in %s", async (policy) => {
+    const code = (dev, prod, size = 1) =>
+      variable("env") +
+      variable("tier", 'default = "dev"') +
+      block("locals", `by = { dev = { policy = "${dev}" }, prod = { policy = "${prod}", size = ${size} } }`) +
+      resource("aws_iam_policy.p", `policy = ${policy}`);
+    expect(await gapsDiffer(code("a", "a"), code("a", "b"))).toBe(true);
+    expect(await gapsDiffer(code("a", "a"), code("b", "a", 2))).toBe(false);
+  });
+
   it("leave a block without instances in silence once every required variable has a value", async () => {
     expect((await read(switchedOff({}), { config: { variables: { env: "prod" } } })).gaps).toEqual([]);
   });

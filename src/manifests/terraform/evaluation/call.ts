@@ -28,7 +28,7 @@ export interface Unreachable {
   readonly found?: RemoteModule;
 }
 
-export interface CallInstance {
+interface CallInstance {
   readonly repetition: Repetition;
   /** Absent when the module cannot be read. */
   readonly module?: ModuleInstance;

@@ -10,6 +10,7 @@ import { attributeOf, isMapping, isSequence, type Mapping, type Value } from "..
 import { type Argument, shapeOf } from "../config/section.ts";
 import { withoutKeys } from "../moves.ts";
 import type { ModuleInstance } from "./module.ts";
+import { noteUntaken } from "./untaken.ts";
 
 /** An object that answers for any name, and is asked again on each use so that the use is traced. */
 export function answering(whole: () => string, attribute: (name: string) => Value | undefined): Mapping {
@@ -48,8 +49,10 @@ export class Context {
     return { resolve, budget, secrets, cwd, files: this.module.files, file };
   }
 
-  evaluate({ expression, file }: Argument): Value {
-    return evaluate(expression, this.scope(file));
+  evaluate(argument: Argument): Value {
+    const value = evaluate(argument.expression, this.scope(argument.file));
+    if (this.module.run.distrustsDefaults) noteUntaken(this, argument);
+    return value;
   }
 
   /** `use` applied to the argument's value. Where either fails, a gap is noted and the result is a symbol. */
@@ -76,7 +79,7 @@ export class Context {
 
   /** The argument's value, or failing that its code and what it refers to. It changes when either does. */
   content(argument: Argument): Json {
-    return attempt(() => [toJson(this.evaluate(argument))]) ?? this.written(argument);
+    return attempt(() => [toJson(evaluate(argument.expression, this.scope(argument.file)))]) ?? this.written(argument);
   }
 
   /** Changes with the argument's code and with all that it refers to, even in a branch that is not taken. */

@@ -23,7 +23,7 @@ import { ResourceBlock } from "./resource.ts";
 import type { Run } from "./run.ts";
 import { isSensitive, missingVariables, variableValue, workspaceOf } from "./variables.ts";
 
-export interface Caller {
+interface Caller {
   readonly section: Section;
   /** In the calling module, for this instance of the call. */
   readonly context: Context;
@@ -65,6 +65,7 @@ export class ModuleInstance {
       missing: missingVariables(config, run.setting),
       imports: importsOf(this),
     };
+    run.distrustsDefaults ||= this.root.missing.length > 0;
   }
 
   /** The full address of something that this module declares. */

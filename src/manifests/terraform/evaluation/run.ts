@@ -36,6 +36,8 @@ export class Run {
   readonly awaited = new Set<Promise<unknown>>();
   /** Downloaded modules, by the folder that `path.module` places them in. */
   readonly mounts = new Map<string, Snapshot>();
+  /** Set once some default is known to be only a guess. */
+  distrustsDefaults = false;
   readonly #counts = new Map<string, number>();
 
   constructor(setting: Setting) {

@@ -46,6 +46,7 @@ export function workspaceOf({ run, root: { backend } }: ModuleInstance): string 
       : undefined);
   if (named !== undefined) return named;
   if (backend) return symbol(WORKSPACE, run.setting.id);
+  run.distrustsDefaults = true;
   run.tracer.note({ kind: "default", variable: WORKSPACE });
   return "default";
 }

@@ -49,7 +49,7 @@ export class Checkouts {
   /** Undefined for the folder as it stands. */
   async #revision(directory: string, ref?: string, constraint?: string): Promise<string | undefined> {
     // A plain folder inside some other repository must not take that repository's tags for its own.
-    if (!existsSync(join(directory, ".git")) && !existsSync(join(directory, "objects"))) return undefined;
+    if (!existsSync(join(directory, ".git"))) return undefined;
     if (ref || !constraint) return ref;
     const tags = await remembered(this.#tags, directory, async () =>
       ((await askGit(directory, ["tag", "--list"])) ?? "").split("\n"),

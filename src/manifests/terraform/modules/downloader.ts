@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import { UserError } from "../../../access/errors.ts";
 import { code } from "../../../access/text.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
@@ -12,25 +13,41 @@ import { type GitSource, PUBLIC_REGISTRIES, parseSource, type RemoteSource } fro
 
 const archives = new LRUCache<string, Unpacked>({ maxSize: 128 * 1024 * 1024, sizeCalculation: ({ bytes }) => bytes });
 
+const MAX_MODULES = 300;
+const MAX_BYTES_IN_ALL = 256 * 1024 * 1024;
+
 /** Asks each question once, so that both sides of a change see a branch at the same commit. */
 export class Downloader {
   readonly #options: DownloadOptions;
   readonly #answers = new Map<string, Promise<Download>>();
   readonly #snapshots = new Map<string, Promise<Snapshot>>();
 
+  readonly #asked = new Set<string>();
+  readonly #limit = pLimit(4);
+  #bytes = 0;
+
   constructor(options: DownloadOptions) {
     this.#options = options;
   }
 
   async load(source: RemoteSource, constraint: string | undefined): Promise<RemoteModule> {
+    this.#asked.add(JSON.stringify([{ ...source, folder: "" }, constraint]));
+    if (this.#asked.size > MAX_MODULES) throw new UserError(`one plan downloads at most ${MAX_MODULES} modules`);
+    return this.#limit(() => this.#fetch(source, constraint));
+  }
+
+  async #fetch(source: RemoteSource, constraint: string | undefined): Promise<RemoteModule> {
     const located = source.kind === "registry" ? await this.#locate(source, constraint) : source;
     if (located.kind !== "git") throw new UserError("only registry and GitHub modules are downloaded");
     checkAllowed(new URL(`https://${located.host}`), this.#options.hosts);
     const commit = await this.#resolve(located);
     const key = JSON.stringify([this.#options.credentials?.scope ?? null, located.id, commit]);
     const snapshot = await remembered(this.#snapshots, key, async () => {
+      if (this.#bytes > MAX_BYTES_IN_ALL)
+        throw new UserError(`one plan's modules may take ${MAX_BYTES_IN_ALL >> 20} MiB`);
       const unpacked = archives.get(key) ?? (await unpack((await this.#archive(located, commit)).body, commit));
       archives.set(key, unpacked);
+      this.#bytes += unpacked.bytes;
       return unpacked.snapshot;
     });
     return { snapshot, folder: located === source ? source.folder : posix.join(located.folder, source.folder) };

@@ -9,7 +9,7 @@ import type { DownloadOptions } from "./http.ts";
 import { installedModule } from "./installed.ts";
 import { parseSource } from "./source.ts";
 
-export interface ModuleLoaderOptions {
+interface ModuleLoaderOptions {
   /** Each as typed after `--module-dir`: `SOURCE=DIR` or `SOURCE@VERSION=DIR`. */
   readonly moduleDirs?: readonly string[];
   /** Each root's `.terraform/modules` is looked for under this directory. */

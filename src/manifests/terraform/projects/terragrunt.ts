@@ -8,6 +8,7 @@ import { literalText, shapeOf } from "../config/section.ts";
 import { prefixOf } from "../evaluation/run.ts";
 import { isLocalSource, mayHoldAccess } from "../modules/source.ts";
 import type { StaticAccess } from "./reach.ts";
+import type { LooseGap } from "./unread.ts";
 
 const UNIT = /(^|\/)terragrunt(\.stack)?\.hcl(\.json)?$/;
 const OTHER_TOOL = /(^|\/)\.[^/]*$|\.(pkr|pkrvars|nomad|tftest|tofutest|tfmock|tm)\.hcl$|docker-bake[^/]*$/;
@@ -18,7 +19,7 @@ export async function terragruntGaps(
   snapshot: Snapshot,
   paths: readonly string[],
   access: StaticAccess,
-): Promise<Gap[]> {
+): Promise<LooseGap[]> {
   const parse = (chosen: readonly string[]) =>
     Promise.all(chosen.map(async (path) => ({ path, body: (await parseFile(snapshot, path)).body })));
   const units = (await parse(paths.filter((path) => UNIT.test(path)))).filter(({ path, body }) =>
@@ -38,18 +39,27 @@ export async function terragruntGaps(
   const data = paths.filter(
     (path) => mentioned.has(posix.basename(path)) && units.some((unit) => isNear(posix.dirname(unit.path), path)),
   );
-  return [
+  const files = [
     ...units,
     ...shared.filter(({ body }) => feeds(body)),
     ...data.map((path) => ({ path, body: undefined })),
-  ].map(({ path, body }) => ({
-    file: path,
+  ];
+  return files.map(({ path, body }) => ({
+    gap: gapFor(snapshot, path, body),
+    folder: posix.dirname(path),
+    input: path,
+  }));
+}
+
+function gapFor(snapshot: Snapshot, path: string, body: Body | undefined): Gap {
+  return {
+    file: snapshot.realPath(path),
     line: body?.attributes.find(({ name }) => name === "inputs")?.range.line ?? 1,
     id: `terragrunt ${path}`,
     fingerprint: body ? shapeOf(body) : (snapshot.files.get(path) ?? ""),
     cause: "unsupported",
     reason: `Terragrunt is not evaluated, and ${code(path)} may hold or feed access. Review it by hand, or give its module the same inputs under ${code("projects")} in the config`,
-  }));
+  };
 }
 
 function isNear(unit: string, path: string): boolean {

@@ -6,16 +6,17 @@ import { shapeOf } from "../config/section.ts";
 import { isDataFile } from "../evaluation/files.ts";
 import { prefixOf } from "../evaluation/run.ts";
 import type { StaticAccess } from "./reach.ts";
+import type { LooseGap } from "./unread.ts";
 
 /** A module that nothing here calls makes no claims, since its inputs and its account are unknown. */
-export function uncalledGap(module: ModuleConfig, access: StaticAccess): Gap | undefined {
+export function uncalledGap(module: ModuleConfig, access: StaticAccess): LooseGap | undefined {
   const { snapshot, folder, files, faults } = module;
   if (!access.mayBeIn(folder)) return undefined;
   const reached = [...access.reachIn(module).arguments];
   const isUnread = (path: string) => (isCodeFile(path) ? faults.length > 0 : isDataFile(path));
   const unread = [...snapshot.files].filter(([path]) => path.startsWith(prefixOf(folder)) && isUnread(path));
   const [first] = reached;
-  return {
+  const gap: Gap = {
     file: first?.file ?? files[0] ?? folder,
     line: first?.range.line ?? 1,
     cause: "unknown",
@@ -24,4 +25,5 @@ export function uncalledGap(module: ModuleConfig, access: StaticAccess): Gap | u
     id: `uncalled ${folder}`,
     fingerprint: hashOf([reached.map(({ expression }) => shapeOf(expression)).sort(), unread.sort()]),
   };
+  return { gap, folder, input: prefixOf(folder) };
 }

@@ -19,7 +19,7 @@ import { Survey } from "./survey.ts";
 import { unreadFiles } from "./unread-files.ts";
 
 /** What was read for a project besides its code. */
-export interface Extras {
+interface Extras {
   readonly lockFile?: Body;
   readonly inputs: readonly string[];
   readonly varFiles: readonly string[];

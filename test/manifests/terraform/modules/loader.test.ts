@@ -128,6 +128,14 @@ describe("downloads", () => {
     await expect(mainOf(loader(), SOURCE)).rejects.toThrow("status 404");
   });
 
+  it("stop at a number that no real plan needs", async () => {
+    const loader = hosts().loader();
+    const results = await Promise.allSettled(
+      Array.from({ length: 301 }, (_, index) => mainOf(loader, `github.com/acme/m${index}?ref=none`)),
+    );
+    expect(results.filter(({ reason }) => reason.message.includes("at most 300"))).toHaveLength(1);
+  });
+
   it.each(["git::https://git.example/a/b.git", "other.example/acme/iam/aws", "acme/iam/aws"])(
     "never ask for %s",
     async (source) => {
