@@ -5,14 +5,14 @@ import type { Plan } from "./plan.ts";
 /** A shorter value, such as `1` or `prod`, is concealed only where it stands alone, or little would be left to read. */
 const DISTINCTIVE_LENGTH = 6;
 
-/** The plan with each of these texts replaced, in whatever case, wherever people will read it. */
-export function concealed(plan: Plan, replacements: ReadonlyMap<string, string>): Plan {
+/** Gives a function that replaces each of these texts, in whatever case. */
+export function concealer(replacements: ReadonlyMap<string, string>): (text: string) => string {
   const byText = new Map(
     [...replacements]
       .filter(([text]) => text.trim() !== "")
       .flatMap(([text, shown]) => spellings(text).map((spelling) => [spelling.toLowerCase(), shown] as const)),
   );
-  if (byText.size === 0) return plan;
+  if (byText.size === 0) return (text) => text;
   const pattern = new RegExp(
     [...byText.keys()]
       .sort((a, b) => b.length - a.length)
@@ -20,7 +20,13 @@ export function concealed(plan: Plan, replacements: ReadonlyMap<string, string>)
       .join("|"),
     "gi",
   );
-  const hide = (text: string) => text.replace(pattern, (found) => byText.get(found.toLowerCase()) ?? "");
+  return (text) => text.replace(pattern, (found) => byText.get(found.toLowerCase()) ?? "");
+}
+
+/** The plan with each of these texts replaced wherever people will read it. */
+export function concealed(plan: Plan, replacements: ReadonlyMap<string, string>): Plan {
+  if (replacements.size === 0) return plan;
+  const hide = concealer(replacements);
   const hideIfSet = (text: string | undefined) => text && hide(text);
   return {
     ...plan,

@@ -19,7 +19,7 @@ export interface Found {
   readonly hazards: readonly [Judged, ...Judged[]];
 }
 
-export function positionOf({ resource, field }: Cause): Position {
+export function positionOf({ resource, field }: Pick<Cause, "resource" | "field">): Position {
   const { file, line } =
     (field !== undefined && Object.hasOwn(resource.fieldSpans, field) && resource.fieldSpans[field]) || resource.span;
   return { file, line };

@@ -27,7 +27,10 @@ export interface Setting {
   readonly rest: State;
 }
 
-export function settingOf(given: World, { everything, only }: PlanOptions): Setting | undefined {
+export function settingOf(
+  given: World,
+  { everything, only }: Pick<PlanOptions, "everything" | "only">,
+): Setting | undefined {
   const draft = castOf(pairsOf(given));
   const world = withFreshNames(given, draft);
   const cast = world === given ? draft : castOf(pairsOf(world));
