@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
+import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
+import { Crowded, Pool } from "../../src/github/planning/pool.ts";
+import { memorySnapshot } from "../../src/source/memory.ts";
+import { attachment, READ } from "../github/manifests.ts";
+
+function poolOf(size, budget) {
+  const pool = new Pool(size, { seconds: 120, megabytes: 1024, ...budget });
+  onTestFinished(() => pool.stop());
+  return pool;
+}
+
+/** A request to read this many attachments, whose file arrives only once `arrival` does. */
+function reading(attachments, arrival = async () => {}) {
+  const one = attachment(READ, "NAME");
+  const text = Array.from({ length: attachments }, (_, index) => one.replaceAll("NAME", `r${index}`)).join("---\n");
+  const snapshot = memorySnapshot({ "a.yaml": text });
+  const read = (path) => arrival().then(() => snapshot.read(path));
+  return { head: { ...snapshot, read }, config: DEFAULT_REPOSITORY_CONFIG };
+}
+
+test("a task that computes past its budget is stopped, and the user is told the limit", async () => {
+  await expect(poolOf(1, { seconds: 0.05 }).run("a", "declared", reading(20_000))).rejects.toThrow("than 0.05 seconds");
+});
+
+test("a task that outgrows its memory is stopped, and the next one gets a new worker", async () => {
+  const pool = poolOf(1, { megabytes: 48 });
+  await expect(pool.run("a", "declared", reading(40_000))).rejects.toThrow("than 48 MiB");
+  expect((await pool.run("a", "declared", reading(1))).slots).toHaveLength(1);
+});
+
+test("a repository's slow plans use none of their budget waiting, and make room for another's", async () => {
+  const pool = poolOf(2, { seconds: 8 });
+  const slow = pool.run(
+    "busy",
+    "declared",
+    reading(1, () => sleep(12_000)),
+  );
+  const queued = pool.run("busy", "declared", reading(2));
+  expect((await pool.run("other", "declared", reading(3))).slots).toHaveLength(3);
+  await expect(queued).rejects.toBeInstanceOf(Crowded);
+  expect((await slow).slots).toHaveLength(1);
+});

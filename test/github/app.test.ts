@@ -1,0 +1,14 @@
+import { operatorBinding } from "../support/app.ts";
+import { commands } from "./suites/commands.ts";
+import { merges } from "./suites/merges.ts";
+import { planning } from "./suites/planning.ts";
+import { serving } from "./suites/server.ts";
+import { stories } from "./suites/stories.ts";
+import { useApp } from "./support.ts";
+
+const operator = operatorBinding();
+operator.aws.push({ account: "999999999999", sandbox: {}, repositories: [{ repository: "acme/unlisted" }] });
+
+// Starting a server costs as much as a dozen tests, so the suites share one.
+const app = await useApp({ operator, env: { METRICS_PORT: "0", LOG_LEVEL: "debug" } });
+for (const suite of [serving, stories, planning, commands, merges]) suite(app);
