@@ -119,28 +119,45 @@ function sorted(items: readonly string[] | undefined): string[] | undefined {
   return items && unique(items).sort();
 }
 
-/** Whether `before` allows something, by the letter, that `after` does not. Wildcards are not expanded. */
-export function losesAccess(before: Json, after: Json): boolean {
-  const kept = new Set(allowances(after));
-  return allowances(before).some((allowance) => !kept.has(allowance));
+/** What `before` allows, by the letter, and `after` does not: one statement for each action, resource and principal. */
+export function lostAllowances(before: Json, after: Json): Statement[] {
+  const kept = new Set(allowances(after).map(canonicalStatement));
+  return allowances(before).filter((allowance) => !kept.has(canonicalStatement(allowance)));
 }
 
-function allowances(document: Json): string[] {
-  const { statements, opaque } = parsePolicy(document);
+/** Whether `after` drops an allowance or adds a denial. Wildcards are not expanded. */
+export function losesAccess(before: Json, after: Json): boolean {
+  const [old, next] = [parsePolicy(before), parsePolicy(after)];
+  const denials = ({ statements }: Policy) =>
+    statements
+      .filter(({ effect }) => effect === "Deny")
+      .map((statement) => canonicalStatement({ ...statement, sid: "" }));
+  const lacks = (all: readonly string[], some: readonly string[]) => some.some((item) => !all.includes(item));
+  return (
+    lacks(denials(old), denials(next)) ||
+    lacks(next.opaque.map(stableJson), old.opaque.map(stableJson)) ||
+    lostAllowances(before, after).length > 0
+  );
+}
+
+function allowances(document: Json): Statement[] {
   const each = <T>(items: readonly T[] | undefined) => items?.map((item) => [item]) ?? [undefined];
-  const single = statements
-    .filter(({ effect }) => effect !== "Deny")
+  return parsePolicy(document)
+    .statements.filter(({ effect }) => effect !== "Deny")
     .flatMap((statement) => {
-      const principals = Object.entries(statement.principals ?? {}).flatMap(([type, ids]) =>
+      const named = Object.entries(statement.principals ?? {}).flatMap(([type, ids]) =>
         ids.map((id) => ({ [type]: [id] })),
       );
       return each(statement.actions).flatMap((actions) =>
         each(statement.resources).flatMap((resources) =>
-          (principals.length > 0 ? principals : [undefined]).map((principals) =>
-            canonicalStatement({ ...statement, sid: "", actions, resources, principals }),
-          ),
+          (named.length > 0 ? named : [undefined]).map((principals) => ({
+            ...statement,
+            sid: "",
+            actions,
+            resources,
+            principals,
+          })),
         ),
       );
     });
-  return [...single, ...opaque.map(stableJson)];
 }

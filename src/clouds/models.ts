@@ -4,6 +4,7 @@ import { googleModel } from "./google/service.ts";
 import { iamModel } from "./iam/model.ts";
 import { kmsModel } from "./kms/model.ts";
 import { lakeModel } from "./lakeformation/model.ts";
+import { logsModel } from "./logs/model.ts";
 import type { Description, ServiceModel } from "./model.ts";
 import { s3Model } from "./s3/model.ts";
 
@@ -13,6 +14,7 @@ const MODELS: Record<Service, ServiceModel> = {
   google: googleModel,
   s3: s3Model,
   kms: kmsModel,
+  logs: logsModel,
 };
 
 const modelOf = ({ kind }: Scope) => MODELS[KINDS[kind].service];
@@ -41,6 +43,11 @@ export function initialEntries(scope: Scope): Entry[] {
 
 export function isDefault(entry: Entry): boolean {
   return modelOf(entry).isDefault?.(entry) ?? false;
+}
+
+/** A default that the cloud gives each new bucket or key, rather than an account as a whole. */
+export function comesWithObject(entry: Entry): boolean {
+  return isDefault(entry) && requires(entry).length > 0;
 }
 
 export function blockersOf(object: Slot, partition: string): Scope[] {

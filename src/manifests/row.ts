@@ -3,6 +3,7 @@ import type { Scope, Slot } from "../access/entry.ts";
 import type { Kind } from "../access/kinds.ts";
 import type { State } from "../access/state.ts";
 import type { Fields } from "./fields.ts";
+import type { Resource } from "./resource.ts";
 
 /**
  * What the tool does when a field of an existing resource is edited. A field with no outcome converges in place.
@@ -42,5 +43,13 @@ export interface ReadBack {
   /** What else in the cloud decides what it sees. */
   needs(claim: Claim): Scope[];
   /** Why the claim never reads back as written from a cloud at rest. */
-  mismatch(claim: Claim, cloud: State, isAbsent: (slot: Slot) => boolean): Claim["restless"];
+  mismatch(claim: Claim, refresh: Refresh): Claim["restless"];
+}
+
+export interface Refresh {
+  readonly cloud: State;
+  readonly resource: Resource;
+  readonly actors: readonly string[];
+  /** Known not to be in the cloud, rather than just not read. */
+  isAbsent(slot: Slot): boolean;
 }

@@ -33,8 +33,8 @@ export function judge(hazards: readonly Hazard[], baseline: readonly Hazard[]): 
 
 /** One finding for each cause, however many instances, entries and environments it has. */
 export function findingsOf(hazards: readonly Judged[], config: RepositoryConfig): Found[] {
-  const groups = groupBy(hazards, ({ rule, introduced, cause: { resource } }) =>
-    [rule, introduced, resource.span.file, resource.block].join("\n"),
+  const groups = groupBy(hazards, ({ rule, introduced, together, cause: { resource } }) =>
+    [rule, introduced, together ?? `${resource.span.file} ${resource.block}`].join("\n"),
   );
   const found = [...groups.values()].flatMap((group): Found[] => {
     group.sort((a, b) => rank(severityOf(a)) - rank(severityOf(b)));

@@ -63,12 +63,13 @@ export interface Scene {
 }
 
 /** An edit that may clear a finding. It is offered only if planning the edited file shows that it does. */
-export type Remedy =
+export type Remedy = { readonly resource?: Resource } & (
   | { readonly edit: "rename-object" }
   | { readonly edit: "set-field"; readonly field: string; readonly value: Json; readonly replaces?: string }
   | { readonly edit: "add-item"; readonly field: string; readonly item: string }
   | { readonly edit: "replace-text"; readonly from: string; readonly to: string }
-  | { readonly edit: "add-moved"; readonly from: string };
+  | { readonly edit: "add-moved"; readonly from: string }
+);
 
 /** One thing that a question found. Hazards with one rule and one causing block become one finding. */
 export interface Hazard {
@@ -76,6 +77,8 @@ export interface Hazard {
   /** What is at stake, the same in both rehearsals and free of file, line and address. */
   readonly subject: string;
   readonly cause: Cause;
+  /** Hazards of one rule that share this are one finding, whichever blocks they are in. */
+  readonly together?: string;
   /** Given when it is not the rule's own. */
   readonly severity?: Severity;
   /** What happens and to whom, with no full stop. It names the principal and the access at stake. */
@@ -83,7 +86,7 @@ export interface Hazard {
   /** Why, then what to change, in whole sentences. */
   readonly detail: string;
   /** Applied to `cause`, unless it has a resource of its own. */
-  readonly remedy?: Remedy & { readonly resource?: Resource };
+  readonly remedy?: Remedy;
 }
 
 /** A symbol or an unread document decides the answer. Listed as unchecked unless base against itself has it too. */

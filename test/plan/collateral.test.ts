@@ -223,8 +223,8 @@ describe("a recreated object", () => {
       "is a stranger to a policy that trusted it",
       trusted(1) + tfRole("r"),
       trusted(1) + tfRole("q", { name: "r" }),
-      ["warning still-declared", "error parent-recreated"],
-      ["unique id"],
+      ["warning still-declared"],
+      ["stops admitting role `r`"],
     ],
     [
       "is safe under a new name",

@@ -228,7 +228,7 @@ describe("an edit that is ignored or refused", () => {
         ),
       ),
       ["warning retained"],
-      ["policy `p`"],
+      ["policy `p`", "still allows `s3:*`"],
     ],
     [
       "warns when ignore_changes hides a new grant",
@@ -288,14 +288,14 @@ describe("omitting a field", () => {
       }),
       tf("aws_kms_key", "k"),
       ["error field-unmanaged"],
-      ["key policy"],
+      ["key policy", "`kms:*` for `ops`"],
     ],
     [
       "leaves a late-initialised boundary",
       role({ permissionsBoundary: READ }),
       role(),
       ["error field-unmanaged"],
-      ["boundary"],
+      ["boundary", "AmazonS3ReadOnlyAccess"],
     ],
     [
       "leaves upjet's inline policies",
@@ -327,6 +327,27 @@ describe("omitting a field", () => {
       tfRole("r", { managed_policy_arns: [FULL] }, inline) + tfRole("other"),
       tfRole("other"),
       [],
+    ],
+    [
+      "leaves the IAM default that base spelled out",
+      settings('create_table_default_permissions {\nprincipal = "IAM_ALLOWED_PRINCIPALS"\npermissions = ["ALL"]\n}'),
+      settings(""),
+      ["error field-unmanaged"],
+      ["IAM_ALLOWED_PRINCIPALS"],
+    ],
+    [
+      "is only a note when it leaves the actor an administrator",
+      settings(""),
+      tf("aws_lakeformation_data_lake_settings", "s"),
+      [],
+      ["`admin`"],
+      { actors: [roleArn("admin")] },
+    ],
+    [
+      "is not blamed on an unrelated ignore_changes",
+      tfRole("r", { managed_policy_arns: [FULL], tags: { a: "1" } }, "lifecycle { ignore_changes = [tags] }"),
+      tfRole("r", { tags: { a: "2" } }, "lifecycle { ignore_changes = [tags] }"),
+      ["error field-unmanaged"],
     ],
     ["is silent when the grant option is emptied", lake(["SELECT"], ["SELECT"]), lake(["SELECT"], []), []],
   ]);

@@ -280,6 +280,15 @@ describe("Lake Formation", () => {
       ["error never-reads-back"],
       ["analyst"],
     ],
+    [
+      "misreads a grant to whoever creates the database",
+      "",
+      tf("aws_glue_catalog_database", "d", { name: "sales" }) +
+        lake("a", ["ALTER"], "database { name = aws_glue_catalog_database.d.name }", "ci"),
+      ["error never-reads-back"],
+      ["creates the target"],
+      { actors: [roleArn("ci")] },
+    ],
     ["merges the SELECT row from 3.49.0", "", pinned("aws", "3.49.0") + lake("a", ["SELECT"]), []],
   ]);
 });
@@ -305,6 +314,7 @@ describe("an unstable value", () => {
       [],
     ],
     ["is the caller's identity when several run the plan", "", trusts("arn"), ["error unstable-value"], [], actors],
+    ["may be the caller's session", "", trusts("arn"), ["warning unstable-value"], [], { actors: [roleArn("ci")] }],
     ["is not the caller's account", "", trusts("account_id"), [], [], actors],
     ["is an empty list on an upjet role", "", upjetRole({ managedPolicyArns: [] }), ["warning never-reads-back"]],
   ]);

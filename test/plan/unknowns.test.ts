@@ -118,3 +118,9 @@ test("an object whose kind is misspelt is not removed as if it had been deleted"
   const result = await plan(attachment("RolePolicyAttachment"), attachment("RolePolicyAtachment"), { mode: "manage" });
   expect([result.unchecked.length, removals(result)]).toEqual([1, []]);
 });
+
+test("an edited Ref is ignored even when the objects that it names are not in the repository", async () => {
+  const attachment = (name) => upjet("RolePolicyAttachment", "a", { role: "r", policyArnRef: { name } });
+  const { findings } = await plan(attachment("writer"), attachment("reader"));
+  expect(findings).toMatchObject([{ rule: "edit-ignored", message: expect.stringContaining("writer") }]);
+});

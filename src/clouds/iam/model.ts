@@ -70,6 +70,12 @@ export function objectOfArn(text: string): { account: string; on: string } | und
   return Object.hasOwn(OBJECT_KINDS, type) ? { account, on: `${type}/${shortName(text)}` } : undefined;
 }
 
+/** Whether two ARNs name one role or user, a session standing for its role. */
+export function isSamePrincipal(a: string, b: string): boolean {
+  const [one, other] = [objectOfArn(a), objectOfArn(b)];
+  return one !== undefined && one.account === other?.account && one.on === other.on;
+}
+
 /** `path` matters for roles, users and groups; a policy's is part of its object. */
 export function arnOfObject(partition: string, account: string, on: string, path = "/"): string {
   const [type, name] = splitObject(on);

@@ -7,7 +7,7 @@ import { capitalise } from "../../access/text.ts";
 import { blockersOf, describe, requires } from "../../clouds/models.ts";
 import { wantsOf } from "../../manifests/claims.ts";
 import type { Naming } from "../naming.ts";
-import { isLostTrackOf, leftoversOf } from "../outcome/leftovers.ts";
+import { lostTrackOf } from "../outcome/leftovers.ts";
 import type { Outcome } from "../outcome/outcome.ts";
 import type { Agent } from "../rehearsal/agent.ts";
 import { type Intent, isObjectEntry } from "../rehearsal/intent.ts";
@@ -31,11 +31,7 @@ export function operationsOf(outcome: Outcome, restraints: Restraints): Operatio
         action === "remove" && !ledgers.head.names(entry) && !restraints.declaredElsewhere.has(keyOf(entry)),
     ),
   );
-  const leftovers = new Set(
-    leftoversOf(outcome)
-      .filter((leftover) => isLostTrackOf(leftover, outcome))
-      .map(({ entry }) => keyOf(entry)),
-  );
+  const leftovers = lostTrackOf(outcome);
   const withheld = withholder(outcome, restraints, puts);
   const goesFirst = forcedFirst(puts, removals, scene.before);
 

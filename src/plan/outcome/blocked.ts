@@ -4,7 +4,7 @@ import { capitalise } from "../../access/text.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import { type Agent, type Blocked, causeOf } from "../rehearsal/agent.ts";
 import { isObjectEntry } from "../rehearsal/intent.ts";
-import type { Answer, Hazard } from "../scene.ts";
+import type { Answer, Hazard, Remedy } from "../scene.ts";
 import { leftoversOf } from "./leftovers.ts";
 import type { Outcome } from "./outcome.ts";
 import { fieldList, nameOf, toolOf } from "./wording.ts";
@@ -40,6 +40,25 @@ export function unmadeGrants(agent: Agent, outcome: Outcome, which: "made" | "un
   return outcome.naming.phrase(objects.length > 0 ? objects : entries);
 }
 
+/** How to get the old thing deleted and the new one made, when the tool will not do it for an edit. */
+export function replacementAdvice({ party, remembered, intended }: Agent): { advice: string; remedy?: Remedy } {
+  if (party.project.tool === "terraform")
+    return { advice: "Give the resource a new name, so that the old one is destroyed." };
+  const [old, next] = [wantsOf(remembered)[0], wantsOf(intended)[0]];
+  // Two objects for one role would race, and deleting the old one takes the role's access along.
+  if (old && next && isObjectEntry(old) && keyOf(old) === keyOf(next)) {
+    return {
+      advice:
+        "Put the old value back, or declare a new object with another name in the cloud and move the access over.",
+    };
+  }
+  if (party.resource.address.includes("#"))
+    return {
+      advice: "Give its entry in the Composition a new name, or replace the claim, so that the old object is deleted.",
+    };
+  return { advice: "Rename this object so that the old one is deleted.", remedy: { edit: "rename-object" } };
+}
+
 export function blockedEdit(
   agent: Agent,
   { outcome: how, fields, by }: Blocked,
@@ -48,21 +67,20 @@ export function blockedEdit(
   const [edited, name] = [fieldList(fields), nameOf(agent)];
   const unmade = unmadeGrants(agent, outcome, "unmade");
   const never = unmade ? `, so what the code now says of ${unmade} never reaches the cloud` : "";
-  const isCrossplane = agent.party.project.tool === "crossplane";
-  const recreate = isCrossplane
-    ? "Rename this object, so that the old one is deleted and a new one made."
-    : "Give the resource a new name, so that it is replaced.";
+  const { advice: recreate, remedy } = replacementAdvice(agent);
+  const resolve = "Write the value itself, or set `policy.resolve: Always` on the reference.";
+  const isInPlace = fields.every((field) => !Object.hasOwn(claimsOf(agent.party.resource).row.edits, field));
   const details: Record<Blocked["outcome"], string> = {
     asked: `Because of ${by}, ${toolOf(agent)} does not apply this edit of ${name}${never}. Lift that setting if the edit should count.`,
     refused: `${edited} cannot change in place. Crossplane refuses the whole update of ${name}, on every reconcile${never}. ${recreate}`,
     ignored: `${edited} cannot change in place. ${toolOf(agent)} ignores the edit and ${name} still looks healthy${never}. ${recreate}`,
-    cached: `Crossplane resolved the reference for ${edited} of ${name} once and keeps the result${never}. ${recreate}`,
+    cached: `Crossplane resolved the reference for ${edited} of ${name} once and keeps the result${never}. ${isInPlace ? resolve : recreate}`,
     loops: `No call can change ${edited}, and Crossplane tries again on every reconcile. Put the old value back, or make a new object under another name.`,
   };
   return {
     detail: details[how],
     field: fields[0],
-    remedy: isCrossplane && how !== "asked" ? { edit: "rename-object" } : undefined,
+    remedy: how === "asked" ? undefined : remedy,
   };
 }
 

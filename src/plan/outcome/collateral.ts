@@ -4,13 +4,14 @@ import { losesAccess } from "../../access/policy.ts";
 import { hasSymbol } from "../../access/symbol.ts";
 import { capitalise, code } from "../../access/text.ts";
 import { isDefault } from "../../clouds/models.ts";
+import { wantsOf } from "../../manifests/claims.ts";
 import { causeOf } from "../rehearsal/agent.ts";
 import { isObjectEntry } from "../rehearsal/intent.ts";
 import type { Declared } from "../rehearsal/ledger.ts";
 import { isRenamed, type Made } from "../rehearsal/stage.ts";
-import type { Answer, Hazard } from "../scene.ts";
+import type { Answer, Hazard, Remedy } from "../scene.ts";
 import type { Outcome } from "./outcome.ts";
-import { nameOf, nextRunOf, toolOf } from "./wording.ts";
+import { nameOf, namesApart, nextRunOf, toolOf } from "./wording.ts";
 
 /** What is lost that head still declares, or that base never did? */
 export function whatIsLost(outcome: Outcome): Answer {
@@ -51,30 +52,15 @@ export function whatIsLost(outcome: Outcome): Answer {
   return { hazards: [...hazards, ...rehearsal.made.flatMap((write) => overwritten(write, outcome))] };
 }
 
-function stillDeclared(
-  { slot, agent, field, racesWith, withObject }: Made,
-  declared: Declared,
-  { naming, scene }: Outcome,
-): Hazard {
-  const [remover, keeper] = [nameOf(agent), nameOf(declared.agent)];
+function stillDeclared(loss: Made, declared: Declared, outcome: Outcome): Hazard {
+  const { slot, agent, field, racesWith } = loss;
+  const { naming, scene } = outcome;
+  const [remover, keeper] = namesApart(agent, racesWith ?? declared.agent);
   const restored = scene.after.get(slot)
     ? `It is missing until ${nextRunOf(declared.agent)}.`
     : "Nothing can restore it.";
-  const isTerraform = agent.party.project.tool === "terraform";
-  const isRename =
-    isTerraform &&
-    agent.step === "delete" &&
-    racesWith?.step === "create" &&
-    racesWith.party.project.id === agent.party.project.id &&
-    racesWith.party.resource.type === agent.party.resource.type;
-  const forget = isTerraform
-    ? "Drop it with a `removed` block that does not destroy."
-    : "First set its deletion policy to `Orphan` and let that sync, then delete it.";
-  let fix = agent.head ? "Key the instances by what they grant with `for_each`, or declare each grant once." : forget;
-  if (isRename) fix = "Add a `moved` block, so that nothing is destroyed.";
-  if (withObject && !scene.after.get(withObject))
-    fix = `Delete ${keeper} as well, or keep ${naming.phrase([withObject])}.`;
-  const act = `${toolOf(agent)} removes it when it ${agent.head ? "replaces or updates" : "deletes"} ${remover}`;
+  const act = `${toolOf(agent)} removes it when it ${agent.step === "delete" || agent.step === "replace" ? agent.step : "update"}s ${remover}`;
+  const { advice, remedy } = adviceFor(loss, declared, outcome);
   return {
     rule: "still-declared",
     severity: racesWith ? "warning" : undefined,
@@ -84,12 +70,47 @@ function stillDeclared(
       `${naming.phrase([slot])} ${racesWith ? "may be" : "is"} removed although head still declares it`,
     ),
     detail: racesWith
-      ? `${act} and writes it for ${nameOf(racesWith)}, in no fixed order, so it can go either way. ${fix}`
-      : `${act}${declared.agent === agent ? ", after writing it again" : `, although ${keeper} declares it`}. ${restored} ${fix}`,
-    remedy: isRename
-      ? { edit: "add-moved", from: agent.party.resource.address, resource: racesWith.party.resource }
-      : undefined,
+      ? `${act} and writes it for ${keeper}, in no fixed order, so it can go either way. ${advice}`
+      : `${act}${declared.agent === agent ? ", after writing it again" : `, although ${keeper} declares it`}. ${restored} ${advice}`,
+    remedy,
   };
+}
+
+function adviceFor(
+  { agent, racesWith, withObject }: Made,
+  declared: Declared,
+  { naming, scene }: Outcome,
+): { advice: string; remedy?: Remedy } {
+  const { resource, project } = agent.party;
+  const keeper = (racesWith ?? declared.agent).party;
+  if (withObject && !scene.after.get(withObject))
+    return { advice: `Delete ${nameOf(declared.agent)} as well, or keep ${naming.phrase([withObject])}.` };
+  if (keeper.project.id === project.id && keeper.resource.block === resource.block && project.tool === "terraform") {
+    return {
+      advice:
+        keeper.resource === resource
+          ? "Drop `create_before_destroy` from it."
+          : "Key the instances by what they grant, with `for_each` and `moved` blocks.",
+    };
+  }
+  if (agent.head) return { advice: "Declare each grant in one place, or make the two edits in separate changes." };
+  if (
+    racesWith?.step === "create" &&
+    keeper.project.id === project.id &&
+    keeper.resource.type === resource.type &&
+    project.tool === "terraform"
+  ) {
+    return {
+      advice: "Add a `moved` block, so that nothing is destroyed.",
+      remedy: { edit: "add-moved", from: resource.address, resource: keeper.resource },
+    };
+  }
+  const letGo =
+    project.tool === "terraform"
+      ? "drop it with a `removed` block that does not destroy"
+      : "set its deletion policy to `Orphan`, let that sync, and only then delete it";
+  const revokesMore = wantsOf(agent.remembered).some((entry) => !scene.after.get(entry));
+  return { advice: revokesMore ? "Run the apply twice, so that the gap is short." : capitalise(`${letGo}.`) };
 }
 
 function droppedByRecreation(

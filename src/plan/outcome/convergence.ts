@@ -80,6 +80,8 @@ function fight(
   const detail = owner
     ? `${code(owner.field)} of ${nameOf(owner.agent)} owns the whole set and lacks it, while ${others} declares it. Declare it in one place only, or make the two agree.`
     : `${names} each write their own value there. Keep one of them.`;
+  const isDeadlock =
+    owner !== undefined && claimsOf(owner.agent.party.resource).row.onDifference === "fails" && !owner.agent.managed;
   const acrossProjects = unique(agents.map(({ party }) => party.project.id)).length > 1;
   const item = slot.kind === "attachment" ? slot.item[0] : slot.kind.endsWith("binding") ? slot.item[2] : undefined;
   const hazard: Hazard = {
@@ -90,7 +92,9 @@ function fight(
       (acrossProjects && hasSymbol([slot.place, slot.on])) || KINDS[slot.kind].nature === "detail"
         ? "warning"
         : undefined,
-    title: capitalise(`${what} ${owner ? "is granted and removed" : "is overwritten"} in turn, for ever`),
+    title: capitalise(
+      `${what} ${isDeadlock ? `keeps ${nameOf(owner.agent)} out of sync` : `is ${owner ? "granted and removed" : "overwritten"} in turn`}, for ever`,
+    ),
     detail,
     remedy:
       owner && item ? { edit: "add-item", field: owner.field, item, resource: owner.agent.party.resource } : undefined,
@@ -117,8 +121,9 @@ function misread(agent: Agent, claim: Held, { scene, naming, ledgers }: Outcome)
     requires({ ...slot, value: true }).some((object) => ledgers.head.declares(object) && !scene.before.get(object));
   const isAbsent = (slot: Slot) =>
     !scene.after.get(slot) && (scene.isLive(slot) || scene.before.get(slot) !== undefined || isNew(slot));
-  const restless =
-    claim.restless ?? claimsOf(agent.party.resource).row.readBack?.mismatch(claim, scene.after, isAbsent);
+  const { resource, project } = agent.party;
+  const refresh = { cloud: scene.after, resource, actors: project.actors, isAbsent };
+  const restless = claim.restless ?? claimsOf(resource).row.readBack?.mismatch(claim, refresh);
   if (!restless) return [];
   const [first = agent.enforced[0]?.wants[0] ?? claim.expects?.[0]] = claim.wants;
   return [
@@ -137,21 +142,27 @@ function misread(agent: Agent, claim: Held, { scene, naming, ledgers }: Outcome)
 
 function unstable(agent: Agent, claim: Held, { naming }: Outcome): Hazard[] {
   const hasSeveralCallers = agent.party.project.actors.filter((actor) => actor.startsWith("arn:")).length > 1;
+  // A session's name is new on most runs. The role behind it changes only where several apply the manifests.
+  const isCaller = (label: string) =>
+    label.includes("aws_caller_identity") && (hasSeveralCallers || !label.includes("issuer_arn"));
   return claim.wants.flatMap((entry): Hazard[] => {
     const changing = symbolsIn([entry.on, entry.item, entry.value]).find(
-      ({ kind, label }) => kind === "volatile" || (hasSeveralCallers && label.includes("aws_caller_identity")),
+      ({ kind, label }) => kind === "volatile" || isCaller(label),
     );
-    if (!changing) return [];
+    // A session among the administrators is reported as the lockout that it is.
+    if (!changing || (entry.kind === "lake-admin" && changing.kind !== "volatile" && !hasSeveralCallers)) return [];
     const isVolatile = changing.kind === "volatile";
+    const fix = isVolatile ? "Use a fixed value, or list it in `ignore_changes`." : "Name the principals themselves.";
     return [
       {
         rule: "unstable-value",
+        severity: isVolatile || hasSeveralCallers ? undefined : "warning",
         subject: keyOf(entry),
         cause: causeOf(agent, claim.field),
         title: capitalise(
-          `${naming.phrase([entry])} changes ${isVolatile ? "on every plan" : "with whoever runs the plan"}`,
+          `${naming.phrase([entry])} changes ${isVolatile ? "on every plan" : "with the session that runs the plan"}`,
         ),
-        detail: `Its value comes from ${code(changing.label)}. ${isVolatile ? "Use a fixed value, or list it in `ignore_changes`." : "Name the principals themselves."}`,
+        detail: `Its value comes from ${code(changing.label)}. ${fix}`,
       },
     ];
   });

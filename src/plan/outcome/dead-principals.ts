@@ -24,12 +24,14 @@ export function whatNamesTheDeleted({ rehearsal, scene, naming }: Outcome): Answ
   );
   const standing = [...scene.before].filter((entry) => scene.after.get(entry) && !rewritten.has(keyOf(entry)));
 
-  const hazards = recreated.flatMap(({ slot, before, agent }): Hazard[] => {
+  const hazards = recreated.flatMap(({ slot, before, agent, racesWith }): Hazard[] => {
     const arn = arnOfObject(agent.party.resource.destination.partition, slot.place, slot.on, pathOf(before));
     return standing
       .filter((entry) => principalsOf(entry).includes(arn))
       .map((entry: Slot) => ({
-        rule: "parent-recreated",
+        // A rename that may lose the role altogether is the same cause, and so the same finding.
+        rule: racesWith ? "still-declared" : "parent-recreated",
+        severity: racesWith ? "warning" : undefined,
         subject: keyOf(entry) + arn,
         cause: causeOf(agent, agent.edited[0]),
         title: capitalise(`${naming.phrase([entry])} stops admitting ${naming.phrase([slot])}, which is recreated`),

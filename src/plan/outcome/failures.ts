@@ -50,8 +50,8 @@ function refused({ intent: { entry, agent, field }, round, missing, blockers }: 
         rule: "delete-conflict",
         subject: keyOf(entry),
         cause: causeOf(agent, agent.edited[0]),
-        title: capitalise(`${naming.phrase([entry])} cannot be deleted while it has ${naming.phrase(blockers)}`),
-        detail: `${toolOf(agent)} does not remove that first, so IAM refuses and the access stays. Remove it in this change or before.`,
+        title: capitalise(`${naming.phrase([entry])} cannot be deleted while ${naming.phrase(blockers)} is there`),
+        detail: `${agent.edited.length > 0 ? `The edit of ${fieldList(agent.edited)} replaces it. ` : ""}${toolOf(agent)} does not remove that first, so IAM refuses and the access stays. Remove it in this change or before.`,
       },
     ];
   }

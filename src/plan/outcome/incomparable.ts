@@ -25,7 +25,9 @@ export function incomparableEntries({ touched, ledgers: { base, head } }: Compan
     const { entry } = was;
     if (!head.names(entry)) {
       const candidates = (isSymbolic(entry) ? addedByKind : symbolicByKind).get(entry.kind) ?? [];
-      return candidates.filter((is) => mayCoincide(entry, is.entry)).map((is) => ({ was, is }));
+      // An edited Ref names another object, and stays without effect whatever either resolves to.
+      const isEditedRef = (is: Declared) => is.agent === was.agent && was.agent.blocked?.outcome === "cached";
+      return candidates.filter((is) => mayCoincide(entry, is.entry) && !isEditedRef(is)).map((is) => ({ was, is }));
     }
     // Documents are compared statement by statement, with the effects of the change.
     if (KINDS[entry.kind].document || KINDS[entry.kind].nature !== "access") return [];

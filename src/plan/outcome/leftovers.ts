@@ -2,7 +2,7 @@ import type { Claim } from "../../access/claim.ts";
 import { type Entry, keyOf, objectKey, sameValue } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { losesAccess } from "../../access/policy.ts";
-import { isDefault } from "../../clouds/models.ts";
+import { comesWithObject } from "../../clouds/models.ts";
 import { wantsOf } from "../../manifests/claims.ts";
 import type { Agent } from "../rehearsal/agent.ts";
 import { isObjectEntry } from "../rehearsal/intent.ts";
@@ -13,34 +13,52 @@ export interface Leftover {
   readonly entry: Entry;
   readonly agent: Agent;
   readonly claim: Claim;
-  /** The slot is still declared, and it is the old value that stays. */
-  readonly stale: boolean;
+  /** The slot is still declared, with this value, and it is the old value that stays. */
+  readonly wanted?: Entry;
+  /** The resource goes on holding it, because its edit never reaches the cloud. */
+  readonly held: boolean;
 }
 
+const known = new WeakMap<Outcome, Leftover[]>();
+
 export function leftoversOf(outcome: Outcome): Leftover[] {
+  const leftovers = known.get(outcome) ?? findLeftovers(outcome);
+  known.set(outcome, leftovers);
+  return leftovers;
+}
+
+function findLeftovers(outcome: Outcome): Leftover[] {
   const { rehearsal, scene, ledgers } = outcome;
   // A deletion that fails is its own finding.
   const failed = new Set(rehearsal.refusals.filter(({ blockers }) => blockers).map(({ intent }) => intent.agent));
+  const stays = (entry: Entry) => {
+    const after = scene.after.get(entry);
+    return (
+      after !== undefined &&
+      sameValue(scene.before.get(entry), after) &&
+      !outcome.isIncomparable(entry) &&
+      !rehearsal.unsettled.has(keyOf(entry))
+    );
+  };
   return [...outcome.touched]
     .filter((agent) => !failed.has(agent))
-    .flatMap((agent) =>
-      agent.remembered.flatMap((claim) =>
-        claim.wants.flatMap((entry): Leftover[] => {
-          const [before, after] = [scene.before.get(entry), scene.after.get(entry)];
-          if (!before || !after || !sameValue(before, after) || !matters(entry)) return [];
-          if (outcome.isIncomparable(entry) || rehearsal.unsettled.has(keyOf(entry))) return [];
-          if (!ledgers.head.names(entry))
-            return isLeftToTheCloud(agent, claim, entry) ? [] : [{ entry, agent, claim, stale: false }];
-          const declared = ledgers.head.of(entry).map((declaration) => declaration.entry);
-          const isStale =
-            agent.blocked &&
-            !isObjectEntry(entry) &&
-            declared.length > 0 &&
-            declared.every((wanted) => takesAway(after, wanted));
-          return isStale ? [{ entry, agent, claim, stale: true }] : [];
-        }),
-      ),
-    );
+    .flatMap((agent) => {
+      const enforced = new Set(agent.blocked ? wantsOf(agent.enforced).map(keyOf) : []);
+      return agent.remembered.flatMap((claim) =>
+        claim.wants
+          .filter((entry) => matters(entry) && stays(entry))
+          .flatMap((entry): Leftover[] => {
+            const leftover = { entry, agent, claim, held: enforced.has(keyOf(entry)) };
+            if (!ledgers.head.names(entry)) return !leftover.held && isLeftToTheCloud(agent, entry) ? [] : [leftover];
+            const declared = ledgers.head.of(entry).map((declaration) => declaration.entry);
+            const isStale =
+              leftover.held && !isObjectEntry(entry) && declared.every((wanted) => takesAway(entry, wanted));
+            return isStale && declared[0] && !sameValue(scene.after.get(entry), declared[0])
+              ? [{ ...leftover, wanted: declared[0] }]
+              : [];
+          }),
+      );
+    });
 }
 
 function matters({ kind }: Entry): boolean {
@@ -51,23 +69,21 @@ function takesAway(held: Entry, wanted: Entry): boolean {
   return KINDS[held.kind].document ? losesAccess(held.value, wanted.value) : !sameValue(held, wanted);
 }
 
-/** The cloud's own defaults were there before the resource, so they are no leftover once it stops saying anything. */
-function isLeftToTheCloud(agent: Agent, claim: Claim, entry: Entry): boolean {
+/** What an object came with was there before the resource, so it is no leftover once the resource says nothing. */
+function isLeftToTheCloud(agent: Agent, entry: Entry): boolean {
   if (agent.managed && isObjectEntry(entry)) return KINDS[entry.kind].readOnly === true;
-  const onSameObject = wantsOf(agent.intended).some(
-    (wanted) => objectKey(wanted) === objectKey(entry) && wanted.kind === entry.kind,
-  );
   return (
-    isDefault(entry) && !(onSameObject || agent.intended.some(({ field }) => field === claim.field && agent.blocked))
+    comesWithObject(entry) &&
+    !wantsOf(agent.intended).some((wanted) => objectKey(wanted) === objectKey(entry) && wanted.kind === entry.kind)
   );
 }
 
-/** Whether `cleanup` may remove it: no resource looks after it, nobody asked to keep it, and it is a grant of its own. */
-export function isLostTrackOf({ entry, agent, stale }: Leftover, { agents }: Outcome): boolean {
-  const isPartOfObject = entry.kind === "trust" || entry.kind === "policy-document" || isObjectEntry(entry);
-  if (stale || isPartOfObject || agent.step === "forget" || agent.blocked) return false;
-  const key = keyOf(entry);
-  return !agents.some(({ enforced }) =>
-    enforced.some(({ wants, spares = [] }) => [...wants, ...spares].some((slot) => keyOf(slot) === key)),
-  );
+/** The keys of the leftovers that `cleanup` may remove: grants of their own that nothing looks after or asks to keep. */
+export function lostTrackOf(outcome: Outcome): Set<string> {
+  const claims = outcome.agents.flatMap(({ enforced }) => enforced);
+  const lookedAfter = new Set(claims.flatMap(({ wants, spares = [] }) => [...wants, ...spares]).map(keyOf));
+  const isPartOfObject = (entry: Entry) =>
+    entry.kind === "trust" || entry.kind === "policy-document" || isObjectEntry(entry);
+  const lost = leftoversOf(outcome).filter(({ entry, agent }) => agent.step !== "forget" && !isPartOfObject(entry));
+  return new Set(lost.map(({ entry }) => keyOf(entry)).filter((key) => !lookedAfter.has(key)));
 }

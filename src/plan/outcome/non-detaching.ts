@@ -1,17 +1,21 @@
-import { groupBy } from "../../access/collections.ts";
-import { keyOf, objectKey } from "../../access/entry.ts";
-import { capitalise, code } from "../../access/text.ts";
-import { describe, phrase } from "../../clouds/models.ts";
+import { groupBy, unique } from "../../access/collections.ts";
+import { type Entry, keyOf, objectKey } from "../../access/entry.ts";
+import { KINDS } from "../../access/kinds.ts";
+import { lostAllowances } from "../../access/policy.ts";
+import { capitalise, code, listOf } from "../../access/text.ts";
+import { shortName } from "../../clouds/arn.ts";
+import { isSamePrincipal } from "../../clouds/iam/model.ts";
+import { describe } from "../../clouds/models.ts";
 import { claimsOf } from "../../manifests/claims.ts";
 import { type Agent, type Blocked, causeOf } from "../rehearsal/agent.ts";
 import { isObjectEntry } from "../rehearsal/intent.ts";
 import type { Answer, Hazard } from "../scene.ts";
-import { blockedEdit, rootCauseOf, unmadeGrants } from "./blocked.ts";
+import { blockedEdit, replacementAdvice, rootCauseOf, unmadeGrants } from "./blocked.ts";
 import { type Leftover, leftoversOf } from "./leftovers.ts";
 import type { Outcome } from "./outcome.ts";
 import { fieldList, nameOf, toolOf } from "./wording.ts";
 
-type Explanation = Pick<Hazard, "rule" | "detail" | "remedy" | "severity"> & { readonly field?: string };
+type Explanation = Pick<Hazard, "rule" | "detail" | "remedy" | "severity" | "together"> & { readonly field?: string };
 
 const BLOCKED_RULES = {
   asked: "retained",
@@ -45,10 +49,9 @@ export function whatStays(outcome: Outcome): Answer {
         .filter((leftover) => !isImplied(leftover))
         .map((leftover): Hazard => {
           const { field, ...explanation } = explain({ ...leftover, agent }, outcome);
-          const rule = leftover.entry.kind === "thumbprint" && !agent.blocked ? "thumbprint-left" : explanation.rule;
           return {
             ...explanation,
-            rule,
+            ...harmless(leftover, outcome),
             subject: keyOf(leftover.entry),
             cause: causeOf(agent, field),
             title: titleOf(leftover),
@@ -59,30 +62,52 @@ export function whatStays(outcome: Outcome): Answer {
   return { hazards };
 }
 
-function titleOf({ entry, stale }: Leftover): string {
-  const { object, what } = describe(entry);
-  if (stale) return `${capitalise(phrase(entry))} keeps its old value, and the access that the edit takes out`;
-  if (isObjectEntry(entry)) return `${capitalise(object)} stays in the cloud, with its access`;
-  return `${capitalise(what)} stays ${entry.kind === "attachment" ? "attached to" : "on"} ${object}`;
+function harmless({ entry, held }: Leftover, { scene }: Outcome): Partial<Explanation> {
+  if (entry.kind === "thumbprint" && !held) return { rule: "thumbprint-left" };
+  // Taking the actor off the administrators would be a lockout, so its staying is nothing to mend.
+  const isActor =
+    entry.kind === "lake-admin" && scene.actors.some(({ id }) => isSamePrincipal(id, entry.item[0] ?? ""));
+  return isActor ? { severity: "note" } : {};
 }
 
-function explain({ agent, claim, entry }: Leftover, outcome: Outcome): Explanation {
+function titleOf({ entry, wanted }: Leftover): string {
+  const { object, what } = describe(entry);
+  if (isObjectEntry(entry)) return `${capitalise(object)} stays in the cloud, with its access`;
+  const stays = wanted
+    ? `${what} on ${object} does not change`
+    : `${what} stays ${entry.kind === "attachment" ? "attached to" : "on"} ${object}`;
+  return capitalise(stays + accessIn(entry, wanted));
+}
+
+/** What a value grants that head no longer does, where the entry's name does not say it. */
+function accessIn({ kind, value }: Entry, wanted: Entry | undefined): string {
+  if (kind === "boundary") return `, and is still ${code(shortName(String(value)))}`;
+  const lost = KINDS[kind].document ? lostAllowances(value, wanted?.value ?? {}) : [];
+  const names = (texts: readonly string[]) => listOf(unique(texts).map(code), 4);
+  const who = names(lost.flatMap(({ principals = {} }) => Object.values(principals).flat()).map(shortName));
+  const actions = names(lost.flatMap(({ actions = [] }) => actions));
+  return actions ? `, and still allows ${actions}${who && ` for ${who}`}` : "";
+}
+
+function explain({ agent, claim, entry, held }: Leftover, outcome: Outcome): Explanation {
   const [tool, name] = [toolOf(agent), nameOf(agent)];
   if (agent.rootDeleted && !agent.managed) {
     return {
       rule: "retained",
+      together: agent.party.project.root,
       detail:
         "Deleting a Terraform root destroys nothing. Remove its resources and apply that first, then delete the folder.",
     };
   }
-  if (agent.step === "forget" || (agent.managed && !agent.blocked)) {
+  if (agent.step === "forget" || (agent.managed && !held)) {
     const setting = agent.retainedBy ?? "its lifecycle";
     return {
       rule: "retained",
+      together: `${agent.party.project.root} ${setting}`,
       detail: `Because of ${setting}, ${tool} lets go of ${name} and revokes nothing. If the access should end, remove that setting and apply first.`,
     };
   }
-  if (agent.blocked && agent.step !== "leak") {
+  if (agent.blocked && held && agent.step !== "leak") {
     return { rule: BLOCKED_RULES[agent.blocked.outcome], ...blockedEdit(agent, agent.blocked, outcome) };
   }
   if (agent.step === "leak") return leak(agent, outcome);
@@ -105,16 +130,11 @@ function explain({ agent, claim, entry }: Leftover, outcome: Outcome): Explanati
 }
 
 function leak(agent: Agent, outcome: Outcome): Explanation {
-  const { edited, party } = agent;
+  const { edited } = agent;
   const made = unmadeGrants(agent, outcome, "made");
-  const isCrossplane = party.project.tool === "crossplane";
   const does = `${toolOf(agent)} ${made ? `adds ${made}` : "moves on"} and forgets what ${nameOf(agent)} made before${edited.length > 0 ? ` the edit of ${fieldList(edited)}` : " in another account or region"}.`;
-  return {
-    rule: "edit-leaks",
-    field: edited[0],
-    detail: `${does} ${isCrossplane ? "Rename this object so that the old one is deleted." : "Give the resource a new name so that the old one is destroyed."}`,
-    remedy: isCrossplane ? { edit: "rename-object" } : undefined,
-  };
+  const { advice, remedy } = replacementAdvice(agent);
+  return { rule: "edit-leaks", field: edited[0], detail: `${does} ${advice}`, remedy };
 }
 
 function omission(agent: Agent, field: string): Explanation {

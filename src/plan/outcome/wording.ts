@@ -11,6 +11,14 @@ export function nameOf(agent: Agent): string {
   return resourceName(agent.party.resource);
 }
 
+/** Two names that differ, even for one address in two roots or one kind and name in two API groups. */
+export function namesApart(a: Agent, b: Agent): [string, string] {
+  if (a === b || nameOf(a) !== nameOf(b)) return [nameOf(a), nameOf(b)];
+  const inFull = ({ party: { resource, project } }: Agent) =>
+    project.tool === "terraform" ? `${code(resource.address)} in ${code(project.root)}` : code(resource.address);
+  return [inFull(a), inFull(b)];
+}
+
 export function toolOf({ managed, party }: Agent): string {
   if (managed) return "Latchkey";
   return party.project.tool === "terraform" ? "Terraform" : "Crossplane";

@@ -1,9 +1,9 @@
 import type { State } from "../../access/state.ts";
-import { isDefault } from "../../clouds/models.ts";
+import { comesWithObject } from "../../clouds/models.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import { retentionOf } from "../change/pairs.ts";
 import type { Agent, Held } from "./agent.ts";
-import { type Intent, isObjectEntry, missingOf, present, puts, removals, straysOf, without } from "./intent.ts";
+import { type Intent, missingOf, present, puts, removals, straysOf, without } from "./intent.ts";
 import type { Ledger } from "./ledger.ts";
 
 /** What Latchkey would write to bring a resource to head, whatever its own tool would do. */
@@ -23,9 +23,13 @@ function comparedClaims({ intended, party }: Agent): Held[] {
 }
 
 function converge(agent: Agent, claims: readonly Held[], state: State): Intent[] {
-  const { readBack } = claimsOf(agent.party.resource).row;
+  const { resource, project } = agent.party;
+  const { readBack } = claimsOf(resource).row;
   // Where the cloud lists more than was granted, as it does for an administrator, the surplus cannot be revoked.
-  const strays = (claim: Held) => (readBack?.mismatch(claim, state, () => false) ? [] : straysOf(claim, state).strays);
+  const strays = (claim: Held) =>
+    readBack?.mismatch(claim, { cloud: state, isAbsent: () => false, resource, actors: project.actors })
+      ? []
+      : straysOf(claim, state).strays;
   return claims.flatMap((claim) => [
     ...puts(agent, claim, missingOf(claim, state)),
     ...removals(agent, claim, strays(claim), true),
@@ -43,7 +47,7 @@ function dropped(agent: Agent, state: State, head: Ledger): Intent[] {
     return removals(
       agent,
       claim,
-      unwanted.filter((entry) => goesOn || isObjectEntry(entry) || !isDefault(entry)),
+      unwanted.filter((entry) => goesOn || !comesWithObject(entry)),
       true,
     );
   });

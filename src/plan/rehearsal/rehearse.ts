@@ -46,7 +46,8 @@ export function rehearse(cast: readonly Agent[], before: State, head: Ledger, kn
     for (const intent of [...grants, ...late]) stage.write(intent, round, going);
 
     const made = stage.made.slice(start);
-    for (const write of made) if (!write.after && !stage.state.get(write.slot)) losses.push(write);
+    const lastWrites = new Map(made.map((write) => [keyOf(write.slot), write]));
+    for (const write of lastWrites.values()) if (!write.after) losses.push(write);
     const { fingerprint } = stage;
     cycleAfter = seen.get(fingerprint) ?? round;
     if (seen.has(fingerprint) || (made.length === 0 && round > 1)) break;

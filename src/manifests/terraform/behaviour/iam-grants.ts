@@ -61,7 +61,7 @@ const exclusiveInlinePoliciesRow = (type: PrincipalType): Row => ({
   },
   readBack: {
     needs: () => [],
-    mismatch(claim, _cloud, isAbsent) {
+    mismatch(claim, { isAbsent }) {
       const [name] = claim.expects?.find(isAbsent)?.item ?? [];
       if (name === undefined) return undefined;
       return {
@@ -91,12 +91,11 @@ export const IAM_GRANT_ROWS = {
     claims(fields) {
       const { account } = fields.destination;
       const arn = localPolicyArn(account, policyArn(fields));
+      const list = `${PRINCIPAL_TYPES.find((type) => fields.has(`${type}s`)) ?? "role"}s`;
       const wants = PRINCIPAL_TYPES.flatMap((type) =>
         (fields.texts(`${type}s`) ?? []).map((name) => attachment(account, `${type}/${name}`, arn)),
       );
-      return [
-        { ...exclusive("policy_arn", { kind: "attachment", place: account, item: [arn] }, wants), addsFirst: true },
-      ];
+      return [{ ...exclusive(list, { kind: "attachment", place: account, item: [arn] }, wants), addsFirst: true }];
     },
   },
 

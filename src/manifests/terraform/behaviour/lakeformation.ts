@@ -2,6 +2,7 @@ import type { Claim } from "../../../access/claim.ts";
 import type { Kind } from "../../../access/kinds.ts";
 import { code } from "../../../access/text.ts";
 import { shortName } from "../../../clouds/arn.ts";
+import { isSamePrincipal } from "../../../clouds/iam/model.ts";
 import { SETTINGS, targetObject, targetOf } from "../../../clouds/lakeformation/model.ts";
 import { regionalPlace } from "../../../clouds/places.ts";
 import type { Fields } from "../../fields.ts";
@@ -52,12 +53,17 @@ const adminSlots = (claim: Claim) =>
 
 const IMPLICIT_RIGHTS: ReadBack = {
   needs: adminSlots,
-  mismatch(claim, cloud) {
-    const [admin] = adminSlots(claim).find((slot) => cloud.get(slot))?.item ?? [];
-    if (admin === undefined) return undefined;
+  mismatch(claim, { cloud, resource, actors }) {
+    const [slot] = adminSlots(claim);
+    const [principal = ""] = slot?.item ?? [];
+    const createsTarget = resource.uses.some(({ address }) =>
+      /(^|\.)aws_glue_catalog_(database|table)\./.test(address),
+    );
+    const isCreator = createsTarget && actors.some((actor) => isSamePrincipal(actor, principal));
+    if (!slot || !(cloud.get(slot) || isCreator)) return undefined;
     return {
-      reason: `${code(shortName(admin))} is a Lake Formation administrator, whose implicit rights are listed as if they had been granted`,
-      fix: "Grant to a role that is not an administrator, or remove this grant.",
+      reason: `${code(shortName(principal))} ${isCreator ? "creates the target" : "is a Lake Formation administrator"}, and its implicit rights are listed as if they had been granted`,
+      fix: "Grant to another role, or remove this grant.",
     };
   },
 };

@@ -128,7 +128,8 @@ export class ResourceInstance implements Subject {
 
   #read(attribute: string): Value {
     const value = this.#attribute(attribute);
-    if (isSupportedBlock(this.block.section)) {
+    // Whoever creates a Glue database or table holds rights on it, so a grant has to know that it uses one.
+    if (isSupportedBlock(this.block.section) || (!this.isData && this.type.startsWith("aws_glue_catalog_"))) {
       const text = typeof value === "string" ? value : undefined;
       this.#module.run.tracer.note({ kind: "read", address: this.address, attribute, text });
     }

@@ -1,6 +1,6 @@
 import { asList, isObject, type Json, stableJson } from "../../../access/json.ts";
 import { hasSymbol, symbol } from "../../../access/symbol.ts";
-import { formatArn, parseArn, shortName } from "../../../clouds/arn.ts";
+import { formatArn, parseArn, shortName, UNKNOWN_PATH } from "../../../clouds/arn.ts";
 import type { Value } from "../../../hcl/value.ts";
 import type { Subject } from "./attributes.ts";
 import { policyDocument } from "./policy-document.ts";
@@ -90,7 +90,7 @@ function callerArn(source: Subject): string {
 
 function issuer(source: Subject): string {
   const arn = source.text("arn");
-  if (arn === callerArn(source)) return source.awsActor() ?? arn;
+  if (arn === callerArn(source)) return source.awsActor() ?? ofCaller(source, "issuer_arn");
   if (parseArn(arn)?.service === "iam") return arn;
   return source.unknown("issuer_arn");
 }
@@ -101,7 +101,7 @@ function principalArn(source: Subject, kind: string, name: string): string {
   const actor = source.awsActor();
   return actor?.startsWith(start) && shortName(actor) === name
     ? actor
-    : `${start}${symbol("path", [start, name])}${name}`;
+    : `${start}${symbol(UNKNOWN_PATH, [start, name])}${name}`;
 }
 
 function policyArn(source: Subject): string | undefined {
@@ -111,7 +111,7 @@ function policyArn(source: Subject): string | undefined {
   const path = AWS_POLICY_PATHS.find(([names]) => names.test(name))?.[1];
   if (path) return `${start}aws:policy${path}${name}`;
   const inputs = [source.place("account"), name];
-  return `${start}${symbol("owner", inputs)}:policy/${symbol("path", inputs)}${name}`;
+  return `${start}${symbol("owner", inputs)}:policy/${symbol(UNKNOWN_PATH, inputs)}${name}`;
 }
 
 function serviceAccountEmail(source: Subject): string | undefined {
