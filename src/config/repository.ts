@@ -2,8 +2,6 @@ import { z } from "zod";
 import { MODES } from "../access/operation.ts";
 import { RULES, type Rule, SEVERITIES } from "../access/rules.ts";
 
-export { REPOSITORY_CONFIG_PATH } from "./defaults.ts";
-
 const ACCOUNT_FORM = "an AWS account id is 12 digits";
 export const awsAccount = z.string({ error: ACCOUNT_FORM }).regex(/^\d{12}$/, ACCOUNT_FORM);
 const mode = z.enum(MODES).describe("Who applies the manifests, and so what Latchkey may write");
