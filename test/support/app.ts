@@ -20,7 +20,7 @@ export function operatorBinding(names = [REPOSITORY], aws = {}) {
 }
 
 export interface AppOptions {
-  /** The operator's config; by default `acme/infra` is bound. */
+  /** The operator's config; by default `acme/infra` is bound. Drift reports are off unless it turns them on. */
   operator?: object;
   /** For every server, such as `DATABASE_URL` or `LATCHKEY_LEASE_SECONDS`. */
   env?: Record<string, string>;
@@ -38,7 +38,7 @@ const hookUrl = (port: number) => `http://127.0.0.1:${port}/api/github/webhooks`
 export async function prepareApp({ operator = operatorBinding(), env: extra = {} }: AppOptions = {}) {
   const [github, clouds] = await Promise.all([startGitHub(), startClouds()]);
   const folder = mkdtempSync(join(tmpdir(), "latchkey-app-"));
-  writeFileSync(join(folder, "operator.yml"), JSON.stringify(operator));
+  writeFileSync(join(folder, "operator.yml"), JSON.stringify({ driftEveryHours: 0, ...operator }));
   const env = {
     ...clouds.env,
     ...github.env,

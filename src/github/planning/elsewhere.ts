@@ -22,11 +22,23 @@ export async function declaredElsewhere(
   plan: Plan,
   branch: string,
 ): Promise<{ slots: Slot[]; unread: number }> {
-  const { app, ref, binding, log } = repository;
   const named = plan.projects.flatMap(({ accounts }) => accounts);
-  const accounts = accountsOf(binding).filter(
+  const accounts = accountsOf(repository.binding).filter(
     (id) => named.length === 0 || named.includes(id) || plan.checkedAgainst.includes(id),
   );
+  const { slots, unread } = await declaredByOthers(repository, config, accounts, branch);
+  const places = unique(plan.operations.map(({ entry }) => entry.place));
+  return { slots: slots.flatMap((slot) => placed(slot, places)), unread };
+}
+
+/** The same for any `accounts`, with each slot as it is declared, so that its place may hold symbols. */
+export async function declaredByOthers(
+  repository: Repository,
+  config: RepositoryConfig,
+  accounts: readonly string[],
+  branch: string,
+): Promise<{ slots: Slot[]; unread: number }> {
+  const { app, ref, log } = repository;
   const sources = [
     { name: ref.name, read: () => declaredIn(repository, config, branch) },
     ...neighboursOf(app.operator, ref.name, accounts).map((name) => ({
@@ -43,8 +55,7 @@ export async function declaredElsewhere(
       log.warn({ other: name, reason: error.message }, "A repository on the same account cannot be read");
     }
   }
-  const places = unique(plan.operations.map(({ entry }) => entry.place));
-  return { slots: found.flat().flatMap((slot) => placed(slot, places)), unread: sources.length - found.length };
+  return { slots: found.flat(), unread: sources.length - found.length };
 }
 
 /** Where a repository does not say which account or region it means, it may mean the one at stake. */

@@ -52,7 +52,7 @@ export async function planLive(
 }
 
 /** A cloud that does not answer is given a few more tries, by running the job again, before the plan says so. */
-function patientReader({ app, job, binding }: Repository, session: string): CloudReader {
+export function patientReader({ app, job, binding }: Repository, session: string): CloudReader {
   const reader = connect({ ...targetsOf(binding, "plan"), session, retryDelayMs: app.retryMs / 5 }).reader();
   return {
     async observe(scopes) {

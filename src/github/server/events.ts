@@ -1,6 +1,7 @@
 import type { Context } from "probot";
 import type { NewJob } from "../../store/jobs.ts";
 import { commandsIn } from "../commands/index.ts";
+import { driftJob } from "../drift/queue.ts";
 import { commandJob, pullJob, pushJob, queueJob } from "../jobs/queue.ts";
 import type { Subject } from "../publishing/check.ts";
 import { markerOf } from "../publishing/conversation.ts";
@@ -86,6 +87,16 @@ const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: numb
     const subject: Subject = JSON.parse(external_id);
     const ref = refOf(payload);
     return ["queue" in subject ? queueJob({ ref, sha, ...subject }) : pullJob({ ref, ...subject, asked: "check" })];
+  },
+
+  installation({ action, repositories = [] }) {
+    return action === "created" || action === "unsuspend"
+      ? repositories.map(({ full_name }) => driftJob(full_name))
+      : [];
+  },
+
+  installation_repositories({ repositories_added }) {
+    return repositories_added.flatMap(({ full_name }) => (full_name ? [driftJob(full_name)] : []));
   },
 
   check_suite(payload, appId) {

@@ -1,0 +1,66 @@
+import { type Command, Option } from "commander";
+import { UserError } from "../../access/errors.ts";
+import { findDrift } from "../../apply/drift/find.ts";
+import { withOrigins } from "../../apply/drift/origins.ts";
+import { declaredEntries } from "../../manifests/claims.ts";
+import { readProjects } from "../../manifests/read.ts";
+import { type Drift, driftStatus, tallyOf } from "../../report/drift.ts";
+import { renderDriftJson, renderDriftText } from "../../report/drift-text.ts";
+import { gitSnapshot } from "../../source/git.ts";
+import { gitHistory } from "../../source/history.ts";
+import { audienceOf } from "../audience.ts";
+import { goLive } from "../credentials.ts";
+import { addReadingOptions, type ReadingFlags } from "../flags.ts";
+import { configIn, namedConfig } from "../repository-config.ts";
+import { planRequest } from "../request.ts";
+import type { Shell } from "../shell.ts";
+import { openHead } from "../trees.ts";
+
+const FORMATS = {
+  text: async (drift, discreet, { paint }) => renderDriftText(drift, paint, discreet),
+  markdown: async (drift, discreet) =>
+    (await import("../../report/drift-issue.ts")).renderDriftIssue(drift, { discreet }),
+  json: async (drift, discreet) => renderDriftJson(drift, discreet),
+} satisfies Record<string, (drift: Drift, discreet: boolean, shell: Shell) => Promise<string>>;
+
+interface Flags extends ReadingFlags {
+  readonly format: keyof typeof FORMATS;
+  readonly history: boolean;
+  readonly allowUnchecked?: boolean;
+}
+
+export function describe(command: Command): void {
+  addReadingOptions(command)
+    .addOption(new Option("--format <format>", "what to print").choices(Object.keys(FORMATS)).default("text"))
+    .option("--no-history", "do not look for the commits that dropped undeclared grants")
+    .option("--allow-unchecked", "exit 0 rather than 3 when there is no drift and part is unchecked");
+}
+
+export async function run(command: Command, shell: Shell): Promise<number> {
+  const flags = command.opts<Flags>();
+  const audience = await audienceOf(shell);
+  if (audience.fork) throw new UserError("This checkout may come from a fork, so it is not compared with the cloud.");
+  shell.progress("Listing files");
+  const tree = await openHead(flags.head, shell);
+  const config = await (flags.config ? namedConfig(flags.config, shell) : configIn(tree.snapshot));
+  const live = await goLive(flags, config, shell);
+  const { head, overrides, loadModule } = await planRequest(
+    { flags, base: tree, head: tree, config, audience, live },
+    shell,
+  );
+  const options = { config, overrides, loadModule };
+
+  shell.progress("Comparing the manifests with the cloud");
+  const accounts = live.identities.map(({ account }) => account);
+  let drift = await findDrift({ ...options, head, cloud: live.connection.reader(), accounts });
+  if (flags.history && !audience.discreet) {
+    drift = await withOrigins(drift, gitHistory(tree.folder, tree.commit ?? "HEAD"), async (commit) => {
+      shell.progress(`Searching the history, at ${commit.slice(0, 7)}`);
+      const base = { ...tree, commit, snapshot: await gitSnapshot(tree.folder, commit) };
+      const then = await planRequest({ flags, base, head: tree, config, audience, live }, shell);
+      return declaredEntries(await readProjects(then.base, options));
+    });
+  }
+  shell.print(await FORMATS[flags.format](drift, audience.discreet, shell));
+  return driftStatus(tallyOf(drift), flags);
+}

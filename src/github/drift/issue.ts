@@ -1,0 +1,48 @@
+import { conceal } from "../publishing/conceal.ts";
+import { markerOf } from "../publishing/conversation.ts";
+import type { Repository } from "../repository.ts";
+import { unless } from "../status.ts";
+
+/**
+ * - `open`: there is something to act on.
+ * - `closed`: everything was compared, and nothing differs.
+ * - `as-it-is`: nothing differs as far as could be told, which is no reason to open an issue or to close one.
+ */
+export type Standing = "open" | "closed" | "as-it-is";
+
+const TITLE = "Cloud access has drifted from the code";
+const MARKER = markerOf("drift");
+/** GitHub's answer where a repository has its issues turned off. */
+const GONE = 410;
+
+/** Anyone can type the marker, so an issue is ours only if this App opened it. Oldest first. */
+async function ownIssues({ app, github, at }: Repository) {
+  const { data: self } = await (await app.client()).rest.apps.getAuthenticated();
+  const query = { ...at, creator: `${self?.slug}[bot]`, state: "all", per_page: 100 } as const;
+  const issues = await github.paginate(github.rest.issues.listForRepo, query);
+  return issues
+    .filter(({ user, body }) => user?.login === query.creator && body?.startsWith(MARKER))
+    .sort((a, b) => a.number - b.number);
+}
+
+/** Makes the repository's one drift issue say `text`. Repeating this is harmless, even after a lost answer. */
+export async function publishIssue(repository: Repository, text: string, standing: Standing): Promise<void> {
+  const { github, at, job, log } = repository;
+  const body = conceal(repository, `${MARKER}\n${text}`);
+  const [issue, ...twins] = await ownIssues(repository);
+  job.check();
+  // A replica that was paused in mid-request can still open one after its successor has.
+  for (const { number } of twins.filter(({ state }) => state === "open")) {
+    await github.rest.issues.update({ ...at, issue_number: number, state: "closed" });
+  }
+  if (!issue) {
+    if (standing !== "open") return;
+    const opened = await unless([GONE], github.rest.issues.create({ ...at, title: TITLE, body }));
+    if (!opened) log.warn("There is drift to report, and the repository has its issues turned off");
+    return;
+  }
+  // Whoever closed the issue has seen this very report, so only news opens it again.
+  if (issue.body === body && (standing !== "closed" || issue.state === "closed")) return;
+  const state = standing === "as-it-is" ? undefined : standing;
+  await github.rest.issues.update({ ...at, issue_number: issue.number, body, state });
+}

@@ -1,0 +1,77 @@
+import { UserError } from "../../access/errors.ts";
+import { code, count } from "../../access/text.ts";
+import { withOrigins } from "../../apply/drift/origins.ts";
+import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
+import { type Drift, hasDrifted, isPartlyUnread, tallyOf } from "../../report/drift.ts";
+import { renderDriftIssue } from "../../report/drift-issue.ts";
+import { render } from "../../report/render.ts";
+import type { Task } from "../app.ts";
+import { accountsOf, bindingOf, isBound, overridesOf } from "../binding.ts";
+import { declaredByOthers } from "../planning/elsewhere.ts";
+import { modulesFor } from "../planning/modules.ts";
+import { patientReader } from "../planning/plans.ts";
+import { reportingFailure } from "../pulls/failure.ts";
+import { findRepository, type Repository } from "../repository.ts";
+import { trustedConfig } from "../repository-config.ts";
+import { githubHistory } from "./history.ts";
+import { publishIssue, type Standing } from "./issue.ts";
+import type { DriftPayload } from "./queue.ts";
+
+/** Compares one repository's default branch with the cloud, and keeps its drift issue true. */
+export async function reportDrift(task: Task, { name }: DriftPayload): Promise<void> {
+  const { operator } = task.app;
+  if (operator.driftEveryHours === 0 || !isBound(bindingOf(operator, name))) return;
+  const repository = await findRepository(task, name);
+  // A renamed repository answers to its old name, and is bound only under its new one.
+  if (!repository || !isBound(repository.binding)) return;
+  const { contents, defaultBranch: branch, discreet, url } = repository;
+  if (!(await contents.tip(branch))) return;
+
+  const drift = await reportingFailure(
+    repository,
+    () => driftOf(repository),
+    async (reason, final) => {
+      if (final) await publishIssue(repository, render("drift/failure", { reason }), "open");
+    },
+  );
+  if (!drift) return;
+  await publishIssue(repository, renderDriftIssue(drift, { discreet, repository: { url, branch } }), standingOf(drift));
+}
+
+function standingOf(drift: Drift): Standing {
+  if (hasDrifted(tallyOf(drift)) || isPartlyUnread(drift)) return "open";
+  return drift.unchecked.length > 0 ? "as-it-is" : "closed";
+}
+
+async function driftOf(repository: Repository): Promise<Drift> {
+  const { app, ref, binding, contents, defaultBranch, discreet } = repository;
+  const { config, mistakes, snapshot, commit } = await trustedConfig(repository);
+  // The default config would ignore nothing and bind nothing.
+  if (mistakes.length > 0)
+    throw new UserError(`${code(REPOSITORY_CONFIG_PATH)} has ${count(mistakes.length, "mistake")}.`);
+  const accounts = accountsOf(binding);
+  const others = await declaredByOthers(repository, config, accounts, defaultBranch);
+  const options = { config, overrides: overridesOf(binding), loadModule: modulesFor(repository) };
+  const found = await app.pool.run(ref.name, "drift", {
+    ...options,
+    head: snapshot,
+    cloud: patientReader(repository, "latchkey-drift"),
+    accounts,
+    declaredElsewhere: others.slots,
+  });
+  const drift = others.unread > 0 && found.undeclared.length > 0 ? withUnreadNeighbours(found, others.unread) : found;
+  if (discreet) return drift;
+  return withOrigins(drift, githubHistory(repository, commit), async (earlier) => {
+    const { slots } = await app.pool.run(ref.name, "declared", { ...options, head: await contents.snapshot(earlier) });
+    return slots;
+  });
+}
+
+function withUnreadNeighbours(drift: Drift, unread: number): Drift {
+  const others = count(unread, "other repository", "other repositories");
+  const reason = `${others} on the same accounts could not be read. The server's log says why.`;
+  return {
+    ...drift,
+    unchecked: [...drift.unchecked, { file: REPOSITORY_CONFIG_PATH, line: 1, cause: "unreadable", reason }],
+  };
+}

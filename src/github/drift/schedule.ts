@@ -1,0 +1,17 @@
+import type { Schedule } from "../../store/jobs.ts";
+import type { App, Task } from "../app.ts";
+import { driftJob } from "./queue.ts";
+
+const HOUR = 3_600_000;
+
+export function driftSchedules({ operator: { driftEveryHours } }: App): Schedule[] {
+  const job = { kind: "drift-round", dedupe: "drift-round" };
+  return driftEveryHours > 0 ? [{ name: "drift", everyMs: Math.ceil(driftEveryHours * HOUR), job }] : [];
+}
+
+/** Each bound repository gets a job of its own, so that one that fails holds up no other. */
+export async function startDriftRound({ app: { operator, store } }: Task): Promise<void> {
+  const targets = [...operator.aws, ...operator.google].filter(({ sandbox }) => !sandbox);
+  const names = targets.flatMap(({ repositories }) => repositories.map(({ repository }) => repository.toLowerCase()));
+  for (const name of new Set(names)) await store.jobs.add(driftJob(name));
+}

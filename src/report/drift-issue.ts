@@ -1,0 +1,57 @@
+import type { Position } from "../access/finding.ts";
+import { type Drift, driftHeadline, isPartlyUnread, tallyOf } from "./drift.ts";
+import { pathInUrl } from "./markdown.ts";
+import { render, renderLargest } from "./render.ts";
+
+export interface IssueContext {
+  readonly discreet: boolean;
+  /** Without one there are no links. */
+  readonly repository?: { readonly url: string; readonly branch: string };
+}
+
+const MOST_IN_SECTION = 200;
+
+/** A fence is longer than any run of backticks inside it, so nothing inside can end it. */
+function fenced(language: string, text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+/** It names no commit or time of its own, so the same drift gives the same text and the issue is left alone. */
+export function renderDriftIssue(drift: Drift, { discreet, repository }: IssueContext): string {
+  const headline = driftHeadline(tallyOf(drift));
+  if (discreet) return render("drift/counts", { headline });
+
+  const linkTo = (path: string) => repository && `${repository.url}/${path}`;
+  const placed = <T extends Position>(item: T) => ({
+    ...item,
+    place: `${item.file}:${item.line}`,
+    link: linkTo(`blob/${pathInUrl(`${repository?.branch}/${item.file}`)}#L${item.line}`),
+  });
+  const sections = {
+    undeclared: drift.undeclared.map(({ origin, adopt, remove, ...grant }) => ({
+      ...placed(grant),
+      origin: origin && {
+        ...origin,
+        short: origin.commit.slice(0, 7),
+        link: linkTo(origin.pullRequest ? `pull/${origin.pullRequest}` : `commit/${origin.commit}`),
+      },
+      advice: typeof adopt === "string" ? adopt : undefined,
+      snippet: typeof adopt === "object" ? fenced(adopt.language, adopt.text) : undefined,
+      command: remove && fenced("sh", remove),
+    })),
+    missing: drift.missing.map(placed),
+    different: drift.different.map(placed),
+    findings: drift.findings.map(placed),
+    unchecked: drift.unchecked.map(placed),
+  };
+  const longest = Math.max(1, ...Object.values(sections).map(({ length }) => length));
+  return renderLargest(Math.min(longest, MOST_IN_SECTION), (most) => {
+    const cut = Object.entries(sections).map(([name, items]) => [
+      name,
+      { total: items.length, items: items.slice(0, most), omitted: Math.max(0, items.length - most) },
+    ]);
+    return render("drift/issue", { ...drift, ...Object.fromEntries(cut), headline, caution: isPartlyUnread(drift) });
+  }).body;
+}

@@ -1,0 +1,90 @@
+import type { Slot } from "../access/entry.ts";
+import type { Finding, Position, Unchecked } from "../access/finding.ts";
+import { count } from "../access/text.ts";
+import { EXIT } from "./verdict.ts";
+
+/** Placed at the resource that declares the entry, or for an undeclared one at a resource that manages its object. */
+export interface Difference extends Position {
+  /** "`AmazonS3FullAccess` on role `reports`" */
+  readonly what: string;
+}
+
+/** The commit that took a grant out of the manifests. */
+export interface Origin {
+  readonly commit: string;
+  readonly title: string;
+  /** As YYYY-MM-DD. */
+  readonly date: string;
+  readonly pullRequest?: number;
+}
+
+/** Lines to add to the manifests. */
+export interface Snippet {
+  readonly language: "hcl" | "yaml";
+  readonly text: string;
+}
+
+export interface Undeclared extends Difference {
+  /** A sentence that names the list to add it to, where one owns it. Otherwise a new resource. */
+  readonly adopt?: string | Snippet;
+  /** Quoted for a POSIX shell. */
+  readonly remove?: string;
+  readonly origin?: Origin;
+  /** What to look for in the history, and in which files and folders. Never shown. */
+  readonly trail: { readonly slots: readonly Slot[]; readonly paths: readonly string[] };
+}
+
+/** How the cloud differs from one snapshot. Plain data. It names what is live, so a public place gets its `Tally`. */
+export interface Drift {
+  readonly checkedAgainst: readonly string[];
+  /** The access resources that were compared. */
+  readonly resources: number;
+  readonly undeclared: readonly Undeclared[];
+  readonly missing: readonly Difference[];
+  readonly different: readonly Difference[];
+  /** Standing fights and lockouts. */
+  readonly findings: readonly Finding[];
+  readonly unchecked: readonly Pick<Unchecked, "file" | "line" | "cause" | "reason">[];
+  /** The projects that are, wholly or in part, for an account that was not read. */
+  readonly otherAccounts: readonly string[];
+}
+
+const SECTIONS = {
+  undeclared: ["undeclared grant"],
+  missing: ["missing entry", "missing entries"],
+  different: ["changed entry", "changed entries"],
+  findings: ["standing problem"],
+  unchecked: ["part not checked", "parts not checked"],
+} as const;
+
+type Section = keyof typeof SECTIONS;
+export type Tally = Readonly<Record<Section, number>>;
+
+const SECTION_NAMES = Object.keys(SECTIONS) as Section[];
+
+export function tallyOf(drift: Drift): Tally {
+  return Object.fromEntries(SECTION_NAMES.map((name) => [name, drift[name].length])) as Tally;
+}
+
+export function hasDrifted({ undeclared, missing, different, findings }: Tally): boolean {
+  return undeclared + missing + different + findings > 0;
+}
+
+/** "2 undeclared grants, 1 missing entry" */
+export function driftHeadline(tally: Tally): string {
+  const parts = SECTION_NAMES.filter((name) => tally[name] > 0).map((name) => {
+    const [singular, plural] = SECTIONS[name];
+    return count(tally[name], singular, plural);
+  });
+  return parts.join(", ") || "no drift";
+}
+
+export function driftStatus(tally: Tally, { allowUnchecked = false } = {}): number {
+  if (hasDrifted(tally)) return EXIT.failed;
+  return tally.unchecked > 0 && !allowUnchecked ? EXIT.unchecked : EXIT.fine;
+}
+
+/** What could not be read may declare a grant that looks undeclared. */
+export function isPartlyUnread({ unchecked }: Drift): boolean {
+  return unchecked.some(({ cause }) => cause === "unreadable");
+}

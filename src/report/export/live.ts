@@ -1,0 +1,112 @@
+import { unique } from "../../access/collections.ts";
+import { type Entry, type Scope, splitObject } from "../../access/entry.ts";
+import { UserError } from "../../access/errors.ts";
+import type { Kind } from "../../access/kinds.ts";
+import { code, count, listOf } from "../../access/text.ts";
+import { parseArn } from "../../clouds/arn.ts";
+import type { CloudReader } from "../../clouds/cloud.ts";
+import { bucketSetting } from "../../clouds/google/model.ts";
+import { pathOf } from "../../clouds/iam/model.ts";
+import { GOOGLE, regionalPlace } from "../../clouds/places.ts";
+import { reachOf } from "../../clouds/reach.ts";
+import type { Identity } from "../../clouds/targets.ts";
+import { Survey } from "../../plan/live/survey.ts";
+import { comesWithObject, isAdminsRight, lakeAdminScopes } from "./implicit.ts";
+import { type Access, ExportError } from "./inventory.ts";
+
+export interface LiveRequest {
+  /** Globs of names, each for every type of object or, after `TYPE/`, for one. */
+  readonly patterns: readonly string[];
+  readonly cloud: CloudReader;
+  readonly identities: readonly Identity[];
+  /** Without one, Lake Formation is not read. */
+  readonly region?: string;
+}
+
+const HELD: readonly Kind[] = ["attachment", "inline-policy"];
+
+/** By type of object: the kinds that list such objects, and the kinds on each. Policies list fastest by document. */
+const TYPES: Readonly<Record<string, { listedBy: readonly Kind[]; parts: readonly Kind[] }>> = {
+  role: { listedBy: ["role"], parts: ["trust", "role-setting", "boundary", "tag", ...HELD] },
+  user: { listedBy: ["user"], parts: ["boundary", "tag", ...HELD] },
+  group: { listedBy: ["group"], parts: ["membership", ...HELD] },
+  policy: { listedBy: ["policy-document"], parts: ["policy", "tag"] },
+  "oidc-provider": { listedBy: ["oidc-provider"], parts: ["audience", "thumbprint", "tag"] },
+  database: { listedBy: ["lake-grant", "lake-grant-option"], parts: [] },
+  bucket: { listedBy: ["bucket"], parts: ["bucket-binding", "default-object-acl"] },
+};
+
+const AWS_OWN_PATH = /^\/aws-(service-role|reserved)\//;
+
+function globsFor(type: string, patterns: readonly string[]): string[] {
+  return patterns.flatMap((pattern) => {
+    const negation = pattern.startsWith("!") ? "!" : "";
+    const [prefix, rest] = splitObject(pattern.slice(negation.length));
+    if (!rest || !Object.hasOwn(TYPES, prefix)) return [pattern];
+    return prefix === type ? [negation + rest] : [];
+  });
+}
+
+/** The objects whose names match, with all that is on them except what the cloud puts there by itself. */
+export async function liveAccess({ patterns, cloud, identities, region }: LiveRequest): Promise<Access> {
+  const aws = identities.find((identity) => identity.cloud === "aws");
+  const places: Record<string, string | undefined> = {
+    database: aws && region && regionalPlace(aws.account, region),
+    bucket: identities.some((identity) => identity.cloud === "google") ? GOOGLE : undefined,
+  };
+  const searches = Object.entries(TYPES).flatMap(([type, { listedBy, parts }]) => {
+    const [globs, place] = [globsFor(type, patterns), type in places ? places[type] : aws?.account];
+    if (!place || globs.every((glob) => glob.startsWith("!"))) return [];
+    const listings = listedBy.map((kind): Scope => ({ kind, place, item: [] }));
+    return [{ type, place, parts, listings, reach: reachOf(globs) }];
+  });
+
+  const survey = new Survey(cloud);
+  const lake = searches.filter(({ type }) => type === "database");
+  await readAll(survey, [
+    ...searches.flatMap(({ listings }) => listings),
+    ...lake.flatMap(({ place }) => lakeAdminScopes(place)),
+  ]);
+  const matches = searches.flatMap(({ listings, parts, reach }) =>
+    listings
+      .flatMap((scope) => survey.state.within(scope))
+      .filter(reach.mayWrite)
+      .map((entry) => ({ entry, parts })),
+  );
+  const found = matches.filter(({ entry }) => !AWS_OWN_PATH.test(pathOf(entry)));
+  const scopes = found.flatMap(({ entry, parts }) => scopesOn(entry, parts));
+  const buckets = found.filter(({ entry }) => entry.kind === "bucket").map(({ entry }) => entry.on);
+  await readAll(survey, [...scopes, ...buckets.map((on) => ({ ...bucketSetting(on, "projectId"), item: [] }))]);
+
+  const { state } = survey;
+  const entries = unique([
+    ...found.map(({ entry }) => entry),
+    ...scopes.flatMap((scope) => state.within(scope)),
+  ]).filter((entry) => entry.kind !== "bucket" && !comesWithObject(entry) && !isAdminsRight(entry, state));
+  if (entries.length === 0) throw new UserError(`No access in the cloud matches ${listOf(patterns.map(code))}.`);
+  const skipped = matches.length - found.length;
+  const missesLake = aws && !region && globsFor("database", patterns).length > 0;
+  return {
+    entries,
+    exclusive: [],
+    partition: parseArn(aws?.actor ?? "")?.partition ?? "aws",
+    cloud: state,
+    notes: [
+      ...(skipped > 0 ? [`Left out ${count(skipped, "role")} that AWS itself manages.`] : []),
+      ...(missesLake ? ["Lake Formation was not read. `--region` says where it is."] : []),
+    ],
+  };
+}
+
+function scopesOn({ kind, place, on }: Entry, parts: readonly Kind[]): Scope[] {
+  const groups: Scope[] = kind === "user" ? [{ kind: "membership", place, item: [splitObject(on)[1]] }] : [];
+  return [...parts.map((part) => ({ kind: part, place, on, item: [] })), ...groups];
+}
+
+async function readAll(survey: Survey, scopes: readonly Scope[]): Promise<void> {
+  await survey.read(scopes);
+  const reasons = unique(scopes.flatMap((scope) => survey.whyUnread(scope)?.reason ?? []));
+  if (reasons.length === 0) return;
+  const hint = "A pattern such as `role/NAME` reads one type of object.";
+  throw new ExportError(reasons.map((reason) => `The cloud could not be read: ${reason}. ${hint}`));
+}

@@ -1,0 +1,67 @@
+import { posix } from "node:path";
+import { UserError } from "../../access/errors.ts";
+import { mapStrings } from "../../access/json.ts";
+import { hasSymbol, literalParts } from "../../access/symbol.ts";
+import { code, count, listOf } from "../../access/text.ts";
+import { matchesAny } from "../../config/projects.ts";
+import type { Reading } from "../../manifests/reading.ts";
+import type { Resource } from "../../manifests/resource.ts";
+import { concealer } from "../../plan/conceal.ts";
+import { identify } from "../../plan/live/identities.ts";
+import type { Survey } from "../../plan/live/survey.ts";
+import { settingOf } from "../../plan/setting.ts";
+
+interface Choice {
+  /** Globs of projects' folders or ids. */
+  readonly projects?: readonly string[];
+  /** AWS accounts. */
+  readonly accounts?: readonly string[];
+}
+
+/** The part of a repository that the command line asks for. */
+export function chosen(all: readonly Reading[], { projects, accounts = [] }: Choice) {
+  const globs = projects?.map((glob) => posix.normalize(glob).replace(/\/$/, ""));
+  const matches = ({ project: { id, root } }: Reading, glob: string) =>
+    [id, root].some((name) => name === glob || matchesAny(name, [glob]));
+  const unmatched = globs?.find((glob) => !all.some((reading) => matches(reading, glob)));
+  if (unmatched !== undefined) {
+    const ids = listOf(all.map(({ project }) => code(project.id)));
+    throw new UserError(`No project matches ${code(unmatched)}.${ids && ` The projects are ${ids}.`}`);
+  }
+  const isHere = (account?: string) =>
+    !account || hasSymbol(account) || accounts.length === 0 || accounts.includes(account);
+  const isKept = ({ destination }: Resource) => isHere(destination.account);
+  const named = all.filter((reading) => globs?.some((glob) => matches(reading, glob)) ?? true);
+  const left = named.flatMap(({ resources }) => resources.filter((resource) => !isKept(resource))).length;
+  return {
+    readings: named
+      .filter(({ project, resources }) => resources.some(isKept) || (resources.length === 0 && isHere(project.account)))
+      .map((reading) => ({ ...reading, resources: reading.resources.filter(isKept) })),
+    notes: left > 0 ? [`Left out ${count(left, "resource")} for other accounts.`] : [],
+  };
+}
+
+/** The readings with the names and ids that only the cloud knows filled in. */
+export async function identified(readings: readonly Reading[], survey: Survey): Promise<readonly Reading[]> {
+  const setting = survey.isOffline ? undefined : settingOf({ base: readings, head: readings }, { everything: true });
+  return setting ? (await identify(setting, survey)).world.head : readings;
+}
+
+export interface Secrets {
+  hide(text: string): string;
+  /** Looks at every text in a value, keys included. */
+  areIn(value: unknown): boolean;
+}
+
+export function secretsIn(readings: readonly Reading[]): Secrets {
+  const hide = concealer(new Map(readings.flatMap(({ secrets }) => secrets.map((secret) => [secret, "(sensitive)"]))));
+  const areIn = (value: unknown) => {
+    let found = false;
+    mapStrings(value, (text) => {
+      found ||= literalParts(text).some((part) => hide(part) !== part);
+      return text;
+    });
+    return found;
+  };
+  return { hide, areIn };
+}
