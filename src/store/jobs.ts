@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import type { Database, Queries } from "./database.ts";
+import { LeaseLost } from "./heartbeat.ts";
 
 export interface NewJob {
   /** Names its handler. */
@@ -72,6 +73,15 @@ export class Jobs {
     });
     if (added) this.onAdded();
     return added;
+  }
+
+  /** `addIf` for a running job. Rejects with `LeaseLost`, having written nothing, once another worker has had the job. */
+  commit(job: ClaimedJob, write: (queries: Queries) => Promise<boolean>, jobs: readonly NewJob[]): Promise<boolean> {
+    return this.addIf(async (queries) => {
+      const held = queries.selectFrom("jobs").select("id").where("id", "=", job.id).where("holder", "=", job.holder);
+      if (!(await held.executeTakeFirst())) throw new LeaseLost();
+      return write(queries);
+    }, jobs);
   }
 
   async fire({ name, everyMs, job }: Schedule): Promise<void> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Dispatcher } from "./database.ts";
+import type { Dispatcher, Queries } from "./database.ts";
 import { keepAlive } from "./heartbeat.ts";
-import type { ClaimedJob, Ending, Jobs, Schedule } from "./jobs.ts";
+import type { ClaimedJob, Ending, Jobs, NewJob, Schedule } from "./jobs.ts";
 
 export interface RunningJob {
   readonly id: number;
@@ -15,6 +15,11 @@ export interface RunningJob {
   readonly signal: AbortSignal;
   /** Throws once `signal` has aborted or should have. Call it just before an effect that must not happen twice. */
   check(): void;
+  /**
+   * Stores what `write` writes, and if it returns true adds `jobs`, in a transaction that rejects with `LeaseLost` once
+   * another worker has had the job. A worker that wakes from a pause so cannot overwrite what its successor stored.
+   */
+  commit(write: (queries: Queries) => Promise<boolean>, jobs?: readonly NewJob[]): Promise<boolean>;
 }
 
 /** May run more than once for one job. Throwing retries the job later; `againInMs` runs it again as if it were new. */
@@ -78,8 +83,10 @@ export function startWorker(jobs: Jobs, dispatcher: Dispatcher, leaseMs: number,
       evicted.signal.throwIfAborted();
     };
     const lastAttempt = claimed.attempt >= claimed.maxAttempts;
+    const commit: RunningJob["commit"] = (write, added = []) => jobs.commit(claimed, write, added);
+    const job = { ...claimed, lastAttempt, signal: aborter.signal, check, commit };
     try {
-      await jobs.end(claimed, await attempt(claimed, { ...claimed, lastAttempt, signal: aborter.signal, check }));
+      await jobs.end(claimed, await attempt(claimed, job));
     } finally {
       lease.stop();
       aborter.abort();

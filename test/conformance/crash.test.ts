@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { entriesOf, filesOf, SURROUNDINGS } from "../apply/manifests.ts";
-import { ACCOUNT } from "../apply/support.ts";
+import { ACCOUNT, attached } from "../apply/support.ts";
 import { lines } from "../clouds/support.ts";
-import { config } from "../github/manifests.ts";
+import { attachment, config } from "../github/manifests.ts";
 import { applyCommandOf, resultOf } from "../github/support.ts";
 import { PROJECT } from "../stand-ins/world.ts";
 import { prepareApp, REPOSITORY } from "../support/app.ts";
@@ -37,11 +37,23 @@ beforeAll(async () => {
 });
 afterAll(() => postgres.stop());
 
+async function prepareOn(kind) {
+  const database = kind === "PostgreSQL" ? { DATABASE_URL: await postgres.createDatabase() } : {};
+  const app = await prepareApp({ env: { ...database, LATCHKEY_LEASE_SECONDS: "3", LATCHKEY_RETRY_MS: "50" } });
+  onTestFinished(app.stop);
+  return app;
+}
+
+async function arm(app, pull) {
+  await app.settled(TIMEOUT_MS);
+  pull.review("reviewer");
+  pull.comment("reviewer", applyCommandOf(pull));
+  await app.settled(TIMEOUT_MS);
+}
+
 describe.each(["SQLite", "PostgreSQL"])("on %s", (kind) => {
   test("a server killed before and after each write of an apply finishes it after a restart", async () => {
-    const database = kind === "PostgreSQL" ? { DATABASE_URL: await postgres.createDatabase() } : {};
-    const app = await prepareApp({ env: { ...database, LATCHKEY_LEASE_SECONDS: "3", LATCHKEY_RETRY_MS: "50" } });
-    onTestFinished(app.stop);
+    const app = await prepareOn(kind);
     const { github, clouds } = app;
     let server = await app.spawn();
 
@@ -62,10 +74,7 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (kind) => {
 
       const settings = config("manage", {}, { account: ACCOUNT, googleProject: PROJECT });
       const pull = github.createRepository(REPOSITORY, { ...settings, ...filesOf(BASE) }).open(filesOf(HEAD));
-      await app.settled(TIMEOUT_MS);
-      pull.review("reviewer");
-      pull.comment("reviewer", applyCommandOf(pull));
-      await app.settled(TIMEOUT_MS);
+      await arm(app, pull);
 
       const held = hold?.();
       pull.merge();
@@ -95,5 +104,31 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (kind) => {
       expect(crashed.writes.length, label).toBeLessThanOrEqual(writes.length + 1);
     }
     console.info(`${kind}: ${points.length} kills around ${writes.join(", ")}`);
+  });
+
+  test("a cleanup killed while it waits, and again as it removes, still removes once", async () => {
+    const app = await prepareOn(kind);
+    const { github, clouds } = app;
+    let server = await app.spawn();
+    const [old, wanted] = ["AmazonS3FullAccess", "AmazonS3ReadOnlyAccess"];
+    clouds.seed([attached(old)]);
+    const repository = github.createRepository(REPOSITORY, { ...config("cleanup"), "s3.yaml": attachment(old) });
+    const pull = repository.open({ "s3.yaml": attachment(wanted) });
+    await arm(app, pull);
+    pull.merge();
+    await app.until(() => resultOf(pull)?.includes("waiting"), TIMEOUT_MS);
+    await server.kill();
+
+    const held = clouds.pause(isWrite, "after");
+    clouds.seed([attached(wanted)]);
+    server = await app.spawn();
+    await held.reached;
+    await server.kill();
+    held.release({ drop: true });
+    await app.spawn();
+
+    await app.until(() => resultOf(pull).includes("applied 1 operation"), TIMEOUT_MS);
+    expect(clouds.names(isWrite)).toEqual(["iam:DetachRolePolicy"]);
+    expect(clouds.entries({ kind: "attachment" })).toEqual([attached(wanted)]);
   });
 });

@@ -160,6 +160,16 @@ export function storeContract(newDatabase) {
       expect((await store.jobs.counts()).failed).toBe(1);
     });
 
+    test("a job that still holds its lease commits its follow-up", async () => {
+      const store = await open();
+      const seen = [];
+      await store.jobs.add({ kind: "a" });
+      const a = async (job) => void seen.push(await job.commit(async () => true, [{ kind: "b", lane: "x" }]));
+      await work(store, { a, b: async () => void seen.push("b") }, { concurrency: 1 });
+      await drained(store);
+      expect(seen).toEqual([true, "b"]);
+    });
+
     test("asking to run again uses up no attempts", async () => {
       const store = await open();
       const attempts = [];
@@ -195,7 +205,7 @@ export function storeContract(newDatabase) {
       await until(async () => expect(await store.jobs.counts()).toMatchObject({ waiting: 1, running: 0, failed: 0 }));
     });
 
-    test("a silent worker loses its job, and cannot end it afterwards", async () => {
+    test("a silent worker loses its job, and can neither write in its name nor end it", async () => {
       const store = await open(undefined, 300);
       await store.jobs.add({ kind: "a", lane: "x" });
       const [id] = await store.jobs.runnable(["a"], 1);
@@ -205,6 +215,9 @@ export function storeContract(newDatabase) {
       await work(store, { a: (job) => attempts.push(job.attempt) && opened });
       await until(() => expect(attempts[0]).toBe(2));
       expect(await store.jobs.renew(stale)).toBe(false);
+      const write = vi.fn(async () => true);
+      await expect(store.jobs.commit(stale, write, [])).rejects.toThrow(LeaseLost);
+      expect(write).not.toHaveBeenCalled();
       await store.jobs.end(stale, { state: "failed" });
       expect(await store.jobs.counts()).toMatchObject({ running: 1, failed: 0 });
       finish();
