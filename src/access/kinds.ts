@@ -1,4 +1,4 @@
-export type Service = "iam" | "lakeformation" | "google" | "s3" | "kms";
+export type Service = "iam" | "lakeformation" | "google" | "s3" | "kms" | "logs";
 
 /**
  * - `object`: says that a role, bucket or the like exists. Other entries on it go when it goes.
@@ -49,9 +49,11 @@ const TABLE = {
   "default-object-acl": { service: "google", nature: "access" },
   "google-binding": { service: "google", nature: "access", readOnly: true },
   "s3-policy": { service: "s3", nature: "access", document: true, readOnly: true },
+  "s3-public-block": { service: "s3", nature: "access", readOnly: true },
   "kms-key": { service: "kms", nature: "object", readOnly: true },
   "kms-alias": { service: "kms", nature: "fact" },
   "key-policy": { service: "kms", nature: "access", document: true, readOnly: true },
+  "log-policy": { service: "logs", nature: "access", document: true, readOnly: true },
 } as const satisfies Record<string, KindInfo>;
 
 export type Kind = keyof typeof TABLE;

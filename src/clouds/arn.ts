@@ -1,3 +1,8 @@
+import { symbolsIn } from "../access/symbol.ts";
+
+/** The label of a symbol that stands for an IAM path: nothing, or text that ends in a slash. */
+export const UNKNOWN_PATH = "IAM path";
+
 export interface Arn {
   readonly partition: string;
   readonly service: string;
@@ -20,5 +25,8 @@ export function formatArn({ partition, service, region, account, resource }: Arn
 export function shortName(text: string): string {
   const arn = parseArn(text);
   if (!arn) return text;
-  return arn.resource === "root" ? arn.account : arn.resource.slice(arn.resource.lastIndexOf("/") + 1);
+  if (arn.resource === "root") return arn.account;
+  const name = arn.resource.slice(arn.resource.lastIndexOf("/") + 1);
+  const [first] = symbolsIn(name);
+  return first?.label === UNKNOWN_PATH && name.startsWith(first.token) ? name.slice(first.token.length) : name;
 }

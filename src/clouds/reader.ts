@@ -22,7 +22,7 @@ type ScopeReader = (scope: Scope) => Promise<readonly Entry[]>;
 type AwsReader = (session: AwsSession, place: string, scopes: readonly Scope[]) => Promise<ScopeReader>;
 
 /** Each reader is handed calls that only read, and never the credentials. */
-const AWS_READERS: Readonly<Record<Exclude<Service, "google">, AwsReader>> = {
+const AWS_READERS: Readonly<Record<Exclude<Service, "google" | "logs">, AwsReader>> = {
   iam: async (session, account, scopes) =>
     iamReader(await iamReads(session), { account, partition: session.partition, reach: session.reach }, scopes),
   lakeformation: async (session, place, scopes) => lakeReader(await lakeReads(session, place), place, scopes),
@@ -34,6 +34,7 @@ async function readerFor(sessions: Sessions, scopes: readonly [Scope, ...Scope[]
   const [{ kind, place }] = scopes;
   const { service } = KINDS[kind];
   if (service === "google") return googleReader(sessions.google, scopes);
+  if (service === "logs") throw new OutOfReach("offline-only", "Latchkey does not read log resource policies live");
   const session = await sessions.aws(splitPlace({ place }).account);
   const { mayRead } = session.reach;
   const allowed = (scope: Scope) => scope.on === undefined || mayRead({ kind: scope.kind, on: scope.on });

@@ -7,7 +7,8 @@ import { connect } from "../../src/clouds/connect.ts";
 import { binding, bucketEntry } from "../../src/clouds/google/model.ts";
 import { aliasEntry, keyEntry, keyPolicy } from "../../src/clouds/kms/model.ts";
 import { lakeEntry, SETTINGS, targetObject } from "../../src/clouds/lakeformation/model.ts";
-import { bucketPolicy } from "../../src/clouds/s3/model.ts";
+import { logPolicy } from "../../src/clouds/logs/model.ts";
+import { bucketPolicy, publicBlock } from "../../src/clouds/s3/model.ts";
 import { OTHER_PROJECT } from "../stand-ins/world.ts";
 import {
   allowing,
@@ -154,6 +155,7 @@ describe("name patterns", () => {
   const readable = (name, id) => [
     ...writable(name),
     bucketPolicy(account, name, allowing("s3:*")),
+    publicBlock(account, name, (setting) => setting === "block_public_acls"),
     aliasEntry(place, `alias/${name}`, id),
     keyPolicy(place, `key/${id}`, allowing("kms:*")),
   ];
@@ -314,4 +316,10 @@ describe("scaffolding", () => {
     for (const given of [labels, {}]) await scaffolding.delete(scaffold, given);
     expect(clouds.writes()).toEqual([]);
   });
+});
+
+test("a log resource policy is left to base, without a call", async () => {
+  const { unread } = await observe([logPolicy(place, "search", allowing("logs:PutLogEvents"))]);
+  expect(unread).toMatchObject([{ cause: "offline-only" }]);
+  expect(clouds.calls).toEqual([]);
 });

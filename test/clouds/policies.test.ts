@@ -16,6 +16,7 @@ const awsActions = (level) => sorted(JSON.parse(text(`aws-${level}.json`)).State
 
 /** Where AWS checks other actions than the one that a call is named after. */
 const CHECKED_AS = {
+  "s3:GetPublicAccessBlock": ["s3:GetBucketPublicAccessBlock"],
   "s3:ListBuckets": ["s3:ListAllMyBuckets"],
   "lakeformation:BatchGrantPermissions": [
     "lakeformation:BatchGrantPermissions",

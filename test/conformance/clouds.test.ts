@@ -3,7 +3,7 @@ import { S3 } from "@aws-sdk/client-s3";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { aliasEntry, keyEntry, keyPolicy } from "../../src/clouds/kms/model.ts";
 import { lakeEntry, SETTINGS, targetObject } from "../../src/clouds/lakeformation/model.ts";
-import { bucketPolicy } from "../../src/clouds/s3/model.ts";
+import { bucketPolicy, publicBlock } from "../../src/clouds/s3/model.ts";
 import {
   allowing,
   apply,
@@ -94,6 +94,16 @@ test("S3 bucket policies are read in any region, and a bucket without one has no
   const scopes = ["logs", "plain", "missing"].map((name) => bucketPolicy(MOTO_ACCOUNT, name, document));
   expect(await read(scopes)).toEqual([scopes[0]]);
   expect(await read([everywhere("s3-policy")])).toEqual([scopes[0]]);
+});
+
+test("an S3 public access block is read with the settings that it leaves out as off", async () => {
+  const s3 = new S3({ region: "us-east-1", forcePathStyle: true });
+  for (const Bucket of ["blocked", "bare"]) await s3.createBucket({ Bucket });
+  await s3.putPublicAccessBlock({ Bucket: "blocked", PublicAccessBlockConfiguration: { BlockPublicPolicy: true } });
+  const scopes = ["blocked", "bare", "missing"].map((bucket) =>
+    publicBlock(MOTO_ACCOUNT, bucket, (name) => name === "block_public_policy"),
+  );
+  expect(await read(scopes)).toEqual([scopes[0]]);
 });
 
 test("KMS keys, policies and aliases are read in their region", async () => {

@@ -6,14 +6,15 @@ import type { AwsSession } from "../aws/session.ts";
 import { unless } from "../failure.ts";
 import type { Reach } from "../reach.ts";
 import { allPages, gather, shared } from "../requests.ts";
-import { bucketPolicy } from "./model.ts";
+import { BLOCK_SETTINGS, bucketPolicy, publicBlock } from "./model.ts";
 
-export const S3_READS = ["getBucketPolicy", "listBuckets"] as const;
+export const S3_READS = ["getBucketPolicy", "getPublicAccessBlock", "listBuckets"] as const;
 
 type S3Reads = Calls<S3, (typeof S3_READS)[number]>;
 
 /** The SDK also takes an ARN for a bucket, and would then choose the endpoint by it. */
 const BUCKET_NAME = /^[a-z0-9][\w.-]{1,254}$/i;
+const NO_BUCKET = ["NoSuchBucket", "InvalidBucketName"];
 
 export async function s3Reads(session: AwsSession): Promise<S3Reads> {
   const sdk = await import("@aws-sdk/client-s3");
@@ -23,21 +24,28 @@ export async function s3Reads(session: AwsSession): Promise<S3Reads> {
 }
 
 export function s3Reader(s3: S3Reads, account: string, reach: Reach) {
+  // Bucket names are global. With the owner given, another account's bucket is denied even if it lets us in.
+  const owner = { ExpectedBucketOwner: account };
   const policyOf = shared(async (Bucket): Promise<Entry[]> => {
-    if (!BUCKET_NAME.test(Bucket)) return [];
-    // Bucket names are global. With the owner given, another account's bucket is denied even if it lets us in.
-    const request = s3.getBucketPolicy({ Bucket, ExpectedBucketOwner: account });
-    const found = await unless(["NoSuchBucket", "NoSuchBucketPolicy", "InvalidBucketName"], request);
+    const found = await unless([...NO_BUCKET, "NoSuchBucketPolicy"], s3.getBucketPolicy({ Bucket, ...owner }));
     return found?.Policy ? [bucketPolicy(account, Bucket, documentValue(found.Policy))] : [];
   });
+  const blockOf = shared(async (Bucket): Promise<Entry[]> => {
+    const request = s3.getPublicAccessBlock({ Bucket, ...owner });
+    const found = await unless([...NO_BUCKET, "NoSuchPublicAccessBlockConfiguration"], request);
+    const settings = found?.PublicAccessBlockConfiguration;
+    return settings ? [publicBlock(account, Bucket, (name) => settings[BLOCK_SETTINGS[name]] ?? false)] : [];
+  });
 
-  return async ({ on }: Scope): Promise<readonly Entry[]> => {
-    if (on !== undefined) return policyOf(splitObject(on)[1]);
+  return async ({ kind, on }: Scope): Promise<readonly Entry[]> => {
+    const read = async (name: string) =>
+      BUCKET_NAME.test(name) ? (kind === "s3-policy" ? policyOf : blockOf)(name) : [];
+    if (on !== undefined) return read(splitObject(on)[1]);
     const pages = await allPages(
       (ContinuationToken) => s3.listBuckets({ MaxBuckets: 1000, ContinuationToken }),
       (page) => page.ContinuationToken,
     );
     const names = pages.flatMap(({ Buckets = [] }) => Buckets.map(({ Name = "" }) => Name));
-    return gather(names.filter(reach.allows), policyOf);
+    return gather(names.filter(reach.allows), read);
   };
 }

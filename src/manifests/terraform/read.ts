@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type ProjectSettings, settingsFor } from "../../config/projects.ts";
-import type { ManifestReader, Reading, ReadOptions } from "../reading.ts";
+import type { Gap, ManifestReader, Reading, ReadOptions } from "../reading.ts";
 import { parseFile } from "./config/files.ts";
 import { Library } from "./config/library.ts";
 import type { ModuleConfig } from "./config/module.ts";
@@ -60,8 +60,15 @@ export const readTerraform: ManifestReader = async (snapshot, options) => {
     ...uncalled.flatMap((module) => uncalledGap(module, access) ?? []),
     ...(await terragruntGaps(snapshot, paths, access)),
   ];
-  return [...readings, ...unreadFolders(loose, options)];
+  return [...readings, ...unreadFolders(loose, options)].map(inSentences);
 };
+
+/** Many reasons end in an error's message, which has no full stop. A reading that needs none stays the same object. */
+function inSentences(reading: Reading): Reading {
+  const isEnded = ({ reason }: Gap) => /[.?]$/.test(reason);
+  if (reading.gaps.every(isEnded)) return reading;
+  return { ...reading, gaps: reading.gaps.map((gap) => (isEnded(gap) ? gap : { ...gap, reason: `${gap.reason}.` })) };
+}
 
 async function read(
   { id, module, settings, varFiles }: Found,

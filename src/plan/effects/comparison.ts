@@ -59,7 +59,7 @@ export async function compare(before: PartlyKnown, after: PartlyKnown): Promise<
 
 export function doubtsOf(scene: Scene, { slot, cause }: Write, unknowns: readonly string[]): Doubt[] {
   if (unknowns.length === 0) return [];
-  const reason = `Cannot compare ${scene.phrase([slot])} with what is there now: that depends on ${listOf(unknowns.map(code), 3)}. Give variables their values, or review this part by hand.`;
+  const reason = `What changes in ${scene.phrase([slot])} depends on ${listOf(unknowns.map(code), 3)}. Give that a value, or review this part by hand.`;
   return [{ subject: `${keyOf(slot)} incomparable`, cause, reason }];
 }
 

@@ -18,7 +18,7 @@ const PLAIN_TESTS: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** Each kind of principal can use only one of the actions that assume a role. */
-function assumingAction(principal: string): string {
+export function assumingAction(principal: string): string {
   if (principal.includes(":saml-provider/")) return "sts:AssumeRoleWithSAML";
   const isWebIdentity =
     /:oidc-provider\/|^(accounts\.google|cognito-identity\.amazonaws|graph\.facebook|www\.amazon)\.com$/;

@@ -1,4 +1,4 @@
-import { type Entry, splitObject } from "../../access/entry.ts";
+import { type Entry, type Slot, splitObject } from "../../access/entry.ts";
 import { KINDS, type Kind } from "../../access/kinds.ts";
 import { type Policy, parsePolicy } from "../../access/policy.ts";
 import { symbol } from "../../access/symbol.ts";
@@ -9,7 +9,12 @@ import { permitCount } from "../../clouds/iam/policy/permit.ts";
 import { mayOverlap } from "../../clouds/iam/policy/wildcard.ts";
 import type { Scene, Write } from "../scene.ts";
 
-const USAGES: Partial<Record<Kind, Usage>> = { trust: "trust", "s3-policy": "bucket", "key-policy": "key" };
+const USAGES: Partial<Record<Kind, Usage>> = {
+  trust: "trust",
+  "s3-policy": "bucket",
+  "key-policy": "key",
+  "log-policy": "log",
+};
 
 /** Principals, actions and resources multiply. A document past this is treated as unknown, and so as unchecked. */
 const MOST_PERMITS = 50_000;
@@ -46,15 +51,15 @@ export function faultsOf(entry: Entry): string[] {
   return found;
 }
 
+/** A bucket's policy has no say over anything else. */
+export function isForeign({ kind, on }: Slot, resource: string): boolean {
+  const arn = kind === "s3-policy" ? parseArn(resource) : undefined;
+  return arn !== undefined && !mayOverlap(splitObject(arn.resource)[0], splitObject(on)[1]);
+}
+
 function foreignResources(entry: Entry): string[] {
-  if (entry.kind !== "s3-policy") return [];
-  const [, bucket] = splitObject(entry.on);
-  const isForeign = (resource: string) => {
-    const arn = parseArn(resource);
-    return arn !== undefined && !mayOverlap(splitObject(arn.resource)[0], bucket);
-  };
   return policyOf(entry)
-    .statements.flatMap(({ resources = [] }) => resources.filter(isForeign))
+    .statements.flatMap(({ resources = [] }) => resources.filter((resource) => isForeign(entry, resource)))
     .map((resource) => `has the resource ${code(resource)}, which is outside the bucket`);
 }
 

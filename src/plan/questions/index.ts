@@ -16,6 +16,7 @@ import { lakeLockouts } from "./lockout/lake.ts";
 import { resourcePolicyLockouts } from "./lockout/resource-policy.ts";
 import { trustLockouts } from "./lockout/trust.ts";
 import { awsActorNeeds, googleActorNeeds, policyNeeds } from "./needs.ts";
+import { blockedPolicies, publicBlockNeeds } from "./public-block.ts";
 
 export const QUESTIONS: Question[] = [
   iamLockouts,
@@ -30,6 +31,7 @@ export const QUESTIONS: Question[] = [
   lackingRights,
   wrongLakePermissions,
   refusedBucketGrants,
+  blockedPolicies,
   ineffectiveGrants,
   newAdministrators,
   openPolicies,
@@ -44,4 +46,5 @@ export const NEEDS: Needs[] = [
   principalNeeds,
   lakeNeeds,
   bucketSettingNeeds,
+  publicBlockNeeds,
 ];

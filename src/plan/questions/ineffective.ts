@@ -1,12 +1,14 @@
-import { unique, uniqueBy } from "../../access/collections.ts";
+import { groupBy, unique, uniqueBy } from "../../access/collections.ts";
 import { type Entry, keyOf } from "../../access/entry.ts";
 import type { Statement } from "../../access/policy.ts";
 import type { Severity } from "../../access/rules.ts";
 import { hasSymbol } from "../../access/symbol.ts";
 import { capitalise, code, listOf } from "../../access/text.ts";
-import { type Action, canApply, expand } from "../../clouds/iam/policy/catalogue.ts";
+import { type Action, canApply, expand, splitAction } from "../../clouds/iam/policy/catalogue.ts";
+import { granted } from "../../clouds/iam/policy/permit.ts";
 import { type Misspelling, misspelling } from "../../clouds/iam/policy/spelling.ts";
 import { contains, hasWildcard } from "../../clouds/iam/policy/wildcard.ts";
+import { assumingAction, entrances } from "../effects/entrants.ts";
 import type { Answer, Hazard, Scene } from "../scene.ts";
 import { declared } from "./declared.ts";
 import { isDocument, isRefused, policyOf, usageOf } from "./documents.ts";
@@ -15,7 +17,12 @@ import { documentName } from "./naming.ts";
 /** `key` tells the fault from others, whichever document holds it. */
 type Fault = Omit<Hazard, "subject" | "cause"> & { readonly key: string };
 
-const SEVERITIES: Record<Misspelling["kind"], Severity> = { typo: "error", action: "warning", service: "note" };
+const SEVERITIES: Record<Misspelling["kind"], Severity> = {
+  typo: "error",
+  call: "warning",
+  action: "warning",
+  service: "note",
+};
 
 export async function ineffectiveGrants(scene: Scene): Promise<Answer> {
   const origins = await faultOrigins(scene);
@@ -48,11 +55,17 @@ const found = new WeakMap<Entry, Promise<Fault[]>>();
 function faultsIn(entry: Entry): Promise<Fault[]> {
   const faults =
     found.get(entry) ??
-    Promise.all(isRefused(entry) ? [] : [unknownActions(entry), mismatches(entry)]).then((lists) =>
-      uniqueBy(lists.flat(), ({ key }) => key),
-    );
+    Promise.all(
+      isRefused(entry)
+        ? []
+        : [unknownActions(entry), usageOf(entry) === "trust" ? wrongEntrances(entry) : mismatches(entry)],
+    ).then((lists) => uniqueBy(lists.flat(), ({ key }) => key));
   found.set(entry, faults);
   return faults;
+}
+
+function names({ actions = [], notActions = [] }: Statement, action: string): boolean {
+  return [...actions, ...notActions].some((pattern) => contains(pattern.toLowerCase(), action.toLowerCase()));
 }
 
 async function unknownActions(entry: Entry): Promise<Fault[]> {
@@ -63,35 +76,62 @@ async function unknownActions(entry: Entry): Promise<Fault[]> {
     const wrong = await misspelling(action);
     if (!wrong) continue;
     const { kind, nearest } = wrong;
-    const advice = nearest ? `Did you mean ${code(nearest)}?` : "Correct it or remove it.";
+    const isSpare = kind === "call" && statements.every((s) => !names(s, action) || names(s, nearest ?? ""));
+    const advice = isSpare
+      ? `${code(nearest ?? "")} beside it covers that call, so it can be removed.`
+      : nearest
+        ? `Did you mean ${code(nearest)}?`
+        : "Correct it or remove it.";
     faults.push({
       key: action.toLowerCase(),
       rule: "unknown-action",
-      severity: SEVERITIES[kind],
+      severity: isSpare ? "note" : SEVERITIES[kind],
       title: `${capitalise(documentName(entry))} names ${code(action)}, ${kind === "service" ? "of a service that is not known" : hasWildcard(action) ? "which matches no known action" : "which is not a known action"}`,
-      detail: `It allows and denies nothing${kind === "typo" ? "" : ", unless it is newer than Latchkey's list of actions"}. ${advice}`,
-      remedy: nearest === undefined ? undefined : { edit: "replace-text", from: action, to: nearest },
+      detail: `It allows and denies nothing${kind === "typo" || kind === "call" ? "" : ", unless it is newer than Latchkey's list of actions"}. ${advice}`,
+      remedy: nearest === undefined || isSpare ? undefined : { edit: "replace-text", from: action, to: nearest },
     });
   }
   return faults;
 }
 
 async function mismatches(entry: Entry): Promise<Fault[]> {
-  if (usageOf(entry) === "trust" || usageOf(entry) === "key") return [];
+  if (usageOf(entry) === "key") return [];
   const allows = policyOf(entry).statements.filter(({ effect }) => effect === "Allow");
   const faults: Fault[] = [];
   for (const { actions = [], resources } of allows) {
-    for (const name of resources ? actions.filter((text) => !hasWildcard(text)) : []) {
-      const [action] = await expand(name);
+    for (const name of resources ? actions.filter((text) => !hasWildcard(splitAction(text)[0])) : []) {
+      const matched = await expand(name);
+      const [action] = matched;
       // An action that some statement grants usefully is only redundant in the others.
-      if (!action || allows.some((statement) => grantsUsefully(statement, name, action))) continue;
+      if (!action || matched.some((one) => allows.some((statement) => grantsUsefully(statement, one)))) continue;
       faults.push(mismatch(entry, name, action, resources ?? []));
     }
   }
   return faults;
 }
 
-function grantsUsefully({ actions, resources }: Statement, name: string, action: Action): boolean {
+/** A token or a SAML assertion is exchanged by an action of its own, and `sts:AssumeRole` does not stand in for it. */
+async function wrongEntrances(entry: Entry): Promise<Fault[]> {
+  const byPrincipal = groupBy(granted(policyOf(entry).statements), ({ principal }) => principal.pattern);
+  return [...byPrincipal].flatMap(([principal, permits]): Fault[] => {
+    const needed = assumingAction(principal);
+    const actions = unique(permits.map(({ action }) => action.pattern));
+    const given = actions.find((action) => /^sts:AssumeRole/i.test(action));
+    const mayEnter = entrances(permits).length > 0 || hasSymbol(actions) || policyOf(entry).opaque.length > 0;
+    if (needed === "sts:AssumeRole" || !given || mayEnter) return [];
+    return [
+      {
+        key: `${principal} entrance`,
+        rule: "action-resource-mismatch",
+        title: `${capitalise(documentName(entry))} allows ${code(given)} to ${code(principal)}, which cannot use it`,
+        detail: `That provider's users assume a role with ${code(needed)}, so this lets none of them in. Allow that action.`,
+      },
+    ];
+  });
+}
+
+function grantsUsefully({ actions, resources }: Statement, action: Action): boolean {
+  const name = `${action.service}:${action.name}`;
   const applies = !resources || resources.some((resource) => canApply(action, resource));
   return (
     applies && (!actions || actions.some((text) => hasSymbol(text) || contains(text.toLowerCase(), name.toLowerCase())))

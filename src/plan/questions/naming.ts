@@ -18,5 +18,5 @@ export function objectName(scene: Scene, slot: Slot): string {
 /** "the trust policy of role `reports`", for a document that the manifests declare. */
 export function documentName(slot: Slot): string {
   const { object, what } = describe(slot);
-  return slot.kind === "policy-document" ? object : `${what} of ${object}`;
+  return slot.kind === "policy-document" || slot.kind === "log-policy" ? object : `${what} of ${object}`;
 }

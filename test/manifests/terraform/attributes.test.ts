@@ -46,7 +46,7 @@ describe("data sources", () => {
     ["aws_partition", "", "dns_suffix", "amazonaws.com"],
     ["aws_iam_policy", 'name = "ViewOnlyAccess"', "arn", "arn:aws:iam::aws:policy/job-function/ViewOnlyAccess"],
     ["aws_iam_policy", 'arn = "arn:aws:iam::aws:policy/a/B"', "name", "B"],
-    ["aws_iam_role", 'name = "r"', "arn", `arn:aws:iam::${ACCOUNT}:role/\${path}r`],
+    ["aws_iam_role", 'name = "r"', "arn", `arn:aws:iam::${ACCOUNT}:role/\${IAM path}r`],
     [
       "aws_iam_openid_connect_provider",
       'url = "https://a.example"',
@@ -72,7 +72,7 @@ describe("data sources", () => {
       data("aws_caller_identity.me") + data("aws_iam_session_context.me", "arn = data.aws_caller_identity.me.arn");
     const issuer = (...actors) => probe("data.aws_iam_session_context.me.issuer_arn", code, { overrides: { actors } });
     expect(await issuer(ACTOR, "ci@acme.iam.gserviceaccount.com")).toBe(ACTOR);
-    expect(shown(await issuer(ACTOR, `${ACTOR}2`))).toBe("${data.aws_caller_identity.arn}");
+    expect(shown(await issuer(ACTOR, `${ACTOR}2`))).toBe("${data.aws_caller_identity.issuer_arn}");
   });
 
   it("gives a role's own identity as one of its sessions", async () => {

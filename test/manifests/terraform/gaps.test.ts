@@ -123,7 +123,7 @@ describe("a module that cannot be had", () => {
       {
         line: 1,
         hides: { addresses: ["module.m"] },
-        reason: "Module `m` from `acme/roles/aws` cannot be read: it is private",
+        reason: "Module `m` from `acme/roles/aws` cannot be read: it is private.",
       },
     ]);
     expect(await gapsDiffer(call({}), call({ version: "1.0.1" }))).toBe(true);
@@ -172,4 +172,18 @@ describe("Terragrunt", () => {
     };
     expect(await readAll(files)).toEqual([]);
   });
+});
+
+it("refuses a removed block for one instance, and forgets nothing", async () => {
+  const reading = await read({ "main.tf": ROLE + block("removed", "from = aws_iam_role.old[1]") });
+  expect(reading).toMatchObject({
+    forgets: [],
+    gaps: [{ cause: "unreadable", reason: expect.stringContaining("`aws_iam_role.old[1]`") }],
+  });
+});
+
+it("names, in whole sentences, the variable that makes the defaults doubtful", async () => {
+  const variables = block('variable "token"') + block('variable "copies"', "default = 0");
+  const { gaps } = await read({ "main.tf": variables + resource("aws_iam_role.r", "count = var.copies") });
+  expect(gaps).toMatchObject([{ reason: expect.stringMatching(/since `token` must be set.*\.$/) }]);
 });

@@ -10,6 +10,7 @@ import {
   attach,
   bucketPolicy,
   deny,
+  document,
   inline,
   key,
   OWN_KEY,
@@ -217,4 +218,33 @@ it("effects leave out drift that is repaired with or without the change", async 
   };
   const { effects } = await effectsOf(scene, writes.slice(0, 1));
   expect(effects).toEqual([{ principal: "role `app`", gains: ["policy `Added`"], losses: [] }]);
+});
+
+it("mending a bucket policy that named another bucket loses nothing", async () => {
+  const reading = (resource) => bucketPolicy(allow("s3:GetObject", resource, { Principal: { AWS: ACCOUNT } }));
+  expect(await shown(reading("arn:aws:s3:::other/*"), reading(OBJECTS))).toEqual([
+    `account ${ACCOUNT} + s3 read: GetObject on ${OBJECTS}`,
+  ]);
+});
+
+it("a log resource policy shows which service may write where", async () => {
+  const group = (name) => `arn:aws:logs:eu-west-1:${ACCOUNT}:log-group:${name}:*`;
+  const writing = (name) =>
+    tf("aws_cloudwatch_log_resource_policy", "search", {
+      policy_name: "search",
+      policy_document: document(
+        allow("logs:PutLogEvents", group(name), { Principal: { Service: "es.amazonaws.com" } }),
+      ),
+    });
+  expect(await shown(writing("slow"), writing("audit"))).toEqual([
+    `es.amazonaws.com + logs write: PutLogEvents on ${group("audit")}`,
+    `es.amazonaws.com - logs write: PutLogEvents on ${group("slow")}`,
+  ]);
+});
+
+it("a policy that is looked up by name is shown by that name, whatever its path", async () => {
+  const found = 'data "aws_iam_policy" "shared" {\n  name = "shared"\n}\n';
+  expect(await shown(app, app + found + attach("app", "${data.aws_iam_policy.shared.arn}", "shared"))).toEqual([
+    "role app + policy shared",
+  ]);
 });

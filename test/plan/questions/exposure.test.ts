@@ -1,4 +1,4 @@
-import { describe } from "vitest";
+import { describe, expect, it } from "vitest";
 import { awsPolicy, tf } from "../../support/manifests.ts";
 import { ACCOUNT } from "../../support/plan.ts";
 import {
@@ -9,6 +9,7 @@ import {
   bucketMember,
   bucketPolicy,
   deny,
+  document,
   inline,
   key,
   OWN_KEY,
@@ -20,7 +21,7 @@ import {
   trustsTokens,
   variables,
 } from "./terraform.ts";
-import { verdicts } from "./verdicts.ts";
+import { planOf, verdictOf, verdicts } from "./verdicts.ts";
 
 const app = role("app");
 
@@ -65,7 +66,7 @@ describe("an administrator", () => {
       app,
       role("app", undefined, { permissions_boundary: awsPolicy("PowerUserAccess") }) + admin,
     ],
-    ["is only noted for all of IAM", app, held(allow("iam:*")), "note administrator"],
+    ["is one call away with all of IAM", app, held(allow("iam:*")), made, "can make itself"],
     [
       "is made by a project's owner role",
       app,
@@ -74,6 +75,10 @@ describe("an administrator", () => {
       "ann@example.com",
     ],
     ["is not made by its viewer role", app, app + projectMember("roles/viewer", "user:ann@example.com")],
+  ]);
+
+  verdicts({ actors: [arn("role/app")] }, [
+    ["is only noted when an actor gets all of IAM", app, held(allow("iam:*")), "note administrator"],
   ]);
 });
 
@@ -167,4 +172,19 @@ describe("a bucket or key", () => {
       bucket() + bucketMember("roles/storage.objectViewer", "domain:example.com"),
     ],
   ]);
+
+  const partner = shared({ AWS: "999999999999" });
+  verdicts({ actors: ["arn:aws:iam::999999999999:role/deployer"] }, [
+    ["is only noted as shared with an actor's account", app, partner, "note cross-account"],
+  ]);
+
+  const writer = (name, ...actions) =>
+    tf("aws_s3_bucket_policy", name, { bucket: "logs", policy: document(giving("*", actions)) });
+  const [wide, narrow] = [writer("wide", "s3:GetObject", "s3:PutObject"), writer("narrow", "s3:GetObject")];
+  it.each([
+    ["first", narrow + wide],
+    ["last", wide + narrow],
+  ])("is not newly public when the writer that stays came %s", async (_, base) => {
+    expect(verdictOf(await planOf(base, narrow))).not.toContain(open);
+  });
 });

@@ -278,13 +278,7 @@ describe("a Google bucket's access", () => {
       whole({ "roles/storage.legacyBucketOwner": robot }),
     ],
     ["is not kept by the object administrator role", kept, whole({ "roles/storage.objectAdmin": robot }), assumed],
-    [
-      "may be kept through a group",
-      kept,
-      whole({ "roles/storage.admin": "group:ops@example.com" }),
-      "note bucket-lockout",
-      "may",
-    ],
+    ["may be kept through a group", kept, whole({ "roles/storage.admin": "group:ops@example.com" }), assumed, "may"],
     ["is lost when a whole policy is destroyed", kept, bucket(), assumed],
     ["is not at stake when the bucket goes too", kept + role("app"), role("app")],
     ["is kept through a declared project role", open + projectAdmin, closed + projectAdmin],
@@ -342,4 +336,32 @@ describe("a Google project's policy", () => {
       viewer,
     ],
   ]);
+});
+
+describe("a bucket policy that denies", () => {
+  const logs = tf("aws_s3_bucket", "logs", { bucket: "logs" });
+  const denying = (action, name = "${aws_s3_bucket.logs.id}") =>
+    tf("aws_s3_bucket_policy", "logs", { bucket: name, policy: document(deny(action, S3, { Principal: "*" })) });
+  const stuck = "warning resource-policy-lockout";
+
+  verdicts(asDeployer, [
+    ["a read of the declared bucket breaks every plan", logs, logs + denying("s3:GetBucketAcl"), stuck],
+    ["a read of a bucket that is not declared breaks none", role("a"), role("a") + denying("s3:ListBucket", "logs")],
+    ["its own deletion cannot be destroyed", logs, logs + denying("s3:DeleteBucketPolicy"), stuck],
+  ]);
+});
+
+it.each([
+  ["a deny", (admin) => admin + inline("deployer", "no", deny("iam:*")), "out of the deny"],
+  [
+    "a boundary",
+    (admin) =>
+      admin.replace(role("deployer"), role("deployer", undefined, { permissions_boundary: arn("policy/cap") })) +
+      policy("cap", allow("s3:*")),
+    "in its boundary",
+  ],
+])("advice on a lockout by %s does not ask for another allow", async (_, edit, advice) => {
+  const admin = role("deployer") + inline("deployer", "iam", allow("iam:*"));
+  const { findings } = await planOf(admin, edit(admin), asDeployer);
+  expect(findings).toMatchObject([{ rule: "iam-lockout", detail: expect.stringContaining(advice) }]);
 });

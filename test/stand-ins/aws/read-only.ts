@@ -1,4 +1,5 @@
 import { splitObject } from "../../../src/access/entry.ts";
+import { BLOCK_NAMES, BLOCK_SETTINGS } from "../../../src/clouds/s3/model.ts";
 import { pageOf, REGION, Refusal } from "../world.ts";
 import { xml } from "./xml.ts";
 
@@ -25,13 +26,21 @@ export function kmsCalls(world, place) {
   };
 }
 
-/** An S3 bucket is here only if it has a policy. */
+/** An S3 bucket is here only if it has a policy or a public access block. */
 export function s3Calls(world, account, region) {
   const policies = () => [...world.state].filter(({ kind }) => kind === "s3-policy");
   return {
     ListBuckets() {
       const Buckets = policies().flatMap(({ place, on }) => (place === account ? [{ Name: splitObject(on)[1] }] : []));
       return { body: xml({ ListAllMyBucketsResult: { Buckets } }, "Bucket") };
+    },
+    GetPublicAccessBlock({ url }) {
+      const on = `s3/${url.pathname.split("/")[1]}`;
+      const block = world.state.get({ kind: "s3-public-block", place: account, on, item: [] });
+      if (!block)
+        throw new Refusal(404, "NoSuchPublicAccessBlockConfiguration", "The bucket has no such configuration");
+      const settings = BLOCK_NAMES.map((name) => [BLOCK_SETTINGS[name], String(block.value[name])]);
+      return { body: xml({ PublicAccessBlockConfiguration: Object.fromEntries(settings) }) };
     },
     GetBucketPolicy({ url, headers }) {
       const name = url.pathname.split("/")[1];

@@ -40,8 +40,13 @@ const JSON_RPC = {
   error: (code, Message) => ({ headers: { "x-amzn-errortype": code }, body: { __type: code, Message } }),
 };
 
+function s3Action({ pathname, searchParams }) {
+  if (pathname === "/") return "ListBuckets";
+  return searchParams.has("publicAccessBlock") ? "GetPublicAccessBlock" : "GetBucketPolicy";
+}
+
 const REST_XML = {
-  parse: (request) => ({ input: request, action: request.url.pathname === "/" ? "ListBuckets" : "GetBucketPolicy" }),
+  parse: (request) => ({ input: request, action: s3Action(request.url) }),
   reply: (_, result) => result,
   error: (Code, Message) => ({ body: xml({ Error: { Code, Message } }) }),
 };

@@ -7,7 +7,7 @@ import { isOperator } from "./conditions.ts";
 import { hasWildcard } from "./wildcard.ts";
 
 /** Where a document is used decides which elements it must and must not have. */
-export type Usage = "identity" | "trust" | "bucket" | "key";
+export type Usage = "identity" | "trust" | "bucket" | "key" | "log";
 
 const VERSIONS = ["2012-10-17", "2008-10-17"];
 const DOCUMENT_ELEMENTS = ["Version", "Id", "Statement"];

@@ -4,10 +4,11 @@ import { hasWildcard } from "./wildcard.ts";
 export interface Misspelling {
   /**
    * - `typo`: a slip away from a real action.
+   * - `call`: the name of an API call, which `nearest` allows.
    * - `action`: the service has no such action, or none that the catalogue knows of yet.
    * - `service`: the prefix is unknown, and may be new or retired.
    */
-  readonly kind: "typo" | "action" | "service";
+  readonly kind: "typo" | "call" | "action" | "service";
   readonly nearest?: string;
 }
 
@@ -22,6 +23,7 @@ const API_CALLS = new Map([
   ["s3:uploadpart", "s3:PutObject"],
   ["s3:createmultipartupload", "s3:PutObject"],
   ["s3:completemultipartupload", "s3:PutObject"],
+  ["logs:putlogeventsbatch", "logs:PutLogEvents"],
   ["sqs:sendmessagebatch", "sqs:SendMessage"],
   ["sqs:deletemessagebatch", "sqs:DeleteMessage"],
   ["sqs:changemessagevisibilitybatch", "sqs:ChangeMessageVisibility"],
@@ -42,7 +44,7 @@ export async function misspelling(action: string): Promise<Misspelling | undefin
   if (READING_VERB.test(name)) return undefined;
   if (hasWildcard(name) || name.length > LONGEST_NAME) return { kind: "action" };
   const call = API_CALLS.get(`${service}:${name}`);
-  if (call) return { kind: "action", nearest: call };
+  if (call) return { kind: "call", nearest: call };
   const { closest, distance } = await import("fastest-levenshtein");
   const found = actions.get(closest(name, [...actions.keys()]));
   const gap = found ? distance(name, found.name.toLowerCase()) : name.length;

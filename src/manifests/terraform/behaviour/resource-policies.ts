@@ -1,7 +1,9 @@
 import type { Claim } from "../../../access/claim.ts";
+import { isSymbol } from "../../../access/symbol.ts";
 import { aliasEntry, defaultKeyPolicy, keyEntry, keyObject, keyPolicy } from "../../../clouds/kms/model.ts";
+import { logPolicy } from "../../../clouds/logs/model.ts";
 import { regionalPlace } from "../../../clouds/places.ts";
-import { bucketPolicy } from "../../../clouds/s3/model.ts";
+import { bucketPolicy, publicBlock } from "../../../clouds/s3/model.ts";
 import type { Fields } from "../../fields.ts";
 import type { Row } from "../../row.ts";
 import { resourcePolicyClaim } from "./rewrites.ts";
@@ -23,6 +25,25 @@ export const RESOURCE_POLICY_ROWS = {
   },
 
   aws_s3_bucket_policy: { edits: replacedBy("bucket"), claims: (fields) => [bucketPolicyClaim(fields)] },
+
+  aws_s3_bucket_public_access_block: {
+    edits: replacedBy("bucket"),
+    claims(fields) {
+      const setting = (name: string) => (isSymbol(fields.raw(name)) ? fields.required(name) : fields.flag(name));
+      return [
+        { field: "bucket", wants: [publicBlock(fields.destination.account, fields.required("bucket"), setting)] },
+      ];
+    },
+  },
+
+  aws_cloudwatch_log_resource_policy: {
+    edits: replacedBy("policy_name", "resource_arn"),
+    claims(fields) {
+      const name = fields.text("resource_arn") || fields.required("policy_name");
+      const policy = logPolicy(placeOf(fields), name, fields.document("policy_document"));
+      return [{ field: "policy_document", wants: [policy] }];
+    },
+  },
 
   aws_kms_key: {
     edits: {},

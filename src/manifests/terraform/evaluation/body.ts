@@ -9,7 +9,7 @@ import { blockIn, blockType, type Section } from "../config/section.ts";
 import { withoutKeys } from "../moves.ts";
 import { answering, type Context } from "./context.ts";
 import { anyElement, type Element, elementsOf, iterator, repetitionCode } from "./repetition.ts";
-import { restsOnDefaults, UNTRUSTED_DEFAULTS } from "./variables.ts";
+import { restsOnDefaults, untrustedDefaults } from "./variables.ts";
 
 const META = ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection", "timeouts"];
 
@@ -100,7 +100,7 @@ export class Body {
         id: `dormant ${withoutKeys(module.run.stableAddress(owner))} ${type}`,
         fingerprint: hashOf([repetitionCode(dynamic, this.#context), sample(anyElement(symbol("each")))]),
         cause: "unknown" as const,
-        reason: `A dynamic ${code(type)} of ${code(withoutKeys(owner))} gives no blocks ${UNTRUSTED_DEFAULTS}`,
+        reason: `A dynamic ${code(type)} of ${code(withoutKeys(owner))} gives no blocks ${untrustedDefaults(module)}`,
       };
       tracer.note({ kind: "gap", gap });
     }

@@ -73,7 +73,7 @@ export class Context {
         reason: `${code(name)} of ${code(withoutKeys(this.owner))} cannot be evaluated, at ${code(file)} line ${line}, column ${column}. ${error.message}`,
       };
       run.tracer.note({ kind: "gap", gap });
-      return symbol(name, content);
+      return symbol(`unreadable ${name}`, content);
     }
   }
 

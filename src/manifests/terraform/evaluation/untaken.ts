@@ -10,7 +10,7 @@ import type { Argument } from "../config/section.ts";
 import { withoutKeys } from "../moves.ts";
 import { remembered } from "../remembered.ts";
 import type { Context } from "./context.ts";
-import { restsOnDefaults, UNTRUSTED_DEFAULTS } from "./variables.ts";
+import { restsOnDefaults, untrustedDefaults } from "./variables.ts";
 
 /** A place where one value picks among others: a conditional, an index, or `lookup`. */
 interface Choice {
@@ -44,7 +44,7 @@ export function noteUntaken(context: Context, argument: Argument): void {
       id: `untaken ${withoutKeys(run.stableAddress(owner))}`,
       fingerprint: hashOf(passedOver),
       cause: "unknown" as const,
-      reason: `Part of ${code(withoutKeys(owner))} is not used ${UNTRUSTED_DEFAULTS}`,
+      reason: `Part of ${code(withoutKeys(owner))} is not used ${untrustedDefaults(module)}`,
     };
     run.tracer.note({ kind: "gap", gap });
   }

@@ -1,5 +1,5 @@
 import { symbol } from "../../../access/symbol.ts";
-import { code } from "../../../access/text.ts";
+import { code, listOf } from "../../../access/text.ts";
 import { convert } from "../../../hcl/convert.ts";
 import { HclError } from "../../../hcl/errors.ts";
 import { evaluate } from "../../../hcl/evaluate.ts";
@@ -18,7 +18,14 @@ import type { Note } from "./trace.ts";
 
 const WORKSPACE = "terraform.workspace";
 
-export const UNTRUSTED_DEFAULTS = `with the variables' defaults, which may not be the real values. Give the project its ${code("varFiles")} or ${code("workspace")} in the config`;
+/** Ends a sentence about what the defaults pass over with why they are in doubt, and how to settle that. */
+export function untrustedDefaults({ root: { missing } }: ModuleInstance): string {
+  const remedy =
+    missing.length > 0
+      ? `since ${listOf(missing.map(code), 3)} must be set somewhere unseen. Give the project its ${code("varFiles")} or ${code("variables")}`
+      : `since the workspace is not known. Give the project its ${code("workspace")}`;
+  return `with the variables' defaults, which may not be the real values, ${remedy} in the config`;
+}
 
 /** The root's variables that have neither a default nor a value. */
 export function missingVariables({ variables }: ModuleConfig, setting: Setting): string[] {

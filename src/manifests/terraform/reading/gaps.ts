@@ -1,5 +1,6 @@
 import { groupBy, unique } from "../../../access/collections.ts";
-import { hashOf, isList, isObject, type Json } from "../../../access/json.ts";
+import type { Position } from "../../../access/finding.ts";
+import { hashOf, isList, isObject, type Json, type JsonObject } from "../../../access/json.ts";
 import { canonicalPolicy, documentValue } from "../../../access/policy.ts";
 import { code, listOf } from "../../../access/text.ts";
 import type { Gap } from "../../reading.ts";
@@ -8,7 +9,7 @@ import type { ModuleCall, Unreachable } from "../evaluation/call.ts";
 import type { ModuleInstance } from "../evaluation/module.ts";
 import type { Repetition } from "../evaluation/repetition.ts";
 import type { ResourceInstance } from "../evaluation/resource.ts";
-import { UNTRUSTED_DEFAULTS } from "../evaluation/variables.ts";
+import { untrustedDefaults } from "../evaluation/variables.ts";
 import { withoutKeys } from "../moves.ts";
 import { ACCESS_FIELDS, unsupportedFields } from "../schema/access-types.ts";
 import { unreadFiles } from "./unread-files.ts";
@@ -22,6 +23,7 @@ export function unsupportedGap(instance: ResourceInstance): Gap | undefined {
     fields === "all" ? instance.body.names().filter((name) => !COSMETIC.includes(name)) : fields,
   );
   if (fields !== "all" && Object.keys(values).length === 0) return undefined;
+  if (isPrivateAcl(instance.type, values)) return undefined;
   const what = fields === "all" ? code(instance.type) : `${listOf(fields.map(code))} of ${code(instance.type)}`;
   return {
     ...gapAt(instance, "unsupported"),
@@ -31,9 +33,15 @@ export function unsupportedGap(instance: ResourceInstance): Gap | undefined {
   };
 }
 
+/** It gives the owner what the owner has anyway. An ACL that it replaces is reported as a gap of base. */
+function isPrivateAcl(type: string, { acl, grant, access_control_policy }: JsonObject): boolean {
+  return /^aws_s3_bucket(_acl)?$/.test(type) && acl === "private" && !grant && !access_control_policy;
+}
+
 /** For the imagined instance of a block that has none only because defaults were assumed. See `repetitionCode`. */
 export function dormantGap(instance: ResourceInstance, countedBy: string): Gap {
-  const { tracer } = instance.repetition.context.module.run;
+  const { module } = instance.repetition.context;
+  const { tracer } = module.run;
   const inline = unsupportedFields(instance.block.section);
   const only = [...(ACCESS_FIELDS.get(instance.type) ?? []), ...(inline === "all" ? [] : (inline ?? []))];
   return {
@@ -43,7 +51,7 @@ export function dormantGap(instance: ResourceInstance, countedBy: string): Gap {
       canonical(tracer.collect(() => instance.body.json(only.length > 0 ? only : undefined)).value),
     ]),
     cause: "unknown",
-    reason: `${code(withoutKeys(instance.address))} has no instances ${UNTRUSTED_DEFAULTS}`,
+    reason: `${code(withoutKeys(instance.address))} has no instances ${untrustedDefaults(module)}`,
   };
 }
 
@@ -71,6 +79,16 @@ export function moduleGap(
     ]),
     cause: "unreadable",
     hides: { addresses: [call.address] },
+  };
+}
+
+export function keyedRemovalGap(position: Position, from: string): Gap {
+  return {
+    ...position,
+    id: `removed ${withoutKeys(from)}`,
+    fingerprint: hashOf(from),
+    cause: "unreadable",
+    reason: `Terraform refuses a ${code("removed")} block for one instance, such as ${code(from)}. Move the instance to an address of its own with a ${code("moved")} block, and remove that`,
   };
 }
 

@@ -23,6 +23,7 @@ export function lifecycleOf(instance: ResourceInstance): Lifecycle {
     ...(flag(block, "create_before_destroy", context) && { createBeforeDestroy: true }),
     ...(flag(block, "prevent_destroy", context) && { preventDestroy: true }),
     ...(flag(block, "destroy", context) === false && { retainedBy: "destroy = false" }),
+    ...(String(instance.given("skip_destroy")) === "true" && { retainedBy: "skip_destroy = true" }),
     ...(replaceTriggers.length > 0 && { replaceTriggers }),
     ...(importId !== undefined && { importId }),
   };

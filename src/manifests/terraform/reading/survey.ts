@@ -2,7 +2,7 @@ import type { Gap, Reading } from "../../reading.ts";
 import type { Resource } from "../../resource.ts";
 import type { ModuleConfig } from "../config/module.ts";
 import { blockIn } from "../config/section.ts";
-import { addressIn } from "../evaluation/address.ts";
+import { addressIn, stepsOf } from "../evaluation/address.ts";
 import type { ModuleCall } from "../evaluation/call.ts";
 import type { ModuleInstance } from "../evaluation/module.ts";
 import type { Provider } from "../evaluation/provider.ts";
@@ -12,7 +12,7 @@ import type { Note } from "../evaluation/trace.ts";
 import { restsOnDefaults } from "../evaluation/variables.ts";
 import { type Move, withoutKeys } from "../moves.ts";
 import { holdsAccess, isSupportedBlock } from "../schema/access-types.ts";
-import { dormantGap, moduleGap, unsupportedGap } from "./gaps.ts";
+import { dormantGap, keyedRemovalGap, moduleGap, unsupportedGap } from "./gaps.ts";
 import { flag } from "./lifecycle.ts";
 import { resourceOf } from "./resource.ts";
 
@@ -24,6 +24,8 @@ export interface Placed {
   /** It is only imagined, as assumed defaults gave a call on the way to it no instances: that call's `repetitionCode`. */
   readonly dormant?: string;
 }
+
+const isKey = (step: string) => step.startsWith("[");
 
 /** Goes through a project's modules and gathers what bears on access. */
 export class Survey {
@@ -117,6 +119,10 @@ export class Survey {
     for (const section of module.config.unnamed.filter(({ type }) => type === "moved" || type === "removed")) {
       const context = module.context(section.type);
       const [from, to] = ["from", "to"].map((name) => addressIn(section.arguments.get(name), context));
+      if (from && section.type === "removed" && stepsOf(section.arguments.get("from"), context)?.some(isKey)) {
+        this.gaps.add(keyedRemovalGap(module.position(section), from));
+        continue;
+      }
       if (from && to) this.moves.push({ from, to });
       // OpenTofu forgets unless told to destroy. Terraform makes the author say which.
       const forgets = section.type === "removed" && flag(blockIn(section, "lifecycle"), "destroy", context) !== true;

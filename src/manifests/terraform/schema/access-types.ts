@@ -22,7 +22,7 @@ const HOLDS_ACCESS = oneOf(String.raw`
   aws_(iot|organizations)_policy_attachment aws_organizations_delegated_administrator
   aws_eks_(access_\w+|pod_identity_association|identity_provider_config)
   aws_(lambda|lambda_layer_version|cloudwatch_event|acmpca|ami_launch|snapshot_create_volume)_permission
-  aws_s3_(bucket_acl|(bucket|account)_public_access_block) aws_s3control_access_grant\w*
+  aws_s3_(bucket_acl|account_public_access_block) aws_s3control_access_grant\w*
   aws_kms_grant aws_ram_(principal|resource)_association aws_cognito_identity_pool_roles_attachment
   aws_cloudformation_stack(_set)?
   google_\w+_iam_(custom_role|member_remove) google_iam_\w*(policy|policy_binding|pool_provider)

@@ -7,6 +7,7 @@ import { permits } from "../../../clouds/iam/policy/evaluate.ts";
 import { covers } from "../../../clouds/iam/policy/permit.ts";
 import { describe } from "../../../clouds/models.ts";
 import type { Answer, Hazard, Scene } from "../../scene.ts";
+import { awsActors } from "../actors.ts";
 import { lastWrites } from "../declared.ts";
 import { acceptedWrites, policyOf } from "../documents.ts";
 import { named, objectName } from "../naming.ts";
@@ -22,10 +23,10 @@ import {
   writeTo,
 } from "../rights.ts";
 
-/** All of IAM is one step from everything, and is also what every deployer holds, so it is only a note. */
+/** All of IAM is one call from everything. It is also what applying manifests takes, so for an actor it is a note. */
 const POWERS = [
-  { action: "*:*", severity: "warning", becomes: "becomes administrator of the account", allows: "`*` on `*`" },
-  { action: "iam:*", severity: "note", becomes: "can make itself administrator", allows: "`iam:*` on `*`" },
+  { action: "*:*", forActor: "warning", becomes: "becomes administrator of the account", allows: "`*` on `*`" },
+  { action: "iam:*", forActor: "note", becomes: "can make itself administrator", allows: "`iam:*` on `*`" },
 ] as const;
 
 type Power = (typeof POWERS)[number];
@@ -74,14 +75,17 @@ function judge(scene: Scene, { principal, writes }: Reached): Hazard[] {
   const members = scene.after
     .within({ kind: "membership", place: principal.place, on: principal.on, item: [] })
     .map(({ item }) => objectName(scene, objectSlot(principal.place, `user/${item[0]}`)));
+  const isActor = awsActors(scene).some((actor) => objectKey(actor.principal) === objectKey(principal));
+  const isSpelledOut = sources.some(({ policy }) => policy?.statements.some((s) => !s.notActions && confers(s, power)));
+  const allows = isSpelledOut ? power.allows : "every action that `NotAction` does not name, IAM's among them, on `*`";
   return [
     {
       rule: "administrator",
       subject: `${objectKey(principal)} ${power.action}`,
       cause,
-      severity: power.severity,
+      severity: isActor ? power.forActor : undefined,
       title: `${capitalise(objectName(scene, principal))} ${power.becomes} through ${through}`,
-      detail: `That allows ${power.allows}${members.length > 0 ? `, to ${listOf(members)}` : ""}. ${ADVICE}`,
+      detail: `That allows ${allows}${members.length > 0 ? `, to ${listOf(members)}` : ""}. ${ADVICE}`,
     },
   ];
 }

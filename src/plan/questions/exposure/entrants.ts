@@ -17,16 +17,21 @@ import { describe } from "../../../clouds/models.ts";
 import { splitPlace } from "../../../clouds/places.ts";
 import { entrances } from "../../effects/entrants.ts";
 import type { Answer, Hazard, Scene } from "../../scene.ts";
+import { awsActors } from "../actors.ts";
 import { type Declared, declared } from "../declared.ts";
 import { isDocument, isRefused, policyOf, usageOf } from "../documents.ts";
+import { isRestricted, isTurnedAway } from "../public-block.ts";
 
 const ANYONE = "*";
 
 export function openPolicies(scene: Scene): Answer {
   const documents = declared(scene, (entry) => isDocument(entry) && usageOf(entry) !== "identity");
-  const hazards = documents.flatMap(({ entry, cause }) => {
-    // A document that the cloud keeps in place of the declared one is not this code's doing, and may not be shown.
-    if (!sameValue(entry, scene.after.get(entry)) || isRefused(entry)) return [];
+  const written = groupBy(scene.writes, ({ slot }) => keyOf(slot));
+  const hazards = documents.flatMap(({ entry: wanted, cause }) => {
+    // Of two writers either can win. A document that neither wrote is not this code's doing, and may not be shown.
+    const candidates = [wanted, ...(written.get(keyOf(wanted)) ?? []).flatMap(({ after }) => after ?? [])];
+    const entry = candidates.find((candidate) => sameValue(candidate, scene.after.get(wanted)));
+    if (!entry || isRefused(entry) || isTurnedAway(scene, entry) || isRestricted(scene.after, entry)) return [];
     return (entry.kind === "trust" ? openTrust : openResource)(scene, { entry, cause });
   });
   return { hazards };
@@ -65,7 +70,7 @@ function openTrust(scene: Scene, { entry, cause }: Declared): Hazard[] {
         hazard(
           issuer,
           `${role} can be assumed by any subject of ${code(issuer)}`,
-          `Anyone who can get a token from that issuer can use the role. Add a condition on ${code(`${issuer}:sub`)} that names yours.`,
+          `Anyone who can get a token from that issuer can use the role. Require a ${code(`${issuer}:sub`)} that starts with the name of your own organisation, not with a wildcard.`,
         ),
       ),
   ];
@@ -109,6 +114,7 @@ function openResource(scene: Scene, { entry, cause }: Declared): Hazard[] {
     const actions = unique((added.length > 0 ? added : permits).map(({ action }) => action.pattern)).sort();
     const subject = `${keyOf(entry)} ${who} ${added.length > 0 ? actions : ""}`;
     const what = listOf(actions.map(code), 4);
+    const isOwn = awsActors(scene).some(({ principal }) => principal.place === who);
     return who === ANYONE
       ? {
           rule: "public-access",
@@ -122,9 +128,11 @@ function openResource(scene: Scene, { entry, cause }: Declared): Hazard[] {
           rule: "cross-account",
           subject,
           cause,
+          severity: isOwn ? "note" : undefined,
           title: `${object} is open to account ${code(who)}, which is allowed ${what}`,
-          detail:
-            "That account's administrators decide who uses this. Check the id. If it is in your organisation, a condition on `aws:PrincipalOrgID` says so and keeps it so.",
+          detail: isOwn
+            ? "One of your actors is in that account, so it is taken to be yours. Its administrators decide who uses this."
+            : "That account's administrators decide who uses this. Check the id. If it is in your organisation, a condition on `aws:PrincipalOrgID` says so and keeps it so.",
         };
   });
 }

@@ -53,6 +53,7 @@ const LIMITS: readonly Limit[] = [
   { kind: "inline-policy", of: "user", unit: INLINE, highest: 2048, measure: size },
   { kind: "inline-policy", of: "group", unit: INLINE, highest: 5120, measure: size },
   { kind: "s3-policy", unit: CHARACTERS, highest: 20_480, measure: size },
+  { kind: "log-policy", unit: CHARACTERS, highest: 5120, measure: size },
   { kind: "key-policy", unit: CHARACTERS, highest: 32_768, measure: size },
 ];
 

@@ -112,8 +112,6 @@ function judge(scene: Scene, on: string, writes: readonly Write[], actor?: Googl
 
   const passing = moment === scene.midway;
   const certain = start === "yes" && left.length === 0 && !passing;
-  // Putting the actor in the group that manages a bucket is the usual way, and nobody is locked out for good.
-  const hasManagingGroup = left.some((slot) => manages(slot) === "yes");
   const who = actor ? `${actor.name}, ${jobOf(actor)},` : `The project's editors (${code("project-editors")})`;
   const fix = aclFix(scene, culprit, actor && scene.mayName(actor.id) ? actor : undefined);
   const sentences = [
@@ -136,10 +134,7 @@ function judge(scene: Scene, on: string, writes: readonly Write[], actor?: Googl
         rule: "bucket-lockout",
         subject,
         cause,
-        severity:
-          hasManagingGroup && cause.mode !== "manage"
-            ? "note"
-            : lockoutSeverity(cause, certain && inherited?.known === true),
+        severity: lockoutSeverity(cause, certain && inherited?.known === true),
         title: `${capitalise(who)} ${certain ? "can no longer" : "may no longer be able to"} manage access to ${bucket}`,
         detail: sentences.join(" "),
         remedy: passing ? undefined : fix.remedy,

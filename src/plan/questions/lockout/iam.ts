@@ -1,6 +1,6 @@
 import { keyOf, objectKey } from "../../../access/entry.ts";
 import type { State } from "../../../access/state.ts";
-import { capitalise, listOf } from "../../../access/text.ts";
+import { capitalise, code, listOf } from "../../../access/text.ts";
 import { shortName } from "../../../clouds/arn.ts";
 import { type Identity, permits, type Request, says } from "../../../clouds/iam/policy/evaluate.ts";
 import { ADMINISTRATOR, isAwsManaged } from "../../../clouds/iam/policy/managed.ts";
@@ -110,6 +110,7 @@ function lossOf(scene: Scene, actor: AwsActor, ability: Ability, writes: readonl
   const racing = passing && !writes.some((w) => w.after && w.cause.resource.address === culprit.cause.resource.address);
   const certain = start === "yes" && at(moment) === "no" && known && !assumed && !racing;
   const verb = certain ? "can no longer" : "may no longer be able to";
+  const needed = listOf(requests.slice(0, 2).map(({ action }) => code(action)));
   return {
     rule: "iam-lockout",
     subject: `${objectKey(principal)} ${ability.what}`,
@@ -118,8 +119,18 @@ function lossOf(scene: Scene, actor: AwsActor, ability: Ability, writes: readonl
     title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${verb} ${ability.what}${passing ? " part of the way through the apply" : ""}`,
     detail: passing
       ? `${capitalise(scene.phrase([culprit.slot]))} ${racing ? "can go" : "goes"} before its replacement is in place, and then the actor may not add that. ${UNDO} Add the new grant in one change and remove the old in the next.`
-      : `After the change to ${scene.phrase([culprit.slot])}, ${whatIsLeft(scene, at(moment), then, known)} ${UNDO} Keep a statement that allows it ${listOf(requests.slice(0, 2).map(({ action }) => `\`${action}\``))}, or have another identity apply this.`,
+      : `After the change to ${scene.phrase([culprit.slot])}, ${whatIsLeft(scene, at(moment), then, known)} ${UNDO} ${adviceFor(then, requests, needed)}, or have another identity apply this.`,
   };
+}
+
+/** Another allow helps only where no deny or boundary stands in its way. */
+function adviceFor(rights: Rights, requests: readonly Request[], needed: string): string {
+  const mayState = ({ policy }: Holding, effect: "Allow" | "Deny") =>
+    !policy || requests.some((request) => says(policy, effect, request) !== "no");
+  if (everything(rights).some((holding) => holding.policy && mayState(holding, "Deny")))
+    return `Leave ${needed} out of the deny`;
+  if (!rights.boundaries.every((boundary) => mayState(boundary, "Allow"))) return `Allow ${needed} in its boundary too`;
+  return `Keep a statement that allows it ${needed}`;
 }
 
 function mayManage({ arn: caller }: AwsActor, { grants }: Rights): boolean {

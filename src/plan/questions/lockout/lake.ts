@@ -78,6 +78,16 @@ function judge(scene: Scene, actor: AwsActor, writes: readonly [Write, ...Write[
     : readOnly
       ? "has it only as a read-only administrator"
       : "leaves it out";
+  const [how, fix] =
+    cause.side === "base"
+      ? [
+          "Deleting the settings empties the list of administrators.",
+          "Keep the settings, or stop managing them without deleting them.",
+        ]
+      : [
+          `The settings replace the whole list of administrators, and the new list ${why}.`,
+          "List its full ARN in `admins`.",
+        ];
   return {
     assumptions: assumed ? [`${capitalise(actor.name)} is taken to be a Lake Formation administrator now.`] : [],
     hazards: [
@@ -87,7 +97,7 @@ function judge(scene: Scene, actor: AwsActor, writes: readonly [Write, ...Write[
         cause,
         severity: lockoutSeverity(cause, false),
         title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${assumed ? "will not be" : "stops being"} a Lake Formation administrator`,
-        detail: `The settings replace the whole list of administrators, and the new list ${why}. It can then no longer grant or revoke on what it did not create. Anyone allowed \`lakeformation:PutDataLakeSettings\` can put it back. List its full ARN in \`admins\`.`,
+        detail: `${how} It can then no longer grant or revoke on what it did not create. Anyone allowed \`lakeformation:PutDataLakeSettings\` can put it back. ${fix}`,
         remedy:
           cause.side === "head" && scene.mayName(actor.arn)
             ? { edit: "add-item", field: "admins", item: actor.arn }

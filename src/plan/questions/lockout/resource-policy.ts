@@ -15,8 +15,17 @@ import { acceptedWrites } from "../documents.ts";
 import { documentName } from "../naming.ts";
 import { lockoutSeverity } from "./severity.ts";
 
-/** The write that would mend the policy, and the reads that every plan makes. */
-const BUCKET_ACTIONS = ["s3:PutBucketPolicy", "s3:GetBucketPolicy"];
+const DELETE_POLICY = "s3:DeleteBucketPolicy";
+/** What Terraform reads on every plan to refresh an `aws_s3_bucket`. */
+const BUCKET_REFRESH = [
+  "s3:ListBucket",
+  ...["Acl", "CORS", "Logging", "ObjectLockConfiguration", "RequestPayment", "Tagging", "Versioning", "Website"].map(
+    (part) => `s3:GetBucket${part}`,
+  ),
+  ...["Accelerate", "Encryption", "Lifecycle", "Replication"].map((part) => `s3:Get${part}Configuration`),
+];
+/** The writes that would mend the policy, and the reads that every plan makes of it. */
+const BUCKET_ACTIONS = ["s3:PutBucketPolicy", "s3:GetBucketPolicy", DELETE_POLICY];
 const KEY_ACTIONS = ["kms:PutKeyPolicy", "kms:GetKeyPolicy", "kms:DescribeKey"];
 
 export function resourcePolicyLockouts(scene: Scene): Answer {
@@ -30,11 +39,19 @@ export function resourcePolicyLockouts(scene: Scene): Answer {
   );
 }
 
-function requestsOf({ arn: caller }: AwsActor, entry: Entry): Request[] {
+function managesBucket({ resource: { type, uses } }: Cause): boolean {
+  const isBucket = (address: string) => /(^|\.)aws_s3_bucket\./.test(address);
+  return type === "aws_s3_bucket" || uses.some(({ field, address }) => field === "bucket" && isBucket(address));
+}
+
+function requestsOf({ arn: caller }: AwsActor, entry: Entry, cause: Cause): Request[] {
   const { partition, account } = parseArn(caller) ?? {};
   const [actions, resource] =
     entry.kind === "s3-policy"
-      ? [BUCKET_ACTIONS, `arn:${partition}:s3:::${splitObject(entry.on)[1]}`]
+      ? [
+          [...BUCKET_ACTIONS, ...(managesBucket(cause) ? BUCKET_REFRESH : [])],
+          `arn:${partition}:s3:::${splitObject(entry.on)[1]}`,
+        ]
       : [KEY_ACTIONS, `arn:${partition}:kms:${splitPlace(entry).region}:${account}:${entry.on}`];
   return actions.map((action) => ({ caller, action, resource }));
 }
@@ -58,7 +75,7 @@ function judge(scene: Scene, actor: AwsActor, entry: Entry, cause: Cause): Answe
     parsePolicy(mapStrings(value, (text) => text.replaceAll(UNKNOWN_ACCOUNT, account)));
   const previous = scene.before.get(entry);
   const [before, after] = [previous && read(previous), read(entry)];
-  const lost = requestsOf(actor, entry).filter((request) => {
+  const lost = requestsOf(actor, entry, cause).filter((request) => {
     const [start, end] = [before ? lets(before, request) : "yes", lets(after, request)];
     return start === "yes" ? end !== "yes" : start === "maybe" && end === "no";
   });
@@ -72,19 +89,24 @@ function judge(scene: Scene, actor: AwsActor, entry: Entry, cause: Cause): Answe
     return { doubts: [{ subject, cause, reason }] };
   }
   const writable = !lost.some(({ action }) => action.includes(":Put"));
-  const actions = listOf(lost.map(({ action }) => code(action)));
+  const actions = listOf(
+    lost.map(({ action }) => code(action)),
+    3,
+  );
   const why =
     says(after, "Deny", first) === "no"
       ? `It ${certain ? "gives" : "may give"} ${actions} to neither the actor nor its account.`
       : `A deny of ${actions} ${certain ? "matches the actor" : "has a condition that Latchkey cannot decide for the actor"}.`;
   const title = `${capitalise(documentName(entry))} ${certain ? "shuts" : "may shut"} out ${actor.name}, ${jobOf(actor)}`;
-  const detail = `${why} ${outlook(entry, writable)}`;
+  const detail = `${why} ${outlook(entry, lost, writable)}`;
   const severity = lockoutSeverity(cause, certain && !writable);
   return { hazards: [{ rule: "resource-policy-lockout", subject, cause, severity, title, detail }] };
 }
 
-function outlook({ kind }: Entry, writable: boolean): string {
+function outlook({ kind }: Entry, lost: readonly Request[], writable: boolean): string {
   const exempt = "Exempt the actor with `ArnNotLike` on `aws:PrincipalArn`";
+  if (lost.every(({ action }) => action === DELETE_POLICY))
+    return `The actor can still edit the policy, but destroying it fails. ${exempt}.`;
   if (writable) return `Every later plan fails until the actor replaces the policy by hand. ${exempt}.`;
   return kind === "s3-policy"
     ? `Only a principal that the deny spares, or the account's root user, can undo that. ${exempt}, or deny only object actions.`

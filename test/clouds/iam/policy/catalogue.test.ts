@@ -40,7 +40,7 @@ describe("the action catalogue", () => {
     ["s3:Get*", undefined],
     ["acm:View*", undefined],
     ["s3:GetOjectTagging", { kind: "typo", nearest: "s3:GetObjectTagging" }],
-    ["s3:HeadObject", { kind: "action", nearest: "s3:GetObject" }],
+    ["s3:HeadObject", { kind: "call", nearest: "s3:GetObject" }],
     ["s3:TeleportEverythingHome", { kind: "action" }],
     ["s3:Gte*", { kind: "action" }],
     ["dynamo:GetItem", { kind: "action", nearest: "dynamodb:GetItem" }],
