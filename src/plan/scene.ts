@@ -50,6 +50,8 @@ export interface Scene {
   /** What head declares on the objects that the change touches. Standing problems are looked for only here. */
   readonly focus: readonly Entry[];
   readonly actors: readonly Actor[];
+  /** The AWS accounts that the config names, between which access is not foreign. */
+  readonly ownAccounts: readonly string[];
   /** From the config: the roles that each Google actor holds on its project or above. */
   readonly projectRoles: Readonly<Record<string, readonly string[]>>;
   /** Whether the scope was read from the cloud, so that absence from `before` is a fact. */

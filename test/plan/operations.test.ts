@@ -11,6 +11,7 @@ import {
   TRUST,
   tf,
   tfAttachment,
+  tfPolicy,
   tfRole,
 } from "../support/manifests.ts";
 import { ACCOUNT, cloudOf, plan, raised } from "../support/plan.ts";
@@ -195,4 +196,12 @@ test("a sensitive value is applied and never shown", async () => {
   const { operations, touches: _, ...rest } = await plan("", head, MANAGE);
   expect(operations[0].entry.on).toBe("role/HUSH-HUSH");
   expect(JSON.stringify([rest, operations.map(({ summary, values }) => [summary, values])])).not.toMatch(/hush/i);
+});
+
+test("a role is deleted before the policy that is its boundary", async () => {
+  const base = tfPolicy("fence") + tfRole("r", { permissions_boundary: ownPolicy("fence") });
+  expect(summaries(await plan(base + tfRole("s"), tfRole("s"), MANAGE))).toEqual([
+    "Delete role `r`",
+    "Delete policy `fence`",
+  ]);
 });

@@ -11,7 +11,9 @@ function stageOf({ action, entry, goesFirst }: Operation): number {
   if (action === "adopt") return 0;
   if (action === "put") return isObjectEntry(entry) ? 2 : 3;
   if (goesFirst) return 1;
-  return isObjectEntry(entry) ? 5 : 4;
+  if (!isObjectEntry(entry)) return 4;
+  // A policy may still be the boundary of a role that goes with it.
+  return entry.kind === "policy" ? 6 : 5;
 }
 
 /** The operations of all worlds as one list. Environments that share no account can still be planned against one. */

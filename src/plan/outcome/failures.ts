@@ -30,8 +30,9 @@ const objectsOf = (agent: Agent) => wantsOf(agent.intended).filter(isObjectEntry
 const badFields: Check = (agent, { naming }) => {
   if (!agent.head || isObserver(agent.head.resource)) return [];
   const { problems, claims } = claimsOf(agent.head.resource);
-  const [first] = wantsOf(claims);
-  const about = first && !hasSymbol([first.on, first.item]) ? ` for ${naming.phrase([first])}` : "";
+  const [first, second] = wantsOf(claims);
+  const about =
+    first && !hasSymbol([first.on, first.item]) ? ` for ${second ? naming.object(first) : naming.phrase([first])}` : "";
   return problems.map(({ field, fault, fix }) => ({
     rule: "bad-field",
     subject: `${agent.party.resource.type} ${first?.on} ${field} ${fault}`,

@@ -31,6 +31,7 @@ export interface Surroundings {
 
 export function outcomeOf(company: Company, { setting, before, survey, naming, options }: Surroundings): Outcome {
   const { base, head } = company.ledgers;
+  const { config } = options;
   const isLive = survey.isLive.bind(survey);
   const rehearsal = rehearse(company.agents, before, head, {
     isLive,
@@ -71,7 +72,10 @@ export function outcomeOf(company: Company, { setting, before, survey, naming, o
     })),
     focus: uniqueBy(focus, keyOf),
     actors: actorsOf(setting, options),
-    projectRoles: options.config.projectRoles,
+    ownAccounts: [config, ...Object.values(config.environments), ...config.projects].flatMap(
+      ({ account }) => account ?? [],
+    ),
+    projectRoles: config.projectRoles,
     isLive,
     declarer(slot) {
       const declarers = head.declares(slot) ? head.of(slot) : base.of(slot);

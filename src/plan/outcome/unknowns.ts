@@ -74,7 +74,7 @@ function possiblyOwned(outcome: Outcome): Doubt[] {
     ledgers.head.all.some((own) => KINDS[own.entry.kind].nature === "object" && own.entry.on === entry.on)
       ? []
       : owners
-          .filter((owner) => owner !== agent)
+          .filter((owner) => owner !== agent && owner.party.project.environment === agent.party.project.environment)
           .flatMap((owner) =>
             owner.enforced
               .filter(({ owns = [], unset }) => !unset && owns.some((scope) => mayCover(scope, entry)))
