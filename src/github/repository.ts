@@ -34,17 +34,12 @@ export type PullRequest = Awaited<ReturnType<GitHub["rest"]["pulls"]["get"]>>["d
 
 type Described = Pick<PullRequest["base"]["repo"], "id" | "full_name" | "html_url" | "default_branch" | "private">;
 
-export function coordinatesOf(name: string): Remote["at"] {
+function coordinatesOf(name: string): Remote["at"] {
   const [owner = "", repo = ""] = name.split("/");
   return { owner, repo };
 }
 
-export function repositoryFrom(
-  { app, job, log }: Task,
-  github: GitHub,
-  installation: number,
-  data: Described,
-): Repository {
+function repositoryFrom({ app, job, log }: Task, github: GitHub, installation: number, data: Described): Repository {
   const remote = { github, at: coordinatesOf(data.full_name) };
   const { database } = app.store;
   return {

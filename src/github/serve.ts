@@ -8,6 +8,7 @@ import { Pool } from "./planning/pool.ts";
 import { listen, metricsListener, publicListener } from "./server/http.ts";
 import { createLog } from "./server/log.ts";
 import { createMetrics } from "./server/metrics.ts";
+import { Rush } from "./server/rush.ts";
 import { startWork } from "./server/work.ts";
 import { appCredentials, loadOperatorConfig, serverSettings } from "./settings.ts";
 
@@ -64,8 +65,9 @@ export async function serve(env: NodeJS.ProcessEnv, logTo?: DestinationStream): 
       client: (installation = 0) => clients.forceFetch(installation),
     };
 
+    const rush = new Rush(retryMs / 5);
     // The ports open before any job starts, so that redeliveries find them, and close first.
-    const hooks = await listen(settings.HOST, settings.PORT, await publicListener(app, probot, log));
+    const hooks = await listen(settings.HOST, settings.PORT, await publicListener(app, probot, rush, log));
     started.push(hooks.close);
     const { METRICS_HOST, METRICS_PORT } = settings;
     const scraped =
@@ -74,7 +76,7 @@ export async function serve(env: NodeJS.ProcessEnv, logTo?: DestinationStream): 
       metrics.watchProcess();
       started.push(scraped.close);
     }
-    const worker = await startWork(app, log);
+    const worker = await startWork(app, rush, log);
     started.splice(started.indexOf(hooks.close), 0, () => worker.stop());
 
     log.info({ host: settings.HOST, port: hooks.port, metricsPort: scraped?.port }, "Listening");

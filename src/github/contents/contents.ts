@@ -85,11 +85,17 @@ export class Contents {
     return `${this.#remote.at.owner}/${this.#remote.at.repo}@${commit}`;
   }
 
+  /** Octokit's own parser looks for big integers, which makes it many times slower on a long listing. */
+  async #tree(query: { tree_sha: string; recursive?: string }) {
+    const { github, at } = this.#remote;
+    const { data } = await github.rest.git.getTree({ ...at, ...query, request: { parseSuccessResponseBody: false } });
+    return (await new Response(data as unknown as ReadableStream).json()) as typeof data;
+  }
+
   /** GitHub truncates a large recursive listing, and then each folder has to be listed by itself. */
   async #list(tree: string, prefix: string, seen: { files: number }): Promise<TreeEntry[]> {
-    const { github, at } = this.#remote;
-    const whole = (await github.rest.git.getTree({ ...at, tree_sha: tree, recursive: "1" })).data;
-    const level = whole.truncated ? (await github.rest.git.getTree({ ...at, tree_sha: tree })).data : whole;
+    const whole = await this.#tree({ tree_sha: tree, recursive: "1" });
+    const level = whole.truncated ? await this.#tree({ tree_sha: tree }) : whole;
     seen.files += level.tree.length;
     if (level.truncated || seen.files > MAX_FILES)
       throw new UserError(`The repository has more than ${MAX_FILES} files, or a folder too large for GitHub to list`);

@@ -77,11 +77,11 @@ async function manage(
   { config, tip }: Facts,
   consent: Consent,
 ): Promise<Result | "busy"> {
-  const { contents, merges, bases } = repository;
+  const { contents, job, merges, bases } = repository;
   const target = await targetOf(repository, merge, tip, consent);
   const pending = await pendingFor(repository, merge, config, target);
   const managed = merge.projects.filter(({ mode }) => mode === "manage");
-  await merges.update({ ...merge, target });
+  await job.commit((queries) => merges.update({ ...merge, target }, queries));
   await bases.add(
     merge.branch,
     managed.map(({ id }) => ({ project: id, commit: target })),

@@ -64,8 +64,7 @@ export async function conclude(repository: Repository, merge: Merge, result: Res
   if (result) await sayResult(repository, number, result);
   // After a failure the plan on show still covers what is left, and a plain `/apply` resumes it.
   const newPlan = result?.outcome === "stopped" && state === "stopped" ? [pullJob({ ref, number })] : [];
-  job.check();
-  await app.store.jobs.addIf((queries) => merges.update(merge, queries), [...newPlan, ...jobs]);
+  await job.commit((queries) => merges.update(merge, queries), [...newPlan, ...jobs]);
   if (!result) return;
   app.metrics.applies.inc({ outcome: result.outcome });
   log.info({ pull: number, outcome: result.outcome }, "Reported an apply");

@@ -51,14 +51,13 @@ export async function followMerge(repository: Repository, pull: PullRequest, ask
   });
 }
 
-async function start({ app, job, ref, pulls, merges }: Repository, record: PullRecord, merge: Merge): Promise<void> {
-  job.check();
+async function start({ job, ref, pulls, merges }: Repository, record: PullRecord, merge: Merge): Promise<void> {
   const write = async (queries: Queries) => {
     await pulls.save(record, queries);
     await merges.put(merge, queries);
     return true;
   };
-  await app.store.jobs.addIf(write, [applyJob({ ref, branch: merge.branch })]);
+  await job.commit(write, [applyJob({ ref, branch: merge.branch })]);
 }
 
 function isApplied({ binding, defaultBranch }: Repository, config: RepositoryConfig, branch: string): boolean {

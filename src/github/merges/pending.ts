@@ -88,8 +88,6 @@ export async function pendingFor(repository: Repository, merge: Merged, config: 
   };
 }
 
-export type Pending = Awaited<ReturnType<typeof pendingFor>>;
-
 async function basesFor(repository: Repository, { branch, before, projects }: Merged, head: string): Promise<Base[]> {
   const applied = await repository.app.store.projects.applied(projectsKey(repository, branch));
   const remembered = groupBy(await repository.bases.of(branch), ({ project }) => project);

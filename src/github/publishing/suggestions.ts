@@ -18,16 +18,16 @@ export async function postSuggestions(repository: Repository, pull: PullRequest,
     finding.suggestion ? [{ finding, ...finding.suggestion }] : [],
   );
   if (fixes.length === 0) return;
-  const head = await contents.snapshot(pull.head.sha);
   const query = { ...at, pull_number: pull.number };
   const comments = await github.paginate(github.rest.pulls.listReviewComments, { ...query, per_page: 100 });
 
   for (const { finding, ...suggestion } of fixes.slice(0, MAX_SUGGESTIONS)) {
     const { file, startLine, endLine, text } = suggestion;
     const marker = markerOf(`fix:${finding.id}`);
-    // Where the target branch has edited the file too, the plan's lines are not the pull request's.
-    if (head.files.get(file) !== planned.files.get(file) || text.length > MAX_SUGGESTION_LENGTH) continue;
     if (comments.some(({ user, body }) => user?.type === "Bot" && body.startsWith(marker))) continue;
+    // Where the target branch has edited the file too, the plan's lines are not the pull request's.
+    const head = await contents.snapshot(pull.head.sha);
+    if (head.files.get(file) !== planned.files.get(file) || text.length > MAX_SUGGESTION_LENGTH) continue;
     const body = `${marker}\n${bodyOf(repository, finding, suggestion)}`;
     const range = startLine < endLine ? ({ start_line: startLine, start_side: "RIGHT" } as const) : {};
     const place = { commit_id: pull.head.sha, path: file, line: endLine, side: "RIGHT", ...range } as const;

@@ -13,11 +13,6 @@ export async function loadRecord({ pulls }: Repository, pull: PullRequest): Prom
 }
 
 /** The record and the jobs are stored together or not at all. */
-export async function saveRecord(
-  { app, job, pulls }: Repository,
-  record: PullRecord,
-  ...jobs: NewJob[]
-): Promise<void> {
-  job.check();
-  await app.store.jobs.addIf((queries) => pulls.save(record, queries).then(() => true), jobs);
+export async function saveRecord({ job, pulls }: Repository, record: PullRecord, ...jobs: NewJob[]): Promise<void> {
+  await job.commit((queries) => pulls.save(record, queries).then(() => true), jobs);
 }

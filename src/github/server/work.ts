@@ -6,6 +6,7 @@ import { JOBS, schedulesOf } from "../jobs/index.ts";
 import { RECOVERY_JOB } from "../jobs/recover.ts";
 import { Crowded } from "../planning/pool.ts";
 import { isOutage } from "../status.ts";
+import type { Rush } from "./rush.ts";
 
 /** Most of a job is waiting for GitHub or a cloud. Evaluation has its own, smaller pool. */
 const JOBS_AT_ONCE = 12;
@@ -14,7 +15,7 @@ const SHORTEST_POLL_MS = 100;
 const CROWDED_WAIT = 15;
 const OUTAGE_WAIT = 300;
 
-export async function startWork(app: App, log: Logger): Promise<Worker> {
+export async function startWork(app: App, rush: Rush, log: Logger): Promise<Worker> {
   const logOf = ({ id, kind, attempt, payload }: RunningJob) => {
     const { delivery, ref, number } = isObject(payload) ? payload : {};
     return log.child({
@@ -29,6 +30,7 @@ export async function startWork(app: App, log: Logger): Promise<Worker> {
   const handlers = Object.entries(JOBS).map(([kind, run]): [string, JobHandler] => [
     kind,
     async (job) => {
+      await rush.over();
       const task = { app, job, log: logOf(job) };
       const end = app.metrics.jobs.startTimer({ kind });
       let [outcome, seconds] = ["ok", 0];

@@ -47,6 +47,17 @@ export function planning(app) {
       expect(outsideCode).not.toMatch(/@everyone|@all|<img|<b>\.|evil\.example|^\/apply/m);
     });
 
+    test("comes with its fix as a suggestion, once, when that lies in the diff", async () => {
+      const fields = (policy) => `{ roleName: reports, policyArn: "${managed(policy)}" }`;
+      const head = "apiVersion: iam.aws.crossplane.io/v1beta1\nkind: RolePolicyAttachment\nmetadata:\n  name: s3\n";
+      const file = (policy) => ({ "s3.yaml": `${head}spec:\n  forProvider: ${fields(policy)}\n` });
+      const pull = await app.done(app.repository({ ...config("review"), ...file(FULL) }).open(file(READ)));
+      await app.done(pull.push({ "README.md": "Hello" }));
+      expect(pull.reviewComments).toMatchObject([
+        { line: 4, body: expect.stringMatching(/```suggestion\n {2}name: s3.+\n```/) },
+      ]);
+    });
+
     test("shows only the newest head, however long an older plan takes", async () => {
       const read = clouds.pause(/^iam:/);
       const pull = app.repository().open(EDIT);

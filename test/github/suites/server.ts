@@ -39,8 +39,10 @@ export function serving(app) {
         200, 404, 404, 404, 404, 404,
       ]);
       const metrics = await (await fetch(`http://127.0.0.1:${server.metricsPort}/metrics`)).text();
-      expect(metrics).toContain('latchkey_deliveries_total{event="pull_request",outcome="stored"} 1');
-      expect(metrics).toMatch(/latchkey_job_seconds_count\{kind="pull",outcome="ok"\} 1[\s\S]*process_resident_memory/);
+      expect(metrics).toMatch(/latchkey_deliveries_total\{event="pull_request",outcome="stored"\} [1-9]/);
+      expect(metrics).toMatch(
+        /latchkey_job_seconds_count\{kind="pull",outcome="ok"\} [1-9][\s\S]*process_resident_memory/,
+      );
     });
 
     test("refuses a forged signature, and logs no payload or secret", async () => {

@@ -1,5 +1,4 @@
 import { diffIndices } from "node-diff3";
-import { changedFiles } from "../git.ts";
 import { Issue } from "../issue.ts";
 import type { Pull } from "../pull.ts";
 import { nextId, user } from "../records.ts";
@@ -54,16 +53,6 @@ function reviewComment(context: Context) {
   return { status: 201, body: comment };
 }
 
-function files(context: Context) {
-  const { repository, base, head } = pullOf(context);
-  const before = repository.git.mergeBase(repository.tip(base), head)?.files ?? new Map();
-  const changed = changedFiles(before, repository.git.get(head).files);
-  return paged(
-    context,
-    changed.slice(0, 3000).map((filename) => ({ filename })),
-  );
-}
-
 export const CONVERSATION_ENDPOINTS: Endpoint[] = [
   [
     "GET /repos/{owner}/{repo}/pulls",
@@ -82,7 +71,6 @@ export const CONVERSATION_ENDPOINTS: Endpoint[] = [
     },
   ],
   ["GET /repos/{owner}/{repo}/pulls/{number}", "pull_requests:read", (context) => ({ body: pullOf(context).asPull() })],
-  ["GET /repos/{owner}/{repo}/pulls/{number}/files", "pull_requests:read", files],
   [
     "GET /repos/{owner}/{repo}/pulls/{number}/reviews",
     "pull_requests:read",
