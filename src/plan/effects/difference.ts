@@ -5,6 +5,7 @@ import { hasSymbol } from "../../access/symbol.ts";
 import { type Action, applicableTo, expand, splitAction } from "../../clouds/iam/policy/catalogue.ts";
 import { implies } from "../../clouds/iam/policy/conditions.ts";
 import { covers, grants, type Permit, permitsOf, shared } from "../../clouds/iam/policy/permit.ts";
+import { misspelling } from "../../clouds/iam/policy/spelling.ts";
 import { hasWildcard } from "../../clouds/iam/policy/wildcard.ts";
 import { incomparable } from "./uncertain.ts";
 
@@ -71,6 +72,7 @@ async function shifts(side: Access, other: Access): Promise<Shift[]> {
   for (const permit of candidates(side, other)) {
     const source = permit.action.pattern;
     const actions = hasSymbol(source) || hasWildcard(splitAction(source)[0]) ? [] : await expand(source);
+    if (actions.length === 0 && (await isNoAction(source))) continue;
     const parts: (Permit & { known?: Action })[] =
       actions.length === 0
         ? [permit]
@@ -86,6 +88,12 @@ async function shifts(side: Access, other: Access): Promise<Shift[]> {
   return uniqueBy(found, ({ principal, action, resource, conditions }) =>
     JSON.stringify([principal, action, resource, conditions]),
   );
+}
+
+/** A slip or an API call's name grants nothing. Any other unknown name may be a new action. */
+async function isNoAction(name: string): Promise<boolean> {
+  const kind = hasSymbol(name) ? undefined : (await misspelling(name))?.kind;
+  return kind === "typo" || kind === "call";
 }
 
 /** The part is the same principal's, and adds no condition on a key that the whole already tests, which might contradict it. */

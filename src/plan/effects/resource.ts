@@ -98,13 +98,20 @@ function byPrincipal(scene: Scene, slot: Slot, { gains, losses }: Pick<Differenc
   const phrases = (shifts: readonly Shift[] = []) =>
     slot.kind === "trust"
       ? trustPhrases(scene, object, shifts)
-      : summarise(scene, shifts, slot.kind === "key-policy" ? object : undefined);
+      : slot.kind === "key-policy"
+        ? summarise(scene, shifts.filter(actsOnKey), object)
+        : summarise(scene, shifts);
   const [gained, lost] = [groupBy(gains, who), groupBy(losses, who)];
   return unique([...gained.keys(), ...lost.keys()]).map((principal) => ({
     principal,
     gains: phrases(gained.get(principal)),
     losses: phrases(lost.get(principal)),
   }));
+}
+
+/** In a key policy `*` is that key, so `kms:Create*` does not give `CreateKey`. */
+function actsOnKey({ known }: Shift): boolean {
+  return !known || known.templates.some((template) => template.includes(":key/"));
 }
 
 function trustPhrases(scene: Scene, role: string, shifts: readonly Shift[]): string[] {

@@ -152,10 +152,10 @@ describe("effects", () => {
       ["unchecked"],
     ],
     [
-      "mark an action that does not exist",
+      "mark an action that may be new",
       app,
-      holding(allow("s3:GetOject")),
-      ["role app + unknown action: s3:GetOject on *"],
+      holding(allow("s3:TeleportHome")),
+      ["role app + unknown action: s3:TeleportHome on *"],
     ],
     ["cannot compare two symbols", reads("${var.a}"), reads("${var.b}"), ["unchecked"]],
     [
@@ -247,4 +247,23 @@ it("a policy that is looked up by name is shown by that name, whatever its path"
   expect(await shown(app, app + found + attach("app", "${data.aws_iam_policy.shared.arn}", "shared"))).toEqual([
     "role app + policy shared",
   ]);
+});
+
+it("correcting a misspelt action loses nothing", async () => {
+  expect(await shown(holding(allow("s3:GetOject", OBJECTS)), holding(allow("s3:GetObject", OBJECTS)))).toEqual([
+    `role app + s3 read: GetObject on ${OBJECTS}`,
+  ]);
+});
+
+it("a wildcard on a bucket's objects gives no action of the whole account", async () => {
+  expect(await shown(app, holding(allow(["s3:GetAccount*", "s3:GetObject"], OBJECTS)))).toEqual([
+    `role app + s3 read: GetObject on ${OBJECTS}`,
+  ]);
+});
+
+it("a wildcard in a key policy gives only what acts on that key", async () => {
+  const creating = allow("kms:Create*", "*", { Principal: { Service: "logs.amazonaws.com" } });
+  const lines = (await shown(key(OWN_KEY), key(OWN_KEY, creating))).join();
+  expect(lines).toContain("CreateGrant");
+  expect(lines).not.toContain("CreateKey");
 });

@@ -174,8 +174,8 @@ describe("a bucket or key", () => {
   ]);
 
   const partner = shared({ AWS: "999999999999" });
-  verdicts({ actors: ["arn:aws:iam::999999999999:role/deployer"] }, [
-    ["is only noted as shared with an actor's account", app, partner, "note cross-account"],
+  verdicts({ config: { environments: { prod: { account: "999999999999" } } } }, [
+    ["is only noted as shared with an account that the config names", app, partner, "note cross-account"],
   ]);
 
   const writer = (name, ...actions) =>

@@ -69,8 +69,9 @@ export async function expand(pattern: string): Promise<Action[]> {
 export function canApply({ service, templates }: Action, resource: string): boolean {
   const arn = parseArn(loosened(resource));
   if (!arn) return true;
-  // Such requests still carry an ARN of their service, which a trailing wildcard often matches.
-  if (templates.length === 0) return mayOverlap(service, arn.service) && arn.resource.endsWith("*");
+  // Such requests still carry an ARN of their service, which a trailing wildcard often matches. S3's names no bucket.
+  if (templates.length === 0)
+    return mayOverlap(service, arn.service) && (service === "s3" ? arn.resource === "*" : arn.resource.endsWith("*"));
   return templates.some((template) => {
     const wanted = parseArn(template);
     if (!wanted) return true;

@@ -17,7 +17,6 @@ import { describe } from "../../../clouds/models.ts";
 import { splitPlace } from "../../../clouds/places.ts";
 import { entrances } from "../../effects/entrants.ts";
 import type { Answer, Hazard, Scene } from "../../scene.ts";
-import { awsActors } from "../actors.ts";
 import { type Declared, declared } from "../declared.ts";
 import { isDocument, isRefused, policyOf, usageOf } from "../documents.ts";
 import { isRestricted, isTurnedAway } from "../public-block.ts";
@@ -114,7 +113,7 @@ function openResource(scene: Scene, { entry, cause }: Declared): Hazard[] {
     const actions = unique((added.length > 0 ? added : permits).map(({ action }) => action.pattern)).sort();
     const subject = `${keyOf(entry)} ${who} ${added.length > 0 ? actions : ""}`;
     const what = listOf(actions.map(code), 4);
-    const isOwn = awsActors(scene).some(({ principal }) => principal.place === who);
+    const isOwn = scene.ownAccounts.includes(who);
     return who === ANYONE
       ? {
           rule: "public-access",
@@ -131,7 +130,7 @@ function openResource(scene: Scene, { entry, cause }: Declared): Hazard[] {
           severity: isOwn ? "note" : undefined,
           title: `${object} is open to account ${code(who)}, which is allowed ${what}`,
           detail: isOwn
-            ? "One of your actors is in that account, so it is taken to be yours. Its administrators decide who uses this."
+            ? "The config names that account, so it is taken to be yours. Its administrators decide who uses this."
             : "That account's administrators decide who uses this. Check the id. If it is in your organisation, a condition on `aws:PrincipalOrgID` says so and keeps it so.",
         };
   });
