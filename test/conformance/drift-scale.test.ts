@@ -30,7 +30,6 @@ test("1,000 roles and 200 tagged policies take tens of calls, and no scope is re
     accounts: [ACCOUNT],
   });
   expect(drift).toMatchObject({ resources: 2200, undeclared: [{}], missing: [], different: [], unchecked: [] });
-  console.log(clouds.names().length);
   expect(clouds.names().length).toBeLessThan(40);
   expect(new Set(asked).size).toBe(asked.length);
 });

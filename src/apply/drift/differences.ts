@@ -11,7 +11,6 @@ import { latchkeysIntents } from "../../plan/rehearsal/latchkey.ts";
 /** What the agents declare and the cloud certainly lacks, or holds with another value. */
 export function differencesOf(agents: readonly Agent[], survey: Survey): { missing: Intent[]; different: Intent[] } {
   const puts = agents
-    .filter(({ party }) => party.resource.multiplicity === undefined)
     .flatMap((agent) => latchkeysIntents(agent, survey.state))
     .filter(({ action, entry }) => action === "put" && KINDS[entry.kind].nature !== "fact")
     .filter(({ entry }) => !isOpen(entry) && survey.isLive(entry));

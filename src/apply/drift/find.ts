@@ -13,7 +13,7 @@ import { planWithCauses } from "../../plan/plan-readings.ts";
 import { type Agent, agentOf, causeOf } from "../../plan/rehearsal/agent.ts";
 import type { Intent } from "../../plan/rehearsal/intent.ts";
 import type { Drift } from "../../report/drift.ts";
-import { identified, secretsIn } from "../../report/export/readings.ts";
+import { doubtAbout, identified, secretsIn } from "../../report/export/readings.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import { bulkReader, withoutPolicyTags } from "./bulk-reader.ts";
 import { declaredAmong } from "./declarations.ts";
@@ -48,19 +48,20 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
   const { plan } = await planWithCauses({ base: compared, head: compared }, survey, { config, everything: true });
 
   const agents = agentsOf(compared);
+  const certain = agents.filter(({ party }) => !doubtAbout(party.resource));
   const secrets = secretsIn(all);
   const isIgnored = ignoredBy(config.drift.ignore);
   const ids = new Set(named.map(({ project }) => project.id));
   const declarers = [...named, ...all.filter(({ project }) => !ids.has(project.id))];
   const isDeclared = declaredAmong([...declarers.flatMap(namedIn), ...declaredElsewhere]);
-  const strays = straysAround(agents, survey, isDeclared).filter(({ entry }) => !isIgnored(entry));
+  const strays = straysAround(certain, survey, isDeclared).filter(({ entry }) => !isIgnored(entry));
   const { undeclared, unchecked: inDoubt } = reportOn(strays, {
     readings: compared,
     agents,
     cloud: survey.state,
     secrets,
   });
-  const { missing, different } = differencesOf(agents, survey);
+  const { missing, different } = differencesOf(certain, survey);
   const described = ({ entry, agent, field }: Intent) => ({
     what: secrets.hide(phrase(entry)),
     ...positionOf(causeOf(agent, field)),
@@ -93,13 +94,12 @@ function namedIn({ resources }: Reading): Slot[] {
   );
 }
 
-/** A plan does not mind how many instances an unchanged resource has, nor what is beside its entries. */
+/** A plan does not mind whether an unchanged resource is real, nor what is beside its entries. */
 function uncheckedBeyondPlan(agent: Agent, survey: Survey): Drift["unchecked"] {
   const position = positionOf(causeOf(agent));
   if (scopesOf(agent).some((scope) => survey.whyUnread(scope))) return [];
-  if (agent.party.resource.multiplicity !== undefined) {
-    return [{ ...position, cause: "unknown", reason: `How many instances ${nameOf(agent)} has is not known.` }];
-  }
+  const doubt = doubtAbout(agent.party.resource);
+  if (doubt) return [{ ...position, cause: "unknown", reason: `${doubt}.` }];
   const [failure] = watchedScopes(agent).flatMap((scope) => survey.whyUnread(scope) ?? []);
   const reason = `Undeclared grants beside ${nameOf(agent)} could not be looked for: ${failure?.reason}`;
   return failure ? [{ ...position, cause: "unreadable", reason }] : [];

@@ -8,6 +8,7 @@ import { type BucketSetting, bindingParts, bucketSetting } from "../../clouds/go
 import { arnOfObject } from "../../clouds/iam/model.ts";
 import { resourceOf } from "../../clouds/lakeformation/resource.ts";
 import { splitPlace } from "../../clouds/places.ts";
+import { comesWithObject } from "../../report/export/implicit.ts";
 import { firstItem } from "../../report/export/inventory.ts";
 import { lakeGrantOf } from "../../report/export/lake-grants.ts";
 
@@ -92,10 +93,12 @@ function shellQuoted(word: string): string {
 
 /**
  * Undefined where no one command removes it. There is none for a permissions boundary, whose removal grants access,
- * nor for a name that cannot be shown as it is or that the AWS CLI would take for a file to load.
+ * for a bucket's defaults, whose removal can lock its project out, nor for a name that cannot be shown as it is or
+ * that the AWS CLI would take for a file to load.
  */
 export function removalCommand(context: Context): string | undefined {
   const [entry] = context.entries;
+  if (comesWithObject(entry)) return undefined;
   const words = COMMANDS[entry.kind]?.(entry, context);
   const isPlain = (word: string) => oneLine(word) === word && !/^fileb?:\/\//.test(word);
   return words?.every(isPlain) ? words.map(shellQuoted).join(" ") : undefined;

@@ -67,7 +67,9 @@ function grantOf(
     ? {}
     : {
         // A second resource would fight with the list that owns the scope.
-        adopt: field ? listAdvice(first, field) : adoption(entries, resource, cloud),
+        adopt: field
+          ? `Change ${code(field)} of ${nameOf(agent)}, which owns that whole set, to include it.`
+          : adoption(entries, resource, cloud),
         remove: removalCommand({ entries, partition: resource.destination.partition, cloud }),
       };
   return {
@@ -79,11 +81,6 @@ function grantOf(
       paths: pathsOf([agent, ...beside]),
     },
   };
-}
-
-function listAdvice({ agent, entry }: Stray, field: string): string {
-  const value = entry.value === true ? entry.item.at(-1) : entry.item.length === 0 ? String(entry.value) : undefined;
-  return `Declare ${value === undefined ? "it" : code(value)} in ${code(field)} of ${nameOf(agent)}, which owns that whole set.`;
 }
 
 /** Files first, since a file's own history reaches furthest back, then the folders where a deleted file may have been. */

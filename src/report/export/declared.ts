@@ -19,7 +19,7 @@ import { Survey } from "../../plan/live/survey.ts";
 import { resourceName } from "../../plan/outcome/wording.ts";
 import { isObserver } from "../../plan/rehearsal/agent.ts";
 import { type Access, ExportError } from "./inventory.ts";
-import { identified, secretsIn } from "./readings.ts";
+import { doubtAbout, identified, secretsIn } from "./readings.ts";
 
 interface Declared {
   readonly resource: Resource;
@@ -102,8 +102,8 @@ function faultsOf(resource: Resource): string[] {
   const faults = claimsOf(resource).problems.map(
     ({ field, fault, fix }) => `${originOf(resource, field)}: ${code(field)} of ${name} ${fault}. ${fix}`,
   );
-  const isOpenEnded = resource.multiplicity !== undefined;
-  return isOpenEnded ? [...faults, `${originOf(resource)}: how many instances ${name} has is not known.`] : faults;
+  const doubt = doubtAbout(resource);
+  return doubt ? [...faults, `${originOf(resource)}: ${doubt}.`] : faults;
 }
 
 /** The account and region are the only unknowns that every target can fill in itself. */
@@ -121,7 +121,7 @@ function unknownsOf({ resource, claim, origin }: Declared, isSensitive: (content
   const wayForward = unknown.some(({ kind }) => kind === "generated")
     ? "A generated name or id can only be exported to Terraform, once the cloud has it."
     : "Give it a value with `--var` or in the config.";
-  return [`${subject} depends on ${labels}, which is not known. ${wayForward}`];
+  return [`${subject} depends on what is not known: ${labels}. ${wayForward}`];
 }
 
 function contradictionsOf(declared: readonly Declared[]): string[] {

@@ -9,6 +9,7 @@ import type { Resource } from "../../manifests/resource.ts";
 import { concealer } from "../../plan/conceal.ts";
 import { identify } from "../../plan/live/identities.ts";
 import type { Survey } from "../../plan/live/survey.ts";
+import { resourceName } from "../../plan/outcome/wording.ts";
 import { settingOf } from "../../plan/setting.ts";
 
 interface Choice {
@@ -45,6 +46,17 @@ export function chosen(all: readonly Reading[], { projects, accounts = [] }: Cho
 export async function identified(readings: readonly Reading[], survey: Survey): Promise<readonly Reading[]> {
   const setting = survey.isOffline ? undefined : settingOf({ base: readings, head: readings }, { everything: true });
   return setting ? (await identify(setting, survey)).world.head : readings;
+}
+
+/** Why the resource may not be what is really applied, although its values are known. Has no full stop. */
+export function doubtAbout(resource: Resource): string | undefined {
+  const { multiplicity, dialect, address, assumed } = resource;
+  const name = resourceName(resource);
+  if (multiplicity !== undefined) return `How many instances ${name} has is not known`;
+  if (dialect !== "terraform" && address.includes("/*")) return `${name} is in a Composition that nothing here uses`;
+  return (
+    assumed && `${name} rests on defaults that may not be the real values. Give its project's variables and workspace`
+  );
 }
 
 export interface Secrets {

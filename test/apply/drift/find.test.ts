@@ -91,6 +91,27 @@ describe("what is declared", () => {
     expect(tallyOf(found)).toEqual({ ...CLEAN, unchecked: 2 });
   });
 
+  test("a Composition that nothing here uses is unchecked, and never missing", async () => {
+    const base = {
+      apiVersion: "iam.aws.upbound.io/v1beta1",
+      kind: "RolePolicyAttachment",
+      spec: { forProvider: { role: "reports", policyArn: awsPolicy("A") } },
+    };
+    const composition = JSON.stringify({
+      apiVersion: "apiextensions.crossplane.io/v1",
+      kind: "Composition",
+      metadata: { name: "app" },
+      spec: { compositeTypeRef: { apiVersion: "example.com/v1", kind: "XApp" }, resources: [{ name: "a", base }] },
+    });
+    const found = await drift(composition, [...role("reports"), attached("B")]);
+    expect([found.resources, tallyOf(found)]).toEqual([1, { ...CLEAN, unchecked: 1 }]);
+  });
+
+  test("a default is not trusted where the real values are known to come from elsewhere", async () => {
+    const files = `variable "token" {}\nvariable "env" { default = "dev" }\n${tfRole("r", { name: "app-${var.env}" })}`;
+    expect(tallyOf(await drift(files, role("app-prod")))).toEqual({ ...CLEAN, unchecked: 1 });
+  });
+
   test.each(["role", "inline-policy"])("a denied read of %s is unchecked", async (kind) => {
     const found = await drift(REPORTS, role("reports"), { deny: (scope) => scope.kind === kind });
     expect(tallyOf(found)).toEqual({ ...CLEAN, unchecked: 1 });
@@ -261,8 +282,14 @@ describe("the advice", () => {
   test("where a list owns the set, it is that list that must grow", async () => {
     const [{ adopt, remove }] = (await driftWith(tfRole("reports", { managed_policy_arns: [] }), [attached("A")]))
       .undeclared;
-    expect(adopt).toContain("in `managed_policy_arns` of `aws_iam_role.reports`");
+    expect(adopt).toContain("Change `managed_policy_arns` of `aws_iam_role.reports`");
     expect(remove).toBe(`aws iam detach-role-policy --role-name reports --policy-arn ${awsPolicy("A")}`);
+  });
+
+  test("a default that an exclusive set leaves out is reported, with no command that could lock a project out", async () => {
+    const files = tf("google_storage_bucket_acl", "a", { bucket: "assets", predefined_acl: "private" });
+    const { undeclared } = await driftWith(files, NEW_BUCKET);
+    expect(undeclared.map(({ remove }) => remove)).toEqual([undefined, undefined]);
   });
 
   test("a shell reads each word of a command back unchanged", async () => {

@@ -131,7 +131,7 @@ test.each([
     `variable "arn" {}\n${tfAttachment("a", "r", expression("var.arn"))}`,
     /main.tf:4: `policy_arn` .*`var.arn`/,
   ],
-  ["an unknown count", `variable "n" {}\n${tfRole("r", { count: expression("var.n") })}`, /main.tf:2: how many/],
+  ["an unknown count", `variable "n" {}\n${tfRole("r", { count: expression("var.n") })}`, /main.tf:2: How many/],
   ["an unreadable file", { "main.tf": tfRole("r"), "broken.tf": 'resource "aws_iam_role" {' }, /broken.tf:1/],
   ["an unsupported type", tfRole("r") + tf("aws_sqs_queue_policy", "q", { policy: "{}" }), /aws_sqs_queue_policy/],
   [
