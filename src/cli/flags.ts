@@ -29,10 +29,12 @@ export function repeatable(flags: string, description: string, form?: { pattern:
   });
 }
 
-const ACCOUNT_FORM = {
+export const ACCOUNT_FORM = {
   pattern: /^(\d{12}|[a-z][a-z0-9.:-]*)$/,
   hint: "Give an AWS account's 12 digits or a Google project's id.",
 };
+
+export const VARIABLE_FORM = { pattern: /^[^=]+=/, hint: "Write NAME=VALUE." };
 
 export function wholeNumber(value: string): number {
   if (!/^\d{1,9}$/.test(value)) throw new InvalidArgumentError("Give a whole number.");
@@ -46,9 +48,7 @@ export function addReadingOptions(command: Command): Command {
     .option("--region <region>", "the AWS region, where the manifests name none")
     .addOption(repeatable("--actor <id>", "the role or service account that applies the manifests"))
     .addOption(repeatable("--var-file <file>", "a Terraform variable file"))
-    .addOption(
-      repeatable("--var <name=value>", "a Terraform variable", { pattern: /^[^=]+=/, hint: "Write NAME=VALUE." }),
-    )
+    .addOption(repeatable("--var <name=value>", "a Terraform variable", VARIABLE_FORM))
     .addOption(repeatable("--module-dir <source=dir>", "read a remote module from a checkout"))
     .option("--config <file>", "use this repository config");
 }

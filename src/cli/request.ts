@@ -57,7 +57,10 @@ function sole(ids: readonly string[]): string | undefined {
   return ids.length === 1 ? ids[0] : undefined;
 }
 
-async function modulesFor({ flags, head, audience }: Inputs, { cwd, env }: Shell): Promise<ModuleLoader> {
+export async function modulesFor(
+  { flags, head, audience }: Pick<Inputs, "flags" | "head" | "audience">,
+  { cwd, env }: Shell,
+): Promise<ModuleLoader> {
   const githubToken = audience.discreet || audience.fork ? undefined : (env.GH_TOKEN ?? env.GITHUB_TOKEN);
   const credentials = githubToken ? { scope: head.folder, githubToken } : undefined;
   // A pull request that commits `.terraform` could pass off anything as the module that it calls.

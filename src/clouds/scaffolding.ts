@@ -5,6 +5,7 @@ import { explained, OutOfReach, unless } from "./failure.ts";
 import { findBucket } from "./google/buckets.ts";
 import { splitPlace } from "./places.ts";
 import { outsidePatterns } from "./reach.ts";
+import { allPages, gather } from "./requests.ts";
 import type { Sessions } from "./sessions.ts";
 
 export const GLUE_CALLS = [
@@ -13,6 +14,7 @@ export const GLUE_CALLS = [
   "deleteDatabase",
   "deleteTable",
   "getDatabase",
+  "getDatabases",
   "getTable",
   "getTables",
 ] as const;
@@ -32,12 +34,19 @@ export type Scaffold =
 /** Bucket labels, or Glue parameters. They tell one run's scaffolding from everything else, so one must be unique. */
 export type Labels = Readonly<Record<string, string>>;
 
-/** Both methods can be repeated, and reject with a `UserError`. */
+export interface Labelled {
+  readonly scaffold: Scaffold;
+  readonly labels: Labels;
+}
+
+/** Every method can be repeated, and rejects with a `UserError`. */
 export interface Scaffolding {
   /** Refuses a name that is taken by something without these labels. */
   create(scaffold: Scaffold, labels: Labels): Promise<void>;
   /** Leaves alone whatever lacks these labels. Refuses a bucket or database that is not empty. */
   delete(scaffold: Scaffold, labels: Labels): Promise<void>;
+  /** A project's buckets, or a place's databases, that have this label. Each database is followed by its tables. */
+  find(where: { readonly project: string } | { readonly place: string }, label: string): Promise<Labelled[]>;
 }
 
 interface Site {
@@ -47,10 +56,52 @@ interface Site {
   delete(): Promise<unknown>;
 }
 
-async function bucketSite(sessions: Sessions, scaffold: Extract<Scaffold, { type: "bucket" }>): Promise<Site> {
-  const { project, name, uniformAccess = false } = scaffold;
+async function googleSession(sessions: Sessions, project: string) {
   const session = (await sessions.google()).find((bound) => bound.project === project);
   if (!session) throw new OutOfReach("unbound", `there are no credentials for Google project ${code(project)}`);
+  return session;
+}
+
+async function glueIn(sessions: Sessions, place: string) {
+  const { account, region } = splitPlace({ place });
+  const session = await sessions.aws(account);
+  const sdk = await import("@aws-sdk/client-glue");
+  return { ...session, glue: callsOf("glue", new sdk.Glue(session.settings(region)), GLUE_CALLS, session.pacer) };
+}
+
+async function labelledBuckets(sessions: Sessions, project: string, label: string): Promise<Labelled[]> {
+  const { reads, reach } = await googleSession(sessions, project);
+  const pages = await allPages(
+    (pageToken) => reads.listBuckets({ maxResults: 1000, pageToken }),
+    (page) => page.nextPageToken,
+  );
+  return pages
+    .flatMap(({ items = [] }) => items)
+    .filter(({ name, labels }) => labels?.[label] && reach.allows(name))
+    .map(({ name, labels = {} }) => ({ scaffold: { type: "bucket", project, name }, labels }));
+}
+
+async function labelledGlue(sessions: Sessions, place: string, label: string): Promise<Labelled[]> {
+  const { glue, reach } = await glueIn(sessions, place);
+  const pages = await allPages(
+    (NextToken) => glue.getDatabases({ NextToken }),
+    (page) => page.NextToken,
+  );
+  const databases = pages
+    .flatMap(({ DatabaseList = [] }) => DatabaseList)
+    .filter(({ Name = "", Parameters }) => Parameters?.[label] && reach.allows(Name));
+  return gather(databases, async ({ Name: database = "", Parameters = {} }) => {
+    const { TableList = [] } = await glue.getTables({ DatabaseName: database });
+    const tables = TableList.map(({ Name: name = "", Parameters: labels = {} }): Labelled => {
+      return { scaffold: { type: "table", place, database, name }, labels };
+    });
+    return [{ scaffold: { type: "database", place, name: database }, labels: Parameters }, ...tables];
+  });
+}
+
+async function bucketSite(sessions: Sessions, scaffold: Extract<Scaffold, { type: "bucket" }>): Promise<Site> {
+  const { project, name, uniformAccess = false } = scaffold;
+  const session = await googleSession(sessions, project);
   const iamConfiguration = { uniformBucketLevelAccess: { enabled: uniformAccess } };
   return {
     labels: () => findBucket([session], name).then((found) => found && (found.bucket.labels ?? {})),
@@ -60,13 +111,10 @@ async function bucketSite(sessions: Sessions, scaffold: Extract<Scaffold, { type
 }
 
 async function glueSite(sessions: Sessions, scaffold: Exclude<Scaffold, { type: "bucket" }>): Promise<Site> {
-  const { account, region } = splitPlace(scaffold);
-  const session = await sessions.aws(account);
+  const { glue, reach } = await glueIn(sessions, scaffold.place);
   const Name = scaffold.name;
   const DatabaseName = scaffold.type === "table" ? scaffold.database : Name;
-  if (!session.reach.allows(DatabaseName)) throw outsidePatterns();
-  const sdk = await import("@aws-sdk/client-glue");
-  const glue = callsOf("glue", new sdk.Glue(session.settings(region)), GLUE_CALLS, session.pacer);
+  if (!reach.allows(DatabaseName)) throw outsidePatterns();
   const ifFound = <T>(result: Promise<T>) => unless(["EntityNotFound"], result);
   if (scaffold.type === "table") {
     const StorageDescriptor = { Columns: (scaffold.columns ?? []).map((column) => ({ Name: column, Type: "string" })) };
@@ -111,6 +159,12 @@ export function cloudScaffolding(sessions: Sessions): Scaffolding {
           `The ${scaffold.type} name ${code(scaffold.name)} is taken by something that this run did not create.`,
         );
       }),
+    find: (where, label) =>
+      explained("Could not list buckets or databases", () =>
+        "project" in where
+          ? labelledBuckets(sessions, where.project, label)
+          : labelledGlue(sessions, where.place, label),
+      ),
     delete: (scaffold, labels) =>
       at("delete", scaffold, async (site) => {
         if (carries(await site.labels(), labels)) await site.delete();

@@ -1,4 +1,5 @@
 import { type Migration, required } from "./database.ts";
+import { EXAMPLES_MIGRATION } from "./examples.ts";
 import { GITHUB_MIGRATIONS } from "./github/migrations.ts";
 
 const queue: Migration = {
@@ -73,4 +74,4 @@ const applying: Migration = {
   },
 };
 
-export const MIGRATIONS: readonly Migration[] = [queue, applying, ...GITHUB_MIGRATIONS];
+export const MIGRATIONS: readonly Migration[] = [queue, applying, ...GITHUB_MIGRATIONS, EXAMPLES_MIGRATION];

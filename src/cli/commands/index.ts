@@ -12,6 +12,9 @@ export interface CommandModule {
 export const COMMANDS: readonly (readonly [name: string, summary: string, load: () => Promise<CommandModule>])[] = [
   ["plan", "say what a change will really do to cloud access", () => import("./plan.ts")],
   ["apply", "make a change's operations in the cloud", () => import("./apply.ts")],
+  ["test", "create, update and delete examples in a sandbox", () => import("./test.ts")],
+  ["drift", "compare the manifests with the live cloud", () => import("./drift.ts")],
+  ["export", "write the access as Terraform or CloudFormation", () => import("./export.ts")],
   ["init", "write a repository config from the projects found", () => import("./init.ts")],
   ["serve", "run the GitHub App", () => import("./serve.ts")],
   ["setup", "register the GitHub App and save its keys", () => import("./setup.ts")],

@@ -5,8 +5,9 @@ import type { Command } from "./command.ts";
 import { help } from "./help.ts";
 import { parseCommands } from "./parse.ts";
 import { plan } from "./plan.ts";
+import { testExamples } from "./test-examples.ts";
 
-export const COMMANDS: readonly Command[] = [plan, apply, cancel, accept, help];
+export const COMMANDS: readonly Command[] = [plan, apply, cancel, accept, testExamples, help];
 
 const MOST_PER_COMMENT = 50;
 

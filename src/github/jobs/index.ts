@@ -2,6 +2,10 @@ import type { Schedule } from "../../store/jobs.ts";
 import type { JobHandler } from "../../store/worker.ts";
 import type { App, Task } from "../app.ts";
 import { handleCommand } from "../commands/run.ts";
+import { reportDrift } from "../drift/job.ts";
+import { driftSchedules, startDriftRound } from "../drift/schedule.ts";
+import { runExamples } from "../examples/job.ts";
+import { sweepSandboxes, sweepSchedules } from "../examples/sweep.ts";
 import { applyBranch } from "../merges/apply-branch.ts";
 import { cleanUp } from "../merges/cleanup.ts";
 import { syncPull } from "../pulls/sync.ts";
@@ -20,14 +24,20 @@ export const JOBS: Readonly<Record<string, (task: Task, payload: never) => Retur
   cleanup: cleanUp,
   recover: recoverDeliveries,
   prune,
+  drift: reportDrift,
+  "drift-round": startDriftRound,
+  examples: runExamples,
+  sweep: sweepSandboxes,
 };
 
 const HOUR = 3_600_000;
 
 /** Each runs once in its period, across all replicas. */
-export function schedulesOf({ retryMs }: App): Schedule[] {
+export function schedulesOf(app: App): Schedule[] {
   return [
-    { name: "recover", everyMs: 300 * retryMs, job: RECOVERY_JOB },
+    { name: "recover", everyMs: 300 * app.retryMs, job: RECOVERY_JOB },
     { name: "prune", everyMs: HOUR, job: { kind: "prune", dedupe: "prune" } },
+    ...driftSchedules(app),
+    ...sweepSchedules(app),
   ];
 }

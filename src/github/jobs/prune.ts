@@ -1,3 +1,4 @@
+import { exampleRequestsIn } from "../../store/examples.ts";
 import { prunePulls } from "../../store/github/pulls.ts";
 import type { Task } from "../app.ts";
 
@@ -6,5 +7,6 @@ const DAY = 86_400_000;
 export async function prune({ app: { store, operator } }: Task): Promise<void> {
   const keptMs = operator.retentionDays * DAY;
   await store.prune(keptMs);
+  await exampleRequestsIn(store.database).prune((await store.now()) - keptMs);
   await prunePulls(store.database, (await store.now()) - keptMs);
 }

@@ -1,7 +1,11 @@
+import { findDrift } from "../../apply/drift/find.ts";
+import { prepareExample } from "../../apply/examples/prepare.ts";
 import { declaredEntries } from "../../manifests/claims.ts";
 import { readProjects } from "../../manifests/read.ts";
-import type { ReadOptions } from "../../manifests/reading.ts";
+import type { Reading, ReadOptions } from "../../manifests/reading.ts";
 import { planChange } from "../../plan/plan-change.ts";
+import { planReadings } from "../../plan/plan-readings.ts";
+import type { PlanOptions } from "../../plan/request.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 
 type ReadRequest = ReadOptions & { readonly head: Snapshot };
@@ -12,6 +16,11 @@ type ReadRequest = ReadOptions & { readonly head: Snapshot };
  */
 export const TASKS = {
   plan: planChange,
+  drift: findDrift,
+  example: prepareExample,
+
+  readings: ({ before, after, ...options }: PlanOptions & Record<"before" | "after", readonly Reading[]>) =>
+    planReadings(before, after, options),
 
   async declared({ head, ...options }: ReadRequest) {
     const readings = await readProjects(head, options);

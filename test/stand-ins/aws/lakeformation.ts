@@ -167,7 +167,8 @@ export function glueCalls(world, place) {
 
   function described(object) {
     if (!world.state.get(object)) throw notFound("Entity");
-    return { Parameters: world.glueParameters.get(keyOf(object)) };
+    const target = targetOf(object);
+    return { Name: target.table ?? target.database, Parameters: world.glueParameters.get(keyOf(object)) };
   }
 
   function create(object, { Parameters }) {
@@ -178,6 +179,12 @@ export function glueCalls(world, place) {
 
   return {
     GetDatabase: ({ Name }) => ({ Database: described(database(Name)) }),
+    GetDatabases: () => ({
+      DatabaseList: world.state
+        .within({ kind: "lake-target", place, item: [] })
+        .filter((entry) => targetOf(entry).type === "database")
+        .map(described),
+    }),
     GetTable: ({ DatabaseName, Name }) => ({ Table: described(table(DatabaseName, Name)) }),
     GetTables: ({ DatabaseName }) => ({
       TableList: inside(DatabaseName)

@@ -1,0 +1,46 @@
+import type { Scaffold } from "../../../clouds/scaffolding.ts";
+import type { Overrides } from "../../../config/projects.ts";
+import type { ModuleLoader, Reading } from "../../../manifests/reading.ts";
+import { emptyReading } from "../../../manifests/terraform/reading/project.ts";
+import type { Skip } from "../result.ts";
+
+/** One version of an example, under the names that its manifests give. */
+export interface Source {
+  readonly reading: Reading;
+  /** The Glue databases and tables that it declares. */
+  readonly glue: readonly Scaffold[];
+  readonly skipped: readonly Skip[];
+  /** By address, why a resource must be left to a person. */
+  readonly manual: ReadonlyMap<string, string>;
+}
+
+/** What uptest's annotations ask for. */
+export interface Wishes {
+  readonly timeoutSeconds?: number;
+  readonly skipsImport?: boolean;
+  readonly hooks?: readonly string[];
+}
+
+export interface Example extends Source, Wishes {
+  /** With the update parameter merged in. */
+  readonly updated?: Source;
+  /** The other files whose objects it refers to, which are created with it. */
+  readonly borrowed?: readonly string[];
+}
+
+export interface Setting {
+  readonly runId: string;
+  readonly overrides: Overrides;
+  readonly values: ReadonlyMap<string, string>;
+  readonly loadModule?: ModuleLoader;
+}
+
+export const OTHER_KIND = "Latchkey does not create this kind.";
+
+export function blankReading(id: string, root: string): Reading {
+  return emptyReading({
+    id,
+    root,
+    settings: { mode: "review", bound: false, actors: [], varFiles: [], variables: {} },
+  });
+}

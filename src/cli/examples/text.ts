@@ -1,0 +1,21 @@
+import { oneLine } from "../../access/text.ts";
+import { type ExampleResult, isFine, type Phase, secondsOf } from "../../apply/examples/result.ts";
+import type { Paint } from "../../report/text.ts";
+
+export function exampleText(result: ExampleResult, paint: Paint): string {
+  const { path, status, reasons, phases, skipped, notes, findings, leftovers } = result;
+  const phaseLine = (phase: Phase) =>
+    `${phase.name.padEnd(13)}${phase.state.padEnd(8)}${secondsOf([phase]).padStart(8)}  ${phase.detail ?? ""}`.trimEnd();
+  const lines = [
+    ...phases.map(phaseLine),
+    ...reasons,
+    ...leftovers.map((leftover) => `Left behind, until a later sweep can remove it: ${leftover}.`),
+    ...skipped.map(({ what, reason }) => `Skipped ${what}. ${reason}`),
+    ...notes,
+    ...findings.map(
+      ({ severity, title, detail }) => `With the provider's own controller (${severity}): ${title}. ${detail}`,
+    ),
+  ];
+  const heading = `${paint("bold", oneLine(path))}: ${paint(isFine(result) ? "green" : "red", status)}`;
+  return [heading, ...lines.map((line) => `  ${oneLine(line)}`), ""].join("\n");
+}

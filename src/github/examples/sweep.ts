@@ -1,0 +1,26 @@
+import { cloudsOf } from "../../apply/examples/run.ts";
+import { idsOf } from "../../apply/examples/sandbox.ts";
+import { recoverRuns, sweepExpired } from "../../apply/examples/sweep.ts";
+import { connect } from "../../clouds/connect.ts";
+import type { Schedule } from "../../store/jobs.ts";
+import type { App, Task } from "../app.ts";
+import { accessTo, sandboxesOf } from "./sandboxes.ts";
+
+/** In multiples of the first retry's wait. */
+const PERIOD = 1800;
+
+export function sweepSchedules({ operator, retryMs }: App): Schedule[] {
+  const { aws, google } = sandboxesOf(operator);
+  const job = { kind: "sweep", lane: "sweep", dedupe: "sweep", maxAttempts: 1 };
+  return aws.length + google.length > 0 ? [{ name: "sweep", everyMs: PERIOD * retryMs, job }] : [];
+}
+
+/** Removes what example runs could not, in every sandbox. */
+export async function sweepSandboxes({ app: { store, operator, retryMs }, log }: Task): Promise<void> {
+  const sandboxes = sandboxesOf(operator);
+  const clouds = cloudsOf(connect({ ...accessTo(sandboxes), session: "latchkey-sweep", retryDelayMs: retryMs / 5 }));
+  const each = [...sandboxes.aws.map((aws) => ({ aws })), ...sandboxes.google.map((google) => ({ google }))];
+  const recorded = await recoverRuns({ store, clouds, ids: each.flatMap(idsOf) });
+  const leftovers = [...recorded.leftovers, ...(await sweepExpired(clouds, each, await store.now()))];
+  if (leftovers.length > 0) log.warn({ leftovers }, "Example runs have left something behind");
+}
