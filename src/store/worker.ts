@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher, Queries } from "./database.ts";
 import { keepAlive } from "./heartbeat.ts";
@@ -51,6 +52,7 @@ export function startWorker(jobs: Jobs, dispatcher: Dispatcher, leaseMs: number,
   const kinds = Object.keys(handlers);
   const running = new Set<Promise<void>>();
   const evicted = new AbortController();
+  setMaxListeners(concurrency, evicted.signal);
   const checkedAt = new Map<string, number>();
   let alarm = new AbortController();
   let stopping = false;

@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import { expect, onTestFinished, test } from "vitest";
 import { groupBy } from "../../src/access/collections.ts";
 import { attachment, iamEntry } from "../../src/clouds/iam/model.ts";
+import { mergesIn } from "../../src/store/github/merges.ts";
 import { config } from "../github/manifests.ts";
 import { applyCommandOf, planOf, resultOf } from "../github/support.ts";
 import { ACCOUNT } from "../stand-ins/world.ts";
@@ -63,11 +64,11 @@ function failSome(server, faults) {
   return tally;
 }
 
-test("three replicas apply every merge once and in turn, through lost calls, a kill and a pause", async () => {
+async function prepareOnPostgres(repositories) {
   const postgres = await startPostgres();
   onTestFinished(postgres.stop);
   const app = await prepareApp({
-    operator: operatorBinding(REPOSITORIES, { applyRole: roleArn("latchkey-apply") }),
+    operator: operatorBinding(repositories, { applyRole: roleArn("latchkey-apply") }),
     env: {
       DATABASE_URL: await postgres.createDatabase(),
       LATCHKEY_LEASE_SECONDS: String(LEASE_SECONDS),
@@ -75,6 +76,11 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
     },
   });
   onTestFinished(app.stop);
+  return app;
+}
+
+test("three replicas apply every merge once and in turn, through lost calls, a kill and a pause", async () => {
+  const app = await prepareOnPostgres(REPOSITORIES);
   const { github, clouds } = app;
   const { webhooks } = github;
   const replicas = await Promise.all([0, 1, 2].map((n) => app.spawn({ env: { AWS_SDK_UA_APP_ID: `replica-${n}` } })));
@@ -187,4 +193,33 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
   }
   const redelivered = webhooks.attempts.length - DELIVERIES_PER_ROUND.reduce((sum, amount) => sum + amount);
   console.info(JSON.stringify({ events: events.length, redelivered, writes: writes.length, tallies }));
+});
+
+test("a replica that wakes just before its apply does not reopen a merge that another has finished", async () => {
+  const [change] = CHANGES;
+  const app = await prepareOnPostgres([change.repository]);
+  const { github, clouds, store, logs } = app;
+  const sleeper = await app.spawn();
+  clouds.seed([grantOf(change, "old"), grantOf(change, "new")]);
+  const repository = github.createRepository(change.repository, { ...config("manage"), ...manifestOf(change, "old") });
+  const pull = repository.open(manifestOf(change, "new"));
+  await app.settled(TIMEOUT_MS);
+  pull.review("reviewer");
+  pull.comment("reviewer", applyCommandOf(pull));
+  await app.settled(TIMEOUT_MS);
+
+  const held = github.pause(/reviews$/);
+  pull.merge();
+  await held.reached;
+  sleeper.signal("SIGSTOP");
+  held.release();
+  await app.spawn();
+  const merge = () => mergesIn(store.database, repository.id).get(pull.number);
+  await app.until(async () => (await merge())?.state === "done", TIMEOUT_MS);
+
+  logs.length = 0;
+  sleeper.signal("SIGCONT");
+  await app.until(() => logs.some(({ kind, level }) => kind === "apply" && level === "warn"), TIMEOUT_MS);
+  expect((await merge()).state).toBe("done");
+  expect(clouds.names(isIamWrite)).toEqual(["iam:DetachRolePolicy"]);
 });
