@@ -12,8 +12,10 @@ export const TOOLS = resolve(process.env.LATCHKEY_TOOLS ?? ".tools");
 export const MOTO_ACCOUNT = "123456789012";
 const AWS_PROVIDER_VERSION = "6.46.0";
 
+/** A tool that cannot share the environment has one of its own. */
 export function toolPath(name) {
-  const path = join(TOOLS, "bin", name);
+  const own = join(TOOLS, "envs", name);
+  const path = join(existsSync(own) ? own : TOOLS, "bin", name);
   if (!existsSync(path)) throw new Error(`${name} is not installed: run .ci/install-tools`);
   return path;
 }
