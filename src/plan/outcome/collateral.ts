@@ -101,7 +101,7 @@ function adviceFor(
     project.tool === "terraform"
   ) {
     return {
-      advice: "Add a `moved` block, so that nothing is destroyed.",
+      advice: "Add a `moved` block with exactly these two addresses, so that nothing is destroyed.",
       remedy: { edit: "add-moved", from: resource.address, resource: keeper.resource },
     };
   }
