@@ -80,12 +80,18 @@ test("what OpenTofu creates from an export is what the manifests declare", async
   expect(status, out).toBe(0);
 });
 
-test("CloudFormation passes cfn-lint, with the account known or not", async () => {
+test("cfn-lint finds nothing but properties newer than itself, with the account known or not", async () => {
   const templates = [];
   for (const account of ["", ` --account ${MOTO_ACCOUNT}`]) {
     const out = await exported(IAM_MANIFESTS + OTHER_AWS_MANIFESTS, `--to cloudformation${account}`);
     templates.push(join(out, "template.yaml"));
     expect(readFileSync(templates.at(-1), "utf8")).toContain("arn:aws:s3:::homes/${aws:username}/*");
   }
-  expect(await runTool("cfn-lint", templates)).toEqual({ status: 0, stdout: "", stderr: "" });
+  const { stdout, stderr } = await runTool("cfn-lint", ["--format", "json", "--", ...templates]);
+  const complaints = new Set(JSON.parse(stdout).map(({ Message }) => Message));
+  // These properties are newer than the linter's schema.
+  const newer = ["CreateTableDefaultPermissions", "MutationType"];
+  expect([...complaints].sort(), stderr).toEqual(
+    newer.map((name) => `Invalid Property Resources/DataLakeSettings/Properties/${name}`),
+  );
 });

@@ -1,5 +1,6 @@
 import { operatorBinding } from "../support/app.ts";
 import { commands } from "./suites/commands.ts";
+import { drift } from "./suites/drift.ts";
 import { merges } from "./suites/merges.ts";
 import { planning } from "./suites/planning.ts";
 import { serving } from "./suites/server.ts";
@@ -10,5 +11,10 @@ const operator = operatorBinding();
 operator.aws.push({ account: "999999999999", sandbox: {}, repositories: [{ repository: "acme/unlisted" }] });
 
 // Starting a server costs as much as a dozen tests, so the suites share one.
-const app = await useApp({ operator, env: { METRICS_PORT: "0", LOG_LEVEL: "debug" } });
-for (const suite of [serving, stories, planning, commands, merges]) suite(app);
+const app = await useApp({
+  operator: { ...operator, driftEveryHours: 24 },
+  env: { METRICS_PORT: "0", LOG_LEVEL: "debug" },
+});
+// The first scheduled drift report must be over before any test has a repository.
+await app.until(() => app.logs.some(({ kind }) => kind === "drift"));
+for (const suite of [drift, serving, stories, planning, commands, merges]) suite(app);

@@ -157,6 +157,15 @@ async function consult(survey: Survey, entries: readonly Entry[], exclusive: rea
     const wayForward = "`--offline` exports without `import` blocks.";
     throw new ExportError(failed.map(({ reason }) => `The cloud could not be read: ${reason}. ${wayForward}`));
   }
+  const losesAdmins = (place: string) => {
+    const admins = { kind: "lake-admin", place, on: SETTINGS, item: [] } as const;
+    return !survey.isLive(admins) && !owned.some((scope) => keyOf(scope) === keyOf(admins));
+  };
+  if (lakes.some(losesAdmins)) {
+    throw new ExportError([
+      "The data lake settings leave `admins` to the cloud, and a new resource would remove them all. List them.",
+    ]);
+  }
   const ownedOn = groupBy(owned, objectKey);
   const kept = alongside
     .flatMap((scope) => survey.state.within(scope))

@@ -45,7 +45,7 @@ test("a policy of the stack names the holders that are outside it", async () => 
 
 test("any text stays text", () => {
   const document = { Statement: [...AWKWARD_TEXTS, "yes", "2012-10-17", "012345678901", "!Ref x"] };
-  expect(templateOf(fromEntries(inline(document))).Resources.RPRolePolicy.Properties.PolicyDocument).toEqual(document);
+  expect(templateOf(fromEntries(inline(document))).Resources.RPPolicy.Properties.PolicyDocument).toEqual(document);
 });
 
 test("a policy variable beside the account is escaped from substitution", async () => {

@@ -144,6 +144,11 @@ test.each([
     tf("google_kms_key_ring_iam_member", "k", { key_ring_id: "p/l/k", project: "p", role: "r", member: "allUsers" }),
     /main.tf:\d+: .*kms key ring/,
   ],
+  [
+    "lake settings that would drop every administrator",
+    tf("aws_lakeformation_data_lake_settings", "s", { read_only_admins: [] }),
+    /leave `admins` to the cloud/,
+  ],
   ["two environments", { "dev/main.tf": tfRole("r"), "prod/main.tf": tfRole("r") }, /--project/],
   ["a denied read", tfRole("r"), /could not be read/, { cloud: cloudOf([], { deny: () => true }) }],
 ])("%s stops the export, and is named", async (_, files, message, options = undefined) => {

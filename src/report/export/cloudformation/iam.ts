@@ -22,8 +22,8 @@ export function addIam(stack: Stack): void {
   }
   for (const entry of inventory.takeAll("inline-policy")) {
     const [type, holder] = splitObject(entry.on);
-    const properties = { [`${capitalise(type)}Name`]: holder, ...inlinePolicy(stack, entry) };
-    stack.add(`IAM::${capitalise(type)}Policy`, `${holder} ${firstItem(entry)}`, properties);
+    const properties = { ...inlinePolicy(stack, entry), [`${capitalise(type)}s`]: [holder] };
+    stack.add("IAM::Policy", `${holder} ${firstItem(entry)}`, properties);
   }
   for (const [on, members] of groupBy(inventory.takeAll("membership"), (entry) => entry.on)) {
     const properties = { GroupName: stack.name(members[0]), Users: members.map(firstItem) };

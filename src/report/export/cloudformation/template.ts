@@ -6,6 +6,7 @@ import { hasSymbol } from "../../../access/symbol.ts";
 import { code, count, listOf } from "../../../access/text.ts";
 import { GOOGLE, splitPlace } from "../../../clouds/places.ts";
 import { type Access, type Export, ExportError } from "../inventory.ts";
+import { settingsPlaces } from "../lake-grants.ts";
 import { mapTexts } from "../objects.ts";
 import { addIam } from "./iam.ts";
 import { addLakeFormation } from "./lakeformation.ts";
@@ -45,6 +46,9 @@ export function toCloudFormation(access: Access): Export {
   const exclusive = HELD_KINDS.flatMap((kind) => inventory.owned(kind)).length;
   const notes = [
     ...regions.filter((region) => !hasSymbol(region)).map((region) => `Deploy the stack in ${code(region)}.`),
+    ...(settingsPlaces(inventory).length > 0
+      ? ["The stack replaces all data lake settings with those that it lists."]
+      : []),
     ...(exclusive > 0
       ? [`CloudFormation never removes what it did not add, so ${count(exclusive, "exclusive list")} became additive.`]
       : []),
