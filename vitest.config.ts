@@ -4,15 +4,25 @@ import { LOOPBACK_ONLY } from "./test/support/environment.ts";
 export default defineConfig({
   test: {
     env: LOOPBACK_ONLY,
+    maxWorkers: "100%",
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/conformance/**"], testTimeout: 60_000 },
+        // Loading the planner again for each file would take longer than the tests do.
+        test: {
+          name: "unit",
+          isolate: false,
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/conformance/**"],
+          testTimeout: 60_000,
+        },
       },
       {
         extends: true,
         test: {
           name: "conformance",
+          // These start servers and real tools, and the crash tests go by leases of a few seconds.
+          fileParallelism: false,
           include: ["test/conformance/**/*.test.ts"],
           testTimeout: 900_000,
           hookTimeout: 300_000,
