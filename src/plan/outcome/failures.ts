@@ -137,16 +137,18 @@ const protectedDeletions: Check = (agent, { ledgers }) => {
         declared.agent.party.resource.block === party.resource.block &&
         declared.agent.party.resource.lifecycle.preventDestroy,
     );
-  const destroys = step === "replace" || step === "delete";
-  const byLifecycle = destroys && party.resource.lifecycle.preventDestroy && (step === "replace" || blockStays());
-  if (agent.managed || !(byLifecycle || (destroys && base?.resource.fields.deletion_policy === "PREVENT"))) return [];
+  // Latchkey replaces nothing, so for it an edit destroys only what head no longer declares.
+  const revokes = agent.edited.length > 0 && wantsOf(agent.remembered).some((entry) => !ledgers.head.names(entry));
+  const destroys = step === "delete" || (agent.managed ? revokes : step === "replace");
+  const byLifecycle = destroys && party.resource.lifecycle.preventDestroy && (step !== "delete" || blockStays());
+  if (!(byLifecycle || (destroys && base?.resource.fields.deletion_policy === "PREVENT"))) return [];
   return [
     {
       rule: "delete-conflict",
       subject: wantsOf(agent.remembered).map(keyOf).join(),
       cause: causeOf(agent, agent.edited[0]),
       title: `${nameOf(agent)} would be destroyed, which ${code(byLifecycle ? "prevent_destroy" : "deletion_policy")} forbids`,
-      detail: "The apply will fail. Undo the edit, or lift the protection first.",
+      detail: `The apply will ${agent.managed ? "be refused" : "fail"}. Undo the edit, or lift the protection first.`,
     },
   ];
 };

@@ -7,7 +7,7 @@ import { shortName } from "../../clouds/arn.ts";
 import { isSamePrincipal } from "../../clouds/iam/model.ts";
 import { describe } from "../../clouds/models.ts";
 import { claimsOf } from "../../manifests/claims.ts";
-import { type Agent, type Blocked, causeOf } from "../rehearsal/agent.ts";
+import { type Agent, type Blocked, causeOf, keptBy } from "../rehearsal/agent.ts";
 import { isObjectEntry } from "../rehearsal/intent.ts";
 import type { Answer, Hazard } from "../scene.ts";
 import { blockedEdit, replacementAdvice, rootCauseOf, unmadeGrants } from "./blocked.ts";
@@ -100,7 +100,7 @@ function explain({ agent, claim, entry, held }: Leftover, outcome: Outcome): Exp
     };
   }
   if (agent.step === "forget" || (agent.managed && !held)) {
-    const setting = agent.retainedBy ?? "its lifecycle";
+    const setting = keptBy(agent) ?? "the lifecycle of a resource that also held it";
     return {
       rule: "retained",
       together: `${agent.party.project.root} ${setting}`,

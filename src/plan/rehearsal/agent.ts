@@ -8,7 +8,7 @@ import { code } from "../../access/text.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import type { Resource } from "../../manifests/resource.ts";
 import type { EditOutcome } from "../../manifests/row.ts";
-import type { Pair, Party } from "../change/pairs.ts";
+import { type Pair, type Party, retentionOf } from "../change/pairs.ts";
 import type { Cause } from "../scene.ts";
 import { editedFields, signature, withFieldsOf } from "./edits.ts";
 
@@ -47,6 +47,14 @@ export interface Agent extends Pair {
 /** An observe-only object describes what others manage. */
 export function isObserver({ lifecycle }: Resource): boolean {
   return lifecycle.inertBy !== undefined && !lifecycle.paused;
+}
+
+/** The setting by which its author asks that what the resource lets go of stay in the cloud. */
+export function keptBy({ retainedBy, step, edited, base, head }: Agent): string | undefined {
+  if (!base || !head) return retainedBy;
+  const setting = retentionOf(head.resource) ?? retentionOf(base.resource);
+  if (step === "forget") return setting ?? "its lifecycle";
+  return edited.length > 0 ? setting : undefined;
 }
 
 /** A replacement that is made first, under the name that the old object still has. It fails and changes nothing. */

@@ -1,7 +1,6 @@
 import type { State } from "../../access/state.ts";
 import { comesWithObject } from "../../clouds/models.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
-import { retentionOf } from "../change/pairs.ts";
 import type { Agent, Held } from "./agent.ts";
 import { type Intent, missingOf, present, puts, removals, straysOf, without } from "./intent.ts";
 import type { Ledger } from "./ledger.ts";
@@ -37,11 +36,11 @@ function converge(agent: Agent, claims: readonly Held[], state: State): Intent[]
 }
 
 function dropped(agent: Agent, state: State, head: Ledger): Intent[] {
-  const { base, step, edited, intended } = agent;
-  const isRetained = agent.retainedBy ?? (edited.length > 0 && base && retentionOf(base.resource));
-  if (isRetained || (step === "forget" && agent.head)) return [];
+  const { intended } = agent;
   return agent.remembered.flatMap((claim) => {
-    const unwanted = present(without(claim.wants, wantsOf(intended)), state).filter((entry) => !head.names(entry));
+    const unwanted = present(without(claim.wants, wantsOf(intended)), state).filter(
+      (entry) => !head.names(entry) && !head.retains(entry),
+    );
     // What the cloud gave an object by itself goes only when a list that goes on leaves it out.
     const goesOn = intended.some(({ field }) => field === claim.field);
     return removals(

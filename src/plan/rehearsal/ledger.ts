@@ -1,8 +1,8 @@
 import { groupBy } from "../../access/collections.ts";
 import { type Entry, keyOf, type Slot } from "../../access/entry.ts";
 import type { Side } from "../../access/finding.ts";
-import { claimsOf } from "../../manifests/claims.ts";
-import { type Agent, isObserver } from "./agent.ts";
+import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import { type Agent, isObserver, keptBy } from "./agent.ts";
 
 export interface Declared {
   readonly entry: Entry;
@@ -15,6 +15,7 @@ export class Ledger {
   readonly all: readonly Declared[];
   readonly #byKey: ReadonlyMap<string, readonly Declared[]>;
   readonly #named: ReadonlySet<string>;
+  readonly #retained: ReadonlySet<string>;
 
   constructor(agents: readonly Agent[], side: Side) {
     const claims = agents.flatMap((agent) => {
@@ -28,6 +29,7 @@ export class Ledger {
     );
     this.#byKey = groupBy(this.all, ({ entry }) => keyOf(entry));
     this.#named = new Set(claims.flatMap(({ claim }) => [...claim.wants, ...(claim.expects ?? [])]).map(keyOf));
+    this.#retained = new Set(agents.filter(keptBy).flatMap(({ remembered }) => wantsOf(remembered).map(keyOf)));
   }
 
   of(slot: Slot): readonly Declared[] {
@@ -41,6 +43,11 @@ export class Ledger {
   /** Declared, observed, or listed by name. */
   names(slot: Slot): boolean {
     return this.#named.has(keyOf(slot));
+  }
+
+  /** Some resource that held it asks that it stay, whatever becomes of its twins. */
+  retains(slot: Slot): boolean {
+    return this.#retained.has(keyOf(slot));
   }
 }
 
