@@ -1,6 +1,7 @@
 import { readProjects } from "../../manifests/read.ts";
 import type { Reading, ReadOptions } from "../../manifests/reading.ts";
 import { changedPaths, type Snapshot } from "../../source/snapshot.ts";
+import { withLostFiles } from "./lost-files.ts";
 import type { World } from "./worlds.ts";
 
 /** Reads both sides. A project that the change cannot affect is read once, and is the same object on both. */
@@ -17,5 +18,6 @@ export async function readChange(base: Snapshot, head: Snapshot, options: ReadOp
   // A module that gains or loses its last caller starts or stops being a project, and nothing in it changes.
   const isReal = (others: readonly Reading[]) => (reading: Reading) =>
     isAffected(reading) || others.some(({ project }) => project.id === reading.project.id);
-  return { base: earlier.filter(isReal(later)), head: later.filter(isReal(earlier)) };
+  const sides = { base: earlier.filter(isReal(later)), head: later.filter(isReal(earlier)) };
+  return { base: sides.base, head: await withLostFiles(sides, { base, head, changed, config: options.config }) };
 }
