@@ -4,6 +4,9 @@ import { join } from "node:path";
 import { IAMClient, paginateGetAccountAuthorizationDetails } from "@aws-sdk/client-iam";
 import { MOTO_PROVIDER, tofu } from "../support/tools.ts";
 
+/** moto is not thread-safe, and now and then answers 500 to one of several calls at once. */
+const PROVIDER = MOTO_PROVIDER.replace(/max_retries +=.*/, "max_retries = 4");
+
 /** One root that holds many independent cases as modules, since starting the provider is most of an apply's time. */
 export async function rootOf(moto, names) {
   const cwd = mkdtempSync(join(tmpdir(), "latchkey-rehearsal-"));
@@ -16,7 +19,7 @@ export async function rootOf(moto, names) {
   write(() => "");
   writeFileSync(
     join(cwd, "main.tf"),
-    MOTO_PROVIDER + names.map((name) => `module "${name}" {\n  source = "./${name}"\n}\n`).join(""),
+    PROVIDER + names.map((name) => `module "${name}" {\n  source = "./${name}"\n}\n`).join(""),
   );
   const init = await tofu(["init"], { cwd, env: moto.env });
   if (init.status !== 0) throw new Error(init.stderr);
