@@ -139,7 +139,7 @@ function verdictOn(path: string, head: Judged, updated: Judged | undefined): Exa
     if (version?.refusals.length) return resultOf(path, "refused", ...led(version.refusals));
   }
   if (!isEmpty(head)) return resultOf(path, "running");
-  return resultOf(path, "skipped", head.skipped[0]?.reason ?? "It declares nothing that Latchkey creates.");
+  return resultOf(path, "skipped", "It declares nothing that a run creates.");
 }
 
 function notesOn(example: Example, maxTimeoutSeconds: number): string[] {

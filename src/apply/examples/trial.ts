@@ -22,6 +22,7 @@ import { summaries } from "../gates/plan.ts";
 import { operationsFor, shownOf } from "../work.ts";
 import { type Marks, tagsOf } from "./isolation/isolate.ts";
 import { bucketSlots, trespassOf } from "./isolation/ownership.ts";
+import { withoutUserBoundaries, withUserBoundaries } from "./isolation/user-boundaries.ts";
 import { STOPPING } from "./prepare.ts";
 import { RUN_TAG } from "./sandbox.ts";
 import type { Clouds } from "./teardown.ts";
@@ -85,7 +86,9 @@ export class Trial {
   planIsEmpty({ reading }: Version, { fromScratch = false } = {}): Promise<void> {
     return this.#eventually(async () => {
       const plan = await this.#plan(fromScratch ? undefined : reading, reading, true);
-      const [unread, operations] = [plan.unchecked[0], operationsFor(plan, "manage")];
+      const [unread] = plan.unchecked;
+      // An adoption is the import itself, and writes nothing.
+      const operations = operationsFor(plan, "manage").filter(({ action }) => action !== "adopt");
       return unread?.reason ?? (operations.length > 0 ? `The plan is not empty: ${summaries(operations)}.` : undefined);
     });
   }
@@ -167,6 +170,7 @@ export class Trial {
     const planned = await plan(before ? [before] : [], [after], options);
     return {
       ...planned,
+      operations: withoutUserBoundaries(planned.operations),
       findings: planned.findings.filter(({ family }) => STOPPING.includes(family)),
       unchecked: planned.unchecked.filter(({ cause }) => cause === "unreadable"),
     };
@@ -182,7 +186,7 @@ export class Trial {
       shown: shownOf(await replan()),
       terms: TERMS,
       reader: clouds.reader,
-      writer: stoppable(clouds.writer, signal),
+      writer: writerFor(after, clouds.writer, signal),
       patienceMs,
       signal,
     });
@@ -213,12 +217,12 @@ export class Trial {
   }
 }
 
-/** A request under way is waited for, so that cleanup sees its result, but none is tried again. */
-function stoppable(writer: CloudWriter, signal: AbortSignal): CloudWriter {
+/** Once stopped, it waits for a request under way, so that cleanup sees the result, but tries none again. */
+function writerFor(reading: Reading, writer: CloudWriter, signal: AbortSignal): CloudWriter {
   return {
     batch: (operations) => writer.batch(operations),
     write: (batch, guard) =>
-      writer.write(batch, () => {
+      writer.write(withUserBoundaries(batch, reading), () => {
         signal.throwIfAborted();
         return guard?.();
       }),

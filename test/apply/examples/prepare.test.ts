@@ -291,7 +291,10 @@ describe("faults", () => {
 describe("what is not run is said", () => {
   test("account-wide settings are skipped, whatever they hold", async () => {
     const { result } = await prepare(lake("DataLakeSettings", "a", { admins: ["${aws_iam_user.x.arn}"] }));
-    expect(result).toMatchObject({ status: "skipped", reasons: ["The data lake settings are account-wide."] });
+    expect(result).toMatchObject({
+      status: "skipped",
+      skipped: [{ reason: "The data lake settings are account-wide." }],
+    });
   });
 
   test("manual intervention skips an object and what needs it, and the rest runs", async () => {
@@ -358,6 +361,11 @@ describe("stages", () => {
     expect(result.findings).toMatchObject([
       { rule: "edit-leaks", title: "`AmazonS3FullAccess` stays attached to role `a`" },
     ]);
+  });
+
+  test("a plain name may lead into another file of the same command", async () => {
+    const { result } = await prepare({ "a.yaml": attached({ role: "checkout", policyArn: FULL }), "b.yaml": role() });
+    expect(result).toMatchObject({ status: "running", notes: [expect.stringContaining("`b.yaml`")] });
   });
 
   test("a reference may lead into another file of the same command", async () => {

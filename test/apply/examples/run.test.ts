@@ -29,6 +29,9 @@ describe("a run that passes", () => {
     expect(clouds.writes()).toEqual(
       expect.arrayContaining(["glue:CreateTable", "storage.buckets.create", "iam:DeleteRolePolicy"]),
     );
+    const principals = clouds.calls.filter(({ name }) => /^iam:Create(Role|User)$/.test(name));
+    const denyAll = expect.stringContaining("policy/latchkey-deny-all-lk");
+    expect(principals.map(({ input }) => input.PermissionsBoundary)).toEqual([denyAll, denyAll]);
     expect(clouds.entries()).toEqual(before);
     expect(await exampleRunsIn(store.database).all()).toEqual([]);
   });

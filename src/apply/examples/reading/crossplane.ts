@@ -1,10 +1,14 @@
 import { groupBy } from "../../../access/collections.ts";
+import { keyOf } from "../../../access/entry.ts";
 import { UserError } from "../../../access/errors.ts";
 import { code } from "../../../access/text.ts";
+import { requires } from "../../../clouds/models.ts";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../../config/defaults.ts";
+import { declaredEntries } from "../../../manifests/claims.ts";
 import { supportedType } from "../../../manifests/crossplane/kinds.ts";
 import { addressOf, describe, type KubeObject, objectsIn } from "../../../manifests/crossplane/objects.ts";
 import { readCrossplane } from "../../../manifests/crossplane/read.ts";
+import type { Reading } from "../../../manifests/reading.ts";
 import { memorySnapshot } from "../../../source/memory.ts";
 import { readText, type Snapshot } from "../../../source/snapshot.ts";
 import { parseYaml, YamlError } from "../../../source/yaml.ts";
@@ -13,7 +17,7 @@ import { glueOfObjects, isGlue } from "./glue.ts";
 import { fillPlaceholders } from "./placeholders.ts";
 import { blankReading, type Example, OTHER_KIND, type Setting, type Source } from "./source.ts";
 
-/** `companions` are the other files of the same command, which may hold what a Ref or Selector points at. */
+/** `companions` are the other files of the same command, which may hold what it refers to. */
 export async function readManifest(
   snapshot: Snapshot,
   path: string,
@@ -21,11 +25,11 @@ export async function readManifest(
   setting: Setting,
 ): Promise<Example> {
   const own = await objectsOf(snapshot, path, setting);
-  const unresolved = ({ reading }: Source) => reading.gaps.filter(({ file }) => file === path).length;
+  const unresolved = ({ reading }: Source) => looseEnds(reading, path);
   let [objects, source] = [own, await sourceOf(own, setting)];
   const borrowed: string[] = [];
   for (const companion of companions) {
-    if (!source.reading.gaps.some(({ cause }) => cause === "unknown")) break;
+    if (unresolved(source) === 0) break;
     try {
       const more = [...objects, ...(await objectsOf(snapshot, companion, setting))];
       const together = await sourceOf(more, setting);
@@ -40,6 +44,15 @@ export async function readManifest(
   const edited = withUpdates(own);
   const updated = edited && (await sourceOf([...edited, ...objects.slice(own.length)], setting));
   return { ...source, ...wishesOf(own), updated, borrowed };
+}
+
+/** How many of a file's Refs and Selectors lead nowhere, and how many objects it needs that nothing declares. */
+function looseEnds(reading: Reading, path: string): number {
+  const declared = new Set(declaredEntries([reading]).map(keyOf));
+  const own = { ...reading, resources: reading.resources.filter(({ span }) => span.file === path) };
+  const needed = declaredEntries([own]).flatMap(requires);
+  const missing = needed.filter((slot) => !declared.has(keyOf(slot)) && !slot.on.startsWith("aws-policy/"));
+  return missing.length + reading.gaps.filter(({ file, cause }) => file === path && cause === "unknown").length;
 }
 
 async function objectsOf(snapshot: Snapshot, path: string, setting: Setting): Promise<KubeObject[]> {
