@@ -1,3 +1,5 @@
+import type { Identity } from "../clouds/connect.ts";
+import { maskAccounts } from "../report/accounts.ts";
 import { readNamedText } from "./files.ts";
 import type { Shell } from "./shell.ts";
 
@@ -32,6 +34,15 @@ export async function audienceOf({ cwd, env }: Shell, comment = false): Promise<
     fork: mayBeFork(event, env.GITHUB_REPOSITORY),
     defaultBranch: event.repository?.default_branch,
   };
+}
+
+/** The credentials are no manifest, so a public repository is not told which accounts they reach. */
+export function unnamedAccounts({ discreet }: Audience, identities: readonly Identity[] = []): string[] {
+  return discreet ? identities.map(({ account }) => account) : [];
+}
+
+export function printer({ print }: Shell, unnamed: readonly string[]): Shell["print"] {
+  return (text) => print(maskAccounts(text, unnamed));
 }
 
 function mayBeFork(event: WorkflowEvent, repository: string | undefined): boolean {

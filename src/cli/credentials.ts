@@ -1,8 +1,12 @@
 import { userInfo } from "node:os";
 import { unique } from "../access/collections.ts";
 import { UserError } from "../access/errors.ts";
+import { code, oneLine } from "../access/text.ts";
 import type { Connection, Identity } from "../clouds/connect.ts";
+import { CloudError } from "../clouds/failure.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
+import { MASKED_ACCOUNT } from "../report/accounts.ts";
+import { audienceOf } from "./audience.ts";
 import { isAwsAccount, type ReadingFlags } from "./flags.ts";
 import type { Shell } from "./shell.ts";
 
@@ -34,7 +38,19 @@ export async function goLive(flags: ReadingFlags, config: RepositoryConfig, shel
     session: `latchkey-${personOf(shell)}`,
   });
   shell.progress("Checking credentials");
-  return { connection, identities: await connection.identities(), region };
+  const { discreet } = await audienceOf(shell);
+  const identities = await connection.identities().catch((error: unknown) => {
+    throw discreet && error instanceof UserError ? withoutLiveNames(error) : error;
+  });
+  return { connection, identities, region };
+}
+
+function withoutLiveNames({ message, cause }: UserError): UserError {
+  return new UserError(
+    cause instanceof CloudError
+      ? `Could not sign in: ${code(cause.call)} failed with ${oneLine(cause.code)}. This log may be public, so the cloud's message is left out.`
+      : message.replace(/\b\d{12}\b/g, MASKED_ACCOUNT),
+  );
 }
 
 export function suggestOffline(error: unknown): never {

@@ -3,6 +3,7 @@ import type { Octokit } from "@octokit/rest";
 import { UserError } from "../access/errors.ts";
 import { messageOf } from "../access/text.ts";
 import type { Plan } from "../plan/plan.ts";
+import { maskAccounts } from "../report/accounts.ts";
 import { isWorthReporting } from "../report/verdict.ts";
 import { statusOf, unless } from "./status.ts";
 
@@ -33,9 +34,14 @@ export async function isKnownPrivate(env: NodeJS.ProcessEnv): Promise<boolean> {
 
 /**
  * Posts the plan on the job's pull request, or edits the comment that is there. There is no `url` when no access
- * changed, when a newer commit has overtaken this job, or when a fork's token may not comment.
+ * changed, when a newer commit has overtaken this job, or when a fork's token may not comment. `unnamed` are
+ * the accounts that its readers are not told.
  */
-export async function commentFromActions(plan: Plan, env: NodeJS.ProcessEnv): Promise<{ url?: string }> {
+export async function commentFromActions(
+  plan: Plan,
+  env: NodeJS.ProcessEnv,
+  unnamed: readonly string[] = [],
+): Promise<{ url?: string }> {
   const { GITHUB_REPOSITORY: name, GITHUB_SERVER_URL: server = "https://github.com", GITHUB_STEP_SUMMARY } = env;
   const token = env.GITHUB_TOKEN || env.GH_TOKEN;
   const pull = (await eventOf(env)).pull_request;
@@ -46,7 +52,8 @@ export async function commentFromActions(plan: Plan, env: NodeJS.ProcessEnv): Pr
 
   const [{ Octokit }, { renderComment }] = await Promise.all([import("@octokit/rest"), import("../report/comment.ts")]);
   const commits = { base: pull.base?.sha, head: env.GITHUB_SHA ?? pull.head?.sha };
-  const { body } = renderComment(plan, { repositoryUrl: `${server}/${name}`, commits, headSha: pull.head?.sha });
+  const comment = renderComment(plan, { repositoryUrl: `${server}/${name}`, commits, headSha: pull.head?.sha });
+  const body = maskAccounts(comment.body, unnamed);
   if (GITHUB_STEP_SUMMARY && isWorthReporting(plan)) await appendFile(GITHUB_STEP_SUMMARY, `${body}\n`);
 
   const silent = () => {};

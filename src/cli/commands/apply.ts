@@ -8,7 +8,7 @@ import { planChange } from "../../plan/plan-change.ts";
 import { renderText } from "../../report/text.ts";
 import { EXIT } from "../../report/verdict.ts";
 import { openStore, storeOptionsFrom } from "../../store/store.ts";
-import { audienceOf } from "../audience.ts";
+import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
 import { confirm } from "../confirm.ts";
 import { goLive, personOf } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags, repeatable, wholeNumber } from "../flags.ts";
@@ -55,10 +55,11 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   const replan = () => planChange({ ...request, ownActors: live.identities.flatMap(({ actor }) => actor ?? []) });
 
   const plan = await replan();
-  shell.print(renderText(plan, shell.paint));
+  const print = printer(shell, unnamedAccounts(audience, live.identities));
+  print(renderText(plan, shell.paint));
   const finish = ({ succeeded, reasons, steps }: Ending) => {
     const lines = steps.map(({ state, summary }) => `${state.replace("-", " ")}: ${summary}`);
-    shell.print(["", ...lines, ...reasons].map(oneLine).join("\n"));
+    print(["", ...lines, ...reasons].map(oneLine).join("\n"));
     if (!succeeded) return EXIT.failed;
     return plan.unchecked.length > 0 && !flags.allowUnchecked ? EXIT.unchecked : EXIT.fine;
   };

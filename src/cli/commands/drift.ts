@@ -8,7 +8,7 @@ import { type Drift, driftStatus, tallyOf } from "../../report/drift.ts";
 import { renderDriftJson, renderDriftText } from "../../report/drift-text.ts";
 import { gitSnapshot } from "../../source/git.ts";
 import { gitHistory } from "../../source/history.ts";
-import { audienceOf } from "../audience.ts";
+import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
 import { goLive } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags } from "../flags.ts";
 import { configIn, namedConfig } from "../repository-config.ts";
@@ -61,6 +61,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
       return declaredEntries(await readProjects(then.base, options));
     });
   }
-  shell.print(await FORMATS[flags.format](drift, audience.discreet, shell));
+  const print = printer(shell, unnamedAccounts(audience, live.identities));
+  print(await FORMATS[flags.format](drift, audience.discreet, shell));
   return driftStatus(tallyOf(drift), flags);
 }

@@ -3,7 +3,7 @@ import { MODES } from "../../access/operation.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { planChange } from "../../plan/plan-change.ts";
 import { exitStatusOf } from "../../report/verdict.ts";
-import { audienceOf } from "../audience.ts";
+import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
 import { goLive, suggestOffline } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags } from "../flags.ts";
 import { configForReview, namedConfig } from "../repository-config.ts";
@@ -54,9 +54,10 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   const live = flags.offline || audience.fork ? undefined : await goLive(flags, config, shell).catch(suggestOffline);
 
   const plan = await planChange(await planRequest({ flags, base, head, config, audience, live }, shell));
-  shell.print(await FORMATS[flags.format](plan, shell));
+  const unnamed = unnamedAccounts(audience, live?.identities);
+  printer(shell, unnamed)(await FORMATS[flags.format](plan, shell));
   if (flags.comment) {
-    const { url } = await (await import("../../github/actions.ts")).commentFromActions(plan, shell.env);
+    const { url } = await (await import("../../github/actions.ts")).commentFromActions(plan, shell.env, unnamed);
     if (url) shell.note(`Commented: ${url}`);
   }
   return exitStatusOf(plan, flags);

@@ -1,18 +1,12 @@
 import { UserError } from "../../access/errors.ts";
+import { maskAccounts } from "../../report/accounts.ts";
+import { accountsOf } from "../binding.ts";
 import { OverBudget } from "../planning/thread.ts";
 import type { Repository } from "../repository.ts";
 
 /** The operator's config is no manifest, so a public repository is not told which accounts it is bound to. */
 export function conceal({ discreet, binding }: Pick<Repository, "discreet" | "binding">, text: string): string {
-  if (!discreet) return text;
-  // An account that is part of a path is public already, and links must go on working.
-  const hidden = [
-    ...binding.aws.map(
-      ({ account }) => [new RegExp(`(?<![\\w/-])${account}(?![\\w/.-]\\w)`, "g"), "XXXXXXXXXXXX"] as const,
-    ),
-    ...binding.google.map(({ project }) => [`project \`${project}\``, "project `XXXXXX`"] as const),
-  ];
-  return hidden.reduce((shown, [id, mask]) => shown.replaceAll(id, mask), text);
+  return discreet ? maskAccounts(text, accountsOf(binding)) : text;
 }
 
 /** What may be said of an error. A cloud's own words can name anything, and an unexpected error can hold anything. */

@@ -1,0 +1,15 @@
+const AWS_ACCOUNT = /^\d{12}$/;
+
+export const MASKED_ACCOUNT = "XXXXXXXXXXXX";
+
+/** The text, which may be JSON, without these AWS accounts and Google projects. */
+export function maskAccounts(text: string, ids: readonly string[]): string {
+  return ids.reduce(
+    (shown, id) =>
+      AWS_ACCOUNT.test(id)
+        ? // An account that is part of a path is public already, and links must go on working.
+          shown.replace(new RegExp(`(?<![\\w/-])${id}(?![\\w/.-]\\w)`, "g"), MASKED_ACCOUNT)
+        : shown.replaceAll(`project \`${id}\``, "project `XXXXXX`").replaceAll(`  "${id}"`, '  "XXXXXX"'),
+    text,
+  );
+}
