@@ -3,12 +3,8 @@ import { markerOf } from "../publishing/conversation.ts";
 import type { Repository } from "../repository.ts";
 import { unless } from "../status.ts";
 
-/**
- * - `open`: there is something to act on.
- * - `closed`: everything was compared, and nothing differs.
- * - `as-it-is`: nothing differs as far as could be told, which is no reason to open an issue or to close one.
- */
-export type Standing = "open" | "closed" | "as-it-is";
+/** Open while there is something to act on. */
+export type Standing = "open" | "closed";
 
 const TITLE = "Cloud access has drifted from the code";
 const MARKER = markerOf("drift");
@@ -43,6 +39,5 @@ export async function publishIssue(repository: Repository, text: string, standin
   }
   // Whoever closed the issue has seen this very report, so only news opens it again.
   if (issue.body === body && (standing !== "closed" || issue.state === "closed")) return;
-  const state = standing === "as-it-is" ? undefined : standing;
-  await github.rest.issues.update({ ...at, issue_number: issue.number, body, state });
+  await github.rest.issues.update({ ...at, issue_number: issue.number, body, state: standing });
 }

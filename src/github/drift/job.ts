@@ -38,9 +38,9 @@ export async function reportDrift(task: Task, { name }: DriftPayload): Promise<v
   await publishIssue(repository, renderDriftIssue(drift, { discreet, repository: { url, branch } }), standingOf(drift));
 }
 
+/** Most repositories always have an unknown value or an unsupported type, so those alone keep no issue open. */
 function standingOf(drift: Drift): Standing {
-  if (hasDrifted(tallyOf(drift)) || isPartlyUnread(drift)) return "open";
-  return drift.unchecked.length > 0 ? "as-it-is" : "closed";
+  return hasDrifted(tallyOf(drift)) || isPartlyUnread(drift) ? "open" : "closed";
 }
 
 async function driftOf(repository: Repository): Promise<Drift> {

@@ -58,13 +58,13 @@ export function drift(app) {
       expect(body).not.toMatch(/Amazon|reports|aws iam|s3\.yaml|\d{12}|[0-9a-f]{7}/);
     });
 
-    test("what cannot be checked does not close the issue", async () => {
+    test("an unsupported type is listed and lets the issue close, and what cannot be read opens it", async () => {
       const repository = drifted();
       await install(repository);
       clouds.remove([app.grant(FULL)]);
       repository.push({ "tf/main.tf": 'resource "aws_sqs_queue_policy" "q" {}' });
       expect(await install(repository)).toMatchObject([
-        { state: "open", body: expect.stringContaining("Not checked") },
+        { state: "closed", body: expect.stringContaining("Not checked") },
       ]);
       repository.push({ "tf/main.tf": "", ".github/latchkey.yml": "mode: [" });
       expect(await install(repository)).toMatchObject([{ state: "open", body: expect.stringContaining("1 mistake") }]);
