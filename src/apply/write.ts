@@ -3,6 +3,7 @@ import { keyOf } from "../access/entry.ts";
 import { UserError } from "../access/errors.ts";
 import type { Operation } from "../access/operation.ts";
 import type { CloudReader, CloudWriter } from "../clouds/cloud.ts";
+import { narrows } from "../plan/operations/order.ts";
 import type { Journal, JournalRow, Run } from "../store/journal.ts";
 import type { Lease } from "../store/leases.ts";
 import { look, type Patience, unseen } from "./confirm.ts";
@@ -49,9 +50,10 @@ export async function writeInOrder(
   return confirm(writing, finalSay(operations));
 }
 
-/** A phase is a run of grants, a run of removals, or one request that has both. */
+/** A phase is a run of grants, of narrowed documents or of removals, or one request that has both. */
 function startsPhase(batch: readonly Operation[], previous: readonly Operation[] | undefined): boolean {
-  return previous !== undefined && new Set([...previous, ...batch].map(({ action }) => action)).size > 1;
+  const phaseOf = (operation: Operation) => (narrows(operation) ? "narrow" : operation.action);
+  return previous !== undefined && new Set([...previous, ...batch].map(phaseOf)).size > 1;
 }
 
 /** A slot that is removed and then put back must end as its last operation says. */

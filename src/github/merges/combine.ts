@@ -3,6 +3,7 @@ import { keyOf, objectKey } from "../../access/entry.ts";
 import { hashOf, stableJson } from "../../access/json.ts";
 import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
+import { inStages } from "../../plan/operations/order.ts";
 import type { Plan } from "../../plan/plan.ts";
 
 /** Plans from several bases to one head, as one. The newest base comes last. */
@@ -20,7 +21,7 @@ export function combine(first: Plan, others: readonly Plan[]): Plan {
     [
       ...removals.filter(({ goesFirst }) => goesFirst),
       ...plans.flatMap(({ operations }) => operations.filter(adoptions)),
-      ...plans.flatMap(({ operations }) => operations.filter(({ action }) => action === "put")),
+      ...inStages(plans.flatMap(({ operations }) => operations.filter(({ action }) => action === "put"))),
       ...removals.filter(({ leftover }) => leftover),
       ...removals,
     ],

@@ -49,7 +49,7 @@ export function operationsOf(outcome: Outcome, restraints: Restraints): Operatio
       mode: agent.party.project.mode,
       leftover: (isRemoval && leftovers.has(keyOf(entry))) || undefined,
       withheld: withheld(action, entry, agent),
-      goesFirst: isRemoval ? goesFirst.get(keyOf(entry)) : undefined,
+      goesFirst: goesFirst.get(keyOf(entry)),
     };
   };
   return [

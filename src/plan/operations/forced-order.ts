@@ -1,14 +1,41 @@
 import { groupBy } from "../../access/collections.ts";
-import { keyOf, objectKey, type Slot } from "../../access/entry.ts";
+import { type Entry, keyOf, objectKey, type Slot, splitObject } from "../../access/entry.ts";
 import type { State } from "../../access/state.ts";
+import { documentSize } from "../../clouds/iam/policy/form.ts";
 import { targetOf } from "../../clouds/lakeformation/model.ts";
 import { attachmentLimit } from "../questions/invalid/limits.ts";
 import type { Intent } from "../rehearsal/intent.ts";
 
-/** By key, the removals that the cloud will not let wait until after the grants, and why. */
+/** The characters that all of a holder's inline policies may have together. */
+const INLINE_ROOM: Readonly<Record<string, number>> = { role: 10_240, user: 2048, group: 5120 };
+
+/** By key, the revokes that the cloud will not let wait until after the grants, and why. */
 export function forcedFirst(puts: readonly Intent[], removals: readonly Intent[], before: State): Map<string, string> {
   const [added, removed] = [puts.map(({ entry }) => entry), removals.map(({ entry }) => entry)];
-  return new Map([...makingRoom(added, removed, before), ...columnConflicts(added, removed)]);
+  return new Map([
+    ...makingRoom(added, removed, before),
+    ...makingInlineRoom(added, removed, before),
+    ...columnConflicts(added, removed),
+  ]);
+}
+
+function makingInlineRoom(added: readonly Entry[], removed: readonly Entry[], before: State): [string, string][] {
+  const size = (entry: Entry | undefined) => (entry ? documentSize(entry.value) : 0);
+  const isInline = ({ kind }: Slot) => kind === "inline-policy";
+  const leaving = groupBy(removed.filter(isInline), objectKey);
+  return [...groupBy(added.filter(isInline), objectKey)].flatMap(([holder, arriving]) => {
+    const [{ place, on }] = arriving;
+    const growth = (entry: Entry) => size(entry) - size(before.get(entry));
+    const held = before.within({ kind: "inline-policy", place, on, item: [] });
+    const peak = [...held.map(size), ...arriving.map((entry) => Math.max(growth(entry), 0))].reduce((a, b) => a + b);
+    if (peak <= (INLINE_ROOM[splitObject(on)[0]] ?? Infinity)) return [];
+    return [...(leaving.get(holder) ?? []), ...arriving.filter((entry) => growth(entry) < 0)].map(
+      (slot): [string, string] => [
+        keyOf(slot),
+        "The size limit of inline policies leaves no room for the rest until then.",
+      ],
+    );
+  });
 }
 
 function makingRoom(added: readonly Slot[], removed: readonly Slot[], before: State): [string, string][] {

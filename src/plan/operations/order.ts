@@ -1,19 +1,42 @@
 import { groupBy, uniqueBy } from "../../access/collections.ts";
-import { keyOf } from "../../access/entry.ts";
+import { keyOf, objectKey } from "../../access/entry.ts";
 import { hashOf } from "../../access/json.ts";
+import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
+import { losesAccess } from "../../access/policy.ts";
+import { requires } from "../../clouds/models.ts";
 import { isObjectEntry } from "../rehearsal/intent.ts";
 
 const DIGEST_LENGTH = 12;
 
-/** Adoptions, forced removals, new objects, grants, revokes, deleted objects. */
-function stageOf({ action, entry, goesFirst }: Operation): number {
-  if (action === "adopt") return 0;
-  if (action === "put") return isObjectEntry(entry) ? 2 : 3;
-  if (goesFirst) return 1;
-  if (!isObjectEntry(entry)) return 4;
-  // A policy may still be the boundary of a role that goes with it.
-  return entry.kind === "policy" ? 6 : 5;
+/** An edit of a document that takes access away is a revoke, although it is written as a grant is. */
+export function narrows({ action, entry, before }: Operation): boolean {
+  return (
+    action === "put" && before !== undefined && KINDS[entry.kind].document === true && losesAccess(before, entry.value)
+  );
+}
+
+/** Adoptions, forced removals, new objects, grants, narrowed documents, revokes, deleted objects. */
+export function inStages(operations: readonly Operation[]): Operation[] {
+  const narrowed = new Set(operations.filter(narrows));
+  const policies = new Set(
+    [...narrowed].filter(({ entry }) => entry.kind === "policy-document").map(({ entry }) => objectKey(entry)),
+  );
+  function stageOf(operation: Operation): number {
+    const { action, entry, goesFirst } = operation;
+    if (action === "adopt") return 0;
+    if (goesFirst) return 1;
+    if (action === "put") {
+      if (isObjectEntry(entry)) return 2;
+      if (narrowed.has(operation)) return 4;
+      // A new holder must never have what the policy's old document allowed.
+      return entry.kind === "attachment" && requires(entry).some((needed) => policies.has(objectKey(needed))) ? 5 : 3;
+    }
+    if (!isObjectEntry(entry)) return 6;
+    // A policy may still be the boundary of a role that goes with it.
+    return entry.kind === "policy" ? 8 : 7;
+  }
+  return operations.toSorted((a, b) => stageOf(a) - stageOf(b));
 }
 
 /** The operations of all worlds as one list. Environments that share no account can still be planned against one. */
@@ -25,13 +48,14 @@ export function inOrder(operations: readonly Operation[]): Operation[] {
     ({ entry }) => keyOf(entry),
   );
   const isContested = ({ entry }: Operation) => (bySlot.get(keyOf(entry))?.length ?? 0) > 1;
-  return distinct
+  const marked = distinct
     .map((operation) =>
       isContested(operation)
         ? { ...operation, withheld: operation.withheld ?? "Two projects disagree about it." }
         : operation,
     )
-    .sort((a, b) => stageOf(a) - stageOf(b) || (keyOf(a.entry) < keyOf(b.entry) ? -1 : 1));
+    .sort((a, b) => (keyOf(a.entry) < keyOf(b.entry) ? -1 : 1));
+  return inStages(marked);
 }
 
 export function digestOf(operations: readonly Operation[]): string {
