@@ -3,6 +3,7 @@ import { whatIsLost } from "./outcome/collateral.ts";
 import { whatIsFoughtOver, whatNeverReadsBack } from "./outcome/convergence.ts";
 import { whatNamesTheDeleted } from "./outcome/dead-principals.ts";
 import { whatFails } from "./outcome/failures.ts";
+import { whatIsMisspelt } from "./outcome/misspelt-fields.ts";
 import { whatStays } from "./outcome/non-detaching.ts";
 import type { Outcome } from "./outcome/outcome.ts";
 import { whatSymbolsDecide } from "./outcome/unknowns.ts";
@@ -19,6 +20,7 @@ const TOOL_QUESTIONS: readonly ((outcome: Outcome) => Answer)[] = [
   whatNeverReadsBack,
   whatFails,
   whatSymbolsDecide,
+  whatIsMisspelt,
 ];
 
 export async function askAll(outcome: Outcome): Promise<Required<Answer>> {
