@@ -66,7 +66,7 @@ export class Naming {
 }
 
 /** As a whole name, so that a live role `app` is not given away by a declared `app-reader`. */
-function holdsWhole(corpus: string, name: string): boolean {
+export function holdsWhole(corpus: string, name: string): boolean {
   for (let at = corpus.indexOf(name); at >= 0 && name !== ""; at = corpus.indexOf(name, at + 1)) {
     if (!/[\w.@+=-]/.test(`${corpus[at - 1] ?? ""}${corpus[at + name.length] ?? ""}`)) return true;
   }
