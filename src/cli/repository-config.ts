@@ -1,7 +1,12 @@
 import { UserError } from "../access/errors.ts";
 import { code } from "../access/text.ts";
+import type { Terms } from "../apply/gates/plan.ts";
 import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH as PATH } from "../config/defaults.ts";
+import { settingsFor } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
+import type { Plan } from "../plan/plan.ts";
+import { settingsHash } from "../plan/projects.ts";
+import type { PlanRequest } from "../plan/request.ts";
 import { defaultBranchTip, gitSnapshot } from "../source/git.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import type { Audience } from "./audience.ts";
@@ -41,6 +46,29 @@ export async function configForReview(
   if (!current && !published) return edited;
   shell.note(`The edit of ${code(PATH)} is valid, and takes effect once merged. \`--config ${PATH}\` tries it now.`);
   return current ?? DEFAULT_REPOSITORY_CONFIG;
+}
+
+/**
+ * For the gates, the settings that the plan's projects had at base. Both sides are read under one config, so with other
+ * accounts or variable files base is no longer what was last applied.
+ */
+export async function settingsAtBase(
+  base: Tree,
+  { projects }: Plan,
+  { config, overrides }: Pick<PlanRequest, "config" | "overrides">,
+): Promise<Terms["applied"]> {
+  const earlier = await configIn(base.snapshot).catch(passOverMistakes);
+  return new Map(
+    projects.map(({ id, root, settings }) => {
+      const [then, now] = [earlier ?? DEFAULT_REPOSITORY_CONFIG, config].map((each) =>
+        settingsFor(each, root, overrides)
+          .filter(({ environment }) => environment === undefined || id.endsWith(`@${environment}`))
+          .map(settingsHash)
+          .join(),
+      );
+      return [id, { settings: then === now ? settings : `before ${then}` }];
+    }),
+  );
 }
 
 function passOverMistakes(error: unknown): undefined {

@@ -3,7 +3,7 @@ import { hashOf } from "../access/json.ts";
 import { hasSymbol } from "../access/symbol.ts";
 import { code } from "../access/text.ts";
 import { GOOGLE, splitPlace } from "../clouds/places.ts";
-import type { Project } from "../manifests/reading.ts";
+import type { ProjectSettings } from "../config/projects.ts";
 import type { World } from "./change/worlds.ts";
 import type { Judged } from "./findings.ts";
 import type { PlannedProject } from "./plan.ts";
@@ -17,7 +17,14 @@ export function accountsOf(agent: Agent): string[] {
   return unique(accounts).filter((account) => !hasSymbol(account));
 }
 
-export function settingsHash({ mode, account, googleProject, varFiles, variables, workspace }: Project): string {
+export function settingsHash({
+  mode,
+  account,
+  googleProject,
+  varFiles,
+  variables,
+  workspace,
+}: ProjectSettings): string {
   return hashOf([mode, account, googleProject, varFiles, variables, workspace]);
 }
 

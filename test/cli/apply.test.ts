@@ -63,6 +63,14 @@ test("the config's gates hold with --yes", async () => {
   expect(clouds.writes()).toEqual([]);
 });
 
+test("a project whose settings differ from the base's removes nothing until that is accepted", async () => {
+  const { apply } = edited({ "head/.github/latchkey.yml": "variables: { stage: prod }" });
+  const { status, out } = await apply("--mode manage --yes");
+  expect([status, clouds.writes()]).toEqual([1, []]);
+  const [, id] = /variable files.*accept `(\w+)`/.exec(out);
+  expect((await apply(`--mode manage --yes --accept ${id}`)).status).toBe(0);
+});
+
 test("cleanup removes the leftover only once the owner's grant shows", async () => {
   const { apply } = edited();
   expect(await apply("--mode cleanup --yes")).toMatchObject({ status: 1, out: expect.stringContaining("--wait") });

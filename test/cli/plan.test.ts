@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { iam, useClouds } from "../clouds/support.ts";
+import { DEPLOYER, estate, GAINED, policyEdit } from "../support/estate.ts";
 import { temporaryFolder, temporaryRepository, writeFiles } from "../support/folders.ts";
 import { attachment, latchkey, S3_FULL, S3_READ } from "./shell.ts";
 
@@ -27,6 +28,25 @@ test("by default the whole working tree is compared with where it left the defau
   const onlyIam = await planJson("plan --offline --head iam --base main", { cwd: folder });
   expect(onlyIam.findings).toMatchObject([{ family: "non-detaching", file: "a.yaml" }]);
   expect(clouds.calls).toEqual([]);
+});
+
+test.each([30, 300])("a one-line policy edit makes the same 8 cloud calls among %i resources", async (size) => {
+  const { files, entries } = estate(size);
+  const { folder } = temporaryRepository(files);
+  writeFiles(folder, policyEdit());
+  clouds.seed(entries);
+  const { status, out } = await latchkey(`plan --actor ${DEPLOYER.arn}`, { cwd: folder });
+  expect([status, out]).toEqual([0, expect.stringContaining(GAINED)]);
+  expect(clouds.names().sort()).toEqual([
+    "iam:GetPolicy",
+    "iam:GetPolicyVersion",
+    "iam:GetRole",
+    "iam:GetRolePolicy",
+    "iam:ListAttachedRolePolicies",
+    "iam:ListEntitiesForPolicy",
+    "iam:ListRolePolicies",
+    "sts:GetCallerIdentity",
+  ]);
 });
 
 test("a file that cannot be read exits 3, unless that is allowed", async () => {

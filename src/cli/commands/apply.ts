@@ -12,7 +12,7 @@ import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
 import { confirm } from "../confirm.ts";
 import { goLive, personOf } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags, repeatable, wholeNumber } from "../flags.ts";
-import { configForReview, configIn, namedConfig } from "../repository-config.ts";
+import { configForReview, configIn, namedConfig, settingsAtBase } from "../repository-config.ts";
 import { planRequest } from "../request.ts";
 import type { Shell } from "../shell.ts";
 import { openBase, openHead } from "../trees.ts";
@@ -63,7 +63,8 @@ export async function run(command: Command, shell: Shell): Promise<number> {
     if (!succeeded) return EXIT.failed;
     return plan.unchecked.length > 0 && !flags.allowUnchecked ? EXIT.unchecked : EXIT.fine;
   };
-  const terms = { config: config.apply, accepted: flags.accept };
+  const applied = flags.config ? undefined : await settingsAtBase(base, plan, request);
+  const terms = { config: config.apply, accepted: flags.accept, applied };
   const refusals = planGates(plan, flags.mode, terms).map(({ message }) => message);
   const amount = operationsFor(plan, flags.mode).length;
   if (refusals.length > 0)
