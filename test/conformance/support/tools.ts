@@ -81,7 +81,7 @@ export function tofu(args, { cwd = undefined, env = {}, input = "" } = {}) {
 
 let config = "";
 
-function mirrorConfig() {
+export function mirrorConfig() {
   if (config) return config;
   const mirror = join(TOOLS, "mirror");
   const folder = join(mirror, "registry.opentofu.org/hashicorp/aws", AWS_PROVIDER_VERSION, "linux_amd64");
