@@ -48,14 +48,9 @@ export function objectKey({ kind, place, on }: Scope): string {
   return place + SEPARATOR + (on === undefined ? "" : foldedObject(kind, on));
 }
 
-const keys = new WeakMap<Scope, string>();
-
 export function keyOf(slot: Scope): string {
-  let key = keys.get(slot);
-  if (key === undefined) {
-    key = [slot.kind, objectKey(slot), ...foldedItem(slot)].join(SEPARATOR);
-    keys.set(slot, key);
-  }
+  let key = slot.kind + SEPARATOR + objectKey(slot);
+  for (const part of foldedItem(slot)) key += SEPARATOR + part;
   return key;
 }
 

@@ -24,6 +24,11 @@ export function stableJson(value: unknown): string {
   );
 }
 
+/** Equal values nearly always have their keys in one order, which is much cheaper to check. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b) || stableJson(a) === stableJson(b);
+}
+
 export function hashOf(value: unknown, length = 16): string {
   return createHash("sha256").update(stableJson(value)).digest("hex").slice(0, length);
 }

@@ -38,7 +38,9 @@ export class MutableState implements State {
     const key = keyOf(entry);
     this.#entries.set(key, entry);
     for (const index of indexesOf(entry)) {
-      this.#indexes.set(index, (this.#indexes.get(index) ?? new Map<string, Entry>()).set(key, entry));
+      const entries = this.#indexes.get(index);
+      if (entries) entries.set(key, entry);
+      else this.#indexes.set(index, new Map<string, Entry>().set(key, entry));
     }
   }
 
@@ -46,6 +48,56 @@ export class MutableState implements State {
     const key = keyOf(slot);
     if (!this.#entries.delete(key)) return;
     for (const index of indexesOf(slot)) this.#indexes.get(index)?.delete(key);
+  }
+}
+
+/**
+ * Edits laid over a state, which must not change afterwards. It answers as an edited copy would, in the same order, at
+ * the cost of the edits alone.
+ */
+export class Draft implements State {
+  readonly #start: State;
+  readonly #written = new MutableState();
+  readonly #removed = new Set<string>();
+
+  constructor(start: State) {
+    this.#start = start;
+  }
+
+  [Symbol.iterator](): Iterator<Entry> {
+    return this.#merged([...this.#start], [...this.#written]).values();
+  }
+
+  get(slot: Slot): Entry | undefined {
+    return this.#written.get(slot) ?? this.#kept(slot);
+  }
+
+  within(scope: Scope): Entry[] {
+    return this.#merged(this.#start.within(scope), this.#written.within(scope));
+  }
+
+  beside(slot: Slot): Entry[] {
+    return this.#merged(this.#start.beside(slot), this.#written.beside(slot));
+  }
+
+  put(entry: Entry): void {
+    this.#written.put(entry);
+  }
+
+  remove(slot: Slot): void {
+    this.#written.remove(slot);
+    this.#removed.add(keyOf(slot));
+  }
+
+  #kept(slot: Slot): Entry | undefined {
+    return this.#removed.has(keyOf(slot)) ? undefined : this.#start.get(slot);
+  }
+
+  #merged(old: readonly Entry[], written: readonly Entry[]): Entry[] {
+    return [
+      ...old.filter((entry) => !this.#removed.has(keyOf(entry))).map((entry) => this.#written.get(entry) ?? entry),
+      ...written.filter((entry) => !this.#kept(entry)),
+    ];
   }
 }
 

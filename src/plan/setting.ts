@@ -5,7 +5,7 @@ import { type Agent, agentOf, isTouched } from "./rehearsal/agent.ts";
 import { baseAtRest } from "./rehearsal/at-rest.ts";
 import { castOf } from "./rehearsal/cast.ts";
 import { withFreshNames } from "./rehearsal/fresh-names.ts";
-import { type Ledgers, ledgersOf } from "./rehearsal/ledger.ts";
+import { Ledger, type Ledgers, ledgersOf } from "./rehearsal/ledger.ts";
 import { neighboursOf } from "./rehearsal/neighbours.ts";
 import type { PlanOptions } from "./request.ts";
 
@@ -44,7 +44,7 @@ export function settingOf(
     cast.flatMap((agent) => (agent.base ? [[agent, agentOf({ base: agent.base, head: agent.base })] as const] : [])),
   );
   const counterparts = (among: Iterable<Agent>) => [...among].flatMap((agent) => unchanged.get(agent) ?? []);
-  const { head } = ledgersOf([...unchanged.values()]);
+  const head = new Ledger([...unchanged.values()], "head");
   return {
     world,
     change: { agents, touched, ledgers },

@@ -21,6 +21,7 @@ export const SUBMODULE_MODE = "160000";
 
 /** They hold what tools downloaded, never what a change declares. */
 export const SKIPPED_FOLDERS: ReadonlySet<string> = new Set([".git", ".terraform", "node_modules"]);
+const SKIPPED_PATH = new RegExp(`(^|/)(${[...SKIPPED_FOLDERS].join("|").replaceAll(".", "\\.")})(/|$)`);
 
 const MAX_LINKED_PATHS = 200_000;
 /** The most links that Linux follows for one path. */
@@ -47,7 +48,7 @@ export async function resolveLinks(
   listing: readonly TreeEntry[],
   readBlob: BlobReader,
 ): Promise<Snapshot> {
-  const kept = listing.filter(({ path }) => !path.split("/").some((name) => SKIPPED_FOLDERS.has(name)));
+  const kept = listing.filter(({ path }) => !SKIPPED_PATH.test(path));
   const plain = new Map(kept.filter(({ mode }) => mode.startsWith("100")).map((entry) => [entry.path, entry]));
   const links = kept.filter(({ mode }) => mode === LINK_MODE);
   const targets = new Map(

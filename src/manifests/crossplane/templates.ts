@@ -11,11 +11,11 @@ import { isGenerator } from "./survey.ts";
 /** By the folder of each Helm chart, a fingerprint of what feeds its templates: values, helpers and data files. */
 export function chartsOf(snapshot: Snapshot): Map<string, string> {
   const isChart = (folder: string) => snapshot.files.has(posix.join(folder, "Chart.yaml"));
+  const charts = [...snapshot.files.keys()].filter((path) => posix.basename(path) === "Chart.yaml").map(posix.dirname);
+  if (charts.length === 0) return new Map();
   const feeds = [...snapshot.files].filter(
     ([path]) => !/(^|\/)(templates\/(.*\/)?[^_/][^/]*|Chart\.(yaml|lock)|[^/]*\.md)$/.test(path),
   );
-  const charts = [...snapshot.files.keys()].filter((path) => posix.basename(path) === "Chart.yaml").map(posix.dirname);
-  if (charts.length === 0) return new Map();
   // A chart passes values down to the charts inside it.
   const byChart = groupBy(feeds, ([path]) => foldersAround(path).find(isChart));
   return new Map(

@@ -11,7 +11,7 @@ function prefixesOf(address: string): string[] {
 }
 
 export function withoutKeys(address: string): string {
-  return address.replace(STEP, (step) => (step.startsWith("[") ? "" : step));
+  return address.includes("[") ? address.replace(STEP, (step) => (step.startsWith("[") ? "" : step)) : address;
 }
 
 /** A move that names an instance on either side leaves the block's other instances where they are. */

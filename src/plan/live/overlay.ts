@@ -1,5 +1,5 @@
 import { type Entry, foldedItem, type Slot } from "../../access/entry.ts";
-import { MutableState, type State } from "../../access/state.ts";
+import { Draft, MutableState, type State } from "../../access/state.ts";
 import { fitsAround, hasSymbol, lowerCase } from "../../access/symbol.ts";
 import { requires } from "../../clouds/models.ts";
 import { isSymbolic } from "../rehearsal/intent.ts";
@@ -13,12 +13,12 @@ import type { Survey } from "./survey.ts";
 export function overlay(rest: State, survey: Survey, { base, head }: Ledgers): State {
   if (survey.scopes.length === 0) return rest;
   const isGone = (object: Slot) => survey.isLive(object) && !survey.state.get(object);
-  const state = new MutableState();
+  const state = new Draft(rest);
   const symbolic = new MutableState();
   for (const entry of rest) {
-    if (requires(entry).some(isGone)) continue;
-    if (isSymbolic(entry)) symbolic.put(entry);
-    if (isSymbolic(entry) || !survey.isLive(entry)) state.put(entry);
+    if (requires(entry).some(isGone)) state.remove(entry);
+    else if (isSymbolic(entry)) symbolic.put(entry);
+    else if (survey.isLive(entry)) state.remove(entry);
   }
   for (const entry of survey.state) {
     const declared = rest.get(entry);

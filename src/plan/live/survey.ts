@@ -1,5 +1,5 @@
 import { uniqueBy } from "../../access/collections.ts";
-import { keyOf, type Scope } from "../../access/entry.ts";
+import { keyOf, objectKey, type Scope } from "../../access/entry.ts";
 import { MutableState, type State } from "../../access/state.ts";
 import { hasSymbol } from "../../access/symbol.ts";
 import type { CloudReader, Unread } from "../../clouds/cloud.ts";
@@ -9,6 +9,8 @@ export class Survey {
   readonly #cloud: CloudReader | undefined;
   readonly #state = new MutableState();
   readonly #read = new Map<string, Scope>();
+  /** The objects read, and the kinds read across objects. Most of a large account is ruled out by these alone. */
+  readonly #visited = new Set<string>();
   readonly #unread = new Map<string, Unread>();
 
   constructor(cloud: CloudReader | undefined) {
@@ -28,7 +30,8 @@ export class Survey {
   }
 
   isLive(scope: Scope): boolean {
-    return this.#read.size > 0 && enclosing(scope).some((key) => this.#read.has(key));
+    const isNear = this.#visited.has(scope.kind) || this.#visited.has(objectKey(scope));
+    return isNear && enclosing(scope).some((key) => this.#read.has(key));
   }
 
   whyUnread(scope: Scope): Unread | undefined {
@@ -50,7 +53,10 @@ export class Survey {
     const { entries, unread } = await this.#cloud.observe(scopes);
     for (const entry of entries) this.#state.put(entry);
     for (const failure of unread) this.#unread.set(keyOf(failure.scope), failure);
-    for (const scope of scopes) if (!this.#unread.has(keyOf(scope))) this.#read.set(keyOf(scope), scope);
+    for (const scope of scopes.filter((scope) => !this.#unread.has(keyOf(scope)))) {
+      this.#read.set(keyOf(scope), scope);
+      this.#visited.add(scope.on ? objectKey(scope) : scope.kind);
+    }
     return true;
   }
 }

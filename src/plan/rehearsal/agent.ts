@@ -2,7 +2,7 @@ import type { Claim } from "../../access/claim.ts";
 import { unique } from "../../access/collections.ts";
 import { keyOf } from "../../access/entry.ts";
 import type { Side } from "../../access/finding.ts";
-import { stableJson } from "../../access/json.ts";
+import { sameJson, stableJson } from "../../access/json.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { code } from "../../access/text.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
@@ -77,32 +77,40 @@ export function agentOf(pair: Pair): Agent {
   const base = pair.base && !isObserver(pair.base.resource) ? pair.base.resource : undefined;
   const head = pair.head && !isObserver(pair.head.resource) ? pair.head.resource : undefined;
   const remembered = base ? heldClaims(base, base) : [];
-  const agent = { ...pair, party, managed, remembered, enforced: [], intended: [], edited: [] };
+  // V8 is many times slower at a literal that starts with a spread and then adds to it.
+  const taking = (step: Step, claims: readonly Held[] = []): Agent => ({
+    step,
+    party,
+    managed,
+    remembered,
+    enforced: claims,
+    intended: claims,
+    edited: [],
+    ...pair,
+  });
 
   if (!head) {
     const kept = pair.head !== undefined || pair.retainedBy !== undefined || (pair.rootDeleted && !managed);
-    return { ...agent, step: !base ? "keep" : kept ? "forget" : "delete" };
+    return taking(!base ? "keep" : kept ? "forget" : "delete");
   }
-  if (!base) {
-    const claims = head.lifecycle.paused ? [] : heldClaims(head, head);
-    return { ...agent, step: "create", enforced: claims, intended: claims };
-  }
-  if (isUnchanged(base, head)) return { ...agent, step: "keep", enforced: remembered, intended: remembered };
+  if (!base) return taking("create", head.lifecycle.paused ? [] : heldClaims(head, head));
+  if (isUnchanged(base, head)) return taking("keep", remembered);
 
   const asked = askedToIgnore(base, head);
   const wanted = withFieldsOf(head, base, asked?.fields ?? []);
   const intended = heldClaims(wanted, head);
   const { edits } = claimsOf(head).row;
   const edited = editedFields(base, wanted, Object.keys(edits));
-  const update = { ...agent, intended, edited };
-  if (managed) return { ...update, step: "update", enforced: intended, blocked: asked };
-  return { ...update, ...ownersUpdate(base, wanted, asked) };
+  return {
+    ...taking("update", intended),
+    edited,
+    ...(managed ? { blocked: asked } : ownersUpdate(base, wanted, asked)),
+  };
 }
 
 function isUnchanged(base: Resource, head: Resource): boolean {
-  const settings = ({ fields, destination, lifecycle, version }: Resource) =>
-    stableJson([fields, destination, lifecycle, version]);
-  return base === head || settings(base) === settings(head);
+  const settings = ({ fields, destination, lifecycle, version }: Resource) => [fields, destination, lifecycle, version];
+  return base === head || sameJson(settings(base), settings(head));
 }
 
 function ownersUpdate(

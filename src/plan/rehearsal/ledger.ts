@@ -12,24 +12,27 @@ export interface Declared {
 
 /** Who declares what on one side, whether or not their tool would act on it. */
 export class Ledger {
-  readonly all: readonly Declared[];
+  readonly #all: Declared[] = [];
   readonly #byKey: ReadonlyMap<string, readonly Declared[]>;
-  readonly #named: ReadonlySet<string>;
+  readonly #named = new Set<string>();
   readonly #retained: ReadonlySet<string>;
 
   constructor(agents: readonly Agent[], side: Side) {
-    const claims = agents.flatMap((agent) => {
+    for (const agent of agents) {
       const resource = agent[side]?.resource;
-      return resource
-        ? claimsOf(resource).claims.map((claim) => ({ agent, claim, observes: isObserver(resource) }))
-        : [];
-    });
-    this.all = claims.flatMap(({ agent, claim, observes }) =>
-      observes ? [] : claim.wants.map((entry) => ({ entry, field: claim.field, agent })),
-    );
-    this.#byKey = groupBy(this.all, ({ entry }) => keyOf(entry));
-    this.#named = new Set(claims.flatMap(({ claim }) => [...claim.wants, ...(claim.expects ?? [])]).map(keyOf));
+      if (!resource) continue;
+      for (const { wants, expects = [], field } of claimsOf(resource).claims) {
+        if (isObserver(resource)) this.#name(wants);
+        else for (const entry of wants) this.#all.push({ entry, field, agent });
+        this.#name(expects);
+      }
+    }
+    this.#byKey = groupBy(this.#all, ({ entry }) => keyOf(entry));
     this.#retained = new Set(agents.filter(keptBy).flatMap(({ remembered }) => wantsOf(remembered).map(keyOf)));
+  }
+
+  get all(): readonly Declared[] {
+    return this.#all;
   }
 
   of(slot: Slot): readonly Declared[] {
@@ -42,12 +45,16 @@ export class Ledger {
 
   /** Declared, observed, or listed by name. */
   names(slot: Slot): boolean {
-    return this.#named.has(keyOf(slot));
+    return this.declares(slot) || this.#named.has(keyOf(slot));
   }
 
   /** Some resource that held it asks that it stay, whatever becomes of its twins. */
   retains(slot: Slot): boolean {
     return this.#retained.has(keyOf(slot));
+  }
+
+  #name(slots: readonly Slot[]): void {
+    for (const slot of slots) this.#named.add(keyOf(slot));
   }
 }
 

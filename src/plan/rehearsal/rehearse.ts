@@ -1,6 +1,6 @@
 import { groupBy } from "../../access/collections.ts";
 import { keyOf } from "../../access/entry.ts";
-import { MutableState, type State } from "../../access/state.ts";
+import { Draft, type State } from "../../access/state.ts";
 import { defaultsOf } from "../../clouds/models.ts";
 import { wantsOf } from "../../manifests/claims.ts";
 import type { Agent, Held } from "./agent.ts";
@@ -32,12 +32,16 @@ export function rehearse(cast: readonly Agent[], before: State, head: Ledger, kn
   const stage = new Stage(before, knowledge);
   const agents = cast.map((agent) => withLatchedClaims(agent, before));
   const losses: Made[] = [];
+  /** The round after which each state was seen. Most rehearsals rest after one, and never need a fingerprint. */
   const seen = new Map<string, number>();
   let earlyRemovals = 0;
   let cycleAfter = 0;
 
   for (let round = 1; round <= MAX_ROUNDS; round += 1) {
     const intents = round === 1 ? firstIntents(agents, before, head) : laterIntents(agents, stage.state);
+    cycleAfter = round;
+    if (round > 1 && intents.length === 0) break;
+    if (round > 1) seen.set(stage.fingerprint, round - 1);
     const { early, grants, late } = worstOrder(intents);
     const going = new Set([...early, ...late].map(({ entry }) => keyOf(entry)));
     const start = stage.made.length;
@@ -48,10 +52,8 @@ export function rehearse(cast: readonly Agent[], before: State, head: Ledger, kn
     const made = stage.made.slice(start);
     const lastWrites = new Map(made.map((write) => [keyOf(write.slot), write]));
     for (const write of lastWrites.values()) if (!write.after) losses.push(write);
-    const { fingerprint } = stage;
-    cycleAfter = seen.get(fingerprint) ?? round;
-    if (seen.has(fingerprint) || (made.length === 0 && round > 1)) break;
-    seen.set(fingerprint, round);
+    if (round > 1) cycleAfter = seen.get(stage.fingerprint) ?? round;
+    if (cycleAfter < round) break;
   }
 
   const unsettled = unsettledIn(
@@ -108,7 +110,7 @@ function withLatchedClaims(agent: Agent, before: State): Agent {
 /** `start` after the writes. */
 export function replay(start: State, made: readonly Pick<Made, "slot" | "after">[]): State {
   if (made.length === 0) return start;
-  const state = new MutableState(start);
+  const state = new Draft(start);
   for (const { slot, after } of made) {
     if (after) state.put(after);
     else state.remove(slot);

@@ -1,6 +1,6 @@
 import { canonicalValue, type Entry, keyOf, type Scope, type Slot, sameValue } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
-import { MutableState, type State } from "../../access/state.ts";
+import { Draft, type State } from "../../access/state.ts";
 import { blockersOf, defaultsOf, requires } from "../../clouds/models.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import type { Agent } from "./agent.ts";
@@ -36,7 +36,7 @@ export interface Knowledge {
 
 /** A copy of the cloud that takes and refuses writes as the real one would. */
 export class Stage {
-  readonly state: MutableState;
+  readonly state: Draft;
   readonly made: Made[] = [];
   readonly refusals: Refusal[] = [];
   readonly #knowledge: Knowledge;
@@ -45,7 +45,7 @@ export class Stage {
   readonly #start: State;
 
   constructor(start: State, knowledge: Knowledge) {
-    this.state = new MutableState(start);
+    this.state = new Draft(start);
     this.#start = start;
     this.#knowledge = knowledge;
   }
