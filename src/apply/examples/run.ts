@@ -79,8 +79,7 @@ export async function runExample(request: RunRequest): Promise<ExampleResult> {
   };
 
   try {
-    const identities = await connection.identities();
-    actors.push(...identities.flatMap(({ cloud, actor }) => (cloud === "google" && actor) || []));
+    actors.push(...(await googleActors(request)));
     for (const [index, { run }] of steps.entries()) {
       if (!run) continue;
       note(index, { state: "running" });
@@ -106,6 +105,15 @@ export async function runExample(request: RunRequest): Promise<ExampleResult> {
     result = { ...result, leftovers };
   }
   return mapText(result, hide);
+}
+
+/** Also checks the credentials. Why they do not fit can name another account. */
+async function googleActors({ connection, discreet }: RunRequest): Promise<string[]> {
+  const identities = await connection.identities().catch((error: unknown) => {
+    if (!discreet || !(error instanceof UserError)) throw error;
+    throw new UserError("Latchkey could not sign in to the sandbox. `latchkey doctor` tells the operator why.");
+  });
+  return identities.flatMap(({ cloud, actor }) => (cloud === "google" && actor) || []);
 }
 
 const ENDED: Partial<Record<Phase["state"], Phase["state"]>> = { running: "failed", waiting: "not run" };

@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { cloudsOf, takeTurn } from "../../../src/apply/examples/run.ts";
-import { recoverRuns, sweepExpired } from "../../../src/apply/examples/sweep.ts";
-import { attachment, iamEntry } from "../../../src/clouds/iam/model.ts";
-import { planReadings } from "../../../src/plan/plan-readings.ts";
-import { exampleRunsIn } from "../../../src/store/examples.ts";
-import { S3_FULL, S3_READ, useClouds } from "../../clouds/support.ts";
-import { expression, ownPolicy, tf, tfAttachment, tfRole } from "../../support/manifests.ts";
-import { attached, EVERY_SERVICE, IAM_EXAMPLES, onBucket, role } from "./fixtures.ts";
-import { newStore, run, sandboxConnection, sandboxOf, statesOf } from "./support.ts";
+import { cloudsOf, takeTurn } from "../../src/apply/examples/run.ts";
+import { recoverRuns, sweepExpired } from "../../src/apply/examples/sweep.ts";
+import { attachment, iamEntry } from "../../src/clouds/iam/model.ts";
+import { planReadings } from "../../src/plan/plan-readings.ts";
+import { exampleRunsIn } from "../../src/store/examples.ts";
+import { attached, EVERY_SERVICE, IAM_EXAMPLES, onBucket, role } from "../apply/examples/fixtures.ts";
+import { newStore, run, sandboxConnection, sandboxOf, statesOf } from "../apply/examples/support.ts";
+import { S3_FULL, S3_READ, useClouds } from "../clouds/support.ts";
+import { expression, ownPolicy, tf, tfAttachment, tfRole } from "../support/manifests.ts";
 
 const clouds = await useClouds();
 const { account, project } = clouds;
@@ -242,3 +242,9 @@ test.each(["iam:CreateRole", "glue:CreateDatabase"])(
     expect(said).not.toMatch(/operator-secret|payments-team|123456789012/);
   },
 );
+
+test("where anyone may read, credentials of another account do not give that account away", async () => {
+  clouds.world.awsCaller = "arn:aws:iam::999999999999:user/ci";
+  const { reasons } = await run(EXAMPLE, { discreet: true });
+  expect([...reasons, ...clouds.writes()]).toEqual([expect.stringMatching(/^Latchkey could not sign in\D*$/)]);
+});
