@@ -29,7 +29,7 @@ export function personOf({ env }: Shell): string {
 
 /** Connects with the SDKs' own credential chains, and checks them against the accounts named. */
 export async function goLive(flags: ReadingFlags, config: RepositoryConfig, shell: Shell): Promise<Live> {
-  const region = flags.region ?? shell.env.AWS_REGION ?? shell.env.AWS_DEFAULT_REGION;
+  const region = flags.region || shell.env.AWS_REGION || shell.env.AWS_DEFAULT_REGION || undefined;
   const { accounts, projects } = flags.account ? named(flags.account) : implied(config);
   const { connect } = await import("../clouds/connect.ts");
   const connection = connect({

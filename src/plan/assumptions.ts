@@ -1,6 +1,7 @@
 import { unique } from "../access/collections.ts";
 import { hasSymbol } from "../access/symbol.ts";
 import { code, listOf } from "../access/text.ts";
+import { splitPlace } from "../clouds/places.ts";
 import { claimsOf } from "../manifests/claims.ts";
 import { scopesOf } from "./live/needs.ts";
 import { isOpen, type Survey } from "./live/survey.ts";
@@ -18,6 +19,7 @@ export function assumptionsOf(touched: readonly Agent[], actors: readonly Actor[
   const hasActor = ({ party }: Agent) => actors.some(({ projects }) => projects.includes(party.project.id));
   const unreadBecause = (cause: string) => (agent: Agent) =>
     scopesOf(agent).some((scope) => survey.whyUnread(scope)?.cause === cause);
+  const lacksRegion = (agent: Agent) => reachOf(agent).some((scope) => hasSymbol(splitPlace(scope).region));
   const live = [
     ...about(
       unreadBecause("unbound"),
@@ -28,7 +30,12 @@ export function assumptionsOf(touched: readonly Agent[], actors: readonly Actor[
       (names) => `Latchkey does not read the target of ${names}, so base stands in for the cloud there.`,
     ),
     ...about(
-      (agent) => reachOf(agent).some(isOpen),
+      lacksRegion,
+      (names) =>
+        `The region of ${names} is not known, so base stands in for the cloud there. Name it with ${code("region")} in the config or ${code("--region")}.`,
+    ),
+    ...about(
+      (agent) => !lacksRegion(agent) && reachOf(agent).some(isOpen),
       (names) => `The cloud identity of ${names} is not known, so base stands in for the cloud there.`,
     ),
   ];

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { iam, useClouds } from "../clouds/support.ts";
 import { temporaryFolder } from "../support/folders.ts";
+import { roleArn, tf } from "../support/manifests.ts";
 import { attachment, latchkey, S3_FULL, S3_READ } from "./shell.ts";
 
 const clouds = await useClouds();
@@ -69,6 +70,18 @@ test("a project whose settings differ from the base's removes nothing until that
   expect([status, clouds.writes()]).toEqual([1, []]);
   const [, id] = /variable files.*accept `(\w+)`/.exec(out);
   expect((await apply(`--mode manage --yes --accept ${id}`)).status).toBe(0);
+});
+
+test("an apply that lacks a region says how to name one, also where the variable is empty", async () => {
+  const grant = tf(
+    "aws_lakeformation_permissions",
+    "g",
+    { principal: roleArn("r"), permissions: ["ALTER"] },
+    'database { name = "d" }',
+  );
+  const { apply, env } = edited({ "head/main.tf": grant });
+  Object.assign(env, { AWS_REGION: "" });
+  expect(await apply("--mode manage --yes")).toMatchObject({ status: 1, out: expect.stringContaining("`--region`") });
 });
 
 test("cleanup removes the leftover only once the owner's grant shows", async () => {
