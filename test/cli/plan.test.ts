@@ -188,7 +188,10 @@ describe("in GitHub Actions", () => {
         'resource "aws_iam_role_policy_attachments_exclusive" "a" {\n role_name = "reports"\n policy_arns = []\n}';
       const cwd = temporaryFolder({ "base/main.tf": "", "head/main.tf": exclusive });
       const plan = await planJson(SIDES, { cwd, env: actions({ isPrivate }) });
-      expect(plan).toMatchObject({ checkedAgainst: [clouds.account], findings: [{ family: "collateral" }] });
+      expect(plan).toMatchObject({
+        checkedAgainst: [isPrivate ? clouds.account : "XXXXXXXXXXXX"],
+        findings: [{ family: "collateral" }],
+      });
       expect(JSON.stringify(plan).includes("by-hand")).toBe(isPrivate);
     },
   );
