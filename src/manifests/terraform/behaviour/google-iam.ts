@@ -118,9 +118,22 @@ const CLAIMS: Readonly<Record<Authority, (fields: Fields, on: string) => Claim>>
   }),
 };
 
+const REPLACING: Readonly<Record<Authority, readonly string[]>> = {
+  policy: [],
+  binding: ["role", "condition"],
+  member: ["role", "condition", "member"],
+};
+
 export function googleIamRowOf(target: string, authority: Authority): Row {
+  // Other targets have names of many fields. An edit of one moves every entry, which comes to a replacement too.
+  const targetFields =
+    target === "storage_bucket"
+      ? ["bucket"]
+      : Object.hasOwn(GLOBAL_TARGETS, target)
+        ? [GLOBAL_TARGETS[target] ?? ""]
+        : [];
   return {
-    edits: replacedBy("role", "member", "condition", "bucket", ...Object.values(GLOBAL_TARGETS)),
+    edits: replacedBy(...REPLACING[authority], ...targetFields),
     // One request sets the whole policy, so an update has no moment at which only the removals are made.
     grantsFirst: true,
     claims: (fields) => [CLAIMS[authority](fields, targetObject(fields, target))],
