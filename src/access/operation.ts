@@ -24,6 +24,6 @@ export interface Operation {
   readonly leftover?: true;
   /** Why Latchkey must not make this operation in any mode, such as an unknown value or a read-only kind. */
   readonly withheld?: string;
-  /** The cloud forces this removal to come before the grants; says why. */
+  /** The cloud forces this revoke to come before the grants; says why. */
   readonly goesFirst?: string;
 }

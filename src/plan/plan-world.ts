@@ -83,6 +83,7 @@ export async function planWorld(
       .map(({ cause, reason }) => uncheckedAt(cause, "unknown", reason)),
     ...touched.flatMap((agent) => unreadFor(agent, survey, options)),
   ];
+  const accounts = new Set(touched.map(({ party }) => party.project.account));
   let rivalKeys: Set<string> | undefined;
   return {
     hazards: judge(answer.hazards, baseline.hazards),
@@ -96,8 +97,8 @@ export async function planWorld(
         return rivalKeys.has(keyOf(slot));
       },
       newlyUnread: unread.filter(({ side, cause }) => side === "head" && cause !== "unknown"),
-      blindSpots: setting.world.head.flatMap(({ gaps }) =>
-        gaps.filter(({ hides, cause }) => hides && cause === "unreadable"),
+      blindSpots: [...setting.world.head, ...rivals.filter(({ project }) => accounts.has(project.account))].flatMap(
+        ({ gaps }) => gaps.filter(({ hides, cause }) => hides && cause === "unreadable"),
       ),
     }),
     unchecked,

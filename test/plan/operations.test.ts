@@ -205,3 +205,47 @@ test("a role is deleted before the policy that is its boundary", async () => {
     "Delete policy `fence`",
   ]);
 });
+
+test.each([
+  ["Argo CD", { annotations: { "argocd.argoproj.io/sync-options": "Validate=false, Prune=false" } }],
+  ["Flux", { labels: { "kustomize.toolkit.fluxcd.io/prune": "disabled" } }],
+])("an object that %s is told not to prune keeps its access", async (_, metadata) => {
+  const result = await plan(attach(FULL, { metadata }), "", MANAGE);
+  expect([raised(result), summaries(result)]).toEqual([["warning retained"], []]);
+});
+
+test.each(["iam.aws.crosplane.io", "aim.aws.crossplane.io", "iam.asw.crossplane.io"])(
+  "the misspelt group %s is no deletion",
+  async (group) => {
+    const { unchecked, operations } = await plan(
+      attach(FULL),
+      attach(FULL).replace("iam.aws.crossplane.io", group),
+      MANAGE,
+    );
+    expect([unchecked.length, operations.filter(({ withheld }) => !withheld)]).toEqual([1, []]);
+  },
+);
+
+test("a boundary is lifted only if the manifest had it", async () => {
+  const live = [...holding(), iamEntry("boundary", ACCOUNT, "role/r", [], READ)];
+  const head = tfRole("r", { description: "new" });
+  const removals = async (base) =>
+    summaries(await plan(base, head, { ...MANAGE, live })).filter((text) => text.startsWith("Remove"));
+  expect(await removals(tfRole("r"))).toEqual([]);
+  expect(await removals(tfRole("r", { permissions_boundary: READ }))).toEqual([
+    "Remove the permissions boundary from role `r`",
+  ]);
+});
+
+test("nothing is removed while another environment of the same account cannot be read", async () => {
+  const overlays = (resources) => ({
+    "base/kustomization.yaml": "resources: [role.yaml]\n",
+    "base/role.yaml": contrib("User", "u", {}),
+    "staging/kustomization.yaml": "resources: [../base, broken.yaml]\n",
+    "staging/broken.yaml": `${attach(READ)}[`,
+    "prod/kustomization.yaml": `resources: [../base${resources}]\n`,
+    "prod/a.yaml": attach(READ),
+  });
+  const { operations } = await plan(overlays(", a.yaml"), overlays(""), MANAGE);
+  expect(operations).toMatchObject([{ action: "remove", withheld: expect.any(String) }]);
+});

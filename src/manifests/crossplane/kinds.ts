@@ -35,6 +35,7 @@ const GRANTS_NOTHING = /^(AccountAlias|InstanceProfile|\w*Certificate|VirtualMfa
 const ACCESS_KIND = new RegExp(
   [
     "IAM(?!Audit)|AccessControl|(Bucket|Object)ACL|PublicAccessBlock|Permissions?$|Grant$|AccessEntry|PodIdentity",
+    "PolicyAttachment$|^Role(Policy)?$",
     "(Access|AccessPoint|Bucket|Bus|Domain|Endpoint|FileSystem|Queue|Registry|Repository|Resource|Secret|Topic|Vault)Policy",
   ].join("|"),
 );
@@ -42,7 +43,10 @@ const ACCESS_KIND = new RegExp(
 /** Whether an object of any cloud controller, supported or not, decides who may do something. */
 export function isAccess(value: Json | undefined): boolean {
   const [group, kind] = [groupOf(value), kindOf(value)];
-  if (!CLOUD_GROUP.test(group)) return false;
+  // A misspelt group must not make an object look deleted.
+  const isNearMiss =
+    at(value, "spec", "forProvider") !== undefined && /(^|\.)(iam|lakeformation|aws|gcp)(\.|$)/.test(group);
+  if (!CLOUD_GROUP.test(group) && !isNearMiss) return false;
   if (supportedType(value)) return true;
   if (GRANTS_NOTHING.test(kind) || /Lifecycle|Scaling|OriginAccess|SnapshotCopy/.test(kind)) return false;
   const policy = at(value, "spec", "forProvider", "policy") ?? at(value, "spec", "policy");

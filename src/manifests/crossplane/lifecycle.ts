@@ -3,6 +3,9 @@ import type { Lifecycle } from "../resource.ts";
 import { annotationOf, namespaceOf } from "./objects.ts";
 import { at, textAt, textsAt } from "./tree.ts";
 
+const ARGO_OPTIONS = "argocd.argoproj.io/sync-options";
+const FLUX_PRUNE = "kustomize.toolkit.fluxcd.io/prune";
+
 export function lifecycleOf(value: JsonObject): Lifecycle {
   const policies = isList(at(value, "spec", "managementPolicies"))
     ? textsAt(value, "spec", "managementPolicies")
@@ -17,7 +20,7 @@ export function lifecycleOf(value: JsonObject): Lifecycle {
     !policies.includes("Delete");
   const paused = annotationOf(value, "crossplane.io/paused") === "true" ? 'crossplane.io/paused: "true"' : undefined;
   const retainedBy =
-    paused ?? (may("Delete") ? undefined : setting) ?? (orphans ? "deletionPolicy: Orphan" : undefined);
+    paused ?? (may("Delete") ? undefined : setting) ?? (orphans ? "deletionPolicy: Orphan" : neverPrunedBy(value));
   const inertBy = paused ?? (may("Create") || may("Update") ? undefined : setting);
 
   return {
@@ -26,4 +29,12 @@ export function lifecycleOf(value: JsonObject): Lifecycle {
     ...(paused && { paused: true }),
     ...(!may("Update") && { ignores: { fields: "all", by: setting } }),
   };
+}
+
+/** Argo CD and Flux leave such an object in the cluster when it leaves the repository. */
+function neverPrunedBy(value: JsonObject): string | undefined {
+  const options = annotationOf(value, ARGO_OPTIONS)?.split(",") ?? [];
+  if (options.some((option) => option.trim() === "Prune=false")) return `${ARGO_OPTIONS}: Prune=false`;
+  const flux = annotationOf(value, FLUX_PRUNE) ?? textAt(value, "metadata", "labels", FLUX_PRUNE);
+  return flux?.toLowerCase() === "disabled" ? `${FLUX_PRUNE}: disabled` : undefined;
 }

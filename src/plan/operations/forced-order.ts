@@ -1,13 +1,10 @@
 import { groupBy } from "../../access/collections.ts";
-import { type Entry, keyOf, objectKey, type Slot, splitObject } from "../../access/entry.ts";
+import { type Entry, keyOf, objectKey, type Slot } from "../../access/entry.ts";
 import type { State } from "../../access/state.ts";
 import { documentSize } from "../../clouds/iam/policy/form.ts";
 import { targetOf } from "../../clouds/lakeformation/model.ts";
-import { attachmentLimit } from "../questions/invalid/limits.ts";
+import { limitFor } from "../questions/invalid/limits.ts";
 import type { Intent } from "../rehearsal/intent.ts";
-
-/** The characters that all of a holder's inline policies may have together. */
-const INLINE_ROOM: Readonly<Record<string, number>> = { role: 10_240, user: 2048, group: 5120 };
 
 /** By key, the revokes that the cloud will not let wait until after the grants, and why. */
 export function forcedFirst(puts: readonly Intent[], removals: readonly Intent[], before: State): Map<string, string> {
@@ -28,7 +25,7 @@ function makingInlineRoom(added: readonly Entry[], removed: readonly Entry[], be
     const growth = (entry: Entry) => size(entry) - size(before.get(entry));
     const held = before.within({ kind: "inline-policy", place, on, item: [] });
     const peak = [...held.map(size), ...arriving.map((entry) => Math.max(growth(entry), 0))].reduce((a, b) => a + b);
-    if (peak <= (INLINE_ROOM[splitObject(on)[0]] ?? Infinity)) return [];
+    if (peak <= limitFor(before, arriving[0])) return [];
     return [...(leaving.get(holder) ?? []), ...arriving.filter((entry) => growth(entry) < 0)].map(
       (slot): [string, string] => [
         keyOf(slot),
@@ -48,7 +45,7 @@ function makingRoom(added: readonly Slot[], removed: readonly Slot[], before: St
   return [...attachments(added)].flatMap(([holder, arriving]) => {
     const [{ place, on }] = arriving;
     const held = before.within({ kind: "attachment", place, on, item: [] }).length;
-    const excess = held + arriving.length - attachmentLimit(before, arriving[0]);
+    const excess = held + arriving.length - limitFor(before, arriving[0]);
     return (leaving.get(holder) ?? [])
       .slice(0, Math.max(excess, 0))
       .map((slot): [string, string] => [

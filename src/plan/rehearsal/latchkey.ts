@@ -7,7 +7,7 @@ import type { Ledger } from "./ledger.ts";
 
 /** What Latchkey would write to bring a resource to head, whatever its own tool would do. */
 export function latchkeysFirstIntents(agent: Agent, state: State, head: Ledger): Intent[] {
-  const claims = agent.step === "create" ? agent.intended.filter(({ unset }) => !unset) : comparedClaims(agent);
+  const claims = agent.step === "create" ? statedClaims(agent) : comparedClaims(agent);
   return [...dropped(agent, state, head), ...converge(agent, claims, state)];
 }
 
@@ -16,9 +16,16 @@ export function latchkeysIntents(agent: Agent, state: State): Intent[] {
 }
 
 /** Latchkey reads back what a tool only writes, such as a predefined ACL, but not what the author says to ignore. */
-function comparedClaims({ intended, party }: Agent): Held[] {
-  const { claims } = claimsOf(party.resource);
-  return intended.filter((claim) => !claim.unset && (!claim.writeOnly || claims.includes(claim)));
+function comparedClaims(agent: Agent): Held[] {
+  const { claims } = claimsOf(agent.party.resource);
+  return statedClaims(agent).filter((claim) => !claim.writeOnly || claims.includes(claim));
+}
+
+/** Terraform takes an unset boundary for "none". Latchkey does not lift one that the manifest never spoke of. */
+function statedClaims({ intended, party }: Agent): Held[] {
+  return intended.filter(
+    ({ unset, wants, field }) => !unset && (wants.length > 0 || party.resource.fields[field] !== undefined),
+  );
 }
 
 function converge(agent: Agent, claims: readonly Held[], state: State): Intent[] {

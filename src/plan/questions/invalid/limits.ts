@@ -169,8 +169,8 @@ export function limitNeeds(scene: Scene): Scope[] {
   );
 }
 
-/** How many managed policies the holder of this attachment may have. */
-export function attachmentLimit(before: State, slot: Slot): number {
+/** The most that the object of this slot may hold of its kind: policies attached, or characters of inline ones. */
+export function limitFor(before: State, slot: Slot): number {
   const limit = LIMITS.find((candidate) => holdsFor(candidate, slot));
   return liveQuota(before, slot.place, limit?.quota) ?? limit?.initial ?? limit?.highest ?? Number.POSITIVE_INFINITY;
 }
