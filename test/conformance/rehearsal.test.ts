@@ -47,8 +47,7 @@ function outcomeOf(name, pair, start, applies, varies) {
   return {
     unchecked: 0,
     fails: applies[0].errors.has(name),
-    // An apply that fails has the same plan every time, which is no perpetual diff.
-    loops: last.changed.has(name) && !last.errors.has(name),
+    loops: last.changed.has(name),
     varies,
     leftovers: had.filter((key) => base.has(key) && !head.has(key) && last.held.get(name).has(key)),
     losses: had.filter((key) => head.has(key) && applies.some(({ held }) => !held.get(name).has(key))),
@@ -81,12 +80,10 @@ async function runBatch(pairs) {
   root.remove();
   return [...byName].map(([name, pair]) => {
     const predicted = predictions.get(name);
-    return {
-      pair,
-      predicted,
-      error: applies[0].errors.get(name),
-      happened: outcomeOf(name, pair, start, applies, predicted.varies),
-    };
+    const happened = outcomeOf(name, pair, start, applies, predicted.varies);
+    // An apply that fails stops part of the way, and Latchkey says only that it fails.
+    if (happened.fails) return { pair, predicted: { fails: predicted.fails }, happened: { fails: true } };
+    return { pair, predicted, happened };
   });
 }
 
@@ -102,12 +99,11 @@ test(`leftovers, losses and loops are those of OpenTofu on moto, in ${PAIRS} ran
   console.table({
     pairs: results.length,
     agree: count(({ predicted, happened }) => JSON.stringify(predicted) === JSON.stringify(happened)),
-    leftovers: count(({ happened }) => happened.leftovers.length > 0),
-    losses: count(({ happened }) => happened.losses.length > 0),
+    leftovers: count(({ happened }) => happened.leftovers?.length),
+    losses: count(({ happened }) => happened.losses?.length),
     loops: count(({ happened }) => happened.loops),
     failures: count(({ happened }) => happened.fails),
-    "either way": count(({ predicted }) => predicted.varies.length > 0 && !predicted.loops),
+    "either way": count(({ predicted }) => predicted.varies?.length && !predicted.loops),
   });
-  for (const { pair, predicted, happened, error = "" } of results)
-    expect.soft(predicted, `${JSON.stringify(pair)} ${error}`).toEqual(happened);
+  for (const { pair, predicted, happened } of results) expect.soft(predicted, JSON.stringify(pair)).toEqual(happened);
 });
