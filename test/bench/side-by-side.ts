@@ -26,6 +26,7 @@ async function callsOf(plan: (env: object) => Promise<unknown>, moto: { url: str
 }
 
 async function addDeployer(endpoint: string) {
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
   const iam = new IAM({ endpoint, region: "us-east-1", credentials: { accessKeyId: "test", secretAccessKey: "test" } });
   const RoleName = DEPLOYER.name;
   await iam.createRole({ RoleName, AssumeRolePolicyDocument: JSON.stringify(DEFAULT_TRUST) });
