@@ -74,17 +74,26 @@ async function runBatch(pairs) {
     predictions.set(name, predictionOf(live));
   }
 
-  root.write((name) => text(name, "head"));
+  // A cycle in one case's graph stops the whole root before any write. Latchkey builds no such graph and cannot foresee it.
+  const cyclic = new Set();
   const applies = [];
-  while (applies.length < APPLIES) applies.push(await root.apply());
+  while (applies.length < APPLIES) {
+    root.write((name) => text(name, cyclic.has(name) ? "base" : "head"));
+    const apply = await root.apply();
+    const refused = [...apply.errors].filter(([name, error]) => error.includes("Cycle:") && !cyclic.has(name));
+    for (const [name] of refused) cyclic.add(name);
+    if (refused.length === 0) applies.push(apply);
+  }
   root.remove();
-  return [...byName].map(([name, pair]) => {
-    const predicted = predictions.get(name);
-    const happened = outcomeOf(name, pair, start, applies, predicted.varies);
-    // An apply that fails stops part of the way, and Latchkey says only that it fails.
-    if (happened.fails) return { pair, predicted: { fails: predicted.fails }, happened: { fails: true } };
-    return { pair, predicted, happened };
-  });
+  return [...byName]
+    .filter(([name]) => !cyclic.has(name))
+    .map(([name, pair]) => {
+      const predicted = predictions.get(name);
+      const happened = outcomeOf(name, pair, start, applies, predicted.varies);
+      // An apply that fails stops part of the way, and Latchkey says only that it fails.
+      if (happened.fails) return { pair, predicted: { fails: predicted.fails }, happened: { fails: true } };
+      return { pair, predicted, happened };
+    });
 }
 
 test(`leftovers, losses and loops are those of OpenTofu on moto, in ${PAIRS} random changes`, {
@@ -97,7 +106,8 @@ test(`leftovers, losses and loops are those of OpenTofu on moto, in ${PAIRS} ran
 
   const count = (test) => results.filter(test).length;
   console.table({
-    pairs: results.length,
+    pairs: pairs.length,
+    "refused as a cycle": pairs.length - results.length,
     agree: count(({ predicted, happened }) => JSON.stringify(predicted) === JSON.stringify(happened)),
     leftovers: count(({ happened }) => happened.leftovers?.length),
     losses: count(({ happened }) => happened.losses?.length),
@@ -105,5 +115,6 @@ test(`leftovers, losses and loops are those of OpenTofu on moto, in ${PAIRS} ran
     failures: count(({ happened }) => happened.fails),
     "either way": count(({ predicted }) => predicted.varies?.length && !predicted.loops),
   });
+  expect(results.length).toBeGreaterThan(PAIRS * 0.9);
   for (const { pair, predicted, happened } of results) expect.soft(predicted, JSON.stringify(pair)).toEqual(happened);
 });
