@@ -1,7 +1,7 @@
 import { type Json, stableJson } from "./json.ts";
 import { KINDS, type Kind } from "./kinds.ts";
 import { canonicalPolicy } from "./policy.ts";
-import { lowerCase, mayEqual } from "./symbol.ts";
+import { hasSymbol, lowerCase, mayEqual } from "./symbol.ts";
 
 /** Where one piece of access lives. Any part may hold symbols. */
 export interface Slot {
@@ -25,6 +25,16 @@ export interface Scope {
   readonly place: string;
   readonly on?: string;
   readonly item: readonly string[];
+}
+
+/** It says that a role, bucket or the like exists. */
+export function isObjectEntry({ kind }: Slot): boolean {
+  return KINDS[kind].nature === "object";
+}
+
+/** Its object or item is not wholly known. Its place does not count, since offline that is often a symbol. */
+export function isSymbolic({ on, item }: Slot): boolean {
+  return hasSymbol(on) || hasSymbol(item);
 }
 
 const SEPARATOR = "\u001F";

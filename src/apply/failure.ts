@@ -2,6 +2,7 @@ import type { UserError } from "../access/errors.ts";
 import type { Operation } from "../access/operation.ts";
 import { code, oneLine } from "../access/text.ts";
 import { CloudError } from "../clouds/failure.ts";
+import { SENSITIVE } from "../plan/conceal.ts";
 import { summaries } from "./gates/plan.ts";
 
 export interface Failure {
@@ -23,5 +24,5 @@ export function failureOf(batch: readonly Operation[], error: UserError): Failur
 }
 
 function holdsSecret({ summary, values }: Operation): boolean {
-  return [summary, values?.before, values?.after].some((text) => text?.includes("(sensitive)"));
+  return [summary, values?.before, values?.after].some((text) => text?.includes(SENSITIVE));
 }

@@ -1,4 +1,4 @@
-import { type Entry, objectKey } from "../access/entry.ts";
+import { type Entry, isObjectEntry, objectKey } from "../access/entry.ts";
 import { KINDS, type Kind } from "../access/kinds.ts";
 import type { Operation } from "../access/operation.ts";
 import { parsePolicy } from "../access/policy.ts";
@@ -25,7 +25,7 @@ const PARTS: ReadonlySet<Kind> = new Set([
 const lifeKey = ({ action, entry }: Operation) => `${action} ${objectKey(entry)}`;
 
 function isLifeEvent({ action, entry }: Operation): boolean {
-  return action !== "adopt" && KINDS[entry.kind].service === "iam" && KINDS[entry.kind].nature === "object";
+  return action !== "adopt" && KINDS[entry.kind].service === "iam" && isObjectEntry(entry);
 }
 
 /** Operations with one key can share a request. */

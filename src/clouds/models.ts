@@ -1,4 +1,4 @@
-import type { Entry, Scope, Slot } from "../access/entry.ts";
+import { type Entry, isObjectEntry, type Scope, type Slot } from "../access/entry.ts";
 import { KINDS, type Service } from "../access/kinds.ts";
 import { googleModel } from "./google/service.ts";
 import { iamModel } from "./iam/model.ts";
@@ -26,7 +26,7 @@ export function describe(slot: Slot): Description {
 /** "`AmazonS3FullAccess` on role `reports`", or just "role `reports`" for the object itself. */
 export function phrase(slot: Slot): string {
   const { object, what } = describe(slot);
-  return KINDS[slot.kind].nature === "object" ? object : `${what} on ${object}`;
+  return isObjectEntry(slot) ? object : `${what} on ${object}`;
 }
 
 export function requires(entry: Entry): Slot[] {

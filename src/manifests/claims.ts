@@ -40,10 +40,12 @@ export function wantsOf(claims: readonly Claim[]): Entry[] {
   return claims.flatMap((claim) => claim.wants);
 }
 
+/** The entries that a resource declares, whatever its lifecycle. */
+export function wantedBy(resource: Resource): Entry[] {
+  return wantsOf(claimsOf(resource).claims);
+}
+
 export function declaredEntries(readings: readonly Reading[]): Entry[] {
   const resources = readings.flatMap((reading) => reading.resources);
-  return uniqueBy(
-    resources.flatMap((resource) => wantsOf(claimsOf(resource).claims)),
-    keyOf,
-  );
+  return uniqueBy(resources.flatMap(wantedBy), keyOf);
 }

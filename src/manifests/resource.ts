@@ -84,3 +84,12 @@ export interface Resource {
   /** Where top-level fields are written, or patched. Crossplane also has `metadata.name`. */
   readonly fieldSpans: Readonly<Record<string, Span>>;
 }
+
+export function fieldSpan({ fieldSpans }: Resource, field: string | undefined): Span | undefined {
+  return field !== undefined && Object.hasOwn(fieldSpans, field) ? fieldSpans[field] : undefined;
+}
+
+/** The symbolic instance of a Composition that no composite uses. */
+export function isStandIn({ dialect, address }: Resource): boolean {
+  return dialect !== "terraform" && address.includes("/*");
+}

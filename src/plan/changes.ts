@@ -1,36 +1,33 @@
 import { groupBy, uniqueBy } from "../access/collections.ts";
-import { type Entry, keyOf, objectKey, type Slot, sameValue } from "../access/entry.ts";
-import { KINDS } from "../access/kinds.ts";
+import { type Entry, isObjectEntry, keyOf, objectKey, type Slot, sameValue } from "../access/entry.ts";
 import { count } from "../access/text.ts";
 import { describe } from "../clouds/models.ts";
-import { claimsOf, wantsOf } from "../manifests/claims.ts";
+import { wantedBy } from "../manifests/claims.ts";
 import type { Outcome } from "./outcome/outcome.ts";
+import { isMandatoryDocument, isWorthListing } from "./outcome/relevance.ts";
 import type { Change, Presence } from "./plan.ts";
-import { isObjectEntry } from "./rehearsal/intent.ts";
 import type { Made } from "./rehearsal/stage.ts";
 
 /** The comment's table: each piece of access in which the cloud, the code and the outcome do not all agree. */
 export function changesOf(outcome: Outcome): Change[] {
   const { scene, rehearsal, touched, naming } = outcome;
   const declared = [...touched].flatMap(({ base, head }) =>
-    [base, head].flatMap((side) => (side ? wantsOf(claimsOf(side.resource).claims) : [])),
+    [base, head].flatMap((side) => (side ? wantedBy(side.resource) : [])),
   );
   const written = rehearsal.made
     .filter(({ agent, slot }) => touched.has(agent) && scene.before.get(slot))
     .map(({ slot }) => slot);
   const losses = new Map(rehearsal.losses.map((loss) => [keyOf(loss.slot), loss]));
   const rows = uniqueBy<Slot>([...declared, ...written], keyOf)
-    .filter((slot) => ["access", "object"].includes(KINDS[slot.kind].nature) || slot.kind === "thumbprint")
+    .filter(isWorthListing)
     .flatMap((slot) => {
       const presence = outcome.isIncomparable(slot) ? undefined : presenceOf(slot, losses.get(keyOf(slot)), outcome);
       return presence ? [{ slot, presence }] : [];
     });
 
-  // A role always has a trust policy and a policy a document, so the object's own row says it all.
+  // An object's own row stands for the document that it must have.
   const objects = new Set(rows.filter(({ slot }) => isObjectEntry(slot)).map(({ slot }) => objectKey(slot)));
-  const shown = rows.filter(
-    ({ slot }) => !((slot.kind === "trust" || slot.kind === "policy-document") && objects.has(objectKey(slot))),
-  );
+  const shown = rows.filter(({ slot }) => !(isMandatoryDocument(slot) && objects.has(objectKey(slot))));
   const hidden = groupBy(
     shown.filter(({ slot }) => !naming.mayShow(slot)),
     ({ slot, presence }) => JSON.stringify([naming.object(slot), presence]),

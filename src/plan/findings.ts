@@ -1,9 +1,10 @@
-import { groupBy, unique } from "../access/collections.ts";
+import { groupBy, unique, uniqueBy } from "../access/collections.ts";
 import type { Finding, Position } from "../access/finding.ts";
 import { hashOf } from "../access/json.ts";
 import { RULES, SEVERITIES, type Severity } from "../access/rules.ts";
 import { matchesAny } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
+import { fieldSpan } from "../manifests/resource.ts";
 import type { Cause, Hazard } from "./scene.ts";
 
 const ID_LENGTH = 8;
@@ -20,8 +21,7 @@ export interface Found {
 }
 
 export function positionOf({ resource, field }: Pick<Cause, "resource" | "field">): Position {
-  const { file, line } =
-    (field !== undefined && Object.hasOwn(resource.fieldSpans, field) && resource.fieldSpans[field]) || resource.span;
+  const { file, line } = fieldSpan(resource, field) ?? resource.span;
   return { file, line };
 }
 
@@ -59,7 +59,7 @@ export function findingsOf(hazards: readonly Judged[], config: RepositoryConfig)
     return [{ finding, hazards: group }];
   });
   // Two resources can be to blame for one thing, such as a leftover that both declared.
-  const distinct = [...groupBy(found, ({ finding }) => finding.id).values()].map(([first]) => first);
+  const distinct = uniqueBy(found, ({ finding }) => finding.id);
   return distinct.sort(
     ({ finding: a }, { finding: b }) =>
       Number(b.introduced) - Number(a.introduced) || rank(a.severity) - rank(b.severity),

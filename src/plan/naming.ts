@@ -1,6 +1,5 @@
 import { groupBy } from "../access/collections.ts";
-import { type Slot, splitObject } from "../access/entry.ts";
-import { KINDS } from "../access/kinds.ts";
+import { isObjectEntry, type Slot, splitObject } from "../access/entry.ts";
 import { count, listOf } from "../access/text.ts";
 import { describe, isDefault, phrase } from "../clouds/models.ts";
 import type { Setting } from "./setting.ts";
@@ -59,9 +58,7 @@ export class Naming {
   }
 
   #isReferenced(slot: Slot): boolean {
-    return (
-      KINDS[slot.kind].nature === "object" && (slot.kind === "lake-target" || this.mayName(splitObject(slot.on)[1]))
-    );
+    return isObjectEntry(slot) && (slot.kind === "lake-target" || this.mayName(splitObject(slot.on)[1]));
   }
 }
 

@@ -7,7 +7,7 @@ import { alignProjects } from "../manifests/crossplane/align.ts";
 import type { Reading } from "../manifests/reading.ts";
 import { bridgeGaps } from "./change/gaps.ts";
 import { type World, worldsOf } from "./change/worlds.ts";
-import { concealed } from "./conceal.ts";
+import { concealed, secretReplacements } from "./conceal.ts";
 import { type Found, findingsOf } from "./findings.ts";
 import { identify } from "./live/identities.ts";
 import { Survey } from "./live/survey.ts";
@@ -44,9 +44,7 @@ export async function planWithCauses(
 
   const settings: Setting[] = [];
   const worldPlans: WorldPlan[] = [];
-  const concealments = new Map(
-    [...sides.base, ...sides.head].flatMap(({ secrets }) => secrets.map((secret) => [secret, "(sensitive)"])),
-  );
+  const concealments = secretReplacements([...sides.base, ...sides.head]);
   for (const world of worldsOf(bridged, isPlanned)) {
     let setting = settingOf(world, options);
     if (setting && !survey.isOffline) {

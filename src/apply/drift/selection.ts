@@ -2,7 +2,7 @@
 import { hasSymbol } from "../../access/symbol.ts";
 import { code } from "../../access/text.ts";
 import { GOOGLE } from "../../clouds/places.ts";
-import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import { claimsOf, wantedBy } from "../../manifests/claims.ts";
 import type { Reading } from "../../manifests/reading.ts";
 import type { Resource } from "../../manifests/resource.ts";
 import { worldsOf } from "../../plan/change/worlds.ts";
@@ -66,7 +66,7 @@ export function select(all: readonly Reading[], accounts: readonly string[]): Se
  */
 export function withoutStrangers(readings: readonly Reading[], survey: Survey, spansAccounts: boolean): Selection {
   const presence = readings.map((reading) => {
-    const wants = reading.resources.flatMap((resource) => wantsOf(claimsOf(resource).claims));
+    const wants = reading.resources.flatMap(wantedBy);
     const read = wants.filter((entry) => survey.isLive(entry));
     return { reading, isRead: read.length > 0, isThere: read.some((entry) => survey.state.get(entry)) };
   });

@@ -1,3 +1,4 @@
+import { unique } from "../../access/collections.ts";
 import type { Finding } from "../../access/finding.ts";
 
 export type PhaseName = "create" | "second plan" | "update" | "import" | "delete" | "nothing left";
@@ -51,7 +52,7 @@ export function isFine({ status }: ExampleResult): boolean {
 /** "2 passed, 1 failed" */
 export function tallyOf(results: readonly ExampleResult[]): string {
   const statuses = results.map(({ status }) => status);
-  return [...new Set(statuses)]
+  return unique(statuses)
     .map((status) => `${statuses.filter((other) => other === status).length} ${status}`)
     .join(", ");
 }

@@ -4,7 +4,7 @@ import { KINDS } from "../../access/kinds.ts";
 import { symbolsIn } from "../../access/symbol.ts";
 import { code, listOf } from "../../access/text.ts";
 import { GOOGLE } from "../../clouds/places.ts";
-import { claimsOf, declaredEntries, wantsOf } from "../../manifests/claims.ts";
+import { claimsOf, declaredEntries, wantedBy, wantsOf } from "../../manifests/claims.ts";
 import type { Gap, Reading } from "../../manifests/reading.ts";
 import type { Resource } from "../../manifests/resource.ts";
 import type { Inventory } from "../../store/examples.ts";
@@ -98,7 +98,7 @@ function faultsOf(resource: Resource, gaps: readonly Gap[]): string[] {
 function refusalsOf(resource: Resource, sandbox: Sandbox, owned: Owned): string[] {
   const trespass = trespassOf(owned);
   const beyond = unique(scopesOf(resource).flatMap((scope) => trespass(scope) ?? []));
-  const exposures = wantsOf(claimsOf(resource).claims).flatMap((entry) => exposuresOf(entry, sandbox, owned));
+  const exposures = wantedBy(resource).flatMap((entry) => exposuresOf(entry, sandbox, owned));
   return [
     ...beyond.map((what) => `${nameOf(resource)} would change ${what}, and a run changes only what it creates.`),
     ...exposures.map(

@@ -1,3 +1,4 @@
+import { unique } from "../../access/collections.ts";
 import type { Finding } from "../../access/finding.ts";
 import { hashOf } from "../../access/json.ts";
 import type { Operation } from "../../access/operation.ts";
@@ -69,7 +70,7 @@ function uncheckedGate({ plan, projects, removals }: Subject): Refusal[] {
     ({ project, cause }) =>
       removals.length > 0 || (cause !== "unsupported" && projects.some(({ id }) => id === project)),
   );
-  const places = listOf([...new Set(blocking.map(({ file, line }) => code(`${file}:${line}`)))]);
+  const places = listOf(unique(blocking.map(({ file, line }) => code(`${file}:${line}`))));
   return refuseIf(blocking.length > 0, "unchecked", `The apply depends on what could not be checked, at ${places}.`);
 }
 

@@ -1,6 +1,5 @@
-import { type Entry, sameValue, splitObject } from "../../access/entry.ts";
+import { type Entry, isObjectEntry, sameValue, splitObject } from "../../access/entry.ts";
 import { UserError } from "../../access/errors.ts";
-import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
 import { type Batch, edited } from "../batches.ts";
 import { type CloudError, unless } from "../failure.ts";
@@ -76,7 +75,7 @@ function send(iam: IamWrites, where: IamAccount, batch: Batch): Promise<unknown>
   const [operation, ...rest] = batch;
   const { entry } = operation;
   const put = operation.action === "put";
-  if (KINDS[entry.kind].nature === "object") {
+  if (isObjectEntry(entry)) {
     if (!put) return deleteObject(iam, where, entry);
     if (operation.before !== undefined)
       throw new UserError(`IAM cannot change the path or description of ${phrase(entry)}.`);

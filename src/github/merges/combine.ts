@@ -1,7 +1,6 @@
 import { unique, uniqueBy } from "../../access/collections.ts";
-import { keyOf, objectKey } from "../../access/entry.ts";
+import { isObjectEntry, keyOf, objectKey } from "../../access/entry.ts";
 import { hashOf, stableJson } from "../../access/json.ts";
-import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
 import { inStages } from "../../plan/operations/order.ts";
 import type { Plan } from "../../plan/plan.ts";
@@ -57,7 +56,7 @@ export function withoutSuperseded(plan: Plan, later: Plan): Plan {
   const undoing = new Map(later.operations.map(({ entry, action }) => [keyOf(entry), action]));
   const removedObjects = new Set(
     later.operations
-      .filter(({ action, entry }) => action === "remove" && KINDS[entry.kind].nature === "object")
+      .filter(({ action, entry }) => action === "remove" && isObjectEntry(entry))
       .map(({ entry }) => objectKey(entry)),
   );
   const stands = ({ entry, action, before }: Operation) => {

@@ -1,4 +1,4 @@
-import { groupBy } from "../../access/collections.ts";
+import { groupBy, unique } from "../../access/collections.ts";
 import type { Side, Unchecked } from "../../access/finding.ts";
 import { stableJson } from "../../access/json.ts";
 import { code, oneLine } from "../../access/text.ts";
@@ -96,7 +96,7 @@ function bridgeUnknownCounts(sides: World): World & { unchecked: Unchecked[] } {
     if (![...before, ...reading.resources].some(({ multiplicity }) => multiplicity)) return reading;
     const earlier = groupBy(before, ({ block }) => block);
     const counts = (instances: readonly Resource[]) =>
-      stableJson([...new Set(instances.map(({ multiplicity }) => multiplicity))]);
+      stableJson(unique(instances.map(({ multiplicity }) => multiplicity)));
     const resources = [...groupBy(reading.resources, ({ block }) => block)].flatMap(([block, instances]) => {
       const old = earlier.get(block);
       if (!old || counts(old) === counts(instances)) return instances;

@@ -1,6 +1,6 @@
 import { hasSymbol } from "../../access/symbol.ts";
 import type { Project, Reading } from "../../manifests/reading.ts";
-import type { Destination, Resource } from "../../manifests/resource.ts";
+import { type Destination, isStandIn, type Resource } from "../../manifests/resource.ts";
 import { mover, withoutKeys } from "../../manifests/terraform/moves.ts";
 import { isUnder, withOtherCount } from "./addresses.ts";
 import type { World } from "./worlds.ts";
@@ -70,7 +70,6 @@ function sharesAddresses(a: Reading, b: Reading): boolean {
 
 /** A Composition's symbolic instance only stands in while it has no composite. */
 function withoutStandIns(readings: readonly Reading[], others: readonly Reading[]): Reading[] {
-  const isStandIn = ({ address, dialect }: Resource) => dialect !== "terraform" && address.includes("/*");
   const real = new Set(
     others.flatMap(({ resources }) => resources.filter((r) => !isStandIn(r)).map(({ block }) => block)),
   );

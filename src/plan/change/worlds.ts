@@ -1,7 +1,6 @@
 import { groupBy } from "../../access/collections.ts";
-import { keyOf } from "../../access/entry.ts";
-import { KINDS } from "../../access/kinds.ts";
-import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import { isObjectEntry, keyOf } from "../../access/entry.ts";
+import { wantedBy } from "../../manifests/claims.ts";
 import type { Project, Reading } from "../../manifests/reading.ts";
 
 /** Projects that are rehearsed together, because they can write to the same cloud. */
@@ -51,10 +50,7 @@ function marksOf(readings: readonly Reading[], side: string): { id: string; mark
     const created =
       project.tool === "crossplane"
         ? resources.map(({ address }) => address)
-        : resources
-            .flatMap((resource) => wantsOf(claimsOf(resource).claims))
-            .filter(({ kind }) => KINDS[kind].nature === "object")
-            .map(keyOf);
+        : resources.flatMap(wantedBy).filter(isObjectEntry).map(keyOf);
     const root = project.id.replace(/@[^@]*$/, "");
     return [root, ...project.includes, ...created].map((mark) => ({ id: project.id, mark: `${side} ${mark}` }));
   });

@@ -2,7 +2,7 @@ import { type Entry, type Scope, splitObject } from "../../access/entry.ts";
 import { literalParts, symbolsIn } from "../../access/symbol.ts";
 import { shortName } from "../../clouds/arn.ts";
 import { bucketSetting } from "../../clouds/google/model.ts";
-import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import { wantedBy } from "../../manifests/claims.ts";
 import type { Reading } from "../../manifests/reading.ts";
 import type { Resource } from "../../manifests/resource.ts";
 import type { World } from "../change/worlds.ts";
@@ -49,7 +49,7 @@ export async function identify(
 }
 
 function riddlesOf(resource: Resource): Riddle[] {
-  return wantsOf(claimsOf(resource).claims).flatMap((entry): Riddle[] => {
+  return wantedBy(resource).flatMap((entry): Riddle[] => {
     const { kind, place, on } = entry;
     const name = kind === "inline-policy" ? (entry.item[0] ?? "") : kind === "kms-alias" ? String(entry.value) : on;
     const [only, ...more] = symbolsIn(name);
@@ -82,7 +82,7 @@ function onlySuffix(candidates: readonly string[], generatedName: string): strin
 }
 
 function bucketOf(resource: Resource): string | undefined {
-  const on = wantsOf(claimsOf(resource).claims)[0]?.on;
+  const on = wantedBy(resource)[0]?.on;
   return on !== undefined && splitObject(on)[0] === "bucket" ? on : undefined;
 }
 

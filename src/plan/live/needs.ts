@@ -1,8 +1,8 @@
-import type { Scope } from "../../access/entry.ts";
+import { isObjectEntry, type Scope } from "../../access/entry.ts";
 import { blockersOf } from "../../clouds/models.ts";
 import { wantsOf } from "../../manifests/claims.ts";
 import type { Agent } from "../rehearsal/agent.ts";
-import { isObjectEntry, without } from "../rehearsal/intent.ts";
+import { without } from "../rehearsal/intent.ts";
 import { needsOf, reachOf } from "../rehearsal/neighbours.ts";
 
 /** The live state that decides what a change to this resource does. */

@@ -1,8 +1,7 @@
-import { type Entry, foldedItem, type Slot } from "../../access/entry.ts";
+import { type Entry, foldedItem, isSymbolic, type Slot } from "../../access/entry.ts";
 import { Draft, MutableState, type State } from "../../access/state.ts";
 import { fitsAround, hasSymbol, lowerCase } from "../../access/symbol.ts";
 import { requires } from "../../clouds/models.ts";
-import { isSymbolic } from "../rehearsal/intent.ts";
 import type { Ledgers } from "../rehearsal/ledger.ts";
 import type { Survey } from "./survey.ts";
 

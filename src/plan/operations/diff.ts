@@ -1,5 +1,5 @@
-import { groupBy, uniqueBy } from "../../access/collections.ts";
-import { canonicalValue, type Entry, keyOf, objectKey } from "../../access/entry.ts";
+import { groupBy, unique, uniqueBy } from "../../access/collections.ts";
+import { canonicalValue, type Entry, isObjectEntry, keyOf, objectKey } from "../../access/entry.ts";
 import { hashOf } from "../../access/json.ts";
 import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
@@ -10,7 +10,7 @@ import type { Naming } from "../naming.ts";
 import { lostTrackOf } from "../outcome/leftovers.ts";
 import type { Outcome } from "../outcome/outcome.ts";
 import type { Agent } from "../rehearsal/agent.ts";
-import { type Intent, isObjectEntry } from "../rehearsal/intent.ts";
+import type { Intent } from "../rehearsal/intent.ts";
 import { latchkeysFirstIntents } from "../rehearsal/latchkey.ts";
 import { forcedFirst } from "./forced-order.ts";
 import { type Restraints, withholder } from "./withheld.ts";
@@ -63,7 +63,7 @@ function withUnmadeObjects({ touched, ledgers, scene }: Outcome): Agent[] {
   const missing = [...touched]
     .flatMap(({ intended }) => wantsOf(intended).flatMap(requires))
     .filter((object) => !scene.before.get(object));
-  return [...new Set([...touched, ...missing.flatMap((object) => ledgers.head.of(object).map(({ agent }) => agent))])];
+  return unique([...touched, ...missing.flatMap((object) => ledgers.head.of(object).map(({ agent }) => agent))]);
 }
 
 /** Deleting an object takes along all that is on it, except what has to be removed before it can be deleted. */

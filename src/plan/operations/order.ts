@@ -1,11 +1,10 @@
 import { groupBy, uniqueBy } from "../../access/collections.ts";
-import { keyOf, objectKey } from "../../access/entry.ts";
+import { isObjectEntry, keyOf, objectKey } from "../../access/entry.ts";
 import { hashOf } from "../../access/json.ts";
 import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
 import { losesAccess } from "../../access/policy.ts";
 import { requires } from "../../clouds/models.ts";
-import { isObjectEntry } from "../rehearsal/intent.ts";
 
 const DIGEST_LENGTH = 12;
 

@@ -1,5 +1,5 @@
 import { groupBy } from "../../access/collections.ts";
-import { type Entry, keyOf, mayCoincide, type Slot } from "../../access/entry.ts";
+import { type Entry, isSymbolic, keyOf, mayCoincide, type Slot } from "../../access/entry.ts";
 import type { Position } from "../../access/finding.ts";
 import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
@@ -8,7 +8,7 @@ import { code } from "../../access/text.ts";
 import { wantsOf } from "../../manifests/claims.ts";
 import type { Outcome } from "../outcome/outcome.ts";
 import type { Agent } from "../rehearsal/agent.ts";
-import { type Intent, isSymbolic } from "../rehearsal/intent.ts";
+import type { Intent } from "../rehearsal/intent.ts";
 
 export interface Restraints {
   readonly isOffline: boolean;

@@ -1,9 +1,8 @@
-import { type Entry, keyOf, sameValue } from "../../access/entry.ts";
+import { type Entry, isObjectEntry, keyOf, sameValue } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { capitalise } from "../../access/text.ts";
-import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import { claimsOf, wantedBy, wantsOf } from "../../manifests/claims.ts";
 import { type Agent, type Blocked, causeOf } from "../rehearsal/agent.ts";
-import { isObjectEntry } from "../rehearsal/intent.ts";
 import type { Answer, Hazard, Remedy } from "../scene.ts";
 import { leftoversOf } from "./leftovers.ts";
 import type { Outcome } from "./outcome.ts";
@@ -22,10 +21,8 @@ export function rootCauseOf(agent: Agent, { touched }: Outcome): Agent {
 }
 
 function declaredAnew({ base, head }: Agent): Entry[] {
-  const before = new Map(wantsOf(base ? claimsOf(base.resource).claims : []).map((entry) => [keyOf(entry), entry]));
-  return wantsOf(head ? claimsOf(head.resource).claims : []).filter(
-    (entry) => !sameValue(before.get(keyOf(entry)), entry),
-  );
+  const before = new Map((base ? wantedBy(base.resource) : []).map((entry) => [keyOf(entry), entry]));
+  return (head ? wantedBy(head.resource) : []).filter((entry) => !sameValue(before.get(keyOf(entry)), entry));
 }
 
 /** A phrase for what the edit newly declares and the cloud then has, or lacks. Empty if there is none. */

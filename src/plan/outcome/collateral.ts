@@ -1,4 +1,4 @@
-import { keyOf, objectKey } from "../../access/entry.ts";
+import { isObjectEntry, keyOf, objectKey } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { losesAccess } from "../../access/policy.ts";
 import { hasSymbol } from "../../access/symbol.ts";
@@ -6,7 +6,6 @@ import { capitalise, code } from "../../access/text.ts";
 import { isDefault } from "../../clouds/models.ts";
 import { wantsOf } from "../../manifests/claims.ts";
 import { causeOf } from "../rehearsal/agent.ts";
-import { isObjectEntry } from "../rehearsal/intent.ts";
 import type { Declared } from "../rehearsal/ledger.ts";
 import { isRenamed, type Made } from "../rehearsal/stage.ts";
 import type { Answer, Hazard, Remedy } from "../scene.ts";

@@ -1,11 +1,10 @@
 import { groupBy, unique } from "../../access/collections.ts";
-import { type Entry, keyOf, sameValue } from "../../access/entry.ts";
+import { type Entry, isObjectEntry, keyOf, sameValue } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { hasSymbol, lowerCase } from "../../access/symbol.ts";
 import { capitalise, code, listOf } from "../../access/text.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import { type Agent, causeOf, collidesWithItself, isObserver } from "../rehearsal/agent.ts";
-import { isObjectEntry } from "../rehearsal/intent.ts";
 import type { Refusal } from "../rehearsal/stage.ts";
 import type { Answer, Hazard } from "../scene.ts";
 import type { Outcome } from "./outcome.ts";

@@ -1,8 +1,7 @@
 import { groupBy } from "../../access/collections.ts";
-import { canonicalValue, mayCoincide } from "../../access/entry.ts";
+import { canonicalValue, isSymbolic, mayCoincide } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { mayEqual } from "../../access/symbol.ts";
-import { isSymbolic } from "../rehearsal/intent.ts";
 import type { Declared } from "../rehearsal/ledger.ts";
 import type { Company } from "../setting.ts";
 

@@ -1,12 +1,12 @@
 import type { Claim } from "../../access/claim.ts";
-import { type Entry, keyOf, objectKey, sameValue } from "../../access/entry.ts";
+import { type Entry, isObjectEntry, keyOf, objectKey, sameValue } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { losesAccess } from "../../access/policy.ts";
 import { comesWithObject } from "../../clouds/models.ts";
 import { wantsOf } from "../../manifests/claims.ts";
 import type { Agent } from "../rehearsal/agent.ts";
-import { isObjectEntry } from "../rehearsal/intent.ts";
 import type { Outcome } from "./outcome.ts";
+import { isMandatoryDocument, isWorthListing } from "./relevance.ts";
 
 /** Access that the change takes out of the code and that the cloud keeps. */
 export interface Leftover {
@@ -46,7 +46,7 @@ function findLeftovers(outcome: Outcome): Leftover[] {
       const enforced = new Set(agent.blocked ? wantsOf(agent.enforced).map(keyOf) : []);
       return agent.remembered.flatMap((claim) =>
         claim.wants
-          .filter((entry) => matters(entry) && stays(entry))
+          .filter((entry) => isWorthListing(entry) && stays(entry))
           .flatMap((entry): Leftover[] => {
             const leftover = { entry, agent, claim, held: enforced.has(keyOf(entry)) };
             if (!ledgers.head.names(entry)) return !leftover.held && isLeftToTheCloud(agent, entry) ? [] : [leftover];
@@ -59,10 +59,6 @@ function findLeftovers(outcome: Outcome): Leftover[] {
           }),
       );
     });
-}
-
-function matters({ kind }: Entry): boolean {
-  return KINDS[kind].nature === "access" || KINDS[kind].nature === "object" || kind === "thumbprint";
 }
 
 function takesAway(held: Entry, wanted: Entry): boolean {
@@ -82,8 +78,7 @@ function isLeftToTheCloud(agent: Agent, entry: Entry): boolean {
 export function lostTrackOf(outcome: Outcome): Set<string> {
   const claims = outcome.agents.flatMap(({ enforced }) => enforced);
   const lookedAfter = new Set(claims.flatMap(({ wants, spares = [] }) => [...wants, ...spares]).map(keyOf));
-  const isPartOfObject = (entry: Entry) =>
-    entry.kind === "trust" || entry.kind === "policy-document" || isObjectEntry(entry);
+  const isPartOfObject = (entry: Entry) => isMandatoryDocument(entry) || isObjectEntry(entry);
   const lost = leftoversOf(outcome).filter(({ entry, agent }) => agent.step !== "forget" && !isPartOfObject(entry));
   return new Set(lost.map(({ entry }) => keyOf(entry)).filter((key) => !lookedAfter.has(key)));
 }

@@ -1,5 +1,5 @@
 import { groupBy, unique } from "../../access/collections.ts";
-import { type Entry, keyOf, objectKey } from "../../access/entry.ts";
+import { type Entry, isObjectEntry, keyOf, objectKey } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { lostAllowances } from "../../access/policy.ts";
 import { capitalise, code, listOf } from "../../access/text.ts";
@@ -8,7 +8,6 @@ import { isSamePrincipal } from "../../clouds/iam/model.ts";
 import { describe } from "../../clouds/models.ts";
 import { claimsOf } from "../../manifests/claims.ts";
 import { type Agent, type Blocked, causeOf, keptBy } from "../rehearsal/agent.ts";
-import { isObjectEntry } from "../rehearsal/intent.ts";
 import type { Answer, Hazard } from "../scene.ts";
 import { blockedEdit, replacementAdvice, rootCauseOf, unmadeGrants } from "./blocked.ts";
 import { type Leftover, leftoversOf } from "./leftovers.ts";

@@ -1,4 +1,4 @@
-import { groupBy, uniqueBy } from "../../access/collections.ts";
+import { groupBy, unique, uniqueBy } from "../../access/collections.ts";
 import { keyOf, objectKey, type Slot } from "../../access/entry.ts";
 import type { State } from "../../access/state.ts";
 import type { Survey } from "../live/survey.ts";
@@ -98,7 +98,7 @@ function actorsOf({ world }: Setting, { ownActors = [] }: PlanOptions): Actor[] 
   );
   return [...groupBy(roles, ({ actor }) => actor)].map(([actor, own]) => ({
     id: actor,
-    projects: [...new Set(own.map(({ id }) => id))],
+    projects: unique(own.map(({ id }) => id)),
     own: ownActors.includes(actor),
   }));
 }

@@ -1,17 +1,26 @@
-import { covers, foldedItem, keyOf, mayCoincide, type Scope, type Slot } from "../../access/entry.ts";
+import { unique } from "../../access/collections.ts";
+import {
+  covers,
+  foldedItem,
+  isObjectEntry,
+  isSymbolic,
+  keyOf,
+  mayCoincide,
+  type Scope,
+  type Slot,
+} from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { symbolsIn } from "../../access/symbol.ts";
 import { code, listOf } from "../../access/text.ts";
 import { type Agent, causeOf } from "../rehearsal/agent.ts";
-import { isSymbolic, straysOf } from "../rehearsal/intent.ts";
+import { straysOf } from "../rehearsal/intent.ts";
 import type { Declared } from "../rehearsal/ledger.ts";
 import type { Answer, Doubt } from "../scene.ts";
 import type { Outcome } from "./outcome.ts";
+import { bearsOnAccess } from "./relevance.ts";
 import { nameOf } from "./wording.ts";
 
 const WAY_FORWARD = "Give the unknown a value in the config or with `--var`, or check it by hand.";
-
-const isAccess = ({ kind }: Slot) => KINDS[kind].nature === "access" || KINDS[kind].nature === "object";
 
 /** Where does a symbol decide the answer? */
 export function whatSymbolsDecide(outcome: Outcome): Answer {
@@ -23,12 +32,12 @@ export function whatSymbolsDecide(outcome: Outcome): Answer {
 function comparisons({ incomparable, naming }: Outcome): Doubt[] {
   const seen = new Set<Agent>();
   return incomparable.flatMap(({ was, is }): Doubt[] => {
-    if (!isAccess(is.entry) || seen.has(is.agent)) return [];
+    if (!bearsOnAccess(is.entry) || seen.has(is.agent)) return [];
     seen.add(is.agent);
     const labels = symbolsIn(
       [was, is].map(({ entry }) => [entry.on, entry.item, KINDS[entry.kind].document ? null : entry.value]),
     );
-    const unknowns = listOf([...new Set(labels.map(({ label }) => code(label)))]);
+    const unknowns = listOf(unique(labels.map(({ label }) => code(label))));
     const reason = `Cannot compare ${naming.phrase([was.entry])} in base with ${naming.phrase([is.entry])} in head: whether they are the same depends on ${unknowns}. ${WAY_FORWARD}`;
     return [{ subject: keyOf(is.entry), cause: causeOf(is.agent, is.field), reason }];
   });
@@ -49,7 +58,7 @@ function possibleStrays(outcome: Outcome): Doubt[] {
       .filter(({ unset, writeOnly }) => !unset && !writeOnly)
       .flatMap((claim) =>
         straysOf(claim, outcome.scene.after)
-          .unsure.filter((entry) => isAccess(entry) && !outcome.isIncomparable(entry))
+          .unsure.filter((entry) => bearsOnAccess(entry) && !outcome.isIncomparable(entry))
           .map((entry) => mayFight(agent, claim.field, entry, outcome)),
       ),
   );
@@ -61,17 +70,17 @@ function possiblyOwned(outcome: Outcome): Doubt[] {
   const open = ledgers.head.all.filter(
     ({ agent, entry }) =>
       touched.has(agent) &&
-      isAccess(entry) &&
+      bearsOnAccess(entry) &&
       !ledgers.base.names(entry) &&
       symbolsIn(entry.on).some(({ kind }) => kind === "unknown"),
   );
   if (open.length === 0) return [];
-  const owners = [...new Set(ledgers.head.all.map(({ agent }) => agent))];
+  const owners = unique(ledgers.head.all.map(({ agent }) => agent));
   const mayCover = (scope: Scope, slot: Slot) =>
     scope.on !== undefined && !covers(scope, slot) && mayCoincide({ ...scope, on: scope.on }, slot);
   return open.flatMap(({ agent, entry }) =>
     // A resource that declares an object itself is on no other.
-    ledgers.head.all.some((own) => KINDS[own.entry.kind].nature === "object" && own.entry.on === entry.on)
+    ledgers.head.all.some((own) => isObjectEntry(own.entry) && own.entry.on === entry.on)
       ? []
       : owners
           .filter((owner) => owner !== agent && owner.party.project.environment === agent.party.project.environment)
@@ -88,7 +97,7 @@ function possiblyOwned(outcome: Outcome): Doubt[] {
 function possibleTwins({ rehearsal, ledgers, naming, isIncomparable }: Outcome): Doubt[] {
   const removals = rehearsal.losses.filter(
     ({ slot, withObject, agent }) =>
-      isAccess(slot) && !withObject && !agent.managed && !isIncomparable(slot) && !ledgers.head.names(slot),
+      bearsOnAccess(slot) && !withObject && !agent.managed && !isIncomparable(slot) && !ledgers.head.names(slot),
   );
   if (removals.length === 0) return [];
   const symbolic = ledgers.head.all.filter(({ entry }) => isSymbolic(entry));

@@ -1,11 +1,10 @@
 import type { Claim } from "../../access/claim.ts";
 import { unique } from "../../access/collections.ts";
-import { keyOf } from "../../access/entry.ts";
+import { isObjectEntry, keyOf } from "../../access/entry.ts";
 import type { Side } from "../../access/finding.ts";
 import { sameJson, stableJson } from "../../access/json.ts";
-import { KINDS } from "../../access/kinds.ts";
 import { code } from "../../access/text.ts";
-import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import { claimsOf, wantedBy, wantsOf } from "../../manifests/claims.ts";
 import type { Resource } from "../../manifests/resource.ts";
 import type { EditOutcome } from "../../manifests/row.ts";
 import { type Pair, type Party, retentionOf } from "../change/pairs.ts";
@@ -61,7 +60,7 @@ export function keptBy({ retainedBy, step, edited, base, head }: Agent): string 
 export function collidesWithItself({ step, party, remembered, enforced }: Agent): boolean {
   if (step !== "replace" || !party.resource.lifecycle.createBeforeDestroy) return false;
   const [old, made] = [wantsOf(remembered)[0], wantsOf(enforced)[0]];
-  return old !== undefined && made !== undefined && KINDS[old.kind].nature === "object" && keyOf(old) === keyOf(made);
+  return old !== undefined && made !== undefined && isObjectEntry(old) && keyOf(old) === keyOf(made);
 }
 
 export function causeOf(agent: Agent, field?: string): Cause {
@@ -175,7 +174,7 @@ function heldClaims(resource: Resource, settings: Resource): Held[] {
   );
   if (paths.length === 0) return [...claims];
   const nested = paths.filter((path) => path.includes("."));
-  const enforcedKeys = new Set(wantsOf(claimsOf(withFieldsOf(resource, { fields: {} }, nested)).claims).map(keyOf));
+  const enforcedKeys = new Set(wantedBy(withFieldsOf(resource, { fields: {} }, nested)).map(keyOf));
   return claims.map((claim, index): Held => {
     if (!paths.includes(claim.field)) {
       const loose = claim.wants.filter((entry) => !enforcedKeys.has(keyOf(entry)));

@@ -1,10 +1,9 @@
-import { type Entry, keyOf, type Slot } from "../../access/entry.ts";
+import { type Entry, isObjectEntry, keyOf, type Slot } from "../../access/entry.ts";
 import { MutableState, type State } from "../../access/state.ts";
 import { defaultsOf, initialEntries, requires } from "../../clouds/models.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import type { Party } from "../change/pairs.ts";
 import { type Agent, agentOf, isObserver } from "./agent.ts";
-import { isObjectEntry } from "./intent.ts";
 import { Ledger, type Ledgers } from "./ledger.ts";
 import { reachOf } from "./neighbours.ts";
 import { rehearse } from "./rehearse.ts";

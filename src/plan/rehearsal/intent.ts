@@ -1,7 +1,5 @@
-import { type Entry, keyOf, mayCoincide, type Slot, sameValue } from "../../access/entry.ts";
-import { KINDS } from "../../access/kinds.ts";
+import { type Entry, isObjectEntry, isSymbolic, keyOf, mayCoincide, type Slot, sameValue } from "../../access/entry.ts";
 import type { State } from "../../access/state.ts";
-import { hasSymbol } from "../../access/symbol.ts";
 import type { Agent, Held } from "./agent.ts";
 
 /** A write that an agent plans from the state at the start of a round. */
@@ -13,9 +11,6 @@ export interface Intent {
   /** A removal that follows the agent's own grants. */
   readonly late?: boolean;
 }
-
-export const isObjectEntry = ({ kind }: Slot) => KINDS[kind].nature === "object";
-export const isSymbolic = ({ on, item }: Slot) => hasSymbol(on) || hasSymbol(item);
 
 /** An object is there or not: what it was created with cannot be written later. */
 export function missingOf(claim: Held, state: State): Entry[] {

@@ -1,3 +1,4 @@
+import { unique } from "../../access/collections.ts";
 import { objectKey, type Scope } from "../../access/entry.ts";
 import { requires } from "../../clouds/models.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
@@ -6,7 +7,7 @@ import type { Agent } from "./agent.ts";
 /** The entries and scopes that an agent has, had or would have a say in. */
 export function reachOf({ remembered, enforced, intended, head }: Agent): Scope[] {
   const declared = head ? claimsOf(head.resource).claims : [];
-  return [...new Set([...remembered, ...enforced, ...intended, ...declared])].flatMap(({ wants, owns = [] }) => [
+  return unique([...remembered, ...enforced, ...intended, ...declared]).flatMap(({ wants, owns = [] }) => [
     ...wants,
     ...owns,
   ]);
@@ -15,7 +16,7 @@ export function reachOf({ remembered, enforced, intended, head }: Agent): Scope[
 /** The objects that its entries need, and whatever else decides what its tool reads back. */
 export function needsOf({ remembered, enforced, intended, party }: Agent): Scope[] {
   const { readBack } = claimsOf(party.resource).row;
-  const claims = [...new Set([...remembered, ...enforced, ...intended])];
+  const claims = unique([...remembered, ...enforced, ...intended]);
   return [...wantsOf(claims).flatMap(requires), ...claims.flatMap((claim) => readBack?.needs(claim) ?? [])];
 }
 

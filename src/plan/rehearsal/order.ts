@@ -1,9 +1,9 @@
 import { groupBy } from "../../access/collections.ts";
-import { keyOf } from "../../access/entry.ts";
+import { isObjectEntry, keyOf } from "../../access/entry.ts";
 import { requires } from "../../clouds/models.ts";
 import type { Agent } from "./agent.ts";
 import { waitsFor } from "./cast.ts";
-import { type Intent, isObjectEntry } from "./intent.ts";
+import type { Intent } from "./intent.ts";
 
 export interface Ordered extends Intent {
   /** A removal that may as well come before this agent's write of the same entry, and leave it in place. */

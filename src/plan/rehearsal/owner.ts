@@ -1,10 +1,10 @@
-import type { Entry } from "../../access/entry.ts";
+import { type Entry, isObjectEntry } from "../../access/entry.ts";
 import type { State } from "../../access/state.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import { retentionOf } from "../change/pairs.ts";
 import { type Agent, collidesWithItself, type Held } from "./agent.ts";
 import { signature } from "./edits.ts";
-import { type Intent, isObjectEntry, missingOf, present, puts, removals, straysOf, without } from "./intent.ts";
+import { type Intent, missingOf, present, puts, removals, straysOf, without } from "./intent.ts";
 
 /** What Terraform or a Crossplane controller writes in the apply that follows the merge. */
 export function ownersFirstIntents(agent: Agent, state: State): Intent[] {

@@ -1,10 +1,10 @@
 import { groupBy } from "../../access/collections.ts";
-import { keyOf } from "../../access/entry.ts";
+import { isObjectEntry, keyOf } from "../../access/entry.ts";
 import { Draft, type State } from "../../access/state.ts";
 import { defaultsOf } from "../../clouds/models.ts";
 import { wantsOf } from "../../manifests/claims.ts";
 import type { Agent, Held } from "./agent.ts";
-import { type Intent, isObjectEntry } from "./intent.ts";
+import type { Intent } from "./intent.ts";
 import { latchkeysFirstIntents, latchkeysIntents } from "./latchkey.ts";
 import type { Ledger } from "./ledger.ts";
 import { worstOrder } from "./order.ts";

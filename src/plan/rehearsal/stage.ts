@@ -1,10 +1,17 @@
-import { canonicalValue, type Entry, keyOf, type Scope, type Slot, sameValue } from "../../access/entry.ts";
+import {
+  canonicalValue,
+  type Entry,
+  isObjectEntry,
+  keyOf,
+  type Scope,
+  type Slot,
+  sameValue,
+} from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { Draft, type State } from "../../access/state.ts";
 import { blockersOf, defaultsOf, requires } from "../../clouds/models.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import type { Agent } from "./agent.ts";
-import { isObjectEntry } from "./intent.ts";
 import type { Ordered } from "./order.ts";
 
 /** A write that the cloud took. */

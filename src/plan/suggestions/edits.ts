@@ -1,6 +1,6 @@
 import type { Suggestion } from "../../access/finding.ts";
 import { hashOf, isList, isObject, type Json } from "../../access/json.ts";
-import type { Resource, Span } from "../../manifests/resource.ts";
+import { fieldSpan, type Resource, type Span } from "../../manifests/resource.ts";
 import type { Remedy } from "../scene.ts";
 
 type Edit = Omit<Suggestion, "file">;
@@ -13,10 +13,6 @@ interface Target {
   readonly lines: readonly string[];
   /** For `add-item`, all that the list lacks. */
   readonly items: readonly string[];
-}
-
-function fieldSpan({ fieldSpans }: Resource, field: string | undefined): Span | undefined {
-  return field !== undefined && Object.hasOwn(fieldSpans, field) ? fieldSpans[field] : undefined;
 }
 
 /** The lines that a remedy works on. */

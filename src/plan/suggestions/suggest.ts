@@ -1,4 +1,4 @@
-import { uniqueBy } from "../../access/collections.ts";
+import { unique } from "../../access/collections.ts";
 import type { Finding, Suggestion } from "../../access/finding.ts";
 import { hasSymbol } from "../../access/symbol.ts";
 import { withFiles } from "../../source/memory.ts";
@@ -42,10 +42,7 @@ async function suggestionFor(
   if (!head.files.has(file) || file.endsWith(".json")) return undefined;
 
   // One list may lack several items.
-  const items = uniqueBy(
-    hazards.flatMap((hazard) => (hazard.remedy?.edit === "add-item" ? [hazard.remedy.item] : [])),
-    String,
-  );
+  const items = unique(hazards.flatMap((hazard) => (hazard.remedy?.edit === "add-item" ? [hazard.remedy.item] : [])));
   const lines = (await readText(head, file)).split(/\r?\n/);
   const edit = editFor(remedy, { resource, field: cause.field, lines, items });
   if (!edit || hasSymbol(edit.text) || secrets.some((secret) => edit.text.includes(secret))) return undefined;

@@ -5,8 +5,8 @@ import { hasSymbol, literalParts } from "../../access/symbol.ts";
 import { code, count, listOf } from "../../access/text.ts";
 import { matchesAny } from "../../config/projects.ts";
 import type { Reading } from "../../manifests/reading.ts";
-import type { Resource } from "../../manifests/resource.ts";
-import { concealer } from "../../plan/conceal.ts";
+import { isStandIn, type Resource } from "../../manifests/resource.ts";
+import { concealer, secretReplacements } from "../../plan/conceal.ts";
 import { identify } from "../../plan/live/identities.ts";
 import type { Survey } from "../../plan/live/survey.ts";
 import { resourceName } from "../../plan/outcome/wording.ts";
@@ -50,10 +50,10 @@ export async function identified(readings: readonly Reading[], survey: Survey): 
 
 /** Why the resource may not be what is really applied, although its values are known. Has no full stop. */
 export function doubtAbout(resource: Resource): string | undefined {
-  const { multiplicity, dialect, address, assumed } = resource;
+  const { multiplicity, assumed } = resource;
   const name = resourceName(resource);
   if (multiplicity !== undefined) return `How many instances ${name} has is not known`;
-  if (dialect !== "terraform" && address.includes("/*")) return `${name} is in a Composition that nothing here uses`;
+  if (isStandIn(resource)) return `${name} is in a Composition that nothing here uses`;
   return (
     assumed && `${name} rests on defaults that may not be the real values. Give its project's variables and workspace`
   );
@@ -66,7 +66,7 @@ export interface Secrets {
 }
 
 export function secretsIn(readings: readonly Reading[]): Secrets {
-  const hide = concealer(new Map(readings.flatMap(({ secrets }) => secrets.map((secret) => [secret, "(sensitive)"]))));
+  const hide = concealer(secretReplacements(readings));
   const areIn = (value: unknown) => {
     let found = false;
     mapStrings(value, (text) => {

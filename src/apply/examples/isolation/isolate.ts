@@ -5,7 +5,7 @@ import { replaceSymbols, symbolsIn } from "../../../access/symbol.ts";
 import { arnOfObject } from "../../../clouds/iam/model.ts";
 import { partitionOf, regionalPlace, splitPlace } from "../../../clouds/places.ts";
 import type { Scaffold } from "../../../clouds/scaffolding.ts";
-import { claimsOf, wantsOf } from "../../../manifests/claims.ts";
+import { claimsOf, wantedBy } from "../../../manifests/claims.ts";
 import { without } from "../../../manifests/crossplane/tree.ts";
 import type { Resource } from "../../../manifests/resource.ts";
 import { wordFrom } from "../reading/placeholders.ts";
@@ -23,7 +23,7 @@ export interface Marks {
 const BOUNDED: readonly Kind[] = ["role", "user"];
 export const TAGGED: readonly Kind[] = [...BOUNDED, "policy", "oidc-provider"];
 
-const objectOf = (resource: Resource) => wantsOf(claimsOf(resource).claims)[0];
+const objectOf = (resource: Resource) => wantedBy(resource)[0];
 const isOfKind = (resource: Resource, kinds: readonly Kind[]) =>
   kinds.some((kind) => kind === objectOf(resource)?.kind);
 
@@ -118,7 +118,7 @@ function withTags(resource: Resource, marks: Marks): Resource {
 }
 
 function bucketsOf(resource: Resource): Scaffold[] {
-  const [object, ...settings] = wantsOf(claimsOf(resource).claims);
+  const [object, ...settings] = wantedBy(resource);
   if (object?.kind !== "bucket") return [];
   const uniformAccess = settings.some(({ item }) => item[0] === "uniformAccess");
   return [

@@ -1,9 +1,8 @@
-import { splitObject } from "../../../access/entry.ts";
+import { isObjectEntry, splitObject } from "../../../access/entry.ts";
 import { hashOf, isList, isObject, type Json, type JsonObject, mapStrings } from "../../../access/json.ts";
-import { KINDS } from "../../../access/kinds.ts";
 import { parseArn } from "../../../clouds/arn.ts";
 import type { Scaffold } from "../../../clouds/scaffolding.ts";
-import { claimsOf, wantsOf } from "../../../manifests/claims.ts";
+import { claimsOf, wantedBy } from "../../../manifests/claims.ts";
 import { at, objectAt } from "../../../manifests/crossplane/tree.ts";
 import type { Resource } from "../../../manifests/resource.ts";
 
@@ -36,9 +35,7 @@ export class Renamer {
   constructor(resources: readonly Resource[], glue: readonly Scaffold[], suffix: string, account?: string) {
     this.#suffix = suffix;
     this.#account = account;
-    const objects = resources
-      .flatMap((resource) => wantsOf(claimsOf(resource).claims))
-      .filter(({ kind }) => KINDS[kind].nature === "object");
+    const objects = resources.flatMap(wantedBy).filter(isObjectEntry);
     const names = [
       ...objects.map(({ on }) => on),
       ...glue.map((own) => `${own.type}/${own.type === "table" ? `${own.database}/` : ""}${own.name}`),
@@ -59,7 +56,7 @@ export class Renamer {
       edit(spell(field), (block) => this.#tableBlock(block, row.nestedSpelling?.("database_name") ?? "database_name"));
     }
     const [{ field = "", wants: [object] = [] } = {}] = claims;
-    if (object && KINDS[object.kind].nature === "object") {
+    if (object && isObjectEntry(object)) {
       edit(field, (name) => this.#name(splitObject(object.on)[0], name, policyPathIn(object.on)));
     }
     return { ...resource, fields };
