@@ -1,11 +1,12 @@
 import { whatIsNeverMade } from "./outcome/blocked.ts";
 import { whatIsLost } from "./outcome/collateral.ts";
-import { whatIsFoughtOver, whatNeverReadsBack } from "./outcome/convergence.ts";
 import { whatNamesTheDeleted } from "./outcome/dead-principals.ts";
 import { whatFails } from "./outcome/failures.ts";
+import { whatIsFoughtOver } from "./outcome/fights.ts";
 import { whatIsMisspelt } from "./outcome/misspelt-fields.ts";
 import { whatStays } from "./outcome/non-detaching.ts";
 import type { Outcome } from "./outcome/outcome.ts";
+import { whatNeverReadsBack } from "./outcome/read-back.ts";
 import { whatSymbolsDecide } from "./outcome/unknowns.ts";
 import { QUESTIONS } from "./questions/index.ts";
 import type { Answer } from "./scene.ts";

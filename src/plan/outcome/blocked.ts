@@ -26,7 +26,7 @@ function declaredAnew({ base, head }: Agent): Entry[] {
 }
 
 /** A phrase for what the edit newly declares and the cloud then has, or lacks. Empty if there is none. */
-export function unmadeGrants(agent: Agent, outcome: Outcome, which: "made" | "unmade"): string {
+export function newGrants(agent: Agent, outcome: Outcome, which: "made" | "unmade"): string {
   const entries = declaredAnew(agent).filter(
     (entry) =>
       KINDS[entry.kind].nature !== "detail" &&
@@ -56,13 +56,14 @@ export function replacementAdvice({ party, remembered, intended }: Agent): { adv
   return { advice: "Rename this object so that the old one is deleted.", remedy: { edit: "rename-object" } };
 }
 
+/** Why the edit does not reach the cloud, and what to do instead. */
 export function blockedEdit(
   agent: Agent,
   { outcome: how, fields, by }: Blocked,
   outcome: Outcome,
 ): Pick<Hazard, "detail" | "remedy"> & { field?: string } {
   const [edited, name] = [fieldList(fields), nameOf(agent)];
-  const unmade = unmadeGrants(agent, outcome, "unmade");
+  const unmade = newGrants(agent, outcome, "unmade");
   const never = unmade ? `, so what the code now says of ${unmade} never reaches the cloud` : "";
   const { advice: recreate, remedy } = replacementAdvice(agent);
   const resolve = "Write the value itself, or set `policy.resolve: Always` on the reference.";
@@ -96,16 +97,18 @@ export function whatIsNeverMade(outcome: Outcome): Answer {
   const hazards = [...outcome.touched].flatMap((agent): Hazard[] => {
     const { blocked } = agent;
     if (!blocked || doubted.has(agent) || reported.has(rootCauseOf(agent, outcome))) return [];
-    const unmade = unmadeGrants(agent, outcome, "unmade");
+    const unmade = newGrants(agent, outcome, "unmade");
     if (!unmade && blocked.outcome !== "refused") return [];
     const { field, ...explanation } = blockedEdit(agent, blocked, outcome);
-    const isDetail = declaredAnew(agent).every((entry) => KINDS[entry.kind].nature !== "access");
+    const entries = declaredAnew(agent);
+    const grantsNothing = entries.every((entry) => KINDS[entry.kind].nature !== "access");
+    const isMild = blocked.outcome === "asked" || (blocked.outcome === "ignored" && grantsNothing);
     return [
       {
         ...explanation,
         rule: RULES[blocked.outcome],
-        severity: blocked.outcome === "asked" || (blocked.outcome === "ignored" && isDetail) ? "warning" : undefined,
-        subject: declaredAnew(agent).map(keyOf).join(),
+        severity: isMild ? "warning" : undefined,
+        subject: entries.map(keyOf).join(),
         cause: causeOf(agent, field),
         title: capitalise(`the edit of ${unmade || nameOf(agent)} is never applied`),
       },

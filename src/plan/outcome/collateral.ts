@@ -10,45 +10,45 @@ import type { Declared } from "../rehearsal/ledger.ts";
 import { isRenamed, type Made } from "../rehearsal/stage.ts";
 import type { Answer, Hazard, Remedy } from "../scene.ts";
 import type { Outcome } from "./outcome.ts";
+import { bearsOnAccess } from "./relevance.ts";
 import { nameOf, namesApart, nextRunOf, toolOf } from "./wording.ts";
 
 /** What is lost that head still declares, or that base never did? */
 export function whatIsLost(outcome: Outcome): Answer {
-  const { rehearsal, ledgers, scene } = outcome;
+  const { losses, made } = outcome.rehearsal;
   const lostObjects = new Set(
-    rehearsal.losses.filter(({ slot }) => isObjectEntry(slot)).map(({ slot }) => objectKey(slot)),
+    losses
+      .map(({ slot }) => slot)
+      .filter(isObjectEntry)
+      .map(objectKey),
   );
-  const hazards = rehearsal.losses.flatMap((loss): Hazard[] => {
-    const { slot, withObject, agent } = loss;
-    const { nature } = KINDS[slot.kind];
-    if (
-      nature === "detail" ||
-      nature === "fact" ||
-      rehearsal.unsettled.has(keyOf(slot)) ||
-      outcome.isIncomparable(slot)
-    )
-      return [];
-    if (withObject && isRenamed(agent)) return [];
-    const [declared] = ledgers.head.of(slot);
-    // An object that is lost is named once, for all that its own resource puts on it.
-    if (
-      withObject &&
-      lostObjects.has(objectKey(slot)) &&
-      ledgers.head.of(withObject).some((own) => own.agent === declared?.agent)
-    )
-      return [];
-    const isRecreated = withObject !== undefined && scene.after.get(withObject) !== undefined;
-    if (declared)
-      return [
-        isRecreated && !lostObjects.has(objectKey(withObject))
-          ? droppedByRecreation(loss, declared, outcome)
-          : stillDeclared(loss, declared, outcome),
-      ];
-    if (ledgers.base.names(slot) || !scene.before.get(slot)) return [];
-    if (withObject) return isRecreated ? [droppedByRecreation(loss, undefined, outcome)] : [];
-    return stripped(loss, outcome);
-  });
-  return { hazards: [...hazards, ...rehearsal.made.flatMap((write) => overwritten(write, outcome))] };
+  return {
+    hazards: [
+      ...losses.flatMap((loss) => hazardsOfLoss(loss, lostObjects, outcome)),
+      ...made.flatMap((write) => overwritten(write, outcome)),
+    ],
+  };
+}
+
+function hazardsOfLoss(loss: Made, lostObjects: ReadonlySet<string>, outcome: Outcome): Hazard[] {
+  const { rehearsal, ledgers, scene } = outcome;
+  const { slot, withObject, agent } = loss;
+  if (!bearsOnAccess(slot) || rehearsal.unsettled.has(keyOf(slot)) || outcome.isIncomparable(slot)) return [];
+  const [declared] = ledgers.head.of(slot);
+  const wasUndeclared = !ledgers.base.names(slot) && scene.before.get(slot) !== undefined;
+  if (!withObject) {
+    if (declared) return [stillDeclared(loss, declared, outcome)];
+    return wasUndeclared ? stripped(loss, outcome) : [];
+  }
+
+  // An object that is lost is named once, for all that its own resource puts on it.
+  const isImplied =
+    lostObjects.has(objectKey(slot)) && ledgers.head.of(withObject).some((own) => own.agent === declared?.agent);
+  if (isImplied || isRenamed(agent)) return [];
+  const isRecreated = scene.after.get(withObject) !== undefined;
+  if (!declared) return wasUndeclared && isRecreated ? [droppedByRecreation(loss, undefined, outcome)] : [];
+  const isBackAtOnce = isRecreated && !lostObjects.has(objectKey(withObject));
+  return [isBackAtOnce ? droppedByRecreation(loss, declared, outcome) : stillDeclared(loss, declared, outcome)];
 }
 
 function stillDeclared(loss: Made, declared: Declared, outcome: Outcome): Hazard {
@@ -58,7 +58,9 @@ function stillDeclared(loss: Made, declared: Declared, outcome: Outcome): Hazard
   const restored = scene.after.get(slot)
     ? `It is missing until ${nextRunOf(declared.agent)}.`
     : "Nothing can restore it.";
-  const act = `${toolOf(agent)} removes it when it ${agent.step === "delete" || agent.step === "replace" ? agent.step : "update"}s ${remover}`;
+  const step = agent.step === "delete" || agent.step === "replace" ? agent.step : "update";
+  const act = `${toolOf(agent)} removes it when it ${step}s ${remover}`;
+  const despite = declared.agent === agent ? "after writing it again" : `although ${keeper} declares it`;
   const { advice, remedy } = adviceFor(loss, declared, outcome);
   return {
     rule: "still-declared",
@@ -70,7 +72,7 @@ function stillDeclared(loss: Made, declared: Declared, outcome: Outcome): Hazard
     ),
     detail: racesWith
       ? `${act} and writes it for ${keeper}, in no fixed order, so it can go either way. ${advice}`
-      : `${act}${declared.agent === agent ? ", after writing it again" : `, although ${keeper} declares it`}. ${restored} ${advice}`,
+      : `${act}, ${despite}. ${restored} ${advice}`,
     remedy,
   };
 }
@@ -84,7 +86,8 @@ function adviceFor(
   const keeper = (racesWith ?? declared.agent).party;
   if (withObject && !scene.after.get(withObject))
     return { advice: `Delete ${nameOf(declared.agent)} as well, or keep ${naming.phrase([withObject])}.` };
-  if (keeper.project.id === project.id && keeper.resource.block === resource.block && project.tool === "terraform") {
+  const inOneRoot = project.tool === "terraform" && keeper.project.id === project.id;
+  if (inOneRoot && keeper.resource.block === resource.block) {
     return {
       advice:
         keeper.resource === resource
@@ -93,12 +96,7 @@ function adviceFor(
     };
   }
   if (agent.head) return { advice: "Declare each grant in one place, or make the two edits in separate changes." };
-  if (
-    racesWith?.step === "create" &&
-    keeper.project.id === project.id &&
-    keeper.resource.type === resource.type &&
-    project.tool === "terraform"
-  ) {
+  if (inOneRoot && racesWith?.step === "create" && keeper.resource.type === resource.type) {
     return {
       advice: "Add a `moved` block with exactly these two addresses, so that nothing is destroyed.",
       remedy: { edit: "add-moved", from: resource.address, resource: keeper.resource },
@@ -134,12 +132,8 @@ function stripped({ slot, before, agent, field, round }: Made, { naming, scene }
   const wasDefault = before !== undefined && isDefault(before);
   // A predefined ACL is a request to drop the defaults that it does not have.
   if (wasDefault && agent.enforced.some((claim) => claim.field === field && claim.writeOnly)) return [];
-  const when =
-    round > 1
-      ? "on the second apply, although the first plan does not show it"
-      : agent.head
-        ? "when it is applied"
-        : "when it is destroyed";
+  const occasion = agent.head ? "when it is applied" : "when it is destroyed";
+  const when = round > 1 ? "on the second apply, although the first plan does not show it" : occasion;
   return [
     {
       rule: "undeclared-stripped",
@@ -159,20 +153,12 @@ function overwritten(
   { ledgers, scene, naming, rehearsal }: Outcome,
 ): Hazard[] {
   if (!before || !after || round > 1 || !KINDS[slot.kind].document || before !== scene.before.get(slot)) return [];
-  if (
-    ledgers.base.names(slot) ||
-    isDefault(before) ||
-    !losesAccess(before.value, after.value) ||
-    rehearsal.unsettled.has(keyOf(slot))
-  )
-    return [];
+  if (ledgers.base.names(slot) || isDefault(before) || rehearsal.unsettled.has(keyOf(slot))) return [];
+  if (!losesAccess(before.value, after.value)) return [];
   // Terraform cannot create an object that exists; with an import, and in `manage`, the plan says that it is adopted.
   const takesObject = agent.enforced.some(({ wants }) => wants.some(isObjectEntry));
-  if (
-    agent.party.resource.lifecycle.importId ||
-    (takesObject && (agent.managed || agent.party.project.tool === "terraform"))
-  )
-    return [];
+  const { resource, project } = agent.party;
+  if (resource.lifecycle.importId || (takesObject && (agent.managed || project.tool === "terraform"))) return [];
   return [
     {
       rule: "undeclared-stripped",

@@ -1,4 +1,4 @@
-import { type Entry, keyOf, type Slot } from "../../access/entry.ts";
+import { type Entry, keyOf } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { parsePolicy } from "../../access/policy.ts";
 import { capitalise } from "../../access/text.ts";
@@ -28,7 +28,7 @@ export function whatNamesTheDeleted({ rehearsal, scene, naming }: Outcome): Answ
     const arn = arnOfObject(agent.party.resource.destination.partition, slot.place, slot.on, pathOf(before));
     return standing
       .filter((entry) => principalsOf(entry).includes(arn))
-      .map((entry: Slot) => ({
+      .map((entry) => ({
         // A rename that may lose the role altogether is the same cause, and so the same finding.
         rule: racesWith ? "still-declared" : "parent-recreated",
         severity: racesWith ? "warning" : undefined,

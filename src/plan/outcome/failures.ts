@@ -1,20 +1,19 @@
 import { groupBy, unique } from "../../access/collections.ts";
-import { type Entry, isObjectEntry, keyOf, sameValue } from "../../access/entry.ts";
+import { type Entry, isObjectEntry, keyOf, type Slot, sameValue } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { hasSymbol, lowerCase } from "../../access/symbol.ts";
 import { capitalise, code, listOf } from "../../access/text.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import { type Agent, causeOf, collidesWithItself, isObserver } from "../rehearsal/agent.ts";
+import type { Intent } from "../rehearsal/intent.ts";
 import type { Refusal } from "../rehearsal/stage.ts";
 import type { Answer, Hazard } from "../scene.ts";
 import type { Outcome } from "./outcome.ts";
 import { fieldList, nameOf, toolOf } from "./wording.ts";
 
-type Check = (agent: Agent, outcome: Outcome) => Hazard[];
-
 /** Which writes will the tool or the cloud refuse? */
 export function whatFails(outcome: Outcome): Answer {
-  const checks: Check[] = [badFields, takenNames, protectedDeletions, immutableInManage];
+  const checks = [badFields, takenNames, protectedDeletions, immutableInManage];
   return {
     hazards: [
       ...outcome.agents.flatMap((agent) => checks.flatMap((check) => check(agent, outcome))),
@@ -26,7 +25,10 @@ export function whatFails(outcome: Outcome): Answer {
 
 const objectsOf = (agent: Agent) => wantsOf(agent.intended).filter(isObjectEntry);
 
-const badFields: Check = (agent, { naming }) => {
+/** A policy's name as IAM compares it: without its path or its case. */
+const policyName = ({ on }: Entry) => lowerCase(on.slice(on.lastIndexOf("/")));
+
+function badFields(agent: Agent, { naming }: Outcome): Hazard[] {
   if (!agent.head || isObserver(agent.head.resource)) return [];
   const { problems, claims } = claimsOf(agent.head.resource);
   const [first, second] = wantsOf(claims);
@@ -39,38 +41,43 @@ const badFields: Check = (agent, { naming }) => {
     title: `${fieldList([field])} of ${nameOf(agent)} ${fault}`,
     detail: `The apply${about} will fail. ${fix}`,
   }));
-};
-
-function refused({ intent: { entry, agent, field }, round, missing, blockers }: Refusal, outcome: Outcome): Hazard[] {
-  const { naming, ledgers, scene } = outcome;
-  if (round > 1 || outcome.isIncomparable(entry)) return [];
-  if (blockers) {
-    return [
-      {
-        rule: "delete-conflict",
-        subject: keyOf(entry),
-        cause: causeOf(agent, agent.edited[0]),
-        title: capitalise(`${naming.phrase([entry])} cannot be deleted while ${naming.phrase(blockers)} is there`),
-        detail: `${agent.edited.length > 0 ? `The edit of ${fieldList(agent.edited)} replaces it. ` : ""}${toolOf(agent)} does not remove that first, so IAM refuses and the access stays. Remove it in this change or before.`,
-      },
-    ];
-  }
-  // An object that is declared and not made is reported with the edit that was to make it.
-  if (!missing || ledgers.head.of(missing).some((declared) => declared.agent.blocked)) return [];
-  const isLeftToOthers = agent.managed && KINDS[missing.kind].readOnly;
-  const why = scene.before.get(missing) ? "This change deletes it" : "The cloud does not have it";
-  return [
-    {
-      rule: "missing-object",
-      subject: keyOf(missing),
-      cause: causeOf(agent, field),
-      title: capitalise(`${naming.phrase([missing])} does not exist, and ${nameOf(agent)} needs it`),
-      detail: `${why}, so writing ${naming.phrase([entry])} will fail. ${isLeftToOthers ? "Latchkey does not create such objects: create it first." : "Check the name and path, or create it first."}`,
-    },
-  ];
 }
 
-const takenNames: Check = (agent, { scene, ledgers, naming }) => {
+function refused({ intent, round, missing, blockers }: Refusal, outcome: Outcome): Hazard[] {
+  if (round > 1 || outcome.isIncomparable(intent.entry)) return [];
+  if (blockers) return [deleteConflict(intent, blockers, outcome)];
+  // An object that is declared and not made is reported with the edit that was to make it.
+  if (!missing || outcome.ledgers.head.of(missing).some(({ agent }) => agent.blocked)) return [];
+  return [missingObject(intent, missing, outcome)];
+}
+
+function deleteConflict({ entry, agent }: Intent, blockers: readonly Entry[], { naming }: Outcome): Hazard {
+  const why = agent.edited.length > 0 ? `The edit of ${fieldList(agent.edited)} replaces it. ` : "";
+  return {
+    rule: "delete-conflict",
+    subject: keyOf(entry),
+    cause: causeOf(agent, agent.edited[0]),
+    title: capitalise(`${naming.phrase([entry])} cannot be deleted while ${naming.phrase(blockers)} is there`),
+    detail: `${why}${toolOf(agent)} does not remove that first, so IAM refuses and the access stays. Remove it in this change or before.`,
+  };
+}
+
+function missingObject({ entry, agent, field }: Intent, missing: Slot, { naming, scene }: Outcome): Hazard {
+  const why = scene.before.get(missing) ? "This change deletes it" : "The cloud does not have it";
+  const advice =
+    agent.managed && KINDS[missing.kind].readOnly
+      ? "Latchkey does not create such objects: create it first."
+      : "Check the name and path, or create it first.";
+  return {
+    rule: "missing-object",
+    subject: keyOf(missing),
+    cause: causeOf(agent, field),
+    title: capitalise(`${naming.phrase([missing])} does not exist, and ${nameOf(agent)} needs it`),
+    detail: `${why}, so writing ${naming.phrase([entry])} will fail. ${advice}`,
+  };
+}
+
+function takenNames(agent: Agent, { scene, ledgers, naming }: Outcome): Hazard[] {
   const { step, managed, party } = agent;
   const { importId } = party.resource.lifecycle;
   if (managed || party.project.tool !== "terraform" || importId || (step !== "create" && step !== "replace")) return [];
@@ -101,14 +108,14 @@ const takenNames: Check = (agent, { scene, ledgers, naming }) => {
       },
     ];
   });
-};
+}
 
 /** IAM names are unique in an account whatever their case or path, and only Crossplane adopts what it finds. */
 function duplicateNames({ ledgers, touched, naming }: Outcome): Hazard[] {
   if (![...touched].some((agent) => objectsOf(agent).length > 0)) return [];
   const objects = ledgers.head.all.filter(({ entry }) => isObjectEntry(entry) && !hasSymbol(entry.on));
-  const name = ({ kind, place, on }: Entry) =>
-    kind === "policy" ? `${place} ${lowerCase(on.slice(on.lastIndexOf("/")))}` : keyOf({ kind, place, on, item: [] });
+  const name = (object: Entry) =>
+    object.kind === "policy" ? `${object.place} ${policyName(object)}` : keyOf({ ...object, item: [] });
   return [...groupBy(objects, ({ entry }) => name(entry))].flatMap(([subject, declarations]): Hazard[] => {
     const blamed = declarations.findLast(({ agent }) => touched.has(agent));
     const resources = declarations.map(({ agent }) => agent.party.resource);
@@ -127,7 +134,7 @@ function duplicateNames({ ledgers, touched, naming }: Outcome): Hazard[] {
   });
 }
 
-const protectedDeletions: Check = (agent, { ledgers }) => {
+function protectedDeletions(agent: Agent, { ledgers }: Outcome): Hazard[] {
   const { step, party, base } = agent;
   // A block that is deleted takes its `prevent_destroy` with it; one that only loses an instance does not.
   const blockStays = () =>
@@ -140,7 +147,8 @@ const protectedDeletions: Check = (agent, { ledgers }) => {
   const revokes = agent.edited.length > 0 && wantsOf(agent.remembered).some((entry) => !ledgers.head.names(entry));
   const destroys = step === "delete" || (agent.managed ? revokes : step === "replace");
   const byLifecycle = destroys && party.resource.lifecycle.preventDestroy && (step !== "delete" || blockStays());
-  if (!(byLifecycle || (destroys && base?.resource.fields.deletion_policy === "PREVENT"))) return [];
+  const byPolicy = destroys && base?.resource.fields.deletion_policy === "PREVENT";
+  if (!byLifecycle && !byPolicy) return [];
   return [
     {
       rule: "delete-conflict",
@@ -150,15 +158,15 @@ const protectedDeletions: Check = (agent, { ledgers }) => {
       detail: `The apply will ${agent.managed ? "be refused" : "fail"}. Undo the edit, or lift the protection first.`,
     },
   ];
-};
+}
 
-const immutableInManage: Check = (agent, { scene, naming }) => {
+function immutableInManage(agent: Agent, { scene, naming }: Outcome): Hazard[] {
   const [object] = objectsOf(agent);
   const [old] = wantsOf(agent.remembered).filter(isObjectEntry);
   if (!agent.managed || !object || !old || (keyOf(old) === keyOf(object) && sameValue(old, object))) return [];
   if (KINDS[object.kind].readOnly || !scene.before.get(old)) return [];
-  const lastName = ({ on }: Entry) => lowerCase(on.slice(on.lastIndexOf("/")));
-  const keepsName = keyOf(old) === keyOf(object) || (object.kind === "policy" && lastName(old) === lastName(object));
+  const keepsName =
+    keyOf(old) === keyOf(object) || (object.kind === "policy" && policyName(old) === policyName(object));
   const fields = fieldList(agent.edited.length > 0 ? agent.edited : ["path"]);
   return [
     {
@@ -172,4 +180,4 @@ const immutableInManage: Check = (agent, { scene, naming }) => {
         : `Latchkey creates ${naming.phrase([object])} and then deletes the old one, so whatever names the old ARN stops working. Update those first.`,
     },
   ];
-};
+}

@@ -28,7 +28,7 @@ export function leftoversOf(outcome: Outcome): Leftover[] {
 }
 
 function findLeftovers(outcome: Outcome): Leftover[] {
-  const { rehearsal, scene, ledgers } = outcome;
+  const { rehearsal, scene } = outcome;
   // A deletion that fails is its own finding.
   const failed = new Set(rehearsal.refusals.filter(({ blockers }) => blockers).map(({ intent }) => intent.agent));
   const stays = (entry: Entry) => {
@@ -47,18 +47,19 @@ function findLeftovers(outcome: Outcome): Leftover[] {
       return agent.remembered.flatMap((claim) =>
         claim.wants
           .filter((entry) => isWorthListing(entry) && stays(entry))
-          .flatMap((entry): Leftover[] => {
-            const leftover = { entry, agent, claim, held: enforced.has(keyOf(entry)) };
-            if (!ledgers.head.names(entry)) return !leftover.held && isLeftToTheCloud(agent, entry) ? [] : [leftover];
-            const declared = ledgers.head.of(entry).map((declaration) => declaration.entry);
-            const isStale =
-              leftover.held && !isObjectEntry(entry) && declared.every((wanted) => takesAway(entry, wanted));
-            return isStale && declared[0] && !sameValue(scene.after.get(entry), declared[0])
-              ? [{ ...leftover, wanted: declared[0] }]
-              : [];
-          }),
+          .flatMap((entry) => judged({ entry, agent, claim, held: enforced.has(keyOf(entry)) }, outcome) ?? []),
       );
     });
+}
+
+/** An entry that stays is a leftover if head drops it, or narrows it by an edit that is never applied. */
+function judged(candidate: Leftover, { ledgers, scene }: Outcome): Leftover | undefined {
+  const { entry, agent, held } = candidate;
+  if (!ledgers.head.names(entry)) return !held && isLeftToTheCloud(agent, entry) ? undefined : candidate;
+  const declared = ledgers.head.of(entry).map((declaration) => declaration.entry);
+  const [wanted] = declared;
+  const isStale = held && !isObjectEntry(entry) && declared.every((each) => takesAway(entry, each));
+  return isStale && wanted && !sameValue(scene.after.get(entry), wanted) ? { ...candidate, wanted } : undefined;
 }
 
 function takesAway(held: Entry, wanted: Entry): boolean {

@@ -9,7 +9,7 @@ import { describe } from "../../clouds/models.ts";
 import { claimsOf } from "../../manifests/claims.ts";
 import { type Agent, type Blocked, causeOf, keptBy } from "../rehearsal/agent.ts";
 import type { Answer, Hazard } from "../scene.ts";
-import { blockedEdit, replacementAdvice, rootCauseOf, unmadeGrants } from "./blocked.ts";
+import { blockedEdit, newGrants, replacementAdvice, rootCauseOf } from "./blocked.ts";
 import { type Leftover, leftoversOf } from "./leftovers.ts";
 import type { Outcome } from "./outcome.ts";
 import { fieldList, nameOf, toolOf } from "./wording.ts";
@@ -33,32 +33,32 @@ const EMPTIED: Readonly<Record<string, { readonly value: [] | [Record<string, ne
 
 /** What does the change take out of the code and leave in the cloud? */
 export function whatStays(outcome: Outcome): Answer {
-  const hazards = [...groupBy(leftoversOf(outcome), ({ agent }) => rootCauseOf(agent, outcome))].flatMap(
-    ([agent, leftovers]) => {
-      // An object that stays is named once, for all that its own resource puts on it.
-      const objects = new Set(
-        leftovers.filter(({ entry }) => isObjectEntry(entry)).map(({ entry }) => objectKey(entry)),
-      );
-      const isImplied = ({ entry }: Leftover) =>
-        !isObjectEntry(entry) &&
-        entry.kind !== "attachment" &&
-        entry.kind !== "inline-policy" &&
-        objects.has(objectKey(entry));
-      return leftovers
-        .filter((leftover) => !isImplied(leftover))
-        .map((leftover): Hazard => {
-          const { field, ...explanation } = explain({ ...leftover, agent }, outcome);
-          return {
-            ...explanation,
-            ...harmless(leftover, outcome),
-            subject: keyOf(leftover.entry),
-            cause: causeOf(agent, field),
-            title: titleOf(leftover),
-          };
-        });
-    },
+  const byCause = groupBy(leftoversOf(outcome), ({ agent }) => rootCauseOf(agent, outcome));
+  const hazards = [...byCause].flatMap(([agent, leftovers]) =>
+    withoutImplied(leftovers).map((leftover): Hazard => {
+      const { field, ...explanation } = explain({ ...leftover, agent }, outcome);
+      return {
+        ...explanation,
+        ...harmless(leftover, outcome),
+        subject: keyOf(leftover.entry),
+        cause: causeOf(agent, field),
+        title: titleOf(leftover),
+      };
+    }),
   );
   return { hazards };
+}
+
+/** An object that stays is named once, for all that its own resource puts on it. Only its policies are spelled out. */
+function withoutImplied(leftovers: readonly Leftover[]): Leftover[] {
+  const objects = new Set(
+    leftovers
+      .map(({ entry }) => entry)
+      .filter(isObjectEntry)
+      .map(objectKey),
+  );
+  const isPolicy = ({ kind }: Entry) => kind === "attachment" || kind === "inline-policy";
+  return leftovers.filter(({ entry }) => isObjectEntry(entry) || isPolicy(entry) || !objects.has(objectKey(entry)));
 }
 
 function harmless({ entry, held }: Leftover, { scene }: Outcome): Partial<Explanation> {
@@ -106,10 +106,10 @@ function explain({ agent, claim, entry, held }: Leftover, outcome: Outcome): Exp
       detail: `Because of ${setting}, ${tool} lets go of ${name} and revokes nothing. If the access should end, remove that setting and apply first.`,
     };
   }
-  if (agent.blocked && held && agent.step !== "leak") {
+  if (agent.step === "leak") return leak(agent, outcome);
+  if (agent.blocked && held) {
     return { rule: BLOCKED_RULES[agent.blocked.outcome], ...blockedEdit(agent, agent.blocked, outcome) };
   }
-  if (agent.step === "leak") return leak(agent, outcome);
   const sparing = agent.enforced.find(({ spares = [] }) => spares.some((slot) => keyOf(slot) === keyOf(entry)));
   if (sparing) {
     return {
@@ -130,8 +130,10 @@ function explain({ agent, claim, entry, held }: Leftover, outcome: Outcome): Exp
 
 function leak(agent: Agent, outcome: Outcome): Explanation {
   const { edited } = agent;
-  const made = unmadeGrants(agent, outcome, "made");
-  const does = `${toolOf(agent)} ${made ? `adds ${made}` : "moves on"} and forgets what ${nameOf(agent)} made before${edited.length > 0 ? ` the edit of ${fieldList(edited)}` : " in another account or region"}.`;
+  const made = newGrants(agent, outcome, "made");
+  const act = made ? `adds ${made}` : "moves on";
+  const occasion = edited.length > 0 ? `the edit of ${fieldList(edited)}` : "in another account or region";
+  const does = `${toolOf(agent)} ${act} and forgets what ${nameOf(agent)} made before ${occasion}.`;
   const { advice, remedy } = replacementAdvice(agent);
   return { rule: "edit-leaks", field: edited[0], detail: `${does} ${advice}`, remedy };
 }
@@ -142,10 +144,13 @@ function omission(agent: Agent, field: string): Explanation {
   const why = isEmptyList
     ? `The provider takes an empty ${code(field)} for an unset one, and stops managing it.`
     : `Without ${code(field)}, ${toolOf(agent)} stops managing it and the cloud keeps what it has.`;
+  const advice = emptied
+    ? `Write ${code(emptied.text)} to remove everything.`
+    : "Keep the field with what should remain, or remove the access by hand.";
   return {
     rule: "field-unmanaged",
     field,
-    detail: `${why} ${emptied ? `Write ${code(emptied.text)} to remove everything.` : "Keep the field with what should remain, or remove the access by hand."}`,
+    detail: `${why} ${advice}`,
     remedy: emptied && { edit: "set-field", field, value: emptied.value },
   };
 }

@@ -6,8 +6,9 @@ import type { Naming } from "../naming.ts";
 import { causeOf } from "../rehearsal/agent.ts";
 import { reachOf } from "../rehearsal/neighbours.ts";
 import { type Rehearsal, rehearse, replay } from "../rehearsal/rehearse.ts";
+import type { Made } from "../rehearsal/stage.ts";
 import type { PlanOptions } from "../request.ts";
-import type { Actor, Scene } from "../scene.ts";
+import type { Actor, Scene, Write } from "../scene.ts";
 import type { Company, Setting } from "../setting.ts";
 import { type Incomparable, incomparableEntries } from "./incomparable.ts";
 
@@ -38,38 +39,15 @@ export function outcomeOf(company: Company, { setting, before, survey, naming, o
     isPresumed: (object) => !isLive(object) && !head.declares(object),
   });
 
-  // What cannot be compared is neither gained nor lost, so the questions see it unchanged.
   const incomparable = incomparableEntries(company);
   const unsure = incomparable.flatMap(({ was, is }) => [was.entry, is.entry]);
   const unsureKeys = new Set(unsure.map(keyOf));
   const isIncomparable = (slot: Slot) => unsureKeys.has(keyOf(slot));
-  const sure = (made: Rehearsal["made"]) => made.filter(({ slot }) => !isIncomparable(slot));
-  const made = sure(rehearsal.made);
-  const after = replay(
-    rehearsal.after,
-    unsure.map((slot) => ({ slot, after: before.get(slot) })),
-  );
-  const isDoneInOne = rehearsal.unsettled.size === 0 && made.every(({ round }) => round === 1);
 
   const touchedObjects = new Set([...setting.change.touched].flatMap(reachOf).map(objectKey));
   const focus = head.all.map(({ entry }) => entry).filter((entry) => touchedObjects.has(objectKey(entry)));
   const scene: Scene = {
-    before,
-    midway: replay(before, sure(rehearsal.made.slice(0, rehearsal.earlyRemovals))),
-    applied: isDoneInOne
-      ? after
-      : replay(
-          before,
-          made.filter(({ round }) => round === 1),
-        ),
-    after,
-    writes: made.map(({ slot, before, after, agent, field, round }) => ({
-      slot,
-      before,
-      after,
-      round,
-      cause: causeOf(agent, field),
-    })),
+    ...courseOf(rehearsal, before, unsure),
     focus: uniqueBy(focus, keyOf),
     actors: actorsOf(setting, options),
     ownAccounts: [config, ...Object.values(config.environments), ...config.projects].flatMap(
@@ -86,6 +64,34 @@ export function outcomeOf(company: Company, { setting, before, survey, naming, o
     phrase: (slots) => naming.phrase(slots),
   };
   return { ...company, rehearsal, scene, naming, incomparable, isIncomparable };
+}
+
+type Course = Pick<Scene, "before" | "midway" | "applied" | "after" | "writes">;
+
+/** What cannot be compared is neither gained nor lost, so the questions see the `unsure` slots unchanged. */
+function courseOf(rehearsal: Rehearsal, before: State, unsure: readonly Slot[]): Course {
+  const made = withoutWritesTo(unsure, rehearsal.made);
+  const early = withoutWritesTo(unsure, rehearsal.made.slice(0, rehearsal.earlyRemovals));
+  const firstRound = made.filter(({ round }) => round === 1);
+  const undoings = unsure.map((slot) => ({ slot, after: before.get(slot) }));
+  const after = replay(rehearsal.after, undoings);
+  const isDoneInOne = rehearsal.unsettled.size === 0 && firstRound.length === made.length;
+  return {
+    before,
+    midway: replay(before, early),
+    applied: isDoneInOne ? after : replay(before, firstRound),
+    after,
+    writes: made.map(writeOf),
+  };
+}
+
+function withoutWritesTo(slots: readonly Slot[], made: readonly Made[]): Made[] {
+  const keys = new Set(slots.map(keyOf));
+  return made.filter(({ slot }) => !keys.has(keyOf(slot)));
+}
+
+function writeOf({ slot, before, after, agent, field, round }: Made): Write {
+  return { slot, before, after, round, cause: causeOf(agent, field) };
 }
 
 function actorsOf({ world }: Setting, { ownActors = [] }: PlanOptions): Actor[] {

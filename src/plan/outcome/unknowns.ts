@@ -1,4 +1,4 @@
-import { unique } from "../../access/collections.ts";
+import { unique, uniqueBy } from "../../access/collections.ts";
 import {
   covers,
   foldedItem,
@@ -30,16 +30,14 @@ export function whatSymbolsDecide(outcome: Outcome): Answer {
 }
 
 function comparisons({ incomparable, naming }: Outcome): Doubt[] {
-  const seen = new Set<Agent>();
-  return incomparable.flatMap(({ was, is }): Doubt[] => {
-    if (!bearsOnAccess(is.entry) || seen.has(is.agent)) return [];
-    seen.add(is.agent);
+  const relevant = incomparable.filter(({ is }) => bearsOnAccess(is.entry));
+  return uniqueBy(relevant, ({ is }) => is.agent).map(({ was, is }) => {
     const labels = symbolsIn(
       [was, is].map(({ entry }) => [entry.on, entry.item, KINDS[entry.kind].document ? null : entry.value]),
     );
     const unknowns = listOf(unique(labels.map(({ label }) => code(label))));
     const reason = `Cannot compare ${naming.phrase([was.entry])} in base with ${naming.phrase([is.entry])} in head: whether they are the same depends on ${unknowns}. ${WAY_FORWARD}`;
-    return [{ subject: keyOf(is.entry), cause: causeOf(is.agent, is.field), reason }];
+    return { subject: keyOf(is.entry), cause: causeOf(is.agent, is.field), reason };
   });
 }
 
@@ -78,19 +76,21 @@ function possiblyOwned(outcome: Outcome): Doubt[] {
   const owners = unique(ledgers.head.all.map(({ agent }) => agent));
   const mayCover = (scope: Scope, slot: Slot) =>
     scope.on !== undefined && !covers(scope, slot) && mayCoincide({ ...scope, on: scope.on }, slot);
-  return open.flatMap(({ agent, entry }) =>
-    // A resource that declares an object itself is on no other.
-    ledgers.head.all.some((own) => isObjectEntry(own.entry) && own.entry.on === entry.on)
-      ? []
-      : owners
-          .filter((owner) => owner !== agent && owner.party.project.environment === agent.party.project.environment)
-          .flatMap((owner) =>
-            owner.enforced
-              .filter(({ owns = [], unset }) => !unset && owns.some((scope) => mayCover(scope, entry)))
-              .map(({ field }) => mayFight(owner, field, entry, outcome)),
-          )
-          .slice(0, 1),
-  );
+  // An object that head declares under this very symbol is known to be no other.
+  const isOnOwnObject = ({ entry }: Declared) =>
+    ledgers.head.all.some((own) => isObjectEntry(own.entry) && own.entry.on === entry.on);
+  return open
+    .filter((declared) => !isOnOwnObject(declared))
+    .flatMap(({ agent, entry }) =>
+      owners
+        .filter((owner) => owner !== agent && owner.party.project.environment === agent.party.project.environment)
+        .flatMap((owner) =>
+          owner.enforced
+            .filter(({ owns = [], unset }) => !unset && owns.some((scope) => mayCover(scope, entry)))
+            .map(({ field }) => mayFight(owner, field, entry, outcome)),
+        )
+        .slice(0, 1),
+    );
 }
 
 /** A grant that is removed may be one that head still declares under an unknown name. */
