@@ -1,12 +1,13 @@
 import type { State } from "../access/state.ts";
 import { pairsOf } from "./change/pairs.ts";
 import type { World } from "./change/worlds.ts";
-import { type Agent, agentOf, isTouched } from "./rehearsal/agent.ts";
+import { type Agent, isTouched } from "./rehearsal/agent.ts";
 import { baseAtRest } from "./rehearsal/at-rest.ts";
 import { castOf } from "./rehearsal/cast.ts";
 import { withFreshNames } from "./rehearsal/fresh-names.ts";
 import { Ledger, type Ledgers, ledgersOf } from "./rehearsal/ledger.ts";
 import { neighboursOf } from "./rehearsal/neighbours.ts";
+import { agentOf } from "./rehearsal/steps.ts";
 import type { PlanOptions } from "./request.ts";
 
 /** Who takes part in a rehearsal. */

@@ -1,15 +1,13 @@
 import type { Claim } from "../../access/claim.ts";
-import { unique } from "../../access/collections.ts";
 import { isObjectEntry, keyOf } from "../../access/entry.ts";
-import type { Side } from "../../access/finding.ts";
-import { sameJson, stableJson } from "../../access/json.ts";
-import { code } from "../../access/text.ts";
-import { claimsOf, wantedBy, wantsOf } from "../../manifests/claims.ts";
+import { sameJson } from "../../access/json.ts";
+import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import type { Problem } from "../../manifests/fields.ts";
 import type { Resource } from "../../manifests/resource.ts";
 import type { EditOutcome } from "../../manifests/row.ts";
 import { type Pair, type Party, retentionOf } from "../change/pairs.ts";
 import type { Cause } from "../scene.ts";
-import { editedFields, signature, withFieldsOf } from "./edits.ts";
+import { signature } from "./edits.ts";
 
 /** What the tool does about a resource in the apply that follows the merge. */
 export type Step = "keep" | "create" | "update" | "replace" | "leak" | "delete" | "forget";
@@ -64,141 +62,21 @@ export function collidesWithItself({ step, party, remembered, enforced }: Agent)
 }
 
 export function causeOf(agent: Agent, field?: string): Cause {
-  const side: Side = agent.head ? "head" : "base";
   const { resource, project } = agent.party;
-  return { resource, field, side, project: project.id, mode: project.mode };
-}
-
-export function agentOf(pair: Pair): Agent {
-  const party = pair.head ?? pair.base;
-  if (!party) throw new Error("A pair has no side");
-  const managed = party.project.mode === "manage";
-  const base = pair.base && !isObserver(pair.base.resource) ? pair.base.resource : undefined;
-  const head = pair.head && !isObserver(pair.head.resource) ? pair.head.resource : undefined;
-  const remembered = base ? heldClaims(base, base) : [];
-  // V8 is many times slower at a literal that starts with a spread and then adds to it.
-  const taking = (step: Step, claims: readonly Held[] = []): Agent => ({
-    step,
-    party,
-    managed,
-    remembered,
-    enforced: claims,
-    intended: claims,
-    edited: [],
-    ...pair,
-  });
-
-  if (!head) {
-    const kept = pair.head !== undefined || pair.retainedBy !== undefined || (pair.rootDeleted && !managed);
-    return taking(!base ? "keep" : kept ? "forget" : "delete");
-  }
-  if (!base) return taking("create", head.lifecycle.paused ? [] : heldClaims(head, head));
-  if (isUnchanged(base, head)) return taking("keep", remembered);
-
-  const asked = askedToIgnore(base, head);
-  const wanted = withFieldsOf(head, base, asked?.fields ?? []);
-  const intended = heldClaims(wanted, head);
-  const { edits } = claimsOf(head).row;
-  const edited = editedFields(base, wanted, Object.keys(edits));
-  return {
-    ...taking("update", intended),
-    edited,
-    ...(managed ? { blocked: asked } : ownersUpdate(base, wanted, asked)),
-  };
-}
-
-function isUnchanged(base: Resource, head: Resource): boolean {
-  const settings = ({ fields, destination, lifecycle, version }: Resource) => [fields, destination, lifecycle, version];
-  return base === head || sameJson(settings(base), settings(head));
-}
-
-function ownersUpdate(
-  base: Resource,
-  wanted: Resource,
-  asked: Blocked | undefined,
-): Pick<Agent, "step" | "enforced" | "blocked"> {
-  // Once a Ref is resolved, its result stays in the cluster although git never shows it.
-  const references = Object.keys(wanted.setOnce ?? {}).filter(
-    (field) => wanted.setOnce?.[field] === "reference" && base.setOnce?.[field],
-  );
-  const cached = editedFields(base, wanted, references);
-  const seen = withFieldsOf(wanted, base, cached);
-  const { edits } = claimsOf(wanted).row;
-  const edited = editedFields(base, seen, Object.keys(edits));
-  const having = (...outcomes: EditOutcome[]) =>
-    edited.filter((field) => outcomes.includes(edits[field] as EditOutcome));
-
-  const refused = having("refused");
-  if (refused.length > 0) {
-    const enforced = heldClaims(base, base).map((claim): Held => ({ ...claim, writeOnly: true }));
-    return { step: "update", enforced, blocked: { outcome: "refused", fields: refused } };
-  }
-  const stuck = having("ignored", "loops");
-  const blocks: (Blocked | undefined)[] = [
-    { outcome: "loops", fields: having("loops") },
-    { outcome: "ignored", fields: having("ignored") },
-    { outcome: "cached", fields: cached },
-    asked,
-  ];
-  const blocked = blocks.find((block) => block?.fields.length);
-  const leaks = having("leaked").length > 0;
-  const enforced = heldClaims(leaks ? seen : withFieldsOf(seen, base, stuck), wanted);
-  // In another account or region the tool does not find what it made, and makes it again.
-  const place = (claims: readonly Claim[]) => wantsOf(claims)[0]?.place;
-  const [from, to] = [place(claimsOf(base).claims), place(enforced)];
-  if (leaks || (from && to && from !== to)) return { step: "leak", enforced, blocked };
-  return { step: having("replaced", "renamed").length > 0 ? "replace" : "update", enforced, blocked };
-}
-
-/** The fields that are only applied at creation, because the author says so. */
-function unenforcedFields({ lifecycle, setOnce = {}, fields }: Resource, also: readonly string[] = []): string[] {
-  const { ignores, paused } = lifecycle;
-  if (paused || ignores?.fields === "all") return unique([...Object.keys(fields), ...also]);
-  return [...(ignores?.fields ?? []), ...Object.keys(setOnce).filter((field) => setOnce[field] === "initProvider")];
-}
-
-function askedToIgnore(base: Resource, head: Resource): Blocked | undefined {
-  const fields = unenforcedFields(head, Object.keys(base.fields));
-  const isEdited = stableJson(withFieldsOf(head, base, fields).fields) !== stableJson(head.fields);
-  const { inertBy, ignores } = head.lifecycle;
-  const by = code((inertBy ?? ignores?.by ?? "initProvider").replaceAll("`", ""));
-  return isEdited ? { outcome: "asked", fields, by } : undefined;
-}
-
-/** The claims of `resource`, loosened where the lifecycle of `settings` says not to enforce them. */
-function heldClaims(resource: Resource, settings: Resource): Held[] {
-  const { claims } = claimsOf(resource);
-  const paths = unenforcedFields(
-    settings,
-    claims.map(({ field }) => field),
-  );
-  if (paths.length === 0) return [...claims];
-  const nested = paths.filter((path) => path.includes("."));
-  const enforcedKeys = new Set(wantedBy(withFieldsOf(resource, { fields: {} }, nested)).map(keyOf));
-  return claims.map((claim, index): Held => {
-    if (!paths.includes(claim.field)) {
-      const loose = claim.wants.filter((entry) => !enforcedKeys.has(keyOf(entry)));
-      if (loose.length === 0 || index === 0) return claim;
-      return {
-        ...claim,
-        wants: claim.wants.filter((entry) => !loose.includes(entry)),
-        spares: [...(claim.spares ?? []), ...loose],
-      };
-    }
-    const isTheResource = index === 0 && !claim.owns && !settings.lifecycle.paused;
-    return { ...claim, restless: undefined, ...(isTheResource ? { anyValue: true } : { writeOnly: true }) };
-  });
+  return { resource, field, side: agent.head ? "head" : "base", project: project.id, mode: project.mode };
 }
 
 /** Whether the change alters anything about the resource that bears on access. */
 export function isTouched({ step, base, head, remembered, enforced, blocked }: Agent): boolean {
   if (step === "keep") return false;
-  if (step !== "update" || !base || !head) return remembered.length + enforced.length > 0 || problemsOf(head) !== "[]";
+  if (step !== "update" || !base || !head) return remembered.length + enforced.length + problemsOf(head).length > 0;
   return (
-    blocked !== undefined || signature(remembered) !== signature(enforced) || problemsOf(base) !== problemsOf(head)
+    blocked !== undefined ||
+    signature(remembered) !== signature(enforced) ||
+    !sameJson(problemsOf(base), problemsOf(head))
   );
 }
 
-function problemsOf(party: Party | undefined): string {
-  return stableJson(party ? claimsOf(party.resource).problems : []);
+function problemsOf(party: Party | undefined): readonly Problem[] {
+  return party ? claimsOf(party.resource).problems : [];
 }

@@ -3,10 +3,11 @@ import { MutableState, type State } from "../../access/state.ts";
 import { defaultsOf, initialEntries, requires } from "../../clouds/models.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import type { Party } from "../change/pairs.ts";
-import { type Agent, agentOf, isObserver } from "./agent.ts";
+import { type Agent, isObserver } from "./agent.ts";
 import { Ledger, type Ledgers } from "./ledger.ts";
 import { reachOf } from "./neighbours.ts";
 import { rehearse } from "./rehearse.ts";
+import { agentOf } from "./steps.ts";
 
 /** The cloud as base would leave it: base applied until it rests, over the defaults of what it refers to. */
 export function baseAtRest(cast: readonly Agent[], ledgers: Ledgers): State {

@@ -5,31 +5,36 @@ import { claimsOf } from "../../manifests/claims.ts";
 import type { Use } from "../../manifests/resource.ts";
 import { isUnder } from "../change/addresses.ts";
 import type { Pair } from "../change/pairs.ts";
-import { type Agent, agentOf, collidesWithItself } from "./agent.ts";
+import { type Agent, collidesWithItself } from "./agent.ts";
+import { agentOf } from "./steps.ts";
 
 /** The agents of a change, with the replacements that Terraform spreads from one resource to those that use it. */
 export function castOf(pairs: readonly Pair[]): Agent[] {
   let agents = pairs.map(agentOf);
   for (;;) {
-    const moving = groupBy(
-      agents.filter(({ step, head }) => head?.project.tool === "terraform" && step !== "keep"),
-      ({ party }) => `${party.project.id} ${party.resource.block}`,
-    );
-    const byAddress = new Map(
-      [...moving.values()].flat().map((agent) => [`${agent.party.project.id} ${agent.party.resource.address}`, agent]),
-    );
-    const used = (agent: Agent, { address }: Pick<Use, "address">): Agent[] => {
-      const key = `${agent.party.project.id} ${address}`;
-      const instance = byAddress.get(key);
-      return instance ? [instance] : (moving.get(key) ?? []);
-    };
+    const used = changingTargets(agents);
     const next = agents.map((agent): Agent => (isForced(agent, used) ? { ...agent, step: "replace" } : agent));
     if (next.every((agent, index) => agent === agents[index])) return agents;
     agents = next;
   }
 }
 
-function isForced(agent: Agent, used: (agent: Agent, use: Pick<Use, "address">) => Agent[]): boolean {
+/** The changing agents that a reference of `user` points at: one instance, or all of a block. */
+type Targets = (user: Agent, reference: Pick<Use, "address">) => Agent[];
+
+function changingTargets(agents: readonly Agent[]): Targets {
+  const keyIn = ({ party }: Agent, address: string) => `${party.project.id} ${address}`;
+  const changing = agents.filter(({ step, head }) => head?.project.tool === "terraform" && step !== "keep");
+  const byBlock = groupBy(changing, (agent) => keyIn(agent, agent.party.resource.block));
+  const byAddress = new Map(changing.map((agent) => [keyIn(agent, agent.party.resource.address), agent]));
+  return (user, { address }) => {
+    const key = keyIn(user, address);
+    const instance = byAddress.get(key);
+    return instance ? [instance] : (byBlock.get(key) ?? []);
+  };
+}
+
+function isForced(agent: Agent, used: Targets): boolean {
   const { step, managed, party } = agent;
   if (managed || party.project.tool !== "terraform" || (step !== "keep" && step !== "update")) return false;
   const { uses, lifecycle } = party.resource;

@@ -1,5 +1,5 @@
 import { mapStrings } from "../../access/json.ts";
-import { replaceSymbols, symbol, symbolsIn } from "../../access/symbol.ts";
+import { replaceSymbols, type SymbolInfo, symbol, symbolsIn } from "../../access/symbol.ts";
 import type { Resource } from "../../manifests/resource.ts";
 import type { World } from "../change/worlds.ts";
 import type { Agent } from "./agent.ts";
@@ -9,10 +9,8 @@ export function withFreshNames(world: World, cast: readonly Agent[]): World {
   const fresh = new Map<string, string>();
   for (const { step, base, head } of cast) {
     if (step !== "replace" || !base || !head) continue;
-    const made = ({ fields, uses }: Resource) =>
-      ["name", "id"].flatMap((field) => (uses.some((use) => use.field === field) ? [] : symbolsIn(fields[field])));
-    const old = new Set(made(base.resource).map(({ token }) => token));
-    for (const { token, kind, label } of made(head.resource)) {
+    const old = new Set(ownSymbols(base.resource).map(({ token }) => token));
+    for (const { token, kind, label } of ownSymbols(head.resource)) {
       if (kind === "generated" && old.has(token)) fresh.set(token, symbol(`new ${label}`, token, kind));
     }
   }
@@ -22,6 +20,11 @@ export function withFreshNames(world: World, cast: readonly Agent[]): World {
     resources: reading.resources.map((resource) => withNames(resource, fresh)),
   }));
   return { base: world.base, head };
+}
+
+/** The symbols in its name and id, unless it takes those from another resource. */
+function ownSymbols({ fields, uses }: Resource): SymbolInfo[] {
+  return ["name", "id"].flatMap((field) => (uses.some((use) => use.field === field) ? [] : symbolsIn(fields[field])));
 }
 
 /** The resource with these symbols replaced. */

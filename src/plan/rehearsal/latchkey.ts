@@ -50,11 +50,7 @@ function dropped(agent: Agent, state: State, head: Ledger): Intent[] {
     );
     // What the cloud gave an object by itself goes only when a list that goes on leaves it out.
     const goesOn = intended.some(({ field }) => field === claim.field);
-    return removals(
-      agent,
-      claim,
-      unwanted.filter((entry) => goesOn || !comesWithObject(entry)),
-      true,
-    );
+    const going = goesOn ? unwanted : unwanted.filter((entry) => !comesWithObject(entry));
+    return removals(agent, claim, going, true);
   });
 }

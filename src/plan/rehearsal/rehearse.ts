@@ -35,13 +35,16 @@ export function rehearse(cast: readonly Agent[], before: State, head: Ledger, kn
   /** The round after which each state was seen. Most rehearsals rest after one, and never need a fingerprint. */
   const seen = new Map<string, number>();
   let earlyRemovals = 0;
+  /** The rounds after this one repeat for ever. There are none if the rehearsal comes to rest. */
   let cycleAfter = 0;
 
   for (let round = 1; round <= MAX_ROUNDS; round += 1) {
     const intents = round === 1 ? firstIntents(agents, before, head) : laterIntents(agents, stage.state);
     cycleAfter = round;
-    if (round > 1 && intents.length === 0) break;
-    if (round > 1) seen.set(stage.fingerprint, round - 1);
+    if (round > 1) {
+      if (intents.length === 0) break;
+      seen.set(stage.fingerprint, round - 1);
+    }
     const { early, grants, late } = worstOrder(intents);
     const going = new Set([...early, ...late].map(({ entry }) => keyOf(entry)));
     const start = stage.made.length;
@@ -56,10 +59,8 @@ export function rehearse(cast: readonly Agent[], before: State, head: Ledger, kn
     if (cycleAfter < round) break;
   }
 
-  const unsettled = unsettledIn(
-    stage.made.filter(({ round }) => round > cycleAfter),
-    losses,
-  );
+  const cycle = stage.made.filter(({ round }) => round > cycleAfter);
+  const unsettled = unsettledIn(cycle, losses);
   for (const [{ slot }] of unsettled.values()) {
     const declared = head.of(slot).at(-1);
     if (declared) stage.state.put(declared.entry);

@@ -72,13 +72,8 @@ export class Stage {
     const { action, entry, agent } = intent;
     const isObject = isObjectEntry(entry);
     // Latchkey leaves buckets and keys to another tool. Offline, that tool is taken to have made them.
-    if (
-      isObject &&
-      agent.managed &&
-      KINDS[entry.kind].readOnly &&
-      (action === "remove" || this.#knowledge.isLive(entry))
-    )
-      return;
+    const isLeftToOthers = isObject && agent.managed && KINDS[entry.kind].readOnly;
+    if (isLeftToOthers && (action === "remove" || this.#knowledge.isLive(entry))) return;
     if (action === "put") this.#put(intent, round);
     else if (isObject) this.#deleteObject(intent, round, alsoGoing);
     else this.#record(intent, round, entry, undefined);
