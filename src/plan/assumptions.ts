@@ -1,6 +1,7 @@
 import { unique } from "../access/collections.ts";
 import { hasSymbol } from "../access/symbol.ts";
 import { code, listOf } from "../access/text.ts";
+import type { Unread } from "../clouds/cloud.ts";
 import { splitPlace } from "../clouds/places.ts";
 import { claimsOf } from "../manifests/claims.ts";
 import { scopesOf } from "./live/needs.ts";
@@ -17,7 +18,7 @@ export function assumptionsOf(touched: readonly Agent[], actors: readonly Actor[
     return names.length > 0 ? [sentence(listOf(names, 3))] : [];
   };
   const hasActor = ({ party }: Agent) => actors.some(({ projects }) => projects.includes(party.project.id));
-  const unreadBecause = (cause: string) => (agent: Agent) =>
+  const unreadBecause = (cause: Unread["cause"]) => (agent: Agent) =>
     scopesOf(agent).some((scope) => survey.whyUnread(scope)?.cause === cause);
   const lacksRegion = (agent: Agent) => reachOf(agent).some((scope) => hasSymbol(splitPlace(scope).region));
   const live = [

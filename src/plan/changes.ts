@@ -55,7 +55,11 @@ function presenceOf(
   const same = (a: Entry | undefined, b: Entry | undefined) => (isObjectEntry(slot) ? !a === !b : sameValue(a, b));
   if (!varies && !loss && same(now, declared) && same(now, after)) return undefined;
   const isEdit = now !== undefined && declared !== undefined && !same(now, declared);
-  const presence = (entry: Entry | undefined): Presence =>
-    !entry ? "no" : !isEdit ? "yes" : same(entry, now) ? "old" : "new";
-  return { now: presence(now), declared: presence(declared), after: varies ? "varies" : loss ? "no" : presence(after) };
+  const presence = (entry: Entry | undefined): Presence => {
+    if (!entry) return "no";
+    if (!isEdit) return "yes";
+    return same(entry, now) ? "old" : "new";
+  };
+  const settled = loss ? "no" : presence(after);
+  return { now: presence(now), declared: presence(declared), after: varies ? "varies" : settled };
 }

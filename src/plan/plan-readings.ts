@@ -1,11 +1,10 @@
 import { groupBy, unique, uniqueBy } from "../access/collections.ts";
 import { objectKey } from "../access/entry.ts";
-import type { Unchecked } from "../access/finding.ts";
 import { stableJson } from "../access/json.ts";
 import { showSymbols } from "../access/symbol.ts";
 import { alignProjects } from "../manifests/crossplane/align.ts";
 import type { Reading } from "../manifests/reading.ts";
-import { bridgeGaps } from "./change/gaps.ts";
+import { allGaps, bridgeGaps } from "./change/gaps.ts";
 import { type World, worldsOf } from "./change/worlds.ts";
 import { concealed, secretReplacements } from "./conceal.ts";
 import { type Found, findingsOf } from "./findings.ts";
@@ -34,12 +33,10 @@ export async function planWithCauses(
   survey: Survey,
   options: PlanOptions,
 ): Promise<{ plan: Plan; found: Found[] }> {
-  const shared = new Set(
-    options.everything
-      ? []
-      : sides.base.filter((reading) => sides.head.includes(reading)).map(({ project }) => project.id),
-  );
-  const isPlanned = (id: string) => !shared.has(id) && (options.only?.includes(id) ?? true);
+  const unchanged = options.everything ? [] : sides.base.filter((reading) => sides.head.includes(reading));
+  const shared = new Set(unchanged.map(({ project }) => project.id));
+  const isAskedFor = (id: string) => options.only?.includes(id) ?? true;
+  const isPlanned = (id: string) => !shared.has(id) && isAskedFor(id);
   const bridged = bridgeGaps({ base: alignProjects(sides.base, sides.head), head: sides.head });
 
   const settings: Setting[] = [];
@@ -65,7 +62,7 @@ export async function planWithCauses(
   const operations = inOrder(all("operations"));
   const gaps = options.everything ? allGaps(sides) : bridged.unchecked;
   const unchecked = uniqueBy(
-    [...gaps.filter(({ project }) => options.only?.includes(project) ?? true), ...all("unchecked")],
+    [...gaps.filter(({ project }) => isAskedFor(project)), ...all("unchecked")],
     ({ file, line, reason }) => `${file} ${line} ${reason}`,
   );
   const involved = new Set([
@@ -95,19 +92,6 @@ export async function planWithCauses(
     touches: unique(touched.flatMap(reachOf).map(objectKey)),
   };
   return { plan: concealed(plan, concealments), found };
-}
-
-function allGaps({ head }: World): Unchecked[] {
-  return head.flatMap(({ gaps, project }) =>
-    gaps.map(({ file, line, cause, reason }) => ({
-      file,
-      line,
-      cause,
-      reason,
-      side: "head" as const,
-      project: project.id,
-    })),
-  );
 }
 
 function byPrincipal(effects: readonly Effect[]): Effect[] {

@@ -15,7 +15,8 @@ import { overlay } from "./live/overlay.ts";
 import { isOpen, type Survey } from "./live/survey.ts";
 import { Naming } from "./naming.ts";
 import { operationsOf } from "./operations/diff.ts";
-import { outcomeOf, type Surroundings } from "./outcome/outcome.ts";
+import type { Restraints } from "./operations/withheld.ts";
+import { type Outcome, outcomeOf, type Surroundings } from "./outcome/outcome.ts";
 import { nameOf } from "./outcome/wording.ts";
 import type { Change, Effect } from "./plan.ts";
 import { NEEDS } from "./questions/index.ts";
@@ -47,29 +48,12 @@ interface Outside {
 /** Observes, rehearses and questions one world. */
 export async function planWorld(
   setting: Setting,
-  { rivals, unread }: Outside,
+  outside: Outside,
   survey: Survey,
   options: PlanOptions,
 ): Promise<WorldPlan> {
   const touched = [...setting.change.touched];
-  const naming = new Naming(setting, options.discreet ?? false);
-  const surroundings = (): Surroundings => ({
-    setting,
-    survey,
-    naming,
-    options,
-    before: overlay(setting.rest, survey, setting.change.ledgers),
-  });
-
-  let known = surroundings();
-  let outcome = outcomeOf(setting.change, known);
-  for (let pass = 0; pass <= MAX_FOLLOW_UP_READS && !survey.isOffline; pass += 1) {
-    const { scene } = outcome;
-    if (!(await survey.read([...touched.flatMap(scopesOf), ...NEEDS.flatMap((needs) => needs(scene))]))) break;
-    known = surroundings();
-    outcome = outcomeOf(setting.change, known);
-  }
-
+  const { known, outcome } = await observe(setting, survey, options);
   const unchanged = outcomeOf(setting.baseline, known);
   const [answer, baseline, { effects, doubts }] = await Promise.all([
     askAll(outcome),
@@ -83,26 +67,48 @@ export async function planWorld(
       .map(({ cause, reason }) => uncheckedAt(cause, "unknown", reason)),
     ...touched.flatMap((agent) => unreadFor(agent, survey, options)),
   ];
-  const accounts = new Set(touched.map(({ party }) => party.project.account));
-  let rivalKeys: Set<string> | undefined;
   return {
     hazards: judge(answer.hazards, baseline.hazards),
     changes: changesOf(outcome),
     effects,
-    operations: operationsOf(outcome, {
-      isOffline: survey.isOffline,
-      declaredElsewhere: new Set(options.declaredElsewhere?.map(keyOf)),
-      isDeclaredByRival(slot) {
-        rivalKeys ??= new Set(declaredEntries(rivals).map(keyOf));
-        return rivalKeys.has(keyOf(slot));
-      },
-      newlyUnread: unread.filter(({ side, cause }) => side === "head" && cause !== "unknown"),
-      blindSpots: [...setting.world.head, ...rivals.filter(({ project }) => accounts.has(project.account))].flatMap(
-        ({ gaps }) => gaps.filter(({ hides, cause }) => hides && cause === "unreadable"),
-      ),
-    }),
+    operations: operationsOf(outcome, restraintsOf(known, outside)),
     unchecked,
     assumptions: [...assumptionsOf(touched, outcome.scene.actors, survey), ...answer.assumptions],
+  };
+}
+
+/** Rehearses and reads the cloud in turn, until the outcome calls for nothing that has not been read. */
+async function observe(
+  setting: Setting,
+  survey: Survey,
+  options: PlanOptions,
+): Promise<{ known: Surroundings; outcome: Outcome }> {
+  const touched = [...setting.change.touched];
+  const naming = new Naming(setting, options.discreet ?? false);
+  for (let reads = 0; ; reads += 1) {
+    const known = { setting, survey, naming, options, before: overlay(setting.rest, survey, setting.change.ledgers) };
+    const outcome = outcomeOf(setting.change, known);
+    if (survey.isOffline || reads > MAX_FOLLOW_UP_READS) return { known, outcome };
+    const scopes = [...touched.flatMap(scopesOf), ...NEEDS.flatMap((needs) => needs(outcome.scene))];
+    if (!(await survey.read(scopes))) return { known, outcome };
+  }
+}
+
+function restraintsOf({ setting, survey, options }: Surroundings, { rivals, unread }: Outside): Restraints {
+  const accounts = new Set([...setting.change.touched].map(({ party }) => party.project.account));
+  const onSameAccounts = [...setting.world.head, ...rivals.filter(({ project }) => accounts.has(project.account))];
+  let rivalKeys: Set<string> | undefined;
+  return {
+    isOffline: survey.isOffline,
+    declaredElsewhere: new Set(options.declaredElsewhere?.map(keyOf)),
+    isDeclaredByRival(slot) {
+      rivalKeys ??= new Set(declaredEntries(rivals).map(keyOf));
+      return rivalKeys.has(keyOf(slot));
+    },
+    newlyUnread: unread.filter(({ side, cause }) => side === "head" && cause !== "unknown"),
+    blindSpots: onSameAccounts.flatMap(({ gaps }) =>
+      gaps.filter(({ hides, cause }) => hides && cause === "unreadable"),
+    ),
   };
 }
 
@@ -120,18 +126,12 @@ function unreadFor(agent: Agent, survey: Survey, { everything }: PlanOptions): U
   const unread = scopesOf(agent).flatMap((scope) => survey.whyUnread(scope) ?? []);
   // A search for drift has no change to fall back on, so what it could not compare is all unchecked.
   const failure = unread.find(({ cause }) => everything || cause === "denied" || cause === "failed");
-  if (failure)
-    return [
-      uncheckedAt(causeOf(agent), "unreadable", `The cloud could not be read for ${nameOf(agent)}: ${failure.reason}`),
-    ];
+  if (failure) {
+    const reason = `The cloud could not be read for ${nameOf(agent)}: ${failure.reason}`;
+    return [uncheckedAt(causeOf(agent), "unreadable", reason)];
+  }
   const isUnknown = everything && wantsOf(agent.intended).some((entry) => isOpen(entry) || hasSymbol(entry.value));
-  return isUnknown
-    ? [
-        uncheckedAt(
-          causeOf(agent),
-          "unknown",
-          `${nameOf(agent)} has unknown values, which cannot be compared with the cloud.`,
-        ),
-      ]
-    : [];
+  if (!isUnknown) return [];
+  const reason = `${nameOf(agent)} has unknown values, which cannot be compared with the cloud.`;
+  return [uncheckedAt(causeOf(agent), "unknown", reason)];
 }

@@ -5,7 +5,7 @@ import { code, oneLine } from "../../access/text.ts";
 import type { Gap, Project, Reading } from "../../manifests/reading.ts";
 import type { Resource } from "../../manifests/resource.ts";
 import { mover } from "../../manifests/terraform/moves.ts";
-import { isUnder } from "./addresses.ts";
+import { isUnder, realmOf } from "./addresses.ts";
 import type { World } from "./worlds.ts";
 
 interface Placed {
@@ -21,29 +21,28 @@ interface Placed {
 export function bridgeGaps(sides: World): World & { unchecked: Unchecked[] } {
   const gaps = { base: gapsOf(sides.base, "base"), head: gapsOf(sides.head, "head") };
   // A gap that is the same on both sides hides the same things on both.
-  const head = fillIn(sides.head, sides.base, changed(gaps.head, gaps.base));
+  const changedInHead = changed(gaps.head, gaps.base);
+  const head = fillIn(sides.head, sides.base, changedInHead);
   const base = fillIn(sides.base, sides.head, changed(gaps.base, gaps.head));
-  const unchecked = [...changed(gaps.head, gaps.base), ...vanished(gaps.base, gaps.head)].map(
-    ({ gap: { file, line, cause, reason }, project, side }) => ({
-      file,
-      line,
-      cause,
-      reason,
-      side,
-      project: project.id,
-    }),
-  );
+  const unchecked = [...changedInHead, ...vanished(gaps.base, gaps.head)].map(asUnchecked);
   const counted = bridgeUnknownCounts({ base, head });
   return { ...counted, unchecked: [...unchecked, ...counted.unchecked] };
+}
+
+/** Every gap of head, whether or not the change touches it. */
+export function allGaps({ head }: World): Unchecked[] {
+  return gapsOf(head, "head").map(asUnchecked);
+}
+
+function asUnchecked({ gap: { file, line, cause, reason }, project, side }: Placed): Unchecked {
+  return { file, line, cause, reason, side, project: project.id };
 }
 
 function gapsOf(readings: readonly Reading[], side: Side): Placed[] {
   return readings.flatMap(({ gaps, project }) => gaps.map((gap) => ({ gap, project, side })));
 }
 
-/** A Crossplane project's id can change between the sides, and its objects belong to the cluster. */
-const realm = (project: Project) => (project.tool === "terraform" ? project.id : "cluster");
-const identity = ({ gap, project }: Placed) => `${realm(project)} ${gap.id}`;
+const identity = ({ gap, project }: Placed) => `${realmOf(project)} ${gap.id}`;
 
 function changed(gaps: readonly Placed[], others: readonly Placed[]): Placed[] {
   const version = (placed: Placed) => `${identity(placed)} ${placed.gap.fingerprint}`;
@@ -57,7 +56,7 @@ function vanished(base: readonly Placed[], head: readonly Placed[]): Placed[] {
 }
 
 function isHiddenBy({ gap: { hides }, project }: Placed, owner: Project, addresses: string[], file: string): boolean {
-  if (hides === undefined || realm(project) !== realm(owner)) return false;
+  if (hides === undefined || realmOf(project) !== realmOf(owner)) return false;
   if (hides === "all") return project.id === owner.id;
   return (
     (hides.files?.includes(file) ?? false) ||

@@ -39,13 +39,14 @@ export async function withLostFiles(sides: World, trees: Trees): Promise<Reading
   return [...readings.values()];
 }
 
+const isBlank = (text: string) => text.split("\n").every((line) => BLANK_LINE.test(line.trim()));
+
 type Loss = Pick<Gap, "file" | "cause" | "reason">;
 
 async function garbled(file: string, { base, head }: Trees): Promise<Loss | undefined> {
   if (base.files.get(file) === head.files.get(file)) return undefined;
   const text = await readText(head, file).catch(() => undefined);
-  if (text !== undefined && (OBJECT_KIND.test(text) || text.split("\n").every((line) => BLANK_LINE.test(line.trim()))))
-    return undefined;
+  if (text !== undefined && (OBJECT_KIND.test(text) || isBlank(text))) return undefined;
   const reason = `${code(file)} declared access, and now holds no Kubernetes object. It may be cut short, encrypted, in Git LFS or not saved as UTF-8. Mend the file, or delete it.`;
   return { file, cause: "unreadable", reason };
 }

@@ -1,8 +1,9 @@
+import { groupBy } from "../../access/collections.ts";
 import { hasSymbol } from "../../access/symbol.ts";
 import type { Project, Reading } from "../../manifests/reading.ts";
 import { type Destination, isStandIn, type Resource } from "../../manifests/resource.ts";
 import { mover, withoutKeys } from "../../manifests/terraform/moves.ts";
-import { isUnder, withOtherCount } from "./addresses.ts";
+import { isUnder, realmOf, withOtherCount } from "./addresses.ts";
 import type { World } from "./worlds.ts";
 
 /** One side of a resource. */
@@ -21,48 +22,58 @@ export interface Pair {
   readonly rootDeleted?: true;
 }
 
-const addressIn = (project: Project, address: string) =>
-  `${project.tool === "terraform" ? project.id : "cluster"} ${address}`;
 const partiesOf = ({ resources, project }: Reading): Party[] => resources.map((resource) => ({ resource, project }));
+
+/** The resources of head that have no partner yet. */
+class Unpaired {
+  readonly #byAddress: ReadonlyMap<string, Party[]>;
+
+  constructor(parties: readonly Party[]) {
+    this.#byAddress = groupBy(parties, ({ project, resource }) => `${realmOf(project)} ${resource.address}`);
+  }
+
+  get rest(): Party[] {
+    return [...this.#byAddress.values()].flat();
+  }
+
+  /** Where several projects hold the address, the one of `project` is preferred. */
+  take(project: Project, address: string): Party | undefined {
+    const parties = this.#byAddress.get(`${realmOf(project)} ${address}`) ?? [];
+    const own = parties.findIndex((party) => party.project.id === project.id);
+    return parties.splice(Math.max(own, 0), 1)[0];
+  }
+}
 
 export function pairsOf(world: World): Pair[] {
   const heads = new Map(world.head.map((reading) => [reading.project.id, reading]));
   const baseIds = new Set(world.base.map(({ project }) => project.id));
-  const unpaired = new Map<string, Party[]>();
-  for (const party of withoutStandIns(world.head, world.base).flatMap(partiesOf)) {
-    const address = addressIn(party.project, party.resource.address);
-    unpaired.set(address, [...(unpaired.get(address) ?? []), party]);
-  }
-  const take = (address: string, projectId: string) => {
-    const parties = unpaired.get(address) ?? [];
-    const index = parties.findIndex(({ project }) => project.id === projectId);
-    return parties.splice(Math.max(index, 0), 1)[0];
-  };
-  // A root that moves to another folder keeps its state.
   const newRoots = world.head.filter(({ project }) => project.tool === "terraform" && !baseIds.has(project.id));
+  const unpaired = new Unpaired(withoutStandIns(world.head, world.base).flatMap(partiesOf));
 
   const pairs: Pair[] = [];
   for (const reading of withoutStandIns(world.base, world.head)) {
     const later = heads.get(reading.project.id);
-    const isRoot = reading.project.tool === "terraform";
-    const successors =
-      later || !isRoot ? [later ?? reading] : newRoots.filter((root) => sharesAddresses(root, reading));
+    const successors = later ? [later] : heirsOf(reading, newRoots);
     const movers = successors.map(({ project, moves }) => ({ project, moved: mover(moves) }));
     for (const base of partiesOf(reading)) {
       let head: Party | undefined;
       for (const { project, moved } of movers) {
         const address = moved(base.resource.address);
-        head ??=
-          take(addressIn(project, address), project.id) ??
-          take(addressIn(project, withOtherCount(address)), project.id);
+        head ??= unpaired.take(project, address) ?? unpaired.take(project, withOtherCount(address));
       }
       if (head) pairs.push({ base: inSamePlace(base, head), head });
       else pairs.push({ base: withModeOf(base, later), ...whyKept(base, successors) });
     }
   }
-  return [...pairs, ...[...unpaired.values()].flat().map((head) => ({ head }))];
+  return [...pairs, ...unpaired.rest.map((head) => ({ head }))];
 }
 
+/** Who carries on for a project that is gone. A root keeps its state when it moves, and a cluster its objects. */
+function heirsOf(gone: Reading, newRoots: readonly Reading[]): Reading[] {
+  return gone.project.tool === "terraform" ? newRoots.filter((root) => sharesAddresses(root, gone)) : [gone];
+}
+
+/** Whether `a` has at least half of the addresses of `b`. */
 function sharesAddresses(a: Reading, b: Reading): boolean {
   const addresses = new Set(a.resources.map(({ address }) => address));
   return b.resources.filter(({ address }) => addresses.has(address)).length * 2 >= b.resources.length;
@@ -103,6 +114,7 @@ function whyKept({ resource }: Party, successors: readonly Reading[]): Pick<Pair
   return successors.length === 0 ? { rootDeleted: true } : {};
 }
 
+/** The setting that keeps the resource's access in the cloud when it is destroyed, as a code span. */
 export function retentionOf({ lifecycle, fields }: Resource): string | undefined {
   if (lifecycle.retainedBy) return `\`${lifecycle.retainedBy.replaceAll("`", "")}\``;
   return fields.deletion_policy === "ABANDON" ? '`deletion_policy = "ABANDON"`' : undefined;

@@ -1,5 +1,6 @@
 import { groupBy } from "../../access/collections.ts";
 import { isObjectEntry, keyOf } from "../../access/entry.ts";
+import type { Side } from "../../access/finding.ts";
 import { wantedBy } from "../../manifests/claims.ts";
 import type { Project, Reading } from "../../manifests/reading.ts";
 
@@ -24,18 +25,9 @@ export function worldsOf({ base, head }: World, isChanged: (id: string) => boole
 
   for (const seed of projects.toSorted(changedFirst)) {
     if (placed.has(seed.id)) continue;
-    const members: Project[] = [];
-    const holders = new Map<string, Project>();
     const nearestFirst = (a: Project, b: Project) => likeness(b, seed) - likeness(a, seed) || changedFirst(a, b);
-    for (const project of [seed, ...projects.filter((other) => other !== seed).sort(nearestFirst)]) {
-      const isRival = (member: Project | undefined) => member !== undefined && !(member.bound && project.bound);
-      const own = marksOfProject(project);
-      if (own.some((mark) => isRival(holders.get(mark)))) continue;
-      if (members.some((member) => inOtherEnvironments(member, project) && isRival(member))) continue;
-      members.push(project);
-      for (const mark of own) holders.set(mark, project);
-    }
-    const ids = new Set(members.map(({ id }) => id));
+    const candidates = [seed, ...projects.filter((other) => other !== seed).sort(nearestFirst)];
+    const ids = new Set(withoutRivals(candidates, marksOfProject).map(({ id }) => id));
     for (const id of ids) placed.add(id);
     const inWorld = ({ project }: Reading) => ids.has(project.id);
     if ([...ids].some(isChanged)) worlds.push({ base: base.filter(inWorld), head: head.filter(inWorld) });
@@ -43,8 +35,23 @@ export function worldsOf({ base, head }: World, isChanged: (id: string) => boole
   return worlds;
 }
 
+/** Keeps each candidate that is no rival of one kept before it. */
+function withoutRivals(candidates: readonly Project[], marksOfProject: (project: Project) => string[]): Project[] {
+  const members: Project[] = [];
+  const holders = new Map<string, Project>();
+  for (const project of candidates) {
+    const isRival = (member: Project | undefined) => member !== undefined && !(member.bound && project.bound);
+    const marks = marksOfProject(project);
+    if (marks.some((mark) => isRival(holders.get(mark)))) continue;
+    if (members.some((member) => inOtherEnvironments(member, project) && isRival(member))) continue;
+    members.push(project);
+    for (const mark of marks) holders.set(mark, project);
+  }
+  return members;
+}
+
 /** Two projects with a mark in common are rivals. Marks are by side, so a move between projects makes none. */
-function marksOf(readings: readonly Reading[], side: string): { id: string; mark: string }[] {
+function marksOf(readings: readonly Reading[], side: Side): { id: string; mark: string }[] {
   if (readings.length < 2) return [];
   return readings.flatMap(({ project, resources }) => {
     const created =
