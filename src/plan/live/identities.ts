@@ -1,4 +1,5 @@
 import { type Entry, type Scope, splitObject } from "../../access/entry.ts";
+import type { Kind } from "../../access/kinds.ts";
 import { literalParts, symbolsIn } from "../../access/symbol.ts";
 import { shortName } from "../../clouds/arn.ts";
 import { bucketSetting } from "../../clouds/google/model.ts";
@@ -12,7 +13,7 @@ import { isOpen, type Survey } from "./survey.ts";
 
 /** Terraform ends a generated name with a timestamp of 18 digits and a counter of 8 hex digits. */
 const GENERATED_SUFFIX = /^\d{18}[0-9a-f]{8}$/;
-const NAMED_KINDS: readonly string[] = ["role", "user", "group", "policy", "inline-policy"];
+const NAMED_KINDS: readonly Kind[] = ["role", "user", "group", "policy", "inline-policy"];
 
 /** A `generated` symbol that the cloud can put a value to. */
 interface Riddle {
@@ -28,7 +29,7 @@ export async function identify(
 ): Promise<{ world: World; names: ReadonlyMap<string, string> }> {
   const names = new Map<string, string>();
   const resources = setting.change.agents.flatMap(({ base }) => base?.resource ?? []);
-  const buckets = [...setting.change.agents].flatMap(({ party }) => bucketOf(party.resource) ?? []);
+  const buckets = setting.change.agents.flatMap(({ party }) => bucketOf(party.resource) ?? []);
   await survey.read(buckets.flatMap((on) => [bucketSetting(on, "projectNumber"), bucketSetting(on, "projectId")]));
 
   // An inline policy can only be looked for once its role's name is known, hence the second pass.
@@ -51,7 +52,7 @@ export async function identify(
 function riddlesOf(resource: Resource): Riddle[] {
   return wantedBy(resource).flatMap((entry): Riddle[] => {
     const { kind, place, on } = entry;
-    const name = kind === "inline-policy" ? (entry.item[0] ?? "") : kind === "kms-alias" ? String(entry.value) : on;
+    const name = nameIn(entry);
     const [only, ...more] = symbolsIn(name);
     if (only?.kind !== "generated" || more.length > 0) return [];
     const { token } = only;
@@ -60,18 +61,19 @@ function riddlesOf(resource: Resource): Riddle[] {
     if (kind === "kms-key") return importId ? [{ token, answer: () => shortName(importId) }] : [];
     const scope = kind === "inline-policy" ? { kind, place, on, item: [] } : { kind, place, item: [] };
     if (!NAMED_KINDS.includes(kind) || isOpen(scope)) return [];
-    return [
-      {
-        token,
-        scope,
-        answer: (entries) =>
-          onlySuffix(
-            entries.map((live) => live.item[0] ?? live.on),
-            name,
-          ),
-      },
-    ];
+    const answer = (entries: readonly Entry[]) =>
+      onlySuffix(
+        entries.map((live) => live.item[0] ?? live.on),
+        name,
+      );
+    return [{ token, scope, answer }];
   });
+}
+
+/** The part of an entry that can hold a generated name or id. */
+function nameIn({ kind, on, item, value }: Entry): string {
+  if (kind === "inline-policy") return item[0] ?? "";
+  return kind === "kms-alias" ? String(value) : on;
 }
 
 function onlySuffix(candidates: readonly string[], generatedName: string): string | undefined {

@@ -15,6 +15,8 @@ import { latchkeysFirstIntents } from "../rehearsal/latchkey.ts";
 import { forcedFirst } from "./forced-order.ts";
 import { type Restraints, withholder } from "./withheld.ts";
 
+const OBJECT_VERBS = { put: "Create", remove: "Delete", adopt: "Adopt" } as const;
+
 /** What would bring the cloud to head, for the resources that the change touches, whoever applies them. */
 export function operationsOf(outcome: Outcome, restraints: Restraints): Operation[] {
   const { scene, ledgers, naming } = outcome;
@@ -52,9 +54,10 @@ export function operationsOf(outcome: Outcome, restraints: Restraints): Operatio
       goesFirst: goesFirst.get(keyOf(entry)),
     };
   };
+  const writes = [...puts, ...removals];
   return [
-    ...adoptions([...puts, ...removals], outcome).map((intent) => operation(intent, "adopt")),
-    ...[...puts, ...removals].map((intent) => operation(intent, intent.action)),
+    ...adoptions(writes, outcome).map((intent) => operation(intent, "adopt")),
+    ...writes.map((intent) => operation(intent, intent.action)),
   ];
 }
 
@@ -66,10 +69,12 @@ function withUnmadeObjects({ touched, ledgers, scene }: Outcome): Agent[] {
   return unique([...touched, ...missing.flatMap((object) => ledgers.head.of(object).map(({ agent }) => agent))]);
 }
 
+const isWritableObject = (entry: Entry) => isObjectEntry(entry) && !KINDS[entry.kind].readOnly;
+
 /** Deleting an object takes along all that is on it, except what has to be removed before it can be deleted. */
 function withoutWhatGoesAnyway(removals: readonly Intent[]): Intent[] {
   const deleted = groupBy(
-    removals.filter(({ entry }) => isObjectEntry(entry) && !KINDS[entry.kind].readOnly),
+    removals.filter(({ entry }) => isWritableObject(entry)),
     ({ entry }) => objectKey(entry),
   );
   return removals.filter(({ entry }) => {
@@ -86,13 +91,7 @@ function adoptions(writes: readonly Intent[], { touched, ledgers, scene }: Outco
   const written = new Set(writes.map(({ entry }) => objectKey(entry)));
   return [...touched].flatMap((agent) =>
     wantsOf(agent.intended)
-      .filter(
-        (entry) =>
-          isObjectEntry(entry) &&
-          !KINDS[entry.kind].readOnly &&
-          !ledgers.base.declares(entry) &&
-          written.has(objectKey(entry)),
-      )
+      .filter((entry) => isWritableObject(entry) && !ledgers.base.declares(entry) && written.has(objectKey(entry)))
       .flatMap((wanted): Intent[] => {
         const entry = scene.before.get(wanted);
         return entry ? [{ action: "put", entry, agent, field: "" }] : [];
@@ -106,9 +105,8 @@ function valueText(entry: Entry | undefined): string | undefined {
 }
 
 function summaryOf(action: Operation["action"], entry: Entry, overwrites: boolean, naming: Naming): string {
-  if (isObjectEntry(entry))
-    return `${{ put: "Create", remove: "Delete", adopt: "Adopt" }[action]} ${naming.object(entry)}`;
   const object = naming.object(entry);
+  if (isObjectEntry(entry)) return `${OBJECT_VERBS[action]} ${object}`;
   const what = naming.mayShow(entry) ? describe(entry).what : "an undeclared entry";
   const [adds, removes] = entry.kind === "attachment" ? ["attach", "detach"] : ["add", "remove"];
   if (action === "remove") return capitalise(`${removes} ${what} from ${object}`);

@@ -1,62 +1,60 @@
 import { groupBy } from "../../access/collections.ts";
 import { type Entry, keyOf, objectKey, type Slot } from "../../access/entry.ts";
+import type { Kind } from "../../access/kinds.ts";
 import type { State } from "../../access/state.ts";
 import { documentSize } from "../../clouds/iam/policy/form.ts";
 import { targetOf } from "../../clouds/lakeformation/model.ts";
 import { limitFor } from "../questions/invalid/limits.ts";
 import type { Intent } from "../rehearsal/intent.ts";
 
+const NO_ATTACHMENT_ROOM = "The quota of attached policies leaves no room for the new one until then.";
+const NO_INLINE_ROOM = "The size limit of inline policies leaves no room for the rest until then.";
+const SAME_COLUMNS = "Lake Formation refuses the new grant while this one is on the same table's columns.";
+
 /** By key, the revokes that the cloud will not let wait until after the grants, and why. */
 export function forcedFirst(puts: readonly Intent[], removals: readonly Intent[], before: State): Map<string, string> {
   const [added, removed] = [puts.map(({ entry }) => entry), removals.map(({ entry }) => entry)];
+  const because = (reason: string, slots: readonly Slot[]) => slots.map((slot) => [keyOf(slot), reason] as const);
   return new Map([
-    ...makingRoom(added, removed, before),
-    ...makingInlineRoom(added, removed, before),
-    ...columnConflicts(added, removed),
+    ...because(NO_ATTACHMENT_ROOM, makingAttachmentRoom(added, removed, before)),
+    ...because(NO_INLINE_ROOM, makingInlineRoom(added, removed, before)),
+    ...because(SAME_COLUMNS, columnConflicts(added, removed)),
   ]);
 }
 
-function makingInlineRoom(added: readonly Entry[], removed: readonly Entry[], before: State): [string, string][] {
-  const size = (entry: Entry | undefined) => (entry ? documentSize(entry.value) : 0);
-  const isInline = ({ kind }: Slot) => kind === "inline-policy";
-  const leaving = groupBy(removed.filter(isInline), objectKey);
-  return [...groupBy(added.filter(isInline), objectKey)].flatMap(([holder, arriving]) => {
-    const [{ place, on }] = arriving;
-    const growth = (entry: Entry) => size(entry) - size(before.get(entry));
-    const held = before.within({ kind: "inline-policy", place, on, item: [] });
-    const peak = [...held.map(size), ...arriving.map((entry) => Math.max(growth(entry), 0))].reduce((a, b) => a + b);
-    if (peak <= limitFor(before, arriving[0])) return [];
-    return [...(leaving.get(holder) ?? []), ...arriving.filter((entry) => growth(entry) < 0)].map(
-      (slot): [string, string] => [
-        keyOf(slot),
-        "The size limit of inline policies leaves no room for the rest until then.",
-      ],
-    );
-  });
+function byHolder(kind: Kind, entries: readonly Entry[]) {
+  return groupBy(
+    entries.filter((entry) => entry.kind === kind),
+    objectKey,
+  );
 }
 
-function makingRoom(added: readonly Slot[], removed: readonly Slot[], before: State): [string, string][] {
-  const attachments = (slots: readonly Slot[]) =>
-    groupBy(
-      slots.filter(({ kind }) => kind === "attachment"),
-      objectKey,
-    );
-  const leaving = attachments(removed);
-  return [...attachments(added)].flatMap(([holder, arriving]) => {
+function makingAttachmentRoom(added: readonly Entry[], removed: readonly Entry[], before: State): Slot[] {
+  const leaving = byHolder("attachment", removed);
+  return [...byHolder("attachment", added)].flatMap(([holder, arriving]) => {
     const [{ place, on }] = arriving;
     const held = before.within({ kind: "attachment", place, on, item: [] }).length;
     const excess = held + arriving.length - limitFor(before, arriving[0]);
-    return (leaving.get(holder) ?? [])
-      .slice(0, Math.max(excess, 0))
-      .map((slot): [string, string] => [
-        keyOf(slot),
-        "The quota of attached policies leaves no room for the new one until then.",
-      ]);
+    return (leaving.get(holder) ?? []).slice(0, Math.max(excess, 0));
+  });
+}
+
+/** An edit that shrinks an inline policy makes room as a removal does. */
+function makingInlineRoom(added: readonly Entry[], removed: readonly Entry[], before: State): Slot[] {
+  const size = (entry: Entry | undefined) => (entry ? documentSize(entry.value) : 0);
+  const growth = (entry: Entry) => size(entry) - size(before.get(entry));
+  const leaving = byHolder("inline-policy", removed);
+  return [...byHolder("inline-policy", added)].flatMap(([holder, arriving]) => {
+    const [{ place, on }] = arriving;
+    const held = before.within({ kind: "inline-policy", place, on, item: [] });
+    const peak = [...held.map(size), ...arriving.map((entry) => Math.max(growth(entry), 0))].reduce((a, b) => a + b);
+    if (peak <= limitFor(before, arriving[0])) return [];
+    return [...(leaving.get(holder) ?? []), ...arriving.filter((entry) => growth(entry) < 0)];
   });
 }
 
 /** One principal cannot hold two different sets of a table's columns, or some columns and the whole table. */
-function columnConflicts(added: readonly Slot[], removed: readonly Slot[]): [string, string][] {
+function columnConflicts(added: readonly Slot[], removed: readonly Slot[]): Slot[] {
   const onTables = (slots: readonly Slot[]) =>
     slots.flatMap((slot) => {
       const target = slot.kind === "lake-grant" || slot.kind === "lake-grant-option" ? targetOf(slot) : undefined;
@@ -74,8 +72,5 @@ function columnConflicts(added: readonly Slot[], removed: readonly Slot[]): [str
     .filter((old) =>
       arriving.get(old.holder)?.some(({ slot, isColumns }) => slot.on !== old.slot.on && (isColumns || old.isColumns)),
     )
-    .map(({ slot }) => [
-      keyOf(slot),
-      "Lake Formation refuses the new grant while this one is on the same table's columns.",
-    ]);
+    .map(({ slot }) => slot);
 }

@@ -8,6 +8,19 @@ import { requires } from "../../clouds/models.ts";
 
 const DIGEST_LENGTH = 12;
 
+/** In the order that they are made. */
+const STAGES = [
+  "adoption",
+  "forced",
+  "new object",
+  "grant",
+  "narrowing",
+  "grant of a narrowed policy",
+  "revoke",
+  "deleted object",
+  "deleted policy",
+] as const;
+
 /** An edit of a document that takes access away is a revoke, although it is written as a grant is. */
 export function narrows({ action, entry, before }: Operation): boolean {
   return (
@@ -15,27 +28,29 @@ export function narrows({ action, entry, before }: Operation): boolean {
   );
 }
 
-/** Adoptions, forced removals, new objects, grants, narrowed documents, revokes, deleted objects. */
+/** Sorted by stage, and otherwise left in their order. */
 export function inStages(operations: readonly Operation[]): Operation[] {
   const narrowed = new Set(operations.filter(narrows));
   const policies = new Set(
     [...narrowed].filter(({ entry }) => entry.kind === "policy-document").map(({ entry }) => objectKey(entry)),
   );
-  function stageOf(operation: Operation): number {
+  function stageOf(operation: Operation): (typeof STAGES)[number] {
     const { action, entry, goesFirst } = operation;
-    if (action === "adopt") return 0;
-    if (goesFirst) return 1;
+    if (action === "adopt") return "adoption";
+    if (goesFirst) return "forced";
     if (action === "put") {
-      if (isObjectEntry(entry)) return 2;
-      if (narrowed.has(operation)) return 4;
+      if (isObjectEntry(entry)) return "new object";
+      if (narrowed.has(operation)) return "narrowing";
       // A new holder must never have what the policy's old document allowed.
-      return entry.kind === "attachment" && requires(entry).some((needed) => policies.has(objectKey(needed))) ? 5 : 3;
+      const waits = entry.kind === "attachment" && requires(entry).some((needed) => policies.has(objectKey(needed)));
+      return waits ? "grant of a narrowed policy" : "grant";
     }
-    if (!isObjectEntry(entry)) return 6;
+    if (!isObjectEntry(entry)) return "revoke";
     // A policy may still be the boundary of a role that goes with it.
-    return entry.kind === "policy" ? 8 : 7;
+    return entry.kind === "policy" ? "deleted policy" : "deleted object";
   }
-  return operations.toSorted((a, b) => stageOf(a) - stageOf(b));
+  const rank = (operation: Operation) => STAGES.indexOf(stageOf(operation));
+  return operations.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** The operations of all worlds as one list. Environments that share no account can still be planned against one. */

@@ -17,14 +17,22 @@ interface Target {
 
 /** The lines that a remedy works on. */
 export function spanOf(resource: Resource, remedy: Remedy, field: string | undefined): Span {
-  const fields = {
-    "rename-object": "metadata.name",
-    "set-field": remedy.edit === "set-field" ? (remedy.replaces ?? remedy.field) : undefined,
-    "add-item": remedy.edit === "add-item" ? remedy.field : undefined,
-    "replace-text": field,
-    "add-moved": undefined,
-  };
-  return fieldSpan(resource, fields[remedy.edit]) ?? resource.span;
+  return fieldSpan(resource, editedField(remedy, field)) ?? resource.span;
+}
+
+function editedField(remedy: Remedy, blamed: string | undefined): string | undefined {
+  switch (remedy.edit) {
+    case "rename-object":
+      return "metadata.name";
+    case "set-field":
+      return remedy.replaces ?? remedy.field;
+    case "add-item":
+      return remedy.field;
+    case "replace-text":
+      return blamed;
+    case "add-moved":
+      return undefined;
+  }
 }
 
 /** A guess at the text that makes a remedy. It may be wrong: planning the edited file is what decides. */
