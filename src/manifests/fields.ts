@@ -63,8 +63,9 @@ export class Fields {
 
   text(name: string): string | undefined {
     const value = this.raw(name);
-    if (typeof value === "object") return this.refuse(name, "is not text", "Give it one value.");
-    return value === undefined ? undefined : String(value);
+    if (typeof value !== "object") return value?.toString();
+    this.refuse(name, "is not text", "Give it one value.");
+    return undefined;
   }
 
   /** A missing value reads as a symbol that equals nothing else, so that no other finding follows from it. */
@@ -102,7 +103,7 @@ export class Fields {
     return documentValue(this.raw(name) || this.#missing(name));
   }
 
-  refuse(name: string, fault: string, fix: string): undefined {
+  refuse(name: string, fault: string, fix: string): void {
     const field = this.spell(name);
     const nested = this.#parent === undefined ? fault : `has a ${code(field)} that ${fault}`;
     this.#notes.problems.push({ field: this.#parent ?? field, fault: nested, fix });

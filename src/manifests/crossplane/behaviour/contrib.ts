@@ -1,4 +1,5 @@
 import type { Claim } from "../../../access/claim.ts";
+import type { Scope } from "../../../access/entry.ts";
 import { asList, isList, isObject, type Json } from "../../../access/json.ts";
 import { KINDS } from "../../../access/kinds.ts";
 import { documentValue } from "../../../access/policy.ts";
@@ -70,16 +71,14 @@ function roleClaims(fields: Fields): Claim[] {
 function policyClaims(fields: Fields): Claim[] {
   const pinned = objectOfArn(fields.text("external_name") ?? "")?.on;
   const claims = TF.aws_iam_policy.claims(fields);
-  const move = <T extends { on?: string }>(slots: readonly T[] = []) =>
-    slots.map((slot) => ({ ...slot, on: pinned ?? "" }));
-  return pinned
-    ? claims.map((claim) => ({
-        ...claim,
-        wants: move(claim.wants),
-        owns: move(claim.owns),
-        spares: move(claim.spares),
-      }))
-    : claims;
+  if (!pinned) return claims;
+  const move = <T extends Scope>(slots: readonly T[] = []) => slots.map((slot) => ({ ...slot, on: pinned }));
+  return claims.map((claim) => ({
+    ...claim,
+    wants: move(claim.wants),
+    owns: move(claim.owns),
+    spares: move(claim.spares),
+  }));
 }
 
 function membershipClaims(fields: Fields): Claim[] {

@@ -35,18 +35,18 @@ const NOT_THE_TARGET = [
 const UNTYPED_MEMBERS = [...PUBLIC_MEMBERS, "projectOwners", "projectWriters", "projectReaders"];
 const LOCATION_FIELDS = ["location", "region", "zone"];
 /** The targets whose names need no project, and the field that has the name. */
-const GLOBAL_TARGETS: Readonly<Record<string, string>> = {
-  project: "project",
-  folder: "folder",
-  organization: "org_id",
-  billing_account: "billing_account_id",
-  service_account: "service_account_id",
-};
+const GLOBAL_TARGETS: ReadonlyMap<string, string> = new Map([
+  ["project", "project"],
+  ["folder", "folder"],
+  ["organization", "org_id"],
+  ["billing_account", "billing_account_id"],
+  ["service_account", "service_account_id"],
+]);
 
 /** A target is named by its parts or by one `projects/P/locations/L/things/T` path. Both give `P/L/T`. */
 function targetObject(fields: Fields, type: string): string {
   if (type === "storage_bucket") return bucketObject(fields.required("bucket"));
-  const global = Object.hasOwn(GLOBAL_TARGETS, type) ? GLOBAL_TARGETS[type] : undefined;
+  const global = GLOBAL_TARGETS.get(type);
   if (global) {
     const name =
       type === "project" ? (fields.text(global) ?? fields.destination.googleProject) : fields.required(global);
@@ -126,14 +126,9 @@ const REPLACING: Readonly<Record<Authority, readonly string[]>> = {
 
 export function googleIamRowOf(target: string, authority: Authority): Row {
   // Other targets have names of many fields. An edit of one moves every entry, which comes to a replacement too.
-  const targetFields =
-    target === "storage_bucket"
-      ? ["bucket"]
-      : Object.hasOwn(GLOBAL_TARGETS, target)
-        ? [GLOBAL_TARGETS[target] ?? ""]
-        : [];
+  const nameField = target === "storage_bucket" ? "bucket" : GLOBAL_TARGETS.get(target);
   return {
-    edits: replacedBy(...REPLACING[authority], ...targetFields),
+    edits: replacedBy(...REPLACING[authority], ...(nameField ? [nameField] : [])),
     // One request sets the whole policy, so an update has no moment at which only the removals are made.
     grantsFirst: true,
     claims: (fields) => [CLAIMS[authority](fields, targetObject(fields, target))],

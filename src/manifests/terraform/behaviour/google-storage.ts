@@ -26,6 +26,7 @@ import { ownTeams } from "./google-members.ts";
 import { entryIn, exclusive, replacedBy } from "./shapes.ts";
 
 const KEEPS_PROJECT_DEFAULTS_SINCE = "7.11.0";
+const USE_A_PREDEFINED_ACL = "Use one such as `projectPrivate`.";
 
 type Grant = readonly [role: string, member: string];
 
@@ -48,7 +49,8 @@ function grants(fields: Fields, field: string, pairs: readonly (readonly [role: 
     const member = memberOfEntity(entity) ?? (hasSymbol(entity) ? entity : undefined);
     if (member !== undefined && (isAclRole(role) || hasSymbol(role))) return [[role, member]];
     const fix = "Use `READER`, `WRITER` or `OWNER`, and an entity such as `group-ADDRESS`.";
-    return fields.refuse(field, `has ${code(`${role}:${entity}`)}, which is not an ACL entry`, fix) ?? [];
+    fields.refuse(field, `has ${code(`${role}:${entity}`)}, which is not an ACL entry`, fix);
+    return [];
   });
   const local = ownTeams(
     fields.destination,
@@ -76,16 +78,11 @@ function twoRoles(listed: readonly Grant[]): Claim["restless"] {
   return undefined;
 }
 
-function predefinedClaim(fields: Fields, on: string, name: string): Claim[] {
+function predefinedClaims(fields: Fields, on: string, name: string): Claim[] {
   const expanded: readonly Grant[] | undefined = hasSymbol(name) ? [[name, name]] : predefinedGrants(name);
   if (!expanded) {
-    return (
-      fields.refuse(
-        "predefined_acl",
-        `is ${code(name)}, which buckets do not take`,
-        "Use one such as `projectPrivate`.",
-      ) ?? []
-    );
+    fields.refuse("predefined_acl", `is ${code(name)}, which buckets do not take`, USE_A_PREDEFINED_ACL);
+    return [];
   }
   const wants = expanded.map((grant) => aclBinding(on, grant));
   return [
@@ -120,23 +117,22 @@ function roleEntityClaims(fields: Fields, on: string, listed: readonly Grant[]):
   ];
 }
 
-/** `default_acl` is a predefined ACL for objects. They have no project owners' entry unless it is `projectPrivate`. */
+/** A predefined ACL for objects. They have no project owners' entry unless it is `projectPrivate`. */
+function predefinedObjectGrants(name: string): readonly Grant[] | undefined {
+  const bucketOwner = /^bucket-?owner-?(read|full-?control)$/i.exec(name)?.[1];
+  if (bucketOwner) return [[/read/i.test(bucketOwner) ? "READER" : "OWNER", OWNERS]];
+  if (hasSymbol(name)) return [[name, name]];
+  return predefinedGrants(name)?.filter(([, member]) => member !== OWNERS || /^project/i.test(name));
+}
+
 function defaultAclClaims(fields: Fields, on: string): Claim[] {
   const name = fields.text("default_acl");
   if (!name) return [];
-  const bucketOwner = /^bucket-?owner-?(read|full-?control)$/i.exec(name)?.[1];
-  const predefined = predefinedGrants(name)?.filter(([, member]) => member !== OWNERS || /^project/i.test(name));
-  const expanded: readonly Grant[] | undefined = bucketOwner
-    ? [[/read/i.test(bucketOwner) ? "READER" : "OWNER", OWNERS]]
-    : (predefined ?? (hasSymbol(name) ? [[name, name]] : undefined));
-  if (!expanded)
-    return (
-      fields.refuse(
-        "default_acl",
-        `is ${code(name)}, which is no predefined ACL`,
-        "Use one such as `projectPrivate`.",
-      ) ?? []
-    );
+  const expanded = predefinedObjectGrants(name);
+  if (!expanded) {
+    fields.refuse("default_acl", `is ${code(name)}, which is no predefined ACL`, USE_A_PREDEFINED_ACL);
+    return [];
+  }
   const wants = expanded.map((grant) => objectAclEntry(on, grant));
   return [
     {
@@ -194,7 +190,7 @@ export const STORAGE_ROWS = {
         );
       }
       return [
-        ...(predefined ? predefinedClaim(fields, on, predefined) : []),
+        ...(predefined ? predefinedClaims(fields, on, predefined) : []),
         ...(listed.length > 0 && !predefined ? roleEntityClaims(fields, on, listed) : []),
         ...defaultAclClaims(fields, on),
       ];

@@ -4,12 +4,11 @@ import { attachment, iamEntry, localPolicyArn, type PrincipalType } from "../../
 import type { Fields } from "../../fields.ts";
 import type { Row } from "../../row.ts";
 import { checkedName, checkedPolicyArn } from "./iam-names.ts";
-import { entryIn, exclusive, replacedBy } from "./shapes.ts";
+import { entryIn, exclusive, replacedBy, scopeOn } from "./shapes.ts";
 
 const PRINCIPAL_TYPES = ["role", "user", "group"] as const;
 
-const holder = (fields: Fields, type: PrincipalType, field: string = type) =>
-  `${type}/${checkedName(fields, field, 128)}`;
+const holder = (fields: Fields, type: PrincipalType, field: string = type) => `${type}/${checkedName(fields, field)}`;
 const policyArn = (fields: Fields) => checkedPolicyArn(fields, "policy_arn", fields.required("policy_arn"));
 
 const attachmentRow = (type: PrincipalType): Row => ({
@@ -23,7 +22,7 @@ const inlinePolicyRow = (type: PrincipalType): Row => ({
   edits: replacedBy(type, "name"),
   claims(fields) {
     const { account } = fields.destination;
-    const name = checkedName(fields, "name", 128);
+    const name = checkedName(fields, "name");
     return [
       {
         field: "policy",
@@ -42,9 +41,7 @@ const exclusiveAttachmentsRow = (type: PrincipalType): Row => ({
     const wants = fields
       .requiredTexts("policy_arns")
       .map((arn) => attachment(account, on, checkedPolicyArn(fields, "policy_arns", arn)));
-    return [
-      { ...exclusive("policy_arns", { kind: "attachment", place: account, on, item: [] }, wants), onDelete: "nothing" },
-    ];
+    return [{ ...exclusive("policy_arns", scopeOn(fields, on, "attachment"), wants), onDelete: "nothing" }];
   },
 });
 
@@ -53,7 +50,7 @@ const exclusiveInlinePoliciesRow = (type: PrincipalType): Row => ({
   edits: replacedBy(`${type}_name`),
   claims(fields) {
     const on = holder(fields, type, `${type}_name`);
-    const scope = { kind: "inline-policy", place: fields.destination.account, on, item: [] } as const;
+    const scope = scopeOn(fields, on, "inline-policy");
     const expects = fields
       .requiredTexts("policy_names")
       .map((name) => entryIn(scope, [name], symbol(`policy ${name}`, on)));
@@ -102,12 +99,7 @@ export const IAM_GRANT_ROWS = {
   aws_iam_group_membership: {
     edits: replacedBy("name", "group"),
     claims(fields) {
-      const scope = {
-        kind: "membership",
-        place: fields.destination.account,
-        on: holder(fields, "group"),
-        item: [],
-      } as const;
+      const scope = scopeOn(fields, holder(fields, "group"), "membership");
       const wants = fields.requiredTexts("users").map((user) => entryIn(scope, [user]));
       return [{ ...exclusive("users", scope, wants), addsFirst: true }];
     },
@@ -116,7 +108,7 @@ export const IAM_GRANT_ROWS = {
   aws_iam_user_group_membership: {
     edits: replacedBy("user"),
     claims(fields) {
-      const user = checkedName(fields, "user", 128);
+      const user = checkedName(fields, "user");
       const wants = fields
         .requiredTexts("groups")
         .map((group) => iamEntry("membership", fields.destination.account, `group/${group}`, [user]));

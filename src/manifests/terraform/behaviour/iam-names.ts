@@ -3,8 +3,10 @@ import { code } from "../../../access/text.ts";
 import { parseArn } from "../../../clouds/arn.ts";
 import type { Fields } from "../../fields.ts";
 
+const MAX_NAME_LENGTH = 128;
+
 /** A required IAM name. Only its known parts are judged. */
-export function checkedName(fields: Fields, field: string, maxLength: number): string {
+export function checkedName(fields: Fields, field: string, maxLength = MAX_NAME_LENGTH): string {
   const name = fields.required(field);
   const known = literalParts(name).join("");
   if (parseArn(name)) {

@@ -1,6 +1,5 @@
 import type { Claim } from "../../../access/claim.ts";
 import { asList, isObject, type Json } from "../../../access/json.ts";
-import type { Kind } from "../../../access/kinds.ts";
 import { hasSymbol, isSymbol, literalParts, lowerCase } from "../../../access/symbol.ts";
 import { code } from "../../../access/text.ts";
 import {
@@ -16,13 +15,11 @@ import type { Fields } from "../../fields.ts";
 import type { Row } from "../../row.ts";
 import { checkedName, checkedPolicyArn } from "./iam-names.ts";
 import { resourcePolicyClaim } from "./rewrites.ts";
-import { entryIn, exclusive, replacedBy } from "./shapes.ts";
+import { entryIn, exclusive, replacedBy, scopeOn } from "./shapes.ts";
 
 const MAX_SESSION_SECONDS = 43_200;
 /** Crossplane puts these on everything that it creates. */
 const CROSSPLANE_TAGS = ["crossplane-kind", "crossplane-name", "crossplane-providerconfig", "crossplane-namespace"];
-
-const scopeOn = (fields: Fields, on: string, kind: Kind) => ({ kind, place: fields.destination.account, on, item: [] });
 
 function path(fields: Fields): string {
   const value = fields.text("path") || "/";
@@ -82,7 +79,7 @@ function roleListClaims(fields: Fields, on: string): Claim[] {
     const scope = scopeOn(fields, on, "inline-policy");
     const wants = blocks
       .filter((block) => block.text("name") || block.raw("policy"))
-      .map((block) => entryIn(scope, [checkedName(block, "name", 128)], block.document("policy")));
+      .map((block) => entryIn(scope, [checkedName(block, "name")], block.document("policy")));
     claims.push(exclusive("inline_policy", scope, wants));
   }
   const arns = fields.texts("managed_policy_arns");
@@ -170,7 +167,7 @@ export const IAM_OBJECT_ROWS = {
     edits: replacedBy("name", "path", "description"),
     claims(fields) {
       const { account } = fields.destination;
-      const on = policyObject(path(fields), checkedName(fields, "name", 128));
+      const on = policyObject(path(fields), checkedName(fields, "name"));
       return [
         {
           field: "name",

@@ -1,5 +1,7 @@
 import type { Claim } from "../../../access/claim.ts";
 import type { Entry, Scope } from "../../../access/entry.ts";
+import type { Kind } from "../../../access/kinds.ts";
+import type { Fields } from "../../fields.ts";
 import type { Row } from "../../row.ts";
 
 /** The edits of a resource that is replaced when any of these fields changes. */
@@ -15,4 +17,9 @@ export function exclusive(field: string, scope: Scope, wants: readonly Entry[]):
 /** The entry of a scope whose item goes on with `item`. */
 export function entryIn(scope: Scope & { on: string }, item: readonly string[], value: Entry["value"] = true): Entry {
   return { ...scope, item: [...scope.item, ...item], value };
+}
+
+/** All entries of one kind on an IAM object of the resource's account. */
+export function scopeOn({ destination }: Fields, on: string, kind: Kind): Scope & { on: string } {
+  return { kind, place: destination.account, on, item: [] };
 }
