@@ -1,7 +1,7 @@
 import { type Json, stableJson } from "./json.ts";
 import { KINDS, type Kind } from "./kinds.ts";
 import { canonicalPolicy } from "./policy.ts";
-import { hasSymbol, lowerCase, mayEqual } from "./symbol.ts";
+import { fitsAround, hasSymbol, lowerCase, mayEqual } from "./symbol.ts";
 
 /** Where one piece of access lives. Any part may hold symbols. */
 export interface Slot {
@@ -35,6 +35,16 @@ export function isObjectEntry({ kind }: Slot): boolean {
 /** Its object or item is not wholly known. Its place does not count, since offline that is often a symbol. */
 export function isSymbolic({ on, item }: Slot): boolean {
   return hasSymbol(on) || hasSymbol(item);
+}
+
+/** Some part of it is not known, be it only its place, so the cloud cannot be asked about it. */
+export function isOpen({ place, on = "", item }: Scope): boolean {
+  return hasSymbol([place, on, item]);
+}
+
+/** The slot alone, without the value of an entry. */
+export function slotOf({ kind, place, on, item }: Slot): Slot {
+  return { kind, place, on, item };
 }
 
 const SEPARATOR = "\u001F";
@@ -78,6 +88,16 @@ export function mayCoincide(a: Slot, b: Slot): boolean {
   return (
     mayEqual(foldedObject(a.kind, a.on), foldedObject(b.kind, b.on)) &&
     foldedItem(a).every((part, index) => mayEqual(part, other[index] ?? ""))
+  );
+}
+
+/** Whether a live slot is what a declared one of its kind becomes for some values of its symbols. */
+export function mayStandFor(declared: Slot, live: Slot): boolean {
+  const item = foldedItem(live);
+  return (
+    fitsAround(live.place, declared.place) &&
+    fitsAround(lowerCase(live.on), lowerCase(declared.on)) &&
+    foldedItem(declared).every((part, index) => fitsAround(item[index] ?? "", part))
   );
 }
 

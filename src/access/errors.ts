@@ -2,3 +2,9 @@
 export class UserError extends Error {
   override readonly name = "UserError";
 }
+
+/** For a `catch` that can do without the result. A fault of Latchkey's own is thrown again. */
+export function passOverUserError(error: unknown): undefined {
+  if (!(error instanceof UserError)) throw error;
+  return undefined;
+}

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { covers, type Slot, sameValue } from "../access/entry.ts";
+import { covers, type Slot, sameValue, slotOf } from "../access/entry.ts";
 import type { Operation } from "../access/operation.ts";
 import { MutableState } from "../access/state.ts";
 import type { CloudReader } from "../clouds/cloud.ts";
@@ -25,9 +25,7 @@ export async function patiently<T>({ patienceMs, signal }: Patience, ask: () => 
 
 /** Reads the slots afresh. A slot that could not be read is neither present nor absent. */
 export async function look(reader: CloudReader, slots: readonly Slot[]) {
-  const { entries, unread } = await reader.observe(
-    slots.map(({ kind, place, on, item }) => ({ kind, place, on, item })),
-  );
+  const { entries, unread } = await reader.observe(slots.map(slotOf));
   const state = new MutableState(entries);
   return { state, wasRead: (slot: Slot) => !unread.some(({ scope }) => covers(scope, slot)) };
 }

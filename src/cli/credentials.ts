@@ -4,10 +4,12 @@ import { UserError } from "../access/errors.ts";
 import { code, oneLine } from "../access/text.ts";
 import type { Connection, Identity } from "../clouds/connect.ts";
 import { CloudError } from "../clouds/failure.ts";
+import { isAwsAccount } from "../clouds/places.ts";
+import { bindingsOf } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
 import { MASKED_ACCOUNT } from "../report/accounts.ts";
 import { audienceOf } from "./audience.ts";
-import { isAwsAccount, type ReadingFlags } from "./flags.ts";
+import type { ReadingFlags } from "./flags.ts";
 import type { Shell } from "./shell.ts";
 
 export interface Live {
@@ -72,7 +74,7 @@ function named(ids: readonly string[]): Wanted {
 
 /** AWS is taken for granted unless the config binds Google alone. */
 function implied(config: RepositoryConfig): Wanted {
-  const bindings = [config, ...Object.values(config.environments), ...config.projects];
+  const bindings = bindingsOf(config);
   const projects = unique(bindings.flatMap(({ googleProject }) => googleProject ?? []));
   const usesAws = projects.length === 0 || bindings.some(({ account }) => account !== undefined);
   return { accounts: usesAws ? [undefined] : [], projects };

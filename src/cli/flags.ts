@@ -17,10 +17,6 @@ export interface ReadingFlags {
   readonly downloadModules?: boolean;
 }
 
-export function isAwsAccount(id: string): boolean {
-  return /^\d{12}$/.test(id);
-}
-
 /** An option that may be given many times. With `form`, each value must fit it. */
 export function repeatable(flags: string, description: string, form?: { pattern: RegExp; hint: string }): Option {
   return new Option(flags, `${description} (repeatable)`).argParser((value, earlier: string[] | undefined) => {

@@ -1,4 +1,4 @@
-import { UserError } from "../access/errors.ts";
+import { passOverUserError } from "../access/errors.ts";
 import { code } from "../access/text.ts";
 import type { Terms } from "../apply/gates/plan.ts";
 import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH as PATH } from "../config/defaults.ts";
@@ -42,7 +42,7 @@ export async function configForReview(
 
   const edited = await configIn(head.snapshot);
   // A broken config must not block the change that mends it.
-  const current = trusted.files.has(PATH) ? await configIn(trusted).catch(passOverMistakes) : undefined;
+  const current = trusted.files.has(PATH) ? await configIn(trusted).catch(passOverUserError) : undefined;
   if (!current && !published) return edited;
   shell.note(`The edit of ${code(PATH)} is valid, and takes effect once merged. \`--config ${PATH}\` tries it now.`);
   return current ?? DEFAULT_REPOSITORY_CONFIG;
@@ -57,7 +57,7 @@ export async function settingsAtBase(
   { projects }: Plan,
   { config, overrides }: Pick<PlanRequest, "config" | "overrides">,
 ): Promise<Terms["applied"]> {
-  const earlier = await configIn(base.snapshot).catch(passOverMistakes);
+  const earlier = await configIn(base.snapshot).catch(passOverUserError);
   return new Map(
     projects.map(({ id, root, settings }) => {
       const [then, now] = [earlier ?? DEFAULT_REPOSITORY_CONFIG, config].map((each) =>
@@ -69,9 +69,4 @@ export async function settingsAtBase(
       return [id, { settings: then === now ? settings : `before ${then}` }];
     }),
   );
-}
-
-function passOverMistakes(error: unknown): undefined {
-  if (!(error instanceof UserError)) throw error;
-  return undefined;
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { unique } from "../access/collections.ts";
+import { isAwsAccount } from "../clouds/places.ts";
 import { DEFAULT_MODULE_HOSTS } from "../config/defaults.ts";
 import type { Overrides } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
@@ -10,7 +11,7 @@ import { askGit } from "../source/git-process.ts";
 import { withFiles } from "../source/memory.ts";
 import type { Audience } from "./audience.ts";
 import type { Live } from "./credentials.ts";
-import { isAwsAccount, type ReadingFlags } from "./flags.ts";
+import type { ReadingFlags } from "./flags.ts";
 import type { Shell } from "./shell.ts";
 import type { Tree } from "./trees.ts";
 import { placeVarFiles, rawVariables } from "./variables.ts";

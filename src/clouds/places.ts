@@ -9,6 +9,11 @@ export const UNKNOWN_GOOGLE_PROJECT = symbol("project");
 /** Google's names are global, so all of Google is one place. */
 export const GOOGLE = "google";
 
+/** An id that is not one is taken for a Google project's. */
+export function isAwsAccount(id: string): boolean {
+  return /^\d{12}$/.test(id);
+}
+
 export function regionalPlace(account: string, region: string): string {
   return `${account}/${region}`;
 }

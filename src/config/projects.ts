@@ -79,3 +79,8 @@ export function settingsFor(config: RepositoryConfig, root: string, overrides: O
     };
   });
 }
+
+/** Every part of the config that can name an account or a Google project. */
+export function bindingsOf(config: RepositoryConfig) {
+  return [config, ...Object.values(config.environments), ...config.projects];
+}

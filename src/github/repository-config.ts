@@ -1,6 +1,7 @@
 import { UserError } from "../access/errors.ts";
 import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH } from "../config/defaults.ts";
 import { ConfigError, type Mistake, parseRepositoryConfig } from "../config/load.ts";
+import { bindingsOf } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import type { Repository } from "./repository.ts";
@@ -56,6 +57,6 @@ export async function tipOf(
 
 /** False when every project is in `review` mode, so that merges need no attention. */
 export function mayWrite(config: RepositoryConfig): boolean {
-  const settings = [config, ...Object.values(config.environments), ...config.projects];
+  const settings = bindingsOf(config);
   return settings.some(({ mode = "review" }) => mode !== "review");
 }

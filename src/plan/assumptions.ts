@@ -1,11 +1,12 @@
 import { unique } from "../access/collections.ts";
+import { isOpen } from "../access/entry.ts";
 import { hasSymbol } from "../access/symbol.ts";
 import { code, listOf } from "../access/text.ts";
 import type { Unread } from "../clouds/cloud.ts";
 import { splitPlace } from "../clouds/places.ts";
 import { claimsOf } from "../manifests/claims.ts";
 import { scopesOf } from "./live/needs.ts";
-import { isOpen, type Survey } from "./live/survey.ts";
+import type { Survey } from "./live/survey.ts";
 import { nameOf } from "./outcome/wording.ts";
 import type { Agent } from "./rehearsal/agent.ts";
 import { reachOf } from "./rehearsal/neighbours.ts";

@@ -1,5 +1,5 @@
 import { uniqueBy } from "../access/collections.ts";
-import { keyOf } from "../access/entry.ts";
+import { isOpen, keyOf } from "../access/entry.ts";
 import type { Unchecked } from "../access/finding.ts";
 import type { Operation } from "../access/operation.ts";
 import { hasSymbol } from "../access/symbol.ts";
@@ -12,7 +12,7 @@ import { effectsOf } from "./effects/effects.ts";
 import { type Judged, judge, positionOf } from "./findings.ts";
 import { scopesOf } from "./live/needs.ts";
 import { overlay } from "./live/overlay.ts";
-import { isOpen, type Survey } from "./live/survey.ts";
+import type { Survey } from "./live/survey.ts";
 import { Naming } from "./naming.ts";
 import { operationsOf } from "./operations/diff.ts";
 import type { Restraints } from "./operations/withheld.ts";

@@ -1,4 +1,4 @@
-const AWS_ACCOUNT = /^\d{12}$/;
+import { isAwsAccount } from "../clouds/places.ts";
 
 export const MASKED_ACCOUNT = "XXXXXXXXXXXX";
 
@@ -6,7 +6,7 @@ export const MASKED_ACCOUNT = "XXXXXXXXXXXX";
 export function maskAccounts(text: string, ids: readonly string[]): string {
   return ids.reduce(
     (shown, id) =>
-      AWS_ACCOUNT.test(id)
+      isAwsAccount(id)
         ? // An account that is part of a path is public already, and links must go on working.
           shown.replace(new RegExp(`(?<![\\w/-])${id}(?![\\w/.-]\\w)`, "g"), MASKED_ACCOUNT)
         : shown.replaceAll(`project \`${id}\``, "project `XXXXXX`").replaceAll(`  "${id}"`, '  "XXXXXX"'),

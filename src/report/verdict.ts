@@ -1,6 +1,7 @@
 import type { Finding } from "../access/finding.ts";
 import type { Operation } from "../access/operation.ts";
 import { code, count, listOf } from "../access/text.ts";
+import { isAwsAccount } from "../clouds/places.ts";
 import type { Plan } from "../plan/plan.ts";
 
 export type Conclusion = "failure" | "action_required" | "neutral" | "success";
@@ -56,6 +57,6 @@ export function isLatchkeys({ mode, leftover, withheld }: Operation): boolean {
 /** What "now" means in this plan. */
 export function basisOf({ checkedAgainst }: Plan): string {
   if (checkedAgainst.length === 0) return "Planned offline: the cloud is taken to match the base";
-  const names = checkedAgainst.map((id) => `${/^\d{12}$/.test(id) ? "account" : "project"} ${code(id)}`);
+  const names = checkedAgainst.map((id) => `${isAwsAccount(id) ? "account" : "project"} ${code(id)}`);
   return `Checked against ${listOf(names)}`;
 }

@@ -1,8 +1,10 @@
 /** The manifest lines that would declare a live grant, in the dialect of the resource that manages its object. */
+
 import { dump } from "js-yaml";
 import { type Entry, splitObject } from "../../access/entry.ts";
 import type { State } from "../../access/state.ts";
 import { capitalise } from "../../access/text.ts";
+import { camelCase } from "../../manifests/crossplane/behaviour/spelling.ts";
 import type { Resource } from "../../manifests/resource.ts";
 import type { Snippet } from "../../report/drift.ts";
 import { ExportError, firstItem } from "../../report/export/inventory.ts";
@@ -56,7 +58,6 @@ function terraformFor(entries: readonly Entry[], { destination: { partition } }:
   }
 }
 
-const camelCase = (name: string) => name.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase());
 const plain = (value: Value) => (value instanceof Expression ? JSON.stringify(value.args?.[0], null, 2) : value);
 
 function fieldsOf({ attributes, blocks = [] }: Block): Record<string, unknown> {

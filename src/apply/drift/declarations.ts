@@ -1,17 +1,5 @@
 import { groupBy } from "../../access/collections.ts";
-import { foldedItem, keyOf, type Slot } from "../../access/entry.ts";
-import { fitsAround, hasSymbol, lowerCase } from "../../access/symbol.ts";
-
-const isOpen = ({ place, on, item }: Slot) => hasSymbol([place, on, item]);
-
-function mayStandFor(declared: Slot, live: Slot): boolean {
-  const item = foldedItem(live);
-  return (
-    fitsAround(live.place, declared.place) &&
-    fitsAround(lowerCase(live.on), lowerCase(declared.on)) &&
-    foldedItem(declared).every((part, index) => fitsAround(item[index] ?? "", part))
-  );
-}
+import { isOpen, keyOf, mayStandFor, type Slot } from "../../access/entry.ts";
 
 /** Gives a function that tells whether a live slot is one of these, or may be one whose name holds a symbol. */
 export function declaredAmong(slots: readonly Slot[]): (live: Slot) => boolean {

@@ -1,9 +1,9 @@
 import { uniqueBy } from "../../access/collections.ts";
-import { keyOf } from "../../access/entry.ts";
+import { isOpen, keyOf } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { hasSymbol } from "../../access/symbol.ts";
 import { requires } from "../../clouds/models.ts";
-import { isOpen, type Survey } from "../../plan/live/survey.ts";
+import type { Survey } from "../../plan/live/survey.ts";
 import type { Agent } from "../../plan/rehearsal/agent.ts";
 import type { Intent } from "../../plan/rehearsal/intent.ts";
 import { latchkeysIntents } from "../../plan/rehearsal/latchkey.ts";

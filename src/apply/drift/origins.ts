@@ -1,6 +1,6 @@
 import { unique } from "../../access/collections.ts";
 import type { Slot } from "../../access/entry.ts";
-import { UserError } from "../../access/errors.ts";
+import { passOverUserError } from "../../access/errors.ts";
 import { symbolsIn } from "../../access/symbol.ts";
 import type { Drift, Origin, Undeclared } from "../../report/drift.ts";
 import type { Commit, History } from "../../source/history.ts";
@@ -34,9 +34,7 @@ export async function withOrigins(
   /** Undefined for a commit that cannot be read, such as the parent of a shallow clone's first. */
   async function read(commit: string): Promise<Declares | undefined> {
     if (!readings.has(commit)) {
-      const slots = await declaredAt(commit).catch((error: unknown) => {
-        if (!(error instanceof UserError)) throw error;
-      });
+      const slots = await declaredAt(commit).catch(passOverUserError);
       readings.set(commit, slots ? declaredAmong(slots.filter(isEvidence)) : undefined);
     }
     return readings.get(commit);

@@ -1,7 +1,7 @@
 /** Which projects were applied to the accounts being read. Comparing any other would report all that it declares. */
 import { hasSymbol } from "../../access/symbol.ts";
 import { code } from "../../access/text.ts";
-import { GOOGLE } from "../../clouds/places.ts";
+import { GOOGLE, isAwsAccount } from "../../clouds/places.ts";
 import { claimsOf, wantedBy } from "../../manifests/claims.ts";
 import type { Reading } from "../../manifests/reading.ts";
 import type { Resource } from "../../manifests/resource.ts";
@@ -15,7 +15,6 @@ export interface Selection {
 }
 
 const WAY_FORWARD = "Bind it to its account in the config, or list it under `ignore`.";
-const isAwsAccount = (id: string) => /^\d{12}$/.test(id);
 
 /** With no credentials for its cloud at all, a resource is not elsewhere but unchecked. */
 function isElsewhere(resource: Resource, accounts: readonly string[]): boolean {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { groupBy, unique } from "../../access/collections.ts";
-import { type Entry, keyOf } from "../../access/entry.ts";
+import { type Entry, keyOf, slotOf } from "../../access/entry.ts";
 import type { State } from "../../access/state.ts";
 import { code, count, listOf } from "../../access/text.ts";
 import { describe } from "../../clouds/models.ts";
@@ -77,7 +77,7 @@ function grantOf(
     ...positionOf(causeOf(agent, field)),
     ...advice,
     trail: {
-      slots: entries.map(({ kind, place, on, item }) => ({ kind, place, on, item })),
+      slots: entries.map(slotOf),
       paths: pathsOf([agent, ...beside]),
     },
   };

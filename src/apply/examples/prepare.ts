@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { uniqueBy } from "../../access/collections.ts";
-import { UserError } from "../../access/errors.ts";
+import { passOverUserError, UserError } from "../../access/errors.ts";
 import { stableJson } from "../../access/json.ts";
 import { code, listOf } from "../../access/text.ts";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../config/defaults.ts";
@@ -113,10 +113,7 @@ async function readBase(request: PrepareRequest, later: Reading): Promise<Source
   const { base, path } = request;
   const isPart = (file: string) => file === path || (isCodeFile(file) && posix.dirname(file) === path);
   if (!base || ![...base.files.keys()].some(isPart)) return undefined;
-  return read(base, request, later).catch((error: unknown) => {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  });
+  return read(base, request, later).catch(passOverUserError);
 }
 
 /** A change that mends an example must not fail for the fault that it mends. */

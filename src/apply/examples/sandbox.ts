@@ -1,6 +1,7 @@
 import { UserError } from "../../access/errors.ts";
 import { code } from "../../access/text.ts";
 import type { SandboxSettings } from "../../config/operator.ts";
+import { bindingsOf } from "../../config/projects.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 
 /** Where examples run: an AWS account, a Google project, or one of each. Plain data. */
@@ -33,7 +34,7 @@ export function limitsOf({ aws, google }: Sandbox) {
 
 /** Examples are unreviewed, so they never run beside the access that a project is responsible for. */
 export function requireUnmanaged(sandbox: Sandbox, config: RepositoryConfig): void {
-  const bindings = [config, ...Object.values(config.environments), ...config.projects];
+  const bindings = bindingsOf(config);
   const bound = [
     ...bindings.flatMap(({ account, googleProject }) => [account, googleProject]),
     ...Object.values(config.providerConfigs),

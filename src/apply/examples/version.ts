@@ -1,5 +1,5 @@
 import { unique } from "../../access/collections.ts";
-import type { Slot } from "../../access/entry.ts";
+import { isObjectEntry, type Slot, slotOf } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 import { symbolsIn } from "../../access/symbol.ts";
 import { code, listOf } from "../../access/text.ts";
@@ -31,8 +31,6 @@ export interface Judged extends Version {
 
 const MOST_RESOURCES = 200;
 
-const slotOf = ({ kind, place, on, item }: Slot): Slot => ({ kind, place, on, item });
-
 export function versionOf(source: Source, sandbox: Sandbox, marks: Marks): Judged {
   const { resources: chosen, skipped } = select(source);
   const fits = chosen.length + source.glue.length <= MOST_RESOURCES;
@@ -41,8 +39,8 @@ export function versionOf(source: Source, sandbox: Sandbox, marks: Marks): Judge
   const reading = { ...source.reading, project, resources, gaps: [], forgets: [] };
   const entries = declaredEntries([reading]);
   // Whatever escaped the renaming is not the run's own, however it is declared.
-  const isOwnObject = ({ kind, on }: Slot) =>
-    KINDS[kind].service === "iam" && KINDS[kind].nature === "object" && on.includes(marks.runId);
+  const isOwnObject = (slot: Slot) =>
+    KINDS[slot.kind].service === "iam" && isObjectEntry(slot) && slot.on.includes(marks.runId);
   const inventory = {
     objects: entries.filter(isOwnObject).map(slotOf),
     scaffolds,

@@ -5,11 +5,11 @@ import { code, count, oneLine } from "../../access/text.ts";
 import { cloudsOf, type RunRequest } from "../../apply/examples/run.ts";
 import { idsOf, type Sandbox } from "../../apply/examples/sandbox.ts";
 import { recoverRuns, sweepExpired } from "../../apply/examples/sweep.ts";
+import { isAwsAccount } from "../../clouds/places.ts";
 import { parseOperatorConfig } from "../../config/load.ts";
 import { type OperatorConfig, operatorSchema } from "../../config/operator.ts";
 import type { ExampleRun } from "../../store/examples.ts";
 import { readNamedText } from "../files.ts";
-import { isAwsAccount } from "../flags.ts";
 import type { Shell } from "../shell.ts";
 
 /** With an operator config, only what it marks is a sandbox. Without one, the ids get the default settings. */

@@ -2,7 +2,13 @@ import { unique } from "../../access/collections.ts";
 import type { JsonObject } from "../../access/json.ts";
 import { hasSymbol, symbol, symbolsIn } from "../../access/symbol.ts";
 import { parseArn } from "../../clouds/arn.ts";
-import { partitionOf, UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../clouds/places.ts";
+import {
+  isAwsAccount,
+  partitionOf,
+  UNKNOWN_ACCOUNT,
+  UNKNOWN_GOOGLE_PROJECT,
+  UNKNOWN_REGION,
+} from "../../clouds/places.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import type { Project } from "../reading.ts";
 import type { Destination } from "../resource.ts";
@@ -36,7 +42,7 @@ export function connectionOf({ object, project }: Placed, { catalog, config }: S
   const mapped = textAt(config.providerConfigs, name);
 
   const pick = (fits: boolean, ofProject: string | undefined, shared: string, noun: string) => {
-    const fitsCloud = mapped !== undefined && /^\d{12}$/.test(mapped) === (noun === "account");
+    const fitsCloud = mapped !== undefined && isAwsAccount(mapped) === (noun === "account");
     if (fitsCloud) return mapped;
     if (!fits) return ofProject ?? shared;
     if (declared && !hasSymbol(declared)) return declared;

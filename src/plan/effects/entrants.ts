@@ -6,7 +6,7 @@ import { code, listOf } from "../../access/text.ts";
 import { shortName } from "../../clouds/arn.ts";
 import type { Permit, Range } from "../../clouds/iam/policy/permit.ts";
 import { contains } from "../../clouds/iam/policy/wildcard.ts";
-import { UNKNOWN_ACCOUNT } from "../../clouds/places.ts";
+import { isAwsAccount, UNKNOWN_ACCOUNT } from "../../clouds/places.ts";
 import { named } from "../questions/naming.ts";
 import type { Scene } from "../scene.ts";
 
@@ -41,7 +41,7 @@ export function describePrincipal(scene: Scene, { pattern, except }: Range): str
   if (pattern === "*") return "anyone (`*`)";
   if (pattern === UNKNOWN_ACCOUNT) return "this account";
   if (!scene.mayName(shortName(pattern))) return "a principal that the manifests do not name";
-  if (/^\d{12}$/.test(pattern)) return `account ${code(pattern)}`;
+  if (isAwsAccount(pattern)) return `account ${code(pattern)}`;
   return code(pattern.replace(/^arn:.*?:oidc-provider\//s, ""));
 }
 

@@ -1,4 +1,4 @@
-import { type Entry, type Scope, splitObject } from "../../access/entry.ts";
+import { type Entry, isOpen, type Scope, splitObject } from "../../access/entry.ts";
 import type { Kind } from "../../access/kinds.ts";
 import { literalParts, symbolsIn } from "../../access/symbol.ts";
 import { shortName } from "../../clouds/arn.ts";
@@ -9,7 +9,7 @@ import type { Resource } from "../../manifests/resource.ts";
 import type { World } from "../change/worlds.ts";
 import { withNames } from "../rehearsal/fresh-names.ts";
 import type { Setting } from "../setting.ts";
-import { isOpen, type Survey } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 
 /** Terraform ends a generated name with a timestamp of 18 digits and a counter of 8 hex digits. */
 const GENERATED_SUFFIX = /^\d{18}[0-9a-f]{8}$/;

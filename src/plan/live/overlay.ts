@@ -1,6 +1,6 @@
-import { type Entry, foldedItem, isSymbolic, type Slot } from "../../access/entry.ts";
+import { type Entry, isSymbolic, mayStandFor, type Slot } from "../../access/entry.ts";
 import { Draft, MutableState, type State } from "../../access/state.ts";
-import { fitsAround, hasSymbol, lowerCase } from "../../access/symbol.ts";
+import { hasSymbol } from "../../access/symbol.ts";
 import { requires } from "../../clouds/models.ts";
 import type { Ledgers } from "../rehearsal/ledger.ts";
 import type { Survey } from "./survey.ts";
@@ -29,12 +29,5 @@ export function overlay(rest: State, survey: Survey, { base, head }: Ledgers): S
 
 /** Whether some entry that base declares with a symbol in its name may be this live one. */
 function standsIn(symbolic: State, live: Entry): boolean {
-  const item = foldedItem(live);
-  return symbolic
-    .within({ kind: live.kind, place: live.place, item: [] })
-    .some(
-      (entry) =>
-        fitsAround(lowerCase(live.on), lowerCase(entry.on)) &&
-        foldedItem(entry).every((part, index) => fitsAround(item[index] ?? "", part)),
-    );
+  return symbolic.within({ kind: live.kind, place: live.place, item: [] }).some((entry) => mayStandFor(entry, live));
 }

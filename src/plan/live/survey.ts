@@ -1,7 +1,6 @@
 import { uniqueBy } from "../../access/collections.ts";
-import { keyOf, objectKey, type Scope } from "../../access/entry.ts";
+import { isOpen, keyOf, objectKey, type Scope } from "../../access/entry.ts";
 import { MutableState, type State } from "../../access/state.ts";
-import { hasSymbol } from "../../access/symbol.ts";
 import type { CloudReader, Unread } from "../../clouds/cloud.ts";
 
 /** What has been read from the cloud for one plan. Nothing is asked for twice. */
@@ -59,10 +58,6 @@ export class Survey {
     }
     return true;
   }
-}
-
-export function isOpen({ place, on = "", item }: Scope): boolean {
-  return hasSymbol([place, on, item]);
 }
 
 /** The keys of the scope and of every scope that contains it. */

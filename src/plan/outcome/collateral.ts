@@ -10,7 +10,7 @@ import type { Declared } from "../rehearsal/ledger.ts";
 import { isRenamed, type Made } from "../rehearsal/stage.ts";
 import type { Answer, Hazard, Remedy } from "../scene.ts";
 import type { Outcome } from "./outcome.ts";
-import { bearsOnAccess } from "./relevance.ts";
+import { isAccess } from "./relevance.ts";
 import { nameOf, namesApart, nextRunOf, toolOf } from "./wording.ts";
 
 /** What is lost that head still declares, or that base never did? */
@@ -33,7 +33,7 @@ export function whatIsLost(outcome: Outcome): Answer {
 function hazardsOfLoss(loss: Made, lostObjects: ReadonlySet<string>, outcome: Outcome): Hazard[] {
   const { rehearsal, ledgers, scene } = outcome;
   const { slot, withObject, agent } = loss;
-  if (!bearsOnAccess(slot) || rehearsal.unsettled.has(keyOf(slot)) || outcome.isIncomparable(slot)) return [];
+  if (!isAccess(slot) || rehearsal.unsettled.has(keyOf(slot)) || outcome.isIncomparable(slot)) return [];
   const [declared] = ledgers.head.of(slot);
   const wasUndeclared = !ledgers.base.names(slot) && scene.before.get(slot) !== undefined;
   if (!withObject) {

@@ -1,6 +1,7 @@
 import { groupBy, unique, uniqueBy } from "../../access/collections.ts";
 import { keyOf, objectKey, type Slot } from "../../access/entry.ts";
 import type { State } from "../../access/state.ts";
+import { bindingsOf } from "../../config/projects.ts";
 import type { Survey } from "../live/survey.ts";
 import type { Naming } from "../naming.ts";
 import { causeOf } from "../rehearsal/agent.ts";
@@ -50,9 +51,7 @@ export function outcomeOf(company: Company, { setting, before, survey, naming, o
     ...courseOf(rehearsal, before, unsure),
     focus: uniqueBy(focus, keyOf),
     actors: actorsOf(setting, options),
-    ownAccounts: [config, ...Object.values(config.environments), ...config.projects].flatMap(
-      ({ account }) => account ?? [],
-    ),
+    ownAccounts: bindingsOf(config).flatMap(({ account }) => account ?? []),
     projectRoles: config.projectRoles,
     isLive,
     declarer(slot) {

@@ -2,13 +2,13 @@ import type { Slot } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
 
 /** A grant, or an object that grants hang on. */
-export function bearsOnAccess({ kind }: Slot): boolean {
+export function isAccess({ kind }: Slot): boolean {
   return KINDS[kind].nature === "access" || KINDS[kind].nature === "object";
 }
 
 /** A thumbprint grants nothing, but one that stays behind has a rule of its own. */
 export function isWorthListing(slot: Slot): boolean {
-  return bearsOnAccess(slot) || slot.kind === "thumbprint";
+  return isAccess(slot) || slot.kind === "thumbprint";
 }
 
 /** A role always has a trust policy, and a policy a document. They come and go with their object. */

@@ -17,7 +17,7 @@ import { straysOf } from "../rehearsal/intent.ts";
 import type { Declared } from "../rehearsal/ledger.ts";
 import type { Answer, Doubt } from "../scene.ts";
 import type { Outcome } from "./outcome.ts";
-import { bearsOnAccess } from "./relevance.ts";
+import { isAccess } from "./relevance.ts";
 import { nameOf } from "./wording.ts";
 
 const WAY_FORWARD = "Give the unknown a value in the config or with `--var`, or check it by hand.";
@@ -30,7 +30,7 @@ export function whatSymbolsDecide(outcome: Outcome): Answer {
 }
 
 function comparisons({ incomparable, naming }: Outcome): Doubt[] {
-  const relevant = incomparable.filter(({ is }) => bearsOnAccess(is.entry));
+  const relevant = incomparable.filter(({ is }) => isAccess(is.entry));
   return uniqueBy(relevant, ({ is }) => is.agent).map(({ was, is }) => {
     const labels = symbolsIn(
       [was, is].map(({ entry }) => [entry.on, entry.item, KINDS[entry.kind].document ? null : entry.value]),
@@ -56,7 +56,7 @@ function possibleStrays(outcome: Outcome): Doubt[] {
       .filter(({ unset, writeOnly }) => !unset && !writeOnly)
       .flatMap((claim) =>
         straysOf(claim, outcome.scene.after)
-          .unsure.filter((entry) => bearsOnAccess(entry) && !outcome.isIncomparable(entry))
+          .unsure.filter((entry) => isAccess(entry) && !outcome.isIncomparable(entry))
           .map((entry) => mayFight(agent, claim.field, entry, outcome)),
       ),
   );
@@ -68,7 +68,7 @@ function possiblyOwned(outcome: Outcome): Doubt[] {
   const open = ledgers.head.all.filter(
     ({ agent, entry }) =>
       touched.has(agent) &&
-      bearsOnAccess(entry) &&
+      isAccess(entry) &&
       !ledgers.base.names(entry) &&
       symbolsIn(entry.on).some(({ kind }) => kind === "unknown"),
   );
@@ -97,7 +97,7 @@ function possiblyOwned(outcome: Outcome): Doubt[] {
 function possibleTwins({ rehearsal, ledgers, naming, isIncomparable }: Outcome): Doubt[] {
   const removals = rehearsal.losses.filter(
     ({ slot, withObject, agent }) =>
-      bearsOnAccess(slot) && !withObject && !agent.managed && !isIncomparable(slot) && !ledgers.head.names(slot),
+      isAccess(slot) && !withObject && !agent.managed && !isIncomparable(slot) && !ledgers.head.names(slot),
   );
   if (removals.length === 0) return [];
   const symbolic = ledgers.head.all.filter(({ entry }) => isSymbolic(entry));

@@ -1,7 +1,9 @@
 /** Who a trust policy or a resource policy lets in, once its conditions are taken into account. */
+
 import type { Condition, Statement } from "../../../access/policy.ts";
 import { hasSymbol, lowerCase } from "../../../access/symbol.ts";
 import { parseArn } from "../../arn.ts";
+import { isAwsAccount } from "../../places.ts";
 import { holdsWithoutKey, isMatch, isMismatch, patternsOf } from "./conditions.ts";
 import { covers, type Permit } from "./permit.ts";
 
@@ -65,7 +67,7 @@ export function accountsAdmitted({ principal: { pattern }, conditions }: Permit)
     pattern === "*"
       ? demands.filter(({ key }) => ACCOUNT_KEYS.test(lowerCase(key))).flatMap((c) => c.values)
       : [pattern];
-  return named.map((id) => parseArn(id)?.account ?? id).filter((account) => /^\d{12}$/.test(account));
+  return named.map((id) => parseArn(id)?.account ?? id).filter(isAwsAccount);
 }
 
 /** The issuer of the tokens that a permit of a trust policy takes, without its scheme. */

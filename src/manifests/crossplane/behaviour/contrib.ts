@@ -5,6 +5,7 @@ import { KINDS } from "../../../access/kinds.ts";
 import { documentValue } from "../../../access/policy.ts";
 import { code } from "../../../access/text.ts";
 import { iamEntry, objectOfArn } from "../../../clouds/iam/model.ts";
+import { isAwsAccount } from "../../../clouds/places.ts";
 import { bucketPolicy } from "../../../clouds/s3/model.ts";
 import type { Fields } from "../../fields.ts";
 import type { EditOutcome, Row } from "../../row.ts";
@@ -24,7 +25,7 @@ const NAMES = {
 
 /** What this provider's policy comparison does not forgive, beyond what none does. */
 function strictComparison(document: Json): Claim["restless"] {
-  const account = principalsOfType(document, "AWS").find((id) => /^\d{12}$/.test(id));
+  const account = principalsOfType(document, "AWS").find(isAwsAccount);
   if (account) {
     const arn = `arn:aws:iam::${account}:root`;
     return {

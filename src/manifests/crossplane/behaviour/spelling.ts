@@ -1,6 +1,6 @@
 import type { Row } from "../../row.ts";
 
-function camelCase(name: string): string {
+export function camelCase(name: string): string {
   return name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 }
 
