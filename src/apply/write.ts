@@ -85,7 +85,7 @@ async function confirm(writing: Writing, operations: readonly Operation[]): Prom
   lease.check();
   const isSeen = new Map(operations.map(({ id }) => [id, true]));
   for (const { id } of missing) isSeen.set(id, false);
-  const rows = uniqueBy((await store.journal.ofRun(run.id)).toReversed(), ({ operation }) => operation);
+  const rows = latestRows(await store.journal.ofRun(run.id));
   const seen = rows.filter(({ operation, state }) => isSeen.get(operation) && state !== "confirmed");
   const undone = rows.filter(({ operation, state }) => isSeen.get(operation) === false && state === "confirmed");
   await store.journal.mark(idsOf(seen), "confirmed");
@@ -96,9 +96,7 @@ async function confirm(writing: Writing, operations: readonly Operation[]): Prom
 /** An earlier attempt may have died between a write and its record. What no longer needs doing, and shows, was done. */
 async function settleEarlier(writing: Writing, earlier: readonly JournalRow[], planned: readonly Operation[]) {
   const toDo = new Set(planned.map(({ id }) => id));
-  const open = uniqueBy(earlier.toReversed(), ({ operation }) => operation).filter(
-    ({ operation, state }) => state !== "confirmed" && !toDo.has(operation),
-  );
+  const open = latestRows(earlier).filter(({ operation, state }) => state !== "confirmed" && !toDo.has(operation));
   if (open.length === 0) return;
   const { state, wasRead } = await look(
     writing.reader,
@@ -107,5 +105,8 @@ async function settleEarlier(writing: Writing, earlier: readonly JournalRow[], p
   const done = open.filter(({ slot, action }) => wasRead(slot) && (action === "remove") === !state.get(slot));
   await writing.store.journal.mark(idsOf(done), "confirmed");
 }
+
+/** The last row of each operation, newest first. */
+const latestRows = (rows: readonly JournalRow[]) => uniqueBy(rows.toReversed(), ({ operation }) => operation);
 
 const idsOf = (rows: readonly JournalRow[]) => rows.map(({ id }) => id);

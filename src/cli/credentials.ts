@@ -29,10 +29,14 @@ export function personOf({ env }: Shell): string {
   }
 }
 
+export function defaultRegion({ env }: Shell): string | undefined {
+  return env.AWS_REGION || env.AWS_DEFAULT_REGION || undefined;
+}
+
 /** Connects with the SDKs' own credential chains, and checks them against the accounts named. */
 export async function goLive(flags: ReadingFlags, config: RepositoryConfig, shell: Shell): Promise<Live> {
-  const region = flags.region || shell.env.AWS_REGION || shell.env.AWS_DEFAULT_REGION || undefined;
-  const { accounts, projects } = flags.account ? named(flags.account) : implied(config);
+  const region = flags.region || defaultRegion(shell);
+  const { accounts, projects } = flags.account ? byCloud(flags.account) : implied(config);
   const { connect } = await import("../clouds/connect.ts");
   const connection = connect({
     aws: accounts.map((account) => ({ account, region })),
@@ -68,7 +72,7 @@ interface Wanted {
   readonly projects: readonly string[];
 }
 
-function named(ids: readonly string[]): Wanted {
+export function byCloud(ids: readonly string[]): { accounts: string[]; projects: string[] } {
   return { accounts: unique(ids.filter(isAwsAccount)), projects: unique(ids.filter((id) => !isAwsAccount(id))) };
 }
 

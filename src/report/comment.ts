@@ -5,7 +5,7 @@ import { capitalise } from "../access/text.ts";
 import type { Change, Effect, Plan } from "../plan/plan.ts";
 import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
 import { clip, pathInUrl } from "./markdown.ts";
-import { render, renderLargest } from "./render.ts";
+import { render, renderLargest, type Section, sectionOf } from "./render.ts";
 import { basisOf, conclusionOf, headlineOf, isLatchkeys, openFindings } from "./verdict.ts";
 
 /** The first line of the comment, by which it is found again. */
@@ -91,20 +91,14 @@ function variedFirst(findings: readonly Finding[]): Finding[] {
     .map(({ finding }) => finding);
 }
 
-interface Section {
-  readonly items: readonly unknown[];
-  readonly total: number;
-  readonly omitted: number;
-}
-
 /** Gives `room` items to the lists in their order. */
 function share(lists: Readonly<Record<string, readonly unknown[]>>, room: number): Record<string, Section> {
   let left = room;
   return Object.fromEntries(
     Object.entries(lists).map(([name, list]) => {
-      const items = list.slice(0, left);
-      left -= items.length;
-      return [name, { items, total: list.length, omitted: list.length - items.length }];
+      const section = sectionOf(list, left);
+      left -= section.items.length;
+      return [name, section];
     }),
   );
 }

@@ -1,7 +1,7 @@
 import type { Position } from "../access/finding.ts";
 import { type Drift, driftHeadline, isPartlyUnread, tallyOf } from "./drift.ts";
 import { pathInUrl } from "./markdown.ts";
-import { render, renderLargest } from "./render.ts";
+import { render, renderLargest, sectionOf } from "./render.ts";
 
 export interface IssueContext {
   readonly discreet: boolean;
@@ -48,10 +48,7 @@ export function renderDriftIssue(drift: Drift, { discreet, repository }: IssueCo
   };
   const longest = Math.max(1, ...Object.values(sections).map(({ length }) => length));
   return renderLargest(Math.min(longest, MOST_IN_SECTION), (most) => {
-    const cut = Object.entries(sections).map(([name, items]) => [
-      name,
-      { total: items.length, items: items.slice(0, most), omitted: Math.max(0, items.length - most) },
-    ]);
+    const cut = Object.entries(sections).map(([name, items]) => [name, sectionOf(items, most)]);
     return render("drift/issue", { ...drift, ...Object.fromEntries(cut), headline, caution: isPartlyUnread(drift) });
   }).body;
 }

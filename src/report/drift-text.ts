@@ -5,6 +5,7 @@ import {
   driftHeadline,
   hasDrifted,
   isPartlyUnread,
+  type Tally,
   tallyOf,
   type Undeclared,
 } from "./drift.ts";
@@ -17,8 +18,7 @@ const indented = (lines: readonly string[]) => lines.map((line) => line && `  ${
 export function renderDriftText(drift: Drift, paint: Paint, discreet: boolean): string {
   const ink: Paint = (style, text) => paint(style, oneLine(text));
   const tally = tallyOf(drift);
-  const style = hasDrifted(tally) ? "red" : tally.unchecked > 0 ? "yellow" : "green";
-  const verdict = paint("bold", ink(style, capitalise(driftHeadline(tally))));
+  const verdict = paint("bold", ink(colourOf(tally), capitalise(driftHeadline(tally))));
   if (discreet) return `${verdict}\nThis log may be public, so drift is only counted.`;
 
   const section = (title: string, lines: readonly string[]) =>
@@ -44,6 +44,11 @@ export function renderDriftText(drift: Drift, paint: Paint, discreet: boolean): 
     ]),
     `${verdict}\n${ink("dim", basis)}`,
   ].join("\n\n");
+}
+
+function colourOf(tally: Tally) {
+  if (hasDrifted(tally)) return "red";
+  return tally.unchecked > 0 ? "yellow" : "green";
 }
 
 function adviceOn({ origin, adopt, remove }: Undeclared): string[] {

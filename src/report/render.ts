@@ -43,6 +43,18 @@ export function render(template: string, data: object = {}): string {
   return markdown.replace(/\n{3,}/g, "\n\n").trim();
 }
 
+/** A list as a template shows it when only some of its items fit. */
+export interface Section {
+  readonly items: readonly unknown[];
+  readonly total: number;
+  readonly omitted: number;
+}
+
+export function sectionOf(list: readonly unknown[], room: number): Section {
+  const items = list.slice(0, room);
+  return { items, total: list.length, omitted: list.length - items.length };
+}
+
 /** GitHub allows 65,536 characters in a comment and 65,535 bytes in a check's summary. The rest is room for markers. */
 const MAX_BODY_BYTES = 65_000;
 

@@ -1,4 +1,4 @@
-import { render, renderLargest } from "./render.ts";
+import { render, renderLargest, sectionOf } from "./render.ts";
 
 /** Every text is a message in the form that `code` in access/text.ts describes, and is escaped here. */
 export interface ApplyReport {
@@ -23,11 +23,11 @@ const MAX_REASONS = 20;
 /** The caller puts its own marker in front; there is room for one. */
 export function renderResult(report: ApplyReport): string {
   const { done, notDone, reasons = [], sha } = report;
-  const cut = (operations: ApplyReport["done"], room: number) => ({
-    items: operations.slice(0, room).map(({ summary }) => summary),
-    total: operations.length,
-    omitted: Math.max(0, operations.length - room),
-  });
+  const cut = (operations: ApplyReport["done"], room: number) =>
+    sectionOf(
+      operations.map(({ summary }) => summary),
+      room,
+    );
   return renderLargest(Math.max(done.length, notDone.length), (room) =>
     render("result", {
       ...report,

@@ -49,13 +49,17 @@ const settingOf = (cloud: State, on: string, name: BucketSetting) =>
 const removeBinding: Command = (entry, { cloud }) => {
   const [[type, name], { role, condition, member }] = [splitObject(entry.on), bindingParts(entry)];
   const project = member.endsWith(":") ? settingOf(cloud, entry.on, "projectId") : "";
-  const start = type === "bucket" ? ["storage", "buckets", "remove-iam-policy-binding", `gs://${name}`] : undefined;
-  const words = type === "project" ? ["projects", "remove-iam-policy-binding", name] : start;
+  const words = unbindingWords(type, name);
   const which = conditionOption(condition);
   return words && which
     ? ["gcloud", ...words, ...options({ member: member + project, role, condition: which })]
     : undefined;
 };
+
+function unbindingWords(type: string, name: string): string[] | undefined {
+  if (type === "project") return ["projects", "remove-iam-policy-binding", name];
+  return type === "bucket" ? ["storage", "buckets", "remove-iam-policy-binding", `gs://${name}`] : undefined;
+}
 
 /** gcloud splits the option at commas, unless it starts by naming another delimiter between carets. */
 function conditionOption(key: string): string | undefined {

@@ -7,11 +7,11 @@ import { operationsFor, shownOf, type WritingMode } from "../../apply/work.ts";
 import { planChange } from "../../plan/plan-change.ts";
 import { renderText } from "../../report/text.ts";
 import { EXIT } from "../../report/verdict.ts";
-import { openStore, storeOptionsFrom } from "../../store/store.ts";
 import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
 import { confirm } from "../confirm.ts";
 import { goLive, personOf } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags, repeatable, wholeNumber } from "../flags.ts";
+import { openLocalStore } from "../local-store.ts";
 import { configForReview, configIn, namedConfig, settingsAtBase } from "../repository-config.ts";
 import { planRequest } from "../request.ts";
 import type { Shell } from "../shell.ts";
@@ -74,8 +74,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
     return finish({ succeeded: false, reasons: ["Nothing was changed."], steps: [] });
   }
 
-  // In a developer's shell, `DATABASE_URL` is likely to be some other program's database.
-  const store = await openStore({ ...storeOptionsFrom(shell.env), databaseUrl: undefined });
+  const store = await openLocalStore(shell);
   const applying = {
     store,
     run: {

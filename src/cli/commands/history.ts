@@ -5,6 +5,7 @@ import { EXIT } from "../../report/verdict.ts";
 import type { HistoryFilter, HistoryRow } from "../../store/journal.ts";
 import { openStore, storeOptionsFrom } from "../../store/store.ts";
 import { wholeNumber } from "../flags.ts";
+import { openLocalStore } from "../local-store.ts";
 import { serverEnvironment } from "../settings.ts";
 import type { Shell } from "../shell.ts";
 
@@ -27,8 +28,7 @@ export function describe(command: Command): void {
 
 export async function run(command: Command, shell: Shell): Promise<number> {
   const { by, local, format, ...filter } = command.opts<Flags>();
-  const options = storeOptionsFrom(local ? shell.env : serverEnvironment(shell));
-  const store = await openStore(local ? { ...options, databaseUrl: undefined } : options);
+  const store = await (local ? openLocalStore(shell) : openStore(storeOptionsFrom(serverEnvironment(shell))));
   const rows = await store.journal.history({ ...filter, actor: by }).finally(() => store.close());
   if (format === "json") shell.print(printableJson(rows.map((row) => ({ ...row, at: new Date(row.at) }))));
   else shell.print(rows.map((row) => entryOf(row, shell)).join("\n\n") || "No applied operation matches.");

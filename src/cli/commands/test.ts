@@ -10,7 +10,6 @@ import { DEFAULT_PATIENCE_MS } from "../../apply/execute.ts";
 import { connect } from "../../clouds/connect.ts";
 import { planReadings } from "../../plan/plan-readings.ts";
 import { EXIT } from "../../report/verdict.ts";
-import { openStore, storeOptionsFrom } from "../../store/store.ts";
 import { type Audience, audienceOf } from "../audience.ts";
 import { confirm } from "../confirm.ts";
 import { personOf } from "../credentials.ts";
@@ -18,6 +17,7 @@ import { type Located, locateExamples } from "../examples/locate.ts";
 import { sandboxNamed, tidy } from "../examples/sandbox.ts";
 import { exampleText } from "../examples/text.ts";
 import { ACCOUNT_FORM, repeatable, VARIABLE_FORM } from "../flags.ts";
+import { openLocalStore } from "../local-store.ts";
 import { configIn } from "../repository-config.ts";
 import { modulesFor } from "../request.ts";
 import type { Shell } from "../shell.ts";
@@ -69,8 +69,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
     return EXIT.failed;
   }
 
-  // In a developer's shell, `DATABASE_URL` is likely to be some other program's database.
-  const store = await openStore({ ...storeOptionsFrom(shell.env), databaseUrl: undefined });
+  const store = await openLocalStore(shell);
   const stop = new AbortController();
   const interrupt = () => {
     shell.note("Cleaning up. If you stop this too, the next `latchkey test` finishes it.");

@@ -5,20 +5,20 @@ import { code, count, oneLine } from "../../access/text.ts";
 import { cloudsOf, type RunRequest } from "../../apply/examples/run.ts";
 import { idsOf, type Sandbox } from "../../apply/examples/sandbox.ts";
 import { recoverRuns, sweepExpired } from "../../apply/examples/sweep.ts";
-import { isAwsAccount } from "../../clouds/places.ts";
 import { parseOperatorConfig } from "../../config/load.ts";
 import { type OperatorConfig, operatorSchema } from "../../config/operator.ts";
 import type { ExampleRun } from "../../store/examples.ts";
+import { byCloud, defaultRegion } from "../credentials.ts";
 import { readNamedText } from "../files.ts";
 import type { Shell } from "../shell.ts";
 
 /** With an operator config, only what it marks is a sandbox. Without one, the ids get the default settings. */
 export async function sandboxNamed(ids: readonly string[], file: string | undefined, shell: Shell): Promise<Sandbox> {
-  const [accounts, projects] = [unique(ids.filter(isAwsAccount)), unique(ids.filter((id) => !isAwsAccount(id)))];
+  const { accounts, projects } = byCloud(ids);
   if (accounts.length > 1 || projects.length > 1) {
     throw new UserError("`--sandbox` takes one AWS account and one Google project at most.");
   }
-  const region = shell.env.AWS_REGION || shell.env.AWS_DEFAULT_REGION || undefined;
+  const region = defaultRegion(shell);
   const operator: OperatorConfig = file
     ? parseOperatorConfig(await readNamedText(shell.cwd, file), file)
     : operatorSchema.parse({
