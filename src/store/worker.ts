@@ -52,7 +52,8 @@ export function startWorker(jobs: Jobs, dispatcher: Dispatcher, leaseMs: number,
   const kinds = Object.keys(handlers);
   const running = new Set<Promise<void>>();
   const evicted = new AbortController();
-  setMaxListeners(concurrency, evicted.signal);
+  // Every wait in every running job listens for this, so many listeners are no leak.
+  setMaxListeners(0, evicted.signal);
   const checkedAt = new Map<string, number>();
   let alarm = new AbortController();
   let stopping = false;

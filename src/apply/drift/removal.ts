@@ -8,7 +8,7 @@ import { type BucketSetting, bindingParts, bucketSetting } from "../../clouds/go
 import { arnOfObject } from "../../clouds/iam/model.ts";
 import { resourceOf } from "../../clouds/lakeformation/resource.ts";
 import { splitPlace } from "../../clouds/places.ts";
-import { comesWithObject } from "../../report/export/implicit.ts";
+import { isGivenUnasked } from "../../report/export/implicit.ts";
 import { firstItem } from "../../report/export/inventory.ts";
 import { lakeGrantOf } from "../../report/export/lake-grants.ts";
 
@@ -102,7 +102,7 @@ function shellQuoted(word: string): string {
  */
 export function removalCommand(context: Context): string | undefined {
   const [entry] = context.entries;
-  if (comesWithObject(entry)) return undefined;
+  if (isGivenUnasked(entry)) return undefined;
   const words = COMMANDS[entry.kind]?.(entry, context);
   const isPlain = (word: string) => oneLine(word) === word && !/^fileb?:\/\//.test(word);
   return words?.every(isPlain) ? words.map(shellQuoted).join(" ") : undefined;

@@ -7,7 +7,7 @@ import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import type { Survey } from "../../plan/live/survey.ts";
 import type { Agent } from "../../plan/rehearsal/agent.ts";
 import { latchkeysIntents } from "../../plan/rehearsal/latchkey.ts";
-import { comesWithObject, isAdminsRight } from "../../report/export/implicit.ts";
+import { isAdminsRight, isGivenUnasked } from "../../report/export/implicit.ts";
 import { isLakeGrant } from "../../report/export/lake-grants.ts";
 import { subjectOf, watchedScopes } from "./watch.ts";
 
@@ -34,7 +34,7 @@ export function straysAround(agents: readonly Agent[], survey: Survey, isDeclare
     // Billing and inventory tools tag everything, and a provider's `ignore_tags` hides that from its own plan.
     .filter(({ action, entry }) => action === "remove" && entry.kind !== "tag");
   const unowned = onManagedObjects(agents, state).filter(
-    ({ entry, agent }) => !comesWithObject(entry) && !isCreatorsRight(entry, agent),
+    ({ entry, agent }) => !isGivenUnasked(entry) && !isCreatorsRight(entry, agent),
   );
   const isPartOfAll = (entry: Entry) =>
     isLakeGrant(entry) && isDeclared({ ...entry, item: [...entry.item.slice(0, 1), "ALL"] });

@@ -13,7 +13,7 @@ const DEFAULT_OBJECT_ACL = new Map([
 ]);
 
 /** What the cloud puts on a new bucket, database or table without being asked. */
-export function comesWithObject(entry: Entry): boolean {
+export function isGivenUnasked(entry: Entry): boolean {
   if (entry.kind === "default-object-acl") return DEFAULT_OBJECT_ACL.get(firstItem(entry)) === entry.value;
   return isLakeGrant(entry) ? firstItem(entry) === IAM_ALLOWED_PRINCIPALS : isDefault(entry);
 }

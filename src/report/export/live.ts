@@ -11,7 +11,7 @@ import { GOOGLE, regionalPlace } from "../../clouds/places.ts";
 import { reachOf } from "../../clouds/reach.ts";
 import type { Identity } from "../../clouds/targets.ts";
 import { Survey } from "../../plan/live/survey.ts";
-import { comesWithObject, isAdminsRight, lakeAdminScopes } from "./implicit.ts";
+import { isAdminsRight, isGivenUnasked, lakeAdminScopes } from "./implicit.ts";
 import { type Access, ExportError } from "./inventory.ts";
 
 export interface LiveRequest {
@@ -82,7 +82,7 @@ export async function liveAccess({ patterns, cloud, identities, region }: LiveRe
   const entries = unique([
     ...found.map(({ entry }) => entry),
     ...scopes.flatMap((scope) => state.within(scope)),
-  ]).filter((entry) => entry.kind !== "bucket" && !comesWithObject(entry) && !isAdminsRight(entry, state));
+  ]).filter((entry) => entry.kind !== "bucket" && !isGivenUnasked(entry) && !isAdminsRight(entry, state));
   if (entries.length === 0) throw new UserError(`No access in the cloud matches ${listOf(patterns.map(code))}.`);
   const skipped = matches.length - found.length;
   const missesLake = aws && !region && globsFor("database", patterns).length > 0;
