@@ -8,11 +8,15 @@ aws:
     region: eu-west-1
     # The policies for these roles are in policies/.
     planRole: arn:aws:iam::222222222222:role/latchkey-plan
+    # Without this, or `allowWrites: true`, the account is only read.
     applyRole: arn:aws:iam::222222222222:role/latchkey-apply
+    # The id is what binds a repository. `latchkey doctor` prints it.
     repositories:
       - repository: example/infrastructure
+        id: 100200300
       # This one can read and change only what has such a name.
       - repository: example/reports
+        id: 100200301
         names: ["reports-*"]
 
   # Example tests run unreviewed manifests, so a sandbox is never also a managed account.
@@ -20,6 +24,7 @@ aws:
     applyRole: arn:aws:iam::333333333333:role/latchkey-sandbox
     repositories:
       - repository: example/infrastructure
+        id: 100200300
     sandbox:
       allowPublic: false
       maxTimeoutSeconds: 1200
@@ -33,6 +38,7 @@ google:
     applyServiceAccount: latchkey-apply@example-data.iam.gserviceaccount.com
     repositories:
       - repository: example/infrastructure
+        id: 100200300
 
 moduleHosts: [registry.terraform.io, registry.opentofu.org, github.com]
 driftEveryHours: 24

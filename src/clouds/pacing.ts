@@ -8,6 +8,18 @@ const CALLS_AT_ONCE = 8;
 const ATTEMPTS = { transient: 7, throttled: 10, lagging: 14 };
 const LONGEST_DELAY_FACTOR = 150;
 
+export interface Pacing {
+  /** The first wait before a call that failed is repeated. Every later wait is a multiple of it. */
+  readonly retryDelayMs?: number;
+  /** The same for a step that waits for the cloud to show an earlier write. By default, `retryDelayMs`. */
+  readonly lagDelayMs?: number;
+}
+
+/** The `lagDelayMs` with which the waits add up to about `totalMs`, on average a little more. */
+export function lagDelayFor(totalMs: number): number {
+  return totalMs / 600;
+}
+
 interface Gate {
   readonly limit: LimitFunction;
   /** Settles when calls may start again after a throttled one. */
@@ -28,11 +40,16 @@ export interface Pacer {
   guarded(guard: Guard | undefined): Pacer;
 }
 
-export function pacerFor(account: string, firstDelayMs = FIRST_DELAY_MS, guard?: Guard): Pacer {
+export function pacerFor(account: string, pacing: Pacing = {}, guard?: Guard): Pacer {
+  const { retryDelayMs = FIRST_DELAY_MS, lagDelayMs = retryDelayMs } = pacing;
   const gate = gates.get(account) ?? { limit: pLimit(CALLS_AT_ONCE), open: Promise.resolve() };
   gates.set(account, gate);
 
-  async function repeat<T>(step: () => Promise<T>, attemptsFor: (error: CloudError) => number): Promise<T> {
+  async function repeat<T>(
+    firstDelayMs: number,
+    step: () => Promise<T>,
+    attemptsFor: (error: CloudError) => number,
+  ): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await step();
@@ -49,10 +66,12 @@ export function pacerFor(account: string, firstDelayMs = FIRST_DELAY_MS, guard?:
   return {
     call: (send) =>
       repeat(
+        retryDelayMs,
         () => gate.limit(() => gate.open.then(guard).then(send)),
         ({ kind }) => (kind === "throttled" || kind === "transient" ? ATTEMPTS[kind] : 0),
       ),
-    outlast: (isLag, step, attempts = ATTEMPTS.lagging) => repeat(step, (error) => (isLag(error) ? attempts : 0)),
-    guarded: (added) => pacerFor(account, firstDelayMs, added),
+    outlast: (isLag, step, attempts = ATTEMPTS.lagging) =>
+      repeat(lagDelayMs, step, (error) => (isLag(error) ? attempts : 0)),
+    guarded: (added) => pacerFor(account, pacing, added),
   };
 }

@@ -1,3 +1,5 @@
+import type { Pacing } from "./pacing.ts";
+
 interface Narrowed {
   /** Globs of the names that may be reached. Without them, all may. */
   readonly names?: readonly string[];
@@ -19,13 +21,11 @@ export interface GoogleAccess extends Narrowed {
 }
 
 /** All that a connection may reach. */
-export interface Targets {
+export interface Targets extends Pacing {
   readonly aws?: readonly AwsAccess[];
   readonly google?: readonly GoogleAccess[];
   /** Names assumed-role sessions in CloudTrail. Any text will do: it is cut down to what STS takes. */
   readonly session: string;
-  /** The first wait before a call is repeated. Every later wait is a multiple of it. */
-  readonly retryDelayMs?: number;
 }
 
 export interface Identity {

@@ -1,5 +1,5 @@
 import { code } from "../access/text.ts";
-import type { OperatorConfig } from "./operator.ts";
+import { type OperatorConfig, repositoryBindingsOf } from "./operator.ts";
 import type { RepositoryConfig } from "./repository.ts";
 import { nearest, type Slip } from "./slips.ts";
 
@@ -23,8 +23,35 @@ export function repositorySlips(config: RepositoryConfig): Slip[] {
   });
 }
 
-/** Example tests run unreviewed manifests and delete what they make, so they never share a target with real access. */
 export function operatorSlips(config: OperatorConfig): Slip[] {
+  return [...sandboxSlips(config), ...conflictingIds(config)];
+}
+
+/** A name passes to a new repository when the old one is renamed or deleted, so only an id can carry credentials. */
+export function missingIds(config: OperatorConfig): Slip[] {
+  return repositoryBindingsOf(config)
+    .filter(({ id }) => id === undefined)
+    .map(({ repository, path }) => ({
+      path,
+      message: `${code(repository)} needs its \`id\` on GitHub. \`latchkey doctor\` prints the line to add.`,
+    }));
+}
+
+/** An entry that is copied and given only a new name would bind the first repository again. */
+function conflictingIds(config: OperatorConfig): Slip[] {
+  const bindings = repositoryBindingsOf(config).filter(({ id }) => id !== undefined);
+  return bindings.flatMap(({ repository, id, path }, index) => {
+    const other = bindings
+      .slice(0, index)
+      .find((earlier) => (earlier.id === id) !== (earlier.repository.toLowerCase() === repository.toLowerCase()));
+    if (!other) return [];
+    const conflict = `${code(repository)} has id ${id} here, and ${code(other.repository)} has id ${other.id} elsewhere`;
+    return [{ path: [...path, "id"], message: `${conflict}. Give each repository one name and its own id.` }];
+  });
+}
+
+/** Example tests run unreviewed manifests and delete what they make, so they never share a target with real access. */
+function sandboxSlips(config: OperatorConfig): Slip[] {
   const targets = [
     ...config.aws.map(({ account, sandbox }, index) => ({ id: account, sandbox, path: ["aws", index, "sandbox"] })),
     ...config.google.map(({ project, sandbox }, index) => ({

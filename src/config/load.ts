@@ -3,7 +3,7 @@ import { UserError } from "../access/errors.ts";
 import type { Position } from "../access/finding.ts";
 import { oneLine } from "../access/text.ts";
 import { linesAt, parseYaml, type YamlDocument, YamlError } from "../source/yaml.ts";
-import { operatorSlips, repositorySlips } from "./consistency.ts";
+import { missingIds, operatorSlips, repositorySlips } from "./consistency.ts";
 import { type OperatorConfig, operatorSchema } from "./operator.ts";
 import { type RepositoryConfig, repositorySchema } from "./repository.ts";
 import { type Slip, slipsOf } from "./slips.ts";
@@ -32,6 +32,11 @@ export function parseRepositoryConfig(text: string, file: string): RepositoryCon
 /** An empty file binds nothing. Throws a `ConfigError`. */
 export function parseOperatorConfig(text: string, file: string): OperatorConfig {
   return parseConfig(operatorSchema, operatorSlips, text, file);
+}
+
+/** The same for the server, which also requires each repository's id. */
+export function parseServerConfig(text: string, file: string): OperatorConfig {
+  return parseConfig(operatorSchema, (config) => [...operatorSlips(config), ...missingIds(config)], text, file);
 }
 
 function parseConfig<T>(schema: z.ZodType<T>, check: (config: T) => Slip[], text: string, file: string): T {

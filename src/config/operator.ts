@@ -2,11 +2,19 @@ import { z } from "zod";
 import { DEFAULT_MODULE_HOSTS } from "./defaults.ts";
 import { awsAccount, globs } from "./repository.ts";
 
+const ID_FORM = "write the repository's numeric id, which `latchkey doctor` prints";
+/** A template may quote it, and Latchkey's YAML reader keeps any long run of digits as text. */
+const repositoryId = z
+  .union([z.int().min(1), z.string().regex(/^[1-9]\d{0,14}$/, ID_FORM)], { error: ID_FORM })
+  .transform(Number);
+
 const repositoryBinding = z.strictObject({
   repository: z
     .string()
     .regex(/^[\w.-]+\/[\w.-]+$/, "write it as owner/name")
     .describe("The repository, as owner/name"),
+  // Optional here, because `latchkey doctor` reads a file without ids in order to print them.
+  id: repositoryId.optional().describe("The repository's id on GitHub, which the server requires"),
   names: globs.optional().describe("Globs of the role, policy, bucket and database names it may reach"),
 });
 
@@ -19,6 +27,10 @@ const sandbox = z.strictObject({
 });
 
 const shared = {
+  allowWrites: z
+    .boolean()
+    .optional()
+    .describe("Whether Latchkey may write; by default, only with an identity for applies, or in a sandbox"),
   repositories: z.array(repositoryBinding).default([]).describe("The only repositories that get these credentials"),
   sandbox: sandbox.optional().describe("Marks the target as a sandbox for example tests, and for nothing else"),
 };
@@ -27,7 +39,7 @@ const awsTarget = z.strictObject({
   account: awsAccount.describe("The AWS account"),
   region: z.string().default("us-east-1").describe("The region for manifests that name none"),
   planRole: z.string().optional().describe("The role assumed to read; by default, the server's own credentials"),
-  applyRole: z.string().optional().describe("The role assumed to write; by default, the server's own credentials"),
+  applyRole: z.string().optional().describe("The role assumed to write"),
   ...shared,
 });
 
@@ -50,4 +62,20 @@ export const operatorSchema = z.strictObject({
 export type OperatorConfig = z.output<typeof operatorSchema>;
 export type AwsTarget = z.output<typeof awsTarget>;
 export type GoogleTarget = z.output<typeof googleTarget>;
+export type RepositoryBinding = z.output<typeof repositoryBinding>;
 export type SandboxSettings = z.output<typeof sandbox>;
+
+/** Every entry of every target's `repositories`, with its path in the file. */
+export function repositoryBindingsOf(config: OperatorConfig): (RepositoryBinding & { path: PropertyKey[] })[] {
+  return (["aws", "google"] as const).flatMap((cloud) =>
+    config[cloud].flatMap(({ repositories }, target) =>
+      repositories.map((binding, index) => ({ ...binding, path: [cloud, target, "repositories", index] })),
+    ),
+  );
+}
+
+/** Naming an identity for applies, or marking a sandbox, has no purpose but writing, so either allows it. */
+export function allowsWrites(target: AwsTarget | GoogleTarget): boolean {
+  const writer = "account" in target ? target.applyRole : target.applyServiceAccount;
+  return target.allowWrites ?? Boolean(writer || target.sandbox);
+}

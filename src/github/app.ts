@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { Pacing } from "../clouds/pacing.ts";
 import type { OperatorConfig } from "../config/operator.ts";
 import type { Store } from "../store/store.ts";
 import type { RunningJob } from "../store/worker.ts";
@@ -17,8 +18,14 @@ export interface App {
   readonly metrics: Metrics;
   /** Who the server's own cloud credentials are, by account or project, once that has been asked. */
   readonly ownIdentities: Map<string, string | undefined>;
-  /** The first wait before a retry. Every other wait is a multiple of it. */
+  /** The first wait before a retry. No wait that a result depends on is derived from it. */
   readonly retryMs: number;
+  /** How long a cloud may take to show a write. */
+  readonly settleMs: number;
+  /** How long cleanup watches for the owner's tool to put back what was removed. */
+  readonly watchMs: number;
+  /** For every connection to a cloud. */
+  readonly pacing: Pacing;
   /** Without an installation, the client is the App itself. */
   client(installation?: number): Promise<GitHub>;
 }

@@ -1,6 +1,6 @@
-import { unique } from "../access/collections.ts";
+import { unique, uniqueBy } from "../access/collections.ts";
 import type { Targets } from "../clouds/connect.ts";
-import type { AwsTarget, GoogleTarget, OperatorConfig } from "../config/operator.ts";
+import { type AwsTarget, allowsWrites, type GoogleTarget, type OperatorConfig } from "../config/operator.ts";
 import type { Overrides } from "../config/projects.ts";
 
 type Narrowed<Target> = Target & { readonly names?: readonly string[] };
@@ -11,12 +11,16 @@ export interface Binding {
   readonly google: readonly Narrowed<GoogleTarget>[];
 }
 
-const sameName = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+/** A repository that the operator lists. Its name may be out of date. */
+export interface ListedRepository {
+  readonly id: number;
+  readonly name: string;
+}
 
-export function bindingOf(operator: OperatorConfig, name: string): Binding {
+export function bindingOf(operator: OperatorConfig, repositoryId: number): Binding {
   const bound = <Target extends AwsTarget | GoogleTarget>(targets: readonly Target[]) =>
     targets.flatMap((target) => {
-      const listed = target.repositories.find(({ repository }) => sameName(repository, name));
+      const listed = target.repositories.find(({ id }) => id === repositoryId);
       return listed && !target.sandbox ? [{ ...target, names: listed.names }] : [];
     });
   return { aws: bound(operator.aws), google: bound(operator.google) };
@@ -30,7 +34,18 @@ export function isBound(binding: Binding): boolean {
   return accountsOf(binding).length > 0;
 }
 
-export function targetsOf({ aws, google }: Binding, purpose: "plan" | "apply"): Pick<Targets, "aws" | "google"> {
+function writablePart({ aws, google }: Binding): Binding {
+  return { aws: aws.filter(allowsWrites), google: google.filter(allowsWrites) };
+}
+
+export function readOnlyAccountsOf(binding: Binding): string[] {
+  const writable = accountsOf(writablePart(binding));
+  return accountsOf(binding).filter((account) => !writable.includes(account));
+}
+
+/** A read-only target is left out of those for `apply`, so a writer has no credentials for it. */
+export function targetsOf(binding: Binding, purpose: "plan" | "apply"): Pick<Targets, "aws" | "google"> {
+  const { aws, google } = purpose === "apply" ? writablePart(binding) : binding;
   return {
     aws: aws.map(({ account, region, names, ...roles }) => ({ account, region, names, role: roles[`${purpose}Role`] })),
     google: google.map(({ project, names, ...accounts }) => ({
@@ -51,12 +66,21 @@ export function overridesOf({ aws, google }: Binding): Overrides {
   };
 }
 
+/** The repositories that are bound to any of `accounts`, or without them, to any target that is not a sandbox. */
+export function boundRepositories(operator: OperatorConfig, accounts?: readonly string[]): ListedRepository[] {
+  const listed = [...operator.aws, ...operator.google]
+    .filter((target) => !target.sandbox)
+    .filter((target) => accounts?.includes("account" in target ? target.account : target.project) ?? true)
+    .flatMap(({ repositories }) => repositories)
+    .flatMap(({ id, repository }) => (id === undefined ? [] : [{ id, name: repository }]));
+  return uniqueBy(listed, ({ id }) => String(id));
+}
+
 /** The other repositories that are bound to any of `accounts`. */
-export function neighboursOf(operator: OperatorConfig, name: string, accounts: readonly string[]): string[] {
-  const shared = [
-    ...operator.aws.filter(({ account }) => accounts.includes(account)),
-    ...operator.google.filter(({ project }) => accounts.includes(project)),
-  ];
-  const names = shared.flatMap(({ repositories }) => repositories.map(({ repository }) => repository.toLowerCase()));
-  return unique(names).filter((other) => !sameName(other, name));
+export function neighboursOf(
+  operator: OperatorConfig,
+  repositoryId: number,
+  accounts: readonly string[],
+): ListedRepository[] {
+  return boundRepositories(operator, accounts).filter(({ id }) => id !== repositoryId);
 }

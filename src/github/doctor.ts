@@ -1,6 +1,10 @@
+import { uniqueBy } from "../access/collections.ts";
 import { UserError } from "../access/errors.ts";
 import { code, listOf, messageOf, oneLine } from "../access/text.ts";
+import { onDemand } from "../clouds/requests.ts";
+import { type OperatorConfig, type RepositoryBinding, repositoryBindingsOf } from "../config/operator.ts";
 import { createApp } from "./client.ts";
+import { type Clients, installedById, installedByName } from "./installations.ts";
 import { appManifest } from "./manifest.ts";
 import { createLog } from "./server/log.ts";
 import { appCredentials } from "./settings.ts";
@@ -20,12 +24,15 @@ interface Granted {
 /** GitHub sends these to every App that may write checks, subscribed or not. */
 const IMPLIED_EVENTS = ["check_run", "check_suite"];
 
+function appFrom(env: NodeJS.ProcessEnv) {
+  return createApp(appCredentials(env), { log: createLog("silent"), retryMs: 100, spaceWrites: false });
+}
+
 /** Whether the App, and each installation of it, has what app.yml asks for. */
 export async function checkApp(env: NodeJS.ProcessEnv): Promise<Diagnosis[]> {
   const name = "GitHub App";
   try {
-    const options = { log: createLog("silent"), retryMs: 100, spaceWrites: false };
-    const github = await createApp(appCredentials(env), options).auth();
+    const github = await appFrom(env).auth();
     const { data: app } = await github.rest.apps.getAuthenticated();
     const installations = await github.paginate(github.rest.apps.listInstallations, { per_page: 100 });
     const none = {
@@ -46,12 +53,52 @@ export async function checkApp(env: NodeJS.ProcessEnv): Promise<Diagnosis[]> {
       }),
     ];
   } catch (error) {
-    const refused =
-      statusOf(error) === 401 && "GitHub refuses this key. Check that `APP_ID` and the key are of one App.";
-    const detail =
-      error instanceof UserError ? error.message : refused || `GitHub cannot be reached: ${messageOf(error)}`;
-    return [{ name, ok: false, detail: oneLine(detail) }];
+    return [{ name, ok: false, detail: failureOf(error) }];
   }
+}
+
+/** Whether each repository in the operator's config has an id, and the App can reach it by that id. */
+export async function checkRepositories(env: NodeJS.ProcessEnv, config: OperatorConfig): Promise<Diagnosis[]> {
+  const bindings = uniqueBy(repositoryBindingsOf(config), ({ repository, id }) => `${repository.toLowerCase()} ${id}`);
+  const diagnoses: Diagnosis[] = [];
+  const app = onDemand(async () => appFrom(env));
+  const clients = { client: async (installation?: number) => (await app()).auth(installation) };
+  for (const binding of bindings) {
+    const result = await checkRepository(clients, binding).catch((error: unknown) => ({
+      ok: false,
+      detail: `${failureOf(error)}${binding.id === undefined ? `\n${askForId(binding)}` : ""}`,
+    }));
+    diagnoses.push({ name: `Repository ${code(binding.repository)}`, ...result });
+  }
+  return diagnoses;
+}
+
+async function checkRepository(clients: Clients, binding: RepositoryBinding): Promise<Omit<Diagnosis, "name">> {
+  const { repository: name, id } = binding;
+  const found = id === undefined ? undefined : await installedById(clients, { id, name });
+  const isNamed = (fullName: string) => fullName.toLowerCase() === name.toLowerCase();
+  if (found && isNamed(found.data.full_name)) return { ok: true, detail: `bound by id ${id}` };
+  if (found) return { ok: true, detail: `bound by id ${id}, which is now named ${code(found.data.full_name)}` };
+
+  const named = (await installedByName(clients, name))?.data;
+  if (!named) return { ok: false, detail: "The App is not installed on it. Install it there, or remove the entry." };
+  const line = code(`id: ${named.id}`);
+  if (id !== undefined) {
+    const cause = `The App is installed on no repository with id ${id}, and this name belongs to another.`;
+    return { ok: false, detail: `${cause}\nIf that one is to have the credentials, write ${line}.` };
+  }
+  const renamed = isNamed(named.full_name) ? "" : ` It is now named ${code(named.full_name)}.`;
+  return { ok: false, detail: `It has no id. Add ${line} under each ${code(`repository: ${name}`)}.${renamed}` };
+}
+
+function askForId({ repository }: RepositoryBinding): string {
+  return `It has no \`id\`. ${code(`gh api repos/${repository} --jq .id`)} prints it too.`;
+}
+
+function failureOf(error: unknown): string {
+  if (error instanceof UserError) return oneLine(error.message);
+  if (statusOf(error) === 401) return "GitHub refuses this key. Check that `APP_ID` and the key are of one App.";
+  return oneLine(`GitHub cannot be reached: ${messageOf(error)}`);
 }
 
 function diagnose(name: string, { permissions = {}, events = [] }: Granted, remedy: string): Diagnosis {

@@ -2,10 +2,11 @@ import { type Bases, basesIn } from "../store/github/bases.ts";
 import { type Merges, mergesIn } from "../store/github/merges.ts";
 import { type Pulls, pullsIn } from "../store/github/pulls.ts";
 import type { Task } from "./app.ts";
-import { type Binding, bindingOf } from "./binding.ts";
+import { type Binding, bindingOf, type ListedRepository } from "./binding.ts";
 import type { GitHub } from "./client.ts";
 import { Contents } from "./contents/contents.ts";
 import type { Remote } from "./contents/remote.ts";
+import { installedById } from "./installations.ts";
 import { unless } from "./status.ts";
 
 /** How a job's payload names a repository. */
@@ -51,7 +52,7 @@ function repositoryFrom({ app, job, log }: Task, github: GitHub, installation: n
     url: data.html_url,
     defaultBranch: data.default_branch,
     discreet: data.private !== true,
-    binding: bindingOf(app.operator, data.full_name),
+    binding: bindingOf(app.operator, data.id),
     contents: new Contents(remote, app.caches),
     pulls: pullsIn(database, data.id),
     merges: mergesIn(database, data.id),
@@ -67,13 +68,9 @@ export async function openRepository(task: Task, ref: RepositoryRef): Promise<Re
 }
 
 /** For a repository that the operator's config names. Undefined when the App is not installed on it. */
-export async function findRepository(task: Task, name: string): Promise<Repository | undefined> {
-  const at = coordinatesOf(name);
-  const installation = await unless([404], (await task.app.client()).rest.apps.getRepoInstallation(at));
-  if (!installation || installation.suspended_at) return undefined;
-  const github = await task.app.client(installation.id);
-  const data = await unless([404], github.rest.repos.get(at));
-  return data && repositoryFrom(task, github, installation.id, data);
+export async function findRepository(task: Task, listed: ListedRepository): Promise<Repository | undefined> {
+  const found = await installedById(task.app, listed);
+  return found && repositoryFrom(task, await task.app.client(found.installation), found.installation, found.data);
 }
 
 /** One call gives both, since a pull request describes its repository. */

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { DestinationStream } from "pino";
+import { lagDelayFor } from "../clouds/pacing.ts";
 import { openStore, storeOptionsFrom } from "../store/store.ts";
 import type { App } from "./app.ts";
 import { createApp, type GitHub } from "./client.ts";
@@ -28,6 +29,7 @@ export async function serve(env: NodeJS.ProcessEnv, logTo?: DestinationStream): 
   const operator = await loadOperatorConfig(settings.LATCHKEY_CONFIG);
   const log = createLog(settings.LOG_LEVEL, logTo);
   const retryMs = settings.LATCHKEY_RETRY_MS;
+  const settleMs = settings.LATCHKEY_SETTLE_SECONDS * 1000;
 
   /** Undone last to first. */
   const started: (() => Promise<void>)[] = [];
@@ -60,6 +62,9 @@ export async function serve(env: NodeJS.ProcessEnv, logTo?: DestinationStream): 
       pool,
       metrics,
       retryMs,
+      settleMs,
+      watchMs: settings.LATCHKEY_WATCH_SECONDS * 1000,
+      pacing: { retryDelayMs: retryMs / 5, lagDelayMs: lagDelayFor(settleMs) },
       caches: contentCaches(settings.LATCHKEY_CACHE_MB),
       ownIdentities: new Map(),
       client: (installation = 0) => clients.forceFetch(installation),

@@ -4,7 +4,7 @@ import { getPrivateKey } from "@probot/get-private-key";
 import { z } from "zod";
 import { UserError } from "../access/errors.ts";
 import { code, messageOf } from "../access/text.ts";
-import { parseOperatorConfig } from "../config/load.ts";
+import { parseServerConfig } from "../config/load.ts";
 import type { OperatorConfig } from "../config/operator.ts";
 
 /** Also rules out `development`, the secret that Probot falls back on. */
@@ -38,6 +38,8 @@ export const serverSchema = z.object({
   LATCHKEY_PLAN_MEMORY_MB: positive.default(1024),
   LATCHKEY_CACHE_MB: positive.default(128),
   LATCHKEY_RETRY_MS: positive.default(1000),
+  LATCHKEY_SETTLE_SECONDS: z.coerce.number().positive().default(120),
+  LATCHKEY_WATCH_SECONDS: z.coerce.number().positive().default(900),
   LATCHKEY_WRITE_SPACING: z.stringbool().default(true),
 });
 
@@ -86,9 +88,9 @@ export function serverSettings(env: NodeJS.ProcessEnv): ServerSettings {
 
 /** Without a file no repository is bound, and every plan is offline. */
 export async function loadOperatorConfig(file: string | undefined): Promise<OperatorConfig> {
-  if (file === undefined) return parseOperatorConfig("", "");
+  if (file === undefined) return parseServerConfig("", "");
   const bytes = await readFile(file).catch((error: unknown) => {
     throw new UserError(`Cannot read the operator's config ${code(file)}: ${messageOf(error)}`);
   });
-  return parseOperatorConfig(new TextDecoder().decode(bytes), file);
+  return parseServerConfig(new TextDecoder().decode(bytes), file);
 }

@@ -32,7 +32,7 @@ describe.each([
     "Operator config",
     operatorSchema,
     parseOperatorConfig,
-    /^(aws|google)\[\]\.(?=repositories|sandbox)/,
+    /^(aws|google)\[\]\.(?=allowWrites|repositories|sandbox)/,
     "TARGET.",
   ],
 ])("the %s config", (name, heading, schema, parse, sharedPrefix, documentedAs) => {

@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { attached, IAM_EXAMPLES, role } from "../apply/examples/fixtures.ts";
 import { replyOn, useApp } from "../github/support.ts";
 import { ACCOUNT } from "../stand-ins/world.ts";
-import { REPOSITORY } from "../support/app.ts";
+import { listed, REPOSITORY } from "../support/app.ts";
 import { awsPolicy, contrib, TRUST } from "../support/manifests.ts";
 
 const sandbox = { maxConcurrentRuns: 1 };
 const app = await useApp({
-  operator: { aws: [{ account: ACCOUNT, repositories: [{ repository: REPOSITORY }], sandbox }] },
+  operator: { aws: [{ account: ACCOUNT, repositories: [listed(REPOSITORY)], sandbox }] },
 });
 const { github, clouds } = app;
 

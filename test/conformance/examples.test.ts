@@ -8,7 +8,7 @@ import { exampleRunsIn } from "../../src/store/examples.ts";
 import { EVERY_SERVICE, IAM_EXAMPLES } from "../apply/examples/fixtures.ts";
 import { startClouds } from "../stand-ins/clouds.ts";
 import { ACCOUNT, PROJECT } from "../stand-ins/world.ts";
-import { prepareApp, REPOSITORY } from "../support/app.ts";
+import { listed, prepareApp, REPOSITORY } from "../support/app.ts";
 import { LOOPBACK_ONLY } from "../support/environment.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { allowing, TRUST } from "../support/manifests.ts";
@@ -16,7 +16,7 @@ import { startPostgres } from "./support/postgres.ts";
 import { startMoto } from "./support/tools.ts";
 
 const TIMEOUT_MS = 120_000;
-const marked = { repositories: [{ repository: REPOSITORY }], sandbox: {} };
+const marked = { repositories: [listed(REPOSITORY)], sandbox: {} };
 const SANDBOXES = { aws: [{ account: ACCOUNT, ...marked }], google: [{ project: PROJECT, ...marked }] };
 const checksOf = (pull) => pull.repository.checks.filter(({ name }) => name.startsWith("Latchkey example"));
 

@@ -1,4 +1,4 @@
-import { operatorBinding } from "../support/app.ts";
+import { listed, operatorBinding } from "../support/app.ts";
 import { commands } from "./suites/commands.ts";
 import { drift } from "./suites/drift.ts";
 import { merges } from "./suites/merges.ts";
@@ -8,7 +8,7 @@ import { stories } from "./suites/stories.ts";
 import { useApp } from "./support.ts";
 
 const operator = operatorBinding();
-operator.aws.push({ account: "999999999999", sandbox: {}, repositories: [{ repository: "acme/unlisted" }] });
+operator.aws.push({ account: "999999999999", sandbox: {}, repositories: [listed("acme/unlisted")] });
 
 // Starting a server costs as much as a dozen tests, so the suites share one.
 const app = await useApp({

@@ -9,14 +9,18 @@ import { fileURLToPath } from "node:url";
 import { openStore, storeOptionsFrom } from "../../src/store/store.ts";
 import { startClouds } from "../stand-ins/clouds.ts";
 import { startGitHub } from "../stand-ins/github/github.ts";
+import { repositoryId } from "../stand-ins/github/records.ts";
 import { ACCOUNT, PROJECT } from "../stand-ins/world.ts";
 
 export const REPOSITORY = "acme/infra";
 
-/** Binds these repositories to the stand-ins' account and project. `aws` adds to the account's settings. */
+/** An entry of a target's `repositories`. */
+export const listed = (repository: string) => ({ repository, id: repositoryId(repository) });
+
+/** Binds these repositories to the stand-ins' account and project, for writing. `aws` adds to the account's settings. */
 export function operatorBinding(names = [REPOSITORY], aws = {}) {
-  const repositories = names.map((repository) => ({ repository }));
-  return { aws: [{ account: ACCOUNT, repositories, ...aws }], google: [{ project: PROJECT, repositories }] };
+  const target = { repositories: names.map(listed), allowWrites: true };
+  return { aws: [{ account: ACCOUNT, ...target, ...aws }], google: [{ project: PROJECT, ...target }] };
 }
 
 export interface AppOptions {
@@ -32,6 +36,8 @@ export interface LogLine {
   [field: string]: unknown;
 }
 
+const KEPT_TABLES = ["migrations", "schedules", "deliveries"];
+
 const hookUrl = (port: number) => `http://127.0.0.1:${port}/api/github/webhooks`;
 
 /** The stand-ins and one store, with no server yet: add one with `serve`, or any number with `spawn`. */
@@ -39,6 +45,8 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
   const [github, clouds] = await Promise.all([startGitHub(), startClouds()]);
   const folder = mkdtempSync(join(tmpdir(), "latchkey-app-"));
   writeFileSync(join(folder, "operator.yml"), JSON.stringify({ driftEveryHours: 0, ...operator }));
+  // The waits for the cloud shrink with the retries, unless a test sets them.
+  const scale = Number(extra.LATCHKEY_RETRY_MS ?? 10) / 1000;
   const env = {
     ...clouds.env,
     ...github.env,
@@ -47,6 +55,8 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
     LATCHKEY_STORE: join(folder, "latchkey.db"),
     LATCHKEY_WORKERS: "1",
     LATCHKEY_RETRY_MS: "10",
+    LATCHKEY_SETTLE_SECONDS: String(120 * scale),
+    LATCHKEY_WATCH_SECONDS: String(900 * scale),
     LATCHKEY_WRITE_SPACING: "off",
     ...extra,
   };
@@ -142,11 +152,17 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
       };
     },
 
-    /** Empties GitHub and the clouds for the next test. A new repository has a new id, so the store starts afresh. */
+    /** Empties GitHub, the clouds and the store for the next test, whose repositories get the same ids again. */
     async reset() {
       github.repositories.length = 0;
       github.webhooks.release();
       await until(async () => (await store.jobs.counts()).running === 0);
+      const { db } = store.database;
+      await db.deleteFrom("jobs").where("state", "=", "waiting").execute();
+      await until(async () => (await store.jobs.counts()).running === 0);
+      for (const { name } of await db.introspection.getTables()) {
+        if (!KEPT_TABLES.includes(name)) await db.deleteFrom(name as never).execute();
+      }
       github.clear();
       clouds.reset();
       logs.length = 0;

@@ -8,6 +8,7 @@ import type { Plan, PlannedProject } from "../../plan/plan.ts";
 import { bearsOnAccess, operationsFor, type WritingMode } from "../work.ts";
 import type { ApplyConfig } from "./command.ts";
 import { touchingProtected } from "./principals.ts";
+import { readOnlyGate } from "./read-only.ts";
 import { type Refusal, refuseIf } from "./refusal.ts";
 
 /** What a plan is judged by. */
@@ -15,6 +16,8 @@ export interface Terms {
   readonly config: ApplyConfig;
   /** The ids of findings, and of refusals that have `accept`, that someone has accepted. */
   readonly accepted?: readonly string[];
+  /** The accounts and Google projects in which the operator allows no writes. */
+  readonly readOnlyAccounts?: readonly string[];
   /** By project id, as of its last apply. */
   readonly applied?: ReadonlyMap<string, { readonly settings: string }>;
   /** How many other repositories on the same accounts could not be read for `declaredElsewhere`. */
@@ -38,9 +41,16 @@ export function planGates(plan: Plan, mode: WritingMode, terms: Terms): Refusal[
   const projects = plan.projects.filter((project) => project.mode === mode);
   const removals = operations.filter(({ action }) => action === "remove");
   const subject = { ...terms, plan, mode, projects, operations, removals };
-  return [liveGate, errorGate, uncheckedGate, withheldGate, protectedGate, removalGates, projectGates].flatMap((gate) =>
-    gate(subject),
-  );
+  return [
+    liveGate,
+    readOnlyGate,
+    errorGate,
+    uncheckedGate,
+    withheldGate,
+    protectedGate,
+    removalGates,
+    projectGates,
+  ].flatMap((gate) => gate(subject));
 }
 
 function liveGate({ plan, operations }: Subject): Refusal[] {

@@ -13,6 +13,7 @@ export const REASON_CODES = [
   "no-baseline",
   "approvals-missing",
   "offline-plan",
+  "read-only-target",
   "manage-refused",
   "unaccepted-error",
   "unchecked",

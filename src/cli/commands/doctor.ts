@@ -3,8 +3,8 @@ import { UserError } from "../../access/errors.ts";
 import { code, count, oneLine } from "../../access/text.ts";
 import { connect, type Targets } from "../../clouds/connect.ts";
 import { parseOperatorConfig } from "../../config/load.ts";
-import type { OperatorConfig } from "../../config/operator.ts";
-import { checkApp } from "../../github/doctor.ts";
+import { type AwsTarget, allowsWrites, type GoogleTarget, type OperatorConfig } from "../../config/operator.ts";
+import { checkApp, checkRepositories } from "../../github/doctor.ts";
 import { EXIT } from "../../report/verdict.ts";
 import { openStore, storeOptionsFrom } from "../../store/store.ts";
 import { readNamedText } from "../files.ts";
@@ -24,7 +24,7 @@ export function describe(command: Command): void {
 export async function run(command: Command, shell: Shell): Promise<number> {
   const env = serverEnvironment(shell, command.opts<{ config?: string }>().config);
   shell.progress("Checking");
-  const groups = await Promise.all([checkApp(env), checkStore(env), checkTargets(env.LATCHKEY_CONFIG, shell)]);
+  const groups = await Promise.all([checkApp(env), checkStore(env), checkOperatorConfig(env, shell)]);
   const checks = groups.flat();
   for (const { name, ok, detail } of checks) {
     const mark = ok ? shell.paint("green", "ok    ") : shell.paint("red", "failed");
@@ -52,16 +52,17 @@ function checkStore(env: NodeJS.ProcessEnv): Promise<Check> {
   });
 }
 
-async function checkTargets(file: string | undefined, { cwd }: Shell): Promise<Check[]> {
+async function checkOperatorConfig(env: NodeJS.ProcessEnv, { cwd }: Shell): Promise<Check[]> {
+  const file = env.LATCHKEY_CONFIG;
   const name = "Operator config";
   if (!file) return [{ name, ok: true, detail: "none, so every plan is offline. `LATCHKEY_CONFIG` names one." }];
-  let roles: Role[] = [];
+  let config: OperatorConfig | undefined;
   const parsed = await check(name, "Compare it with config/operator.example.yml.", async () => {
-    const config = parseOperatorConfig(await readNamedText(cwd, file), file);
-    roles = rolesOf(config);
+    config = parseOperatorConfig(await readNamedText(cwd, file), file);
     return `${count(config.aws.length, "AWS account")} and ${count(config.google.length, "Google project")}`;
   });
-  return [parsed, ...(await Promise.all(roles.map(checkRole)))];
+  if (!config) return [parsed];
+  return [parsed, ...(await checkRepositories(env, config)), ...(await Promise.all(rolesOf(config).map(checkRole)))];
 }
 
 interface Role {
@@ -70,31 +71,35 @@ interface Role {
   readonly targets: Omit<Targets, "session">;
 }
 
-function rolesOf({ aws, google }: OperatorConfig): Role[] {
-  const uses = (plan: string | undefined, apply: string | undefined): [string, string | undefined][] =>
-    plan === apply
-      ? [["plan and apply", plan]]
-      : [
-          ["plan", plan],
-          ["apply", apply],
-        ];
+/** Each identity that the server would use in a target, with what it is used for. */
+function usesOf(target: AwsTarget | GoogleTarget, plan?: string, apply?: string): [string, string | undefined][] {
+  if (!allowsWrites(target)) return [["read-only", plan]];
+  if (target.sandbox) return [["sandbox", apply]];
+  if (plan === apply) return [["plan and apply", plan]];
   return [
-    ...aws.flatMap(({ account, region, planRole, applyRole }) =>
-      uses(planRole, applyRole).map(([use, role]) => ({
-        name: `AWS account ${account} (${use})`,
+    ["plan", plan],
+    ["apply", apply],
+  ];
+}
+
+function rolesOf({ aws, google }: OperatorConfig): Role[] {
+  return [
+    ...aws.flatMap((target) =>
+      usesOf(target, target.planRole, target.applyRole).map(([use, role]) => ({
+        name: `AWS account ${target.account} (${use})`,
         remedy: role
           ? `Let the server's credentials call \`sts:AssumeRole\` on ${code(role)}, and trust them in that role.`
           : "Give the server credentials of this account, or name a role in it as `planRole` and `applyRole`.",
-        targets: { aws: [{ account, region, role }] },
+        targets: { aws: [{ account: target.account, region: target.region, role }] },
       })),
     ),
-    ...google.flatMap(({ project, planServiceAccount, applyServiceAccount }) =>
-      uses(planServiceAccount, applyServiceAccount).map(([use, serviceAccount]) => ({
-        name: `Google project ${project} (${use})`,
+    ...google.flatMap((target) =>
+      usesOf(target, target.planServiceAccount, target.applyServiceAccount).map(([use, serviceAccount]) => ({
+        name: `Google project ${target.project} (${use})`,
         remedy: serviceAccount
           ? `Give the server \`roles/iam.serviceAccountTokenCreator\` on ${code(serviceAccount)}.`
           : "Give the server Application Default Credentials that can read this project.",
-        targets: { google: [{ project, serviceAccount }] },
+        targets: { google: [{ project: target.project, serviceAccount }] },
       })),
     ),
   ];

@@ -64,14 +64,14 @@ function checkAccount(wanted: string | undefined, actor: string) {
   );
 }
 
-export async function openAws(access: AwsAccess, { session, retryDelayMs }: Targets): Promise<AwsSession> {
+export async function openAws(access: AwsAccess, { session, ...pacing }: Targets): Promise<AwsSession> {
   // Its notice about future releases is for whoever upgrades the SDK, not for each user's terminal.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const sdk = await import("@aws-sdk/client-sts");
   const home = access.region || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || "us-east-1";
   const own = new sdk.STS(clientSettings(home, emulatorCredentials()));
   // A gate of its own: roles are assumed from inside calls that already hold a place at the account's gate.
-  const sts = callsOf("sts", own, ["getCallerIdentity", "assumeRole"], pacerFor(`sts ${access.account}`, retryDelayMs));
+  const sts = callsOf("sts", own, ["getCallerIdentity", "assumeRole"], pacerFor(`sts ${access.account}`, pacing));
 
   async function assume(role: string): Promise<{ actor: string; credentials: Credentials }> {
     const actor = parseArn(role) ? role : `arn:${partitionOf(home)}:iam::${access.account}:role/${role}`;
@@ -101,7 +101,7 @@ export async function openAws(access: AwsAccess, { session, retryDelayMs }: Targ
     partition,
     actor,
     reach: reachOf(access.names),
-    pacer: pacerFor(account, retryDelayMs),
+    pacer: pacerFor(account, pacing),
     settings: (region = home) => clientSettings(region, credentials),
   };
 }

@@ -1,10 +1,10 @@
 import { isObject } from "../../access/json.ts";
 import { messageOf } from "../../access/text.ts";
 import { CloudError, type FailureKind, hasCode } from "../failure.ts";
-import { type Guard, type Pacer, pacerFor } from "../pacing.ts";
+import { type Guard, type Pacer, type Pacing, pacerFor } from "../pacing.ts";
 import { type Reach, reachOf } from "../reach.ts";
 import { onDemand } from "../requests.ts";
-import type { GoogleAccess, Targets } from "../targets.ts";
+import type { GoogleAccess } from "../targets.ts";
 import {
   type Bucket,
   type GoogleReads,
@@ -65,10 +65,10 @@ async function impersonate(serviceAccount: string) {
   }
 }
 
-export async function openGoogle(access: GoogleAccess, { retryDelayMs }: Targets): Promise<GoogleSession> {
+export async function openGoogle(access: GoogleAccess, pacing: Pacing): Promise<GoogleSession> {
   const { project, serviceAccount } = access;
   const emulator = emulatorRoot();
-  const pacer = pacerFor(project, retryDelayMs);
+  const pacer = pacerFor(project, pacing);
   const { Storage } = await import("@google-cloud/storage");
   // Given a project and an endpoint, the client looks up no credentials and no metadata.
   const storage = new Storage({

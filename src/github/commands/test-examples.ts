@@ -31,8 +31,9 @@ async function start({ repository, pull, config, person, comment, argument }: Ca
   const paths = (quoted ?? bare ?? "").split(",").flatMap((path) => path.trim() || []);
   if (paths.length === 0) throw new UserError(`Write it as ${code(USAGE)}.`);
   if (pull.state !== "open") throw new UserError("This pull request is closed.");
-  const { sandbox } = sandboxFor(app.operator, ref.name);
-  if (idsOf(sandbox).length === 0) throw new UserError("The operator has bound this repository to no sandbox.");
+  const { sandbox } = sandboxFor(app.operator, ref.id);
+  if (idsOf(sandbox).length === 0)
+    throw new UserError("The operator has bound this repository to no sandbox that allows writes.");
   requireUnmanaged(sandbox, config);
   const sha = pinnedSha(pull, typedSha?.toLowerCase());
   const examples = findExamples(await contents.snapshot(sha), paths);

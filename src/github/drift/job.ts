@@ -6,7 +6,7 @@ import { type Drift, hasDrifted, isPartlyUnread, tallyOf } from "../../report/dr
 import { renderDriftIssue } from "../../report/drift-issue.ts";
 import { render } from "../../report/render.ts";
 import type { Task } from "../app.ts";
-import { accountsOf, bindingOf, isBound, overridesOf } from "../binding.ts";
+import { accountsOf, boundRepositories, overridesOf } from "../binding.ts";
 import { declaredByOthers } from "../planning/elsewhere.ts";
 import { modulesFor } from "../planning/modules.ts";
 import { patientReader } from "../planning/plans.ts";
@@ -18,12 +18,14 @@ import { publishIssue, type Standing } from "./issue.ts";
 import type { DriftPayload } from "./queue.ts";
 
 /** Compares one repository's default branch with the cloud, and keeps its drift issue true. */
-export async function reportDrift(task: Task, { name }: DriftPayload): Promise<void> {
+export async function reportDrift(task: Task, { id, name }: DriftPayload): Promise<void> {
   const { operator } = task.app;
-  if (operator.driftEveryHours === 0 || !isBound(bindingOf(operator, name))) return;
-  const repository = await findRepository(task, name);
-  // A renamed repository answers to its old name, and is bound only under its new one.
-  if (!repository || !isBound(repository.binding)) return;
+  const listed = boundRepositories(operator).find((bound) =>
+    id === undefined ? bound.name.toLowerCase() === name.toLowerCase() : bound.id === id,
+  );
+  if (operator.driftEveryHours === 0 || !listed) return;
+  const repository = await findRepository(task, { id: listed.id, name });
+  if (!repository) return;
   const { contents, defaultBranch: branch, discreet, url } = repository;
   if (!(await contents.tip(branch))) return;
 

@@ -1,5 +1,6 @@
 import type { Schedule } from "../../store/jobs.ts";
 import type { App, Task } from "../app.ts";
+import { boundRepositories } from "../binding.ts";
 import { driftJob } from "./queue.ts";
 
 const HOUR = 3_600_000;
@@ -11,7 +12,5 @@ export function driftSchedules({ operator: { driftEveryHours } }: App): Schedule
 
 /** Each bound repository gets a job of its own, so that one that fails holds up no other. */
 export async function startDriftRound({ app: { operator, store } }: Task): Promise<void> {
-  const targets = [...operator.aws, ...operator.google].filter(({ sandbox }) => !sandbox);
-  const names = targets.flatMap(({ repositories }) => repositories.map(({ repository }) => repository.toLowerCase()));
-  for (const name of new Set(names)) await store.jobs.add(driftJob(name));
+  for (const listed of boundRepositories(operator)) await store.jobs.add(driftJob(listed));
 }

@@ -34,7 +34,6 @@ interface Work {
 
 // In multiples of the first retry's wait.
 const TURN_WAIT = 10;
-const PATIENCE = 120;
 const SHORTEST_POLL_MS = 100;
 /** An example that fails Latchkey itself this often is given up. */
 const MOST_ATTEMPTS = 4;
@@ -51,11 +50,11 @@ export async function runExamples(task: Task, payload: ExamplesPayload) {
     task.job.check();
     return requests.saveProgress(payload.id, entries);
   };
-  const { sandbox, access } = sandboxFor(app.operator, payload.ref.name);
+  const { sandbox, access } = sandboxFor(app.operator, payload.ref.id);
   const connection = connect({
     ...access,
     session: `latchkey-test-pr${payload.number}`,
-    retryDelayMs: app.retryMs / 5,
+    ...app.pacing,
   });
   const work = { repository, payload, sandbox, connection, save };
   // The operator may have taken the sandbox away since the command.
@@ -165,7 +164,7 @@ async function run(work: Work, { result: { path }, check }: Entry, turn: Turn, s
     discreet,
     signal,
     by: { repository: ref.name, commit: sha, pullRequest: number, actor: by },
-    patienceMs: PATIENCE * app.retryMs,
+    patienceMs: app.settleMs,
     async plan(before, after, options) {
       // Stepping aside for the repository's other plans would mean starting the example over.
       for (;;) {

@@ -1,25 +1,25 @@
 import { DENY_ALL, type Sandbox } from "../../apply/examples/sandbox.ts";
 import type { Targets } from "../../clouds/connect.ts";
-import type { AwsTarget, GoogleTarget, OperatorConfig } from "../../config/operator.ts";
+import { type AwsTarget, allowsWrites, type GoogleTarget, type OperatorConfig } from "../../config/operator.ts";
 
 type Marked<Target extends AwsTarget | GoogleTarget> = Target & {
   readonly sandbox: NonNullable<Target["sandbox"]>;
   readonly names?: readonly string[];
 };
 
-/** The operator's targets that are sandboxes. */
+/** The operator's targets that are sandboxes, and that may be written. */
 interface Sandboxes {
   readonly aws: readonly Marked<AwsTarget>[];
   readonly google: readonly Marked<GoogleTarget>[];
 }
 
-/** With `repository`, only those that it is bound to, narrowed to its names. */
-export function sandboxesOf(operator: OperatorConfig, repository?: string): Sandboxes {
+/** With `repositoryId`, only those that it is bound to, narrowed to its names. */
+export function sandboxesOf(operator: OperatorConfig, repositoryId?: number): Sandboxes {
   const marked = <Target extends AwsTarget | GoogleTarget>(targets: readonly Target[]) =>
     targets.flatMap((target): Marked<Target>[] => {
       const { sandbox, repositories } = target;
-      const bound = repositories.find((binding) => binding.repository.toLowerCase() === repository?.toLowerCase());
-      if (!sandbox || (repository !== undefined && !bound)) return [];
+      const bound = repositories.find(({ id }) => id !== undefined && id === repositoryId);
+      if (!sandbox || !allowsWrites(target) || (repositoryId !== undefined && !bound)) return [];
       return [{ ...target, sandbox, names: bound?.names && [...bound.names, `${DENY_ALL}-*`] }];
     });
   return { aws: marked(operator.aws), google: marked(operator.google) };
@@ -38,8 +38,8 @@ export function accessTo({ aws, google }: Sandboxes): Pick<Targets, "aws" | "goo
 }
 
 /** A repository's examples run in the first sandbox of each cloud that it is bound to. */
-export function sandboxFor(operator: OperatorConfig, repository: string) {
-  const { aws, google } = sandboxesOf(operator, repository);
+export function sandboxFor(operator: OperatorConfig, repositoryId: number) {
+  const { aws, google } = sandboxesOf(operator, repositoryId);
   const sandbox: Sandbox = { aws: aws[0], google: google[0] };
   return { sandbox, access: accessTo({ aws: aws.slice(0, 1), google: google.slice(0, 1) }) };
 }

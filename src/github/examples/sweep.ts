@@ -16,9 +16,9 @@ export function sweepSchedules({ operator, retryMs }: App): Schedule[] {
 }
 
 /** Removes what example runs could not, in every sandbox. */
-export async function sweepSandboxes({ app: { store, operator, retryMs }, log }: Task): Promise<void> {
+export async function sweepSandboxes({ app: { store, operator, pacing }, log }: Task): Promise<void> {
   const sandboxes = sandboxesOf(operator);
-  const clouds = cloudsOf(connect({ ...accessTo(sandboxes), session: "latchkey-sweep", retryDelayMs: retryMs / 5 }));
+  const clouds = cloudsOf(connect({ ...accessTo(sandboxes), session: "latchkey-sweep", ...pacing }));
   const each = [...sandboxes.aws.map((aws) => ({ aws })), ...sandboxes.google.map((google) => ({ google }))];
   const recorded = await recoverRuns({ store, clouds, ids: each.flatMap(idsOf) });
   const leftovers = [...recorded.leftovers, ...(await sweepExpired(clouds, each, await store.now()))];

@@ -14,9 +14,6 @@ import { type Consent, consentTo } from "./consent.ts";
 import { termsFor } from "./pending.ts";
 import { RESUME, type Result, sayResult } from "./result.ts";
 
-/** In multiples of the first retry's wait: two minutes by default, which is what IAM can take to show a write. */
-const PATIENCE = 120;
-
 /** The same for every try of one merge, so that each finds the work of those before it in the journal. */
 export function runIdOf({ ref }: Repository, { number }: Merge): string {
   return `${ref.id}#${number}`;
@@ -37,7 +34,7 @@ export async function requestFor(
   plan: () => Promise<Planned>,
 ): Promise<ApplyRequest> {
   const { app, job, ref, binding } = repository;
-  const options = { session: `latchkey-pr${merge.number}-${consent.login}`, retryDelayMs: app.retryMs / 5 };
+  const options = { session: `latchkey-pr${merge.number}-${consent.login}`, ...app.pacing };
   const terms = { ...(await termsFor(repository, merge, config)), unreadRepositories: 0 };
   return {
     store: app.store,
@@ -52,7 +49,7 @@ export async function requestFor(
     terms,
     reader: connect({ ...targetsOf(binding, "plan"), ...options }).reader(),
     writer: connect({ ...targetsOf(binding, "apply"), ...options }).writer(),
-    patienceMs: PATIENCE * app.retryMs,
+    patienceMs: app.settleMs,
     signal: job.signal,
   };
 }

@@ -11,11 +11,10 @@ import { conclude, factsOf, givingUpOnFailure, requestFor, runIdOf } from "./att
 import { pendingFor } from "./pending.ts";
 import { type Result, sayResult, setbackOf } from "./result.ts";
 
-// In multiples of the first retry's wait, so by default in seconds. Each step costs about ten calls to GitHub, so
+// As shares of the watch, so by default 30 seconds and 5 minutes. Each step costs about ten calls to GitHub, so
 // steps come further apart as the wait goes on.
-const FIRST_POLL = 30;
-const LAST_POLL = 300;
-const WATCH = 900;
+const FIRST_POLL = 1 / 30;
+const LAST_POLL = 1 / 3;
 
 const OUTCOMES = {
   waiting: "waiting",
@@ -49,7 +48,7 @@ async function step(
   merge: Merge,
   runId: string,
 ): Promise<{ result: Result; againInMs?: number }> {
-  const { store, retryMs } = repository.app;
+  const { store, watchMs } = repository.app;
   const { consent, refusals, config, tip } = await factsOf(repository, merge);
   if (!tip) throw new UserError(`The branch ${code(merge.branch)} no longer exists.`);
   if (!consent) {
@@ -72,8 +71,8 @@ async function step(
     ...(await requestFor(repository, merge, { config, consent, runId, commit: tip }, plan)),
     startedAt,
     askedAfterMerge: consent.afterMerge,
-    pollMs: Math.min(Math.max(waitedMs / 5, FIRST_POLL * retryMs), LAST_POLL * retryMs),
-    watchMs: WATCH * retryMs,
+    pollMs: Math.min(Math.max(waitedMs / 5, FIRST_POLL * watchMs), LAST_POLL * watchMs),
+    watchMs,
   });
 
   const signed = { by: consent.login, sha: merge.sha };

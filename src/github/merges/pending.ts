@@ -4,6 +4,7 @@ import type { RepositoryConfig } from "../../config/repository.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Base } from "../../store/github/bases.ts";
 import type { Merge } from "../../store/github/merges.ts";
+import { readOnlyAccountsOf } from "../binding.ts";
 import { type Planned, planLive } from "../planning/plans.ts";
 import type { Repository } from "../repository.ts";
 import { combine } from "./combine.ts";
@@ -25,6 +26,7 @@ export async function termsFor(
 ): Promise<Terms> {
   return {
     config: config.apply,
+    readOnlyAccounts: readOnlyAccountsOf(repository.binding),
     accepted: (await repository.pulls.acceptances(number)).map(({ finding }) => finding),
     applied: await repository.app.store.projects.applied(projectsKey(repository, branch)),
   };

@@ -7,7 +7,7 @@ import { branchGates } from "../../apply/gates/merge.ts";
 import { regionalPlace, splitPlace } from "../../clouds/places.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { accountsOf, neighboursOf, overridesOf } from "../binding.ts";
+import { accountsOf, type ListedRepository, neighboursOf, overridesOf } from "../binding.ts";
 import { findRepository, type Repository } from "../repository.ts";
 import { trustedConfig } from "../repository-config.ts";
 import { modulesFor } from "./modules.ts";
@@ -41,9 +41,9 @@ export async function declaredByOthers(
   const { app, ref, log } = repository;
   const sources = [
     { name: ref.name, read: () => declaredIn(repository, config, branch) },
-    ...neighboursOf(app.operator, ref.name, accounts).map((name) => ({
-      name,
-      read: () => declaredBy(repository, name),
+    ...neighboursOf(app.operator, ref.id, accounts).map((listed) => ({
+      name: listed.name,
+      read: () => declaredBy(repository, listed),
     })),
   ];
   const found: (readonly Slot[])[] = [];
@@ -73,8 +73,8 @@ function placed(slot: Slot, places: readonly string[]): Slot[] {
     .map((place) => ({ ...slot, place }));
 }
 
-async function declaredBy(asker: Repository, name: string): Promise<Slot[]> {
-  const other = await findRepository(asker, name);
+async function declaredBy(asker: Repository, listed: ListedRepository): Promise<Slot[]> {
+  const other = await findRepository(asker, listed);
   if (!other) throw new UserError("The App is not installed on it");
   const { config, mistakes } = await trustedConfig(other);
   if (mistakes.length > 0) throw new UserError("Its config has mistakes");

@@ -53,7 +53,7 @@ export async function planLive(
 
 /** A cloud that does not answer is given a few more tries, by running the job again, before the plan says so. */
 export function patientReader({ app, job, binding }: Repository, session: string): CloudReader {
-  const reader = connect({ ...targetsOf(binding, "plan"), session, retryDelayMs: app.retryMs / 5 }).reader();
+  const reader = connect({ ...targetsOf(binding, "plan"), session, ...app.pacing }).reader();
   return {
     async observe(scopes) {
       const observation = await reader.observe(scopes);
@@ -80,14 +80,14 @@ function ownActors({ app: { ownIdentities }, binding }: Repository): string[] {
   return [...roles, ...accounts].filter((actor) => actor !== undefined);
 }
 
-async function learnOwnIdentities({ app: { ownIdentities, retryMs }, binding }: Repository, plan: Plan): Promise<void> {
+async function learnOwnIdentities({ app: { ownIdentities, pacing }, binding }: Repository, plan: Plan): Promise<void> {
   const isNeeded = (id = "") => plan.checkedAgainst.includes(id) && !ownIdentities.has(id);
   const { aws = [], google = [] } = targetsOf(binding, "apply");
   const unknown = {
     aws: aws.filter(({ account, role }) => !role && isNeeded(account)),
     google: google.filter(({ project, serviceAccount }) => !serviceAccount && isNeeded(project)),
   };
-  const identities = await connect({ ...unknown, session: "latchkey", retryDelayMs: retryMs / 5 }).identities();
+  const identities = await connect({ ...unknown, session: "latchkey", ...pacing }).identities();
   for (const { account, actor } of identities) ownIdentities.set(account, actor);
 }
 

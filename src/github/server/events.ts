@@ -91,12 +91,14 @@ const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: numb
 
   installation({ action, repositories = [] }) {
     return action === "created" || action === "unsuspend"
-      ? repositories.map(({ full_name }) => driftJob(full_name))
+      ? repositories.map(({ id, full_name }) => driftJob({ id, name: full_name }))
       : [];
   },
 
   installation_repositories({ repositories_added }) {
-    return repositories_added.flatMap(({ full_name }) => (full_name ? [driftJob(full_name)] : []));
+    return repositories_added.flatMap(({ id, full_name }) =>
+      id && full_name ? [driftJob({ id, name: full_name })] : [],
+    );
   },
 
   check_suite(payload, appId) {

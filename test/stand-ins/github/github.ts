@@ -1,7 +1,7 @@
 import { createVerify, generateKeyPairSync, randomUUID } from "node:crypto";
 import { type Request, type Route, serveLoopback } from "../http.ts";
 import type { Edits } from "./git.ts";
-import { ACTIONS_BOT, APP, BOT } from "./records.ts";
+import { ACTIONS_BOT, APP, BOT, repositoryId } from "./records.ts";
 import { Repository, type RepositoryOptions } from "./repository.ts";
 import { APP_ENDPOINTS } from "./routes/app.ts";
 import { CHECK_ENDPOINTS } from "./routes/checks.ts";
@@ -95,7 +95,9 @@ export async function startGitHub() {
     },
 
     createRepository(fullName: string, files: Edits, options: RepositoryOptions = {}) {
-      const repository = new Repository(state.webhooks, fullName, files, options);
+      const first = repositoryId(fullName);
+      const id = state.repositories.some((other) => other.id === first) ? undefined : first;
+      const repository = new Repository(state.webhooks, fullName, files, { id, ...options });
       state.repositories.push(repository);
       return repository;
     },

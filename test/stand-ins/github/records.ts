@@ -1,3 +1,5 @@
+import { createHash } from "node:crypto";
+
 /** What the stand-in keeps, in the shapes that GitHub's API gives. */
 
 export const APP = { id: 4242, slug: "latchkey" };
@@ -62,4 +64,9 @@ let lastId = 3_000_000_000;
 /** Rising, and past 32 bits, as GitHub's ids are. */
 export function nextId() {
   return ++lastId;
+}
+
+/** The id of the first repository with this name, which an operator's config has to know before it exists. */
+export function repositoryId(fullName: string) {
+  return 2 ** 40 + createHash("sha256").update(fullName.toLowerCase()).digest().readUInt32BE();
 }

@@ -5,6 +5,7 @@ import { type CheckRun, INSTALLATION_ID, nextId, user } from "./records.ts";
 import type { Webhooks } from "./webhooks.ts";
 
 export interface RepositoryOptions {
+  id?: number;
   visibility?: "private" | "internal" | "public";
   /** False stands for the moments after a push, when GitHub has not yet made its test merge. */
   testMerges?: boolean;
@@ -14,7 +15,7 @@ export interface RepositoryOptions {
 
 /** A repository, with methods for what people do to it. Each sends the webhooks that GitHub would. */
 export class Repository {
-  readonly id = nextId();
+  readonly id: number;
   readonly git = new Git();
   readonly defaultBranch = "main";
   readonly branches = new Map<string, string>();
@@ -35,6 +36,7 @@ export class Repository {
 
   constructor(webhooks: Webhooks, fullName: string, files: Edits, options: RepositoryOptions) {
     this.#webhooks = webhooks;
+    this.id = options.id ?? nextId();
     this.fullName = fullName;
     this.visibility = options.visibility ?? "private";
     this.testMerges = options.testMerges ?? true;
