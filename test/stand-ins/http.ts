@@ -15,6 +15,7 @@ export interface Reply {
   readonly status?: number;
   readonly headers?: Record<string, string>;
   readonly body?: unknown;
+  readonly cut?: Fault["cut"];
 }
 
 /** What a stand-in makes of a request before it acts. Any other field goes into the call log. */
@@ -43,6 +44,9 @@ export interface Fault {
   /** The service's error code. */
   readonly code?: string;
   readonly message?: string;
+  readonly headers?: Record<string, string>;
+  /** The call takes effect, and half of its answer is sent. The connection is then reset, or a proxy ends it cleanly. */
+  readonly cut?: "reset" | "clean";
   /** Closes the connection with no answer. */
   readonly drop?: boolean;
   /** The call takes effect first, and only its answer is lost. */
@@ -59,8 +63,8 @@ function matches(match: Match, call: Call) {
   return typeof match === "string" ? match === call.name : match.test(call.name);
 }
 
-function plainRefusal({ status = 500, message = "Injected fault" }: Fault): Reply {
-  return { status, body: { message } };
+function plainRefusal({ status = 500, message = "Injected fault", headers }: Fault): Reply {
+  return { status, headers, body: { message } };
 }
 
 /** Serves `route` on a free loopback port, with a log of calls and ways to fail or hold them. */
@@ -86,7 +90,8 @@ export async function serveLoopback(route: (request: Request) => Route) {
       reply = await run();
       fault = await faultAt(call, "after");
     }
-    if (fault) reply = fault.drop ? undefined : refuse(fault);
+    if (fault?.cut) reply = { ...(reply ?? (await run())), cut: fault.cut };
+    else if (fault) reply = fault.drop ? undefined : refuse(fault);
     if (reply) call.status = reply.status ?? 200;
     return reply;
   }
@@ -100,7 +105,10 @@ export async function serveLoopback(route: (request: Request) => Route) {
       const { status = 200, headers, body = "" } = reply;
       const raw = typeof body === "string" || body instanceof Uint8Array;
       response.writeHead(status, { ...(raw ? {} : { "content-type": "application/json" }), ...headers });
-      response.end(raw ? body : JSON.stringify(body));
+      const bytes = Buffer.from(raw ? body : JSON.stringify(body));
+      const sent = reply.cut ? bytes.subarray(0, bytes.length / 2) : bytes;
+      if (reply.cut === "reset") response.write(sent, () => response.destroy());
+      else response.end(sent);
     } catch (error) {
       // Not a 5xx, which clients would retry and so hide the stand-in's own fault.
       response.writeHead(418).end(error instanceof Error ? error.stack : String(error));

@@ -10,6 +10,8 @@ export class Issue {
   title: string;
   body = "";
   state: "open" | "closed" = "open";
+  /** People with write access can still comment, but an App cannot. */
+  locked = false;
 
   constructor(repository: Repository, author: string, title: string) {
     this.repository = repository;
@@ -54,9 +56,18 @@ export class Issue {
   }
 
   asIssue() {
-    const { number, title, body, state } = this;
+    const { number, title, body, state, locked } = this;
     const app = this.author === BOT ? { id: APP.id } : null;
-    return { number, title, body, state, user: user(this.author), html_url: this.url, performed_via_github_app: app };
+    return {
+      number,
+      title,
+      body,
+      state,
+      locked,
+      user: user(this.author),
+      html_url: this.url,
+      performed_via_github_app: app,
+    };
   }
 
   #announce(action: string, comment: Comment, sender: string) {

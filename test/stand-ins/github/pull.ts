@@ -1,4 +1,4 @@
-import { type Commit, type Edits, now } from "./git.ts";
+import { type Commit, changedFiles, type Edits, now } from "./git.ts";
 import { Issue } from "./issue.ts";
 import { nextId, type Review, type ReviewComment, user } from "./records.ts";
 import type { Repository } from "./repository.ts";
@@ -13,15 +13,20 @@ export interface PullOptions {
   fork?: boolean;
 }
 
+/** `fast-forward` is a push of the head commit to the target, which GitHub counts as a merge. */
+type MergeMethod = "merge" | "squash" | "rebase" | "fast-forward";
+
 export class Pull extends Issue {
   readonly reviews: Review[] = [];
   readonly reviewComments: ReviewComment[] = [];
   readonly fork: boolean;
   base: string;
   head: string;
-  merged?: { sha: string; at: string; by: string; commits: string[] };
+  merged?: { sha: string; at: string; by: string; onto: string };
   /** As on GitHub, made after a push to the pull request and not after one to its target. Null for a conflict. */
   testMerge: Commit | null | undefined;
+  updatedAt = now();
+  #stale: { view: object; reads: number } | undefined;
 
   constructor(repository: Repository, edits: Edits, options: PullOptions) {
     super(repository, options.author ?? "author", options.title ?? "Change access");
@@ -40,19 +45,30 @@ export class Pull extends Issue {
     return `${this.repository.url}/pull/${this.number}`;
   }
 
+  /** The next `reads` of the pull request give it as it is now, whatever happens to it meanwhile. */
+  lag(reads: number) {
+    this.#stale = { view: this.asPull(), reads };
+  }
+
+  read() {
+    return this.#stale && this.#stale.reads-- > 0 ? this.#stale.view : this.asPull();
+  }
+
   push(edits: Edits, action = "synchronize") {
     const { git } = this.repository;
+    const before = this.head;
     this.head = git.commit(git.edit(git.get(this.head).files, edits), [this.head], this.title, this.author).sha;
     this.#makeTestMerge();
-    this.#announce(action, this.author);
+    this.#announce(action, this.author, action === "synchronize" ? { before, after: this.head } : {});
     return this.head;
   }
 
   /** Moves the branch to a commit that already exists. */
   forcePush(sha: string) {
+    const before = this.head;
     this.head = sha;
     this.#makeTestMerge();
-    this.#announce("synchronize", this.author);
+    this.#announce("synchronize", this.author, { before, after: sha });
   }
 
   retarget(base: string) {
@@ -78,16 +94,24 @@ export class Pull extends Issue {
     this.#announce("reopened", this.author);
   }
 
-  merge(method: "merge" | "squash" | "rebase" = "merge", by = "maintainer") {
-    const { git } = this.repository;
-    const before = this.repository.tip(this.base);
-    const sha = method === "rebase" ? this.#rebased(before) : this.#mergedInto(before, method === "merge")?.sha;
-    if (!sha) throw new Error(`Pull request ${this.number} has conflicts`);
-    this.merged = { sha, at: now(), by, commits: git.between(before, sha).map((commit) => commit.sha) };
-    this.state = "closed";
-    this.repository.move(this.base, sha, by);
-    this.#announce("closed", by);
-    return sha;
+  merge(method: MergeMethod = "merge", by = "maintainer") {
+    return Pull.mergeGroup([this], method, by);
+  }
+
+  /** As a merge queue does: each on top of the one before, and the branch moves once. */
+  static mergeGroup(pulls: Pull[], method: MergeMethod, by = "github-merge-queue[bot]") {
+    const [{ repository, base }] = pulls;
+    let onto = repository.tip(base);
+    for (const pull of pulls) {
+      const sha = pull.#commitOnto(onto, method);
+      if (!sha) throw new Error(`Pull request ${pull.number} has conflicts`);
+      pull.merged = { sha, at: now(), by, onto };
+      pull.state = "closed";
+      onto = sha;
+    }
+    repository.move(base, onto, by);
+    for (const pull of pulls) pull.#announce("closed", by);
+    return onto;
   }
 
   /** Puts it in the merge queue, on top of `onto`, and returns the commit that the queue wants checked. */
@@ -116,7 +140,8 @@ export class Pull extends Issue {
     return {
       ...super.asIssue(),
       head: { sha: this.head, ref: `change-${this.number}`, repo: this.fork ? fork : repo },
-      base: { sha: this.repository.tip(this.base), ref: this.base, repo },
+      base: { sha: this.merged?.onto ?? this.repository.tip(this.base), ref: this.base, repo },
+      updated_at: this.updatedAt,
       mergeable: this.testMerge === undefined ? null : this.testMerge !== null,
       merge_commit_sha: this.merged?.sha ?? this.testMerge?.sha ?? null,
       merged: this.merged !== undefined,
@@ -128,6 +153,11 @@ export class Pull extends Issue {
   #makeTestMerge() {
     if (!this.repository.testMerges) return;
     this.testMerge = this.#mergedInto(this.repository.tip(this.base), true) ?? null;
+  }
+
+  #commitOnto(tip: string, method: MergeMethod) {
+    if (method === "fast-forward") return this.head;
+    return method === "rebase" ? this.#rebased(tip) : this.#mergedInto(tip, method === "merge")?.sha;
   }
 
   #mergedInto(tip: string, keepHistory: boolean) {
@@ -144,12 +174,15 @@ export class Pull extends Issue {
     for (const commit of git.between(onto, this.head)) {
       const files = git.merge(git.get(tip).files, git.get(commit.parents[0]).files, commit.files);
       if (!files) return undefined;
+      // A commit whose change the target already has is dropped.
+      if (changedFiles(git.get(tip).files, files).length === 0) continue;
       tip = git.commit(files, [tip], commit.message, commit.author).sha;
     }
     return tip;
   }
 
   #announce(action: string, sender: string, extra = {}) {
+    this.updatedAt = now();
     this.repository.emit("pull_request", sender, {
       action,
       number: this.number,

@@ -2,7 +2,7 @@ import { diffIndices } from "node-diff3";
 import { Issue } from "../issue.ts";
 import type { Pull } from "../pull.ts";
 import { nextId, user } from "../records.ts";
-import { type Context, type Endpoint, found, paged, valid } from "./route.ts";
+import { type Context, type Endpoint, found, paged, Refusal, valid } from "./route.ts";
 
 const CONTEXT_LINES = 3;
 
@@ -15,6 +15,11 @@ function commentOf({ repository, params }: Context) {
   const isIt = ({ id }: { id: number }) => id === Number(params.id);
   const issue = found(repository.issues.find(({ comments }) => comments.some(isIt)));
   return { issue, comment: found(issue.comments.find(isIt)) };
+}
+
+function unlocked(issue: Issue) {
+  if (issue.locked) throw new Refusal(403, "Unable to create comment because issue is locked.");
+  return issue;
 }
 
 function bodyOf({ body }: Context): string {
@@ -42,6 +47,7 @@ function hunks({ repository, base, head }: Pull, path: string) {
 function reviewComment(context: Context) {
   const pull = pullOf(context);
   const { path, line, start_line, commit_id } = context.body;
+  valid(!pull.locked, "lock prevents review");
   valid(commit_id === pull.head, "commit_id is not the head");
   valid(start_line === undefined || start_line < line, "start_line must precede the end line");
   valid(
@@ -70,7 +76,7 @@ export const CONVERSATION_ENDPOINTS: Endpoint[] = [
       return paged(context, listed.reverse());
     },
   ],
-  ["GET /repos/{owner}/{repo}/pulls/{number}", "pull_requests:read", (context) => ({ body: pullOf(context).asPull() })],
+  ["GET /repos/{owner}/{repo}/pulls/{number}", "pull_requests:read", (context) => ({ body: pullOf(context).read() })],
   [
     "GET /repos/{owner}/{repo}/pulls/{number}/reviews",
     "pull_requests:read",
@@ -82,17 +88,8 @@ export const CONVERSATION_ENDPOINTS: Endpoint[] = [
     (context) => paged(context, pullOf(context).reviewComments),
   ],
   ["POST /repos/{owner}/{repo}/pulls/{number}/comments", "pull_requests:write", reviewComment],
-  [
-    "GET /repos/{owner}/{repo}/commits/{sha}/pulls",
-    "pull_requests:read",
-    (context) => {
-      const { repository, params } = context;
-      const pulls = repository.pulls.filter(({ head, merged }) =>
-        [head, ...(merged?.commits ?? [])].includes(params.sha),
-      );
-      return paged(context, pulls, (page) => page.map((pull) => pull.asPull()));
-    },
-  ],
+  // GitHub fills this index some seconds after a merge, which is when it would be asked.
+  ["GET /repos/{owner}/{repo}/commits/{sha}/pulls", "pull_requests:read", () => ({ body: [] })],
   [
     "GET /repos/{owner}/{repo}/issues",
     "issues:read",
@@ -132,14 +129,14 @@ export const CONVERSATION_ENDPOINTS: Endpoint[] = [
   [
     "POST /repos/{owner}/{repo}/issues/{number}/comments",
     "pull_requests:write",
-    (context) => ({ status: 201, body: issueOf(context).comment(context.login, bodyOf(context)) }),
+    (context) => ({ status: 201, body: unlocked(issueOf(context)).comment(context.login, bodyOf(context)) }),
   ],
   [
     "PATCH /repos/{owner}/{repo}/issues/comments/{id}",
     "pull_requests:write",
     (context) => {
       const { issue, comment } = commentOf(context);
-      issue.editComment(comment, bodyOf(context), context.login);
+      unlocked(issue).editComment(comment, bodyOf(context), context.login);
       return { body: comment };
     },
   ],
