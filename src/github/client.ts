@@ -1,5 +1,7 @@
 import type { Logger } from "pino";
 import { Probot, ProbotOctokit } from "probot";
+import { fetchWhole } from "./fetch.ts";
+import { obeyRateLimits } from "./rate-limit.ts";
 import type { AppCredentials } from "./settings.ts";
 
 export type GitHub = ProbotOctokit;
@@ -15,8 +17,8 @@ export interface ClientOptions {
 
 /** Later versions drop `merge_commit_sha` from pull requests. */
 const API_VERSION = "2022-11-28";
-/** Long enough for an archive. */
-const CALL_TIMEOUT_MS = 120_000;
+/** Octokit's own list, and 429. */
+const NOT_RETRIED = [400, 401, 403, 404, 410, 422, 429, 451];
 
 export function createApp(credentials: AppCredentials, { log, retryMs, spaceWrites, onAnswer }: ClientOptions): Probot {
   const Octokit = ProbotOctokit.plugin((octokit) => {
@@ -26,17 +28,24 @@ export function createApp(credentials: AppCredentials, { log, retryMs, spaceWrit
       const creates = options.method === "POST" && options.url.startsWith("/repos/");
       options.request = { ...options.request, ...(creates && { retries: 0 }) };
     });
+    obeyRateLimits(octokit, retryMs);
   }).defaults((options: { throttle?: object }) => ({
     ...options,
-    retry: { retryAfterBaseValue: retryMs },
-    throttle: { ...options.throttle, enabled: spaceWrites },
+    retry: { retryAfterBaseValue: retryMs, doNotRetry: NOT_RETRIED },
+    // Waiting out a limit here would hold a job's slot and its locks for up to an hour, so the job is put off instead.
+    throttle: {
+      ...options.throttle,
+      enabled: spaceWrites,
+      onRateLimit: () => false,
+      onSecondaryRateLimit: () => false,
+    },
   }));
-  const timedFetch: typeof fetch = async (url, init) => {
-    const response = await fetch(url, { ...init, signal: AbortSignal.timeout(CALL_TIMEOUT_MS) });
+  const countedFetch: typeof fetch = async (url, init) => {
+    const response = await fetchWhole(url, init);
     onAnswer?.(response.status);
     return response;
   };
   // Below `info`, Probot logs whole payloads and request bodies.
   const quieter = log.child({}, { level: log.level === "debug" ? "info" : log.level });
-  return new Probot({ ...credentials, Octokit, log: quieter, request: { fetch: timedFetch } });
+  return new Probot({ ...credentials, Octokit, log: quieter, request: { fetch: countedFetch } });
 }

@@ -3,18 +3,27 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof Error && "status" in error && typeof error.status === "number" ? error.status : undefined;
 }
 
-/** GitHub is down, out of reach or asking for patience. Octokit reports a failed connection as a 500. */
-export function isOutage(error: unknown): boolean {
-  const status = statusOf(error) ?? 0;
-  return status >= 500 || status === 429 || (status === 403 && /rate limit/i.test(String(error)));
+type Refusal = Error & { readonly response?: { readonly headers: Readonly<Record<string, string>> } };
+
+/** Both kinds of rate limit come as a 403 or a 429, so a 403 is told apart by its headers or its text. */
+export function isRateLimit(error: unknown): error is Refusal {
+  if (statusOf(error) !== 403) return statusOf(error) === 429;
+  const { message, response } = error as Refusal;
+  const headers = response?.headers ?? {};
+  return "retry-after" in headers || headers["x-ratelimit-remaining"] === "0" || /rate limit|abuse/i.test(message);
 }
 
-/** The call's data, or undefined when GitHub answers with one of `statuses`. */
+/** GitHub is down, out of reach or asking for patience. Octokit reports a failed connection as a 500. */
+export function isOutage(error: unknown): boolean {
+  return (statusOf(error) ?? 0) >= 500 || isRateLimit(error);
+}
+
+/** The call's data, or undefined when GitHub answers with one of `statuses`. A rate limit is no answer. */
 export async function unless<T>(statuses: readonly number[], call: Promise<{ data: T }>): Promise<T | undefined> {
   try {
     return (await call).data;
   } catch (error) {
-    if (statuses.includes(statusOf(error) ?? 0)) return undefined;
+    if (statuses.includes(statusOf(error) ?? 0) && !isRateLimit(error)) return undefined;
     throw error;
   }
 }

@@ -6,10 +6,16 @@ import { unless } from "../status.ts";
 import { type BlobCache, Blobs, blobCache } from "./blobs.ts";
 import type { Remote } from "./remote.ts";
 
+export interface Commit {
+  readonly parents: readonly string[];
+  /** The first line of its message. */
+  readonly subject: string;
+}
+
 export interface ContentCaches {
   readonly blobs: BlobCache;
   readonly listings: LRUCache<string, readonly TreeEntry[]>;
-  readonly parents: LRUCache<string, readonly string[]>;
+  readonly commits: LRUCache<string, Commit>;
 }
 
 const MAX_FILES = 300_000;
@@ -20,8 +26,12 @@ export function contentCaches(megabytes: number): ContentCaches {
   return {
     blobs: blobCache(megabytes),
     listings: new LRUCache({ maxSize: CACHED_TREE_ENTRIES, sizeCalculation: (listing) => listing.length + 1 }),
-    parents: new LRUCache({ max: CACHED_COMMITS }),
+    commits: new LRUCache({ max: CACHED_COMMITS }),
   };
+}
+
+function subjectOf(message: string): string {
+  return message.trim().split("\n", 1).join().trim();
 }
 
 /** A repository's commits and files, by SHA through the API. */
@@ -44,7 +54,7 @@ export class Contents {
 
   /** Undefined when the two have no history in common, or one no longer exists. */
   async mergeBase(base: string, head: string): Promise<string | undefined> {
-    if (base === head || this.#caches.parents.get(this.#keyOf(head))?.includes(base)) return base;
+    if (base === head || this.#caches.commits.get(this.#keyOf(head))?.parents.includes(base)) return base;
     const { github, at } = this.#remote;
     // Only the first page carries the diff, which is slow to make and not needed.
     const range = { ...at, basehead: `${base}...${head}`, per_page: 1, page: 2 };
@@ -59,13 +69,24 @@ export class Contents {
 
   /** None for a commit that does not exist. */
   async parents(commit: string): Promise<readonly string[]> {
-    const known = this.#caches.parents.get(this.#keyOf(commit));
+    return (await this.commit(commit))?.parents ?? [];
+  }
+
+  async commit(sha: string): Promise<Commit | undefined> {
+    const known = this.#caches.commits.get(this.#keyOf(sha));
     if (known) return known;
     const { github, at } = this.#remote;
-    const data = await unless([404], github.rest.git.getCommit({ ...at, commit_sha: commit }));
-    const parents = data?.parents.map(({ sha }) => sha);
-    this.#caches.parents.set(this.#keyOf(commit), parents);
-    return parents ?? [];
+    const data = await unless([404], github.rest.git.getCommit({ ...at, commit_sha: sha }));
+    const commit = data && { parents: data.parents.map((parent) => parent.sha), subject: subjectOf(data.message) };
+    this.#caches.commits.set(this.#keyOf(sha), commit);
+    return commit;
+  }
+
+  /** Of the commits that `head` has and `base` lacks, oldest first. GitHub lists 250, and rebases no more than 100. */
+  async subjectsBetween(base: string, head: string): Promise<string[]> {
+    const { github, at } = this.#remote;
+    const { data } = await github.rest.repos.compareCommitsWithBasehead({ ...at, basehead: `${base}...${head}` });
+    return data.commits.map(({ commit }) => subjectOf(commit.message));
   }
 
   async snapshot(commit: string): Promise<Snapshot> {

@@ -1,5 +1,6 @@
+import { code } from "../../access/text.ts";
 import { branchGates } from "../../apply/gates/merge.ts";
-import type { RepositoryConfig } from "../../config/repository.ts";
+import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
 import type { Queries } from "../../store/database.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
@@ -16,9 +17,9 @@ import type { PullRequest, Repository } from "../repository.ts";
 import { mayWrite, type TrustedConfig, tipOf, trustedConfig } from "../repository-config.ts";
 import { type Merged, pendingFor } from "./pending.ts";
 import { sayResult } from "./result.ts";
+import { tipBefore } from "./tip-before.ts";
 
-/** The most commits that GitHub lists for one pull request. */
-const MOST_REBASED = 250;
+const NO_PROJECT = "As merged, this changes no project in `manage` or `cleanup` mode.";
 
 /** Hands a merged pull request to its branch's lane, once and again for each `/apply`. While it waits, shows its plan. */
 export async function followMerge(repository: Repository, pull: PullRequest, asked: boolean): Promise<void> {
@@ -27,10 +28,17 @@ export async function followMerge(repository: Repository, pull: PullRequest, ask
     const request = record.arm?.comment ?? 0;
     const trusted = await trustedConfig(repository);
     const known = await repository.merges.get(pull.number);
-    const merge = known ?? (await describe(repository, pull, trusted));
+    const obstacle = obstacleTo(repository, trusted, pull.base.ref);
+    const merge = known ?? (obstacle ? undefined : await describe(repository, pull, trusted));
     if (merge && (!known || request > known.request)) {
       const { number, branch, before, sha, projects } = merge;
       return start(repository, record, { number, branch, before, sha, projects, state: "pending", request });
+    }
+    if (!merge && expectsResult(record, pull)) {
+      const reasons = obstacle
+        ? [obstacle, "Nothing was applied. Once that is mended, `/plan` tries again."]
+        : [NO_PROJECT];
+      await sayResult(repository, pull.number, { outcome: "stopped", reasons, steps: [] });
     }
     await saveRecord(repository, record);
     if (merge && (asked || known?.state === "stopped")) await showPending(repository, pull, record, merge, trusted);
@@ -60,8 +68,18 @@ async function start({ job, ref, pulls, merges }: Repository, record: PullRecord
   await job.commit(write, [applyJob({ ref, branch: merge.branch })]);
 }
 
-function isApplied({ binding, defaultBranch }: Repository, config: RepositoryConfig, branch: string): boolean {
-  return isBound(binding) && mayWrite(config) && branchGates(config.apply, branch, defaultBranch).length === 0;
+/** Why Latchkey applies no merge into `branch`. */
+function obstacleTo({ binding, defaultBranch }: Repository, { config, mistakes }: TrustedConfig, branch: string) {
+  if (!isBound(binding)) return "The operator has bound this repository to no cloud account.";
+  if (mistakes.length > 0) return `${code(REPOSITORY_CONFIG_PATH)} on the default branch has mistakes.`;
+  if (!mayWrite(config)) return NO_PROJECT;
+  return branchGates(config.apply, branch, defaultBranch)[0]?.message;
+}
+
+/** Someone armed it, or its plan offered operations, which `autoApply` makes without a command. */
+function expectsResult({ arm, posted, cancelled }: PullRecord, pull: PullRequest): boolean {
+  const offered = posted?.sha === pull.head.sha && (posted.shown?.operations.length ?? 0) > 0;
+  return arm !== undefined || (offered && !cancelled);
 }
 
 /** Undefined when the merge leaves Latchkey nothing to write. */
@@ -71,28 +89,14 @@ async function describe(repository: Repository, pull: PullRequest, { config }: T
     merge_commit_sha: sha,
     base: { ref: branch },
   } = pull;
-  if (!sha || !isApplied(repository, config, branch)) return undefined;
-  const before = await tipBefore(repository, number, sha);
+  if (!sha) throw new Error("GitHub does not name the merge's commit yet");
+  const before = await tipBefore(repository.contents, pull, sha);
   const [base, head] = await Promise.all([repository.contents.snapshot(before), repository.contents.snapshot(sha)]);
   const projects = (await planOffline(repository, { base, head, config })).projects.map(({ id, mode }) => ({
     id,
     mode,
   }));
   return projects.some(({ mode }) => mode !== "review") ? { number, branch, before, sha, projects } : undefined;
-}
-
-/** A rebase puts several commits on the branch, and GitHub names only the last. */
-async function tipBefore({ github, at, contents }: Repository, number: number, sha: string): Promise<string> {
-  let commit = sha;
-  for (let steps = 0; steps < MOST_REBASED; steps++) {
-    const [parent, second] = await contents.parents(commit);
-    if (!parent) break;
-    commit = parent;
-    if (second) break;
-    const { data } = await github.rest.repos.listPullRequestsAssociatedWithCommit({ ...at, commit_sha: parent });
-    if (!data.some((pull) => pull.number === number)) break;
-  }
-  return commit;
 }
 
 async function showPending(

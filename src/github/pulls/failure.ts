@@ -3,6 +3,7 @@ import type { CheckRun } from "../../report/check.ts";
 import { render } from "../../report/render.ts";
 import { Crowded } from "../planning/pool.ts";
 import { explain } from "../publishing/conceal.ts";
+import { RateLimited } from "../rate-limit.ts";
 import type { Repository } from "../repository.ts";
 
 /** A blip passes without a word. */
@@ -32,7 +33,7 @@ export async function reportingFailure<T>(
   try {
     return await work();
   } catch (error) {
-    if (error instanceof Crowded || job.signal.aborted) throw error;
+    if (error instanceof Crowded || error instanceof RateLimited || job.signal.aborted) throw error;
     const isFinal = error instanceof UserError || job.lastAttempt;
     if (isFinal || job.attempt === SILENT_ATTEMPTS + 1) await report(explain(repository, error), isFinal);
     if (!isFinal) throw error;

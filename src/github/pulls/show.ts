@@ -55,6 +55,7 @@ export async function showPlan(repository: Repository, pull: PullRequest, record
   const { body, showsAllOperations } = renderComment(plan, context);
   const newest = conversation.comments.reduce((most, { id }) => Math.max(most, id), 0);
   const comment = await conversation.say(PLAN_TOPIC, body);
+  if (!comment) return { plan, context, record };
 
   const earlier = record.posted?.sha === pull.head.sha ? record.posted : undefined;
   const wasJudged = earlier !== undefined || record.check?.sha === pull.head.sha;

@@ -5,6 +5,7 @@ import type { App } from "../app.ts";
 import { JOBS, schedulesOf } from "../jobs/index.ts";
 import { RECOVERY_JOB } from "../jobs/recover.ts";
 import { Crowded } from "../planning/pool.ts";
+import { RateLimited } from "../rate-limit.ts";
 import { isOutage } from "../status.ts";
 import type { Rush } from "./rush.ts";
 
@@ -37,6 +38,10 @@ export async function startWork(app: App, rush: Rush, log: Logger): Promise<Work
       const next = await run(task, job.payload as never)
         .catch((error: unknown) => {
           if (error instanceof Crowded) return { againInMs: CROWDED_WAIT * app.retryMs };
+          if (error instanceof RateLimited) {
+            task.log.warn({ waitMs: error.waitMs }, "Waiting for GitHub's rate limit");
+            return { againInMs: error.waitMs };
+          }
           outcome = "error";
           // An outage of GitHub's can outlast the retries, and what was acknowledged must not be lost to it.
           if (!job.lastAttempt || !isOutage(error)) throw error;
