@@ -42,8 +42,9 @@ export class Issue {
   }
 
   editComment(comment: Comment, body: string, login = comment.user.login) {
+    const changes = { body: { from: comment.body } };
     Object.assign(comment, { body, updated_at: now() });
-    this.#announce("edited", comment, login);
+    this.#announce("edited", comment, login, { changes });
   }
 
   deleteComment(comment: Comment, login = comment.user.login) {
@@ -70,7 +71,7 @@ export class Issue {
     };
   }
 
-  #announce(action: string, comment: Comment, sender: string) {
-    this.repository.emit("issue_comment", sender, { action, comment, issue: this.asIssue() });
+  #announce(action: string, comment: Comment, sender: string, extra = {}) {
+    this.repository.emit("issue_comment", sender, { action, comment, issue: this.asIssue(), ...extra });
   }
 }

@@ -78,10 +78,30 @@ export class Pull extends Issue {
     this.#announce("edited", this.author, { changes });
   }
 
-  review(login: string, state: Review["state"] = "APPROVED") {
-    const review = { id: nextId(), user: user(login), state, commit_id: this.head, submitted_at: now() };
+  review(login: string, state: Review["state"] = "APPROVED", body = "") {
+    const review = { id: nextId(), user: user(login), state, body, commit_id: this.head, submitted_at: now() };
     this.reviews.push(review);
-    this.repository.emit("pull_request_review", login, { action: "submitted", review, pull_request: this.asPull() });
+    this.#announceReview("submitted", review);
+    return review;
+  }
+
+  /** Nothing in a review shows that it was edited, or when. */
+  editReview(review: Review, body: string) {
+    const changes = { body: { from: review.body } };
+    this.#announceReview("edited", Object.assign(review, { body }), { changes });
+  }
+
+  /** A person's comment on a line of the diff. */
+  commentOnLine(login: string, body: string, path = "s3.yaml", line = 1) {
+    const comment = { id: nextId(), user: user(login), body, path, line, created_at: now(), updated_at: now() };
+    this.reviewComments.push(comment);
+    this.#announceLine("created", comment);
+    return comment;
+  }
+
+  editCommentOnLine(comment: ReviewComment, body: string) {
+    const changes = { body: { from: comment.body } };
+    this.#announceLine("edited", Object.assign(comment, { body, updated_at: now() }), { changes });
   }
 
   close() {
@@ -179,6 +199,18 @@ export class Pull extends Issue {
       tip = git.commit(files, [tip], commit.message, commit.author).sha;
     }
     return tip;
+  }
+
+  /** A webhook has the state in lower case, and null for no text. */
+  #announceReview(action: string, { state, body, ...rest }: Review, extra = {}) {
+    const review = { ...rest, state: state.toLowerCase(), body: body || null };
+    const payload = { action, review, pull_request: this.asPull(), ...extra };
+    this.repository.emit("pull_request_review", review.user.login, payload);
+  }
+
+  #announceLine(action: string, comment: ReviewComment, extra = {}) {
+    const payload = { action, comment, pull_request: this.asPull(), ...extra };
+    this.repository.emit("pull_request_review_comment", comment.user.login, payload);
   }
 
   #announce(action: string, sender: string, extra = {}) {

@@ -26,6 +26,7 @@ export interface Review {
   id: number;
   user: User;
   state: "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED" | "DISMISSED";
+  body: string;
   commit_id: string;
   submitted_at: string;
 }
@@ -37,6 +38,8 @@ export interface ReviewComment {
   path: string;
   line: number;
   start_line?: number;
+  created_at?: string;
+  updated_at?: string;
 }
 
 export interface CheckRun {

@@ -4,7 +4,7 @@ import { latchkey } from "../../cli/shell.ts";
 import { FULL, QUEUE, READ } from "../../github/manifests.ts";
 import { planOf, resultOf } from "../../github/support.ts";
 import { nextId } from "../../stand-ins/github/records.ts";
-import { prepareApp, REPOSITORY } from "../../support/app.ts";
+import { operatorBinding, prepareApp, REPOSITORY } from "../../support/app.ts";
 import { cloudWith } from "./inputs.ts";
 
 /** Commands lapse and old rows are pruned, so every time is moved on until the server stopped a minute ago. */
@@ -22,7 +22,7 @@ function readRecording(name) {
 
 function restoreRepository(github, { id, tip, commits, blobs, pulls }) {
   github.webhooks.hold();
-  const repository = Object.assign(github.createRepository(REPOSITORY, {}), { id });
+  const repository = github.createRepository(REPOSITORY, {}, { id });
   const { git } = repository;
   const opened = pulls.map(() => repository.open({}));
   for (const { sha, parents, files } of commits) {
@@ -44,7 +44,8 @@ function restoreRepository(github, { id, tip, commits, blobs, pulls }) {
 export async function releasedStore(name, load) {
   const recording = readRecording(name);
   const { env, tables } = await load(recording.dump);
-  const app = await prepareApp({ env });
+  const repositories = [{ repository: REPOSITORY, id: recording.github.id }];
+  const app = await prepareApp({ env, operator: operatorBinding([], { repositories }) });
   afterAll(app.stop);
   const [, armed, asked, unplanned] = restoreRepository(app.github, recording.github);
   app.clouds.seed(cloudWith(READ, "s3:PutObject"));
