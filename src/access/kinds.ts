@@ -15,6 +15,8 @@ export interface KindInfo {
   readonly document?: true;
   /** Latchkey reviews these and leaves writing them to another tool. */
   readonly readOnly?: true;
+  /** Manifests declare these with resource types that Latchkey does not read, so another tool may remove them unseen. */
+  readonly unmodelled?: true;
 }
 
 /** Each service's `model.ts` says what `on`, `item` and `value` hold for its kinds, and builds them. */
@@ -35,6 +37,8 @@ const TABLE = {
   "role-setting": { service: "iam", nature: "detail" },
   tag: { service: "iam", nature: "detail" },
   "instance-profile": { service: "iam", nature: "fact" },
+  "policy-holder": { service: "iam", nature: "fact" },
+  credential: { service: "iam", nature: "fact", unmodelled: true },
   quota: { service: "iam", nature: "fact" },
   "lake-target": { service: "lakeformation", nature: "object", readOnly: true },
   "lake-grant": { service: "lakeformation", nature: "access" },

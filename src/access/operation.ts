@@ -1,5 +1,6 @@
 import type { Entry } from "./entry.ts";
 import type { Json } from "./json.ts";
+import type { Rule } from "./rules.ts";
 
 export const MODES = ["review", "cleanup", "manage"] as const;
 export type Mode = (typeof MODES)[number];
@@ -24,6 +25,13 @@ export interface Operation {
   readonly leftover?: true;
   /** Why Latchkey must not make this operation in any mode, such as an unknown value or a read-only kind. */
   readonly withheld?: string;
+  /**
+   * Whose access it changes, each in every spelling that a config may use. Never show the names. `complete` is false
+   * when a read that could add some was not made, or failed.
+   */
+  readonly principals?: { readonly names: readonly string[]; readonly complete: boolean };
+  /** The rule which found that the cloud will refuse this operation. */
+  readonly refusedBy?: Rule;
   /** The cloud forces this revoke to come before the grants; says why. */
   readonly goesFirst?: string;
 }

@@ -1,4 +1,5 @@
 import type { Entry, Scope, Slot } from "../access/entry.ts";
+import type { State } from "../access/state.ts";
 
 /** An entry in words, for messages and tables. Names are already in backticks. */
 export interface Description {
@@ -8,11 +9,29 @@ export interface Description {
   readonly what: string;
 }
 
+/** The cloud on both sides of a change. */
+export interface States {
+  readonly before: State;
+  readonly after: State;
+}
+
+/** Whose access depends on an entry. */
+export interface Affected {
+  /** Each principal, in every spelling that a config may use. */
+  readonly names: readonly string[];
+  /** What must have been read for the names to be complete. Reading it can reveal more to read. */
+  readonly scopes?: readonly Scope[];
+}
+
 /** What the planner knows about one service. Pure. */
 export interface ServiceModel {
   describe(slot: Slot): Description;
   /** The objects that must exist before this entry can. */
   requires(entry: Entry): Slot[];
+  /** Whose access changes when the entry is written or removed. */
+  affected(entry: Entry, states: States): Affected;
+  /** Other globs that mean the same principals as this one from a config. */
+  equivalentGlobs?(glob: string): string[];
   /** What the cloud puts on a new object, given the entries that it is created with. */
   defaults?(object: Slot, createdWith: readonly Entry[]): Entry[];
   /** What an account that nobody has set up holds in the scope. */

@@ -1,11 +1,11 @@
 import { type Entry, isObjectEntry, type Scope, type Slot } from "../access/entry.ts";
 import { KINDS, type Service } from "../access/kinds.ts";
 import { googleModel } from "./google/service.ts";
-import { iamModel } from "./iam/model.ts";
+import { iamModel } from "./iam/service.ts";
 import { kmsModel } from "./kms/model.ts";
 import { lakeModel } from "./lakeformation/model.ts";
 import { logsModel } from "./logs/model.ts";
-import type { Description, ServiceModel } from "./model.ts";
+import type { Affected, Description, ServiceModel, States } from "./model.ts";
 import { s3Model } from "./s3/model.ts";
 
 const MODELS: Record<Service, ServiceModel> = {
@@ -31,6 +31,14 @@ export function phrase(slot: Slot): string {
 
 export function requires(entry: Entry): Slot[] {
   return modelOf(entry).requires(entry);
+}
+
+export function affectedBy(entry: Entry, states: States): Affected {
+  return modelOf(entry).affected(entry, states);
+}
+
+export function equivalentGlobs(glob: string): string[] {
+  return Object.values(MODELS).flatMap((model) => model.equivalentGlobs?.(glob) ?? []);
 }
 
 export function defaultsOf(object: Slot, createdWith: readonly Entry[] = []): Entry[] {

@@ -8,12 +8,14 @@ import type { Reading } from "../manifests/reading.ts";
 import { askAll } from "./ask.ts";
 import { assumptionsOf } from "./assumptions.ts";
 import { changesOf } from "./changes.ts";
+import { cleanupScene } from "./cleanup-scene.ts";
 import { effectsOf } from "./effects/effects.ts";
 import { type Judged, judge, positionOf } from "./findings.ts";
 import { scopesOf } from "./live/needs.ts";
 import { overlay } from "./live/overlay.ts";
 import type { Survey } from "./live/survey.ts";
 import { Naming } from "./naming.ts";
+import { principalScopes, withConsequences } from "./operations/consequences.ts";
 import { operationsOf } from "./operations/diff.ts";
 import type { Restraints } from "./operations/withheld.ts";
 import { type Outcome, outcomeOf, type Surroundings } from "./outcome/outcome.ts";
@@ -71,7 +73,7 @@ export async function planWorld(
     hazards: judge(answer.hazards, baseline.hazards),
     changes: changesOf(outcome),
     effects,
-    operations: operationsOf(outcome, restraintsOf(known, outside)),
+    operations: withConsequences(operationsOf(outcome, restraintsOf(known, outside)), outcome.scene, answer.hazards),
     unchecked,
     assumptions: [...assumptionsOf(touched, outcome.scene.actors, survey), ...answer.assumptions],
   };
@@ -85,11 +87,16 @@ async function observe(
 ): Promise<{ known: Surroundings; outcome: Outcome }> {
   const touched = [...setting.change.touched];
   const naming = new Naming(setting, options.discreet ?? false);
+  const allNeeds = options.config.apply.protectedPrincipals.length > 0 ? [...NEEDS, principalScopes] : NEEDS;
   for (let reads = 0; ; reads += 1) {
     const known = { setting, survey, naming, options, before: overlay(setting.rest, survey, setting.change.ledgers) };
     const outcome = outcomeOf(setting.change, known);
     if (survey.isOffline || reads > MAX_FOLLOW_UP_READS) return { known, outcome };
-    const scopes = [...touched.flatMap(scopesOf), ...NEEDS.flatMap((needs) => needs(outcome.scene))];
+    const scenes = [outcome.scene, cleanupScene(outcome) ?? []].flat();
+    const scopes = [
+      ...touched.flatMap(scopesOf),
+      ...scenes.flatMap((scene) => allNeeds.flatMap((needs) => needs(scene))),
+    ];
     if (!(await survey.read(scopes))) return { known, outcome };
   }
 }

@@ -87,6 +87,8 @@ export interface Hazard {
   readonly title: string;
   /** Why, then what to change, in whole sentences. */
   readonly detail: string;
+  /** For an error that predicts a failed apply: the slots that the cloud will not write, or the scopes that it will not add to. */
+  readonly refused?: readonly Scope[];
   /** Applied to `cause`, unless it has a resource of its own. */
   readonly remedy?: Remedy;
 }

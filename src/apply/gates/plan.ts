@@ -1,4 +1,4 @@
-import { unique } from "../../access/collections.ts";
+import { groupBy, unique } from "../../access/collections.ts";
 import type { Finding } from "../../access/finding.ts";
 import { hashOf } from "../../access/json.ts";
 import type { Operation } from "../../access/operation.ts";
@@ -45,6 +45,7 @@ export function planGates(plan: Plan, mode: WritingMode, terms: Terms): Refusal[
     liveGate,
     readOnlyGate,
     errorGate,
+    failureGate,
     uncheckedGate,
     withheldGate,
     protectedGate,
@@ -61,11 +62,13 @@ function liveGate({ plan, operations }: Subject): Refusal[] {
   );
 }
 
-function errorGate({ plan, projects, accepted = [] }: Subject): Refusal[] {
+function errorGate({ plan, projects, operations, accepted = [] }: Subject): Refusal[] {
   const isOurs = (finding: Finding) => projects.some(({ id }) => finding.projects.includes(id));
   return plan.findings.filter(isOurs).flatMap((finding): Refusal[] => {
     const { id, rule, family, severity, introduced, title } = finding;
     if (rule === "manage-refused") return [{ code: "manage-refused", message: finding.message }];
+    // `failureGate` reports it, without an offer to accept.
+    if (operations.some(({ refusedBy }) => refusedBy === rule)) return [];
     // Access that the owner's tool leaves behind is what an apply is there to remove.
     const blocks =
       severity === "error" && family !== "non-detaching" && (introduced || ALWAYS_BLOCKING.includes(family));
@@ -90,13 +93,30 @@ function withheldGate({ operations }: Subject): Refusal[] {
   );
 }
 
-function protectedGate({ plan, operations, config }: Subject): Refusal[] {
-  const touching = touchingProtected(plan, operations, config.protectedPrincipals);
-  return refuseIf(
-    touching.length > 0,
-    "protected-principal",
-    `\`apply.protectedPrincipals\` forbids this: ${summaries(touching)}. Make that change by other means.`,
-  );
+/** An apply that stops half-way leaves access that neither side declares, so neither `accepted` nor `rules` lifts this. */
+function failureGate({ operations }: Subject): Refusal[] {
+  return [...groupBy(operations, ({ refusedBy }) => refusedBy)].flatMap(([rule, refused]): Refusal[] => {
+    if (rule === undefined) return [];
+    const message = `The cloud would refuse this, so the apply cannot finish: ${summaries(refused)}. Fix the ${code(rule)} finding, since accepting it changes nothing in the cloud.`;
+    return [{ code: "would-fail", message }];
+  });
+}
+
+function protectedGate({ operations, config }: Subject): Refusal[] {
+  const { certain, possible } = touchingProtected(operations, config.protectedPrincipals);
+  return [
+    ...refuseIf(
+      certain.length > 0,
+      "protected-principal",
+      `\`apply.protectedPrincipals\` forbids this: ${summaries(certain)}. Make that change by other means.`,
+    ),
+    ...refuseIf(
+      possible.length > 0,
+      "protected-principal",
+      `\`apply.protectedPrincipals\` may forbid this: ${summaries(possible)}. Latchkey could not read who holds ` +
+        "that policy or is in that group. Let it read them, or make that change by other means.",
+    ),
+  ];
 }
 
 function removalGates({ removals, config: { maxRemovals }, unreadRepositories = 0 }: Subject): Refusal[] {

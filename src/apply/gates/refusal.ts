@@ -16,6 +16,7 @@ export const REASON_CODES = [
   "read-only-target",
   "manage-refused",
   "unaccepted-error",
+  "would-fail",
   "unchecked",
   "withheld",
   "protected-principal",

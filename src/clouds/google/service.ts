@@ -23,6 +23,12 @@ export const googleModel: ServiceModel = {
 
   requires: ({ kind, on }) => (kind === "bucket" || kind === "google-binding" ? [] : [bucketEntry(on)]),
 
+  affected(entry) {
+    if (entry.kind === "bucket" || entry.kind === "bucket-setting") return { names: [] };
+    const member = entry.kind === "default-object-acl" ? (entry.item[0] ?? "") : bindingParts(entry).member;
+    return { names: [member, member.slice(member.indexOf(":") + 1)] };
+  },
+
   defaults: ({ on }, createdWith) =>
     defaultBindings(
       on,

@@ -2,6 +2,7 @@ import { type Entry, splitObject } from "../../access/entry.ts";
 import { parseArn } from "../arn.ts";
 import { gather, shared } from "../requests.ts";
 import { type IamReads, iamPages, ifPresent, type Paging } from "./client.ts";
+import { credentialTypes } from "./credentials.ts";
 import { entriesOn } from "./entries.ts";
 import { arnOfObject, attachment, iamEntry } from "./model.ts";
 import { principalReads } from "./principals.ts";
@@ -79,6 +80,18 @@ export function lookups(iam: IamReads, { account, partition }: IamAccount) {
     (await pagesIfPresent(principalReads(iam, on).listInline)).flatMap(({ PolicyNames = [] }) => PolicyNames),
   );
 
+  /** Without a filter, IAM lists both what the policy is attached to and what it is the boundary of. */
+  async function entitiesFor(PolicyArn: string, PolicyUsageFilter?: "PermissionsPolicy"): Promise<string[]> {
+    const pages = await pagesIfPresent((paging) =>
+      iam.listEntitiesForPolicy({ PolicyArn, PolicyUsageFilter, ...paging }),
+    );
+    return pages.flatMap(({ PolicyRoles = [], PolicyUsers = [], PolicyGroups = [] }) => [
+      ...PolicyRoles.map(({ RoleName }) => `role/${RoleName}`),
+      ...PolicyUsers.map(({ UserName }) => `user/${UserName}`),
+      ...PolicyGroups.map(({ GroupName }) => `group/${GroupName}`),
+    ]);
+  }
+
   return {
     object,
 
@@ -102,20 +115,17 @@ export function lookups(iam: IamReads, { account, partition }: IamAccount) {
       return pages.flatMap((page) => entriesOn(account, on).profiles(page.InstanceProfiles));
     }),
 
-    async holders(PolicyArn: string): Promise<Entry[]> {
+    credentials: shared(async (on) =>
+      entriesOn(account, on).each("credential", await credentialTypes(iam, splitObject(on)[1])),
+    ),
+
+    async attachmentsOf(PolicyArn: string): Promise<Entry[]> {
       // Another account's policy cannot be attached here, and asking about it would be denied.
       if (![account, "aws"].includes(parseArn(PolicyArn)?.account ?? "")) return [];
-      const pages = await pagesIfPresent((paging) =>
-        iam.listEntitiesForPolicy({ PolicyArn, PolicyUsageFilter: "PermissionsPolicy", ...paging }),
-      );
-      return pages
-        .flatMap(({ PolicyRoles = [], PolicyUsers = [], PolicyGroups = [] }) => [
-          ...PolicyRoles.map(({ RoleName }) => `role/${RoleName}`),
-          ...PolicyUsers.map(({ UserName }) => `user/${UserName}`),
-          ...PolicyGroups.map(({ GroupName }) => `group/${GroupName}`),
-        ])
-        .map((on) => attachment(account, on, PolicyArn));
+      return (await entitiesFor(PolicyArn, "PermissionsPolicy")).map((on) => attachment(account, on, PolicyArn));
     },
+
+    holders: shared(async (on) => entriesOn(account, on).each("policy-holder", await entitiesFor(arn(on)))),
 
     async groupsOf(UserName: string): Promise<Entry[]> {
       const pages = await pagesIfPresent((paging) => iam.listGroupsForUser({ UserName, ...paging }));

@@ -17,15 +17,15 @@
  * | role-setting         | role               | `description`, `maxSessionDuration` | absent if default|
  * | tag                  | any but group      | key                                 | text             |
  * | instance-profile     | role               | profile name                        | true             |
+ * | policy-holder        | policy             | what it is attached to or bounds    | true             |
+ * | credential           | user               | its type, such as `access key`      | true             |
  * | quota                | `account`          | a key of `GetAccountSummary`        | number           |
  */
-import { type Entry, type Slot, splitObject } from "../../access/entry.ts";
+import { type Entry, type Scope, type Slot, splitObject } from "../../access/entry.ts";
 import { isObject, type Json } from "../../access/json.ts";
 import type { Kind } from "../../access/kinds.ts";
 import { isSymbol } from "../../access/symbol.ts";
-import { code } from "../../access/text.ts";
 import { formatArn, parseArn, shortName } from "../arn.ts";
-import type { ServiceModel } from "../model.ts";
 
 export type PrincipalType = "role" | "user" | "group";
 
@@ -104,43 +104,7 @@ export function documentSlot(account: string, policyArn: string): Slot | undefin
   return policy && { kind: "policy-document", place: account, on: policy.on, item: [] };
 }
 
-function describeObject(on: string): string {
-  const [type, name] = splitObject(on);
-  if (type === "oidc-provider") return `OIDC provider ${code(name)}`;
-  return type.endsWith("policy") ? `policy ${code(name)}` : `${type} ${code(name)}`;
+/** The roles, users and groups that use a policy in any way. */
+export function holdersScope({ place, on }: Slot): Scope {
+  return { kind: "policy-holder", place, on, item: [] };
 }
-
-const WHAT: Partial<Record<Kind, (item: string) => string>> = {
-  trust: () => "the trust policy",
-  "policy-document": () => "the document",
-  "inline-policy": (name) => `inline policy ${code(name)}`,
-  attachment: (arn) => code(shortName(arn)),
-  boundary: () => "the permissions boundary",
-  membership: (user) => `member ${code(user)}`,
-  audience: (id) => `audience ${code(id)}`,
-  thumbprint: (hex) => `thumbprint ${code(hex)}`,
-  "role-setting": code,
-  tag: (key) => `tag ${code(key)}`,
-  "instance-profile": (name) => `instance profile ${code(name)}`,
-};
-
-export const iamModel: ServiceModel = {
-  describe: ({ kind, on, item }) => ({ object: describeObject(on), what: WHAT[kind]?.(item[0] ?? "") ?? "exists" }),
-
-  requires({ kind, place, on, item: [first = ""], value }) {
-    const own = objectSlot(place, on);
-    if (own.kind === kind || kind === "quota") return [];
-    if (kind === "membership") return [own, objectSlot(place, `user/${first}`)];
-    const policy = objectOfArn(kind === "attachment" ? first : kind === "boundary" ? String(value) : "");
-    return policy ? [own, objectSlot(place, policy.on)] : [own];
-  },
-
-  blockers({ kind, place, on }, partition) {
-    const own = (...kinds: Kind[]) => kinds.map((kind) => ({ kind, place, on, item: [] }));
-    const policies = own("attachment", "inline-policy");
-    if (kind === "role") return [...policies, ...own("instance-profile")];
-    if (kind === "group") return [...policies, ...own("membership")];
-    if (kind === "user") return [...policies, { kind: "membership", place, item: [splitObject(on)[1]] }];
-    return kind === "policy" ? [{ kind: "attachment", place, item: [arnOfObject(partition, place, on)] }] : [];
-  },
-};

@@ -13,7 +13,7 @@ const PROVIDER_KINDS: readonly Kind[] = ["oidc-provider", "audience", "thumbprin
 const PRINCIPAL_TYPES = ["role", "user", "group"];
 
 async function lookUp(single: Lookups, { kind, on, item: [first] }: Scope): Promise<readonly Entry[]> {
-  if (on === undefined) return kind === "attachment" ? single.holders(first ?? "") : single.groupsOf(first ?? "");
+  if (on === undefined) return kind === "attachment" ? single.attachmentsOf(first ?? "") : single.groupsOf(first ?? "");
   const [type] = splitObject(on);
   switch (kind) {
     case "attachment":
@@ -22,6 +22,10 @@ async function lookUp(single: Lookups, { kind, on, item: [first] }: Scope): Prom
       return PRINCIPAL_TYPES.includes(type) ? single.inline(on, first) : [];
     case "instance-profile":
       return type === "role" ? single.profiles(on) : [];
+    case "credential":
+      return type === "user" ? single.credentials(on) : [];
+    case "policy-holder":
+      return type === "policy" ? single.holders(on) : [];
     case "policy-document":
       return type.endsWith("policy") ? single.document(on) : [];
     default:

@@ -13,6 +13,7 @@ import type { Json } from "../../access/json.ts";
 import { losesAccess } from "../../access/policy.ts";
 import { code } from "../../access/text.ts";
 import { shortName } from "../arn.ts";
+import { affectedByDocument } from "../iam/affected.ts";
 import type { ServiceModel } from "../model.ts";
 import { partitionOf, splitPlace } from "../places.ts";
 
@@ -52,6 +53,7 @@ export const kmsModel: ServiceModel = {
     what: kind === "key-policy" ? "the key policy" : "exists",
   }),
   requires: ({ kind, place, on }) => (kind === "key-policy" ? [keyEntry(place, on)] : []),
+  affected: (entry, states) => (entry.kind === "key-policy" ? affectedByDocument(entry, states) : { names: [] }),
   defaults: (key) => [defaultPolicyOf(key)],
   isDefault: (entry) => entry.kind === "key-policy" && !losesAccess(entry.value, defaultPolicyOf(entry).value),
 };

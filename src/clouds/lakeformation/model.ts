@@ -19,6 +19,7 @@ import type { Kind } from "../../access/kinds.ts";
 import { lowerCase } from "../../access/symbol.ts";
 import { code } from "../../access/text.ts";
 import { shortName } from "../arn.ts";
+import { principalSpellings } from "../iam/affected.ts";
 import type { ServiceModel } from "../model.ts";
 import { splitPlace } from "../places.ts";
 
@@ -131,6 +132,11 @@ export const lakeModel: ServiceModel = {
 
   requires({ kind, place, on }) {
     return kind === "lake-grant" || kind === "lake-grant-option" ? [{ kind: "lake-target", place, on, item: [] }] : [];
+  },
+
+  affected({ kind, item }) {
+    const principal = item[kind === "lake-default" ? 1 : 0];
+    return { names: principal === undefined ? [] : principalSpellings(principal) };
   },
 
   initial: ({ kind, place, item: [type = ""] }) =>

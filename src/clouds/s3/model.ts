@@ -10,6 +10,7 @@ import { type Entry, type Slot, splitObject } from "../../access/entry.ts";
 import { isObject, type Json } from "../../access/json.ts";
 import type { State } from "../../access/state.ts";
 import { code } from "../../access/text.ts";
+import { affectedByDocument } from "../iam/affected.ts";
 import type { ServiceModel } from "../model.ts";
 
 /** The four settings of Block Public Access: Terraform's names, and the API's. */
@@ -52,4 +53,5 @@ export const s3Model: ServiceModel = {
     what: kind === "s3-policy" ? "the bucket policy" : "the public access block",
   }),
   requires: () => [],
+  affected: (entry, states) => (entry.kind === "s3-policy" ? affectedByDocument(entry, states) : { names: [] }),
 };

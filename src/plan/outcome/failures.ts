@@ -38,6 +38,7 @@ function badFields(agent: Agent, { naming }: Outcome): Hazard[] {
     rule: "bad-field",
     subject: `${agent.party.resource.type} ${first?.on} ${field} ${fault}`,
     cause: causeOf(agent, field),
+    refused: wantsOf(claims.filter((claim) => claim.field === field)),
     title: `${fieldList([field])} of ${nameOf(agent)} ${fault}`,
     detail: `The apply${about} will fail. ${fix}`,
   }));
@@ -56,6 +57,7 @@ function deleteConflict({ entry, agent }: Intent, blockers: readonly Entry[], { 
   return {
     rule: "delete-conflict",
     subject: keyOf(entry),
+    refused: [entry],
     cause: causeOf(agent, agent.edited[0]),
     title: capitalise(`${naming.phrase([entry])} cannot be deleted while ${naming.phrase(blockers)} is there`),
     detail: `${why}${toolOf(agent)} does not remove that first, so IAM refuses and the access stays. Remove it in this change or before.`,
@@ -71,6 +73,7 @@ function missingObject({ entry, agent, field }: Intent, missing: Slot, { naming,
   return {
     rule: "missing-object",
     subject: keyOf(missing),
+    refused: [entry],
     cause: causeOf(agent, field),
     title: capitalise(`${naming.phrase([missing])} does not exist, and ${nameOf(agent)} needs it`),
     detail: `${why}, so writing ${naming.phrase([entry])} will fail. ${advice}`,
@@ -126,6 +129,7 @@ function duplicateNames({ ledgers, touched, naming }: Outcome): Hazard[] {
       {
         rule: "already-exists",
         subject,
+        refused: onOtherPaths ? declarations.map(({ entry }) => entry) : [],
         cause: causeOf(blamed.agent, blamed.field),
         title: `The name of ${naming.phrase([blamed.entry])} is used twice`,
         detail: `${listOf(declarations.map(({ agent }) => nameOf(agent)))} each create it, so the second will fail. Keep one, or rename one.`,
@@ -172,6 +176,7 @@ function immutableInManage(agent: Agent, { scene, naming }: Outcome): Hazard[] {
     {
       rule: "immutable-field",
       severity: keepsName ? undefined : "warning",
+      refused: [object],
       subject: keyOf(object),
       cause: causeOf(agent, agent.edited[0]),
       title: `${fields} of ${naming.phrase([old])} cannot change in place`,

@@ -4,6 +4,7 @@ import { openPolicies } from "./exposure/entrants.ts";
 import { googleExposure } from "./exposure/google.ts";
 import { ineffectiveGrants } from "./ineffective.ts";
 import { lackingRights } from "./invalid/actor-rights.ts";
+import { boundaryNeeds, deletedBoundaries } from "./invalid/boundaries.ts";
 import { bucketSettingNeeds, refusedBucketGrants } from "./invalid/bucket.ts";
 import { lakeNeeds, wrongLakePermissions } from "./invalid/lake.ts";
 import { exceededLimits, limitNeeds } from "./invalid/limits.ts";
@@ -18,16 +19,21 @@ import { trustLockouts } from "./lockout/trust.ts";
 import { awsActorNeeds, googleActorNeeds, policyNeeds } from "./needs.ts";
 import { blockedPolicies, publicBlockNeeds } from "./public-block.ts";
 
-export const QUESTIONS: Question[] = [
+export const LOCKOUT_QUESTIONS: Question[] = [
   iamLockouts,
   trustLockouts,
   resourcePolicyLockouts,
   lakeLockouts,
   bucketLockouts,
   googleIamLockouts,
+];
+
+export const QUESTIONS: Question[] = [
+  ...LOCKOUT_QUESTIONS,
   malformedPolicies,
   exceededLimits,
   missingPrincipals,
+  deletedBoundaries,
   lackingRights,
   wrongLakePermissions,
   refusedBucketGrants,
@@ -44,6 +50,7 @@ export const NEEDS: Needs[] = [
   googleActorNeeds,
   limitNeeds,
   principalNeeds,
+  boundaryNeeds,
   lakeNeeds,
   bucketSettingNeeds,
   publicBlockNeeds,

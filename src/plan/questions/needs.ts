@@ -48,11 +48,13 @@ function rightsNeeds(scene: Scene, actor: AwsActor, writes: boolean): Scope[] {
   if (!altered && !writes) return [];
   const documents = [scene.before, scene.after].flatMap((state) => {
     const { grants, boundaries } = rightsOf(state, principal);
-    const unread = [...grants, ...boundaries].filter(({ document, policy }) => document || !policy);
+    // AWS adds and edits policies, so what is presumed of one is not relied on when the actor's own rights change.
+    const unread = [...grants, ...boundaries].filter(({ document, policy }) => altered || document || !policy);
     return unread.flatMap(({ arn }) => (arn && documentSlot(principal.place, arn)) || []);
   });
+  const holdings = [scene.before, scene.after].flatMap((state) => holdingScopes(state, principal));
   const onlyEdits = !altered && scene.writes.every(({ before, after }) => before && after);
-  return [principal, ...holdingScopes(scene.before, principal), ...(onlyEdits ? [] : uniqueBy(documents, keyOf))];
+  return [principal, ...holdings, ...(onlyEdits ? [] : uniqueBy(documents, keyOf))];
 }
 
 export function googleActorNeeds(scene: Scene): Scope[] {

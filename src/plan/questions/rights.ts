@@ -47,7 +47,7 @@ function holding(state: State, entry: Entry, through: readonly Slot[]): Holding 
   return { entry, arn, document, policy, slots: slot ? [slot, ...slots] : slots };
 }
 
-function membershipScopes({ place, on }: Slot): Scope[] {
+export function membershipScopes({ place, on }: Slot): Scope[] {
   const [type, name] = splitObject(on);
   return type === "user" ? [{ kind: "membership", place, item: [name] }] : [];
 }
@@ -88,7 +88,7 @@ export function holderScope({ slot: { place, on }, cause }: Write): Scope {
 const boundedByState = new WeakMap<State, Map<string, ReadonlyMap<string, Entry[]>>>();
 
 /** Boundaries are not indexed by policy, so each account's are sorted once. */
-function boundedBy(state: State, document: Slot): Entry[] {
+export function boundedBy(state: State, document: Slot): Entry[] {
   const { place } = document;
   const byPlace = boundedByState.get(state) ?? new Map<string, ReadonlyMap<string, Entry[]>>();
   const byPolicy =

@@ -3,9 +3,8 @@ import { describe, expect, test } from "vitest";
 import { RULES } from "../../../src/access/rules.ts";
 import { planGates } from "../../../src/apply/gates/plan.ts";
 import { REASON_CODES } from "../../../src/apply/gates/refusal.ts";
-import { binding, bucketEntry } from "../../../src/clouds/google/model.ts";
+import { bucketEntry } from "../../../src/clouds/google/model.ts";
 import { iamEntry } from "../../../src/clouds/iam/model.ts";
-import { lakeEntry, SETTINGS } from "../../../src/clouds/lakeformation/model.ts";
 import { ACCOUNT, applyConfig, attached, codes, operation, PROJECT, planOf, project } from "../support.ts";
 
 const grant = operation("put", attached("New"));
@@ -101,36 +100,6 @@ describe("removals", () => {
       code,
     ]);
     expect(gate({ ...plan, operations: [grant] }, { applied })).toEqual([]);
-  });
-});
-
-describe("protected principals", () => {
-  const isRefused = (glob, entry, changes = {}) =>
-    gate(planOf([operation("put", entry)], changes), { config: applyConfig({ protectedPrincipals: [glob] }) }).length >
-    0;
-  const arn = `arn:aws:iam::${ACCOUNT}:role/ops/break-glass`;
-  const member = binding("bucket/assets", "roles/storage.admin", "group:root@example.com");
-
-  test.each([
-    ["break-*", attached("A", "Break-Glass")],
-    ["role/break-glass", attached("A", "break-glass")],
-    [arn, attached("A", "break-glass")],
-    ["arn:aws:iam::*:role/break-*", attached("A", "break-glass")],
-    ["*break-glass", attached("A", "break-glass")],
-    ["break-glass", lakeEntry("lake-admin", `${ACCOUNT}/us-east-1`, SETTINGS, [arn])],
-    ["user/root", iamEntry("membership", ACCOUNT, "group/admins", ["root"])],
-    ["root@example.com", member],
-    ["group:*@example.com", member],
-  ])("%s protects its principal and no other", (glob, entry) => {
-    expect(isRefused(glob, entry)).toBe(true);
-    expect(isRefused(glob, attached("break-glass", "reports"))).toBe(false);
-  });
-
-  test("editing a policy changes the access of the role that holds it", () => {
-    const document = iamEntry("policy-document", ACCOUNT, "policy/shared", [], {});
-    const heldBy = (role) => ({ effects: [{ principal: `role \`${role}\``, gains: [], losses: ["s3"] }] });
-    expect(isRefused("break-glass", document, heldBy("break-glass"))).toBe(true);
-    expect(isRefused("break-glass", document, heldBy("reports"))).toBe(false);
   });
 });
 

@@ -60,10 +60,30 @@ function entitiesForPolicy(iam, input) {
   );
 }
 
+function credentialReads(iam) {
+  const held = (type, { UserName }) =>
+    iam.all("credential", iam.need(`user/${UserName}`), type).map(() => ({ UserName }));
+  return {
+    ListAccessKeys: (input) => ({ AccessKeyMetadata: held("access key", input) }),
+    ListMFADevices: (input) => ({ MFADevices: held("MFA device", input) }),
+    ListSSHPublicKeys: (input) => ({ SSHPublicKeys: held("SSH key", input) }),
+    ListSigningCertificates: (input) => ({ Certificates: held("signing certificate", input) }),
+    ListServiceSpecificCredentials: (input) => ({
+      ServiceSpecificCredentials: held("service-specific credential", input),
+    }),
+    GetLoginProfile(input) {
+      const [LoginProfile] = held("password", input);
+      if (!LoginProfile) throw missing("login profile");
+      return { LoginProfile };
+    },
+  };
+}
+
 export function iamReads(iam) {
   const role = (on) => ({ ...iam.principal("Role", on), ...iam.settings(on) });
   return {
     ...Object.assign({}, ...Object.keys(TYPES).map((Type) => principalReads(iam, Type))),
+    ...credentialReads(iam),
     GetAccountAuthorizationDetails: (input) => authorizationDetails(iam, input),
     ListEntitiesForPolicy: (input) => entitiesForPolicy(iam, input),
     GetRole: ({ RoleName }) => ({ Role: role(iam.need(`role/${RoleName}`)) }),

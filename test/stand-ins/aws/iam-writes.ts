@@ -93,6 +93,7 @@ function principalWrites(iam, Type) {
       destroy(iam, on, {
         "attached policies": iam.all("attachment", on),
         "inline policies": iam.all("inline-policy", on),
+        credentials: iam.all("credential", on),
         "roles from instance profile": iam.all("instance-profile", on),
         "users from group":
           Type === "User" ? iam.all("membership", undefined, splitObject(on)[1]) : iam.all("membership", on),

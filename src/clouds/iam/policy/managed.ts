@@ -9,6 +9,29 @@ const allowing = (...statements: JsonObject[]): Policy =>
 export const ADMINISTRATOR = allowing({ Action: "*" });
 const READS_IAM = allowing({ Action: ["iam:Get*", "iam:List*"] });
 const NO_IAM = allowing();
+const denying = (...Action: string[]) => allowing({ Effect: "Deny", Action });
+
+/** Those that deny every action that manages IAM. Most of them deny whatever they do not list. */
+const DENY_MANAGING_IAM = [
+  "AWSCompromisedKeyQuarantineV2",
+  "AWSCompromisedKeyQuarantineV3",
+  "AWSIAMIdentityCenterAllowListForIdentityContext",
+  "AmazonDataZoneEnvironmentRolePermissionsBoundary",
+  "AmazonDataZoneSageMakerEnvironmentRolePermissionsBoundary",
+  "AmazonSecurityLakePermissionsBoundary",
+  "IAMAuditRootUserCredentials",
+  "IAMCreateRootUserPassword",
+  "IAMDeleteRootUserCredentials",
+  "S3UnlockBucketPolicy",
+  "SQSUnlockQueuePolicy",
+  "SageMakerStudioProjectUserRolePermissionsBoundary",
+];
+const NO_MANAGING = denying(
+  "iam:Attach*Policy",
+  "iam:Put*Policy",
+  "iam:CreatePolicyVersion",
+  "iam:UpdateAssumeRolePolicy",
+);
 
 const WELL_KNOWN = new Map([
   ["AdministratorAccess", ADMINISTRATOR],
@@ -16,6 +39,9 @@ const WELL_KNOWN = new Map([
   ["PowerUserAccess", allowing({ NotAction: ["iam:*", "organizations:*", "account:*"] })],
   ["ReadOnlyAccess", READS_IAM],
   ["IAMReadOnlyAccess", READS_IAM],
+  ["AWSDenyAll", denying("*")],
+  ["AWSCompromisedKeyQuarantine", denying("iam:Attach*Policy", "iam:PutUserPolicy")],
+  ...DENY_MANAGING_IAM.map((name) => [name, NO_MANAGING] as const),
 ]);
 
 const MAY_MANAGE_IAM = /^(IAM(?!User|Self|Access)|AdministratorAccess)/;
@@ -25,7 +51,7 @@ export function isAwsManaged(policyArn: string): boolean {
 }
 
 /**
- * What one of AWS's own policies is known to allow without reading it. That is complete as to managing IAM, and
+ * What one of AWS's own policies is known to allow and deny without reading it. That is complete as to managing IAM, and
  * may leave out anything else. Undefined where the name does not tell.
  */
 export function presumedPolicy(policyArn: string): Policy | undefined {

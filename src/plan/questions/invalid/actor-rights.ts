@@ -98,6 +98,7 @@ export function lackingRights(scene: Scene): Answer {
         rule: "actor-lacks-rights",
         subject: `${actor.arn} ${request.action} ${keyOf(write.slot)}`,
         cause: write.cause,
+        refused: [write.slot],
         severity: live ? "error" : "warning",
         title: `${capitalise(actor.name)}, ${jobOf(actor)}, lacks ${code(request.action)} for ${scene.phrase([write.slot])}`,
         detail: `${live ? "Its policies do not allow that, so the apply fails" : "The policies that the manifests give it do not allow that, so unless it holds others the apply fails"}. Grant it that action first, in a change of its own.`,

@@ -23,6 +23,7 @@ function underUniformAccess(scene: Scene, { entry, cause }: Declared): Hazard | 
     rule: "uniform-access",
     subject: `${objectKey(entry)} ${entry.kind} acl`,
     cause,
+    refused: [entry],
     title: `The ACL of ${describe(entry).object} is refused under uniform bucket-level access`,
     detail:
       "Google turns down every ACL call on such a bucket, reads included, so the apply fails. Grant the same access with IAM members and remove the ACL, or turn uniform access off.",
@@ -40,6 +41,7 @@ function conditionalWithoutUniformAccess(scene: Scene, { entry, cause }: Declare
     rule: "uniform-access",
     subject: keyOf(entry),
     cause,
+    refused: [entry],
     severity: live ? "error" : "warning",
     title: `${capitalise(phrase(entry))} needs uniform bucket-level access`,
     detail: `Google takes conditions only on a bucket that has it, and ${live ? "this one does not" : "the manifests do not turn it on"}. Turn it on, or drop the condition.`,
@@ -53,6 +55,7 @@ function underPrevention(scene: Scene, { entry, cause }: Declared): Hazard | und
     rule: "public-access-prevention",
     subject: keyOf(entry),
     cause,
+    refused: [entry],
     title: `${capitalise(phrase(entry))} is refused by public access prevention`,
     detail: `The bucket enforces it, so the apply fails. Remove ${code(memberOf(entry))}, or set prevention to \`inherited\` if the bucket is meant to be public.`,
   };
@@ -64,6 +67,7 @@ function basicRole(_scene: Scene, { entry, cause }: Declared): Hazard | undefine
     rule: "wrong-permission",
     subject: keyOf(entry),
     cause,
+    refused: [entry],
     title: `${capitalise(phrase(entry))} is refused`,
     detail:
       "A bucket takes no basic role, so the apply fails. Use a storage role, such as `roles/storage.objectViewer`.",

@@ -37,6 +37,7 @@ export function wrongLakePermissions(scene: Scene): Answer {
             rule: "wrong-permission",
             subject: keyOf(entry),
             cause,
+            refused: [entry],
             title: `${capitalise(phrase(entry))} is refused`,
             detail,
           },

@@ -120,6 +120,7 @@ function judge(scene: Scene, limit: Limit, { entry, cause }: Declared): Hazard[]
       rule: isSize ? "document-size" : "quota",
       subject: `${keyOf(scopeOf(limit, entry))} ${limit.unit} ${level}`,
       cause,
+      refused: [scopeOf(limit, entry)],
       severity: certain ? "error" : "warning",
       title: `${capitalise(holder)} would have ${amount} ${limit.unit}, and ${certain ? `the limit is ${most}` : `the default quota is ${limit.initial}`}`,
       detail: certain
@@ -143,7 +144,7 @@ function fullAccounts(scene: Scene): Hazard[] {
       if (amount <= most) return [];
       const title = `${capitalise(describe(slot).object)} cannot be created: the account's quota of ${most} ${key.toLowerCase()} is used up`;
       const detail = "IAM refuses to create more. Delete some that are unused, or ask AWS to raise the quota.";
-      return [{ rule: "quota", subject: keyOf(quotaSlot(slot.place, key)), cause, title, detail }];
+      return [{ rule: "quota", subject: keyOf(quotaSlot(slot.place, key)), cause, refused: [slot], title, detail }];
     });
   });
 }

@@ -13,6 +13,7 @@ export function malformedPolicies(scene: Scene): Answer {
         rule: "malformed-policy",
         subject: `${keyOf(entry)} ${fault}`,
         cause,
+        refused: [entry],
         title: `${capitalise(documentName(entry))} ${fault}`,
         detail: "AWS refuses the whole document, so the apply fails and none of it takes effect. Correct the document.",
       }),

@@ -41,7 +41,16 @@ export function missingPrincipals(scene: Scene): Answer {
       if (cause?.side !== "head" || !scene.mayName(principal.on.slice(principal.kind.length + 1))) return [];
       const title = `${capitalise(phrase(entry))} names ${describe(principal).object}, which ${deleted(principal) ? "this change deletes" : "does not exist"}`;
       const detail = `AWS refuses to write a principal that it cannot find, so the apply fails. Take the ${principal.kind} out of it, correct the name, or ${deleted(principal) ? "keep" : "create"} the ${principal.kind}.`;
-      return [{ rule: "missing-principal", subject: `${keyOf(entry)} ${keyOf(principal)}`, cause, title, detail }];
+      return [
+        {
+          rule: "missing-principal",
+          subject: `${keyOf(entry)} ${keyOf(principal)}`,
+          cause,
+          refused: [entry],
+          title,
+          detail,
+        },
+      ];
     }),
   );
   return { hazards };

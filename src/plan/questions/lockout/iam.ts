@@ -1,4 +1,4 @@
-import { keyOf, objectKey } from "../../../access/entry.ts";
+import { keyOf, objectKey, type Slot } from "../../../access/entry.ts";
 import type { State } from "../../../access/state.ts";
 import { capitalise, code, listOf } from "../../../access/text.ts";
 import { shortName } from "../../../clouds/arn.ts";
@@ -10,7 +10,15 @@ import { type AwsActor, awsActors, jobOf } from "../actors.ts";
 import { combined } from "../answers.ts";
 import { isRefused } from "../documents.ts";
 import { named } from "../naming.ts";
-import { type Holding, holdingScopes, identityOf, type Rights, rightsOf, writeTo } from "../rights.ts";
+import {
+  type Holding,
+  holdingScopes,
+  identityOf,
+  membershipScopes,
+  type Rights,
+  rightsOf,
+  writeTo,
+} from "../rights.ts";
 import { lockoutSeverity } from "./severity.ts";
 
 const MANAGING_ACTIONS = [
@@ -49,7 +57,9 @@ export function iamLockouts(scene: Scene): Answer {
 /** The writes that change the actor's policies, or delete it. */
 export function writesToActor(scene: Scene, { principal }: AwsActor): Write[] {
   const holdings = [scene.before, scene.after].flatMap((state) => everything(rightsOf(state, principal)));
-  const keys = new Set([principal, ...holdings.flatMap(({ slots }) => slots)].map(keyOf));
+  // Until a group that the actor joins has been read, it seems to hold nothing.
+  const memberships = membershipScopes(principal).flatMap((scope) => scene.after.within(scope));
+  const keys = new Set([principal, ...memberships, ...holdings.flatMap(({ slots }) => slots)].map(keyOf));
   return scene.writes.filter(({ slot }) => keys.has(keyOf(slot)));
 }
 
@@ -66,7 +76,7 @@ function judge(scene: Scene, actor: AwsActor): Answer {
     const hazard = lossOf(scene, actor, ability, writes);
     if (hazard) return { hazards: [hazard] };
   }
-  return { doubts: unreadRemovals(scene, actor, writes) };
+  return { doubts: [...unreadRemovals(scene, actor, writes), ...unreadAdditions(scene, actor)] };
 }
 
 function deleted(scene: Scene, actor: AwsActor, { cause }: Write): Hazard {
@@ -156,5 +166,27 @@ function unreadRemovals(scene: Scene, actor: AwsActor, writes: readonly Write[])
     if (!removal) return [];
     const reason = `Whether ${actor.name} can still manage IAM depends on ${scene.phrase([entry])}, whose document was not read. Plan with credentials to check it.`;
     return [{ subject: `${keyOf(entry)} unread`, cause: removal.cause, reason }];
+  });
+}
+
+/** Any policy that the actor gains may hold a deny. What is presumed of AWS's own counts only where nothing is read. */
+function unreadAdditions(scene: Scene, actor: AwsActor): Doubt[] {
+  const { principal } = actor;
+  const gained = (slot: Slot) => scene.writes.find((write) => write.after && keyOf(write.slot) === keyOf(slot));
+  const policies = everything(rightsOf(scene.after, principal)).flatMap(({ entry, document, policy, slots }) => {
+    const isKnown = document || scene.isLive(slots[0] ?? entry) || (policy && !scene.isLive(entry));
+    return isKnown ? [] : slots;
+  });
+  const groups = membershipScopes(principal)
+    .flatMap((scope) => scene.after.within(scope))
+    .filter((membership) => {
+      const held = holdingScopes(scene.after, principal).filter(({ on }) => on === membership.on);
+      return scene.isLive(membership) && !held.every((scope) => scene.isLive(scope));
+    });
+  return [...policies, ...groups].flatMap((slot) => {
+    const write = gained(slot);
+    if (!write) return [];
+    const reason = `${capitalise(scene.phrase([slot]))} may deny ${actor.name} its IAM rights, and the policy was not read. Plan with credentials that can read it.`;
+    return [{ subject: `${keyOf(slot)} unread`, cause: write.cause, reason }];
   });
 }
