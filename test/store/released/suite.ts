@@ -44,8 +44,9 @@ function restoreRepository(github, { id, tip, commits, blobs, pulls }) {
 export async function releasedStore(name, load) {
   const recording = readRecording(name);
   const { env, tables } = await load(recording.dump);
-  const repositories = [{ repository: REPOSITORY, id: recording.github.id }];
-  const app = await prepareApp({ env, operator: operatorBinding([], { repositories }) });
+  const operator = operatorBinding();
+  for (const { repositories } of [...operator.aws, ...operator.google]) repositories[0].id = recording.github.id;
+  const app = await prepareApp({ env, operator });
   afterAll(app.stop);
   const [, armed, asked, unplanned] = restoreRepository(app.github, recording.github);
   app.clouds.seed(cloudWith(READ, "s3:PutObject"));
