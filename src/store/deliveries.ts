@@ -1,9 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { type Database, inChunks, type Queries } from "./database.ts";
 import type { Jobs, NewJob } from "./jobs.ts";
 
 export interface Deliveries {
   /** Stores a webhook's id and its jobs in one transaction. Acknowledge it only after this. False for a duplicate. */
   accept(id: string, ...jobs: NewJob[]): Promise<boolean>;
+  /** Commits the write that `accept` makes, and leaves no row. Rejects if a webhook could not be stored now. */
+  probe(): Promise<void>;
   /** Those of `ids` that were never accepted. */
   missing(ids: readonly string[]): Promise<string[]>;
 }
@@ -23,6 +26,15 @@ export function deliveriesIn({ db, now }: Database, queue: Jobs): Deliveries {
       };
       await queue.addIf(store, jobs);
       return isNew;
+    },
+
+    async probe() {
+      const id = `probe-${randomUUID()}`;
+      await queue.addIf(async (queries) => {
+        await queries.insertInto("deliveries").values({ id, received_at: now }).execute();
+        await queries.deleteFrom("deliveries").where("id", "=", id).execute();
+        return false;
+      }, []);
     },
 
     async missing(ids) {

@@ -50,17 +50,39 @@ export async function publicListener(app: App, probot: Probot, rush: Rush, log: 
     log[outcome === "ignored" ? "debug" : "info"]({ delivery: id, event: name, outcome }, "Received a webhook");
   });
   const webhook = await probot.getNodeMiddleware({ path: WEBHOOK_PATH });
+  const isHealthy = healthCheck(app, log);
 
   return (request, response) => {
     if (request.method === "POST" && request.url === WEBHOOK_PATH) {
       capLength(request, response);
       Promise.resolve(webhook(request, response)).catch(() => response.destroy());
     } else if (request.url === "/healthz") {
-      app.store.now().then(
-        () => response.end("ok\n"),
-        () => response.writeHead(503).end("The store cannot be reached\n"),
+      void isHealthy().then((ok) =>
+        ok ? response.end("ok\n") : response.writeHead(503).end("The store cannot be written\n"),
       );
     } else response.writeHead(404).end();
+  };
+}
+
+/** Anyone can ask, and each probe is a write, so one answer serves all who ask within the wait before a retry. */
+function healthCheck({ store, retryMs }: App, log: Logger): () => Promise<boolean> {
+  let answer: Promise<boolean> | undefined;
+  const probe = async () => {
+    try {
+      await store.deliveries.probe();
+      return true;
+    } catch (err) {
+      log.error({ err }, "The store cannot be written");
+      return false;
+    } finally {
+      setTimeout(() => {
+        answer = undefined;
+      }, retryMs).unref();
+    }
+  };
+  return () => {
+    answer ??= probe();
+    return answer;
   };
 }
 

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
 import { serve } from "../../../src/github/serve.ts";
 import { prunePulls, pullsIn } from "../../../src/store/github/pulls.ts";
@@ -31,6 +32,17 @@ export function serving(app) {
 
   describe("the public port", () => {
     const statusOf = async (port, path) => (await fetch(`http://127.0.0.1:${port}${path}`)).status;
+
+    test("fails the health check while the store can be read but not written", async () => {
+      const { db } = app.store.database;
+      const turns = (status) => app.until(async () => (await statusOf(server.port, "/healthz")) === status, 5000);
+      await sql`create trigger refuse before insert on deliveries begin select raise(fail, 'disk full'); end`.execute(
+        db,
+      );
+      await turns(503).finally(() => sql`drop trigger refuse`.execute(db));
+      await turns(200);
+      expect(await db.selectFrom("deliveries").select("id").where("id", "like", "probe%").execute()).toEqual([]);
+    });
 
     test("has the health check, and metrics only on their own port", async () => {
       await app.done(app.repository().open(EDIT));
