@@ -4,6 +4,7 @@ import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
 import { Crowded, Pool } from "../../src/github/planning/pool.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 import { attachment, READ } from "../github/manifests.ts";
+import { prepareApp } from "../support/app.ts";
 
 function poolOf(size, budget) {
   const pool = new Pool(size, { seconds: 120, megabytes: 1024, ...budget });
@@ -41,4 +42,15 @@ test("a repository's slow plans use none of their budget waiting, and make room 
   expect((await pool.run("other", "declared", reading(3))).slots).toHaveLength(3);
   await expect(queued).rejects.toBeInstanceOf(Crowded);
   expect((await slow).slots).toHaveLength(1);
+});
+
+test("the memory budget holds when NODE_OPTIONS gives the process a larger heap", async () => {
+  const app = await prepareApp({ env: { NODE_OPTIONS: "--max-old-space-size=4096", LATCHKEY_PLAN_MEMORY_MB: "48" } });
+  onTestFinished(app.stop);
+  await app.spawn();
+  const { head } = reading(40_000);
+  const files = { "a.yaml": new TextDecoder().decode(await head.read("a.yaml")) };
+  const pull = app.github.createRepository("acme/unlisted", { "README.md": "" }).open(files);
+  await app.settled(120_000);
+  expect(pull.said.join()).toContain("than 48 MiB");
 });

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import type { Scope } from "../../access/entry.ts";
 import { UserError } from "../../access/errors.ts";
@@ -54,6 +55,10 @@ export class Thread {
 
   constructor(budget: Budget) {
     this.#budget = budget;
+    // These flags, from NODE_OPTIONS or the command line, hold for the whole process and win over `resourceLimits`.
+    // V8 reads them when it makes a heap, so the main thread keeps the size that they gave it.
+    setFlagsFromString("--max-old-space-size=0");
+    setFlagsFromString("--max-heap-size=0");
     this.#worker = new Worker(ENTRY, { resourceLimits: { maxOldGenerationSizeMb: budget.megabytes }, execArgv: [] });
     this.#worker.on("error", (error: NodeJS.ErrnoException) => {
       const outOfMemory = error.code === "ERR_WORKER_OUT_OF_MEMORY";
