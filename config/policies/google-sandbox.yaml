@@ -5,6 +5,7 @@ description: Lets Latchkey run example tests
 stage: GA
 includedPermissions:
   - resourcemanager.projects.getIamPolicy
+  - serviceusage.services.use # only for requester-pays buckets
   - storage.buckets.create
   - storage.buckets.delete
   - storage.buckets.get

@@ -5,6 +5,7 @@ description: Lets Latchkey plan and apply
 stage: GA
 includedPermissions:
   - resourcemanager.projects.getIamPolicy
+  - serviceusage.services.use # only for requester-pays buckets
   - storage.buckets.get
   - storage.buckets.getIamPolicy
   - storage.buckets.list

@@ -4,6 +4,7 @@ import { load } from "js-yaml";
 import { expect, test } from "vitest";
 import { capitalise } from "../../src/access/text.ts";
 import { googleReads, googleWrites } from "../../src/clouds/google/api.ts";
+import { BILLING_PERMISSION } from "../../src/clouds/google/requester-pays.ts";
 import { IAM_READS, IAM_WRITES } from "../../src/clouds/iam/client.ts";
 import { KMS_READS } from "../../src/clouds/kms/reader.ts";
 import { LAKE_READS, LAKE_WRITES } from "../../src/clouds/lakeformation/client.ts";
@@ -60,7 +61,7 @@ test("no call is listed that the code never makes, and the read policy only read
 
 const permissions = (calls) => Object.values(calls).map((call) => call({}, {}, {}));
 const named = ({ call }) => call;
-const googleRead = permissions(googleReads(named, "project"));
+const googleRead = [...permissions(googleReads(named, "project")), BILLING_PERMISSION];
 const { createBucket, deleteBucket, ...edits } = googleWrites(named, "project");
 const googleWrite = [...googleRead, ...permissions(edits)];
 const googleSandbox = [...googleWrite, ...permissions({ createBucket, deleteBucket })];

@@ -31,6 +31,8 @@ export function emptyWorld() {
     awsCaller: `arn:aws:sts::${ACCOUNT}:assumed-role/latchkey/stand-in`,
     /** Each `AssumeRole` so far. */
     sessions: [] as { role: string; name: string }[],
+    /** The external id that a role demands, by its ARN. */
+    externalIds: new Map<string, string>(),
     quotas: {
       AttachedPoliciesPerRoleQuota: 20,
       AssumeRolePolicySizeQuota: 2048,
@@ -50,11 +52,13 @@ export function emptyWorld() {
     googleCaller: `serviceAccount:latchkey@${PROJECT}.iam.gserviceaccount.com`,
     /** What the Google caller holds on every project. */
     googleRoles: ["roles/editor"],
+    /** The only domains whose people an organisation policy lets a bucket name. Empty means that there is no policy. */
+    allowedDomains: [] as string[],
     projectNumbers: new Map([
       [PROJECT, PROJECT_NUMBER],
       [OTHER_PROJECT, OTHER_PROJECT_NUMBER],
     ]),
-    buckets: new Map<string, { project: string; metageneration: number; labels?: object }>(),
+    buckets: new Map<string, { project: string; metageneration: number; labels?: object; requesterPays?: boolean }>(),
   };
 }
 

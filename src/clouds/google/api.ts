@@ -36,19 +36,21 @@ export interface GoogleRequest {
   readonly call: string;
   readonly method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   readonly service?: "cloudresourcemanager";
+  /** The bucket that the request is on. */
+  readonly bucket?: string;
   /** From the service's root. */
   readonly path: string;
   readonly query?: Readonly<Record<string, string | number | undefined>>;
   readonly body?: object;
 }
 
-type Send = <Answer>(request: GoogleRequest) => Promise<Answer>;
+export type Send = <Answer>(request: GoogleRequest) => Promise<Answer>;
 
 /** Below version 3, bindings with conditions are disguised or refused. */
 export const POLICY_VERSION = 3;
 
 const BUCKETS = "storage/v1/b";
-const bucketPath = (name: string) => `${BUCKETS}/${encodeURIComponent(name)}`;
+const onBucket = (bucket: string, rest = "") => ({ bucket, path: `${BUCKETS}/${encodeURIComponent(bucket)}${rest}` });
 
 export function googleReads(send: Send, project: string) {
   return {
@@ -59,11 +61,11 @@ export function googleReads(send: Send, project: string) {
         query: { project, ...query },
       }),
     getBucket: (name: string) =>
-      send<Bucket>({ call: "storage.buckets.get", path: bucketPath(name), query: { projection: "full" } }),
+      send<Bucket>({ call: "storage.buckets.get", ...onBucket(name), query: { projection: "full" } }),
     getBucketPolicy: (name: string) =>
       send<IamPolicy>({
         call: "storage.buckets.getIamPolicy",
-        path: `${bucketPath(name)}/iam`,
+        ...onBucket(name, "/iam"),
         query: { optionsRequestedPolicyVersion: POLICY_VERSION },
       }),
     getProjectPolicy: () =>
@@ -80,19 +82,19 @@ export function googleReads(send: Send, project: string) {
 export function googleWrites(send: Send, project: string) {
   return {
     setBucketPolicy: (name: string, body: IamPolicy) =>
-      send({ call: "storage.buckets.setIamPolicy", method: "PUT", path: `${bucketPath(name)}/iam`, body }),
+      send({ call: "storage.buckets.setIamPolicy", method: "PUT", ...onBucket(name, "/iam"), body }),
     /** Fails if the bucket has changed since it was read. */
     patchBucket: ({ name, metageneration }: Bucket, body: Partial<Bucket>, query: Record<string, string | undefined>) =>
       send({
         call: "storage.buckets.update",
         method: "PATCH",
-        path: bucketPath(name),
+        ...onBucket(name),
         query: { ...query, ifMetagenerationMatch: metageneration },
         body,
       }),
     createBucket: (body: Bucket) =>
       send({ call: "storage.buckets.create", method: "POST", path: BUCKETS, query: { project }, body }),
-    deleteBucket: (name: string) => send({ call: "storage.buckets.delete", method: "DELETE", path: bucketPath(name) }),
+    deleteBucket: (name: string) => send({ call: "storage.buckets.delete", method: "DELETE", ...onBucket(name) }),
   };
 }
 

@@ -13,6 +13,7 @@ import {
   googleReads,
   googleWrites,
 } from "./api.ts";
+import { billingTo } from "./requester-pays.ts";
 
 /** All that reading a project takes. */
 export interface GoogleProject {
@@ -92,7 +93,8 @@ export async function openGoogle(access: GoogleAccess, pacing: Pacing): Promise<
     });
   }
 
-  const reads = googleReads((wanted) => pacer.call(() => request(wanted)), project);
+  const pacedBy = ({ call }: Pacer) => billingTo(project, (wanted) => call(() => request(wanted)));
+  const reads = googleReads(pacedBy(pacer), project);
 
   /** A bucket names its project only by number, which any bucket listed for the project gives away. */
   const sample = onDemand(async () => {
@@ -109,7 +111,7 @@ export async function openGoogle(access: GoogleAccess, pacing: Pacing): Promise<
     emulated: emulator !== undefined,
     reach: reachOf(access.names),
     reads,
-    writes: (guard) => googleWrites((wanted) => pacer.guarded(guard).call(() => request(wanted)), project),
+    writes: (guard) => googleWrites(pacedBy(pacer.guarded(guard)), project),
     pacer,
 
     async owns({ projectNumber }) {

@@ -20,9 +20,13 @@ interface Editor {
   readonly writes: GoogleWrites;
 }
 
-/** Public access prevention is a 412 too, and only its message tells it from a stale etag. */
+/**
+ * An organisation policy's refusal and public access prevention are 412 `conditionNotMet` too. Only the message tells
+ * a stale etag or metageneration from them, and no other 412 is mended by trying again.
+ */
 function isStale({ code: status, message }: CloudError): boolean {
-  return status === "409" || (status === "412" && !/public access prevention/i.test(message));
+  const failedMatch = /pre-?conditions you specified did not hold|^precondition failed\.?$|\betag\b/i;
+  return status === "409" || (status === "412" && failedMatch.test(message));
 }
 
 /** IAM names a project's team by id. One that is known only by number can be written only as an ACL entry. */

@@ -168,6 +168,42 @@ describe("writing", () => {
     expect(clouds.writes()).toHaveLength(1);
   });
 
+  test("an organisation policy's refusal is reported at once too", async () => {
+    clouds.addBucket("assets");
+    clouds.world.allowedDomains = ["example.org"];
+    await expect(apply([put(ana)])).rejects.toThrow(/permitted customer/);
+    expect(clouds.writes()).toHaveLength(1);
+  });
+
+  test.each([
+    ["Request violates constraint 'constraints/storage.uniformBucketLevelAccess'", 1],
+    ["To set IAM conditions in this bucket, enable uniform bucket-level access.", 1],
+    ["At least one of the pre-conditions you specified did not hold.", 2],
+    ["Precondition Failed", 2],
+  ])("a 412 that says %j makes %i attempts", async (message, attempts) => {
+    clouds.addBucket("assets");
+    clouds.fail("storage.buckets.setIamPolicy", { status: 412, code: "conditionNotMet", message });
+    await apply([put(ana)]).catch(() => {});
+    expect([clouds.writes().length, clouds.has(ana)]).toEqual([attempts, attempts > 1]);
+  });
+
+  test("a requester-pays bucket is read and written at its project's cost", async () => {
+    clouds.addBucket("assets", { requesterPays: true });
+    const entries = [ana, objectDefault("user:ana@example.com", "READER")];
+    await apply(entries.map(put));
+    expect(await read([all("bucket-binding"), all("default-object-acl")])).toEqual(expect.arrayContaining(entries));
+  });
+
+  test("the permission to bill is needed only for a requester-pays bucket, and is named when it is missing", async () => {
+    clouds.world.googleRoles = ["roles/storage.admin"];
+    clouds.addBucket("assets");
+    clouds.addBucket("paid", { requesterPays: true });
+    const { unread } = await observe([all("bucket-binding"), all("bucket-binding", "bucket/paid")]);
+    expect(unread).toMatchObject([
+      { scope: { on: "bucket/paid" }, cause: "denied", reason: expect.stringContaining("serviceusage.services.use") },
+    ]);
+  });
+
   test.each([{ status: 429 }, { status: 503 }, { drop: true }])("rides out %o", async (fault) => {
     clouds.addBucket("assets");
     clouds.fail("storage.buckets.setIamPolicy", { ...fault, times: 3 });

@@ -42,10 +42,16 @@ export function listedBindings(world, on, spell = (member) => member) {
 export function addBucket(
   world,
   name,
-  { project = PROJECT, uniformAccess = false, publicAccessPrevention = false, labels = undefined } = {},
+  {
+    project = PROJECT,
+    uniformAccess = false,
+    publicAccessPrevention = false,
+    labels = undefined,
+    requesterPays = false,
+  } = {},
 ) {
   const on = `bucket/${name}`;
-  world.buckets.set(name, { project, metageneration: 1, labels });
+  world.buckets.set(name, { project, metageneration: 1, labels, requesterPays });
   const objectDefaults = [
     defaultEntry(on, OWNERS, "OWNER"),
     defaultEntry(on, EDITORS, "OWNER"),
@@ -104,6 +110,10 @@ export function bucketNamed(world, name) {
   }
 
   function commit(old, entries) {
+    const domains = entries.flatMap(({ item }) => /^(?:user|group):.*@(.+)$/.exec(item.at(-1))?.[1] ?? []);
+    if (world.allowedDomains.length > 0 && domains.some((domain) => !world.allowedDomains.includes(domain))) {
+      throw unmet("One or more users named in the policy do not belong to a permitted customer.");
+    }
     if (has("publicAccessPrevention") && entries.some(({ item }) => PUBLIC_MEMBERS.includes(item.at(-1)))) {
       throw unmet(
         "The member bindings allUsers and allAuthenticatedUsers are not allowed since public access prevention is enforced.",

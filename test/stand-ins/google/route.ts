@@ -34,6 +34,18 @@ function createBucket(world, query, { name, labels, iamConfiguration }) {
   return bucketNamed(world, name).describe(false);
 }
 
+/** Whoever names a project to bill needs the right to, whether or not the bucket asks for one. */
+function checkBilling(world, bucket, userProject) {
+  if (!userProject) {
+    if (!world.buckets.get(bucket)?.requesterPays) return;
+    throw new Refusal(400, "required", "Bucket is a requester pays bucket but no user project provided.");
+  }
+  knownProject(world, userProject);
+  if (world.googleRoles.some((role) => ["roles/owner", "roles/editor"].includes(role))) return;
+  const message = `${world.googleCaller} does not have serviceusage.services.use access to the Google Cloud project.`;
+  throw new Refusal(403, "forbidden", message);
+}
+
 function callOf(world, { method, url }, input) {
   const query = url.searchParams;
   const [, project] = /^\/v1\/projects\/([^/]+):getIamPolicy$/.exec(url.pathname) ?? [];
@@ -51,7 +63,11 @@ function callOf(world, { method, url }, input) {
   const [, bucket, rest = ""] = /^\/storage\/v1\/b\/([^/]+)(\/iam)?$/.exec(url.pathname) ?? [];
   const call = bucket && BUCKET_CALLS[method + rest];
   if (!call) throw new Error(`No such route: ${method} ${url.pathname}`);
-  return [`storage.buckets.${call}`, () => bucketNamed(world, bucket)[call](query, input)];
+  const work = () => {
+    checkBilling(world, bucket, query.get("userProject"));
+    return bucketNamed(world, bucket)[call](query, input);
+  };
+  return [`storage.buckets.${call}`, work];
 }
 
 function refuse({ status = 500, code = "backendError", message = "Injected fault" }) {
