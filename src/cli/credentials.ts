@@ -29,13 +29,21 @@ export function personOf({ env }: Shell): string {
   }
 }
 
-export function defaultRegion({ env }: Shell): string | undefined {
-  return env.AWS_REGION || env.AWS_DEFAULT_REGION || undefined;
+/** From the environment, or else the AWS profile. The SDK's own search would go on to ask the metadata service. */
+export async function defaultRegion({ env }: Shell): Promise<string | undefined> {
+  const named = env.AWS_REGION || env.AWS_DEFAULT_REGION;
+  if (named) return named;
+  const { parseKnownFiles } = await import("@smithy/core/config");
+  const profiles = await parseKnownFiles({
+    configFilepath: env.AWS_CONFIG_FILE || undefined,
+    filepath: env.AWS_SHARED_CREDENTIALS_FILE || undefined,
+  });
+  return profiles[env.AWS_PROFILE || "default"]?.region || undefined;
 }
 
 /** Connects with the SDKs' own credential chains, and checks them against the accounts named. */
 export async function goLive(flags: ReadingFlags, config: RepositoryConfig, shell: Shell): Promise<Live> {
-  const region = flags.region || defaultRegion(shell);
+  const region = flags.region || (await defaultRegion(shell));
   const { accounts, projects } = flags.account ? byCloud(flags.account) : implied(config);
   const { connect } = await import("../clouds/connect.ts");
   const connection = connect({

@@ -23,7 +23,24 @@ export function splitPlace({ place }: Pick<Scope, "place">): { account: string; 
   return { account, region };
 }
 
+const COMMERCIAL = { id: "aws", regionPrefix: "", dnsSuffix: "amazonaws.com" };
+
+/** A test compares these with the AWS SDK's list, which is too slow to load for an offline plan. */
+export const PARTITIONS = [
+  { id: "aws-cn", regionPrefix: "cn-", dnsSuffix: "amazonaws.com.cn" },
+  { id: "aws-eusc", regionPrefix: "eusc-", dnsSuffix: "amazonaws.eu" },
+  { id: "aws-iso", regionPrefix: "us-iso-", dnsSuffix: "c2s.ic.gov" },
+  { id: "aws-iso-b", regionPrefix: "us-isob-", dnsSuffix: "sc2s.sgov.gov" },
+  { id: "aws-iso-e", regionPrefix: "eu-isoe-", dnsSuffix: "cloud.adc-e.uk" },
+  { id: "aws-iso-f", regionPrefix: "us-isof-", dnsSuffix: "csp.hci.ic.gov" },
+  { id: "aws-us-gov", regionPrefix: "us-gov-", dnsSuffix: "amazonaws.com" },
+  COMMERCIAL,
+] as const;
+
 export function partitionOf(region: string): string {
-  if (region.startsWith("cn-")) return "aws-cn";
-  return region.startsWith("us-gov-") ? "aws-us-gov" : "aws";
+  return (PARTITIONS.find(({ regionPrefix }) => region.startsWith(regionPrefix)) ?? COMMERCIAL).id;
+}
+
+export function dnsSuffixOf(partition: string): string {
+  return (PARTITIONS.find(({ id }) => id === partition) ?? COMMERCIAL).dnsSuffix;
 }

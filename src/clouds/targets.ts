@@ -10,6 +10,8 @@ export interface AwsAccess extends Narrowed {
   readonly account?: string;
   /** The role to assume, by ARN or by name. */
   readonly role?: string;
+  /** Sent with the request for `role`, and nowhere else. Never print or log it. */
+  readonly externalId?: string;
   /** Where calls that have no region of their own are sent. */
   readonly region?: string;
 }

@@ -40,6 +40,11 @@ const awsTarget = z.strictObject({
   region: z.string().default("us-east-1").describe("The region for manifests that name none"),
   planRole: z.string().optional().describe("The role assumed to read; by default, the server's own credentials"),
   applyRole: z.string().optional().describe("The role assumed to write"),
+  externalId: z
+    .string()
+    .regex(/^[\w+=,.@:/-]{2,1224}$/, "an external id is 2 to 1,224 letters, digits or characters of `_+=,.@:/-`")
+    .optional()
+    .describe("The external id that the roles' trust policies ask for"),
   ...shared,
 });
 

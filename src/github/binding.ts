@@ -47,7 +47,13 @@ export function readOnlyAccountsOf(binding: Binding): string[] {
 export function targetsOf(binding: Binding, purpose: "plan" | "apply"): Pick<Targets, "aws" | "google"> {
   const { aws, google } = purpose === "apply" ? writablePart(binding) : binding;
   return {
-    aws: aws.map(({ account, region, names, ...roles }) => ({ account, region, names, role: roles[`${purpose}Role`] })),
+    aws: aws.map(({ account, region, names, externalId, ...roles }) => ({
+      account,
+      region,
+      names,
+      externalId,
+      role: roles[`${purpose}Role`],
+    })),
     google: google.map(({ project, names, ...accounts }) => ({
       project,
       names,

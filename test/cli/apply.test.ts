@@ -84,6 +84,22 @@ test("an apply that lacks a region says how to name one, also where the variable
   expect(await apply("--mode manage --yes")).toMatchObject({ status: 1, out: expect.stringContaining("`--region`") });
 });
 
+test.each([
+  [{}, "eu-west-2"],
+  [{ AWS_PROFILE: "data" }, "eu-north-1"],
+  [{ AWS_PROFILE: "data", AWS_DEFAULT_REGION: "us-west-2" }, "us-west-2"],
+])("with %j, manifests that name no region are read in %s", async (chosen, region) => {
+  const grant = { principal: roleArn("r"), permissions: ["ALTER"] };
+  const { apply, env, cwd } = edited({
+    "head/main.tf": tf("aws_lakeformation_permissions", "g", grant, 'database { name = "d" }'),
+    "aws-config": "[default]\nregion = eu-west-2\n\n[profile data]\nregion = eu-north-1\n",
+  });
+  Object.assign(env, { AWS_REGION: "", AWS_CONFIG_FILE: join(cwd, "aws-config"), ...chosen });
+  await apply("--mode manage --yes");
+  const calls = clouds.calls.filter(({ name }) => name.startsWith("lakeformation:"));
+  expect(new Set(calls.map((call) => call.region))).toEqual(new Set([region]));
+});
+
 test("cleanup removes the leftover only once the owner's grant shows", async () => {
   const { apply } = edited();
   expect(await apply("--mode cleanup --yes")).toMatchObject({ status: 1, out: expect.stringContaining("--wait") });

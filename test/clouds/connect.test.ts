@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { inspect } from "node:util";
 import nock from "nock";
 import { afterEach, describe, expect, test } from "vitest";
 import { UserError } from "../../src/access/errors.ts";
@@ -53,6 +54,32 @@ describe("credentials", () => {
     expect(await connected.identities()).toEqual([{ cloud: "aws", account, actor: clouds.world.awsCaller }]);
     const { unread } = await connected.reader().observe([attached("a"), { ...attached("a"), place: OTHER }]);
     expect(unread).toMatchObject([{ scope: { place: OTHER }, cause: "unbound" }]);
+  });
+
+  test("of a role that demands an external id are had with it, and no failure repeats it", async () => {
+    const [role, externalId] = [`arn:aws:iam::${account}:role/plan`, "tenant-4711"];
+    clouds.world.externalIds.set(role, externalId);
+    await expect(connection({ aws: { role } }).identities()).rejects.toThrow("AccessDenied");
+    expect(await connection({ aws: { role, externalId } }).identities()).toContainEqual({
+      cloud: "aws",
+      account,
+      actor: role,
+    });
+
+    const message = `Value '${externalId}' at 'externalId' failed to satisfy constraint`;
+    clouds.fail("sts:AssumeRole", { status: 400, code: "ValidationError", message });
+    const failure = inspect(
+      await connection({ aws: { role, externalId } })
+        .identities()
+        .catch((error) => error),
+    );
+    expect(failure).toContain("failed to satisfy");
+    expect(failure).not.toContain(externalId);
+  });
+
+  test("of a role given by name are asked for in the region's partition", async () => {
+    await connection({ aws: { role: "plan", region: "eusc-de-east-1" } }).identities();
+    expect(clouds.world.sessions).toMatchObject([{ role: `arn:aws-eusc:iam::${account}:role/plan` }]);
   });
 
   test("of another account stop everything", async () => {

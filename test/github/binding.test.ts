@@ -6,6 +6,7 @@ import { checkRepositories } from "../../src/github/doctor.ts";
 import { sandboxFor } from "../../src/github/examples/sandboxes.ts";
 import { ACCOUNT, PROJECT } from "../stand-ins/world.ts";
 import { listed, operatorBinding, REPOSITORY } from "../support/app.ts";
+import { roleArn } from "../support/manifests.ts";
 import { attachment, config, FULL, READ } from "./manifests.ts";
 import { applyCommandOf, planOf, replyOn, resultOf, useApp } from "./support.ts";
 
@@ -25,12 +26,12 @@ function writeConfig(value) {
 let server = app.server;
 
 /** Restarts the server on the same store, and again with the usual config once the test is over. */
-async function restartWith(value) {
+async function restartWith(value, settings = {}) {
   const restart = async (env) => {
     await server.stop();
     server = await app.serve(env);
   };
-  await restart({ LATCHKEY_CONFIG: writeConfig(value) });
+  await restart({ LATCHKEY_CONFIG: writeConfig(value), ...settings });
   onTestFinished(() => restart({}));
 }
 
@@ -170,4 +171,34 @@ describe("a target is read-only until the operator allows writes", () => {
     await app.land(repo.open(EDIT));
     expect(app.policiesOf()).toEqual([READ]);
   });
+});
+
+test("the roles' external id reaches STS, and no comment, log or message", async () => {
+  const externalId = "tenant-4711";
+  const roles = { planRole: roleArn("plan"), applyRole: roleArn("apply") };
+  for (const role of Object.values(roles)) clouds.world.externalIds.set(role, externalId);
+  clouds.seed([app.grant("IAMFullAccess", "apply")]);
+  await restartWith(operatorBinding([REPOSITORY], { ...roles, externalId }));
+  const pull = await app.land(repository().open(EDIT));
+  expect(app.policiesOf()).toEqual([READ]);
+  expect(JSON.stringify([pull.said, pull.repository.checks, app.logs])).not.toContain(externalId);
+
+  const target = { account: ACCOUNT, repositories: [listed(REPOSITORY)], sandbox: {}, externalId };
+  const { access, sandbox } = sandboxFor(parsed({ aws: [target] }), listed(REPOSITORY).id);
+  expect([access, sandbox].map((part) => JSON.stringify(part).includes(externalId))).toEqual([true, false]);
+  expect(() => parsed({ aws: [{ ...target, externalId: `${externalId} !` }] })).toThrow(
+    /^(?!.*tenant).*an external id is/,
+  );
+});
+
+test("a short wait before a retry does not shorten cleanup's watch", async () => {
+  await restartWith(operator, { LATCHKEY_RETRY_MS: "1", LATCHKEY_SETTLE_SECONDS: "", LATCHKEY_WATCH_SECONDS: "" });
+  const pull = await app.arm(repository(config("cleanup")).open(EDIT));
+  clouds.seed([app.grant(READ)]);
+  await app.done(pull.merge());
+  const nextStep = app.store.database.db.selectFrom("jobs").select("due_at").where("kind", "=", "cleanup");
+  const waiting = () => nextStep.where("state", "=", "waiting").executeTakeFirst();
+  await app.until(async () => resultOf(pull)?.includes("stays removed") && (await waiting()));
+  const [removal] = await app.store.journal.history({ limit: 1 });
+  expect((await waiting()).due_at - removal.at).toBeGreaterThanOrEqual(30_000);
 });

@@ -88,9 +88,9 @@ function rolesOf({ aws, google }: OperatorConfig): Role[] {
       usesOf(target, target.planRole, target.applyRole).map(([use, role]) => ({
         name: `AWS account ${target.account} (${use})`,
         remedy: role
-          ? `Let the server's credentials call \`sts:AssumeRole\` on ${code(role)}, and trust them in that role.`
+          ? `Let the server's credentials call \`sts:AssumeRole\` on ${code(role)}, and trust them in that role. If it asks for an external id, set \`externalId\`.`
           : "Give the server credentials of this account, or name a role in it as `planRole` and `applyRole`.",
-        targets: { aws: [{ account: target.account, region: target.region, role }] },
+        targets: { aws: [{ account: target.account, region: target.region, externalId: target.externalId, role }] },
       })),
     ),
     ...google.flatMap((target) =>

@@ -18,7 +18,7 @@ export async function sandboxNamed(ids: readonly string[], file: string | undefi
   if (accounts.length > 1 || projects.length > 1) {
     throw new UserError("`--sandbox` takes one AWS account and one Google project at most.");
   }
-  const region = defaultRegion(shell);
+  const region = await defaultRegion(shell);
   const operator: OperatorConfig = file
     ? parseOperatorConfig(await readNamedText(shell.cwd, file), file)
     : operatorSchema.parse({

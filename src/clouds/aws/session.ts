@@ -4,7 +4,7 @@ import type { STS } from "@aws-sdk/client-sts";
 import { UserError } from "../../access/errors.ts";
 import { code } from "../../access/text.ts";
 import { parseArn } from "../arn.ts";
-import { OutOfReach } from "../failure.ts";
+import { CloudError, OutOfReach } from "../failure.ts";
 import { type Pacer, pacerFor } from "../pacing.ts";
 import { partitionOf } from "../places.ts";
 import { type Reach, reachOf } from "../reach.ts";
@@ -64,6 +64,12 @@ function checkAccount(wanted: string | undefined, actor: string) {
   );
 }
 
+/** AWS quotes a value that it finds invalid, and the message goes on to logs and comments. */
+function withoutExternalId(error: unknown, { externalId }: AwsAccess): unknown {
+  if (!externalId || !(error instanceof CloudError)) return error;
+  return new CloudError(error.call, error.kind, error.code, error.message.replaceAll(externalId, "(external id)"));
+}
+
 export async function openAws(access: AwsAccess, { session, ...pacing }: Targets): Promise<AwsSession> {
   // Its notice about future releases is for whoever upgrades the SDK, not for each user's terminal.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
@@ -77,7 +83,11 @@ export async function openAws(access: AwsAccess, { session, ...pacing }: Targets
     const actor = parseArn(role) ? role : `arn:${partitionOf(home)}:iam::${access.account}:role/${role}`;
     checkAccount(access.account, actor);
     const renew = async () => {
-      const { Credentials: issued } = await sts.assumeRole({ RoleArn: actor, RoleSessionName: sessionName(session) });
+      const { Credentials: issued } = await sts
+        .assumeRole({ RoleArn: actor, RoleSessionName: sessionName(session), ExternalId: access.externalId })
+        .catch((error: unknown) => {
+          throw withoutExternalId(error, access);
+        });
       const { AccessKeyId = "", SecretAccessKey = "", SessionToken, Expiration } = issued ?? {};
       return {
         accessKeyId: AccessKeyId,

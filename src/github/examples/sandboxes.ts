@@ -28,7 +28,13 @@ export function sandboxesOf(operator: OperatorConfig, repositoryId?: number): Sa
 /** A run reads and writes as one identity: the one for applies. */
 export function accessTo({ aws, google }: Sandboxes): Pick<Targets, "aws" | "google"> {
   return {
-    aws: aws.map(({ account, region, names, applyRole }) => ({ account, region, names, role: applyRole })),
+    aws: aws.map(({ account, region, names, externalId, applyRole }) => ({
+      account,
+      region,
+      names,
+      externalId,
+      role: applyRole,
+    })),
     google: google.map(({ project, names, applyServiceAccount }) => ({
       project,
       names,
@@ -40,6 +46,10 @@ export function accessTo({ aws, google }: Sandboxes): Pick<Targets, "aws" | "goo
 /** A repository's examples run in the first sandbox of each cloud that it is bound to. */
 export function sandboxFor(operator: OperatorConfig, repositoryId: number) {
   const { aws, google } = sandboxesOf(operator, repositoryId);
-  const sandbox: Sandbox = { aws: aws[0], google: google[0] };
+  // This goes to code that evaluates a pull request, so it leaves out the roles and the external id.
+  const sandbox: Sandbox = {
+    aws: aws.map(({ account, region, sandbox }) => ({ account, region, sandbox }))[0],
+    google: google.map(({ project, sandbox }) => ({ project, sandbox }))[0],
+  };
   return { sandbox, access: accessTo({ aws: aws.slice(0, 1), google: google.slice(0, 1) }) };
 }

@@ -15,7 +15,9 @@ const FAULT_CODES = { 400: "Throttling", 403: "AccessDenied", 429: "TooManyReque
 function stsCalls(world, caller) {
   return {
     GetCallerIdentity: () => ({ Arn: caller, Account: parseArn(caller).account }),
-    AssumeRole({ RoleArn, RoleSessionName }) {
+    AssumeRole({ RoleArn, RoleSessionName, ExternalId }) {
+      if (world.externalIds.has(RoleArn) && world.externalIds.get(RoleArn) !== ExternalId)
+        throw new Refusal(403, "AccessDenied", `Not authorized to perform: sts:AssumeRole on resource: ${RoleArn}`);
       if (!/^[\w+=,.@-]{2,64}$/.test(RoleSessionName))
         throw new Refusal(400, "ValidationError", "Invalid session name.");
       const AccessKeyId = SESSION_KEY + (world.sessions.push({ role: RoleArn, name: RoleSessionName }) - 1);

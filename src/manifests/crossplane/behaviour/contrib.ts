@@ -24,10 +24,10 @@ const NAMES = {
 };
 
 /** What this provider's policy comparison does not forgive, beyond what none does. */
-function strictComparison(document: Json): Claim["restless"] {
+function strictComparison(document: Json, partition: string): Claim["restless"] {
   const account = principalsOfType(document, "AWS").find(isAwsAccount);
   if (account) {
-    const arn = `arn:aws:iam::${account}:root`;
+    const arn = `arn:${partition}:iam::${account}:root`;
     return {
       reason: `AWS returns the principal ${code(account)} as an ARN, which the provider takes for a difference`,
       fix: `Write ${code(arn)}.`,
@@ -42,10 +42,10 @@ function strictComparison(document: Json): Claim["restless"] {
   };
 }
 
-function withStrictComparison(claim: Claim): Claim {
+function withStrictComparison(claim: Claim, partition: string): Claim {
   const [entry] = claim.wants;
   return entry && KINDS[entry.kind].document
-    ? { ...claim, restless: claim.restless ?? strictComparison(entry.value) }
+    ? { ...claim, restless: claim.restless ?? strictComparison(entry.value, partition) }
     : claim;
 }
 
@@ -55,7 +55,9 @@ function contrib(claims: Row["claims"], edits: Record<string, EditOutcome>, rena
     ...spelled({ ...NAMES, ...renamed }),
     edits,
     claims: (fields) =>
-      lateInitialised(claims(fields), fields, "permissions_boundary", "description").map(withStrictComparison),
+      lateInitialised(claims(fields), fields, "permissions_boundary", "description").map((claim) =>
+        withStrictComparison(claim, fields.destination.partition),
+      ),
   };
 }
 

@@ -24,7 +24,7 @@ export function checkedPolicyArn(fields: Fields, field: string, arn: string): st
     fields.refuse(
       field,
       `has ${code(arn)}, which is not a policy's ARN`,
-      "Write it as `arn:aws:iam::ACCOUNT:policy/NAME`.",
+      `Write it as ${code(`arn:${fields.destination.partition}:iam::ACCOUNT:policy/NAME`)}.`,
     );
   }
   return arn;

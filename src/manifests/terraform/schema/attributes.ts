@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../../../access/json.ts";
 import { type SymbolKind, symbol } from "../../../access/symbol.ts";
 import { shortName } from "../../../clouds/arn.ts";
+import { dnsSuffixOf } from "../../../clouds/places.ts";
 import { fromJson } from "../../../hcl/json.ts";
 import type { Value } from "../../../hcl/value.ts";
 import type { Destination } from "../../resource.ts";
@@ -64,6 +65,7 @@ export function computedAttribute(
 
 function filled(subject: Subject, part: string): string {
   if (part === "account" || part === "partition") return subject.place(part);
+  if (part === "dns_suffix") return dnsSuffixOf(subject.place("partition"));
   if (part === "project_number") return projectNumber(subject.place("googleProject"));
   return part === "#" ? subject.unknown("id", "generated") : subject.text(part);
 }

@@ -1,6 +1,7 @@
 import { asList, isObject, type Json, stableJson } from "../../../access/json.ts";
 import { hasSymbol, symbol } from "../../../access/symbol.ts";
 import { formatArn, parseArn, shortName, UNKNOWN_PATH } from "../../../clouds/arn.ts";
+import { dnsSuffixOf } from "../../../clouds/places.ts";
 import type { Value } from "../../../hcl/value.ts";
 import type { Subject } from "./attributes.ts";
 import { policyDocument } from "./policy-document.ts";
@@ -22,6 +23,19 @@ const AWS_POLICY_PATHS: readonly (readonly [RegExp, string])[] = [
     "/service-role/",
   ],
 ];
+
+/** By partition, the services whose principal ends in its DNS suffix. All others end in `amazonaws.com` everywhere. */
+const LOCAL_SERVICE_PRINCIPALS: Readonly<Record<string, readonly string[]>> = {
+  "aws-cn": ["codedeploy", "elasticmapreduce", "logs"],
+  "aws-iso": ["cloudhsm", "config", "logs", "workspaces"],
+  "aws-iso-b": ["dms", "logs"],
+};
+
+function servicePrincipalSuffix(source: Subject): string {
+  const partition = source.place("partition");
+  const isLocal = LOCAL_SERVICE_PRINCIPALS[partition]?.includes(source.text("service_name"));
+  return dnsSuffixOf(isLocal ? partition : "aws");
+}
 
 const fromArn =
   (part: (arn: string) => string | undefined): LookUp =>
@@ -47,10 +61,10 @@ const LOOK_UPS = new Map<string, LookUp>(
     "aws_iam_session_context.issuer_arn": issuer,
     "aws_iam_session_context.issuer_name": (source) =>
       parseArn(issuer(source)) ? shortName(issuer(source)) : undefined,
-    "aws_partition.dns_suffix": (source) =>
-      source.place("partition") === "aws-cn" ? "amazonaws.com.cn" : "amazonaws.com",
+    "aws_partition.dns_suffix": (source) => dnsSuffixOf(source.place("partition")),
     "aws_partition.reverse_dns_prefix": (source) =>
-      source.place("partition") === "aws-cn" ? "cn.com.amazonaws" : "com.amazonaws",
+      dnsSuffixOf(source.place("partition")).split(".").reverse().join("."),
+    "aws_service_principal.suffix": servicePrincipalSuffix,
     "aws_region.region": (source) => source.given("name")?.toString(),
     "aws_iam_role.arn": (source) => principalArn(source, "role", source.text("name")),
     "aws_iam_user.arn": (source) => principalArn(source, "user", source.text("user_name")),

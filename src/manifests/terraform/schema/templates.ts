@@ -1,6 +1,6 @@
 /**
  * Attributes that follow from others. `{NAME}` is another attribute of the same instance, `{account}`,
- * `{partition}` and `{project_number}` come from its provider, and `{#}` is an id that the cloud makes up.
+ * `{partition}`, `{dns_suffix}` and `{project_number}` come from its provider, and `{#}` is an id that the cloud makes up.
  */
 type Templates = Readonly<Record<string, string>>;
 
@@ -14,7 +14,7 @@ const qualified = (path: string) => ({ ...inProject(path), name: "{id}" });
 const BUCKET = {
   id: "{bucket}",
   arn: "arn:{partition}:s3:::{bucket}",
-  bucket_domain_name: "{bucket}.s3.amazonaws.com",
+  bucket_domain_name: "{bucket}.s3.{dns_suffix}",
 };
 
 /** Types whose data source takes the same name and gives the same attributes. */
@@ -117,7 +117,7 @@ const DATA_SOURCES: Readonly<Record<string, Templates>> = {
   aws_iam_role: { id: "{name}" },
   aws_iam_policy: { id: "{arn}" },
   aws_iam_openid_connect_provider: { id: "{arn}", arn: iam("oidc-provider/{url}") },
-  aws_service_principal: { name: "{service_name}.amazonaws.com", suffix: "amazonaws.com" },
+  aws_service_principal: { name: "{service_name}.{suffix}" },
   google_project: { id: "projects/{project_id}", project_id: "{project}" },
   google_service_account: { ...qualified("serviceAccounts/{email}"), member: "serviceAccount:{email}" },
   google_compute_default_service_account: {

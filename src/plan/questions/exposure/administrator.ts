@@ -6,6 +6,7 @@ import { objectSlot } from "../../../clouds/iam/model.ts";
 import { permits } from "../../../clouds/iam/policy/evaluate.ts";
 import { covers } from "../../../clouds/iam/policy/permit.ts";
 import { describe } from "../../../clouds/models.ts";
+import { PARTITIONS } from "../../../clouds/places.ts";
 import type { Answer, Hazard, Scene } from "../../scene.ts";
 import { awsActors } from "../actors.ts";
 import { lastWrites } from "../declared.ts";
@@ -38,10 +39,10 @@ function confers(statement: Statement, { action }: Power): boolean {
   // A condition on tags narrows what can be reached. Others, such as MFA, only say how.
   if (statement.effect !== "Allow" || statement.conditions.some(({ key }) => /tag/i.test(key))) return false;
   const pattern = statement.notActions && action === "*:*" ? ESCALATION.action : action;
-  return covers(
-    { ...statement, conditions: [] },
-    { principal: { pattern: "*" }, action: { pattern }, resource: { pattern: "arn:aws:*" }, conditions: [] },
-  );
+  const unconditional = { ...statement, conditions: [] };
+  const request = { principal: { pattern: "*" }, action: { pattern }, conditions: [] };
+  // IAM takes only ARNs of its own partition, so whichever one the statement names is the account's.
+  return PARTITIONS.some(({ id }) => covers(unconditional, { ...request, resource: { pattern: `arn:${id}:*` } }));
 }
 
 function gives(policy: Policy | undefined, power: Power): boolean {
