@@ -53,4 +53,6 @@ export interface Unchecked extends Position {
   /** What could not be checked, and a way forward. */
   readonly reason: string;
   readonly project: string;
+  /** Its manifest was read in full, so it cannot be an unseen declaration of what is removed elsewhere. */
+  readonly hidesNothing?: true;
 }

@@ -23,6 +23,8 @@ export interface Operation {
   readonly mode: Mode;
   /** A removal that the project's own tool has lost track of: all that `cleanup` may do. */
   readonly leftover?: true;
+  /** In `cleanup`: the project's own tool will never make it, as when it refuses or ignores the edit. */
+  readonly missedByOwner?: true;
   /** Why Latchkey must not make this operation in any mode, such as an unknown value or a read-only kind. */
   readonly withheld?: string;
   /**

@@ -17,12 +17,16 @@ export interface Shown {
   readonly identities: readonly string[];
   /** The change adds a grant, whose arrival will show that the manifests' owner has applied it. */
   readonly addsGrants: boolean;
+  /** See `leftUndone`. */
+  readonly undone?: readonly string[];
 }
 
 export function shownOf(plan: Plan): Shown {
   const leftovers = operationsFor(plan, "cleanup");
   const own = [...operationsFor(plan, "manage"), ...leftovers];
+  const undone = leftUndone(plan);
   return {
+    ...(undone.length > 0 && { undone }),
     operations: own.map(({ id }) => id),
     leftovers: leftovers.map(({ id }) => id),
     identities: identitiesOf(own),
@@ -40,6 +44,27 @@ export function agreedTo({ operations, leftovers }: Shown, mode: WritingMode): S
 export function operationsFor({ operations }: Plan, mode: WritingMode): Operation[] {
   const own = operations.filter((operation) => operation.mode === mode && !KINDS[operation.entry.kind].readOnly);
   return mode === "manage" ? own : own.filter(({ action, leftover }) => action === "remove" && leftover);
+}
+
+/** The operations of `manage` and `cleanup` projects that neither Latchkey nor their own tool will make. */
+export function madeByNobody(plan: Plan): Operation[] {
+  const own = new Set([...operationsFor(plan, "manage"), ...operationsFor(plan, "cleanup")]);
+  return plan.operations.filter(
+    (operation) =>
+      !own.has(operation) && (operation.mode === "manage" || (operation.missedByOwner && bearsOnAccess(operation))),
+  );
+}
+
+/** What the change asks for that a finished apply has still not brought about, in words that are safe to publish. */
+export function leftUndone(plan: Plan): string[] {
+  const operations = madeByNobody(plan).map(({ summary, mode }) =>
+    mode === "manage"
+      ? `${summary}. Latchkey only reviews this kind of access: make that change by other means.`
+      : `${summary}. The project's own tool will not do this, and cleanup may not.`,
+  );
+  const isManaged = (id: string) => plan.projects.some((project) => project.id === id && project.mode === "manage");
+  const unchecked = plan.unchecked.filter(({ project }) => isManaged(project));
+  return unique([...operations, ...unchecked.map(({ reason }) => reason)]);
 }
 
 /** The grants, of any project, that the cloud does not show yet. */

@@ -25,6 +25,8 @@ export interface ProjectSettings {
   readonly googleProject?: string;
   /** The config itself names the account or Google project, rather than the command line or the credentials. */
   readonly bound: boolean;
+  /** Which of the two it names. */
+  readonly configures: { readonly account: boolean; readonly googleProject: boolean };
   readonly region?: string;
   readonly actors: readonly string[];
   readonly workspace?: string;
@@ -67,6 +69,7 @@ export function settingsFor(config: RepositoryConfig, root: string, overrides: O
       account: merged.account ?? overrides.account,
       googleProject: merged.googleProject ?? overrides.googleProject,
       bound: merged.account !== undefined || merged.googleProject !== undefined,
+      configures: { account: merged.account !== undefined, googleProject: merged.googleProject !== undefined },
       region: merged.region ?? overrides.region,
       actors: [...(merged.actors ?? []), ...(overrides.actors ?? [])],
       workspace: merged.workspace && fill(merged.workspace),

@@ -32,12 +32,19 @@ export interface Gap extends Position {
   readonly hides?: "all" | { readonly addresses?: readonly string[]; readonly files?: readonly string[] };
 }
 
+/** The reason of a gap in `unwritten`. */
+export function notWritten(what: string): string {
+  return `Latchkey does not write ${what}, and in \`manage\` no other tool does. Make that change by other means.`;
+}
+
 /** What one side of a change declares in one project. Plain data. */
 export interface Reading {
   /** Its `actors` include the roles that provider blocks assume. */
   readonly project: Project;
   readonly resources: readonly Resource[];
   readonly gaps: readonly Gap[];
+  /** In `manage` only: what is declared, holds no access, and is of a type that Latchkey does not write. */
+  readonly unwritten?: readonly Gap[];
   /** Whole sentences. Provider versions and pruning are left to the planner, which knows when they matter. */
   readonly assumptions: readonly string[];
   /** `moved` blocks in the order they apply, with full addresses of modules, resources or instances. */

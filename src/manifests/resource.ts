@@ -14,6 +14,16 @@ export interface Destination {
   readonly googleProjectNumber?: string;
 }
 
+/** A provider's own choice of credentials or account. Where that account is not known, `Destination` holds a guess. */
+export interface Credentials {
+  /** What makes the choice, for messages: "`profile`". */
+  readonly setting: string;
+  /** Equal for providers that sign in alike. */
+  readonly id: string;
+  /** The manifests or the repository config say which AWS account or Google project it is. */
+  readonly isAccountKnown: boolean;
+}
+
 export interface Span extends Position {
   readonly endLine: number;
 }
@@ -32,6 +42,8 @@ export interface Lifecycle {
   readonly retainedBy?: string;
   /** Edits to these fields, or with `all` to any, are not applied. A nested path is joined with dots. */
   readonly ignores?: { readonly fields: readonly string[] | "all"; readonly by: string };
+  /** The tag keys that the provider leaves to others. A symbol in one stands for any text. */
+  readonly ignoredTags?: readonly string[];
   /** Never creates or changes anything: observe-only, or paused. Names the setting. */
   readonly inertBy?: string;
   /** Inert for now, but still the declaration of its access, which an observe-only object is not. */
@@ -60,6 +72,8 @@ export interface Resource {
   /** The provider's version as x.y.z. Absent when nothing pins it, and then a current one is assumed. */
   readonly version?: string;
   readonly destination: Destination;
+  /** Absent when the provider takes the environment's credentials and names no account. */
+  readonly credentials?: Credentials;
   /**
    * As the manifest spells them, with nulls dropped: absent, empty and unknown (a symbol) are three different values.
    *

@@ -2,8 +2,6 @@ import { unique } from "../access/collections.ts";
 import { isOpen } from "../access/entry.ts";
 import { hasSymbol } from "../access/symbol.ts";
 import { code, listOf } from "../access/text.ts";
-import type { Unread } from "../clouds/cloud.ts";
-import { splitPlace } from "../clouds/places.ts";
 import { claimsOf } from "../manifests/claims.ts";
 import { scopesOf } from "./live/needs.ts";
 import type { Survey } from "./live/survey.ts";
@@ -19,25 +17,23 @@ export function assumptionsOf(touched: readonly Agent[], actors: readonly Actor[
     return names.length > 0 ? [sentence(listOf(names, 3))] : [];
   };
   const hasActor = ({ party }: Agent) => actors.some(({ projects }) => projects.includes(party.project.id));
-  const unreadBecause = (cause: Unread["cause"]) => (agent: Agent) =>
-    scopesOf(agent).some((scope) => survey.whyUnread(scope)?.cause === cause);
-  const lacksRegion = (agent: Agent) => reachOf(agent).some((scope) => hasSymbol(splitPlace(scope).region));
+  const lacksIdentity = (agent: Agent) => reachOf(agent).some((scope) => !hasSymbol(scope.place) && isOpen(scope));
+  const guessesAccount = (agent: Agent) =>
+    agent.party.project.mode === "review" &&
+    agent.party.resource.credentials?.isAccountKnown === false &&
+    reachOf(agent).some((scope) => survey.isLive(scope));
   const live = [
     ...about(
-      unreadBecause("unbound"),
-      (names) => `No credentials are bound to the account of ${names}, so base stands in for the cloud there.`,
+      guessesAccount,
+      (names) =>
+        `The provider of ${names} picks an account that is not known, which is taken to be the one that was read.`,
     ),
     ...about(
-      unreadBecause("offline-only"),
+      (agent) => scopesOf(agent).some((scope) => survey.whyUnread(scope)?.cause === "offline-only"),
       (names) => `Latchkey does not read the target of ${names}, so base stands in for the cloud there.`,
     ),
     ...about(
-      lacksRegion,
-      (names) =>
-        `The region of ${names} is not known, so base stands in for the cloud there. Name it with ${code("region")} in the config or ${code("--region")}.`,
-    ),
-    ...about(
-      (agent) => !lacksRegion(agent) && reachOf(agent).some(isOpen),
+      lacksIdentity,
       (names) => `The cloud identity of ${names} is not known, so base stands in for the cloud there.`,
     ),
   ];

@@ -5,9 +5,10 @@ import { showSymbols } from "../access/symbol.ts";
 import { alignProjects } from "../manifests/crossplane/align.ts";
 import type { Reading } from "../manifests/reading.ts";
 import { allGaps, bridgeGaps } from "./change/gaps.ts";
-import { type World, worldsOf } from "./change/worlds.ts";
+import { rivalsIn, type World, worldsOf } from "./change/worlds.ts";
 import { concealed, secretReplacements } from "./conceal.ts";
 import { type Found, findingsOf } from "./findings.ts";
+import { accountDoubts } from "./live/accounts.ts";
 import { identify } from "./live/identities.ts";
 import { Survey } from "./live/survey.ts";
 import { digestOf, inOrder } from "./operations/order.ts";
@@ -17,6 +18,7 @@ import { accountsOf, plannedProjects, refusedModes } from "./projects.ts";
 import { reachOf } from "./rehearsal/neighbours.ts";
 import type { PlanOptions } from "./request.ts";
 import { type Setting, settingOf } from "./setting.ts";
+import { unwrittenChanges } from "./unwritten.ts";
 
 /** Plans a change that has been read. A project whose reading is the same object on both sides did not change. */
 export async function planReadings(
@@ -39,6 +41,8 @@ export async function planWithCauses(
   const isPlanned = (id: string) => !shared.has(id) && isAskedFor(id);
   const bridged = bridgeGaps({ base: alignProjects(sides.base, sides.head), head: sides.head });
 
+  const accountDoubt = accountDoubts(bridged.head, rivalsIn(bridged));
+
   const settings: Setting[] = [];
   const worldPlans: WorldPlan[] = [];
   const concealments = secretReplacements([...sides.base, ...sides.head]);
@@ -52,7 +56,7 @@ export async function planWithCauses(
     if (!setting) continue;
     settings.push(setting);
     const rivals = bridged.head.filter((reading) => !world.head.includes(reading));
-    worldPlans.push(await planWorld(setting, { rivals, unread: bridged.unchecked }, survey, options));
+    worldPlans.push(await planWorld(setting, { rivals, unread: bridged.unchecked, accountDoubt }, survey, options));
   }
 
   const all = <K extends keyof WorldPlan>(key: K) =>
@@ -60,7 +64,7 @@ export async function planWithCauses(
   const touched = settings.flatMap(({ change }) => [...change.touched]);
   const found = findingsOf([...refusedModes(touched), ...all("hazards")], options.config);
   const operations = inOrder(all("operations"));
-  const gaps = options.everything ? allGaps(sides) : bridged.unchecked;
+  const gaps = options.everything ? allGaps(sides) : [...bridged.unchecked, ...unwrittenChanges(sides)];
   const unchecked = uniqueBy(
     [...gaps.filter(({ project }) => isAskedFor(project)), ...all("unchecked")],
     ({ file, line, reason }) => `${file} ${line} ${reason}`,

@@ -11,9 +11,11 @@ import { changesOf } from "./changes.ts";
 import { cleanupScene } from "./cleanup-scene.ts";
 import { effectsOf } from "./effects/effects.ts";
 import { type Judged, judge, positionOf } from "./findings.ts";
+import type { AccountDoubt } from "./live/accounts.ts";
 import { scopesOf } from "./live/needs.ts";
 import { overlay } from "./live/overlay.ts";
 import type { Survey } from "./live/survey.ts";
+import { inUnreadAccounts } from "./live/unread.ts";
 import { Naming } from "./naming.ts";
 import { principalScopes, withConsequences } from "./operations/consequences.ts";
 import { operationsOf } from "./operations/diff.ts";
@@ -45,6 +47,7 @@ interface Outside {
   readonly rivals: readonly Reading[];
   /** The gaps that the change touches. */
   readonly unread: readonly Unchecked[];
+  readonly accountDoubt: AccountDoubt;
 }
 
 /** Observes, rehearses and questions one world. */
@@ -68,6 +71,7 @@ export async function planWorld(
       .filter(({ subject, cause }) => !standing.has(subject) && !isReportedAsBad(cause))
       .map(({ cause, reason }) => uncheckedAt(cause, "unknown", reason)),
     ...touched.flatMap((agent) => unreadFor(agent, survey, options)),
+    ...(survey.isOffline || options.everything ? [] : inUnreadAccounts(touched, survey, outside.accountDoubt)),
   ];
   return {
     hazards: judge(answer.hazards, baseline.hazards),
@@ -101,12 +105,16 @@ async function observe(
   }
 }
 
-function restraintsOf({ setting, survey, options }: Surroundings, { rivals, unread }: Outside): Restraints {
+function restraintsOf(
+  { setting, survey, options }: Surroundings,
+  { rivals, unread, accountDoubt }: Outside,
+): Restraints {
   const accounts = new Set([...setting.change.touched].map(({ party }) => party.project.account));
   const onSameAccounts = [...setting.world.head, ...rivals.filter(({ project }) => accounts.has(project.account))];
   let rivalKeys: Set<string> | undefined;
   return {
     isOffline: survey.isOffline,
+    accountDoubt,
     declaredElsewhere: new Set(options.declaredElsewhere?.map(keyOf)),
     isDeclaredByRival(slot) {
       rivalKeys ??= new Set(declaredEntries(rivals).map(keyOf));

@@ -3,7 +3,7 @@ import { render, renderLargest, sectionOf } from "./render.ts";
 /** Every text is a message in the form that `code` in access/text.ts describes, and is escaped here. */
 export interface ApplyReport {
   /**
-   * - `applied`: everything was made, and seen in the cloud afterwards.
+   * - `applied`: all that is Latchkey's to make was made, and seen in the cloud afterwards. `notDone` has the rest.
    * - `failed`: a write was refused or could not be confirmed.
    * - `stopped`: a gate, a changed plan or a timeout ended it.
    * - `waiting`: cleanup waits for the owner's grants.

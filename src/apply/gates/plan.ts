@@ -80,8 +80,8 @@ function errorGate({ plan, projects, operations, accepted = [] }: Subject): Refu
 /** Whatever is unchecked, in any project, may be the place that still declares what would be removed. */
 function uncheckedGate({ plan, projects, removals }: Subject): Refusal[] {
   const blocking = plan.unchecked.filter(
-    ({ project, cause }) =>
-      removals.length > 0 || (cause !== "unsupported" && projects.some(({ id }) => id === project)),
+    ({ project, cause, hidesNothing }) =>
+      (removals.length > 0 && !hidesNothing) || (cause !== "unsupported" && projects.some(({ id }) => id === project)),
   );
   const places = listOf(unique(blocking.map(({ file, line }) => code(`${file}:${line}`))));
   return refuseIf(blocking.length > 0, "unchecked", `The apply depends on what could not be checked, at ${places}.`);

@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { UserError } from "../../access/errors.ts";
 import { count, oneLine } from "../../access/text.ts";
 import { planGates } from "../../apply/gates/plan.ts";
-import { operationsFor, shownOf, type WritingMode } from "../../apply/work.ts";
+import { leftUndone, madeByNobody, operationsFor, shownOf, type WritingMode } from "../../apply/work.ts";
 import { planChange } from "../../plan/plan-change.ts";
 import { renderText } from "../../report/text.ts";
 import { EXIT } from "../../report/verdict.ts";
@@ -59,8 +59,10 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   print(renderText(plan, shell.paint));
   const finish = ({ succeeded, reasons, steps }: Ending) => {
     const lines = steps.map(({ state, summary }) => `${state.replace("-", " ")}: ${summary}`);
-    print(["", ...lines, ...reasons].map(oneLine).join("\n"));
-    if (!succeeded) return EXIT.failed;
+    const undone = succeeded ? leftUndone(plan).map((text) => `not done: ${text}`) : [];
+    const verdict = undone.length > 0 ? ["The change is not applied in full."] : [];
+    print(["", ...lines, ...undone, ...reasons, ...verdict].map(oneLine).join("\n"));
+    if (!succeeded || madeByNobody(plan).length > 0) return EXIT.failed;
     return plan.unchecked.length > 0 && !flags.allowUnchecked ? EXIT.unchecked : EXIT.fine;
   };
   const applied = flags.config ? undefined : await settingsAtBase(base, plan, request);
@@ -69,7 +71,10 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   const amount = operationsFor(plan, flags.mode).length;
   if (refusals.length > 0)
     return finish({ succeeded: false, reasons: [...refusals, "Nothing was changed."], steps: [] });
-  if (amount === 0) return finish({ succeeded: true, reasons: ["Nothing to apply."], steps: [] });
+  if (amount === 0) {
+    const isWhole = plan.unchecked.length + madeByNobody(plan).length === 0;
+    return finish({ succeeded: true, reasons: [isWhole ? "Nothing to apply." : "Nothing was changed."], steps: [] });
+  }
   if (!flags.yes && !(await confirm(`Make ${count(amount, "operation")}?`, shell))) {
     return finish({ succeeded: false, reasons: ["Nothing was changed."], steps: [] });
   }

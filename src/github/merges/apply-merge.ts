@@ -3,7 +3,7 @@ import { code } from "../../access/text.ts";
 import { execute } from "../../apply/execute.ts";
 import type { Refusal } from "../../apply/gates/refusal.ts";
 import { stepsOf } from "../../apply/steps.ts";
-import { operationsFor } from "../../apply/work.ts";
+import { leftUndone, operationsFor } from "../../apply/work.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import { replan } from "../jobs/push.ts";
@@ -64,7 +64,9 @@ async function leaveUnapplied(
   const writes = [...operationsFor(plan, "manage"), ...operationsFor(plan, "cleanup")];
   if (writes.length === 0 && plan.unchecked.length === 0) {
     for (const mode of ["manage", "cleanup"]) await pending.settle(mode, plan, { confirmed: false });
-    return conclude(repository, { ...merge, state: "done" }, undefined);
+    const undone = leftUndone(plan);
+    const result = { outcome: "applied", steps: [], undone, sha: merge.sha } as const;
+    return conclude(repository, { ...merge, state: "done" }, undone.length > 0 ? result : undefined);
   }
   const steps = stepsOf(await repository.app.store.journal.ofRun(runIdOf(repository, merge)), writes);
   const reasons = refusals.map(({ message }) => message);
@@ -108,7 +110,7 @@ async function manage(
   if (outcome.status !== "applied") return { ...setbackOf(repository, outcome), ...signed };
   if (isWhole) await pending.settle("manage", outcome.plan, { confirmed: true });
   const reasons = isWhole ? [] : ["What a later commit undoes was left out."];
-  return { outcome: "applied", steps: outcome.steps, reasons, ...signed };
+  return { outcome: "applied", steps: outcome.steps, undone: leftUndone(outcome.plan), reasons, ...signed };
 }
 
 /**

@@ -79,7 +79,9 @@ async function step(
   if (!("message" in outcome)) return { result: { ...setbackOf(repository, outcome), ...signed } };
   const result = { outcome: OUTCOMES[outcome.status], reasons: [outcome.message], steps: outcome.steps, ...signed };
   if (result.outcome === "applied" && whole) await pending.settle("cleanup", whole, { confirmed: true });
-  return { result, againInMs: "againInMs" in outcome ? outcome.againInMs : undefined };
+  // Most steps make no plan, and this comment also answers for the merge's `manage` projects.
+  const { undone } = consent.shown;
+  return { result: { ...result, undone }, againInMs: "againInMs" in outcome ? outcome.againInMs : undefined };
 }
 
 /** The tip also has the leftovers of other merges that are under way. Each of those removes, and answers for, its own. */

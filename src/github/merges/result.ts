@@ -8,15 +8,22 @@ import type { Repository } from "../repository.ts";
 
 export interface Result extends Pick<ApplyReport, "outcome" | "reasons" | "by" | "sha"> {
   readonly steps: readonly Step[];
+  /** What the change asks for that is not Latchkey's to make, and that no other tool will. */
+  readonly undone?: readonly string[];
 }
 
 /** A pull request has one result comment, whatever happens and however often. */
-export async function sayResult(repository: Repository, number: number, { steps, ...report }: Result): Promise<void> {
+export async function sayResult(
+  repository: Repository,
+  number: number,
+  { steps, undone = [], ...report }: Result,
+): Promise<void> {
   const notDone = steps
     .filter(({ state }) => state !== "done")
     .map(({ summary, state }) => ({
       summary: state === "unconfirmed" ? `${summary} (sent, and not yet seen)` : summary,
-    }));
+    }))
+    .concat(undone.map((summary) => ({ summary })));
   const text = renderResult({ ...report, done: steps.filter(({ state }) => state === "done"), notDone });
   await (await Conversation.open(repository, number)).say("result", text);
 }

@@ -3,8 +3,9 @@ import type { Position, UncheckedCause } from "../../access/finding.ts";
 import { hashOf, type JsonObject } from "../../access/json.ts";
 import { code } from "../../access/text.ts";
 import { YamlError } from "../../source/yaml.ts";
-import type { Gap } from "../reading.ts";
-import { embedsAccess, isAccess } from "./kinds.ts";
+import { type Gap, notWritten } from "../reading.ts";
+import { embedsAccess, isAccess, managedType } from "./kinds.ts";
+import { lifecycleOf } from "./lifecycle.ts";
 import { addressOf, describe, groupKindOf, groupOf, type KubeObject, kindOf } from "./objects.ts";
 import { at, listAt, without } from "./tree.ts";
 
@@ -42,6 +43,13 @@ export function unsupportedGap(object: KubeObject): Gap | undefined {
   if (!embedsAccess(without(value, "metadata", "status")) && !patchesAccess(value)) return undefined;
   const reason = `${describe(object)} holds manifests or patches of access, which are not read. Review them by hand.`;
   return objectGap(object, "embedded", "unsupported", reason);
+}
+
+/** The gap for a cloud resource that holds no access. */
+export function unwrittenGap(object: KubeObject): Gap | undefined {
+  if (!managedType(object.value) || isAccess(object.value) || lifecycleOf(object.value).inertBy) return undefined;
+  const gap = objectGap(object, "unwritten", "unsupported", notWritten(describe(object)));
+  return { ...gap, fingerprint: hashOf(at(object.value, "spec") ?? null) };
 }
 
 /** Flux and Argo CD can patch what they apply. */

@@ -1,6 +1,7 @@
-import { unique } from "../../access/collections.ts";
-import type { JsonObject } from "../../access/json.ts";
+import { groupBy, unique } from "../../access/collections.ts";
+import { hashOf, type JsonObject } from "../../access/json.ts";
 import { hasSymbol, symbol, symbolsIn } from "../../access/symbol.ts";
+import { code } from "../../access/text.ts";
 import { parseArn } from "../../clouds/arn.ts";
 import {
   isAwsAccount,
@@ -11,7 +12,7 @@ import {
 } from "../../clouds/places.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import type { Project } from "../reading.ts";
-import type { Destination } from "../resource.ts";
+import type { Credentials, Destination, Resource } from "../resource.ts";
 import type { Catalog, Placed } from "./catalog.ts";
 import { type ManagedType, managedType } from "./kinds.ts";
 import { groupOf, type KubeObject, namespaceOf } from "./objects.ts";
@@ -26,6 +27,7 @@ export interface Surroundings {
 
 export interface Connection {
   readonly destination: Destination;
+  readonly credentials?: Credentials;
   /** The role or service account that the provider config acts as. */
   readonly actor?: string;
 }
@@ -33,7 +35,8 @@ export interface Connection {
 export function connectionOf({ object, project }: Placed, { catalog, config }: Surroundings): Connection {
   const { value } = object;
   const name = textAt(value, "spec", "providerConfigRef", "name") ?? "default";
-  const candidates = catalog.nearest(project, providerConfigQuery(value, name));
+  const query = providerConfigQuery(value, name);
+  const candidates = catalog.nearest(project, query);
   const agreed = (read: (value: JsonObject) => string | undefined) =>
     only(candidates.map(({ object: found }) => filled(read(found.value), found)));
   const actor = agreed(actorOf);
@@ -54,7 +57,18 @@ export function connectionOf({ object, project }: Placed, { catalog, config }: S
   };
   const isAws = managedType(value)?.cloud === "aws";
   const region = filled(textAt(value, "spec", "forProvider", "region"), object) ?? project.region ?? UNKNOWN_REGION;
+  const isAccountKnown =
+    (mapped !== undefined && isAwsAccount(mapped) === isAws) || (declared !== undefined && !hasSymbol(declared));
+  // A namespace's own `default` is not the cluster's.
+  const namespace = query.groupKind.endsWith("/ProviderConfig") ? namespaceOf(value) : undefined;
+  const choosesAccount =
+    name !== "default" ||
+    namespace !== undefined ||
+    isAccountKnown ||
+    candidates.some(({ object: found }) => actorOf(found.value) ?? textAt(found.value, "spec", "projectID"));
+  const credentials = { setting: `provider config ${code(name)}`, id: hashOf([name, namespace]), isAccountKnown };
   return {
+    ...(choosesAccount && { credentials }),
     destination: {
       account: pick(isAws, project.account, UNKNOWN_ACCOUNT, "account"),
       googleProject: pick(!isAws, project.googleProject, UNKNOWN_GOOGLE_PROJECT, "project"),
@@ -63,6 +77,19 @@ export function connectionOf({ object, project }: Placed, { catalog, config }: S
     },
     actor: hasSymbol(actor) ? undefined : actor,
   };
+}
+
+/** The account that the config gives a project is that of its provider config, if it uses only one for that cloud. */
+export function withConfiguredAccount(resources: readonly Resource[], { configures }: Project): Resource[] {
+  const keyOf = ({ type }: Resource) => (type.includes(".aws.") ? "account" : "googleProject");
+  const settled = [...groupBy(resources, keyOf)]
+    .filter(([key, own]) => configures[key] && unique(own.map(({ credentials }) => credentials?.id)).length === 1)
+    .map(([key]) => key);
+  return resources.map((resource) =>
+    resource.credentials && settled.includes(keyOf(resource))
+      ? { ...resource, credentials: { ...resource.credentials, isAccountKnown: true } }
+      : resource,
+  );
 }
 
 function filled(text: string | undefined, object: KubeObject): string | undefined {

@@ -4,10 +4,11 @@ import type { ManifestReader, Reading } from "../reading.ts";
 import type { Bundle } from "./bundle.ts";
 import { Catalog, type Member } from "./catalog.ts";
 import { substitutionGaps, variablesIn } from "./flux.ts";
+import { unwrittenGap } from "./gaps.ts";
 import { looseBundles } from "./loose.ts";
 import { membersOf } from "./members.ts";
 import { groupOf } from "./objects.ts";
-import type { Surroundings } from "./providers.ts";
+import { type Surroundings, withConfiguredAccount } from "./providers.ts";
 import { interpret } from "./resource.ts";
 import { COMPOSITION_GROUP, type Survey, survey } from "./survey.ts";
 
@@ -23,7 +24,7 @@ export const readCrossplane: ManifestReader = async (snapshot, options) => {
       ...reading,
       gaps: [...reading.gaps, ...substitutionGaps(member.objects, variables)],
     }))
-    .filter(({ resources, gaps }) => resources.length + gaps.length > 0);
+    .filter(({ resources, gaps, unwritten = [] }) => resources.length + gaps.length + unwritten.length > 0);
 };
 
 async function bundlesOf(files: Survey, config: RepositoryConfig): Promise<Bundle[]> {
@@ -47,8 +48,14 @@ function readingOf({ project, objects, gaps, assumptions }: Member, surroundings
   const scope = project.includes.length > 0 ? `${project.id} ` : "";
   return {
     project: { ...project, actors },
-    resources: meanings.flatMap(({ resource }) => resource ?? []),
+    resources: withConfiguredAccount(
+      meanings.flatMap(({ resource }) => resource ?? []),
+      project,
+    ),
     gaps: uniqueBy(allGaps, (gap) => gap.id + gap.fingerprint).map((gap) => ({ ...gap, id: scope + gap.id })),
+    ...(project.mode === "manage" && {
+      unwritten: objects.flatMap((object) => unwrittenGap(object) ?? []).map((gap) => ({ ...gap, id: scope + gap.id })),
+    }),
     assumptions,
     moves: [],
     forgets: [],

@@ -47,7 +47,7 @@ export function interpret(placed: Placed, surroundings: Surroundings): Interpret
     ...resolutions.filter(({ always }) => !always).map(({ field }) => [field, "reference"]),
   ]);
   const referenceSpans = resolutions.map(({ field, source }) => [field, object.fieldSpans[source] ?? object.span]);
-  const { destination, actor } = connectionOf(placed, surroundings);
+  const { destination, credentials, actor } = connectionOf(placed, surroundings);
   const version = providerVersion(type, project, surroundings.catalog);
   const resource: Resource = {
     address: addressOf(object),
@@ -56,6 +56,7 @@ export function interpret(placed: Placed, surroundings: Surroundings): Interpret
     type: type.type,
     ...(version && { version }),
     destination,
+    ...(credentials && { credentials }),
     fields,
     ...(Object.keys(setOnce).length > 0 && { setOnce }),
     lifecycle: lifecycleOf(object.value),

@@ -35,6 +35,23 @@ export function worldsOf({ base, head }: World, isChanged: (id: string) => boole
   return worlds;
 }
 
+/** Gives a function that finds a project's rivals, on either side. It does no work until it is called. */
+export function rivalsIn({ base, head }: World): (project: Project) => Reading[] {
+  const found = new Map<string, Reading[]>();
+  let marks: ReadonlyMap<string, { mark: string }[]> | undefined;
+  const marksOfProject = ({ id }: Project) => {
+    marks ??= groupBy([...marksOf(base, "base"), ...marksOf(head, "head")], (marked) => marked.id);
+    return marks.get(id)?.map(({ mark }) => mark) ?? [];
+  };
+  return (project) => {
+    const isRival = ({ project: other }: Reading) =>
+      other.id !== project.id && withoutRivals([project, other], marksOfProject).length === 1;
+    const rivals = found.get(project.id) ?? [...head, ...base].filter(isRival);
+    found.set(project.id, rivals);
+    return rivals;
+  };
+}
+
 /** Keeps each candidate that is no rival of one kept before it. */
 function withoutRivals(candidates: readonly Project[], marksOfProject: (project: Project) => string[]): Project[] {
   const members: Project[] = [];

@@ -1,5 +1,5 @@
 import { groupBy, unique, uniqueBy } from "../../access/collections.ts";
-import { canonicalValue, type Entry, isObjectEntry, keyOf, objectKey } from "../../access/entry.ts";
+import { canonicalValue, type Entry, isObjectEntry, keyOf, objectKey, sameValue } from "../../access/entry.ts";
 import { hashOf } from "../../access/json.ts";
 import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
@@ -7,7 +7,7 @@ import { capitalise } from "../../access/text.ts";
 import { blockersOf, describe, requires } from "../../clouds/models.ts";
 import { wantsOf } from "../../manifests/claims.ts";
 import type { Naming } from "../naming.ts";
-import { lostTrackOf } from "../outcome/leftovers.ts";
+import { leftoversOf, lostTrackOf } from "../outcome/leftovers.ts";
 import type { Outcome } from "../outcome/outcome.ts";
 import type { Agent } from "../rehearsal/agent.ts";
 import type { Intent } from "../rehearsal/intent.ts";
@@ -35,6 +35,7 @@ export function operationsOf(outcome: Outcome, restraints: Restraints): Operatio
   );
   const leftovers = lostTrackOf(outcome);
   const withheld = withholder(outcome, restraints, puts);
+  const isMissed = missedByOwner(outcome);
   const goesFirst = forcedFirst(puts, removals, scene.before);
 
   const operation = ({ entry, agent }: Intent, action: Operation["action"]): Operation => {
@@ -50,6 +51,7 @@ export function operationsOf(outcome: Outcome, restraints: Restraints): Operatio
       project: agent.party.project.id,
       mode: agent.party.project.mode,
       leftover: (isRemoval && leftovers.has(keyOf(entry))) || undefined,
+      missedByOwner: isMissed(action, entry, agent) || undefined,
       withheld: withheld(action, entry, agent),
       goesFirst: goesFirst.get(keyOf(entry)),
     };
@@ -59,6 +61,15 @@ export function operationsOf(outcome: Outcome, restraints: Restraints): Operatio
     ...adoptions(writes, outcome).map((intent) => operation(intent, "adopt")),
     ...writes.map((intent) => operation(intent, intent.action)),
   ];
+}
+
+function missedByOwner(outcome: Outcome) {
+  const staying = new Set(leftoversOf(outcome).map(({ entry }) => keyOf(entry)));
+  return (action: Operation["action"], entry: Entry, { party, blocked }: Agent): boolean => {
+    if (party.project.mode !== "cleanup" || !(blocked || staying.has(keyOf(entry)))) return false;
+    const after = outcome.scene.after.get(entry);
+    return action === "remove" ? after !== undefined : !sameValue(after, entry);
+  };
 }
 
 /** The touched agents, and those whose object they need and the cloud lacks. */

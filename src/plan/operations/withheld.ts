@@ -6,12 +6,14 @@ import type { Operation } from "../../access/operation.ts";
 import { hasSymbol } from "../../access/symbol.ts";
 import { code } from "../../access/text.ts";
 import { wantsOf } from "../../manifests/claims.ts";
+import type { AccountDoubt } from "../live/accounts.ts";
 import type { Outcome } from "../outcome/outcome.ts";
 import type { Agent } from "../rehearsal/agent.ts";
 import type { Intent } from "../rehearsal/intent.ts";
 
 export interface Restraints {
   readonly isOffline: boolean;
+  readonly accountDoubt: AccountDoubt;
   /** Keys of what other repositories declare. */
   readonly declaredElsewhere: ReadonlySet<string>;
   /** Whether a project of head declares it, among those that were not rehearsed together with this one. */
@@ -39,6 +41,10 @@ export function withholder(
   return (action: Operation["action"], entry: Entry, agent: Agent): string | undefined => {
     if (KINDS[entry.kind].readOnly) return "It is left to another tool: Latchkey only reviews this kind of access.";
     if (restraints.isOffline && hasSymbol(entry.place)) return undefined;
+    const isWritten = !restraints.isOffline && agent.party.project.mode !== "review";
+    if (isWritten && restraints.accountDoubt(agent)) return "Its account is not known to be this one.";
+    if (action === "remove" && agent.step !== "update" && hasSymbol(agent.base?.resource.fields.deletion_policy))
+      return "Its `deletion_policy` is not known.";
     const isUnknown = action === "remove" ? isSymbolic(entry) : holdsSymbol(entry);
     if (isUnknown || isIncomparable(entry)) return "It depends on a value that is not known.";
     if (agent.party.resource.multiplicity) return "How many instances its resource has is not known.";

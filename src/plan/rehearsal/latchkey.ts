@@ -1,4 +1,6 @@
+import type { Entry } from "../../access/entry.ts";
 import type { State } from "../../access/state.ts";
+import { mayEqual } from "../../access/symbol.ts";
 import { comesWithObject } from "../../clouds/models.ts";
 import { claimsOf, wantsOf } from "../../manifests/claims.ts";
 import type { Agent, Held } from "./agent.ts";
@@ -35,18 +37,30 @@ function converge(agent: Agent, claims: readonly Held[], state: State): Intent[]
   const strays = (claim: Held) =>
     readBack?.mismatch(claim, { cloud: state, isAbsent: () => false, resource, actors: project.actors })
       ? []
-      : straysOf(claim, state).strays;
+      : straysOf(claim, state).strays.filter((entry) => !isIgnoredTag(agent, entry));
   return claims.flatMap((claim) => [
     ...puts(agent, claim, missingOf(claim, state)),
     ...removals(agent, claim, strays(claim), true),
   ]);
 }
 
+/** A tag that `ignore_tags` or `ignore_changes` leaves to others, or that AWS keeps for itself. */
+function isIgnoredTag({ party }: Agent, { kind, item: [key = ""] }: Entry): boolean {
+  if (kind !== "tag") return false;
+  const { ignoredTags = [], ignores } = party.resource.lifecycle;
+  const paths = [`tags.${key}`, `tags_all.${key}`, "tags_all"];
+  return (
+    key.startsWith("aws:") ||
+    ignoredTags.some((ignored) => mayEqual(ignored, key)) ||
+    paths.some((path) => ignores?.fields.includes(path))
+  );
+}
+
 function dropped(agent: Agent, state: State, head: Ledger): Intent[] {
   const { intended } = agent;
   return agent.remembered.flatMap((claim) => {
     const unwanted = present(without(claim.wants, wantsOf(intended)), state).filter(
-      (entry) => !head.names(entry) && !head.retains(entry),
+      (entry) => !head.names(entry) && !head.retains(entry) && !isIgnoredTag(agent, entry),
     );
     // What the cloud gave an object by itself goes only when a list that goes on leaves it out.
     const goesOn = intended.some(({ field }) => field === claim.field);

@@ -7,6 +7,7 @@ interface Shown {
   readonly leftovers: readonly string[];
   readonly identities: readonly string[];
   readonly addsGrants: boolean;
+  readonly undone?: readonly string[];
 }
 
 /** The plan that a pull request's comment shows. Nothing in it is sensitive. */

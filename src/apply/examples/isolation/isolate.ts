@@ -60,6 +60,7 @@ function settle(resource: Resource, { aws, google }: Sandbox, runId: string): Re
       googleProject: google?.project ?? googleProject,
     },
     fields: aws ? mapStrings(fields, (text) => text.replaceAll(account, aws.account)) : fields,
+    credentials: undefined,
     setOnce: undefined,
     lifecycle: {},
   };

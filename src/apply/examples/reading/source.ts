@@ -41,6 +41,13 @@ export function blankReading(id: string, root: string): Reading {
   return emptyReading({
     id,
     root,
-    settings: { mode: "review", bound: false, actors: [], varFiles: [], variables: {} },
+    settings: {
+      mode: "review",
+      bound: false,
+      configures: { account: false, googleProject: false },
+      actors: [],
+      varFiles: [],
+      variables: {},
+    },
   });
 }

@@ -14,6 +14,8 @@ import { repetitionsOf } from "./repetition.ts";
 export class Provider {
   /** Its name in the module that configures it: `aws`, `google-beta`. */
   readonly name: string;
+  /** Its name with its alias: `aws.audit`. */
+  readonly key: string;
   readonly #module: ModuleInstance;
   readonly #isDefault: boolean;
   readonly #body?: Body;
@@ -21,29 +23,43 @@ export class Provider {
 
   constructor(module: ModuleInstance, key: string, body?: Body) {
     this.name = key.split(/[.[]/)[0] ?? key;
+    this.key = key;
     this.#module = module;
     this.#isDefault = key === this.name;
     this.#body = body;
   }
 
-  /** The role that it assumes last, or the service account that it impersonates. */
-  actor(): string | undefined {
-    const assumed = asList(this.#field("assume_role") ?? this.#field("assume_role_with_web_identity")).at(-1);
-    return text(isObject(assumed) ? assumed.role_arn : assumed) ?? text(this.#field("impersonate_service_account"));
+  /** An alias that no provider block in reach configures. */
+  get isUnresolved(): boolean {
+    return !this.#isDefault && !this.#body;
   }
 
+  /** The role that it assumes last, or the service account that it impersonates. */
+  actor(): string | undefined {
+    const assumed = asList(this.field("assume_role") ?? this.field("assume_role_with_web_identity")).at(-1);
+    return text(isObject(assumed) ? assumed.role_arn : assumed) ?? text(this.field("impersonate_service_account"));
+  }
+
+  /** The account that the block itself spells out. */
+  namedAccount(): string | undefined {
+    const allowed = asList(this.field("allowed_account_ids"));
+    const ids = [parseArn(this.actor() ?? "")?.account, allowed.length === 1 ? text(allowed[0]) : undefined];
+    return ids.find((id) => id && !hasSymbol(id));
+  }
+
+  /** The account to plan against, which may be a guess: see `credentialsOf`. */
   account(): string {
-    const configured = this.#module.run.setting.settings.account;
-    const [role, allowed] = [this.actor(), asList(this.#field("allowed_account_ids"))];
-    const named = role ? (parseArn(role)?.account ?? symbol("account", role)) : undefined;
-    const known = [named, allowed.length === 1 ? text(allowed[0]) : undefined].find((id) => id && !hasSymbol(id));
+    const known = this.namedAccount();
     if (known) return known;
+    const configured = this.#module.run.setting.settings.account;
+    const role = this.actor();
+    const named = role ? (parseArn(role)?.account ?? symbol("account", role)) : undefined;
     const usual = configured ?? UNKNOWN_ACCOUNT;
     if (this.#isDefault) return configured ?? parseArn(role ?? "")?.account ?? usual;
     const base = providerNamed(this.#module, this.name);
     if (named) return role === base.actor() ? base.account() : named;
-    const profile = this.#field("profile");
-    return profile === null || profile === base.#field("profile") ? usual : symbol("account", profile);
+    const profile = this.field("profile");
+    return profile === null || profile === base.field("profile") ? usual : symbol("account", profile);
   }
 
   region(): string {
@@ -60,18 +76,27 @@ export class Provider {
 
   /** A map, a symbol, or null. */
   defaultTags(): Json {
-    const [block = null] = asList(this.#field("default_tags"));
+    const [block = null] = asList(this.field("default_tags"));
     return isObject(block) ? (block.tags ?? null) : block;
+  }
+
+  /** The keys that `ignore_tags` covers. A symbol in one stands for any text, as after a prefix. */
+  ignoredTags(): string[] {
+    return asList(this.field("ignore_tags")).flatMap((block) => {
+      if (!isObject(block)) return [String(block)];
+      const prefixes = asList(block.key_prefixes).map((prefix) => `${prefix}${symbol("key")}`);
+      return [...asList(block.keys).map(String), ...prefixes];
+    });
   }
 
   /** The config's value also stands in for one that the default provider takes from an unknown variable. */
   #orSetting(field: string, configured: string | undefined, unknown: string): string {
-    const given = text(this.#field(field));
+    const given = text(this.field(field));
     if (given && hasSymbol(given) && this.#isDefault) return configured ?? given;
     return given ?? configured ?? unknown;
   }
 
-  #field(name: string): Json {
+  field(name: string): Json {
     return remembered(this.#fields, name, () => this.#module.run.tracer.once(() => this.#body?.field(name) ?? null))();
   }
 }

@@ -3,15 +3,15 @@ import type { Position } from "../../../access/finding.ts";
 import { hashOf, isList, isObject, type Json, type JsonObject } from "../../../access/json.ts";
 import { canonicalPolicy, documentValue } from "../../../access/policy.ts";
 import { code, listOf } from "../../../access/text.ts";
-import type { Gap } from "../../reading.ts";
-import { shapeOf } from "../config/section.ts";
+import { type Gap, notWritten } from "../../reading.ts";
+import { type Section, shapeOf } from "../config/section.ts";
 import type { ModuleCall, Unreachable } from "../evaluation/call.ts";
 import type { ModuleInstance } from "../evaluation/module.ts";
 import type { Repetition } from "../evaluation/repetition.ts";
 import type { ResourceInstance } from "../evaluation/resource.ts";
 import { untrustedDefaults } from "../evaluation/variables.ts";
 import { withoutKeys } from "../moves.ts";
-import { ACCESS_FIELDS, unsupportedFields } from "../schema/access-types.ts";
+import { ACCESS_FIELDS, isSupportedBlock, unsupportedFields } from "../schema/access-types.ts";
 import { unreadFiles } from "./unread-files.ts";
 
 const COSMETIC = ["tags", "labels", "description", "title"];
@@ -30,6 +30,32 @@ export function unsupportedGap(instance: ResourceInstance): Gap | undefined {
     fingerprint: hashOf([canonical(values), instance.places(), instance.repetition.multiplicity]),
     cause: "unsupported",
     reason: `${what} holds access and is not rehearsed. Review ${code(withoutKeys(instance.address))} by hand`,
+  };
+}
+
+/** These exist only in Terraform's state. */
+const STATE_ONLY = /^(random|time)_/;
+const STATE_ONLY_FIELDS = ["force_destroy", "deletion_policy", "deletion_window_in_days"];
+
+/** Whether a block asks for more than access. One that is unsupported access has its gap already. */
+export function mayBeUnwritten(section: Section): boolean {
+  const [type = ""] = section.labels;
+  if (section.type !== "resource" || STATE_ONLY.test(type) || unsupportedFields(section) === "all") return false;
+  return !isSupportedBlock(section) || ACCESS_FIELDS.has(type);
+}
+
+export function unwrittenGap(instance: ResourceInstance): Gap | undefined {
+  const { type, body, address, repetition } = instance;
+  // A missing key or Google bucket shows as an operation. An S3 bucket is known only by its policy.
+  const planned = type === "aws_s3_bucket" ? ["policy"] : ACCESS_FIELDS.get(type);
+  const fields = body.names().filter((name) => !planned?.includes(name) && !STATE_ONLY_FIELDS.includes(name));
+  if (planned && fields.length === 0) return undefined;
+  const block = code(withoutKeys(address));
+  return {
+    ...gapAt(instance, "unwritten"),
+    fingerprint: hashOf([canonical(body.json(fields)), repetition.multiplicity]),
+    cause: "unsupported",
+    reason: notWritten(planned ? `${listOf(fields.map(code), 3)} of ${block}` : block),
   };
 }
 

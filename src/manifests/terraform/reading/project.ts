@@ -90,6 +90,7 @@ function evaluated(root: ModuleInstance, project: Project, lockFile: Body | unde
     project: { ...project, ...(!hasSymbol(account) && { account }), actors: unique([...project.actors, ...actors]) },
     resources: withInheritedOrder(resources),
     gaps: mergeGaps(survey.gaps),
+    ...(project.mode === "manage" && { unwritten: mergeGaps(survey.unwritten()) }),
     assumptions: assumptionsOf(project, [...survey.defaults].sort(), root.root.missing),
     moves: inOrder(survey.moves),
     forgets: uniqueBy(survey.forgets, ({ address }) => address),

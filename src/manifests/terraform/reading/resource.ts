@@ -4,6 +4,7 @@ import { symbol } from "../../../access/symbol.ts";
 import { partitionOf, UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../../clouds/places.ts";
 import type { Destination, Resource, Span, Use } from "../../resource.ts";
 import { blockType } from "../config/section.ts";
+import { credentialsOf } from "../evaluation/credentials.ts";
 import type { ResourceInstance } from "../evaluation/resource.ts";
 import { type Note, readsBehind, type Traced } from "../evaluation/trace.ts";
 import { withoutKeys } from "../moves.ts";
@@ -13,6 +14,8 @@ import { typed } from "../schema/field-types.ts";
 import { explicitDependencies, lifecycleOf } from "./lifecycle.ts";
 
 const TAGGED = /^aws_iam_(role|user|policy|openid_connect_provider)$/;
+/** The provider block's value is their default. The IAM member, binding and policy types have no such field. */
+const HAS_DELETION_POLICY = /^google_(?!\w+_iam_(member|binding|policy|audit_config)$)/;
 
 /** Evaluates an instance of a supported type. Its version and what rests on its surroundings are left to the caller. */
 export function resourceOf(instance: ResourceInstance): Traced<Resource> {
@@ -35,7 +38,14 @@ export function resourceOf(instance: ResourceInstance): Traced<Resource> {
   const surroundings = tracer.collect(() => {
     const tags = TAGGED.test(type) ? withDefaults(instance.provider.defaultTags(), fields.get("tags")) : undefined;
     if (tags !== undefined) fields.set("tags", tags);
-    return { destination: destinationOf(instance), lifecycle: lifecycleOf(instance) };
+    const deletionPolicy = HAS_DELETION_POLICY.test(type)
+      ? instance.given("deletion_policy") || instance.provider.field("deletion_policy")
+      : undefined;
+    if (deletionPolicy) fields.set("deletion_policy", deletionPolicy);
+    const ignoredTags = TAGGED.test(type) ? instance.provider.ignoredTags() : [];
+    const lifecycle = { ...lifecycleOf(instance), ...(ignoredTags.length > 0 && { ignoredTags }) };
+    const credentials = credentialsOf(instance);
+    return { destination: destinationOf(instance), lifecycle, ...(credentials && { credentials }) };
   });
   notes.push(...surroundings.notes.filter(({ kind }) => kind === "gap"));
 

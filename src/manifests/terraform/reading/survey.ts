@@ -12,7 +12,7 @@ import type { Note } from "../evaluation/trace.ts";
 import { restsOnDefaults } from "../evaluation/variables.ts";
 import { type Move, withoutKeys } from "../moves.ts";
 import { holdsAccess, isSupportedBlock } from "../schema/access-types.ts";
-import { dormantGap, keyedRemovalGap, moduleGap, unsupportedGap } from "./gaps.ts";
+import { dormantGap, keyedRemovalGap, mayBeUnwritten, moduleGap, unsupportedGap, unwrittenGap } from "./gaps.ts";
 import { flag } from "./lifecycle.ts";
 import { resourceOf } from "./resource.ts";
 
@@ -57,6 +57,17 @@ export class Survey {
         if (holdsAccess(section)) this.#readBlock(placed, module.block(name, section));
       if (!placed.dormant) this.#readRefactoring(module);
     }
+  }
+
+  /** Evaluates blocks that hold no access, which only `manage` has a use for. */
+  unwritten(): Gap[] {
+    return this.modules
+      .filter(({ dormant }) => !dormant)
+      .flatMap(({ module }) => {
+        const blocks = [...module.config.resources].filter(([, section]) => mayBeUnwritten(section));
+        const instances = () => blocks.flatMap(([name, section]) => module.block(name, section).instances());
+        return module.run.tracer.collect(() => instances().flatMap((instance) => unwrittenGap(instance) ?? [])).value;
+      });
   }
 
   #enter(outer: Placed, call: ModuleCall): void {

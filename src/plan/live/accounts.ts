@@ -1,0 +1,52 @@
+import { hasSymbol } from "../../access/symbol.ts";
+import { code } from "../../access/text.ts";
+import type { Project, Reading } from "../../manifests/reading.ts";
+import type { Resource } from "../../manifests/resource.ts";
+import type { Party } from "../change/pairs.ts";
+import type { Agent } from "../rehearsal/agent.ts";
+
+/** Says why a resource may belong to another account than the one that it is planned against, and how to settle that. */
+export type AccountDoubt = (agent: Agent) => string | undefined;
+
+/**
+ * A sole account stands in for every account that the manifests leave open. That is good enough to review with, but a
+ * root with `profile = "dev"` must not be applied to production because those are the only credentials at hand.
+ */
+export function accountDoubts(
+  head: readonly Reading[],
+  alternativesTo: (project: Project) => readonly Reading[],
+): AccountDoubt {
+  const signIn = ({ credentials, destination }: Resource) =>
+    `${credentials?.id} ${destination.account} ${destination.googleProject}`;
+  // When head says whose a profile is, that also holds for base's use of the profile.
+  const known = new Set(
+    head.flatMap(({ project, resources }) =>
+      resources.filter(({ credentials }) => credentials?.isAccountKnown).map((own) => `${project.id} ${signIn(own)}`),
+    ),
+  );
+
+  const doubt = ({ resource, project }: Party): string | undefined => {
+    const { credentials, destination } = resource;
+    if (credentials) {
+      if (credentials.isAccountKnown || known.has(`${project.id} ${signIn(resource)}`)) return undefined;
+      return `${credentials.setting} in ${code(project.root)} picks an account that is not known. ${adviceFor(resource)}`;
+    }
+    if (project.configures.account || hasSymbol(destination.account)) return undefined;
+    const other = alternativesTo(project).find(({ resources }) =>
+      resources.some((theirs) => theirs.destination.account === destination.account),
+    );
+    return (
+      other &&
+      `${code(project.id)} and ${code(other.project.id)} look like different environments, so the account of the first is not known. Name each one's ${code("account")} in the config.`
+    );
+  };
+  return ({ base, head }) => (head && doubt(head)) ?? (base && doubt(base));
+}
+
+function adviceFor({ dialect, type }: Resource): string {
+  if (dialect !== "terraform") return `Name it under ${code("providerConfigs")} in the config.`;
+  const [inProvider, inConfig] = type.startsWith("google_")
+    ? ["project", "googleProject"]
+    : ["allowed_account_ids", "account"];
+  return `Name it with ${code(inProvider)} in the provider block, or for the default provider with ${code(inConfig)} in the config.`;
+}
