@@ -60,11 +60,24 @@ function repositoryFrom({ app, job, log }: Task, github: GitHub, installation: n
   };
 }
 
-/** Undefined when the repository is gone, out of the App's reach, or its name has passed to another. */
+/** What GitHub answers to an installation that no longer has the repository, or to the token of one that was deleted. */
+const OUT_OF_REACH = [401, 404];
+
+/**
+ * Whether a job's `ref` still leads to its repository. GitHub redirects a former name until another repository takes
+ * it. A transfer changes the installation, and the old one can still read a public repository, but not write to it.
+ */
+function isCurrent(ref: RepositoryRef, { id, full_name }: Described): boolean {
+  return id === ref.id && coordinatesOf(full_name).owner === coordinatesOf(ref.name).owner;
+}
+
+/** Follows a rename or a transfer. Undefined when the repository is gone, or the App is no longer installed on it. */
 export async function openRepository(task: Task, ref: RepositoryRef): Promise<Repository | undefined> {
   const github = await task.app.client(ref.installation);
-  const data = await unless([404], github.rest.repos.get(coordinatesOf(ref.name)));
-  return data?.id === ref.id ? repositoryFrom(task, github, ref.installation, data) : undefined;
+  const data = await unless(OUT_OF_REACH, github.rest.repos.get(coordinatesOf(ref.name)));
+  return data && isCurrent(ref, data)
+    ? repositoryFrom(task, github, ref.installation, data)
+    : findRepository(task, ref);
 }
 
 /** For a repository that the operator's config names. Undefined when the App is not installed on it. */
@@ -80,9 +93,14 @@ export async function openPull(
   number: number,
 ): Promise<{ repository: Repository; pull: PullRequest } | undefined> {
   const github = await task.app.client(ref.installation);
-  const pull = await unless([404], github.rest.pulls.get({ ...coordinatesOf(ref.name), pull_number: number }));
-  if (pull?.base.repo.id !== ref.id) return undefined;
-  return { repository: repositoryFrom(task, github, ref.installation, pull.base.repo), pull };
+  const pull = await unless(OUT_OF_REACH, github.rest.pulls.get({ ...coordinatesOf(ref.name), pull_number: number }));
+  if (pull && isCurrent(ref, pull.base.repo)) {
+    return { repository: repositoryFrom(task, github, ref.installation, pull.base.repo), pull };
+  }
+  const repository = await findRepository(task, ref);
+  const moved =
+    repository && (await unless([404], repository.github.rest.pulls.get({ ...repository.at, pull_number: number })));
+  return moved && { repository, pull: moved };
 }
 
 export async function fetchPull({ github, at }: Repository, number: number): Promise<PullRequest> {

@@ -144,6 +144,12 @@ export class Jobs {
       .execute();
   }
 
+  /** Whether a job of `lane` is running, or will. */
+  async hasWork(lane: string): Promise<boolean> {
+    const jobs = this.#database.db.selectFrom("jobs").select("id").where("lane", "=", lane);
+    return (await jobs.where("state", "in", ["waiting", "running"]).limit(1).executeTakeFirst()) !== undefined;
+  }
+
   /** `delayed` jobs are those not yet due that have not failed. The queue is idle when `waiting` and `running` are 0. */
   async counts(): Promise<Record<"waiting" | "delayed" | "running" | "failed", number>> {
     const { db, now } = this.#database;

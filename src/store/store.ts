@@ -29,7 +29,7 @@ export interface Store {
   /** Nothing from before this time is known, so no command from before it counts. */
   readonly createdAt: number;
   readonly deliveries: Deliveries;
-  readonly jobs: Pick<Jobs, "add" | "addIf" | "counts">;
+  readonly jobs: Pick<Jobs, "add" | "addIf" | "counts" | "hasWork">;
   readonly leases: Leases;
   readonly journal: Journal;
   readonly projects: Projects;

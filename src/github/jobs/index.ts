@@ -8,21 +8,26 @@ import { runExamples } from "../examples/job.ts";
 import { sweepSandboxes, sweepSchedules } from "../examples/sweep.ts";
 import { applyBranch } from "../merges/apply-branch.ts";
 import { cleanUp } from "../merges/cleanup.ts";
+import { catchUp } from "../pulls/catch-up.ts";
 import { syncPull } from "../pulls/sync.ts";
 import { checkQueued } from "./merge-queue.ts";
 import { prune } from "./prune.ts";
 import { followPush } from "./push.ts";
 import { RECOVERY_JOB, recoverDeliveries } from "./recover.ts";
+import { RESUME_ROUND_JOB, resume, startResumeRound } from "./resume.ts";
 
 /** By job kind. Any of them may run again after a crash or an error, so each must be safe to repeat. */
 export const JOBS: Readonly<Record<string, (task: Task, payload: never) => ReturnType<JobHandler>>> = {
   pull: syncPull,
+  "catch-up": catchUp,
   command: handleCommand,
   push: followPush,
   queue: checkQueued,
   apply: applyBranch,
   cleanup: cleanUp,
   recover: recoverDeliveries,
+  resume,
+  "resume-round": startResumeRound,
   prune,
   drift: reportDrift,
   "drift-round": startDriftRound,
@@ -36,6 +41,7 @@ const HOUR = 3_600_000;
 export function schedulesOf(app: App): Schedule[] {
   return [
     { name: "recover", everyMs: 300 * app.retryMs, job: RECOVERY_JOB },
+    { name: "resume", everyMs: 900 * app.retryMs, job: RESUME_ROUND_JOB },
     { name: "prune", everyMs: HOUR, job: { kind: "prune", dedupe: "prune" } },
     ...driftSchedules(app),
     ...sweepSchedules(app),

@@ -1,6 +1,7 @@
 import type { NewJob } from "../../store/jobs.ts";
 import type { CheckTarget } from "../publishing/check.ts";
 import type { Comment } from "../publishing/conversation.ts";
+import type { PullState } from "../pulls/catch-up.ts";
 import type { RepositoryRef } from "../repository.ts";
 
 // Most jobs say only where to look, and act on what GitHub says then. So their order and number do not matter.
@@ -15,6 +16,13 @@ export interface PullPayload {
 export interface CommandPayload extends PullPayload {
   /** As it was first written. */
   readonly comment: Comment;
+}
+
+export interface CatchUpPayload extends PullPayload {
+  readonly announced: PullState;
+  /** The commit that a push replaced. */
+  readonly previousHead?: string;
+  readonly reads?: number;
 }
 
 export interface BranchPayload {
@@ -41,11 +49,15 @@ export interface CleanupPayload extends PullPayload {
 /** A pull request's record and its plan comment are written in this lane alone. */
 const pullLane = ({ ref, number }: PullPayload) => `pull:${ref.id}#${number}`;
 /** A branch's merges are applied, and their result comments written, in this lane alone. */
-const branchLane = ({ ref, branch }: BranchPayload) => `branch:${ref.id}@${branch}`;
+export const branchLane = ({ ref, branch }: BranchPayload) => `branch:${ref.id}@${branch}`;
 
 export function pullJob(payload: PullPayload): NewJob {
   const lane = pullLane(payload);
   return { kind: "pull", payload, lane, dedupe: `${lane}:${payload.asked ?? ""}` };
+}
+
+export function catchUpJob(payload: CatchUpPayload): NewJob {
+  return { kind: "catch-up", payload, lane: pullLane(payload) };
 }
 
 export function commandJob(payload: CommandPayload): NewJob {

@@ -5,20 +5,31 @@ import { openRepository, type Repository } from "../repository.ts";
 import { applyMerge } from "./apply-merge.ts";
 import { givingUpOnFailure, runIdOf } from "./attempt.ts";
 
+/**
+ * How long a merge waits for others that Latchkey has not yet followed, in multiples of the first retry's wait. Going
+ * ahead is safe: if it meets their changes, it stops and shows them.
+ */
+const LONGEST_WAIT = 1800;
+
 /** Applies the oldest merge that is pending on a branch, and runs again until there is none. */
 export async function applyBranch(task: Task, { ref, branch }: BranchPayload) {
   const repository = await openRepository(task, ref);
   if (!repository) return;
-  const { retryMs } = task.app;
+  const { store, retryMs } = task.app;
   const pending = async () => (await repository.merges.underWay(branch)).filter(({ state }) => state === "pending");
-  if ((await pending()).length === 0) return;
-  if (await awaitsUnheard(repository, branch)) return { againInMs: 2 * retryMs };
+  const attempt = <T>(merge: Merge, work: () => Promise<T>) =>
+    givingUpOnFailure(repository, merge, runIdOf(repository, merge), work);
+  const [first] = await pending();
+  if (!first) return;
 
-  const merge = await oldestOf(repository, await pending());
-  if (!merge) return;
-  const outcome = await givingUpOnFailure(repository, merge, runIdOf(repository, merge), () =>
-    applyMerge(repository, merge),
-  );
+  const next = await attempt(first, async () => {
+    const now = await store.now();
+    const waitedMs = now - (first.queuedAt ?? now);
+    if (waitedMs < LONGEST_WAIT * retryMs && (await awaitsUnheard(repository, branch))) return "unheard";
+    return oldestOf(repository, await pending());
+  });
+  if (next === "unheard") return { againInMs: 2 * retryMs };
+  const outcome = next && (await attempt(next, () => applyMerge(repository, next)));
   if (outcome === "busy") return { againInMs: 5 * retryMs };
   return (await pending()).length > 0 ? { againInMs: 0 } : undefined;
 }

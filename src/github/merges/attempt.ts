@@ -1,3 +1,4 @@
+import { UserError } from "../../access/errors.ts";
 import type { ApplyRequest } from "../../apply/execute.ts";
 import { stepsOf } from "../../apply/steps.ts";
 import { connect } from "../../clouds/connect.ts";
@@ -14,17 +15,28 @@ import { type Consent, consentTo } from "./consent.ts";
 import { termsFor } from "./pending.ts";
 import { RESUME, type Result, sayResult } from "./result.ts";
 
+/** Past this, the work itself is taken to be what kills the server. */
+const MOST_RESTARTS = 2;
+/** A branch that is still behind its merge after this many attempts has been reset. */
+const LAGGING_ATTEMPTS = 6;
+
 /** The same for every try of one merge, so that each finds the work of those before it in the journal. */
 export function runIdOf({ ref }: Repository, { number }: Merge): string {
   return `${ref.id}#${number}`;
 }
 
 /** The facts that a try at a merge starts from, all as they are now. */
-export async function factsOf(repository: Repository, { number, branch }: Merge) {
+export async function factsOf(repository: Repository, { number, branch, sha, restarts = 0 }: Merge) {
+  const { contents, job } = repository;
+  if (restarts > MOST_RESTARTS) throw new UserError("The apply was interrupted too often.");
   const trusted = await trustedConfig(repository);
+  const [pull, tip] = [await fetchPull(repository, number), await tipOf(repository, trusted, branch)];
+  // Acting on a read from before the merge would find no consent, or nothing to apply.
+  const tipLags = tip && tip !== sha && job.attempt <= LAGGING_ATTEMPTS && (await contents.isAncestor(tip, sha));
+  if (!pull.merged || tipLags) throw new Error("GitHub does not show the merge yet");
   const record = (await repository.pulls.get(number)) ?? { number, branch, state: "merged", handled: [] };
-  const agreement = await consentTo(repository, await fetchPull(repository, number), record, trusted.config);
-  return { ...agreement, config: trusted.config, tip: await tipOf(repository, trusted, branch) };
+  const agreement = await consentTo(repository, pull, record, trusted.config);
+  return { ...agreement, config: trusted.config, tip };
 }
 
 export async function requestFor(

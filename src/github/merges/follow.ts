@@ -59,10 +59,11 @@ export async function followMerge(repository: Repository, pull: PullRequest, ask
   });
 }
 
-async function start({ job, ref, pulls, merges }: Repository, record: PullRecord, merge: Merge): Promise<void> {
+async function start({ app, job, ref, pulls, merges }: Repository, record: PullRecord, merge: Merge): Promise<void> {
+  const queuedAt = await app.store.now();
   const write = async (queries: Queries) => {
     await pulls.save(record, queries);
-    await merges.put(merge, queries);
+    await merges.put({ ...merge, queuedAt }, queries);
     return true;
   };
   await job.commit(write, [applyJob({ ref, branch: merge.branch })]);

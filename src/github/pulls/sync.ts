@@ -12,6 +12,8 @@ export async function syncPull(task: Task, { ref, number, asked }: PullPayload) 
   const { repository, pull } = opened;
   if (pull.merged) return followMerge(repository, pull, asked === "comment");
   const record = await loadRecord(repository, pull);
+  // A merge cannot be undone, so this read is from before it.
+  if (record.state === "merged") throw new Error("GitHub does not show the merge yet");
   if (pull.state === "closed") return saveRecord(repository, { ...record, state: "closed" });
   const outcome = await planOpenPull(repository, pull, { ...record, state: "open" }, asked);
   return outcome === "overtaken" ? { againInMs: 0 } : undefined;

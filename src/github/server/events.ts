@@ -2,9 +2,10 @@ import type { Context } from "probot";
 import type { NewJob } from "../../store/jobs.ts";
 import { commandsIn } from "../commands/index.ts";
 import { driftJob } from "../drift/queue.ts";
-import { commandJob, pullJob, pushJob, queueJob } from "../jobs/queue.ts";
+import { catchUpJob, commandJob, pullJob, pushJob, queueJob } from "../jobs/queue.ts";
 import type { Subject } from "../publishing/check.ts";
 import { markerOf } from "../publishing/conversation.ts";
+import { stateOf } from "../pulls/catch-up.ts";
 import { PLAN_TOPIC } from "../pulls/show.ts";
 import type { RepositoryRef } from "../repository.ts";
 
@@ -25,7 +26,7 @@ interface Located {
 }
 
 const NO_COMMIT = /^0+$/;
-const PULL_ACTIONS = ["opened", "reopened", "synchronize", "closed"];
+const PULL_ACTIONS = ["opened", "reopened", "synchronize", "closed", "unlocked"];
 
 function refOf({ repository, installation }: Located): RepositoryRef {
   if (!repository || !installation) throw new Error("The event names no repository or no installation");
@@ -38,8 +39,10 @@ const branchOf = (ref: string) => ref.replace(/^refs\/heads\//, "");
 const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: number) => NewJob[] } = {
   pull_request(payload) {
     const retargeted = payload.action === "edited" && payload.changes.base !== undefined;
-    const { number } = payload.pull_request;
-    return retargeted || PULL_ACTIONS.includes(payload.action) ? [pullJob({ ref: refOf(payload), number })] : [];
+    if (!retargeted && !PULL_ACTIONS.includes(payload.action)) return [];
+    const pull = { ref: refOf(payload), number: payload.pull_request.number };
+    const previousHead = payload.action === "synchronize" ? payload.before : undefined;
+    return [pullJob(pull), catchUpJob({ ...pull, announced: stateOf(payload.pull_request), previousHead })];
   },
 
   issue_comment(payload) {

@@ -18,6 +18,10 @@ export interface Merge {
   /** The commit that this try applies, fixed when it starts so that a restart finishes the same work. */
   readonly target?: string;
   readonly cleanupStartedAt?: number;
+  /** When this try was handed to its branch. */
+  readonly queuedAt?: number;
+  /** How often this try was found with no job left to finish it. */
+  readonly restarts?: number;
 }
 
 export function mergesIn({ db }: Database, repository: number) {
@@ -32,8 +36,9 @@ export function mergesIn({ db }: Database, repository: number) {
       return row && parse(row);
     },
 
-    async underWay(branch: string): Promise<Merge[]> {
-      const rows = merges.where("branch", "=", branch).where("state", "in", ["pending", "cleaning"]);
+    /** Those into `branch`, or into any. */
+    async underWay(branch?: string): Promise<Merge[]> {
+      const rows = merges.where((row) => row.and({ repository, branch })).where("state", "in", ["pending", "cleaning"]);
       return (await rows.orderBy("number").execute()).map(parse);
     },
 
@@ -45,6 +50,17 @@ export function mergesIn({ db }: Database, repository: number) {
         .values({ repository, number: merge.number, branch: merge.branch, ...rowOf(merge) })
         .onConflict((conflict) => conflict.columns(["repository", "number"]).doUpdateSet(rowOf(merge)))
         .execute();
+    },
+
+    /** For a writer outside the branch's lane. False if the row is no longer `old`. */
+    async replace(old: Merge, merge: Merge, queries: Queries): Promise<boolean> {
+      const updated = await queries
+        .withTables<GitHubTables>()
+        .updateTable("github_merges")
+        .set(rowOf(merge))
+        .where((row) => row.and({ repository, number: old.number, record: rowOf(old).record }))
+        .executeTakeFirst();
+      return updated.numUpdatedRows > 0n;
     },
 
     /** False if a newer try has started. */

@@ -32,14 +32,29 @@ function isAppToken(token: string) {
 
 function authorise(state: State, { headers }: Request, needs: string) {
   const token = headers.authorization?.split(" ")[1] ?? "";
-  if (needs === "none" || (needs === "app" && isAppToken(token))) return BOT;
-  const login = needs === "app" ? undefined : state.tokens.get(token);
-  if (!login) throw new Refusal(401, "Bad credentials");
+  if (needs === "none" || (needs === "app" && isAppToken(token))) return { login: BOT };
+  const holder = needs === "app" ? undefined : state.tokens.get(token);
+  if (!holder) throw new Refusal(401, "Bad credentials");
   const [permission, level] = needs.split(":");
   if (![level, "write"].includes(state.permissions[permission])) {
     throw new Refusal(403, "Resource not accessible by integration");
   }
-  return login;
+  return holder;
+}
+
+/** Any installation can read a public repository, and sees no private one but its own. */
+function checkReach({ installation, repository }: Context, method: string) {
+  if (installation === undefined || installation === repository.installation) return;
+  found(repository.visibility === "public");
+  if (method !== "GET") throw new Refusal(403, "Resource not accessible by integration");
+}
+
+/** A former name leads to its repository until another takes it. */
+function redirect({ repositories }: State, { method, url }: Request, named: string) {
+  const moved = repositories.find(({ formerNames }) => formerNames.includes(named));
+  if (!moved || repositories.some(({ fullName }) => fullName.toLowerCase() === named)) return undefined;
+  const location = url.href.replace(/\/repos\/[^/]+\/[^/?]+/, `/repos/${moved.fullName}`);
+  return { status: method === "GET" ? 301 : 307, headers: { location }, body: { message: "Moved Permanently" } };
 }
 
 function route(state: State, request: Request): Route {
@@ -58,13 +73,15 @@ function route(state: State, request: Request): Route {
         state,
         params,
         url: request.url,
-        login: authorise(state, request, endpoint.needs),
+        ...authorise(state, request, endpoint.needs),
         body: JSON.parse(request.body || "{}"),
         get repository() {
           return found(state.repositories.find(({ fullName }) => fullName.toLowerCase() === named));
         },
       };
-      if (params.repo) found(context.repository);
+      const redirection = redirect(state, request, named);
+      if (redirection) return redirection;
+      if (params.repo) checkReach(context, request.method);
       return await endpoint.handle(context);
     } catch (error) {
       if (error instanceof Refusal) return { status: error.status, body: { message: error.message } };
@@ -105,7 +122,7 @@ export async function startGitHub() {
     /** The token of a GitHub Actions job. */
     jobToken() {
       const token = `ghs_${randomUUID()}`;
-      state.tokens.set(token, ACTIONS_BOT);
+      state.tokens.set(token, { login: ACTIONS_BOT });
       return token;
     },
   };

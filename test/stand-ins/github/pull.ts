@@ -109,6 +109,11 @@ export class Pull extends Issue {
     this.#announce("closed", this.author);
   }
 
+  unlock() {
+    this.locked = false;
+    this.#announce("unlocked", "maintainer");
+  }
+
   reopen() {
     this.state = "open";
     this.#announce("reopened", this.author);

@@ -29,6 +29,8 @@ export class Repository {
     ["reader", "read"],
   ]);
   readonly #webhooks: Webhooks;
+  readonly formerNames: string[] = [];
+  installation = INSTALLATION_ID;
   fullName: string;
   visibility: string;
   testMerges: boolean;
@@ -77,6 +79,12 @@ export class Repository {
     this.emit("push", sender, { ref, before: before ?? "0".repeat(40), after, created: !before, deleted: false });
   }
 
+  /** With another owner's installation, this is a transfer. */
+  rename(fullName: string, installation = this.installation) {
+    this.formerNames.push(this.fullName.toLowerCase());
+    Object.assign(this, { fullName, installation });
+  }
+
   open(edits: Edits, options: PullOptions = {}) {
     return new Pull(this, edits, options);
   }
@@ -86,7 +94,7 @@ export class Repository {
   }
 
   emit(event: string, sender: string, payload: object) {
-    const common = { repository: this.asRepository(), installation: { id: INSTALLATION_ID }, sender: user(sender) };
+    const common = { repository: this.asRepository(), installation: { id: this.installation }, sender: user(sender) };
     this.#webhooks.emit(event, { ...payload, ...common });
   }
 

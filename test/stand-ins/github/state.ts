@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { load } from "js-yaml";
+import { INSTALLATION_ID } from "./records.ts";
 import type { Repository } from "./repository.ts";
 import { Webhooks } from "./webhooks.ts";
 
@@ -19,8 +20,9 @@ export function newState(privateKey: string) {
     repositories: [] as Repository[],
     /** `organization/slug` to logins. */
     teams: new Map<string, string[]>(),
-    /** Token to login. */
-    tokens: new Map<string, string>(),
+    installations: new Map([[INSTALLATION_ID, { suspended: false }]]),
+    /** A job's token has no installation. */
+    tokens: new Map<string, { login: string; installation?: number }>(),
   };
 }
 

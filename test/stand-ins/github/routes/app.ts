@@ -1,23 +1,38 @@
 import { randomUUID } from "node:crypto";
-import { APP, BOT, INSTALLATION_ID, user } from "../records.ts";
+import { now } from "../git.ts";
+import { APP, BOT, user } from "../records.ts";
 import type { State } from "../state.ts";
-import { type Endpoint, found, paged } from "./route.ts";
+import { type Endpoint, found, paged, Refusal } from "./route.ts";
 
-function installation({ permissions, events }: State) {
-  return { id: INSTALLATION_ID, app_id: APP.id, account: { login: "acme" }, permissions, events, suspended_at: null };
+function installation({ permissions, events, installations }: State, id: number) {
+  const suspended_at = found(installations.get(id)).suspended ? now() : null;
+  return { id, app_id: APP.id, account: { login: "acme" }, permissions, events, suspended_at };
 }
 
 export const APP_ENDPOINTS: Endpoint[] = [
   ["GET /app", "app", ({ state: { permissions, events } }) => ({ body: { ...APP, permissions, events } })],
-  ["GET /app/installations", "app", (context) => paged(context, [installation(context.state)])],
-  ["GET /repos/{owner}/{repo}/installation", "app", ({ state }) => ({ body: installation(state) })],
+  [
+    "GET /app/installations",
+    "app",
+    (context) =>
+      paged(
+        context,
+        [...context.state.installations.keys()].map((id) => installation(context.state, id)),
+      ),
+  ],
+  [
+    "GET /repos/{owner}/{repo}/installation",
+    "app",
+    ({ state, repository }) => ({ body: installation(state, repository.installation) }),
+  ],
   [
     "POST /app/installations/{id}/access_tokens",
     "app",
     ({ state, params }) => {
-      found(Number(params.id) === INSTALLATION_ID);
+      const { id, suspended_at } = installation(state, Number(params.id));
+      if (suspended_at) throw new Refusal(403, "This installation has been suspended");
       const token = `ghs_${randomUUID()}`;
-      state.tokens.set(token, BOT);
+      state.tokens.set(token, { login: BOT, installation: id });
       const expires_at = new Date(Date.now() + 3_600_000).toISOString();
       return { status: 201, body: { token, expires_at, permissions: state.permissions } };
     },
@@ -62,11 +77,13 @@ export const APP_ENDPOINTS: Endpoint[] = [
   [
     "GET /installation/repositories",
     "metadata:read",
-    (context) =>
-      paged(context, context.state.repositories, (page) => ({
-        total_count: context.state.repositories.length,
+    (context) => {
+      const own = context.state.repositories.filter(({ installation }) => installation === context.installation);
+      return paged(context, own, (page) => ({
+        total_count: own.length,
         repositories: page.map((repository) => repository.asRepository()),
-      })),
+      }));
+    },
   ],
   ["GET /repos/{owner}/{repo}", "metadata:read", ({ repository }) => ({ body: repository.asRepository() })],
   [

@@ -10,6 +10,7 @@ export interface Context {
   readonly body: ReturnType<typeof JSON.parse>;
   /** Whose token it is. */
   readonly login: string;
+  readonly installation?: number;
   readonly repository: Repository;
 }
 

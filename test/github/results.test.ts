@@ -1,0 +1,4 @@
+import { results } from "./suites/results.ts";
+import { useApp } from "./support.ts";
+
+results(await useApp());
