@@ -52,7 +52,7 @@ async function rememberBefore(repository: Repository, { branch, before, projects
   );
 }
 
-/** A merge that leaves nothing to write needs nobody's word, and gets no result comment. */
+/** A merge that leaves nothing to write needs nobody's word, and gets a result only if there is something to answer. */
 async function leaveUnapplied(
   repository: Repository,
   merge: Merge,
@@ -64,9 +64,10 @@ async function leaveUnapplied(
   const writes = [...operationsFor(plan, "manage"), ...operationsFor(plan, "cleanup")];
   if (writes.length === 0 && plan.unchecked.length === 0) {
     for (const mode of ["manage", "cleanup"]) await pending.settle(mode, plan, { confirmed: false });
+    const isArmed = (await repository.pulls.get(merge.number))?.arm !== undefined;
     const undone = leftUndone(plan);
     const result = { outcome: "applied", steps: [], undone, sha: merge.sha } as const;
-    return conclude(repository, { ...merge, state: "done" }, undone.length > 0 ? result : undefined);
+    return conclude(repository, { ...merge, state: "done" }, isArmed || undone.length > 0 ? result : undefined);
   }
   const steps = stepsOf(await repository.app.store.journal.ofRun(runIdOf(repository, merge)), writes);
   const reasons = refusals.map(({ message }) => message);

@@ -4,7 +4,9 @@ import { summaries } from "../../apply/gates/plan.ts";
 import type { Step } from "../../apply/steps.ts";
 import { type ApplyReport, renderResult } from "../../report/result.ts";
 import { Conversation } from "../publishing/conversation.ts";
-import type { Repository } from "../repository.ts";
+import { publishResultCheck } from "../publishing/result-check.ts";
+import { OUT_OF_REACH, type Repository } from "../repository.ts";
+import { isOutage, statusOf } from "../status.ts";
 
 export interface Result extends Pick<ApplyReport, "outcome" | "reasons" | "by" | "sha"> {
   readonly steps: readonly Step[];
@@ -12,7 +14,10 @@ export interface Result extends Pick<ApplyReport, "outcome" | "reasons" | "by" |
   readonly undone?: readonly string[];
 }
 
-/** A pull request has one result comment, whatever happens and however often. */
+/**
+ * A pull request has one result comment, whatever happens and however often. Where GitHub refuses the comment, the
+ * result is a check run, and failing that a line in the log. So a refusal never holds up the merges behind this one.
+ */
 export async function sayResult(
   repository: Repository,
   number: number,
@@ -25,7 +30,17 @@ export async function sayResult(
     }))
     .concat(undone.map((summary) => ({ summary })));
   const text = renderResult({ ...report, done: steps.filter(({ state }) => state === "done"), notDone });
-  await (await Conversation.open(repository, number)).say("result", text);
+  const { job, log } = repository;
+  const refused = (err: unknown) => {
+    if (statusOf(err) === undefined || isOutage(err)) throw err;
+    // The next attempt finds the repository again, should it have been transferred.
+    if (OUT_OF_REACH.includes(statusOf(err) ?? 0) && !job.lastAttempt) throw err;
+    log.error({ err, pull: number, result: text }, "GitHub refused a result");
+  };
+  const comment = await Conversation.open(repository, number)
+    .then((conversation) => conversation.say("result", text))
+    .catch(refused);
+  if (!comment) await publishResultCheck(repository, number, report.outcome, text).catch(refused);
 }
 
 export const RESUME = "Once that is mended, `/apply` goes on from here.";
