@@ -160,8 +160,8 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
       const { db } = store.database;
       await db.deleteFrom("jobs").where("state", "=", "waiting").execute();
       await until(async () => (await store.jobs.counts()).running === 0);
-      for (const { name } of await db.introspection.getTables()) {
-        if (!KEPT_TABLES.includes(name)) await db.deleteFrom(name as never).execute();
+      for (const { name, schema } of await db.introspection.getTables()) {
+        if (schema !== "pgboss" && !KEPT_TABLES.includes(name)) await db.deleteFrom(name as never).execute();
       }
       github.clear();
       clouds.reset();
