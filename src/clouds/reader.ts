@@ -25,7 +25,8 @@ type AwsReader = (session: AwsSession, place: string, scopes: readonly Scope[]) 
 const AWS_READERS: Readonly<Record<Exclude<Service, "google" | "logs">, AwsReader>> = {
   iam: async (session, account, scopes) =>
     iamReader(await iamReads(session), { account, partition: session.partition, reach: session.reach }, scopes),
-  lakeformation: async (session, place, scopes) => lakeReader(await lakeReads(session, place), place, scopes),
+  lakeformation: async (session, place, scopes) =>
+    lakeReader(await lakeReads(session, place), place, session.actor, scopes),
   s3: async (session, account) => s3Reader(await s3Reads(session), account, session.reach),
   kms: async (session, place) => kmsReader(await kmsReads(session, place), place, session.reach),
 };

@@ -9,7 +9,7 @@ import { whatStays } from "./outcome/non-detaching.ts";
 import type { Outcome } from "./outcome/outcome.ts";
 import { whatNeverReadsBack } from "./outcome/read-back.ts";
 import { whatSymbolsDecide } from "./outcome/unknowns.ts";
-import { LOCKOUT_QUESTIONS, QUESTIONS } from "./questions/index.ts";
+import { ACTOR_QUESTIONS, QUESTIONS } from "./questions/index.ts";
 import type { Answer } from "./scene.ts";
 
 /** About what the tools do. `QUESTIONS` are about what the resulting access means, and need only the scene. */
@@ -30,7 +30,7 @@ export async function askAll(outcome: Outcome): Promise<Required<Answer>> {
   const answers = [
     ...TOOL_QUESTIONS.map((question) => question(outcome)),
     ...(await Promise.all(QUESTIONS.map((question) => question(outcome.scene)))),
-    ...(cleanup?.actors.length ? await Promise.all(LOCKOUT_QUESTIONS.map((question) => question(cleanup))) : []),
+    ...(cleanup?.actors.length ? await Promise.all(ACTOR_QUESTIONS.map((question) => question(cleanup))) : []),
   ];
   return {
     hazards: answers.flatMap(({ hazards = [] }) => hazards),

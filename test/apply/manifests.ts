@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { binding, bucketEntry } from "../../src/clouds/google/model.ts";
 import { attachment, iamEntry } from "../../src/clouds/iam/model.ts";
-import { lakeEntry, targetObject } from "../../src/clouds/lakeformation/model.ts";
+import { lakeEntry, SETTINGS, targetObject } from "../../src/clouds/lakeformation/model.ts";
 import {
   allowing,
   awsPolicy,
@@ -34,6 +34,7 @@ const VIEWER = "roles/storage.objectViewer";
 export const SURROUNDINGS = [
   ...READERS.map((name) => iamEntry("role", ACCOUNT, `role/${name}`, [], { path: "/" })),
   lakeEntry("lake-target", LAKE, TABLE, []),
+  lakeEntry("lake-admin", LAKE, SETTINGS, [roleArn("latchkey")]),
   bucketEntry(BUCKET),
 ];
 

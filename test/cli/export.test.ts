@@ -61,12 +61,20 @@ test("`--live` exports all that the cloud holds, except what it put there itself
   ];
   const admin = lakeEntry("lake-admin", clouds.place, SETTINGS, [`arn:aws:iam::${clouds.account}:user/ana`]);
   const linked = iam("role", "role/AWSServiceRoleForSupport", [], { path: "/aws-service-role/support.amazonaws.com/" });
+  clouds.addLakeAdmins();
   clouds.seed([...wanted, admin, grant(admin.item[0]), grant("IAM_ALLOWED_PRINCIPALS"), linked]);
   const { files, err } = await exporting(
     `--to terraform --live * --account ${clouds.account} --account ${clouds.project}`,
   );
   expect(lines(declaredEntries(await read(files))), err).toEqual(lines(wanted));
   expect(clouds.writes()).toEqual([]);
+});
+
+test("an export that may not list Lake Formation says so, and fails only if it asks for databases", async () => {
+  clouds.seed(role("ci"));
+  const err = expect.stringContaining("only to an administrator");
+  expect(await exporting("--to terraform --live ci")).toMatchObject({ status: 0, err });
+  expect(await exporting("--to terraform --live ci --live database/sales")).toMatchObject({ status: 2, err });
 });
 
 test("a pattern can name one type, and leave names out", async () => {

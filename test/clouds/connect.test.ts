@@ -189,6 +189,7 @@ describe("name patterns", () => {
   const [inside, outside] = [readable("app-web", "1111"), readable("core", "2222")];
 
   test("deny reads outside them", async () => {
+    clouds.addLakeAdmins();
     clouds.seed([...inside, ...outside]);
     const { entries, unread } = await observe([...inside, ...outside], narrowed);
     expect(lines(entries)).toEqual(lines(inside));
@@ -197,6 +198,7 @@ describe("name patterns", () => {
   });
 
   test("filter what spans the account", async () => {
+    clouds.addLakeAdmins();
     clouds.seed([...inside, ...outside]);
     const entries = await read(
       [...inside.map((entry) => ({ ...entry, on: undefined })), everywhere("attachment", [S3_FULL])],

@@ -39,14 +39,36 @@ const reads = [
   ...actions("kms", KMS_READS),
 ];
 const writes = [...reads, ...actions("iam", IAM_WRITES), ...actions("lakeformation", LAKE_WRITES)];
+/** Lake Formation makes these calls as the grantor, for a grant to another account. See `AWSLakeFormationCrossAccountManager`. */
+const crossAccount = [
+  ...actions("glue", ["deleteResourcePolicy", "putResourcePolicy"]),
+  ...actions("organizations", [
+    "describeAccount",
+    "describeOrganization",
+    "listAccountsForParent",
+    "listOrganizationalUnitsForParent",
+    "listRoots",
+  ]),
+  ...actions("ram", [
+    "associateResourceShare",
+    "associateResourceSharePermission",
+    "createResourceShare",
+    "deleteResourceShare",
+    "disassociateResourceShare",
+    "updateResourceShare",
+    "get*",
+    "list*",
+  ]),
+];
 // Example tests skip account-wide settings.
 const sandbox = [...writes, ...actions("glue", GLUE_CALLS)].filter((action) => !action.endsWith("PutDataLakeSettings"));
 
-test.each(Object.entries({ read: reads, write: writes, sandbox }))(
+test.each(Object.entries({ read: reads, write: [...writes, ...crossAccount], sandbox }))(
   "the AWS %s policy allows exactly the calls that are made",
   async (level, needed) => {
     expect(awsActions(level)).toEqual(sorted(needed));
-    for (const action of needed) expect(await iamActionExists(...action.split(":")), action).toBe(true);
+    for (const action of needed.filter((name) => !name.endsWith("*")))
+      expect(await iamActionExists(...action.split(":")), action).toBe(true);
     expect(text(`aws-${level}.json`).replace(/\s/g, "").length).toBeLessThanOrEqual(6144);
   },
 );

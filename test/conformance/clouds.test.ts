@@ -133,7 +133,7 @@ test("Lake Formation and Glue accept the shapes of our requests", async () => {
     lakeEntry("lake-admin", place, SETTINGS, [arnOf("role/admin")]),
   ];
   for (const scaffold of scaffolds) await scaffolding.create(scaffold, { run: "1" });
-  await apply(entries.map(put));
+  await apply([put(lakeEntry("lake-admin", place, SETTINGS, [arnOf("user/moto")])), ...entries.map(put)]);
   expect(await read(entries)).toEqual(entries);
   await apply(entries.map(remove));
   expect(await read(entries)).toEqual([]);

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { cloudsOf, takeTurn } from "../../src/apply/examples/run.ts";
 import { recoverRuns, sweepExpired } from "../../src/apply/examples/sweep.ts";
 import { attachment, iamEntry } from "../../src/clouds/iam/model.ts";
@@ -15,11 +15,13 @@ const EXAMPLE = IAM_EXAMPLES["role.yaml"];
 const DENIED = { status: 403, code: "AccessDenied", message: "role/operator-secret may not", times: Infinity };
 const recover = (store) => recoverRuns({ store, clouds: cloudsOf(sandboxConnection()), ids: [account, project] });
 
+beforeEach(() => clouds.addLakeAdmins());
+
 describe("a run that passes", () => {
   test("goes through every phase, in every service, and leaves the cloud as it was", async () => {
     clouds.seed([attachment(account, "role/checkout", S3_FULL), iamEntry("tag", account, "policy/orders", ["a"], "b")]);
     clouds.addBucket("assets");
-    const [before, store] = [clouds.entries(), await newStore()];
+    const [before, store] = [clouds.withoutLakeAdmins(), await newStore()];
     const result = await run(EVERY_SERVICE, { store });
     expect(result).toMatchObject({ status: "passed", reasons: [], skipped: [], leftovers: [] });
     expect(statesOf(result)).toEqual(
@@ -32,7 +34,7 @@ describe("a run that passes", () => {
     const principals = clouds.calls.filter(({ name }) => /^iam:Create(Role|User)$/.test(name));
     const denyAll = expect.stringContaining("policy/latchkey-deny-all-lk");
     expect(principals.map(({ input }) => input.PermissionsBoundary)).toEqual([denyAll, denyAll]);
-    expect(clouds.entries()).toEqual(before);
+    expect(clouds.withoutLakeAdmins()).toEqual(before);
     expect(await exampleRunsIn(store.database).all()).toEqual([]);
   });
 
@@ -42,7 +44,7 @@ describe("a run that passes", () => {
     ["BucketIAMMember", { member: "allAuthenticatedUsers", role: "roles/storage.legacyObjectReader" }],
   ])("a public %s passes when the operator allows it", async (kind, fields) => {
     const result = await run(onBucket(kind, fields), { settings: { allowPublic: true } });
-    expect([result.status, ...result.reasons, ...clouds.entries()]).toEqual(["passed"]);
+    expect([result.status, ...result.reasons, ...clouds.withoutLakeAdmins()]).toEqual(["passed"]);
   });
 
   test("a Terraform edit is the update, even with a backend and a resource that asks to be kept", async () => {
@@ -61,7 +63,7 @@ describe("a run that passes", () => {
       ].join(""),
     });
     const result = await run(version(S3_READ), { base: version(S3_FULL) });
-    expect([result.status, ...result.reasons, ...result.skipped, ...clouds.entries()]).toEqual(["passed"]);
+    expect([result.status, ...result.reasons, ...result.skipped, ...clouds.withoutLakeAdmins()]).toEqual(["passed"]);
     expect(result.phases[2].detail).toContain("gone: `AmazonS3FullAccess` on role `app-lk");
   });
 
@@ -84,7 +86,7 @@ describe("a run that passes", () => {
     expect(await takeTurn(store, sandboxOf())).toBeUndefined();
     expect((await recover(store)).busy).toHaveLength(2);
     for (const { release } of held) release();
-    expect([(await first).status, (await second).status, ...clouds.entries()]).toEqual(["passed", "passed"]);
+    expect([(await first).status, (await second).status, ...clouds.withoutLakeAdmins()]).toEqual(["passed", "passed"]);
   });
 });
 
@@ -100,7 +102,7 @@ describe("a check fails when what it checks is untrue", () => {
     );
     expect(statesOf(result)).toContain(`${name}: failed`);
     expect(result.reasons).toEqual([expect.stringMatching(/^The plan is not empty: .*Attach `orders-lk/)]);
-    expect(clouds.entries()).toEqual([]);
+    expect(clouds.withoutLakeAdmins()).toEqual([]);
   });
 
   test("the update, if its plan forgets the old access", async () => {
@@ -111,13 +113,15 @@ describe("a check fails when what it checks is untrue", () => {
     const version = (policyArn) => role() + attached({ policyArn });
     const result = await run(version(S3_READ), { base: version(S3_FULL), plan });
     expect(result.reasons).toEqual([expect.stringContaining("The update left this in place: `AmazonS3FullAccess`")]);
-    expect(clouds.entries()).toEqual([]);
+    expect(clouds.withoutLakeAdmins()).toEqual([]);
   });
 
   test("nothing left, if the deletion misses something", async () => {
     const plan = async (base, head, options) => planReadings(base, head[0].resources.length > 0 ? head : base, options);
     const result = await run(EXAMPLE, { plan });
-    expect([statesOf(result).at(-1), ...result.leftovers, ...clouds.entries()]).toEqual(["nothing left: failed"]);
+    expect([statesOf(result).at(-1), ...result.leftovers, ...clouds.withoutLakeAdmins()]).toEqual([
+      "nothing left: failed",
+    ]);
   });
 });
 
@@ -191,11 +195,11 @@ test("with the store lost, the sweep still removes all that has expired, and nam
   await run(EVERY_SERVICE);
   restore();
   const sweep = (hours) => sweepExpired(cloudsOf(sandboxConnection()), [sandboxOf()], Date.now() + hours * 3_600_000);
-  const left = clouds.entries();
+  const left = clouds.withoutLakeAdmins();
   expect(left.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["bucket", "lake-target", "user"]));
-  expect([await sweep(1), clouds.entries()]).toEqual([[], left]);
+  expect([await sweep(1), clouds.withoutLakeAdmins()]).toEqual([[], left]);
   expect(await sweep(2)).toEqual([expect.stringMatching(/^group `staff-.*no expiry tag$/)]);
-  expect(clouds.entries().map(({ kind }) => kind)).toEqual(["group"]);
+  expect(clouds.withoutLakeAdmins().map(({ kind }) => kind)).toEqual(["group"]);
 });
 
 describe("it cleans up", () => {
@@ -205,7 +209,7 @@ describe("it cleans up", () => {
       clouds.fail(call, DENIED);
       const result = await run(EVERY_SERVICE);
       expect(result).toMatchObject({ status: "failed", leftovers: [], reasons: [expect.stringContaining(call)] });
-      expect([...statesOf(result).slice(0, 2), ...clouds.entries()]).toEqual([
+      expect([...statesOf(result).slice(0, 2), ...clouds.withoutLakeAdmins()]).toEqual([
         "create: failed",
         "second plan: not run",
       ]);
@@ -218,7 +222,7 @@ describe("it cleans up", () => {
     await held.reached;
     stop.abort();
     held.release();
-    expect([(await running).status, ...clouds.entries()]).toEqual(["cancelled"]);
+    expect([(await running).status, ...clouds.withoutLakeAdmins()]).toEqual(["cancelled"]);
     expect(clouds.writes()).not.toContain("iam:AttachRolePolicy");
   });
 
@@ -226,7 +230,7 @@ describe("it cleans up", () => {
     const held = clouds.pause("iam:CreateRole", "after");
     const running = run(role("a", {}, { "uptest.upbound.io/timeout": "1" }));
     setTimeout(held.release, 1200);
-    expect([(await running).status, ...clouds.entries()]).toEqual(["timed out"]);
+    expect([(await running).status, ...clouds.withoutLakeAdmins()]).toEqual(["timed out"]);
   });
 });
 

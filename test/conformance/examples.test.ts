@@ -99,10 +99,11 @@ describe("a command that is stopped", () => {
   const FILES = { "all.yaml": EVERY_SERVICE, "next.yaml": IAM_EXAMPLES["policy.yaml"] };
 
   async function stopAt(clouds, folder, moment, signal) {
+    clouds.addLakeAdmins();
     const held = clouds.pause(moment, "after");
     const { child, ended } = start(folder, clouds.env, "all.yaml", "--sandbox", PROJECT);
     await Promise.race([held.reached, ended.then(({ output }) => expect.fail(output))]);
-    expect(clouds.entries()).not.toEqual([]);
+    expect(clouds.withoutLakeAdmins()).not.toEqual([]);
     child.kill(signal);
     await (signal === "SIGKILL" ? ended : once(child.stderr, "readable"));
     held.release();
@@ -113,7 +114,7 @@ describe("a command that is stopped", () => {
     const clouds = await startClouds();
     onTestFinished(clouds.stop);
     const { status, output } = await stopAt(clouds, temporaryFolder(FILES), "iam:CreateRole", signal);
-    expect([status, output, ...clouds.entries()]).toEqual([1, expect.stringContaining("1 cancelled")]);
+    expect([status, output, ...clouds.withoutLakeAdmins()]).toEqual([1, expect.stringContaining("1 cancelled")]);
   });
 
   test.each(Object.keys(momentsIn({})))("by SIGKILL in %s is cleaned up by the next one", async (name) => {
@@ -122,7 +123,7 @@ describe("a command that is stopped", () => {
     const folder = temporaryFolder(FILES);
     await stopAt(clouds, folder, momentsIn(clouds)[name], "SIGKILL");
     const { status } = await start(folder, clouds.env, "next.yaml", "--sandbox", PROJECT).ended;
-    expect([status, ...clouds.entries()]).toEqual([0]);
+    expect([status, ...clouds.withoutLakeAdmins()]).toEqual([0]);
   });
 });
 
@@ -152,7 +153,7 @@ describe.each(["SQLite", "PostgreSQL"])("a server on %s", (kind) => {
       held.release();
       server = await app.spawn();
       await app.settled(TIMEOUT_MS);
-      const left = [...clouds.entries(), ...(await exampleRunsIn(app.store.database).all())];
+      const left = [...clouds.withoutLakeAdmins(), ...(await exampleRunsIn(app.store.database).all())];
       expect([phase, ...current().map(({ conclusion }) => conclusion), ...left]).toEqual([phase, "success"]);
       expect(pull.said.filter((body) => body.includes("Latchkey examples"))).toHaveLength(1);
     }

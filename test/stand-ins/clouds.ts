@@ -1,7 +1,7 @@
 import { type Entry, type Scope, type Slot, splitObject } from "../../src/access/entry.ts";
 import { iamEntry } from "../../src/clouds/iam/model.ts";
 import { defaultKeyPolicy, keyPolicy } from "../../src/clouds/kms/model.ts";
-import { targetOf } from "../../src/clouds/lakeformation/model.ts";
+import { lakeEntry, SETTINGS, targetOf } from "../../src/clouds/lakeformation/model.ts";
 import { requires } from "../../src/clouds/models.ts";
 import { regionalPlace, splitPlace } from "../../src/clouds/places.ts";
 import { LOOPBACK_ONLY } from "../support/environment.ts";
@@ -67,6 +67,14 @@ export async function startClouds() {
       }
     },
 
+    /** Makes roles Lake Formation administrators. Without that, a role's listings are filtered and its grants refused. */
+    addLakeAdmins(names = ["latchkey"], place = regionalPlace(ACCOUNT, REGION)) {
+      const admins = names.map((name) =>
+        lakeEntry("lake-admin", place, SETTINGS, [`arn:aws:iam::${ACCOUNT}:role/${name}`]),
+      );
+      replaceAll(world, [], admins);
+    },
+
     /** A new bucket, with the default bindings and default object ACL. */
     addBucket: (name: string, options: Parameters<typeof addBucket>[2] = {}) => addBucket(world, name, options),
 
@@ -78,6 +86,9 @@ export async function startClouds() {
     /** What the clouds hold, or the part of it with this kind, place or object. AWS's own policies are left out. */
     entries: (part: Partial<Pick<Scope, "kind" | "place" | "on">> = {}) =>
       [...world.state].filter((entry) => Object.entries(part).every(([field, value]) => entry[field] === value)),
+
+    /** What the clouds hold besides the administrators that a test has named. */
+    withoutLakeAdmins: () => [...world.state].filter(({ kind }) => kind !== "lake-admin"),
 
     /** The names of the calls that tried to change something, in order. */
     writes: () => server.names((call) => call.write),

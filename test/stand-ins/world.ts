@@ -43,8 +43,8 @@ export function emptyWorld() {
     policyVersions: new Map<string, { all: string[]; current: string }>(),
     /** Data lake settings that are not entries, by place. */
     lakeExtras: new Map<string, object>(),
-    /** Error codes for the next entries of Lake Formation batches, one each. */
-    lakeEntryFaults: [] as string[],
+    /** Errors for the next entries of Lake Formation batches, one each. */
+    lakeEntryFaults: [] as { code: string; message?: string }[],
     /** Glue parameters, by the key of the database's or table's entry. */
     glueParameters: new Map<string, object>(),
     /** S3 buckets that are not in the default region. */

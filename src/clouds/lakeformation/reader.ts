@@ -3,8 +3,10 @@ import type { Entry, Scope } from "../../access/entry.ts";
 import { stableJson } from "../../access/json.ts";
 import type { Kind } from "../../access/kinds.ts";
 import { MutableState } from "../../access/state.ts";
+import { OutOfReach } from "../failure.ts";
 import { splitPlace } from "../places.ts";
 import { allPages, shared } from "../requests.ts";
+import { isListedAs } from "./admins.ts";
 import type { LakeReads } from "./client.ts";
 import { lakeEntry, SETTINGS, targetObject, targetOf } from "./model.ts";
 import { isMissingResource, resourceOf, targetOfResource } from "./resource.ts";
@@ -14,6 +16,8 @@ const TARGET_KINDS: readonly Kind[] = ["lake-target", "lake-grant", "lake-grant-
 /** Past this many targets, one listing of the whole catalog takes the place of a listing for each. */
 const MANY_TARGETS = 25;
 const EVERYTHING = "{}";
+const NO_ADMINISTRATOR =
+  "Lake Formation lists every grant only to an administrator or a read-only administrator, and these credentials are neither";
 
 function rowEntries(place: string, row: PrincipalResourcePermissions): Entry[] {
   const target = targetOfResource(row.Resource ?? {});
@@ -41,7 +45,7 @@ function filterFor(place: string, on: string): string {
   return stableJson(request);
 }
 
-export function lakeReader(lake: LakeReads, place: string, scopes: readonly Scope[]) {
+export function lakeReader(lake: LakeReads, place: string, caller: string, scopes: readonly Scope[]) {
   const settings = shared(async () =>
     settingsEntries(place, (await lake.getDataLakeSettings({})).DataLakeSettings ?? {}),
   );
@@ -69,6 +73,10 @@ export function lakeReader(lake: LakeReads, place: string, scopes: readonly Scop
     const { kind, on } = scope;
     if (!TARGET_KINDS.includes(kind)) return settings(SETTINGS);
     if (on === SETTINGS) return [];
+    // Anyone else gets a filtered listing with no sign that it is one, in which a live grant would look revoked.
+    if (!isListedAs(["lake-admin", "lake-read-only-admin"], await settings(SETTINGS), caller)) {
+      throw new OutOfReach("denied", NO_ADMINISTRATOR);
+    }
     const found = (await list(listsAll || on === undefined ? EVERYTHING : filterFor(place, on)))?.within(scope) ?? [];
     if (kind !== "lake-target" || on === undefined || found.length > 0) return found;
     return (await list(filterFor(place, on))) ? [lakeEntry(kind, place, on, [])] : [];

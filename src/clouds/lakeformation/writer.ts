@@ -44,7 +44,23 @@ function requestEntries(batch: Batch, granting: boolean): BatchPermissionsReques
 
 const isNewPrincipal = ({ message }: CloudError) => /Invalid principal/i.test(message);
 const isGone = (error: CloudError) =>
-  /No permissions revoked|non-existent column/i.test(error.message) || isMissingResource(error);
+  /No permissions revoked|non-existent column|Cell Filter not found/i.test(error.message) || isMissingResource(error);
+
+/**
+ * What the service says until it has caught up with a new role, a newly registered location or the caller's own new
+ * rights. They are the errors that the Terraform AWS provider retries.
+ */
+const LAG: readonly { code: string; says: RegExp; grantsOnly?: true }[] = [
+  { code: "InvalidInput", says: /Invalid principal|Grantee has no permissions/i, grantsOnly: true },
+  { code: "InvalidInput", says: /register the S3 path/i },
+  { code: "AccessDenied", says: /is not authorized to access requested permissions/i },
+];
+
+function isLag(error: CloudError, granting: boolean): boolean {
+  return LAG.some(
+    ({ code, says, grantsOnly }) => error.code === code && says.test(error.message) && (granting || !grantsOnly),
+  );
+}
 
 async function writeGrants(lake: LakeWrites, pacer: Pacer, batch: Batch): Promise<void> {
   const granting = batch[0].action === "put";
@@ -61,14 +77,14 @@ async function writeGrants(lake: LakeWrites, pacer: Pacer, batch: Batch): Promis
     })).filter(({ error }) => granting || !isGone(error));
     pending = pending.filter(({ Id }) => failures.some(({ id }) => id === Id));
     for (const { error } of failures) {
-      const mayPass = error.kind === "transient" || error.kind === "throttled" || (granting && isNewPrincipal(error));
+      const mayPass = error.kind === "transient" || error.kind === "throttled" || isLag(error, granting);
       if (!mayPass) throw error;
       passing.add(error);
     }
     if (failures[0]) throw failures[0].error;
   }
 
-  await pacer.outlast((error) => passing.has(error), attempt);
+  await pacer.outlast((error) => passing.has(error) || isLag(error, granting), attempt);
 }
 
 /** The service replaces the settings whole and has no version check, so they are read just before. */

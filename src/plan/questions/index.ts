@@ -7,6 +7,7 @@ import { lackingRights } from "./invalid/actor-rights.ts";
 import { boundaryNeeds, deletedBoundaries } from "./invalid/boundaries.ts";
 import { bucketSettingNeeds, refusedBucketGrants } from "./invalid/bucket.ts";
 import { lakeNeeds, wrongLakePermissions } from "./invalid/lake.ts";
+import { lackingLakeRights, lakeAdminNeeds } from "./invalid/lake-rights.ts";
 import { exceededLimits, limitNeeds } from "./invalid/limits.ts";
 import { malformedPolicies } from "./invalid/malformed.ts";
 import { missingPrincipals, principalNeeds } from "./invalid/principals.ts";
@@ -19,17 +20,19 @@ import { trustLockouts } from "./lockout/trust.ts";
 import { awsActorNeeds, googleActorNeeds, policyNeeds } from "./needs.ts";
 import { blockedPolicies, publicBlockNeeds } from "./public-block.ts";
 
-export const LOCKOUT_QUESTIONS: Question[] = [
+/** Whether the actors can make the change, and go on after it. These are asked of cleanup's removals too. */
+export const ACTOR_QUESTIONS: Question[] = [
   iamLockouts,
   trustLockouts,
   resourcePolicyLockouts,
   lakeLockouts,
   bucketLockouts,
   googleIamLockouts,
+  lackingLakeRights,
 ];
 
 export const QUESTIONS: Question[] = [
-  ...LOCKOUT_QUESTIONS,
+  ...ACTOR_QUESTIONS,
   malformedPolicies,
   exceededLimits,
   missingPrincipals,
@@ -52,6 +55,7 @@ export const NEEDS: Needs[] = [
   principalNeeds,
   boundaryNeeds,
   lakeNeeds,
+  lakeAdminNeeds,
   bucketSettingNeeds,
   publicBlockNeeds,
 ];

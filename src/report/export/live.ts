@@ -54,6 +54,9 @@ export async function liveAccess({ patterns, cloud, identities, region }: LiveRe
     database: aws && region && regionalPlace(aws.account, region),
     bucket: identities.some((identity) => identity.cloud === "google") ? GOOGLE : undefined,
   };
+  const survey = new Survey(cloud);
+  const lakeDenial = places.database && (await whyLakeIsLeftOut(survey, places.database, patterns));
+  if (lakeDenial) places.database = undefined;
   const searches = Object.entries(TYPES).flatMap(([type, { listedBy, parts }]) => {
     const [globs, place] = [globsFor(type, patterns), type in places ? places[type] : aws?.account];
     if (!place || globs.every((glob) => glob.startsWith("!"))) return [];
@@ -61,7 +64,6 @@ export async function liveAccess({ patterns, cloud, identities, region }: LiveRe
     return [{ type, place, parts, listings, reach: reachOf(globs) }];
   });
 
-  const survey = new Survey(cloud);
   const lake = searches.filter(({ type }) => type === "database");
   await readAll(survey, [
     ...searches.flatMap(({ listings }) => listings),
@@ -94,8 +96,23 @@ export async function liveAccess({ patterns, cloud, identities, region }: LiveRe
     notes: [
       ...(skipped > 0 ? [`Left out ${count(skipped, "role")} that AWS itself manages.`] : []),
       ...(missesLake ? ["Lake Formation was not read. `--region` says where it is."] : []),
+      ...(lakeDenial ? [`Lake Formation was not read: ${lakeDenial}.`] : []),
     ],
   };
+}
+
+/** Most accounts do not use Lake Formation and nobody may list it, which stops an export only if it asks for databases. */
+async function whyLakeIsLeftOut(
+  survey: Survey,
+  place: string,
+  patterns: readonly string[],
+): Promise<string | undefined> {
+  const isImplied = globsFor("database", patterns).some((glob) => !glob.startsWith("!"));
+  if (!isImplied || patterns.some((pattern) => pattern.startsWith("database/"))) return undefined;
+  const grants: Scope = { kind: "lake-grant", place, item: [] };
+  await survey.read([grants, { ...grants, kind: "lake-grant-option" }, ...lakeAdminScopes(place)]);
+  const unread = survey.whyUnread(grants);
+  return unread?.cause === "denied" ? unread.reason : undefined;
 }
 
 function scopesOn({ kind, place, on }: Entry, parts: readonly Kind[]): Scope[] {

@@ -1,9 +1,10 @@
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { ALL_TABLES, lakeEntry, SETTINGS, targetObject } from "../../../src/clouds/lakeformation/model.ts";
 import { apply, arnOf, lines, observe, put, read, remove, role, useClouds } from "../support.ts";
 
 const clouds = await useClouds();
 const { place } = clouds;
+const CALLER = arnOf("role/latchkey");
 const ANALYST = arnOf("role/analyst");
 const orders = { type: "table", database: "sales", table: "orders" };
 const on = (target) => targetObject(place, target);
@@ -16,7 +17,10 @@ const everyGrant = ["lake-grant", "lake-grant-option"].map((kind) => ({ kind, pl
 const held = () => lines(everyGrant.flatMap(({ kind }) => clouds.entries({ kind })));
 const prepare = (entries) =>
   clouds.seed([...role("analyst"), ...entries.map((entry) => ({ ...entry, kind: "lake-target", item: [] }))]);
+const isExplicit = ({ item }) => item[0] !== CALLER;
 const sent = () => clouds.calls.filter(({ name }) => name.includes("Batch")).map(({ input }) => input.Entries);
+
+beforeEach(() => clouds.addLakeAdmins());
 
 const EVERY_TARGET = [
   grant({ type: "catalog" }, "CREATE_DATABASE"),
@@ -40,7 +44,7 @@ test("grants on every kind of target read back as written, alone or in the whole
   clouds.world.pageSize = 1;
   await apply(EVERY_TARGET.map(put));
   expect(lines(await read(EVERY_TARGET))).toEqual(lines(EVERY_TARGET));
-  expect(lines(await read(everyGrant))).toEqual(lines(EVERY_TARGET));
+  expect(lines((await read(everyGrant)).filter(isExplicit))).toEqual(lines(EVERY_TARGET));
   expect(clouds.calls.filter(({ input }) => input.Principal)).toEqual([]);
   for (const _ of [1, 2]) await apply(EVERY_TARGET.map(remove));
   expect(held()).toEqual([]);
@@ -50,19 +54,20 @@ test("a table's grants, its columns' grants and its existence share one listing"
   const columns = grant({ ...orders, type: "columns", columns: ["id"], excluded: false }, "SELECT", "999999999999");
   clouds.seed([grant(orders, "SELECT"), columns]);
   expect(await read([grant(orders, "SELECT"), columns, exists(orders)])).toHaveLength(3);
-  expect(clouds.names(/^lakeformation/)).toHaveLength(1);
+  expect(clouds.names("lakeformation:ListPermissions")).toHaveLength(1);
 });
 
 test("many tables are read in one listing", async () => {
   const grants = Array.from({ length: 40 }, (_, index) => grant({ ...orders, table: `t${index}` }, "SELECT"));
   clouds.seed(grants);
   expect(await read(grants)).toHaveLength(40);
-  expect(clouds.names(/^lakeformation/)).toHaveLength(1);
+  expect(clouds.names("lakeformation:ListPermissions")).toHaveLength(1);
 });
 
 test("a table exists though it has no grants, unless the service says otherwise", async () => {
   clouds.seed([exists(orders)]);
-  expect(await read([exists(orders), exists({ ...orders, table: "gone" }), ...everyGrant])).toEqual([exists(orders)]);
+  const found = await read([exists(orders), exists({ ...orders, table: "gone" }), ...everyGrant]);
+  expect(found.filter(isExplicit)).toEqual([exists(orders)]);
 });
 
 test.each([
@@ -76,6 +81,59 @@ test.each([
 test("an administrator's implicit rights are listed like grants", async () => {
   clouds.seed([exists(orders), setting("lake-admin", ANALYST)]);
   expect(await read([grant(orders, "DESCRIBE")])).toHaveLength(1);
+});
+
+test.each([
+  ["nobody", [], []],
+  ["another role", [setting("lake-admin", ANALYST)], []],
+  [
+    "another session of its role",
+    [setting("lake-admin", `arn:aws:sts::${clouds.account}:assumed-role/latchkey/old`)],
+    [],
+  ],
+  ["its role, under a path", [setting("lake-admin", arnOf("role/ops/latchkey"))], [grant(orders, "SELECT")]],
+  ["its role, as read-only", [setting("lake-read-only-admin", CALLER)], [grant(orders, "SELECT")]],
+])("the caller's listing counts only if it is complete: the settings name %s", async (_, admins, entries) => {
+  clouds.remove([setting("lake-admin", CALLER)]);
+  clouds.seed([grant(orders, "SELECT"), ...admins]);
+  const unread = entries.length > 0 ? [] : [{ cause: "denied", reason: expect.stringContaining("administrator") }];
+  expect(await observe([grant(orders, "SELECT")])).toMatchObject({ entries, unread });
+});
+
+describe.each([
+  ["an entry", (error) => clouds.world.lakeEntryFaults.push(error)],
+  ["the call", (error) => clouds.fail(/Batch/, { status: 400, ...error })],
+])("when %s fails", (_, inject) => {
+  const select = grant(orders, "SELECT");
+  const unregistered = "Please register the S3 path first";
+  const unauthorized = "Resource does not exist or requester is not authorized to access requested permissions.";
+
+  test.each([
+    [put, "InvalidInputException", "Invalid principal, arn: x"],
+    [put, "InvalidInputException", "Grantee has no permissions"],
+    [put, "InvalidInputException", unregistered],
+    [put, "AccessDeniedException", unauthorized],
+    [remove, "InvalidInputException", unregistered],
+    [remove, "AccessDeniedException", unauthorized],
+  ])("lag is waited out (%#)", async (action, code, message) => {
+    prepare([select]);
+    if (action === remove) clouds.seed([select]);
+    inject({ code, message });
+    await apply([action(select)]);
+    expect([sent().length, clouds.has(select)]).toEqual([2, action === put]);
+  });
+
+  test("any other denial is final", async () => {
+    inject({ code: "AccessDeniedException", message: "Insufficient Lake Formation permission(s)" });
+    await expect(apply([put(select)])).rejects.toThrow(/AccessDenied/);
+    expect(sent()).toHaveLength(1);
+  });
+});
+
+test("a grant on a cell filter that is gone needs no revoke", async () => {
+  clouds.world.lakeEntryFaults.push({ code: "InvalidInputException", message: "Cell Filter not found" });
+  await apply([remove(grant({ ...orders, type: "cells-filter", name: "europe" }, "SELECT"))]);
+  expect(sent()).toHaveLength(1);
 });
 
 test("a grant option comes and goes without its permission", async () => {
@@ -105,7 +163,7 @@ describe("batches", () => {
 
   test("send again only the entries that failed for the moment", async () => {
     prepare(grants);
-    clouds.world.lakeEntryFaults.push("ConcurrentModificationException", "ThrottlingException");
+    clouds.world.lakeEntryFaults.push({ code: "ConcurrentModificationException" }, { code: "ThrottlingException" });
     await apply(grants.slice(0, 5).map(put));
     expect(sent().map((entries) => entries.length)).toEqual([5, 2]);
     expect(held()).toEqual(lines(grants.slice(0, 5)));
@@ -127,6 +185,7 @@ describe("batches", () => {
 });
 
 describe("settings", () => {
+  beforeEach(() => clouds.remove([setting("lake-admin", CALLER)]));
   const kept = [
     setting("lake-admin", arnOf("role/old")),
     setting("lake-default", "table", "IAM_ALLOWED_PRINCIPALS", "ALL"),

@@ -89,8 +89,10 @@ export function stories(app) {
         table: { databaseName: "sales", name: "orders" },
       });
     const table = JSON.stringify({ database: "sales", table: "orders", type: "table" });
-    const addTable = () =>
+    function addTable() {
+      clouds.addLakeAdmins();
       clouds.seed([{ kind: "lake-target", place: clouds.place, on: table, item: [], value: true }]);
+    }
 
     test("with SELECT, which the service lists as a row of its own, leaves an empty plan once applied", async () => {
       addTable();

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../src/access/collections.ts";
 import { keyOf } from "../../../src/access/entry.ts";
-import { objectOfArn, objectSlot } from "../../../src/clouds/iam/model.ts";
+import { isSamePrincipal, objectOfArn, objectSlot } from "../../../src/clouds/iam/model.ts";
 import { ALL_TABLES, lakeEntry, SETTINGS, targetObject, targetOf } from "../../../src/clouds/lakeformation/model.ts";
 import { resourceOf, targetOfResource } from "../../../src/clouds/lakeformation/resource.ts";
 import { settingsEntries } from "../../../src/clouds/lakeformation/settings.ts";
@@ -34,8 +34,23 @@ function listedResource(place, on, isSelect) {
   return isSelect ? { TableWithColumns: { ...table, ColumnWildcard: {} } } : { Table: { ...table, TableWildcard } };
 }
 
-export function lakeCalls(world, place) {
+export function lakeCalls(world, place, caller) {
   const all = (kind, on = undefined, ...item) => world.state.within({ kind, place, on, item });
+
+  const isCaller = ({ item: [id] }) => isSamePrincipal(id, caller);
+  const mayGrant = (on) => all("lake-admin").some(isCaller) || all("lake-grant-option", on).some(isCaller);
+  /** Others are shown their own grants, and those on what they may grant, with no sign that more exist. */
+  const isVisible = (entry) => all("lake-read-only-admin").some(isCaller) || mayGrant(entry.on) || isCaller(entry);
+
+  function grantable(Resource) {
+    const found = existing(Resource);
+    if (mayGrant(found.on)) return found;
+    throw new Refusal(
+      400,
+      "AccessDeniedException",
+      "Resource does not exist or requester is not authorized to access requested permissions.",
+    );
+  }
 
   function existing(Resource) {
     const target = targetOfResource(Resource);
@@ -51,7 +66,7 @@ export function lakeCalls(world, place) {
     );
 
   function grant({ Principal, Resource, Permissions, PermissionsWithGrantOption = [] }) {
-    const { target, on } = existing(Resource);
+    const { target, on } = grantable(Resource);
     const id = Principal.DataLakePrincipalIdentifier;
     const local = objectOfArn(id);
     if (local && place.startsWith(local.account) && !world.state.get(objectSlot(local.account, local.on))) {
@@ -76,7 +91,7 @@ export function lakeCalls(world, place) {
   ];
 
   function revoke({ Principal, Resource, Permissions, PermissionsWithGrantOption = [] }) {
-    const [{ on }, id] = [existing(Resource), Principal.DataLakePrincipalIdentifier];
+    const [{ on }, id] = [grantable(Resource), Principal.DataLakePrincipalIdentifier];
     if (!named(on, id, Permissions, PermissionsWithGrantOption).every((entry) => world.state.get(entry))) {
       throw invalid("No permissions revoked. Grantee does not have the permissions.");
     }
@@ -88,7 +103,7 @@ export function lakeCalls(world, place) {
     const Failures = input.Entries.flatMap((RequestEntry) => {
       try {
         const injected = world.lakeEntryFaults.shift();
-        if (injected) throw new Refusal(400, injected, "Injected fault");
+        if (injected) throw new Refusal(400, injected.code, injected.message ?? "Injected fault");
         change(RequestEntry);
         return [];
       } catch (error) {
@@ -120,7 +135,7 @@ export function lakeCalls(world, place) {
 
     ListPermissions(input) {
       if (input.Principal && !input.Resource) throw invalid("Resource is mandatory.");
-      const grants = [...all("lake-grant"), ...implicit()].filter(isListed(input));
+      const grants = [...all("lake-grant"), ...implicit()].filter(isListed(input)).filter(isVisible);
       const rows = [...groupBy(grants, ({ on, item }) => `${on} ${item[0]} ${item[1] === "SELECT"}`).values()];
       const { items, next } = pageOf(world, rows, input.NextToken, input.MaxResults);
       const listed = items.map((row) => ({

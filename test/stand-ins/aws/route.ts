@@ -59,7 +59,7 @@ const SERVICES = {
     QUERY,
     ({ world, account }) => ({ ...iamReads(iamAccount(world, account)), ...iamWrites(iamAccount(world, account)) }),
   ],
-  lakeformation: [JSON_RPC, ({ world, place }) => lakeCalls(world, place)],
+  lakeformation: [JSON_RPC, ({ world, place, caller }) => lakeCalls(world, place, caller)],
   glue: [JSON_RPC, ({ world, place }) => glueCalls(world, place)],
   kms: [JSON_RPC, ({ world, place }) => kmsCalls(world, place)],
   s3: [REST_XML, ({ world, account, region }) => s3Calls(world, account, region)],
