@@ -64,6 +64,13 @@ describe("an AWS provider", () => {
     expectRefused(await manage(block, block + ALIASED, BOUND), named);
   });
 
+  test("whose role is in the caller's account is as well known as the caller", async () => {
+    const role = assuming(`"arn:aws:iam::$\{data.aws_caller_identity.me.account_id}:role/ci"`);
+    const head = `data "aws_caller_identity" "me" {}\n${other(role)}${ALIASED}`;
+    expectRefused(await manage("", provider('profile = "dev"') + head), "`assume_role`");
+    expectWritten(await manage("", head));
+  });
+
   test("in a module is not covered by the config's account", async () => {
     const files = { "main.tf": 'module "m" {\nsource = "./m"\n}', "m/main.tf": provider('profile = "dev"') + GRANT };
     expectRefused(await manage("", files, BOUND), "`profile`");

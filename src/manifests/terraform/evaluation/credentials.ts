@@ -25,7 +25,12 @@ export function credentialsOf(instance: ResourceInstance): Credentials | undefin
   return instance.given("project") ? undefined : googleCredentials(provider, root);
 }
 
-function awsCredentials(provider: Provider, root: ModuleInstance): Credentials | undefined {
+/** `asking` are the providers that wait for this answer, since broken code can make them depend on one another. */
+function awsCredentials(
+  provider: Provider,
+  root: ModuleInstance,
+  asking: readonly Provider[] = [],
+): Credentials | undefined {
   const { tracer, setting } = root.run;
   const { value, notes } = tracer.collect(() => {
     const role = provider.actor();
@@ -45,7 +50,11 @@ function awsCredentials(provider: Provider, root: ModuleInstance): Credentials |
   if (forbidden.includes(account)) return result("forbidden_account_ids", false);
   if (allowed.length > 0 && !hasSymbol(allowed) && !allowed.includes(account))
     return result("allowed_account_ids", false);
-  const isAssumed = restsOnDefaults(root, notes);
+  const ask = (other: Provider) =>
+    asking.includes(other) ? result(other.key, false) : awsCredentials(other, root, [...asking, provider]);
+  const isAssumed =
+    restsOnDefaults(root, notes) ||
+    notes.some((note) => note.kind === "account" && ask(note.provider)?.isAccountKnown === false);
   const name = signIn[0]?.[0] ?? (named || hasSymbol(allowed) ? "allowed_account_ids" : undefined);
   if (!name && !isAssumed) return undefined;
   const usual = providerNamed(root, "aws");
@@ -53,7 +62,7 @@ function awsCredentials(provider: Provider, root: ModuleInstance): Credentials |
   const isKnown = () => {
     if (named) return !isAssumed || isConfigured;
     if (provider === usual) return isConfigured;
-    const shared = awsCredentials(usual, root);
+    const shared = ask(usual);
     return shared?.id === hashOf(signIn) && shared.isAccountKnown && usual.account() === account;
   };
   return result(name ?? provider.key, isKnown());

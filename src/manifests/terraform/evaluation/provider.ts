@@ -9,6 +9,7 @@ import { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { ModuleInstance } from "./module.ts";
 import { repetitionsOf } from "./repetition.ts";
+import type { Note } from "./trace.ts";
 
 /** Where a provider configuration points. It tells accounts apart, and never chooses credentials. */
 export class Provider {
@@ -16,6 +17,8 @@ export class Provider {
   readonly name: string;
   /** Its name with its alias: `aws.audit`. */
   readonly key: string;
+  /** One object, so that a value made from many look-ups of the account carries one note. */
+  readonly accountNote: Note = { kind: "account", provider: this };
   readonly #module: ModuleInstance;
   readonly #isDefault: boolean;
   readonly #body?: Body;

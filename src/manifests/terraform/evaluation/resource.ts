@@ -86,6 +86,7 @@ export class ResourceInstance implements Subject {
   place(part: keyof Destination): string {
     const own = (name: string) => (this.given(name) || undefined)?.toString();
     const isGoogle = this.type.startsWith("google_");
+    if (part === "account" && this.isData) this.#module.run.tracer.note(this.provider.accountNote);
     if (part === "account") return this.provider.account();
     if (part === "googleProject") return (isGoogle && own("project")) || this.provider.googleProject();
     if (part === "region") return own("region") ?? this.provider.region();

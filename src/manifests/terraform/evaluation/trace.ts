@@ -2,6 +2,7 @@ import { groupBy } from "../../../access/collections.ts";
 import { type Json, mapStrings } from "../../../access/json.ts";
 import { isSequence, lazy, type Member, type Value } from "../../../hcl/value.ts";
 import type { Gap } from "../../reading.ts";
+import type { Provider } from "./provider.ts";
 
 export interface Read {
   readonly kind: "read";
@@ -17,6 +18,8 @@ export type Note =
   /** Many reads by their text, so that a table of every role costs each of its users one note. */
   | { readonly kind: "reads"; readonly byText: ReadonlyMap<string | undefined, readonly Read[]> }
   | { readonly kind: "default"; readonly variable: string }
+  /** A data source gave the account of this provider, which may be a guess. */
+  | { readonly kind: "account"; readonly provider: Provider }
   | { readonly kind: "gap"; readonly gap: Gap };
 
 export interface Traced<T> {
