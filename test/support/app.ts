@@ -154,6 +154,8 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
 
     /** Empties GitHub, the clouds and the store for the next test, whose repositories get the same ids again. */
     async reset() {
+      // SQLite blocks the thread, so a write here would deadlock with a transaction of a server that has just started.
+      await new Promise(setImmediate);
       github.repositories.length = 0;
       github.webhooks.release();
       await until(async () => (await store.jobs.counts()).running === 0);

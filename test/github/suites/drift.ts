@@ -29,6 +29,7 @@ export function drift(app) {
       const repository = app.repository(config("review"));
       const pull = await app.done(repository.open({ "s3.yaml": attachment(READ) }));
       pull.merge();
+      pull.index();
       for (const text of ["one", "two"]) repository.push({ "README.md": text });
       clouds.seed([app.grant(READ)]);
 

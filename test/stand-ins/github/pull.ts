@@ -26,6 +26,8 @@ export class Pull extends Issue {
   /** As on GitHub, made after a push to the pull request and not after one to its target. Null for a conflict. */
   testMerge: Commit | null | undefined;
   updatedAt = now();
+  /** The commits that `commits/{sha}/pulls` traces to it. */
+  indexed: string[] = [];
   #stale: { view: object; reads: number } | undefined;
 
   constructor(repository: Repository, edits: Edits, options: PullOptions) {
@@ -137,6 +139,12 @@ export class Pull extends Issue {
     repository.move(base, onto, by);
     for (const pull of pulls) pull.#announce("closed", by);
     return onto;
+  }
+
+  /** GitHub does this some seconds after the merge. */
+  index() {
+    const { onto, sha } = this.merged ?? { onto: this.head, sha: this.head };
+    this.indexed = this.repository.git.between(onto, sha).map((commit) => commit.sha);
   }
 
   /** Puts it in the merge queue, on top of `onto`, and returns the commit that the queue wants checked. */

@@ -88,8 +88,14 @@ export const CONVERSATION_ENDPOINTS: Endpoint[] = [
     (context) => paged(context, pullOf(context).reviewComments),
   ],
   ["POST /repos/{owner}/{repo}/pulls/{number}/comments", "pull_requests:write", reviewComment],
-  // GitHub fills this index some seconds after a merge, which is when it would be asked.
-  ["GET /repos/{owner}/{repo}/commits/{sha}/pulls", "pull_requests:read", () => ({ body: [] })],
+  [
+    "GET /repos/{owner}/{repo}/commits/{sha}/pulls",
+    "pull_requests:read",
+    (context) => {
+      const pulls = context.repository.pulls.filter(({ indexed }) => indexed.includes(context.params.sha));
+      return paged(context, pulls, (page) => page.map((pull) => pull.asPull()));
+    },
+  ],
   [
     "GET /repos/{owner}/{repo}/issues",
     "issues:read",
