@@ -9,6 +9,8 @@ default_events:
   - issue_comment
   - merge_group
   - pull_request
+  - pull_request_review
+  - pull_request_review_comment
   - push
 
 default_permissions:

@@ -29,7 +29,7 @@ export async function lookUp(
   return { login, canWrite, teams: joined };
 }
 
-/** Oldest first. Only those who approved `headSha` are looked up, as nobody else's access matters. */
+/** Oldest first. Only those who approved `headSha` or requested changes are looked up, as nobody else's access matters. */
 export async function reviewsOf(repository: Repository, number: number, headSha: string): Promise<DatedReview[]> {
   const { github, at } = repository;
   const people = new Map<string, Person>();
@@ -37,7 +37,7 @@ export async function reviewsOf(repository: Repository, number: number, headSha:
   const listed = await github.paginate(github.rest.pulls.listReviews, { ...at, pull_number: number, per_page: 100 });
   for (const { user, state, commit_id, submitted_at } of listed) {
     if (!user) continue;
-    const counts = state === "APPROVED" && commit_id === headSha;
+    const counts = state === "CHANGES_REQUESTED" || (state === "APPROVED" && commit_id === headSha);
     if (counts && !people.has(user.login)) people.set(user.login, await lookUp(repository, user));
     const by = people.get(user.login) ?? { login: user.login, canWrite: false };
     reviews.push({ by, sha: commit_id ?? "", state, at: Date.parse(submitted_at ?? "") });

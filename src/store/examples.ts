@@ -85,6 +85,12 @@ export function exampleRequestsIn<Progress>(database: Database) {
         .execute();
     },
 
+    /** Whether a pull request has a command that was not cancelled. */
+    async has(pull: Pick<ExampleRequest, "repository" | "number">): Promise<boolean> {
+      const requests = db.selectFrom("example_requests").select("id");
+      return (await requests.where((row) => row.and({ ...pull, cancelled: 0 })).executeTakeFirst()) !== undefined;
+    },
+
     /** Cancels a pull request's commands up to this comment. */
     async cancel({ repository, number, comment }: Omit<ExampleRequest, "id">): Promise<void> {
       await db

@@ -4,6 +4,7 @@ import { drift } from "./suites/drift.ts";
 import { merges } from "./suites/merges.ts";
 import { planning } from "./suites/planning.ts";
 import { serving } from "./suites/server.ts";
+import { stopping } from "./suites/stopping.ts";
 import { stories } from "./suites/stories.ts";
 import { useApp } from "./support.ts";
 
@@ -17,4 +18,4 @@ const app = await useApp({
 });
 // The first scheduled drift report must be over before any test has a repository.
 await app.until(() => app.logs.some(({ kind }) => kind === "drift"));
-for (const suite of [drift, serving, stories, planning, commands, merges]) suite(app);
+for (const suite of [drift, serving, stories, planning, commands, stopping, merges]) suite(app);

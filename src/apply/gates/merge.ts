@@ -49,13 +49,17 @@ export function mergeGates(facts: MergeFacts): Refusal[] {
   return refusals.length > 0 ? refusals : [...consentGates(facts), ...approvalGates(facts)];
 }
 
-function consentGates({ config, arm, headSha, merged, hasBaseline }: MergeFacts): Refusal[] {
+function consentGates({ config, arm, headSha, merged, hasBaseline, reviews }: MergeFacts): Refusal[] {
   if (arm?.sha === headSha) return applierGates(arm.by, config);
   const ask = "Read the plan, then comment `/apply`.";
   if (!config.autoApply || !merged) {
     return arm
       ? [{ code: "disarmed", message: `A push came after the \`/apply\`. ${ask}` }]
       : [{ code: "not-armed", message: `Nobody has asked for this to be applied. ${ask}` }];
+  }
+  const objection = standingReviews(reviews).find(({ state }) => state.toUpperCase() === "CHANGES_REQUESTED");
+  if (objection) {
+    return [{ code: "disarmed", message: `${code(objection.by.login)} has requested changes. ${ask}` }];
   }
   if (!hasBaseline) {
     const message = `Latchkey has no record of an earlier apply here, so the first one is not automatic. ${ask}`;
@@ -68,10 +72,16 @@ function consentGates({ config, arm, headSha, merged, hasBaseline }: MergeFacts)
   return merged.by.isBot && config.approvals > 0 && config.teams.length === 0 ? [] : applierGates(merged.by, config);
 }
 
-function approvalGates({ config, author, headSha, reviews, arm }: MergeFacts): Refusal[] {
-  const loginOf = ({ login }: Person) => login.toLowerCase();
+const loginOf = ({ login }: Person) => login.toLowerCase();
+
+/** The last verdict of each person with write access. */
+function standingReviews(reviews: readonly Review[]): Review[] {
   const verdicts = reviews.filter(({ state }) => !["COMMENTED", "PENDING"].includes(state.toUpperCase()));
-  const approving = uniqueBy(verdicts.toReversed(), ({ by }) => loginOf(by))
+  return uniqueBy(verdicts.toReversed(), ({ by }) => loginOf(by)).filter(({ by }) => commandGates(by).length === 0);
+}
+
+function approvalGates({ config, author, headSha, reviews, arm }: MergeFacts): Refusal[] {
+  const approving = standingReviews(reviews)
     .filter(({ state, sha }) => state.toUpperCase() === "APPROVED" && sha === headSha)
     .map(({ by }) => by);
   const approvers = uniqueBy(arm?.afterMerge ? [...approving, arm.by] : approving, loginOf).filter(

@@ -4,17 +4,21 @@ import { pullJob } from "../jobs/queue.ts";
 import { type Command, refuse } from "./command.ts";
 
 const MAX_REASON_LENGTH = 500;
+/** The id may be in quotes or backticks, and punctuation may part it from the reason. */
+const ID_AND_REASON = /^\W*(\w+)[`"'”’*]*[\s:;,.–—-]*(.*)$/s;
 
 export const accept: Command = {
   name: "accept",
   usage: "/accept ID REASON",
   summary: "Clears one finding until it changes, and records who did and why.",
-  async run({ repository: { ref, pulls }, pull, record: { posted }, config, person, argument }) {
+  async run({ repository, pull, record, config, person, argument }) {
+    const { ref, pulls } = repository;
+    const { posted } = record;
     const refusals = applierGates(person, config.apply);
     if (refusals.length > 0) return refuse("accept", ...refusals.map(({ message }) => message));
-    const [typed = "", ...words] = argument.split(/\s+/);
-    const id = typed.replaceAll("`", "");
-    const reason = words.join(" ").slice(0, MAX_REASON_LENGTH);
+    const [, typed = "", words = ""] = ID_AND_REASON.exec(argument) ?? [];
+    const id = typed.toLowerCase();
+    const reason = words.replace(/\s+/g, " ").slice(0, MAX_REASON_LENGTH);
     if (!reason) return refuse("accept", "Give the finding's id and then the reason: `/accept ID REASON`.");
 
     const finding = posted?.findings.find((each) => each.id === id);

@@ -1,4 +1,5 @@
 import { hashOf } from "../../access/json.ts";
+import { code } from "../../access/text.ts";
 import { armGates } from "../../apply/gates/command.ts";
 import type { Arm, Posted } from "../../store/github/pulls.ts";
 import { pullJob } from "../jobs/queue.ts";
@@ -6,10 +7,14 @@ import { consentTo } from "../merges/consent.ts";
 import { PLAN_TOPIC } from "../pulls/show.ts";
 import { type Call, type Command, refuse, tell } from "./command.ts";
 
+/** Words that change nothing. Any others, as in `/apply DIGEST once Ann agrees`, might be a condition. */
+const COURTESY = /\b(?:please|pls|thanks|thank you|thx|ty|lgtm)\b|:\+?\w+:|[^\p{L}\p{N}?]/giu;
+
 export const apply: Command = {
   name: "apply",
   usage: "/apply [DIGEST]",
   summary: "Arms the plan shown, so that the merge applies it. After the merge, applies it at once.",
+  canAct: ({ record }) => record.posted?.shown !== undefined,
   async run(call) {
     const { repository, pull, record, config, person, comment } = call;
     const refresh = [pullJob({ ref: repository.ref, number: pull.number })];
@@ -27,18 +32,21 @@ export const apply: Command = {
 };
 
 async function reasonsAgainst(call: Call): Promise<string[]> {
-  const { repository, pull, record, config, person, argument } = call;
-  const { posted } = record;
+  const { repository, pull, record, config, person, comment, argument } = call;
+  const { posted, stoppedBefore = 0 } = record;
   if (pull.state === "closed" && !pull.merged) return ["This pull request is closed."];
+  if (comment.id < stoppedBefore) return ["A `/cancel` or a request for changes came after it. Comment it again."];
+  const [typedDigest, ...rest] = argument.replace(COURTESY, " ").split(" ").filter(Boolean);
   const refusals = armGates({
     config: config.apply,
     person,
     posted,
     commandAt: posted ? timeOf(call, posted) : 0,
-    typedDigest: argument.replaceAll("`", "") || undefined,
+    typedDigest,
     headSha: pull.head.sha,
   });
   if (refusals.length > 0 || !posted) return refusals.map(({ message }) => message);
+  if (rest.length > 0) return [`Write ${code(`/apply ${posted.digest}`)} on a line of its own.`];
   if (!isAsPosted(call))
     return ["The comment does not show the plan on record. Wait for it, then comment `/apply` again."];
   if (posted.obstacle) return [posted.obstacle];

@@ -7,8 +7,12 @@ export const cancel: Command = {
   usage: "/cancel",
   summary:
     "Disarms the plan, and stops example tests and a cleanup that is waiting. Writes that have begun are finished.",
-  async run({ repository: { app, ref }, pull: { number }, comment }) {
-    await exampleRequestsIn(app.store.database).cancel({ repository: ref.id, number, comment: comment.id });
+  canAct: ({ repository: { app, ref }, record: { number, arm, posted } }) =>
+    Boolean(arm ?? posted?.shown) || exampleRequestsIn(app.store.database).has({ repository: ref.id, number }),
+  async run({ repository: { app, ref }, record: { number, handled } }) {
+    // Remarks are acted on in order, so every test so far was asked for before this one.
+    const comment = handled.reduce((most, id) => Math.max(most, id), 0);
+    await exampleRequestsIn(app.store.database).cancel({ repository: ref.id, number, comment });
     return {
       reply: tell("Cancelled. Latchkey starts nothing for this pull request until the next `/apply`."),
       record: { arm: undefined, cancelled: true },

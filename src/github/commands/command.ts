@@ -3,8 +3,9 @@ import type { RepositoryConfig } from "../../config/repository.ts";
 import { render } from "../../report/render.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import type { NewJob } from "../../store/jobs.ts";
-import type { Comment, Conversation } from "../publishing/conversation.ts";
+import type { Conversation } from "../publishing/conversation.ts";
 import type { PullRequest, Repository } from "../repository.ts";
+import type { Remark } from "./remarks.ts";
 
 export interface Call {
   readonly repository: Repository;
@@ -15,7 +16,7 @@ export interface Call {
   readonly config: RepositoryConfig;
   /** A person, with write access at this moment. */
   readonly person: Person;
-  readonly comment: Comment;
+  readonly comment: Remark;
   /** The rest of the line, after a space or `=`. */
   readonly argument: string;
   readonly commands: readonly Command[];
@@ -33,6 +34,8 @@ export interface Command {
   readonly name: string;
   readonly usage: string;
   readonly summary: string;
+  /** Only for a name that other bots answer to as well: whether Latchkey has anything to do for it here. */
+  canAct?(call: Call): boolean | Promise<boolean>;
   /** It holds up the pull request's other work, so anything long belongs in a job. It may run again after a crash. */
   run(call: Call): Promise<Effect>;
 }

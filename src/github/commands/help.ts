@@ -5,5 +5,6 @@ export const help: Command = {
   name: "help",
   usage: "/help",
   summary: "Lists these commands.",
+  canAct: () => true,
   run: async ({ commands }) => ({ reply: render("replies/help", { commands }) }),
 };

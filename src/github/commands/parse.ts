@@ -1,36 +1,43 @@
+import { proseOf } from "./prose.ts";
+
 export interface Typed {
+  /** In lower case. */
   readonly name: string;
   /** The rest of the line. */
   readonly argument: string;
+  /** It names Latchkey, so it cannot be meant for another bot. */
+  readonly addressed: boolean;
+  /** It looks like a try at a command, but could be talk about one: `latchkey apply`, or "LGTM /apply". */
+  readonly doubtful: boolean;
 }
 
-const COMMAND = /^\/([a-z][a-z-]*)(?=$|[\s=])=?(.*)$/s;
-const FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/;
-const QUOTE = /^ {0,3}>/;
-const HIDING_TAG = /<!--|-->|<\/?(?:pre|code|blockquote)\b/gi;
+const NAME = "(?<name>[a-z][a-z_-]*)";
+const REST = String.raw`(?:$|[\s=]|[.,:;!]+(?=\s|$))(?<argument>.*)$`;
+/** Where there is no slash at the start, only a command's own argument may follow, or any sentence would match. */
+const ONLY_ARGUMENT = String.raw`(?<argument>\s[0-9a-f]{7,}\b.*|=.*)?[.!]?`;
+/** An App's name is unique across GitHub, so most are called something like `latchkey-acme`. */
+const MENTION = String.raw`@latchkey[\w-]*(?:\[bot\])?`;
 
-/** The lines that start with a slash, outside quotes, code and hidden text. Where Markdown is unclear, none count. */
+/** The first that matches a line counts. */
+const FORMS = [
+  { pattern: String.raw`^ {0,3}(?:/latchkey|${MENTION})[:,]?\s+/?${NAME}${REST}`, addressed: true, doubtful: false },
+  { pattern: `^ {0,3}/${NAME}${REST}`, addressed: false, doubtful: false },
+  { pattern: String.raw`^ {0,3}latchkey[:,]?\s+/?${NAME}${ONLY_ARGUMENT}$`, addressed: true, doubtful: true },
+  {
+    pattern: String.raw`^[\`*_]{1,3}/(?:latchkey )?${NAME}${ONLY_ARGUMENT}[\`*_]{1,3}$`,
+    addressed: false,
+    doubtful: true,
+  },
+  { pattern: String.raw`\S /(?<name>apply)(?: [0-9a-f]{7,64})?[.!]?$`, addressed: false, doubtful: true },
+].map(({ pattern, ...form }) => ({ ...form, pattern: new RegExp(pattern, "is") }));
+
+/** What could be a command, at most one to a line. Where Markdown is unclear, nothing counts. */
 export function parseCommands(body: string): Typed[] {
-  const commands: Typed[] = [];
-  let fence: string | undefined;
-  let hidden = 0;
-  // Both last to the end of the paragraph: Markdown carries a quote, and a code span, over line breaks.
-  let quoted = false;
-  let span: string | undefined;
-
-  for (const line of body.split(/\r\n?|\n/)) {
-    const marker = FENCE.exec(line)?.[1];
-    if (fence) {
-      if (marker?.startsWith(fence) && line.trim() === marker) fence = undefined;
-    } else if (marker || line.trim() === "") {
-      [fence, quoted, span] = [marker, false, undefined];
-    } else {
-      quoted ||= QUOTE.test(line);
-      const [, name, argument = ""] = COMMAND.exec(line) ?? [];
-      if (name && !quoted && !span && hidden === 0) commands.push({ name, argument: argument.trim() });
-      for (const [run] of line.matchAll(/`+/g)) span = span === run ? undefined : (span ?? run);
-      for (const [tag] of line.matchAll(HIDING_TAG)) hidden = Math.max(0, hidden + (/^(-|<\/)/.test(tag) ? -1 : 1));
+  return proseOf(body).flatMap(({ text, afterQuote }) => {
+    for (const { pattern, ...form } of afterQuote ? [] : FORMS) {
+      const { name, argument = "" } = pattern.exec(text.trimEnd())?.groups ?? {};
+      if (name) return [{ ...form, name: name.toLowerCase(), argument: argument.trim() }];
     }
-  }
-  return commands;
+    return [];
+  });
 }

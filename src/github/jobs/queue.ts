@@ -1,6 +1,6 @@
 import type { NewJob } from "../../store/jobs.ts";
+import type { Remark } from "../commands/remarks.ts";
 import type { CheckTarget } from "../publishing/check.ts";
-import type { Comment } from "../publishing/conversation.ts";
 import type { PullState } from "../pulls/catch-up.ts";
 import type { RepositoryRef } from "../repository.ts";
 
@@ -14,8 +14,8 @@ export interface PullPayload {
 }
 
 export interface CommandPayload extends PullPayload {
-  /** As it was first written. */
-  readonly comment: Comment;
+  /** As the webhook gave it. */
+  readonly comment: Remark;
 }
 
 export interface CatchUpPayload extends PullPayload {

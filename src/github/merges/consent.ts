@@ -1,8 +1,10 @@
+import { code } from "../../access/text.ts";
 import { mergeGates } from "../../apply/gates/merge.ts";
 import type { Refusal } from "../../apply/gates/refusal.ts";
 import type { Shown } from "../../apply/work.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
+import { findUncountedStop } from "../commands/stops.ts";
 import { lookUp, reviewsOf } from "../people.ts";
 import type { PullRequest, Repository } from "../repository.ts";
 import { projectsKey } from "./pending.ts";
@@ -17,13 +19,14 @@ export interface Consent {
 export async function consentTo(
   repository: Repository,
   pull: PullRequest,
-  { arm, posted, cancelled }: PullRecord,
+  record: PullRecord,
   { apply: config }: RepositoryConfig,
 ): Promise<{ consent?: Consent; refusals: Refusal[] }> {
+  const { arm, posted, cancelled } = record;
   const branch = pull.base.ref;
   const merger = config.autoApply && !cancelled ? pull.merged_by : undefined;
   const onShow = posted?.shown && posted.postedAt <= Date.parse(pull.merged_at ?? "") ? posted : undefined;
-  const reviews = config.approvals > 0 ? await reviewsOf(repository, pull.number, pull.head.sha) : [];
+  const reviews = config.approvals > 0 || merger ? await reviewsOf(repository, pull.number, pull.head.sha) : [];
   const facts = {
     config,
     branch,
@@ -42,6 +45,12 @@ export async function consentTo(
   if (widenedAt && mergeGates({ ...facts, reviews: reviews.filter(({ at }) => at > widenedAt) }).length > 0) {
     const message = "The plan gained operations after it was approved. Read it, then comment `/apply`.";
     return { refusals: [{ code: "plan-outdated", message }] };
+  }
+  // A merge can wait behind others, and a cleanup for its owner, so GitHub is asked again before each try.
+  const stopper = pull.merged ? await findUncountedStop(repository, record) : undefined;
+  if (stopper) {
+    const message = `${code(stopper)} asked to stop this. To go on, read the plan, then comment \`/apply\`.`;
+    return { refusals: [{ code: "disarmed", message }] };
   }
   const automatic =
     merger && onShow?.shown ? { login: merger.login, shown: onShow.shown, afterMerge: false } : undefined;

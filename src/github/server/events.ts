@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Context } from "probot";
 import type { NewJob } from "../../store/jobs.ts";
 import { commandsIn } from "../commands/index.ts";
+import { type Remark, remarkOf, remarkOfReview } from "../commands/remarks.ts";
 import { driftJob } from "../drift/queue.ts";
-import { catchUpJob, commandJob, pullJob, pushJob, queueJob } from "../jobs/queue.ts";
+import { catchUpJob, commandJob, type PullPayload, pullJob, pushJob, queueJob } from "../jobs/queue.ts";
 import type { Subject } from "../publishing/check.ts";
 import { markerOf } from "../publishing/conversation.ts";
 import { stateOf } from "../pulls/catch-up.ts";
@@ -11,6 +13,8 @@ import type { RepositoryRef } from "../repository.ts";
 
 type Name =
   | "pull_request"
+  | "pull_request_review"
+  | "pull_request_review_comment"
   | "issue_comment"
   | "push"
   | "merge_group"
@@ -35,6 +39,13 @@ function refOf({ repository, installation }: Located): RepositoryRef {
 
 const branchOf = (ref: string) => ref.replace(/^refs\/heads\//, "");
 
+/** `was` is the text before an edit. One that leaves the commands as they were calls for nothing. */
+function remarkJobs(pull: PullPayload, comment: Remark, was = ""): NewJob[] {
+  if (comment.user?.type !== "User") return [];
+  const matters = comment.requestsChanges || !isDeepStrictEqual(commandsIn(comment.body), commandsIn(was));
+  return matters ? [commandJob({ ...pull, comment })] : [];
+}
+
 /** The jobs that each event calls for. These decide from the payload alone, since GitHub is waiting for an answer. */
 const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: number) => NewJob[] } = {
   pull_request(payload) {
@@ -47,26 +58,35 @@ const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: numb
 
   issue_comment(payload) {
     const { action, issue, sender } = payload;
-    const { id, body, user, html_url, created_at, updated_at } = payload.comment;
+    const { body, user } = payload.comment;
     if (!issue.pull_request || sender.type === "Bot") return [];
     const pull = { ref: refOf(payload), number: issue.number };
     if (user?.type === "User") {
-      if (action === "deleted" || commandsIn(body).length === 0) return [];
-      // An edit is no new comment. It is stored as an empty one, so that reading the conversation never takes it for one.
-      const written = action === "created" ? body : "";
-      const comment = {
-        id,
-        body: written,
-        user: { login: user.login, type: user.type },
-        html_url,
-        created_at,
-        updated_at,
-      };
-      return [commandJob({ ...pull, comment })];
+      if (action === "created") return remarkJobs(pull, remarkOf(payload.comment));
+      if (action !== "edited") return [];
+      // Anyone with write access can edit a comment, and the edit is then their word.
+      return remarkJobs(pull, remarkOf({ ...payload.comment, user: sender }, "edit"), payload.changes?.body?.from);
     }
     // Someone has edited or deleted a bot's comment. If it was the plan, it is put back.
     const was = action === "edited" ? (payload.changes?.body?.from ?? body) : body;
     return action !== "created" && was.startsWith(markerOf(PLAN_TOPIC)) ? [pullJob(pull)] : [];
+  },
+
+  pull_request_review(payload) {
+    const { action, review, sender, pull_request } = payload;
+    const pull = { ref: refOf(payload), number: pull_request.number };
+    if (action === "submitted") return remarkJobs(pull, remarkOfReview(review));
+    if (action !== "edited" || !payload.changes.body) return [];
+    const edited = { ...remarkOfReview({ ...review, user: sender }), updated_at: new Date().toISOString() };
+    return remarkJobs(pull, edited, payload.changes.body.from);
+  },
+
+  pull_request_review_comment(payload) {
+    const { action, comment, sender, pull_request } = payload;
+    if (action === "deleted") return [];
+    const pull = { ref: refOf(payload), number: pull_request.number };
+    const was = action === "edited" ? payload.changes.body?.from : undefined;
+    return remarkJobs(pull, remarkOf({ ...comment, user: sender }, "review-comment"), was);
   },
 
   push(payload) {
@@ -112,5 +132,6 @@ const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: numb
 };
 
 export function jobsFor(name: string, payload: unknown, appId: number): NewJob[] {
-  return (Object.hasOwn(EVENTS, name) && EVENTS[name as Name]?.(payload as never, appId)) || [];
+  const handlers: Readonly<Record<string, (payload: never, appId: number) => NewJob[]>> = EVENTS;
+  return (Object.hasOwn(handlers, name) && handlers[name]?.(payload as never, appId)) || [];
 }

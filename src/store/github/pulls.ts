@@ -54,10 +54,18 @@ export interface PullRecord {
   readonly arm?: Arm;
   /** `/cancel` came last, which also stops `autoApply`. */
   readonly cancelled?: boolean;
+  /** The cancels and requests for changes that have been counted. */
+  readonly stops?: readonly string[];
+  /** A comment with a lower id came before the last stop, so an `/apply` in it arms nothing. */
+  readonly stoppedBefore?: number;
   /** The comments whose commands have been carried out. */
   readonly handled: readonly number[];
-  /** The last check run. */
-  readonly check?: { readonly sha: string; readonly hash: string };
+  /** The last check run, and what this pull request alone concluded. */
+  readonly check?: {
+    readonly sha: string;
+    readonly hash: string;
+    readonly conclusion?: "success" | "neutral" | "action_required" | "failure";
+  };
 }
 
 export interface Acceptance {

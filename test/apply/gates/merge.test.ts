@@ -58,6 +58,17 @@ test.each([
   ["a sole maintainer can ask for none", { reviews: [], config: applyConfig({ approvals: 0 }) }, []],
   ["autoApply needs no command", auto, []],
   ["autoApply still needs approval", { ...auto, reviews: [] }, UNAPPROVED],
+  [
+    "autoApply waits while a writer requests changes, even of an older commit",
+    { ...auto, reviews: [review("CHANGES_REQUESTED", writer("r"), "a0"), review()] },
+    ["disarmed"],
+  ],
+  ["autoApply goes on once they approve", { ...auto, reviews: [review("CHANGES_REQUESTED"), review()] }, []],
+  [
+    "autoApply does not wait for a reader",
+    { ...auto, reviews: [review("CHANGES_REQUESTED", { login: "r", canWrite: false }), review()] },
+    [],
+  ],
   ["autoApply waits for a baseline", { ...auto, hasBaseline: false }, ["no-baseline"]],
   [
     "autoApply needs the plan to have been shown",

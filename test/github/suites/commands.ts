@@ -41,6 +41,45 @@ export function commands(app) {
     });
   });
 
+  describe("a near miss", () => {
+    test.each(["/Apply", "/apply DIGEST thanks!", "/latchkey apply `DIGEST`."])("%s arms", async (text) => {
+      const pull = await opened();
+      await say(pull, "reviewer", text.replace("DIGEST", applyCommandOf(pull).split(" ")[1]));
+      expect(planOf(pull)).toContain("**Armed**");
+    });
+
+    test("that could be talk arms nothing, and is told what would", async () => {
+      const pull = await opened(config("manage", { approvals: 0 }));
+      const command = applyCommandOf(pull);
+      for (const text of ["latchkey apply", "/aply", `${command} once Ann agrees`]) await say(pull, "reviewer", text);
+      await app.done(pull.review("reviewer", "APPROVED", "/apply"));
+      expect(pull.said.slice(1)).toEqual(Array(4).fill(expect.stringContaining(`\`${command}\``)));
+      await expectMergeToWriteNothing(pull, "Nobody has asked");
+    });
+  });
+
+  describe("a repository that only reviews", () => {
+    const SHARED = ["/apply", "/plan", "/cancel", "/help"];
+
+    test("leaves shared commands to other bots where Latchkey has said nothing, unless they name it", async () => {
+      const pull = await opened(config("review"), { "README.md": "Hello" });
+      for (const login of ["reviewer", "reader"]) await say(pull, login, SHARED.join("\n"));
+      expect(pull.said).toEqual([]);
+      await say(pull, "reviewer", "/latchkey plan");
+      await say(pull, "reviewer", "/latchkey apply");
+      expect(pull.said).toEqual([planOf(pull), expect.stringContaining("nothing to apply")]);
+    });
+
+    test("answers under its own comment only the commands that it can act on", async () => {
+      const pull = await opened(config("review"));
+      for (const text of SHARED) await say(pull, "reviewer", text);
+      expect([pull.said.slice(1), pull.repository.checks.length]).toEqual([
+        [expect.stringContaining("Latchkey's commands")],
+        2,
+      ]);
+    });
+  });
+
   describe("/apply", () => {
     test("followed at once by a push arms nothing", async () => {
       const pull = await opened(config("manage", { approvals: 0 }));
@@ -157,6 +196,12 @@ export function commands(app) {
       expect(pull.check.conclusion).toBe("success");
       await app.land(pull);
       expect(app.policiesOf()).toEqual([READ]);
+    });
+
+    test("takes a colon after the id", async () => {
+      const pull = await opened({ "s3.yaml": role("reports") }, listing(READ));
+      await say(pull, "reviewer", `/Accept ${idOf(pull)}: made by hand`);
+      expect(planOf(pull)).toContain("Accepted by `reviewer`: made by hand");
     });
 
     test("lapses when the finding changes", async () => {
