@@ -61,7 +61,7 @@ function repositoryFrom({ app, job, log }: Task, github: GitHub, installation: n
 }
 
 /** What GitHub answers to an installation that no longer has the repository, or to the token of one that was deleted. */
-export const OUT_OF_REACH = [401, 404];
+const OUT_OF_REACH = [401, 404];
 
 /**
  * Whether a job's `ref` still leads to its repository. GitHub redirects a former name until another repository takes

@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { ProbotOctokit } from "probot";
 import { UserError } from "../access/errors.ts";
 import { code, messageOf } from "../access/text.ts";
+import { fetchWhole } from "./fetch.ts";
 import { appManifest } from "./manifest.ts";
 import { listen, WEBHOOK_PATH } from "./server/http.ts";
 import { gitHubUrls } from "./settings.ts";
@@ -85,7 +86,7 @@ async function prepare(envFile: string): Promise<void> {
 }
 
 async function register(baseUrl: string, granted: string, envFile: string): Promise<string> {
-  const github = new ProbotOctokit({ baseUrl, retry: { enabled: false } });
+  const github = new ProbotOctokit({ baseUrl, retry: { enabled: false }, request: { fetch: fetchWhole } });
   const { data } = await github.rest.apps.createFromManifest({ code: granted }).catch((error: unknown) => {
     throw new UserError(`GitHub did not hand over the App's credentials: ${messageOf(error)}`);
   });

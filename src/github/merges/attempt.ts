@@ -12,6 +12,7 @@ import { reportingFailure } from "../pulls/failure.ts";
 import { fetchPull, type Repository } from "../repository.ts";
 import { tipOf, trustedConfig } from "../repository-config.ts";
 import { type Consent, consentTo } from "./consent.ts";
+import { obstacleIn } from "./obstacle.ts";
 import { termsFor } from "./pending.ts";
 import { RESUME, type Result, sayResult } from "./result.ts";
 
@@ -30,6 +31,8 @@ export async function factsOf(repository: Repository, { number, branch, sha, res
   const { contents, job } = repository;
   if (restarts > MOST_RESTARTS) throw new UserError("The apply was interrupted too often.");
   const trusted = await trustedConfig(repository);
+  const obstacle = obstacleIn(repository, trusted);
+  if (obstacle) throw new UserError(obstacle);
   const [pull, tip] = [await fetchPull(repository, number), await tipOf(repository, trusted, branch)];
   // Acting on a read from before the merge would find no consent, or nothing to apply.
   const tipLags = tip && tip !== sha && job.attempt <= LAGGING_ATTEMPTS && (await contents.isAncestor(tip, sha));

@@ -1,25 +1,21 @@
-import { code } from "../../access/text.ts";
 import { branchGates } from "../../apply/gates/merge.ts";
-import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
 import type { Queries } from "../../store/database.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
-import { isBound } from "../binding.ts";
 import { tell } from "../commands/command.ts";
 import { runCommands } from "../commands/run.ts";
 import { applyJob } from "../jobs/queue.ts";
 import { planOffline } from "../planning/plans.ts";
 import { Conversation } from "../publishing/conversation.ts";
-import { reportingFailure } from "../pulls/failure.ts";
+import { failureText, reportingFailure } from "../pulls/failure.ts";
 import { loadRecord, saveRecord } from "../pulls/record.ts";
-import { showPlan } from "../pulls/show.ts";
+import { PLAN_TOPIC, showPlan } from "../pulls/show.ts";
 import type { PullRequest, Repository } from "../repository.ts";
-import { mayWrite, type TrustedConfig, tipOf, trustedConfig } from "../repository-config.ts";
+import { type TrustedConfig, tipOf, trustedConfig } from "../repository-config.ts";
+import { NO_PROJECT, obstacleIn } from "./obstacle.ts";
 import { type Merged, pendingFor } from "./pending.ts";
 import { sayResult } from "./result.ts";
 import { tipBefore } from "./tip-before.ts";
-
-const NO_PROJECT = "As merged, this changes no project in `manage` or `cleanup` mode.";
 
 /** Hands a merged pull request to its branch's lane, once and again for each `/apply`. While it waits, shows its plan. */
 export async function followMerge(repository: Repository, pull: PullRequest, asked: boolean): Promise<void> {
@@ -28,7 +24,8 @@ export async function followMerge(repository: Repository, pull: PullRequest, ask
     const request = record.arm?.comment ?? 0;
     const trusted = await trustedConfig(repository);
     const known = await repository.merges.get(pull.number);
-    const obstacle = obstacleTo(repository, trusted, pull.base.ref);
+    const [otherBranch] = branchGates(trusted.config.apply, pull.base.ref, repository.defaultBranch);
+    const obstacle = obstacleIn(repository, trusted) ?? otherBranch?.message;
     const merge = known ?? (obstacle ? undefined : await describe(repository, pull, trusted));
     if (merge && (!known || request > known.request)) {
       const { number, branch, before, sha, projects } = merge;
@@ -51,6 +48,10 @@ export async function followMerge(repository: Repository, pull: PullRequest, ask
     if (!final) return;
     // Later merges wait for one that is still on record as open.
     await saveRecord(repository, { ...(await loadRecord(repository, pull)), state: "merged" });
+    // The result of an apply that has run must stand, since it says what was written.
+    if (await repository.merges.get(pull.number)) {
+      return void (await (await Conversation.open(repository, pull.number)).say(PLAN_TOPIC, failureText(reason)));
+    }
     await sayResult(repository, pull.number, {
       outcome: "failed",
       reasons: [reason, "`/plan` tries again."],
@@ -67,14 +68,6 @@ async function start({ app, job, ref, pulls, merges }: Repository, record: PullR
     return true;
   };
   await job.commit(write, [applyJob({ ref, branch: merge.branch })]);
-}
-
-/** Why Latchkey applies no merge into `branch`. */
-function obstacleTo({ binding, defaultBranch }: Repository, { config, mistakes }: TrustedConfig, branch: string) {
-  if (!isBound(binding)) return "The operator has bound this repository to no cloud account.";
-  if (mistakes.length > 0) return `${code(REPOSITORY_CONFIG_PATH)} on the default branch has mistakes.`;
-  if (!mayWrite(config)) return NO_PROJECT;
-  return branchGates(config.apply, branch, defaultBranch)[0]?.message;
 }
 
 /** Someone armed it, or its plan offered operations, which `autoApply` makes without a command. */

@@ -5,7 +5,7 @@ import type { Step } from "../../apply/steps.ts";
 import { type ApplyReport, renderResult } from "../../report/result.ts";
 import { Conversation } from "../publishing/conversation.ts";
 import { publishResultCheck } from "../publishing/result-check.ts";
-import { OUT_OF_REACH, type Repository } from "../repository.ts";
+import type { Repository } from "../repository.ts";
 import { isOutage, statusOf } from "../status.ts";
 
 export interface Result extends Pick<ApplyReport, "outcome" | "reasons" | "by" | "sha"> {
@@ -13,6 +13,9 @@ export interface Result extends Pick<ApplyReport, "outcome" | "reasons" | "by" |
   /** What the change asks for that is not Latchkey's to make, and that no other tool will. */
   readonly undone?: readonly string[];
 }
+
+/** A refusal can come from a transfer in mid-apply, and then the next attempt finds the repository again. */
+const REFUSED_ATTEMPTS = 3;
 
 /**
  * A pull request has one result comment, whatever happens and however often. Where GitHub refuses the comment, the
@@ -31,16 +34,13 @@ export async function sayResult(
     .concat(undone.map((summary) => ({ summary })));
   const text = renderResult({ ...report, done: steps.filter(({ state }) => state === "done"), notDone });
   const { job, log } = repository;
-  const refused = (err: unknown) => {
-    if (statusOf(err) === undefined || isOutage(err)) throw err;
-    // The next attempt finds the repository again, should it have been transferred.
-    if (OUT_OF_REACH.includes(statusOf(err) ?? 0) && !job.lastAttempt) throw err;
+  try {
+    const conversation = await Conversation.open(repository, number);
+    if (!(await conversation.say("result", text))) await publishResultCheck(repository, number, report.outcome, text);
+  } catch (err) {
+    if (statusOf(err) === undefined || isOutage(err) || job.attempt <= REFUSED_ATTEMPTS) throw err;
     log.error({ err, pull: number, result: text }, "GitHub refused a result");
-  };
-  const comment = await Conversation.open(repository, number)
-    .then((conversation) => conversation.say("result", text))
-    .catch(refused);
-  if (!comment) await publishResultCheck(repository, number, report.outcome, text).catch(refused);
+  }
 }
 
 export const RESUME = "Once that is mended, `/apply` goes on from here.";

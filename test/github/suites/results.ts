@@ -147,8 +147,8 @@ export function results(app) {
       expectApplied(await app.done(pull));
     });
 
-    test("is transferred in the middle of the apply", async () => {
-      const pull = await app.arm(repository().open(EDIT));
+    test.each(["private", "public"])("is transferred in the middle of the apply, being %s", async (visibility) => {
+      const pull = await app.arm(repository({}, { visibility }).open(EDIT));
       const write = clouds.pause("iam:DetachRolePolicy");
       pull.merge();
       await write.reached;
@@ -258,6 +258,20 @@ export function results(app) {
       await app.done(repo.push(config("manage")));
       await app.done(pull.comment("reviewer", "/plan"));
       expectApplied(pull);
+    });
+
+    test("does not report success when the config breaks while it waits", async () => {
+      const pull = await app.arm(repository().open(EDIT));
+      await mergeWhile(pull, () => pull.repository.push({ ".github/latchkey.yml": "mode: [" }));
+      expect([clouds.writes(), resultOf(pull)]).toEqual([[], expect.stringMatching(/failed[\s\S]*has mistakes/)]);
+    });
+
+    test("keeps its result when a later plan fails", async () => {
+      const pull = await app.land(repository().open(EDIT));
+      pull.repository.branches.delete("main");
+      await app.done(pull.unlock());
+      expectApplied(pull);
+      expect(planOf(pull)).toContain("no default branch");
     });
 
     test("that has nothing left to write says so, where one that was never armed says nothing", async () => {
