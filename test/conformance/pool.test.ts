@@ -48,8 +48,10 @@ test("the memory budget holds when NODE_OPTIONS gives the process a larger heap"
   const app = await prepareApp({ env: { NODE_OPTIONS: "--max-old-space-size=4096", LATCHKEY_PLAN_MEMORY_MB: "48" } });
   onTestFinished(app.stop);
   await app.spawn();
-  const { head } = reading(40_000);
-  const files = { "a.yaml": new TextDecoder().decode(await head.read("a.yaml")) };
+  const file = (number) => Array.from({ length: 4000 }, (_, index) => attachment(READ, `r${number}-${index}`));
+  const files = Object.fromEntries(
+    Array.from({ length: 10 }, (_, number) => [`${number}.yaml`, file(number).join("---\n")]),
+  );
   const pull = app.github.createRepository("acme/unlisted", { "README.md": "" }).open(files);
   await app.settled(120_000);
   expect(pull.said.join()).toContain("than 48 MiB");
