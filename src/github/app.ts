@@ -20,7 +20,7 @@ export interface App {
   readonly ownIdentities: Map<string, string | undefined>;
   /** The first wait before a retry. No wait that a result depends on is derived from it. */
   readonly retryMs: number;
-  /** How long a cloud may take to show a write. */
+  /** How long a cloud or GitHub may take to show a write. */
   readonly settleMs: number;
   /** How long cleanup watches for the owner's tool to put back what was removed. */
   readonly watchMs: number;

@@ -6,16 +6,16 @@ import { applyMerge } from "./apply-merge.ts";
 import { givingUpOnFailure, runIdOf } from "./attempt.ts";
 
 /**
- * How long a merge waits for others that Latchkey has not yet followed, in multiples of the first retry's wait. Going
+ * How long a merge waits for others that Latchkey has not yet followed, in multiples of `settleMs`. Going
  * ahead is safe: if it meets their changes, it stops and shows them.
  */
-const LONGEST_WAIT = 1800;
+const LONGEST_WAIT = 15;
 
 /** Applies the oldest merge that is pending on a branch, and runs again until there is none. */
 export async function applyBranch(task: Task, { ref, branch }: BranchPayload) {
   const repository = await openRepository(task, ref);
   if (!repository) return;
-  const { store, retryMs } = task.app;
+  const { store, retryMs, settleMs } = task.app;
   const pending = async () => (await repository.merges.underWay(branch)).filter(({ state }) => state === "pending");
   const attempt = <T>(merge: Merge, work: () => Promise<T>) =>
     givingUpOnFailure(repository, merge, runIdOf(repository, merge), work);
@@ -25,7 +25,7 @@ export async function applyBranch(task: Task, { ref, branch }: BranchPayload) {
   const next = await attempt(first, async () => {
     const now = await store.now();
     const waitedMs = now - (first.queuedAt ?? now);
-    if (waitedMs < LONGEST_WAIT * retryMs && (await awaitsUnheard(repository, branch))) return "unheard";
+    if (waitedMs < LONGEST_WAIT * settleMs && (await awaitsUnheard(repository, branch))) return "unheard";
     return oldestOf(repository, await pending());
   });
   if (next === "unheard") return { againInMs: 2 * retryMs };

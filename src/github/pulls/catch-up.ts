@@ -34,7 +34,7 @@ export function stateOf({ state, merged, updated_at, head, base }: Described): P
  * later. It costs no call when the first job saw the change.
  */
 export async function catchUp(task: Task, payload: CatchUpPayload): Promise<void> {
-  const { store, retryMs } = task.app;
+  const { store, settleMs } = task.app;
   const { ref, number, announced, previousHead, reads = 0 } = payload;
   const record = await pullsIn(store.database, ref.id).get(number);
   const recorded = record && { ...record, sha: record.head?.sha };
@@ -50,7 +50,9 @@ export async function catchUp(task: Task, payload: CatchUpPayload): Promise<void
   else if (isLater && announced.state !== "merged") return;
   // Even once the change shows, the next read may come from a replica that lacks it, so only the record ends this.
   if (reads >= MOST_READS) return;
-  await store.jobs.add({ ...catchUpJob({ ...payload, reads: reads + 1 }), delayMs: 2 ** reads * retryMs });
+  // The waits double, and add up to `settleMs`.
+  const delayMs = Math.ceil((settleMs * 2 ** reads) / (2 ** MOST_READS - 1));
+  await store.jobs.add({ ...catchUpJob({ ...payload, reads: reads + 1 }), delayMs });
 }
 
 function isSame(recorded: Partial<PullState> | undefined, { state, branch, sha }: PullState): boolean {
