@@ -17,6 +17,8 @@ export interface Operation {
   readonly before?: Json;
   /** The values as text without their sensitive parts, for the operator's history. They can name anything live. */
   readonly values?: { readonly before?: string; readonly after?: string };
+  /** The entry, or the value that it replaces, holds an external id or a sensitive value. */
+  readonly sensitive?: true;
   /** Safe to publish. */
   readonly summary: string;
   readonly project: string;

@@ -2,7 +2,6 @@ import type { UserError } from "../access/errors.ts";
 import type { Operation } from "../access/operation.ts";
 import { code, oneLine } from "../access/text.ts";
 import { CloudError } from "../clouds/failure.ts";
-import { SENSITIVE } from "../plan/conceal.ts";
 import { summaries } from "./gates/plan.ts";
 
 export interface Failure {
@@ -19,10 +18,6 @@ export function failureOf(batch: readonly Operation[], error: UserError): Failur
   return {
     reason: `${reason} ${code(answer.call)} failed with ${code(answer.code)}.`,
     // A cloud's message can repeat any part of the request.
-    cause: batch.some(holdsSecret) ? undefined : `The cloud said: ${code(answer.message)}`,
+    cause: batch.some(({ sensitive }) => sensitive) ? undefined : `The cloud said: ${code(answer.message)}`,
   };
-}
-
-function holdsSecret({ summary, values }: Operation): boolean {
-  return [summary, values?.before, values?.after].some((text) => text?.includes(SENSITIVE));
 }

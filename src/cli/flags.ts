@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { UserError } from "../access/errors.ts";
 import type { Mode } from "../access/operation.ts";
 
 /** The options of every command that reads manifests. */
@@ -30,7 +31,15 @@ export const ACCOUNT_FORM = {
   hint: "Give an AWS account's 12 digits or a Google project's id.",
 };
 
-export const VARIABLE_FORM = { pattern: /^[^=]+=/, hint: "Write NAME=VALUE." };
+/** Commander's own complaint would repeat the argument, which may be a secret. */
+export function variableOption(): Option {
+  return new Option("--var <name=value>", "a Terraform variable (repeatable)").argParser(
+    (value, earlier: string[] | undefined) => {
+      if (!/^[^=]+=/.test(value)) throw new UserError("A `--var` has no name. Write NAME=VALUE.");
+      return [...(earlier ?? []), value];
+    },
+  );
+}
 
 export function wholeNumber(value: string): number {
   if (!/^\d{1,9}$/.test(value)) throw new InvalidArgumentError("Give a whole number.");
@@ -44,7 +53,7 @@ export function addReadingOptions(command: Command): Command {
     .option("--region <region>", "the AWS region, where the manifests name none")
     .addOption(repeatable("--actor <id>", "the role or service account that applies the manifests"))
     .addOption(repeatable("--var-file <file>", "a Terraform variable file"))
-    .addOption(repeatable("--var <name=value>", "a Terraform variable", VARIABLE_FORM))
+    .addOption(variableOption())
     .addOption(repeatable("--module-dir <source=dir>", "read a remote module from a checkout"))
     .option("--config <file>", "use this repository config");
 }

@@ -24,6 +24,8 @@ export async function runProgram(args: readonly string[], shell: Shell): Promise
       .configureOutput({
         writeOut: (text) => shell.print(text.trimEnd()),
         writeErr: (text) => shell.note(text.trimEnd()),
+        // A misspelt `--var=NAME=VALUE` would be repeated whole.
+        outputError: (text, write) => write(text.replace(/(unknown option '[^=']*)=.*'/s, "$1'")),
       })
       .exitOverride();
     const named = args[0] === "help" ? args[1] : args[0];

@@ -12,6 +12,7 @@ import { withFiles } from "../source/memory.ts";
 import type { Audience } from "./audience.ts";
 import type { Live } from "./credentials.ts";
 import type { ReadingFlags } from "./flags.ts";
+import { githubComToken } from "./github-token.ts";
 import type { Shell } from "./shell.ts";
 import type { Tree } from "./trees.ts";
 import { placeVarFiles, rawVariables } from "./variables.ts";
@@ -62,7 +63,7 @@ export async function modulesFor(
   { flags, head, audience }: Pick<Inputs, "flags" | "head" | "audience">,
   { cwd, env }: Shell,
 ): Promise<ModuleLoader> {
-  const githubToken = audience.discreet || audience.fork ? undefined : (env.GH_TOKEN ?? env.GITHUB_TOKEN);
+  const githubToken = audience.discreet || audience.fork ? undefined : githubComToken(env);
   const credentials = githubToken ? { scope: head.folder, githubToken } : undefined;
   // A pull request that commits `.terraform` could pass off anything as the module that it calls.
   const planted = audience.published && (await askGit(head.folder, ["ls-files", "--", "*.terraform/*", "*.terraform"]));

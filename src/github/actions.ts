@@ -49,6 +49,9 @@ export async function commentFromActions(
     throw new UserError("`--comment` works only in a GitHub Actions job that a pull request started.");
   if (!token)
     throw new UserError("`--comment` needs the job's token. Give the step `GITHUB_TOKEN: ${{ github.token }}`.");
+  // Without it the token would go to github.com.
+  if (!env.GITHUB_API_URL && server !== "https://github.com")
+    throw new UserError("`--comment` needs `GITHUB_API_URL`, since `GITHUB_SERVER_URL` is not github.com.");
 
   const [{ Octokit }, { renderComment }] = await Promise.all([import("@octokit/rest"), import("../report/comment.ts")]);
   const commits = { base: pull.base?.sha, head: env.GITHUB_SHA ?? pull.head?.sha };

@@ -16,8 +16,10 @@ export interface Scope {
   /** The value of a root name such as `var`, or undefined if there is none. */
   readonly resolve: (name: string) => Value | undefined;
   readonly budget: Budget;
-  /** Texts that must never be shown. Evaluation adds what `sensitive` marks and what it derives from a secret. */
+  /** Sensitive texts and those derived from them, for `issensitive` and to keep them out of labels and errors. */
   readonly secrets: Set<string>;
+  /** Called for each value that is marked sensitive. Evaluation goes on with what it returns. */
+  readonly onSensitive?: (value: Value) => Value;
   /** Without it the file functions give symbols. */
   readonly files?: Files;
   /** The working directory, for `abspath`. It may hold symbols. */

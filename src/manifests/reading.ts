@@ -1,4 +1,5 @@
 import type { Position, UncheckedCause } from "../access/finding.ts";
+import type { Secret } from "../access/sensitive.ts";
 import type { Overrides, ProjectSettings } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
 import type { Snapshot } from "../source/snapshot.ts";
@@ -51,8 +52,8 @@ export interface Reading {
   readonly moves: readonly { readonly from: string; readonly to: string }[];
   /** `removed` blocks that do not destroy. Their addresses have no instance keys. */
   readonly forgets: readonly (Position & { readonly address: string })[];
-  /** Sensitive text, and text derived from it, that may be inside `resources`. It is never shown. */
-  readonly secrets: readonly string[];
+  /** The instance keys and actors that are sensitive. Each resource marks its own sensitive fields. */
+  readonly secrets: readonly Secret[];
   /** Path prefixes. A change to a path that starts with none of them cannot change this reading. */
   readonly inputs: readonly string[];
 }

@@ -85,6 +85,8 @@ export interface Resource {
    * and `externalName`: the annotation, else `metadata.name`, or for a generated id a `generated` symbol.
    */
   readonly fields: JsonObject;
+  /** Set when some field is sensitive: what the resource evaluates to with a symbol for each sensitive value. */
+  readonly redacted?: Pick<Resource, "fields" | "destination">;
   /** Crossplane fields that are set once and then cached in the cluster, and by what. */
   readonly setOnce?: Readonly<Record<string, "reference" | "initProvider">>;
   /** `count` or `for_each` is a symbol, so this one instance stands for none or many. Holds that symbol. */

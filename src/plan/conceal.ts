@@ -1,18 +1,10 @@
+/** Masks known texts in finished output: the generated names in a public plan, and whatever a cloud says of an example. */
 import { code } from "../access/text.ts";
 import { shortName } from "../clouds/arn.ts";
-import type { Reading } from "../manifests/reading.ts";
 import type { Plan } from "./plan.ts";
-
-/** What is shown in place of a secret. */
-export const SENSITIVE = "(sensitive)";
 
 /** A shorter value, such as `1` or `prod`, is concealed only where it stands alone, or little would be left to read. */
 const DISTINCTIVE_LENGTH = 6;
-
-/** The replacements that hide the secrets of these readings. */
-export function secretReplacements(readings: readonly Reading[]): Map<string, string> {
-  return new Map(readings.flatMap(({ secrets }) => secrets.map((secret) => [secret, SENSITIVE])));
-}
 
 /** Gives a function that replaces each of these texts, in whatever case. */
 export function concealer(replacements: ReadonlyMap<string, string>): (text: string) => string {

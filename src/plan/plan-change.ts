@@ -15,13 +15,12 @@ export async function planChange(request: PlanRequest): Promise<Plan> {
   const sides = await readChange(base, head, options);
   onProgress?.(cloud ? "Reading the cloud and rehearsing the merge" : "Rehearsing the merge");
   const survey = new Survey(cloud);
-  const { plan: rehearsed, found } = await planWithCauses(sides, survey, request);
+  const { plan: rehearsed, found, sensitivity } = await planWithCauses(sides, survey, request);
   const plan = await withUnreadTwins(rehearsed, sides.head, head);
   if (!request.suggest) return plan;
 
   onProgress?.("Trying fixes");
-  const secrets = [...sides.base, ...sides.head].flatMap((reading) => reading.secrets);
   const replan = async (edited: Snapshot) =>
     (await planWithCauses(await readChange(base, edited, options), survey, request)).plan;
-  return withSuggestions(plan, found, { head, secrets, replan });
+  return withSuggestions(plan, found, { head, sensitivity, replan });
 }

@@ -6,7 +6,7 @@ import { alignProjects } from "../manifests/crossplane/align.ts";
 import type { Reading } from "../manifests/reading.ts";
 import { allGaps, bridgeGaps } from "./change/gaps.ts";
 import { rivalsIn, type World, worldsOf } from "./change/worlds.ts";
-import { concealed, secretReplacements } from "./conceal.ts";
+import { concealed } from "./conceal.ts";
 import { type Found, findingsOf } from "./findings.ts";
 import { accountDoubts } from "./live/accounts.ts";
 import { identify } from "./live/identities.ts";
@@ -17,6 +17,8 @@ import { planWorld, type WorldPlan } from "./plan-world.ts";
 import { accountsOf, plannedProjects, refusedModes } from "./projects.ts";
 import { reachOf } from "./rehearsal/neighbours.ts";
 import type { PlanOptions } from "./request.ts";
+import { redactedPlan } from "./sensitivity/plan.ts";
+import { Sensitivity } from "./sensitivity/sensitivity.ts";
 import { type Setting, settingOf } from "./setting.ts";
 import { unwrittenChanges } from "./unwritten.ts";
 
@@ -34,7 +36,7 @@ export async function planWithCauses(
   sides: World,
   survey: Survey,
   options: PlanOptions,
-): Promise<{ plan: Plan; found: Found[] }> {
+): Promise<{ plan: Plan; found: Found[]; sensitivity: Sensitivity }> {
   const unchanged = options.everything ? [] : sides.base.filter((reading) => sides.head.includes(reading));
   const shared = new Set(unchanged.map(({ project }) => project.id));
   const isAskedFor = (id: string) => options.only?.includes(id) ?? true;
@@ -45,7 +47,8 @@ export async function planWithCauses(
 
   const settings: Setting[] = [];
   const worldPlans: WorldPlan[] = [];
-  const concealments = secretReplacements([...sides.base, ...sides.head]);
+  const concealments = new Map<string, string>();
+  const sensitivity = new Sensitivity(bridged.head, bridged.base);
   for (const world of worldsOf(bridged, isPlanned)) {
     let setting = settingOf(world, options);
     if (setting && !survey.isOffline) {
@@ -55,8 +58,11 @@ export async function planWithCauses(
     }
     if (!setting) continue;
     settings.push(setting);
+    sensitivity.add(setting.world.head, setting.world.base);
     const rivals = bridged.head.filter((reading) => !world.head.includes(reading));
-    worldPlans.push(await planWorld(setting, { rivals, unread: bridged.unchecked, accountDoubt }, survey, options));
+    worldPlans.push(
+      await planWorld(setting, { rivals, unread: bridged.unchecked, accountDoubt }, survey, sensitivity, options),
+    );
   }
 
   const all = <K extends keyof WorldPlan>(key: K) =>
@@ -95,7 +101,7 @@ export async function planWithCauses(
     ]),
     touches: unique(touched.flatMap(reachOf).map(objectKey)),
   };
-  return { plan: concealed(plan, concealments), found };
+  return { plan: concealed(redactedPlan(plan, found, sensitivity), concealments), found, sensitivity };
 }
 
 function byPrincipal(effects: readonly Effect[]): Effect[] {

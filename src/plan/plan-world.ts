@@ -27,6 +27,7 @@ import { NEEDS } from "./questions/index.ts";
 import { type Agent, causeOf } from "./rehearsal/agent.ts";
 import type { PlanOptions } from "./request.ts";
 import type { Cause } from "./scene.ts";
+import type { Sensitivity } from "./sensitivity/sensitivity.ts";
 import type { Setting } from "./setting.ts";
 
 /** Who holds a policy, and what those holders are attached to, is known only after a read. */
@@ -55,10 +56,12 @@ export async function planWorld(
   setting: Setting,
   outside: Outside,
   survey: Survey,
+  sensitivity: Sensitivity,
   options: PlanOptions,
 ): Promise<WorldPlan> {
   const touched = [...setting.change.touched];
-  const { known, outcome } = await observe(setting, survey, options);
+  const { known, outcome } = await observe(setting, survey, sensitivity, options);
+  sensitivity.observe(known.before);
   const unchanged = outcomeOf(setting.baseline, known);
   const [answer, baseline, { effects, doubts }] = await Promise.all([
     askAll(outcome),
@@ -69,7 +72,9 @@ export async function planWorld(
   const unchecked = [
     ...uniqueBy([...answer.doubts, ...doubts], ({ subject }) => subject)
       .filter(({ subject, cause }) => !standing.has(subject) && !isReportedAsBad(cause))
-      .map(({ cause, reason }) => uncheckedAt(cause, "unknown", reason)),
+      .map(({ cause, reason }) =>
+        uncheckedAt(cause, "unknown", sensitivity.redact(reason, { resources: [cause.resource] })),
+      ),
     ...touched.flatMap((agent) => unreadFor(agent, survey, options)),
     ...(survey.isOffline || options.everything ? [] : inUnreadAccounts(touched, survey, outside.accountDoubt)),
   ];
@@ -87,13 +92,21 @@ export async function planWorld(
 async function observe(
   setting: Setting,
   survey: Survey,
+  sensitivity: Sensitivity,
   options: PlanOptions,
 ): Promise<{ known: Surroundings; outcome: Outcome }> {
   const touched = [...setting.change.touched];
   const naming = new Naming(setting, options.discreet ?? false);
   const allNeeds = options.config.apply.protectedPrincipals.length > 0 ? [...NEEDS, principalScopes] : NEEDS;
   for (let reads = 0; ; reads += 1) {
-    const known = { setting, survey, naming, options, before: overlay(setting.rest, survey, setting.change.ledgers) };
+    const known = {
+      setting,
+      survey,
+      naming,
+      sensitivity,
+      options,
+      before: overlay(setting.rest, survey, setting.change.ledgers),
+    };
     const outcome = outcomeOf(setting.change, known);
     if (survey.isOffline || reads > MAX_FOLLOW_UP_READS) return { known, outcome };
     const scenes = [outcome.scene, cleanupScene(outcome) ?? []].flat();

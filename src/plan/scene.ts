@@ -5,6 +5,7 @@ import type { Mode } from "../access/operation.ts";
 import type { Rule, Severity } from "../access/rules.ts";
 import type { State } from "../access/state.ts";
 import type { Resource } from "../manifests/resource.ts";
+import type { Sensitivity } from "./sensitivity/sensitivity.ts";
 
 /** The resource, and the field of it, that something is traced to. */
 export interface Cause {
@@ -60,6 +61,7 @@ export interface Scene {
   declarer(slot: Slot): Cause | undefined;
   /** False for text that the plan may not show: in a discreet plan, whatever the manifests do not hold. */
   mayName(text: string): boolean;
+  readonly sensitivity: Sensitivity;
   /** The slots as a phrase. Those that may not be named are counted. */
   phrase(slots: readonly Slot[]): string;
 }

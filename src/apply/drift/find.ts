@@ -14,7 +14,7 @@ import { type Agent, causeOf } from "../../plan/rehearsal/agent.ts";
 import type { Intent } from "../../plan/rehearsal/intent.ts";
 import { agentOf } from "../../plan/rehearsal/steps.ts";
 import type { Drift } from "../../report/drift.ts";
-import { doubtAbout, identified, secretsIn } from "../../report/export/readings.ts";
+import { doubtAbout, identified } from "../../report/export/readings.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import { bulkReader, withoutPolicyTags } from "./bulk-reader.ts";
 import { declaredAmong } from "./declarations.ts";
@@ -46,11 +46,15 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
   // Each read lists the account afresh, so one read asks for all that the plan will need as well.
   await survey.read(agentsOf(named).flatMap((agent) => [...scopesOf(agent), ...watchedScopes(agent)]));
   const { compared, unchecked: strangers } = withoutStrangers(named, survey, selection.otherAccounts.length > 0);
-  const { plan } = await planWithCauses({ base: compared, head: compared }, survey, { config, everything: true });
+  const { plan, sensitivity } = await planWithCauses({ base: compared, head: compared }, survey, {
+    config,
+    everything: true,
+  });
 
   const agents = agentsOf(compared);
   const certain = agents.filter(({ party }) => !doubtAbout(party.resource));
-  const secrets = secretsIn(all);
+  sensitivity.add(all);
+  sensitivity.observe(survey.state);
   const isIgnored = ignoredBy(config.drift.ignore);
   const ids = new Set(named.map(({ project }) => project.id));
   const declarers = [...named, ...all.filter(({ project }) => !ids.has(project.id))];
@@ -60,11 +64,11 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
     readings: compared,
     agents,
     cloud: survey.state,
-    secrets,
+    sensitivity,
   });
   const { missing, different } = differencesOf(certain, survey);
   const described = ({ entry, agent, field }: Intent) => ({
-    what: secrets.hide(phrase(entry)),
+    what: sensitivity.redact(phrase(entry), { slots: [entry] }),
     ...positionOf(causeOf(agent, field)),
   });
   const beyondPlan = agents.flatMap((agent) => uncheckedBeyondPlan(agent, survey));
@@ -76,7 +80,7 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
     different: different.map(described),
     findings: plan.findings.filter(({ family, severity }) => STANDING.includes(family) && severity !== "note"),
     unchecked: [...selection.unchecked, ...strangers, ...plan.unchecked, ...beyondPlan, ...inDoubt].map(
-      ({ file, line, cause, reason }) => ({ file, line, cause, reason: secrets.hide(reason) }),
+      ({ file, line, cause, reason }) => ({ file, line, cause, reason: sensitivity.redact(reason) }),
     ),
     otherAccounts: selection.otherAccounts,
   };

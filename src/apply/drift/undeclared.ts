@@ -9,9 +9,9 @@ import type { Reading } from "../../manifests/reading.ts";
 import { positionOf } from "../../plan/findings.ts";
 import { nameOf } from "../../plan/outcome/wording.ts";
 import { type Agent, causeOf } from "../../plan/rehearsal/agent.ts";
+import type { Sensitivity } from "../../plan/sensitivity/sensitivity.ts";
 import type { Drift, Undeclared } from "../../report/drift.ts";
 import { holdingKey, isLakeGrant } from "../../report/export/lake-grants.ts";
-import type { Secrets } from "../../report/export/readings.ts";
 import { adoption } from "./adoption.ts";
 import { removalCommand } from "./removal.ts";
 import type { Stray } from "./strays.ts";
@@ -21,7 +21,7 @@ interface Context {
   readonly readings: readonly Reading[];
   readonly agents: readonly Agent[];
   readonly cloud: State;
-  readonly secrets: Secrets;
+  readonly sensitivity: Sensitivity;
 }
 
 /** A stray in a project that was only partly read is no finding: the rest of that project may well declare it. */
@@ -57,23 +57,23 @@ function grantOf(
   beside: readonly Agent[],
   context: Context,
 ): Undeclared {
-  const { cloud, secrets } = context;
+  const { cloud, sensitivity } = context;
   const { entry, agent, field } = first;
   const { resource } = agent.party;
   const entries: [Entry, ...Entry[]] = [entry, ...others.map((stray) => stray.entry)];
-  const isSensitive = secrets.areIn(entries.map(({ on, item, value }) => [on, item, value]));
+  const isSensitive = entries.some((one) => sensitivity.isRevealing(one));
   const what = `${listOf(entries.map((one) => describe(one).what))} on ${describe(entry).object}`;
   const advice = isSensitive
     ? {}
     : {
         // A second resource would fight with the list that owns the scope.
         adopt: field
-          ? `Change ${code(field)} of ${nameOf(agent)}, which owns that whole set, to include it.`
+          ? sensitivity.redact(`Change ${code(field)} of ${nameOf(agent)}, which owns that whole set, to include it.`)
           : adoption(entries, resource, cloud),
         remove: removalCommand({ entries, partition: resource.destination.partition, cloud }),
       };
   return {
-    what: secrets.hide(what),
+    what: sensitivity.redact(what, { slots: entries }),
     ...positionOf(causeOf(agent, field)),
     ...advice,
     trail: {

@@ -2,12 +2,14 @@ import { posix } from "node:path";
 import { uniqueBy } from "../../access/collections.ts";
 import { passOverUserError, UserError } from "../../access/errors.ts";
 import { stableJson } from "../../access/json.ts";
+import type { Secret } from "../../access/sensitive.ts";
 import { code, listOf } from "../../access/text.ts";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../config/defaults.ts";
 import { declaredEntries } from "../../manifests/claims.ts";
 import type { ModuleLoader, Reading } from "../../manifests/reading.ts";
 import { isCodeFile } from "../../manifests/terraform/config/module.ts";
 import { planReadings } from "../../plan/plan-readings.ts";
+import { Sensitivity } from "../../plan/sensitivity/sensitivity.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import type { Marks } from "./isolation/isolate.ts";
 import { readManifest } from "./reading/crossplane.ts";
@@ -41,7 +43,7 @@ export interface Prepared {
   readonly stages: readonly Stage[];
   readonly timeoutSeconds: number;
   readonly skipsImport: boolean;
-  readonly secrets: readonly string[];
+  readonly secrets: readonly Secret[];
 }
 
 /** Reads an example and decides all that can be decided without the cloud. */
@@ -90,7 +92,7 @@ async function prepare(request: PrepareRequest): Promise<Prepared> {
     stages,
     timeoutSeconds: Math.min(timeoutSeconds, maxTimeoutSeconds),
     skipsImport,
-    secrets: sources.flatMap(({ reading }) => reading.secrets),
+    secrets: new Sensitivity(sources.map(({ reading }) => reading)).secrets,
   };
 }
 

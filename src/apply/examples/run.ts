@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { UserError } from "../../access/errors.ts";
 import type { CloudReader } from "../../clouds/cloud.ts";
 import type { Connection } from "../../clouds/connect.ts";
-import { concealer, SENSITIVE } from "../../plan/conceal.ts";
+import { concealer } from "../../plan/conceal.ts";
 import { exampleRunsIn } from "../../store/examples.ts";
 import type { Lease } from "../../store/leases.ts";
 import type { Store } from "../../store/store.ts";
@@ -181,5 +181,8 @@ function masksOf({ prepared, sandbox, discreet }: RunRequest): Map<string, strin
     ...idsOf(sandbox).map((id): [string, string] => [id, "(sandbox)"]),
     [sandbox.aws?.sandbox.boundary ?? "", "(boundary)"],
   ];
-  return new Map([...(discreet ? operators : []), ...prepared.secrets.map((secret) => [secret, SENSITIVE] as const)]);
+  return new Map([
+    ...(discreet ? operators : []),
+    ...prepared.secrets.map(({ text, shown }) => [text, shown] as const),
+  ]);
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { withoutExternalIds } from "../../access/sensitive.ts";
 import { oneLine } from "../../access/text.ts";
 import { printableJson } from "../../report/json.ts";
 import { EXIT } from "../../report/verdict.ts";
@@ -29,7 +30,13 @@ export function describe(command: Command): void {
 export async function run(command: Command, shell: Shell): Promise<number> {
   const { by, local, format, ...filter } = command.opts<Flags>();
   const store = await (local ? openLocalStore(shell) : openStore(storeOptionsFrom(serverEnvironment(shell))));
-  const rows = await store.journal.history({ ...filter, actor: by }).finally(() => store.close());
+  const stored = await store.journal.history({ ...filter, actor: by }).finally(() => store.close());
+  // Earlier versions stored external ids.
+  const rows = stored.map((row) => ({
+    ...row,
+    before: row.before && withoutExternalIds(row.before),
+    after: row.after && withoutExternalIds(row.after),
+  }));
   if (format === "json") shell.print(printableJson(rows.map((row) => ({ ...row, at: new Date(row.at) }))));
   else shell.print(rows.map((row) => entryOf(row, shell)).join("\n\n") || "No applied operation matches.");
   return EXIT.fine;

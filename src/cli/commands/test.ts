@@ -16,7 +16,7 @@ import { personOf } from "../credentials.ts";
 import { type Located, locateExamples } from "../examples/locate.ts";
 import { sandboxNamed, tidy } from "../examples/sandbox.ts";
 import { exampleText } from "../examples/text.ts";
-import { ACCOUNT_FORM, repeatable, VARIABLE_FORM } from "../flags.ts";
+import { ACCOUNT_FORM, repeatable, variableOption } from "../flags.ts";
 import { openLocalStore } from "../local-store.ts";
 import { configIn } from "../repository-config.ts";
 import { modulesFor } from "../request.ts";
@@ -47,7 +47,7 @@ export function describe(command: Command): void {
     .addOption(repeatable("--sandbox <id>", "an AWS account or a Google project", ACCOUNT_FORM).makeOptionMandatory())
     .option("--base <tree>", "where an edited example's earlier version is (default: the merge base, if any)")
     .option("--config <file>", "the operator config (default: LATCHKEY_CONFIG)")
-    .addOption(repeatable("--var <name=value>", "a Terraform variable", VARIABLE_FORM))
+    .addOption(variableOption())
     .addOption(repeatable("--module-dir <source=dir>", "read a remote module from a checkout"))
     .option("--yes", "do not ask");
 }

@@ -24,12 +24,12 @@ export const CONVERSION: Builtins = {
     spendOn(value, scope);
     return holdsSecret(value, scope) || (isSymbolic(value) && undecided());
   }),
-  // Secrets are known by their text, which the sensitive original shares, so it stays hidden.
+  // The value stays hidden: authors unmark a secret to get it past `for_each`, not to publish it.
   nonsensitive: unchanged,
   sensitive: fixed([anything], ([value], { scope }) => {
     spendOn(value, scope);
     markSecret(value, scope.secrets);
-    return value;
+    return scope.onSensitive ? scope.onSensitive(value) : value;
   }),
   tobool: to({ kind: "bool" }),
   tolist: to({ kind: "list", element }),

@@ -1,6 +1,7 @@
 import { uniqueBy } from "../../access/collections.ts";
 import { stableJson } from "../../access/json.ts";
 import type { Condition } from "../../access/policy.ts";
+import { isExternalId, SENSITIVE } from "../../access/sensitive.ts";
 import { isSymbol } from "../../access/symbol.ts";
 import { code, listOf } from "../../access/text.ts";
 import { shortName } from "../../clouds/arn.ts";
@@ -48,10 +49,10 @@ export function describePrincipal(scene: Scene, { pattern, except }: Range): str
 export function describeConditions(scene: Scene, conditions: readonly Condition[]): string {
   const phrases = conditions.map((condition) => {
     const { operator, key, values } = condition;
-    const shown = listOf(
-      values.map((value) => named(scene, value, "another value")),
-      3,
+    const names = values.map((value) =>
+      isExternalId(operator, key, value) ? code(SENSITIVE) : named(scene, value, "another value"),
     );
+    const shown = listOf(names, 3);
     const test = PLAIN_TESTS.find(([operators]) => operators.test(operator))?.[1] ?? code(operator);
     return `${named(scene, /:(sub|aud)$/.exec(key)?.[1] ?? key, "a key")} ${test} ${shown}`;
   });

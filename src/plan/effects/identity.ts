@@ -1,6 +1,7 @@
 /** What roles, users and groups gain and lose through the policies that they hold. */
+
 import { unique } from "../../access/collections.ts";
-import { canonicalValue } from "../../access/entry.ts";
+import { canonicalValue, type Slot } from "../../access/entry.ts";
 import { lowerCase } from "../../access/symbol.ts";
 import { code, count } from "../../access/text.ts";
 import { shortName } from "../../clouds/arn.ts";
@@ -26,7 +27,9 @@ import {
   type Part,
   type PartlyKnown,
 } from "./comparison.ts";
+import type { Shift } from "./difference.ts";
 import { summarise } from "./phrases.ts";
+import { describeOpenShifts, redactedEffect } from "./redaction.ts";
 
 /** AWS's own policies are better known by their names than by their thousands of actions. */
 function isByName({ arn, document }: Holding): boolean {
@@ -79,17 +82,24 @@ function principalPart(scene: Scene, reached: Reached, before: Rights, after: Ri
           (arn) => `what the boundary ${named(scene, shortName(arn), "policy")} does not allow`,
         );
   const write = reached.writes.findLast(({ slot }) => isDocument(slot)) ?? reached.writes[0];
+  const slots = [before, after]
+    .flatMap(({ grants, boundaries }) => [...grants, ...boundaries])
+    .map(({ entry, document }) => document ?? entry);
   const effect = {
     principal: objectName(scene, reached.principal),
-    gains: [...policyPhrases(scene, come), ...summarise(scene, comparison.gains), ...outside(before, after)],
+    gains: [...policyPhrases(scene, come), ...phrases(scene, slots, comparison.gains), ...outside(before, after)],
     losses: [
       ...policyPhrases(scene, gone),
-      ...summarise(scene, comparison.losses),
+      ...phrases(scene, slots, comparison.losses),
       ...droppedPhrases(comparison),
       ...outside(after, before),
     ],
   };
-  return { effects: [effect], doubts: doubtsOf(scene, write, comparison.unknowns) };
+  return { effects: [redactedEffect(scene, slots, effect)], doubts: doubtsOf(scene, write, comparison.unknowns) };
+}
+
+function phrases(scene: Scene, documents: readonly Slot[], shifts: readonly Shift[]): string[] {
+  return describeOpenShifts(scene, documents, shifts, (open) => summarise(scene, open));
 }
 
 function policyPhrases(scene: Scene, arns: readonly string[]): string[] {
@@ -108,10 +118,13 @@ async function unheldPolicies(scene: Scene): Promise<Part[]> {
     const comparison = await compare(documentIn(scene.before, write.slot), documentIn(scene.after, write.slot));
     const effect = {
       principal: objectName(scene, write.slot),
-      gains: summarise(scene, comparison.gains),
-      losses: [...summarise(scene, comparison.losses), ...droppedPhrases(comparison)],
+      gains: phrases(scene, [write.slot], comparison.gains),
+      losses: [...phrases(scene, [write.slot], comparison.losses), ...droppedPhrases(comparison)],
     };
-    parts.push({ effects: [effect], doubts: doubtsOf(scene, write, comparison.unknowns) });
+    parts.push({
+      effects: [redactedEffect(scene, [write.slot], effect)],
+      doubts: doubtsOf(scene, write, comparison.unknowns),
+    });
   }
   return parts;
 }

@@ -1,4 +1,5 @@
 /** Who can newly, or no longer, assume a role or use a bucket, key or log group. */
+
 import { groupBy, unique } from "../../access/collections.ts";
 import type { Slot } from "../../access/entry.ts";
 import type { Statement } from "../../access/policy.ts";
@@ -17,6 +18,7 @@ import { compare, documentIn, doubtsOf, droppedPhrases, type Part, type PartlyKn
 import { type Access, type Difference, differenceOf, type Shift } from "./difference.ts";
 import { describeConditions, describePrincipal, entrances } from "./entrants.ts";
 import { summarise } from "./phrases.ts";
+import { describeOpenShifts, redactedEffect } from "./redaction.ts";
 
 const KINDS = ["trust", "s3-policy", "key-policy", "log-policy"];
 
@@ -36,7 +38,7 @@ export async function resourceEffects(scene: Scene): Promise<Part[]> {
         losses: gains.map((text) => `now denied ${text}`),
       })),
       { principal: objectName(scene, slot), gains: [], losses: droppedPhrases(comparison) },
-    ];
+    ].map((effect) => redactedEffect(scene, [slot], effect));
     parts.push({ effects, doubts: doubtsOf(scene, write, comparison.unknowns) });
   }
   return [...parts, { effects: lastWrites(scene.writes).flatMap((write) => liftedBlocks(scene, write)), doubts: [] }];
@@ -73,7 +75,7 @@ function liftedBlocks(scene: Scene, { slot }: Write): Effect[] {
     (name) => isBlocking(scene.before, slot, name) && !isBlocking(scene.after, slot, name),
   );
   const gains = lifted.map((name) => `no longer held back by ${code(name)}`);
-  return [{ principal: objectName(scene, slot), gains, losses: [] }];
+  return [redactedEffect(scene, [slot], { principal: objectName(scene, slot), gains, losses: [] })];
 }
 
 /** A demand for TLS says how to connect, and changes nobody's access. */
@@ -97,10 +99,10 @@ function byPrincipal(scene: Scene, slot: Slot, { gains, losses }: Pick<Differenc
       : describePrincipal(scene, principal);
   const phrases = (shifts: readonly Shift[] = []) =>
     slot.kind === "trust"
-      ? trustPhrases(scene, object, shifts)
-      : slot.kind === "key-policy"
-        ? summarise(scene, shifts.filter(actsOnKey), object)
-        : summarise(scene, shifts);
+      ? trustPhrases(scene, slot, shifts)
+      : describeOpenShifts(scene, [slot], shifts, (open) =>
+          slot.kind === "key-policy" ? summarise(scene, open.filter(actsOnKey), object) : summarise(scene, open),
+        );
   const [gained, lost] = [groupBy(gains, who), groupBy(losses, who)];
   return unique([...gained.keys(), ...lost.keys()]).map((principal) => ({
     principal,
@@ -114,9 +116,10 @@ function actsOnKey({ known }: Shift): boolean {
   return !known || known.templates.some((template) => template.includes(":key/"));
 }
 
-function trustPhrases(scene: Scene, role: string, shifts: readonly Shift[]): string[] {
+function trustPhrases(scene: Scene, slot: Slot, shifts: readonly Shift[]): string[] {
+  const role = objectName(scene, slot);
   const ways = shifts.filter((shift) => entrances([shift]).length > 0);
-  if (ways.length === 0) return summarise(scene, shifts, role);
+  if (ways.length === 0) return describeOpenShifts(scene, [slot], shifts, (open) => summarise(scene, open, role));
   return unique(
     ways.map(
       ({ conditions, partly }) => `assume ${role}${describeConditions(scene, conditions)}${partly ? " (in part)" : ""}`,

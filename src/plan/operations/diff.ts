@@ -33,6 +33,7 @@ export function operationsOf(outcome: Outcome, restraints: Restraints): Operatio
         action === "remove" && !ledgers.head.names(entry) && !restraints.declaredElsewhere.has(keyOf(entry)),
     ),
   );
+  const valueText = (entry: Entry | undefined) => scene.sensitivity.valueText(entry);
   const leftovers = lostTrackOf(outcome);
   const withheld = withholder(outcome, restraints, puts);
   const isMissed = missedByOwner(outcome);
@@ -47,6 +48,7 @@ export function operationsOf(outcome: Outcome, restraints: Restraints): Operatio
       entry,
       before: before?.value,
       values: isRemoval ? { before: valueText(entry) } : { before: valueText(before), after: valueText(entry) },
+      sensitive: [entry, before].some((one) => one && scene.sensitivity.isRevealing(one)) || undefined,
       summary: summaryOf(action, entry, before !== undefined, naming),
       project: agent.party.project.id,
       mode: agent.party.project.mode,
@@ -108,11 +110,6 @@ function adoptions(writes: readonly Intent[], { touched, ledgers, scene }: Outco
         return entry ? [{ action: "put", entry, agent, field: "" }] : [];
       }),
   );
-}
-
-function valueText(entry: Entry | undefined): string | undefined {
-  if (entry === undefined || entry.value === true) return undefined;
-  return typeof entry.value === "string" ? entry.value : JSON.stringify(entry.value);
 }
 
 function summaryOf(action: Operation["action"], entry: Entry, overwrites: boolean, naming: Naming): string {

@@ -10,6 +10,7 @@ import { type Rehearsal, rehearse, replay } from "../rehearsal/rehearse.ts";
 import type { Made } from "../rehearsal/stage.ts";
 import type { PlanOptions } from "../request.ts";
 import type { Actor, Scene, Write } from "../scene.ts";
+import type { Sensitivity } from "../sensitivity/sensitivity.ts";
 import type { Company, Setting } from "../setting.ts";
 import { type Incomparable, incomparableEntries } from "./incomparable.ts";
 
@@ -28,10 +29,14 @@ export interface Surroundings {
   readonly before: State;
   readonly survey: Survey;
   readonly naming: Naming;
+  readonly sensitivity: Sensitivity;
   readonly options: PlanOptions;
 }
 
-export function outcomeOf(company: Company, { setting, before, survey, naming, options }: Surroundings): Outcome {
+export function outcomeOf(
+  company: Company,
+  { setting, before, survey, naming, sensitivity, options }: Surroundings,
+): Outcome {
   const { base, head } = company.ledgers;
   const { config } = options;
   const isLive = survey.isLive.bind(survey);
@@ -59,6 +64,7 @@ export function outcomeOf(company: Company, { setting, before, survey, naming, o
       const declared = declarers.find(({ agent }) => company.touched.has(agent)) ?? declarers[0];
       return declared && causeOf(declared.agent, declared.field);
     },
+    sensitivity,
     mayName: (text) => naming.mayName(text),
     phrase: (slots) => naming.phrase(slots),
   };

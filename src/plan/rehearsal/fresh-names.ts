@@ -30,5 +30,6 @@ function ownSymbols({ fields, uses }: Resource): SymbolInfo[] {
 /** The resource with these symbols replaced. */
 export function withNames(resource: Resource, names: ReadonlyMap<string, string>): Resource {
   if (names.size === 0 || !symbolsIn(resource.fields).some(({ token }) => names.has(token))) return resource;
-  return { ...resource, fields: mapStrings(resource.fields, (text) => replaceSymbols(text, names)) };
+  const { fields, redacted } = resource;
+  return { ...resource, ...mapStrings({ fields, redacted }, (text) => replaceSymbols(text, names)) };
 }

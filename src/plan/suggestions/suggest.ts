@@ -1,10 +1,14 @@
 import { unique } from "../../access/collections.ts";
 import type { Finding, Suggestion } from "../../access/finding.ts";
+import { externalIdsIn } from "../../access/sensitive.ts";
 import { hasSymbol } from "../../access/symbol.ts";
+import { wantedBy } from "../../manifests/claims.ts";
+import type { Resource } from "../../manifests/resource.ts";
 import { withFiles } from "../../source/memory.ts";
 import { readText, type Snapshot } from "../../source/snapshot.ts";
 import type { Found } from "../findings.ts";
 import type { Plan } from "../plan.ts";
+import type { Sensitivity } from "../sensitivity/sensitivity.ts";
 import { editFor, spanOf } from "./edits.ts";
 
 /** Each try is a whole plan, and a change with many findings needs more than one-line fixes. */
@@ -12,7 +16,7 @@ const MOST_TRIES = 5;
 
 interface Trial {
   readonly head: Snapshot;
-  readonly secrets: readonly string[];
+  readonly sensitivity: Sensitivity;
   replan(edited: Snapshot): Promise<Plan>;
 }
 
@@ -33,7 +37,7 @@ export async function withSuggestions(plan: Plan, found: readonly Found[], trial
 async function suggestionFor(
   { finding, hazards }: Found,
   plan: Plan,
-  { head, secrets, replan }: Trial,
+  { head, sensitivity, replan }: Trial,
 ): Promise<Suggestion | undefined> {
   const [{ remedy, cause }] = hazards;
   if (!remedy || (cause.side === "base" && !remedy.resource)) return undefined;
@@ -45,13 +49,24 @@ async function suggestionFor(
   const items = unique(hazards.flatMap((hazard) => (hazard.remedy?.edit === "add-item" ? [hazard.remedy.item] : [])));
   const lines = (await readText(head, file)).split(/\r?\n/);
   const edit = editFor(remedy, { resource, field: cause.field, lines, items });
-  if (!edit || hasSymbol(edit.text) || secrets.some((secret) => edit.text.includes(secret))) return undefined;
+  if (!edit || hasSymbol(edit.text) || isRevealing(edit.text, resource, sensitivity)) return undefined;
 
   const edited = lines.toSpliced(edit.startLine - 1, edit.endLine - edit.startLine + 1, edit.text).join("\n");
   const after = await replan(withFiles(head, { [file]: edited }));
   // Renaming some objects renames what they manage in the cloud, which the author did not ask for.
   const keepsMeaning = remedy.edit !== "rename-object" || operationIds(after) === operationIds(plan);
   return keepsMeaning && clears(finding, plan, after) ? { file, ...edit } : undefined;
+}
+
+/** A suggestion repeats whole lines of source, where a secret can stand in any spelling and beside any resource. */
+function isRevealing(text: string, resource: Resource, sensitivity: Sensitivity): boolean {
+  const externalIds = wantedBy(resource).flatMap(({ value }) => externalIdsIn(value));
+  const literals = [...text.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, literal = ""]) => literal);
+  return (
+    /sts:externalid|\bsensitive\s*\(/i.test(text) ||
+    externalIds.some((id) => id !== "" && text.includes(id)) ||
+    literals.some((literal) => sensitivity.redacts(literal, { resources: [resource] }))
+  );
 }
 
 const operationIds = ({ operations }: Plan) => operations.map(({ id }) => id).join();

@@ -18,8 +18,9 @@ import { positionOf } from "../../plan/findings.ts";
 import { Survey } from "../../plan/live/survey.ts";
 import { resourceName } from "../../plan/outcome/wording.ts";
 import { isObserver } from "../../plan/rehearsal/agent.ts";
+import { Sensitivity } from "../../plan/sensitivity/sensitivity.ts";
 import { type Access, ExportError } from "./inventory.ts";
-import { doubtAbout, identified, secretsIn } from "./readings.ts";
+import { doubtAbout, identified } from "./readings.ts";
 
 interface Declared {
   readonly resource: Resource;
@@ -54,14 +55,15 @@ export async function declaredAccess(all: readonly Reading[], cloud?: CloudReade
       .claims.filter(({ unset }) => !unset)
       .map((claim): Declared => ({ resource, claim, origin: originOf(resource, claim.field) })),
   );
-  const secrets = secretsIn(readings);
+  const sensitivity = new Sensitivity(readings);
+  const redact = (text: string) => sensitivity.redact(text);
   const problems = unique([
     ...readings.flatMap(({ gaps }) => gaps.map(({ file, line, reason }) => `${file}:${line}: ${reason}`)),
     ...resources.flatMap(faultsOf),
-    ...declared.flatMap((one) => unknownsOf(one, secrets.areIn)),
+    ...declared.flatMap((one) => unknownsOf(one, sensitivity)),
     ...contradictionsOf(declared),
   ]);
-  if (problems.length > 0) throw new ExportError(problems.map(secrets.hide));
+  if (problems.length > 0) throw new ExportError(problems.map(redact));
 
   const claims = declared.map(({ claim }) => claim);
   const wanted = uniqueBy(wantsOf(claims), keyOf);
@@ -75,7 +77,7 @@ export async function declaredAccess(all: readonly Reading[], cloud?: CloudReade
     partition: resources.find(({ type }) => /aws/.test(type))?.destination.partition ?? "aws",
     cloud: cloud && survey.state,
     origins: new Map(declared.flatMap(({ claim, origin }) => claim.wants.map((entry) => [keyOf(entry), origin]))),
-    notes: [...notes, ...omissions(everyResource, wanted)].map(secrets.hide),
+    notes: [...notes, ...omissions(everyResource, wanted)].map(redact),
   };
 }
 
@@ -92,7 +94,7 @@ function checkOneWorld(readings: readonly Reading[]): void {
   const scopes = readings.flatMap(({ resources }) => resources.flatMap((one) => claimsOf(one).claims.flatMap(reachOf)));
   const accounts = unique(scopes.filter(({ place }) => place !== GOOGLE).map((scope) => splitPlace(scope).account));
   if (accounts.length > 1) {
-    const names = listOf(accounts.map(code));
+    const names = new Sensitivity(readings).redact(listOf(accounts.map(code)));
     throw new UserError(`An export is for one AWS account, not ${names}. Choose with \`--account\` or \`--project\`.`);
   }
 }
@@ -107,14 +109,17 @@ function faultsOf(resource: Resource): string[] {
 }
 
 /** The account and region are the only unknowns that every target can fill in itself. */
-function unknownsOf({ resource, claim, origin }: Declared, isSensitive: (content: unknown) => boolean): string[] {
+function unknownsOf({ resource, claim, origin }: Declared, sensitivity: Sensitivity): string[] {
   const content = [
     claim.wants.filter(isExported).map(({ on, item, value }) => [on, item, value]),
     (claim.owns ?? []).filter(isExported).map(({ on = "", item }) => [on, item]),
     (claim.expects ?? []).map(({ item }) => item),
   ];
   const subject = `${origin}: ${code(claim.field)} of ${resourceName(resource)}`;
-  if (isSensitive(content)) return [`${subject} holds a sensitive value, which an export would write in the clear.`];
+  const scopes = (claim.owns ?? []).filter(isExported).map(({ on = "", ...scope }) => ({ ...scope, on, value: true }));
+  const entries = [...claim.wants.filter(isExported), ...scopes, ...(claim.expects ?? [])];
+  if (entries.some((entry) => sensitivity.isSensitive(entry)))
+    return [`${subject} holds a sensitive value, which an export would write in the clear.`];
   const unknown = symbolsIn(content).filter(({ token }) => token !== UNKNOWN_ACCOUNT && token !== UNKNOWN_REGION);
   if (unknown.length === 0) return [];
   const labels = listOf(unique(unknown.map(({ label }) => code(label))));

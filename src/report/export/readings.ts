@@ -1,12 +1,10 @@
 import { posix } from "node:path";
 import { UserError } from "../../access/errors.ts";
-import { mapStrings } from "../../access/json.ts";
-import { hasSymbol, literalParts } from "../../access/symbol.ts";
+import { hasSymbol } from "../../access/symbol.ts";
 import { code, count, listOf } from "../../access/text.ts";
 import { matchesAny } from "../../config/projects.ts";
 import type { Reading } from "../../manifests/reading.ts";
 import { isStandIn, type Resource } from "../../manifests/resource.ts";
-import { concealer, secretReplacements } from "../../plan/conceal.ts";
 import { identify } from "../../plan/live/identities.ts";
 import type { Survey } from "../../plan/live/survey.ts";
 import { resourceName } from "../../plan/outcome/wording.ts";
@@ -57,23 +55,4 @@ export function doubtAbout(resource: Resource): string | undefined {
   return (
     assumed && `${name} rests on defaults that may not be the real values. Give its project's variables and workspace`
   );
-}
-
-export interface Secrets {
-  hide(text: string): string;
-  /** Looks at every text in a value, keys included. */
-  areIn(value: unknown): boolean;
-}
-
-export function secretsIn(readings: readonly Reading[]): Secrets {
-  const hide = concealer(secretReplacements(readings));
-  const areIn = (value: unknown) => {
-    let found = false;
-    mapStrings(value, (text) => {
-      found ||= literalParts(text).some((part) => hide(part) !== part);
-      return text;
-    });
-    return found;
-  };
-  return { hide, areIn };
 }

@@ -56,7 +56,8 @@ describe("values", () => {
     const code =
       variable("id", "sensitive = true", 'default = "hunter2"') +
       resource("aws_iam_role.r", "description = upper(var.id)");
-    expect((await read(code)).secrets).toEqual(["hunter2", "HUNTER2"]);
+    const [{ fields, redacted }] = (await read(code)).resources;
+    expect([fields.description, shown(redacted.fields.description)]).toEqual(["HUNTER2", "${upper(sensitive)}"]);
   });
 
   it.each([

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { MutableState } from "../../../src/access/state.ts";
 import { attachment } from "../../../src/clouds/iam/model.ts";
 import { effectsOf } from "../../../src/plan/effects/effects.ts";
+import { Sensitivity } from "../../../src/plan/sensitivity/sensitivity.ts";
 import { awsPolicy, tf } from "../../support/manifests.ts";
 import { ACCOUNT } from "../../support/plan.ts";
 import {
@@ -215,6 +216,7 @@ it("effects leave out drift that is repaired with or without the change", async 
     writes,
     declarer: () => undefined,
     mayName: () => true,
+    sensitivity: new Sensitivity([]),
   };
   const { effects } = await effectsOf(scene, writes.slice(0, 1));
   expect(effects).toEqual([{ principal: "role `app`", gains: ["policy `Added`"], losses: [] }]);

@@ -44,9 +44,9 @@ export class Context {
   }
 
   scope(file?: string): Scope {
-    const { budget, secrets, cwd } = this.module.run;
+    const { budget, secrets, onSensitive, cwd } = this.module.run;
     const resolve = (name: string) => this.#names.get(name) ?? this.module.resolve(name);
-    return { resolve, budget, secrets, cwd, files: this.module.files, file };
+    return { resolve, budget, secrets, onSensitive, cwd, files: this.module.files, file };
   }
 
   evaluate(argument: Argument): Value {
@@ -62,6 +62,7 @@ export class Context {
     } catch (error) {
       if (!(error instanceof HclError) || error instanceof HclLimitError) throw error;
       const { run } = this.module;
+      run.errors.add(error.message);
       const content = run.tracer.collect(() => this.written(argument)).value;
       const [file, { line, column }] =
         error.file && error.range ? [error.file, error.range] : [argument.file, argument.range];

@@ -5,7 +5,6 @@ import { code } from "../../../access/text.ts";
 import { HclError } from "../../../hcl/errors.ts";
 import type { Path } from "../../../hcl/references.ts";
 import type { Files } from "../../../hcl/scope.ts";
-import { markSecret } from "../../../hcl/secrets.ts";
 import { object, type Value } from "../../../hcl/value.ts";
 import type { Span } from "../../resource.ts";
 import { backendOf, type ModuleConfig } from "../config/module.ts";
@@ -21,7 +20,7 @@ import type { Provider } from "./provider.ts";
 import { imagined } from "./repetition.ts";
 import { ResourceBlock } from "./resource.ts";
 import type { Run } from "./run.ts";
-import { isSensitive, missingVariables, variableValue, workspaceOf } from "./variables.ts";
+import { markedIfSensitive, missingVariables, variableValue, workspaceOf } from "./variables.ts";
 
 interface Caller {
   readonly section: Section;
@@ -109,8 +108,7 @@ export class ModuleInstance {
     const output = (name: string, section: Section) => {
       const argument = section.arguments.get("value");
       const value = argument ? this.context(`output.${name}`).evaluate(argument) : null;
-      if (isSensitive(this, section)) markSecret(value, this.run.secrets);
-      return value;
+      return markedIfSensitive(this, section, value);
     };
     return object(
       Array.from(this.config.outputs, ([name, section]) => [name, this.run.tracer.cell(() => output(name, section))]),

@@ -56,6 +56,7 @@ export function repetitionsOf(section: Section, context: Context): Repetition[] 
       const each = iterator(element, () => run.tracer.note(...notes));
       const [key, { multiplicity }] = [String(element.key), element];
       const suffix = multiplicity && key === anyElement(multiplicity).key ? "[*]" : keySuffix(key);
+      if (suffix !== "[*]") run.keyedSteps.add(`${section.labels.at(-1)}${suffix}`);
       return { key, suffix, context: context.with("each", each), multiplicity };
     });
   }

@@ -3,6 +3,9 @@ import { type SymbolKind, symbol } from "../../../access/symbol.ts";
 import type { ProjectSettings } from "../../../config/projects.ts";
 import { HclLimitError } from "../../../hcl/errors.ts";
 import { Budget } from "../../../hcl/limits.ts";
+import { fingerprint, survey } from "../../../hcl/survey.ts";
+import { isUnknown } from "../../../hcl/unknown.ts";
+import type { Value } from "../../../hcl/value.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { Arrival, Library } from "../config/library.ts";
 import type { Argument } from "../config/section.ts";
@@ -32,6 +35,13 @@ export class Run {
   readonly tracer = new Tracer();
   readonly budget = new Budget();
   readonly secrets = new Set<string>();
+  /** The last step of each instance's address that has a key, such as `reader["a"]`. */
+  readonly keyedSteps = new Set<string>();
+  /** The messages of the errors that became gaps. */
+  readonly errors = new Set<string>();
+  /** Set once some value has been marked sensitive. */
+  hasSensitive = false;
+  readonly #redacts: boolean;
   readonly inputs = new Set<string>();
   readonly awaited = new Set<Promise<unknown>>();
   /** Downloaded modules, by the folder that `path.module` places them in. */
@@ -40,10 +50,21 @@ export class Run {
   distrustsDefaults = false;
   readonly #counts = new Map<string, number>();
 
-  constructor(setting: Setting) {
+  /** With `redacts`, a symbol takes the place of each sensitive value. */
+  constructor(setting: Setting, redacts = false) {
+    this.#redacts = redacts;
     this.setting = setting;
     this.cwd = posix.join(symbol("path.cwd"), setting.root);
   }
+
+  /** That a variable is off, unset or empty is no secret, and the manifests' own conditions often turn on it. */
+  readonly onSensitive = (value: Value): Value => {
+    const { elements } = survey(value);
+    const isBlank = typeof value === "object" ? elements === 1 : value === "" || typeof value === "boolean";
+    if (isBlank || isUnknown(value)) return value;
+    this.hasSensitive = true;
+    return this.#redacts ? symbol("sensitive", fingerprint(value)) : value;
+  };
 
   need<T>({ value, promise }: Arrival<T>): T | undefined {
     if (value === undefined) this.awaited.add(promise);

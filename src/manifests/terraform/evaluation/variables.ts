@@ -75,11 +75,17 @@ export function variableValue(module: ModuleInstance, name: string, section: Sec
   // Two roots that both have a `var.name` do not mean the same by it.
   if (value === undefined) return symbol(`var.${name}`, run.setting.id);
   if (type) value = convert(value, parseType(type.expression, constantScope(run, type.file)));
-  if (isSensitive(module, section)) markSecret(value, run.secrets);
-  return value;
+  return markedIfSensitive(module, section, value);
 }
 
-export function isSensitive({ run }: ModuleInstance, { arguments: given }: Section): boolean {
+/** `section` is the `variable` or `output` block that has this value. */
+export function markedIfSensitive(module: ModuleInstance, section: Section, value: Value): Value {
+  if (!isSensitive(module, section)) return value;
+  markSecret(value, module.run.secrets);
+  return module.run.onSensitive(value);
+}
+
+function isSensitive({ run }: ModuleInstance, { arguments: given }: Section): boolean {
   return ["sensitive", "ephemeral"].some((key) => {
     const argument = given.get(key);
     return argument && String(evaluate(argument.expression, constantScope(run, argument.file))) === "true";
@@ -91,13 +97,23 @@ function rootValue(run: Run, name: string, type: Argument | undefined): Value | 
   if (Object.hasOwn(rawVariables, name)) {
     const text = rawVariables[name] ?? "";
     const isText = !type || ["string", "number", "bool"].includes(String(staticPath(type.expression)?.[0]));
-    return isText ? text : evaluate(parseExpression(text), constantScope(run, "--var"));
+    return isText ? text : evaluate(parseExpression(text), givenScope(run, "--var"));
   }
   if (Object.hasOwn(settings.variables, name)) return fromJson(settings.variables[name] ?? null);
   const argument = fileVariables.get(name);
-  return argument && evaluate(argument.expression, constantScope(run, argument.file));
+  return argument && evaluate(argument.expression, givenScope(run, argument.file));
 }
 
-function constantScope({ budget, secrets }: Run, file: string): Scope {
-  return { resolve: () => undefined, budget, secrets, file };
+/** A name in a given value is nearly always text that lacks its quotes. It may be a secret, so it is not repeated. */
+function givenScope(run: Run, file: string): Scope {
+  const resolve = () => {
+    throw new HclError(
+      "A variable's value cannot refer to anything. Put text in quotes, and write `${` in it as `$${`",
+    );
+  };
+  return { ...constantScope(run, file), resolve };
+}
+
+function constantScope({ budget, secrets, onSensitive }: Run, file: string): Scope {
+  return { resolve: () => undefined, budget, secrets, onSensitive, file };
 }

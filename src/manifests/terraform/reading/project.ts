@@ -15,6 +15,7 @@ import { inOrder } from "../moves.ts";
 import { mergeGaps } from "./gaps.ts";
 import { withInheritedOrder } from "./lifecycle.ts";
 import { providerVersions } from "./provider-versions.ts";
+import { type Evaluation, withRedactions } from "./redacted.ts";
 import { Survey } from "./survey.ts";
 import { unreadFiles } from "./unread-files.ts";
 
@@ -30,11 +31,26 @@ interface Extras {
 const MAX_PASSES = 100;
 
 export async function readProject(setting: Setting, config: ModuleConfig, extras: Extras): Promise<Reading> {
+  const real = await evaluateFully(setting, config, extras, false);
+  return real.run.hasSensitive
+    ? withRedactions(real, await evaluateFully(setting, config, extras, true))
+    : real.reading;
+}
+
+async function evaluateFully(
+  setting: Setting,
+  config: ModuleConfig,
+  extras: Extras,
+  redacts: boolean,
+): Promise<Evaluation> {
   for (let pass = 1; ; pass++) {
-    const run = new Run(setting);
+    const run = new Run(setting, redacts);
     const reading = readOnce(run, config, extras, pass);
     if (run.awaited.size === 0)
-      return { ...reading, inputs: unique([prefixOf(setting.root), ...extras.inputs, ...run.inputs]) };
+      return {
+        run,
+        reading: { ...reading, inputs: unique([prefixOf(setting.root), ...extras.inputs, ...run.inputs]) },
+      };
     await Promise.all(run.awaited);
   }
 }
@@ -94,7 +110,7 @@ function evaluated(root: ModuleInstance, project: Project, lockFile: Body | unde
     assumptions: assumptionsOf(project, [...survey.defaults].sort(), root.root.missing),
     moves: inOrder(survey.moves),
     forgets: uniqueBy(survey.forgets, ({ address }) => address),
-    secrets: [...run.secrets],
+    secrets: [],
     inputs: [],
   };
 }

@@ -3,6 +3,7 @@ import { isList, isObject, type Json } from "../../../access/json.ts";
 import { hasSymbol, literalParts, mapLiteral, replaceSymbols } from "../../../access/symbol.ts";
 import { capitalise, code } from "../../../access/text.ts";
 import { UNKNOWN_ACCOUNT, UNKNOWN_REGION } from "../../../clouds/places.ts";
+import { ExternalIds } from "../external-ids.ts";
 import { type Access, Inventory } from "../inventory.ts";
 import { mapTexts, nameAndPath, nameDispenser, Objects, type Tree } from "../objects.ts";
 
@@ -33,6 +34,7 @@ export class Stack {
   readonly resources: Record<string, Properties> = {};
   readonly outputs: Record<string, Properties> = {};
   readonly #dispense = nameDispenser((name, number) => `${name}${number}`);
+  readonly externalIds = new ExternalIds((name) => this.#newId(name, "ExternalId"));
   readonly #ids = new Map<string, string>();
 
   constructor(access: Access) {
@@ -67,7 +69,10 @@ export class Stack {
   document(entry: Entry | undefined): Value {
     if (!entry) return undefined;
     if (!isObject(entry.value)) this.inventory.refuse(entry, "it is not a JSON object");
-    return mapTexts<never>(entry.value, (text) => this.#arnOr(text, this.objects.referredToBy(entry, text)));
+    return mapTexts<never>(this.externalIds.takeFrom(entry), (text) => {
+      const parameter = this.externalIds.nameOf(text);
+      return parameter ? { Ref: parameter } : this.#arnOr(text, this.objects.referredToBy(entry, text));
+    });
   }
 
   #arnOr(text: string, object: Entry | undefined): Value {

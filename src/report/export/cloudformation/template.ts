@@ -18,7 +18,7 @@ const HELD_KINDS = ["attachment", "inline-policy", "membership"] as const;
 
 export function toCloudFormation(access: Access): Export {
   const stack = new Stack(access);
-  const { inventory, resources, outputs } = stack;
+  const { inventory, resources, outputs, externalIds } = stack;
   addIam(stack);
   addLakeFormation(stack);
   for (const entry of inventory.takeAll("s3-policy")) {
@@ -31,8 +31,13 @@ export function toCloudFormation(access: Access): Export {
   }
   inventory.close("CloudFormation");
 
+  const parameters = externalIds.inputs.map(({ name, description }) => [
+    name,
+    { Type: "String", NoEcho: true, Description: description },
+  ]);
   const template = {
     AWSTemplateFormatVersion: "2010-09-09",
+    Parameters: parameters.length > 0 ? Object.fromEntries(parameters) : undefined,
     Resources: resources,
     Outputs: Object.keys(outputs).length > 0 ? outputs : undefined,
   };
@@ -45,6 +50,7 @@ export function toCloudFormation(access: Access): Export {
 
   const exclusive = HELD_KINDS.flatMap((kind) => inventory.owned(kind)).length;
   const notes = [
+    ...externalIds.notes(),
     ...regions.filter((region) => !hasSymbol(region)).map((region) => `Deploy the stack in ${code(region)}.`),
     ...(settingsPlaces(inventory).length > 0
       ? ["The stack replaces all data lake settings with those that it lists."]

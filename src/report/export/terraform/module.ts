@@ -2,6 +2,7 @@ import { type Entry, objectKey, type Scope, type Slot, splitObject } from "../..
 import { isObject } from "../../../access/json.ts";
 import { hasSymbol, literalParts } from "../../../access/symbol.ts";
 import { splitPlace } from "../../../clouds/places.ts";
+import { ExternalIds } from "../external-ids.ts";
 import { type Access, Inventory } from "../inventory.ts";
 import { mapTexts, nameAndPath, nameDispenser, Objects } from "../objects.ts";
 import { type Attributes, type Block, Expression, type Value } from "./hcl.ts";
@@ -44,6 +45,7 @@ export class Module {
   /** The types of resources that exist in the cloud and have no import. */
   readonly unimportable = new Set<string>();
   readonly #dispense = nameDispenser((address, number) => `${address}_${number}`);
+  readonly externalIds = new ExternalIds((name) => this.#dispense(`${labelOf(name)}_external_id`));
   readonly #addresses = new Map<string, string>();
 
   constructor(access: Access) {
@@ -88,7 +90,10 @@ export class Module {
   document(entry: Entry | undefined): Value {
     if (!entry) return undefined;
     if (!isObject(entry.value)) this.inventory.refuse(entry, "it is not a JSON object");
-    const linked = mapTexts<Value>(entry.value, (text) => this.#arnOr(text, this.objects.referredToBy(entry, text)));
+    const linked = mapTexts<Value>(this.externalIds.takeFrom(entry), (text) => {
+      const variable = this.externalIds.nameOf(text);
+      return variable ? new Expression(`var.${variable}`) : this.#arnOr(text, this.objects.referredToBy(entry, text));
+    });
     return new Expression("jsonencode", [linked as Value]);
   }
 

@@ -1,0 +1,64 @@
+/**
+ * Which parts of a project are sensitive is found by evaluating it a second time, with a symbol in place of each
+ * sensitive value. Symbols pass through every function, loop and module, so whatever comes out the same both times
+ * does not depend on a secret, and everything else does:
+ *
+ *     name = "${upper(var.secret)}-reader"     real: HUSH-reader     redacted: ${upper(sensitive)}-reader
+ */
+
+import { groupBy } from "../../../access/collections.ts";
+import { sameJson } from "../../../access/json.ts";
+import { SENSITIVE, type Secret } from "../../../access/sensitive.ts";
+import { fitsAround, symbol, symbolsIn } from "../../../access/symbol.ts";
+import { code } from "../../../access/text.ts";
+import { FUNCTIONS } from "../../../hcl/functions/index.ts";
+import type { Reading } from "../../reading.ts";
+import type { Resource } from "../../resource.ts";
+import type { Run } from "../evaluation/run.ts";
+
+export interface Evaluation {
+  readonly run: Run;
+  readonly reading: Reading;
+}
+
+/** The real reading, with its sensitive parts marked. */
+export function withRedactions(real: Evaluation, redacted: Evaluation): Reading {
+  const { project, resources, gaps } = real.reading;
+  const byAddress = new Map(redacted.reading.resources.map((resource) => [resource.address, resource]));
+  const byBlock = groupBy(redacted.reading.resources, ({ block }) => block);
+  const counterpartOf = ({ address, block }: Resource) =>
+    byAddress.get(address) ??
+    byBlock.get(block)?.find((other) => fitsAround(address, other.address.replaceAll("[*]", `[${symbol("key")}]`)));
+  const actors = project.actors.filter((actor) => !redacted.reading.project.actors.includes(actor));
+  const ownErrors = [...real.run.errors].filter((message) => !redacted.run.errors.has(message));
+  return {
+    ...real.reading,
+    gaps: gaps.map((gap) => ({ ...gap, reason: ownErrors.reduce(withoutNames, gap.reason) })),
+    resources: resources.map((resource) => marked(resource, counterpartOf(resource))),
+    secrets: [...actors.map((text) => ({ text, shown: SENSITIVE })), ...instanceKeys(real.run, redacted.run)],
+  };
+}
+
+/** Without a counterpart, as when the second evaluation met a limit, every field counts as sensitive. */
+function marked(resource: Resource, counterpart: Resource | undefined): Resource {
+  const { fields, destination } = counterpart ?? { fields: {}, destination: resource.destination };
+  const isSame = sameJson([fields, destination], [resource.fields, resource.destination]);
+  return isSame ? resource : { ...resource, redacted: { fields, destination } };
+}
+
+/** An error that only the real value causes can quote part of it, as one in a sensitive template does. */
+function withoutNames(reason: string, error: string): string {
+  const isFunction = (name: string) => FUNCTIONS.has(name);
+  const bare = error.replace(/`([^`]*)`/g, (quoted, name: string) => (isFunction(name) ? quoted : code(SENSITIVE)));
+  return reason.replace(error, () => bare);
+}
+
+/** Each as an address spells it, and as the label of a symbol does. */
+function instanceKeys(real: Run, redacted: Run): Secret[] {
+  return [...real.keyedSteps]
+    .filter((step) => !redacted.keyedSteps.has(step))
+    .flatMap((step) => {
+      const shown = `${step.slice(0, step.indexOf("["))}[${SENSITIVE}]`;
+      return [step, ...symbolsIn(symbol(step)).map(({ label }) => label)].map((text) => ({ text, shown }));
+    });
+}

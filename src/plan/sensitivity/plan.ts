@@ -1,0 +1,39 @@
+import { unique } from "../../access/collections.ts";
+import type { Found } from "../findings.ts";
+import type { Plan } from "../plan.ts";
+import type { Sensitivity, Topic } from "./sensitivity.ts";
+
+/** The plan with sensitive names redacted, each text in the light of what it is about. */
+export function redactedPlan(plan: Plan, found: readonly Found[], sensitivity: Sensitivity): Plan {
+  const redact = (text: string, topic?: Topic) => sensitivity.redact(text, topic);
+  const causes = new Map(found.map(({ finding, hazards }) => [finding.id, hazards.map(({ cause }) => cause.resource)]));
+  const accounts = [...plan.checkedAgainst, ...plan.projects.flatMap(({ accounts }) => accounts)];
+  const sensitiveAccounts = unique(accounts).filter((id) => sensitivity.isSensitivePlace(id));
+  return {
+    ...plan,
+    ...(sensitiveAccounts.length > 0 && { sensitiveAccounts }),
+    findings: plan.findings.map((finding) => {
+      const topic = { resources: causes.get(finding.id) };
+      const { title, detail, message } = finding;
+      return {
+        ...finding,
+        title: redact(title, topic),
+        detail: redact(detail, topic),
+        message: redact(message, topic),
+      };
+    }),
+    changes: plan.changes.map((change) => ({ ...change, object: redact(change.object), what: redact(change.what) })),
+    operations: plan.operations.map((operation) => {
+      const { summary, withheld, goesFirst, entry } = operation;
+      const topic = { slots: [entry] };
+      return {
+        ...operation,
+        summary: redact(summary, topic),
+        withheld: withheld && redact(withheld, topic),
+        goesFirst: goesFirst && redact(goesFirst, topic),
+      };
+    }),
+    unchecked: plan.unchecked.map((item) => ({ ...item, reason: redact(item.reason) })),
+    assumptions: plan.assumptions.map((text) => redact(text)),
+  };
+}
