@@ -5,7 +5,8 @@ import { messageOf } from "../access/text.ts";
 import type { Plan } from "../plan/plan.ts";
 import { maskAccounts } from "../report/accounts.ts";
 import { isWorthReporting } from "../report/verdict.ts";
-import { statusOf, unless } from "./status.ts";
+import { fetchWhole } from "./fetch.ts";
+import { isRateLimit, statusOf, unless } from "./status.ts";
 
 interface Event {
   readonly repository?: { readonly private?: boolean };
@@ -61,11 +62,12 @@ export async function commentFromActions(
 
   const silent = () => {};
   const log = { debug: silent, info: silent, warn: silent, error: silent };
-  const github = new Octokit({ auth: token, baseUrl: env.GITHUB_API_URL, log });
+  const github = new Octokit({ auth: token, baseUrl: env.GITHUB_API_URL, log, request: { fetch: fetchWhole } });
   try {
     return { url: await publish(github, name, pull, `${body}\n\n${JOB_MARKER}`, isWorthReporting(plan)) };
   } catch (error) {
-    if (statusOf(error) !== 403) throw new UserError(`The comment could not be posted: ${messageOf(error)}`);
+    if (statusOf(error) !== 403 || isRateLimit(error))
+      throw new UserError(`The comment could not be posted: ${messageOf(error)}`);
     // A fork's token can only read. The job's summary has the plan.
     if (pull.head?.repo?.full_name !== name) return {};
     throw new UserError("The job's token may not comment. Give the job the permission `pull-requests: write`.");

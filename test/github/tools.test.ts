@@ -55,6 +55,16 @@ describe("a GitHub Actions job", () => {
     expect(readFileSync(env.GITHUB_STEP_SUMMARY, "utf8")).toContain("Seen");
   });
 
+  test("takes neither a cut answer for no comments, nor a rate limit for a missing permission", async () => {
+    const { pull, env } = job();
+    await commentFromActions(found("First"), env);
+    for (const fault of [{ cut: "reset" }, { status: 403, message: "You have exceeded a secondary rate limit." }]) {
+      github.fail("GET issues/{number}/comments", fault);
+      await expect(commentFromActions(found("Second"), env)).rejects.toThrow("could not be posted");
+    }
+    expect(pull.comments).toHaveLength(1);
+  });
+
   test("knows a repository to be private only when its event says so", async () => {
     const envs = [job().env, job({ visibility: "public" }).env, {}];
     expect(await Promise.all(envs.map(isKnownPrivate))).toEqual([true, false, false]);
