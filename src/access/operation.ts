@@ -29,6 +29,8 @@ export interface Operation {
   readonly missedByOwner?: true;
   /** Why Latchkey must not make this operation in any mode, such as an unknown value or a read-only kind. */
   readonly withheld?: string;
+  /** The id that, once accepted, lifts `withheld`. */
+  readonly accept?: string;
   /**
    * Whose access it changes, each in every spelling that a config may use. Never show the names. `complete` is false
    * when a read that could add some was not made, or failed.

@@ -1,4 +1,5 @@
 import type { Position, UncheckedCause } from "../access/finding.ts";
+import type { Json } from "../access/json.ts";
 import type { Secret } from "../access/sensitive.ts";
 import type { Overrides, ProjectSettings } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
@@ -26,6 +27,8 @@ export interface Gap extends Position {
   readonly cause: UncheckedCause;
   /** What could not be read, and a way forward. Names go through `code`. */
   readonly reason: string;
+  /** For a resource or object that was evaluated and not understood: its type and fields. It can be sensitive. */
+  readonly content?: Json;
   /**
    * The resources that may be missing from this reading because of the gap, and so are never taken for deleted or
    * new: those whose address is or lies under one of `addresses`, those written in one of `files`, or all.

@@ -49,6 +49,7 @@ export function concealed(plan: Plan, replacements: ReadonlyMap<string, string>)
       summary: hide(operation.summary),
       values: { before: hideIfSet(operation.values?.before), after: hideIfSet(operation.values?.after) },
     })),
+    kept: plan.kept?.map((item) => ({ ...item, what: hide(item.what) })),
     unchecked: plan.unchecked.map((item) => ({ ...item, reason: hide(item.reason) })),
     assumptions: plan.assumptions.map(hide),
   };

@@ -1,7 +1,7 @@
 import type { Snapshot } from "../source/snapshot.ts";
 import { readChange } from "./change/read.ts";
 import { Survey } from "./live/survey.ts";
-import { withUnreadTwins } from "./operations/unread-twins.ts";
+import { unreadTwinFinder } from "./operations/unread-twins.ts";
 import type { Plan } from "./plan.ts";
 import { planWithCauses } from "./plan-readings.ts";
 import type { PlanRequest } from "./request.ts";
@@ -15,8 +15,8 @@ export async function planChange(request: PlanRequest): Promise<Plan> {
   const sides = await readChange(base, head, options);
   onProgress?.(cloud ? "Reading the cloud and rehearsing the merge" : "Rehearsing the merge");
   const survey = new Survey(cloud);
-  const { plan: rehearsed, found, sensitivity } = await planWithCauses(sides, survey, request);
-  const plan = await withUnreadTwins(rehearsed, sides.head, head);
+  const findUnreadTwins = unreadTwinFinder(head, sides.head, options);
+  const { plan, found, sensitivity } = await planWithCauses(sides, survey, { ...request, findUnreadTwins });
   if (!request.suggest) return plan;
 
   onProgress?.("Trying fixes");

@@ -94,6 +94,7 @@ export async function planWithCauses(
     changes: uniqueBy(all("changes"), stableJson),
     effects: byPrincipal(all("effects")),
     operations,
+    kept: uniqueBy(all("kept"), stableJson),
     unchecked,
     assumptions: unique([
       ...all("assumptions"),

@@ -19,10 +19,12 @@ import { inUnreadAccounts } from "./live/unread.ts";
 import { Naming } from "./naming.ts";
 import { principalScopes, withConsequences } from "./operations/consequences.ts";
 import { operationsOf } from "./operations/diff.ts";
+import { settleRevokes } from "./operations/kept.ts";
+import { declaredTwins, type TwinFinder } from "./operations/unread-twins.ts";
 import type { Restraints } from "./operations/withheld.ts";
 import { type Outcome, outcomeOf, type Surroundings } from "./outcome/outcome.ts";
 import { nameOf } from "./outcome/wording.ts";
-import type { Change, Effect } from "./plan.ts";
+import type { Change, Effect, Kept } from "./plan.ts";
 import { NEEDS } from "./questions/index.ts";
 import { type Agent, causeOf } from "./rehearsal/agent.ts";
 import type { PlanOptions } from "./request.ts";
@@ -38,6 +40,7 @@ export interface WorldPlan {
   readonly changes: readonly Change[];
   readonly effects: readonly Effect[];
   readonly operations: readonly Operation[];
+  readonly kept: readonly Kept[];
   readonly unchecked: readonly Unchecked[];
   readonly assumptions: readonly string[];
 }
@@ -63,10 +66,12 @@ export async function planWorld(
   const { known, outcome } = await observe(setting, survey, sensitivity, options);
   sensitivity.observe(known.before);
   const unchanged = outcomeOf(setting.baseline, known);
+  const planned = operationsOf(outcome, restraintsOf(known, outside));
+  const settled = await settleRevokes(planned, outcome, twinFinder(known, outside), options);
   const [answer, baseline, { effects, doubts }] = await Promise.all([
     askAll(outcome),
     askAll(unchanged),
-    effectsOf(outcome.scene, options.everything ? [] : unchanged.scene.writes),
+    effectsOf(settled.outcome.scene, options.everything ? [] : unchanged.scene.writes),
   ]);
   const standing = new Set(options.everything ? [] : baseline.doubts.map(({ subject }) => subject));
   const unchecked = [
@@ -80,9 +85,10 @@ export async function planWorld(
   ];
   return {
     hazards: judge(answer.hazards, baseline.hazards),
-    changes: changesOf(outcome),
+    changes: changesOf(settled.outcome),
     effects,
-    operations: withConsequences(operationsOf(outcome, restraintsOf(known, outside)), outcome.scene, answer.hazards),
+    operations: withConsequences(settled.operations, outcome.scene, answer.hazards),
+    kept: settled.kept,
     unchecked,
     assumptions: [...assumptionsOf(touched, outcome.scene.actors, survey), ...answer.assumptions],
   };
@@ -118,26 +124,31 @@ async function observe(
   }
 }
 
-function restraintsOf(
-  { setting, survey, options }: Surroundings,
-  { rivals, unread, accountDoubt }: Outside,
-): Restraints {
-  const accounts = new Set([...setting.change.touched].map(({ party }) => party.project.account));
-  const onSameAccounts = [...setting.world.head, ...rivals.filter(({ project }) => accounts.has(project.account))];
+function restraintsOf({ survey }: Surroundings, { rivals, unread, accountDoubt }: Outside): Restraints {
   let rivalKeys: Set<string> | undefined;
   return {
     isOffline: survey.isOffline,
     accountDoubt,
-    declaredElsewhere: new Set(options.declaredElsewhere?.map(keyOf)),
     isDeclaredByRival(slot) {
       rivalKeys ??= new Set(declaredEntries(rivals).map(keyOf));
       return rivalKeys.has(keyOf(slot));
     },
     newlyUnread: unread.filter(({ side, cause }) => side === "head" && cause !== "unknown"),
-    blindSpots: onSameAccounts.flatMap(({ gaps }) =>
-      gaps.filter(({ hides, cause }) => hides && cause === "unreadable"),
-    ),
   };
+}
+
+/** Looks in all of head. A gap that hides resources on the same accounts may hide any of them. */
+function twinFinder({ setting, options }: Surroundings, { rivals }: Outside): TwinFinder {
+  const accounts = new Set([...setting.change.touched].map(({ party }) => party.project.account));
+  const isNear = ({ project }: Reading) => project.account === undefined || accounts.has(project.account);
+  const blindSpots = [...setting.world.head, ...rivals.filter(isNear)].flatMap(({ gaps }) =>
+    gaps.filter(({ hides, cause }) => hides && cause === "unreadable"),
+  );
+  return async (slots) => [
+    ...declaredTwins([...setting.world.head, ...rivals], slots),
+    ...slots.flatMap((slot) => blindSpots.map(({ file }) => ({ ...slot, file }))),
+    ...((await options.findUnreadTwins?.(slots)) ?? []),
+  ];
 }
 
 /** A missing value reads as a symbol, and is a finding already. */

@@ -27,6 +27,17 @@ export interface Effect {
   readonly losses: readonly string[];
 }
 
+/** Access that the change takes out of the code, that Latchkey was to remove, and that stays. */
+export interface Kept {
+  /** "`AmazonS3FullAccess` on role `reports`" */
+  readonly what: string;
+  readonly project: string;
+  /** In whole sentences. */
+  readonly reason: string;
+  /** The id that, once accepted, lets it be removed. */
+  readonly accept?: string;
+}
+
 export interface PlannedProject {
   readonly id: string;
   readonly root: string;
@@ -60,6 +71,7 @@ export interface Plan {
   readonly changes: readonly Change[];
   readonly effects: readonly Effect[];
   readonly operations: readonly Operation[];
+  readonly kept?: readonly Kept[];
   readonly unchecked: readonly Unchecked[];
   readonly assumptions: readonly string[];
   /** The `objectKey` of everything that the change touches. Two changes that share one can interfere. */

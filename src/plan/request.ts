@@ -4,6 +4,7 @@ import type { Overrides } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
 import type { ModuleLoader } from "../manifests/reading.ts";
 import type { Snapshot } from "../source/snapshot.ts";
+import type { Twin, TwinFinder } from "./operations/unread-twins.ts";
 
 export interface PlanOptions {
   readonly config: RepositoryConfig;
@@ -19,6 +20,14 @@ export interface PlanOptions {
   readonly only?: readonly string[];
   /** What other repositories on the same accounts declare. It is never removed. */
   readonly declaredElsewhere?: readonly Slot[];
+  /** What they may declare, of all that the plan removes. */
+  readonly twinsElsewhere?: readonly Twin[];
+  /** One of them could not be read. */
+  readonly othersUnread?: boolean;
+  /** The ids that someone has accepted. A revoke with such an `accept` is not withheld. */
+  readonly accepted?: readonly string[];
+  /** Searches head's unread input. A plan that is made from readings alone has none. */
+  readonly findUnreadTwins?: TwinFinder;
 }
 
 export interface PlanRequest extends PlanOptions {

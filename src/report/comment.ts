@@ -54,6 +54,7 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
     findings,
     unchecked: plan.unchecked.map(located),
     writes,
+    kept: (plan.kept ?? []).map((item) => ({ ...item, what: capitalise(item.what) })),
     assumptions: plan.assumptions,
     details: findings.slice(UNFOLDED.findings),
     effects: plan.effects.map(effectView),

@@ -12,9 +12,11 @@ export function printableJson(value: unknown): string {
 /** Fields are picked by name, because a plan also holds raw values that must never be shown. */
 export function renderJson(plan: Plan): string {
   const { version, digest, resources, projects, checkedAgainst, findings, effects, changes } = plan;
-  const operations = plan.operations.map(({ id, action, summary, project, mode, leftover, withheld, goesFirst }) => {
-    return { id, action, summary, project, mode, leftover, withheld, goesFirst };
-  });
+  const operations = plan.operations.map(
+    ({ id, action, summary, project, mode, leftover, withheld, accept, goesFirst }) => {
+      return { id, action, summary, project, mode, leftover, withheld, accept, goesFirst };
+    },
+  );
   return printableJson({
     version,
     digest,
@@ -27,6 +29,7 @@ export function renderJson(plan: Plan): string {
     effects,
     changes,
     operations,
+    kept: plan.kept ?? [],
     assumptions: plan.assumptions,
   });
 }

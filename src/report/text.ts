@@ -3,7 +3,7 @@ import type { Finding, Position, Side } from "../access/finding.ts";
 import type { Operation } from "../access/operation.ts";
 import type { Severity } from "../access/rules.ts";
 import { capitalise, count, oneLine } from "../access/text.ts";
-import type { Change, Effect, Plan } from "../plan/plan.ts";
+import type { Change, Effect, Kept, Plan } from "../plan/plan.ts";
 import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
 import { basisOf, type Conclusion, conclusionOf, headlineOf, isLatchkeys } from "./verdict.ts";
 
@@ -40,6 +40,7 @@ export function renderText(plan: Plan, paint: Paint): string {
       "Who gains and loses what",
       plan.effects.flatMap((effect) => effectLines(effect, ink)),
     ),
+    ...section("Access that stays", (plan.kept ?? []).map(keptLine)),
     ...section(
       "Not checked",
       plan.unchecked.map((gap) => `${ink("yellow", placeOf(gap))}: ${oneLine(gap.reason)}`),
@@ -79,6 +80,11 @@ function changeLines(changes: readonly Change[], ink: Paint): string[] {
       return `  ${oneLine(row.what)}: ${move}${surprise}`;
     }),
   ]);
+}
+
+function keptLine({ what, reason, accept }: Kept): string {
+  const remedy = accept ? ` To remove it all the same, pass \`--accept ${accept}\` to \`latchkey apply\`.` : "";
+  return oneLine(`${capitalise(what)} stays. ${reason}${remedy}`);
 }
 
 function operationLine({ summary, mode, withheld, goesFirst }: Operation): string {

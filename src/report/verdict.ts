@@ -30,9 +30,10 @@ export function exitStatusOf(plan: Plan, { allowUnchecked = false } = {}): numbe
 
 /** False when no access changed. Such a pull request gets no comment. */
 export function isWorthReporting(plan: Plan): boolean {
-  const { changes, effects, operations, unchecked, findings } = plan;
+  const { changes, effects, operations, kept = [], unchecked, findings } = plan;
   return (
-    [changes, effects, operations, unchecked].some((list) => list.length > 0) || findings.some((f) => f.introduced)
+    [changes, effects, operations, kept, unchecked].some((list) => list.length > 0) ||
+    findings.some((f) => f.introduced)
   );
 }
 
@@ -43,6 +44,7 @@ export function headlineOf(plan: Plan): string {
     [openCount(plan, "error"), "problem"],
     [openCount(plan, "warning"), "warning"],
     [plan.unchecked.length, "unchecked change"],
+    [plan.kept?.length ?? 0, "withheld revoke"],
     [plan.findings.filter(({ introduced, accepted }) => introduced && accepted).length, "accepted finding"],
   ] as const;
   const parts = tallies.filter(([amount]) => amount > 0).map(([amount, noun]) => count(amount, noun));

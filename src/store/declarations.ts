@@ -3,11 +3,11 @@ import type { Database } from "./database.ts";
 
 export interface Declared {
   readonly commit: string;
-  /** Each slot's place holds its account. */
-  readonly slots: readonly Slot[];
+  /** Each slot's place holds its account. `file` is where it may be declared, for a slot that is only in doubt. */
+  readonly slots: readonly (Slot & { readonly file?: string })[];
 }
 
-/** What each repository declares on its default branch, so that another repository's apply never removes it. */
+/** What each repository declares on its applied branches, so that another repository's apply never removes it. */
 export interface Declarations {
   replace(repository: string, declared: Declared): Promise<void>;
   /** A repository that was never recorded is left out, which is not the same as declaring nothing. */
@@ -17,7 +17,7 @@ export interface Declarations {
 export function declarationsIn({ db }: Database): Declarations {
   return {
     async replace(repository, { commit, slots }) {
-      const withoutValues = slots.map(({ kind, place, on, item }) => ({ kind, place, on, item }));
+      const withoutValues = slots.map(({ kind, place, on, item, file }) => ({ kind, place, on, item, file }));
       const row = { commit_sha: commit, slots: JSON.stringify(withoutValues) };
       await db
         .insertInto("declarations")

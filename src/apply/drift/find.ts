@@ -8,6 +8,7 @@ import type { Reading, ReadOptions } from "../../manifests/reading.ts";
 import { positionOf } from "../../plan/findings.ts";
 import { scopesOf } from "../../plan/live/needs.ts";
 import { Survey } from "../../plan/live/survey.ts";
+import { unreadTwinFinder } from "../../plan/operations/unread-twins.ts";
 import { nameOf } from "../../plan/outcome/wording.ts";
 import { planWithCauses } from "../../plan/plan-readings.ts";
 import { type Agent, causeOf } from "../../plan/rehearsal/agent.ts";
@@ -22,6 +23,7 @@ import { differencesOf } from "./differences.ts";
 import { ignoredBy } from "./ignored.ts";
 import { select, withoutStrangers } from "./selection.ts";
 import { straysAround } from "./strays.ts";
+import { undeclaredSlots, withoutTwins } from "./twins.ts";
 import { reportOn } from "./undeclared.ts";
 import { watchedScopes } from "./watch.ts";
 
@@ -72,7 +74,7 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
     ...positionOf(causeOf(agent, field)),
   });
   const beyondPlan = agents.flatMap((agent) => uncheckedBeyondPlan(agent, survey));
-  return {
+  const drift: Drift = {
     checkedAgainst: accounts,
     resources: agents.length,
     undeclared,
@@ -84,6 +86,8 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
     ),
     otherAccounts: selection.otherAccounts,
   };
+  const findTwins = unreadTwinFinder(head, all, { config, overrides, loadModule });
+  return withoutTwins(drift, await findTwins(undeclaredSlots(drift)));
 }
 
 function agentsOf(readings: readonly Reading[]): Agent[] {

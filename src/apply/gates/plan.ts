@@ -88,9 +88,12 @@ function uncheckedGate({ plan, projects, removals }: Subject): Refusal[] {
 }
 
 function withheldGate({ operations }: Subject): Refusal[] {
-  return operations.flatMap(({ summary, withheld }) =>
-    refuseIf(withheld !== undefined, "withheld", `Latchkey cannot make this operation: ${summary}. ${withheld}`),
-  );
+  return operations.flatMap(({ summary, withheld, accept }): Refusal[] => {
+    if (withheld === undefined) return [];
+    const message = `Latchkey cannot make this operation: ${summary}. ${withheld}`;
+    if (accept === undefined) return [{ code: "withheld", message }];
+    return [{ code: "withheld", message: `${message} To make it all the same, accept ${code(accept)}.`, accept }];
+  });
 }
 
 /** An apply that stops half-way leaves access that neither side declares, so neither `accepted` nor `rules` lifts this. */

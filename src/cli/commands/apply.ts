@@ -52,7 +52,8 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   const config = await (flags.config ? namedConfig(flags.config, shell) : ownConfig());
   const live = await goLive(flags, config, shell);
   const request = await planRequest({ flags, base, head, config, audience, live }, shell);
-  const replan = () => planChange({ ...request, ownActors: live.identities.flatMap(({ actor }) => actor ?? []) });
+  const replan = () =>
+    planChange({ ...request, accepted: flags.accept, ownActors: live.identities.flatMap(({ actor }) => actor ?? []) });
 
   const plan = await replan();
   const print = printer(shell, unnamedAccounts(audience, live.identities));

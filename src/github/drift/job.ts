@@ -1,6 +1,7 @@
 import { UserError } from "../../access/errors.ts";
 import { code, count } from "../../access/text.ts";
 import { withOrigins } from "../../apply/drift/origins.ts";
+import { undeclaredSlots, withoutTwins } from "../../apply/drift/twins.ts";
 import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
 import { type Drift, hasDrifted, isPartlyUnread, tallyOf } from "../../report/drift.ts";
 import { renderDriftIssue } from "../../report/drift-issue.ts";
@@ -54,13 +55,16 @@ async function driftOf(repository: Repository): Promise<Drift> {
   const accounts = accountsOf(binding);
   const others = await declaredByOthers(repository, config, accounts, defaultBranch);
   const options = { config, overrides: overridesOf(binding), loadModule: modulesFor(repository) };
-  const found = await app.pool.run(ref.name, "drift", {
+  const own = await app.pool.run(ref.name, "drift", {
     ...options,
     head: snapshot,
     cloud: patientReader(repository, "latchkey-drift"),
     accounts,
     declaredElsewhere: others.slots,
   });
+  const asked = undeclaredSlots(own);
+  const doubts = asked.length > 0 ? await declaredByOthers(repository, config, accounts, defaultBranch, asked) : others;
+  const found = withoutTwins(own, doubts.twins);
   const drift = others.unread > 0 && found.undeclared.length > 0 ? withUnreadNeighbours(found, others.unread) : found;
   if (discreet) return drift;
   return withOrigins(drift, githubHistory(repository, commit), async (earlier) => {

@@ -42,6 +42,7 @@ export function combine(first: Plan, others: readonly Plan[]): Plan {
     changes: all(({ changes }) => changes),
     effects: all(({ effects }) => effects),
     operations,
+    kept: all(({ kept = [] }) => kept),
     unchecked: all(({ unchecked }) => unchecked),
     assumptions: all(({ assumptions }) => assumptions),
     touches: all(({ touches }) => touches),

@@ -47,7 +47,8 @@ export async function pendingFor(repository: Repository, merge: Merged, config: 
 
     /** Afresh on every call. */
     async plan(): Promise<Planned> {
-      const change = { head: await contents.snapshot(head), config };
+      const accepted = (await repository.pulls.acceptances(number)).map(({ finding }) => finding);
+      const change = { head: await contents.snapshot(head), config, accepted };
       const planFrom = async (commit: string, only: string[]) =>
         planLive(
           repository,

@@ -1,34 +1,54 @@
 import { unique } from "../../access/collections.ts";
-import type { Slot } from "../../access/entry.ts";
+import { keyOf, type Slot } from "../../access/entry.ts";
 import { UserError } from "../../access/errors.ts";
 import { hashOf } from "../../access/json.ts";
 import { hasSymbol } from "../../access/symbol.ts";
 import { branchGates } from "../../apply/gates/merge.ts";
 import { regionalPlace, splitPlace } from "../../clouds/places.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Twin } from "../../plan/operations/unread-twins.ts";
 import type { Plan } from "../../plan/plan.ts";
+import type { Declared } from "../../store/declarations.ts";
 import { accountsOf, type ListedRepository, neighboursOf, overridesOf } from "../binding.ts";
 import { findRepository, type Repository } from "../repository.ts";
 import { trustedConfig } from "../repository-config.ts";
 import { modulesFor } from "./modules.ts";
+import type { ReadRequest } from "./tasks.ts";
 
-/**
- * What the other repositories on a plan's accounts declare at this moment, and this repository's other applied
- * branches. One that cannot be read is counted, and then the gates allow no removal.
- */
+/** An applied branch of another repository on the same accounts, or another one of this repository. */
+interface Branch {
+  readonly repository: Repository;
+  readonly config: RepositoryConfig;
+  readonly name: string;
+  readonly tip: string;
+}
+
+export interface Elsewhere {
+  /** What is declared there. */
+  readonly slots: Slot[];
+  /** What may be, of the slots that were asked about. */
+  readonly twins: Twin[];
+  /** How many repositories could not be read. The gates then allow no removal. */
+  readonly unread: number;
+}
+
+/** Part of what a stored answer is kept under. Raise it when the same files would give another answer. */
+const READERS_VERSION = 2;
+
+/** What the other repositories on a plan's accounts declare at this moment, and this repository's other applied branches. */
 export async function declaredElsewhere(
   repository: Repository,
   config: RepositoryConfig,
   plan: Plan,
-  branch: string,
-): Promise<{ slots: Slot[]; unread: number }> {
+  { branch, revoked }: { branch: string; revoked: readonly Slot[] },
+): Promise<Elsewhere> {
   const named = plan.projects.flatMap(({ accounts }) => accounts);
   const accounts = accountsOf(repository.binding).filter(
     (id) => named.length === 0 || named.includes(id) || plan.checkedAgainst.includes(id),
   );
-  const { slots, unread } = await declaredByOthers(repository, config, accounts, branch);
+  const found = await declaredByOthers(repository, config, accounts, branch, revoked);
   const places = unique(plan.operations.map(({ entry }) => entry.place));
-  return { slots: slots.flatMap((slot) => placed(slot, places)), unread };
+  return { ...found, slots: found.slots.flatMap((slot) => placed(slot, places)) };
 }
 
 /** The same for any `accounts`, with each slot as it is declared, so that its place may hold symbols. */
@@ -37,25 +57,31 @@ export async function declaredByOthers(
   config: RepositoryConfig,
   accounts: readonly string[],
   branch: string,
-): Promise<{ slots: Slot[]; unread: number }> {
+  asked: readonly Slot[] = [],
+): Promise<Elsewhere> {
   const { app, ref, log } = repository;
   const sources = [
-    { name: ref.name, read: () => declaredIn(repository, config, branch) },
+    { name: ref.name, branches: () => appliedBranches(repository, config, branch) },
     ...neighboursOf(app.operator, ref.id, accounts).map((listed) => ({
       name: listed.name,
-      read: () => declaredBy(repository, listed),
+      branches: () => branchesOf(repository, listed),
     })),
   ];
-  const found: (readonly Slot[])[] = [];
-  for (const { name, read } of sources) {
+  const [slots, twins] = [[] as (readonly Slot[])[], [] as Twin[][]];
+  let unread = 0;
+  for (const { name, branches } of sources) {
     try {
-      found.push(await read());
+      for (const other of await branches()) {
+        slots.push(await declaredOn(other));
+        twins.push(await twinsOn(other, asked, repository));
+      }
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
+      unread += 1;
       log.warn({ other: name, reason: error.message }, "A repository on the same account cannot be read");
     }
   }
-  return { slots: found.flat(), unread: sources.length - found.length };
+  return { slots: slots.flat(), twins: twins.flat(), unread };
 }
 
 /** Where a repository does not say which account or region it means, it may mean the one at stake. */
@@ -73,16 +99,16 @@ function placed(slot: Slot, places: readonly string[]): Slot[] {
     .map((place) => ({ ...slot, place }));
 }
 
-async function declaredBy(asker: Repository, listed: ListedRepository): Promise<Slot[]> {
+async function branchesOf(asker: Repository, listed: ListedRepository): Promise<Branch[]> {
   const other = await findRepository(asker, listed);
   if (!other) throw new UserError("The App is not installed on it");
   const { config, mistakes } = await trustedConfig(other);
   if (mistakes.length > 0) throw new UserError("Its config has mistakes");
-  return declaredIn(other, config);
+  return appliedBranches(other, config);
 }
 
-async function declaredIn(repository: Repository, config: RepositoryConfig, except?: string): Promise<Slot[]> {
-  const { github, at, defaultBranch } = repository;
+async function appliedBranches(repository: Repository, config: RepositoryConfig, except?: string): Promise<Branch[]> {
+  const { github, at, defaultBranch, contents } = repository;
   const listed =
     config.apply.branches.length === 0
       ? []
@@ -90,24 +116,57 @@ async function declaredIn(repository: Repository, config: RepositoryConfig, exce
   const applied = listed
     .map(({ name }) => name)
     .filter((name) => branchGates(config.apply, name, defaultBranch).length === 0);
-  const branches = (applied.length > 0 ? applied : [defaultBranch]).filter((name) => name !== except);
-  const found: (readonly Slot[])[] = [];
-  for (const branch of branches) found.push(await declaredOn(repository, config, branch));
-  return found.flat();
+  const branches: Branch[] = [];
+  for (const name of (applied.length > 0 ? applied : [defaultBranch]).filter((each) => each !== except)) {
+    const tip = await contents.tip(name);
+    if (tip) branches.push({ repository, config, name, tip });
+  }
+  return branches;
 }
 
-async function declaredOn(repository: Repository, config: RepositoryConfig, branch: string): Promise<readonly Slot[]> {
-  const { app, ref, contents, binding } = repository;
-  const tip = await contents.tip(branch);
-  if (!tip) return [];
+function declaredOn(branch: Branch): Promise<readonly Slot[]> {
+  const { app, ref } = branch.repository;
+  return stored(branch, `${ref.id}@${branch.name}`, [], async (request) => {
+    const { slots, unreadable } = await app.pool.run(ref.name, "declared", request);
+    if (unreadable.length === 0) return slots;
+    throw new UserError(`It has what cannot be read, at ${unreadable.slice(0, 5).join(", ")}`);
+  });
+}
+
+async function twinsOn(branch: Branch, slots: readonly Slot[], asker: Repository): Promise<Twin[]> {
+  if (slots.length === 0) return [];
+  const { app, ref, discreet, defaultBranch } = branch.repository;
+  // No branch has a colon in its name.
+  const twins = await stored(branch, `${ref.id}@${branch.name}:twins`, slots, (request) =>
+    app.pool.run(ref.name, "twins", { ...request, slots }),
+  );
+  const source = branch.name === defaultBranch ? ref.name : `${ref.name}@${branch.name}`;
+  const isPrivate = asker.discreet && !discreet;
+  if (isPrivate && twins.length > 0) {
+    const files = unique(twins.map(({ file }) => file));
+    asker.log.info({ other: source, files }, "A private repository may still declare access that is to be removed");
+  }
+  return twins.map(({ file = "", ...slot }) => ({ ...slot, file, source, isPrivate }));
+}
+
+/** An answer holds for one commit, config and question. */
+async function stored(
+  { repository, config, tip }: Branch,
+  key: string,
+  asked: readonly Slot[],
+  answer: (request: ReadRequest) => Promise<Declared["slots"]>,
+): Promise<Declared["slots"]> {
+  const { app, contents, binding } = repository;
   const overrides = overridesOf(binding);
-  const [key, commit] = [`${ref.id}@${branch}`, `${tip}:${hashOf([config, overrides])}`];
+  const commit = `${tip}:${hashOf([READERS_VERSION, config, overrides, asked.map(keyOf).sort()])}`;
   const known = (await app.store.declarations.of([key])).get(key);
   if (known?.commit === commit) return known.slots;
-
-  const request = { head: await contents.snapshot(tip), config, overrides, loadModule: modulesFor(repository) };
-  const { slots, unreadable } = await app.pool.run(ref.name, "declared", request);
-  if (unreadable.length > 0) throw new UserError(`It has what cannot be read, at ${unreadable.slice(0, 5).join(", ")}`);
+  const slots = await answer({
+    head: await contents.snapshot(tip),
+    config,
+    overrides,
+    loadModule: modulesFor(repository),
+  });
   await app.store.declarations.replace(key, { commit, slots });
   return slots;
 }

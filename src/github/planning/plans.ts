@@ -1,4 +1,7 @@
+import { uniqueBy } from "../../access/collections.ts";
+import { keyOf, type Slot, slotOf } from "../../access/entry.ts";
 import { hashOf } from "../../access/json.ts";
+import type { Operation } from "../../access/operation.ts";
 import type { CloudReader } from "../../clouds/cloud.ts";
 import { connect } from "../../clouds/connect.ts";
 import { partitionOf } from "../../clouds/places.ts";
@@ -8,10 +11,10 @@ import type { PlanRequest } from "../../plan/request.ts";
 import { isLatchkeys } from "../../report/verdict.ts";
 import { isBound, overridesOf, targetsOf } from "../binding.ts";
 import type { Repository } from "../repository.ts";
-import { declaredElsewhere } from "./elsewhere.ts";
+import { declaredElsewhere, type Elsewhere } from "./elsewhere.ts";
 import { modulesFor } from "./modules.ts";
 
-export type Change = Pick<PlanRequest, "base" | "head" | "only" | "suggest" | "everything"> & {
+export type Change = Pick<PlanRequest, "base" | "head" | "only" | "suggest" | "everything" | "accepted"> & {
   readonly config: RepositoryConfig;
 };
 
@@ -40,15 +43,37 @@ export async function planLive(
   if (!isBound(repository.binding)) return { plan: await planOffline(repository, change), unreadRepositories: 0 };
   const cloud = patientReader(repository, session);
   const request = { ...change, cloud, loadModule: modulesFor(repository), ownActors: ownActors(repository) };
-  const plan = await run(repository, request);
+  let plan = await run(repository, request);
 
   // Both of these cost calls, so they are found out only once a plan shows that they matter.
   if (plan.projects.some(({ mode }) => mode !== "review")) await learnOwnIdentities(repository, plan);
-  const removes = plan.operations.some((operation) => operation.action === "remove" && isLatchkeys(operation));
-  const elsewhere = removes ? await declaredElsewhere(repository, change.config, plan, branch) : undefined;
-  const refined = { ...request, ownActors: ownActors(repository), declaredElsewhere: elsewhere?.slots };
-  const again = refined.ownActors.length > request.ownActors.length || elsewhere?.slots.length;
-  return { plan: again ? await run(repository, refined) : plan, unreadRepositories: elsewhere?.unread ?? 0 };
+  const refined = { ...request, ownActors: ownActors(repository) };
+  let isOutdated = refined.ownActors.length > request.ownActors.length;
+  let [revoked, elsewhere]: [Slot[], Elsewhere] = [[], { slots: [], twins: [], unread: 0 }];
+  // The cloud is read anew for each plan, so a later one can have a revoke that nobody has been asked about.
+  for (;;) {
+    const removals = plan.operations.filter(isOwnRemoval).map(({ entry }) => slotOf(entry));
+    const all = uniqueBy([...revoked, ...removals], keyOf);
+    if (all.length > revoked.length) {
+      revoked = all;
+      elsewhere = await declaredElsewhere(repository, change.config, plan, { branch, revoked });
+      isOutdated ||= elsewhere.slots.length + elsewhere.twins.length + elsewhere.unread > 0;
+    }
+    if (!isOutdated) return { plan, unreadRepositories: elsewhere.unread };
+    const { slots, twins, unread } = elsewhere;
+    plan = await run(repository, {
+      ...refined,
+      declaredElsewhere: slots,
+      twinsElsewhere: twins,
+      othersUnread: unread > 0,
+    });
+    isOutdated = false;
+  }
+}
+
+/** One that an acceptance would let through counts, so that the acceptance is of every doubt about it. */
+function isOwnRemoval(operation: Operation): boolean {
+  return operation.action === "remove" && (isLatchkeys(operation) || operation.accept !== undefined);
 }
 
 /** A cloud that does not answer is given a few more tries, by running the job again, before the plan says so. */

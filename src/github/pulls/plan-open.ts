@@ -77,7 +77,8 @@ async function planMerge(repository: Repository, pull: PullRequest) {
   const { snapshot: head, conflicts } = merged;
   const { config } = trusted;
 
-  const change = { base, head, config, suggest: true };
+  const accepted = (await repository.pulls.acceptances(pull.number)).map(({ finding }) => finding);
+  const change = { base, head, config, accepted, suggest: true };
   const fork = isFork(pull);
   const planned =
     fork || conflicts.length > 0

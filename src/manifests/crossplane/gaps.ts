@@ -17,8 +17,8 @@ export function objectGap(
   reason: string,
   { file, line }: Position = object.span,
 ): Gap {
-  const fingerprint = hashOf(without(object.value, "status"));
-  return { id: `${addressOf(object)} ${topic}`, fingerprint, cause, reason, file, line };
+  const content = without(object.value, "status");
+  return { id: `${addressOf(object)} ${topic}`, fingerprint: hashOf(content), content, cause, reason, file, line };
 }
 
 export function lineOfFault(error: UserError): number {

@@ -51,7 +51,7 @@ export const readTerraform: ManifestReader = async (snapshot, options) => {
   const variableGaps = await unloadedVariableGaps(snapshot, unloaded, roots, access);
   const readings = await Promise.all(
     projects.map(async (project) => {
-      const reading = unchanged?.get(project.id) ?? (await read(project, library, options));
+      const reading = unchanged?.get(project.id) ?? (await readRoot(project, library, options));
       return withUnloadedVariables(reading, variableGaps.get(project.module.folder) ?? []);
     }),
   );
@@ -70,7 +70,7 @@ function inSentences(reading: Reading): Reading {
   return { ...reading, gaps: reading.gaps.map((gap) => (isEnded(gap) ? gap : { ...gap, reason: `${gap.reason}.` })) };
 }
 
-async function read(
+export async function readRoot(
   { id, module, settings, varFiles }: Found,
   library: Library,
   options: ReadOptions,

@@ -1,10 +1,14 @@
 import { posix } from "node:path";
-import { unique } from "../../access/collections.ts";
+import { groupBy } from "../../access/collections.ts";
 import { code } from "../../access/text.ts";
 import { isIgnored } from "../../config/projects.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import type { Gap, Reading } from "../../manifests/reading.ts";
+import type { Resource } from "../../manifests/resource.ts";
+import { parseFile } from "../../manifests/terraform/config/files.ts";
+import { isCodeFile } from "../../manifests/terraform/config/module.ts";
 import { readText, type Snapshot } from "../../source/snapshot.ts";
+import { realmOf } from "./addresses.ts";
 import type { World } from "./worlds.ts";
 
 interface Trees {
@@ -18,20 +22,23 @@ const BLANK_LINE = /^(#.*|---.*|\.\.\.|\[\s*\]|\{\s*\})?$/s;
 const OBJECT_KIND = /\bkind["']?\s*:/;
 
 /**
- * Head, with a gap for each Crossplane file whose objects went out of sight rather than away. A reader passes over a
- * file that is ignored or names no controller, so only the two sides together can tell that from a deletion.
+ * Head, with a gap for each file whose resources went out of sight rather than away. A reader passes over a file that
+ * is ignored or names no controller, so only the two sides together can tell that from a deletion.
  */
 export async function withLostFiles(sides: World, trees: Trees): Promise<Reading[]> {
-  const addresses = new Set(sides.head.flatMap(({ resources }) => resources.map(({ address }) => address)));
+  const addresses = new Set(
+    sides.head.flatMap(({ project, resources }) => resources.map(({ address }) => `${realmOf(project)} ${address}`)),
+  );
   const reported = new Set(sides.head.flatMap(({ gaps }) => gaps.map(({ file }) => file)));
   const readings = new Map(sides.head.map((reading) => [reading.project.id, reading]));
-  for (const earlier of sides.base.filter(({ project }) => project.tool === "crossplane")) {
-    const gone = earlier.resources.filter(({ address, span }) => !addresses.has(address) && !reported.has(span.file));
-    for (const file of unique(gone.map(({ span }) => span.file))) {
-      const loss = trees.head.files.has(file) ? await garbled(file, trees) : movedToIgnored(file, trees);
+  for (const earlier of sides.base) {
+    const { project, resources } = earlier;
+    const gone = resources.filter(({ address }) => !addresses.has(`${realmOf(project)} ${address}`));
+    for (const [file, lost] of groupBy(gone, ({ span }) => span.file)) {
+      const found = project.tool === "terraform" ? await blocksMovedToIgnored(file, lost, trees) : undefined;
+      const loss = project.tool === "terraform" || reported.has(file) ? found : await objectsLost(file, lost, trees);
       if (!loss) continue;
-      const hides = { addresses: gone.filter(({ span }) => span.file === file).map(({ address }) => address) };
-      const gap = { ...loss, id: `lost ${file}`, fingerprint: trees.head.files.get(loss.file) ?? "", line: 1, hides };
+      const gap = { ...loss, id: `lost ${file}`, fingerprint: trees.head.files.get(loss.file) ?? "", line: 1 };
       const later = readings.get(earlier.project.id) ?? { ...earlier, resources: [], gaps: [] };
       readings.set(earlier.project.id, { ...later, gaps: [...later.gaps, gap] });
     }
@@ -41,7 +48,36 @@ export async function withLostFiles(sides: World, trees: Trees): Promise<Reading
 
 const isBlank = (text: string) => text.split("\n").every((line) => BLANK_LINE.test(line.trim()));
 
-type Loss = Pick<Gap, "file" | "cause" | "reason">;
+type Loss = Pick<Gap, "file" | "cause" | "reason" | "hides">;
+
+const hiding = (resources: readonly Resource[]) => ({ addresses: resources.map(({ address }) => address) });
+
+async function objectsLost(file: string, lost: readonly Resource[], trees: Trees): Promise<Loss | undefined> {
+  const loss = trees.head.files.has(file) ? await garbled(file, trees) : movedToIgnored(file, trees);
+  return loss && { ...loss, hides: hiding(lost) };
+}
+
+/** A block has moved if an ignored file of head has its header, and that file of base did not. */
+async function blocksMovedToIgnored(file: string, lost: readonly Resource[], trees: Trees): Promise<Loss | undefined> {
+  const { base, head, changed, config } = trees;
+  for (const path of changed.filter((each) => head.files.has(each) && isCodeFile(each) && isIgnored(config, each))) {
+    const [before, after] = await Promise.all([headersIn(base, path), headersIn(head, path)]);
+    const moved = lost.filter(({ block }) => {
+      const header = block.split(".").slice(0, 2).join(".");
+      return head.files.get(path) === base.files.get(file) || (after.has(header) && !before.has(header));
+    });
+    if (moved.length === 0) continue;
+    const reason = `Resources of ${code(file)} moved to ${code(path)}, which the config ignores and Terraform may still apply. To end their access, delete them instead.`;
+    return { file: path, cause: "unsupported", reason, hides: hiding(moved) };
+  }
+  return undefined;
+}
+
+/** The addresses of a file's `resource` and `module` blocks. */
+async function headersIn(snapshot: Snapshot, path: string): Promise<Set<string>> {
+  const blocks = snapshot.files.has(path) ? ((await parseFile(snapshot, path)).body?.blocks ?? []) : [];
+  return new Set(blocks.map(({ type, labels }) => (type === "resource" ? labels : [type, ...labels]).join(".")));
+}
 
 async function garbled(file: string, { base, head }: Trees): Promise<Loss | undefined> {
   if (base.files.get(file) === head.files.get(file)) return undefined;

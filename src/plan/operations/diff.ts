@@ -29,8 +29,7 @@ export function operationsOf(outcome: Outcome, restraints: Restraints): Operatio
   );
   const removals = withoutWhatGoesAnyway(
     uniqueBy(intents, ({ action, entry }) => action + keyOf(entry)).filter(
-      ({ action, entry }) =>
-        action === "remove" && !ledgers.head.names(entry) && !restraints.declaredElsewhere.has(keyOf(entry)),
+      ({ action, entry }) => action === "remove" && !ledgers.head.names(entry),
     ),
   );
   const valueText = (entry: Entry | undefined) => scene.sensitivity.valueText(entry);

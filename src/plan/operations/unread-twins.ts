@@ -1,39 +1,73 @@
-import { unique } from "../../access/collections.ts";
-import { splitObject } from "../../access/entry.ts";
+import { groupBy, uniqueBy } from "../../access/collections.ts";
+import { type Entry, isObjectEntry, keyOf, mayCoincide, type Slot, slotOf } from "../../access/entry.ts";
 import { KINDS } from "../../access/kinds.ts";
-import type { Operation } from "../../access/operation.ts";
-import { code } from "../../access/text.ts";
-import { shortName } from "../../clouds/arn.ts";
-import type { Reading } from "../../manifests/reading.ts";
-import { readText, type Snapshot } from "../../source/snapshot.ts";
-import { holdsWhole } from "../naming.ts";
-import type { Plan } from "../plan.ts";
-import { digestOf } from "./order.ts";
+import { mayEqual } from "../../access/symbol.ts";
+import { requires } from "../../clouds/models.ts";
+import { claimsOf, wantsOf } from "../../manifests/claims.ts";
+import type { Reading, ReadOptions } from "../../manifests/reading.ts";
+import type { UnreadInput } from "../../manifests/unread/units.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
+import { couldDeclare } from "./could-declare.ts";
 
-/**
- * Withholds each revoke whose names all stand in a file that could hold access and is not rehearsed, such as a Helm
- * template. The change need not touch that file, and to withhold on every such file would stop all revokes.
- */
-export async function withUnreadTwins(plan: Plan, readings: readonly Reading[], head: Snapshot): Promise<Plan> {
-  if (!plan.operations.some(isOwnRevoke)) return plan;
-  const read = new Set(readings.flatMap(({ resources }) => resources.map(({ span }) => span.file)));
-  const files = unique(readings.flatMap(({ gaps }) => gaps.map(({ file }) => file))).filter((file) => !read.has(file));
-  const unread: { file: string; text: string }[] = [];
-  // A file that cannot even be fetched is a blind spot, which withholds already.
-  for (const file of files) unread.push({ file, text: (await readText(head, file).catch(() => "")).toLowerCase() });
-
-  const operations = plan.operations.map((operation) => {
-    if (!isOwnRevoke(operation)) return operation;
-    const { on, item } = operation.entry;
-    const names = [splitObject(on)[1], ...item.slice(0, 1)].map((name) => shortName(name).toLowerCase());
-    const twin = unread.find(({ text }) => names.every((name) => holdsWhole(text, name)));
-    return twin
-      ? { ...operation, withheld: `${code(twin.file)} is not rehearsed, and may still declare it.` }
-      : operation;
-  });
-  return { ...plan, operations, digest: digestOf(operations) };
+/** A slot that is about to be removed, and a file that may still declare it. */
+export interface Twin extends Slot {
+  readonly file: string;
+  /** Where the file is, if not in the tree that is planned: `owner/name`, or a branch of this repository. */
+  readonly source?: string;
+  /** Neither `source` nor `file` may be shown. */
+  readonly isPrivate?: boolean;
 }
 
-function isOwnRevoke({ action, mode, withheld, entry }: Operation): boolean {
-  return action === "remove" && mode !== "review" && withheld === undefined && KINDS[entry.kind].nature !== "detail";
+export type TwinFinder = (slots: readonly Slot[]) => Promise<Twin[]>;
+
+/**
+ * Looks for twins in all of a snapshot that `readings` do not settle: input that was not read, and roots under values
+ * that no project loads. That takes a read of most files, so it is put off until there is something to look for.
+ */
+export function unreadTwinFinder(snapshot: Snapshot, readings: readonly Reading[], options: ReadOptions): TwinFinder {
+  let input: Promise<UnreadInput> | undefined;
+  return async (all) => {
+    const slots = all.filter(({ kind }) => KINDS[kind].nature !== "detail");
+    if (slots.length === 0) return [];
+    input ??= import("../../manifests/unread/units.ts").then(({ unreadInput }) =>
+      unreadInput(snapshot, readings, options),
+    );
+    const { units, variants } = await input;
+    return distinct([
+      ...variants.flatMap(({ file, reading }) => declaredTwins([reading], slots).map((twin) => ({ ...twin, file }))),
+      ...slots.flatMap((slot) =>
+        units.filter((unit) => couldDeclare(unit, slot)).map(({ file }) => ({ ...slotOf(slot), file })),
+      ),
+    ]);
+  };
+}
+
+/**
+ * The twins among resources that were read: those that are the slot for some value of an unknown name, account or
+ * region. Deleting an object also takes away whatever is on it or attaches it, so those are its twins too.
+ */
+export function declaredTwins(readings: readonly Reading[], slots: readonly Slot[]): Twin[] {
+  if (slots.length === 0) return [];
+  const needs = (entry: Entry) => (slots.some(isObjectEntry) ? requires(entry) : []);
+  const declared = readings
+    .flatMap(({ resources }) => resources)
+    .flatMap((resource) =>
+      wantsOf(claimsOf(resource).claims)
+        .flatMap((entry) => [entry, ...needs(entry)])
+        .map((slot) => ({ slot, file: resource.span.file })),
+    );
+  const byKind = groupBy(declared, ({ slot }) => slot.kind);
+  return distinct(
+    slots.flatMap((slot) =>
+      (byKind.get(slot.kind) ?? [])
+        .filter(
+          ({ slot: other }) => mayEqual(other.place, slot.place) && mayCoincide({ ...other, place: slot.place }, slot),
+        )
+        .map(({ file }) => ({ ...slotOf(slot), file })),
+    ),
+  );
+}
+
+function distinct(twins: readonly Twin[]): Twin[] {
+  return uniqueBy(twins, (twin) => `${keyOf(twin)} ${twin.file}`);
 }

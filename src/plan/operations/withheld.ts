@@ -1,5 +1,5 @@
 import { groupBy } from "../../access/collections.ts";
-import { type Entry, isSymbolic, keyOf, mayCoincide, type Slot } from "../../access/entry.ts";
+import { type Entry, isSymbolic, keyOf, type Slot } from "../../access/entry.ts";
 import type { Position } from "../../access/finding.ts";
 import { KINDS } from "../../access/kinds.ts";
 import type { Operation } from "../../access/operation.ts";
@@ -14,29 +14,17 @@ import type { Intent } from "../rehearsal/intent.ts";
 export interface Restraints {
   readonly isOffline: boolean;
   readonly accountDoubt: AccountDoubt;
-  /** Keys of what other repositories declare. */
-  readonly declaredElsewhere: ReadonlySet<string>;
   /** Whether a project of head declares it, among those that were not rehearsed together with this one. */
   isDeclaredByRival(slot: Slot): boolean;
-  /** Head's gaps that hide resources. Any of those may still declare what is about to be removed. */
-  readonly blindSpots: readonly Position[];
   /** What the change adds or edits and Latchkey cannot read. A resource that seems deleted may have moved there. */
   readonly newlyUnread: readonly Position[];
 }
 
 const holdsSymbol = ({ place, on, item, value }: Entry) => hasSymbol([place, on, item, value]);
 
-/** Gives a function that says why Latchkey must not make an operation, if it must not. */
-export function withholder(
-  { scene, ledgers, isIncomparable }: Outcome,
-  restraints: Restraints,
-  puts: readonly Intent[],
-) {
+/** Gives a function that says why Latchkey must not make an operation, if it must not. No acceptance lifts these. */
+export function withholder({ scene, isIncomparable }: Outcome, restraints: Restraints, puts: readonly Intent[]) {
   const contested = groupBy(puts, ({ entry }) => keyOf(entry));
-  const unknownNames = groupBy(
-    ledgers.head.all.filter(({ entry }) => isSymbolic(entry)),
-    ({ entry }) => entry.kind,
-  );
 
   return (action: Operation["action"], entry: Entry, agent: Agent): string | undefined => {
     if (KINDS[entry.kind].readOnly) return "It is left to another tool: Latchkey only reviews this kind of access.";
@@ -53,11 +41,8 @@ export function withholder(
       return (contested.get(keyOf(entry))?.length ?? 0) > 1 ? "Two resources give it different values." : undefined;
     if (restraints.isDeclaredByRival(entry))
       return "Another environment that is planned against this account declares it.";
-    const blindSpot = restraints.blindSpots[0] ?? (agent.head ? undefined : restraints.newlyUnread[0]);
-    if (blindSpot) return `${code(blindSpot.file)} could not be read, and may still declare it.`;
-    if (unknownNames.get(entry.kind)?.some((declared) => mayCoincide(declared.entry, entry))) {
-      return "Head may still declare it under a name that is not known.";
-    }
+    const [unread] = agent.head ? [] : restraints.newlyUnread;
+    if (unread) return `${code(unread.file)} could not be read, and may still declare it.`;
     return wantsOf(agent.intended).some(isSymbolic) ? "What takes its place is not known." : undefined;
   };
 }

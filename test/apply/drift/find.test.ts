@@ -211,6 +211,16 @@ describe("what is declared nowhere", () => {
     expect(tallyOf(await driftWith(files, extra, options))).toEqual(CLEAN);
   });
 
+  test("a grant that an unread file could declare is unchecked, with no command to remove it", async () => {
+    const script = (policy) => `aws iam attach-role-policy --role-name reports --policy-arn ${awsPolicy(policy)}`;
+    const beside = (policy) => driftWith({ "main.tf": REPORTS, "grant.sh": script(policy) }, [attached("Audit")]);
+    expect(await beside("Audit")).toMatchObject({
+      undeclared: [],
+      unchecked: [{ reason: expect.stringContaining("`grant.sh`") }],
+    });
+    expect(tallyOf(await beside("Billing"))).toEqual({ ...CLEAN, undeclared: 1 });
+  });
+
   test("an exception to an ignore pattern is still reported", async () => {
     const config = { drift: { ignore: ["reports", "!Admin*"] } };
     const found = await driftWith(REPORTS, [attached("A"), attached("AdministratorAccess")], { config });

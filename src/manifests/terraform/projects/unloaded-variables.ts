@@ -53,7 +53,7 @@ export function withUnloadedVariables(reading: Reading, gaps: readonly Gap[]): R
 }
 
 /** The root that it lies in or is named after, or else every root that declares most of what it sets. */
-function rootsOf(path: string, body: Body | undefined, roots: readonly ModuleConfig[]): readonly ModuleConfig[] {
+export function rootsOf(path: string, body: Body | undefined, roots: readonly ModuleConfig[]): readonly ModuleConfig[] {
   const names = body?.attributes.map(({ name }) => name) ?? [];
   const declared = ({ variables }: ModuleConfig) => names.filter((name) => variables.has(name)).length;
   const fitting = roots.filter((root) => declared(root) * 2 >= names.length);

@@ -28,6 +28,7 @@ export function unsupportedGap(instance: ResourceInstance): Gap | undefined {
   return {
     ...gapAt(instance, "unsupported"),
     fingerprint: hashOf([canonical(values), instance.places(), instance.repetition.multiplicity]),
+    content: [{ resource: instance.type }, values],
     cause: "unsupported",
     reason: `${what} holds access and is not rehearsed. Review ${code(withoutKeys(instance.address))} by hand`,
   };
@@ -70,12 +71,11 @@ export function dormantGap(instance: ResourceInstance, countedBy: string): Gap {
   const { tracer } = module.run;
   const inline = unsupportedFields(instance.block.section);
   const only = [...(ACCESS_FIELDS.get(instance.type) ?? []), ...(inline === "all" ? [] : (inline ?? []))];
+  const values = tracer.collect(() => instance.body.json(only.length > 0 ? only : undefined)).value;
   return {
     ...gapAt(instance, "dormant"),
-    fingerprint: hashOf([
-      countedBy,
-      canonical(tracer.collect(() => instance.body.json(only.length > 0 ? only : undefined)).value),
-    ]),
+    fingerprint: hashOf([countedBy, canonical(values)]),
+    content: [{ resource: instance.type }, values],
     cause: "unknown",
     reason: `${code(withoutKeys(instance.address))} has no instances ${untrustedDefaults(module)}`,
   };
@@ -123,7 +123,13 @@ export function mergeGaps(gaps: Iterable<Gap>): Gap[] {
   return [...groupBy(gaps, ({ id }) => id).values()].map((same) => {
     const addresses = unique(same.flatMap(({ hides }) => (hides === "all" ? [] : (hides?.addresses ?? []))));
     const fingerprint = hashOf(unique(same.map((gap) => gap.fingerprint)).sort());
-    return { ...same[0], fingerprint, ...(addresses.length > 0 && { hides: { addresses } }) };
+    const contents = same.flatMap(({ content }) => (content === undefined ? [] : [content]));
+    return {
+      ...same[0],
+      fingerprint,
+      ...(contents.length > 0 && { content: contents }),
+      ...(addresses.length > 0 && { hides: { addresses } }),
+    };
   });
 }
 
