@@ -1,5 +1,6 @@
 import type { UserError } from "../access/errors.ts";
 import type { Operation } from "../access/operation.ts";
+import { SENSITIVE } from "../access/sensitive.ts";
 import { code, oneLine } from "../access/text.ts";
 import { CloudError } from "../clouds/failure.ts";
 import { summaries } from "./gates/plan.ts";
@@ -14,10 +15,14 @@ export interface Failure {
 export function failureOf(batch: readonly Operation[], error: UserError): Failure {
   const reason = `This could not be done: ${summaries(batch)}.`;
   const answer = error.cause;
-  if (!(answer instanceof CloudError)) return { reason, cause: oneLine(error.message) };
+  const isSensitive = batch.some(({ sensitive }) => sensitive);
+  if (!(answer instanceof CloudError)) {
+    const cause = oneLine(error.message);
+    return { reason, cause: isSensitive ? cause.replace(/`[^`]*`/g, code(SENSITIVE)) : cause };
+  }
   return {
     reason: `${reason} ${code(answer.call)} failed with ${code(answer.code)}.`,
     // A cloud's message can repeat any part of the request.
-    cause: batch.some(({ sensitive }) => sensitive) ? undefined : `The cloud said: ${code(answer.message)}`,
+    cause: isSensitive ? undefined : `The cloud said: ${code(answer.message)}`,
   };
 }

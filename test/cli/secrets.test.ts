@@ -2,6 +2,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { UserError } from "../../src/access/errors.ts";
+import { failureOf } from "../../src/apply/failure.ts";
 import { iam, read, role, useClouds } from "../clouds/support.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { awsPolicy, TRUST } from "../support/manifests.ts";
@@ -225,6 +227,13 @@ test("an example is made with the real value, and a cloud that repeats the value
   expect((await run(`test demo --sandbox ${clouds.account} --yes`)).out).toContain("InvalidInput");
   expect(clouds.calls.find(({ name }) => name === "iam:CreateRole").input.Description).toBe(`For ${NEW}`);
   expect(linesWith(MARKER)).toEqual([]);
+});
+
+test("a writer's own refusal does not name a sensitive object", async () => {
+  const { operations } = await planOf("", variable("s", `"${NEW}"`) + roleBlock("", { name: "var.s" }));
+  expect(failureOf(operations, new UserError(`Role \`${NEW}\` already exists.`)).cause).toBe(
+    "Role `(sensitive)` already exists.",
+  );
 });
 
 test("a short sensitive value hides nothing but itself", async () => {
