@@ -66,6 +66,8 @@ export interface Plan {
   readonly projects: readonly PlannedProject[];
   /** The accounts and Google projects that were read. Empty for an offline plan. */
   readonly checkedAgainst: readonly string[];
+  /** Those of `checkedAgainst` and of the projects' accounts that a sensitive value names, and reports leave out. */
+  readonly sensitiveAccounts?: readonly string[];
   /** Introduced before existing, then by severity. */
   readonly findings: readonly Finding[];
   readonly changes: readonly Change[];

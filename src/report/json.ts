@@ -1,5 +1,5 @@
 import type { Plan } from "../plan/plan.ts";
-import { conclusionOf } from "./verdict.ts";
+import { conclusionOf, shownAccount } from "./verdict.ts";
 
 /** Indented JSON that holds nothing a terminal or a CI runner would obey. */
 export function printableJson(value: unknown): string {
@@ -11,7 +11,8 @@ export function printableJson(value: unknown): string {
 
 /** Fields are picked by name, because a plan also holds raw values that must never be shown. */
 export function renderJson(plan: Plan): string {
-  const { version, digest, resources, projects, checkedAgainst, findings, effects, changes } = plan;
+  const { version, digest, resources, findings, effects, changes } = plan;
+  const shown = (ids: readonly string[]) => ids.map((id) => shownAccount(plan, id));
   const operations = plan.operations.map(
     ({ id, action, summary, project, mode, leftover, withheld, accept, goesFirst }) => {
       return { id, action, summary, project, mode, leftover, withheld, accept, goesFirst };
@@ -22,8 +23,8 @@ export function renderJson(plan: Plan): string {
     digest,
     conclusion: conclusionOf(plan),
     resources,
-    projects,
-    checkedAgainst,
+    projects: plan.projects.map((project) => ({ ...project, accounts: shown(project.accounts) })),
+    checkedAgainst: shown(plan.checkedAgainst),
     findings,
     unchecked: plan.unchecked,
     effects,

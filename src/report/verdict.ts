@@ -1,5 +1,6 @@
 import type { Finding } from "../access/finding.ts";
 import type { Operation } from "../access/operation.ts";
+import { SENSITIVE } from "../access/sensitive.ts";
 import { code, count, listOf } from "../access/text.ts";
 import { isAwsAccount } from "../clouds/places.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -57,8 +58,15 @@ export function isLatchkeys({ mode, leftover, withheld }: Operation): boolean {
 }
 
 /** What "now" means in this plan. */
-export function basisOf({ checkedAgainst }: Plan): string {
+export function shownAccount({ sensitiveAccounts }: Plan, id: string): string {
+  return sensitiveAccounts?.includes(id) ? SENSITIVE : id;
+}
+
+export function basisOf(plan: Plan): string {
+  const { checkedAgainst } = plan;
   if (checkedAgainst.length === 0) return "Planned offline: the cloud is taken to match the base";
-  const names = checkedAgainst.map((id) => `${isAwsAccount(id) ? "account" : "project"} ${code(id)}`);
+  const names = checkedAgainst.map(
+    (id) => `${isAwsAccount(id) ? "account" : "project"} ${code(shownAccount(plan, id))}`,
+  );
   return `Checked against ${listOf(names)}`;
 }

@@ -236,6 +236,27 @@ test("a writer's own refusal does not name a sensitive object", async () => {
   );
 });
 
+test("an account or Google project that a sensitive value names is in no report", async () => {
+  const main = `${variable("arn", '"arn:aws:iam::444455556666:role/deploy"')}${variable("s", `"${NEW}"`)}
+provider "aws" {
+  assume_role {
+    role_arn = var.arn
+  }
+}
+resource "google_project_iam_member" "m" {
+  project = var.s
+  role = "roles/viewer"
+  member = "user:ana@example.com"
+}
+${roleBlock("description = var.arn")}`;
+  const { run, plan, linesWith } = workspace({ "head/main.tf": main });
+  for (const format of FORMATS) await plan(`--offline --format ${format}`);
+  await plan(`--account ${clouds.account}`);
+  await run(`drift --head head --account ${clouds.account} --format json`);
+  expect(linesWith(/444455556666|qzvx/)).toEqual([]);
+  expect(linesWith(/defaults were assumed for `arn` and `s`/)).not.toEqual([]);
+});
+
 test("a short sensitive value hides nothing but itself", async () => {
   const other = `resource "aws_iam_role" "app" {\n  name = "app-\${var.s}"\n  assume_role_policy = ${document(assume(VENDOR))}\n}\n`;
   const main = inline(document(allow('"s3:GetObject"', '"arn:aws:s3:::app/*"'))).replace(

@@ -1,5 +1,6 @@
 import type { Slot } from "../../access/entry.ts";
 import type { Family } from "../../access/rules.ts";
+import { SENSITIVE } from "../../access/sensitive.ts";
 import type { CloudReader } from "../../clouds/cloud.ts";
 import { phrase } from "../../clouds/models.ts";
 import { claimsOf } from "../../manifests/claims.ts";
@@ -73,9 +74,10 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
     what: sensitivity.redact(phrase(entry), { slots: [entry] }),
     ...positionOf(causeOf(agent, field)),
   });
+  const shownAccount = (id: string) => (sensitivity.isSensitivePlace(id) ? SENSITIVE : id);
   const beyondPlan = agents.flatMap((agent) => uncheckedBeyondPlan(agent, survey));
   const drift: Drift = {
-    checkedAgainst: accounts,
+    checkedAgainst: accounts.map(shownAccount),
     resources: agents.length,
     undeclared,
     missing: missing.map(described),

@@ -34,6 +34,7 @@ export function combine(first: Plan, others: readonly Plan[]): Plan {
       ({ projects }) => projects,
       ({ id }) => id,
     ),
+    sensitiveAccounts: unique(plans.flatMap(({ sensitiveAccounts = [] }) => sensitiveAccounts)),
     checkedAgainst: unique(plans.flatMap(({ checkedAgainst }) => checkedAgainst)),
     findings: all(
       ({ findings }) => findings,

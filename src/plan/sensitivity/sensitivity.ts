@@ -73,6 +73,8 @@ export class Sensitivity {
   readonly #hidden = new Map<Marked | undefined, Map<string, Hidden>>();
   /** Base resources with a value that a sensitive one replaces. */
   readonly #replaced = new Set<Resource>();
+  /** Sentences that quote only the names of variables and folders, such as `arn`, which a secret may happen to hold. */
+  readonly #aboutVariables = new Set<string>();
   #index: { readonly hidden: readonly Hidden[]; readonly open: ReadonlySet<string> } | undefined;
 
   constructor(head: readonly Reading[], base: readonly Reading[] = []) {
@@ -82,7 +84,8 @@ export class Sensitivity {
   /** Readings in which the cloud's generated names have been filled in are added beside the originals. */
   add(head: readonly Reading[], base: readonly Reading[] = []): void {
     const start = this.#marked.length;
-    for (const { resources, secrets } of [...head, ...base]) {
+    for (const { resources, secrets, assumptions } of [...head, ...base]) {
+      for (const sentence of assumptions) this.#aboutVariables.add(sentence);
       for (const secret of secrets) this.#hide(secret, true);
       for (const resource of resources) this.#mark(resource);
     }
@@ -173,7 +176,7 @@ export class Sensitivity {
 
   /** A message with its sensitive names replaced. */
   redact(message: string, topic: Topic = {}): string {
-    if (this.#hidden.size === 0) return message;
+    if (this.#hidden.size === 0 || this.#aboutVariables.has(message)) return message;
     const owners = this.#ownersOf(topic);
     return message.replace(QUOTED, (_, name: string) => `\`${this.#redactName(name, owners)}\``);
   }
