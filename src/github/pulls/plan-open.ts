@@ -1,5 +1,4 @@
 import { UserError } from "../../access/errors.ts";
-import { hashOf } from "../../access/json.ts";
 import { code, listOf } from "../../access/text.ts";
 import type { CheckRun } from "../../report/check.ts";
 import { isWorthReporting } from "../../report/verdict.ts";
@@ -7,11 +6,11 @@ import type { PullRecord } from "../../store/github/pulls.ts";
 import { mergeResult } from "../contents/merge-result.ts";
 import type { PullPayload } from "../jobs/queue.ts";
 import { planLive, planOffline, touchesOf } from "../planning/plans.ts";
-import { publishCheck } from "../publishing/check.ts";
 import { Conversation } from "../publishing/conversation.ts";
 import { postSuggestions } from "../publishing/suggestions.ts";
 import { fetchPull, isFork, type PullRequest, type Repository } from "../repository.ts";
 import { tipOf, trustedConfig } from "../repository-config.ts";
+import { publishPullCheck } from "./check.ts";
 import { checkRunOf, judgeConfig } from "./config-verdict.ts";
 import { failureCheck, failureText, reportingFailure } from "./failure.ts";
 import { saveRecord } from "./record.ts";
@@ -28,17 +27,7 @@ export async function planOpenPull(
   let record: PullRecord = { ...known, head: { sha: pull.head.sha, fork: isFork(pull) }, touches: undefined };
   await saveRecord(repository, record);
 
-  const check = async (run: CheckRun) => {
-    const hash = hashOf([pull.head.sha, pull.base.ref, run]);
-    if ((asked || hash !== record.check?.hash) && !(await shadowsAnother(repository, record))) {
-      await publishCheck(
-        repository,
-        { sha: pull.head.sha, branch: pull.base.ref, subject: { number: pull.number } },
-        run,
-      );
-    }
-    await saveRecord(repository, { ...record, check: { sha: pull.head.sha, hash } });
-  };
+  const check = (own: CheckRun) => publishPullCheck(repository, record, { sha: pull.head.sha, own, always: !!asked });
 
   const fail = async (reason: string, final: boolean) => {
     if (final) await (await Conversation.open(repository, pull.number)).say(PLAN_TOPIC, failureText(reason));
@@ -86,10 +75,4 @@ async function planMerge(repository: Repository, pull: PullRequest) {
       : await planLive(repository, change, { branch, session: `latchkey-plan-pr${pull.number}` });
   const verdict = await judgeConfig(trusted, base, head);
   return { ...planned, config, commits: { base: tip, head: merged.commit }, head, conflicts, verdict };
-}
-
-/** Anyone can open a pull request from a fork with another's commit. Its offline plan must not replace that check. */
-async function shadowsAnother({ pulls }: Repository, { head, branch }: PullRecord): Promise<boolean> {
-  if (!head?.fork) return false;
-  return (await pulls.open(branch)).some((other) => other.head?.sha === head.sha && !other.head.fork);
 }

@@ -1,7 +1,8 @@
 import type { Task } from "../app.ts";
 import type { PullPayload } from "../jobs/queue.ts";
 import { followMerge } from "../merges/follow.ts";
-import { openPull } from "../repository.ts";
+import { isFork, openPull } from "../repository.ts";
+import { recheckOthers } from "./check.ts";
 import { planOpenPull } from "./plan-open.ts";
 import { loadRecord, saveRecord } from "./record.ts";
 
@@ -11,10 +12,20 @@ export async function syncPull(task: Task, { ref, number, asked }: PullPayload) 
   if (!opened) return;
   const { repository, pull } = opened;
   if (pull.merged) return followMerge(repository, pull, asked === "comment");
-  const record = await loadRecord(repository, pull);
+  let record = await loadRecord(repository, pull);
   // A merge cannot be undone, so this read is from before it.
   if (record.state === "merged") throw new Error("GitHub does not show the merge yet");
-  if (pull.state === "closed") return saveRecord(repository, { ...record, state: "closed" });
+  const stored = await repository.pulls.get(number);
+  const hasLeft = pull.state === "closed" || stored?.head?.sha !== pull.head.sha || stored.branch !== record.branch;
+  if (hasLeft) {
+    // Others of the commit that it had may now pass, and will replace its check.
+    const jobs = stored?.state === "open" ? await recheckOthers(repository, stored) : [];
+    const check = record.check && { sha: record.check.sha, hash: "" };
+    const head = { sha: pull.head.sha, fork: isFork(pull) };
+    record = { ...record, check, head, state: pull.state === "closed" ? "closed" : "open" };
+    await saveRecord(repository, record, ...jobs);
+  }
+  if (pull.state === "closed") return;
   const outcome = await planOpenPull(repository, pull, { ...record, state: "open" }, asked);
   return outcome === "overtaken" ? { againInMs: 0 } : undefined;
 }

@@ -204,6 +204,51 @@ export function commands(app) {
       expect(planOf(pull)).toContain("Accepted by `reviewer`: made by hand");
     });
 
+    describe("on a second pull request of the same commit", () => {
+      async function acceptedOnSecond() {
+        const first = await opened({ "s3.yaml": role("reports") }, listing(READ));
+        const second = first.repository.open({ "README.md": "Hello" });
+        await app.done(second.forcePush(first.head));
+        await say(second, "reviewer", `/accept ${idOf(second)} fine`);
+        return [first, second];
+      }
+
+      test("leaves their one check failing until the first accepts too", async () => {
+        const [first, second] = await acceptedOnSecond();
+        expect([first.check.conclusion, replyOn(second)]).toEqual(["failure", expect.stringContaining("same commit")]);
+        await say(first, "reviewer", `/accept ${idOf(first)} fine`);
+        expect(first.check.conclusion).toBe("success");
+      });
+
+      test.each([
+        ["a fork that came first", [true, false], 1, "failure"],
+        ["a fork that copies the commit later", [false, true], 0, "success"],
+      ])("is held back only by the right kind of fork: %s", async (_, forks, accepting, conclusion) => {
+        const repository = app.repository(config("review"));
+        const pulls = forks.map((fork) => repository.open(EDIT, { fork }));
+        await app.done(pulls[1].forcePush(pulls[0].head));
+        await say(pulls[accepting], "reviewer", `/accept ${idOf(pulls[accepting])} fine`);
+        expect(pulls[0].check.conclusion).toBe(conclusion);
+      });
+
+      test("turns it green only while the first is closed or on another commit", async () => {
+        const [first, second] = await acceptedOnSecond();
+        const conclusions = [];
+        for (const change of [() => first.close(), () => first.reopen(), () => first.push({ "a.md": "A" })]) {
+          await app.done(change());
+          conclusions.push(second.check.conclusion);
+        }
+        expect(conclusions).toEqual(["success", "failure", "success"]);
+      });
+
+      test("does not last for a first that is reopened after the second has closed", async () => {
+        const [first, second] = await acceptedOnSecond();
+        for (const change of [() => first.close(), () => second.close(), () => first.reopen()])
+          await app.done(change());
+        expect(first.check.conclusion).toBe("failure");
+      });
+    });
+
     test("lapses when the finding changes", async () => {
       const pull = await opened({ "s3.yaml": role("reports") }, listing(READ));
       await say(pull, "reviewer", `/accept ${idOf(pull)} fine`);
