@@ -4,7 +4,7 @@ import { hashOf } from "../../access/json.ts";
 import type { Operation } from "../../access/operation.ts";
 import type { CloudReader } from "../../clouds/cloud.ts";
 import { connect } from "../../clouds/connect.ts";
-import { partitionOf } from "../../clouds/places.ts";
+import { partitionOf, splitPlace } from "../../clouds/places.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { PlanRequest } from "../../plan/request.ts";
@@ -106,7 +106,9 @@ function ownActors({ app: { ownIdentities }, binding }: Repository): string[] {
 }
 
 async function learnOwnIdentities({ app: { ownIdentities, pacing }, binding }: Repository, plan: Plan): Promise<void> {
-  const isNeeded = (id = "") => plan.checkedAgainst.includes(id) && !ownIdentities.has(id);
+  // `checkedAgainst` is for display, and hides an account whose id is sensitive.
+  const written = plan.operations.map(({ entry }) => splitPlace(entry).account);
+  const isNeeded = (id = "") => [...plan.checkedAgainst, ...written].includes(id) && !ownIdentities.has(id);
   const { aws = [], google = [] } = targetsOf(binding, "apply");
   const unknown = {
     aws: aws.filter(({ account, role }) => !role && isNeeded(account)),
