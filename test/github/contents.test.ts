@@ -41,7 +41,7 @@ describe("a commit's files", () => {
     const { repository, contents } = open({ ...MANIFESTS, ...odd, ...attributes, linked: { link: "iam/a" } });
     const texts = await textsOf(await contents.snapshot(repository.tip()));
     expect(texts).toEqual({ ...MANIFESTS, ...odd, ...attributes, "linked/main.tf": "# a" });
-    expect([github.names(/tarball/).length, github.names(/blobs/).length]).toEqual([1, 3]);
+    expect([github.names(/tarball/).length, github.names(/blobs/).length]).toEqual([1, 2]);
   });
 
   test("of kinds that manifests rarely read cost a bounded number of calls", async () => {

@@ -17,6 +17,8 @@ const BYTES_PER_CALL = 2 ** 20;
 /** After this many single calls, manifests are evidently reading other kinds of file, and every small one is taken. */
 const MOST_SURPRISES = 10;
 const SMALL_FILE_BYTES = 2 ** 17;
+/** The share of the cache that one repository may fill with files that nothing has asked for yet. */
+const MOST_OF_CACHE = 1 / 4;
 const CALLS_AT_ONCE = 8;
 /** What a cache entry costs beyond its content. */
 const ENTRY_BYTES = 256;
@@ -74,7 +76,10 @@ export class Blobs {
       const isWanted = (entry: TreeEntry) => isLikely(entry) || (guessedWrong && (entry.size ?? 0) <= SMALL_FILE_BYTES);
       const missing = listing.filter((entry) => isWanted(entry) && !this.#cache.has(entry.hash));
       const bytes = listing.reduce((sum, { size = 0 }) => sum + size, 0);
-      if (missing.length > Math.max(MOST_SINGLE_CALLS, bytes / BYTES_PER_CALL)) await this.#unpack(commit, missing);
+      if (missing.length <= Math.max(MOST_SINGLE_CALLS, bytes / BYTES_PER_CALL)) continue;
+      // The search for a revoke's twins reads most files, so the archive is kept whole where there is room for it.
+      const hasRoom = bytes + listing.length * ENTRY_BYTES <= this.#cache.maxSize * MOST_OF_CACHE;
+      await this.#unpack(commit, hasRoom ? listing.filter(({ size = 0 }) => size <= MAX_FILE_BYTES) : missing);
     }
     if (!this.#cache.has(hash)) this.#singleCalls++;
   }
