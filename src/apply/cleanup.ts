@@ -1,5 +1,5 @@
-import { uniqueBy } from "../access/collections.ts";
-import { count, listOf } from "../access/text.ts";
+import { uniqueBy } from "../core/collections.ts";
+import { count, listOf } from "../core/text.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { JournalRow } from "../store/journal.ts";
 import { look } from "./confirm.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { covers, type Slot, sameValue, slotOf } from "../access/entry.ts";
-import type { Operation } from "../access/operation.ts";
-import { MutableState } from "../access/state.ts";
-import type { CloudReader } from "../clouds/cloud.ts";
+import type { CloudReader } from "../core/cloud.ts";
+import { covers, type Slot, sameValue, slotOf } from "../core/entry.ts";
+import type { Operation } from "../core/operation.ts";
+import { MutableState } from "../core/state.ts";
 
 export interface Patience {
   readonly patienceMs: number;

@@ -1,7 +1,7 @@
-import { unique } from "../access/collections.ts";
-import { keyOf } from "../access/entry.ts";
-import type { Operation } from "../access/operation.ts";
-import type { CloudReader, CloudWriter } from "../clouds/cloud.ts";
+import type { CloudReader, CloudWriter } from "../core/cloud.ts";
+import { unique } from "../core/collections.ts";
+import { keyOf } from "../core/entry.ts";
+import type { Operation } from "../core/operation.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { JournalRow, Run } from "../store/journal.ts";
 import type { Lease } from "../store/leases.ts";

@@ -1,8 +1,8 @@
-import type { UserError } from "../access/errors.ts";
-import type { Operation } from "../access/operation.ts";
-import { SENSITIVE } from "../access/sensitive.ts";
-import { code, oneLine } from "../access/text.ts";
-import { CloudError } from "../clouds/failure.ts";
+import type { UserError } from "../core/errors.ts";
+import type { Operation } from "../core/operation.ts";
+import { SENSITIVE } from "../core/sensitive.ts";
+import { code, oneLine } from "../core/text.ts";
+import { CloudError } from "../services/connection/failure.ts";
 import { summaries } from "./gates/plan.ts";
 
 export interface Failure {

@@ -1,4 +1,4 @@
-import type { Operation } from "../access/operation.ts";
+import type { Operation } from "../core/operation.ts";
 import type { JournalRow } from "../store/journal.ts";
 
 /** What became of one operation. Safe to publish. */

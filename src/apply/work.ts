@@ -1,10 +1,10 @@
-import { unique } from "../access/collections.ts";
-import { objectKey } from "../access/entry.ts";
-import { hashOf } from "../access/json.ts";
-import { KINDS } from "../access/kinds.ts";
-import type { Mode, Operation } from "../access/operation.ts";
-import { requires } from "../clouds/models.ts";
+import { unique } from "../core/collections.ts";
+import { objectKey } from "../core/entry.ts";
+import { hashOf } from "../core/json.ts";
+import { KINDS } from "../core/kind.ts";
+import type { Mode, Operation } from "../core/operation.ts";
 import type { Plan } from "../plan/plan.ts";
+import { requires } from "../services/entries.ts";
 
 export type WritingMode = Exclude<Mode, "review">;
 

@@ -1,8 +1,8 @@
-import { uniqueBy } from "../access/collections.ts";
-import { keyOf } from "../access/entry.ts";
-import { UserError } from "../access/errors.ts";
-import type { Operation } from "../access/operation.ts";
-import type { CloudReader, CloudWriter } from "../clouds/cloud.ts";
+import type { CloudReader, CloudWriter } from "../core/cloud.ts";
+import { uniqueBy } from "../core/collections.ts";
+import { keyOf } from "../core/entry.ts";
+import { UserError } from "../core/errors.ts";
+import type { Operation } from "../core/operation.ts";
 import { narrows } from "../plan/operations/order.ts";
 import type { Journal, JournalRow, Run } from "../store/journal.ts";
 import type { Lease } from "../store/leases.ts";

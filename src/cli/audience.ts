@@ -1,5 +1,5 @@
-import type { Identity } from "../clouds/connect.ts";
 import { maskAccounts } from "../report/accounts.ts";
+import type { Identity } from "../services/connection/connect.ts";
 import { readNamedText } from "./files.ts";
 import type { Shell } from "./shell.ts";
 
@@ -7,7 +7,7 @@ import type { Shell } from "./shell.ts";
 export interface Audience {
   /** The output goes to GitHub, and the change is somebody's proposal. */
   readonly published: boolean;
-  readonly discreet: boolean;
+  readonly redact: boolean;
   /** The change may come from outside the repository, so it gets no credentials. */
   readonly fork: boolean;
   readonly defaultBranch?: string;
@@ -25,20 +25,20 @@ interface WorkflowEvent {
 }
 
 export async function audienceOf({ cwd, env }: Shell, comment = false): Promise<Audience> {
-  if (!env.GITHUB_ACTIONS && !comment) return { published: false, discreet: false, fork: false };
+  if (!env.GITHUB_ACTIONS && !comment) return { published: false, redact: false, fork: false };
   const { isKnownPrivate } = await import("../github/actions.ts");
   const event: WorkflowEvent = env.GITHUB_EVENT_PATH ? JSON.parse(await readNamedText(cwd, env.GITHUB_EVENT_PATH)) : {};
   return {
     published: true,
-    discreet: !(await isKnownPrivate(env)),
+    redact: !(await isKnownPrivate(env)),
     fork: mayBeFork(event, env.GITHUB_REPOSITORY),
     defaultBranch: event.repository?.default_branch,
   };
 }
 
 /** The credentials are no manifest, so a public repository is not told which accounts they reach. */
-export function unnamedAccounts({ discreet }: Audience, identities: readonly Identity[] = []): string[] {
-  return discreet ? identities.map(({ account }) => account) : [];
+export function unnamedAccounts({ redact }: Audience, identities: readonly Identity[] = []): string[] {
+  return redact ? identities.map(({ account }) => account) : [];
 }
 
 export function printer({ print }: Shell, unnamed: readonly string[]): Shell["print"] {

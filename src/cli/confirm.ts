@@ -1,4 +1,4 @@
-import { UserError } from "../access/errors.ts";
+import { UserError } from "../core/errors.ts";
 import type { Shell } from "./shell.ts";
 
 /** Only the whole word counts, so that a stray key writes nothing. Without a terminal it refuses. */

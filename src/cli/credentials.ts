@@ -1,13 +1,13 @@
 import { userInfo } from "node:os";
-import { unique } from "../access/collections.ts";
-import { UserError } from "../access/errors.ts";
-import { code, oneLine } from "../access/text.ts";
-import type { Connection, Identity } from "../clouds/connect.ts";
-import { CloudError } from "../clouds/failure.ts";
-import { isAwsAccount } from "../clouds/places.ts";
 import { bindingsOf } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
+import { unique } from "../core/collections.ts";
+import { UserError } from "../core/errors.ts";
+import { isAwsAccount } from "../core/places.ts";
+import { code, oneLine } from "../core/text.ts";
 import { MASKED_ACCOUNT } from "../report/accounts.ts";
+import type { Connection, Identity } from "../services/connection/connect.ts";
+import { CloudError } from "../services/connection/failure.ts";
 import { audienceOf } from "./audience.ts";
 import type { ReadingFlags } from "./flags.ts";
 import type { Shell } from "./shell.ts";
@@ -45,16 +45,16 @@ export async function defaultRegion({ env }: Shell): Promise<string | undefined>
 export async function goLive(flags: ReadingFlags, config: RepositoryConfig, shell: Shell): Promise<Live> {
   const region = flags.region || (await defaultRegion(shell));
   const { accounts, projects } = flags.account ? byCloud(flags.account) : implied(config);
-  const { connect } = await import("../clouds/connect.ts");
+  const { connect } = await import("../services/connection/connect.ts");
   const connection = connect({
     aws: accounts.map((account) => ({ account, region })),
     google: projects.map((project) => ({ project })),
     session: `latchkey-${personOf(shell)}`,
   });
   shell.progress("Checking credentials");
-  const { discreet } = await audienceOf(shell);
+  const { redact } = await audienceOf(shell);
   const identities = await connection.identities().catch((error: unknown) => {
-    throw discreet && error instanceof UserError ? withoutLiveNames(error) : error;
+    throw redact && error instanceof UserError ? withoutLiveNames(error) : error;
   });
   return { connection, identities, region };
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { UserError } from "../access/errors.ts";
-import { code, messageOf } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import { code, messageOf } from "../core/text.ts";
 import { memorySnapshot } from "../source/memory.ts";
 import { readText, type Snapshot } from "../source/snapshot.ts";
 

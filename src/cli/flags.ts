@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { UserError } from "../access/errors.ts";
-import type { Mode } from "../access/operation.ts";
+import { UserError } from "../core/errors.ts";
+import type { Mode } from "../core/operation.ts";
 
 /** The options of every command that reads manifests. */
 export interface ReadingFlags {

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
-import { UserError } from "../access/errors.ts";
-import { oneLine } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
 import { EXIT } from "../report/verdict.ts";
 import { COMMANDS } from "./commands/index.ts";
 import type { Shell } from "./shell.ts";

@@ -1,9 +1,9 @@
-import { passOverUserError } from "../access/errors.ts";
-import { code } from "../access/text.ts";
 import type { Terms } from "../apply/gates/plan.ts";
 import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH as PATH } from "../config/defaults.ts";
 import { settingsFor } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
+import { passOverUserError } from "../core/errors.ts";
+import { code } from "../core/text.ts";
 import type { Plan } from "../plan/plan.ts";
 import { settingsHash } from "../plan/projects.ts";
 import type { PlanRequest } from "../plan/request.ts";

@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
-import { unique } from "../access/collections.ts";
-import { isAwsAccount } from "../clouds/places.ts";
 import { DEFAULT_MODULE_HOSTS } from "../config/defaults.ts";
 import type { Overrides } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
-import type { ModuleLoader } from "../manifests/reading.ts";
-import { moduleLoader } from "../manifests/terraform/modules/loader.ts";
+import { unique } from "../core/collections.ts";
+import { isAwsAccount } from "../core/places.ts";
 import type { PlanRequest } from "../plan/request.ts";
 import { askGit } from "../source/git-process.ts";
 import { withFiles } from "../source/memory.ts";
+import type { ModuleLoader } from "../tools/project.ts";
+import { moduleLoader } from "../tools/terraform/modules/loader.ts";
 import type { Audience } from "./audience.ts";
 import type { Live } from "./credentials.ts";
 import type { ReadingFlags } from "./flags.ts";
@@ -48,7 +48,7 @@ export async function planRequest(inputs: Inputs, shell: Shell): Promise<PlanReq
     config,
     overrides,
     cloud: live?.connection.reader(),
-    discreet: audience.discreet,
+    redact: audience.redact,
     loadModule: await modulesFor(inputs, shell),
     onProgress: shell.progress,
   };
@@ -63,7 +63,7 @@ export async function modulesFor(
   { flags, head, audience }: Pick<Inputs, "flags" | "head" | "audience">,
   { cwd, env }: Shell,
 ): Promise<ModuleLoader> {
-  const githubToken = audience.discreet || audience.fork ? undefined : githubComToken(env);
+  const githubToken = audience.redact || audience.fork ? undefined : githubComToken(env);
   const credentials = githubToken ? { scope: head.folder, githubToken } : undefined;
   // A pull request that commits `.terraform` could pass off anything as the module that it calls.
   const planted = audience.published && (await askGit(head.folder, ["ls-files", "--", "*.terraform/*", "*.terraform"]));

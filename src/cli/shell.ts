@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { oneLine } from "../access/text.ts";
+import { oneLine } from "../core/text.ts";
 import type { Paint } from "../report/text.ts";
 
 /** All that a command knows of the process that runs it. */

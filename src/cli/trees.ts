@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { UserError } from "../access/errors.ts";
-import { code } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import { code } from "../core/text.ts";
 import { directorySnapshot } from "../source/directory.ts";
 import { findCommit, gitSnapshot, mergeBase, repositoryRoot } from "../source/git.ts";
 import type { Snapshot } from "../source/snapshot.ts";

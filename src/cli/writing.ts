@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { count } from "../access/text.ts";
 import { type CleanupOutcome, cleanupStep } from "../apply/cleanup.ts";
 import { type ApplyRequest, execute, type Outcome } from "../apply/execute.ts";
 import { summaries } from "../apply/gates/plan.ts";
 import type { Step } from "../apply/steps.ts";
+import { count } from "../core/text.ts";
 import type { Audience } from "./audience.ts";
 
 /** How an apply ended, in words for the terminal. */
@@ -34,7 +34,7 @@ export async function cleanUp(request: ApplyRequest, audience: Audience, waitMin
   }
 }
 
-function endingOf(outcome: Outcome | CleanupOutcome, { discreet }: Audience): Ending {
+function endingOf(outcome: Outcome | CleanupOutcome, { redact }: Audience): Ending {
   const steps = "steps" in outcome ? outcome.steps : [];
   const failure = (...reasons: string[]) => ({ succeeded: false, reasons, steps });
   switch (outcome.status) {
@@ -48,7 +48,7 @@ function endingOf(outcome: Outcome | CleanupOutcome, { discreet }: Audience): En
     case "refused":
       return failure(...outcome.refusals.map(({ message }) => message), "Nothing was changed.");
     case "failed":
-      return failure(outcome.reason, ...(outcome.cause && !discreet ? [outcome.cause] : []), "Run it again to resume.");
+      return failure(outcome.reason, ...(outcome.cause && !redact ? [outcome.cause] : []), "Run it again to resume.");
     case "waiting":
       return failure(outcome.message, "Nothing was removed. Run it again once that shows, or pass `--wait`.");
     default:

@@ -1,13 +1,13 @@
-import { code } from "../access/text.ts";
+import { code } from "../core/text.ts";
+import { type ConfigIssue, nearest } from "./issues.ts";
 import { type OperatorConfig, repositoryBindingsOf } from "./operator.ts";
 import type { RepositoryConfig } from "./repository.ts";
-import { nearest, type Slip } from "./slips.ts";
 
 /** The mistakes that lie between keys, which a schema cannot see. */
-export function repositorySlips(config: RepositoryConfig): Slip[] {
+export function repositoryIssues(config: RepositoryConfig): ConfigIssue[] {
   const defined = Object.keys(config.environments);
   return config.projects.flatMap(({ environments = [], varFiles = [] }, project) => {
-    const slips: Slip[] = [];
+    const slips: ConfigIssue[] = [];
     for (const [index, name] of environments.entries()) {
       const path = ["projects", project, "environments", index];
       if (!defined.includes(name)) {
@@ -23,12 +23,12 @@ export function repositorySlips(config: RepositoryConfig): Slip[] {
   });
 }
 
-export function operatorSlips(config: OperatorConfig): Slip[] {
+export function operatorIssues(config: OperatorConfig): ConfigIssue[] {
   return [...sandboxSlips(config), ...conflictingIds(config)];
 }
 
 /** A name passes to a new repository when the old one is renamed or deleted, so only an id can carry credentials. */
-export function missingIds(config: OperatorConfig): Slip[] {
+export function missingIds(config: OperatorConfig): ConfigIssue[] {
   return repositoryBindingsOf(config)
     .filter(({ id }) => id === undefined)
     .map(({ repository, path }) => ({
@@ -38,7 +38,7 @@ export function missingIds(config: OperatorConfig): Slip[] {
 }
 
 /** An entry that is copied and given only a new name would bind the first repository again. */
-function conflictingIds(config: OperatorConfig): Slip[] {
+function conflictingIds(config: OperatorConfig): ConfigIssue[] {
   const bindings = repositoryBindingsOf(config).filter(({ id }) => id !== undefined);
   return bindings.flatMap(({ repository, id, path }, index) => {
     const other = bindings
@@ -51,7 +51,7 @@ function conflictingIds(config: OperatorConfig): Slip[] {
 }
 
 /** Example tests run unreviewed manifests and delete what they make, so they never share a target with real access. */
-function sandboxSlips(config: OperatorConfig): Slip[] {
+function sandboxSlips(config: OperatorConfig): ConfigIssue[] {
   const targets = [
     ...config.aws.map(({ account, sandbox }, index) => ({ id: account, sandbox, path: ["aws", index, "sandbox"] })),
     ...config.google.map(({ project, sandbox }, index) => ({

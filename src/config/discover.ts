@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path/posix";
-import { groupBy, unique } from "../access/collections.ts";
+import { groupBy, unique } from "../core/collections.ts";
 
 /** What the layout of a repository suggests for one Terraform root. */
 export interface Layout {

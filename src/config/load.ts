@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import { UserError } from "../access/errors.ts";
-import type { Position } from "../access/finding.ts";
-import { oneLine } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import type { Position } from "../core/finding.ts";
+import { oneLine } from "../core/text.ts";
 import { linesAt, parseYaml, type YamlDocument, YamlError } from "../source/yaml.ts";
-import { missingIds, operatorSlips, repositorySlips } from "./consistency.ts";
+import { missingIds, operatorIssues, repositoryIssues } from "./consistency.ts";
+import { type ConfigIssue, configIssuesOf } from "./issues.ts";
 import { type OperatorConfig, operatorSchema } from "./operator.ts";
 import { type RepositoryConfig, repositorySchema } from "./repository.ts";
-import { type Slip, slipsOf } from "./slips.ts";
 
 export interface Mistake extends Position {
   readonly message: string;
@@ -26,23 +26,25 @@ const MAX_MISTAKES = 10;
 
 /** An empty file gives the defaults. Throws a `ConfigError`. */
 export function parseRepositoryConfig(text: string, file: string): RepositoryConfig {
-  return parseConfig(repositorySchema, repositorySlips, text, file);
+  return parseConfig(repositorySchema, repositoryIssues, text, file);
 }
 
 /** An empty file binds nothing. Throws a `ConfigError`. */
 export function parseOperatorConfig(text: string, file: string): OperatorConfig {
-  return parseConfig(operatorSchema, operatorSlips, text, file);
+  return parseConfig(operatorSchema, operatorIssues, text, file);
 }
 
 /** The same for the server, which also requires each repository's id. */
 export function parseServerConfig(text: string, file: string): OperatorConfig {
-  return parseConfig(operatorSchema, (config) => [...operatorSlips(config), ...missingIds(config)], text, file);
+  return parseConfig(operatorSchema, (config) => [...operatorIssues(config), ...missingIds(config)], text, file);
 }
 
-function parseConfig<T>(schema: z.ZodType<T>, check: (config: T) => Slip[], text: string, file: string): T {
+function parseConfig<T>(schema: z.ZodType<T>, check: (config: T) => ConfigIssue[], text: string, file: string): T {
   const { value, lines } = onlyDocument(text, file);
   const result = schema.safeParse(value, { reportInput: true });
-  const slips = result.success ? check(result.data) : result.error.issues.flatMap((issue) => slipsOf(issue, schema));
+  const slips = result.success
+    ? check(result.data)
+    : result.error.issues.flatMap((issue) => configIssuesOf(issue, schema));
   if (result.success && slips.length === 0) return result.data;
   const mistakes = slips.map(({ path, message }) => ({ file, line: linesAt(lines, path).line, message }));
   throw new ConfigError(mistakes.sort((a, b) => a.line - b.line).slice(0, MAX_MISTAKES));

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import type { JsonObject } from "../access/json.ts";
-import type { Mode } from "../access/operation.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Mode } from "../core/operation.ts";
 import type { RepositoryConfig } from "./repository.ts";
 
 /** What the command line says. Accounts fill in where the config binds none; the rest adds to or beats the config. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { MODES } from "../access/operation.ts";
-import { RULES, type Rule, SEVERITIES } from "../access/rules.ts";
+import { MODES } from "../core/operation.ts";
+import { RULE_IDS, type RuleId, SEVERITIES } from "../core/rule-ids.ts";
 
 const ACCOUNT_FORM = "an AWS account id is 12 digits";
 export const awsAccount = z.string({ error: ACCOUNT_FORM }).regex(/^\d{12}$/, ACCOUNT_FORM);
@@ -40,7 +40,7 @@ const apply = z.strictObject({
 });
 
 const severityOverride = z.strictObject({
-  rule: z.enum(Object.keys(RULES) as [Rule, ...Rule[]]).describe("The rule to change"),
+  rule: z.enum(Object.keys(RULE_IDS) as [RuleId, ...RuleId[]]).describe("The rule to change"),
   severity: z.enum([...SEVERITIES, "off"]).describe("Its severity in these paths"),
   paths: globs.default(["**"]).describe("Globs of the files that this applies to"),
 });

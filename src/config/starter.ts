@@ -1,5 +1,5 @@
-import { unique } from "../access/collections.ts";
-import { oneLine } from "../access/text.ts";
+import { unique } from "../core/collections.ts";
+import { oneLine } from "../core/text.ts";
 import type { Layout } from "./discover.ts";
 
 /** A repository config that changes nothing but how the projects found are read, with the next steps as comments. */

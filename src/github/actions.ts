@@ -1,7 +1,7 @@
 import { appendFile, readFile } from "node:fs/promises";
 import type { Octokit } from "@octokit/rest";
-import { UserError } from "../access/errors.ts";
-import { messageOf } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import { messageOf } from "../core/text.ts";
 import type { Plan } from "../plan/plan.ts";
 import { maskAccounts } from "../report/accounts.ts";
 import { isWorthReporting } from "../report/verdict.ts";

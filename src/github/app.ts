@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
-import type { Pacing } from "../clouds/pacing.ts";
 import type { OperatorConfig } from "../config/operator.ts";
+import type { Pacing } from "../services/connection/pacing.ts";
 import type { Store } from "../store/store.ts";
 import type { RunningJob } from "../store/worker.ts";
 import type { GitHub } from "./client.ts";

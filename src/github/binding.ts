@@ -1,7 +1,7 @@
-import { unique, uniqueBy } from "../access/collections.ts";
-import type { Targets } from "../clouds/connect.ts";
 import { type AwsTarget, allowsWrites, type GoogleTarget, type OperatorConfig } from "../config/operator.ts";
 import type { Overrides } from "../config/projects.ts";
+import { unique, uniqueBy } from "../core/collections.ts";
+import type { Targets } from "../services/connection/connect.ts";
 
 type Narrowed<Target> = Target & { readonly names?: readonly string[] };
 

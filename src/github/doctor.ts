@@ -1,8 +1,8 @@
-import { uniqueBy } from "../access/collections.ts";
-import { UserError } from "../access/errors.ts";
-import { code, listOf, messageOf, oneLine } from "../access/text.ts";
-import { onDemand } from "../clouds/requests.ts";
 import { type OperatorConfig, type RepositoryBinding, repositoryBindingsOf } from "../config/operator.ts";
+import { uniqueBy } from "../core/collections.ts";
+import { UserError } from "../core/errors.ts";
+import { code, listOf, messageOf, oneLine } from "../core/text.ts";
+import { onDemand } from "../services/connection/requests.ts";
 import { createApp } from "./client.ts";
 import { type Clients, installedById, installedByName } from "./installations.ts";
 import { appManifest } from "./manifest.ts";

@@ -1,6 +1,6 @@
 import type { ApplyConfig, Person } from "../apply/gates/command.ts";
 import type { Review } from "../apply/gates/merge.ts";
-import type { Repository } from "./repository.ts";
+import type { RepositoryContext } from "./repository.ts";
 import { unless } from "./status.ts";
 
 export interface User {
@@ -12,7 +12,7 @@ type DatedReview = Review & { readonly at: number };
 
 /** What someone may do at this moment. A webhook's `author_association` is no permission. */
 export async function lookUp(
-  { github, at }: Repository,
+  { github, at }: RepositoryContext,
   user: User,
   teams: ApplyConfig["teams"] = [],
 ): Promise<Person> {
@@ -30,7 +30,11 @@ export async function lookUp(
 }
 
 /** Oldest first. Only those who approved `headSha` or requested changes are looked up, as nobody else's access matters. */
-export async function reviewsOf(repository: Repository, number: number, headSha: string): Promise<DatedReview[]> {
+export async function reviewsOf(
+  repository: RepositoryContext,
+  number: number,
+  headSha: string,
+): Promise<DatedReview[]> {
   const { github, at } = repository;
   const people = new Map<string, Person>();
   const reviews: DatedReview[] = [];

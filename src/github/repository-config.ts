@@ -1,10 +1,10 @@
-import { UserError } from "../access/errors.ts";
 import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH } from "../config/defaults.ts";
 import { ConfigError, type Mistake, parseRepositoryConfig } from "../config/load.ts";
 import { bindingsOf } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
+import { UserError } from "../core/errors.ts";
 import type { Snapshot } from "../source/snapshot.ts";
-import type { Repository } from "./repository.ts";
+import type { RepositoryContext } from "./repository.ts";
 
 /** With mistakes, `config` is the default one, under which nothing is written. */
 export interface ReadConfig {
@@ -21,7 +21,7 @@ export interface TrustedConfig extends ReadConfig {
 const MAX_CONFIG_BYTES = 2 ** 20;
 
 /** From the default branch and nowhere else, so that a pull request cannot change the rules that judge it. */
-export async function trustedConfig({ contents, defaultBranch }: Repository): Promise<TrustedConfig> {
+export async function trustedConfig({ contents, defaultBranch }: RepositoryContext): Promise<TrustedConfig> {
   const commit = await contents.tip(defaultBranch);
   if (!commit) throw new UserError("The repository has no default branch");
   const snapshot = await contents.snapshot(commit);
@@ -48,7 +48,7 @@ export function configChanged(before: Snapshot, after: Snapshot): boolean {
 
 /** The tip of any branch, without asking again for the default one. */
 export async function tipOf(
-  repository: Repository,
+  repository: RepositoryContext,
   trusted: TrustedConfig,
   branch: string,
 ): Promise<string | undefined> {

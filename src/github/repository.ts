@@ -18,12 +18,12 @@ export interface RepositoryRef {
 }
 
 /** A repository as GitHub describes it now, never as a webhook did, with all that a job needs to work on it. */
-export interface Repository extends Remote, Task {
+export interface RepositoryContext extends Remote, Task {
   readonly ref: RepositoryRef;
   readonly url: string;
   readonly defaultBranch: string;
   /** Anyone may read what is published here. */
-  readonly discreet: boolean;
+  readonly redact: boolean;
   readonly binding: Binding;
   readonly contents: Contents;
   readonly pulls: Pulls;
@@ -40,7 +40,12 @@ function coordinatesOf(name: string): Remote["at"] {
   return { owner, repo };
 }
 
-function repositoryFrom({ app, job, log }: Task, github: GitHub, installation: number, data: Described): Repository {
+function repositoryFrom(
+  { app, job, log }: Task,
+  github: GitHub,
+  installation: number,
+  data: Described,
+): RepositoryContext {
   const remote = { github, at: coordinatesOf(data.full_name) };
   const { database } = app.store;
   return {
@@ -51,7 +56,7 @@ function repositoryFrom({ app, job, log }: Task, github: GitHub, installation: n
     ref: { id: data.id, installation, name: data.full_name },
     url: data.html_url,
     defaultBranch: data.default_branch,
-    discreet: data.private !== true,
+    redact: data.private !== true,
     binding: bindingOf(app.operator, data.id),
     contents: new Contents(remote, app.caches),
     pulls: pullsIn(database, data.id),
@@ -72,7 +77,7 @@ function isCurrent(ref: RepositoryRef, { id, full_name }: Described): boolean {
 }
 
 /** Follows a rename or a transfer. Undefined when the repository is gone, or the App is no longer installed on it. */
-export async function openRepository(task: Task, ref: RepositoryRef): Promise<Repository | undefined> {
+export async function openRepository(task: Task, ref: RepositoryRef): Promise<RepositoryContext | undefined> {
   const github = await task.app.client(ref.installation);
   const data = await unless(OUT_OF_REACH, github.rest.repos.get(coordinatesOf(ref.name)));
   return data && isCurrent(ref, data)
@@ -81,7 +86,7 @@ export async function openRepository(task: Task, ref: RepositoryRef): Promise<Re
 }
 
 /** For a repository that the operator's config names. Undefined when the App is not installed on it. */
-export async function findRepository(task: Task, listed: ListedRepository): Promise<Repository | undefined> {
+export async function findRepository(task: Task, listed: ListedRepository): Promise<RepositoryContext | undefined> {
   const found = await installedById(task.app, listed);
   return found && repositoryFrom(task, await task.app.client(found.installation), found.installation, found.data);
 }
@@ -91,7 +96,7 @@ export async function openPull(
   task: Task,
   ref: RepositoryRef,
   number: number,
-): Promise<{ repository: Repository; pull: PullRequest } | undefined> {
+): Promise<{ repository: RepositoryContext; pull: PullRequest } | undefined> {
   const github = await task.app.client(ref.installation);
   const pull = await unless(OUT_OF_REACH, github.rest.pulls.get({ ...coordinatesOf(ref.name), pull_number: number }));
   if (pull && isCurrent(ref, pull.base.repo)) {
@@ -103,7 +108,7 @@ export async function openPull(
   return moved && { repository, pull: moved };
 }
 
-export async function fetchPull({ github, at }: Repository, number: number): Promise<PullRequest> {
+export async function fetchPull({ github, at }: RepositoryContext, number: number): Promise<PullRequest> {
   return (await github.rest.pulls.get({ ...at, pull_number: number })).data;
 }
 

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { DestinationStream } from "pino";
-import { lagDelayFor } from "../clouds/pacing.ts";
+import { lagDelayFor } from "../services/connection/pacing.ts";
 import { openStore, storeOptionsFrom } from "../store/store.ts";
 import type { App } from "./app.ts";
 import { createApp, type GitHub } from "./client.ts";

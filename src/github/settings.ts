@@ -2,10 +2,10 @@ import { createPrivateKey } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { getPrivateKey } from "@probot/get-private-key";
 import { z } from "zod";
-import { UserError } from "../access/errors.ts";
-import { code, messageOf } from "../access/text.ts";
 import { parseServerConfig } from "../config/load.ts";
 import type { OperatorConfig } from "../config/operator.ts";
+import { UserError } from "../core/errors.ts";
+import { code, messageOf } from "../core/text.ts";
 
 /** Also rules out `development`, the secret that Probot falls back on. */
 const MIN_SECRET_LENGTH = 16;

@@ -1,4 +1,4 @@
-import { code, count } from "../access/text.ts";
+import { code, count } from "../core/text.ts";
 import { type Context, doubt, spendOn } from "./context.ts";
 import { attempt, HclError, isFault } from "./errors.ts";
 import { evaluateIn } from "./evaluate.ts";

@@ -1,4 +1,4 @@
-import { hasSymbol, mayEqual } from "../access/symbol.ts";
+import { hasSymbol, mayEqual } from "../core/symbol.ts";
 import { survey } from "./survey.ts";
 import { isGenerated, isUnknown, lowerBoundOf, unknownOf } from "./unknown.ts";
 import { attributeOf, isMapping, isSequence, type Mapping, type Sequence, type Value } from "./value.ts";

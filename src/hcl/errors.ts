@@ -1,4 +1,4 @@
-import { UserError } from "../access/errors.ts";
+import { UserError } from "../core/errors.ts";
 import type { Range } from "./syntax/tree.ts";
 
 /** The message gives the cause alone. It never quotes a value, because any value may be a secret. */

@@ -1,4 +1,4 @@
-import { isList, isObject, type Json } from "../access/json.ts";
+import { isList, isObject, type Json } from "../core/json.ts";
 import { checkLimit } from "./limits.ts";
 import { survey } from "./survey.ts";
 import { entriesOf, isSequence, object, tuple, type Value } from "./value.ts";

@@ -1,4 +1,4 @@
-import { hasSymbol, isSymbol, mayEqual } from "../access/symbol.ts";
+import { hasSymbol, isSymbol, mayEqual } from "../core/symbol.ts";
 import { HclError } from "./errors.ts";
 import { COST } from "./limits.ts";
 import { mismatch, toNumber, toText } from "./primitives.ts";

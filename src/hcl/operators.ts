@@ -1,4 +1,4 @@
-import { hasSymbol } from "../access/symbol.ts";
+import { hasSymbol } from "../core/symbol.ts";
 import { type Context, doubt, spendOn } from "./context.ts";
 import { convert } from "./convert.ts";
 import { equals } from "./equality.ts";

@@ -1,4 +1,4 @@
-import { hasSymbol } from "../access/symbol.ts";
+import { hasSymbol } from "../core/symbol.ts";
 import { HclError } from "./errors.ts";
 import { checkLimit } from "./limits.ts";
 import { numberFromText, numberToText } from "./numbers.ts";

@@ -1,4 +1,4 @@
-import { literalParts } from "../access/symbol.ts";
+import { literalParts } from "../core/symbol.ts";
 import { attempt } from "./errors.ts";
 import { COST } from "./limits.ts";
 import { numberToText } from "./numbers.ts";

@@ -1,5 +1,5 @@
-import { groupBy, uniqueBy } from "../access/collections.ts";
-import { literalParts } from "../access/symbol.ts";
+import { groupBy, uniqueBy } from "../core/collections.ts";
+import { literalParts } from "../core/symbol.ts";
 import { equals } from "./equality.ts";
 import { type Budget, COST } from "./limits.ts";
 import { fingerprint, isSymbolic, survey } from "./survey.ts";

@@ -1,5 +1,5 @@
-import { hashOf } from "../access/json.ts";
-import { hasSymbol, symbolsIn } from "../access/symbol.ts";
+import { hashOf } from "../core/json.ts";
+import { hasSymbol, symbolsIn } from "../core/symbol.ts";
 import { attempt } from "./errors.ts";
 import { checkLimit } from "./limits.ts";
 import { force, isMapping, isSequence, type Mapping, namesOf, type Sequence, type Value } from "./value.ts";

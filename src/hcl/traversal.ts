@@ -1,4 +1,4 @@
-import { code } from "../access/text.ts";
+import { code } from "../core/text.ts";
 import { type Context, doubt } from "./context.ts";
 import { HclError } from "./errors.ts";
 import { evaluateIn } from "./evaluate.ts";

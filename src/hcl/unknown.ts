@@ -1,4 +1,4 @@
-import { hasSymbol, isSymbol, literalParts, symbol, symbolsIn } from "../access/symbol.ts";
+import { hasSymbol, isSymbol, literalParts, symbol, symbolsIn } from "../core/symbol.ts";
 import { identityOf, isSymbolic } from "./survey.ts";
 import { isMapping, isSequence, type Value } from "./value.ts";
 

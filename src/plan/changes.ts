@@ -1,27 +1,27 @@
-import { groupBy, uniqueBy } from "../access/collections.ts";
-import { type Entry, isObjectEntry, keyOf, objectKey, type Slot, sameValue } from "../access/entry.ts";
-import { count } from "../access/text.ts";
-import { describe } from "../clouds/models.ts";
-import { wantedBy } from "../manifests/claims.ts";
-import type { Outcome } from "./outcome/outcome.ts";
-import { isMandatoryDocument, isWorthListing } from "./outcome/relevance.ts";
+import { groupBy, uniqueBy } from "../core/collections.ts";
+import { type Entry, isObjectEntry, keyOf, objectKey, type Slot, sameValue } from "../core/entry.ts";
+import { isMandatoryDocument, isWorthListing } from "../core/relevance.ts";
+import { count } from "../core/text.ts";
+import { describe } from "../services/entries.ts";
+import { wantedBy } from "../tools/claims.ts";
 import type { Change, Presence } from "./plan.ts";
-import type { Made } from "./rehearsal/stage.ts";
+import type { SimulationResult } from "./simulate/simulate.ts";
+import type { AppliedWrite } from "./simulate/simulated-cloud.ts";
 
 /** The comment's table: each piece of access in which the cloud, the code and the outcome do not all agree. */
-export function changesOf(outcome: Outcome): Change[] {
-  const { scene, rehearsal, touched, naming } = outcome;
+export function changesOf(result: SimulationResult): Change[] {
+  const { context, simulation, touched, naming } = result;
   const declared = [...touched].flatMap(({ base, head }) =>
     [base, head].flatMap((side) => (side ? wantedBy(side.resource) : [])),
   );
-  const written = rehearsal.made
-    .filter(({ agent, slot }) => touched.has(agent) && scene.before.get(slot))
+  const written = simulation.made
+    .filter(({ change, slot }) => touched.has(change) && context.before.get(slot))
     .map(({ slot }) => slot);
-  const losses = new Map(rehearsal.losses.map((loss) => [keyOf(loss.slot), loss]));
+  const losses = new Map(simulation.losses.map((loss) => [keyOf(loss.slot), loss]));
   const rows = uniqueBy<Slot>([...declared, ...written], keyOf)
     .filter(isWorthListing)
     .flatMap((slot) => {
-      const presence = outcome.isIncomparable(slot) ? undefined : presenceOf(slot, losses.get(keyOf(slot)), outcome);
+      const presence = result.isIncomparable(slot) ? undefined : presenceOf(slot, losses.get(keyOf(slot)), result);
       return presence ? [{ slot, presence }] : [];
     });
 
@@ -46,12 +46,12 @@ export function changesOf(outcome: Outcome): Change[] {
 
 function presenceOf(
   slot: Slot,
-  loss: Made | undefined,
-  { scene, ledgers, rehearsal }: Outcome,
+  loss: AppliedWrite | undefined,
+  { context, declarations, simulation }: SimulationResult,
 ): Omit<Change, "object" | "what"> | undefined {
-  const [now, after] = [scene.before.get(slot), scene.after.get(slot)];
-  const declared = ledgers.head.of(slot).at(-1)?.entry ?? (ledgers.head.names(slot) ? now : undefined);
-  const varies = rehearsal.unsettled.has(keyOf(slot)) || loss?.racesWith !== undefined;
+  const [now, after] = [context.before.get(slot), context.after.get(slot)];
+  const declared = declarations.head.of(slot).at(-1)?.entry ?? (declarations.head.names(slot) ? now : undefined);
+  const varies = simulation.unsettled.has(keyOf(slot)) || loss?.racesWith !== undefined;
   const same = (a: Entry | undefined, b: Entry | undefined) => (isObjectEntry(slot) ? !a === !b : sameValue(a, b));
   if (!varies && !loss && same(now, declared) && same(now, after)) return undefined;
   const isEdit = now !== undefined && declared !== undefined && !same(now, declared);

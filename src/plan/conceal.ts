@@ -1,6 +1,6 @@
 /** Masks known texts in finished output: the generated names in a public plan, and whatever a cloud says of an example. */
-import { code } from "../access/text.ts";
-import { shortName } from "../clouds/arn.ts";
+import { code } from "../core/text.ts";
+import { shortName } from "../policy/arn.ts";
 import type { Plan } from "./plan.ts";
 
 /** A shorter value, such as `1` or `prod`, is concealed only where it stands alone, or little would be left to read. */
@@ -38,7 +38,7 @@ export function concealed(plan: Plan, replacements: ReadonlyMap<string, string>)
       detail: hide(finding.detail),
       message: hide(finding.message),
     })),
-    changes: plan.changes.map((change) => ({ ...change, object: hide(change.object), what: hide(change.what) })),
+    changes: plan.changes.map((merge) => ({ ...merge, object: hide(merge.object), what: hide(merge.what) })),
     effects: plan.effects.map(({ principal, gains, losses }) => ({
       principal: hide(principal),
       gains: gains.map(hide),

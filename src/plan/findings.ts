@@ -1,23 +1,23 @@
-import { groupBy, unique, uniqueBy } from "../access/collections.ts";
-import type { Finding, Position } from "../access/finding.ts";
-import { hashOf } from "../access/json.ts";
-import { RULES, SEVERITIES, type Severity } from "../access/rules.ts";
 import { matchesAny } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
-import { fieldSpan } from "../manifests/resource.ts";
-import type { Cause, Hazard } from "./scene.ts";
+import { groupBy, unique, uniqueBy } from "../core/collections.ts";
+import type { Finding, Position } from "../core/finding.ts";
+import { hashOf } from "../core/json.ts";
+import { fieldSpan } from "../core/resource.ts";
+import type { Cause, Violation } from "../core/rule.ts";
+import { RULE_IDS, SEVERITIES, type Severity } from "../core/rule-ids.ts";
 
 const ID_LENGTH = 8;
 const MOST_TITLES_IN_DETAIL = 12;
 
-export interface Judged extends Hazard {
+export interface ComparedViolation extends Violation {
   readonly introduced: boolean;
 }
 
 /** A finding, and the hazards that it stands for. */
-export interface Found {
+export interface TracedFinding {
   readonly finding: Finding;
-  readonly hazards: readonly [Judged, ...Judged[]];
+  readonly violations: readonly [ComparedViolation, ...ComparedViolation[]];
 }
 
 export function positionOf({ resource, field }: Pick<Cause, "resource" | "field">): Position {
@@ -25,18 +25,18 @@ export function positionOf({ resource, field }: Pick<Cause, "resource" | "field"
   return { file, line };
 }
 
-export function judge(hazards: readonly Hazard[], baseline: readonly Hazard[]): Judged[] {
-  const identity = ({ rule, subject }: Hazard) => `${rule} ${subject}`;
+export function markIntroduced(violations: readonly Violation[], baseline: readonly Violation[]): ComparedViolation[] {
+  const identity = ({ rule, subject }: Violation) => `${rule} ${subject}`;
   const existing = new Set(baseline.map(identity));
-  return hazards.map((hazard) => ({ ...hazard, introduced: !existing.has(identity(hazard)) }));
+  return violations.map((violation) => ({ ...violation, introduced: !existing.has(identity(violation)) }));
 }
 
 /** One finding for each cause, however many instances, entries and environments it has. */
-export function findingsOf(hazards: readonly Judged[], config: RepositoryConfig): Found[] {
-  const groups = groupBy(hazards, ({ rule, introduced, together, cause: { resource } }) =>
+export function findingsOf(violations: readonly ComparedViolation[], config: RepositoryConfig): TracedFinding[] {
+  const groups = groupBy(violations, ({ rule, introduced, together, cause: { resource } }) =>
     [rule, introduced, together ?? `${resource.span.file} ${resource.block}`].join("\n"),
   );
-  const found = [...groups.values()].flatMap((group): Found[] => {
+  const found = [...groups.values()].flatMap((group): TracedFinding[] => {
     group.sort((a, b) => rank(severityOf(a)) - rank(severityOf(b)));
     const [first] = group;
     const position = positionOf(first.cause);
@@ -48,7 +48,7 @@ export function findingsOf(hazards: readonly Judged[], config: RepositoryConfig)
     const finding: Finding = {
       id: hashOf([first.rule, unique(group.map(({ subject }) => subject)).sort()], ID_LENGTH),
       rule: first.rule,
-      family: RULES[first.rule].family,
+      family: RULE_IDS[first.rule].family,
       severity,
       introduced: first.introduced,
       side: first.cause.side,
@@ -56,7 +56,7 @@ export function findingsOf(hazards: readonly Judged[], config: RepositoryConfig)
       ...wordsFor(group),
       projects: unique(group.map(({ cause }) => cause.project)),
     };
-    return [{ finding, hazards: group }];
+    return [{ finding, violations: group }];
   });
   // Two resources can be to blame for one thing, such as a leftover that both declared.
   const distinct = uniqueBy(found, ({ finding }) => finding.id);
@@ -68,14 +68,21 @@ export function findingsOf(hazards: readonly Judged[], config: RepositoryConfig)
 
 const rank = (severity: Severity) => SEVERITIES.indexOf(severity);
 
-function severityOf({ rule, severity = RULES[rule].severity, cause: { resource, side, mode } }: Hazard): Severity {
+function severityOf({
+  rule,
+  severity = RULE_IDS[rule].severity,
+  cause: { resource, side, mode },
+}: Violation): Severity {
   const assumesPruning = side === "base" && resource.dialect !== "terraform";
   const restsOnAssumption = resource.assumed || resource.multiplicity !== undefined || assumesPruning;
   // In `manage` what is assumed is also what gets applied.
   return severity === "error" && restsOnAssumption && mode !== "manage" ? "warning" : severity;
 }
 
-function wordsFor([first, ...others]: readonly [Hazard, ...Hazard[]]): Pick<Finding, "title" | "detail" | "message"> {
+function wordsFor([first, ...others]: readonly [Violation, ...Violation[]]): Pick<
+  Finding,
+  "title" | "detail" | "message"
+> {
   const more = unique(others.map(({ title }) => title)).filter((title) => title !== first.title);
   const shown = more
     .slice(0, MOST_TITLES_IN_DETAIL)

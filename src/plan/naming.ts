@@ -1,23 +1,23 @@
-import { groupBy } from "../access/collections.ts";
-import { isObjectEntry, type Slot, splitObject } from "../access/entry.ts";
-import { count, listOf } from "../access/text.ts";
-import { describe, isDefault, phrase } from "../clouds/models.ts";
-import type { Setting } from "./setting.ts";
+import { groupBy } from "../core/collections.ts";
+import { isObjectEntry, type Slot, splitObject } from "../core/entry.ts";
+import { count, listOf } from "../core/text.ts";
+import { describe, isDefault, phrase } from "../services/entries.ts";
+import type { SimulationInput } from "./simulate/input.ts";
 
 /** Decides what a plan may call by name. A discreet plan names only what the manifests or the cloud's defaults do. */
 export class Naming {
-  readonly #setting: Setting;
-  readonly #discreet: boolean;
+  readonly #input: SimulationInput;
+  readonly #redact: boolean;
   #corpus: string | undefined;
 
-  constructor(setting: Setting, discreet: boolean) {
-    this.#setting = setting;
-    this.#discreet = discreet;
+  constructor(input: SimulationInput, redact: boolean) {
+    this.#input = input;
+    this.#redact = redact;
   }
 
   mayName(text: string): boolean {
-    if (!this.#discreet) return true;
-    const { base, head } = this.#setting.world;
+    if (!this.#redact) return true;
+    const { base, head } = this.#input.projectGroup;
     this.#corpus ??= JSON.stringify(
       [...base, ...head].map(({ project, resources }) => [
         project.actors,
@@ -28,9 +28,9 @@ export class Naming {
   }
 
   mayShow(slot: Slot): boolean {
-    const { base, head } = this.#setting.change.ledgers;
+    const { base, head } = this.#input.merge.declarations;
     return (
-      !this.#discreet ||
+      !this.#redact ||
       head.names(slot) ||
       base.names(slot) ||
       isDefault({ value: true, ...slot }) ||

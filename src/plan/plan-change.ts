@@ -1,9 +1,9 @@
 import type { Snapshot } from "../source/snapshot.ts";
-import { readChange } from "./change/read.ts";
-import { Survey } from "./live/survey.ts";
+import { readChange } from "./diff/read.ts";
+import { LiveState } from "./live/live-state.ts";
 import { unreadTwinFinder } from "./operations/unread-twins.ts";
 import type { Plan } from "./plan.ts";
-import { planWithCauses } from "./plan-readings.ts";
+import { planWithCauses } from "./plan-projects.ts";
 import type { PlanRequest } from "./request.ts";
 import { withSuggestions } from "./suggestions/suggest.ts";
 
@@ -14,13 +14,13 @@ export async function planChange(request: PlanRequest): Promise<Plan> {
   const options = { config, overrides, loadModule };
   const sides = await readChange(base, head, options);
   onProgress?.(cloud ? "Reading the cloud and rehearsing the merge" : "Rehearsing the merge");
-  const survey = new Survey(cloud);
+  const liveState = new LiveState(cloud);
   const findUnreadTwins = unreadTwinFinder(head, sides.head, options);
-  const { plan, found, sensitivity } = await planWithCauses(sides, survey, { ...request, findUnreadTwins });
+  const { plan, found, sensitivity } = await planWithCauses(sides, liveState, { ...request, findUnreadTwins });
   if (!request.suggest) return plan;
 
   onProgress?.("Trying fixes");
   const replan = async (edited: Snapshot) =>
-    (await planWithCauses(await readChange(base, edited, options), survey, request)).plan;
+    (await planWithCauses(await readChange(base, edited, options), liveState, request)).plan;
   return withSuggestions(plan, found, { head, sensitivity, replan });
 }

@@ -1,5 +1,5 @@
-import type { Finding, Unchecked } from "../access/finding.ts";
-import type { Mode, Operation } from "../access/operation.ts";
+import type { Finding, Unchecked } from "../core/finding.ts";
+import type { Mode, Operation } from "../core/operation.ts";
 
 /**
  * `yes` and `no` say whether the entry is there. Where its value changes, `old` and `new` say which one it has.

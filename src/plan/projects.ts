@@ -1,18 +1,18 @@
-import { groupBy, unique } from "../access/collections.ts";
-import { hashOf } from "../access/json.ts";
-import { hasSymbol } from "../access/symbol.ts";
-import { code } from "../access/text.ts";
-import { GOOGLE, splitPlace } from "../clouds/places.ts";
 import type { ProjectSettings } from "../config/projects.ts";
-import type { World } from "./change/worlds.ts";
-import type { Judged } from "./findings.ts";
+import { groupBy, unique } from "../core/collections.ts";
+import { hashOf } from "../core/json.ts";
+import { GOOGLE, splitPlace } from "../core/places.ts";
+import { hasSymbol } from "../core/symbol.ts";
+import { code } from "../core/text.ts";
+import { claimedScopes } from "./diff/neighbours.ts";
+import type { ProjectGroup } from "./diff/project-groups.ts";
+import { causeOf, type ResourceChange } from "./diff/resource-change.ts";
+import type { ComparedViolation } from "./findings.ts";
 import type { PlannedProject } from "./plan.ts";
-import { type Agent, causeOf } from "./rehearsal/agent.ts";
-import { reachOf } from "./rehearsal/neighbours.ts";
 
-export function accountsOf(agent: Agent): string[] {
-  const accounts = reachOf(agent).map((scope) =>
-    scope.place === GOOGLE ? agent.party.resource.destination.googleProject : splitPlace(scope).account,
+export function accountsOf(change: ResourceChange): string[] {
+  const accounts = claimedScopes(change).map((scope) =>
+    scope.place === GOOGLE ? change.latest.resource.destination.googleProject : splitPlace(scope).account,
   );
   return unique(accounts).filter((account) => !hasSymbol(account));
 }
@@ -28,28 +28,28 @@ export function settingsHash({
   return hashOf([mode, account, googleProject, varFiles, variables, workspace]);
 }
 
-export function plannedProjects(touched: readonly Agent[], { head }: World): PlannedProject[] {
+export function plannedProjects(touched: readonly ResourceChange[], { head }: ProjectGroup): PlannedProject[] {
   const atHead = new Set(head.map(({ project }) => project.id));
-  return [...groupBy(touched, ({ party }) => party.project.id)].map(([id, agents]) => {
-    const { project } = agents[0].party;
+  return [...groupBy(touched, ({ latest }) => latest.project.id)].map(([id, changes]) => {
+    const { project } = changes[0].latest;
     return {
       id,
       root: project.root,
       mode: project.mode,
-      accounts: unique(agents.flatMap(accountsOf)),
+      accounts: unique(changes.flatMap(accountsOf)),
       settings: settingsHash(project),
       vanished: !atHead.has(id),
-      assumed: agents.some(({ base, head }) => base?.resource.assumed || head?.resource.assumed),
+      assumed: changes.some(({ base, head }) => base?.resource.assumed || head?.resource.assumed),
     };
   });
 }
 
 /** A second writer would leave Terraform's state behind the cloud. */
-export function refusedModes(touched: readonly Agent[]): Judged[] {
-  return [...groupBy(touched, ({ party }) => party.project.id).values()].flatMap(([agent]): Judged[] => {
-    const { id, root, mode, backend } = agent.party.project;
+export function refusedModes(touched: readonly ResourceChange[]): ComparedViolation[] {
+  return [...groupBy(touched, ({ latest }) => latest.project.id).values()].flatMap(([change]): ComparedViolation[] => {
+    const { id, root, mode, backend } = change.latest.project;
     if (mode !== "manage" || !backend) return [];
-    const cause = causeOf(agent);
+    const cause = causeOf(change);
     const resource = { ...cause.resource, block: "backend", span: { ...backend, endLine: backend.line } };
     return [
       {

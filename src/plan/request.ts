@@ -1,9 +1,9 @@
-import type { Slot } from "../access/entry.ts";
-import type { CloudReader } from "../clouds/cloud.ts";
 import type { Overrides } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
-import type { ModuleLoader } from "../manifests/reading.ts";
+import type { CloudReader } from "../core/cloud.ts";
+import type { Slot } from "../core/entry.ts";
 import type { Snapshot } from "../source/snapshot.ts";
+import type { ModuleLoader } from "../tools/project.ts";
 import type { Twin, TwinFinder } from "./operations/unread-twins.ts";
 
 export interface PlanOptions {
@@ -13,7 +13,7 @@ export interface PlanOptions {
   /** Who Latchkey writes as: ARNs and service accounts. They are actors of `manage` and `cleanup` projects. */
   readonly ownActors?: readonly string[];
   /** The plan may be read by anyone, so whatever is live and not in the manifests is counted and not named. */
-  readonly discreet?: boolean;
+  readonly redact?: boolean;
   /** Treats every resource as changed, so that the operations cover drift too. */
   readonly everything?: boolean;
   /** Plans only the projects with these ids. The others still take part. */

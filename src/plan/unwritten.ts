@@ -1,11 +1,15 @@
-import type { Unchecked } from "../access/finding.ts";
-import type { Reading } from "../manifests/reading.ts";
-import { bridgeGaps } from "./change/gaps.ts";
-import type { World } from "./change/worlds.ts";
+import type { Unchecked } from "../core/finding.ts";
+import type { ParsedProject } from "../tools/project.ts";
+import type { ProjectGroup } from "./diff/project-groups.ts";
+import { fillUnreadInputs } from "./diff/unread-inputs.ts";
 
 /** What the change asks of a `manage` project beyond access. No other tool applies such a project, so nobody makes it. */
-export function unwrittenChanges({ base, head }: World): Unchecked[] {
-  const asGaps = (reading: Reading): Reading => ({ ...reading, resources: [], gaps: reading.unwritten ?? [] });
-  const { unchecked } = bridgeGaps({ base: base.map(asGaps), head: head.map(asGaps) });
+export function unwrittenChanges({ base, head }: ProjectGroup): Unchecked[] {
+  const asGaps = (parsed: ParsedProject): ParsedProject => ({
+    ...parsed,
+    resources: [],
+    unreadInputs: parsed.unwritten ?? [],
+  });
+  const { unchecked } = fillUnreadInputs({ base: base.map(asGaps), head: head.map(asGaps) });
   return unchecked.map((item) => ({ ...item, hidesNothing: true }));
 }

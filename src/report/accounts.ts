@@ -1,4 +1,4 @@
-import { isAwsAccount } from "../clouds/places.ts";
+import { isAwsAccount } from "../core/places.ts";
 
 export const MASKED_ACCOUNT = "XXXXXXXXXXXX";
 

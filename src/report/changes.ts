@@ -1,4 +1,4 @@
-import { groupBy } from "../access/collections.ts";
+import { groupBy } from "../core/collections.ts";
 import type { Change, Presence } from "../plan/plan.ts";
 
 export const PRESENCE_WORDS: Readonly<Record<Presence, string>> = {

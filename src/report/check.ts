@@ -1,5 +1,5 @@
-import type { Severity } from "../access/rules.ts";
-import { capitalise, oneLine } from "../access/text.ts";
+import type { Severity } from "../core/rule-ids.ts";
+import { capitalise, oneLine } from "../core/text.ts";
 import type { Plan } from "../plan/plan.ts";
 import { type CommentContext, renderComment } from "./comment.ts";
 import { clip } from "./markdown.ts";

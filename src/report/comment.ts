@@ -1,7 +1,7 @@
-import { groupBy } from "../access/collections.ts";
-import type { Finding, Position, Side } from "../access/finding.ts";
-import { RULES, SEVERITIES } from "../access/rules.ts";
-import { capitalise } from "../access/text.ts";
+import { groupBy } from "../core/collections.ts";
+import type { Finding, Position, Side } from "../core/finding.ts";
+import { RULE_IDS, SEVERITIES } from "../core/rule-ids.ts";
+import { capitalise } from "../core/text.ts";
 import type { Change, Effect, Plan } from "../plan/plan.ts";
 import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
 import { clip, pathInUrl } from "./markdown.ts";
@@ -73,7 +73,7 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
     digest: plan.digest,
     notices: context.notices?.slice(0, MAX_NOTICES).map((notice) => clip(notice, MAX_NOTICE_LENGTH)),
     unfolded: UNFOLDED,
-    tally: [...groupBy(findings, ({ rule }) => rule)].map(([rule, { length }]) => ({ ...RULES[rule], length })),
+    tally: [...groupBy(findings, ({ rule }) => rule)].map(([rule, { length }]) => ({ ...RULE_IDS[rule], length })),
     showTable: plan.changes.length <= UNFOLDED.changes && (plan.effects.length === 0 || plan.changes.some(isSurprise)),
     oneObject: plan.changes.every(({ object }) => object === plan.changes[0]?.object),
   };

@@ -1,10 +1,10 @@
-import type { Position } from "../access/finding.ts";
+import type { Position } from "../core/finding.ts";
 import { type Drift, driftHeadline, isPartlyUnread, tallyOf } from "./drift.ts";
 import { pathInUrl } from "./markdown.ts";
 import { render, renderLargest, sectionOf } from "./render.ts";
 
 export interface IssueContext {
-  readonly discreet: boolean;
+  readonly redact: boolean;
   /** Without one there are no links. */
   readonly repository?: { readonly url: string; readonly branch: string };
 }
@@ -19,9 +19,9 @@ function fenced(language: string, text: string): string {
 }
 
 /** It names no commit or time of its own, so the same drift gives the same text and the issue is left alone. */
-export function renderDriftIssue(drift: Drift, { discreet, repository }: IssueContext): string {
+export function renderDriftIssue(drift: Drift, { redact, repository }: IssueContext): string {
   const headline = driftHeadline(tallyOf(drift));
-  if (discreet) return render("drift/counts", { headline });
+  if (redact) return render("drift/counts", { headline });
 
   const linkTo = (path: string) => repository && `${repository.url}/${path}`;
   const placed = <T extends Position>(item: T) => ({

@@ -1,4 +1,4 @@
-import { capitalise, code, count, listOf, oneLine } from "../access/text.ts";
+import { capitalise, code, count, listOf, oneLine } from "../core/text.ts";
 import {
   type Difference,
   type Drift,
@@ -15,11 +15,11 @@ import type { Paint } from "./text.ts";
 const indented = (lines: readonly string[]) => lines.map((line) => line && `  ${line}`);
 
 /** The whole report for a terminal, with the verdict last. With `discreet`, the verdict alone. */
-export function renderDriftText(drift: Drift, paint: Paint, discreet: boolean): string {
+export function renderDriftText(drift: Drift, paint: Paint, redact: boolean): string {
   const ink: Paint = (style, text) => paint(style, oneLine(text));
   const tally = tallyOf(drift);
   const verdict = paint("bold", ink(colourOf(tally), capitalise(driftHeadline(tally))));
-  if (discreet) return `${verdict}\nThis log may be public, so drift is only counted.`;
+  if (redact) return `${verdict}\nThis log may be public, so drift is only counted.`;
 
   const section = (title: string, lines: readonly string[]) =>
     lines.length === 0 ? [] : [[ink("bold", title), ...indented(lines)].join("\n")];
@@ -63,8 +63,8 @@ function adviceOn({ origin, adopt, remove }: Undeclared): string[] {
   ].map(oneLine);
 }
 
-export function renderDriftJson(drift: Drift, discreet: boolean): string {
+export function renderDriftJson(drift: Drift, redact: boolean): string {
   const summary = { version: 1, counts: tallyOf(drift) };
   const undeclared = drift.undeclared.map(({ trail: _trail, ...shown }) => shown);
-  return printableJson(discreet ? summary : { ...summary, ...drift, undeclared });
+  return printableJson(redact ? summary : { ...summary, ...drift, undeclared });
 }

@@ -1,6 +1,6 @@
-import type { Slot } from "../access/entry.ts";
-import type { Finding, Position, Unchecked } from "../access/finding.ts";
-import { count } from "../access/text.ts";
+import type { Slot } from "../core/entry.ts";
+import type { Finding, Position, Unchecked } from "../core/finding.ts";
+import { count } from "../core/text.ts";
 import { EXIT } from "./verdict.ts";
 
 /** Placed at the resource that declares the entry, or for an undeclared one at a resource that manages its object. */

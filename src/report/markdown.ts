@@ -1,4 +1,4 @@
-import { oneLine } from "../access/text.ts";
+import { oneLine } from "../core/text.ts";
 
 /** Keeps one enormous name from crowding out everything else. */
 const MAX_TEXT_LENGTH = 1500;

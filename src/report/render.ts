@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Liquid } from "liquidjs";
-import { code, count, listOf } from "../access/text.ts";
+import { code, count, listOf } from "../core/text.ts";
 import { toLinkTarget, toMarkdown } from "./markdown.ts";
 
 const EXTENSION = ".md.liquid";

@@ -1,5 +1,5 @@
-import type { Finding, Position } from "../access/finding.ts";
-import { RULES } from "../access/rules.ts";
+import type { Finding, Position } from "../core/finding.ts";
+import { RULE_IDS } from "../core/rule-ids.ts";
 import type { Plan } from "../plan/plan.ts";
 import { printableJson } from "./json.ts";
 import { pathInUrl } from "./markdown.ts";
@@ -11,7 +11,7 @@ const UNCHECKED = { family: "unchecked", severity: "warning", summary: "Part of 
  * a result. What is unchecked is one too, or it would look clean there.
  */
 export function renderSarif(plan: Plan, version: string): string {
-  const rules = Object.entries({ ...RULES, unchecked: UNCHECKED }).map(([id, { family, severity, summary }]) => ({
+  const rules = Object.entries({ ...RULE_IDS, unchecked: UNCHECKED }).map(([id, { family, severity, summary }]) => ({
     id,
     shortDescription: { text: summary },
     defaultConfiguration: { level: severity },

@@ -1,8 +1,8 @@
-import { groupBy } from "../access/collections.ts";
-import type { Finding, Position, Side } from "../access/finding.ts";
-import type { Operation } from "../access/operation.ts";
-import type { Severity } from "../access/rules.ts";
-import { capitalise, count, oneLine } from "../access/text.ts";
+import { groupBy } from "../core/collections.ts";
+import type { Finding, Position, Side } from "../core/finding.ts";
+import type { Operation } from "../core/operation.ts";
+import type { Severity } from "../core/rule-ids.ts";
+import { capitalise, count, oneLine } from "../core/text.ts";
 import type { Change, Effect, Kept, Plan } from "../plan/plan.ts";
 import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
 import { basisOf, type Conclusion, conclusionOf, headlineOf, isLatchkeys } from "./verdict.ts";

@@ -1,8 +1,8 @@
-import type { Finding } from "../access/finding.ts";
-import type { Operation } from "../access/operation.ts";
-import { SENSITIVE } from "../access/sensitive.ts";
-import { code, count, listOf } from "../access/text.ts";
-import { isAwsAccount } from "../clouds/places.ts";
+import type { Finding } from "../core/finding.ts";
+import type { Operation } from "../core/operation.ts";
+import { isAwsAccount } from "../core/places.ts";
+import { SENSITIVE } from "../core/sensitive.ts";
+import { code, count, listOf } from "../core/text.ts";
 import type { Plan } from "../plan/plan.ts";
 
 export type Conclusion = "failure" | "action_required" | "neutral" | "success";

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { createReadStream, lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { join, posix, sep } from "node:path";
-import { UserError } from "../access/errors.ts";
-import { hashOf } from "../access/json.ts";
-import { code, messageOf } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import { hashOf } from "../core/json.ts";
+import { code, messageOf } from "../core/text.ts";
 import { askGit, blobReader, git, records } from "./git-process.ts";
 import { FILE_MODE, LINK_MODE, resolveLinks, SKIPPED_FOLDERS, SUBMODULE_MODE, type TreeEntry } from "./links.ts";
 import { blobHash, MAX_FILE_BYTES, type Snapshot } from "./snapshot.ts";

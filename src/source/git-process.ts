@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child_process";
 import { Socket } from "node:net";
-import { UserError } from "../access/errors.ts";
-import { code, oneLine } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import { code, oneLine } from "../core/text.ts";
 import { type BlobReader, type TreeEntry, tooLarge } from "./links.ts";
 import { MAX_FILE_BYTES } from "./snapshot.ts";
 

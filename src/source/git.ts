@@ -1,5 +1,5 @@
-import { UserError } from "../access/errors.ts";
-import { code, messageOf } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import { code, messageOf } from "../core/text.ts";
 import { askGit, blobReader, git, records } from "./git-process.ts";
 import { resolveLinks, type TreeEntry } from "./links.ts";
 import type { Snapshot } from "./snapshot.ts";

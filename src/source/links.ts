@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { UserError } from "../access/errors.ts";
-import { code } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import { code } from "../core/text.ts";
 import { MAX_FILE_BYTES, type Snapshot } from "./snapshot.ts";
 
 /** One row of `git ls-tree -r`, or of GitHub's tree API. Rows for folders are passed over. */

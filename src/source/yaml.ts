@@ -13,9 +13,9 @@ import {
   type ScalarTagDefinition,
   YAMLException,
 } from "js-yaml";
-import { UserError } from "../access/errors.ts";
-import type { Json } from "../access/json.ts";
-import { code, oneLine } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import type { Json } from "../core/json.ts";
+import { code, oneLine } from "../core/text.ts";
 
 const MAX_DEPTH = 100;
 /** The most that aliases may add to one file, counting one for each value and each character of text. */

@@ -1,4 +1,4 @@
-import type { Slot } from "../access/entry.ts";
+import type { Slot } from "../core/entry.ts";
 import type { Database } from "./database.ts";
 
 export interface Declared {

@@ -1,5 +1,5 @@
-import type { Slot } from "../access/entry.ts";
-import type { Scaffold } from "../clouds/scaffolding.ts";
+import type { Slot } from "../core/entry.ts";
+import type { Scaffold } from "../services/connection/scaffolding.ts";
 import { type Database, type Migration, required } from "./database.ts";
 
 /** All that one run of an example may have created. Its names can be sensitive. */

@@ -1,6 +1,6 @@
 import type { Selectable } from "kysely";
-import type { Slot } from "../access/entry.ts";
-import type { Operation } from "../access/operation.ts";
+import type { Slot } from "../core/entry.ts";
+import type { Operation } from "../core/operation.ts";
 import { type Database, inChunks } from "./database.ts";
 import type { Lease } from "./leases.ts";
 import type { Tables, WriteState } from "./tables.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
-import { unique } from "../access/collections.ts";
+import { unique } from "../core/collections.ts";
 import { type Database, inChunks, type Queries } from "./database.ts";
 import { keepAlive, LeaseLost } from "./heartbeat.ts";
 

@@ -1,5 +1,5 @@
-import { UserError } from "../access/errors.ts";
-import { code } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import { code } from "../core/text.ts";
 import { type Database, type Migration, required } from "./database.ts";
 
 /**

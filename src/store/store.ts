@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { UserError } from "../access/errors.ts";
-import { code, messageOf, oneLine } from "../access/text.ts";
+import { UserError } from "../core/errors.ts";
+import { code, messageOf, oneLine } from "../core/text.ts";
 import { type Database, readClock } from "./database.ts";
 import { type Declarations, declarationsIn } from "./declarations.ts";
 import { type Deliveries, deliveriesIn } from "./deliveries.ts";

@@ -1,5 +1,5 @@
 import type { Generated } from "kysely";
-import type { Operation } from "../access/operation.ts";
+import type { Operation } from "../core/operation.ts";
 
 /**
  * - `started`: about to be sent, or sent with no answer yet.

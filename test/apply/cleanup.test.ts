@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { UserError } from "../../src/access/errors.ts";
 import { cleanupStep } from "../../src/apply/cleanup.ts";
+import { UserError } from "../../src/core/errors.ts";
 import { attached, operation } from "./support.ts";
 import { worldOf } from "./world.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { useClouds } from "../clouds/support.ts";
+import { useClouds } from "../services/connection/support.ts";
 import { checkConvergence } from "./convergence.ts";
 
 const clouds = await useClouds();

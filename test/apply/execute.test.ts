@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { UserError } from "../../src/access/errors.ts";
 import { execute } from "../../src/apply/execute.ts";
 import { identitiesOf } from "../../src/apply/work.ts";
-import { iamEntry } from "../../src/clouds/iam/model.ts";
+import { UserError } from "../../src/core/errors.ts";
+import { iamEntry } from "../../src/services/aws/iam/model.ts";
 import { LeaseLost } from "../../src/store/heartbeat.ts";
 import { ACCOUNT, applyConfig, attached, operation, RUN } from "./support.ts";
 import { worldOf } from "./world.ts";

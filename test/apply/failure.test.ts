@@ -5,7 +5,7 @@ import { DEFAULT_REPOSITORY_CONFIG as config } from "../../src/config/defaults.t
 import { planChange } from "../../src/plan/plan-change.ts";
 import { EMPTY_SNAPSHOT, memorySnapshot } from "../../src/source/memory.ts";
 import { openStore } from "../../src/store/store.ts";
-import { connection, useClouds } from "../clouds/support.ts";
+import { connection, useClouds } from "../services/connection/support.ts";
 import { expression, tfRole } from "../support/manifests.ts";
 import { ACCOUNT, RUN } from "./support.ts";
 

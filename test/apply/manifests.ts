@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import { binding, bucketEntry } from "../../src/clouds/google/model.ts";
-import { attachment, iamEntry } from "../../src/clouds/iam/model.ts";
-import { lakeEntry, SETTINGS, targetObject } from "../../src/clouds/lakeformation/model.ts";
+import { attachment, iamEntry } from "../../src/services/aws/iam/model.ts";
+import { lakeEntry, SETTINGS, targetObject } from "../../src/services/aws/lakeformation/model.ts";
+import { binding, bucketEntry } from "../../src/services/google/model.ts";
 import {
   allowing,
   awsPolicy,

@@ -1,7 +1,7 @@
-import { hashOf } from "../../src/access/json.ts";
-import { attachment } from "../../src/clouds/iam/model.ts";
-import { phrase } from "../../src/clouds/models.ts";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
+import { hashOf } from "../../src/core/json.ts";
+import { attachment } from "../../src/services/aws/iam/model.ts";
+import { phrase } from "../../src/services/entries.ts";
 
 export const ACCOUNT = "123456789012";
 export const PROJECT = "manifests:.";

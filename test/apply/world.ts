@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
-import { sameValue } from "../../src/access/entry.ts";
-import { MutableState } from "../../src/access/state.ts";
 import { shownOf } from "../../src/apply/work.ts";
+import { sameValue } from "../../src/core/entry.ts";
+import { MutableState } from "../../src/core/state.ts";
 import { openStore } from "../../src/store/store.ts";
 import { applyConfig, planOf, RUN } from "./support.ts";
 

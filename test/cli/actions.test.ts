@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { iam, useClouds } from "../clouds/support.ts";
+import { iam, useClouds } from "../services/connection/support.ts";
 import { startGitHub } from "../stand-ins/github/github.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { attachment, latchkey, S3_FULL, S3_READ } from "./shell.ts";

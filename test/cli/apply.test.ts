@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { iam, useClouds } from "../clouds/support.ts";
+import { iam, useClouds } from "../services/connection/support.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { roleArn, tf } from "../support/manifests.ts";
 import { attachment, latchkey, S3_FULL, S3_READ } from "./shell.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { iam, useClouds } from "../clouds/support.ts";
-import { IAM_MANIFESTS } from "../report/export/support.ts";
+import { IAM_MANIFESTS } from "../export/support.ts";
+import { iam, useClouds } from "../services/connection/support.ts";
 import { temporaryFolder, temporaryRepository } from "../support/folders.ts";
 import { awsPolicy, tfAttachment } from "../support/manifests.ts";
 import { ACCOUNT } from "../support/plan.ts";

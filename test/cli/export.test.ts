@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { binding } from "../../src/clouds/google/model.ts";
-import { lakeEntry, SETTINGS, targetObject } from "../../src/clouds/lakeformation/model.ts";
-import { declaredEntries } from "../../src/manifests/claims.ts";
-import { EVERY_IAM_KIND, iam, lines, role, useClouds } from "../clouds/support.ts";
-import { read } from "../report/export/support.ts";
+import { lakeEntry, SETTINGS, targetObject } from "../../src/services/aws/lakeformation/model.ts";
+import { binding } from "../../src/services/google/model.ts";
+import { declaredEntries } from "../../src/tools/claims.ts";
+import { read } from "../export/support.ts";
+import { EVERY_IAM_KIND, iam, lines, role, useClouds } from "../services/connection/support.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { roleArn, tfRole } from "../support/manifests.ts";
 import { attachment, latchkey, S3_READ } from "./shell.ts";

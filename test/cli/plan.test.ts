@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
-import { iam, useClouds } from "../clouds/support.ts";
+import { iam, useClouds } from "../services/connection/support.ts";
 import { DEPLOYER, estate, GAINED, policyEdit } from "../support/estate.ts";
 import { temporaryFolder, temporaryRepository, writeFiles } from "../support/folders.ts";
 import { attachment, latchkey, S3_FULL, S3_READ } from "./shell.ts";

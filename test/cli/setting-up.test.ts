@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseRepositoryConfig } from "../../src/config/load.ts";
-import { useClouds } from "../clouds/support.ts";
+import { useClouds } from "../services/connection/support.ts";
 import { temporaryFolder, temporaryRepository } from "../support/folders.ts";
 import { latchkey } from "./shell.ts";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { IAM_EXAMPLES, inline, role } from "../apply/examples/fixtures.ts";
-import { useClouds } from "../clouds/support.ts";
+import { IAM_EXAMPLES, inline, role } from "../examples/fixtures.ts";
+import { useClouds } from "../services/connection/support.ts";
 import { temporaryFolder, temporaryRepository, writeFiles } from "../support/folders.ts";
 import { expression, tfRole } from "../support/manifests.ts";
 import { latchkey } from "./shell.ts";

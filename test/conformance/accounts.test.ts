@@ -1,7 +1,7 @@
 import { IAM } from "@aws-sdk/client-iam";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { latchkey, S3_FULL, S3_READ } from "../cli/shell.ts";
-import { pointAt } from "../clouds/support.ts";
+import { pointAt } from "../services/connection/support.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import {
   allowing,

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { IAM } from "@aws-sdk/client-iam";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { checkConvergence } from "../apply/convergence.ts";
-import { pointAt } from "../clouds/support.ts";
+import { pointAt } from "../services/connection/support.ts";
 import { startClouds } from "../stand-ins/clouds.ts";
 import { LOOPBACK_ONLY } from "../support/environment.ts";
 import { trusting } from "../support/manifests.ts";

@@ -1,9 +1,9 @@
 import { KMS } from "@aws-sdk/client-kms";
 import { S3 } from "@aws-sdk/client-s3";
 import { afterAll, beforeEach, expect, test } from "vitest";
-import { aliasEntry, keyEntry, keyPolicy } from "../../src/clouds/kms/model.ts";
-import { lakeEntry, SETTINGS, targetObject } from "../../src/clouds/lakeformation/model.ts";
-import { bucketPolicy, publicBlock } from "../../src/clouds/s3/model.ts";
+import { aliasEntry, keyEntry, keyPolicy } from "../../src/services/aws/kms/model.ts";
+import { lakeEntry, SETTINGS, targetObject } from "../../src/services/aws/lakeformation/model.ts";
+import { bucketPolicy, publicBlock } from "../../src/services/aws/s3/model.ts";
 import {
   allowing,
   apply,
@@ -22,7 +22,7 @@ import {
   remove,
   role,
   trusting,
-} from "../clouds/support.ts";
+} from "../services/connection/support.ts";
 import { MOTO_ACCOUNT, startMoto } from "./support/tools.ts";
 
 const moto = await startMoto();

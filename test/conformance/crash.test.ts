@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { entriesOf, filesOf, SURROUNDINGS } from "../apply/manifests.ts";
 import { ACCOUNT, attached } from "../apply/support.ts";
-import { lines } from "../clouds/support.ts";
 import { attachment, config } from "../github/manifests.ts";
 import { applyCommandOf, resultOf } from "../github/support.ts";
+import { lines } from "../services/connection/support.ts";
 import { PROJECT } from "../stand-ins/world.ts";
 import { prepareApp, REPOSITORY } from "../support/app.ts";
 import { awsPolicy } from "../support/manifests.ts";

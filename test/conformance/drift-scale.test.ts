@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { keyOf } from "../../src/access/entry.ts";
-import { findDrift } from "../../src/apply/drift/find.ts";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
-import { declaredEntries } from "../../src/manifests/claims.ts";
-import { connection, iam, S3_FULL, useClouds } from "../clouds/support.ts";
-import { read } from "../report/export/support.ts";
+import { keyOf } from "../../src/core/entry.ts";
+import { findDrift } from "../../src/drift/find.ts";
+import { declaredEntries } from "../../src/tools/claims.ts";
+import { read } from "../export/support.ts";
+import { connection, iam, S3_FULL, useClouds } from "../services/connection/support.ts";
 import { expression, tfAttachment, tfPolicy, tfRole } from "../support/manifests.ts";
 import { ACCOUNT, snapshotOf } from "../support/plan.ts";
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { attachment as attached } from "../../src/clouds/iam/model.ts";
+import { attachment as attached } from "../../src/services/aws/iam/model.ts";
 import { attachment, FULL, managed, READ } from "../github/manifests.ts";
 import { operatorBinding, prepareApp } from "../support/app.ts";
 

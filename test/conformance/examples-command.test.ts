@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { attached, IAM_EXAMPLES, role } from "../apply/examples/fixtures.ts";
+import { attached, IAM_EXAMPLES, role } from "../examples/fixtures.ts";
 import { replyOn, useApp } from "../github/support.ts";
 import { ACCOUNT } from "../stand-ins/world.ts";
 import { listed, REPOSITORY } from "../support/app.ts";

@@ -1,12 +1,12 @@
 import { beforeEach, describe, expect, test } from "vitest";
-import { cloudsOf, takeTurn } from "../../src/apply/examples/run.ts";
-import { recoverRuns, sweepExpired } from "../../src/apply/examples/sweep.ts";
-import { attachment, iamEntry } from "../../src/clouds/iam/model.ts";
-import { planReadings } from "../../src/plan/plan-readings.ts";
+import { cloudsOf, takeTurn } from "../../src/examples/run.ts";
+import { recoverRuns, sweepExpired } from "../../src/examples/sweep.ts";
+import { planParsedProjects } from "../../src/plan/plan-projects.ts";
+import { attachment, iamEntry } from "../../src/services/aws/iam/model.ts";
 import { exampleRunsIn } from "../../src/store/examples.ts";
-import { attached, EVERY_SERVICE, IAM_EXAMPLES, onBucket, role } from "../apply/examples/fixtures.ts";
-import { newStore, run, sandboxConnection, sandboxOf, statesOf } from "../apply/examples/support.ts";
-import { S3_FULL, S3_READ, useClouds } from "../clouds/support.ts";
+import { attached, EVERY_SERVICE, IAM_EXAMPLES, onBucket, role } from "../examples/fixtures.ts";
+import { newStore, run, sandboxConnection, sandboxOf, statesOf } from "../examples/support.ts";
+import { S3_FULL, S3_READ, useClouds } from "../services/connection/support.ts";
 import { expression, ownPolicy, tf, tfAttachment, tfRole } from "../support/manifests.ts";
 
 const clouds = await useClouds();
@@ -107,7 +107,7 @@ describe("a check fails when what it checks is untrue", () => {
 
   test("the update, if its plan forgets the old access", async () => {
     const plan = async (...args) => {
-      const planned = await planReadings(...args);
+      const planned = await planParsedProjects(...args);
       return { ...planned, operations: planned.operations.filter(({ action }) => action !== "remove") };
     };
     const version = (policyArn) => role() + attached({ policyArn });
@@ -117,7 +117,8 @@ describe("a check fails when what it checks is untrue", () => {
   });
 
   test("nothing left, if the deletion misses something", async () => {
-    const plan = async (base, head, options) => planReadings(base, head[0].resources.length > 0 ? head : base, options);
+    const plan = async (base, head, options) =>
+      planParsedProjects(base, head[0].resources.length > 0 ? head : base, options);
     const result = await run(EXAMPLE, { plan });
     expect([statesOf(result).at(-1), ...result.leftovers, ...clouds.withoutLakeAdmins()]).toEqual([
       "nothing left: failed",
@@ -142,7 +143,7 @@ describe("a run touches only what it created", () => {
 
   test("a plan that reaches further is not made", async () => {
     const plan = async (...args) => {
-      const planned = await planReadings(...args);
+      const planned = await planParsedProjects(...args);
       const stray = { ...planned.operations[0], entry: attachment(account, "role/admin", S3_FULL) };
       return { ...planned, operations: [...planned.operations, stray] };
     };
@@ -240,7 +241,7 @@ test.each(["iam:CreateRole", "glue:CreateDatabase"])(
     clouds.fail(call, DENIED);
     const settings = { values: { team: "payments-team" } };
     const said = JSON.stringify(
-      await run(EVERY_SERVICE.replaceAll("checkout", "${data.team}"), { settings, discreet: true }),
+      await run(EVERY_SERVICE.replaceAll("checkout", "${data.team}"), { settings, redact: true }),
     );
     expect(said).toContain(call);
     expect(said).not.toMatch(/operator-secret|payments-team|123456789012/);
@@ -249,6 +250,6 @@ test.each(["iam:CreateRole", "glue:CreateDatabase"])(
 
 test("where anyone may read, credentials of another account do not give that account away", async () => {
   clouds.world.awsCaller = "arn:aws:iam::999999999999:user/ci";
-  const { reasons } = await run(EXAMPLE, { discreet: true });
+  const { reasons } = await run(EXAMPLE, { redact: true });
   expect([...reasons, ...clouds.writes()]).toEqual([expect.stringMatching(/^Latchkey could not sign in\D*$/)]);
 });

@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import { IAM } from "@aws-sdk/client-iam";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { exampleRunsIn } from "../../src/store/examples.ts";
-import { EVERY_SERVICE, IAM_EXAMPLES } from "../apply/examples/fixtures.ts";
+import { EVERY_SERVICE, IAM_EXAMPLES } from "../examples/fixtures.ts";
 import { startClouds } from "../stand-ins/clouds.ts";
 import { ACCOUNT, PROJECT } from "../stand-ins/world.ts";
 import { listed, prepareApp, REPOSITORY } from "../support/app.ts";

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, expect, test } from "vitest";
-import { declaredEntries } from "../../src/manifests/claims.ts";
-import { hclText } from "../../src/report/export/terraform/hcl.ts";
+import { hclText } from "../../src/export/terraform/hcl.ts";
+import { declaredEntries } from "../../src/tools/claims.ts";
 import { latchkey } from "../cli/shell.ts";
-import { apply, pointAt, put } from "../clouds/support.ts";
-import { AWKWARD_TEXTS, GOOGLE_MANIFESTS, IAM_MANIFESTS, OTHER_AWS_MANIFESTS, read } from "../report/export/support.ts";
+import { AWKWARD_TEXTS, GOOGLE_MANIFESTS, IAM_MANIFESTS, OTHER_AWS_MANIFESTS, read } from "../export/support.ts";
+import { apply, pointAt, put } from "../services/connection/support.ts";
 import { temporaryFolder, writeFiles } from "../support/folders.ts";
 import { MOTO_ACCOUNT, MOTO_PROVIDER, runTool, startMoto, tofu } from "./support/tools.ts";
 

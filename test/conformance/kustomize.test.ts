@@ -2,12 +2,12 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { fault } from "../../src/manifests/crossplane/attempt.ts";
-import { build } from "../../src/manifests/crossplane/kustomize/build.ts";
-import { loadKustomization } from "../../src/manifests/crossplane/kustomize/kustomization.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 import { parseYaml } from "../../src/source/yaml.ts";
-import { asTexts } from "../manifests/crossplane/support.ts";
+import { fault } from "../../src/tools/kubernetes/attempt.ts";
+import { build } from "../../src/tools/kubernetes/kustomize/build.ts";
+import { loadKustomization } from "../../src/tools/kubernetes/kustomize/kustomization.ts";
+import { asTexts } from "../tools/crossplane/support.ts";
 import { OVERLAYS } from "./support/overlays.ts";
 import { runTool } from "./support/tools.ts";
 

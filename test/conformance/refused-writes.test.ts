@@ -2,7 +2,7 @@ import { IAM } from "@aws-sdk/client-iam";
 import { STS } from "@aws-sdk/client-sts";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { latchkey } from "../cli/shell.ts";
-import { pointAt } from "../clouds/support.ts";
+import { pointAt } from "../services/connection/support.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { allowing, awsPolicy, encoded, roleArn, TRUST, tf, tfAttachment, tfRole } from "../support/manifests.ts";
 import { MOTO_ACCOUNT, startMoto } from "./support/tools.ts";

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import pLimit from "p-limit";
 import { expect, onTestFinished, test } from "vitest";
-import { groupBy } from "../../src/access/collections.ts";
-import { attachment, iamEntry } from "../../src/clouds/iam/model.ts";
+import { groupBy } from "../../src/core/collections.ts";
+import { attachment, iamEntry } from "../../src/services/aws/iam/model.ts";
 import { mergesIn } from "../../src/store/github/merges.ts";
 import { config } from "../github/manifests.ts";
 import { applyCommandOf, planOf, resultOf } from "../github/support.ts";
@@ -98,9 +98,11 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
     }),
   );
 
-  const gaps = [];
+  const unreadInputs = [];
   clouds.hook(() => {
-    gaps.push(...CHANGES.filter((change) => !["old", "new"].some((version) => clouds.has(grantOf(change, version)))));
+    unreadInputs.push(
+      ...CHANGES.filter((change) => !["old", "new"].some((version) => clouds.has(grantOf(change, version)))),
+    );
   });
   const lostAnswers = [
     { status: 500, after: true },
@@ -182,7 +184,7 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
   expect(policiesOf(clouds.entries({ kind: "attachment" }))).toEqual(
     policiesOf(CHANGES.map((change) => grantOf(change, "new"))),
   );
-  expect(gaps).toEqual([]);
+  expect(unreadInputs).toEqual([]);
   expect((await app.store.jobs.counts()).failed).toBe(0);
 
   const writes = clouds.calls.filter(isIamWrite);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { IAM } from "@aws-sdk/client-iam";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { latchkey } from "../cli/shell.ts";
-import { pointAt } from "../clouds/support.ts";
+import { pointAt } from "../services/connection/support.ts";
 import { temporaryFolder, writeFiles } from "../support/folders.ts";
 import { MOTO_ACCOUNT, MOTO_PROVIDER, runTool, startMoto, tofu } from "./support/tools.ts";
 

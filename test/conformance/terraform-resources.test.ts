@@ -1,11 +1,11 @@
 import { cpSync } from "node:fs";
 import { expect, it, onTestFinished } from "vitest";
-import { isList, isObject, stableJson } from "../../src/access/json.ts";
-import { documentValue } from "../../src/access/policy.ts";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
-import { isSupported } from "../../src/manifests/supported.ts";
-import { readTerraform } from "../../src/manifests/terraform/read.ts";
+import { isList, isObject, stableJson } from "../../src/core/json.ts";
+import { documentValue } from "../../src/policy/document.ts";
+import { isSupported } from "../../src/services/resource-types.ts";
 import { directorySnapshot } from "../../src/source/directory.ts";
+import { readTerraform } from "../../src/tools/terraform/read.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { MOTO_ACCOUNT, MOTO_PROVIDER, startMoto, tofu } from "./support/tools.ts";
 
@@ -41,7 +41,7 @@ it("gives every access resource the address and the values that OpenTofu applies
     ({ mode, type }) => mode === "managed" && isSupported("terraform", type),
   );
 
-  expect(reading.gaps).toEqual([]);
+  expect(reading.unreadInputs).toEqual([]);
   expect(reading.resources.map(({ address }) => address).sort()).toEqual(applied.map(({ address }) => address).sort());
   for (const { address, fields } of reading.resources) {
     const { values } = applied.find((resource) => resource.address === address);

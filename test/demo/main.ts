@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { attachment as attached } from "../../src/clouds/iam/model.ts";
+import { attachment as attached } from "../../src/services/aws/iam/model.ts";
 import { attachment, config, FULL, managed, QUEUE, READ, role } from "../github/manifests.ts";
 import type { Pull } from "../stand-ins/github/pull.ts";
 import { BOT } from "../stand-ins/github/records.ts";

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeEach, expect } from "vitest";
-import { attachment as attached } from "../../src/clouds/iam/model.ts";
+import { attachment as attached } from "../../src/services/aws/iam/model.ts";
 import type { Edits } from "../stand-ins/github/git.ts";
 import type { Pull } from "../stand-ins/github/pull.ts";
 import type { RepositoryOptions } from "../stand-ins/github/repository.ts";

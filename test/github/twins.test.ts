@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { hashOf } from "../../src/access/json.ts";
 import { repositorySchema } from "../../src/config/repository.ts";
+import { hashOf } from "../../src/core/json.ts";
 import { HIDING_PLACES } from "../plan/hidden-twins.ts";
 import { listed, operatorBinding } from "../support/app.ts";
 import { attachment, FULL, managed, READ } from "./manifests.ts";

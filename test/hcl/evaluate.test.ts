@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { symbol } from "../../src/access/symbol.ts";
+import { symbol } from "../../src/core/symbol.ts";
 import { convert } from "../../src/hcl/convert.ts";
 import { toJson } from "../../src/hcl/json.ts";
 import { parseExpression } from "../../src/hcl/syntax/parse.ts";

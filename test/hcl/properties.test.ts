@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { hasSymbol } from "../../src/access/symbol.ts";
+import { hasSymbol } from "../../src/core/symbol.ts";
 import { HclError } from "../../src/hcl/errors.ts";
 import { FUNCTIONS } from "../../src/hcl/functions/index.ts";
 import { fromJson } from "../../src/hcl/json.ts";

@@ -1,4 +1,4 @@
-import { showSymbols, symbol } from "../../src/access/symbol.ts";
+import { showSymbols, symbol } from "../../src/core/symbol.ts";
 import { evaluate } from "../../src/hcl/evaluate.ts";
 import { toJson } from "../../src/hcl/json.ts";
 import { Budget } from "../../src/hcl/limits.ts";

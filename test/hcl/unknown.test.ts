@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isSymbol, symbolsIn } from "../../src/access/symbol.ts";
+import { isSymbol, symbolsIn } from "../../src/core/symbol.ts";
 import { run, SYMBOLS, scopeWith, shown } from "./support.ts";
 
 // `x` and `y` are unknown, and `id` is generated.

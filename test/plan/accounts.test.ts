@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { planGates } from "../../src/apply/gates/plan.ts";
-import { attachment, iamEntry } from "../../src/clouds/iam/model.ts";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
 import { conclusionOf } from "../../src/report/verdict.ts";
+import { attachment, iamEntry } from "../../src/services/aws/iam/model.ts";
 import { awsPolicy, expression, object, roleArn, tf, tfAttachment, tfRole, upjet } from "../support/manifests.ts";
 import { ACCOUNT, cloudOf, plan } from "../support/plan.ts";
 

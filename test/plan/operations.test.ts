@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { attachment, iamEntry } from "../../src/clouds/iam/model.ts";
+import { attachment, iamEntry } from "../../src/services/aws/iam/model.ts";
 import {
   allowing,
   awsPolicy,
@@ -171,18 +171,18 @@ test("a role with a name prefix is found when exactly one matches", async () => 
     withheld: undefined,
   });
   expect((await first([...liveRole(one), ...liveRole(two)])).withheld).toMatch(/not known/);
-  expect((await first(liveRole(one), { discreet: true })).summary).not.toContain(one);
+  expect((await first(liveRole(one), { redact: true })).summary).not.toContain(one);
 });
 
 test("a discreet plan counts what the manifests do not name", async () => {
-  const run = async (discreet) => {
+  const run = async (redact) => {
     const {
       operations,
       touches: _,
       ...rest
     } = await plan(tfRole("r"), tfRole("r", { managed_policy_arns: [] }), {
       live: holding(ownPolicy("secret-project")),
-      discreet,
+      redact,
     });
     return JSON.stringify([rest, operations.map(({ summary }) => summary)]);
   };

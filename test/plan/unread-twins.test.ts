@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { planGates } from "../../src/apply/gates/plan.ts";
-import { attachment } from "../../src/clouds/iam/model.ts";
 import { repositorySchema } from "../../src/config/repository.ts";
 import { TASKS } from "../../src/github/planning/tasks.ts";
 import { renderComment } from "../../src/report/comment.ts";
 import { renderJson } from "../../src/report/json.ts";
 import { renderText } from "../../src/report/text.ts";
 import { isLatchkeys } from "../../src/report/verdict.ts";
+import { attachment } from "../../src/services/aws/iam/model.ts";
 import { awsPolicy, contrib, ownPolicy, roleArn, tf, tfAttachment, tfPolicy, tfRole } from "../support/manifests.ts";
 import { ACCOUNT, plan, snapshotOf } from "../support/plan.ts";
 import { chooser, HIDING_PLACES, IGNORE, LOOK_ALIKES } from "./hidden-twins.ts";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { micromark } from "micromark";
 import { gfm, gfmHtml } from "micromark-extension-gfm";
 import { expect, test } from "vitest";
-import { code } from "../../src/access/text.ts";
+import { code } from "../../src/core/text.ts";
 import { renderCheckRun } from "../../src/report/check.ts";
 import { COMMENT_MARKER, renderComment } from "../../src/report/comment.ts";
 import { toMarkdown } from "../../src/report/markdown.ts";

@@ -25,7 +25,7 @@ const drift = (undeclared) => ({
   otherAccounts: ["secret-project"],
 });
 const repository = { url: "https://github.example/acme/infra", branch: "main" };
-const issue = (report, discreet = false) => renderDriftIssue(report, { discreet, repository });
+const issue = (report, redact = false) => renderDriftIssue(report, { redact, repository });
 
 test("in public, every format only counts", () => {
   const report = drift([grant()]);

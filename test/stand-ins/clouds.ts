@@ -1,9 +1,9 @@
-import { type Entry, type Scope, type Slot, splitObject } from "../../src/access/entry.ts";
-import { iamEntry } from "../../src/clouds/iam/model.ts";
-import { defaultKeyPolicy, keyPolicy } from "../../src/clouds/kms/model.ts";
-import { lakeEntry, SETTINGS, targetOf } from "../../src/clouds/lakeformation/model.ts";
-import { requires } from "../../src/clouds/models.ts";
-import { regionalPlace, splitPlace } from "../../src/clouds/places.ts";
+import { type Entry, type Scope, type Slot, splitObject } from "../../src/core/entry.ts";
+import { regionalPlace, splitPlace } from "../../src/core/places.ts";
+import { iamEntry } from "../../src/services/aws/iam/model.ts";
+import { defaultKeyPolicy, keyPolicy } from "../../src/services/aws/kms/model.ts";
+import { lakeEntry, SETTINGS, targetOf } from "../../src/services/aws/lakeformation/model.ts";
+import { requires } from "../../src/services/entries.ts";
 import { LOOPBACK_ONLY } from "../support/environment.ts";
 import { glueObject } from "./aws/lakeformation.ts";
 import { awsRoute } from "./aws/route.ts";

@@ -1,5 +1,5 @@
-import type { Entry, Slot } from "../../src/access/entry.ts";
-import { MutableState } from "../../src/access/state.ts";
+import type { Entry, Slot } from "../../src/core/entry.ts";
+import { MutableState } from "../../src/core/state.ts";
 import type { Reply } from "./http.ts";
 
 export const ACCOUNT = "123456789012";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sql } from "kysely";
 import { afterAll, expect, test } from "vitest";
-import { UserError } from "../../src/access/errors.ts";
+import { UserError } from "../../src/core/errors.ts";
 import { openStore, storeOptionsFrom } from "../../src/store/store.ts";
 import { storeContract } from "./contract.ts";
 

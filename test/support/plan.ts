@@ -1,5 +1,5 @@
-import { covers } from "../../src/access/entry.ts";
 import { repositorySchema } from "../../src/config/repository.ts";
+import { covers } from "../../src/core/entry.ts";
 import { planChange } from "../../src/plan/plan-change.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 

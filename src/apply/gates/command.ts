@@ -1,5 +1,5 @@
-import { code, listOf } from "../../access/text.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import { code, listOf } from "../../core/text.ts";
 import { type Refusal, refuseIf } from "./refusal.ts";
 
 export type ApplyConfig = RepositoryConfig["apply"];

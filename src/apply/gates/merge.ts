@@ -1,7 +1,7 @@
-import { uniqueBy } from "../../access/collections.ts";
-import { code, count } from "../../access/text.ts";
 import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
 import { matchesAny } from "../../config/projects.ts";
+import { uniqueBy } from "../../core/collections.ts";
+import { code, count } from "../../core/text.ts";
 import { type ApplyConfig, applierGates, commandGates, type Person } from "./command.ts";
 import { type Refusal, refuseIf } from "./refusal.ts";
 

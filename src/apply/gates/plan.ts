@@ -1,9 +1,9 @@
-import { groupBy, unique } from "../../access/collections.ts";
-import type { Finding } from "../../access/finding.ts";
-import { hashOf } from "../../access/json.ts";
-import type { Operation } from "../../access/operation.ts";
-import type { Family } from "../../access/rules.ts";
-import { code, count, listOf } from "../../access/text.ts";
+import { groupBy, unique } from "../../core/collections.ts";
+import type { Finding } from "../../core/finding.ts";
+import { hashOf } from "../../core/json.ts";
+import type { Operation } from "../../core/operation.ts";
+import type { Family } from "../../core/rule-ids.ts";
+import { code, count, listOf } from "../../core/text.ts";
 import type { Plan, PlannedProject } from "../../plan/plan.ts";
 import { bearsOnAccess, operationsFor, type WritingMode } from "../work.ts";
 import type { ApplyConfig } from "./command.ts";

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
-import type { Operation } from "../../access/operation.ts";
-import { equivalentGlobs } from "../../clouds/models.ts";
+import type { Operation } from "../../core/operation.ts";
+import { equivalentGlobs } from "../../services/entries.ts";
 
 /** The operations that change the access of a principal that one of the globs names, and those that may. */
 export function touchingProtected(operations: readonly Operation[], globs: readonly string[]) {

@@ -1,7 +1,7 @@
-import { unique } from "../../access/collections.ts";
-import type { Operation } from "../../access/operation.ts";
-import { code, listOf } from "../../access/text.ts";
-import { GOOGLE, isAwsAccount, splitPlace } from "../../clouds/places.ts";
+import { unique } from "../../core/collections.ts";
+import type { Operation } from "../../core/operation.ts";
+import { GOOGLE, isAwsAccount, splitPlace } from "../../core/places.ts";
+import { code, listOf } from "../../core/text.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { type Refusal, refuseIf } from "./refusal.ts";
 

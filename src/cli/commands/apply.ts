@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { type Command, Option } from "commander";
-import { UserError } from "../../access/errors.ts";
-import { count, oneLine } from "../../access/text.ts";
 import { planGates } from "../../apply/gates/plan.ts";
 import { leftUndone, madeByNobody, operationsFor, shownOf, type WritingMode } from "../../apply/work.ts";
+import { UserError } from "../../core/errors.ts";
+import { count, oneLine } from "../../core/text.ts";
 import { planChange } from "../../plan/plan-change.ts";
 import { renderText } from "../../report/text.ts";
 import { EXIT } from "../../report/verdict.ts";

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { UserError } from "../../access/errors.ts";
-import { code, count, oneLine } from "../../access/text.ts";
-import { connect, type Targets } from "../../clouds/connect.ts";
 import { parseOperatorConfig } from "../../config/load.ts";
 import { type AwsTarget, allowsWrites, type GoogleTarget, type OperatorConfig } from "../../config/operator.ts";
+import { UserError } from "../../core/errors.ts";
+import { code, count, oneLine } from "../../core/text.ts";
 import { checkApp, checkRepositories } from "../../github/doctor.ts";
 import { EXIT } from "../../report/verdict.ts";
+import { connect, type Targets } from "../../services/connection/connect.ts";
 import { openStore, storeOptionsFrom } from "../../store/store.ts";
 import { readNamedText } from "../files.ts";
 import { serverEnvironment } from "../settings.ts";

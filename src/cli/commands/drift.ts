@@ -1,13 +1,13 @@
 import { type Command, Option } from "commander";
-import { UserError } from "../../access/errors.ts";
-import { findDrift } from "../../apply/drift/find.ts";
-import { withOrigins } from "../../apply/drift/origins.ts";
-import { declaredEntries } from "../../manifests/claims.ts";
-import { readProjects } from "../../manifests/read.ts";
+import { UserError } from "../../core/errors.ts";
+import { findDrift } from "../../drift/find.ts";
+import { withOrigins } from "../../drift/origins.ts";
 import { type Drift, driftStatus, tallyOf } from "../../report/drift.ts";
 import { renderDriftJson, renderDriftText } from "../../report/drift-text.ts";
 import { gitSnapshot } from "../../source/git.ts";
 import { gitHistory } from "../../source/history.ts";
+import { declaredEntries } from "../../tools/claims.ts";
+import { readProjects } from "../../tools/index.ts";
 import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
 import { goLive } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags } from "../flags.ts";
@@ -17,11 +17,10 @@ import type { Shell } from "../shell.ts";
 import { openHead } from "../trees.ts";
 
 const FORMATS = {
-  text: async (drift, discreet, { paint }) => renderDriftText(drift, paint, discreet),
-  markdown: async (drift, discreet) =>
-    (await import("../../report/drift-issue.ts")).renderDriftIssue(drift, { discreet }),
-  json: async (drift, discreet) => renderDriftJson(drift, discreet),
-} satisfies Record<string, (drift: Drift, discreet: boolean, shell: Shell) => Promise<string>>;
+  text: async (drift, redact, { paint }) => renderDriftText(drift, paint, redact),
+  markdown: async (drift, redact) => (await import("../../report/drift-issue.ts")).renderDriftIssue(drift, { redact }),
+  json: async (drift, redact) => renderDriftJson(drift, redact),
+} satisfies Record<string, (drift: Drift, redact: boolean, shell: Shell) => Promise<string>>;
 
 interface Flags extends ReadingFlags {
   readonly format: keyof typeof FORMATS;
@@ -53,7 +52,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   shell.progress("Comparing the manifests with the cloud");
   const accounts = live.identities.map(({ account }) => account);
   let drift = await findDrift({ ...options, head, cloud: live.connection.reader(), accounts });
-  if (flags.history && !audience.discreet) {
+  if (flags.history && !audience.redact) {
     drift = await withOrigins(drift, gitHistory(tree.folder, tree.commit ?? "HEAD"), async (commit) => {
       shell.progress(`Searching the history, at ${commit.slice(0, 7)}`);
       const base = { ...tree, commit, snapshot: await gitSnapshot(tree.folder, commit) };
@@ -62,6 +61,6 @@ export async function run(command: Command, shell: Shell): Promise<number> {
     });
   }
   const print = printer(shell, unnamedAccounts(audience, live.identities));
-  print(await FORMATS[flags.format](drift, audience.discreet, shell));
+  print(await FORMATS[flags.format](drift, audience.redact, shell));
   return driftStatus(tallyOf(drift), flags);
 }

@@ -1,19 +1,19 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { UserError } from "../../access/errors.ts";
-import { code, count, listOf, messageOf, oneLine } from "../../access/text.ts";
-import { isAwsAccount } from "../../clouds/places.ts";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../config/defaults.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
-import { readProjects } from "../../manifests/read.ts";
-import { toCloudFormation } from "../../report/export/cloudformation/template.ts";
-import { declaredAccess } from "../../report/export/declared.ts";
-import { type Access, type Export, ExportError } from "../../report/export/inventory.ts";
-import { liveAccess } from "../../report/export/live.ts";
-import { chosen } from "../../report/export/readings.ts";
-import { toTerraform } from "../../report/export/terraform/files.ts";
+import { UserError } from "../../core/errors.ts";
+import { isAwsAccount } from "../../core/places.ts";
+import { code, count, listOf, messageOf, oneLine } from "../../core/text.ts";
+import { toCloudFormation } from "../../export/cloudformation/template.ts";
+import { declaredAccess } from "../../export/declared.ts";
+import { type Access, type Export, ExportError } from "../../export/inventory.ts";
+import { liveAccess } from "../../export/live.ts";
+import { chosen } from "../../export/readings.ts";
+import { toTerraform } from "../../export/terraform/files.ts";
 import { EXIT } from "../../report/verdict.ts";
+import { readProjects } from "../../tools/index.ts";
 import { type Audience, audienceOf } from "../audience.ts";
 import { goLive, type Live } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags, repeatable } from "../flags.ts";
@@ -68,11 +68,11 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   return EXIT.fine;
 }
 
-function render(access: Access, flags: Flags, { discreet }: Audience): Export {
+function render(access: Access, flags: Flags, { redact }: Audience): Export {
   try {
     return TARGETS[flags.to](access);
   } catch (error) {
-    if (!(error instanceof ExportError && discreet && access.cloud)) throw error;
+    if (!(error instanceof ExportError && redact && access.cloud)) throw error;
     throw new UserError("Some of this access cannot be exported. This log may be public, so it is not named.");
   }
 }
@@ -95,8 +95,11 @@ async function fromManifests(flags: Flags, audience: Audience, shell: Shell): Pr
     shell,
   );
   const all = await readProjects(head, { config, overrides, loadModule });
-  const { readings, notes } = chosen(all, { projects: flags.project, accounts: flags.account?.filter(isAwsAccount) });
-  const access = await declaredAccess(readings, cloud);
+  const { parsedProjects, notes } = chosen(all, {
+    projects: flags.project,
+    accounts: flags.account?.filter(isAwsAccount),
+  });
+  const access = await declaredAccess(parsedProjects, cloud);
   return { ...access, notes: [...notes, ...access.notes] };
 }
 

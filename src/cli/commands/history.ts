@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { withoutExternalIds } from "../../access/sensitive.ts";
-import { oneLine } from "../../access/text.ts";
+import { withoutExternalIds } from "../../core/sensitive.ts";
+import { oneLine } from "../../core/text.ts";
 import { printableJson } from "../../report/json.ts";
 import { EXIT } from "../../report/verdict.ts";
 import type { HistoryFilter, HistoryRow } from "../../store/journal.ts";

@@ -1,13 +1,13 @@
 import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
-import { UserError } from "../../access/errors.ts";
-import { code, count, messageOf } from "../../access/text.ts";
 import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
 import { discoverLayouts } from "../../config/discover.ts";
 import { starterConfig } from "../../config/starter.ts";
-import { readProjects } from "../../manifests/read.ts";
+import { UserError } from "../../core/errors.ts";
+import { code, count, messageOf } from "../../core/text.ts";
 import { EXIT } from "../../report/verdict.ts";
+import { readProjects } from "../../tools/index.ts";
 import type { Shell } from "../shell.ts";
 import { openHead } from "../trees.ts";
 

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { MODES } from "../../access/operation.ts";
+import { MODES } from "../../core/operation.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { planChange } from "../../plan/plan-change.ts";
 import { exitStatusOf } from "../../report/verdict.ts";

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { UserError } from "../../access/errors.ts";
-import { code, count, listOf } from "../../access/text.ts";
-import { prepareExample } from "../../apply/examples/prepare.ts";
-import { type ExampleResult, isFine, resultOf, SCOPE_NOTE, tallyOf } from "../../apply/examples/result.ts";
-import { type RunRequest, runExample, takeTurn } from "../../apply/examples/run.ts";
-import { idsOf, requireUnmanaged } from "../../apply/examples/sandbox.ts";
 import { DEFAULT_PATIENCE_MS } from "../../apply/execute.ts";
-import { connect } from "../../clouds/connect.ts";
-import { planReadings } from "../../plan/plan-readings.ts";
+import { UserError } from "../../core/errors.ts";
+import { code, count, listOf } from "../../core/text.ts";
+import { prepareExample } from "../../examples/prepare.ts";
+import { type ExampleResult, isFine, resultOf, SCOPE_NOTE, tallyOf } from "../../examples/result.ts";
+import { type RunRequest, runExample, takeTurn } from "../../examples/run.ts";
+import { idsOf, requireUnmanaged } from "../../examples/sandbox.ts";
+import { planParsedProjects } from "../../plan/plan-projects.ts";
 import { EXIT } from "../../report/verdict.ts";
+import { connect } from "../../services/connection/connect.ts";
 import { type Audience, audienceOf } from "../audience.ts";
 import { confirm } from "../confirm.ts";
 import { personOf } from "../credentials.ts";
@@ -78,7 +78,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   };
   for (const name of SIGNALS) process.on(name, interrupt);
   try {
-    await tidy({ store, sandbox, connection, discreet: audience.discreet }, shell);
+    await tidy({ store, sandbox, connection, redact: audience.redact }, shell);
     const session = { store, sandbox, connection, signal: stop.signal, flags, audience, shell };
     const results: ExampleResult[] = [];
     for (const tree of located) {
@@ -122,9 +122,9 @@ async function testExample(path: string, { head, base, examples }: Located, sess
       ...session,
       turn,
       prepared,
-      plan: planReadings,
+      plan: planParsedProjects,
       by: { repository: shell.env.GITHUB_REPOSITORY ?? head.folder, commit: "directory", actor: personOf(shell) },
-      discreet: audience.discreet,
+      redact: audience.redact,
       patienceMs: DEFAULT_PATIENCE_MS,
       onProgress: ({ phases }) => shell.progress(`${path}: ${phases.find(({ state }) => state === "running")?.name}`),
     });

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { groupBy } from "../../access/collections.ts";
-import { UserError } from "../../access/errors.ts";
-import { code } from "../../access/text.ts";
-import { findExamples } from "../../apply/examples/find.ts";
 import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
+import { groupBy } from "../../core/collections.ts";
+import { UserError } from "../../core/errors.ts";
+import { code } from "../../core/text.ts";
+import { findExamples } from "../../examples/find.ts";
 import { directorySnapshot } from "../../source/directory.ts";
 import { repositoryRoot } from "../../source/git.ts";
 import { EMPTY_SNAPSHOT, withFiles } from "../../source/memory.ts";

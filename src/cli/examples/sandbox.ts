@@ -1,12 +1,12 @@
 import { hostname } from "node:os";
-import { unique } from "../../access/collections.ts";
-import { UserError } from "../../access/errors.ts";
-import { code, count, oneLine } from "../../access/text.ts";
-import { cloudsOf, type RunRequest } from "../../apply/examples/run.ts";
-import { idsOf, type Sandbox } from "../../apply/examples/sandbox.ts";
-import { recoverRuns, sweepExpired } from "../../apply/examples/sweep.ts";
 import { parseOperatorConfig } from "../../config/load.ts";
 import { type OperatorConfig, operatorSchema } from "../../config/operator.ts";
+import { unique } from "../../core/collections.ts";
+import { UserError } from "../../core/errors.ts";
+import { code, count, oneLine } from "../../core/text.ts";
+import { cloudsOf, type RunRequest } from "../../examples/run.ts";
+import { idsOf, type Sandbox } from "../../examples/sandbox.ts";
+import { recoverRuns, sweepExpired } from "../../examples/sweep.ts";
 import type { ExampleRun } from "../../store/examples.ts";
 import { byCloud, defaultRegion } from "../credentials.ts";
 import { readNamedText } from "../files.ts";
@@ -49,7 +49,7 @@ function hasEnded({ owner: { host, pid } }: ExampleRun): boolean {
 
 /** Removes what earlier runs left in the sandbox, and says what it could not. */
 export async function tidy(
-  { store, sandbox, connection, discreet }: Pick<RunRequest, "store" | "sandbox" | "connection" | "discreet">,
+  { store, sandbox, connection, redact }: Pick<RunRequest, "store" | "sandbox" | "connection" | "redact">,
   shell: Shell,
 ): Promise<void> {
   shell.progress("Cleaning up after earlier runs");
@@ -57,6 +57,6 @@ export async function tidy(
   const recorded = await recoverRuns({ store, clouds, ids: idsOf(sandbox), hasEnded });
   const expired = await sweepExpired(clouds, [sandbox], await store.now());
   const leftovers = unique([...recorded.leftovers, ...expired]);
-  const shown = discreet && leftovers.length > 0 ? [count(leftovers.length, "object")] : leftovers;
+  const shown = redact && leftovers.length > 0 ? [count(leftovers.length, "object")] : leftovers;
   for (const leftover of shown) shell.note(oneLine(`Left behind by an earlier run: ${leftover}.`));
 }

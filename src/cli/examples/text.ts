@@ -1,5 +1,5 @@
-import { oneLine } from "../../access/text.ts";
-import { type ExampleResult, isFine, type Phase, secondsOf } from "../../apply/examples/result.ts";
+import { oneLine } from "../../core/text.ts";
+import { type ExampleResult, isFine, type Phase, secondsOf } from "../../examples/result.ts";
 import type { Paint } from "../../report/text.ts";
 
 export function exampleText(result: ExampleResult, paint: Paint): string {

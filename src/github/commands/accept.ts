@@ -1,5 +1,5 @@
-import { code } from "../../access/text.ts";
 import { applierGates } from "../../apply/gates/command.ts";
+import { code } from "../../core/text.ts";
 import { pullJob } from "../jobs/queue.ts";
 import { countingAgainst } from "../pulls/check.ts";
 import { type Command, refuse, tell } from "./command.ts";

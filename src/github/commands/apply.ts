@@ -1,6 +1,6 @@
-import { hashOf } from "../../access/json.ts";
-import { code } from "../../access/text.ts";
 import { armGates } from "../../apply/gates/command.ts";
+import { hashOf } from "../../core/json.ts";
+import { code } from "../../core/text.ts";
 import type { Arm, Posted } from "../../store/github/pulls.ts";
 import { pullJob } from "../jobs/queue.ts";
 import { consentTo } from "../merges/consent.ts";

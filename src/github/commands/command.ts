@@ -4,11 +4,11 @@ import { render } from "../../report/render.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import type { Conversation } from "../publishing/conversation.ts";
-import type { PullRequest, Repository } from "../repository.ts";
+import type { PullRequest, RepositoryContext } from "../repository.ts";
 import type { Remark } from "./remarks.ts";
 
 export interface Call {
-  readonly repository: Repository;
+  readonly repository: RepositoryContext;
   readonly pull: PullRequest;
   readonly record: PullRecord;
   readonly conversation: Conversation;

@@ -1,4 +1,4 @@
-import { uniqueBy } from "../../access/collections.ts";
+import { uniqueBy } from "../../core/collections.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import type { PullRequest } from "../repository.ts";
 import { cancel } from "./cancel.ts";

@@ -1,5 +1,5 @@
 import type { Comment } from "../publishing/conversation.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 
 /** Something that a person wrote on a pull request. A job's payload can hold one. */
 export interface Remark extends Comment {
@@ -35,7 +35,7 @@ export function remarkOfComment(comment: Comment): Remark {
 }
 
 /** The reviews, and the comments on lines of the diff. */
-export async function reviewRemarksOn({ github, at }: Repository, number: number): Promise<Remark[]> {
+export async function reviewRemarksOn({ github, at }: RepositoryContext, number: number): Promise<Remark[]> {
   const query = { ...at, pull_number: number, per_page: 100 };
   const [reviews, comments] = await Promise.all([
     github.paginate(github.rest.pulls.listReviews, query),

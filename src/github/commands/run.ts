@@ -1,5 +1,5 @@
-import { code } from "../../access/text.ts";
 import { commandGates } from "../../apply/gates/command.ts";
+import { code } from "../../core/text.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import type { Task } from "../app.ts";
 import { type CommandPayload, pullJob } from "../jobs/queue.ts";
@@ -7,7 +7,7 @@ import { horizonOf } from "../jobs/recover.ts";
 import { lookUp } from "../people.ts";
 import { Conversation } from "../publishing/conversation.ts";
 import { loadRecord, saveRecord } from "../pulls/record.ts";
-import { openPull, type PullRequest, type Repository } from "../repository.ts";
+import { openPull, type PullRequest, type RepositoryContext } from "../repository.ts";
 import { mayWrite, trustedConfig } from "../repository-config.ts";
 import { cancel } from "./cancel.ts";
 import { type Call, type Effect, tell } from "./command.ts";
@@ -28,7 +28,11 @@ export async function handleCommand(task: Task, { ref, number, comment }: Comman
  * Carries out every command that is still to do, in the order they were written. Webhooks come in any order or not at
  * all, so the conversation and the reviews are read rather than waited for.
  */
-export async function runCommands(repository: Repository, pull: PullRequest, delivered?: Remark): Promise<PullRecord> {
+export async function runCommands(
+  repository: RepositoryContext,
+  pull: PullRequest,
+  delivered?: Remark,
+): Promise<PullRecord> {
   const stored = await loadRecord(repository, pull);
   const conversation = await Conversation.open(repository, pull.number);
   // Most merges have nothing to stop, and are spared two calls.

@@ -5,7 +5,7 @@ import { commandGates } from "../../apply/gates/command.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import { lookUp } from "../people.ts";
 import { Conversation } from "../publishing/conversation.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 import { nameOf, type Remark, remarkOfComment, reviewRemarksOn } from "./remarks.ts";
 import { saysCancel } from "./says-cancel.ts";
 
@@ -32,7 +32,10 @@ function answeredByApply({ arm, cancelled, handled }: PullRecord, remarks: reado
 }
 
 /** Someone with write access whose stop is on GitHub and not yet in `record`, since its webhook is late or lost. */
-export async function findUncountedStop(repository: Repository, record: PullRecord): Promise<string | undefined> {
+export async function findUncountedStop(
+  repository: RepositoryContext,
+  record: PullRecord,
+): Promise<string | undefined> {
   const { comments } = await Conversation.open(repository, record.number);
   const remarks = [...comments.map(remarkOfComment), ...(await reviewRemarksOn(repository, record.number))];
   const counted = new Set(countedStops(record, remarks));

@@ -1,8 +1,8 @@
-import { UserError } from "../../access/errors.ts";
-import { hashOf } from "../../access/json.ts";
-import { code } from "../../access/text.ts";
-import { findExamples } from "../../apply/examples/find.ts";
-import { idsOf, requireUnmanaged } from "../../apply/examples/sandbox.ts";
+import { UserError } from "../../core/errors.ts";
+import { hashOf } from "../../core/json.ts";
+import { code } from "../../core/text.ts";
+import { findExamples } from "../../examples/find.ts";
+import { idsOf, requireUnmanaged } from "../../examples/sandbox.ts";
 import { exampleRequestsIn } from "../../store/examples.ts";
 import type { ExamplesPayload } from "../examples/publish.ts";
 import { sandboxFor } from "../examples/sandboxes.ts";

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { UserError } from "../../access/errors.ts";
+import { UserError } from "../../core/errors.ts";
 import { resolveLinks, SKIPPED_FOLDERS, type TreeEntry } from "../../source/links.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import { unless } from "../status.ts";

@@ -1,7 +1,7 @@
 import type { History } from "../../source/history.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 
-export function githubHistory({ github, at }: Repository, tip: string): History {
+export function githubHistory({ github, at }: RepositoryContext, tip: string): History {
   return {
     async touching(path, most) {
       const query = { ...at, sha: tip, per_page: most, ...(path !== "." && { path }) };

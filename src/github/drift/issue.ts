@@ -1,6 +1,6 @@
 import { conceal } from "../publishing/conceal.ts";
 import { markerOf } from "../publishing/conversation.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 import { unless } from "../status.ts";
 
 /** Open while there is something to act on. */
@@ -12,7 +12,7 @@ const MARKER = markerOf("drift");
 const GONE = 410;
 
 /** Anyone can type the marker, so an issue is ours only if this App opened it. Oldest first. */
-async function ownIssues({ app, github, at }: Repository) {
+async function ownIssues({ app, github, at }: RepositoryContext) {
   const { data: self } = await (await app.client()).rest.apps.getAuthenticated();
   const query = { ...at, creator: `${self?.slug}[bot]`, state: "all", per_page: 100 } as const;
   const issues = await github.paginate(github.rest.issues.listForRepo, query);
@@ -22,7 +22,7 @@ async function ownIssues({ app, github, at }: Repository) {
 }
 
 /** Makes the repository's one drift issue say `text`. Repeating this is harmless, even after a lost answer. */
-export async function publishIssue(repository: Repository, text: string, standing: Standing): Promise<void> {
+export async function publishIssue(repository: RepositoryContext, text: string, standing: Standing): Promise<void> {
   const { github, at, job, log } = repository;
   const body = conceal(repository, `${MARKER}\n${text}`);
   const [issue, ...twins] = await ownIssues(repository);

@@ -1,8 +1,8 @@
-import { UserError } from "../../access/errors.ts";
-import { code, count } from "../../access/text.ts";
-import { withOrigins } from "../../apply/drift/origins.ts";
-import { undeclaredSlots, withoutTwins } from "../../apply/drift/twins.ts";
 import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
+import { UserError } from "../../core/errors.ts";
+import { code, count } from "../../core/text.ts";
+import { withOrigins } from "../../drift/origins.ts";
+import { undeclaredSlots, withoutTwins } from "../../drift/twins.ts";
 import { type Drift, hasDrifted, isPartlyUnread, tallyOf } from "../../report/drift.ts";
 import { renderDriftIssue } from "../../report/drift-issue.ts";
 import { render } from "../../report/render.ts";
@@ -12,7 +12,7 @@ import { declaredByOthers } from "../planning/elsewhere.ts";
 import { modulesFor } from "../planning/modules.ts";
 import { patientReader } from "../planning/plans.ts";
 import { reportingFailure } from "../pulls/failure.ts";
-import { findRepository, type Repository } from "../repository.ts";
+import { findRepository, type RepositoryContext } from "../repository.ts";
 import { trustedConfig } from "../repository-config.ts";
 import { githubHistory } from "./history.ts";
 import { publishIssue, type Standing } from "./issue.ts";
@@ -27,7 +27,7 @@ export async function reportDrift(task: Task, { id, name }: DriftPayload): Promi
   if (operator.driftEveryHours === 0 || !listed) return;
   const repository = await findRepository(task, { id: listed.id, name });
   if (!repository) return;
-  const { contents, defaultBranch: branch, discreet, url } = repository;
+  const { contents, defaultBranch: branch, redact, url } = repository;
   if (!(await contents.tip(branch))) return;
 
   const drift = await reportingFailure(
@@ -38,7 +38,7 @@ export async function reportDrift(task: Task, { id, name }: DriftPayload): Promi
     },
   );
   if (!drift) return;
-  await publishIssue(repository, renderDriftIssue(drift, { discreet, repository: { url, branch } }), standingOf(drift));
+  await publishIssue(repository, renderDriftIssue(drift, { redact, repository: { url, branch } }), standingOf(drift));
 }
 
 /** Most repositories always have an unknown value or an unsupported type, so those alone keep no issue open. */
@@ -46,8 +46,8 @@ function standingOf(drift: Drift): Standing {
   return hasDrifted(tallyOf(drift)) || isPartlyUnread(drift) ? "open" : "closed";
 }
 
-async function driftOf(repository: Repository): Promise<Drift> {
-  const { app, ref, binding, contents, defaultBranch, discreet } = repository;
+async function driftOf(repository: RepositoryContext): Promise<Drift> {
+  const { app, ref, binding, contents, defaultBranch, redact } = repository;
   const { config, mistakes, snapshot, commit } = await trustedConfig(repository);
   // The default config would ignore nothing and bind nothing.
   if (mistakes.length > 0)
@@ -66,7 +66,7 @@ async function driftOf(repository: Repository): Promise<Drift> {
   const doubts = asked.length > 0 ? await declaredByOthers(repository, config, accounts, defaultBranch, asked) : others;
   const found = withoutTwins(own, doubts.twins);
   const drift = others.unread > 0 && found.undeclared.length > 0 ? withUnreadNeighbours(found, others.unread) : found;
-  if (discreet) return drift;
+  if (redact) return drift;
   return withOrigins(drift, githubHistory(repository, commit), async (earlier) => {
     const { slots } = await app.pool.run(ref.name, "declared", { ...options, head: await contents.snapshot(earlier) });
     return slots;

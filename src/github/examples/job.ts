@@ -1,16 +1,16 @@
-import { UserError } from "../../access/errors.ts";
-import { type ExampleResult, isOver, resultOf } from "../../apply/examples/result.ts";
-import { cloudsOf, runExample, type Turn, takeTurn } from "../../apply/examples/run.ts";
-import { idsOf, type Sandbox } from "../../apply/examples/sandbox.ts";
-import { recoverRuns } from "../../apply/examples/sweep.ts";
-import { type Connection, connect } from "../../clouds/connect.ts";
+import { UserError } from "../../core/errors.ts";
+import { type ExampleResult, isOver, resultOf } from "../../examples/result.ts";
+import { cloudsOf, runExample, type Turn, takeTurn } from "../../examples/run.ts";
+import { idsOf, type Sandbox } from "../../examples/sandbox.ts";
+import { recoverRuns } from "../../examples/sweep.ts";
+import { type Connection, connect } from "../../services/connection/connect.ts";
 import { exampleRequestsIn } from "../../store/examples.ts";
 import { LeaseLost } from "../../store/heartbeat.ts";
 import type { Task } from "../app.ts";
 import { modulesFor } from "../planning/modules.ts";
 import { Crowded } from "../planning/pool.ts";
 import { explain } from "../publishing/conceal.ts";
-import { openRepository, type Repository } from "../repository.ts";
+import { openRepository, type RepositoryContext } from "../repository.ts";
 import { type ExamplesPayload, publishExample, publishSummary } from "./publish.ts";
 import { sandboxFor } from "./sandboxes.ts";
 
@@ -25,7 +25,7 @@ interface Entry {
 }
 
 interface Work {
-  readonly repository: Repository;
+  readonly repository: RepositoryContext;
   readonly payload: ExamplesPayload;
   readonly sandbox: Sandbox;
   readonly connection: Connection;
@@ -143,7 +143,7 @@ async function attempt(work: Work, entry: Entry, turn: Turn): Promise<ExampleRes
 
 async function run(work: Work, { result: { path }, check }: Entry, turn: Turn, signal: AbortSignal) {
   const { repository, payload, sandbox, connection } = work;
-  const { app, ref, contents, discreet, log } = repository;
+  const { app, ref, contents, redact, log } = repository;
   const { sha, number, examples, fork, by } = payload;
   const prepared = await app.pool.run(ref.name, "example", {
     path,
@@ -161,7 +161,7 @@ async function run(work: Work, { result: { path }, check }: Entry, turn: Turn, s
     prepared,
     sandbox,
     connection,
-    discreet,
+    redact,
     signal,
     by: { repository: ref.name, commit: sha, pullRequest: number, actor: by },
     patienceMs: app.settleMs,
@@ -169,7 +169,7 @@ async function run(work: Work, { result: { path }, check }: Entry, turn: Turn, s
       // Stepping aside for the repository's other plans would mean starting the example over.
       for (;;) {
         try {
-          return await app.pool.run(ref.name, "readings", { ...options, before, after });
+          return await app.pool.run(ref.name, "parsedProjects", { ...options, before, after });
         } catch (error) {
           if (!(error instanceof Crowded) || signal.aborted) throw error;
         }

@@ -1,17 +1,10 @@
-import { capitalise, count, oneLine } from "../../access/text.ts";
-import {
-  type ExampleResult,
-  isOver,
-  SCOPE_NOTE,
-  type Status,
-  secondsOf,
-  tallyOf,
-} from "../../apply/examples/result.ts";
+import { capitalise, count, oneLine } from "../../core/text.ts";
+import { type ExampleResult, isOver, SCOPE_NOTE, type Status, secondsOf, tallyOf } from "../../examples/result.ts";
 import { render, renderLargest } from "../../report/render.ts";
 import type { PullPayload } from "../jobs/queue.ts";
 import { conceal } from "../publishing/conceal.ts";
 import { Conversation } from "../publishing/conversation.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 
 export interface ExamplesPayload extends PullPayload {
   /** Of the command's row in the store. */
@@ -57,7 +50,7 @@ function titleOf({ status, phases, findings, leftovers }: ExampleResult): string
 }
 
 /** Creates the example's check run, or updates the one with this id. Resolves with the id. */
-export async function publishExample(repository: Repository, sha: string, result: ExampleResult, id?: number) {
+export async function publishExample(repository: RepositoryContext, sha: string, result: ExampleResult, id?: number) {
   const { github, at, job } = repository;
   const { status, path } = result;
   const data = { example: viewOf(result), scope: SCOPE_NOTE };
@@ -75,7 +68,7 @@ export async function publishExample(repository: Repository, sha: string, result
 }
 
 export async function publishSummary(
-  repository: Repository,
+  repository: RepositoryContext,
   payload: ExamplesPayload,
   results: readonly ExampleResult[],
 ) {

@@ -1,6 +1,6 @@
-import { DENY_ALL, type Sandbox } from "../../apply/examples/sandbox.ts";
-import type { Targets } from "../../clouds/connect.ts";
 import { type AwsTarget, allowsWrites, type GoogleTarget, type OperatorConfig } from "../../config/operator.ts";
+import { DENY_ALL, type Sandbox } from "../../examples/sandbox.ts";
+import type { Targets } from "../../services/connection/connect.ts";
 
 type Marked<Target extends AwsTarget | GoogleTarget> = Target & {
   readonly sandbox: NonNullable<Target["sandbox"]>;

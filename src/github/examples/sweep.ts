@@ -1,7 +1,7 @@
-import { cloudsOf } from "../../apply/examples/run.ts";
-import { idsOf } from "../../apply/examples/sandbox.ts";
-import { recoverRuns, sweepExpired } from "../../apply/examples/sweep.ts";
-import { connect } from "../../clouds/connect.ts";
+import { cloudsOf } from "../../examples/run.ts";
+import { idsOf } from "../../examples/sandbox.ts";
+import { recoverRuns, sweepExpired } from "../../examples/sweep.ts";
+import { connect } from "../../services/connection/connect.ts";
 import type { Schedule } from "../../store/jobs.ts";
 import type { App, Task } from "../app.ts";
 import { accessTo, sandboxesOf } from "./sandboxes.ts";

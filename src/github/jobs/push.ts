@@ -1,11 +1,11 @@
-import { UserError } from "../../access/errors.ts";
 import { branchGates } from "../../apply/gates/merge.ts";
+import { UserError } from "../../core/errors.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { pullsIn } from "../../store/github/pulls.ts";
 import type { Task } from "../app.ts";
 import { projectsKey } from "../merges/pending.ts";
 import { planOffline, touchesOf } from "../planning/plans.ts";
-import { openRepository, type Repository } from "../repository.ts";
+import { openRepository, type RepositoryContext } from "../repository.ts";
 import { configChanged, mayWrite, trustedConfig } from "../repository-config.ts";
 import { type PushPayload, pullJob } from "./queue.ts";
 
@@ -32,7 +32,7 @@ export async function followPush(task: Task, payload: PushPayload): Promise<void
 
 /** Without `touches`, every open pull request that changes access is planned again. */
 export async function replan(
-  { app, ref, pulls }: Repository,
+  { app, ref, pulls }: RepositoryContext,
   branch: string | undefined,
   touches: readonly string[] | undefined,
 ) {
@@ -44,7 +44,11 @@ export async function replan(
 }
 
 /** A project that was never applied has no commit to be diffed from, so a direct push to it would be forgotten. */
-async function rememberFirstChange(repository: Repository, { branch, before }: PushPayload, plan: Plan): Promise<void> {
+async function rememberFirstChange(
+  repository: RepositoryContext,
+  { branch, before }: PushPayload,
+  plan: Plan,
+): Promise<void> {
   const applied = await repository.app.store.projects.applied(projectsKey(repository, branch));
   const known = new Set([...applied.keys(), ...(await repository.bases.of(branch)).map(({ project }) => project)]);
   const fresh = plan.projects.filter(({ id, mode }) => mode !== "review" && !known.has(id));

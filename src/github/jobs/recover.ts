@@ -1,4 +1,4 @@
-import { uniqueBy } from "../../access/collections.ts";
+import { uniqueBy } from "../../core/collections.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import type { App, Task } from "../app.ts";
 import { unless } from "../status.ts";

@@ -1,10 +1,10 @@
-import { unique } from "../../access/collections.ts";
+import { unique } from "../../core/collections.ts";
 import { mergesIn } from "../../store/github/merges.ts";
 import { pullsIn } from "../../store/github/pulls.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import type { Task } from "../app.ts";
 import { boundRepositories, type ListedRepository } from "../binding.ts";
-import { findRepository, type Repository } from "../repository.ts";
+import { findRepository, type RepositoryContext } from "../repository.ts";
 import { applyJob, branchLane, cleanupJob, pullJob } from "./queue.ts";
 
 // Webhooks and retries move a merge along. This finds the merges that they left behind: the webhook never came, the
@@ -30,7 +30,7 @@ export async function resume(task: Task, listed: ListedRepository): Promise<void
   await syncOutdatedPulls(repository);
 }
 
-async function restartMerges({ app, job, log, ref, merges }: Repository): Promise<void> {
+async function restartMerges({ app, job, log, ref, merges }: RepositoryContext): Promise<void> {
   for (const branch of unique((await merges.underWay()).map((merge) => merge.branch))) {
     // A merge and its job are stored together, so one that is the same before and after this test has lost its job.
     const before = await merges.underWay(branch);
@@ -45,7 +45,7 @@ async function restartMerges({ app, job, log, ref, merges }: Repository): Promis
   }
 }
 
-async function syncOutdatedPulls({ app, github, at, ref, pulls }: Repository): Promise<void> {
+async function syncOutdatedPulls({ app, github, at, ref, pulls }: RepositoryContext): Promise<void> {
   const records = await pulls.open();
   if (records.length === 0) return;
   const open = await github.paginate(github.rest.pulls.list, { ...at, state: "open", per_page: 100 });

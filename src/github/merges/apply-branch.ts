@@ -1,7 +1,7 @@
 import type { Merge } from "../../store/github/merges.ts";
 import type { Task } from "../app.ts";
 import { type BranchPayload, pullJob } from "../jobs/queue.ts";
-import { openRepository, type Repository } from "../repository.ts";
+import { openRepository, type RepositoryContext } from "../repository.ts";
 import { applyMerge } from "./apply-merge.ts";
 import { givingUpOnFailure, runIdOf } from "./attempt.ts";
 
@@ -35,7 +35,7 @@ export async function applyBranch(task: Task, { ref, branch }: BranchPayload) {
 }
 
 /** Webhooks come in any order, so GitHub is asked whether a planned pull request has been merged without our hearing. */
-async function awaitsUnheard({ app, github, at, ref, pulls }: Repository, branch: string): Promise<boolean> {
+async function awaitsUnheard({ app, github, at, ref, pulls }: RepositoryContext, branch: string): Promise<boolean> {
   const planned = new Set((await pulls.open(branch)).filter(({ posted }) => posted?.shown).map(({ number }) => number));
   if (planned.size === 0) return false;
   const recent = { base: branch, state: "closed", sort: "updated", direction: "desc", per_page: 100 } as const;
@@ -46,7 +46,7 @@ async function awaitsUnheard({ app, github, at, ref, pulls }: Repository, branch
 }
 
 /** By the branch's history, since merge times count only seconds. One that was interrupted is finished first. */
-async function oldestOf({ contents }: Repository, merges: readonly Merge[]): Promise<Merge | undefined> {
+async function oldestOf({ contents }: RepositoryContext, merges: readonly Merge[]): Promise<Merge | undefined> {
   const started = merges.find(({ target }) => target);
   if (started) return started;
   let [oldest] = merges;

@@ -1,15 +1,15 @@
-import { UserError } from "../../access/errors.ts";
-import { code } from "../../access/text.ts";
 import { execute } from "../../apply/execute.ts";
 import type { Refusal } from "../../apply/gates/refusal.ts";
 import { stepsOf } from "../../apply/steps.ts";
 import { leftUndone, operationsFor } from "../../apply/work.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import { UserError } from "../../core/errors.ts";
+import { code } from "../../core/text.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import { replan } from "../jobs/push.ts";
 import { cleanupJob } from "../jobs/queue.ts";
 import { planOffline, touchesOf } from "../planning/plans.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 import { conclude, factsOf, requestFor, runIdOf } from "./attempt.ts";
 import { withoutSuperseded } from "./combine.ts";
 import type { Consent } from "./consent.ts";
@@ -22,7 +22,7 @@ interface Facts {
 }
 
 /** One try at one merge: its `manage` projects now, then its `cleanup` projects by a job that waits. */
-export async function applyMerge(repository: Repository, merge: Merge): Promise<"busy" | undefined> {
+export async function applyMerge(repository: RepositoryContext, merge: Merge): Promise<"busy" | undefined> {
   const { app, ref } = repository;
   const { consent, refusals, config, tip } = await factsOf(repository, merge);
   if (!tip) throw new UserError(`The branch ${code(merge.branch)} no longer exists.`);
@@ -43,7 +43,7 @@ export async function applyMerge(repository: Repository, merge: Merge): Promise<
 }
 
 /** So that a later apply covers this merge if it is never applied. A `manage` project's last applied commit does that. */
-async function rememberBefore(repository: Repository, { branch, before, projects }: Merge): Promise<void> {
+async function rememberBefore(repository: RepositoryContext, { branch, before, projects }: Merge): Promise<void> {
   const applied = await repository.app.store.projects.applied(projectsKey(repository, branch));
   const open = projects.filter(({ id, mode }) => mode === "cleanup" || (mode === "manage" && !applied.has(id)));
   await repository.bases.add(
@@ -54,7 +54,7 @@ async function rememberBefore(repository: Repository, { branch, before, projects
 
 /** A merge that leaves nothing to write needs nobody's word, and gets a result only if there is something to answer. */
 async function leaveUnapplied(
-  repository: Repository,
+  repository: RepositoryContext,
   merge: Merge,
   { config, tip }: Facts,
   refusals: readonly Refusal[],
@@ -75,7 +75,7 @@ async function leaveUnapplied(
 }
 
 async function manage(
-  repository: Repository,
+  repository: RepositoryContext,
   merge: Merge,
   { config, tip }: Facts,
   consent: Consent,
@@ -118,7 +118,12 @@ async function manage(
  * A merge that was armed is applied as it was merged, so that each merge has its own result. Once a later one has been
  * applied, or when someone asks late, only the tip will do: an older commit would bring back what has since gone.
  */
-async function targetOf(repository: Repository, merge: Merge, tip: string, { afterMerge }: Consent): Promise<string> {
+async function targetOf(
+  repository: RepositoryContext,
+  merge: Merge,
+  tip: string,
+  { afterMerge }: Consent,
+): Promise<string> {
   const { app, contents } = repository;
   const wanted = merge.target ?? (afterMerge ? tip : merge.sha);
   if (wanted === tip || !(await contents.isAncestor(wanted, tip))) return tip;

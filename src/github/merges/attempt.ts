@@ -1,15 +1,15 @@
-import { UserError } from "../../access/errors.ts";
 import type { ApplyRequest } from "../../apply/execute.ts";
 import { stepsOf } from "../../apply/steps.ts";
-import { connect } from "../../clouds/connect.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import { UserError } from "../../core/errors.ts";
+import { connect } from "../../services/connection/connect.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import { targetsOf } from "../binding.ts";
 import { pullJob } from "../jobs/queue.ts";
 import type { Planned } from "../planning/plans.ts";
 import { reportingFailure } from "../pulls/failure.ts";
-import { fetchPull, type Repository } from "../repository.ts";
+import { fetchPull, type RepositoryContext } from "../repository.ts";
 import { tipOf, trustedConfig } from "../repository-config.ts";
 import { type Consent, consentTo } from "./consent.ts";
 import { obstacleIn } from "./obstacle.ts";
@@ -22,12 +22,12 @@ const MOST_RESTARTS = 2;
 const LAGGING_ATTEMPTS = 6;
 
 /** The same for every try of one merge, so that each finds the work of those before it in the journal. */
-export function runIdOf({ ref }: Repository, { number }: Merge): string {
+export function runIdOf({ ref }: RepositoryContext, { number }: Merge): string {
   return `${ref.id}#${number}`;
 }
 
 /** The facts that a try at a merge starts from, all as they are now. */
-export async function factsOf(repository: Repository, { number, branch, sha, restarts = 0 }: Merge) {
+export async function factsOf(repository: RepositoryContext, { number, branch, sha, restarts = 0 }: Merge) {
   const { contents, job } = repository;
   if (restarts > MOST_RESTARTS) throw new UserError("The apply was interrupted too often.");
   const trusted = await trustedConfig(repository);
@@ -43,7 +43,7 @@ export async function factsOf(repository: Repository, { number, branch, sha, res
 }
 
 export async function requestFor(
-  repository: Repository,
+  repository: RepositoryContext,
   merge: Merge,
   { config, consent, runId, commit }: { config: RepositoryConfig; consent: Consent; runId: string; commit: string },
   plan: () => Promise<Planned>,
@@ -70,7 +70,12 @@ export async function requestFor(
 }
 
 /** The comment comes first: if the server dies in between, the try runs again and says the same. */
-export async function conclude(repository: Repository, merge: Merge, result: Result | undefined, ...jobs: NewJob[]) {
+export async function conclude(
+  repository: RepositoryContext,
+  merge: Merge,
+  result: Result | undefined,
+  ...jobs: NewJob[]
+) {
   const { app, job, ref, merges, log } = repository;
   const { number, state } = merge;
   if (result) await sayResult(repository, number, result);
@@ -83,7 +88,12 @@ export async function conclude(repository: Repository, merge: Merge, result: Res
 }
 
 /** An apply that cannot go on says so, and stops holding up the merges behind it. */
-export function givingUpOnFailure<T>(repository: Repository, merge: Merge, runId: string, work: () => Promise<T>) {
+export function givingUpOnFailure<T>(
+  repository: RepositoryContext,
+  merge: Merge,
+  runId: string,
+  work: () => Promise<T>,
+) {
   return reportingFailure(repository, work, async (reason, final) => {
     if (!final) return;
     const steps = stepsOf(await repository.app.store.journal.ofRun(runId), []);

@@ -1,12 +1,12 @@
-import { UserError } from "../../access/errors.ts";
-import { code } from "../../access/text.ts";
 import { type CleanupOutcome, cleanupStep } from "../../apply/cleanup.ts";
 import { stepsOf } from "../../apply/steps.ts";
+import { UserError } from "../../core/errors.ts";
+import { code } from "../../core/text.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import type { Task } from "../app.ts";
 import type { CleanupPayload } from "../jobs/queue.ts";
-import { openRepository, type Repository } from "../repository.ts";
+import { openRepository, type RepositoryContext } from "../repository.ts";
 import { conclude, factsOf, givingUpOnFailure, requestFor, runIdOf } from "./attempt.ts";
 import { pendingFor } from "./pending.ts";
 import { type Result, sayResult, setbackOf } from "./result.ts";
@@ -44,7 +44,7 @@ export async function cleanUp(task: Task, { ref, number, request }: CleanupPaylo
 }
 
 async function step(
-  repository: Repository,
+  repository: RepositoryContext,
   merge: Merge,
   runId: string,
 ): Promise<{ result: Result; againInMs?: number }> {
@@ -85,7 +85,11 @@ async function step(
 }
 
 /** The tip also has the leftovers of other merges that are under way. Each of those removes, and answers for, its own. */
-async function leftToOthers({ merges, pulls }: Repository, merge: Merge, own: readonly string[]): Promise<Set<string>> {
+async function leftToOthers(
+  { merges, pulls }: RepositoryContext,
+  merge: Merge,
+  own: readonly string[],
+): Promise<Set<string>> {
   const ids = new Set<string>();
   for (const { number } of await merges.underWay(merge.branch)) {
     const record = await pulls.get(number);

@@ -1,7 +1,7 @@
-import { unique, uniqueBy } from "../../access/collections.ts";
-import { isObjectEntry, keyOf, objectKey } from "../../access/entry.ts";
-import { hashOf, stableJson } from "../../access/json.ts";
-import type { Operation } from "../../access/operation.ts";
+import { unique, uniqueBy } from "../../core/collections.ts";
+import { isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
+import { hashOf, stableJson } from "../../core/json.ts";
+import type { Operation } from "../../core/operation.ts";
 import { inStages } from "../../plan/operations/order.ts";
 import type { Plan } from "../../plan/plan.ts";
 

@@ -1,12 +1,12 @@
-import { code } from "../../access/text.ts";
 import { mergeGates } from "../../apply/gates/merge.ts";
 import type { Refusal } from "../../apply/gates/refusal.ts";
 import type { Shown } from "../../apply/work.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import { code } from "../../core/text.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import { findUncountedStop } from "../commands/stops.ts";
 import { lookUp, reviewsOf } from "../people.ts";
-import type { PullRequest, Repository } from "../repository.ts";
+import type { PullRequest, RepositoryContext } from "../repository.ts";
 import { projectsKey } from "./pending.ts";
 
 export interface Consent {
@@ -17,7 +17,7 @@ export interface Consent {
 
 /** Who has agreed to apply a pull request and what they were shown, or else why that is not enough. */
 export async function consentTo(
-  repository: Repository,
+  repository: RepositoryContext,
   pull: PullRequest,
   record: PullRecord,
   { apply: config }: RepositoryConfig,

@@ -10,7 +10,7 @@ import { Conversation } from "../publishing/conversation.ts";
 import { failureText, reportingFailure } from "../pulls/failure.ts";
 import { loadRecord, saveRecord } from "../pulls/record.ts";
 import { PLAN_TOPIC, showPlan } from "../pulls/show.ts";
-import type { PullRequest, Repository } from "../repository.ts";
+import type { PullRequest, RepositoryContext } from "../repository.ts";
 import { type TrustedConfig, tipOf, trustedConfig } from "../repository-config.ts";
 import { NO_PROJECT, obstacleIn } from "./obstacle.ts";
 import { type Merged, pendingFor } from "./pending.ts";
@@ -18,7 +18,7 @@ import { sayResult } from "./result.ts";
 import { tipBefore } from "./tip-before.ts";
 
 /** Hands a merged pull request to its branch's lane, once and again for each `/apply`. While it waits, shows its plan. */
-export async function followMerge(repository: Repository, pull: PullRequest, asked: boolean): Promise<void> {
+export async function followMerge(repository: RepositoryContext, pull: PullRequest, asked: boolean): Promise<void> {
   const follow = async () => {
     const record: PullRecord = { ...(await runCommands(repository, pull)), state: "merged" };
     const request = record.arm?.comment ?? 0;
@@ -60,7 +60,11 @@ export async function followMerge(repository: Repository, pull: PullRequest, ask
   });
 }
 
-async function start({ app, job, ref, pulls, merges }: Repository, record: PullRecord, merge: Merge): Promise<void> {
+async function start(
+  { app, job, ref, pulls, merges }: RepositoryContext,
+  record: PullRecord,
+  merge: Merge,
+): Promise<void> {
   const queuedAt = await app.store.now();
   const write = async (queries: Queries) => {
     await pulls.save(record, queries);
@@ -77,7 +81,7 @@ function expectsResult({ arm, posted, cancelled }: PullRecord, pull: PullRequest
 }
 
 /** Undefined when the merge leaves Latchkey nothing to write. */
-async function describe(repository: Repository, pull: PullRequest, { config }: TrustedConfig) {
+async function describe(repository: RepositoryContext, pull: PullRequest, { config }: TrustedConfig) {
   const {
     number,
     merge_commit_sha: sha,
@@ -94,7 +98,7 @@ async function describe(repository: Repository, pull: PullRequest, { config }: T
 }
 
 async function showPending(
-  repository: Repository,
+  repository: RepositoryContext,
   pull: PullRequest,
   record: PullRecord,
   merge: Merged,

@@ -1,12 +1,12 @@
-import { groupBy, unique } from "../../access/collections.ts";
 import type { Terms } from "../../apply/gates/plan.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import { groupBy, unique } from "../../core/collections.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Base } from "../../store/github/bases.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import { readOnlyAccountsOf } from "../binding.ts";
 import { type Planned, planLive } from "../planning/plans.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 import { combine } from "./combine.ts";
 
 export type Merged = Pick<Merge, "number" | "branch" | "before" | "sha" | "projects">;
@@ -15,12 +15,12 @@ export type Merged = Pick<Merge, "number" | "branch" | "before" | "sha" | "proje
 const MOST_BASES = 6;
 
 /** A branch's projects are known to the store under this name. */
-export function projectsKey({ ref }: Repository, branch: string): string {
+export function projectsKey({ ref }: RepositoryContext, branch: string): string {
   return `${ref.id}@${branch}`;
 }
 
 export async function termsFor(
-  repository: Repository,
+  repository: RepositoryContext,
   { number, branch }: Pick<Merge, "number" | "branch">,
   config: RepositoryConfig,
 ): Promise<Terms> {
@@ -33,7 +33,7 @@ export async function termsFor(
 }
 
 /** What stands between the cloud and commit `head`, in the projects that a merge changed. */
-export async function pendingFor(repository: Repository, merge: Merged, config: RepositoryConfig, head: string) {
+export async function pendingFor(repository: RepositoryContext, merge: Merged, config: RepositoryConfig, head: string) {
   const { app, contents } = repository;
   const { number, branch } = merge;
   const key = projectsKey(repository, branch);
@@ -91,7 +91,11 @@ export async function pendingFor(repository: Repository, merge: Merged, config: 
   };
 }
 
-async function basesFor(repository: Repository, { branch, before, projects }: Merged, head: string): Promise<Base[]> {
+async function basesFor(
+  repository: RepositoryContext,
+  { branch, before, projects }: Merged,
+  head: string,
+): Promise<Base[]> {
   const applied = await repository.app.store.projects.applied(projectsKey(repository, branch));
   const remembered = groupBy(await repository.bases.of(branch), ({ project }) => project);
   const usable = new Map<string, boolean>();
@@ -116,7 +120,7 @@ async function basesFor(repository: Repository, { branch, before, projects }: Me
 }
 
 /** False for a commit that no longer exists, and for one that has `head` in its history: that plan would go backwards. */
-async function leadsTo({ contents }: Repository, commit: string, head: string): Promise<boolean> {
+async function leadsTo({ contents }: RepositoryContext, commit: string, head: string): Promise<boolean> {
   const shared = await contents.mergeBase(commit, head);
   return shared !== undefined && shared !== head;
 }

@@ -1,11 +1,11 @@
-import { code } from "../../access/text.ts";
 import type { Outcome } from "../../apply/execute.ts";
 import { summaries } from "../../apply/gates/plan.ts";
 import type { Step } from "../../apply/steps.ts";
+import { code } from "../../core/text.ts";
 import { type ApplyReport, renderResult } from "../../report/result.ts";
 import { Conversation } from "../publishing/conversation.ts";
 import { publishResultCheck } from "../publishing/result-check.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 import { isOutage, statusOf } from "../status.ts";
 
 export interface Result extends Pick<ApplyReport, "outcome" | "reasons" | "by" | "sha"> {
@@ -22,7 +22,7 @@ const REFUSED_ATTEMPTS = 3;
  * result is a check run, and failing that a line in the log. So a refusal never holds up the merges behind this one.
  */
 export async function sayResult(
-  repository: Repository,
+  repository: RepositoryContext,
   number: number,
   { steps, undone = [], ...report }: Result,
 ): Promise<void> {
@@ -47,7 +47,7 @@ export const RESUME = "Once that is mended, `/apply` goes on from here.";
 
 /** Why an apply did not finish, and what to do. */
 export function setbackOf(
-  { discreet, log }: Repository,
+  { redact, log }: RepositoryContext,
   outcome: Extract<Outcome, { status: "stale" | "refused" | "failed" }>,
 ): Result {
   const { steps } = outcome;
@@ -62,6 +62,6 @@ export function setbackOf(
   }
   const { reason, cause } = outcome;
   log.warn({ reason, cause }, "An apply failed");
-  const said = cause === undefined ? [] : [discreet ? "The server's log has the cloud's answer." : cause];
+  const said = cause === undefined ? [] : [redact ? "The server's log has the cloud's answer." : cause];
   return { outcome: "failed", steps, reasons: [reason, ...said, RESUME] };
 }

@@ -1,23 +1,23 @@
-import { unique } from "../../access/collections.ts";
-import { keyOf, type Slot } from "../../access/entry.ts";
-import { UserError } from "../../access/errors.ts";
-import { hashOf } from "../../access/json.ts";
-import { hasSymbol } from "../../access/symbol.ts";
 import { branchGates } from "../../apply/gates/merge.ts";
-import { regionalPlace, splitPlace } from "../../clouds/places.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import { unique } from "../../core/collections.ts";
+import { keyOf, type Slot } from "../../core/entry.ts";
+import { UserError } from "../../core/errors.ts";
+import { hashOf } from "../../core/json.ts";
+import { regionalPlace, splitPlace } from "../../core/places.ts";
+import { hasSymbol } from "../../core/symbol.ts";
 import type { Twin } from "../../plan/operations/unread-twins.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Declared } from "../../store/declarations.ts";
 import { accountsOf, type ListedRepository, neighboursOf, overridesOf } from "../binding.ts";
-import { findRepository, type Repository } from "../repository.ts";
+import { findRepository, type RepositoryContext } from "../repository.ts";
 import { trustedConfig } from "../repository-config.ts";
 import { modulesFor } from "./modules.ts";
 import type { ReadRequest } from "./tasks.ts";
 
 /** An applied branch of another repository on the same accounts, or another one of this repository. */
 interface Branch {
-  readonly repository: Repository;
+  readonly repository: RepositoryContext;
   readonly config: RepositoryConfig;
   readonly name: string;
   readonly tip: string;
@@ -37,7 +37,7 @@ const READERS_VERSION = 2;
 
 /** What the other repositories on a plan's accounts declare at this moment, and this repository's other applied branches. */
 export async function declaredElsewhere(
-  repository: Repository,
+  repository: RepositoryContext,
   config: RepositoryConfig,
   plan: Plan,
   { branch, revoked }: { branch: string; revoked: readonly Slot[] },
@@ -53,7 +53,7 @@ export async function declaredElsewhere(
 
 /** The same for any `accounts`, with each slot as it is declared, so that its place may hold symbols. */
 export async function declaredByOthers(
-  repository: Repository,
+  repository: RepositoryContext,
   config: RepositoryConfig,
   accounts: readonly string[],
   branch: string,
@@ -99,7 +99,7 @@ function placed(slot: Slot, places: readonly string[]): Slot[] {
     .map((place) => ({ ...slot, place }));
 }
 
-async function branchesOf(asker: Repository, listed: ListedRepository): Promise<Branch[]> {
+async function branchesOf(asker: RepositoryContext, listed: ListedRepository): Promise<Branch[]> {
   const other = await findRepository(asker, listed);
   if (!other) throw new UserError("The App is not installed on it");
   const { config, mistakes } = await trustedConfig(other);
@@ -107,7 +107,11 @@ async function branchesOf(asker: Repository, listed: ListedRepository): Promise<
   return appliedBranches(other, config);
 }
 
-async function appliedBranches(repository: Repository, config: RepositoryConfig, except?: string): Promise<Branch[]> {
+async function appliedBranches(
+  repository: RepositoryContext,
+  config: RepositoryConfig,
+  except?: string,
+): Promise<Branch[]> {
   const { github, at, defaultBranch, contents } = repository;
   const listed =
     config.apply.branches.length === 0
@@ -133,15 +137,15 @@ function declaredOn(branch: Branch): Promise<readonly Slot[]> {
   });
 }
 
-async function twinsOn(branch: Branch, slots: readonly Slot[], asker: Repository): Promise<Twin[]> {
+async function twinsOn(branch: Branch, slots: readonly Slot[], asker: RepositoryContext): Promise<Twin[]> {
   if (slots.length === 0) return [];
-  const { app, ref, discreet, defaultBranch } = branch.repository;
+  const { app, ref, redact, defaultBranch } = branch.repository;
   // No branch has a colon in its name.
   const twins = await stored(branch, `${ref.id}@${branch.name}:twins`, slots, (request) =>
     app.pool.run(ref.name, "twins", { ...request, slots }),
   );
   const source = branch.name === defaultBranch ? ref.name : `${ref.name}@${branch.name}`;
-  const isPrivate = asker.discreet && !discreet;
+  const isPrivate = asker.redact && !redact;
   if (isPrivate && twins.length > 0) {
     const files = unique(twins.map(({ file }) => file));
     asker.log.info({ other: source, files }, "A private repository may still declare access that is to be removed");

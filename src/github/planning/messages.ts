@@ -1,6 +1,6 @@
 import type { MessagePort, Worker } from "node:worker_threads";
-import { UserError } from "../../access/errors.ts";
-import { messageOf } from "../../access/text.ts";
+import { UserError } from "../../core/errors.ts";
+import { messageOf } from "../../core/text.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 
 /** A snapshot without its content, which stays on the main thread and is asked for by `handle`. */

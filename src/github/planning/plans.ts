@@ -1,16 +1,16 @@
-import { uniqueBy } from "../../access/collections.ts";
-import { keyOf, type Slot, slotOf } from "../../access/entry.ts";
-import { hashOf } from "../../access/json.ts";
-import type { Operation } from "../../access/operation.ts";
-import type { CloudReader } from "../../clouds/cloud.ts";
-import { connect } from "../../clouds/connect.ts";
-import { partitionOf, splitPlace } from "../../clouds/places.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import type { CloudReader } from "../../core/cloud.ts";
+import { uniqueBy } from "../../core/collections.ts";
+import { keyOf, type Slot, slotOf } from "../../core/entry.ts";
+import { hashOf } from "../../core/json.ts";
+import type { Operation } from "../../core/operation.ts";
+import { partitionOf, splitPlace } from "../../core/places.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { PlanRequest } from "../../plan/request.ts";
 import { isLatchkeys } from "../../report/verdict.ts";
+import { connect } from "../../services/connection/connect.ts";
 import { isBound, overridesOf, targetsOf } from "../binding.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 import { declaredElsewhere, type Elsewhere } from "./elsewhere.ts";
 import { modulesFor } from "./modules.ts";
 
@@ -27,7 +27,7 @@ export interface Planned {
 const PATIENT_ATTEMPTS = 3;
 
 /** Uses no cloud credentials. With `fork`, it uses no token for private modules either. */
-export function planOffline(repository: Repository, change: Change, { fork = false } = {}): Promise<Plan> {
+export function planOffline(repository: RepositoryContext, change: Change, { fork = false } = {}): Promise<Plan> {
   return run(repository, { ...change, loadModule: modulesFor(repository, { fork }) });
 }
 
@@ -36,7 +36,7 @@ export function planOffline(repository: Repository, change: Change, { fork = fal
  * where the change lands, and `session` names the reader in CloudTrail.
  */
 export async function planLive(
-  repository: Repository,
+  repository: RepositoryContext,
   change: Change,
   { branch, session }: { branch: string; session: string },
 ): Promise<Planned> {
@@ -77,7 +77,7 @@ function isOwnRemoval(operation: Operation): boolean {
 }
 
 /** A cloud that does not answer is given a few more tries, by running the job again, before the plan says so. */
-export function patientReader({ app, job, binding }: Repository, session: string): CloudReader {
+export function patientReader({ app, job, binding }: RepositoryContext, session: string): CloudReader {
   const reader = connect({ ...targetsOf(binding, "plan"), session, ...app.pacing }).reader();
   return {
     async observe(scopes) {
@@ -89,12 +89,12 @@ export function patientReader({ app, job, binding }: Repository, session: string
   };
 }
 
-function run({ app, ref, binding, discreet }: Repository, request: PlanRequest): Promise<Plan> {
-  return app.pool.run(ref.name, "plan", { ...request, discreet, overrides: overridesOf(binding) });
+function run({ app, ref, binding, redact }: RepositoryContext, request: PlanRequest): Promise<Plan> {
+  return app.pool.run(ref.name, "plan", { ...request, redact, overrides: overridesOf(binding) });
 }
 
 /** Who Latchkey writes as, so far as that is known without a call. */
-function ownActors({ app: { ownIdentities }, binding }: Repository): string[] {
+function ownActors({ app: { ownIdentities }, binding }: RepositoryContext): string[] {
   const roles = binding.aws.map(({ account, region, applyRole }) => {
     if (applyRole === undefined) return ownIdentities.get(account);
     return applyRole.startsWith("arn:") ? applyRole : `arn:${partitionOf(region)}:iam::${account}:role/${applyRole}`;
@@ -105,7 +105,10 @@ function ownActors({ app: { ownIdentities }, binding }: Repository): string[] {
   return [...roles, ...accounts].filter((actor) => actor !== undefined);
 }
 
-async function learnOwnIdentities({ app: { ownIdentities, pacing }, binding }: Repository, plan: Plan): Promise<void> {
+async function learnOwnIdentities(
+  { app: { ownIdentities, pacing }, binding }: RepositoryContext,
+  plan: Plan,
+): Promise<void> {
   // `checkedAgainst` is for display, and hides an account whose id is sensitive.
   const written = plan.operations.map(({ entry }) => splitPlace(entry).account);
   const isNeeded = (id = "") => [...plan.checkedAgainst, ...written].includes(id) && !ownIdentities.has(id);

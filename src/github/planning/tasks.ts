@@ -1,14 +1,14 @@
-import type { Slot } from "../../access/entry.ts";
-import { findDrift } from "../../apply/drift/find.ts";
-import { prepareExample } from "../../apply/examples/prepare.ts";
-import { declaredEntries } from "../../manifests/claims.ts";
-import { readProjects } from "../../manifests/read.ts";
-import type { Reading, ReadOptions } from "../../manifests/reading.ts";
+import type { Slot } from "../../core/entry.ts";
+import { findDrift } from "../../drift/find.ts";
+import { prepareExample } from "../../examples/prepare.ts";
 import { declaredTwins, unreadTwinFinder } from "../../plan/operations/unread-twins.ts";
 import { planChange } from "../../plan/plan-change.ts";
-import { planReadings } from "../../plan/plan-readings.ts";
+import { planParsedProjects } from "../../plan/plan-projects.ts";
 import type { PlanOptions } from "../../plan/request.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
+import { declaredEntries } from "../../tools/claims.ts";
+import { readProjects } from "../../tools/index.ts";
+import type { ParsedProject, ReadOptions } from "../../tools/project.ts";
 
 export type ReadRequest = ReadOptions & { readonly head: Snapshot };
 
@@ -21,22 +21,24 @@ export const TASKS = {
   drift: findDrift,
   example: prepareExample,
 
-  readings: ({ before, after, ...options }: PlanOptions & Record<"before" | "after", readonly Reading[]>) =>
-    planReadings(before, after, options),
+  parsedProjects: ({ before, after, ...options }: PlanOptions & Record<"before" | "after", readonly ParsedProject[]>) =>
+    planParsedProjects(before, after, options),
 
   async declared({ head, ...options }: ReadRequest) {
-    const readings = await readProjects(head, options);
-    const gaps = readings.flatMap(({ gaps }) => gaps).filter(({ cause }) => cause === "unreadable");
+    const parsedProjects = await readProjects(head, options);
+    const unreadInputs = parsedProjects
+      .flatMap(({ unreadInputs }) => unreadInputs)
+      .filter(({ cause }) => cause === "unreadable");
     return {
-      slots: declaredEntries(readings).map(({ kind, place, on, item }) => ({ kind, place, on, item })),
-      unreadable: gaps.map(({ file, line }) => `${file}:${line}`),
+      slots: declaredEntries(parsedProjects).map(({ kind, place, on, item }) => ({ kind, place, on, item })),
+      unreadable: unreadInputs.map(({ file, line }) => `${file}:${line}`),
     };
   },
 
   /** Which of these slots the repository may declare, and in what files. */
   async twins({ head, slots, ...options }: ReadRequest & { readonly slots: readonly Slot[] }) {
-    const readings = await readProjects(head, options);
-    return [...declaredTwins(readings, slots), ...(await unreadTwinFinder(head, readings, options)(slots))];
+    const parsedProjects = await readProjects(head, options);
+    return [...declaredTwins(parsedProjects, slots), ...(await unreadTwinFinder(head, parsedProjects, options)(slots))];
   },
 };
 

@@ -1,11 +1,11 @@
 import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
-import type { Scope } from "../../access/entry.ts";
-import { UserError } from "../../access/errors.ts";
-import type { Observation } from "../../clouds/cloud.ts";
-import type { ModuleRequest } from "../../manifests/reading.ts";
+import type { Observation } from "../../core/cloud.ts";
+import type { Scope } from "../../core/entry.ts";
+import { UserError } from "../../core/errors.ts";
 import type { PlanRequest } from "../../plan/request.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
+import type { ModuleRequest } from "../../tools/project.ts";
 import { link, type PackedSnapshot } from "./messages.ts";
 import type { Tasks } from "./tasks.ts";
 import type { WorkerMethods } from "./worker.ts";

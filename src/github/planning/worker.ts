@@ -1,6 +1,6 @@
 import { parentPort } from "node:worker_threads";
-import type { ModuleRequest } from "../../manifests/reading.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
+import type { ModuleRequest } from "../../tools/project.ts";
 import { link, type PackedSnapshot } from "./messages.ts";
 import { TASKS, type Tasks } from "./tasks.ts";
 import type { MainMethods, PackedRequest } from "./thread.ts";

@@ -1,6 +1,6 @@
-import { mapStrings } from "../../access/json.ts";
+import { mapStrings } from "../../core/json.ts";
 import type { CheckRun } from "../../report/check.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 import { conceal } from "./conceal.ts";
 
 /** What a check run was of, which is all that its re-run button has to go on. */
@@ -16,7 +16,11 @@ export interface CheckTarget {
 }
 
 /** GitHub shows the newest run of a name on a commit, so a plan for another branch must not share the name. */
-export async function publishCheck(repository: Repository, { sha, branch, subject }: CheckTarget, run: CheckRun) {
+export async function publishCheck(
+  repository: RepositoryContext,
+  { sha, branch, subject }: CheckTarget,
+  run: CheckRun,
+) {
   const { github, at, job, defaultBranch } = repository;
   job.check();
   await github.rest.checks.create({

@@ -1,4 +1,4 @@
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 import { unless } from "../status.ts";
 import { conceal } from "./conceal.ts";
 
@@ -19,17 +19,17 @@ export function markerOf(topic: string): string {
 
 /** The comments on a pull request or an issue, as they were when it was opened. */
 export class Conversation {
-  readonly #repository: Repository;
+  readonly #repository: RepositoryContext;
   readonly #number: number;
   readonly comments: Comment[];
 
-  private constructor(repository: Repository, number: number, comments: Comment[]) {
+  private constructor(repository: RepositoryContext, number: number, comments: Comment[]) {
     this.#repository = repository;
     this.#number = number;
     this.comments = comments;
   }
 
-  static async open(repository: Repository, number: number): Promise<Conversation> {
+  static async open(repository: RepositoryContext, number: number): Promise<Conversation> {
     const { github, at } = repository;
     const query = { ...at, issue_number: number, per_page: 100 };
     return new Conversation(repository, number, await github.paginate(github.rest.issues.listComments, query));

@@ -1,5 +1,5 @@
 import type { ApplyReport } from "../../report/result.ts";
-import { fetchPull, type Repository } from "../repository.ts";
+import { fetchPull, type RepositoryContext } from "../repository.ts";
 import { conceal } from "./conceal.ts";
 
 const NAME = "Latchkey apply";
@@ -15,7 +15,7 @@ const ENDINGS = {
 
 /** Shows a result among the pull request's checks, which a locked conversation does not close. Safe to repeat. */
 export async function publishResultCheck(
-  repository: Repository,
+  repository: RepositoryContext,
   number: number,
   outcome: ApplyReport["outcome"],
   text: string,

@@ -1,9 +1,9 @@
-import type { Finding, Suggestion } from "../../access/finding.ts";
+import type { Finding, Suggestion } from "../../core/finding.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { render } from "../../report/render.ts";
 import { openFindings } from "../../report/verdict.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
-import type { PullRequest, Repository } from "../repository.ts";
+import type { PullRequest, RepositoryContext } from "../repository.ts";
 import { unless } from "../status.ts";
 import { conceal } from "./conceal.ts";
 import { markerOf } from "./conversation.ts";
@@ -12,7 +12,7 @@ const MAX_SUGGESTIONS = 10;
 const MAX_SUGGESTION_LENGTH = 20_000;
 
 /** Posts each finding's fix once, where it lies in the diff. `planned` is the snapshot whose lines the plan counts. */
-export async function postSuggestions(repository: Repository, pull: PullRequest, plan: Plan, planned: Snapshot) {
+export async function postSuggestions(repository: RepositoryContext, pull: PullRequest, plan: Plan, planned: Snapshot) {
   const { github, at, job, contents } = repository;
   const fixes = openFindings(plan).flatMap((finding) =>
     finding.suggestion ? [{ finding, ...finding.suggestion }] : [],
@@ -38,7 +38,7 @@ export async function postSuggestions(repository: Repository, pull: PullRequest,
 }
 
 /** The fence is longer than any run of backticks in the text, so the text cannot close it. */
-function bodyOf(repository: Repository, { title }: Finding, { text }: Suggestion): string {
+function bodyOf(repository: RepositoryContext, { title }: Finding, { text }: Suggestion): string {
   const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
   const fence = "`".repeat(longest + 1);
   const lines = text === "" || text.endsWith("\n") ? text : `${text}\n`;

@@ -1,18 +1,18 @@
 // GitHub keeps checks by commit, so open pull requests of one commit and one target all show the newest run. Each has
 // its own acceptances, so the run carries the worst of their conclusions.
-import { hashOf } from "../../access/json.ts";
+import { hashOf } from "../../core/json.ts";
 import type { CheckRun } from "../../report/check.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import { pullJob } from "../jobs/queue.ts";
 import { publishCheck } from "../publishing/check.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 import { saveRecord } from "./record.ts";
 
 const BEST_FIRST = ["success", "neutral", "action_required", "failure"] as const;
 
 /** The other open pull requests that show the same check. */
-async function sharingCheck({ pulls }: Repository, { number, head, branch }: PullRecord): Promise<PullRecord[]> {
+async function sharingCheck({ pulls }: RepositoryContext, { number, head, branch }: PullRecord): Promise<PullRecord[]> {
   const open = head ? await pulls.open(branch) : [];
   return open.filter((other) => other.number !== number && other.head?.sha === head?.sha);
 }
@@ -21,7 +21,7 @@ async function sharingCheck({ pulls }: Repository, { number, head, branch }: Pul
  * Those whose conclusions count for this one's check. Anyone can open a pull request from a fork with another's commit,
  * so a fork counts against a branch only if it came first, and only to keep the branch's acceptances from passing it.
  */
-export async function countingAgainst(repository: Repository, record: PullRecord): Promise<PullRecord[]> {
+export async function countingAgainst(repository: RepositoryContext, record: PullRecord): Promise<PullRecord[]> {
   const others = (await sharingCheck(repository, record)).filter((other) => mayCount(other, record));
   const hasAccepted = others.length > 0 && (await repository.pulls.acceptances(record.number)).length > 0;
   return others.filter(({ head }) => hasAccepted || head?.fork === record.head?.fork);
@@ -32,14 +32,14 @@ function mayCount(other: PullRecord, against: PullRecord): boolean {
 }
 
 /** Jobs that publish the check again for those that this one's conclusion may count for. */
-export async function recheckOthers(repository: Repository, record: PullRecord): Promise<NewJob[]> {
+export async function recheckOthers(repository: RepositoryContext, record: PullRecord): Promise<NewJob[]> {
   const others = (await sharingCheck(repository, record)).filter((other) => mayCount(record, other));
   return others.map(({ number }) => pullJob({ ref: repository.ref, number, asked: "check" }));
 }
 
 /** Publishes `own` for commit `sha` of an open pull request, unless GitHub shows it already, and saves the record. */
 export async function publishPullCheck(
-  repository: Repository,
+  repository: RepositoryContext,
   record: PullRecord,
   { sha, own, always }: { sha: string; own: CheckRun; always: boolean },
 ): Promise<void> {

@@ -1,10 +1,10 @@
-import { UserError } from "../../access/errors.ts";
+import { UserError } from "../../core/errors.ts";
 import type { CheckRun } from "../../report/check.ts";
 import { render } from "../../report/render.ts";
 import { Crowded } from "../planning/pool.ts";
 import { explain } from "../publishing/conceal.ts";
 import { RateLimited } from "../rate-limit.ts";
-import type { Repository } from "../repository.ts";
+import type { RepositoryContext } from "../repository.ts";
 
 /** A blip passes without a word. */
 const SILENT_ATTEMPTS = 3;
@@ -25,7 +25,7 @@ export function failureCheck(reason: string): CheckRun {
  * tried again. `final` tells `report` whether this is the last word.
  */
 export async function reportingFailure<T>(
-  repository: Repository,
+  repository: RepositoryContext,
   work: () => Promise<T>,
   report: (reason: string, final: boolean) => Promise<void>,
 ): Promise<T | undefined> {

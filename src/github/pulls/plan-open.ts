@@ -1,5 +1,5 @@
-import { UserError } from "../../access/errors.ts";
-import { code, listOf } from "../../access/text.ts";
+import { UserError } from "../../core/errors.ts";
+import { code, listOf } from "../../core/text.ts";
 import type { CheckRun } from "../../report/check.ts";
 import { isWorthReporting } from "../../report/verdict.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
@@ -8,7 +8,7 @@ import type { PullPayload } from "../jobs/queue.ts";
 import { planLive, planOffline, touchesOf } from "../planning/plans.ts";
 import { Conversation } from "../publishing/conversation.ts";
 import { postSuggestions } from "../publishing/suggestions.ts";
-import { fetchPull, isFork, type PullRequest, type Repository } from "../repository.ts";
+import { fetchPull, isFork, type PullRequest, type RepositoryContext } from "../repository.ts";
 import { tipOf, trustedConfig } from "../repository-config.ts";
 import { publishPullCheck } from "./check.ts";
 import { checkRunOf, judgeConfig } from "./config-verdict.ts";
@@ -18,7 +18,7 @@ import { PLAN_TOPIC, showPlan } from "./show.ts";
 
 /** Plans the target's tip against the result of merging into it, and publishes that unless the head has moved on. */
 export async function planOpenPull(
-  repository: Repository,
+  repository: RepositoryContext,
   pull: PullRequest,
   known: PullRecord,
   asked: PullPayload["asked"],
@@ -55,7 +55,7 @@ export async function planOpenPull(
   return reportingFailure(repository, work, fail);
 }
 
-async function planMerge(repository: Repository, pull: PullRequest) {
+async function planMerge(repository: RepositoryContext, pull: PullRequest) {
   const { contents } = repository;
   const branch = pull.base.ref;
   const trusted = await trustedConfig(repository);

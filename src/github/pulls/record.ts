@@ -1,9 +1,9 @@
 import type { PullRecord } from "../../store/github/pulls.ts";
 import type { NewJob } from "../../store/jobs.ts";
-import type { PullRequest, Repository } from "../repository.ts";
+import type { PullRequest, RepositoryContext } from "../repository.ts";
 
 /** An arm is for one commit and one target, so a push or a new target ends it. So does closing. */
-export async function loadRecord({ pulls }: Repository, pull: PullRequest): Promise<PullRecord> {
+export async function loadRecord({ pulls }: RepositoryContext, pull: PullRequest): Promise<PullRecord> {
   const { number, head, base, state, merged } = pull;
   const record = (await pulls.get(number)) ?? { number, branch: base.ref, state: "open", handled: [] };
   const retargeted = record.branch !== base.ref;
@@ -13,6 +13,10 @@ export async function loadRecord({ pulls }: Repository, pull: PullRequest): Prom
 }
 
 /** The record and the jobs are stored together or not at all. */
-export async function saveRecord({ job, pulls }: Repository, record: PullRecord, ...jobs: NewJob[]): Promise<void> {
+export async function saveRecord(
+  { job, pulls }: RepositoryContext,
+  record: PullRecord,
+  ...jobs: NewJob[]
+): Promise<void> {
   await job.commit((queries) => pulls.save(record, queries).then(() => true), jobs);
 }

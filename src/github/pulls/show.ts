@@ -1,10 +1,10 @@
-import { hashOf } from "../../access/json.ts";
-import { code } from "../../access/text.ts";
 import { branchGates } from "../../apply/gates/merge.ts";
 import { planGates } from "../../apply/gates/plan.ts";
 import type { Refusal } from "../../apply/gates/refusal.ts";
 import { type Shown, shownOf } from "../../apply/work.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import { hashOf } from "../../core/json.ts";
+import { code } from "../../core/text.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { type CommentContext, renderComment } from "../../report/comment.ts";
 import { isLatchkeys, isWorthReporting } from "../../report/verdict.ts";
@@ -13,7 +13,7 @@ import { isBound } from "../binding.ts";
 import { termsFor } from "../merges/pending.ts";
 import type { Planned } from "../planning/plans.ts";
 import { Conversation } from "../publishing/conversation.ts";
-import { isFork, type PullRequest, type Repository } from "../repository.ts";
+import { isFork, type PullRequest, type RepositoryContext } from "../repository.ts";
 import { saveRecord } from "./record.ts";
 
 export const PLAN_TOPIC = "plan";
@@ -32,7 +32,7 @@ export function withAcceptances(plan: Plan, acceptances: readonly Acceptance[]):
 }
 
 /** Puts a plan in the pull request's comment, and records what an `/apply` from now on would be agreeing to. */
-export async function showPlan(repository: Repository, pull: PullRequest, record: PullRecord, showing: Showing) {
+export async function showPlan(repository: RepositoryContext, pull: PullRequest, record: PullRecord, showing: Showing) {
   const { config, commits, notices, needsComment, unreadRepositories } = showing;
   const plan = withAcceptances(showing.plan, await repository.pulls.acceptances(pull.number));
   const terms = { ...(await termsFor(repository, record, config)), unreadRepositories };
@@ -89,7 +89,7 @@ export async function showPlan(repository: Repository, pull: PullRequest, record
 }
 
 function obstacleTo(
-  repository: Repository,
+  repository: RepositoryContext,
   pull: PullRequest,
   plan: Plan,
   config: RepositoryConfig,

@@ -3,8 +3,8 @@ import { createServer, type IncomingMessage, type RequestListener, type ServerRe
 import type { AddressInfo } from "node:net";
 import type { Logger } from "pino";
 import type { Probot } from "probot";
-import { UserError } from "../../access/errors.ts";
-import { messageOf } from "../../access/text.ts";
+import { UserError } from "../../core/errors.ts";
+import { messageOf } from "../../core/text.ts";
 import type { App } from "../app.ts";
 import { jobsFor } from "./events.ts";
 import type { Rush } from "./rush.ts";

@@ -1,5 +1,5 @@
 import { type DestinationStream, type Logger, pino } from "pino";
-import { messageOf } from "../../access/text.ts";
+import { messageOf } from "../../core/text.ts";
 import { statusOf } from "../status.ts";
 
 /** One JSON object a line. Errors carry requests, payloads and signatures, so only these fields of one are kept. */

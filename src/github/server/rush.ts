@@ -24,7 +24,7 @@ export class Rush {
 
   /** Resolves at once when there is no rush, and after a while even if it goes on. */
   async over(): Promise<void> {
-    for (let gaps = 0; gaps < MOST_GAPS_WAITED; gaps++) {
+    for (let unreadInputs = 0; unreadInputs < MOST_GAPS_WAITED; unreadInputs++) {
       if (this.#deliveries < DELIVERIES_IN_A_RUSH || !this.#isRecent()) return;
       await sleep(this.#gapMs);
     }

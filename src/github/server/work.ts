@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import { isObject } from "../../access/json.ts";
+import { isObject } from "../../core/json.ts";
 import type { JobHandler, RunningJob, Worker } from "../../store/worker.ts";
 import type { App } from "../app.ts";
 import { JOBS, schedulesOf } from "../jobs/index.ts";

@@ -1,4 +1,4 @@
-import { hasSymbol } from "../../access/symbol.ts";
+import { hasSymbol } from "../../core/symbol.ts";
 import { HclError } from "../errors.ts";
 import { mismatch, toNumber, toText } from "../primitives.ts";
 import type { Scope } from "../scope.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { hasSymbol, mapLiteral, symbol } from "../../access/symbol.ts";
+import { hasSymbol, mapLiteral, symbol } from "../../core/symbol.ts";
 import { evaluate } from "../evaluate.ts";
 import { COST, checkLimit } from "../limits.ts";
 import { unknownMember } from "../lookup.ts";

@@ -1,4 +1,4 @@
-import { hasSymbol } from "../../access/symbol.ts";
+import { hasSymbol } from "../../core/symbol.ts";
 import { spendOn } from "../context.ts";
 import type { Budget } from "../limits.ts";
 import { COST, checkLimit } from "../limits.ts";

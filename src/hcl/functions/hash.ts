@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { symbol } from "../../access/symbol.ts";
+import { symbol } from "../../core/symbol.ts";
 import { fingerprint } from "../survey.ts";
 import type { Value } from "../value.ts";
 import { anything, type Builtins, fail, fixed, text, undecided, variadic } from "./builtin.ts";

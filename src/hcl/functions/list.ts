@@ -1,5 +1,5 @@
-import { uniqueBy } from "../../access/collections.ts";
-import { hasSymbol, mayEqual } from "../../access/symbol.ts";
+import { uniqueBy } from "../../core/collections.ts";
+import { hasSymbol, mayEqual } from "../../core/symbol.ts";
 import { spendOn } from "../context.ts";
 import { convert, unified } from "../convert.ts";
 import { all, any, equals } from "../equality.ts";

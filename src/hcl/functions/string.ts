@@ -1,4 +1,4 @@
-import { hasSymbol, literalParts, symbolsIn } from "../../access/symbol.ts";
+import { hasSymbol, literalParts, symbolsIn } from "../../core/symbol.ts";
 import { COST, checkLimit } from "../limits.ts";
 import { joinText, toText } from "../primitives.ts";
 import { charactersOf } from "../text.ts";

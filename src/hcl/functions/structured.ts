@@ -1,5 +1,5 @@
-import { hashOf, type Json } from "../../access/json.ts";
-import { hasSymbol } from "../../access/symbol.ts";
+import { hashOf, type Json } from "../../core/json.ts";
+import { hasSymbol } from "../../core/symbol.ts";
 import { spendOn } from "../context.ts";
 import { fromJson } from "../json.ts";
 import { numberFromText, numberToText } from "../numbers.ts";

@@ -9,7 +9,7 @@ import {
   NOT_RESOLVED,
   YAMLException,
 } from "js-yaml";
-import type { Json } from "../../access/json.ts";
+import type { Json } from "../../core/json.ts";
 import { HCL_LIMITS } from "../limits.ts";
 import { numberFromText, numberToText } from "../numbers.ts";
 import { isSymbolic } from "../survey.ts";

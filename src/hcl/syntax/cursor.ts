@@ -1,4 +1,4 @@
-import { code } from "../../access/text.ts";
+import { code } from "../../core/text.ts";
 import { HclError } from "../errors.ts";
 import { checkLimit, HCL_LIMITS, limitError } from "../limits.ts";
 import type { Range } from "./tree.ts";

@@ -1,4 +1,4 @@
-import { code } from "../../access/text.ts";
+import { code } from "../../core/text.ts";
 import { HclError } from "../errors.ts";
 import { numberFromText } from "../numbers.ts";
 import { cleanText } from "../text.ts";

@@ -1,4 +1,4 @@
-import { code } from "../../access/text.ts";
+import { code } from "../../core/text.ts";
 import { Cursor } from "./cursor.ts";
 import { readExpression } from "./expression.ts";
 import { readBareTemplate, readLabel } from "./template.ts";

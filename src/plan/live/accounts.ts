@@ -1,20 +1,20 @@
-import { hasSymbol } from "../../access/symbol.ts";
-import { code } from "../../access/text.ts";
-import type { Project, Reading } from "../../manifests/reading.ts";
-import type { Resource } from "../../manifests/resource.ts";
-import type { Party } from "../change/pairs.ts";
-import type { Agent } from "../rehearsal/agent.ts";
+import type { Resource } from "../../core/resource.ts";
+import { hasSymbol } from "../../core/symbol.ts";
+import { code } from "../../core/text.ts";
+import type { ParsedProject, Project } from "../../tools/project.ts";
+import type { ResourceVersion } from "../diff/pairs.ts";
+import type { ResourceChange } from "../diff/resource-change.ts";
 
 /** Says why a resource may belong to another account than the one that it is planned against, and how to settle that. */
-export type AccountDoubt = (agent: Agent) => string | undefined;
+export type AccountDoubt = (change: ResourceChange) => string | undefined;
 
 /**
  * A sole account stands in for every account that the manifests leave open. That is good enough to review with, but a
  * root with `profile = "dev"` must not be applied to production because those are the only credentials at hand.
  */
 export function accountDoubts(
-  head: readonly Reading[],
-  alternativesTo: (project: Project) => readonly Reading[],
+  head: readonly ParsedProject[],
+  alternativesTo: (project: Project) => readonly ParsedProject[],
 ): AccountDoubt {
   const signIn = ({ credentials, destination }: Resource) =>
     `${credentials?.id} ${destination.account} ${destination.googleProject}`;
@@ -25,7 +25,7 @@ export function accountDoubts(
     ),
   );
 
-  const doubt = ({ resource, project }: Party): string | undefined => {
+  const doubt = ({ resource, project }: ResourceVersion): string | undefined => {
     const { credentials, destination } = resource;
     if (credentials) {
       if (credentials.isAccountKnown || known.has(`${project.id} ${signIn(resource)}`)) return undefined;

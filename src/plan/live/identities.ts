@@ -1,22 +1,22 @@
-import { type Entry, isOpen, type Scope, splitObject } from "../../access/entry.ts";
-import type { Kind } from "../../access/kinds.ts";
-import { literalParts, symbolsIn } from "../../access/symbol.ts";
-import { shortName } from "../../clouds/arn.ts";
-import { bucketSetting } from "../../clouds/google/model.ts";
-import { wantedBy } from "../../manifests/claims.ts";
-import type { Reading } from "../../manifests/reading.ts";
-import type { Resource } from "../../manifests/resource.ts";
-import type { World } from "../change/worlds.ts";
-import { withNames } from "../rehearsal/fresh-names.ts";
-import type { Setting } from "../setting.ts";
-import type { Survey } from "./survey.ts";
+import { type Entry, isOpen, type Scope, splitObject } from "../../core/entry.ts";
+import type { Kind } from "../../core/kind.ts";
+import type { Resource } from "../../core/resource.ts";
+import { literalParts, symbolsIn } from "../../core/symbol.ts";
+import { shortName } from "../../policy/arn.ts";
+import { bucketSetting } from "../../services/google/model.ts";
+import { wantedBy } from "../../tools/claims.ts";
+import type { ParsedProject } from "../../tools/project.ts";
+import { withNames } from "../diff/fresh-names.ts";
+import type { ProjectGroup } from "../diff/project-groups.ts";
+import type { SimulationInput } from "../simulate/input.ts";
+import type { LiveState } from "./live-state.ts";
 
 /** Terraform ends a generated name with a timestamp of 18 digits and a counter of 8 hex digits. */
 const GENERATED_SUFFIX = /^\d{18}[0-9a-f]{8}$/;
 const NAMED_KINDS: readonly Kind[] = ["role", "user", "group", "policy", "inline-policy"];
 
 /** A `generated` symbol that the cloud can put a value to. */
-interface Riddle {
+interface NameLookup {
   readonly token: string;
   readonly scope?: Scope;
   answer(entries: readonly Entry[]): string | undefined;
@@ -24,33 +24,36 @@ interface Riddle {
 
 /** The world with what only the cloud knows filled in: generated names, key ids, and the projects of buckets. */
 export async function identify(
-  setting: Setting,
-  survey: Survey,
-): Promise<{ world: World; names: ReadonlyMap<string, string> }> {
+  input: SimulationInput,
+  liveState: LiveState,
+): Promise<{ projectGroup: ProjectGroup; names: ReadonlyMap<string, string> }> {
   const names = new Map<string, string>();
-  const resources = setting.change.agents.flatMap(({ base }) => base?.resource ?? []);
-  const buckets = setting.change.agents.flatMap(({ party }) => bucketOf(party.resource) ?? []);
-  await survey.read(buckets.flatMap((on) => [bucketSetting(on, "projectNumber"), bucketSetting(on, "projectId")]));
+  const resources = input.merge.changes.flatMap(({ base }) => base?.resource ?? []);
+  const buckets = input.merge.changes.flatMap(({ latest }) => bucketOf(latest.resource) ?? []);
+  await liveState.read(buckets.flatMap((on) => [bucketSetting(on, "projectNumber"), bucketSetting(on, "projectId")]));
 
   // An inline policy can only be looked for once its role's name is known, hence the second pass.
   for (let pass = 0; pass < 2; pass += 1) {
-    const riddles = resources.flatMap((resource) => riddlesOf(withNames(resource, names)));
-    await survey.read(riddles.flatMap(({ scope }) => scope ?? []));
+    const riddles = resources.flatMap((resource) => nameLookupsOf(withNames(resource, names)));
+    await liveState.read(riddles.flatMap(({ scope }) => scope ?? []));
     for (const { token, scope, answer } of riddles) {
-      const name = answer(scope ? survey.state.within(scope) : []);
+      const name = answer(scope ? liveState.state.within(scope) : []);
       if (name !== undefined) names.set(token, name);
     }
   }
-  if (names.size === 0 && buckets.length === 0) return { world: setting.world, names };
-  const refine = (reading: Reading): Reading => ({
-    ...reading,
-    resources: reading.resources.map((resource) => withBucketProject(withNames(resource, names), survey)),
+  if (names.size === 0 && buckets.length === 0) return { projectGroup: input.projectGroup, names };
+  const refine = (parsed: ParsedProject): ParsedProject => ({
+    ...parsed,
+    resources: parsed.resources.map((resource) => withBucketProject(withNames(resource, names), liveState)),
   });
-  return { world: { base: setting.world.base.map(refine), head: setting.world.head.map(refine) }, names };
+  return {
+    projectGroup: { base: input.projectGroup.base.map(refine), head: input.projectGroup.head.map(refine) },
+    names,
+  };
 }
 
-function riddlesOf(resource: Resource): Riddle[] {
-  return wantedBy(resource).flatMap((entry): Riddle[] => {
+function nameLookupsOf(resource: Resource): NameLookup[] {
+  return wantedBy(resource).flatMap((entry): NameLookup[] => {
     const { kind, place, on } = entry;
     const name = nameIn(entry);
     const [only, ...more] = symbolsIn(name);
@@ -88,10 +91,10 @@ function bucketOf(resource: Resource): string | undefined {
   return on !== undefined && splitObject(on)[0] === "bucket" ? on : undefined;
 }
 
-function withBucketProject(resource: Resource, survey: Survey): Resource {
+function withBucketProject(resource: Resource, liveState: LiveState): Resource {
   const on = bucketOf(resource);
   const [number, id] = (["projectNumber", "projectId"] as const).map(
-    (name) => on && survey.state.get(bucketSetting(on, name))?.value,
+    (name) => on && liveState.state.get(bucketSetting(on, name))?.value,
   );
   if (typeof number !== "string") return resource;
   const googleProject = typeof id === "string" ? id : resource.destination.googleProject;

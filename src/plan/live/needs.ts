@@ -1,18 +1,18 @@
-import { isObjectEntry, type Scope } from "../../access/entry.ts";
-import { KINDS } from "../../access/kinds.ts";
-import { blockersOf } from "../../clouds/models.ts";
-import { wantsOf } from "../../manifests/claims.ts";
-import type { Agent } from "../rehearsal/agent.ts";
-import { without } from "../rehearsal/intent.ts";
-import { needsOf, reachOf } from "../rehearsal/neighbours.ts";
+import { isObjectEntry, type Scope } from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import { blockersOf } from "../../services/entries.ts";
+import { wantsOf } from "../../tools/claims.ts";
+import { claimedScopes, requiredScopes } from "../diff/neighbours.ts";
+import type { ResourceChange } from "../diff/resource-change.ts";
+import { without } from "../simulate/planned-write.ts";
 
 /** The live state that decides what a change to this resource does. */
-export function scopesOf(agent: Agent): Scope[] {
-  const objects = wantsOf(agent.remembered).filter(isObjectEntry);
-  const going = agent.step === "replace" ? objects : without(objects, wantsOf(agent.intended));
-  const { partition } = agent.party.resource.destination;
+export function scopesOf(change: ResourceChange): Scope[] {
+  const objects = wantsOf(change.lastApplied).filter(isObjectEntry);
+  const going = change.action === "replace" ? objects : without(objects, wantsOf(change.desired));
+  const { partition } = change.latest.resource.destination;
   const blockers = going
     .flatMap((object) => blockersOf(object, partition))
-    .filter(({ kind }) => agent.managed || !KINDS[kind].unmodelled);
-  return [...reachOf(agent), ...needsOf(agent), ...blockers];
+    .filter(({ kind }) => change.managed || !KINDS[kind].unmodelled);
+  return [...claimedScopes(change), ...requiredScopes(change), ...blockers];
 }

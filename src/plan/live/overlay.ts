@@ -1,25 +1,25 @@
-import { type Entry, isSymbolic, mayStandFor, type Slot } from "../../access/entry.ts";
-import { Draft, MutableState, type State } from "../../access/state.ts";
-import { hasSymbol } from "../../access/symbol.ts";
-import { requires } from "../../clouds/models.ts";
-import type { Ledgers } from "../rehearsal/ledger.ts";
-import type { Survey } from "./survey.ts";
+import { type Entry, isSymbolic, mayStandFor, type Slot } from "../../core/entry.ts";
+import { Draft, MutableState, type State } from "../../core/state.ts";
+import { hasSymbol } from "../../core/symbol.ts";
+import { requires } from "../../services/entries.ts";
+import type { DeclarationIndexes } from "../diff/declaration-index.ts";
+import type { LiveState } from "./live-state.ts";
 
 /**
  * The cloud as far as it was read, and base at rest elsewhere. Where base declares something in terms of a symbol,
  * the symbol stands for what the cloud holds, so that it can be compared with head's.
  */
-export function overlay(rest: State, survey: Survey, { base, head }: Ledgers): State {
-  if (survey.scopes.length === 0) return rest;
-  const isGone = (object: Slot) => survey.isLive(object) && !survey.state.get(object);
+export function overlay(rest: State, liveState: LiveState, { base, head }: DeclarationIndexes): State {
+  if (liveState.scopes.length === 0) return rest;
+  const isGone = (object: Slot) => liveState.isLive(object) && !liveState.state.get(object);
   const state = new Draft(rest);
   const symbolic = new MutableState();
   for (const entry of rest) {
     if (requires(entry).some(isGone)) state.remove(entry);
     else if (isSymbolic(entry)) symbolic.put(entry);
-    else if (survey.isLive(entry)) state.remove(entry);
+    else if (liveState.isLive(entry)) state.remove(entry);
   }
-  for (const entry of survey.state) {
+  for (const entry of liveState.state) {
     const declared = rest.get(entry);
     if (declared && base.declares(entry) && hasSymbol(declared.value)) state.put(declared);
     else if (base.names(entry) || head.names(entry) || !standsIn(symbolic, entry)) state.put(entry);

@@ -1,29 +1,33 @@
-import { groupBy, unique } from "../../access/collections.ts";
-import type { Unchecked } from "../../access/finding.ts";
-import { hasSymbol } from "../../access/symbol.ts";
-import { code, listOf } from "../../access/text.ts";
-import { splitPlace } from "../../clouds/places.ts";
-import { isStandIn } from "../../manifests/resource.ts";
+import { groupBy, unique } from "../../core/collections.ts";
+import type { Unchecked } from "../../core/finding.ts";
+import { splitPlace } from "../../core/places.ts";
+import { isStandIn } from "../../core/resource.ts";
+import { hasSymbol } from "../../core/symbol.ts";
+import { code, listOf } from "../../core/text.ts";
+import { claimedScopes } from "../diff/neighbours.ts";
+import { causeOf, type ResourceChange } from "../diff/resource-change.ts";
 import { positionOf } from "../findings.ts";
-import { nameOf } from "../outcome/wording.ts";
-import { type Agent, causeOf } from "../rehearsal/agent.ts";
-import { reachOf } from "../rehearsal/neighbours.ts";
+import { nameOf } from "../wording.ts";
 import type { AccountDoubt } from "./accounts.ts";
+import type { LiveState } from "./live-state.ts";
 import { scopesOf } from "./needs.ts";
-import type { Survey } from "./survey.ts";
 
 type Why = Pick<Unchecked, "cause" | "reason">;
 
 /** The changed resources of a live plan whose own account or region was not read: one item for each project and cause. */
-export function inUnreadAccounts(touched: readonly Agent[], survey: Survey, doubt: AccountDoubt): Unchecked[] {
-  const unread = touched.flatMap((agent) => {
-    const why = isStandIn(agent.party.resource) ? undefined : whyUnread(agent, survey, doubt);
-    return why ? [{ agent, ...why }] : [];
+export function inUnreadAccounts(
+  touched: readonly ResourceChange[],
+  liveState: LiveState,
+  doubt: AccountDoubt,
+): Unchecked[] {
+  const unread = touched.flatMap((change) => {
+    const why = isStandIn(change.latest.resource) ? undefined : whyUnread(change, liveState, doubt);
+    return why ? [{ change, ...why }] : [];
   });
-  return [...groupBy(unread, ({ agent, reason }) => `${agent.party.project.id} ${reason}`).values()].map((same) => {
-    const [{ agent, cause, reason }] = same;
-    const first = causeOf(agent);
-    const names = listOf(unique(same.map((each) => nameOf(each.agent))), 3);
+  return [...groupBy(unread, ({ change, reason }) => `${change.latest.project.id} ${reason}`).values()].map((same) => {
+    const [{ change, cause, reason }] = same;
+    const first = causeOf(change);
+    const names = listOf(unique(same.map((each) => nameOf(each.change))), 3);
     return {
       ...positionOf(first),
       side: first.side,
@@ -35,15 +39,15 @@ export function inUnreadAccounts(touched: readonly Agent[], survey: Survey, doub
   });
 }
 
-function whyUnread(agent: Agent, survey: Survey, doubt: AccountDoubt): Why | undefined {
-  const places = reachOf(agent).map(splitPlace);
+function whyUnread(change: ResourceChange, liveState: LiveState, doubt: AccountDoubt): Why | undefined {
+  const places = claimedScopes(change).map(splitPlace);
   const isAccountOpen = places.some(({ account }) => hasSymbol(account));
-  const doubted = isAccountOpen || agent.party.project.mode !== "review" ? doubt(agent) : undefined;
+  const doubted = isAccountOpen || change.latest.project.mode !== "review" ? doubt(change) : undefined;
   if (doubted) return { cause: "unknown", reason: doubted };
   if (isAccountOpen)
     return { cause: "unknown", reason: `the account is not known. Name it with ${code("account")} in the config.` };
-  const unbound = scopesOf(agent)
-    .map((scope) => survey.whyUnread(scope))
+  const unbound = scopesOf(change)
+    .map((scope) => liveState.whyUnread(scope))
     .find((unread) => unread?.cause === "unbound");
   if (unbound) {
     const advice = `Bind it with ${code("--account")} or in the operator config, or plan offline.`;

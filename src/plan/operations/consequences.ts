@@ -1,23 +1,23 @@
 /** What the gates must know about each operation, as data: whose access it changes, and whether the cloud will take it. */
-import { unique } from "../../access/collections.ts";
-import { covers, keyOf, type Scope } from "../../access/entry.ts";
-import type { Operation } from "../../access/operation.ts";
-import { affectedBy } from "../../clouds/models.ts";
-import type { Hazard, Scene } from "../scene.ts";
+import { unique } from "../../core/collections.ts";
+import { covers, keyOf, type Scope } from "../../core/entry.ts";
+import type { Operation } from "../../core/operation.ts";
+import type { RuleContext, Violation } from "../../core/rule.ts";
+import { affectedBy } from "../../services/entries.ts";
 
 export function withConsequences(
   operations: readonly Operation[],
-  scene: Scene,
-  hazards: readonly Hazard[],
+  context: RuleContext,
+  violations: readonly Violation[],
 ): Operation[] {
-  const certain = hazards.filter(
+  const certain = violations.filter(
     ({ refused, severity = "error", cause }) => refused && severity === "error" && cause.mode === "manage",
   );
   return operations.map((operation) => {
-    const { names, scopes = [] } = affectedBy(operation.entry, scene);
+    const { names, scopes = [] } = affectedBy(operation.entry, context);
     return {
       ...operation,
-      principals: { names: unique(names), complete: scopes.every((scope) => scene.isLive(scope)) },
+      principals: { names: unique(names), complete: scopes.every((scope) => context.isLive(scope)) },
       refusedBy: certain.find(({ refused }) => refused?.some((scope) => isRefusedIn(scope, operation)))?.rule,
     };
   });
@@ -29,9 +29,9 @@ function isRefusedIn(scope: Scope, { action, entry }: Operation): boolean {
 }
 
 /** What to read in order to know everyone whose access Latchkey's own writes change. */
-export function principalScopes(scene: Scene): Scope[] {
-  return scene.writes
+export function principalScopes(context: RuleContext): Scope[] {
+  return context.writes
     .filter(({ cause }) => cause.mode === "manage")
     .flatMap(({ before, after }) => after ?? before ?? [])
-    .flatMap((entry) => affectedBy(entry, scene).scopes ?? []);
+    .flatMap((entry) => affectedBy(entry, context).scopes ?? []);
 }

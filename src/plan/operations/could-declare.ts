@@ -3,14 +3,14 @@
  * unit's words, or fits a field whose value the unit leaves open. `prod-app` is spelled by `{{ .Values.env }}-app`
  * beside `env: prod`, and fits that field when nothing sets `env`.
  */
-import { isObjectEntry, type Slot, splitObject } from "../../access/entry.ts";
-import { KINDS } from "../../access/kinds.ts";
-import { fitsAround, literalParts } from "../../access/symbol.ts";
-import { shortName } from "../../clouds/arn.ts";
-import { bindingParts } from "../../clouds/google/model.ts";
-import { SETTINGS, targetOf } from "../../clouds/lakeformation/model.ts";
-import { fold, type OpenField, type Outline, wordsOf } from "../../manifests/unread/outline.ts";
-import type { Unit } from "../../manifests/unread/units.ts";
+import { isObjectEntry, type Slot, splitObject } from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import { fitsAround, literalParts } from "../../core/symbol.ts";
+import { shortName } from "../../policy/arn.ts";
+import { SETTINGS, targetOf } from "../../services/aws/lakeformation/model.ts";
+import { bindingParts } from "../../services/google/model.ts";
+import { fold, type OpenField, type Outline, wordsOf } from "../../tools/unread/outline.ts";
+import type { Unit } from "../../tools/unread/units.ts";
 
 interface Name {
   /** As a field would hold it, such as a whole ARN. */

@@ -1,45 +1,45 @@
-import { groupBy, unique, uniqueBy } from "../../access/collections.ts";
-import { canonicalValue, type Entry, isObjectEntry, keyOf, objectKey, sameValue } from "../../access/entry.ts";
-import { hashOf } from "../../access/json.ts";
-import { KINDS } from "../../access/kinds.ts";
-import type { Operation } from "../../access/operation.ts";
-import { capitalise } from "../../access/text.ts";
-import { blockersOf, describe, requires } from "../../clouds/models.ts";
-import { wantsOf } from "../../manifests/claims.ts";
+import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
+import { canonicalValue, type Entry, isObjectEntry, keyOf, objectKey, sameValue } from "../../core/entry.ts";
+import { hashOf } from "../../core/json.ts";
+import { KINDS } from "../../core/kind.ts";
+import type { Operation } from "../../core/operation.ts";
+import { capitalise } from "../../core/text.ts";
+import { blockersOf, describe, requires } from "../../services/entries.ts";
+import { wantsOf } from "../../tools/claims.ts";
+import type { ResourceChange } from "../diff/resource-change.ts";
 import type { Naming } from "../naming.ts";
-import { leftoversOf, lostTrackOf } from "../outcome/leftovers.ts";
-import type { Outcome } from "../outcome/outcome.ts";
-import type { Agent } from "../rehearsal/agent.ts";
-import type { Intent } from "../rehearsal/intent.ts";
-import { latchkeysFirstIntents } from "../rehearsal/latchkey.ts";
+import { leftoversOf, lostTrackOf } from "../simulate/leftovers.ts";
+import { firstManagedWrites } from "../simulate/managed-writes.ts";
+import type { PlannedWrite } from "../simulate/planned-write.ts";
+import type { SimulationResult } from "../simulate/simulate.ts";
 import { forcedFirst } from "./forced-order.ts";
 import { type Restraints, withholder } from "./withheld.ts";
 
 const OBJECT_VERBS = { put: "Create", remove: "Delete", adopt: "Adopt" } as const;
 
 /** What would bring the cloud to head, for the resources that the change touches, whoever applies them. */
-export function operationsOf(outcome: Outcome, restraints: Restraints): Operation[] {
-  const { scene, ledgers, naming } = outcome;
-  const intents = withUnmadeObjects(outcome).flatMap((agent) =>
-    latchkeysFirstIntents(agent, scene.before, ledgers.head),
+export function operationsOf(result: SimulationResult, restraints: Restraints): Operation[] {
+  const { context, declarations, naming } = result;
+  const planned = withUnmadeObjects(result).flatMap((change) =>
+    firstManagedWrites(change, context.before, declarations.head),
   );
   const puts = uniqueBy(
-    intents.filter(({ action }) => action === "put"),
+    planned.filter(({ action }) => action === "put"),
     ({ entry }) => keyOf(entry) + canonicalValue(entry),
   );
   const removals = withoutWhatGoesAnyway(
-    uniqueBy(intents, ({ action, entry }) => action + keyOf(entry)).filter(
-      ({ action, entry }) => action === "remove" && !ledgers.head.names(entry),
+    uniqueBy(planned, ({ action, entry }) => action + keyOf(entry)).filter(
+      ({ action, entry }) => action === "remove" && !declarations.head.names(entry),
     ),
   );
-  const valueText = (entry: Entry | undefined) => scene.sensitivity.valueText(entry);
-  const leftovers = lostTrackOf(outcome);
-  const withheld = withholder(outcome, restraints, puts);
-  const isMissed = missedByOwner(outcome);
-  const goesFirst = forcedFirst(puts, removals, scene.before);
+  const valueText = (entry: Entry | undefined) => context.sensitivity.valueText(entry);
+  const leftovers = lostTrackOf(result);
+  const withheld = withholder(result, restraints, puts);
+  const isMissed = missedByOwner(result);
+  const goesFirst = forcedFirst(puts, removals, context.before);
 
-  const operation = ({ entry, agent }: Intent, action: Operation["action"]): Operation => {
-    const before = action === "put" ? scene.before.get(entry) : undefined;
+  const operation = ({ entry, change }: PlannedWrite, action: Operation["action"]): Operation => {
+    const before = action === "put" ? context.before.get(entry) : undefined;
     const isRemoval = action === "remove";
     return {
       id: hashOf([action, keyOf(entry), before && canonicalValue(before), canonicalValue(entry)]),
@@ -47,44 +47,44 @@ export function operationsOf(outcome: Outcome, restraints: Restraints): Operatio
       entry,
       before: before?.value,
       values: isRemoval ? { before: valueText(entry) } : { before: valueText(before), after: valueText(entry) },
-      sensitive: [entry, before].some((one) => one && scene.sensitivity.isRevealing(one)) || undefined,
+      sensitive: [entry, before].some((one) => one && context.sensitivity.isRevealing(one)) || undefined,
       summary: summaryOf(action, entry, before !== undefined, naming),
-      project: agent.party.project.id,
-      mode: agent.party.project.mode,
+      project: change.latest.project.id,
+      mode: change.latest.project.mode,
       leftover: (isRemoval && leftovers.has(keyOf(entry))) || undefined,
-      missedByOwner: isMissed(action, entry, agent) || undefined,
-      withheld: withheld(action, entry, agent),
+      missedByOwner: isMissed(action, entry, change) || undefined,
+      withheld: withheld(action, entry, change),
       goesFirst: goesFirst.get(keyOf(entry)),
     };
   };
   const writes = [...puts, ...removals];
   return [
-    ...adoptions(writes, outcome).map((intent) => operation(intent, "adopt")),
-    ...writes.map((intent) => operation(intent, intent.action)),
+    ...adoptions(writes, result).map((write) => operation(write, "adopt")),
+    ...writes.map((write) => operation(write, write.action)),
   ];
 }
 
-function missedByOwner(outcome: Outcome) {
-  const staying = new Set(leftoversOf(outcome).map(({ entry }) => keyOf(entry)));
-  return (action: Operation["action"], entry: Entry, { party, blocked }: Agent): boolean => {
-    if (party.project.mode !== "cleanup" || !(blocked || staying.has(keyOf(entry)))) return false;
-    const after = outcome.scene.after.get(entry);
+function missedByOwner(result: SimulationResult) {
+  const staying = new Set(leftoversOf(result).map(({ entry }) => keyOf(entry)));
+  return (action: Operation["action"], entry: Entry, { latest, blocked }: ResourceChange): boolean => {
+    if (latest.project.mode !== "cleanup" || !(blocked || staying.has(keyOf(entry)))) return false;
+    const after = result.context.after.get(entry);
     return action === "remove" ? after !== undefined : !sameValue(after, entry);
   };
 }
 
 /** The touched agents, and those whose object they need and the cloud lacks. */
-function withUnmadeObjects({ touched, ledgers, scene }: Outcome): Agent[] {
+function withUnmadeObjects({ touched, declarations, context }: SimulationResult): ResourceChange[] {
   const missing = [...touched]
-    .flatMap(({ intended }) => wantsOf(intended).flatMap(requires))
-    .filter((object) => !scene.before.get(object));
-  return unique([...touched, ...missing.flatMap((object) => ledgers.head.of(object).map(({ agent }) => agent))]);
+    .flatMap(({ desired }) => wantsOf(desired).flatMap(requires))
+    .filter((object) => !context.before.get(object));
+  return unique([...touched, ...missing.flatMap((object) => declarations.head.of(object).map(({ change }) => change))]);
 }
 
 const isWritableObject = (entry: Entry) => isObjectEntry(entry) && !KINDS[entry.kind].readOnly;
 
 /** Deleting an object takes along all that is on it, except what has to be removed before it can be deleted. */
-function withoutWhatGoesAnyway(removals: readonly Intent[]): Intent[] {
+function withoutWhatGoesAnyway(removals: readonly PlannedWrite[]): PlannedWrite[] {
   const deleted = groupBy(
     removals.filter(({ entry }) => isWritableObject(entry)),
     ({ entry }) => objectKey(entry),
@@ -92,21 +92,24 @@ function withoutWhatGoesAnyway(removals: readonly Intent[]): Intent[] {
   return removals.filter(({ entry }) => {
     const [object] = deleted.get(objectKey(entry)) ?? [];
     if (!object || isObjectEntry(entry)) return true;
-    return blockersOf(object.entry, object.agent.party.resource.destination.partition).some(
+    return blockersOf(object.entry, object.change.latest.resource.destination.partition).some(
       ({ kind }) => kind === entry.kind,
     );
   });
 }
 
 /** The objects that are new in the manifests, old in the cloud, and about to be written to. */
-function adoptions(writes: readonly Intent[], { touched, ledgers, scene }: Outcome): Intent[] {
+function adoptions(
+  writes: readonly PlannedWrite[],
+  { touched, declarations, context }: SimulationResult,
+): PlannedWrite[] {
   const written = new Set(writes.map(({ entry }) => objectKey(entry)));
-  return [...touched].flatMap((agent) =>
-    wantsOf(agent.intended)
-      .filter((entry) => isWritableObject(entry) && !ledgers.base.declares(entry) && written.has(objectKey(entry)))
-      .flatMap((wanted): Intent[] => {
-        const entry = scene.before.get(wanted);
-        return entry ? [{ action: "put", entry, agent, field: "" }] : [];
+  return [...touched].flatMap((change) =>
+    wantsOf(change.desired)
+      .filter((entry) => isWritableObject(entry) && !declarations.base.declares(entry) && written.has(objectKey(entry)))
+      .flatMap((wanted): PlannedWrite[] => {
+        const entry = context.before.get(wanted);
+        return entry ? [{ action: "put", entry, change, field: "" }] : [];
       }),
   );
 }

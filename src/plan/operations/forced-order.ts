@@ -1,18 +1,22 @@
-import { groupBy } from "../../access/collections.ts";
-import { type Entry, keyOf, objectKey, type Slot } from "../../access/entry.ts";
-import type { Kind } from "../../access/kinds.ts";
-import type { State } from "../../access/state.ts";
-import { documentSize } from "../../clouds/iam/policy/form.ts";
-import { targetOf } from "../../clouds/lakeformation/model.ts";
-import { limitFor } from "../questions/invalid/limits.ts";
-import type { Intent } from "../rehearsal/intent.ts";
+import { groupBy } from "../../core/collections.ts";
+import { type Entry, keyOf, objectKey, type Slot } from "../../core/entry.ts";
+import type { Kind } from "../../core/kind.ts";
+import type { State } from "../../core/state.ts";
+import { documentSize } from "../../policy/form.ts";
+import { limitFor } from "../../rules/invalid/limits.ts";
+import { targetOf } from "../../services/aws/lakeformation/model.ts";
+import type { PlannedWrite } from "../simulate/planned-write.ts";
 
 const NO_ATTACHMENT_ROOM = "The quota of attached policies leaves no room for the new one until then.";
 const NO_INLINE_ROOM = "The size limit of inline policies leaves no room for the rest until then.";
 const SAME_COLUMNS = "Lake Formation refuses the new grant while this one is on the same table's columns.";
 
 /** By key, the revokes that the cloud will not let wait until after the grants, and why. */
-export function forcedFirst(puts: readonly Intent[], removals: readonly Intent[], before: State): Map<string, string> {
+export function forcedFirst(
+  puts: readonly PlannedWrite[],
+  removals: readonly PlannedWrite[],
+  before: State,
+): Map<string, string> {
   const [added, removed] = [puts.map(({ entry }) => entry), removals.map(({ entry }) => entry)];
   const because = (reason: string, slots: readonly Slot[]) => slots.map((slot) => [keyOf(slot), reason] as const);
   return new Map([

@@ -2,23 +2,23 @@
  * A revoke needs proof that nobody else declares the grant. This withholds each one that lacks it, and says of all
  * access that Latchkey was to remove and will not why it stays.
  */
-import { groupBy, unique } from "../../access/collections.ts";
-import { type Entry, isObjectEntry, keyOf, objectKey, type Slot, slotOf } from "../../access/entry.ts";
-import { hashOf } from "../../access/json.ts";
-import { KINDS } from "../../access/kinds.ts";
-import type { Operation } from "../../access/operation.ts";
-import { code, listOf } from "../../access/text.ts";
-import type { Outcome } from "../outcome/outcome.ts";
+import { groupBy, unique } from "../../core/collections.ts";
+import { type Entry, isObjectEntry, keyOf, objectKey, type Slot, slotOf } from "../../core/entry.ts";
+import { hashOf } from "../../core/json.ts";
+import { KINDS } from "../../core/kind.ts";
+import type { Operation } from "../../core/operation.ts";
+import { code, listOf } from "../../core/text.ts";
 import type { Kept } from "../plan.ts";
-import { replay } from "../rehearsal/rehearse.ts";
 import type { PlanOptions } from "../request.ts";
+import { replay } from "../simulate/applies.ts";
+import type { SimulationResult } from "../simulate/simulate.ts";
 import type { Twin, TwinFinder } from "./unread-twins.ts";
 
 export interface Settled {
   readonly operations: readonly Operation[];
   readonly kept: readonly Kept[];
   /** The outcome with the kept access still there, for saying who gains and loses what. */
-  readonly outcome: Outcome;
+  readonly result: SimulationResult;
 }
 
 const MOST_FILES_NAMED = 3;
@@ -32,7 +32,7 @@ function isOwnRevoke({ action, mode, leftover, entry }: Operation): boolean {
 
 export async function settleRevokes(
   planned: readonly Operation[],
-  outcome: Outcome,
+  result: SimulationResult,
   findTwins: TwinFinder,
   { declaredElsewhere = [], twinsElsewhere = [], accepted = [], othersUnread }: PlanOptions,
 ): Promise<Settled> {
@@ -49,9 +49,9 @@ export async function settleRevokes(
   });
 
   const assumed = new Set(
-    [...outcome.touched]
+    [...result.touched]
       .filter(({ base, head }) => base?.resource.assumed || head?.resource.assumed)
-      .map(({ party }) => party.project.id),
+      .map(({ latest }) => latest.project.id),
   );
   const whyKept = (operation: Operation) => {
     if (isDeclared(operation)) return "Another repository or branch on the same account declares it.";
@@ -71,12 +71,12 @@ export async function settleRevokes(
   return {
     operations,
     kept: staying.map(({ entry, project, reason, accept }) => ({
-      what: outcome.scene.sensitivity.redact(outcome.naming.phrase([entry]), { slots: [entry] }),
+      what: result.context.sensitivity.redact(result.naming.phrase([entry]), { slots: [entry] }),
       project,
       reason,
       accept,
     })),
-    outcome: withEntries(outcome, undone, new Set(going.map(({ entry }) => keyOf(entry)))),
+    result: withEntries(result, undone, new Set(going.map(({ entry }) => keyOf(entry)))),
   };
 }
 
@@ -89,25 +89,29 @@ export function mayBeDeclaredBy(twins: readonly Twin[]): string {
 }
 
 /** An object that stays keeps all that is on it, except what is `going` by an operation of its own. */
-function withEntries(outcome: Outcome, entries: readonly Entry[], going: ReadonlySet<string>): Outcome {
-  if (entries.length === 0) return outcome;
-  const { scene, rehearsal } = outcome;
+function withEntries(
+  result: SimulationResult,
+  entries: readonly Entry[],
+  going: ReadonlySet<string>,
+): SimulationResult {
+  if (entries.length === 0) return result;
+  const { context, simulation } = result;
   const objects = new Set(entries.filter(isObjectEntry).map(objectKey));
-  const along = scene.writes.filter(
+  const along = context.writes.filter(
     ({ slot, after }) => !after && objects.has(objectKey(slot)) && !going.has(keyOf(slot)),
   );
   const slots = [...entries, ...along.map(({ slot }) => slot)];
   const keys = new Set(slots.map(keyOf));
   const isOther = ({ slot }: { slot: Slot }) => !keys.has(keyOf(slot));
-  const restored = slots.map((slot) => ({ slot, after: scene.before.get(slot) }));
+  const restored = slots.map((slot) => ({ slot, after: context.before.get(slot) }));
   return {
-    ...outcome,
-    rehearsal: { ...rehearsal, losses: rehearsal.losses.filter(isOther) },
-    scene: {
-      ...scene,
-      applied: replay(scene.applied, restored),
-      after: replay(scene.after, restored),
-      writes: scene.writes.filter(isOther),
+    ...result,
+    simulation: { ...simulation, losses: simulation.losses.filter(isOther) },
+    context: {
+      ...context,
+      applied: replay(context.applied, restored),
+      after: replay(context.after, restored),
+      writes: context.writes.filter(isOther),
     },
   };
 }

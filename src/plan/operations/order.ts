@@ -1,10 +1,10 @@
-import { groupBy, uniqueBy } from "../../access/collections.ts";
-import { isObjectEntry, keyOf, objectKey } from "../../access/entry.ts";
-import { hashOf } from "../../access/json.ts";
-import { KINDS } from "../../access/kinds.ts";
-import type { Operation } from "../../access/operation.ts";
-import { losesAccess } from "../../access/policy.ts";
-import { requires } from "../../clouds/models.ts";
+import { groupBy, uniqueBy } from "../../core/collections.ts";
+import { isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
+import { hashOf } from "../../core/json.ts";
+import { KINDS } from "../../core/kind.ts";
+import type { Operation } from "../../core/operation.ts";
+import { losesAccess } from "../../policy/document.ts";
+import { requires } from "../../services/entries.ts";
 
 const DIGEST_LENGTH = 12;
 

@@ -1,12 +1,12 @@
-import { groupBy, uniqueBy } from "../../access/collections.ts";
-import { type Entry, isObjectEntry, keyOf, mayCoincide, type Slot, slotOf } from "../../access/entry.ts";
-import { KINDS } from "../../access/kinds.ts";
-import { mayEqual } from "../../access/symbol.ts";
-import { requires } from "../../clouds/models.ts";
-import { claimsOf, wantsOf } from "../../manifests/claims.ts";
-import type { Reading, ReadOptions } from "../../manifests/reading.ts";
-import type { UnreadInput } from "../../manifests/unread/units.ts";
+import { groupBy, uniqueBy } from "../../core/collections.ts";
+import { type Entry, isObjectEntry, keyOf, mayCoincide, type Slot, slotOf } from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import { mayEqual } from "../../core/symbol.ts";
+import { requires } from "../../services/entries.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
+import { claimsOf, wantsOf } from "../../tools/claims.ts";
+import type { ParsedProject, ReadOptions } from "../../tools/project.ts";
+import type { UnreadInput } from "../../tools/unread/units.ts";
 import { couldDeclare } from "./could-declare.ts";
 
 /** A slot that is about to be removed, and a file that may still declare it. */
@@ -24,17 +24,21 @@ export type TwinFinder = (slots: readonly Slot[]) => Promise<Twin[]>;
  * Looks for twins in all of a snapshot that `readings` do not settle: input that was not read, and roots under values
  * that no project loads. That takes a read of most files, so it is put off until there is something to look for.
  */
-export function unreadTwinFinder(snapshot: Snapshot, readings: readonly Reading[], options: ReadOptions): TwinFinder {
+export function unreadTwinFinder(
+  snapshot: Snapshot,
+  parsedProjects: readonly ParsedProject[],
+  options: ReadOptions,
+): TwinFinder {
   let input: Promise<UnreadInput> | undefined;
   return async (all) => {
     const slots = all.filter(({ kind }) => KINDS[kind].nature !== "detail");
     if (slots.length === 0) return [];
-    input ??= import("../../manifests/unread/units.ts").then(({ unreadInput }) =>
-      unreadInput(snapshot, readings, options),
+    input ??= import("../../tools/unread/units.ts").then(({ unreadInput }) =>
+      unreadInput(snapshot, parsedProjects, options),
     );
     const { units, variants } = await input;
     return distinct([
-      ...variants.flatMap(({ file, reading }) => declaredTwins([reading], slots).map((twin) => ({ ...twin, file }))),
+      ...variants.flatMap(({ file, parsed }) => declaredTwins([parsed], slots).map((twin) => ({ ...twin, file }))),
       ...slots.flatMap((slot) =>
         units.filter((unit) => couldDeclare(unit, slot)).map(({ file }) => ({ ...slotOf(slot), file })),
       ),
@@ -46,10 +50,10 @@ export function unreadTwinFinder(snapshot: Snapshot, readings: readonly Reading[
  * The twins among resources that were read: those that are the slot for some value of an unknown name, account or
  * region. Deleting an object also takes away whatever is on it or attaches it, so those are its twins too.
  */
-export function declaredTwins(readings: readonly Reading[], slots: readonly Slot[]): Twin[] {
+export function declaredTwins(parsedProjects: readonly ParsedProject[], slots: readonly Slot[]): Twin[] {
   if (slots.length === 0) return [];
   const needs = (entry: Entry) => (slots.some(isObjectEntry) ? requires(entry) : []);
-  const declared = readings
+  const declared = parsedProjects
     .flatMap(({ resources }) => resources)
     .flatMap((resource) =>
       wantsOf(claimsOf(resource).claims)

@@ -1,12 +1,14 @@
-import { unique } from "../../access/collections.ts";
-import type { Found } from "../findings.ts";
+import { unique } from "../../core/collections.ts";
+import type { TracedFinding } from "../findings.ts";
 import type { Plan } from "../plan.ts";
 import type { Sensitivity, Topic } from "./sensitivity.ts";
 
 /** The plan with sensitive names redacted, each text in the light of what it is about. */
-export function redactedPlan(plan: Plan, found: readonly Found[], sensitivity: Sensitivity): Plan {
+export function redactedPlan(plan: Plan, found: readonly TracedFinding[], sensitivity: Sensitivity): Plan {
   const redact = (text: string, topic?: Topic) => sensitivity.redact(text, topic);
-  const causes = new Map(found.map(({ finding, hazards }) => [finding.id, hazards.map(({ cause }) => cause.resource)]));
+  const causes = new Map(
+    found.map(({ finding, violations }) => [finding.id, violations.map(({ cause }) => cause.resource)]),
+  );
   const accounts = [...plan.checkedAgainst, ...plan.projects.flatMap(({ accounts }) => accounts)];
   const sensitiveAccounts = unique(accounts).filter((id) => sensitivity.isSensitivePlace(id));
   return {
@@ -22,7 +24,7 @@ export function redactedPlan(plan: Plan, found: readonly Found[], sensitivity: S
         message: redact(message, topic),
       };
     }),
-    changes: plan.changes.map((change) => ({ ...change, object: redact(change.object), what: redact(change.what) })),
+    changes: plan.changes.map((merge) => ({ ...merge, object: redact(merge.object), what: redact(merge.what) })),
     operations: plan.operations.map((operation) => {
       const { summary, withheld, goesFirst, entry } = operation;
       const topic = { slots: [entry] };

@@ -6,15 +6,15 @@
  * A text can be sensitive in one place and public in another: a tag `app` from a sensitive variable, and a role that
  * the manifests call `app`. It is then redacted only in what is said about the resource where it is sensitive.
  */
-import { type Entry, keyOf, type Slot } from "../../access/entry.ts";
-import { externalIdsIn, SENSITIVE, type Secret, withoutExternalIds } from "../../access/sensitive.ts";
-import type { State } from "../../access/state.ts";
-import { symbolsIn } from "../../access/symbol.ts";
-import { code } from "../../access/text.ts";
-import { shortName } from "../../clouds/arn.ts";
-import { claimsOf, wantedBy } from "../../manifests/claims.ts";
-import type { Reading } from "../../manifests/reading.ts";
-import type { Resource } from "../../manifests/resource.ts";
+import { type Entry, keyOf, type Slot } from "../../core/entry.ts";
+import type { Resource } from "../../core/resource.ts";
+import { externalIdsIn, SENSITIVE, type Secret, withoutExternalIds } from "../../core/sensitive.ts";
+import type { State } from "../../core/state.ts";
+import { symbolsIn } from "../../core/symbol.ts";
+import { code } from "../../core/text.ts";
+import { shortName } from "../../policy/arn.ts";
+import { claimsOf, wantedBy } from "../../tools/claims.ts";
+import type { ParsedProject } from "../../tools/project.ts";
 import { holdsWhole } from "../naming.ts";
 import { ACCOUNT_PATH, itemPath, type Leaf, leavesOf, Mask, namesOf, valuePath } from "./leaves.ts";
 
@@ -77,12 +77,12 @@ export class Sensitivity {
   readonly #aboutVariables = new Set<string>();
   #index: { readonly hidden: readonly Hidden[]; readonly open: ReadonlySet<string> } | undefined;
 
-  constructor(head: readonly Reading[], base: readonly Reading[] = []) {
+  constructor(head: readonly ParsedProject[], base: readonly ParsedProject[] = []) {
     this.add(head, base);
   }
 
   /** Readings in which the cloud's generated names have been filled in are added beside the originals. */
-  add(head: readonly Reading[], base: readonly Reading[] = []): void {
+  add(head: readonly ParsedProject[], base: readonly ParsedProject[] = []): void {
     const start = this.#marked.length;
     for (const { resources, secrets, assumptions } of [...head, ...base]) {
       for (const sentence of assumptions) this.#aboutVariables.add(sentence);

@@ -1,7 +1,7 @@
-import type { Suggestion } from "../../access/finding.ts";
-import { hashOf, isList, isObject, type Json } from "../../access/json.ts";
-import { fieldSpan, type Resource, type Span } from "../../manifests/resource.ts";
-import type { Remedy } from "../scene.ts";
+import type { Suggestion } from "../../core/finding.ts";
+import { hashOf, isList, isObject, type Json } from "../../core/json.ts";
+import { fieldSpan, type Resource, type Span } from "../../core/resource.ts";
+import type { Remedy } from "../../core/rule.ts";
 
 type Edit = Omit<Suggestion, "file">;
 

@@ -1,12 +1,12 @@
-import { unique } from "../../access/collections.ts";
-import type { Finding, Suggestion } from "../../access/finding.ts";
-import { externalIdsIn } from "../../access/sensitive.ts";
-import { hasSymbol } from "../../access/symbol.ts";
-import { wantedBy } from "../../manifests/claims.ts";
-import type { Resource } from "../../manifests/resource.ts";
+import { unique } from "../../core/collections.ts";
+import type { Finding, Suggestion } from "../../core/finding.ts";
+import type { Resource } from "../../core/resource.ts";
+import { externalIdsIn } from "../../core/sensitive.ts";
+import { hasSymbol } from "../../core/symbol.ts";
 import { withFiles } from "../../source/memory.ts";
 import { readText, type Snapshot } from "../../source/snapshot.ts";
-import type { Found } from "../findings.ts";
+import { wantedBy } from "../../tools/claims.ts";
+import type { TracedFinding } from "../findings.ts";
 import type { Plan } from "../plan.ts";
 import type { Sensitivity } from "../sensitivity/sensitivity.ts";
 import { editFor, spanOf } from "./edits.ts";
@@ -21,9 +21,9 @@ interface Trial {
 }
 
 /** The plan, with a suggestion on each finding that a local edit is seen to clear. */
-export async function withSuggestions(plan: Plan, found: readonly Found[], trial: Trial): Promise<Plan> {
+export async function withSuggestions(plan: Plan, found: readonly TracedFinding[], trial: Trial): Promise<Plan> {
   const candidates = found
-    .filter(({ finding, hazards }) => finding.introduced && hazards[0].remedy)
+    .filter(({ finding, violations }) => finding.introduced && violations[0].remedy)
     .slice(0, MOST_TRIES);
   const suggestions = new Map<string, Suggestion | undefined>();
   for (const candidate of candidates)
@@ -35,18 +35,20 @@ export async function withSuggestions(plan: Plan, found: readonly Found[], trial
 }
 
 async function suggestionFor(
-  { finding, hazards }: Found,
+  { finding, violations }: TracedFinding,
   plan: Plan,
   { head, sensitivity, replan }: Trial,
 ): Promise<Suggestion | undefined> {
-  const [{ remedy, cause }] = hazards;
+  const [{ remedy, cause }] = violations;
   if (!remedy || (cause.side === "base" && !remedy.resource)) return undefined;
   const resource = remedy.resource ?? cause.resource;
   const { file } = spanOf(resource, remedy, cause.field);
   if (!head.files.has(file) || file.endsWith(".json")) return undefined;
 
   // One list may lack several items.
-  const items = unique(hazards.flatMap((hazard) => (hazard.remedy?.edit === "add-item" ? [hazard.remedy.item] : [])));
+  const items = unique(
+    violations.flatMap((violation) => (violation.remedy?.edit === "add-item" ? [violation.remedy.item] : [])),
+  );
   const lines = (await readText(head, file)).split(/\r?\n/);
   const edit = editFor(remedy, { resource, field: cause.field, lines, items });
   if (!edit || hasSymbol(edit.text) || isRevealing(edit.text, resource, sensitivity)) return undefined;

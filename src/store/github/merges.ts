@@ -1,4 +1,4 @@
-import type { Mode } from "../../access/operation.ts";
+import type { Mode } from "../../core/operation.ts";
 import type { Database, Queries } from "../database.ts";
 import type { GitHubTables } from "./tables.ts";
 

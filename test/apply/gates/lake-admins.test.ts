@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { lakeEntry, SETTINGS, targetObject } from "../../../src/clouds/lakeformation/model.ts";
+import { lakeEntry, SETTINGS, targetObject } from "../../../src/services/aws/lakeformation/model.ts";
 import { latchkey } from "../../cli/shell.ts";
-import { role, useClouds } from "../../clouds/support.ts";
+import { role, useClouds } from "../../services/connection/support.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 import { roleArn, tf } from "../../support/manifests.ts";
 import { EMPTY_ROOT } from "./support.ts";

@@ -1,6 +1,6 @@
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { latchkey } from "../../cli/shell.ts";
-import { iam, useClouds } from "../../clouds/support.ts";
+import { iam, useClouds } from "../../services/connection/support.ts";
 import { MANAGED_POLICIES } from "../../stand-ins/aws/managed-policies.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 import { awsPolicy, contrib, roleArn, tf, tfAttachment } from "../../support/manifests.ts";

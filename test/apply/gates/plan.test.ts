@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { RULES } from "../../../src/access/rules.ts";
 import { planGates } from "../../../src/apply/gates/plan.ts";
 import { REASON_CODES } from "../../../src/apply/gates/refusal.ts";
-import { bucketEntry } from "../../../src/clouds/google/model.ts";
-import { iamEntry } from "../../../src/clouds/iam/model.ts";
+import { RULE_IDS } from "../../../src/core/rule-ids.ts";
+import { iamEntry } from "../../../src/services/aws/iam/model.ts";
+import { bucketEntry } from "../../../src/services/google/model.ts";
 import { ACCOUNT, applyConfig, attached, codes, operation, PROJECT, planOf, project } from "../support.ts";
 
 const grant = operation("put", attached("New"));
@@ -27,7 +27,7 @@ test("one withheld operation stops the rest, unless it is another tool's to make
 
 describe("findings", () => {
   const found = (rule, changes = {}) => {
-    const { family, severity } = RULES[rule];
+    const { family, severity } = RULE_IDS[rule];
     const finding = {
       id: "f1",
       rule,

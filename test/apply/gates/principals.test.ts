@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { renderComment } from "../../../src/report/comment.ts";
 import { renderJson } from "../../../src/report/json.ts";
-import { iam, policy, role, useClouds } from "../../clouds/support.ts";
+import { iam, policy, role, useClouds } from "../../services/connection/support.ts";
 import {
   allowing,
   awsPolicy,
@@ -19,7 +19,7 @@ import { EMPTY_ROOT, gated } from "./support.ts";
 
 const clouds = await useClouds();
 const READ = awsPolicy("AmazonS3ReadOnlyAccess");
-const protecting = (...protectedPrincipals) => ({ config: { apply: { protectedPrincipals } }, discreet: true });
+const protecting = (...protectedPrincipals) => ({ config: { apply: { protectedPrincipals } }, redact: true });
 
 const toRole = tfAttachment("a", "Break-Glass", READ);
 const toMember = tf("google_storage_bucket_iam_member", "a", {

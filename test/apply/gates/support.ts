@@ -1,5 +1,5 @@
 import { planGates } from "../../../src/apply/gates/plan.ts";
-import { connection } from "../../clouds/support.ts";
+import { connection } from "../../services/connection/support.ts";
 import { plan } from "../../support/plan.ts";
 import { applyConfig, codes } from "../support.ts";
 

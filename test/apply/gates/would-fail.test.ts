@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { iam, policy, role, useClouds } from "../../clouds/support.ts";
+import { iam, policy, role, useClouds } from "../../services/connection/support.ts";
 import {
   awsPolicy,
   encoded,

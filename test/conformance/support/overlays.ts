@@ -1,4 +1,4 @@
-import { attachment, object, role, UPJET, yaml } from "../../manifests/crossplane/support.ts";
+import { attachment, object, role, UPJET, yaml } from "../../tools/crossplane/support.ts";
 
 const BASE = {
   "base/kustomization.yaml": { resources: ["roles.yaml", "attachment.yaml"] },

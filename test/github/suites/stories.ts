@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { binding, VIEWERS } from "../../../src/clouds/google/model.ts";
-import { iamEntry } from "../../../src/clouds/iam/model.ts";
+import { iamEntry } from "../../../src/services/aws/iam/model.ts";
+import { binding, VIEWERS } from "../../../src/services/google/model.ts";
 import { DEFAULT_DOCUMENT } from "../../stand-ins/clouds.ts";
 import { attachment, config, FULL, managed, manifest, QUEUE, READ, role } from "../manifests.ts";
 import { planOf, replyOn, resultOf } from "../support.ts";

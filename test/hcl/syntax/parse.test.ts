@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hasSymbol } from "../../../src/access/symbol.ts";
+import { hasSymbol } from "../../../src/core/symbol.ts";
 import { HclError } from "../../../src/hcl/errors.ts";
 import { evaluate } from "../../../src/hcl/evaluate.ts";
 import { toJson } from "../../../src/hcl/json.ts";

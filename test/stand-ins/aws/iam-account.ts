@@ -1,6 +1,6 @@
-import { objectKey, splitObject } from "../../../src/access/entry.ts";
-import { shortName } from "../../../src/clouds/arn.ts";
-import { arnOfObject, iamEntry, objectOfArn, objectSlot, pathOf } from "../../../src/clouds/iam/model.ts";
+import { objectKey, splitObject } from "../../../src/core/entry.ts";
+import { shortName } from "../../../src/policy/arn.ts";
+import { arnOfObject, iamEntry, objectOfArn, objectSlot, pathOf } from "../../../src/services/aws/iam/model.ts";
 import { pageOf, Refusal } from "../world.ts";
 import { MANAGED_POLICIES } from "./managed-policies.ts";
 

@@ -1,4 +1,4 @@
-import { splitObject } from "../../../src/access/entry.ts";
+import { splitObject } from "../../../src/core/entry.ts";
 import { encoded, missing, TYPES } from "./iam-account.ts";
 
 function principalReads(iam, Type) {

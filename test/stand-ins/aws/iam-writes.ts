@@ -1,7 +1,7 @@
-import { objectKey, splitObject } from "../../../src/access/entry.ts";
-import { asList } from "../../../src/access/json.ts";
-import { shortName } from "../../../src/clouds/arn.ts";
-import { objectOfArn, objectSlot } from "../../../src/clouds/iam/model.ts";
+import { objectKey, splitObject } from "../../../src/core/entry.ts";
+import { asList } from "../../../src/core/json.ts";
+import { shortName } from "../../../src/policy/arn.ts";
+import { objectOfArn, objectSlot } from "../../../src/services/aws/iam/model.ts";
 import { Refusal, replaceAll } from "../world.ts";
 import { missing, TYPES } from "./iam-account.ts";
 

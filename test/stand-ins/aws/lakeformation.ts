@@ -1,10 +1,16 @@
-import { groupBy } from "../../../src/access/collections.ts";
-import { keyOf } from "../../../src/access/entry.ts";
-import { isSamePrincipal, objectOfArn, objectSlot } from "../../../src/clouds/iam/model.ts";
-import { ALL_TABLES, lakeEntry, SETTINGS, targetObject, targetOf } from "../../../src/clouds/lakeformation/model.ts";
-import { resourceOf, targetOfResource } from "../../../src/clouds/lakeformation/resource.ts";
-import { settingsEntries } from "../../../src/clouds/lakeformation/settings.ts";
-import { splitPlace } from "../../../src/clouds/places.ts";
+import { groupBy } from "../../../src/core/collections.ts";
+import { keyOf } from "../../../src/core/entry.ts";
+import { splitPlace } from "../../../src/core/places.ts";
+import { isSamePrincipal, objectOfArn, objectSlot } from "../../../src/services/aws/iam/model.ts";
+import {
+  ALL_TABLES,
+  lakeEntry,
+  SETTINGS,
+  targetObject,
+  targetOf,
+} from "../../../src/services/aws/lakeformation/model.ts";
+import { resourceOf, targetOfResource } from "../../../src/services/aws/lakeformation/resource.ts";
+import { settingsEntries } from "../../../src/services/aws/lakeformation/settings.ts";
 import { pageOf, Refusal, replaceAll } from "../world.ts";
 
 const VALID = {

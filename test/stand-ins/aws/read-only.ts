@@ -1,5 +1,5 @@
-import { splitObject } from "../../../src/access/entry.ts";
-import { BLOCK_NAMES, BLOCK_SETTINGS } from "../../../src/clouds/s3/model.ts";
+import { splitObject } from "../../../src/core/entry.ts";
+import { BLOCK_NAMES, BLOCK_SETTINGS } from "../../../src/services/aws/s3/model.ts";
 import { pageOf, REGION, Refusal } from "../world.ts";
 import { xml } from "./xml.ts";
 

@@ -1,5 +1,5 @@
-import { parseArn, shortName } from "../../../src/clouds/arn.ts";
-import { regionalPlace } from "../../../src/clouds/places.ts";
+import { regionalPlace } from "../../../src/core/places.ts";
+import { parseArn, shortName } from "../../../src/policy/arn.ts";
 import type { Request, Route } from "../http.ts";
 import { answering, Refusal, type World } from "../world.ts";
 import { iamAccount } from "./iam-account.ts";

@@ -1,5 +1,5 @@
-import { groupBy } from "../../../src/access/collections.ts";
-import { defaultBindings, entityOfMember, LEGACY_ROLES, memberOfEntity } from "../../../src/clouds/google/acl.ts";
+import { groupBy } from "../../../src/core/collections.ts";
+import { GOOGLE } from "../../../src/core/places.ts";
 import {
   binding,
   bindingKind,
@@ -11,8 +11,13 @@ import {
   OWNERS,
   PUBLIC_MEMBERS,
   VIEWERS,
-} from "../../../src/clouds/google/model.ts";
-import { GOOGLE } from "../../../src/clouds/places.ts";
+} from "../../../src/services/google/model.ts";
+import {
+  defaultBindings,
+  entityOfMember,
+  LEGACY_ROLES,
+  memberOfEntity,
+} from "../../../src/services/google/storage/acl.ts";
 import { PROJECT, Refusal, replaceAll } from "../world.ts";
 
 const TEAMS = { "roles/owner": OWNERS, "roles/editor": EDITORS, "roles/viewer": VIEWERS };

@@ -1,4 +1,4 @@
-import { attachment, iamEntry } from "../../../src/clouds/iam/model.ts";
+import { attachment, iamEntry } from "../../../src/services/aws/iam/model.ts";
 import { managed, QUEUE } from "../../github/manifests.ts";
 import { DEFAULT_TRUST } from "../../stand-ins/clouds.ts";
 import { ACCOUNT } from "../../stand-ins/world.ts";

@@ -1,0 +1,58 @@
+import type { Family, RuleId, Severity } from "./rule-ids.ts";
+
+export type Side = "base" | "head";
+
+/** A path relative to the snapshot's root, and a line counted from 1. */
+export interface Position {
+  readonly file: string;
+  readonly line: number;
+}
+
+/** Replaces lines `startLine` to `endLine` of a head file, both included. */
+export interface Suggestion {
+  readonly file: string;
+  readonly startLine: number;
+  readonly endLine: number;
+  readonly text: string;
+}
+
+/** All text is in the form that `code` in text.ts describes. */
+export interface Finding extends Position {
+  /** Leaves out file and line, and changes when the access at stake does. */
+  readonly id: string;
+  readonly rule: RuleId;
+  readonly family: Family;
+  readonly severity: Severity;
+  /** False when a rehearsal of base against itself has it too. */
+  readonly introduced: boolean;
+  readonly side: Side;
+  /** What happens and to whom, in one line with no full stop. */
+  readonly title: string;
+  /** Why it happens, then what to change. */
+  readonly detail: string;
+  /** Title and detail together. */
+  readonly message: string;
+  /** The ids of the projects that it was found in. */
+  readonly projects: readonly string[];
+  /** Present only when planning the edited file cleared this finding and raised no other. */
+  readonly suggestion?: Suggestion;
+  readonly accepted?: { readonly by: string; readonly reason: string };
+}
+
+/**
+ * - `unreadable`: a file, a module or the cloud could not be read.
+ * - `unknown`: a symbol decides the answer.
+ * - `unsupported`: a resource type or template language that Latchkey does not know.
+ */
+export type UncheckedCause = "unreadable" | "unknown" | "unsupported";
+
+/** Part of the change that could hold access and was not rehearsed. */
+export interface Unchecked extends Position {
+  readonly side: Side;
+  readonly cause: UncheckedCause;
+  /** What could not be checked, and a way forward. */
+  readonly reason: string;
+  readonly project: string;
+  /** Its manifest was read in full, so it cannot be an unseen declaration of what is removed elsewhere. */
+  readonly hidesNothing?: true;
+}

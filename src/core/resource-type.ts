@@ -1,0 +1,55 @@
+import type { Claim } from "./claim.ts";
+import type { Scope, Slot } from "./entry.ts";
+import type { Fields } from "./fields.ts";
+import type { Kind } from "./kind.ts";
+import type { Resource } from "./resource.ts";
+import type { State } from "./state.ts";
+
+/**
+ * What the tool does when a field of an existing resource is edited. A field with no outcome converges in place.
+ *
+ * - `replaced`: the old grant is removed and the new one made.
+ * - `renamed`: the object takes its access along to the new name.
+ * - `leaked`: the new grant is made and the old one forgotten.
+ * - `ignored`: nothing happens, and the resource looks healthy.
+ * - `refused`: nothing happens, to any field, and the resource reports an error.
+ * - `loops`: nothing happens, and the tool tries again for ever.
+ */
+export type EditOutcome = "replaced" | "renamed" | "leaked" | "ignored" | "refused" | "loops";
+
+/** How one tool treats one resource type. */
+export interface ResourceType {
+  /** Names fields as Terraform does. The first claim stands for the resource itself. */
+  claims(fields: Fields): Claim[];
+  /** By field, as this tool's manifests spell it. */
+  readonly edits: Readonly<Record<string, EditOutcome>>;
+  /** This tool's name for a top-level field that `claims` asks for. */
+  readonly spelling?: (field: string) => string;
+  /** This tool's name for a field inside a block. */
+  readonly nestedSpelling?: (field: string) => string;
+  /** The Terraform provider version whose behaviour a resource of this version has. */
+  readonly providerVersion?: (version: string) => string;
+  /** What the tool clears off an object in order to delete it. Anything else that needs the object stops the deletion. */
+  readonly strips?: (fields: Fields) => readonly Kind[];
+  /** When the cloud differs: `replaces` revokes all that it reads and grants again; `fails` only reports an error. */
+  readonly onDifference?: "replaces" | "fails";
+  /** The tool grants before it revokes. */
+  readonly grantsFirst?: true;
+  readonly readBack?: ReadBack;
+}
+
+/** For a tool whose refresh sees something other than the entries that it claims. */
+export interface ReadBack {
+  /** What else in the cloud decides what it sees. */
+  needs(claim: Claim): Scope[];
+  /** Why the claim never reads back as written from a cloud at rest. */
+  mismatch(claim: Claim, refresh: Refresh): Claim["perpetualDiff"];
+}
+
+export interface Refresh {
+  readonly cloud: State;
+  readonly resource: Resource;
+  readonly actors: readonly string[];
+  /** Known not to be in the cloud, rather than just not read. */
+  isAbsent(slot: Slot): boolean;
+}

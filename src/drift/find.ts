@@ -1,0 +1,117 @@
+import type { CloudReader } from "../core/cloud.ts";
+import type { Slot } from "../core/entry.ts";
+import type { Family } from "../core/rule-ids.ts";
+import { SENSITIVE } from "../core/sensitive.ts";
+import { doubtAbout, identified } from "../export/readings.ts";
+import { planResourceChange } from "../plan/diff/actions.ts";
+import { causeOf, type ResourceChange } from "../plan/diff/resource-change.ts";
+import { positionOf } from "../plan/findings.ts";
+import { LiveState } from "../plan/live/live-state.ts";
+import { scopesOf } from "../plan/live/needs.ts";
+import { unreadTwinFinder } from "../plan/operations/unread-twins.ts";
+import { planWithCauses } from "../plan/plan-projects.ts";
+import type { PlannedWrite } from "../plan/simulate/planned-write.ts";
+import { nameOf } from "../plan/wording.ts";
+import type { Drift } from "../report/drift.ts";
+import { phrase } from "../services/entries.ts";
+import type { Snapshot } from "../source/snapshot.ts";
+import { claimsOf } from "../tools/claims.ts";
+import { readProjects } from "../tools/index.ts";
+import type { ParsedProject, ReadOptions } from "../tools/project.ts";
+import { bulkReader, withoutPolicyTags } from "./bulk-reader.ts";
+import { declaredAmong } from "./declarations.ts";
+import { differencesOf } from "./differences.ts";
+import { ignoredBy } from "./ignored.ts";
+import { select, withoutStrangers } from "./selection.ts";
+import { undeclaredSlots, withoutTwins } from "./twins.ts";
+import { reportOn } from "./undeclared.ts";
+import { findUnmanaged } from "./unmanaged.ts";
+import { watchedScopes } from "./watch.ts";
+
+export interface DriftRequest extends Pick<ReadOptions, "config" | "overrides" | "loadModule"> {
+  readonly head: Snapshot;
+  readonly cloud: CloudReader;
+  /** The AWS accounts and Google projects that `cloud` reads. */
+  readonly accounts: readonly string[];
+  /** What other repositories on the same accounts declare. */
+  readonly declaredElsewhere?: readonly Slot[];
+}
+
+const STANDING: readonly Family[] = ["perpetual-diff", "lockout"];
+
+/** Compares a snapshot with the cloud. Bad manifests and failed reads end up in the report, as unchecked. */
+export async function findDrift(request: DriftRequest): Promise<Drift> {
+  const { head, config, overrides, loadModule, accounts, declaredElsewhere = [] } = request;
+  const all = await readProjects(head, { config, overrides, loadModule });
+  const selection = select(all, accounts);
+  const liveState = new LiveState(bulkReader(request.cloud));
+  const named = await identified(selection.compared.map(withoutPolicyTags), liveState);
+  // Each read lists the account afresh, so one read asks for all that the plan will need as well.
+  await liveState.read(agentsOf(named).flatMap((change) => [...scopesOf(change), ...watchedScopes(change)]));
+  const { compared, unchecked: strangers } = withoutStrangers(named, liveState, selection.otherAccounts.length > 0);
+  const { plan, sensitivity } = await planWithCauses({ base: compared, head: compared }, liveState, {
+    config,
+    everything: true,
+  });
+
+  const changes = agentsOf(compared);
+  const certain = changes.filter(({ latest }) => !doubtAbout(latest.resource));
+  sensitivity.add(all);
+  sensitivity.observe(liveState.state);
+  const isIgnored = ignoredBy(config.drift.ignore);
+  const ids = new Set(named.map(({ project }) => project.id));
+  const declarers = [...named, ...all.filter(({ project }) => !ids.has(project.id))];
+  const isDeclared = declaredAmong([...declarers.flatMap(namedIn), ...declaredElsewhere]);
+  const unmanaged = findUnmanaged(certain, liveState, isDeclared).filter(({ entry }) => !isIgnored(entry));
+  const { undeclared, unchecked: inDoubt } = reportOn(unmanaged, {
+    parsedProjects: compared,
+    changes,
+    cloud: liveState.state,
+    sensitivity,
+  });
+  const { missing, different } = differencesOf(certain, liveState);
+  const described = ({ entry, change, field }: PlannedWrite) => ({
+    what: sensitivity.redact(phrase(entry), { slots: [entry] }),
+    ...positionOf(causeOf(change, field)),
+  });
+  const shownAccount = (id: string) => (sensitivity.isSensitivePlace(id) ? SENSITIVE : id);
+  const beyondPlan = changes.flatMap((change) => uncheckedBeyondPlan(change, liveState));
+  const drift: Drift = {
+    checkedAgainst: accounts.map(shownAccount),
+    resources: changes.length,
+    undeclared,
+    missing: missing.map(described),
+    different: different.map(described),
+    findings: plan.findings.filter(({ family, severity }) => STANDING.includes(family) && severity !== "note"),
+    unchecked: [...selection.unchecked, ...strangers, ...plan.unchecked, ...beyondPlan, ...inDoubt].map(
+      ({ file, line, cause, reason }) => ({ file, line, cause, reason: sensitivity.redact(reason) }),
+    ),
+    otherAccounts: selection.otherAccounts,
+  };
+  const findTwins = unreadTwinFinder(head, all, { config, overrides, loadModule });
+  return withoutTwins(drift, await findTwins(undeclaredSlots(drift)));
+}
+
+function agentsOf(parsedProjects: readonly ParsedProject[]): ResourceChange[] {
+  return parsedProjects.flatMap(({ project, resources }) =>
+    resources.map((resource) => planResourceChange({ base: { project, resource }, head: { project, resource } })),
+  );
+}
+
+/** Declared, observed, or listed by name. */
+function namedIn({ resources }: ParsedProject): Slot[] {
+  return resources.flatMap((resource) =>
+    claimsOf(resource).claims.flatMap(({ wants, expects = [] }) => [...wants, ...expects]),
+  );
+}
+
+/** A plan does not mind whether an unchanged resource is real, nor what is beside its entries. */
+function uncheckedBeyondPlan(change: ResourceChange, liveState: LiveState): Drift["unchecked"] {
+  const position = positionOf(causeOf(change));
+  if (scopesOf(change).some((scope) => liveState.whyUnread(scope))) return [];
+  const doubt = doubtAbout(change.latest.resource);
+  if (doubt) return [{ ...position, cause: "unknown", reason: `${doubt}.` }];
+  const [failure] = watchedScopes(change).flatMap((scope) => liveState.whyUnread(scope) ?? []);
+  const reason = `Undeclared grants beside ${nameOf(change)} could not be looked for: ${failure?.reason}`;
+  return failure ? [{ ...position, cause: "unreadable", reason }] : [];
+}

@@ -1,0 +1,29 @@
+import { type Entry, splitObject } from "../core/entry.ts";
+import { KINDS } from "../core/kind.ts";
+import { shortName } from "../policy/arn.ts";
+import { SETTINGS, targetOf } from "../services/aws/lakeformation/model.ts";
+import { reachOf } from "../services/connection/reach.ts";
+
+function objectNames({ kind, on }: Entry): string[] {
+  if (KINDS[kind].service !== "lakeformation") return [on, splitObject(on)[1]];
+  const target = on === SETTINGS ? undefined : targetOf({ on });
+  if (!target || !("database" in target)) return [];
+  return "table" in target ? [target.database, `${target.database}.${target.table}`] : [target.database];
+}
+
+/** As written, as the end of an ARN, and as a Google member without its type. */
+const spellings = (text: string) => [text, shortName(text), text.replace(/^\w+:(?=[^:]+$)/, "")];
+
+/** Gives a function that tells whether `drift.ignore` matches an entry's object, principal, policy or role. */
+export function ignoredBy(globs: readonly string[]): (entry: Entry) => boolean {
+  const matcher = (patterns: readonly string[]) => {
+    const { allows } = reachOf(patterns);
+    return (names: readonly string[]) => patterns.length > 0 && names.some((name) => name !== "" && allows(name));
+  };
+  const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
+  const excepted = matcher(globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)));
+  return (entry) => {
+    const names = [...objectNames(entry), ...entry.item.flatMap(spellings)];
+    return included(names) && !excepted(names);
+  };
+}

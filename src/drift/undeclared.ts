@@ -1,0 +1,102 @@
+import { posix } from "node:path";
+import { groupBy, unique } from "../core/collections.ts";
+import { type Entry, keyOf, slotOf } from "../core/entry.ts";
+import type { State } from "../core/state.ts";
+import { code, count, listOf } from "../core/text.ts";
+import { holdingKey, isLakeGrant } from "../export/lake-grants.ts";
+import { causeOf, type ResourceChange } from "../plan/diff/resource-change.ts";
+import { positionOf } from "../plan/findings.ts";
+import type { Sensitivity } from "../plan/sensitivity/sensitivity.ts";
+import { nameOf } from "../plan/wording.ts";
+import type { Drift, Undeclared } from "../report/drift.ts";
+import { describe } from "../services/entries.ts";
+import { wantsOf } from "../tools/claims.ts";
+import type { ParsedProject } from "../tools/project.ts";
+import { adoption } from "./adoption.ts";
+import { removalCommand } from "./removal.ts";
+import type { UnmanagedEntry } from "./unmanaged.ts";
+import { subjectOf } from "./watch.ts";
+
+interface Context {
+  readonly parsedProjects: readonly ParsedProject[];
+  readonly changes: readonly ResourceChange[];
+  readonly cloud: State;
+  readonly sensitivity: Sensitivity;
+}
+
+/** A stray in a project that was only partly read is no finding: the rest of that project may well declare it. */
+export function reportOn(
+  unmanaged: readonly UnmanagedEntry[],
+  context: Context,
+): Pick<Drift, "undeclared" | "unchecked"> {
+  const partlyRead = new Set(
+    context.parsedProjects
+      .filter(({ unreadInputs }) => unreadInputs.some(({ hides }) => hides))
+      .map(({ project }) => project.id),
+  );
+  const isInDoubt = ({ change }: UnmanagedEntry) => partlyRead.has(change.latest.project.id);
+  const neighbours = groupBy(
+    context.changes.flatMap((change) => wantsOf(change.desired).map((entry) => ({ entry, change }))),
+    ({ entry }) => subjectOf(entry),
+  );
+  const grants = groupBy(
+    unmanaged.filter((stray) => !isInDoubt(stray)).sort((a, b) => (keyOf(a.entry) < keyOf(b.entry) ? -1 : 1)),
+    ({ entry }) => (isLakeGrant(entry) ? holdingKey(entry) : keyOf(entry)),
+  );
+  return {
+    undeclared: [...grants.values()].map((group) => {
+      const beside = neighbours.get(subjectOf(group[0].entry))?.map(({ change }) => change) ?? [];
+      return grantOf(group, beside, context);
+    }),
+    unchecked: [...groupBy(unmanaged.filter(isInDoubt), ({ entry }) => subjectOf(entry)).values()].map((group) => {
+      const [{ change, entry }] = group;
+      const grants = count(group.length, "grant");
+      const reason = `Nothing that could be read declares ${grants} on ${describe(entry).object}, but part of ${code(change.latest.project.id)} could not be.`;
+      return { ...positionOf(causeOf(change)), cause: "unknown", reason };
+    }),
+  };
+}
+
+function grantOf(
+  [first, ...others]: readonly [UnmanagedEntry, ...UnmanagedEntry[]],
+  beside: readonly ResourceChange[],
+  context: Context,
+): Undeclared {
+  const { cloud, sensitivity } = context;
+  const { entry, change, field } = first;
+  const { resource } = change.latest;
+  const entries: [Entry, ...Entry[]] = [entry, ...others.map((stray) => stray.entry)];
+  const isSensitive = entries.some((one) => sensitivity.isRevealing(one));
+  const what = `${listOf(entries.map((one) => describe(one).what))} on ${describe(entry).object}`;
+  const advice = isSensitive
+    ? {}
+    : {
+        // A second resource would fight with the list that owns the scope.
+        adopt: field
+          ? sensitivity.redact(`Change ${code(field)} of ${nameOf(change)}, which owns that whole set, to include it.`)
+          : adoption(entries, resource, cloud),
+        remove: removalCommand({ entries, partition: resource.destination.partition, cloud }),
+      };
+  return {
+    what: sensitivity.redact(what, { slots: entries }),
+    ...positionOf(causeOf(change, field)),
+    ...advice,
+    trail: {
+      slots: entries.map(slotOf),
+      paths: pathsOf([change, ...beside]),
+    },
+  };
+}
+
+/** Files first, since a file's own history reaches furthest back, then the folders where a deleted file may have been. */
+function pathsOf(changes: readonly ResourceChange[]): string[] {
+  const files = changes.flatMap(({ latest: { resource } }) =>
+    [resource.span, ...Object.values(resource.fieldSpans)].map(({ file }) => file),
+  );
+  return unique([
+    ...files,
+    ...files.map((file) => posix.dirname(file)),
+    ...changes.map(({ latest }) => latest.project.root),
+    ".",
+  ]);
+}

@@ -1,0 +1,53 @@
+import type { Overrides } from "../../config/projects.ts";
+import type { Scaffold } from "../../services/connection/scaffolding.ts";
+import type { ModuleLoader, ParsedProject } from "../../tools/project.ts";
+import { emptyReading } from "../../tools/terraform/reading/project.ts";
+import type { Skip } from "../result.ts";
+
+/** One version of an example, under the names that its manifests give. */
+export interface Source {
+  readonly parsed: ParsedProject;
+  /** The Glue databases and tables that it declares. */
+  readonly glue: readonly Scaffold[];
+  readonly skipped: readonly Skip[];
+  /** By address, why a resource must be left to a person. */
+  readonly manual: ReadonlyMap<string, string>;
+}
+
+/** What uptest's annotations ask for. */
+export interface Wishes {
+  readonly timeoutSeconds?: number;
+  readonly skipsImport?: boolean;
+  readonly hooks?: readonly string[];
+}
+
+export interface Example extends Source, Wishes {
+  /** With the update parameter merged in. */
+  readonly updated?: Source;
+  /** The other files whose objects it refers to, which are created with it. */
+  readonly borrowed?: readonly string[];
+}
+
+export interface Setting {
+  readonly runId: string;
+  readonly overrides: Overrides;
+  readonly values: ReadonlyMap<string, string>;
+  readonly loadModule?: ModuleLoader;
+}
+
+export const OTHER_KIND = "Latchkey does not create this kind.";
+
+export function blankReading(id: string, root: string): ParsedProject {
+  return emptyReading({
+    id,
+    root,
+    settings: {
+      mode: "review",
+      bound: false,
+      configures: { account: false, googleProject: false },
+      actors: [],
+      varFiles: [],
+      variables: {},
+    },
+  });
+}

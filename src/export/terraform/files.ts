@@ -1,0 +1,52 @@
+import { groupBy } from "../../core/collections.ts";
+import { code, listOf } from "../../core/text.ts";
+import type { Access, Export } from "../inventory.ts";
+import { addAcls } from "./google-acl.ts";
+import { addGoogleIam } from "./google-iam.ts";
+import { type Block, Expression, hclText, LOOKED_UP } from "./hcl.ts";
+import { addIam } from "./iam.ts";
+import { addLakeFormation } from "./lakeformation.ts";
+import { Module } from "./module.ts";
+import { addResourcePolicies } from "./resource-policies.ts";
+
+export function moduleOf(access: Access): Module {
+  const module = new Module(access);
+  for (const add of [addIam, addLakeFormation, addResourcePolicies, addAcls, addGoogleIam]) add(module);
+  module.inventory.close("Terraform");
+  return module;
+}
+
+/** `aws_iam_role` goes in `iam.tf`, and all of Google in `google.tf`. */
+function fileOf({ labels: [type = ""] = [] }: Block): string {
+  const [provider, service] = type.split("_");
+  return `${provider === "aws" ? service : provider}.tf`;
+}
+
+/** There is no `provider` or `terraform` block, so that the files can join a root that has its own. */
+export function toTerraform(access: Access): Export {
+  const { resources, imports, outputs, dataSources, unimportable, externalIds } = moduleOf(access);
+  const texts = [...groupBy(resources, fileOf)].map(([file, blocks]) => [file, hclText(blocks)] as const);
+  const lookUps = LOOKED_UP.filter(({ source }) => texts.some(([, text]) => text.includes(`data.${source}.current.`)));
+  const data = lookUps.map(({ source }): Block => ({ type: "data", labels: [source, "current"], attributes: {} }));
+  const others = Object.entries({
+    "data.tf": [...data, ...dataSources.values()],
+    "imports.tf": imports,
+    "outputs.tf": outputs,
+    "variables.tf": externalIds.inputs.map(
+      ({ name, description }): Block => ({
+        type: "variable",
+        labels: [name],
+        attributes: { description, type: new Expression("string"), sensitive: true },
+      }),
+    ),
+  }).flatMap(([file, blocks]) => (blocks.length > 0 ? [[file, hclText(blocks)] as const] : []));
+  const types = listOf([...unimportable].map(code));
+  return {
+    files: Object.fromEntries([...texts, ...others]),
+    resources: resources.length,
+    notes: [
+      ...(types ? [`The providers cannot import ${types}. The first apply writes that access again.`] : []),
+      ...externalIds.notes(),
+    ],
+  };
+}

@@ -1,0 +1,141 @@
+import type { Claim } from "../../core/claim.ts";
+import { unique } from "../../core/collections.ts";
+import { keyOf } from "../../core/entry.ts";
+import { sameJson } from "../../core/json.ts";
+import type { Resource } from "../../core/resource.ts";
+import type { EditOutcome } from "../../core/resource-type.ts";
+import { code } from "../../core/text.ts";
+import { claimsOf, wantedBy, wantsOf } from "../../tools/claims.ts";
+import { editedFields, withFieldsOf } from "./edits.ts";
+import type { ResourcePair } from "./pairs.ts";
+import {
+  type Action,
+  type BlockedEdit,
+  type EnforcedClaim,
+  isObserver,
+  type ResourceChange,
+} from "./resource-change.ts";
+
+/** Decides what the tool, or Latchkey, does about a resource, and what it enforces afterwards. */
+export function planResourceChange(pair: ResourcePair): ResourceChange {
+  const latest = pair.head ?? pair.base;
+  if (!latest) throw new Error("A pair has no side");
+  const managed = latest.project.mode === "manage";
+  const base = pair.base && !isObserver(pair.base.resource) ? pair.base.resource : undefined;
+  const head = pair.head && !isObserver(pair.head.resource) ? pair.head.resource : undefined;
+  const lastApplied = base ? heldClaims(base, base) : [];
+  // V8 is many times slower at a literal that starts with a spread and then adds to it.
+  const taking = (action: Action, claims: readonly EnforcedClaim[] = []): ResourceChange => ({
+    action,
+    latest,
+    managed,
+    lastApplied,
+    enforced: claims,
+    desired: claims,
+    edited: [],
+    ...pair,
+  });
+
+  if (!head) {
+    if (!base) return taking("keep");
+    const kept = pair.head !== undefined || pair.retainedBy !== undefined || (pair.rootDeleted && !managed);
+    return taking(kept ? "forget" : "delete");
+  }
+  if (!base) return taking("create", head.lifecycle.paused ? [] : heldClaims(head, head));
+  if (isUnchanged(base, head)) return taking("keep", lastApplied);
+
+  const asked = askedToIgnore(base, head);
+  const wanted = withFieldsOf(head, base, asked?.fields ?? []);
+  const desired = heldClaims(wanted, head);
+  const { edits } = claimsOf(head).resourceType;
+  const edited = editedFields(base, wanted, Object.keys(edits));
+  return {
+    ...taking("update", desired),
+    edited,
+    ...(managed ? { blocked: asked } : ownersUpdate(base, wanted, asked)),
+  };
+}
+
+function isUnchanged(base: Resource, head: Resource): boolean {
+  const settings = ({ fields, destination, lifecycle, version }: Resource) => [fields, destination, lifecycle, version];
+  return base === head || sameJson(settings(base), settings(head));
+}
+
+/** What the resource's own tool makes of an edit, which it may not see, ignore, refuse or only half apply. */
+function ownersUpdate(
+  base: Resource,
+  wanted: Resource,
+  asked: BlockedEdit | undefined,
+): Pick<ResourceChange, "action" | "enforced" | "blocked"> {
+  // Once a Ref is resolved, its result stays in the cluster although git never shows it.
+  const references = Object.keys(wanted.setOnce ?? {}).filter(
+    (field) => wanted.setOnce?.[field] === "reference" && base.setOnce?.[field],
+  );
+  const cached = editedFields(base, wanted, references);
+  const seen = withFieldsOf(wanted, base, cached);
+  const { edits } = claimsOf(wanted).resourceType;
+  const edited = editedFields(base, seen, Object.keys(edits));
+  const having = (...outcomes: EditOutcome[]) =>
+    edited.filter((field) => outcomes.some((editOutcome) => edits[field] === editOutcome));
+
+  const refused = having("refused");
+  if (refused.length > 0) {
+    const enforced = heldClaims(base, base).map((claim): EnforcedClaim => ({ ...claim, writeOnly: true }));
+    return { action: "update", enforced, blocked: { why: "refused", fields: refused } };
+  }
+  const stuck = having("ignored", "loops");
+  const blocks: (BlockedEdit | undefined)[] = [
+    { why: "loops", fields: having("loops") },
+    { why: "ignored", fields: having("ignored") },
+    { why: "cached", fields: cached },
+    asked,
+  ];
+  const blocked = blocks.find((block) => block?.fields.length);
+  const leaks = having("leaked").length > 0;
+  const enforced = heldClaims(leaks ? seen : withFieldsOf(seen, base, stuck), wanted);
+  // In another account or region the tool does not find what it made, and makes it again.
+  const place = (claims: readonly Claim[]) => wantsOf(claims)[0]?.place;
+  const [from, to] = [place(claimsOf(base).claims), place(enforced)];
+  if (leaks || (from && to && from !== to)) return { action: "leak", enforced, blocked };
+  return { action: having("replaced", "renamed").length > 0 ? "replace" : "update", enforced, blocked };
+}
+
+/** The fields that are only applied at creation, because the author says so. */
+function unenforcedFields({ lifecycle, setOnce = {}, fields }: Resource, also: readonly string[] = []): string[] {
+  const { ignores, paused } = lifecycle;
+  if (paused || ignores?.fields === "all") return unique([...Object.keys(fields), ...also]);
+  return [...(ignores?.fields ?? []), ...Object.keys(setOnce).filter((field) => setOnce[field] === "initProvider")];
+}
+
+function askedToIgnore(base: Resource, head: Resource): BlockedEdit | undefined {
+  const fields = unenforcedFields(head, Object.keys(base.fields));
+  const isEdited = !sameJson(withFieldsOf(head, base, fields).fields, head.fields);
+  const { inertBy, ignores } = head.lifecycle;
+  const by = code((inertBy ?? ignores?.by ?? "initProvider").replaceAll("`", ""));
+  return isEdited ? { why: "asked", fields, by } : undefined;
+}
+
+/** The claims of `resource`, loosened where the lifecycle of `settings` says not to enforce them. */
+function heldClaims(resource: Resource, settings: Resource): EnforcedClaim[] {
+  const { claims } = claimsOf(resource);
+  const paths = unenforcedFields(
+    settings,
+    claims.map(({ field }) => field),
+  );
+  if (paths.length === 0) return [...claims];
+  const nested = paths.filter((path) => path.includes("."));
+  const enforcedKeys = new Set(wantedBy(withFieldsOf(resource, { fields: {} }, nested)).map(keyOf));
+  return claims.map((claim, index): EnforcedClaim => {
+    if (!paths.includes(claim.field)) {
+      const loose = claim.wants.filter((entry) => !enforcedKeys.has(keyOf(entry)));
+      if (loose.length === 0 || index === 0) return claim;
+      return {
+        ...claim,
+        wants: claim.wants.filter((entry) => !loose.includes(entry)),
+        spares: [...(claim.spares ?? []), ...loose],
+      };
+    }
+    const isTheResource = index === 0 && !claim.owns && !settings.lifecycle.paused;
+    return { ...claim, perpetualDiff: undefined, ...(isTheResource ? { anyValue: true } : { writeOnly: true }) };
+  });
+}

@@ -1,0 +1,65 @@
+import { groupBy } from "../../core/collections.ts";
+import { type Entry, keyOf, type Slot } from "../../core/entry.ts";
+import type { Side } from "../../core/finding.ts";
+import { claimsOf, wantsOf } from "../../tools/claims.ts";
+import { isObserver, keptBy, type ResourceChange } from "./resource-change.ts";
+
+export interface Declared {
+  readonly entry: Entry;
+  readonly field: string;
+  readonly change: ResourceChange;
+}
+
+/** Who declares what on one side, whether or not their tool would act on it. */
+export class DeclarationIndex {
+  readonly #all: Declared[] = [];
+  readonly #byKey: ReadonlyMap<string, readonly Declared[]>;
+  readonly #named = new Set<string>();
+  readonly #retained: ReadonlySet<string>;
+
+  constructor(changes: readonly ResourceChange[], side: Side) {
+    for (const change of changes) {
+      const resource = change[side]?.resource;
+      if (!resource) continue;
+      for (const { wants, expects = [], field } of claimsOf(resource).claims) {
+        if (isObserver(resource)) this.#name(wants);
+        else for (const entry of wants) this.#all.push({ entry, field, change });
+        this.#name(expects);
+      }
+    }
+    this.#byKey = groupBy(this.#all, ({ entry }) => keyOf(entry));
+    this.#retained = new Set(changes.filter(keptBy).flatMap(({ lastApplied }) => wantsOf(lastApplied).map(keyOf)));
+  }
+
+  get all(): readonly Declared[] {
+    return this.#all;
+  }
+
+  of(slot: Slot): readonly Declared[] {
+    return this.#byKey.get(keyOf(slot)) ?? [];
+  }
+
+  declares(slot: Slot): boolean {
+    return this.#byKey.has(keyOf(slot));
+  }
+
+  /** Declared, observed, or listed by name. */
+  names(slot: Slot): boolean {
+    return this.declares(slot) || this.#named.has(keyOf(slot));
+  }
+
+  /** Some resource that held it asks that it stay, whatever becomes of its twins. */
+  retains(slot: Slot): boolean {
+    return this.#retained.has(keyOf(slot));
+  }
+
+  #name(slots: readonly Slot[]): void {
+    for (const slot of slots) this.#named.add(keyOf(slot));
+  }
+}
+
+export type DeclarationIndexes = Readonly<Record<Side, DeclarationIndex>>;
+
+export function indexDeclarations(changes: readonly ResourceChange[]): DeclarationIndexes {
+  return { base: new DeclarationIndex(changes, "base"), head: new DeclarationIndex(changes, "head") };
+}

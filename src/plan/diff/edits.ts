@@ -1,0 +1,48 @@
+import type { Claim } from "../../core/claim.ts";
+import { unique } from "../../core/collections.ts";
+import { canonicalValue, keyOf } from "../../core/entry.ts";
+import { isObject, type Json, type JsonObject, stableJson } from "../../core/json.ts";
+import type { Resource } from "../../core/resource.ts";
+import { claimsOf } from "../../tools/claims.ts";
+
+/** Equal for claims that ask the same of the cloud, however they are spelled. */
+export function signature(claims: readonly Claim[]): string {
+  const parts = claims.flatMap(({ wants, owns = [], spares = [], unset, writeOnly, perpetualDiff }) => [
+    ...wants.map((entry) => `wants ${keyOf(entry)} ${canonicalValue(entry)}`),
+    ...(unset ? [] : owns).map((scope) => `owns ${keyOf(scope)} ${writeOnly}`),
+    ...spares.map((slot) => `spares ${keyOf(slot)}`),
+    perpetualDiff?.reason ?? "",
+  ]);
+  return unique(parts).sort().join("\n");
+}
+
+/** The fields whose edit the tool would see. A respelling is none, and nor is dropping a field that then stays. */
+export function editedFields(base: Resource, head: Resource, among: readonly string[]): string[] {
+  const [before, after] = [claimsOf(base), claimsOf(head)];
+  return among.filter((field) => {
+    if (stableJson(base.fields[field]) === stableJson(head.fields[field])) return false;
+    const stays = before.claims.some((claim) => claim.field === field && claim.staysWhenOmitted);
+    if (stays && head.fields[field] === undefined) return false;
+    if (!before.read.has(field) && !after.read.has(field))
+      return !sameIgnoringCase(base.fields[field], head.fields[field]);
+    return signature(claimsOf(withFieldsOf(head, base, [field])).claims) !== signature(after.claims);
+  });
+}
+
+/** For fields such as a bucket's location, which the provider fills in when unset and compares without case. */
+function sameIgnoringCase(a: Json | undefined, b: Json | undefined): boolean {
+  return a === undefined || b === undefined || stableJson(a).toLowerCase() === stableJson(b).toLowerCase();
+}
+
+/** `resource` with the values that `source` has at these dotted paths. */
+export function withFieldsOf(resource: Resource, source: Pick<Resource, "fields">, paths: readonly string[]): Resource {
+  if (paths.length === 0) return resource;
+  const copy = (into: JsonObject, from: JsonObject, path: string): JsonObject => {
+    const [name = "", ...rest] = path.split(".");
+    const [own, other] = [into[name], from[name]];
+    const nested = rest.length > 0 && isObject(own) ? copy(own, isObject(other) ? other : {}, rest.join(".")) : other;
+    const others = Object.entries(into).filter(([key]) => key !== name);
+    return Object.fromEntries(nested === undefined ? others : [...others, [name, nested]]);
+  };
+  return { ...resource, fields: paths.reduce((fields, path) => copy(fields, source.fields, path), resource.fields) };
+}

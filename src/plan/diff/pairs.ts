@@ -1,0 +1,125 @@
+import { groupBy } from "../../core/collections.ts";
+import { type Destination, isStandIn, type Resource } from "../../core/resource.ts";
+import { hasSymbol } from "../../core/symbol.ts";
+import type { ParsedProject, Project } from "../../tools/project.ts";
+import { mover, withoutKeys } from "../../tools/terraform/moves.ts";
+import { addressScopeOf, isUnder, withOtherCount } from "./addresses.ts";
+import type { ProjectGroup } from "./project-groups.ts";
+
+/** One side of a resource. */
+export interface ResourceVersion {
+  readonly resource: Resource;
+  readonly project: Project;
+}
+
+/** A resource before and after. At least one side is there. */
+export interface ResourcePair {
+  readonly base?: ResourceVersion;
+  readonly head?: ResourceVersion;
+  /** It is gone from head, and this is why its tool will not destroy it. */
+  readonly retainedBy?: string;
+  /** Its whole Terraform root is gone, so nothing will run to destroy it. */
+  readonly rootDeleted?: true;
+}
+
+const partiesOf = ({ resources, project }: ParsedProject): ResourceVersion[] =>
+  resources.map((resource) => ({ resource, project }));
+
+/** The resources of head that have no partner yet. */
+class Unpaired {
+  readonly #byAddress: ReadonlyMap<string, ResourceVersion[]>;
+
+  constructor(parties: readonly ResourceVersion[]) {
+    this.#byAddress = groupBy(parties, ({ project, resource }) => `${addressScopeOf(project)} ${resource.address}`);
+  }
+
+  get rest(): ResourceVersion[] {
+    return [...this.#byAddress.values()].flat();
+  }
+
+  /** Where several projects hold the address, the one of `project` is preferred. */
+  take(project: Project, address: string): ResourceVersion | undefined {
+    const parties = this.#byAddress.get(`${addressScopeOf(project)} ${address}`) ?? [];
+    const own = parties.findIndex((latest) => latest.project.id === project.id);
+    return parties.splice(Math.max(own, 0), 1)[0];
+  }
+}
+
+export function pairResources(projectGroup: ProjectGroup): ResourcePair[] {
+  const heads = new Map(projectGroup.head.map((parsed) => [parsed.project.id, parsed]));
+  const baseIds = new Set(projectGroup.base.map(({ project }) => project.id));
+  const newRoots = projectGroup.head.filter(({ project }) => project.tool === "terraform" && !baseIds.has(project.id));
+  const unpaired = new Unpaired(withoutStandIns(projectGroup.head, projectGroup.base).flatMap(partiesOf));
+
+  const pairs: ResourcePair[] = [];
+  for (const parsed of withoutStandIns(projectGroup.base, projectGroup.head)) {
+    const later = heads.get(parsed.project.id);
+    const successors = later ? [later] : heirsOf(parsed, newRoots);
+    const movers = successors.map(({ project, moves }) => ({ project, moved: mover(moves) }));
+    for (const base of partiesOf(parsed)) {
+      let head: ResourceVersion | undefined;
+      for (const { project, moved } of movers) {
+        const address = moved(base.resource.address);
+        head ??= unpaired.take(project, address) ?? unpaired.take(project, withOtherCount(address));
+      }
+      if (head) pairs.push({ base: inSamePlace(base, head), head });
+      else pairs.push({ base: withModeOf(base, later), ...whyKept(base, successors) });
+    }
+  }
+  return [...pairs, ...unpaired.rest.map((head) => ({ head }))];
+}
+
+/** Who carries on for a project that is gone. A root keeps its state when it moves, and a cluster its objects. */
+function heirsOf(gone: ParsedProject, newRoots: readonly ParsedProject[]): ParsedProject[] {
+  return gone.project.tool === "terraform" ? newRoots.filter((root) => sharesAddresses(root, gone)) : [gone];
+}
+
+/** Whether `a` has at least half of the addresses of `b`. */
+function sharesAddresses(a: ParsedProject, b: ParsedProject): boolean {
+  const addresses = new Set(a.resources.map(({ address }) => address));
+  return b.resources.filter(({ address }) => addresses.has(address)).length * 2 >= b.resources.length;
+}
+
+/** A Composition's symbolic instance only stands in while it has no composite. */
+function withoutStandIns(parsedProjects: readonly ParsedProject[], others: readonly ParsedProject[]): ParsedProject[] {
+  const real = new Set(
+    others.flatMap(({ resources }) => resources.filter((r) => !isStandIn(r)).map(({ block }) => block)),
+  );
+  return parsedProjects.map((parsed) => ({
+    ...parsed,
+    resources: parsed.resources.filter((r) => !(isStandIn(r) && real.has(r.block))),
+  }));
+}
+
+/** An account or region that one side names and the other leaves open is taken to be the same one. */
+function inSamePlace(base: ResourceVersion, head: ResourceVersion): ResourceVersion {
+  const [before, after] = [base.resource.destination, head.resource.destination];
+  const open = (["account", "region", "googleProject"] as const).filter(
+    (part) => before[part] !== after[part] && hasSymbol([before[part], after[part]]),
+  );
+  if (open.length === 0) return base;
+  const destination: Destination = { ...before, ...Object.fromEntries(open.map((part) => [part, after[part]])) };
+  return { ...base, resource: { ...base.resource, destination } };
+}
+
+function withModeOf(base: ResourceVersion, later: ParsedProject | undefined): ResourceVersion {
+  return later ? { ...base, project: later.project } : base;
+}
+
+function whyKept(
+  { resource }: ResourceVersion,
+  successors: readonly ParsedProject[],
+): Pick<ResourcePair, "retainedBy" | "rootDeleted"> {
+  const address = withoutKeys(resource.address);
+  const isForgotten = successors.some(({ forgets }) => forgets.some((forget) => isUnder(address, forget.address)));
+  if (isForgotten) return { retainedBy: "a `removed` block that does not destroy" };
+  const retainedBy = retentionOf(resource);
+  if (retainedBy) return { retainedBy };
+  return successors.length === 0 ? { rootDeleted: true } : {};
+}
+
+/** The setting that keeps the resource's access in the cloud when it is destroyed, as a code span. */
+export function retentionOf({ lifecycle, fields }: Resource): string | undefined {
+  if (lifecycle.retainedBy) return `\`${lifecycle.retainedBy.replaceAll("`", "")}\``;
+  return fields.deletion_policy === "ABANDON" ? '`deletion_policy = "ABANDON"`' : undefined;
+}

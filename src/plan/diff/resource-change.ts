@@ -1,0 +1,82 @@
+import type { Claim } from "../../core/claim.ts";
+import { isObjectEntry, keyOf } from "../../core/entry.ts";
+import type { Problem } from "../../core/fields.ts";
+import { sameJson } from "../../core/json.ts";
+import type { Resource } from "../../core/resource.ts";
+import type { EditOutcome } from "../../core/resource-type.ts";
+import type { Cause } from "../../core/rule.ts";
+import { claimsOf, wantsOf } from "../../tools/claims.ts";
+import { signature } from "./edits.ts";
+import { type ResourcePair, type ResourceVersion, retentionOf } from "./pairs.ts";
+
+/** What the tool does about a resource in the apply that follows the merge. */
+export type Action = "keep" | "create" | "update" | "replace" | "leak" | "delete" | "forget";
+
+/** A claim as a tool holds it. With `anyValue` it restores what is missing and leaves what differs. */
+export type EnforcedClaim = Claim & { readonly anyValue?: true };
+
+/** An edit that never reaches the cloud. */
+export interface BlockedEdit {
+  readonly why: Extract<EditOutcome, "ignored" | "refused" | "loops"> | "cached" | "asked";
+  readonly fields: readonly string[];
+  /** For `asked`, the setting by which the author asks for it. */
+  readonly by?: string;
+}
+
+/** A resource as it acts in a rehearsal. */
+export interface ResourceChange extends ResourcePair {
+  /** Head, or base for a resource that is gone. */
+  readonly latest: ResourceVersion;
+  readonly action: Action;
+  /** Latchkey applies it, not its own tool. */
+  readonly managed: boolean;
+  /** What it last applied. */
+  readonly lastApplied: readonly Claim[];
+  /** What whoever applies it goes on enforcing. */
+  readonly enforced: readonly EnforcedClaim[];
+  /** What head asks for, less the edits that its author says to ignore. */
+  readonly desired: readonly EnforcedClaim[];
+  /** The edited fields that its own tool cannot change in place. */
+  readonly edited: readonly string[];
+  readonly blocked?: BlockedEdit;
+}
+
+/** An observe-only object describes what others manage. */
+export function isObserver({ lifecycle }: Resource): boolean {
+  return lifecycle.inertBy !== undefined && !lifecycle.paused;
+}
+
+/** The setting by which its author asks that what the resource lets go of stay in the cloud. */
+export function keptBy({ retainedBy, action, edited, base, head }: ResourceChange): string | undefined {
+  if (!base || !head) return retainedBy;
+  const input = retentionOf(head.resource) ?? retentionOf(base.resource);
+  if (action === "forget") return input ?? "its lifecycle";
+  return edited.length > 0 ? input : undefined;
+}
+
+/** A replacement that is made first, under the name that the old object still has. It fails and changes nothing. */
+export function collidesWithItself({ action, latest, lastApplied, enforced }: ResourceChange): boolean {
+  if (action !== "replace" || !latest.resource.lifecycle.createBeforeDestroy) return false;
+  const [old, made] = [wantsOf(lastApplied)[0], wantsOf(enforced)[0]];
+  return old !== undefined && made !== undefined && isObjectEntry(old) && keyOf(old) === keyOf(made);
+}
+
+export function causeOf(change: ResourceChange, field?: string): Cause {
+  const { resource, project } = change.latest;
+  return { resource, field, side: change.head ? "head" : "base", project: project.id, mode: project.mode };
+}
+
+/** Whether the change alters anything about the resource that bears on access. */
+export function isTouched({ action, base, head, lastApplied, enforced, blocked }: ResourceChange): boolean {
+  if (action === "keep") return false;
+  if (action !== "update" || !base || !head) return lastApplied.length + enforced.length + problemsOf(head).length > 0;
+  return (
+    blocked !== undefined ||
+    signature(lastApplied) !== signature(enforced) ||
+    !sameJson(problemsOf(base), problemsOf(head))
+  );
+}
+
+function problemsOf(latest: ResourceVersion | undefined): readonly Problem[] {
+  return latest ? claimsOf(latest.resource).problems : [];
+}

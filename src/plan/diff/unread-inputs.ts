@@ -1,0 +1,122 @@
+import { groupBy, unique } from "../../core/collections.ts";
+import type { Side, Unchecked } from "../../core/finding.ts";
+import { stableJson } from "../../core/json.ts";
+import type { Resource } from "../../core/resource.ts";
+import { code, oneLine } from "../../core/text.ts";
+import type { ParsedProject, Project, UnreadInput } from "../../tools/project.ts";
+import { mover } from "../../tools/terraform/moves.ts";
+import { addressScopeOf, isUnder } from "./addresses.ts";
+import type { ProjectGroup } from "./project-groups.ts";
+
+interface Placed {
+  readonly unreadInput: UnreadInput;
+  readonly project: Project;
+  readonly side: Side;
+}
+
+/**
+ * Makes the two sides agree wherever one could not be read, so that nothing unread is taken for deleted or new, and
+ * lists the gaps that the change touches.
+ */
+export function fillUnreadInputs(sides: ProjectGroup): ProjectGroup & { unchecked: Unchecked[] } {
+  const unreadInputs = { base: gapsOf(sides.base, "base"), head: gapsOf(sides.head, "head") };
+  // A gap that is the same on both sides hides the same things on both.
+  const changedInHead = changed(unreadInputs.head, unreadInputs.base);
+  const head = fillIn(sides.head, sides.base, changedInHead);
+  const base = fillIn(sides.base, sides.head, changed(unreadInputs.base, unreadInputs.head));
+  const unchecked = [...changedInHead, ...vanished(unreadInputs.base, unreadInputs.head)].map(asUnchecked);
+  const counted = bridgeUnknownCounts({ base, head });
+  return { ...counted, unchecked: [...unchecked, ...counted.unchecked] };
+}
+
+/** Every gap of head, whether or not the change touches it. */
+export function allUnreadInputs({ head }: ProjectGroup): Unchecked[] {
+  return gapsOf(head, "head").map(asUnchecked);
+}
+
+function asUnchecked({ unreadInput: { file, line, cause, reason }, project, side }: Placed): Unchecked {
+  return { file, line, cause, reason, side, project: project.id };
+}
+
+function gapsOf(parsedProjects: readonly ParsedProject[], side: Side): Placed[] {
+  return parsedProjects.flatMap(({ unreadInputs, project }) =>
+    unreadInputs.map((unreadInput) => ({ unreadInput, project, side })),
+  );
+}
+
+const identity = ({ unreadInput, project }: Placed) => `${addressScopeOf(project)} ${unreadInput.id}`;
+
+function changed(unreadInputs: readonly Placed[], others: readonly Placed[]): Placed[] {
+  const version = (placed: Placed) => `${identity(placed)} ${placed.unreadInput.fingerprint}`;
+  const known = new Set(others.map(version));
+  return unreadInputs.filter((placed) => !known.has(version(placed)));
+}
+
+function vanished(base: readonly Placed[], head: readonly Placed[]): Placed[] {
+  const known = new Set(head.map(identity));
+  return base.filter((placed) => !known.has(identity(placed)));
+}
+
+function isHiddenBy(
+  { unreadInput: { hides }, project }: Placed,
+  owner: Project,
+  addresses: string[],
+  file: string,
+): boolean {
+  if (hides === undefined || addressScopeOf(project) !== addressScopeOf(owner)) return false;
+  if (hides === "all") return project.id === owner.id;
+  return (
+    (hides.files?.includes(file) ?? false) ||
+    (hides.addresses?.some((prefix) => addresses.some((address) => isUnder(address, prefix))) ?? false)
+  );
+}
+
+/** `readings` with the resources of `others` that its gaps hide. */
+function fillIn(
+  parsedProjects: readonly ParsedProject[],
+  others: readonly ParsedProject[],
+  unreadInputs: readonly Placed[],
+): ParsedProject[] {
+  const hiding = unreadInputs.filter(({ unreadInput }) => unreadInput.hides);
+  const filled = new Map(parsedProjects.map((parsed) => [parsed.project.id, parsed]));
+  for (const other of hiding.length > 0 ? others : []) {
+    const own = filled.get(other.project.id);
+    const moved = mover(own?.moves ?? []);
+    const present = new Set(own?.resources.flatMap(({ address }) => [address, mover(other.moves)(address)]));
+    const hidden = other.resources.filter(({ address, span }) => {
+      const addresses = [address, moved(address)];
+      if (addresses.some((candidate) => present.has(candidate))) return false;
+      return hiding.some((placed) => isHiddenBy(placed, other.project, addresses, span.file));
+    });
+    if (hidden.length > 0) {
+      filled.set(other.project.id, {
+        ...(own ?? { ...other, unreadInputs: [] }),
+        resources: [...(own?.resources ?? []), ...hidden],
+      });
+    }
+  }
+  return [...filled.values()];
+}
+
+/** A block whose number of instances is unknown on either side, and not the same unknown, cannot be compared. */
+function bridgeUnknownCounts(sides: ProjectGroup): ProjectGroup & { unchecked: Unchecked[] } {
+  const unchecked: Unchecked[] = [];
+  const head = sides.head.map((parsed) => {
+    const before = sides.base.find(({ project }) => project.id === parsed.project.id)?.resources ?? [];
+    if (![...before, ...parsed.resources].some(({ multiplicity }) => multiplicity)) return parsed;
+    const earlier = groupBy(before, ({ block }) => block);
+    const counts = (instances: readonly Resource[]) =>
+      stableJson(unique(instances.map(({ multiplicity }) => multiplicity)));
+    const resources = [...groupBy(parsed.resources, ({ block }) => block)].flatMap(([block, instances]) => {
+      const old = earlier.get(block);
+      if (!old || counts(old) === counts(instances)) return instances;
+      const unknown = [...instances, ...old].find(({ multiplicity }) => multiplicity)?.multiplicity ?? "";
+      const { file, line } = instances[0].span;
+      const reason = `Which instances ${code(block)} has depends on ${code(oneLine(unknown))}, so base and head cannot be compared. Give that a value in the config or with \`--var\`.`;
+      unchecked.push({ file, line, reason, cause: "unknown", side: "head", project: parsed.project.id });
+      return old;
+    });
+    return { ...parsed, resources };
+  });
+  return { base: sides.base, head, unchecked };
+}

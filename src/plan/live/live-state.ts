@@ -1,0 +1,67 @@
+import type { CloudReader, Unread } from "../../core/cloud.ts";
+import { uniqueBy } from "../../core/collections.ts";
+import { isOpen, keyOf, objectKey, type Scope } from "../../core/entry.ts";
+import { MutableState, type State } from "../../core/state.ts";
+
+/** What has been read from the cloud for one plan. Nothing is asked for twice. */
+export class LiveState {
+  readonly #cloud: CloudReader | undefined;
+  readonly #state = new MutableState();
+  readonly #read = new Map<string, Scope>();
+  /** The objects read, and the kinds read across objects. Most of a large account is ruled out by these alone. */
+  readonly #visited = new Set<string>();
+  readonly #unread = new Map<string, Unread>();
+
+  constructor(cloud: CloudReader | undefined) {
+    this.#cloud = cloud;
+  }
+
+  get isOffline(): boolean {
+    return this.#cloud === undefined;
+  }
+
+  get state(): State {
+    return this.#state;
+  }
+
+  get scopes(): Scope[] {
+    return [...this.#read.values()];
+  }
+
+  isLive(scope: Scope): boolean {
+    const isNear = this.#visited.has(scope.kind) || this.#visited.has(objectKey(scope));
+    return isNear && enclosing(scope).some((key) => this.#read.has(key));
+  }
+
+  whyUnread(scope: Scope): Unread | undefined {
+    if (this.#unread.size === 0 || this.isLive(scope)) return undefined;
+    return enclosing(scope)
+      .map((key) => this.#unread.get(key))
+      .find(Boolean);
+  }
+
+  /** Resolves with whether anything new was asked for. Scopes that hold symbols cannot be, and stay offline. */
+  async read(wanted: readonly Scope[]): Promise<boolean> {
+    if (!this.#cloud) return false;
+    const scopes = uniqueBy(wanted, keyOf)
+      .filter((scope) => !isOpen(scope) && !this.isLive(scope) && !this.#unread.has(keyOf(scope)))
+      .map(
+        ({ kind, place, on, item }): Scope => (on === undefined ? { kind, place, item } : { kind, place, on, item }),
+      );
+    if (scopes.length === 0) return false;
+    const { entries, unread } = await this.#cloud.observe(scopes);
+    for (const entry of entries) this.#state.put(entry);
+    for (const failure of unread) this.#unread.set(keyOf(failure.scope), failure);
+    for (const scope of scopes.filter((scope) => !this.#unread.has(keyOf(scope)))) {
+      this.#read.set(keyOf(scope), scope);
+      this.#visited.add(scope.on ? objectKey(scope) : scope.kind);
+    }
+    return true;
+  }
+}
+
+/** The keys of the scope and of every scope that contains it. */
+function enclosing({ kind, place, on, item }: Scope): string[] {
+  const prefixes = Array.from({ length: item.length + 1 }, (_, length) => item.slice(0, length));
+  return prefixes.flatMap((prefix) => [keyOf({ kind, place, on, item: prefix }), keyOf({ kind, place, item: prefix })]);
+}

@@ -1,0 +1,114 @@
+import { groupBy, unique, uniqueBy } from "../core/collections.ts";
+import { objectKey } from "../core/entry.ts";
+import { stableJson } from "../core/json.ts";
+import { showSymbols } from "../core/symbol.ts";
+import { alignProjects } from "../tools/crossplane/align.ts";
+import type { ParsedProject } from "../tools/project.ts";
+import { concealed } from "./conceal.ts";
+import { claimedScopes } from "./diff/neighbours.ts";
+import { groupProjects, type ProjectGroup, rivalsIn } from "./diff/project-groups.ts";
+import { allUnreadInputs, fillUnreadInputs } from "./diff/unread-inputs.ts";
+import { findingsOf, type TracedFinding } from "./findings.ts";
+import { accountDoubts } from "./live/accounts.ts";
+import { identify } from "./live/identities.ts";
+import { LiveState } from "./live/live-state.ts";
+import { digestOf, inOrder } from "./operations/order.ts";
+import type { Effect, Plan } from "./plan.ts";
+import { type GroupPlan, planGroup } from "./plan-group.ts";
+import { accountsOf, plannedProjects, refusedModes } from "./projects.ts";
+import type { PlanOptions } from "./request.ts";
+import { redactedPlan } from "./sensitivity/plan.ts";
+import { Sensitivity } from "./sensitivity/sensitivity.ts";
+import { prepareSimulation, type SimulationInput } from "./simulate/input.ts";
+import { unwrittenChanges } from "./unwritten.ts";
+
+/** Plans a change that has been read. A project whose reading is the same object on both sides did not change. */
+export async function planParsedProjects(
+  base: readonly ParsedProject[],
+  head: readonly ParsedProject[],
+  options: PlanOptions,
+): Promise<Plan> {
+  return (await planWithCauses({ base, head }, new LiveState(options.cloud), options)).plan;
+}
+
+/** The plan, and what each of its findings is traced to. */
+export async function planWithCauses(
+  sides: ProjectGroup,
+  liveState: LiveState,
+  options: PlanOptions,
+): Promise<{ plan: Plan; found: TracedFinding[]; sensitivity: Sensitivity }> {
+  const unchanged = options.everything ? [] : sides.base.filter((parsed) => sides.head.includes(parsed));
+  const shared = new Set(unchanged.map(({ project }) => project.id));
+  const isAskedFor = (id: string) => options.only?.includes(id) ?? true;
+  const isPlanned = (id: string) => !shared.has(id) && isAskedFor(id);
+  const bridged = fillUnreadInputs({ base: alignProjects(sides.base, sides.head), head: sides.head });
+
+  const accountDoubt = accountDoubts(bridged.head, rivalsIn(bridged));
+
+  const settings: SimulationInput[] = [];
+  const worldPlans: GroupPlan[] = [];
+  const concealments = new Map<string, string>();
+  const sensitivity = new Sensitivity(bridged.head, bridged.base);
+  for (const projectGroup of groupProjects(bridged, isPlanned)) {
+    let input = prepareSimulation(projectGroup, options);
+    if (input && !liveState.isOffline) {
+      const identified = await identify(input, liveState);
+      if (identified.projectGroup !== input.projectGroup) input = prepareSimulation(identified.projectGroup, options);
+      for (const [token, name] of options.redact ? identified.names : []) concealments.set(name, showSymbols(token));
+    }
+    if (!input) continue;
+    settings.push(input);
+    sensitivity.add(input.projectGroup.head, input.projectGroup.base);
+    const rivals = bridged.head.filter((parsed) => !projectGroup.head.includes(parsed));
+    worldPlans.push(
+      await planGroup(input, { rivals, unread: bridged.unchecked, accountDoubt }, liveState, sensitivity, options),
+    );
+  }
+
+  const all = <K extends keyof GroupPlan>(key: K) =>
+    worldPlans.flatMap((part): GroupPlan[K][number][] => [...part[key]]);
+  const touched = settings.flatMap(({ merge }) => [...merge.touched]);
+  const found = findingsOf([...refusedModes(touched), ...all("violations")], options.config);
+  const operations = inOrder(all("operations"));
+  const unreadInputs = options.everything ? allUnreadInputs(sides) : [...bridged.unchecked, ...unwrittenChanges(sides)];
+  const unchecked = uniqueBy(
+    [...unreadInputs.filter(({ project }) => isAskedFor(project)), ...all("unchecked")],
+    ({ file, line, reason }) => `${file} ${line} ${reason}`,
+  );
+  const involved = new Set([
+    ...touched.map(({ latest }) => latest.project.id),
+    ...unchecked.map(({ project }) => project),
+  ]);
+
+  const plan: Plan = {
+    version: 1,
+    digest: digestOf(operations),
+    resources: sides.head
+      .filter(({ project }) => isPlanned(project.id))
+      .reduce((sum, { resources }) => sum + resources.length, 0),
+    projects: plannedProjects(touched, sides),
+    checkedAgainst: unique(
+      touched.filter((change) => claimedScopes(change).some((scope) => liveState.isLive(scope))).flatMap(accountsOf),
+    ),
+    findings: found.map(({ finding }) => finding),
+    changes: uniqueBy(all("changes"), stableJson),
+    effects: byPrincipal(all("effects")),
+    operations,
+    kept: uniqueBy(all("kept"), stableJson),
+    unchecked,
+    assumptions: unique([
+      ...all("assumptions"),
+      ...sides.head.filter(({ project }) => involved.has(project.id)).flatMap(({ assumptions }) => assumptions),
+    ]),
+    touches: unique(touched.flatMap(claimedScopes).map(objectKey)),
+  };
+  return { plan: concealed(redactedPlan(plan, found, sensitivity), concealments), found, sensitivity };
+}
+
+function byPrincipal(effects: readonly Effect[]): Effect[] {
+  return [...groupBy(effects, ({ principal }) => principal)].map(([principal, own]) => ({
+    principal,
+    gains: unique(own.flatMap(({ gains }) => gains)),
+    losses: unique(own.flatMap(({ losses }) => losses)),
+  }));
+}

@@ -1,0 +1,39 @@
+import { groupBy } from "../../core/collections.ts";
+import { canonicalValue, isSymbolic, mayCoincide } from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import { mayEqual } from "../../core/symbol.ts";
+import type { Declared } from "../diff/declaration-index.ts";
+import type { ChangeSet } from "./input.ts";
+
+/** An entry of base and one of head that differ only in ways that their symbols may make up. */
+export interface Incomparable {
+  readonly was: Declared;
+  readonly is: Declared;
+}
+
+export function incomparableEntries({ touched, declarations: { base, head } }: ChangeSet): Incomparable[] {
+  const changed = (all: readonly Declared[]) => all.filter(({ change }) => touched.has(change));
+  const added = changed(head.all).filter(({ entry }) => !base.names(entry));
+  const addedByKind = groupBy(added, ({ entry }) => entry.kind);
+  const symbolicByKind = groupBy(
+    added.filter(({ entry }) => isSymbolic(entry)),
+    ({ entry }) => entry.kind,
+  );
+
+  return changed(base.all).flatMap((was): Incomparable[] => {
+    const { entry } = was;
+    if (!head.names(entry)) {
+      const candidates = (isSymbolic(entry) ? addedByKind : symbolicByKind).get(entry.kind) ?? [];
+      // An edited Ref names another object, and stays without effect whatever either resolves to.
+      const isEditedRef = (is: Declared) => is.change === was.change && was.change.blocked?.why === "cached";
+      return candidates.filter((is) => mayCoincide(entry, is.entry) && !isEditedRef(is)).map((is) => ({ was, is }));
+    }
+    // Documents are compared statement by statement, with the effects of the change.
+    if (KINDS[entry.kind].document || KINDS[entry.kind].nature !== "access") return [];
+    const before = canonicalValue(entry);
+    return head
+      .of(entry)
+      .filter((is) => canonicalValue(is.entry) !== before && mayEqual(before, canonicalValue(is.entry)))
+      .map((is) => ({ was, is }));
+  });
+}

@@ -1,0 +1,85 @@
+import type { Claim } from "../../core/claim.ts";
+import { type Entry, isObjectEntry, keyOf, objectKey, sameValue } from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import { isMandatoryDocument, isWorthListing } from "../../core/relevance.ts";
+import { losesAccess } from "../../policy/document.ts";
+import { comesWithObject } from "../../services/entries.ts";
+import { wantsOf } from "../../tools/claims.ts";
+import type { ResourceChange } from "../diff/resource-change.ts";
+import type { SimulationResult } from "./simulate.ts";
+
+/** Access that the change takes out of the code and that the cloud keeps. */
+export interface Leftover {
+  readonly entry: Entry;
+  readonly change: ResourceChange;
+  readonly claim: Claim;
+  /** The slot is still declared, with this value, and it is the old value that stays. */
+  readonly wanted?: Entry;
+  /** The resource goes on holding it, because its edit never reaches the cloud. */
+  readonly held: boolean;
+}
+
+const known = new WeakMap<SimulationResult, Leftover[]>();
+
+export function leftoversOf(result: SimulationResult): Leftover[] {
+  const leftovers = known.get(result) ?? findLeftovers(result);
+  known.set(result, leftovers);
+  return leftovers;
+}
+
+function findLeftovers(result: SimulationResult): Leftover[] {
+  const { simulation, context } = result;
+  // A deletion that fails is its own finding.
+  const failed = new Set(simulation.refusals.filter(({ blockers }) => blockers).map(({ write }) => write.change));
+  const stays = (entry: Entry) => {
+    const after = context.after.get(entry);
+    return (
+      after !== undefined &&
+      sameValue(context.before.get(entry), after) &&
+      !result.isIncomparable(entry) &&
+      !simulation.unsettled.has(keyOf(entry))
+    );
+  };
+  return [...result.touched]
+    .filter((change) => !failed.has(change))
+    .flatMap((change) => {
+      const enforced = new Set(change.blocked ? wantsOf(change.enforced).map(keyOf) : []);
+      return change.lastApplied.flatMap((claim) =>
+        claim.wants
+          .filter((entry) => isWorthListing(entry) && stays(entry))
+          .flatMap((entry) => judged({ entry, change, claim, held: enforced.has(keyOf(entry)) }, result) ?? []),
+      );
+    });
+}
+
+/** An entry that stays is a leftover if head drops it, or narrows it by an edit that is never applied. */
+function judged(candidate: Leftover, { declarations, context }: SimulationResult): Leftover | undefined {
+  const { entry, change, held } = candidate;
+  if (!declarations.head.names(entry)) return !held && isLeftToTheCloud(change, entry) ? undefined : candidate;
+  const declared = declarations.head.of(entry).map((declaration) => declaration.entry);
+  const [wanted] = declared;
+  const isStale = held && !isObjectEntry(entry) && declared.every((each) => takesAway(entry, each));
+  return isStale && wanted && !sameValue(context.after.get(entry), wanted) ? { ...candidate, wanted } : undefined;
+}
+
+function takesAway(held: Entry, wanted: Entry): boolean {
+  return KINDS[held.kind].document ? losesAccess(held.value, wanted.value) : !sameValue(held, wanted);
+}
+
+/** What an object came with was there before the resource, so it is no leftover once the resource says nothing. */
+function isLeftToTheCloud(change: ResourceChange, entry: Entry): boolean {
+  if (change.managed && isObjectEntry(entry)) return KINDS[entry.kind].readOnly === true;
+  return (
+    comesWithObject(entry) &&
+    !wantsOf(change.desired).some((wanted) => objectKey(wanted) === objectKey(entry) && wanted.kind === entry.kind)
+  );
+}
+
+/** The keys of the leftovers that `cleanup` may remove: grants of their own that nothing looks after or asks to keep. */
+export function lostTrackOf(result: SimulationResult): Set<string> {
+  const claims = result.changes.flatMap(({ enforced }) => enforced);
+  const lookedAfter = new Set(claims.flatMap(({ wants, spares = [] }) => [...wants, ...spares]).map(keyOf));
+  const isPartOfObject = (entry: Entry) => isMandatoryDocument(entry) || isObjectEntry(entry);
+  const lost = leftoversOf(result).filter(({ entry, change }) => change.action !== "forget" && !isPartOfObject(entry));
+  return new Set(lost.map(({ entry }) => keyOf(entry)).filter((key) => !lookedAfter.has(key)));
+}

@@ -1,0 +1,52 @@
+import { groupBy } from "../../core/collections.ts";
+import { isObjectEntry, keyOf } from "../../core/entry.ts";
+import { requires } from "../../services/entries.ts";
+import { waitsFor } from "../diff/replacements.ts";
+import type { ResourceChange } from "../diff/resource-change.ts";
+import type { PlannedWrite } from "./planned-write.ts";
+
+export interface OrderedWrite extends PlannedWrite {
+  /** A removal that may as well come before this agent's write of the same entry, and leave it in place. */
+  readonly racesWith?: ResourceChange;
+}
+
+/**
+ * The worst order that the tools allow, in three stages: removals that can come first, grants, and the other
+ * removals. Objects are made before what hangs on them and deleted after it.
+ */
+export function worstOrder(writes: readonly PlannedWrite[]): {
+  early: OrderedWrite[];
+  grants: OrderedWrite[];
+  late: OrderedWrite[];
+} {
+  const grants = writes.filter(({ action }) => action === "put");
+  const grantsByKey = groupBy(grants, ({ entry }) => keyOf(entry));
+  const removals = writes.filter(({ action }) => action === "remove");
+  const removalsByKey = groupBy(removals, ({ entry }) => keyOf(entry));
+
+  const placed = removals.map((removal): OrderedWrite => {
+    const rivals = grantsByKey.get(keyOf(removal.entry)) ?? [];
+    const [rival] = rivals.filter(({ change }) => change !== removal.change);
+    if (!rival) return removal;
+    // The old grant has to go before its object is recreated, and the new one can only be made afterwards.
+    const spansRecreation = requires(removal.entry).some((object) =>
+      removalsByKey.get(keyOf(object))?.some(({ change, late }) => change.action === "replace" && !late),
+    );
+    if (spansRecreation || rivals.some(({ change }) => waitsFor(change, removal.change)))
+      return { ...removal, late: false };
+    if (!removal.late && rivals.some(({ change }) => change === removal.change)) return removal;
+    const { action, latest } = removal.change;
+    const isCertain =
+      waitsFor(removal.change, rival.change) || (action === "replace" && latest.resource.lifecycle.createBeforeDestroy);
+    return { ...removal, late: true, racesWith: isCertain ? undefined : rival.change };
+  });
+
+  const objectsLast = (a: PlannedWrite, b: PlannedWrite) =>
+    Number(isObjectEntry(a.entry)) - Number(isObjectEntry(b.entry));
+  return {
+    early: placed.filter(({ late }) => !late).sort(objectsLast),
+    // A deletion that restores a default can land after the write that was meant to follow it.
+    grants: grants.sort((a, b) => objectsLast(b, a) || Number(!a.change.head) - Number(!b.change.head)),
+    late: placed.filter(({ late }) => late).sort(objectsLast),
+  };
+}

@@ -1,0 +1,137 @@
+import {
+  canonicalValue,
+  type Entry,
+  isObjectEntry,
+  keyOf,
+  type Scope,
+  type Slot,
+  sameValue,
+} from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import { Draft, type State } from "../../core/state.ts";
+import { blockersOf, defaultsOf, requires } from "../../services/entries.ts";
+import { claimsOf, wantsOf } from "../../tools/claims.ts";
+import type { ResourceChange } from "../diff/resource-change.ts";
+import type { OrderedWrite } from "./order.ts";
+
+/** A write that the cloud took. */
+export interface AppliedWrite {
+  readonly slot: Slot;
+  readonly before?: Entry;
+  readonly after?: Entry;
+  readonly change: ResourceChange;
+  readonly field: string;
+  readonly round: number;
+  readonly racesWith?: ResourceChange;
+  /** It came or went with this object. */
+  readonly withObject?: Slot;
+}
+
+/** A write that the cloud refused, for want of an object or because of what still needs one. */
+export interface RefusedWrite {
+  readonly write: OrderedWrite;
+  readonly round: number;
+  readonly missing?: Slot;
+  readonly blockers?: readonly Entry[];
+}
+
+export interface Knowledge {
+  isLive(scope: Scope): boolean;
+  /** An object that the state does not hold and that is taken to exist all the same. */
+  isPresumed(object: Slot): boolean;
+}
+
+/** A copy of the cloud that takes and refuses writes as the real one would. */
+export class SimulatedCloud {
+  readonly state: Draft;
+  readonly made: AppliedWrite[] = [];
+  readonly refusals: RefusedWrite[] = [];
+  readonly #knowledge: Knowledge;
+  readonly #deleted = new Set<string>();
+  readonly #written = new Map<string, Slot>();
+  readonly #start: State;
+
+  constructor(start: State, knowledge: Knowledge) {
+    this.state = new Draft(start);
+    this.#start = start;
+    this.#knowledge = knowledge;
+  }
+
+  /** Equal at two moments exactly when the states are. */
+  get fingerprint(): string {
+    return [...this.#written]
+      .flatMap(([key, slot]) => {
+        const now = this.state.get(slot);
+        return sameValue(now, this.#start.get(slot)) ? [] : [`${key}=${now && canonicalValue(now)}`];
+      })
+      .join("\n");
+  }
+
+  /** `alsoGoing` holds the keys that this round removes, which a tool waits for or retries past. */
+  write(write: OrderedWrite, round: number, alsoGoing: ReadonlySet<string>): void {
+    const { action, entry, change } = write;
+    const isObject = isObjectEntry(entry);
+    // Latchkey leaves buckets and keys to another tool. Offline, that tool is taken to have made them.
+    const isLeftToOthers = isObject && change.managed && KINDS[entry.kind].readOnly;
+    if (isLeftToOthers && (action === "remove" || this.#knowledge.isLive(entry))) return;
+    if (action === "put") this.#put(write, round);
+    else if (isObject) this.#deleteObject(write, round, alsoGoing);
+    else this.#record(write, round, entry, undefined);
+  }
+
+  #put(write: OrderedWrite, round: number): void {
+    const { entry, change } = write;
+    const missing = requires(entry).find((object) => !this.#exists(object));
+    if (missing) {
+      this.refusals.push({ write, round, missing });
+    } else if (!isObjectEntry(entry)) {
+      this.#record(write, round, entry, entry);
+    } else if (!this.state.get(entry)) {
+      this.#record(write, round, entry, entry);
+      for (const given of defaultsOf(entry, wantsOf(change.enforced))) this.#record(write, round, given, given, entry);
+    }
+  }
+
+  #exists(object: Slot): boolean {
+    return (
+      this.state.get(object) !== undefined || (!this.#deleted.has(keyOf(object)) && this.#knowledge.isPresumed(object))
+    );
+  }
+
+  #deleteObject(write: OrderedWrite, round: number, alsoGoing: ReadonlySet<string>): void {
+    const { entry: object, change } = write;
+    const { resource } = change.base ?? change.latest;
+    const strips = change.managed ? [] : claimsOf(resource).strips;
+    const needing = blockersOf(object, resource.destination.partition).flatMap((scope) => this.state.within(scope));
+    const blockers = needing.filter((entry) => !strips.includes(entry.kind) && !alsoGoing.has(keyOf(entry)));
+    if (blockers.length > 0 && !isRenamed(change)) {
+      this.refusals.push({ write, round, blockers });
+      return;
+    }
+    for (const entry of [...needing, ...this.state.beside(object)]) {
+      if (!isObjectEntry(entry)) this.#record(write, round, entry, undefined, object);
+    }
+    this.#record(write, round, object, undefined);
+    this.#deleted.add(keyOf(object));
+  }
+
+  #record(
+    { change, field, racesWith }: OrderedWrite,
+    round: number,
+    slot: Slot,
+    after: Entry | undefined,
+    withObject?: Slot,
+  ): void {
+    const before = this.state.get(slot);
+    if (sameValue(before, after)) return;
+    if (after) this.state.put(after);
+    else this.state.remove(slot);
+    this.#written.set(keyOf(slot), slot);
+    this.made.push({ slot, before, after, change, field, round, racesWith, withObject });
+  }
+}
+
+/** The object keeps its access under a new name. It is rehearsed as a replacement that nothing can block. */
+export function isRenamed({ managed, edited, latest }: ResourceChange): boolean {
+  return !managed && edited.some((field) => claimsOf(latest.resource).resourceType.edits[field] === "renamed");
+}

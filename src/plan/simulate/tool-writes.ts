@@ -1,0 +1,116 @@
+import { type Entry, isObjectEntry } from "../../core/entry.ts";
+import type { State } from "../../core/state.ts";
+import { claimsOf, wantsOf } from "../../tools/claims.ts";
+import { signature } from "../diff/edits.ts";
+import { retentionOf } from "../diff/pairs.ts";
+import { collidesWithItself, type EnforcedClaim, type ResourceChange } from "../diff/resource-change.ts";
+import { missingOf, type PlannedWrite, present, puts, removals, unmanagedEntries, without } from "./planned-write.ts";
+
+/** What Terraform or a Crossplane controller writes in the apply that follows the merge. */
+export function firstToolWrites(change: ResourceChange, state: State): PlannedWrite[] {
+  switch (change.action) {
+    case "forget":
+      return [];
+    case "delete":
+      return destroy(change, state);
+    case "create":
+    case "leak":
+      return create(change, state);
+    case "replace": {
+      if (collidesWithItself(change)) return [];
+      const isKept = change.base !== undefined && retentionOf(change.base.resource) !== undefined;
+      return [...(isKept ? [] : destroy(change, state)), ...create(change, state)];
+    }
+    case "update":
+      return [...dropped(change, state), ...rewritten(change, state), ...laterToolWrites(change, state)];
+    case "keep":
+      return laterToolWrites(change, state);
+  }
+}
+
+/** What it writes on any later apply. */
+export function laterToolWrites(change: ResourceChange, state: State): PlannedWrite[] {
+  const { resourceType } = claimsOf(change.latest.resource);
+  const claims = comparedClaims(change);
+  if (resourceType.onDifference === undefined) return claims.flatMap((claim) => converge(change, claim, state));
+  const { held, differing } = readBack(claims, state);
+  if (differing.length === 0 || (resourceType.onDifference === "fails" && held.length > 0)) return [];
+  return claims.flatMap((claim) => [
+    ...removals(change, claim, heldBy(claim, state)),
+    ...puts(change, claim, claim.wants),
+  ]);
+}
+
+/** The differences that a tool sees and will never close. */
+export function stuckOn(change: ResourceChange, state: State): Entry[] {
+  if (change.managed || claimsOf(change.latest.resource).resourceType.onDifference !== "fails") return [];
+  const { held, differing } = readBack(comparedClaims(change), state);
+  return held.length > 0 ? differing : [];
+}
+
+function comparedClaims(change: ResourceChange): EnforcedClaim[] {
+  return change.enforced.filter(({ writeOnly, unset }) => !writeOnly && !unset);
+}
+
+function readBack(claims: readonly EnforcedClaim[], state: State): { held: Entry[]; differing: Entry[] } {
+  return {
+    held: claims.flatMap((claim) => heldBy(claim, state)),
+    differing: claims.flatMap((claim) => [...missingOf(claim, state), ...unmanagedEntries(claim, state).unmanaged]),
+  };
+}
+
+function heldBy(claim: EnforcedClaim, state: State): Entry[] {
+  return [...present(claim.wants, state), ...unmanagedEntries(claim, state).unmanaged];
+}
+
+function converge(change: ResourceChange, claim: EnforcedClaim, state: State): PlannedWrite[] {
+  return [
+    ...removals(change, claim, unmanagedEntries(claim, state).unmanaged, grantsFirst(change)),
+    ...puts(change, claim, missingOf(claim, state)),
+  ];
+}
+
+function grantsFirst(change: ResourceChange): boolean {
+  return claimsOf(change.latest.resource).resourceType.grantsFirst ?? false;
+}
+
+/** A creation writes what it wants without looking, which is what lets it race another resource's deletion. */
+function create(change: ResourceChange, state: State): PlannedWrite[] {
+  return change.enforced.flatMap((claim) => [
+    ...(claim.addsFirst || claim.lateInitialised
+      ? []
+      : removals(change, claim, unmanagedEntries(claim, state).unmanaged, true)),
+    ...puts(change, claim, claim.wants),
+  ]);
+}
+
+function destroy(change: ResourceChange, state: State): PlannedWrite[] {
+  const late = change.latest.resource.lifecycle.createBeforeDestroy ?? false;
+  const [first] = change.lastApplied;
+  if (first?.wants.some(isObjectEntry)) return removals(change, first, present(first.wants, state), late);
+  return change.lastApplied.flatMap((claim) => {
+    const { onDelete = {} } = claim;
+    if (onDelete === "nothing") return [];
+    if (onDelete.restores) return puts(change, claim, onDelete.restores);
+    return removals(change, claim, without(heldBy(claim, state), onDelete.keeps), late);
+  });
+}
+
+/** What the resource applied before and no longer wants. */
+function dropped(change: ResourceChange, state: State): PlannedWrite[] {
+  const kept = [...wantsOf(change.enforced), ...change.enforced.flatMap(({ spares = [] }) => spares)];
+  return change.lastApplied.flatMap((claim) => {
+    const goesOn = change.enforced.some(({ field, unset }) => field === claim.field && !unset);
+    if (claim.staysWhenOmitted && !goesOn) return [];
+    return removals(change, claim, present(without(claim.wants, kept), state), grantsFirst(change));
+  });
+}
+
+/** A claim that is never read back is written again only when the manifest changes it. */
+function rewritten(change: ResourceChange, state: State): PlannedWrite[] {
+  const plain = (claims: readonly EnforcedClaim[], field: string) =>
+    signature(claims.filter((claim) => claim.field === field).map(({ wants }) => ({ field, wants })));
+  return change.enforced
+    .filter(({ writeOnly, field }) => writeOnly && plain(change.enforced, field) !== plain(change.lastApplied, field))
+    .flatMap((claim) => converge(change, claim, state));
+}

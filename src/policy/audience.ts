@@ -1,0 +1,92 @@
+/** Who a trust policy or a resource policy lets in, once its conditions are taken into account. */
+
+import { isAwsAccount } from "../core/places.ts";
+import { hasSymbol, lowerCase } from "../core/symbol.ts";
+import { parseArn } from "./arn.ts";
+import { holdsWithoutKey, isMatch, isMismatch, patternsOf } from "./conditions.ts";
+import type { Condition, Statement } from "./document.ts";
+import { covers, type Permit } from "./permit.ts";
+
+const ACCOUNT_KEYS = /^(aws:(principalaccount|principalarn|sourceaccount|sourceowner)|kms:calleraccount)$/;
+const ORGANISATION_KEYS = /^aws:(principal|source)org(id|paths)$/;
+const ORIGIN_KEYS =
+  /^(aws:(source(arn|ip|vpce?|vpcarn)|vpce(account|orgid|orgpaths)|userid|principalservicename(slist)?)|s3:dataaccesspoint(account|arn))$/;
+
+/** Issuers that sign tokens for anyone who opens an account with them. */
+const SHARED_ISSUERS = [
+  "token.actions.githubusercontent.com",
+  "gitlab.com",
+  "app.terraform.io",
+  "app.eu.terraform.io",
+  "agent.buildkite.com",
+  "api.pulumi.com/oidc",
+  "oidc.vercel.com",
+  "scalr.io",
+];
+/** Shared issuers whose audience, which others cannot choose, tells their customers apart. */
+const AUDIENCE_ISSUERS = ["accounts.google.com", "cognito-identity.amazonaws.com"];
+
+function isWide(pattern: string): boolean {
+  const arn = parseArn(pattern);
+  if (arn) return arn.account === "*" || (arn.account === "" && arn.resource === "*");
+  return /^(\*|arn:.*\*|o-\*|.*\/0)$/.test(pattern);
+}
+
+function confines(condition: Condition): boolean {
+  const key = lowerCase(condition.key);
+  const known = [ACCOUNT_KEYS, ORGANISATION_KEYS, ORIGIN_KEYS].some((keys) => keys.test(key));
+  return hasSymbol(key) || (known && !patternsOf(condition).some(isWide));
+}
+
+/** Every signed request carries the caller's own keys, so `IfExists` on them lets no account in. */
+function required(condition: Condition): boolean {
+  const alwaysThere = /^(aws:principal(account|arn)|kms:calleraccount)$/i.test(condition.key);
+  return hasSymbol(condition.operator) || (isMatch(condition) && (alwaysThere || !holdsWithoutKey(condition)));
+}
+
+/** Whether a deny takes the permit from all but some accounts, networks or callers. */
+function isFenced(permit: Permit, statements: readonly Statement[]): boolean {
+  return statements.some(
+    (statement) =>
+      statement.effect === "Deny" &&
+      statement.conditions.some((condition) => isMismatch(condition) && confines(condition)) &&
+      covers({ ...statement, conditions: [] }, permit),
+  );
+}
+
+export function isOpenToAnyone(permit: Permit, statements: readonly Statement[]): boolean {
+  if (permit.principal.pattern !== "*") return false;
+  return !permit.conditions.some((c) => required(c) && confines(c)) && !isFenced(permit, statements);
+}
+
+/** The accounts that the permit names, as its principal or in its conditions. None where it asks for an organisation. */
+export function accountsAdmitted({ principal: { pattern }, conditions }: Permit): string[] {
+  const demands = conditions.filter(required);
+  if (demands.some(({ key }) => ORGANISATION_KEYS.test(lowerCase(key)))) return [];
+  const named =
+    pattern === "*"
+      ? demands.filter(({ key }) => ACCOUNT_KEYS.test(lowerCase(key))).flatMap((c) => c.values)
+      : [pattern];
+  return named.map((id) => parseArn(id)?.account ?? id).filter(isAwsAccount);
+}
+
+/** The issuer of the tokens that a permit of a trust policy takes, without its scheme. */
+export function issuerOf({ principal: { pattern } }: Permit): string | undefined {
+  if (AUDIENCE_ISSUERS.includes(pattern)) return pattern;
+  return /^oidc-provider\/(.+)$/s.exec(parseArn(pattern)?.resource ?? "")?.[1];
+}
+
+export function isSharedIssuer(issuer: string): boolean {
+  return SHARED_ISSUERS.includes(issuer) || AUDIENCE_ISSUERS.includes(issuer);
+}
+
+/** Whether no condition ties the token to an owner: a subject of `repo:*` is as open as none. */
+export function admitsAnySubject({ conditions }: Permit, issuer: string): boolean {
+  return !conditions.some((condition) => {
+    if (hasSymbol([condition.key, condition.operator])) return true;
+    const key = condition.key.toLowerCase();
+    if (!isMatch(condition) || !key.startsWith(`${issuer.toLowerCase()}:`)) return false;
+    if (/:(aud|amr)$/.test(key) && !(AUDIENCE_ISSUERS.includes(issuer) && key.endsWith(":aud"))) return false;
+    return !patternsOf(condition).some((pattern) => /^((repo|project_path|organization):?)?\*/.test(pattern));
+  });
+}

@@ -1,0 +1,113 @@
+import { uniqueBy } from "../core/collections.ts";
+import { stableJson } from "../core/json.ts";
+import { hasSymbol } from "../core/symbol.ts";
+import { type Action, applicableTo, expand, splitAction } from "./catalogue.ts";
+import { implies } from "./conditions.ts";
+import { canonicalStatement, type Statement } from "./document.ts";
+import { incomparable } from "./incomparable.ts";
+import { covers, grants, type Permit, permitsOf, shared } from "./permit.ts";
+import { misspelling } from "./spelling.ts";
+import { hasWildcard } from "./wildcard.ts";
+
+/** The statements that decide what one principal may do, or who may use one resource. */
+export interface Access {
+  readonly statements: readonly Statement[];
+  /** Absent where there is none, or its document is not known. */
+  readonly boundary?: readonly Statement[];
+}
+
+/** One action that is gained or lost. A pattern stays whole where it spans services or matches no known action. */
+export interface Shift extends Permit {
+  readonly known?: Action;
+  /** The pattern, as written, that it comes from. */
+  readonly source: string;
+  /** It comes from `service:*`, and every other action of that moves with it. */
+  readonly wholeService: boolean;
+  /** The other side holds some of it. */
+  readonly partly: boolean;
+}
+
+export interface Difference {
+  readonly gains: readonly Shift[];
+  readonly losses: readonly Shift[];
+  /** What only symbols tell apart. */
+  readonly incomparable: readonly Permit[];
+}
+
+function holds({ statements, boundary }: Access, permit: Permit): boolean {
+  return grants(statements, permit) && (!boundary || grants(boundary, permit));
+}
+
+function withEffect(statements: readonly Statement[] | undefined, effect: string): Statement[] {
+  return statements?.filter((statement) => statement.effect === effect) ?? [];
+}
+
+function missingFrom(others: readonly Statement[] | undefined, statements: readonly Statement[]): Statement[] {
+  const known = new Set(others?.map(canonicalStatement));
+  return statements.filter((statement) => !known.has(canonicalStatement(statement)));
+}
+
+/** What `side` may hold and `other` not: its new allows, and its allows where a limit of the other's no longer bites. */
+function candidates(side: Access, other: Access): Permit[] {
+  const allows = withEffect(side.statements, "Allow");
+  const denies = (access: Access) => withEffect([...access.statements, ...(access.boundary ?? [])], "Deny");
+  const lifted = missingFrom(denies(side), denies(other));
+  const rebounded = stableJson(side.boundary) !== stableJson(other.boundary);
+  const fresh = (rebounded ? allows : missingFrom(other.statements, allows)).flatMap(permitsOf);
+  const bounded = side.boundary
+    ? fresh.flatMap((permit) => withEffect(side.boundary, "Allow").flatMap((allow) => shared(allow, permit)))
+    : fresh;
+  const freed = lifted.flatMap(permitsOf).flatMap((permit) => allows.flatMap((allow) => shared(allow, permit)));
+  return [...bounded, ...freed];
+}
+
+async function shifts(side: Access, other: Access): Promise<Shift[]> {
+  const found: Shift[] = [];
+  const otherAllows = withEffect(other.statements, "Allow");
+  const partly = (permit: Permit) =>
+    otherAllows.some(
+      (allow) =>
+        !covers(allow, permit) && shared(allow, permit).some((part) => isPart(part, permit) && holds(other, part)),
+    );
+  for (const permit of candidates(side, other)) {
+    const source = permit.action.pattern;
+    const actions = hasSymbol(source) || hasWildcard(splitAction(source)[0]) ? [] : await expand(source);
+    if (actions.length === 0 && (await isNoAction(source))) continue;
+    const parts: (Permit & { known?: Action })[] =
+      actions.length === 0
+        ? [permit]
+        : applicableTo(actions, permit.resource.pattern).map((known) => ({
+            ...permit,
+            known,
+            action: { pattern: `${known.service}:${known.name}` },
+          }));
+    const moved = parts.filter((part) => holds(side, part) && !holds(other, part));
+    const wholeService = source.endsWith(":*") && moved.length === parts.length;
+    for (const part of moved) found.push({ ...part, source, wholeService, partly: partly(part) });
+  }
+  return uniqueBy(found, ({ principal, action, resource, conditions }) =>
+    JSON.stringify([principal, action, resource, conditions]),
+  );
+}
+
+/** A slip or an API call's name grants nothing. Any other unknown name may be a new action. */
+async function isNoAction(name: string): Promise<boolean> {
+  const kind = hasSymbol(name) ? undefined : (await misspelling(name))?.kind;
+  return kind === "typo" || kind === "call";
+}
+
+/** The part is the same principal's, and adds no condition on a key that the whole already tests, which might contradict it. */
+function isPart(part: Permit, whole: Permit): boolean {
+  const added = part.conditions.slice(whole.conditions.length);
+  return (
+    part.principal.pattern === whole.principal.pattern &&
+    added.every((condition) => whole.conditions.every((own) => own.key !== condition.key || implies([condition], own)))
+  );
+}
+
+export async function differenceOf(before: Access, after: Access): Promise<Difference> {
+  const [gains, losses] = [await shifts(after, before), await shifts(before, after)];
+  const unsure = incomparable(gains, losses);
+  const sure = (shift: Shift) => !unsure.has(shift);
+  return { gains: gains.filter(sure), losses: losses.filter(sure), incomparable: [...unsure] };
+}

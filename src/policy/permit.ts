@@ -1,0 +1,162 @@
+/** Policies as sets: what a statement covers, cut into pieces that can be compared whatever its spelling. */
+
+import { lowerCase } from "../core/symbol.ts";
+import { parseArn } from "./arn.ts";
+import { implies, isMatch } from "./conditions.ts";
+import { type Condition, canonicalPrincipal, type Principals, type Statement } from "./document.ts";
+import { contains, hasWildcard, mayOverlap } from "./wildcard.ts";
+
+/** What a pattern matches. `except` comes from `NotAction` and its like, and then the pattern is `*`. */
+export interface Range {
+  readonly pattern: string;
+  readonly except?: readonly string[];
+}
+
+/** One principal, action and resource of a statement. A principal or resource that the statement lacks is `*`. */
+export interface Permit {
+  readonly principal: Range;
+  readonly action: Range;
+  readonly resource: Range;
+  readonly conditions: readonly Condition[];
+}
+
+type Axis = "principal" | "action" | "resource";
+
+const EVERYTHING: Range = { pattern: "*" };
+const MOST_ALTERNATIVES = 256;
+const ACTIONS_PER_WILDCARD = 50;
+
+const WITHIN: Record<Axis, (outer: string, inner: string) => boolean> = {
+  principal: (outer, inner) => outer === "*" || outer === inner || outer === parseArn(inner)?.account,
+  action: (outer, inner) => contains(lowerCase(outer), lowerCase(inner)),
+  resource: contains,
+};
+
+function ranges(included: readonly string[] | undefined, except: readonly string[] | undefined): Range[] {
+  if (except) return [{ pattern: "*", except }];
+  return included?.map((pattern) => ({ pattern })) ?? [EVERYTHING];
+}
+
+function ids(principals: Principals | undefined): string[] | undefined {
+  return principals && Object.values(principals).flat().map(canonicalPrincipal);
+}
+
+interface Extent {
+  readonly ranges: readonly Range[];
+  /** The patterns again, so that the usual exact match needs no search. */
+  readonly exact: ReadonlySet<string>;
+  readonly broad: readonly Range[];
+}
+
+const extents = new WeakMap<Statement, Record<Axis, Extent>>();
+
+function extentsOf(statement: Statement): Record<Axis, Extent> {
+  // A bucket or key that allows an account leaves the choice to IAM there, so naming one of its roles grants more.
+  const delegates = statement.effect === "Allow" && statement.resources !== undefined;
+  const extent = (axis: Axis, all: Range[]): Extent => ({
+    ranges: all,
+    exact: new Set(all.filter(({ except }) => !except).map(({ pattern }) => folded(axis, pattern))),
+    broad: all.filter(
+      ({ pattern }) => hasWildcard(pattern) || (axis === "principal" && !delegates && !parseArn(pattern)),
+    ),
+  });
+  const known = extents.get(statement) ?? {
+    principal: extent("principal", ranges(ids(statement.principals), ids(statement.notPrincipals))),
+    action: extent("action", ranges(statement.actions ?? [], statement.notActions)),
+    resource: extent("resource", ranges(statement.resources, statement.notResources)),
+  };
+  extents.set(statement, known);
+  return known;
+}
+
+function folded(axis: Axis, pattern: string): string {
+  return axis === "action" ? lowerCase(pattern) : pattern;
+}
+
+/** A condition that lists values is met by any one of them, so each gives a permit of its own. */
+function alternatives(conditions: readonly Condition[]): Condition[][] {
+  return conditions.reduce<Condition[][]>(
+    (found, condition) => {
+      const splits =
+        isMatch(condition) &&
+        !/^ForAllValues/i.test(condition.operator) &&
+        found.length * condition.values.length <= MOST_ALTERNATIVES;
+      const parts = splits ? condition.values.map((value) => ({ ...condition, values: [value] })) : [condition];
+      return found.flatMap((others) => parts.map((part) => [...others, part]));
+    },
+    [[]],
+  );
+}
+
+/** Roughly how many permits the statement gives once its wildcards are expanded, without making them. */
+export function permitCount(statement: Statement): number {
+  const { principal, action, resource } = extentsOf(statement);
+  const actions = action.ranges.length + action.broad.length * ACTIONS_PER_WILDCARD;
+  return principal.ranges.length * actions * resource.ranges.length * alternatives(statement.conditions).length;
+}
+
+export function permitsOf(statement: Statement): Permit[] {
+  const extent = extentsOf(statement);
+  return alternatives(statement.conditions).flatMap((conditions) =>
+    extent.principal.ranges.flatMap((principal) =>
+      extent.action.ranges.flatMap((action) =>
+        extent.resource.ranges.map((resource) => ({ principal, action, resource, conditions })),
+      ),
+    ),
+  );
+}
+
+function rangeWithin(axis: Axis, outer: Range, inner: Range): boolean {
+  if (!outer.except) return WITHIN[axis](outer.pattern, inner.pattern);
+  return outer.except.every((gap) =>
+    inner.except
+      ? inner.except.some((wider) => WITHIN[axis](wider, gap))
+      : !mayOverlap(folded(axis, gap), folded(axis, inner.pattern)),
+  );
+}
+
+/** Whether the statement applies to every request that the permit does. */
+export function covers(statement: Statement, permit: Permit): boolean {
+  const extent = extentsOf(statement);
+  const spans = (axis: Axis) =>
+    extent[axis].exact.has(folded(axis, permit[axis].pattern)) ||
+    extent[axis].broad.some((range) => rangeWithin(axis, range, permit[axis]));
+  return (
+    spans("action") &&
+    spans("resource") &&
+    spans("principal") &&
+    statement.conditions.every((condition) => implies(permit.conditions, condition))
+  );
+}
+
+/** The parts of the permit that the statement also applies to, where one pattern lies inside the other. */
+export function shared(statement: Statement, permit: Permit): Permit[] {
+  const narrower = (axis: Axis) => {
+    const all = extentsOf(statement)[axis].ranges;
+    if (all.some((range) => rangeWithin(axis, range, permit[axis]))) return [permit[axis]];
+    return all.filter((range) => rangeWithin(axis, permit[axis], range));
+  };
+  const actions = narrower("action");
+  if (actions.length === 0) return [];
+  const [resources, principals] = [narrower("resource"), narrower("principal")];
+  const added = statement.conditions.filter((condition) => !implies(permit.conditions, condition));
+  const conditions = [...permit.conditions, ...added];
+  return principals.flatMap((principal) =>
+    actions.flatMap((action) => resources.map((resource) => ({ principal, action, resource, conditions }))),
+  );
+}
+
+/** Whether the statements allow all of the permit and do not deny all of it. */
+export function grants(statements: readonly Statement[], permit: Permit): boolean {
+  const has = (effect: string) => statements.some((s) => s.effect === effect && covers(s, permit));
+  return has("Allow") && !has("Deny");
+}
+
+/** What the statements allow, less whatever they deny outright. */
+export function granted(statements: readonly Statement[]): Permit[] {
+  const denies = statements.filter(({ effect }) => effect === "Deny");
+  return statements
+    .filter(({ effect }) => effect === "Allow")
+    .flatMap(permitsOf)
+    .filter((permit) => !denies.some((deny) => covers(deny, permit)));
+}

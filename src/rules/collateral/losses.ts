@@ -1,0 +1,175 @@
+import { isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import { isAccess } from "../../core/relevance.ts";
+import type { Remedy, RuleResult, Violation } from "../../core/rule.ts";
+import { hasSymbol } from "../../core/symbol.ts";
+import { capitalise, code } from "../../core/text.ts";
+import type { Declared } from "../../plan/diff/declaration-index.ts";
+import { causeOf } from "../../plan/diff/resource-change.ts";
+import type { SimulationResult } from "../../plan/simulate/simulate.ts";
+import { type AppliedWrite, isRenamed } from "../../plan/simulate/simulated-cloud.ts";
+import { applierName, nameOf, namesApart, nextRunOf } from "../../plan/wording.ts";
+import { losesAccess } from "../../policy/document.ts";
+import { isDefault } from "../../services/entries.ts";
+import { wantsOf } from "../../tools/claims.ts";
+
+/** What is lost that head still declares, or that base never did? */
+export function checkLosses(result: SimulationResult): RuleResult {
+  const { losses, made } = result.simulation;
+  const lostObjects = new Set(
+    losses
+      .map(({ slot }) => slot)
+      .filter(isObjectEntry)
+      .map(objectKey),
+  );
+  return {
+    violations: [
+      ...losses.flatMap((loss) => hazardsOfLoss(loss, lostObjects, result)),
+      ...made.flatMap((write) => overwritten(write, result)),
+    ],
+  };
+}
+
+function hazardsOfLoss(loss: AppliedWrite, lostObjects: ReadonlySet<string>, result: SimulationResult): Violation[] {
+  const { simulation, declarations, context } = result;
+  const { slot, withObject, change } = loss;
+  if (!isAccess(slot) || simulation.unsettled.has(keyOf(slot)) || result.isIncomparable(slot)) return [];
+  const [declared] = declarations.head.of(slot);
+  const wasUndeclared = !declarations.base.names(slot) && context.before.get(slot) !== undefined;
+  if (!withObject) {
+    if (declared) return [stillDeclared(loss, declared, result)];
+    return wasUndeclared ? stripped(loss, result) : [];
+  }
+
+  // An object that is lost is named once, for all that its own resource puts on it.
+  const isImplied =
+    lostObjects.has(objectKey(slot)) && declarations.head.of(withObject).some((own) => own.change === declared?.change);
+  if (isImplied || isRenamed(change)) return [];
+  const isRecreated = context.after.get(withObject) !== undefined;
+  if (!declared) return wasUndeclared && isRecreated ? [droppedByRecreation(loss, undefined, result)] : [];
+  const isBackAtOnce = isRecreated && !lostObjects.has(objectKey(withObject));
+  return [isBackAtOnce ? droppedByRecreation(loss, declared, result) : stillDeclared(loss, declared, result)];
+}
+
+function stillDeclared(loss: AppliedWrite, declared: Declared, result: SimulationResult): Violation {
+  const { slot, change, field, racesWith } = loss;
+  const { naming, context } = result;
+  const [remover, keeper] = namesApart(change, racesWith ?? declared.change);
+  const restored = context.after.get(slot)
+    ? `It is missing until ${nextRunOf(declared.change)}.`
+    : "Nothing can restore it.";
+  const action = change.action === "delete" || change.action === "replace" ? change.action : "update";
+  const act = `${applierName(change)} removes it when it ${action}s ${remover}`;
+  const despite = declared.change === change ? "after writing it again" : `although ${keeper} declares it`;
+  const { advice, remedy } = adviceFor(loss, declared, result);
+  return {
+    rule: "still-declared",
+    severity: racesWith ? "warning" : undefined,
+    subject: keyOf(slot),
+    cause: causeOf(change, field),
+    title: capitalise(
+      `${naming.phrase([slot])} ${racesWith ? "may be" : "is"} removed although head still declares it`,
+    ),
+    detail: racesWith
+      ? `${act} and writes it for ${keeper}, in no fixed order, so it can go either way. ${advice}`
+      : `${act}, ${despite}. ${restored} ${advice}`,
+    remedy,
+  };
+}
+
+function adviceFor(
+  { change, racesWith, withObject }: AppliedWrite,
+  declared: Declared,
+  { naming, context }: SimulationResult,
+): { advice: string; remedy?: Remedy } {
+  const { resource, project } = change.latest;
+  const keeper = (racesWith ?? declared.change).latest;
+  if (withObject && !context.after.get(withObject))
+    return { advice: `Delete ${nameOf(declared.change)} as well, or keep ${naming.phrase([withObject])}.` };
+  const inOneRoot = project.tool === "terraform" && keeper.project.id === project.id;
+  if (inOneRoot && keeper.resource.block === resource.block) {
+    return {
+      advice:
+        keeper.resource === resource
+          ? "Drop `create_before_destroy` from it."
+          : "Key the instances by what they grant, with `for_each` and `moved` blocks.",
+    };
+  }
+  if (change.head) return { advice: "Declare each grant in one place, or make the two edits in separate changes." };
+  if (inOneRoot && racesWith?.action === "create" && keeper.resource.type === resource.type) {
+    return {
+      advice: "Add a `moved` block with exactly these two addresses, so that nothing is destroyed.",
+      remedy: { edit: "add-moved", from: resource.address, resource: keeper.resource },
+    };
+  }
+  const letGo =
+    project.tool === "terraform"
+      ? "drop it with a `removed` block that does not destroy"
+      : "set its deletion policy to `Orphan`, let that sync, and only then delete it";
+  const revokesMore = wantsOf(change.lastApplied).some((entry) => !context.after.get(entry));
+  return { advice: revokesMore ? "Run the apply twice, so that the gap is short." : capitalise(`${letGo}.`) };
+}
+
+function droppedByRecreation(
+  { slot, change, withObject = slot }: AppliedWrite,
+  declared: Declared | undefined,
+  { naming }: SimulationResult,
+): Violation {
+  const object = naming.phrase([withObject]);
+  const after = declared
+    ? `${nameOf(declared.change)} names it by text that does not change, so it is only restored by ${nextRunOf(declared.change)}. Refer to the object's \`id\`, or use \`replace_triggered_by\`.`
+    : "No manifest declares this, so nothing restores it. Declare it first, or avoid the replacement.";
+  return {
+    rule: "parent-recreated",
+    subject: keyOf(slot),
+    cause: causeOf(change, change.edited[0]),
+    title: capitalise(`${naming.phrase([slot])} is lost when ${object} is recreated`),
+    detail: `${applierName(change)} replaces ${nameOf(change)}, and all that is on it goes too. ${after}`,
+  };
+}
+
+function stripped(
+  { slot, before, change, field, round }: AppliedWrite,
+  { naming, context }: SimulationResult,
+): Violation[] {
+  const wasDefault = before !== undefined && isDefault(before);
+  // A predefined ACL is a request to drop the defaults that it does not have.
+  if (wasDefault && change.enforced.some((claim) => claim.field === field && claim.writeOnly)) return [];
+  const occasion = change.head ? "when it is applied" : "when it is destroyed";
+  const when = round > 1 ? "on the second apply, although the first plan does not show it" : occasion;
+  return [
+    {
+      rule: "undeclared-stripped",
+      // Offline it is only assumed that the cloud's defaults are still there.
+      severity: wasDefault && !context.isLive(slot) ? "note" : undefined,
+      subject: keyOf(slot),
+      cause: causeOf(change, field),
+      title: capitalise(`${naming.phrase([slot])} is removed, and no manifest ever declared it`),
+      detail: `${code(field)} of ${nameOf(change)} owns the whole set, so ${applierName(change)} removes whatever else is there ${when}. Declare what should stay, or use an additive resource.`,
+    },
+  ];
+}
+
+/** A slot that holds one document has no room for two, so a new writer replaces what someone else put there. */
+function overwritten(
+  { slot, before, after, change, field, round }: AppliedWrite,
+  { declarations, context, naming, simulation }: SimulationResult,
+): Violation[] {
+  if (!before || !after || round > 1 || !KINDS[slot.kind].document || before !== context.before.get(slot)) return [];
+  if (declarations.base.names(slot) || isDefault(before) || simulation.unsettled.has(keyOf(slot))) return [];
+  if (!losesAccess(before.value, after.value)) return [];
+  // Terraform cannot create an object that exists; with an import, and in `manage`, the plan says that it is adopted.
+  const takesObject = change.enforced.some(({ wants }) => wants.some(isObjectEntry));
+  const { resource, project } = change.latest;
+  if (resource.lifecycle.importId || (takesObject && (change.managed || project.tool === "terraform"))) return [];
+  return [
+    {
+      rule: "undeclared-stripped",
+      severity: hasSymbol(after.value) ? "warning" : undefined,
+      subject: keyOf(slot),
+      cause: causeOf(change, field),
+      title: capitalise(`${naming.phrase([slot])} is overwritten, with access that no manifest declared`),
+      detail: `The cloud already has one, and ${nameOf(change)} replaces it without a word. Copy the statements that should stay into the manifest.`,
+    },
+  ];
+}

@@ -1,0 +1,121 @@
+import { type Entry, isObjectEntry, keyOf, sameValue } from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import type { Remedy, RuleResult, Violation } from "../../core/rule.ts";
+import { capitalise } from "../../core/text.ts";
+import { type BlockedEdit, causeOf, type ResourceChange } from "../../plan/diff/resource-change.ts";
+import { leftoversOf } from "../../plan/simulate/leftovers.ts";
+import type { SimulationResult } from "../../plan/simulate/simulate.ts";
+import { applierName, fieldList, nameOf } from "../../plan/wording.ts";
+import { claimsOf, wantedBy, wantsOf } from "../../tools/claims.ts";
+
+/** A Ref goes stale because its target was renamed, and then the target's edit is the cause. */
+export function rootCauseOf(change: ResourceChange, { touched }: SimulationResult): ResourceChange {
+  const { blocked, latest } = change;
+  if (blocked?.why !== "cached") return change;
+  const targets = latest.resource.uses
+    .filter(({ field }) => blocked.fields.includes(field))
+    .map(({ address }) => address);
+  return (
+    [...touched].find((other) => other.edited.length > 0 && targets.includes(other.latest.resource.address)) ?? change
+  );
+}
+
+function declaredAnew({ base, head }: ResourceChange): Entry[] {
+  const before = new Map((base ? wantedBy(base.resource) : []).map((entry) => [keyOf(entry), entry]));
+  return (head ? wantedBy(head.resource) : []).filter((entry) => !sameValue(before.get(keyOf(entry)), entry));
+}
+
+/** A phrase for what the edit newly declares and the cloud then has, or lacks. Empty if there is none. */
+export function newGrants(change: ResourceChange, result: SimulationResult, which: "made" | "unmade"): string {
+  const entries = declaredAnew(change).filter(
+    (entry) =>
+      KINDS[entry.kind].nature !== "detail" &&
+      !result.isIncomparable(entry) &&
+      sameValue(result.context.after.get(entry), entry) === (which === "made"),
+  );
+  const objects = entries.filter(isObjectEntry);
+  return result.naming.phrase(objects.length > 0 ? objects : entries);
+}
+
+/** How to get the old thing deleted and the new one made, when the tool will not do it for an edit. */
+export function replacementAdvice({ latest, lastApplied, desired }: ResourceChange): {
+  advice: string;
+  remedy?: Remedy;
+} {
+  if (latest.project.tool === "terraform")
+    return { advice: "Give the resource a new name, so that the old one is destroyed." };
+  const [old, next] = [wantsOf(lastApplied)[0], wantsOf(desired)[0]];
+  // Two objects for one role would race, and deleting the old one takes the role's access along.
+  if (old && next && isObjectEntry(old) && keyOf(old) === keyOf(next)) {
+    return {
+      advice:
+        "Put the old value back, or declare a new object with another name in the cloud and move the access over.",
+    };
+  }
+  if (latest.resource.address.includes("#"))
+    return {
+      advice: "Give its entry in the Composition a new name, or replace the claim, so that the old object is deleted.",
+    };
+  return { advice: "Rename this object so that the old one is deleted.", remedy: { edit: "rename-object" } };
+}
+
+/** Why the edit does not reach the cloud, and what to do instead. */
+export function blockedEdit(
+  change: ResourceChange,
+  { why: how, fields, by }: BlockedEdit,
+  result: SimulationResult,
+): Pick<Violation, "detail" | "remedy"> & { field?: string } {
+  const [edited, name] = [fieldList(fields), nameOf(change)];
+  const unmade = newGrants(change, result, "unmade");
+  const never = unmade ? `, so what the code now says of ${unmade} never reaches the cloud` : "";
+  const { advice: recreate, remedy } = replacementAdvice(change);
+  const resolve = "Write the value itself, or set `policy.resolve: Always` on the reference.";
+  const isInPlace = fields.every((field) => !Object.hasOwn(claimsOf(change.latest.resource).resourceType.edits, field));
+  const details: Record<BlockedEdit["why"], string> = {
+    asked: `Because of ${by}, ${applierName(change)} does not apply this edit of ${name}${never}. Lift that setting if the edit should count.`,
+    refused: `${edited} cannot change in place. Crossplane refuses the whole update of ${name}, on every reconcile${never}. ${recreate}`,
+    ignored: `${edited} cannot change in place. ${applierName(change)} ignores the edit and ${name} still looks healthy${never}. ${recreate}`,
+    cached: `Crossplane resolved the reference for ${edited} of ${name} once and keeps the result${never}. ${isInPlace ? resolve : recreate}`,
+    loops: `No call can change ${edited}, and Crossplane tries again on every reconcile. Put the old value back, or make a new object under another name.`,
+  };
+  return {
+    detail: details[how],
+    field: fields[0],
+    remedy: how === "asked" ? undefined : remedy,
+  };
+}
+
+const RULES = {
+  asked: "edit-without-effect",
+  ignored: "edit-without-effect",
+  cached: "edit-without-effect",
+  refused: "immutable-field",
+  loops: "never-reads-back",
+} as const satisfies Record<BlockedEdit["why"], Violation["rule"]>;
+
+/** Which edits never reach the cloud? One that leaves old access in place is already reported for that. */
+export function checkBlockedEdits(result: SimulationResult): RuleResult {
+  const reported = new Set(leftoversOf(result).map(({ change }) => rootCauseOf(change, result)));
+  const doubted = new Set(result.incomparable.map(({ is }) => is.change));
+  const violations = [...result.touched].flatMap((change): Violation[] => {
+    const { blocked } = change;
+    if (!blocked || doubted.has(change) || reported.has(rootCauseOf(change, result))) return [];
+    const unmade = newGrants(change, result, "unmade");
+    if (!unmade && blocked.why !== "refused") return [];
+    const { field, ...explanation } = blockedEdit(change, blocked, result);
+    const entries = declaredAnew(change);
+    const grantsNothing = entries.every((entry) => KINDS[entry.kind].nature !== "access");
+    const isMild = blocked.why === "asked" || (blocked.why === "ignored" && grantsNothing);
+    return [
+      {
+        ...explanation,
+        rule: RULES[blocked.why],
+        severity: isMild ? "warning" : undefined,
+        subject: entries.map(keyOf).join(),
+        cause: causeOf(change, field),
+        title: capitalise(`the edit of ${unmade || nameOf(change)} is never applied`),
+      },
+    ];
+  });
+  return { violations };
+}

@@ -1,0 +1,198 @@
+import { groupBy, unique } from "../../core/collections.ts";
+import { type Entry, isObjectEntry, keyOf, type Slot, sameValue } from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import type { RuleResult, Violation } from "../../core/rule.ts";
+import { hasSymbol, lowerCase } from "../../core/symbol.ts";
+import { capitalise, code, listOf } from "../../core/text.ts";
+import { causeOf, collidesWithItself, isObserver, type ResourceChange } from "../../plan/diff/resource-change.ts";
+import type { PlannedWrite } from "../../plan/simulate/planned-write.ts";
+import type { SimulationResult } from "../../plan/simulate/simulate.ts";
+import type { RefusedWrite } from "../../plan/simulate/simulated-cloud.ts";
+import { applierName, fieldList, nameOf } from "../../plan/wording.ts";
+import { claimsOf, wantsOf } from "../../tools/claims.ts";
+
+/** Which writes will the tool or the cloud refuse? */
+export function checkFailures(result: SimulationResult): RuleResult {
+  const checks = [badFields, takenNames, protectedDeletions, immutableInManage];
+  return {
+    violations: [
+      ...result.changes.flatMap((change) => checks.flatMap((check) => check(change, result))),
+      ...result.simulation.refusals.flatMap((refusal) => refused(refusal, result)),
+      ...duplicateNames(result),
+    ],
+  };
+}
+
+const objectsOf = (change: ResourceChange) => wantsOf(change.desired).filter(isObjectEntry);
+
+/** A policy's name as IAM compares it: without its path or its case. */
+const policyName = ({ on }: Entry) => lowerCase(on.slice(on.lastIndexOf("/")));
+
+function badFields(change: ResourceChange, { naming }: SimulationResult): Violation[] {
+  if (!change.head || isObserver(change.head.resource)) return [];
+  const { problems, claims } = claimsOf(change.head.resource);
+  const [first, second] = wantsOf(claims);
+  const about =
+    first && !hasSymbol([first.on, first.item]) ? ` for ${second ? naming.object(first) : naming.phrase([first])}` : "";
+  return problems.map(({ field, fault, fix }) => ({
+    rule: "bad-field",
+    subject: `${change.latest.resource.type} ${first?.on} ${field} ${fault}`,
+    cause: causeOf(change, field),
+    refused: wantsOf(claims.filter((claim) => claim.field === field)),
+    title: `${fieldList([field])} of ${nameOf(change)} ${fault}`,
+    detail: `The apply${about} will fail. ${fix}`,
+  }));
+}
+
+function refused({ write, round, missing, blockers }: RefusedWrite, result: SimulationResult): Violation[] {
+  if (round > 1 || result.isIncomparable(write.entry)) return [];
+  if (blockers) return [deleteConflict(write, blockers, result)];
+  // An object that is declared and not made is reported with the edit that was to make it.
+  if (!missing || result.declarations.head.of(missing).some(({ change }) => change.blocked)) return [];
+  return [missingObject(write, missing, result)];
+}
+
+function deleteConflict(
+  { entry, change }: PlannedWrite,
+  blockers: readonly Entry[],
+  { naming }: SimulationResult,
+): Violation {
+  const why = change.edited.length > 0 ? `The edit of ${fieldList(change.edited)} replaces it. ` : "";
+  return {
+    rule: "delete-conflict",
+    subject: keyOf(entry),
+    refused: [entry],
+    cause: causeOf(change, change.edited[0]),
+    title: capitalise(`${naming.phrase([entry])} cannot be deleted while ${naming.phrase(blockers)} is there`),
+    detail: `${why}${applierName(change)} does not remove that first, so IAM refuses and the access stays. Remove it in this change or before.`,
+  };
+}
+
+function missingObject(
+  { entry, change, field }: PlannedWrite,
+  missing: Slot,
+  { naming, context }: SimulationResult,
+): Violation {
+  const why = context.before.get(missing) ? "This change deletes it" : "The cloud does not have it";
+  const advice =
+    change.managed && KINDS[missing.kind].readOnly
+      ? "Latchkey does not create such objects: create it first."
+      : "Check the name and path, or create it first.";
+  return {
+    rule: "missing-object",
+    subject: keyOf(missing),
+    refused: [entry],
+    cause: causeOf(change, field),
+    title: capitalise(`${naming.phrase([missing])} does not exist, and ${nameOf(change)} needs it`),
+    detail: `${why}, so writing ${naming.phrase([entry])} will fail. ${advice}`,
+  };
+}
+
+function takenNames(change: ResourceChange, { context, declarations, naming }: SimulationResult): Violation[] {
+  const { action, managed, latest } = change;
+  const { importId } = latest.resource.lifecycle;
+  if (managed || latest.project.tool !== "terraform" || importId || (action !== "create" && action !== "replace"))
+    return [];
+  return objectsOf(change).flatMap((object): Violation[] => {
+    if (!context.before.get(object) || hasSymbol(object.on)) return [];
+    const common = {
+      rule: "already-exists",
+      subject: keyOf(object),
+      cause: causeOf(change),
+      title: capitalise(`${naming.phrase([object])} already exists`),
+    } as const;
+    if (collidesWithItself(change)) {
+      return [
+        {
+          ...common,
+          detail:
+            "With `create_before_destroy` the replacement is made while the old one still has the name, and fails. Use `name_prefix`, or drop that setting.",
+        },
+      ];
+    }
+    if (declarations.base.names(object) || !context.isLive(object)) return [];
+    // The state is not read, so someone may have imported it by hand.
+    return [
+      {
+        ...common,
+        severity: "warning",
+        detail: `Creating ${nameOf(change)} will fail unless it is in the state already. Add an \`import\` block, or choose another name.`,
+      },
+    ];
+  });
+}
+
+/** IAM names are unique in an account whatever their case or path, and only Crossplane adopts what it finds. */
+function duplicateNames({ declarations, touched, naming }: SimulationResult): Violation[] {
+  if (![...touched].some((change) => objectsOf(change).length > 0)) return [];
+  const objects = declarations.head.all.filter(({ entry }) => isObjectEntry(entry) && !hasSymbol(entry.on));
+  const name = (object: Entry) =>
+    object.kind === "policy" ? `${object.place} ${policyName(object)}` : keyOf({ ...object, item: [] });
+  return [...groupBy(objects, ({ entry }) => name(entry))].flatMap(([subject, sameName]): Violation[] => {
+    const blamed = sameName.findLast(({ change }) => touched.has(change));
+    const resources = sameName.map(({ change }) => change.latest.resource);
+    const inTerraform = resources.filter(({ dialect }) => dialect === "terraform").length > 1;
+    const onOtherPaths = unique(sameName.map(({ entry }) => keyOf(entry))).length > 1;
+    if (!blamed || !(inTerraform || onOtherPaths) || resources.some(({ multiplicity }) => multiplicity)) return [];
+    return [
+      {
+        rule: "already-exists",
+        subject,
+        refused: onOtherPaths ? sameName.map(({ entry }) => entry) : [],
+        cause: causeOf(blamed.change, blamed.field),
+        title: `The name of ${naming.phrase([blamed.entry])} is used twice`,
+        detail: `${listOf(sameName.map(({ change }) => nameOf(change)))} each create it, so the second will fail. Keep one, or rename one.`,
+      },
+    ];
+  });
+}
+
+function protectedDeletions(change: ResourceChange, { declarations }: SimulationResult): Violation[] {
+  const { action, latest, base } = change;
+  // A block that is deleted takes its `prevent_destroy` with it; one that only loses an instance does not.
+  const blockStays = () =>
+    declarations.head.all.some(
+      (declared) =>
+        declared.change.latest.resource.block === latest.resource.block &&
+        declared.change.latest.resource.lifecycle.preventDestroy,
+    );
+  // Latchkey replaces nothing, so for it an edit destroys only what head no longer declares.
+  const revokes =
+    change.edited.length > 0 && wantsOf(change.lastApplied).some((entry) => !declarations.head.names(entry));
+  const destroys = action === "delete" || (change.managed ? revokes : action === "replace");
+  const byLifecycle = destroys && latest.resource.lifecycle.preventDestroy && (action !== "delete" || blockStays());
+  const byPolicy = destroys && base?.resource.fields.deletion_policy === "PREVENT";
+  if (!byLifecycle && !byPolicy) return [];
+  return [
+    {
+      rule: "delete-conflict",
+      subject: wantsOf(change.lastApplied).map(keyOf).join(),
+      cause: causeOf(change, change.edited[0]),
+      title: `${nameOf(change)} would be destroyed, which ${code(byLifecycle ? "prevent_destroy" : "deletion_policy")} forbids`,
+      detail: `The apply will ${change.managed ? "be refused" : "fail"}. Undo the edit, or lift the protection first.`,
+    },
+  ];
+}
+
+function immutableInManage(change: ResourceChange, { context, naming }: SimulationResult): Violation[] {
+  const [object] = objectsOf(change);
+  const [old] = wantsOf(change.lastApplied).filter(isObjectEntry);
+  if (!change.managed || !object || !old || (keyOf(old) === keyOf(object) && sameValue(old, object))) return [];
+  if (KINDS[object.kind].readOnly || !context.before.get(old)) return [];
+  const keepsName =
+    keyOf(old) === keyOf(object) || (object.kind === "policy" && policyName(old) === policyName(object));
+  const fields = fieldList(change.edited.length > 0 ? change.edited : ["path"]);
+  return [
+    {
+      rule: "immutable-field",
+      severity: keepsName ? undefined : "warning",
+      refused: [object],
+      subject: keyOf(object),
+      cause: causeOf(change, change.edited[0]),
+      title: `${fields} of ${naming.phrase([old])} cannot change in place`,
+      detail: keepsName
+        ? "Latchkey does not delete and recreate an object under one name. Put the old value back, or give it a new name."
+        : `Latchkey creates ${naming.phrase([object])} and then deletes the old one, so whatever names the old ARN stops working. Update those first.`,
+    },
+  ];
+}

@@ -1,0 +1,23 @@
+import { unique } from "../../core/collections.ts";
+import { declared } from "../../core/declared.ts";
+import { keyOf } from "../../core/entry.ts";
+import type { RuleContext, RuleResult, Violation } from "../../core/rule.ts";
+import { capitalise } from "../../core/text.ts";
+import { faultsOf, isDocument } from "../../services/documents.ts";
+import { documentName } from "../../services/naming.ts";
+
+export function malformedPolicies(context: RuleContext): RuleResult {
+  const violations = declared(context, isDocument).flatMap(({ entry, cause }) =>
+    unique(faultsOf(entry)).map(
+      (fault): Violation => ({
+        rule: "malformed-policy",
+        subject: `${keyOf(entry)} ${fault}`,
+        cause,
+        refused: [entry],
+        title: `${capitalise(documentName(entry))} ${fault}`,
+        detail: "AWS refuses the whole document, so the apply fails and none of it takes effect. Correct the document.",
+      }),
+    ),
+  );
+  return { violations };
+}

@@ -1,0 +1,158 @@
+import { groupBy, unique } from "../../core/collections.ts";
+import { type Entry, isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import type { RuleResult, Violation } from "../../core/rule.ts";
+import { capitalise, code, listOf } from "../../core/text.ts";
+import { type BlockedEdit, causeOf, keptBy, type ResourceChange } from "../../plan/diff/resource-change.ts";
+import { type Leftover, leftoversOf } from "../../plan/simulate/leftovers.ts";
+import type { SimulationResult } from "../../plan/simulate/simulate.ts";
+import { applierName, fieldList, nameOf } from "../../plan/wording.ts";
+import { shortName } from "../../policy/arn.ts";
+import { lostAllowances } from "../../policy/document.ts";
+import { isSamePrincipal } from "../../services/aws/iam/model.ts";
+import { describe } from "../../services/entries.ts";
+import { claimsOf } from "../../tools/claims.ts";
+import { blockedEdit, newGrants, replacementAdvice, rootCauseOf } from "../ineffective/blocked-edits.ts";
+
+type Explanation = Pick<Violation, "rule" | "detail" | "remedy" | "severity" | "together"> & {
+  readonly field?: string;
+};
+
+const BLOCKED_RULES = {
+  asked: "retained",
+  refused: "edit-refused",
+  ignored: "edit-ignored",
+  cached: "edit-ignored",
+  loops: "edit-ignored",
+} as const satisfies Record<BlockedEdit["why"], Violation["rule"]>;
+
+/** How to say "none" in a field whose omission says nothing. */
+const EMPTIED: Readonly<Record<string, { readonly value: [] | [Record<string, never>]; readonly text: string }>> = {
+  inline_policy: { value: [{}], text: "inline_policy {}" },
+  inlinePolicy: { value: [{}], text: "inlinePolicy: [{}]" },
+  managed_policy_arns: { value: [], text: "managed_policy_arns = []" },
+};
+
+/** What does the change take out of the code and leave in the cloud? */
+export function checkLeftovers(result: SimulationResult): RuleResult {
+  const byCause = groupBy(leftoversOf(result), ({ change }) => rootCauseOf(change, result));
+  const violations = [...byCause].flatMap(([change, leftovers]) =>
+    withoutImplied(leftovers).map((leftover): Violation => {
+      const { field, ...explanation } = explain({ ...leftover, change }, result);
+      return {
+        ...explanation,
+        ...harmless(leftover, result),
+        subject: keyOf(leftover.entry),
+        cause: causeOf(change, field),
+        title: titleOf(leftover),
+      };
+    }),
+  );
+  return { violations };
+}
+
+/** An object that stays is named once, for all that its own resource puts on it. Only its policies are spelled out. */
+function withoutImplied(leftovers: readonly Leftover[]): Leftover[] {
+  const objects = new Set(
+    leftovers
+      .map(({ entry }) => entry)
+      .filter(isObjectEntry)
+      .map(objectKey),
+  );
+  const isPolicy = ({ kind }: Entry) => kind === "attachment" || kind === "inline-policy";
+  return leftovers.filter(({ entry }) => isObjectEntry(entry) || isPolicy(entry) || !objects.has(objectKey(entry)));
+}
+
+function harmless({ entry, held }: Leftover, { context }: SimulationResult): Partial<Explanation> {
+  if (entry.kind === "thumbprint" && !held) return { rule: "thumbprint-left" };
+  // Taking the actor off the administrators would be a lockout, so its staying is nothing to mend.
+  const isActor =
+    entry.kind === "lake-admin" && context.actors.some(({ id }) => isSamePrincipal(id, entry.item[0] ?? ""));
+  return isActor ? { severity: "note" } : {};
+}
+
+function titleOf({ entry, wanted }: Leftover): string {
+  const { object, what } = describe(entry);
+  if (isObjectEntry(entry)) return `${capitalise(object)} stays in the cloud, with its access`;
+  const stays = wanted
+    ? `${what} on ${object} does not change`
+    : `${what} stays ${entry.kind === "attachment" ? "attached to" : "on"} ${object}`;
+  return capitalise(stays + accessIn(entry, wanted));
+}
+
+/** What a value grants that head no longer does, where the entry's name does not say it. */
+function accessIn({ kind, value }: Entry, wanted: Entry | undefined): string {
+  if (kind === "boundary") return `, and is still ${code(shortName(String(value)))}`;
+  const lost = KINDS[kind].document ? lostAllowances(value, wanted?.value ?? {}) : [];
+  const names = (texts: readonly string[]) => listOf(unique(texts).map(code), 4);
+  const who = names(lost.flatMap(({ principals = {} }) => Object.values(principals).flat()).map(shortName));
+  const actions = names(lost.flatMap(({ actions = [] }) => actions));
+  return actions ? `, and still allows ${actions}${who && ` for ${who}`}` : "";
+}
+
+function explain({ change, claim, entry, held }: Leftover, result: SimulationResult): Explanation {
+  const [tool, name] = [applierName(change), nameOf(change)];
+  if (change.rootDeleted && !change.managed) {
+    return {
+      rule: "retained",
+      together: change.latest.project.root,
+      detail:
+        "Deleting a Terraform root destroys nothing. Remove its resources and apply that first, then delete the folder.",
+    };
+  }
+  if (change.action === "forget" || (change.managed && !held)) {
+    const input = keptBy(change) ?? "the lifecycle of a resource that also held it";
+    return {
+      rule: "retained",
+      together: `${change.latest.project.root} ${input}`,
+      detail: `Because of ${input}, ${tool} lets go of ${name} and revokes nothing. If the access should end, remove that setting and apply first.`,
+    };
+  }
+  if (change.action === "leak") return leak(change, result);
+  if (change.blocked && held) {
+    return { rule: BLOCKED_RULES[change.blocked.why], ...blockedEdit(change, change.blocked, result) };
+  }
+  const sparing = change.enforced.find(({ spares = [] }) => spares.some((slot) => keyOf(slot) === keyOf(entry)));
+  if (sparing) {
+    return {
+      rule: "edit-ignored",
+      field: sparing.field,
+      severity: claimsOf(change.latest.resource).assumesVersion ? "warning" : undefined,
+      detail: `This provider version always keeps a project's default entries, so leaving one out of ${code(sparing.field)} does nothing. List it, or own the role with a bucket IAM binding.`,
+    };
+  }
+  if (change.action !== "update") {
+    return {
+      rule: "deletion-keeps",
+      detail: `Destroying ${name} changes nothing in the cloud. Take the access out of it and apply that first, then delete it.`,
+    };
+  }
+  return omission(change, claim.field);
+}
+
+function leak(change: ResourceChange, result: SimulationResult): Explanation {
+  const { edited } = change;
+  const made = newGrants(change, result, "made");
+  const act = made ? `adds ${made}` : "moves on";
+  const occasion = edited.length > 0 ? `the edit of ${fieldList(edited)}` : "in another account or region";
+  const does = `${applierName(change)} ${act} and forgets what ${nameOf(change)} made before ${occasion}.`;
+  const { advice, remedy } = replacementAdvice(change);
+  return { rule: "edit-leaks", field: edited[0], detail: `${does} ${advice}`, remedy };
+}
+
+function omission(change: ResourceChange, field: string): Explanation {
+  const emptied = Object.hasOwn(EMPTIED, field) ? EMPTIED[field] : undefined;
+  const isEmptyList = change.latest.resource.fields[field] !== undefined;
+  const why = isEmptyList
+    ? `The provider takes an empty ${code(field)} for an unset one, and stops managing it.`
+    : `Without ${code(field)}, ${applierName(change)} stops managing it and the cloud keeps what it has.`;
+  const advice = emptied
+    ? `Write ${code(emptied.text)} to remove everything.`
+    : "Keep the field with what should remain, or remove the access by hand.";
+  return {
+    rule: "field-unmanaged",
+    field,
+    detail: `${why} ${advice}`,
+    remedy: emptied && { edit: "set-field", field, value: emptied.value },
+  };
+}

@@ -1,0 +1,135 @@
+import { unique } from "../../core/collections.ts";
+import { keyOf, type Slot } from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import type { Remedy, RuleResult, Violation } from "../../core/rule.ts";
+import { hasSymbol, symbolsIn } from "../../core/symbol.ts";
+import { capitalise, code, listOf } from "../../core/text.ts";
+import { causeOf, type ResourceChange } from "../../plan/diff/resource-change.ts";
+import type { SimulationResult } from "../../plan/simulate/simulate.ts";
+import { stuckOn } from "../../plan/simulate/tool-writes.ts";
+import { applierName, nameOf } from "../../plan/wording.ts";
+import { claimsOf } from "../../tools/claims.ts";
+
+interface Writer {
+  readonly change: ResourceChange;
+  readonly field: string;
+}
+
+/** A slot that never comes to rest. */
+interface Fight {
+  readonly slot: Slot;
+  readonly writers: readonly Writer[];
+  /** The writer that owns the slot's whole set and does not want it. */
+  readonly owner: Writer | undefined;
+}
+
+/** What do two resources write back and forth for ever? */
+export function checkCompetingWriters(result: SimulationResult): RuleResult {
+  const answers = [...cycles(result), ...deadlocks(result)].map((fight) => answerFor(fight, result));
+  return {
+    violations: answers.flatMap(({ violations = [] }) => violations),
+    undecided: answers.flatMap(({ undecided = [] }) => undecided),
+  };
+}
+
+function cycles({ simulation, declarations }: SimulationResult): Fight[] {
+  return [...simulation.unsettled.values()].map((writes) => ({
+    slot: writes[0].slot,
+    writers: writes,
+    owner: writes.find(
+      ({ after, slot, change }) => !after && !declarations.head.of(slot).some((own) => own.change === change),
+    ),
+  }));
+}
+
+/** A controller that cannot replace a grant never writes, and never agrees with the cloud either. */
+function deadlocks({ changes, declarations, context }: SimulationResult): Fight[] {
+  return changes.flatMap((change) =>
+    stuckOn(change, context.after).map((slot) => {
+      const owner = { change, field: change.enforced[0]?.field ?? "" };
+      return { slot, writers: [owner, ...declarations.head.of(slot)], owner };
+    }),
+  );
+}
+
+const agentsIn = ({ writers }: Fight) => unique(writers.map(({ change }) => change));
+
+function answerFor(fight: Fight, result: SimulationResult): RuleResult {
+  const { slot, writers } = fight;
+  const touchedFirst = ({ change }: Writer) =>
+    `${Number(!result.touched.has(change))}${change.latest.resource.address}`;
+  const [blamed] = writers.toSorted((a, b) => touchedFirst(a).localeCompare(touchedFirst(b)));
+  if (!blamed) return {};
+  const changes = agentsIn(fight);
+  const common = { subject: keyOf(slot), cause: causeOf(blamed.change, blamed.field) };
+  const [what, names] = [result.naming.phrase([slot]), listOf(changes.map(nameOf))];
+
+  if (changes.length === 1) {
+    const isExplained = blamed.change.enforced.some(({ perpetualDiff }) => perpetualDiff);
+    if (isExplained) return {};
+    const detail = `${applierName(blamed.change)} sees it as a difference in ${names} that it cannot close. Make the manifest and the cloud agree.`;
+    return {
+      violations: [{ ...common, rule: "never-reads-back", title: capitalise(`${what} never converges`), detail }],
+    };
+  }
+  if (dependsOnUnknowns(fight, result)) {
+    const reason = `Whether ${names} fight over ${what} depends on unknown values. Give them in the config or with \`--var\`.`;
+    return { undecided: [{ ...common, reason }] };
+  }
+  const violation: Violation = {
+    ...common,
+    rule: "writers-fight",
+    severity: isMild(fight) ? "warning" : undefined,
+    title: capitalise(`${what} ${symptomOf(fight)}, for ever`),
+    detail: detailOf(fight),
+    remedy: remedyFor(fight),
+  };
+  return { violations: [violation] };
+}
+
+function dependsOnUnknowns(fight: Fight, { declarations }: SimulationResult): boolean {
+  const mayNotCoexist = unique(agentsIn(fight).map(({ latest }) => latest.resource.multiplicity)).length > 1;
+  const values = declarations.head.of(fight.slot).map(({ entry }) => entry.value);
+  const mayAgree =
+    symbolsIn(values).some(({ kind }) => kind === "unknown") && values.some((value) => typeof value === "string");
+  return mayNotCoexist || (!fight.owner && mayAgree);
+}
+
+function isMild(fight: Fight): boolean {
+  const { kind, place, on } = fight.slot;
+  const acrossProjects = unique(agentsIn(fight).map(({ latest }) => latest.project.id)).length > 1;
+  // That two projects with no known account share one is an assumption.
+  return (acrossProjects && hasSymbol([place, on])) || KINDS[kind].nature === "detail";
+}
+
+function symptomOf({ owner }: Fight): string {
+  if (!owner) return "is overwritten in turn";
+  const { change } = owner;
+  const isDeadlock = !change.managed && claimsOf(change.latest.resource).resourceType.onDifference === "fails";
+  return isDeadlock ? `keeps ${nameOf(change)} out of sync` : "is granted and removed in turn";
+}
+
+function detailOf(fight: Fight): string {
+  const { owner } = fight;
+  const declarers = listOf(
+    agentsIn(fight)
+      .filter((change) => change !== owner?.change)
+      .map(nameOf),
+  );
+  return owner
+    ? `${code(owner.field)} of ${nameOf(owner.change)} owns the whole set and lacks it, while ${declarers} declares it. Declare it in one place only, or make the two agree.`
+    : `${declarers} each write their own value there. Keep one of them.`;
+}
+
+function remedyFor({ slot, owner }: Fight): Remedy | undefined {
+  const item = listedAs(slot);
+  return owner && item
+    ? { edit: "add-item", field: owner.field, item, resource: owner.change.latest.resource }
+    : undefined;
+}
+
+/** The text by which an owner's list would name the slot: a policy's ARN, or a Google member. */
+function listedAs({ kind, item }: Slot): string | undefined {
+  if (kind === "attachment") return item[0];
+  return kind.endsWith("binding") ? item[2] : undefined;
+}

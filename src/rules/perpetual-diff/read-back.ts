@@ -1,0 +1,82 @@
+import { keyOf, type Slot } from "../../core/entry.ts";
+import type { RuleResult, Violation } from "../../core/rule.ts";
+import { symbolsIn } from "../../core/symbol.ts";
+import { capitalise, code } from "../../core/text.ts";
+import { causeOf, type EnforcedClaim, type ResourceChange } from "../../plan/diff/resource-change.ts";
+import { leftoversOf } from "../../plan/simulate/leftovers.ts";
+import type { SimulationResult } from "../../plan/simulate/simulate.ts";
+import { applierName, nameOf } from "../../plan/wording.ts";
+import { requires } from "../../services/entries.ts";
+import { claimsOf } from "../../tools/claims.ts";
+
+/** What never reads back as it was written, with nobody else involved? */
+export function checkReadBack(result: SimulationResult): RuleResult {
+  const explained = new Set(leftoversOf(result).map(({ change, claim }) => `${nameOf(change)} ${claim.field}`));
+  const violations = result.changes.flatMap((change) =>
+    change.enforced
+      .filter((claim) => !claim.writeOnly && !claim.anyValue && !explained.has(`${nameOf(change)} ${claim.field}`))
+      .flatMap((claim) => [
+        ...unstable(change, claim, result),
+        ...(change.managed ? [] : misread(change, claim, result)),
+      ]),
+  );
+  return { violations };
+}
+
+function misread(
+  change: ResourceChange,
+  claim: EnforcedClaim,
+  { context, naming, declarations }: SimulationResult,
+): Violation[] {
+  const isNew = (slot: Slot) =>
+    requires({ ...slot, value: true }).some(
+      (object) => declarations.head.declares(object) && !context.before.get(object),
+    );
+  const isAbsent = (slot: Slot) =>
+    !context.after.get(slot) && (context.isLive(slot) || context.before.get(slot) !== undefined || isNew(slot));
+  const { resource, project } = change.latest;
+  const refresh = { cloud: context.after, resource, actors: project.actors, isAbsent };
+  const perpetualDiff = claim.perpetualDiff ?? claimsOf(resource).resourceType.readBack?.mismatch(claim, refresh);
+  if (!perpetualDiff) return [];
+  const [first = change.enforced[0]?.wants[0] ?? claim.expects?.[0]] = claim.wants;
+  return [
+    {
+      rule: "never-reads-back",
+      // An unset field makes no write, so only the sync status suffers.
+      severity: claim.unset ? "warning" : undefined,
+      subject: `${first?.place} ${first?.on} ${perpetualDiff.reason}`,
+      cause: causeOf(change, claim.field),
+      title: `${applierName(change)} never sees ${code(claim.field)} of ${first ? naming.object(first) : nameOf(change)} as up to date`,
+      detail: `${perpetualDiff.reason}. ${perpetualDiff.fix}`,
+      remedy: perpetualDiff.respell && { edit: "replace-text", ...perpetualDiff.respell },
+    },
+  ];
+}
+
+function unstable(change: ResourceChange, claim: EnforcedClaim, { naming }: SimulationResult): Violation[] {
+  const hasSeveralCallers = change.latest.project.actors.filter((actor) => actor.startsWith("arn:")).length > 1;
+  // A session's name is new on most runs. The role behind it changes only where several apply the manifests.
+  const isCaller = (label: string) =>
+    label.includes("aws_caller_identity") && (hasSeveralCallers || !label.includes("issuer_arn"));
+  return claim.wants.flatMap((entry): Violation[] => {
+    const changing = symbolsIn([entry.on, entry.item, entry.value]).find(
+      ({ kind, label }) => kind === "volatile" || isCaller(label),
+    );
+    // A session among the administrators is reported as the lockout that it is.
+    if (!changing || (entry.kind === "lake-admin" && changing.kind !== "volatile" && !hasSeveralCallers)) return [];
+    const isVolatile = changing.kind === "volatile";
+    const fix = isVolatile ? "Use a fixed value, or list it in `ignore_changes`." : "Name the principals themselves.";
+    return [
+      {
+        rule: "unstable-value",
+        severity: isVolatile || hasSeveralCallers ? undefined : "warning",
+        subject: keyOf(entry),
+        cause: causeOf(change, claim.field),
+        title: capitalise(
+          `${naming.phrase([entry])} changes ${isVolatile ? "on every plan" : "with the session that runs the plan"}`,
+        ),
+        detail: `Its value comes from ${code(changing.label)}. ${fix}`,
+      },
+    ];
+  });
+}

@@ -1,0 +1,32 @@
+import { distance } from "fastest-levenshtein";
+import type { RuleResult, Undecided } from "../../core/rule.ts";
+import { code } from "../../core/text.ts";
+import { causeOf, type ResourceChange } from "../../plan/diff/resource-change.ts";
+import type { SimulationResult } from "../../plan/simulate/simulate.ts";
+import { nameOf } from "../../plan/wording.ts";
+import { claimsOf } from "../../tools/claims.ts";
+
+const TYPO_DISTANCE = 2;
+
+const plain = (field: string) => field.toLowerCase().replaceAll("_", "");
+
+/** Which fields only seem to be dropped? No provider checks the names for Latchkey, and a dropped field revokes. */
+export function checkMisspeltFields({ touched }: SimulationResult): RuleResult {
+  return { undecided: [...touched].flatMap(slipsOf) };
+}
+
+function slipsOf(change: ResourceChange): Undecided[] {
+  const [base, head] = [change.base?.resource, change.head?.resource];
+  if (!base || !head) return [];
+  const dropped = [...claimsOf(base).read].filter(
+    (field) => base.fields[field] !== undefined && head.fields[field] === undefined,
+  );
+  return Object.keys(head.fields)
+    .filter((field) => base.fields[field] === undefined && !claimsOf(head).read.has(field))
+    .flatMap((field) => {
+      const meant = dropped.find((old) => distance(plain(old), plain(field)) <= TYPO_DISTANCE);
+      if (meant === undefined) return [];
+      const reason = `${nameOf(change)} has ${code(field)} in place of ${code(meant)}, which looks like a slip. Correct it, or delete it.`;
+      return [{ subject: `${head.address} ${field}`, cause: causeOf(change, field), reason }];
+    });
+}

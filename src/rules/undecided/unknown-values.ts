@@ -1,0 +1,123 @@
+import { unique, uniqueBy } from "../../core/collections.ts";
+import {
+  covers,
+  foldedItem,
+  isObjectEntry,
+  isSymbolic,
+  keyOf,
+  mayCoincide,
+  type Scope,
+  type Slot,
+} from "../../core/entry.ts";
+import { KINDS } from "../../core/kind.ts";
+import { isAccess } from "../../core/relevance.ts";
+import type { RuleResult, Undecided } from "../../core/rule.ts";
+import { symbolsIn } from "../../core/symbol.ts";
+import { code, listOf } from "../../core/text.ts";
+import type { Declared } from "../../plan/diff/declaration-index.ts";
+import { causeOf, type ResourceChange } from "../../plan/diff/resource-change.ts";
+import { unmanagedEntries } from "../../plan/simulate/planned-write.ts";
+import type { SimulationResult } from "../../plan/simulate/simulate.ts";
+import { nameOf } from "../../plan/wording.ts";
+
+const WAY_FORWARD = "Give the unknown a value in the config or with `--var`, or check it by hand.";
+
+/** Where does a symbol decide the answer? */
+export function checkUnknownValues(result: SimulationResult): RuleResult {
+  return {
+    undecided: [...comparisons(result), ...possibleStrays(result), ...possiblyOwned(result), ...possibleTwins(result)],
+  };
+}
+
+function comparisons({ incomparable, naming }: SimulationResult): Undecided[] {
+  const relevant = incomparable.filter(({ is }) => isAccess(is.entry));
+  return uniqueBy(relevant, ({ is }) => is.change).map(({ was, is }) => {
+    const labels = symbolsIn(
+      [was, is].map(({ entry }) => [entry.on, entry.item, KINDS[entry.kind].document ? null : entry.value]),
+    );
+    const unknowns = listOf(unique(labels.map(({ label }) => code(label))));
+    const reason = `Cannot compare ${naming.phrase([was.entry])} in base with ${naming.phrase([is.entry])} in head: whether they are the same depends on ${unknowns}. ${WAY_FORWARD}`;
+    return { subject: keyOf(is.entry), cause: causeOf(is.change, is.field), reason };
+  });
+}
+
+function mayFight(
+  owner: ResourceChange,
+  field: string,
+  slot: Slot,
+  { touched, declarations, naming }: SimulationResult,
+): Undecided {
+  const declared = declarations.head.of(slot).find(({ change }) => touched.has(change));
+  return {
+    subject: keyOf(slot),
+    cause: declared ? causeOf(declared.change, declared.field) : causeOf(owner, field),
+    reason: `${code(field)} of ${nameOf(owner)} owns its whole set, and whether it removes ${naming.phrase([slot])} depends on an unknown value. ${WAY_FORWARD}`,
+  };
+}
+
+function possibleStrays(result: SimulationResult): Undecided[] {
+  return result.changes.flatMap((change) =>
+    change.enforced
+      .filter(({ unset, writeOnly }) => !unset && !writeOnly)
+      .flatMap((claim) =>
+        unmanagedEntries(claim, result.context.after)
+          .unsure.filter((entry) => isAccess(entry) && !result.isIncomparable(entry))
+          .map((entry) => mayFight(change, claim.field, entry, result)),
+      ),
+  );
+}
+
+/** A new grant on an unknown object may land in a set that another resource owns. */
+function possiblyOwned(result: SimulationResult): Undecided[] {
+  const { declarations, touched } = result;
+  const open = declarations.head.all.filter(
+    ({ change, entry }) =>
+      touched.has(change) &&
+      isAccess(entry) &&
+      !declarations.base.names(entry) &&
+      symbolsIn(entry.on).some(({ kind }) => kind === "unknown"),
+  );
+  if (open.length === 0) return [];
+  const owners = unique(declarations.head.all.map(({ change }) => change));
+  const mayCover = (scope: Scope, slot: Slot) =>
+    scope.on !== undefined && !covers(scope, slot) && mayCoincide({ ...scope, on: scope.on }, slot);
+  // An object that head declares under this very symbol is known to be no other.
+  const isOnOwnObject = ({ entry }: Declared) =>
+    declarations.head.all.some((own) => isObjectEntry(own.entry) && own.entry.on === entry.on);
+  return open
+    .filter((declared) => !isOnOwnObject(declared))
+    .flatMap(({ change, entry }) =>
+      owners
+        .filter((owner) => owner !== change && owner.latest.project.environment === change.latest.project.environment)
+        .flatMap((owner) =>
+          owner.enforced
+            .filter(({ owns = [], unset }) => !unset && owns.some((scope) => mayCover(scope, entry)))
+            .map(({ field }) => mayFight(owner, field, entry, result)),
+        )
+        .slice(0, 1),
+    );
+}
+
+/** A grant that is removed may be one that head still declares under an unknown name. */
+function possibleTwins({ simulation, declarations, naming, isIncomparable }: SimulationResult): Undecided[] {
+  const removals = simulation.losses.filter(
+    ({ slot, withObject, change }) =>
+      isAccess(slot) && !withObject && !change.managed && !isIncomparable(slot) && !declarations.head.names(slot),
+  );
+  if (removals.length === 0) return [];
+  const symbolic = declarations.head.all.filter(({ entry }) => isSymbolic(entry));
+  // Only where one part is open: with two unknown parts a match is too unlikely to raise.
+  const isNear = (slot: Slot, { entry }: Declared) => {
+    const item = foldedItem(entry);
+    const differing = [slot.on !== entry.on, ...foldedItem(slot).map((part, index) => part !== item[index])];
+    return differing.length > 1 && differing.filter(Boolean).length === 1 && mayCoincide(slot, entry);
+  };
+  return removals.flatMap(({ slot, change, field }): Undecided[] => {
+    const twin = symbolic.find(
+      (declared) => declared.change.latest.resource.block !== change.latest.resource.block && isNear(slot, declared),
+    );
+    if (!twin) return [];
+    const reason = `${naming.phrase([slot])} is removed, and ${nameOf(twin.change)} may still declare it under an unknown name. ${WAY_FORWARD}`;
+    return [{ subject: keyOf(slot), cause: causeOf(change, field), reason }];
+  });
+}

@@ -1,0 +1,118 @@
+import type { IAM } from "@aws-sdk/client-iam";
+import { unless } from "../../connection/failure.ts";
+import { allPages } from "../../connection/requests.ts";
+import { type Calls, callsOf } from "../calls.ts";
+import type { AwsSession } from "../session.ts";
+
+export const IAM_READS = [
+  "getAccountAuthorizationDetails",
+  "getAccountSummary",
+  "getGroup",
+  "getGroupPolicy",
+  "getLoginProfile",
+  "getOpenIDConnectProvider",
+  "getPolicy",
+  "getPolicyVersion",
+  "getRole",
+  "getRolePolicy",
+  "getUser",
+  "getUserPolicy",
+  "listAccessKeys",
+  "listAttachedGroupPolicies",
+  "listAttachedRolePolicies",
+  "listAttachedUserPolicies",
+  "listEntitiesForPolicy",
+  "listGroupPolicies",
+  "listGroupsForUser",
+  "listInstanceProfilesForRole",
+  "listMFADevices",
+  "listOpenIDConnectProviders",
+  "listRolePolicies",
+  "listRoles",
+  "listSSHPublicKeys",
+  "listServiceSpecificCredentials",
+  "listSigningCertificates",
+  "listUserPolicies",
+] as const;
+
+export const IAM_WRITES = [
+  "addClientIDToOpenIDConnectProvider",
+  "addUserToGroup",
+  "attachGroupPolicy",
+  "attachRolePolicy",
+  "attachUserPolicy",
+  "createGroup",
+  "createOpenIDConnectProvider",
+  "createPolicy",
+  "createPolicyVersion",
+  "createRole",
+  "createUser",
+  "deleteGroup",
+  "deleteGroupPolicy",
+  "deleteOpenIDConnectProvider",
+  "deletePolicy",
+  "deletePolicyVersion",
+  "deleteRole",
+  "deleteRolePermissionsBoundary",
+  "deleteRolePolicy",
+  "deleteUser",
+  "deleteUserPermissionsBoundary",
+  "deleteUserPolicy",
+  "detachGroupPolicy",
+  "detachRolePolicy",
+  "detachUserPolicy",
+  "listPolicyVersions",
+  "putGroupPolicy",
+  "putRolePermissionsBoundary",
+  "putRolePolicy",
+  "putUserPermissionsBoundary",
+  "putUserPolicy",
+  "removeClientIDFromOpenIDConnectProvider",
+  "removeUserFromGroup",
+  "tagOpenIDConnectProvider",
+  "tagPolicy",
+  "tagRole",
+  "tagUser",
+  "untagOpenIDConnectProvider",
+  "untagPolicy",
+  "untagRole",
+  "untagUser",
+  "updateAssumeRolePolicy",
+  "updateOpenIDConnectProviderThumbprint",
+  "updateRole",
+] as const;
+
+export type IamReads = Calls<IAM, (typeof IAM_READS)[number]>;
+export type IamWrites = IamReads & Calls<IAM, (typeof IAM_WRITES)[number]>;
+
+async function iamCalls<Name extends keyof IAM & string>(session: AwsSession, names: readonly Name[]) {
+  const sdk = await import("@aws-sdk/client-iam");
+  return callsOf("iam", new sdk.IAM(session.settings()), names, session.pacer);
+}
+
+export function iamReads(session: AwsSession): Promise<IamReads> {
+  return iamCalls(session, IAM_READS);
+}
+
+export function iamWrites(session: AwsSession): Promise<IamWrites> {
+  return iamCalls(session, [...IAM_READS, ...IAM_WRITES]);
+}
+
+/** Undefined for what does not exist. A name that IAM would not accept names nothing either. */
+export function ifPresent<T>(result: Promise<T>): Promise<T | undefined> {
+  return unless(["NoSuchEntity", "ValidationError"], result);
+}
+
+export interface Paging {
+  readonly Marker: string | undefined;
+  readonly MaxItems: number;
+}
+
+export function iamPages<Page extends { IsTruncated?: boolean; Marker?: string }>(
+  load: (paging: Paging) => Promise<Page>,
+): Promise<Page[]> {
+  return allPages(
+    (Marker) => load({ Marker, MaxItems: 1000 }),
+    (page) => (page.IsTruncated ? page.Marker : undefined),
+  );
+}

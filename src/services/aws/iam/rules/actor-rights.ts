@@ -1,0 +1,109 @@
+import { uniqueBy } from "../../../../core/collections.ts";
+import { keyOf, objectKey, splitObject } from "../../../../core/entry.ts";
+import { KINDS } from "../../../../core/kind.ts";
+import type { RuleContext, RuleResult, Violation, Write } from "../../../../core/rule.ts";
+import type { State } from "../../../../core/state.ts";
+import { capitalise, code } from "../../../../core/text.ts";
+import { permits, type Request } from "../../../../policy/evaluate.ts";
+import { type AwsActor, applies, awsActors, jobOf } from "../actors.ts";
+import { arnOfObject, objectSlot, pathOf } from "../model.ts";
+import { holdingScopes, identityOf, rightsOf } from "../rights.ts";
+import { iamLockouts, writesToActor } from "./lockout.ts";
+
+/** The actions that add, change and remove an entry. `%` is `Role`, `User` or `Group`. */
+const ACTIONS: Readonly<Record<string, readonly [string?, string?, string?]>> = {
+  role: ["CreateRole", undefined, "DeleteRole"],
+  user: ["CreateUser", "UpdateUser", "DeleteUser"],
+  group: ["CreateGroup", "UpdateGroup", "DeleteGroup"],
+  policy: ["CreatePolicy", undefined, "DeletePolicy"],
+  "oidc-provider": ["CreateOpenIDConnectProvider", undefined, "DeleteOpenIDConnectProvider"],
+  trust: [undefined, "UpdateAssumeRolePolicy"],
+  "policy-document": [undefined, "CreatePolicyVersion"],
+  "inline-policy": ["Put%Policy", "Put%Policy", "Delete%Policy"],
+  attachment: ["Attach%Policy", undefined, "Detach%Policy"],
+  boundary: ["Put%PermissionsBoundary", "Put%PermissionsBoundary", "Delete%PermissionsBoundary"],
+  membership: ["AddUserToGroup", undefined, "RemoveUserFromGroup"],
+  audience: ["AddClientIDToOpenIDConnectProvider", undefined, "RemoveClientIDFromOpenIDConnectProvider"],
+};
+
+/** These are sent with the request that creates their object, and go with it. */
+const PART_OF_OBJECT = ["boundary", "audience"];
+
+function requestFor(context: RuleContext, actor: AwsActor, { slot, before, after, cause }: Write): Request | undefined {
+  const object = objectSlot(slot.place, slot.on);
+  const [was, is] = [context.before.get(object), context.after.get(object)];
+  const action = ACTIONS[slot.kind]?.[after ? Number(before !== undefined) : 2];
+  if (!action || (PART_OF_OBJECT.includes(slot.kind) && !(was && is))) return undefined;
+  return {
+    caller: actor.arn,
+    action: `iam:${action.replace("%", capitalise(splitObject(slot.on)[0]))}`,
+    resource: arnOfObject(cause.resource.destination.partition, slot.place, slot.on, pathOf(is ?? was)),
+  };
+}
+
+/** Latchkey makes the writes of a `manage` project, and the project's own actors those of any other. */
+export function writersOf(actors: readonly AwsActor[], { slot, cause }: Write): AwsActor[] {
+  if (KINDS[slot.kind].service !== "iam") return [];
+  return actors.filter(
+    (actor) => applies(actor, cause) && actor.own === (cause.mode === "manage") && actor.principal.place === slot.place,
+  );
+}
+
+interface Judge {
+  readonly live: boolean;
+  refuses(write: Write): Request | undefined;
+}
+
+/**
+ * Offline, a declared role may hold more than the manifests say. Its rights count as known only where they speak of
+ * IAM, and the change leaves them alone.
+ */
+function judgeOf(context: RuleContext, actor: AwsActor): Judge {
+  const { principal } = actor;
+  const identity = (state: State) => identityOf(rightsOf(state, principal));
+  const identities = [identity(context.before), identity(context.applied)];
+  const live =
+    context.before.get(principal) !== undefined &&
+    holdingScopes(context.before, principal).every((scope) => context.isLive(scope));
+  const speaksOfIam = rightsOf(context.before, principal).grants.some(
+    ({ document, policy }) =>
+      document &&
+      policy?.statements.some((s) => s.effect === "Allow" && s.actions?.some((a) => /^(iam:|\*$)/i.test(a))),
+  );
+  const own = new Set(writesToActor(context, actor));
+  const declared = speaksOfIam && context.declarer(principal) !== undefined && own.size === 0;
+  return {
+    live,
+    refuses(write) {
+      if (!live && (!declared || objectKey(write.slot) === objectKey(principal))) return undefined;
+      const request = requestFor(context, actor, write);
+      const moments = own.has(write) ? identities.slice(0, 1) : identities;
+      return request && moments.every((at) => permits(at, request) === "no") ? request : undefined;
+    },
+  };
+}
+
+export function lackingRights(context: RuleContext): RuleResult {
+  const actors = awsActors(context);
+  if (actors.length === 0 || iamLockouts(context).violations?.length) return {};
+  const judges = new Map(actors.map((actor) => [actor, judgeOf(context, actor)]));
+  const violations = context.writes.flatMap((write): Violation[] => {
+    const writers = writersOf(actors, write);
+    const requests = writers.map((actor) => judges.get(actor)?.refuses(write));
+    const [[actor], [request]] = [writers, requests];
+    if (!actor || !request || requests.includes(undefined)) return [];
+    const live = judges.get(actor)?.live;
+    return [
+      {
+        rule: "actor-lacks-rights",
+        subject: `${actor.arn} ${request.action} ${keyOf(write.slot)}`,
+        cause: write.cause,
+        refused: [write.slot],
+        severity: live ? "error" : "warning",
+        title: `${capitalise(actor.name)}, ${jobOf(actor)}, lacks ${code(request.action)} for ${context.phrase([write.slot])}`,
+        detail: `${live ? "Its policies do not allow that, so the apply fails" : "The policies that the manifests give it do not allow that, so unless it holds others the apply fails"}. Grant it that action first, in a change of its own.`,
+      },
+    ];
+  });
+  return { violations: uniqueBy(violations, ({ subject }) => subject) };
+}

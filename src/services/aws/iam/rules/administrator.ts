@@ -1,0 +1,125 @@
+import { lastWrites } from "../../../../core/declared.ts";
+import { keyOf, objectKey, type Slot } from "../../../../core/entry.ts";
+import { PARTITIONS } from "../../../../core/places.ts";
+import type { RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import { capitalise, code, listOf } from "../../../../core/text.ts";
+import { shortName } from "../../../../policy/arn.ts";
+import type { Policy, Statement } from "../../../../policy/document.ts";
+import { permits } from "../../../../policy/evaluate.ts";
+import { covers } from "../../../../policy/permit.ts";
+import { acceptedWrites, policyOf } from "../../../documents.ts";
+import { describe } from "../../../entries.ts";
+import { named, objectName } from "../../../naming.ts";
+import { awsActors } from "../actors.ts";
+import { objectSlot } from "../model.ts";
+import {
+  type AttachedPolicy,
+  holderScope,
+  identityOf,
+  principalsOf,
+  type Reached,
+  type Rights,
+  reachedPrincipals,
+  rightsOf,
+  writeTo,
+} from "../rights.ts";
+
+/** All of IAM is one call from everything. It is also what applying manifests takes, so for an actor it is a note. */
+const POWERS = [
+  { action: "*:*", forActor: "warning", becomes: "becomes administrator of the account", allows: "`*` on `*`" },
+  { action: "iam:*", forActor: "note", becomes: "can make itself administrator", allows: "`iam:*` on `*`" },
+] as const;
+
+type Power = (typeof POWERS)[number];
+
+const ESCALATION = { caller: "arn:aws:iam::000000000000:role/any", action: "iam:AttachRolePolicy" };
+const ADVICE = "Unless that is meant, grant only the actions and resources that the job needs.";
+
+function confers(statement: Statement, { action }: Power): boolean {
+  // A condition on tags narrows what can be reached. Others, such as MFA, only say how.
+  if (statement.effect !== "Allow" || statement.conditions.some(({ key }) => /tag/i.test(key))) return false;
+  const pattern = statement.notActions && action === "*:*" ? ESCALATION.action : action;
+  const unconditional = { ...statement, conditions: [] };
+  const request = { principal: { pattern: "*" }, action: { pattern }, conditions: [] };
+  // IAM takes only ARNs of its own partition, so whichever one the statement names is the account's.
+  return PARTITIONS.some(({ id }) => covers(unconditional, { ...request, resource: { pattern: `arn:${id}:*` } }));
+}
+
+function gives(policy: Policy | undefined, power: Power): boolean {
+  return policy?.statements.some((statement) => confers(statement, power)) ?? false;
+}
+
+function powerOf(rights: Rights): Power | undefined {
+  const held = POWERS.find(
+    (power) =>
+      rights.grants.some(({ policy }) => gives(policy, power)) &&
+      rights.boundaries.every(({ policy }) => gives(policy, power)),
+  );
+  return held && permits(identityOf(rights), ESCALATION) !== "no" ? held : undefined;
+}
+
+export function newAdministrators(context: RuleContext): RuleResult {
+  return {
+    violations: [
+      ...reachedPrincipals(context).flatMap((reached) => judge(context, reached)),
+      ...unheldPolicies(context),
+    ],
+  };
+}
+
+function judge(context: RuleContext, { principal, writes }: Reached): Violation[] {
+  const rights = rightsOf(context.after, principal);
+  const power = powerOf(rights);
+  if (!power) return [];
+  const before = powerOf(rightsOf(context.before, principal));
+  if (before && POWERS.indexOf(before) <= POWERS.indexOf(power)) return [];
+  const sources = rights.grants.filter(({ policy }) => gives(policy, power));
+  const { cause } = writeTo(writes, sources) ?? writes[0];
+  const through = listOf(sources.map((source) => sourceName(context, principal, source)));
+  const members = context.after
+    .within({ kind: "membership", place: principal.place, on: principal.on, item: [] })
+    .map(({ item }) => objectName(context, objectSlot(principal.place, `user/${item[0]}`)));
+  const isActor = awsActors(context).some((actor) => objectKey(actor.principal) === objectKey(principal));
+  const isSpelledOut = sources.some(({ policy }) => policy?.statements.some((s) => !s.notActions && confers(s, power)));
+  const allows = isSpelledOut ? power.allows : "every action that `NotAction` does not name, IAM's among them, on `*`";
+  return [
+    {
+      rule: "administrator",
+      subject: `${objectKey(principal)} ${power.action}`,
+      cause,
+      severity: isActor ? power.forActor : undefined,
+      title: `${capitalise(objectName(context, principal))} ${power.becomes} through ${through}`,
+      detail: `That allows ${allows}${members.length > 0 ? `, to ${listOf(members)}` : ""}. ${ADVICE}`,
+    },
+  ];
+}
+
+function sourceName(context: RuleContext, principal: Slot, { entry, arn }: AttachedPolicy): string {
+  const policy = named(context, arn ? shortName(arn) : (entry.item[0] ?? ""), "a policy");
+  return objectKey(entry) === objectKey(principal) ? policy : `${policy} of ${objectName(context, entry)}`;
+}
+
+/** Offline, a policy that already exists may be attached where the manifests do not say. */
+function unheldPolicies(context: RuleContext): Violation[] {
+  const [everything] = POWERS;
+  const isFull = (policy: Policy | undefined) =>
+    gives(policy, everything) && permits({ policies: [policy], boundaries: [] }, ESCALATION) !== "no";
+  return lastWrites(acceptedWrites(context)).flatMap((write): Violation[] => {
+    const { slot, cause } = write;
+    if (slot.kind !== "policy-document") return [];
+    const [before, after] = [context.before.get(slot), context.after.get(slot)].map(
+      (entry) => entry && policyOf(entry),
+    );
+    if (!isFull(after) || isFull(before) || principalsOf(context, write).length > 0) return [];
+    return [
+      {
+        rule: "administrator",
+        subject: keyOf(slot),
+        cause,
+        severity: before && !context.isLive(holderScope(write)) ? "warning" : "note",
+        title: `${capitalise(describe(slot).object)} makes whoever holds it administrator of the account`,
+        detail: `It allows ${code("*")} on ${code("*")}, and nothing known is attached to it. ${ADVICE}`,
+      },
+    ];
+  });
+}

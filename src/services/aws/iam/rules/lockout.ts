@@ -1,0 +1,197 @@
+import { keyOf, objectKey, type Slot } from "../../../../core/entry.ts";
+import type { RuleContext, RuleResult, Undecided, Violation, Write } from "../../../../core/rule.ts";
+import { combined } from "../../../../core/rule-results.ts";
+import type { State } from "../../../../core/state.ts";
+import { capitalise, code, listOf } from "../../../../core/text.ts";
+import { shortName } from "../../../../policy/arn.ts";
+import { type Identity, permits, type Request, says } from "../../../../policy/evaluate.ts";
+import { ADMINISTRATOR, isAwsManaged } from "../../../../policy/managed.ts";
+import { any, type Truth } from "../../../../policy/truth.ts";
+import { isRefused } from "../../../documents.ts";
+import { lockoutSeverity } from "../../../lockouts.ts";
+import { named } from "../../../naming.ts";
+import { type AwsActor, awsActors, jobOf } from "../actors.ts";
+import {
+  type AttachedPolicy,
+  holdingScopes,
+  identityOf,
+  membershipScopes,
+  type Rights,
+  rightsOf,
+  writeTo,
+} from "../rights.ts";
+
+const MANAGING_ACTIONS = [
+  ...["Role", "User", "Group"].flatMap((type) => [`iam:Put${type}Policy`, `iam:Attach${type}Policy`]),
+  "iam:CreatePolicyVersion",
+  "iam:UpdateAssumeRolePolicy",
+];
+
+const UNDO = "Only another administrator of the account, or its root user, can undo that.";
+
+/** Something that an actor can do if any one of the requests is allowed. */
+interface Ability {
+  readonly what: string;
+  readonly requests: (actor: AwsActor, rights: Rights) => Request[];
+}
+
+const ABILITIES: readonly Ability[] = [
+  { what: "manage IAM", requests: ({ arn }) => MANAGING_ACTIONS.map((action) => ({ caller: arn, action })) },
+  { what: "change its own IAM rights", requests: selfRepairs },
+];
+
+function selfRepairs({ arn: caller, principal }: AwsActor, { grants }: Rights): Request[] {
+  const type = capitalise(principal.kind);
+  const editable = grants.flatMap(({ arn }) => (arn && !isAwsManaged(arn) ? [arn] : []));
+  return [
+    { caller, action: `iam:Put${type}Policy`, resource: caller },
+    { caller, action: `iam:Attach${type}Policy`, resource: caller },
+    ...editable.map((resource) => ({ caller, action: "iam:CreatePolicyVersion", resource })),
+  ];
+}
+
+export function iamLockouts(context: RuleContext): RuleResult {
+  return combined(awsActors(context).map((actor) => judge(context, actor)));
+}
+
+/** The writes that change the actor's policies, or delete it. */
+export function writesToActor(context: RuleContext, { principal }: AwsActor): Write[] {
+  const holdings = [context.before, context.after].flatMap((state) => everything(rightsOf(state, principal)));
+  // Until a group that the actor joins has been read, it seems to hold nothing.
+  const memberships = membershipScopes(principal).flatMap((scope) => context.after.within(scope));
+  const keys = new Set([principal, ...memberships, ...holdings.flatMap(({ slots }) => slots)].map(keyOf));
+  return context.writes.filter(({ slot }) => keys.has(keyOf(slot)));
+}
+
+function everything({ grants, boundaries }: Rights): AttachedPolicy[] {
+  return [...grants, ...boundaries];
+}
+
+function judge(context: RuleContext, actor: AwsActor): RuleResult {
+  const writes = writesToActor(context, actor);
+  if (writes.length === 0 || writes.some(({ after }) => isRefused(after))) return {};
+  const deletion = writes.find(({ slot, after }) => !after && keyOf(slot) === keyOf(actor.principal));
+  if (deletion) return { violations: [deleted(context, actor, deletion)] };
+  for (const ability of ABILITIES) {
+    const violation = lossOf(context, actor, ability, writes);
+    if (violation) return { violations: [violation] };
+  }
+  return { undecided: [...unreadRemovals(context, actor, writes), ...unreadAdditions(context, actor)] };
+}
+
+function deleted(context: RuleContext, actor: AwsActor, { cause }: Write): Violation {
+  return {
+    rule: "iam-lockout",
+    subject: `${objectKey(actor.principal)} deleted`,
+    cause,
+    title: `${capitalise(actor.name)}, ${jobOf(actor)}, is deleted${context.after.get(actor.principal) ? " to be replaced" : ""}`,
+    detail: `The apply loses its credentials part of the way through. ${UNDO} Create the new identity first and switch to it, then delete this one in a later change.`,
+  };
+}
+
+function lossOf(
+  context: RuleContext,
+  actor: AwsActor,
+  ability: Ability,
+  writes: readonly Write[],
+): Violation | undefined {
+  const { principal } = actor;
+  const before = rightsOf(context.before, principal);
+  const can = (rights: Rights, identity = identityOf(rights)) =>
+    any(ability.requests(actor, rights).map((request) => permits(identity, request)));
+  const complete = holdingScopes(context.before, principal).every((scope) => context.isLive(scope));
+  // An actor that no known policy lets manage IAM has that right from elsewhere, so only a deny or a boundary takes it.
+  const assumed = can(before) !== "yes" && !complete && !mayManage(actor, before);
+  const widened = (identity: Identity) => ({ ...identity, policies: [...identity.policies, ADMINISTRATOR] });
+  const at = (state: State): Truth => {
+    const rights = rightsOf(state, principal);
+    return can(rights, assumed ? widened(identityOf(rights)) : identityOf(rights));
+  };
+  const start = at(context.before);
+  const worse = (state: State) => (start === "yes" ? at(state) !== "yes" : start === "maybe" && at(state) === "no");
+  const moment = [context.after, context.applied, context.midway].find(worse);
+  if (!moment) return undefined;
+
+  const requests = ability.requests(actor, before);
+  const saying = (rights: Rights, effect: "Allow" | "Deny") =>
+    everything(rights).filter(({ policy }) => !policy || requests.some((r) => says(policy, effect, r) !== "no"));
+  const then = rightsOf(moment, principal);
+  const culprit =
+    writeTo(writes, saying(before, "Allow")) ?? writeTo(writes, [...saying(then, "Deny"), ...then.boundaries]);
+  if (!culprit) return undefined;
+
+  const passing = moment === context.midway;
+  const known = complete || context.declarer(principal) !== undefined;
+  const racing = passing && !writes.some((w) => w.after && w.cause.resource.address === culprit.cause.resource.address);
+  const certain = start === "yes" && at(moment) === "no" && known && !assumed && !racing;
+  const verb = certain ? "can no longer" : "may no longer be able to";
+  const needed = listOf(requests.slice(0, 2).map(({ action }) => code(action)));
+  return {
+    rule: "iam-lockout",
+    subject: `${objectKey(principal)} ${ability.what}`,
+    cause: culprit.cause,
+    severity: lockoutSeverity(culprit.cause, certain),
+    title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${verb} ${ability.what}${passing ? " part of the way through the apply" : ""}`,
+    detail: passing
+      ? `${capitalise(context.phrase([culprit.slot]))} ${racing ? "can go" : "goes"} before its replacement is in place, and then the actor may not add that. ${UNDO} Add the new grant in one change and remove the old in the next.`
+      : `After the change to ${context.phrase([culprit.slot])}, ${whatIsLeft(context, at(moment), then, known)} ${UNDO} ${adviceFor(then, requests, needed)}, or have another identity apply this.`,
+  };
+}
+
+/** Another allow helps only where no deny or boundary stands in its way. */
+function adviceFor(rights: Rights, requests: readonly Request[], needed: string): string {
+  const mayState = ({ policy }: AttachedPolicy, effect: "Allow" | "Deny") =>
+    !policy || requests.some((request) => says(policy, effect, request) !== "no");
+  if (everything(rights).some((holding) => holding.policy && mayState(holding, "Deny")))
+    return `Leave ${needed} out of the deny`;
+  if (!rights.boundaries.every((boundary) => mayState(boundary, "Allow"))) return `Allow ${needed} in its boundary too`;
+  return `Keep a statement that allows it ${needed}`;
+}
+
+function mayManage({ arn: caller }: AwsActor, { grants }: Rights): boolean {
+  return grants.some(
+    ({ policy }) => policy && MANAGING_ACTIONS.some((action) => says(policy, "Allow", { caller, action }) !== "no"),
+  );
+}
+
+function whatIsLeft(context: RuleContext, left: Truth, rights: Rights, known: boolean): string {
+  if (left === "no")
+    return `${known ? "its policies" : "the policies that these manifests give it"} do not allow that.`;
+  const unread = everything(rights).flatMap(({ policy, arn = "" }) => (policy ? [] : [shortName(arn)]));
+  if (unread.length === 0) return "that depends on a condition or a value that Latchkey cannot decide.";
+  return `that depends on ${listOf(unread.map((name) => named(context, name, "a policy")))}, which Latchkey has not read.`;
+}
+
+/** A policy that was not read may have been the one that let the actor manage IAM. */
+function unreadRemovals(context: RuleContext, actor: AwsActor, writes: readonly Write[]): Undecided[] {
+  const after = rightsOf(context.after, actor.principal);
+  if (selfRepairs(actor, after).some((request) => permits(identityOf(after), request) === "yes")) return [];
+  return rightsOf(context.before, actor.principal).grants.flatMap(({ entry, policy }) => {
+    const removal = policy || context.after.get(entry) ? undefined : writes.find((w) => keyOf(w.slot) === keyOf(entry));
+    if (!removal) return [];
+    const reason = `Whether ${actor.name} can still manage IAM depends on ${context.phrase([entry])}, whose document was not read. Plan with credentials to check it.`;
+    return [{ subject: `${keyOf(entry)} unread`, cause: removal.cause, reason }];
+  });
+}
+
+/** Any policy that the actor gains may hold a deny. What is presumed of AWS's own counts only where nothing is read. */
+function unreadAdditions(context: RuleContext, actor: AwsActor): Undecided[] {
+  const { principal } = actor;
+  const gained = (slot: Slot) => context.writes.find((write) => write.after && keyOf(write.slot) === keyOf(slot));
+  const policies = everything(rightsOf(context.after, principal)).flatMap(({ entry, document, policy, slots }) => {
+    const isKnown = document || context.isLive(slots[0] ?? entry) || (policy && !context.isLive(entry));
+    return isKnown ? [] : slots;
+  });
+  const groups = membershipScopes(principal)
+    .flatMap((scope) => context.after.within(scope))
+    .filter((membership) => {
+      const held = holdingScopes(context.after, principal).filter(({ on }) => on === membership.on);
+      return context.isLive(membership) && !held.every((scope) => context.isLive(scope));
+    });
+  return [...policies, ...groups].flatMap((slot) => {
+    const write = gained(slot);
+    if (!write) return [];
+    const reason = `${capitalise(context.phrase([slot]))} may deny ${actor.name} its IAM rights, and the policy was not read. Plan with credentials that can read it.`;
+    return [{ subject: `${keyOf(slot)} unread`, cause: write.cause, reason }];
+  });
+}

@@ -1,0 +1,65 @@
+import { unique, uniqueBy } from "../../../../core/collections.ts";
+import { type Entry, keyOf, type Scope, type Slot } from "../../../../core/entry.ts";
+import { splitPlace } from "../../../../core/places.ts";
+import type { RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import { hasSymbol } from "../../../../core/symbol.ts";
+import { capitalise } from "../../../../core/text.ts";
+import { isDocument, policyOf, usageOf } from "../../../documents.ts";
+import { describe, phrase } from "../../../entries.ts";
+import { objectOfArn, objectSlot } from "../model.ts";
+
+const LAKE_KINDS = ["lake-grant", "lake-admin", "lake-read-only-admin"];
+
+const isPrincipal = ({ kind }: Slot) => kind === "role" || kind === "user";
+
+/** The roles and users of its own account that an entry names. The cloud checks that they exist. */
+function principalsIn(entry: Entry): Slot[] {
+  const { account } = splitPlace(entry);
+  const inDocument = isDocument(entry) && usageOf(entry) !== "identity";
+  const ids = inDocument
+    ? policyOf(entry).statements.flatMap((s) => [...(s.principals?.AWS ?? []), ...(s.notPrincipals?.AWS ?? [])])
+    : entry.item.slice(0, LAKE_KINDS.includes(entry.kind) ? 1 : 0);
+  return unique(ids)
+    .flatMap((id) => {
+      const object = objectOfArn(id);
+      return object?.account === account && !hasSymbol(object.on) ? [objectSlot(account, object.on)] : [];
+    })
+    .filter(isPrincipal);
+}
+
+export function missingPrincipals(context: RuleContext): RuleResult {
+  const { before, after, focus, writes } = context;
+  // A deletion also breaks what names the principal from objects that the change does not touch.
+  const deletes = writes.some((write) => !write.after && isPrincipal(write.slot));
+  const deleted = (principal: Slot) => before.get(principal) !== undefined;
+  const inFocus = new Set(focus.map(keyOf));
+  const violations = uniqueBy(deletes ? [...focus, ...after] : focus, keyOf).flatMap((entry) =>
+    principalsIn(entry).flatMap((principal): Violation[] => {
+      if (after.get(principal)) return [];
+      if (!deleted(principal) && !(inFocus.has(keyOf(entry)) && context.isLive(principal))) return [];
+      const cause = context.declarer(entry);
+      if (cause?.side !== "head" || !context.mayName(principal.on.slice(principal.kind.length + 1))) return [];
+      const title = `${capitalise(phrase(entry))} names ${describe(principal).object}, which ${deleted(principal) ? "this change deletes" : "does not exist"}`;
+      const detail = `AWS refuses to write a principal that it cannot find, so the apply fails. Take the ${principal.kind} out of it, correct the name, or ${deleted(principal) ? "keep" : "create"} the ${principal.kind}.`;
+      return [
+        {
+          rule: "missing-principal",
+          subject: `${keyOf(entry)} ${keyOf(principal)}`,
+          cause,
+          refused: [entry],
+          title,
+          detail,
+        },
+      ];
+    }),
+  );
+  return { violations };
+}
+
+/** Only principals that a write newly names are looked up. */
+export function principalNeeds({ writes }: RuleContext): Scope[] {
+  return writes.flatMap(({ before, after }) => {
+    const known = new Set(before && principalsIn(before).map(keyOf));
+    return after ? principalsIn(after).filter((principal) => !known.has(keyOf(principal))) : [];
+  });
+}

@@ -1,0 +1,51 @@
+import { groupBy } from "../../../core/collections.ts";
+import { objectKey, type Scope, splitObject } from "../../../core/entry.ts";
+import type { Kind } from "../../../core/kind.ts";
+import { LISTINGS } from "./listings.ts";
+
+/** Up to this many single calls, it is not worth asking how large the account is. */
+const FEW_CALLS = 12;
+/** IAM cuts pages short of what is asked for, and a page takes as long as a few single calls. */
+const OBJECTS_PER_CALL = 50;
+
+/** Kinds that have a request of their own. The rest come with their object. */
+const OWN_REQUEST: readonly Kind[] = ["attachment", "inline-policy", "instance-profile", "policy-document"];
+
+/** A policy's holders and a user's groups have a call of their own, although they span the account. */
+export function hasLookup({ kind, on, item }: Scope): boolean {
+  return on !== undefined || (item.length > 0 && (kind === "attachment" || kind === "membership"));
+}
+
+/** The listings that together answer the scope: one for each type of object, a `preferred` one if there is a choice. */
+export function listingsFor({ kind, on }: Scope, preferred: ReadonlySet<string>): string[] {
+  // Memberships are listed with the user.
+  const wanted = on === undefined || kind === "membership" ? undefined : splitObject(on)[0];
+  const able = Object.entries(LISTINGS).filter(
+    ([, { type, kinds }]) => kinds.includes(kind) && type === (wanted ?? type),
+  );
+  const byType = [...groupBy(able, ([, { type }]) => type).values()];
+  return byType.map((choices) => (choices.find(([name]) => preferred.has(name)) ?? choices[0])[0]);
+}
+
+function requestOf(scope: Scope): string {
+  if (scope.on === undefined) return `${scope.kind} ${scope.item[0]}`;
+  const part = OWN_REQUEST.includes(scope.kind) ? scope.kind : "";
+  return `${objectKey(scope)} ${part} ${scope.kind === "inline-policy" ? scope.item[0] : ""}`;
+}
+
+/** The listings that are needed anyway, and those that take fewer calls than the look-ups that they replace. */
+export async function chooseListings(
+  scopes: readonly Scope[],
+  sizes: () => Promise<Readonly<Record<string, number>>>,
+): Promise<Set<string>> {
+  const chosen = new Set<string>();
+  const [lookedUp, listed] = [scopes.filter(hasLookup), scopes.filter((scope) => !hasLookup(scope))];
+  // Heavier listings first: once one is chosen, the lighter one is needed only for what the heavier lacks.
+  for (const [name, { size }] of Object.entries(LISTINGS).reverse()) {
+    const isServed = (scope: Scope) => listingsFor(scope, chosen).includes(name);
+    const calls = new Set(lookedUp.filter(isServed).map(requestOf)).size;
+    if (listed.some(isServed)) chosen.add(name);
+    else if (calls > FEW_CALLS && calls > ((await sizes())[size] ?? 0) / OBJECTS_PER_CALL) chosen.add(name);
+  }
+  return chosen;
+}

@@ -1,0 +1,61 @@
+import type { KMS } from "@aws-sdk/client-kms";
+import { type Entry, type Scope, splitObject } from "../../../core/entry.ts";
+import { splitPlace } from "../../../core/places.ts";
+import { documentValue } from "../../../policy/document.ts";
+import { unless } from "../../connection/failure.ts";
+import { outsidePatterns, type Reach } from "../../connection/reach.ts";
+import { allPages, gather, onDemand, shared } from "../../connection/requests.ts";
+import { type Calls, callsOf } from "../calls.ts";
+import type { AwsSession } from "../session.ts";
+import { aliasEntry, keyEntry, keyObject, keyPolicy } from "./model.ts";
+
+export const KMS_READS = ["getKeyPolicy", "listAliases", "listKeys"] as const;
+
+type KmsReads = Calls<KMS, (typeof KMS_READS)[number]>;
+
+export async function kmsReads(session: AwsSession, place: string): Promise<KmsReads> {
+  const sdk = await import("@aws-sdk/client-kms");
+  return callsOf("kms", new sdk.KMS(session.settings(splitPlace({ place }).region)), KMS_READS, session.pacer);
+}
+
+const nextMarker = (page: { Truncated?: boolean; NextMarker?: string }) =>
+  page.Truncated ? page.NextMarker : undefined;
+
+export function kmsReader(kms: KmsReads, place: string, reach: Reach) {
+  const aliases = onDemand(async () => {
+    const pages = await allPages((Marker) => kms.listAliases({ Marker, Limit: 100 }), nextMarker);
+    // AWS reserves an alias for each of its services before there is a key behind it.
+    return pages
+      .flatMap(({ Aliases = [] }) => Aliases)
+      .flatMap(({ AliasName: on, TargetKeyId: id }) => (on && id ? [{ on, id }] : []));
+  });
+
+  const keyIds = onDemand(async () => {
+    const pages = await allPages((Marker) => kms.listKeys({ Marker, Limit: 1000 }), nextMarker);
+    return pages.flatMap(({ Keys = [] }) => Keys.map(({ KeyId = "" }) => KeyId));
+  });
+
+  const policyOf = shared(async (KeyId): Promise<Entry[]> => {
+    // Only a bare id: an ARN could name a key of another account.
+    if (!/^[\w-]+$/.test(KeyId)) return [];
+    const found = await unless(["NotFound", "InvalidArn"], kms.getKeyPolicy({ KeyId, PolicyName: "default" }));
+    return found?.Policy ? [keyPolicy(place, keyObject(KeyId), documentValue(found.Policy))] : [];
+  });
+
+  /** A key has no name, so it is within reach when its id or one of its aliases is. */
+  async function withinReach(ids: readonly string[]): Promise<readonly string[]> {
+    if (ids.every(reach.allows)) return ids;
+    const named = new Set((await aliases()).filter(({ on }) => reach.allows(splitObject(on)[1])).map(({ id }) => id));
+    return ids.filter((id) => named.has(id) || reach.allows(id));
+  }
+
+  return async ({ kind, on }: Scope): Promise<readonly Entry[]> => {
+    if (kind === "kms-alias") return (await aliases()).map((alias) => aliasEntry(place, alias.on, alias.id));
+    const ids = await withinReach(on === undefined ? await keyIds() : [splitObject(on)[1]]);
+    if (on !== undefined && ids.length === 0) throw outsidePatterns();
+    if (kind === "key-policy") return gather(ids, policyOf);
+    // Listed, not described: a key's own policy can deny every other call about it.
+    const existing = new Set(await keyIds());
+    return ids.filter((id) => existing.has(id)).map((id) => keyEntry(place, keyObject(id)));
+  };
+}

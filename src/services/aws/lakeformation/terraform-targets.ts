@@ -1,0 +1,63 @@
+import type { Fields } from "../../../core/fields.ts";
+import { isSymbol } from "../../../core/symbol.ts";
+import { ALL_TABLES, type LakeTarget, type TagMatch } from "./model.ts";
+
+const tagMatch = (block: Fields): TagMatch => ({ key: block.required("key"), values: block.requiredTexts("values") });
+
+const BLOCKS: Readonly<Record<string, (block: Fields) => LakeTarget>> = {
+  database: (block) => ({ type: "database", database: block.required("name") }),
+  table: (block) => ({
+    type: "table",
+    database: block.required("database_name"),
+    table: block.flag("wildcard") ? ALL_TABLES : block.required("name"),
+  }),
+  table_with_columns(block) {
+    const included = block.texts("column_names") ?? [];
+    const excluded = block.texts("excluded_column_names") ?? [];
+    if (included.length === 0 && !block.flag("wildcard") && !isSymbol(block.raw("wildcard"))) {
+      block.refuse("wildcard", "is not set, and no columns are listed", "List the columns, or set the wildcard.");
+    }
+    return {
+      type: "columns",
+      database: block.required("database_name"),
+      table: block.required("name"),
+      columns: included.length > 0 ? included : excluded,
+      excluded: included.length === 0,
+    };
+  },
+  data_location: (block) => ({ type: "location", arn: block.required("arn") }),
+  lf_tag: (block) => ({ type: "tag", tag: tagMatch(block) }),
+  lf_tag_policy: (block) => ({
+    type: "tag-policy",
+    resourceType: block.required("resource_type"),
+    expression: block.blocks("expression").map(tagMatch),
+  }),
+  data_cells_filter: (block) => ({
+    type: "cells-filter",
+    database: block.required("database_name"),
+    table: block.required("table_name"),
+    name: block.required("name"),
+  }),
+};
+
+export const TARGET_FIELDS = ["catalog_resource", ...Object.keys(BLOCKS)];
+
+/** The one target of a permissions resource. */
+export function lakeTarget(fields: Fields): LakeTarget | undefined {
+  const catalog = fields.text("catalog_id");
+  const targets: LakeTarget[] = Object.entries(BLOCKS).flatMap(([field, read]) =>
+    fields.blocks(field).map((block) => ({
+      ...read(block),
+      catalog: block.text("catalog_id") ?? block.text("table_catalog_id") ?? catalog,
+    })),
+  );
+  if (fields.flag("catalog_resource")) targets.push({ type: "catalog", catalog });
+  if (targets.length !== 1) {
+    fields.refuse(
+      "permissions",
+      `has ${targets.length === 0 ? "no target" : "several targets"}`,
+      "Give it exactly one.",
+    );
+  }
+  return targets[0];
+}

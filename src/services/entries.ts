@@ -1,0 +1,63 @@
+import { type Entry, isObjectEntry, type Scope, type Slot } from "../core/entry.ts";
+import { KINDS, type Service } from "../core/kind.ts";
+import { iamModel } from "./aws/iam/index.ts";
+import { kmsModel } from "./aws/kms/model.ts";
+import { lakeModel } from "./aws/lakeformation/model.ts";
+import { logsModel } from "./aws/logs/model.ts";
+import { s3Model } from "./aws/s3/model.ts";
+import { googleModel } from "./google/storage/index.ts";
+import type { Affected, Description, ServiceModel, States } from "./service.ts";
+
+const MODELS: Record<Service, ServiceModel> = {
+  iam: iamModel,
+  lakeformation: lakeModel,
+  google: googleModel,
+  s3: s3Model,
+  kms: kmsModel,
+  logs: logsModel,
+};
+
+const modelOf = ({ kind }: Scope) => MODELS[KINDS[kind].service];
+
+export function describe(slot: Slot): Description {
+  return modelOf(slot).describe(slot);
+}
+
+/** "`AmazonS3FullAccess` on role `reports`", or just "role `reports`" for the object itself. */
+export function phrase(slot: Slot): string {
+  const { object, what } = describe(slot);
+  return isObjectEntry(slot) ? object : `${what} on ${object}`;
+}
+
+export function requires(entry: Entry): Slot[] {
+  return modelOf(entry).requires(entry);
+}
+
+export function affectedBy(entry: Entry, states: States): Affected {
+  return modelOf(entry).affected(entry, states);
+}
+
+export function equivalentGlobs(glob: string): string[] {
+  return Object.values(MODELS).flatMap((model) => model.equivalentGlobs?.(glob) ?? []);
+}
+
+export function defaultsOf(object: Slot, createdWith: readonly Entry[] = []): Entry[] {
+  return modelOf(object).defaults?.(object, createdWith) ?? [];
+}
+
+export function initialEntries(scope: Scope): Entry[] {
+  return modelOf(scope).initial?.(scope) ?? [];
+}
+
+export function isDefault(entry: Entry): boolean {
+  return modelOf(entry).isDefault?.(entry) ?? false;
+}
+
+/** A default that the cloud gives each new bucket or key, rather than an account as a whole. */
+export function comesWithObject(entry: Entry): boolean {
+  return isDefault(entry) && requires(entry).length > 0;
+}
+
+export function blockersOf(object: Slot, partition: string): Scope[] {
+  return modelOf(object).blockers?.(object, partition) ?? [];
+}

@@ -1,0 +1,141 @@
+import type { Claim } from "../../../core/claim.ts";
+import { unique } from "../../../core/collections.ts";
+import type { Entry } from "../../../core/entry.ts";
+import type { Fields } from "../../../core/fields.ts";
+import { asList, isObject, type Json } from "../../../core/json.ts";
+import { GOOGLE } from "../../../core/places.ts";
+import type { ResourceType } from "../../../core/resource-type.ts";
+import { hasSymbol } from "../../../core/symbol.ts";
+import { code } from "../../../core/text.ts";
+import { exclusive, replacedBy } from "../../dialects/terraform.ts";
+import { binding, bindingKind, bucketObject, conditionKey, PUBLIC_MEMBERS } from "../model.ts";
+import { ownTeams } from "../storage/own-teams.ts";
+
+type Authority = "policy" | "binding" | "member";
+
+interface Grant {
+  readonly role: string;
+  readonly member: string;
+  readonly condition: string;
+}
+
+/** Every other field of such a resource is part of its target's name. */
+const NOT_THE_TARGET = [
+  "role",
+  "member",
+  "members",
+  "condition",
+  "policy_data",
+  "etag",
+  "id",
+  "deletion_policy",
+  "timeouts",
+];
+/** The last three are BigQuery's names for a project's teams. */
+const UNTYPED_MEMBERS = [...PUBLIC_MEMBERS, "projectOwners", "projectWriters", "projectReaders"];
+const LOCATION_FIELDS = ["location", "region", "zone"];
+/** The targets whose names need no project, and the field that has the name. */
+const GLOBAL_TARGETS: ReadonlyMap<string, string> = new Map([
+  ["project", "project"],
+  ["folder", "folder"],
+  ["organization", "org_id"],
+  ["billing_account", "billing_account_id"],
+  ["service_account", "service_account_id"],
+]);
+
+/** A target is named by its parts or by one `projects/P/locations/L/things/T` path. Both give `P/L/T`. */
+function targetObject(fields: Fields, type: string): string {
+  if (type === "storage_bucket") return bucketObject(fields.required("bucket"));
+  const global = GLOBAL_TARGETS.get(type);
+  if (global) {
+    const name =
+      type === "project" ? (fields.text(global) ?? fields.destination.googleProject) : fields.required(global);
+    return `${type}/${name.slice(name.lastIndexOf("/") + 1)}`;
+  }
+  const texts = (names: string[]) => names.flatMap((name) => fields.text(name) ?? []);
+  const names = texts(
+    fields.names.filter((name) => ![...NOT_THE_TARGET, ...LOCATION_FIELDS, "project"].includes(name)).sort(),
+  );
+  const isPath = (name: string) => name.startsWith("projects/");
+  const inPaths = names.filter(isPath).flatMap((path) => path.split("/").filter((_, index) => index % 2 === 1));
+  const parents =
+    inPaths.length > 0
+      ? inPaths
+      : [fields.text("project") ?? fields.destination.googleProject, ...texts(LOCATION_FIELDS)];
+  return `${type}/${unique([...parents, ...names.filter((name) => !isPath(name))]).join("/")}`;
+}
+
+function bindings(fields: Fields, field: string, on: string, grants: readonly Grant[]): Entry[] {
+  const members = grants.map(({ member }) => member);
+  const refused = members.find(
+    (member) =>
+      member.startsWith("deleted:") || !(member.includes(":") || hasSymbol(member) || UNTYPED_MEMBERS.includes(member)),
+  );
+  if (refused !== undefined) {
+    fields.refuse(
+      field,
+      `has ${code(refused)}, which Google does not take as a member`,
+      "Name a live principal with its type, as in `group:ADDRESS`.",
+    );
+  }
+  const local =
+    bindingKind(on) === "bucket-binding" ? ownTeams(fields.destination, members) : (member: string) => member;
+  return grants.map(({ role, member, condition }) => binding(on, role, local(member), condition));
+}
+
+function policyGrants(fields: Fields): Grant[] {
+  const policy = fields.document("policy_data");
+  if (!isObject(policy) && !hasSymbol(policy)) fields.refuse("policy_data", "is not a JSON object", "Mend its syntax.");
+  return (isObject(policy) ? asList(policy.bindings) : [policy].filter(hasSymbol)).flatMap((item): Grant[] => {
+    if (!isObject(item)) return [{ role: String(item), member: String(item), condition: "" }];
+    return asList(item.members).map((member) => ({
+      role: String(item.role),
+      member: String(member),
+      condition: conditionKey(item.condition),
+    }));
+  });
+}
+
+function roleAndCondition(fields: Fields): Omit<Grant, "member"> {
+  const condition: Json | undefined = asList(fields.raw("condition"))[0];
+  return { role: fields.required("role"), condition: conditionKey(condition) };
+}
+
+const CLAIMS: Readonly<Record<Authority, (fields: Fields, on: string) => Claim>> = {
+  policy(fields, on) {
+    const wants = bindings(fields, "policy_data", on, policyGrants(fields));
+    return exclusive("policy_data", { kind: bindingKind(on), place: GOOGLE, on, item: [] }, wants);
+  },
+  binding(fields, on) {
+    const { role, condition } = roleAndCondition(fields);
+    const grants = fields.requiredTexts("members").map((member) => ({ role, member, condition }));
+    const scope = { kind: bindingKind(on), place: GOOGLE, on, item: [role, condition] };
+    return exclusive("members", scope, bindings(fields, "members", on, grants));
+  },
+  member: (fields, on) => ({
+    field: "member",
+    wants: bindings(fields, "member", on, [{ ...roleAndCondition(fields), member: fields.required("member") }]),
+  }),
+};
+
+const REPLACING: Readonly<Record<Authority, readonly string[]>> = {
+  policy: [],
+  binding: ["role", "condition"],
+  member: ["role", "condition", "member"],
+};
+
+export function googleIamRowOf(target: string, authority: Authority): ResourceType {
+  // Other targets have names of many fields. An edit of one moves every entry, which comes to a replacement too.
+  const nameField = target === "storage_bucket" ? "bucket" : GLOBAL_TARGETS.get(target);
+  return {
+    edits: replacedBy(...REPLACING[authority], ...(nameField ? [nameField] : [])),
+    // One request sets the whole policy, so an update has no moment at which only the removals are made.
+    grantsFirst: true,
+    claims: (fields) => [CLAIMS[authority](fields, targetObject(fields, target))],
+  };
+}
+
+export function googleIamRow(type: string): ResourceType | undefined {
+  const [, target, authority] = /^google_(\w+)_iam_(policy|binding|member)$/.exec(type) ?? [];
+  return target ? googleIamRowOf(target, authority as Authority) : undefined;
+}

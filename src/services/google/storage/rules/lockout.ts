@@ -1,0 +1,143 @@
+import { groupBy, unique } from "../../../../core/collections.ts";
+import { type Entry, keyOf, type Slot } from "../../../../core/entry.ts";
+import { GOOGLE, UNKNOWN_GOOGLE_PROJECT } from "../../../../core/places.ts";
+import type { RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
+import { combined } from "../../../../core/rule-results.ts";
+import type { State } from "../../../../core/state.ts";
+import { hasSymbol } from "../../../../core/symbol.ts";
+import { capitalise, code } from "../../../../core/text.ts";
+import { all, any, type Truth, truth } from "../../../../policy/truth.ts";
+import { applies, type GoogleActor, googleActors, jobOf } from "../../../aws/iam/actors.ts";
+import { isGapBetweenWrites, lockoutSeverity } from "../../../lockouts.ts";
+import { objectName } from "../../../naming.ts";
+import { EDITOR, includes, inheritedBy, isContainer, isCustomRole, OWNER, SECURITY_ADMIN } from "../../iam/roles.ts";
+import { bindingParts, bucketEntry, bucketSetting, EDITORS, OWNERS } from "../../model.ts";
+import { defaultBindings, LEGACY_ROLES } from "../acl.ts";
+import { aclFix } from "./acl-fix.ts";
+import { breaksPrevention, breaksUniformAccess } from "./bucket-facts.ts";
+
+/** Basic Owner and Editor are not among them: they reach a bucket's policy only through its own bindings. */
+const MANAGING_ROLES = ["roles/storage.admin", LEGACY_ROLES.OWNER, SECURITY_ADMIN];
+
+const UNDO =
+  "It cannot undo that itself: a project owner would have to, or grant it `roles/storage.admin` on the project.";
+
+export function bucketLockouts(context: RuleContext): RuleResult {
+  const actors = googleActors(context);
+  return combined(
+    [...threatenedBuckets(context)].flatMap(([on, writes]) => {
+      const own = actors.filter((actor) => writes.some(({ cause }) => applies(actor, cause)));
+      return own.length > 0 ? own.map((actor) => judge(context, on, writes, actor)) : [judge(context, on, writes)];
+    }),
+  );
+}
+
+/** The buckets that stay and on which someone loses a role that may manage them, with the writes that take it. */
+export function threatenedBuckets(context: RuleContext): Map<string, Write[]> {
+  const refused = new Set(
+    context.writes
+      .filter(
+        ({ slot, after, cause }) =>
+          (cause.side === "head" && breaksUniformAccess(context, slot, cause)) ||
+          (after && breaksPrevention(context, after)),
+      )
+      .map(({ cause }) => cause.resource),
+  );
+  const removals = context.writes.filter(({ after, cause }) => !after && !refused.has(cause.resource));
+  const direct = removals.filter(({ slot }) => slot.kind === "bucket-binding" && manages(slot) !== "no");
+  const members = googleActors(context).map(({ member }) => member);
+  const above = removals.filter(({ slot }) => isContainer(slot.on) && members.includes(bindingParts(slot).member));
+  const byBucket = groupBy(direct, ({ slot }) => slot.on);
+  const others = above.length > 0 ? context.after.within({ kind: "bucket", place: GOOGLE, item: [] }) : [];
+  const stays = (on: string) => context.after.get(bucketEntry(on)) || !context.before.get(bucketEntry(on));
+  return new Map(
+    unique([...byBucket.keys(), ...others.map(({ on }) => on)])
+      .filter(stays)
+      .map((on) => [on, [...(byBucket.get(on) ?? []), ...above]]),
+  );
+}
+
+export function projectOf(context: RuleContext, on: string, writes: readonly Write[]): string {
+  const resource = (context.declarer(bucketEntry(on)) ?? writes[0]?.cause)?.resource;
+  const project = context.before.get(bucketSetting(on, "projectId"))?.value ?? resource?.fields.project;
+  return typeof project === "string" ? project : (resource?.destination.googleProject ?? UNKNOWN_GOOGLE_PROJECT);
+}
+
+function manages(slot: Slot): Truth {
+  const { role, condition } = bindingParts(slot);
+  if (MANAGING_ROLES.includes(role)) return condition ? "maybe" : "yes";
+  return isCustomRole(role) || hasSymbol(role) ? "maybe" : "no";
+}
+
+/** A bucket that does not exist yet starts with the defaults, which are how its creator reaches it. */
+function bindingsOn(state: State, on: string): Entry[] {
+  const found = state.within({ kind: "bucket-binding", place: GOOGLE, on, item: [] });
+  return found.length > 0 || state.get(bucketEntry(on)) ? found : defaultBindings(on, false);
+}
+
+/** With no actor known, the project's editors stand in for it. */
+function judge(context: RuleContext, on: string, writes: readonly Write[], actor?: GoogleActor): RuleResult {
+  const inherited = actor && inheritedBy(context, actor, projectOf(context, on, writes));
+  const isActor = (state: State, member: string): Truth => {
+    if (!actor || !inherited) return truth(member === EDITORS);
+    if (member === EDITORS || member === OWNERS)
+      return truth(inherited.holds(state, member === EDITORS ? EDITOR : OWNER));
+    return includes(member, actor.member);
+  };
+  const route = (state: State, slot: Slot) => all([manages(slot), isActor(state, bindingParts(slot).member)]);
+  const can = (state: State) =>
+    any([
+      truth(MANAGING_ROLES.some((role) => inherited?.holds(state, role))),
+      ...bindingsOn(state, on).map((slot) => route(state, slot)),
+    ]);
+  const start = can(context.before);
+  const worse = (state: State) => (start === "yes" ? can(state) !== "yes" : start === "maybe" && can(state) === "no");
+  const culprit =
+    writes.find(({ slot }) => slot.on === on && route(context.before, slot) === start) ??
+    writes.find(({ slot }) => slot.on !== on);
+  if (!culprit) return {};
+  const gap = actor && isGapBetweenWrites(context, culprit) && context.midway.get(bucketEntry(on));
+  const moment = [context.after, context.applied, ...(gap ? [context.midway] : [])].find(worse);
+  if (!moment) return {};
+
+  const { cause } = culprit;
+  const subject = `${keyOf(bucketEntry(on))} ${actor?.member ?? EDITORS}`;
+  const bucket = objectName(context, bucketEntry(on));
+  const left = bindingsOn(moment, on).filter((slot) => route(moment, slot) === "maybe");
+  if (left.some(({ item }) => hasSymbol(item))) {
+    const reason = `Whether ${actor?.name ?? "the project's editors"} can still manage ${bucket} depends on ${context.phrase(left)}. Give its variables values to check it.`;
+    return { undecided: [{ subject, cause, reason }] };
+  }
+
+  const passing = moment === context.midway;
+  const certain = start === "yes" && left.length === 0 && !passing;
+  const who = actor ? `${actor.name}, ${jobOf(actor)},` : `The project's editors (${code("project-editors")})`;
+  const fix = aclFix(context, culprit, actor && context.mayName(actor.id) ? actor : undefined);
+  const sentences = [
+    `The change removes ${context.phrase([culprit.slot])}${passing ? " before its replacement is in place" : ""}.`,
+    left.length > 0
+      ? `That leaves ${context.phrase(left)}, which Latchkey cannot tell is enough.`
+      : `Setting a bucket's access takes ${MANAGING_ROLES.slice(0, 2).map(code).join(" or ")}, and a basic project role has it only through the bucket's own bindings.`,
+    actor ? UNDO : "If an editor applies this, only a project owner can undo it.",
+    passing ? "Add the new grant in one change and remove the old in the next." : fix.advice,
+  ];
+  return {
+    assumptions:
+      actor && !inherited?.known
+        ? [
+            `${capitalise(actor.name)} is taken to be a project Editor and nothing more; list its roles under \`projectRoles\`.`,
+          ]
+        : [],
+    violations: [
+      {
+        rule: "bucket-lockout",
+        subject,
+        cause,
+        severity: lockoutSeverity(cause, certain && inherited?.known === true),
+        title: `${capitalise(who)} ${certain ? "can no longer" : "may no longer be able to"} manage access to ${bucket}`,
+        detail: sentences.join(" "),
+        remedy: passing ? undefined : fix.remedy,
+      },
+    ],
+  };
+}

@@ -1,0 +1,219 @@
+import type { Claim } from "../../../core/claim.ts";
+import { groupBy, unique } from "../../../core/collections.ts";
+import type { Fields } from "../../../core/fields.ts";
+import { GOOGLE } from "../../../core/places.ts";
+import type { ResourceType } from "../../../core/resource-type.ts";
+import { hasSymbol } from "../../../core/symbol.ts";
+import { code, listOf } from "../../../core/text.ts";
+import { entryIn, exclusive, replacedBy } from "../../dialects/terraform.ts";
+import { googleIamRowOf } from "../iam/terraform.ts";
+import {
+  type BucketSetting,
+  binding,
+  bucketEntry,
+  bucketObject,
+  bucketSetting,
+  describeMember,
+  OWNERS,
+} from "../model.ts";
+import { defaultBindings, isAclRole, LEGACY_ROLES, memberOfEntity, predefinedGrants } from "./acl.ts";
+import { ownTeams } from "./own-teams.ts";
+
+const KEEPS_PROJECT_DEFAULTS_SINCE = "7.11.0";
+const USE_A_PREDEFINED_ACL = "Use one such as `projectPrivate`.";
+
+type Grant = readonly [role: string, member: string];
+
+const bucketOf = (fields: Fields) => bucketObject(fields.required("bucket"));
+const aclBinding = (on: string, [role, member]: Grant) =>
+  binding(on, isAclRole(role) ? LEGACY_ROLES[role] : role, member);
+const objectAclScope = (on: string) => ({ kind: "default-object-acl", place: GOOGLE, on, item: [] }) as const;
+const objectAclEntry = (on: string, [role, member]: Grant) => entryIn(objectAclScope(on), [member], role);
+const ownersEntry = (on: string) => aclBinding(on, ["OWNER", OWNERS]);
+
+/** The bindings that an ACL is a view of: all of them, or one member's. */
+function aclScopes(on: string, ...member: string[]) {
+  return Object.values(LEGACY_ROLES).map(
+    (role) => ({ kind: "bucket-binding", place: GOOGLE, on, item: [role, "", ...member] }) as const,
+  );
+}
+
+function grants(fields: Fields, field: string, pairs: readonly (readonly [role: string, entity: string])[]): Grant[] {
+  const read = pairs.flatMap(([role, entity]): Grant[] => {
+    const member = memberOfEntity(entity) ?? (hasSymbol(entity) ? entity : undefined);
+    if (member !== undefined && (isAclRole(role) || hasSymbol(role))) return [[role, member]];
+    const fix = "Use `READER`, `WRITER` or `OWNER`, and an entity such as `group-ADDRESS`.";
+    fields.refuse(field, `has ${code(`${role}:${entity}`)}, which is not an ACL entry`, fix);
+    return [];
+  });
+  const local = ownTeams(
+    fields.destination,
+    read.map(([, member]) => member),
+  );
+  return read.map(([role, member]) => [role, local(member)]);
+}
+
+function listedGrants(fields: Fields): Grant[] {
+  const pairs = (fields.texts("role_entity") ?? []).map((text) => {
+    const colon = text.indexOf(":");
+    return colon < 0 ? ([text, text] as const) : ([text.slice(0, colon), text.slice(colon + 1)] as const);
+  });
+  return grants(fields, "role_entity", pairs);
+}
+
+function twoRoles(listed: readonly Grant[]): Claim["perpetualDiff"] {
+  for (const [member, own] of groupBy(listed, ([, member]) => member)) {
+    const roles = unique(own.map(([role]) => role));
+    if (roles.length > 1) {
+      const reason = `An ACL holds one role for each entity, and ${describeMember(member)} is listed as ${listOf(roles.map(code))}`;
+      return { reason, fix: "Keep only the highest, which includes the others." };
+    }
+  }
+  return undefined;
+}
+
+function predefinedClaims(fields: Fields, on: string, name: string): Claim[] {
+  const expanded: readonly Grant[] | undefined = hasSymbol(name) ? [[name, name]] : predefinedGrants(name);
+  if (!expanded) {
+    fields.refuse("predefined_acl", `is ${code(name)}, which buckets do not take`, USE_A_PREDEFINED_ACL);
+    return [];
+  }
+  const wants = expanded.map((grant) => aclBinding(on, grant));
+  return [
+    {
+      field: "predefined_acl",
+      wants,
+      owns: aclScopes(on),
+      spares: [ownersEntry(on)],
+      writeOnly: true,
+      onDelete: "nothing",
+    },
+  ];
+}
+
+function roleEntityClaims(fields: Fields, on: string, listed: readonly Grant[]): Claim[] {
+  const defaults = defaultBindings(on, false);
+  // The project's owners are implicit: Google adds them back, so listing them or not is the same.
+  const wants = [ownersEntry(on), ...listed.map((grant) => aclBinding(on, grant))];
+  const common = { field: "role_entity", wants, staysWhenOmitted: true } as const;
+  const spares = fields.providerOlderThan(KEEPS_PROJECT_DEFAULTS_SINCE) ? [] : defaults;
+  return [
+    {
+      ...common,
+      owns: aclScopes(on),
+      spares,
+      addsFirst: true,
+      onDelete: { keeps: defaults },
+      perpetualDiff: twoRoles(listed),
+    },
+    // Writing an entry replaces that entity's role at once, even a project default's.
+    { ...common, owns: listed.flatMap(([, member]) => aclScopes(on, member)), onDelete: { keeps: defaults } },
+  ];
+}
+
+/** A predefined ACL for objects. They have no project owners' entry unless it is `projectPrivate`. */
+function predefinedObjectGrants(name: string): readonly Grant[] | undefined {
+  const bucketOwner = /^bucket-?owner-?(read|full-?control)$/i.exec(name)?.[1];
+  if (bucketOwner) return [[/read/i.test(bucketOwner) ? "READER" : "OWNER", OWNERS]];
+  if (hasSymbol(name)) return [[name, name]];
+  return predefinedGrants(name)?.filter(([, member]) => member !== OWNERS || /^project/i.test(name));
+}
+
+function defaultAclClaims(fields: Fields, on: string): Claim[] {
+  const name = fields.text("default_acl");
+  if (!name) return [];
+  const expanded = predefinedObjectGrants(name);
+  if (!expanded) {
+    fields.refuse("default_acl", `is ${code(name)}, which is no predefined ACL`, USE_A_PREDEFINED_ACL);
+    return [];
+  }
+  const wants = expanded.map((grant) => objectAclEntry(on, grant));
+  return [
+    {
+      ...exclusive("default_acl", objectAclScope(on), wants),
+      writeOnly: true,
+      staysWhenOmitted: true,
+      onDelete: "nothing",
+    },
+  ];
+}
+
+function accessControlRow(claim: (on: string, grant: Grant) => Omit<Claim, "field">): ResourceType {
+  return {
+    edits: replacedBy("bucket", "entity"),
+    grantsFirst: true,
+    claims: (fields) =>
+      grants(fields, "entity", [[fields.required("role"), fields.required("entity")]]).map((grant) => ({
+        field: "entity",
+        ...claim(bucketOf(fields), grant),
+      })),
+  };
+}
+
+export const STORAGE_ROWS = {
+  google_storage_bucket: {
+    edits: replacedBy("name", "project", "location"),
+    claims(fields) {
+      const on = bucketObject(fields.required("name"));
+      const setting = (field: string, name: BucketSetting, whenOn: string): Claim[] => {
+        const text = fields.text(field);
+        if (text === undefined) return [];
+        const wants = text === whenOn || hasSymbol(text) ? [bucketSetting(on, name, text === whenOn || text)] : [];
+        return [{ ...exclusive(field, bucketSetting(on, name), wants), staysWhenOmitted: true }];
+      };
+      return [
+        { field: "name", wants: [bucketEntry(on)] },
+        ...setting("uniform_bucket_level_access", "uniformAccess", "true"),
+        ...setting("public_access_prevention", "publicAccessPrevention", "enforced"),
+      ];
+    },
+  },
+
+  google_storage_bucket_acl: {
+    edits: replacedBy("bucket", "predefined_acl"),
+    grantsFirst: true,
+    claims(fields) {
+      const on = bucketOf(fields);
+      const predefined = fields.text("predefined_acl");
+      const listed = listedGrants(fields);
+      if (predefined && listed.length > 0) {
+        fields.refuse(
+          "predefined_acl",
+          `is set together with ${code(fields.spell("role_entity"))}`,
+          "Keep one of the two.",
+        );
+      }
+      return [
+        ...(predefined ? predefinedClaims(fields, on, predefined) : []),
+        ...(listed.length > 0 && !predefined ? roleEntityClaims(fields, on, listed) : []),
+        ...defaultAclClaims(fields, on),
+      ];
+    },
+  },
+
+  google_storage_bucket_access_control: accessControlRow((on, grant) => ({
+    wants: [aclBinding(on, grant)],
+    owns: aclScopes(on, grant[1]),
+    spares: [ownersEntry(on)],
+    onDelete: { keeps: [ownersEntry(on)] },
+  })),
+
+  google_storage_default_object_acl: {
+    edits: replacedBy("bucket"),
+    grantsFirst: true,
+    claims(fields) {
+      const on = bucketOf(fields);
+      const listed = listedGrants(fields);
+      const wants = [...new Map(listed.map((grant) => [grant[1], objectAclEntry(on, grant)])).values()];
+      const claim = { ...exclusive("role_entity", objectAclScope(on), wants), perpetualDiff: twoRoles(listed) };
+      return fields.has("role_entity") ? [{ ...claim, staysWhenOmitted: true }] : [];
+    },
+  },
+
+  google_storage_default_object_access_control: accessControlRow((on, grant) => ({
+    wants: [objectAclEntry(on, grant)],
+  })),
+  google_storage_bucket_iam_policy: googleIamRowOf("storage_bucket", "policy"),
+  google_storage_bucket_iam_binding: googleIamRowOf("storage_bucket", "binding"),
+  google_storage_bucket_iam_member: googleIamRowOf("storage_bucket", "member"),
+} satisfies Record<string, ResourceType>;

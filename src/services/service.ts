@@ -1,0 +1,42 @@
+import type { Entry, Scope, Slot } from "../core/entry.ts";
+import type { State } from "../core/state.ts";
+
+/** An entry in words, for messages and tables. Names are already in backticks. */
+export interface Description {
+  /** The object that carries it: "role `reports`". */
+  readonly object: string;
+  /** The entry on that object: "`AmazonS3FullAccess`", "`SELECT` for `analyst`". */
+  readonly what: string;
+}
+
+/** The cloud on both sides of a change. */
+export interface States {
+  readonly before: State;
+  readonly after: State;
+}
+
+/** Whose access depends on an entry. */
+export interface Affected {
+  /** Each principal, in every spelling that a config may use. */
+  readonly names: readonly string[];
+  /** What must have been read for the names to be complete. Reading it can reveal more to read. */
+  readonly scopes?: readonly Scope[];
+}
+
+/** What the planner knows about one service. Pure. */
+export interface ServiceModel {
+  describe(slot: Slot): Description;
+  /** The objects that must exist before this entry can. */
+  requires(entry: Entry): Slot[];
+  /** Whose access changes when the entry is written or removed. */
+  affected(entry: Entry, states: States): Affected;
+  /** Other globs that mean the same principals as this one from a config. */
+  equivalentGlobs?(glob: string): string[];
+  /** What the cloud puts on a new object, given the entries that it is created with. */
+  defaults?(object: Slot, createdWith: readonly Entry[]): Entry[];
+  /** What an account that nobody has set up holds in the scope. */
+  initial?(scope: Scope): Entry[];
+  isDefault?(entry: Entry): boolean;
+  /** Where to find the entries that must be gone before the object can be deleted. The rest go with it. */
+  blockers?(object: Slot, partition: string): Scope[];
+}

@@ -1,0 +1,51 @@
+import type { Claim } from "../core/claim.ts";
+import { uniqueBy } from "../core/collections.ts";
+import { type Entry, keyOf } from "../core/entry.ts";
+import { Fields, type Notes, type Problem } from "../core/fields.ts";
+import type { Kind } from "../core/kind.ts";
+import type { Resource } from "../core/resource.ts";
+import type { ResourceType } from "../core/resource-type.ts";
+import { resourceTypeFor } from "../services/resource-types.ts";
+import type { ParsedProject } from "./project.ts";
+
+/** A resource as its behaviour row understands it. */
+export interface Declaration {
+  readonly resource: Resource;
+  readonly resourceType: ResourceType;
+  readonly claims: readonly Claim[];
+  readonly problems: readonly Problem[];
+  /** The fields that the claims depend on. */
+  readonly read: ReadonlySet<string>;
+  readonly strips: readonly Kind[];
+  /** The claims depend on the provider's version, and nothing pins it. */
+  readonly assumesVersion: boolean;
+}
+
+const declarations = new WeakMap<Resource, Declaration>();
+
+export function claimsOf(resource: Resource): Declaration {
+  const known = declarations.get(resource);
+  if (known) return known;
+  const resourceType = resourceTypeFor(resource.dialect, resource.type);
+  if (!resourceType) throw new Error(`A reader emitted ${resource.type}, which has no behaviour row`);
+  const notes: Notes = { problems: [], read: new Set(), assumesVersion: false };
+  const fields = new Fields(resource, resourceType, notes);
+  const claims = resourceType.claims(fields).map((claim) => ({ ...claim, field: fields.spell(claim.field) }));
+  const declaration = { resource, resourceType, claims, strips: resourceType.strips?.(fields) ?? [], ...notes };
+  declarations.set(resource, declaration);
+  return declaration;
+}
+
+export function wantsOf(claims: readonly Claim[]): Entry[] {
+  return claims.flatMap((claim) => claim.wants);
+}
+
+/** The entries that a resource declares, whatever its lifecycle. */
+export function wantedBy(resource: Resource): Entry[] {
+  return wantsOf(claimsOf(resource).claims);
+}
+
+export function declaredEntries(parsedProjects: readonly ParsedProject[]): Entry[] {
+  const resources = parsedProjects.flatMap((parsed) => parsed.resources);
+  return uniqueBy(resources.flatMap(wantedBy), keyOf);
+}

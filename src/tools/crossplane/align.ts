@@ -1,0 +1,61 @@
+import { groupBy } from "../../core/collections.ts";
+import { stableJson } from "../../core/json.ts";
+import type { Resource } from "../../core/resource.ts";
+import type { ParsedProject, Project } from "../project.ts";
+
+interface Declared {
+  readonly resource: Resource;
+  readonly project: Project;
+}
+
+/**
+ * Base, with each object in the project that has it at head, where several projects could be meant. Adding
+ * `prod/role.yaml` beside `dev/role.yaml` splits one project in two, and only the second continues the first.
+ */
+export function alignProjects(base: readonly ParsedProject[], head: readonly ParsedProject[]): ParsedProject[] {
+  const [before, after] = [byAddress(base), byAddress(head)];
+  const homes = new Map<Resource, Project>();
+  for (const [address, olds] of before) {
+    const news = after.get(address) ?? [];
+    const [left, arrived] = [outside(olds, news), outside(news, olds)];
+    if (left.length + arrived.length < 3) continue;
+    const pairs = left.flatMap((old) => arrived.map((next) => ({ old, next, score: likeness(old, next) })));
+    const taken = new Set<Declared>();
+    for (const { old, next, score } of pairs.sort((a, b) => b.score - a.score)) {
+      if (score === 0 || taken.has(old) || taken.has(next)) continue;
+      taken.add(old).add(next);
+      homes.set(old.resource, next.project);
+    }
+  }
+
+  const aligned = new Map(base.map((parsed) => [parsed.project.id, parsed]));
+  for (const parsed of base) {
+    for (const [home, resources] of groupBy(parsed.resources, (resource) => homes.get(resource))) {
+      if (!home) continue;
+      // The settings stay base's, so that a change of mode or account still shows.
+      const project = { ...parsed.project, id: home.id, root: home.root };
+      const into = aligned.get(home.id) ?? { ...parsed, project, resources: [], unreadInputs: [] };
+      const from = aligned.get(parsed.project.id) ?? parsed;
+      aligned.set(home.id, { ...into, resources: [...into.resources, ...resources] });
+      aligned.set(from.project.id, { ...from, resources: from.resources.filter((kept) => homes.get(kept) !== home) });
+    }
+  }
+  return [...aligned.values()];
+}
+
+function byAddress(parsedProjects: readonly ParsedProject[]): Map<string, Declared[]> {
+  const declared = parsedProjects
+    .filter(({ project }) => project.tool === "crossplane")
+    .flatMap(({ project, resources }) => resources.map((resource) => ({ resource, project })));
+  return groupBy(declared, ({ project, resource }) => `${project.environment} ${resource.address}`);
+}
+
+function outside(declared: readonly Declared[], others: readonly Declared[]): Declared[] {
+  const ids = new Set(others.map(({ project }) => project.id));
+  return declared.filter(({ project }) => !ids.has(project.id));
+}
+
+/** Being written in the same file counts for more than saying the same, since the change may also edit it. */
+function likeness({ resource: old }: Declared, { resource: next }: Declared): number {
+  return 2 * Number(old.span.file === next.span.file) + Number(stableJson(old.fields) === stableJson(next.fields));
+}

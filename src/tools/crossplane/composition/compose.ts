@@ -1,0 +1,160 @@
+import type { RepositoryConfig } from "../../../config/repository.ts";
+import { unique, uniqueBy } from "../../../core/collections.ts";
+import { hashOf } from "../../../core/json.ts";
+import { code, listOf } from "../../../core/text.ts";
+import { addressOf, describe, groupOf, isCustomGroup, type KubeObject, nameOf } from "../../kubernetes/objects.ts";
+import { textAt } from "../../kubernetes/tree.ts";
+import type { Project, UnreadInput } from "../../project.ts";
+import { Catalog, type Member, type Placed } from "../catalog.ts";
+import { isAccess } from "../kinds.ts";
+import type { Surroundings } from "../providers.ts";
+import { objectGap } from "../unread-inputs.ts";
+import { type Composite, compositeOf, symbolicComposite } from "./composite.ts";
+import { CompositionIndex, select } from "./composition-index.ts";
+import type { Source } from "./patch.ts";
+import { recipeOf } from "./recipe.ts";
+import { type Cluster, render } from "./render.ts";
+
+const MAX_NESTING = 10;
+const MAX_SETTLED = 100;
+const MAX_RESOURCES_PER_COMPOSITE = 5000;
+
+/** What Compositions add to one project. */
+interface Output {
+  readonly project: Project;
+  readonly objects: KubeObject[];
+  readonly unreadInputs: UnreadInput[];
+  readonly assumptions: string[];
+}
+
+/** Adds to each project what its claims and composites make, and one symbolic instance of each unused Composition. */
+export function compose(members: readonly Member[], config: RepositoryConfig): Member[] {
+  const library = new CompositionIndex(members);
+  const composer = new Composer(library, { catalog: new Catalog(members), config });
+  const outputs = new Map(
+    members.map(({ project, objects, unreadInputs, assumptions }): [Project, Output] => [
+      project,
+      { project, objects: [...objects], unreadInputs: [...unreadInputs], assumptions: [...assumptions] },
+    ]),
+  );
+  for (const output of outputs.values()) {
+    for (const object of [...output.objects]) composer.expand(object, output, 0, output.objects.length);
+  }
+  // Outer Compositions go first, since their instances use the nested ones.
+  const relevant = library.compositions.filter(({ object }) => library.holdsAccess(object));
+  const nested = new Set(relevant.filter(({ object }) => library.isNested(object)));
+  for (const placed of [...relevant.filter((outer) => !nested.has(outer)), ...nested]) {
+    const output = outputs.get(placed.project);
+    if (output) composer.complete(placed, output);
+  }
+  return [...outputs.values()];
+}
+
+class Composer {
+  readonly #library: CompositionIndex;
+  readonly #surroundings: Surroundings;
+  readonly #used = new Set<Placed>();
+
+  constructor(library: CompositionIndex, surroundings: Surroundings) {
+    this.#library = library;
+    this.#surroundings = surroundings;
+  }
+
+  /** Renders an object if it is a claim or a composite. `start` is where the outermost composite's output began. */
+  expand(object: KubeObject, output: Output, depth: number, start: number): void {
+    const { composite, selected = [] } = this.#match(object, output.project) ?? {};
+    if (!composite) return;
+    const refuse = (reason: string) => {
+      const unreadInput = objectGap(object, "composition", "unknown", `${describe(object)} ${reason}`);
+      output.unreadInputs.push({ ...unreadInput, hides: { addresses: [composite.address] } });
+    };
+
+    const [composition, ...rivals] = selected;
+    if (!composition)
+      refuse("has no Composition among the manifests for its cluster, or no XRD that leads to one. Add it.");
+    else if (!selected.some((placed) => this.#library.holdsAccess(placed.object))) return;
+    else if (rivals.length > 0) {
+      const names = listOf(
+        unique(selected.map((placed) => `${code(nameOf(placed.object.value))} in ${code(placed.project.root)}`)),
+        3,
+      );
+      refuse(`could use any of several Compositions: ${names}. Name one in ${code("compositionRef")}.`);
+    } else if (depth > MAX_NESTING || output.objects.length - start > MAX_RESOURCES_PER_COMPOSITE) {
+      refuse(
+        `is past the limit of ${MAX_NESTING} nested composites or ${MAX_RESOURCES_PER_COMPOSITE} resources for one.`,
+      );
+    } else this.#instantiate(composition, composite, output, depth, start);
+  }
+
+  /** Reports the functions that a Composition runs, and renders it symbolically if nothing has used it. */
+  complete(placed: Placed, output: Output): void {
+    const { object } = placed;
+    const composite = symbolicComposite(object);
+    for (const { value: step, span } of recipeOf(object).otherSteps) {
+      const name = code(textAt(step, "functionRef", "name") ?? "");
+      const reason = `${describe(object)} runs ${name}, which is not read and could make access. ${RENDER_ADVICE}`;
+      const unreadInput = objectGap(object, `step ${textAt(step, "step")}`, "unsupported", reason, span);
+      output.unreadInputs.push({ ...unreadInput, hides: { addresses: [composite.address] } });
+    }
+    if (this.#used.has(placed) || recipeOf(object).templates.length === 0) return;
+    output.assumptions.push(
+      `${describe(object)} has no claim or composite in this repository, so one with unknown values was assumed.`,
+    );
+    this.#instantiate(placed, composite, output, 0, output.objects.length);
+  }
+
+  #match(object: KubeObject, project: Project): { composite: Composite; selected: Placed[] } | undefined {
+    if (!isCustomGroup(groupOf(object.value))) return undefined;
+    const definition = this.#library.definitionOf(object.value, project);
+    if (!definition && !this.#library.isNearAccess(object.value)) return undefined;
+    const composite = compositeOf(object, definition);
+    const selected = select(this.#library.serving(composite.value, project), composite.value, definition);
+    return { composite, selected: uniqueBy(selected, (placed) => placed.object.value) };
+  }
+
+  /** Past `MAX_SETTLED`, a nested composite's status is left unknown. */
+  #clusterOf(project: Project): Cluster {
+    const settled = new Map<string, Source | undefined>();
+    const settle = (object: KubeObject) => {
+      const { composite, selected: [composition, ...rivals] = [] } = this.#match(object, project) ?? {};
+      if (!composite || !composition || rivals.length > 0) return undefined;
+      const key = hashOf([composite.address, composite.value]);
+      if (!settled.has(key) && settled.size < MAX_SETTLED && composite.address.split("#").length <= MAX_NESTING) {
+        settled.set(key, undefined).set(key, render(composition.object, composite, cluster).settled);
+      }
+      return settled.get(key);
+    };
+    const cluster = { ...this.#surroundings, project, settle };
+    return cluster;
+  }
+
+  #instantiate(composition: Placed, composite: Composite, output: Output, depth: number, start: number): void {
+    this.#used.add(composition);
+    const { origin, address } = composite;
+    if (origin && recipeOf(composition.object).otherSteps.length > 0) {
+      const reason = `${describe(origin)} is passed to a function in ${describe(composition.object)} that is not read. ${RENDER_ADVICE}`;
+      output.unreadInputs.push({
+        ...objectGap(origin, "function", "unsupported", reason),
+        hides: { addresses: [address] },
+      });
+    }
+    for (const { object, failure } of render(composition.object, composite, this.#clusterOf(output.project))
+      .resources) {
+      if (!failure) {
+        output.objects.push(object);
+        this.expand(object, output, depth + 1, start);
+      } else if (isAccess(object.value) || this.#library.isNearAccess(object.value)) {
+        const owner = origin ? ` for ${describe(origin)}` : "";
+        const reason = `${describe(object)} is not rendered${owner}: ${failure.reason}. One that exists already is left as it is.`;
+        const unreadInput = objectGap(object, "patch", "unreadable", reason, failure.span);
+        output.unreadInputs.push({
+          ...unreadInput,
+          fingerprint: hashOf(failure.reason),
+          hides: { addresses: [addressOf(object)] },
+        });
+      }
+    }
+  }
+}
+
+const RENDER_ADVICE = `Plan the output of ${code("crossplane render")} to check it.`;

@@ -1,0 +1,118 @@
+import { groupBy } from "../../../core/collections.ts";
+import type { Json, JsonObject } from "../../../core/json.ts";
+import { hasSymbol } from "../../../core/symbol.ts";
+import { groupKindOf, groupOf, isCustomGroup, type KubeObject, labelsOf, nameOf } from "../../kubernetes/objects.ts";
+import { at, hasAll, objectAt, textAt, without } from "../../kubernetes/tree.ts";
+import type { Project } from "../../project.ts";
+import { canShareCluster, type Member, type Placed } from "../catalog.ts";
+import { embedsAccess, groupsIn, isAccess } from "../kinds.ts";
+import { COMPOSITION, COMPOSITION_GROUP } from "../manifest-index.ts";
+import { recipeOf, type Written } from "./recipe.ts";
+
+function servedKind({ value }: KubeObject): string {
+  return groupKindOf(at(value, "spec", "compositeTypeRef"));
+}
+
+/** The Compositions and XRDs of a repository, by the kinds that they serve. */
+export class CompositionIndex {
+  readonly compositions: readonly Placed[];
+  readonly #byKind: ReadonlyMap<string, readonly Placed[]>;
+  readonly #definitions: ReadonlyMap<string, readonly Placed[]>;
+  readonly #holdingAccess = new Set<KubeObject>();
+  readonly #groupsHoldingAccess = new Set<string>();
+
+  constructor(members: readonly Member[]) {
+    const ofKind = (groupKind: string) =>
+      members.flatMap(({ project, objects }) =>
+        objects.filter(({ value }) => groupKindOf(value) === groupKind).map((object) => ({ object, project })),
+      );
+    this.compositions = ofKind(COMPOSITION);
+    this.#byKind = groupBy(this.compositions, ({ object }) => servedKind(object));
+    const definitions = ofKind(`${COMPOSITION_GROUP}/CompositeResourceDefinition`).flatMap((placed) => {
+      const spec = objectAt(placed.object.value, "spec");
+      return ["names", "claimNames"].map((key) => ({
+        ...placed,
+        kind: `${textAt(spec, "group")}/${textAt(spec, key, "kind")}`,
+      }));
+    });
+    this.#definitions = groupBy(definitions, ({ kind }) => kind);
+    this.#findAccess();
+  }
+
+  /** Whether a Composition could make access, itself or through the composites that it nests. */
+  holdsAccess(composition: KubeObject): boolean {
+    return this.#holdingAccess.has(composition);
+  }
+
+  /** Whether an object's API group has such a Composition. */
+  isNearAccess(value: JsonObject): boolean {
+    return this.#groupsHoldingAccess.has(groupOf(value));
+  }
+
+  /** Whether another Composition makes composites of the kind that this one serves. */
+  isNested(composition: KubeObject): boolean {
+    const kind = servedKind(composition);
+    return this.compositions.some(({ object }) =>
+      recipeOf(object).templates.some(({ base }) => groupKindOf(base.value) === kind),
+    );
+  }
+
+  definitionOf(value: JsonObject, project: Project): JsonObject | undefined {
+    return nearest(this.#definitions.get(groupKindOf(value)), project)[0]?.object.value;
+  }
+
+  /** Every Composition in the project's cluster that serves the composite's kind. */
+  serving(composite: JsonObject, project: Project): Placed[] {
+    const reachable = (this.#byKind.get(groupKindOf(composite)) ?? []).filter((found) =>
+      canShareCluster(project, found.project),
+    );
+    const byName = groupBy(reachable, ({ object }) => nameOf(object.value));
+    return [...byName.values()].flatMap((copies) => nearest(copies, project));
+  }
+
+  #findAccess(): void {
+    const kinds = new Set<string>();
+    let known: number;
+    do {
+      known = this.#holdingAccess.size;
+      for (const { object } of this.compositions.filter((placed) => !this.holdsAccess(placed.object))) {
+        const { templates, otherSteps } = recipeOf(object);
+        const makes = templates.some(
+          ({ base: { value } }) => kinds.has(groupKindOf(value)) || embedsAccess(value) || isAccess(value),
+        );
+        if (!makes && !otherSteps.some(couldMakeAccess)) continue;
+        this.#holdingAccess.add(object);
+        this.#groupsHoldingAccess.add(groupOf(at(object.value, "spec", "compositeTypeRef")));
+        kinds.add(servedKind(object));
+      }
+    } while (this.#holdingAccess.size > known);
+  }
+}
+
+function nearest(found: readonly Placed[] | undefined, project: Project): Placed[] {
+  const reachable = (found ?? []).filter((placed) => canShareCluster(project, placed.project));
+  const own = reachable.filter((placed) => placed.project === project);
+  return own.length > 0 ? own : reachable;
+}
+
+/** A function whose code is in the Composition shows what it makes. Any other could make anything. */
+function couldMakeAccess({ value: step }: Written): boolean {
+  const input = at(step, "input") ?? null;
+  const code = JSON.stringify(without(objectAt(input), "apiVersion", "kind"));
+  const groups = [...groupsIn(code)];
+  return groups.length === 0 || groups.some(isCustomGroup) || embedsAccess(input);
+}
+
+/** Narrows the Compositions that serve a composite as Crossplane would. It picks at random among what is left. */
+export function select(serving: readonly Placed[], composite: JsonObject, definition: Json | undefined): Placed[] {
+  const setting = (key: string) => at(composite, "spec", "crossplane", key) ?? at(composite, "spec", key);
+  const selector = setting("compositionSelector");
+  const name =
+    textAt(definition, "spec", "enforcedCompositionRef", "name") ??
+    textAt(setting("compositionRef"), "name") ??
+    (selector ? undefined : textAt(definition, "spec", "defaultCompositionRef", "name"));
+  if (hasSymbol(name ?? selector)) return [...serving];
+  return serving.filter(({ object: { value } }) =>
+    name === undefined ? hasAll(labelsOf(value), objectAt(selector, "matchLabels")) : nameOf(value) === name,
+  );
+}

@@ -1,0 +1,146 @@
+import { UserError } from "../../../core/errors.ts";
+import { type Json, type JsonObject, stableJson } from "../../../core/json.ts";
+import type { Span } from "../../../core/resource.ts";
+import { symbol } from "../../../core/symbol.ts";
+import { code } from "../../../core/text.ts";
+import { linesAt } from "../../../source/yaml.ts";
+import { attempt } from "../../kubernetes/attempt.ts";
+import {
+  addressOf,
+  EXTERNAL_NAME,
+  edited,
+  type KubeObject,
+  labelsOf,
+  lastName,
+  spanOf,
+} from "../../kubernetes/objects.ts";
+import { at, objectAt, type Path, parsePath, textAt } from "../../kubernetes/tree.ts";
+import type { Project } from "../../project.ts";
+import { iamArnOf, writtenExternalName } from "../identity.ts";
+import { managedType } from "../kinds.ts";
+import type { Surroundings } from "../providers.ts";
+import { type Composite, ownerLabels } from "./composite.ts";
+import { environmentOf } from "./environment.ts";
+import { applyPatch, patchType, type Source } from "./patch.ts";
+import { recipeOf, type Template, type Written } from "./recipe.ts";
+
+export interface Rendered {
+  readonly object: KubeObject;
+  /** The patch that stopped it. The object is then only partly patched. */
+  readonly failure?: { readonly reason: string; readonly span: Span };
+}
+
+/** A value can pass from one resource to the next through the composite's status, one step in each reconcile. */
+const MAX_RECONCILES = 5;
+
+interface Sources {
+  readonly composite: Composite;
+  readonly environment: Source;
+}
+
+export interface Cluster extends Surroundings {
+  readonly project: Project;
+  /** A nested composite once its own Composition has filled its status. Undefined for anything else. */
+  settle(object: KubeObject): Source | undefined;
+}
+
+/** The resources that a Composition makes for one composite, and the composite with the status that they give it. */
+export function render(
+  composition: KubeObject,
+  composite: Composite,
+  cluster: Cluster,
+): { resources: Rendered[]; settled: Source } {
+  const recipe = recipeOf(composition);
+  const start: Sources = { composite, environment: environmentOf(recipe, composite, cluster.project, cluster.catalog) };
+  let sources = start;
+  for (let reconcile = 1; ; reconcile++) {
+    const before = stableJson(sources.composite.value);
+    sources = { ...sources, environment: start.environment };
+    for (const patch of recipe.environmentPatches) {
+      const toComposite = /ToComposite|FromEnvironment/.test(patchType(patch));
+      sources = written(
+        sources,
+        toComposite ? "composite" : "environment",
+        patch,
+        toComposite ? sources.environment : sources.composite,
+      );
+    }
+    const resources = recipe.templates.map((template) => {
+      const result = renderTemplate(template, composition, sources);
+      const outgoing = template.patches.map(({ value }) => value).filter((patch) => patchType(patch).includes("To"));
+      if (outgoing.length === 0) return result;
+      const observed = cluster.settle(result.object) ?? observe(result.object, cluster);
+      for (const patch of outgoing) {
+        sources = written(
+          sources,
+          patchType(patch).includes("Composite") ? "composite" : "environment",
+          patch,
+          observed,
+        );
+      }
+      return result;
+    });
+    if (reconcile === MAX_RECONCILES || stableJson(sources.composite.value) === before)
+      return { resources, settled: sources.composite };
+  }
+}
+
+/** A patch that fails here leaves its field as it was, which for a status is unknown. */
+function written(sources: Sources, target: keyof Sources, patch: Json, from: Source): Sources {
+  const value = attempt(() => applyPatch(patch, from, sources[target].value));
+  return value instanceof UserError ? sources : { ...sources, [target]: { ...sources[target], value } };
+}
+
+function renderTemplate({ name, base, patches }: Template, composition: KubeObject, sources: Sources): Rendered {
+  const { composite } = sources;
+  const composed = {
+    address: `${composite.address}#${name}`,
+    block: `${addressOf(composition)}#${name}`,
+    composite: composite.address,
+  };
+  let object: KubeObject = { ...base, composed };
+  for (const patch of patches) {
+    const type = patchType(patch.value);
+    if (type.includes("To")) continue;
+    const source = type.includes("Environment") ? sources.environment : composite;
+    const current = object.value;
+    const value = attempt(() => {
+      if (type !== "PatchSet") return applyPatch(patch.value, source, current);
+      throw new UserError(`there is no patch set ${code(textAt(patch.value, "patchSetName") ?? "")}`);
+    });
+    if (value instanceof UserError) return { object, failure: { reason: value.message, span: patch.span } };
+    object = edited(object, value, () => placeOf(patch, composite));
+  }
+  const fieldSpans = { ...object.fieldSpans, "metadata.name": base.fieldSpans["metadata.name"] ?? base.span };
+  return { object: { ...object, value: owned(object.value, composite), fieldSpans } };
+}
+
+/** A value that is copied straight from a claim is placed in the claim, where its author would change it. */
+function placeOf({ value: patch, span }: Written, { origin }: Composite): Span {
+  if (!origin || origin.composed || patchType(patch) !== "FromCompositeFieldPath") return span;
+  const path = parsePath(textAt(patch, "fromFieldPath") ?? "");
+  const isCopied = at(patch, "transforms") === undefined && at(origin.value, ...path) !== undefined;
+  return isCopied ? spanOf(origin.span.file, linesAt(origin.lines, path)) : span;
+}
+
+function owned(value: JsonObject, composite: Composite): JsonObject {
+  const namespace = textAt(composite.value, "metadata", "namespace");
+  const labels = { ...labelsOf(value), ...ownerLabels(composite) };
+  return { ...value, metadata: { ...objectAt(value, "metadata"), labels, ...(namespace && { namespace }) } };
+}
+
+/** A composed resource once its provider has made it. What does not follow from its name is a symbol. */
+function observe(object: KubeObject, cluster: Cluster): Source {
+  const type = managedType(object.value);
+  const isNamed = type?.service === "iam" && ["Role", "User", "Group", "Policy"].includes(type.kind);
+  const label = lastName(addressOf(object));
+  const beyond = (path: Path) => {
+    const field = path.join(".");
+    if (isNamed && field === "status.atProvider.arn") return iamArnOf({ object, project: cluster.project }, cluster);
+    const isName = field === `metadata.annotations.${EXTERNAL_NAME}` || field === "status.atProvider.id";
+    if (isNamed && isName && type.kind !== "Policy") return writtenExternalName(object);
+    if (field === "metadata.name") return symbol(label, addressOf(object), "generated");
+    return symbol(`${label}.${field}`, addressOf(object));
+  };
+  return { value: object.value, beyond };
+}

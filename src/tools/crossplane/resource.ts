@@ -1,0 +1,108 @@
+import { unique } from "../../core/collections.ts";
+import { isObject, type JsonObject } from "../../core/json.ts";
+import type { Resource } from "../../core/resource.ts";
+import { isSymbol } from "../../core/symbol.ts";
+import { code, listOf } from "../../core/text.ts";
+import { addressOf, describe, type KubeObject, nameOf } from "../kubernetes/objects.ts";
+import { at, objectAt, textAt, withoutNulls } from "../kubernetes/tree.ts";
+import type { UnreadInput } from "../project.ts";
+import type { Placed } from "./catalog.ts";
+import { writtenExternalName } from "./identity.ts";
+import { supportedType } from "./kinds.ts";
+import { lifecycleOf } from "./lifecycle.ts";
+import { withSymbols } from "./placeholders.ts";
+import { connectionOf, providerVersion, type Surroundings } from "./providers.ts";
+import { resolveReferences } from "./references.ts";
+import { objectGap, unsupportedGap } from "./unread-inputs.ts";
+
+export interface Interpretation {
+  readonly resource?: Resource;
+  readonly actor?: string;
+  readonly unreadInputs: readonly UnreadInput[];
+}
+
+/** A placeholder in these decides nothing about access. */
+const DETAILS = ["description", "tags", "labels"];
+
+/** What one object means for access: a resource, gaps, both or nothing. */
+export function interpret(placed: Placed, surroundings: Surroundings): Interpretation {
+  const { object, project } = placed;
+  const type = supportedType(object.value);
+  const refusal = type ? malformed(object) : unsupportedGap(object);
+  if (!type || refusal) return { unreadInputs: refusal ? [refusal] : [] };
+
+  const section = (name: string) => objectAt(withoutNulls(objectAt(object.value, "spec", name)));
+  const [forProvider, initProvider] = [section("forProvider"), section("initProvider")];
+  const { fields: resolved, resolutions } = resolveReferences(
+    { ...initProvider, ...forProvider },
+    placed,
+    surroundings,
+  );
+  const { fields, unreadInputs } = fillPlaceholders({ ...resolved, externalName: writtenExternalName(object) }, object);
+
+  const setOnce = Object.fromEntries([
+    ...Object.keys(initProvider)
+      .filter((field) => Object.hasOwn(fields, field) && !Object.hasOwn(forProvider, field))
+      .map((field) => [field, "initProvider"]),
+    ...resolutions.filter(({ always }) => !always).map(({ field }) => [field, "reference"]),
+  ]);
+  const referenceSpans = resolutions.map(({ field, source }) => [field, object.fieldSpans[source] ?? object.span]);
+  const { destination, credentials, actor } = connectionOf(placed, surroundings);
+  const version = providerVersion(type, project, surroundings.catalog);
+  const resource: Resource = {
+    address: addressOf(object),
+    block: object.composed?.block ?? addressOf(object),
+    dialect: type.dialect,
+    type: type.type,
+    ...(version && { version }),
+    destination,
+    ...(credentials && { credentials }),
+    fields,
+    ...(Object.keys(setOnce).length > 0 && { setOnce }),
+    lifecycle: lifecycleOf(object.value),
+    uses: resolutions.flatMap(({ uses }) => uses),
+    span: object.span,
+    fieldSpans: { ...object.fieldSpans, ...Object.fromEntries(referenceSpans) },
+  };
+  return {
+    resource,
+    actor,
+    unreadInputs: [...resolutions.flatMap((resolution) => resolution.unreadInputs), ...unreadInputs],
+  };
+}
+
+function malformed(object: KubeObject): UnreadInput | undefined {
+  const { value, composed, span } = object;
+  if (!composed && !nameOf(value) && !textAt(value, "metadata", "generateName")) {
+    const reason = `A ${code(textAt(value, "kind") ?? "")} has no ${code("metadata.name")}. Give it one.`;
+    return { ...objectGap(object, "name", "unreadable", reason), hides: { files: [span.file] } };
+  }
+  const odd = [at(value, "spec"), at(value, "spec", "forProvider")].find((part) => part != null && !isObject(part));
+  if (odd === undefined) return undefined;
+  const [cause, fault] = isSymbol(odd)
+    ? (["unknown", "is not known"] as const)
+    : (["unreadable", "is not a mapping"] as const);
+  const reason = `${code("spec.forProvider")} of ${describe(object)} ${fault}. Write its fields out.`;
+  return { ...objectGap(object, "spec", cause, reason), hides: { addresses: [addressOf(object)] } };
+}
+
+function fillPlaceholders(
+  written: JsonObject,
+  object: KubeObject,
+): { fields: JsonObject; unreadInputs: UnreadInput[] } {
+  const found: { field: string; text: string }[] = [];
+  const entries = Object.entries(written).map(([field, value]) => [
+    field,
+    withSymbols(value, object, field, (text) => DETAILS.includes(field) || found.push({ field, text })),
+  ]);
+  const fields = Object.fromEntries(entries);
+  const [first] = found;
+  if (!first) return { fields, unreadInputs: [] };
+  const texts = unique(found.map(({ text }) => code(text)));
+  const noun = texts.length > 1 ? "placeholders" : "placeholder";
+  const reason = `${describe(object)} holds the ${noun} ${listOf(texts)}, which another tool fills in. Plan the filled-in manifests to check it in full.`;
+  return {
+    fields,
+    unreadInputs: [objectGap(object, "placeholder", "unknown", reason, object.fieldSpans[first.field])],
+  };
+}

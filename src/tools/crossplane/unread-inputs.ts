@@ -1,0 +1,64 @@
+import type { UserError } from "../../core/errors.ts";
+import type { Position, UncheckedCause } from "../../core/finding.ts";
+import { hashOf, type JsonObject } from "../../core/json.ts";
+import { code } from "../../core/text.ts";
+import { YamlError } from "../../source/yaml.ts";
+import { addressOf, describe, groupKindOf, groupOf, type KubeObject, kindOf } from "../kubernetes/objects.ts";
+import { at, listAt, without } from "../kubernetes/tree.ts";
+import { notWritten, type UnreadInput } from "../project.ts";
+import { embedsAccess, isAccess, managedType } from "./kinds.ts";
+import { lifecycleOf } from "./lifecycle.ts";
+
+/** A gap that shows whenever the object changes. `topic` tells it from the object's other gaps. */
+export function objectGap(
+  object: KubeObject,
+  topic: string,
+  cause: UncheckedCause,
+  reason: string,
+  { file, line }: Position = object.span,
+): UnreadInput {
+  const content = without(object.value, "status");
+  return { id: `${addressOf(object)} ${topic}`, fingerprint: hashOf(content), content, cause, reason, file, line };
+}
+
+export function lineOfFault(error: UserError): number {
+  return error instanceof YamlError ? error.line : 1;
+}
+
+/** These name access kinds, in schemas and rules, and declare none. */
+const ONLY_DESCRIBES = /^(apiextensions|admissionregistration|rbac\.authorization)\.k8s\.io$|crossplane\.io\/Composit/;
+
+/** The gap for an object that is not of a supported type, if it could hold access. */
+export function unsupportedGap(object: KubeObject): UnreadInput | undefined {
+  const { value } = object;
+  if (at(value, "spec", "forProvider") && !(groupOf(value) && kindOf(value))) {
+    const reason = `${describe(object)} lacks a ${code("kind")}, or an ${code("apiVersion")} of the form GROUP/VERSION. Mend it.`;
+    return { ...objectGap(object, "type", "unreadable", reason), hides: { files: [object.span.file] } };
+  }
+  if (isAccess(value)) {
+    const reason = `${describe(object)} of ${code(groupOf(value))} is not a supported type. Review it by hand.`;
+    return objectGap(object, "type", "unsupported", reason);
+  }
+  if (ONLY_DESCRIBES.test(groupOf(value)) || ONLY_DESCRIBES.test(groupKindOf(value))) return undefined;
+  if (!embedsAccess(without(value, "metadata", "status")) && !patchesAccess(value)) return undefined;
+  const reason = `${describe(object)} holds manifests or patches of access, which are not read. Review them by hand.`;
+  return objectGap(object, "embedded", "unsupported", reason);
+}
+
+/** The gap for a cloud resource that holds no access. */
+export function unwrittenGap(object: KubeObject): UnreadInput | undefined {
+  if (!managedType(object.value) || isAccess(object.value) || lifecycleOf(object.value).inertBy) return undefined;
+  const unreadInput = objectGap(object, "unwritten", "unsupported", notWritten(describe(object)));
+  return { ...unreadInput, fingerprint: hashOf(at(object.value, "spec") ?? null) };
+}
+
+/** Flux and Argo CD can patch what they apply. */
+function patchesAccess({ spec }: JsonObject): boolean {
+  const patches = [...listAt(spec, "patches"), ...listAt(spec, "source", "kustomize", "patches")];
+  return patches
+    .map((patch) => JSON.stringify(patch))
+    .some(
+      (text) =>
+        text.includes("forProvider") && /Role|Policy|User|Group|Permission|Bucket|Key|IAM|OpenID|Lake/.test(text),
+    );
+}

@@ -1,0 +1,16 @@
+import type { UnreadInput } from "../project.ts";
+import type { KubeObject } from "./objects.ts";
+
+/** Files that are applied together: a project before its settings are known. */
+export interface Bundle {
+  readonly id: string;
+  readonly root: string;
+  readonly includes: readonly string[];
+  readonly objects: readonly KubeObject[];
+  readonly unreadInputs: readonly FileGap[];
+}
+
+export interface FileGap extends UnreadInput {
+  /** The API groups whose Compositions may be in the unread files. Their composites cannot be read either. */
+  readonly definesGroups?: readonly string[];
+}

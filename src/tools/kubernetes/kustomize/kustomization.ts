@@ -1,0 +1,95 @@
+import { posix } from "node:path";
+import { UserError } from "../../../core/errors.ts";
+import type { Position } from "../../../core/finding.ts";
+import type { Json, JsonObject } from "../../../core/json.ts";
+import type { Span } from "../../../core/resource.ts";
+import type { Snapshot } from "../../../source/snapshot.ts";
+import { type Lines, linesAt } from "../../../source/yaml.ts";
+import { fault } from "../attempt.ts";
+import { documentsOf, textOf } from "../files.ts";
+import { spanOf } from "../objects.ts";
+import { listAt, objectAt, textAt, textsAt } from "../tree.ts";
+
+export interface Kustomization {
+  readonly folder: string;
+  readonly file: string;
+  readonly value: JsonObject;
+  readonly lines: Lines;
+  /** Why it cannot be parsed. */
+  readonly error?: UserError;
+  /** Every path that it may name, from the repository's root. Some may not exist. */
+  readonly mentions: readonly string[];
+}
+
+/** One item of a list in a kustomization. */
+export interface Item {
+  readonly value: Json;
+  readonly span: Span;
+  readonly lines: Lines;
+}
+
+/** Why `kustomize build` would fail, and where. */
+export class BuildError extends UserError {
+  readonly position: Position;
+
+  constructor(message: string, { file, line }: Position) {
+    super(message);
+    this.position = { file, line };
+  }
+}
+
+export class MissingFile extends BuildError {}
+
+export function itemsOf({ value, file, lines }: Pick<Kustomization, "value" | "file" | "lines">, key: string): Item[] {
+  return listAt(value, key).flatMap((item, index) => {
+    const itemLines = linesAt(lines, [key, index]);
+    return item === null ? [] : [{ value: item, span: spanOf(file, itemLines), lines: itemLines }];
+  });
+}
+
+export function resolvePath(folder: string, path: string): string {
+  return posix.join(folder, path).replace(/\/$/, "");
+}
+
+export async function loadKustomization(snapshot: Snapshot, path: string): Promise<Kustomization> {
+  const [folder, file] = [posix.dirname(path), snapshot.realPath(path)];
+  const documents = await documentsOf(snapshot, path).catch(fault);
+  const resolved = (paths: readonly string[]) => paths.map((written) => resolvePath(folder, written));
+  const noLines = { line: 1, endLine: 1 };
+  if (!(documents instanceof UserError)) {
+    const value = objectAt(documents[0]?.value);
+    return { folder, file, value, lines: documents[0]?.lines ?? noLines, mentions: resolved(pathsIn(value)) };
+  }
+  // Its bases must not turn into projects of their own, so any word of it is taken for a path.
+  const text = await textOf(snapshot, path).catch(fault);
+  const words = text instanceof UserError ? [] : (text.match(/[\w./-]+/g) ?? []);
+  return { folder, file, value: {}, lines: noLines, error: documents, mentions: resolved(words) };
+}
+
+const LISTS_OF_PATHS = [
+  "resources",
+  "bases",
+  "components",
+  "patches",
+  "patchesStrategicMerge",
+  "patchesJson6902",
+  "replacements",
+  "configurations",
+  "crds",
+  "generators",
+  "transformers",
+  "validators",
+  "openapi",
+];
+
+function pathsIn(value: JsonObject): string[] {
+  const within = (list: string, ...keys: string[]) =>
+    listAt(value, list).flatMap((item) => keys.flatMap((key) => textsAt(item, key)));
+  return [
+    ...LISTS_OF_PATHS.flatMap((key) =>
+      listAt(value, key).flatMap((item) => textAt(item) ?? textAt(item, "path") ?? []),
+    ),
+    ...within("helmCharts", "valuesFile", "additionalValuesFiles"),
+    ...within("configMapGenerator", "files", "envs", "env").map((path) => path.slice(path.indexOf("=") + 1)),
+  ];
+}

@@ -1,0 +1,167 @@
+import { posix } from "node:path";
+import { isIgnored } from "../../../config/projects.ts";
+import type { RepositoryConfig } from "../../../config/repository.ts";
+import { groupBy, unique } from "../../../core/collections.ts";
+import { UserError } from "../../../core/errors.ts";
+import { hashOf } from "../../../core/json.ts";
+import { code } from "../../../core/text.ts";
+import type { Snapshot } from "../../../source/snapshot.ts";
+import { foldersAround } from "../../crossplane/folders.ts";
+import type { ManifestIndex } from "../../crossplane/manifest-index.ts";
+import type { UnreadInput } from "../../project.ts";
+import { fault } from "../attempt.ts";
+import type { Bundle, FileGap } from "../bundle.ts";
+import type { Scan } from "../files.ts";
+import { configuredFolder } from "../loose.ts";
+import { textAt } from "../tree.ts";
+import { build, type Omission, type Workspace } from "./build.ts";
+import { BuildError, type Kustomization, loadKustomization, MissingFile, resolvePath } from "./kustomization.ts";
+
+/** A kustomization with all that it draws on. */
+interface Closure {
+  readonly root: Kustomization;
+  readonly kustomizations: ReadonlySet<Kustomization>;
+  readonly files: readonly string[];
+}
+
+/**
+ * The projects among a repository's kustomizations, and the manifests that they leave loose. The `doubtful` of those
+ * are in a folder below a kustomization, where they may be left over or may be applied some other way.
+ */
+export async function kustomizeBundles(
+  index: ManifestIndex,
+  config: RepositoryConfig,
+): Promise<{ bundles: Bundle[]; loose: string[]; doubtful: Set<string> }> {
+  const { snapshot } = index;
+  const loaded = await Promise.all(
+    index.kustomizations.map((path) => index.limit(() => loadKustomization(snapshot, path))),
+  );
+  const byFolder = new Map(loaded.map((kustomization) => [kustomization.folder, kustomization]));
+  const realFolder = folderLinks(snapshot, loaded);
+  const workspace: Workspace = {
+    snapshot,
+    kustomizationIn: (folder) => byFolder.get(realFolder.get(folder) ?? folder),
+  };
+  const own = loaded.filter(({ folder, file }) => !realFolder.has(folder) && !isIgnored(config, file));
+
+  const bundles: Bundle[] = [];
+  for (const closure of rootsAmong(own, workspace)) bundles.push(await bundleOf(closure, workspace, index));
+  const used = new Set(loaded.flatMap(({ mentions }) => mentions.filter((path) => snapshot.files.has(path))));
+  const taken = new Set([...used].map((path) => snapshot.realPath(path)));
+  // Beside a kustomization, or beside the files that one lists, a manifest that is not listed is not applied.
+  const listedFolders = new Set(
+    [...used]
+      .map(posix.dirname)
+      .filter((folder) => foldersAround(`${folder}/.`).some((around) => byFolder.has(around))),
+  );
+  const isLoose = (path: string) => {
+    const folder = posix.dirname(path);
+    if (taken.has(snapshot.realPath(path)) || byFolder.has(folder)) return false;
+    return !listedFolders.has(folder) || configuredFolder(path, config) === folder;
+  };
+  const loose = index.paths.filter(isLoose);
+  const isDoubtful = (path: string) => {
+    const around = foldersAround(path);
+    return around.slice(0, around.indexOf(configuredFolder(path, config))).some((folder) => byFolder.has(folder));
+  };
+  return { bundles, loose, doubtful: new Set(loose.filter(isDoubtful)) };
+}
+
+/** The real folder of each kustomization that is reached through a link to a folder. */
+function folderLinks(snapshot: Snapshot, kustomizations: readonly Kustomization[]): Map<string, string> {
+  const linked = kustomizations.filter(({ folder, file }) => posix.dirname(file) !== folder);
+  const filesIn = groupBy(linked.length > 0 ? snapshot.files.keys() : [], posix.dirname);
+  const realFiles = (folder: string) =>
+    (filesIn.get(folder) ?? [])
+      .map((path) => snapshot.realPath(path))
+      .sort()
+      .join("\n");
+  const pairs = linked.map(({ folder, file }) => [folder, posix.dirname(file)] as const);
+  return new Map(pairs.filter(([folder, real]) => realFiles(folder) === realFiles(real)));
+}
+
+function closureOf(root: Kustomization, { snapshot, kustomizationIn }: Workspace): Closure {
+  const kustomizations = new Set([root]);
+  for (const { mentions } of kustomizations) {
+    for (const included of mentions.map(kustomizationIn)) if (included) kustomizations.add(included);
+  }
+  const paths = [...kustomizations].flatMap(({ file, mentions }) => [file, ...mentions]);
+  return { root, kustomizations, files: unique(paths).filter((path) => snapshot.files.has(path)) };
+}
+
+/** Those that nothing includes, and one of each cycle, so that the cycle is reported. */
+function rootsAmong(kustomizations: readonly Kustomization[], workspace: Workspace): Closure[] {
+  const included = new Set(kustomizations.flatMap(({ mentions }) => mentions.map(workspace.kustomizationIn)));
+  const candidates = kustomizations.filter(({ value }) => value.kind !== "Component");
+  const reached = new Set<Kustomization>();
+  return candidates
+    .toSorted((a, b) => Number(included.has(a)) - Number(included.has(b)))
+    .flatMap((root) => {
+      if (reached.has(root)) return [];
+      const closure = closureOf(root, workspace);
+      for (const kustomization of closure.kustomizations) reached.add(kustomization);
+      return [closure];
+    });
+}
+
+async function bundleOf(closure: Closure, workspace: Workspace, index: ManifestIndex): Promise<Bundle> {
+  const { root, kustomizations, files } = closure;
+  const includes = [...kustomizations].filter((included) => included !== root).map(({ folder }) => folder);
+  const bundle = { id: `kustomize:${root.folder}`, root: root.folder, includes };
+  const scans = await Promise.all(files.filter((path) => !/\.(env|properties)$/.test(path)).map(index.scan));
+  const matters = scans.some(index.matters);
+  const fingerprint = hashOf(files.map((path) => [path, index.snapshot.files.get(path)]));
+
+  const result = await build(root, { ...workspace, skims: !matters }).catch(fault);
+  if (result instanceof UserError) {
+    // A file that is listed and gone could have held anything.
+    const couldHoldAccess = result instanceof MissingFile || scans.some((scan) => scan.access || index.composes(scan));
+    return {
+      ...bundle,
+      objects: [],
+      unreadInputs: couldHoldAccess
+        ? [failure(root, result, matters ? fingerprint : hashOf(result.message), scans)]
+        : [],
+    };
+  }
+  const patches = [...kustomizations].map(({ value }) => (matters ? value.patches : null));
+  const unreadInputs = result.omissions
+    .filter(
+      ({ adds, value }) => matters || (adds && (index.usesControllers || HINTS_AT_ACCESS.test(JSON.stringify(value)))),
+    )
+    .map((omission) => omissionGap(omission, omission.adds ? patches : fingerprint, index.snapshot));
+  return { ...bundle, objects: result.objects, unreadInputs };
+}
+
+/** What cannot be seen at all is judged by its name, unless the repository uses a cloud controller somewhere. */
+const HINTS_AT_ACCESS = /iam|irsa|role|polic|access|permission|crossplane|upbound|platform|infra/i;
+
+function failure(root: Kustomization, error: UserError, fingerprint: string, scans: readonly Scan[]): FileGap {
+  return {
+    ...(error instanceof BuildError ? error.position : { file: root.file, line: 1 }),
+    id: `kustomization ${root.folder}`,
+    fingerprint,
+    cause: "unreadable",
+    reason: `The kustomization in ${code(root.folder)} does not build: ${error.message}. Mend it.`,
+    hides: "all",
+    definesGroups: scans.flatMap(({ serves }) => serves),
+  };
+}
+
+function omissionGap({ key, value, span, folder, adds }: Omission, context: unknown, snapshot: Snapshot): UnreadInput {
+  const name = textAt(value, "name") ?? textAt(value, "path") ?? textAt(value)?.slice(0, 200) ?? "";
+  const places = [name, `charts/${name}`, textAt(value, "valuesFile") ?? name].map((path) => resolvePath(folder, path));
+  const inputs = [...snapshot.files, ...snapshot.brokenLinks].filter(([path]) =>
+    places.some((place) => `${path}/`.startsWith(`${place}/`) || place.startsWith(`${path}/`)),
+  );
+  const what = key === "resources" ? "is outside the repository" : `in ${code(key)} is not run`;
+  return {
+    id: `${key} ${folder} ${name.split("?")[0]}`,
+    fingerprint: hashOf([value, Object.fromEntries(inputs), context]),
+    cause: "unsupported",
+    reason: `${code(name)} ${what}, and could ${adds ? "declare" : "change"} access. Plan the output of ${code("kustomize build")} to check it.`,
+    file: span.file,
+    line: span.line,
+    ...(adds && { hides: "all" }),
+  };
+}

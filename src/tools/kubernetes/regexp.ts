@@ -1,0 +1,33 @@
+import { LRUCache } from "lru-cache";
+import { RE2JS } from "re2js";
+import { UserError } from "../../core/errors.ts";
+import { code } from "../../core/text.ts";
+
+const MAX_PATTERN_LENGTH = 2000;
+const compiled = new LRUCache<string, RE2JS>({ max: 500 });
+
+function compile(pattern: string): RE2JS {
+  if (pattern.length > MAX_PATTERN_LENGTH) throw new UserError(`a pattern is over ${MAX_PATTERN_LENGTH} characters`);
+  try {
+    const expression = compiled.get(pattern) ?? RE2JS.compile(pattern);
+    compiled.set(pattern, expression);
+    return expression;
+  } catch {
+    throw new UserError(`${code(pattern)} is not a regular expression`);
+  }
+}
+
+/** The groups of the first match, as Go finds them: in time linear in the text, whatever the pattern. */
+export function firstMatch(pattern: string, text: string): string[] | undefined {
+  const matcher = compile(pattern).matcher(text);
+  if (!matcher.find()) return undefined;
+  return Array.from({ length: matcher.groupCount() + 1 }, (_, group) => matcher.group(group) ?? "");
+}
+
+export function isLiteral(pattern: string): boolean {
+  return /^[\w-]*$/.test(pattern);
+}
+
+export function matchesWhole(pattern: string, text: string): boolean {
+  return isLiteral(pattern) ? pattern === text : compile(pattern).matches(text);
+}

@@ -1,0 +1,93 @@
+import type { Overrides, ProjectSettings } from "../config/projects.ts";
+import type { RepositoryConfig } from "../config/repository.ts";
+import type { Position, UncheckedCause } from "../core/finding.ts";
+import type { Json } from "../core/json.ts";
+import type { Resource } from "../core/resource.ts";
+import type { Secret } from "../core/sensitive.ts";
+import type { Snapshot } from "../source/snapshot.ts";
+
+export interface Project extends ProjectSettings {
+  /** `terraform:ROOT`, `kustomize:ROOT` or `manifests:ROOT`, then `@ENVIRONMENT` if it has one. */
+  readonly id: string;
+  readonly tool: "terraform" | "crossplane";
+  /** `.` for the top of the repository. */
+  readonly root: string;
+  /** The kustomize folders that it includes, and the addresses that it has in common with others. Projects that share one are siblings. */
+  readonly includes: readonly string[];
+  /** A Terraform root with a `backend` or `cloud` block: where that block is. */
+  readonly backend?: Position;
+}
+
+/** Something that could hold access and could not be read. It is reported only when the change touches it. */
+export interface UnreadInput extends Position {
+  /** Pairs the gap between base and head, so it leaves out line numbers. */
+  readonly id: string;
+  /** Changes exactly when the unread thing, or a value passed to it, does. */
+  readonly fingerprint: string;
+  readonly cause: UncheckedCause;
+  /** What could not be read, and a way forward. Names go through `code`. */
+  readonly reason: string;
+  /** For a resource or object that was evaluated and not understood: its type and fields. It can be sensitive. */
+  readonly content?: Json;
+  /**
+   * The resources that may be missing from this reading because of the gap, and so are never taken for deleted or
+   * new: those whose address is or lies under one of `addresses`, those written in one of `files`, or all.
+   */
+  readonly hides?: "all" | { readonly addresses?: readonly string[]; readonly files?: readonly string[] };
+}
+
+/** The reason of a gap in `unwritten`. */
+export function notWritten(what: string): string {
+  return `Latchkey does not write ${what}, and in \`manage\` no other tool does. Make that change by other means.`;
+}
+
+/** What one side of a change declares in one project. Plain data. */
+export interface ParsedProject {
+  /** Its `actors` include the roles that provider blocks assume. */
+  readonly project: Project;
+  readonly resources: readonly Resource[];
+  readonly unreadInputs: readonly UnreadInput[];
+  /** In `manage` only: what is declared, holds no access, and is of a type that Latchkey does not write. */
+  readonly unwritten?: readonly UnreadInput[];
+  /** Whole sentences. Provider versions and pruning are left to the planner, which knows when they matter. */
+  readonly assumptions: readonly string[];
+  /** `moved` blocks in the order they apply, with full addresses of modules, resources or instances. */
+  readonly moves: readonly { readonly from: string; readonly to: string }[];
+  /** `removed` blocks that do not destroy. Their addresses have no instance keys. */
+  readonly forgets: readonly (Position & { readonly address: string })[];
+  /** The instance keys and actors that are sensitive. Each resource marks its own sensitive fields. */
+  readonly secrets: readonly Secret[];
+  /** Path prefixes. A change to a path that starts with none of them cannot change this reading. */
+  readonly inputs: readonly string[];
+}
+
+export interface RemoteModule {
+  readonly snapshot: Snapshot;
+  /** The module's folder in the snapshot; `.` for its top. */
+  readonly folder: string;
+}
+
+export interface ModuleRequest {
+  readonly source: string;
+  readonly version?: string;
+  /** The root that calls it and the dotted path of module names, as `.terraform/modules` keys them. */
+  readonly root: string;
+  readonly key: string;
+}
+
+/** Rejects with a `UserError` that says why the module cannot be had and what to do. */
+export type ModuleLoader = (request: ModuleRequest) => Promise<RemoteModule>;
+
+export interface ReadOptions {
+  readonly config: RepositoryConfig;
+  readonly overrides?: Overrides;
+  /** Without one, every module that is not local is a gap. */
+  readonly loadModule?: ModuleLoader;
+  /** By project id, the other side's readings whose inputs have not changed. A reader may return them as they are. */
+  readonly unchanged?: ReadonlyMap<string, ParsedProject>;
+  /** When reading base: head's moves by project id, so that both sides name a moved resource's symbols alike. */
+  readonly laterMoves?: ReadonlyMap<string, ParsedProject["moves"]>;
+}
+
+/** Finds and reads every project of one tool. Bad input never rejects: it becomes a gap. */
+export type ManifestReader = (snapshot: Snapshot, options: ReadOptions) => Promise<ParsedProject[]>;

@@ -1,0 +1,97 @@
+import { hashOf } from "../../../core/json.ts";
+import { blocksOf } from "../../../hcl/syntax/json.ts";
+import type { Attribute, Block, Body, Expression, Range } from "../../../hcl/syntax/tree.ts";
+
+/** An override file can put one argument of a block in another file than the rest. */
+export interface Argument {
+  readonly expression: Expression;
+  readonly file: string;
+  readonly range: Range;
+}
+
+/** A block, the same for the native and the JSON syntax. */
+export interface ConfigBlock {
+  readonly type: string;
+  readonly labels: readonly string[];
+  readonly file: string;
+  readonly range: Range;
+  readonly arguments: ReadonlyMap<string, Argument>;
+  readonly blocks: readonly ConfigBlock[];
+}
+
+/** JSON needs a schema to tell blocks from arguments. These are the blocks that bear on access, with their labels. */
+const NESTED_BLOCKS = new Map<string, number>([
+  ...["dynamic", "backend", "provisioner"].map((type) => [type, 1] as const),
+  ...`lifecycle content cloud workspaces required_providers default_tags assume_role assume_role_with_web_identity inline_policy
+    statement principals not_principals condition binding database table table_with_columns data_location lf_tag
+    lf_tag_policy expression data_cells_filter create_database_default_permissions create_table_default_permissions`
+    .split(/\s+/)
+    .map((type) => [type, 0] as const),
+]);
+const ONLY_ARGUMENTS = ["locals", "module", "variable", "output", "required_providers"];
+
+export function configBlockOf({ type, labels, body, range }: Block, file: string): ConfigBlock {
+  const isBlock = ({ name, expression: { kind } }: Attribute) =>
+    body.syntax === "json" &&
+    !ONLY_ARGUMENTS.includes(type) &&
+    NESTED_BLOCKS.has(name) &&
+    ["object", "tuple"].includes(kind);
+  const inJson = body.attributes
+    .filter(isBlock)
+    .flatMap(({ name }) => blocksOf(body, name, NESTED_BLOCKS.get(name) ?? 0));
+  return {
+    type,
+    labels,
+    file,
+    range,
+    arguments: argumentsOf(
+      body.attributes.filter((attribute) => !isBlock(attribute)),
+      file,
+    ),
+    blocks: [...body.blocks, ...inJson].map((block) => configBlockOf(block, file)),
+  };
+}
+
+export function argumentsOf(attributes: Body["attributes"], file: string): Map<string, Argument> {
+  return new Map(attributes.map(({ name, expression, range }) => [name, { expression, file, range }]));
+}
+
+/** The type of the blocks that a section stands for: a `dynamic` block's label, or its own type. */
+export function blockType({ type, labels }: ConfigBlock): string {
+  return type === "dynamic" ? (labels[0] ?? "") : type;
+}
+
+export function blockIn(section: ConfigBlock | undefined, type: string): ConfigBlock | undefined {
+  return section?.blocks.find((block) => block.type === type);
+}
+
+/** Arguments replace arguments, and nested blocks replace all blocks of their type, except that `lifecycle` merges. */
+export function overridden(original: ConfigBlock, override: ConfigBlock): ConfigBlock {
+  const replaced = new Set(override.blocks.map(blockType));
+  const lifecycle = blockIn(original, "lifecycle");
+  return {
+    ...original,
+    arguments: new Map([...original.arguments, ...override.arguments]),
+    blocks: [
+      ...original.blocks.filter((block) => !replaced.has(blockType(block))),
+      ...override.blocks.map((block) =>
+        lifecycle && block.type === "lifecycle" ? overridden(lifecycle, block) : block,
+      ),
+    ],
+  };
+}
+
+export function allArguments(section: ConfigBlock): Argument[] {
+  return [...section.arguments.values(), ...section.blocks.flatMap(allArguments)];
+}
+
+/** The text of an argument that is a plain string. */
+export function literalText(expression: Expression | undefined): string | undefined {
+  if (expression?.kind === "quoted") return expression.text.includes("${") ? undefined : expression.text;
+  return expression?.kind === "literal" && typeof expression.value === "string" ? expression.value : undefined;
+}
+
+/** Equal for code that differs only in layout and comments. */
+export function shapeOf(syntax: Expression | Body): string {
+  return hashOf(JSON.stringify(syntax, (key, value: unknown) => (key === "range" ? undefined : value)));
+}

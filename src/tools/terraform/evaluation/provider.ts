@@ -1,0 +1,146 @@
+import { asList, isObject, type Json } from "../../../core/json.ts";
+import { UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../../core/places.ts";
+import { hasSymbol, symbol } from "../../../core/symbol.ts";
+import { parseArn } from "../../../policy/arn.ts";
+import type { ConfigBlock } from "../config/block.ts";
+import { remembered } from "../remembered.ts";
+import { stepsOf } from "./address.ts";
+import { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+import { instanceKeysOf } from "./instance-key.ts";
+import type { ModuleInstance } from "./module.ts";
+import type { Note } from "./trace.ts";
+
+/** Where a provider configuration points. It tells accounts apart, and never chooses credentials. */
+export class Provider {
+  /** Its name in the module that configures it: `aws`, `google-beta`. */
+  readonly name: string;
+  /** Its name with its alias: `aws.audit`. */
+  readonly key: string;
+  /** One object, so that a value made from many look-ups of the account carries one note. */
+  readonly accountNote: Note = { kind: "account", provider: this };
+  readonly #module: ModuleInstance;
+  readonly #isDefault: boolean;
+  readonly #body?: Body;
+  readonly #fields = new Map<string, () => Json>();
+
+  constructor(module: ModuleInstance, key: string, body?: Body) {
+    this.name = key.split(/[.[]/)[0] ?? key;
+    this.key = key;
+    this.#module = module;
+    this.#isDefault = key === this.name;
+    this.#body = body;
+  }
+
+  /** An alias that no provider block in reach configures. */
+  get isUnresolved(): boolean {
+    return !this.#isDefault && !this.#body;
+  }
+
+  /** The role that it assumes last, or the service account that it impersonates. */
+  actor(): string | undefined {
+    const assumed = asList(this.field("assume_role") ?? this.field("assume_role_with_web_identity")).at(-1);
+    return text(isObject(assumed) ? assumed.role_arn : assumed) ?? text(this.field("impersonate_service_account"));
+  }
+
+  /** The account that the block itself spells out. */
+  namedAccount(): string | undefined {
+    const allowed = asList(this.field("allowed_account_ids"));
+    const ids = [parseArn(this.actor() ?? "")?.account, allowed.length === 1 ? text(allowed[0]) : undefined];
+    return ids.find((id) => id && !hasSymbol(id));
+  }
+
+  /** The account to plan against, which may be a guess: see `credentialsOf`. */
+  account(): string {
+    const known = this.namedAccount();
+    if (known) return known;
+    const configured = this.#module.run.setting.settings.account;
+    const role = this.actor();
+    const named = role ? (parseArn(role)?.account ?? symbol("account", role)) : undefined;
+    const usual = configured ?? UNKNOWN_ACCOUNT;
+    if (this.#isDefault) return configured ?? parseArn(role ?? "")?.account ?? usual;
+    const base = providerNamed(this.#module, this.name);
+    if (named) return role === base.actor() ? base.account() : named;
+    const profile = this.field("profile");
+    return profile === null || profile === base.field("profile") ? usual : symbol("account", profile);
+  }
+
+  region(): string {
+    return this.#orSetting(
+      "region",
+      this.name.startsWith("google") ? undefined : this.#module.run.setting.settings.region,
+      UNKNOWN_REGION,
+    );
+  }
+
+  googleProject(): string {
+    return this.#orSetting("project", this.#module.run.setting.settings.googleProject, UNKNOWN_GOOGLE_PROJECT);
+  }
+
+  /** A map, a symbol, or null. */
+  defaultTags(): Json {
+    const [block = null] = asList(this.field("default_tags"));
+    return isObject(block) ? (block.tags ?? null) : block;
+  }
+
+  /** The keys that `ignore_tags` covers. A symbol in one stands for any text, as after a prefix. */
+  ignoredTags(): string[] {
+    return asList(this.field("ignore_tags")).flatMap((block) => {
+      if (!isObject(block)) return [String(block)];
+      const prefixes = asList(block.key_prefixes).map((prefix) => `${prefix}${symbol("key")}`);
+      return [...asList(block.keys).map(String), ...prefixes];
+    });
+  }
+
+  /** The config's value also stands in for one that the default provider takes from an unknown variable. */
+  #orSetting(field: string, configured: string | undefined, unknown: string): string {
+    const given = text(this.field(field));
+    if (given && hasSymbol(given) && this.#isDefault) return configured ?? given;
+    return given ?? configured ?? unknown;
+  }
+
+  field(name: string): Json {
+    return remembered(this.#fields, name, () => this.#module.run.tracer.once(() => this.#body?.field(name) ?? null))();
+  }
+}
+
+function text(value: Json | undefined): string | undefined {
+  return (typeof value === "string" && value !== "") || typeof value === "number" ? String(value) : undefined;
+}
+
+export function providerOf(section: ConfigBlock, context: Context): Provider {
+  const named = stepsOf(section.arguments.get("provider"), context);
+  return providerNamed(context.module, named?.join("") ?? section.labels[0]?.split("_")[0] ?? "");
+}
+
+/** `key` is `aws`, `aws.ALIAS`, or for OpenTofu's providers with `for_each`, `aws.ALIAS["KEY"]`. */
+export function providerNamed(module: ModuleInstance, key: string): Provider {
+  return remembered(module.providers, key, () => {
+    const [name = ""] = key.split("[");
+    const section = module.config.providers.get(name);
+    // An empty block in a child module only declares that the provider is passed in.
+    const isProxy =
+      section?.blocks.length === 0 &&
+      [...section.arguments.keys()].every((given) => ["alias", "version"].includes(given));
+    if (module.caller && (!section || isProxy))
+      return providerNamed(module.caller.context.module, passedAs(module, key));
+    if (!section) return new Provider(module, key);
+    const { value: instances } = module.run.tracer.collect(() =>
+      instanceKeysOf(section, module.context(`provider.${name}`)),
+    );
+    const instance =
+      instances.find(({ suffix }) => name + suffix === key) ?? instances.find(({ multiplicity }) => multiplicity);
+    return new Provider(module, key, instance && new Body(section, instance.context));
+  });
+}
+
+function passedAs({ caller }: ModuleInstance, key: string): string {
+  const passed = caller?.section.arguments.get("providers");
+  if (!caller || passed?.expression.kind !== "object") return key;
+  const item = passed.expression.items.find(({ key: expression }) => {
+    const inner =
+      expression.kind === "literal" ? [expression.value] : stepsOf({ ...passed, expression }, caller.context);
+    return inner?.join("") === key;
+  });
+  return (item && stepsOf({ ...passed, expression: item.value }, caller.context)?.join("")) ?? key;
+}

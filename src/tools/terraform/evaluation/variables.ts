@@ -1,0 +1,119 @@
+import { symbol } from "../../../core/symbol.ts";
+import { code, listOf } from "../../../core/text.ts";
+import { convert } from "../../../hcl/convert.ts";
+import { HclError } from "../../../hcl/errors.ts";
+import { evaluate } from "../../../hcl/evaluate.ts";
+import { fromJson } from "../../../hcl/json.ts";
+import { staticPath } from "../../../hcl/references.ts";
+import type { Scope } from "../../../hcl/scope.ts";
+import { markSecret } from "../../../hcl/secrets.ts";
+import { parseExpression } from "../../../hcl/syntax/parse.ts";
+import { parseType } from "../../../hcl/types.ts";
+import type { Value } from "../../../hcl/value.ts";
+import { type Argument, blockIn, type ConfigBlock, literalText } from "../config/block.ts";
+import type { ModuleConfig } from "../config/module.ts";
+import type { ModuleInstance } from "./module.ts";
+import type { Run, Setting } from "./run.ts";
+import type { Note } from "./trace.ts";
+
+const WORKSPACE = "terraform.workspace";
+
+/** Ends a sentence about what the defaults pass over with why they are in doubt, and how to settle that. */
+export function untrustedDefaults({ root: { missing } }: ModuleInstance): string {
+  const remedy =
+    missing.length > 0
+      ? `since ${listOf(missing.map(code), 3)} must be set somewhere unseen. Give the project its ${code("varFiles")} or ${code("variables")}`
+      : `since the workspace is not known. Give the project its ${code("workspace")}`;
+  return `with the variables' defaults, which may not be the real values, ${remedy} in the config`;
+}
+
+/** The root's variables that have neither a default nor a value. */
+export function missingVariables({ variables }: ModuleConfig, setting: Setting): string[] {
+  const { rawVariables, settings, fileVariables } = setting;
+  const isGiven = (name: string) =>
+    Object.hasOwn(rawVariables, name) || Object.hasOwn(settings.variables, name) || fileVariables.has(name);
+  return [...variables]
+    .filter(([name, section]) => !section.arguments.has("default") && !isGiven(name))
+    .map(([name]) => name);
+}
+
+/** Where a required variable has no value, the real values come from somewhere unseen, which may set any other too. */
+export function restsOnDefaults(module: ModuleInstance, notes: readonly Note[]): boolean {
+  return notes.some(
+    (note) => note.kind === "default" && (module.root.missing.length > 0 || note.variable === WORKSPACE),
+  );
+}
+
+/** A root with a backend that asks for its workspace has several, so there `default` is not even a likely guess. */
+export function workspaceOf({ run, root: { backend } }: ModuleInstance): string {
+  const named =
+    run.setting.settings.workspace ??
+    (backend?.type === "cloud"
+      ? literalText(blockIn(backend, "workspaces")?.arguments.get("name")?.expression)
+      : undefined);
+  if (named !== undefined) return named;
+  if (backend) return symbol(WORKSPACE, run.setting.id);
+  run.distrustsDefaults = true;
+  run.tracer.note({ kind: "default", variable: WORKSPACE });
+  return "default";
+}
+
+export function variableValue(module: ModuleInstance, name: string, section: ConfigBlock): Value {
+  const { run, caller } = module;
+  const constant = (key: string) => {
+    const argument = section.arguments.get(key);
+    return argument && evaluate(argument.expression, constantScope(run, argument.file));
+  };
+  const type = section.arguments.get("type");
+  const passed = caller?.section.arguments.get(name);
+  let value = caller ? passed && caller.context.evaluate(passed) : rootValue(run, name, type);
+  if (value === undefined || (value === null && constant("nullable") === false)) {
+    value = constant("default");
+    if (value !== undefined && !caller) run.tracer.note({ kind: "default", variable: name });
+  }
+  if (value === undefined && caller) throw new HclError(`The module's required variable ${code(name)} is not set`);
+  // Two roots that both have a `var.name` do not mean the same by it.
+  if (value === undefined) return symbol(`var.${name}`, run.setting.id);
+  if (type) value = convert(value, parseType(type.expression, constantScope(run, type.file)));
+  return markedIfSensitive(module, section, value);
+}
+
+/** `section` is the `variable` or `output` block that has this value. */
+export function markedIfSensitive(module: ModuleInstance, section: ConfigBlock, value: Value): Value {
+  if (!isSensitive(module, section)) return value;
+  markSecret(value, module.run.secrets);
+  return module.run.onSensitive(value);
+}
+
+function isSensitive({ run }: ModuleInstance, { arguments: given }: ConfigBlock): boolean {
+  return ["sensitive", "ephemeral"].some((key) => {
+    const argument = given.get(key);
+    return argument && String(evaluate(argument.expression, constantScope(run, argument.file))) === "true";
+  });
+}
+
+function rootValue(run: Run, name: string, type: Argument | undefined): Value | undefined {
+  const { rawVariables, settings, fileVariables } = run.setting;
+  if (Object.hasOwn(rawVariables, name)) {
+    const text = rawVariables[name] ?? "";
+    const isText = !type || ["string", "number", "bool"].includes(String(staticPath(type.expression)?.[0]));
+    return isText ? text : evaluate(parseExpression(text), givenScope(run, "--var"));
+  }
+  if (Object.hasOwn(settings.variables, name)) return fromJson(settings.variables[name] ?? null);
+  const argument = fileVariables.get(name);
+  return argument && evaluate(argument.expression, givenScope(run, argument.file));
+}
+
+/** A name in a given value is nearly always text that lacks its quotes. It may be a secret, so it is not repeated. */
+function givenScope(run: Run, file: string): Scope {
+  const resolve = () => {
+    throw new HclError(
+      "A variable's value cannot refer to anything. Put text in quotes, and write `${` in it as `$${`",
+    );
+  };
+  return { ...constantScope(run, file), resolve };
+}
+
+function constantScope({ budget, secrets, onSensitive }: Run, file: string): Scope {
+  return { resolve: () => undefined, budget, secrets, onSensitive, file };
+}

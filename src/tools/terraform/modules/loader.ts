@@ -1,0 +1,43 @@
+import { UserError } from "../../../core/errors.ts";
+import { stableJson } from "../../../core/json.ts";
+import { code } from "../../../core/text.ts";
+import type { ModuleLoader, ModuleRequest, RemoteModule } from "../../project.ts";
+import { remembered } from "../remembered.ts";
+import { Checkouts } from "./checkouts.ts";
+import type { Downloader } from "./downloader.ts";
+import type { DownloadOptions } from "./http.ts";
+import { installedModule } from "./installed.ts";
+import { parseSource } from "./source.ts";
+
+interface ModuleLoaderOptions {
+  /** Each as typed after `--module-dir`: `SOURCE=DIR` or `SOURCE@VERSION=DIR`. */
+  readonly moduleDirs?: readonly string[];
+  /** Each root's `.terraform/modules` is looked for under this directory. */
+  readonly workingTree?: string;
+  /** Without it no network is used. */
+  readonly download?: DownloadOptions;
+}
+
+/** Make one for each plan: it answers each request once, so base and head get the same module. */
+export function moduleLoader({ moduleDirs = [], workingTree, download }: ModuleLoaderOptions = {}): ModuleLoader {
+  const checkouts = new Checkouts(moduleDirs);
+  const answers = new Map<string, Promise<RemoteModule>>();
+  let downloader: Promise<Downloader> | undefined;
+
+  async function load(request: ModuleRequest): Promise<RemoteModule> {
+    const source = parseSource(request.source);
+    const local =
+      (await checkouts.load(source, request.version)) ??
+      (workingTree === undefined ? undefined : await installedModule(workingTree, request));
+    if (local) return local;
+    if (!download) {
+      throw new UserError(
+        `it is not on disk; run ${code("terraform init")}, or pass ${code("--module-dir")} or ${code("--download-modules")}`,
+      );
+    }
+    downloader ??= import("./downloader.ts").then((module) => new module.Downloader(download));
+    return (await downloader).load(source, request.version);
+  }
+
+  return (request) => remembered(answers, stableJson(request), () => load(request));
+}

@@ -1,0 +1,80 @@
+import { type Path, references } from "../../../hcl/references.ts";
+import { type Argument, allArguments, type ConfigBlock, literalText } from "../config/block.ts";
+import { folderOfSource, type ModuleConfig } from "../config/module.ts";
+import { isLocalSource, mayHoldAccess } from "../modules/source.ts";
+import { remembered } from "../remembered.ts";
+import { ACCESS_FIELDS, holdsAccess } from "../schema/access-types.ts";
+
+/** The code of one module that access could depend on, whatever values its variables have. */
+export interface Reach {
+  readonly arguments: ReadonlySet<Argument>;
+  readonly variables: ReadonlySet<string>;
+}
+
+/** The arguments from which the ARNs and ids of other resources follow. */
+const IDENTIFYING = /^(count|for_each|region|project|\w*name|\w+_id|(name|bucket)_prefix|bucket)$/;
+
+/** Answers from the code alone, for what cannot be evaluated. */
+export class StaticAccess {
+  readonly #modules: ReadonlyMap<string, ModuleConfig>;
+  readonly #holds = new Map<string, boolean>();
+  readonly #reaches = new Map<ModuleConfig, Reach>();
+
+  constructor(modules: readonly ModuleConfig[]) {
+    this.#modules = new Map(modules.map((module) => [module.folder, module]));
+  }
+
+  /** True too for a folder that cannot be read. */
+  mayBeIn(folder: string): boolean {
+    if (!this.#holds.has(folder)) {
+      // Modules may call one another in a circle.
+      this.#holds.set(folder, false);
+      const module = this.#modules.get(folder);
+      this.#holds.set(folder, !module || module.faults.length > 0 || this.#sections(module).length > 0);
+    }
+    return this.#holds.get(folder) === true;
+  }
+
+  reachIn(module: ModuleConfig): Reach {
+    return remembered(this.#reaches, module, () => {
+      const sections = this.#sections(module);
+      const providers = sections.length > 0 ? [...module.providers.values()] : [];
+      const reached = new Set([...sections.flatMap(accessArguments), ...providers.flatMap(allArguments)]);
+      const variables = new Set<string>();
+      for (const { expression } of reached) {
+        for (const { path } of references(expression)) {
+          if (path[0] === "var") variables.add(String(path[1]));
+          for (const argument of argumentsBehind(module, path)) reached.add(argument);
+        }
+      }
+      return { arguments: reached, variables };
+    });
+  }
+
+  #sections(module: ModuleConfig): ConfigBlock[] {
+    const calls = [...module.calls.values()].filter((call) => {
+      const source = literalText(call.arguments.get("source")?.expression) ?? "";
+      return isLocalSource(source) ? this.mayBeIn(folderOfSource(module, source)) : mayHoldAccess(source);
+    });
+    return [...[...module.resources.values()].filter(holdsAccess), ...calls];
+  }
+}
+
+function accessArguments(section: ConfigBlock): Argument[] {
+  const fields = ACCESS_FIELDS.get(section.labels[0] ?? "");
+  return fields ? argumentsNamed(section, [...fields, "acl"]) : allArguments(section);
+}
+
+function argumentsNamed(section: ConfigBlock | undefined, names: Path): Argument[] {
+  const given = [...(section?.arguments ?? [])];
+  return given.filter(([name]) => names.includes(name) || IDENTIFYING.test(name)).map(([, argument]) => argument);
+}
+
+function argumentsBehind({ variables, locals, calls, resources }: ModuleConfig, path: Path): Argument[] {
+  const [kind, name = ""] = path.map(String);
+  if (kind === "var") return [variables.get(name)?.arguments.get("default") ?? []].flat();
+  if (kind === "local") return [locals.get(name) ?? []].flat();
+  if (kind !== "module" && kind !== "data") return argumentsNamed(resources.get(`${kind}.${name}`), path.slice(2));
+  const section = kind === "module" ? calls.get(name) : resources.get(path.slice(0, 3).join("."));
+  return section ? allArguments(section) : [];
+}

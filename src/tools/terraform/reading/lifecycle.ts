@@ -1,0 +1,83 @@
+import { groupBy } from "../../../core/collections.ts";
+import type { Lifecycle, Resource, Use } from "../../../core/resource.ts";
+import { attempt } from "../../../hcl/errors.ts";
+import { staticPath } from "../../../hcl/references.ts";
+import { parseExpression } from "../../../hcl/syntax/parse.ts";
+import type { Expression } from "../../../hcl/syntax/tree.ts";
+import { type Argument, blockIn, type ConfigBlock, literalText } from "../config/block.ts";
+import { itemsOf, stepsOf } from "../evaluation/address.ts";
+import type { Context } from "../evaluation/context.ts";
+import type { ResourceInstance } from "../evaluation/resource.ts";
+import { withoutKeys } from "../moves.ts";
+
+export function lifecycleOf(instance: ResourceInstance): Lifecycle {
+  const { context } = instance.instanceKey;
+  const block = blockIn(instance.block.section, "lifecycle");
+  const fields = ignoredFields(block?.arguments.get("ignore_changes"));
+  const replaceTriggers = itemsOf(block?.arguments.get("replace_triggered_by")).flatMap((item) =>
+    referent(item, context),
+  );
+  const importId = instance.importId();
+  return {
+    ...(fields.length > 0 && { ignores: { fields, by: "ignore_changes" } }),
+    ...(flag(block, "create_before_destroy", context) && { createBeforeDestroy: true }),
+    ...(flag(block, "prevent_destroy", context) && { preventDestroy: true }),
+    ...(flag(block, "destroy", context) === false && { retainedBy: "destroy = false" }),
+    ...(String(instance.given("skip_destroy")) === "true" && { retainedBy: "skip_destroy = true" }),
+    ...(replaceTriggers.length > 0 && { replaceTriggers }),
+    ...(importId !== undefined && { importId }),
+  };
+}
+
+export function flag(block: ConfigBlock | undefined, name: string, context: Context): boolean | undefined {
+  const argument = block?.arguments.get(name);
+  const value = String(argument && attempt(() => context.evaluate(argument)));
+  return value === "true" || value === "false" ? value === "true" : undefined;
+}
+
+/** What the block, and each call on the way to it, lists under `depends_on`. */
+export function explicitDependencies(section: ConfigBlock, context: Context): Use[] {
+  const { caller } = context.module;
+  const own = itemsOf(section.arguments.get("depends_on")).flatMap((item) => referent(item, context));
+  return [
+    ...own.map(({ address }) => ({ field: "depends_on", address, attribute: "" })),
+    ...(caller ? explicitDependencies(caller.section, caller.context) : []),
+  ];
+}
+
+/** Terraform turns `create_before_destroy` on for everything that a block with it depends on. */
+export function withInheritedOrder(resources: readonly Resource[]): readonly Resource[] {
+  const early = new Set(resources.filter(({ lifecycle }) => lifecycle.createBeforeDestroy).map(({ block }) => block));
+  if (early.size === 0) return resources;
+  const blockOf = new Map(resources.map(({ address, block }) => [address, block]));
+  const byBlock = groupBy(resources, ({ block }) => block);
+  for (const block of early)
+    for (const { address } of byBlock.get(block)?.flatMap(({ uses }) => uses) ?? [])
+      early.add(blockOf.get(address) ?? withoutKeys(address));
+  return resources.map((resource) =>
+    early.has(resource.block)
+      ? { ...resource, lifecycle: { ...resource.lifecycle, createBeforeDestroy: true } }
+      : resource,
+  );
+}
+
+function ignoredFields(argument: Argument | undefined): readonly string[] | "all" {
+  if (argument && pathOf(argument.expression) === "all") return "all";
+  const paths = itemsOf(argument).flatMap(({ expression }) => pathOf(expression) ?? []);
+  return paths.includes("*") ? "all" : paths;
+}
+
+/** Older code writes these in quotes. */
+function pathOf(expression: Expression): string | undefined {
+  const text = literalText(expression);
+  if (text === undefined) return staticPath(expression)?.join(".");
+  return attempt(() => staticPath(parseExpression(text))?.join(".")) ?? text;
+}
+
+function referent(item: Argument, context: Context): Omit<Use, "field">[] {
+  const steps = stepsOf(item, context);
+  if (!steps || steps[0] === "data") return [];
+  const length = steps[2]?.startsWith("[") ? 3 : 2;
+  const address = context.module.addressOf(steps.slice(0, length).join(""));
+  return [{ address, attribute: steps[length]?.slice(1) ?? "" }];
+}

@@ -1,0 +1,150 @@
+import type { Resource } from "../../../core/resource.ts";
+import type { ParsedProject, UnreadInput } from "../../project.ts";
+import { blockIn } from "../config/block.ts";
+import type { ModuleConfig } from "../config/module.ts";
+import { addressIn, stepsOf } from "../evaluation/address.ts";
+import type { ModuleCall } from "../evaluation/call.ts";
+import { imagined, repetitionCode } from "../evaluation/instance-key.ts";
+import type { ModuleInstance } from "../evaluation/module.ts";
+import type { Provider } from "../evaluation/provider.ts";
+import { type ResourceBlock, ResourceInstance } from "../evaluation/resource.ts";
+import type { Note } from "../evaluation/trace.ts";
+import { restsOnDefaults } from "../evaluation/variables.ts";
+import { type Move, withoutKeys } from "../moves.ts";
+import { holdsAccess, isSupportedBlock } from "../schema/access-types.ts";
+import { flag } from "./lifecycle.ts";
+import { resourceOf } from "./resource.ts";
+import {
+  dormantGap,
+  keyedRemovalGap,
+  mayBeUnwritten,
+  moduleGap,
+  unsupportedGap,
+  unwrittenGap,
+} from "./unread-inputs.ts";
+
+/** A module instance, with what its existence rests on. */
+export interface Placed {
+  readonly module: ModuleInstance;
+  readonly notes: readonly Note[];
+  readonly multiplicity?: string;
+  /** It is only imagined, as assumed defaults gave a call on the way to it no instances: that call's `repetitionCode`. */
+  readonly dormant?: string;
+}
+
+const isKey = (step: string) => step.startsWith("[");
+
+/** Goes through a project's modules and gathers what bears on access. */
+export class ModuleWalker {
+  readonly modules: Placed[] = [];
+  readonly resources: { readonly resource: Resource; readonly provider: Provider }[] = [];
+  readonly unreadInputs = new Set<UnreadInput>();
+  /** The variables whose defaults access depends on. */
+  readonly defaults = new Set<string>();
+  readonly moves: Move[] = [];
+  readonly forgets: ParsedProject["forgets"][number][] = [];
+  readonly #unread: (() => void)[] = [];
+
+  /** Finds the modules, which may have yet to be loaded, and evaluates next to nothing. */
+  constructor(root: ModuleInstance) {
+    this.modules.push({ module: root, notes: [] });
+    for (const placed of this.modules)
+      for (const section of placed.module.config.calls.values()) this.#enter(placed, placed.module.call(section));
+  }
+
+  get configs(): Set<ModuleConfig> {
+    return new Set(this.modules.filter(({ dormant }) => !dormant).map(({ module }) => module.config));
+  }
+
+  evaluate(): void {
+    for (const report of this.#unread) report();
+    for (const placed of this.modules) {
+      const { module } = placed;
+      for (const [name, section] of module.config.resources)
+        if (holdsAccess(section)) this.#readBlock(placed, module.block(name, section));
+      if (!placed.dormant) this.#readRefactoring(module);
+    }
+  }
+
+  /** Evaluates blocks that hold no access, which only `manage` has a use for. */
+  unwritten(): UnreadInput[] {
+    return this.modules
+      .filter(({ dormant }) => !dormant)
+      .flatMap(({ module }) => {
+        const blocks = [...module.config.resources].filter(([, section]) => mayBeUnwritten(section));
+        const instances = () => blocks.flatMap(([name, section]) => module.block(name, section).instances());
+        return module.run.tracer.collect(() => instances().flatMap((instance) => unwrittenGap(instance) ?? [])).value;
+      });
+  }
+
+  #enter(outer: Placed, call: ModuleCall): void {
+    const { module: parent } = outer;
+    const { tracer } = parent.run;
+    const { value: found, notes: own } = tracer.collect(call.instances);
+    const notes = [...outer.notes, ...own];
+    const isDormant = found.length === 0 && restsOnDefaults(parent, own);
+    const instances = isDormant ? [call.instantiate(imagined(call.context))] : found;
+    const dormant = isDormant ? repetitionCode(call.section, call.context) + (outer.dormant ?? "") : outer.dormant;
+    for (const { module, instanceKey } of instances) {
+      const multiplicity = instanceKey.multiplicity ?? outer.multiplicity;
+      if (module) this.modules.push({ module, notes, multiplicity, dormant });
+      else if (call.mayHoldAccess()) {
+        this.#unread.push(() => {
+          const target = call.target();
+          if (target.fault) this.unreadInputs.add(moduleGap(parent, call, instanceKey, target));
+        });
+      }
+    }
+  }
+
+  #readBlock(placed: Placed, block: ResourceBlock): void {
+    const { module } = placed;
+    const { value: instances, notes: own } = module.run.tracer.collect(block.instances);
+    const isDormant = instances.length === 0 && restsOnDefaults(module, own);
+    if (isDormant || placed.dormant) {
+      const countedBy = (placed.dormant ?? "") + (isDormant ? repetitionCode(block.section, block.context) : "");
+      for (const instance of isDormant ? [new ResourceInstance(block, imagined(block.context))] : instances)
+        this.unreadInputs.add(dormantGap(instance, countedBy));
+      return;
+    }
+    const around = [...placed.notes, ...own];
+    this.#take(around);
+    for (const instance of instances) {
+      const { value: unreadInput, notes } = module.run.tracer.collect(() => unsupportedGap(instance));
+      if (unreadInput) this.unreadInputs.add(unreadInput);
+      this.#take(notes.filter(({ kind }) => kind === "default"));
+      if (isSupportedBlock(block.section)) this.#readResource(instance, placed, around);
+    }
+  }
+
+  #readResource(instance: ResourceInstance, placed: Placed, around: readonly Note[]): void {
+    const { value, notes } = resourceOf(instance);
+    this.#take(notes);
+    const multiplicity = instance.instanceKey.multiplicity ?? placed.multiplicity;
+    const assumed = restsOnDefaults(placed.module, around) || restsOnDefaults(placed.module, notes);
+    const resource = { ...value, ...(multiplicity && { multiplicity }), ...(assumed && { assumed: true as const }) };
+    this.resources.push({ resource, provider: instance.provider });
+  }
+
+  #take(notes: readonly Note[]): void {
+    for (const note of notes) {
+      if (note.kind === "gap") this.unreadInputs.add(note.unreadInput);
+      if (note.kind === "default") this.defaults.add(note.variable);
+    }
+  }
+
+  #readRefactoring(module: ModuleInstance): void {
+    for (const section of module.config.unnamed.filter(({ type }) => type === "moved" || type === "removed")) {
+      const context = module.context(section.type);
+      const [from, to] = ["from", "to"].map((name) => addressIn(section.arguments.get(name), context));
+      if (from && section.type === "removed" && stepsOf(section.arguments.get("from"), context)?.some(isKey)) {
+        this.unreadInputs.add(keyedRemovalGap(module.position(section), from));
+        continue;
+      }
+      if (from && to) this.moves.push({ from, to });
+      // OpenTofu forgets unless told to destroy. Terraform makes the author say which.
+      const forgets = section.type === "removed" && flag(blockIn(section, "lifecycle"), "destroy", context) !== true;
+      if (from && forgets) this.forgets.push({ ...module.position(section), address: withoutKeys(from) });
+    }
+  }
+}

@@ -1,0 +1,138 @@
+import { unique, uniqueBy } from "../../../core/collections.ts";
+import { hashOf } from "../../../core/json.ts";
+import { hasSymbol, isSymbol } from "../../../core/symbol.ts";
+import { code, listOf } from "../../../core/text.ts";
+import { HclError } from "../../../hcl/errors.ts";
+import type { Body } from "../../../hcl/syntax/tree.ts";
+import { formatArn, parseArn } from "../../../policy/arn.ts";
+import type { ParsedProject, Project, UnreadInput } from "../../project.ts";
+import type { Fault } from "../config/files.ts";
+import { backendOf, type ModuleConfig } from "../config/module.ts";
+import { ModuleInstance } from "../evaluation/module.ts";
+import { type Provider, providerNamed } from "../evaluation/provider.ts";
+import { prefixOf, Run, type Setting } from "../evaluation/run.ts";
+import { inOrder } from "../moves.ts";
+import { withInheritedOrder } from "./lifecycle.ts";
+import { ModuleWalker } from "./module-walker.ts";
+import { providerVersions } from "./provider-versions.ts";
+import { type Evaluation, withRedactions } from "./redacted.ts";
+import { unreadFiles } from "./unread-files.ts";
+import { mergeGaps } from "./unread-inputs.ts";
+
+/** What was read for a project besides its code. */
+interface Extras {
+  readonly lockFile?: Body;
+  readonly inputs: readonly string[];
+  readonly varFiles: readonly string[];
+  readonly faults: readonly Fault[];
+}
+
+/** Each pass finds the files that the last one's files name, so real code needs two or three. */
+const MAX_PASSES = 100;
+
+export async function readProject(setting: Setting, config: ModuleConfig, extras: Extras): Promise<ParsedProject> {
+  const real = await evaluateFully(setting, config, extras, false);
+  return real.run.hasSensitive ? withRedactions(real, await evaluateFully(setting, config, extras, true)) : real.parsed;
+}
+
+async function evaluateFully(
+  setting: Setting,
+  config: ModuleConfig,
+  extras: Extras,
+  redacts: boolean,
+): Promise<Evaluation> {
+  for (let pass = 1; ; pass++) {
+    const run = new Run(setting, redacts);
+    const parsed = readOnce(run, config, extras, pass);
+    if (run.awaited.size === 0)
+      return {
+        run,
+        parsed: { ...parsed, inputs: unique([prefixOf(setting.root), ...extras.inputs, ...run.inputs]) },
+      };
+    await Promise.all(run.awaited);
+  }
+}
+
+export function emptyReading({ id, root, settings }: Pick<Setting, "id" | "root" | "settings">): ParsedProject {
+  const project: Project = { ...settings, id, tool: "terraform", root, includes: [] };
+  return { project, resources: [], unreadInputs: [], assumptions: [], moves: [], forgets: [], secrets: [], inputs: [] };
+}
+
+function readOnce(run: Run, config: ModuleConfig, extras: Extras, pass: number): ParsedProject {
+  const backend = backendOf(config);
+  const empty = emptyReading(run.setting);
+  const project = { ...empty.project, ...(backend && { backend: { file: backend.file, line: backend.range.line } }) };
+  const unreadable = (faults: readonly Fault[]): ParsedProject => {
+    const { snapshot, root } = run.setting;
+    const fingerprint = hashOf([
+      unreadFiles(run, snapshot, root),
+      extras.varFiles.map((path) => snapshot.files.get(path)),
+    ]);
+    const unreadInputs = uniqueBy(faults, ({ file }) => file).map(
+      (fault): UnreadInput => ({
+        ...fault,
+        id: `unreadable ${fault.file}`,
+        fingerprint,
+        cause: "unreadable",
+        hides: "all",
+      }),
+    );
+    return { ...empty, project, unreadInputs };
+  };
+  if (config.faults.length + extras.faults.length > 0) return unreadable([...config.faults, ...extras.faults]);
+  try {
+    if (pass > MAX_PASSES) throw new HclError(`Files name one another more than ${MAX_PASSES} deep`);
+    return evaluated(new ModuleInstance(run, config), project, extras.lockFile) ?? empty;
+  } catch (error) {
+    // A `RangeError` is the engine's own limit on the stack.
+    if (!(error instanceof HclError || error instanceof RangeError)) throw error;
+    const written = error instanceof HclError && error.file && run.setting.snapshot.files.has(error.file);
+    const file = (written && error.file) || (config.files[0] ?? config.folder);
+    const line = (written && error.range?.line) || 1;
+    return unreadable([{ file, line, reason: `${code(config.folder)} cannot be evaluated. ${error.message}` }]);
+  }
+}
+
+/** Undefined if modules have yet to arrive. */
+function evaluated(root: ModuleInstance, project: Project, lockFile: Body | undefined): ParsedProject | undefined {
+  const { run } = root;
+  const survey = new ModuleWalker(root);
+  if (run.awaited.size > 0) return undefined;
+  survey.evaluate();
+  const versions = providerVersions(survey.configs, lockFile);
+  const resources = survey.resources.map(({ resource, provider }) => {
+    const version = versions.get(provider.name);
+    return version ? { ...resource, version } : resource;
+  });
+  const account = (project.bound && project.account) || providerNamed(root, "aws").account();
+  const actors = unique(survey.resources.map(({ provider }) => provider)).flatMap(actorOf);
+  return {
+    project: { ...project, ...(!hasSymbol(account) && { account }), actors: unique([...project.actors, ...actors]) },
+    resources: withInheritedOrder(resources),
+    unreadInputs: mergeGaps(survey.unreadInputs),
+    ...(project.mode === "manage" && { unwritten: mergeGaps(survey.unwritten()) }),
+    assumptions: assumptionsOf(project, [...survey.defaults].sort(), root.root.missing),
+    moves: inOrder(survey.moves),
+    forgets: uniqueBy(survey.forgets, ({ address }) => address),
+    secrets: [],
+    inputs: [],
+  };
+}
+
+function actorOf(provider: Provider): string[] {
+  const actor = provider.actor();
+  if (!actor || isSymbol(actor)) return [];
+  const arn = parseArn(actor);
+  return [arn ? formatArn({ ...arn, account: provider.account() }) : actor];
+}
+
+function assumptionsOf(
+  { root, environment }: Project,
+  defaults: readonly string[],
+  missing: readonly string[],
+): string[] {
+  if (defaults.length === 0) return [];
+  const where = `${root === "." ? "" : ` in ${code(root)}`}${environment ? ` for ${code(environment)}` : ""}`;
+  const doubt = missing.length > 0 ? `, although no value was found for ${listOf(missing.map(code), 3)}` : "";
+  return [`Variable defaults were assumed for ${listOf(defaults.map(code))}${where}${doubt}.`];
+}

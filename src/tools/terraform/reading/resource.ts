@@ -1,0 +1,115 @@
+import { uniqueBy } from "../../../core/collections.ts";
+import { isList, isObject, type Json } from "../../../core/json.ts";
+import { partitionOf, UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../../core/places.ts";
+import type { Destination, Resource, Span, Use } from "../../../core/resource.ts";
+import { symbol } from "../../../core/symbol.ts";
+import { blockType } from "../config/block.ts";
+import { credentialsOf } from "../evaluation/credentials.ts";
+import type { ResourceInstance } from "../evaluation/resource.ts";
+import { type Note, readsBehind, type Traced } from "../evaluation/trace.ts";
+import { withoutKeys } from "../moves.ts";
+import { ACCESS_FIELDS } from "../schema/access-types.ts";
+import { generatedField } from "../schema/attributes.ts";
+import { typed } from "../schema/field-types.ts";
+import { explicitDependencies, lifecycleOf } from "./lifecycle.ts";
+
+const TAGGED = /^aws_iam_(role|user|policy|openid_connect_provider)$/;
+/** The provider block's value is their default. The IAM member, binding and policy types have no such field. */
+const HAS_DELETION_POLICY = /^google_(?!\w+_iam_(member|binding|policy|audit_config)$)/;
+
+/** Evaluates an instance of a supported type. Its version and what rests on its surroundings are left to the caller. */
+export function resourceOf(instance: ResourceInstance): Traced<Resource> {
+  const { context } = instance.instanceKey;
+  const { tracer } = context.module.run;
+  const { type, address, block } = instance;
+  const [fields, uses, notes] = [new Map<string, Json>(), [] as Use[], [] as Note[]];
+  const add = (field: string, compute: () => Json) => {
+    const traced = tracer.collect(compute);
+    notes.push(...traced.notes);
+    if (traced.value !== null) fields.set(field, typed(field, traced.value));
+    for (const read of readsBehind(traced)) uses.push({ field, address: read.address, attribute: read.attribute });
+  };
+
+  for (const name of ACCESS_FIELDS.get(type) ?? instance.body.names()) add(name, () => fieldOf(instance, name));
+  const generated = generatedField(type);
+  if (generated && !fields.get(generated)) add(generated, () => instance.text(generated));
+
+  // A wrong default for a tag or a region does not make the access itself doubtful.
+  const surroundings = tracer.collect(() => {
+    const tags = TAGGED.test(type) ? withDefaults(instance.provider.defaultTags(), fields.get("tags")) : undefined;
+    if (tags !== undefined) fields.set("tags", tags);
+    const deletionPolicy = HAS_DELETION_POLICY.test(type)
+      ? instance.given("deletion_policy") || instance.provider.field("deletion_policy")
+      : undefined;
+    if (deletionPolicy) fields.set("deletion_policy", deletionPolicy);
+    const ignoredTags = TAGGED.test(type) ? instance.provider.ignoredTags() : [];
+    const lifecycle = { ...lifecycleOf(instance), ...(ignoredTags.length > 0 && { ignoredTags }) };
+    const credentials = credentialsOf(instance);
+    return { destination: destinationOf(instance), lifecycle, ...(credentials && { credentials }) };
+  });
+  notes.push(...surroundings.notes.filter(({ kind }) => kind === "gap"));
+
+  const resource: Resource = {
+    address,
+    block: withoutKeys(block.address),
+    dialect: "terraform",
+    type,
+    ...surroundings.value,
+    fields: Object.fromEntries(fields),
+    uses: uniqueBy(
+      [...uses, ...explicitDependencies(block.section, context)],
+      (use) => `${use.field} ${use.address} ${use.attribute}`,
+    ),
+    span: context.module.span(block.section),
+    fieldSpans: fieldSpansOf(instance, [...fields.keys()]),
+  };
+  return { value: resource, notes };
+}
+
+/** Nested blocks of unknown number make the whole field unknown. */
+function fieldOf({ body, block }: ResourceInstance, name: string): Json {
+  const value = body.field(name);
+  const isOpen = !block.section.arguments.has(name) && isList(value) && !value.every(isObject);
+  return isOpen ? symbol(name, value) : value;
+}
+
+function withDefaults(defaults: Json, own: Json | undefined): Json | undefined {
+  if (defaults === null || (isObject(defaults) && Object.keys(defaults).length === 0)) return own;
+  const tags = own ?? {};
+  return isObject(defaults) && isObject(tags)
+    ? typed("tags", { ...defaults, ...tags })
+    : symbol("tags", [defaults, tags]);
+}
+
+function destinationOf(instance: ResourceInstance): Destination {
+  if (instance.type.startsWith("google_"))
+    return {
+      account: UNKNOWN_ACCOUNT,
+      region: UNKNOWN_REGION,
+      partition: "aws",
+      googleProject: instance.place("googleProject"),
+    };
+  const region = instance.place("region");
+  return {
+    account: instance.place("account"),
+    region,
+    partition: partitionOf(region),
+    googleProject: UNKNOWN_GOOGLE_PROJECT,
+  };
+}
+
+/** Several nested blocks of one type span from the first to the last. */
+function fieldSpansOf(
+  { block: { section }, instanceKey }: ResourceInstance,
+  names: readonly string[],
+): Record<string, Span> {
+  const { module } = instanceKey.context;
+  if (module.caller?.mount) return {};
+  return Object.fromEntries(
+    names.flatMap((name) => {
+      const blocks = section.blocks.filter((block) => blockType(block) === name);
+      const first = section.arguments.get(name) ?? blocks[0];
+      return first ? [[name, { ...module.span(first), endLine: (blocks.at(-1) ?? first).range.endLine }]] : [];
+    }),
+  );
+}

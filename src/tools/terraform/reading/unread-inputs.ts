@@ -1,0 +1,150 @@
+import { groupBy, unique } from "../../../core/collections.ts";
+import type { Position } from "../../../core/finding.ts";
+import { hashOf, isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { code, listOf } from "../../../core/text.ts";
+import { canonicalPolicy, documentValue } from "../../../policy/document.ts";
+import { notWritten, type UnreadInput } from "../../project.ts";
+import { type ConfigBlock, shapeOf } from "../config/block.ts";
+import type { ModuleCall, Unreachable } from "../evaluation/call.ts";
+import type { InstanceKey } from "../evaluation/instance-key.ts";
+import type { ModuleInstance } from "../evaluation/module.ts";
+import type { ResourceInstance } from "../evaluation/resource.ts";
+import { untrustedDefaults } from "../evaluation/variables.ts";
+import { withoutKeys } from "../moves.ts";
+import { ACCESS_FIELDS, isSupportedBlock, unsupportedFields } from "../schema/access-types.ts";
+import { unreadFiles } from "./unread-files.ts";
+
+const COSMETIC = ["tags", "labels", "description", "title"];
+
+export function unsupportedGap(instance: ResourceInstance): UnreadInput | undefined {
+  const fields = unsupportedFields(instance.block.section);
+  if (!fields) return undefined;
+  const values = instance.body.json(
+    fields === "all" ? instance.body.names().filter((name) => !COSMETIC.includes(name)) : fields,
+  );
+  if (fields !== "all" && Object.keys(values).length === 0) return undefined;
+  if (isPrivateAcl(instance.type, values)) return undefined;
+  const what = fields === "all" ? code(instance.type) : `${listOf(fields.map(code))} of ${code(instance.type)}`;
+  return {
+    ...gapAt(instance, "unsupported"),
+    fingerprint: hashOf([canonical(values), instance.places(), instance.instanceKey.multiplicity]),
+    content: [{ resource: instance.type }, values],
+    cause: "unsupported",
+    reason: `${what} holds access and is not rehearsed. Review ${code(withoutKeys(instance.address))} by hand`,
+  };
+}
+
+/** These exist only in Terraform's state. */
+const STATE_ONLY = /^(random|time)_/;
+const STATE_ONLY_FIELDS = ["force_destroy", "deletion_policy", "deletion_window_in_days"];
+
+/** Whether a block asks for more than access. One that is unsupported access has its gap already. */
+export function mayBeUnwritten(section: ConfigBlock): boolean {
+  const [type = ""] = section.labels;
+  if (section.type !== "resource" || STATE_ONLY.test(type) || unsupportedFields(section) === "all") return false;
+  return !isSupportedBlock(section) || ACCESS_FIELDS.has(type);
+}
+
+export function unwrittenGap(instance: ResourceInstance): UnreadInput | undefined {
+  const { type, body, address, instanceKey } = instance;
+  // A missing key or Google bucket shows as an operation. An S3 bucket is known only by its policy.
+  const planned = type === "aws_s3_bucket" ? ["policy"] : ACCESS_FIELDS.get(type);
+  const fields = body.names().filter((name) => !planned?.includes(name) && !STATE_ONLY_FIELDS.includes(name));
+  if (planned && fields.length === 0) return undefined;
+  const block = code(withoutKeys(address));
+  return {
+    ...gapAt(instance, "unwritten"),
+    fingerprint: hashOf([canonical(body.json(fields)), instanceKey.multiplicity]),
+    cause: "unsupported",
+    reason: notWritten(planned ? `${listOf(fields.map(code), 3)} of ${block}` : block),
+  };
+}
+
+/** It gives the owner what the owner has anyway. An ACL that it replaces is reported as a gap of base. */
+function isPrivateAcl(type: string, { acl, grant, access_control_policy }: JsonObject): boolean {
+  return /^aws_s3_bucket(_acl)?$/.test(type) && acl === "private" && !grant && !access_control_policy;
+}
+
+/** For the imagined instance of a block that has none only because defaults were assumed. See `repetitionCode`. */
+export function dormantGap(instance: ResourceInstance, countedBy: string): UnreadInput {
+  const { module } = instance.instanceKey.context;
+  const { tracer } = module.run;
+  const inline = unsupportedFields(instance.block.section);
+  const only = [...(ACCESS_FIELDS.get(instance.type) ?? []), ...(inline === "all" ? [] : (inline ?? []))];
+  const values = tracer.collect(() => instance.body.json(only.length > 0 ? only : undefined)).value;
+  return {
+    ...gapAt(instance, "dormant"),
+    fingerprint: hashOf([countedBy, canonical(values)]),
+    content: [{ resource: instance.type }, values],
+    cause: "unknown",
+    reason: `${code(withoutKeys(instance.address))} has no instances ${untrustedDefaults(module)}`,
+  };
+}
+
+export function moduleGap(
+  parent: ModuleInstance,
+  call: ModuleCall,
+  instanceKey: InstanceKey,
+  { fault, found }: Unreachable,
+): UnreadInput {
+  const files = found && unreadFiles(parent.run, found.snapshot, found.folder);
+  const written = (name: string) => {
+    const argument = call.section.arguments.get(name);
+    return argument ? shapeOf(argument.expression) : null;
+  };
+  const source = (["source", "version"] as const).map((name) => call.text(name) ?? written(name));
+  return {
+    ...fault,
+    id: `module ${withoutKeys(parent.run.stableAddress(call.address))}`,
+    fingerprint: hashOf([
+      source,
+      written("providers"),
+      canonical(call.inputs(instanceKey)),
+      instanceKey.multiplicity,
+      files,
+    ]),
+    cause: "unreadable",
+    hides: { addresses: [call.address] },
+  };
+}
+
+export function keyedRemovalGap(position: Position, from: string): UnreadInput {
+  return {
+    ...position,
+    id: `removed ${withoutKeys(from)}`,
+    fingerprint: hashOf(from),
+    cause: "unreadable",
+    reason: `Terraform refuses a ${code("removed")} block for one instance, such as ${code(from)}. Move the instance to an address of its own with a ${code("moved")} block, and remove that`,
+  };
+}
+
+/** One gap for all instances of a block, whatever their order. */
+export function mergeGaps(unreadInputs: Iterable<UnreadInput>): UnreadInput[] {
+  return [...groupBy(unreadInputs, ({ id }) => id).values()].map((same) => {
+    const addresses = unique(same.flatMap(({ hides }) => (hides === "all" ? [] : (hides?.addresses ?? []))));
+    const fingerprint = hashOf(unique(same.map((unreadInput) => unreadInput.fingerprint)).sort());
+    const contents = same.flatMap(({ content }) => (content === undefined ? [] : [content]));
+    return {
+      ...same[0],
+      fingerprint,
+      ...(contents.length > 0 && { content: contents }),
+      ...(addresses.length > 0 && { hides: { addresses } }),
+    };
+  });
+}
+
+function gapAt(
+  { address, block, instanceKey }: ResourceInstance,
+  kind: string,
+): Pick<UnreadInput, "id" | "file" | "line"> {
+  const { module } = instanceKey.context;
+  return { ...module.position(block.section), id: `${kind} ${withoutKeys(module.run.stableAddress(address))}` };
+}
+
+/** So that a policy that is only respelled does not show as changed. */
+function canonical(value: Json): Json {
+  if (isList(value)) return value.map(canonical);
+  if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, canonical(item)]));
+  const document = typeof value === "string" && value.trimStart().startsWith("{") ? documentValue(value) : value;
+  return isObject(document) && "Statement" in document ? canonicalPolicy(document) : document;
+}

@@ -1,0 +1,36 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { isSymbol, lowerCase, mayEqual, replaceSymbols, showSymbols, symbol } from "../../src/core/symbol.ts";
+
+const [X, Y] = [symbol("var.x"), symbol("var.Y")];
+
+test("a symbol survives JSON and a change of case", () => {
+  const quoted = symbol('aws_s3_bucket.b["a/b:c"].arn');
+  expect(isSymbol(JSON.parse(`"${quoted}"`))).toBe(true);
+  expect(showSymbols(lowerCase(`Role-${Y}`))).toBe("role-${var.Y}");
+});
+
+test.each([
+  [X, "anything", true],
+  [`app-${X}`, "app-prod", true],
+  [`app-${X}`, "db-prod", false],
+  [`${X}-a-${Y}`, `${X}-b-${X}`, false],
+  [`a${X}a`, "a", false],
+  [symbol("name", 1, "generated"), "anything", false],
+  [symbol("name", 1, "generated"), X, true],
+])("case %# of texts that may or may not be equal", (a, b, expected) => {
+  expect([mayEqual(a, b), mayEqual(b, a)]).toEqual([expected, expected]);
+});
+
+test("texts that are equal for some values are never said to differ", () => {
+  const literal = fc.string({ unit: fc.constantFrom("a", "b"), maxLength: 2 });
+  const text = fc.array(fc.oneof(literal, fc.constantFrom(X, Y)), { maxLength: 4 }).map((parts) => parts.join(""));
+  const isSound = (a, b, x, y) => {
+    const values = new Map([
+      [X, x],
+      [Y, y],
+    ]);
+    return replaceSymbols(a, values) !== replaceSymbols(b, values) || mayEqual(a, b);
+  };
+  fc.assert(fc.property(text, text, literal, literal, isSound), { seed: 1, numRuns: 3000 });
+});

@@ -1,0 +1,271 @@
+import { describe, expect, it } from "vitest";
+import { MutableState } from "../../../src/core/state.ts";
+import { effectsOf } from "../../../src/plan/permissions/effects.ts";
+import { Sensitivity } from "../../../src/plan/sensitivity/sensitivity.ts";
+import { attachment } from "../../../src/services/aws/iam/model.ts";
+import {
+  allow,
+  arn,
+  attach,
+  bucketPolicy,
+  deny,
+  document,
+  inline,
+  key,
+  OWN_KEY,
+  policy,
+  role,
+  S3,
+  trusts,
+  trustsTokens,
+  variables,
+} from "../../rules/terraform.ts";
+import { planOf } from "../../rules/verdicts.ts";
+import { awsPolicy, tf } from "../../support/manifests.ts";
+import { ACCOUNT } from "../../support/plan.ts";
+
+const app = role("app");
+const holding = (...statements) => variables("a", "b") + app + inline("app", "data", ...statements);
+const OBJECTS = `${S3}/*`;
+
+async function shown(base, head) {
+  const { effects, unchecked } = await planOf(base, head);
+  return [
+    ...effects.flatMap(({ principal, gains, losses }) => [
+      ...gains.map((text) => `${principal} + ${text}`),
+      ...losses.map((text) => `${principal} - ${text}`),
+    ]),
+    ...unchecked.map(() => "unchecked"),
+  ].map((line) => line.replaceAll("`", ""));
+}
+
+describe("effects show nothing for a policy that is", () => {
+  const mixed = holding(allow(["s3:GetObject", "s3:ListBucket"], [S3, OBJECTS]));
+  const prefixed = (values) => allow("s3:ListBucket", S3, { Condition: { StringLike: { "s3:prefix": values } } });
+
+  it.each([
+    [
+      "respelled and reordered",
+      mixed,
+      holding(allow(["S3:listbucket", "s3:GetObject"], [OBJECTS, S3], { Sid: "Read" })),
+    ],
+    ["split by type of resource", mixed, holding(allow("s3:GetObject", OBJECTS), allow("s3:ListBucket", S3))],
+    [
+      "split by the values of a condition",
+      holding(prefixed(["a/*", "b/*"])),
+      holding(prefixed("a/*"), prefixed("b/*")),
+    ],
+    [
+      "written out in place of a wildcard",
+      holding(allow("sqs:*Message")),
+      holding(allow(["sqs:SendMessage", "sqs:ReceiveMessage", "sqs:DeleteMessage"])),
+    ],
+    [
+      "moved to a managed policy",
+      holding(allow("s3:*")),
+      app + policy("data", allow("s3:*")) + attach("app", arn("policy/data")),
+    ],
+    [
+      "given what another policy already allows",
+      holding(allow("s3:*")),
+      holding(allow("s3:*")) + inline("app", "more", allow("s3:GetObject")),
+    ],
+    [
+      "given a demand for TLS",
+      app,
+      app + bucketPolicy(deny("s3:*", S3, { Principal: "*", Condition: { Bool: { "aws:SecureTransport": false } } })),
+    ],
+    ["given what it is denied", holding(deny("s3:*")), holding(deny("s3:*"), allow("s3:GetObject"))],
+    [
+      "reordered around a symbol",
+      holding(allow("s3:GetObject", ["${var.a}", OBJECTS])),
+      holding(allow("s3:GetObject", OBJECTS), allow("s3:GetObject", "${var.a}")),
+    ],
+  ])("%s", async (_, base, head) => {
+    expect(await shown(base, head)).toEqual([]);
+  });
+});
+
+describe("effects", () => {
+  const reads = (resources) => holding(allow("s3:GetObject", resources));
+  const capped = (boundary) =>
+    role("app", undefined, { permissions_boundary: boundary }) +
+    policy("cap", allow("sqs:*")) +
+    inline("app", "data", allow(["sqs:SendMessage", "s3:PutObject"]));
+  const written = (policy) =>
+    variables("a", "b") + app + tf("aws_iam_role_policy", "data", { name: "data", role: "app", policy });
+  const many = (start, end) => Array.from({ length: 50 }, (_, index) => start + index + end);
+  const ci = { AWS: arn("role/ci") };
+
+  it.each([
+    [
+      "expand a wildcard by access level",
+      holding(allow("sqs:SendMessage")),
+      holding(allow("sqs:*Message")),
+      ["role app + sqs write: DeleteMessage on *", "role app + sqs read: ReceiveMessage on *"],
+    ],
+    [
+      "keep a whole service in one phrase",
+      app,
+      holding(allow("s3:*", [S3, OBJECTS])),
+      [`role app + s3: every action on ${S3} and ${OBJECTS}`],
+    ],
+    [
+      "show a narrower resource as a partial loss",
+      reads("*"),
+      reads(OBJECTS),
+      ["role app - s3 read: GetObject on * (in part)"],
+    ],
+    [
+      "show what a new deny takes",
+      holding(allow("*")),
+      holding(allow("*"), deny("s3:DeleteBucket", S3)),
+      [`role app - s3 write: DeleteBucket on ${S3}`],
+    ],
+    [
+      "show what a new boundary takes",
+      capped(undefined),
+      capped(arn("policy/cap")),
+      ["role app - s3 write: PutObject on *"],
+    ],
+    [
+      "name an unread policy",
+      app + attach("app", awsPolicy("AmazonS3FullAccess")),
+      app + attach("app", awsPolicy("ReadOnlyAccess")),
+      ["role app + policy ReadOnlyAccess", "role app - policy AmazonS3FullAccess"],
+    ],
+    [
+      "fall to a policy that nobody holds",
+      app,
+      app + policy("spare", allow("sqs:SendMessage")),
+      ["policy spare + sqs write: SendMessage on *"],
+    ],
+    [
+      "count an added symbol as a gain",
+      reads(OBJECTS),
+      reads([OBJECTS, "${var.a}"]),
+      ["role app + s3 read: GetObject on ${var.a}"],
+    ],
+    [
+      "give up on a policy that multiplies out too far",
+      app,
+      holding(allow(many("s3:A", "*"), many(`${S3}/`, ""))),
+      ["unchecked"],
+    ],
+    [
+      "mark an action that may be new",
+      app,
+      holding(allow("s3:TeleportHome")),
+      ["role app + unknown action: s3:TeleportHome on *"],
+    ],
+    ["cannot compare two symbols", reads("${var.a}"), reads("${var.b}"), ["unchecked"]],
+    [
+      "cannot compare a symbol with a literal that it may be",
+      reads(OBJECTS),
+      reads("arn:aws:s3:::${var.a}/*"),
+      ["unchecked"],
+    ],
+    [
+      "can compare it with one that it cannot be",
+      reads(`${S3}/a`),
+      reads("arn:aws:s3:::${var.a}/b"),
+      ["role app + s3 read: GetObject on arn:aws:s3:::${var.a}/b", `role app - s3 read: GetObject on ${S3}/a`],
+    ],
+    ["cannot compare unknown documents", written("${var.a}"), written("${var.b}"), ["unchecked"]],
+    [
+      "say who can newly assume a role",
+      app,
+      role("app", [trusts(ci)]),
+      [`${ci.AWS} + assume role app`, "ec2.amazonaws.com - assume role app"],
+    ],
+    [
+      "give a token's subject",
+      role("app", [trustsTokens({ sub: "repo:a/b:*" })]),
+      role("app", [trustsTokens({ sub: ["repo:a/b:*", "repo:a/c:*"] })]),
+      ["token.actions.githubusercontent.com + assume role app when sub is repo:a/c:*"],
+    ],
+    [
+      "cover bucket policies",
+      app,
+      app + bucketPolicy(allow("s3:GetObject", OBJECTS, { Principal: ci })),
+      [`${ci.AWS} + s3 read: GetObject on ${OBJECTS}`],
+    ],
+    [
+      "cover a bucket's denies",
+      app,
+      app + bucketPolicy(deny("s3:DeleteBucket", S3, { Principal: "*" })),
+      [`anyone (*) - now denied s3 write: DeleteBucket on ${S3}`],
+    ],
+    [
+      "cover key policies",
+      key(OWN_KEY),
+      key(OWN_KEY, allow("kms:Decrypt", "*", { Principal: ci })),
+      [expect.stringMatching(/role\/ci \+ kms write: Decrypt on KMS key/)],
+    ],
+  ])("%s", async (_, base, head, expected) => {
+    expect(await shown(base, head)).toEqual(expected);
+  });
+});
+
+it("effects leave out drift that is repaired with or without the change", async () => {
+  const entries = ["Repaired", "Added"].map((name) => attachment(ACCOUNT, "role/app", awsPolicy(name)));
+  const writes = entries.map((entry) => ({ slot: entry, after: entry }));
+  const scene = {
+    before: new MutableState(),
+    after: new MutableState(entries),
+    writes,
+    declarer: () => undefined,
+    mayName: () => true,
+    sensitivity: new Sensitivity([]),
+  };
+  const { effects } = await effectsOf(scene, writes.slice(0, 1));
+  expect(effects).toEqual([{ principal: "role `app`", gains: ["policy `Added`"], losses: [] }]);
+});
+
+it("mending a bucket policy that named another bucket loses nothing", async () => {
+  const reading = (resource) => bucketPolicy(allow("s3:GetObject", resource, { Principal: { AWS: ACCOUNT } }));
+  expect(await shown(reading("arn:aws:s3:::other/*"), reading(OBJECTS))).toEqual([
+    `account ${ACCOUNT} + s3 read: GetObject on ${OBJECTS}`,
+  ]);
+});
+
+it("a log resource policy shows which service may write where", async () => {
+  const group = (name) => `arn:aws:logs:eu-west-1:${ACCOUNT}:log-group:${name}:*`;
+  const writing = (name) =>
+    tf("aws_cloudwatch_log_resource_policy", "search", {
+      policy_name: "search",
+      policy_document: document(
+        allow("logs:PutLogEvents", group(name), { Principal: { Service: "es.amazonaws.com" } }),
+      ),
+    });
+  expect(await shown(writing("slow"), writing("audit"))).toEqual([
+    `es.amazonaws.com + logs write: PutLogEvents on ${group("audit")}`,
+    `es.amazonaws.com - logs write: PutLogEvents on ${group("slow")}`,
+  ]);
+});
+
+it("a policy that is looked up by name is shown by that name, whatever its path", async () => {
+  const found = 'data "aws_iam_policy" "shared" {\n  name = "shared"\n}\n';
+  expect(await shown(app, app + found + attach("app", "${data.aws_iam_policy.shared.arn}", "shared"))).toEqual([
+    "role app + policy shared",
+  ]);
+});
+
+it("correcting a misspelt action loses nothing", async () => {
+  expect(await shown(holding(allow("s3:GetOject", OBJECTS)), holding(allow("s3:GetObject", OBJECTS)))).toEqual([
+    `role app + s3 read: GetObject on ${OBJECTS}`,
+  ]);
+});
+
+it("a wildcard on a bucket's objects gives no action of the whole account", async () => {
+  expect(await shown(app, holding(allow(["s3:GetAccount*", "s3:GetObject"], OBJECTS)))).toEqual([
+    `role app + s3 read: GetObject on ${OBJECTS}`,
+  ]);
+});
+
+it("a wildcard in a key policy gives only what acts on that key", async () => {
+  const creating = allow("kms:Create*", "*", { Principal: { Service: "logs.amazonaws.com" } });
+  const lines = (await shown(key(OWN_KEY), key(OWN_KEY, creating))).join();
+  expect(lines).toContain("CreateGrant");
+  expect(lines).not.toContain("CreateKey");
+});

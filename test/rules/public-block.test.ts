@@ -1,0 +1,77 @@
+import { describe, expect, it } from "vitest";
+import { BLOCK_NAMES, bucketPolicy as livePolicy, publicBlock } from "../../src/services/aws/s3/model.ts";
+import { tf } from "../support/manifests.ts";
+import { ACCOUNT } from "../support/plan.ts";
+import { allow, bucketPolicy, role, S3, variables } from "./terraform.ts";
+import { planOf, verdicts } from "./verdicts.ts";
+
+const app = role("app");
+const reading = (Principal) => allow("s3:GetObject", `${S3}/*`, { Principal });
+const [open, own] = [bucketPolicy(reading("*")), bucketPolicy(reading({ AWS: ACCOUNT }))];
+const block = (settings, name = "logs") =>
+  tf("aws_s3_bucket_public_access_block", name, { bucket: "logs", ...settings });
+const everything = Object.fromEntries(BLOCK_NAMES.map((name) => [name, true]));
+const [full, aclsOnly] = [block(everything), block({ block_public_acls: true, ignore_public_acls: true })];
+const [refused, overridden] = ["error public-access-prevention", "warning public-access-prevention"];
+
+describe("a public access block", () => {
+  verdicts({}, [
+    ["raises nothing on a private bucket", own, own + full],
+    ["refuses a public policy, which is then not public", full + own, full + open, refused, "refuses"],
+    ["overrides a public policy that is in place", open, open + full, overridden, "overrides"],
+    [
+      "races a public policy that comes with it",
+      app,
+      app + open + block({ block_public_policy: true }),
+      ["warning public-access", overridden],
+      "may refuse",
+    ],
+    ["of ACLs alone lets a public policy through", aclsOnly, aclsOnly + open, "warning public-access"],
+    ["makes the bucket public by going", open + full, open, "warning public-access"],
+    ["does not refuse the policy that it is lifted for", full + own, aclsOnly + open, "warning public-access"],
+    [
+      "with an unknown setting is not relied on",
+      variables("on") + block({ restrict_public_buckets: "${var.on}" }),
+      variables("on") + block({ restrict_public_buckets: "${var.on}" }) + open,
+      "warning public-access",
+    ],
+    ["can be lost to a change of address", full, block(everything, "other"), "warning still-declared"],
+    [
+      "stays when it is not to be destroyed",
+      app + block({ ...everything, skip_destroy: true }),
+      app,
+      "warning retained",
+    ],
+  ]);
+
+  verdicts({ live: [publicBlock(ACCOUNT, "logs", () => true)] }, [
+    ["that only the cloud has refuses a public policy", "", open, refused],
+    ["that is overwritten on purpose strips nothing", "", aclsOnly],
+  ]);
+
+  it("that is lifted shows who gains, from a policy that only the cloud has", async () => {
+    const document = { Version: "2012-10-17", Statement: [reading("*")] };
+    const live = [publicBlock(ACCOUNT, "logs", () => true), livePolicy(ACCOUNT, "logs", document)];
+    expect((await planOf(full, aclsOnly, { live })).effects).toMatchObject([
+      { principal: "anyone (`*`)", gains: [expect.stringContaining("`GetObject`")] },
+      { gains: [expect.stringContaining("block_public_policy"), expect.stringContaining("restrict_public_buckets")] },
+    ]);
+  });
+
+  it("that arrives is a change, and a loss only for the public", async () => {
+    expect(await planOf(own, own + full)).toMatchObject({ changes: [{ now: "no", after: "yes" }], effects: [] });
+    expect((await planOf(open, open + full)).effects).toMatchObject([
+      { principal: "anyone (`*`)", gains: [], losses: [expect.stringContaining("`GetObject`")] },
+    ]);
+  });
+});
+
+describe("an S3 ACL", () => {
+  const acl = (name) => app + tf("aws_s3_bucket_acl", "logs", { bucket: "logs", acl: name });
+
+  verdicts({}, [
+    ["that is private holds no access", app, acl("private")],
+    ["that grants something is unchecked", acl("private"), acl("public-read"), "unchecked"],
+    ["that stops granting is unchecked", acl("public-read"), acl("private"), "unchecked"],
+  ]);
+});

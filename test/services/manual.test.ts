@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { groupBy } from "../../src/core/collections.ts";
+import { RESOURCE_TYPES, resourceTypeFor } from "../../src/services/resource-types.ts";
+
+const INTRODUCTION = `# Supported resources
+
+This page is generated from the behaviour rows. [Terraform](terraform.md) and [Crossplane](crossplane.md) say how they are
+read. Any other type that holds access is listed as unchecked when a change touches it.
+
+Latchkey writes IAM, Lake Formation grants and settings, and a Cloud Storage bucket's bindings and ACLs. It only reviews
+the rest. Google IAM is read live for buckets and projects; other Google targets and CloudWatch Logs policies are rehearsed
+against base. An S3 ACL is unchecked unless it is \`private\`.
+
+Each table gives the fields whose edit does not converge in place.
+
+| outcome | what happens |
+| --- | --- |
+| replaced | The old grant is removed and the new one made. |
+| renamed | The object takes its access along to the new name. |
+| leaked | The new grant is made and the old one stays. |
+| ignored | Nothing happens, and the resource looks healthy. |
+| refused | Nothing happens, to any field, and the resource reports an error. |
+| loops | Nothing happens, and the tool tries again for ever. |
+`;
+
+const GOOGLE_IAM = ["policy", "binding", "member"].map((kind) => [
+  `google_*_iam_${kind}`,
+  resourceTypeFor("terraform", `google_pubsub_topic_iam_${kind}`),
+]);
+
+function section(heading, rows) {
+  const edits = (row) =>
+    [...groupBy(Object.entries(row.edits), ([, outcome]) => outcome)]
+      .map(([outcome, fields]) => `${outcome}: ${fields.map(([field]) => `\`${field}\``).join(", ")}`)
+      .join("; ");
+  const lines = rows.toSorted(([a], [b]) => (a < b ? -1 : 1)).map(([type, row]) => `| \`${type}\` | ${edits(row)} |\n`);
+  return `\n## ${heading}\n\n| type | edits |\n| --- | --- |\n${lines.join("")}`;
+}
+
+test("the manual lists the supported types as the code has them (run with -u to write it)", async () => {
+  const page = [
+    INTRODUCTION,
+    section("Terraform and OpenTofu", [...Object.entries(RESOURCE_TYPES.terraform), ...GOOGLE_IAM]),
+    section("Crossplane, upjet providers, cluster-scoped and namespaced", Object.entries(RESOURCE_TYPES.upjet)),
+    section("Crossplane, community AWS provider", Object.entries(RESOURCE_TYPES.contrib)),
+  ];
+  await expect(page.join("")).toMatchFileSnapshot("../../docs/resources.md");
+});

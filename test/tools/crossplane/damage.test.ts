@@ -1,0 +1,75 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { attachment, read, role, UPJET } from "./support.ts";
+
+const API = "example.com/v1";
+const transforms = [
+  { type: "string", string: { type: "Regexp", regexp: { match: "(.*)", group: 1 } } },
+  { type: "match", match: { patterns: [{ literal: "a", result: "b" }], fallbackTo: "Input" } },
+  { type: "string", string: { fmt: "%s" } },
+];
+const patches = [
+  { type: "PatchSet", patchSetName: "s" },
+  { type: "ToCompositeFieldPath", fromFieldPath: "status.atProvider.arn", toFieldPath: "status.arn" },
+];
+const SOUND = {
+  "kustomization.yaml": {
+    resources: ["a.yaml", "c.yaml"],
+    namePrefix: "p-",
+    labels: [{ pairs: { a: "b" }, fields: [{ path: "spec/forProvider/tags", create: true }] }],
+    patches: [{ path: "p.yaml", target: { name: "p?r", labelSelector: "!c" } }],
+    replacements: [
+      { source: { kind: "Role" }, targets: [{ select: { name: "a" }, fieldPaths: ["spec.forProvider.roleRef.name"] }] },
+    ],
+  },
+  "p.yaml": [[{ op: "add", path: "/spec/forProvider/path", value: "/" }]],
+  "a.yaml": [
+    role("r"),
+    attachment({ roleRef: { name: "r" } }),
+    { apiVersion: API, kind: "X", metadata: { name: "x" }, spec: { a: "a" } },
+  ],
+  "c.yaml": {
+    apiVersion: "apiextensions.crossplane.io/v1",
+    kind: "Composition",
+    metadata: { name: "c" },
+    spec: {
+      compositeTypeRef: { apiVersion: API, kind: "X" },
+      patchSets: [
+        { name: "s", patches: [{ fromFieldPath: "spec.a", toFieldPath: "spec.forProvider.path", transforms }] },
+      ],
+      resources: [{ name: "r", base: { apiVersion: UPJET, kind: "Role" }, patches }],
+    },
+  },
+};
+
+const pathsIn = (value, path = []) => [
+  path,
+  ...Object.entries(typeof value === "object" ? value : {}).flatMap(([key, item]) => pathsIn(item, [...path, key])),
+];
+
+it("reads any manifest with one value of the wrong shape, without rejecting", async () => {
+  expect(await read(SOUND)).toMatchObject({ resources: { length: 3 }, unreadInputs: [] });
+  const place = fc.constantFrom(...pathsIn(SOUND).filter(({ length }) => length > 1));
+  const wrong = fc.constantFrom(
+    null,
+    "",
+    "*",
+    "[",
+    "..",
+    "__proto__",
+    "a[9999999]",
+    -1,
+    true,
+    [],
+    [null],
+    {},
+    { toString: 1 },
+  );
+  const property = fc.asyncProperty(place, wrong, async (path, value) => {
+    const files = structuredClone(SOUND);
+    path.slice(0, -1).reduce((parent, key) => parent[key], files)[path.at(-1)] = value;
+    const { readings } = await read(files);
+    expect(structuredClone(readings)).toEqual(readings);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
+});

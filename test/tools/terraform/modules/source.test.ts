@@ -1,0 +1,16 @@
+import { expect, it } from "vitest";
+import { parseSource } from "../../../../src/tools/terraform/modules/source.ts";
+
+it.each([
+  ["acme/iam/aws//modules/role", { kind: "registry", id: "acme/iam/aws", folder: "modules/role", host: undefined }],
+  ["registry.terraform.io/Acme/iam/aws", { kind: "registry", id: "acme/iam/aws", folder: "." }],
+  ["app.terraform.io/acme/iam/aws", { kind: "registry", host: "app.terraform.io", name: "acme/iam/aws" }],
+  ["github.com/acme/iam?ref=v1", { kind: "git", id: "github.com/acme/iam", ref: "v1", folder: "." }],
+  ["github.com/acme/iam/role", { kind: "git", repository: "acme/iam", folder: "role" }],
+  ["git@github.com:acme/iam.git//role?depth=1&ref=a/b", { id: "github.com/acme/iam", ref: "a/b", folder: "role" }],
+  ["git::ssh://git@github.com/acme/iam.git", { kind: "git", id: "github.com/acme/iam" }],
+  ["git::https://me:token@git.example:8443/acme/iam.git//role/", { host: "git.example:8443", folder: "role" }],
+  ["s3::https://me:token@s3.example/a.zip?key=secret", { kind: "other", id: "s3::https://s3.example/a.zip" }],
+])("reads %s", (source, expected) => {
+  expect(parseSource(source)).toMatchObject(expected);
+});
