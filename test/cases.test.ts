@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DEFAULT_REPOSITORY_CONFIG } from "../src/config/defaults.ts";
 import { planChange } from "../src/plan/plan-change.ts";
+import { RULES } from "../src/rules/index.ts";
 import { directorySnapshot } from "../src/source/directory.ts";
 import { ACCOUNT } from "./support/plan.ts";
 
@@ -12,12 +13,15 @@ const cases = readdirSync(CASES)
   .map((name) => ({ name, ...JSON.parse(readFileSync(join(CASES, name, "case.json"), "utf8")) }));
 
 test.each(cases)("$name: $story", async ({ name, flags, names, actor, anySeverity }) => {
-  const plan = await planChange({
-    base: await directorySnapshot(join(CASES, name, "base")),
-    head: await directorySnapshot(join(CASES, name, "head")),
-    config: DEFAULT_REPOSITORY_CONFIG,
-    overrides: { account: ACCOUNT, actors: actor ? [actor] : [] },
-  });
+  const plan = await planChange(
+    {
+      base: await directorySnapshot(join(CASES, name, "base")),
+      head: await directorySnapshot(join(CASES, name, "head")),
+      config: DEFAULT_REPOSITORY_CONFIG,
+      overrides: { account: ACCOUNT, actors: actor ? [actor] : [] },
+    },
+    RULES,
+  );
   const raised = plan.findings.filter(({ introduced, severity }) => introduced && (anySeverity || severity !== "note"));
 
   expect(raised.map(({ family }) => family).sort()).toEqual(flags.toSorted());

@@ -1,6 +1,6 @@
 import { uniqueBy } from "../core/collections.ts";
 import { count, listOf } from "../core/text.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/index.ts";
 import type { JournalRow } from "../store/journal.ts";
 import { look } from "./confirm.ts";
 import { type ApplyRequest, executeAs, type Outcome } from "./execute.ts";

@@ -2,7 +2,7 @@ import type { CloudReader, CloudWriter } from "../core/cloud.ts";
 import { unique } from "../core/collections.ts";
 import { keyOf } from "../core/entry.ts";
 import type { Operation } from "../core/operation.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/index.ts";
 import type { JournalRow, Run } from "../store/journal.ts";
 import type { Lease } from "../store/leases.ts";
 import type { Store } from "../store/store.ts";

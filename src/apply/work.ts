@@ -1,9 +1,9 @@
 import { unique } from "../core/collections.ts";
 import { objectKey } from "../core/entry.ts";
 import { hashOf } from "../core/json.ts";
-import { KINDS } from "../core/kind.ts";
+import { entryKind } from "../core/kind.ts";
 import type { Mode, Operation } from "../core/operation.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/index.ts";
 import { requires } from "../services/entries.ts";
 
 export type WritingMode = Exclude<Mode, "review">;
@@ -42,7 +42,7 @@ export function agreedTo({ operations, leftovers }: Shown, mode: WritingMode): S
 
 /** The operations that are Latchkey's to make in one mode, in the plan's order. Read-only kinds are another tool's. */
 export function operationsFor({ operations }: Plan, mode: WritingMode): Operation[] {
-  const own = operations.filter((operation) => operation.mode === mode && !KINDS[operation.entry.kind].readOnly);
+  const own = operations.filter((operation) => operation.mode === mode && !entryKind(operation.entry.kind).readOnly);
   return mode === "manage" ? own : own.filter(({ action, leftover }) => action === "remove" && leftover);
 }
 
@@ -73,7 +73,7 @@ export function pendingGrants({ operations }: Plan): Operation[] {
 }
 
 export function bearsOnAccess({ entry }: Operation): boolean {
-  return KINDS[entry.kind].nature !== "detail";
+  return entryKind(entry.kind).nature !== "detail";
 }
 
 /** The objects written and those they need, hashed because names can be sensitive. Nobody writes AWS's policies. */

@@ -3,7 +3,7 @@ import { uniqueBy } from "../core/collections.ts";
 import { keyOf } from "../core/entry.ts";
 import { UserError } from "../core/errors.ts";
 import type { Operation } from "../core/operation.ts";
-import { narrows } from "../plan/operations/order.ts";
+import { narrows } from "../plan/index.ts";
 import type { Journal, JournalRow, Run } from "../store/journal.ts";
 import type { Lease } from "../store/leases.ts";
 import { look, type Patience, unseen } from "./confirm.ts";

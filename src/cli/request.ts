@@ -4,7 +4,7 @@ import type { Overrides } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
 import { unique } from "../core/collections.ts";
 import { isAwsAccount } from "../core/places.ts";
-import type { PlanRequest } from "../plan/request.ts";
+import type { PlanRequest } from "../plan/index.ts";
 import { askGit } from "../source/git-process.ts";
 import { withFiles } from "../source/memory.ts";
 import type { ModuleLoader } from "../tools/project.ts";

@@ -1,6 +1,6 @@
 import { canonicalPolicy } from "../policy/document.ts";
 import { type Json, stableJson } from "./json.ts";
-import { KINDS, type Kind } from "./kind.ts";
+import { entryKind, type Kind } from "./kind.ts";
 import { fitsAround, hasSymbol, lowerCase, mayEqual } from "./symbol.ts";
 
 /** Where one piece of access lives. Any part may hold symbols. */
@@ -29,7 +29,7 @@ export interface Scope {
 
 /** It says that a role, bucket or the like exists. */
 export function isObjectEntry({ kind }: Slot): boolean {
-  return KINDS[kind].nature === "object";
+  return entryKind(kind).nature === "object";
 }
 
 /** Its object or item is not wholly known. Its place does not count, since offline that is often a symbol. */
@@ -51,7 +51,7 @@ const SEPARATOR = "\u001F";
 
 /** IAM names ignore case, except an OIDC provider's URL. */
 function foldedObject(kind: Kind, on: string): string {
-  return KINDS[kind].service === "iam" && !on.startsWith("oidc-provider/") ? lowerCase(on) : on;
+  return entryKind(kind).service === "iam" && !on.startsWith("oidc-provider/") ? lowerCase(on) : on;
 }
 
 export function foldedItem({ kind, on, item }: Scope): readonly string[] {
@@ -108,7 +108,7 @@ export function canonicalValue(entry: Entry): string {
   if (entry.value === true) return "true";
   let text = canonicalValues.get(entry);
   if (text === undefined) {
-    text = KINDS[entry.kind].document ? canonicalPolicy(entry.value) : stableJson(entry.value);
+    text = entryKind(entry.kind).document ? canonicalPolicy(entry.value) : stableJson(entry.value);
     canonicalValues.set(entry, text);
   }
   return text;

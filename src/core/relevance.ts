@@ -1,9 +1,9 @@
 import type { Slot } from "./entry.ts";
-import { KINDS } from "./kind.ts";
+import { entryKind } from "./kind.ts";
 
 /** A grant, or an object that grants hang on. */
 export function isAccess({ kind }: Slot): boolean {
-  return KINDS[kind].nature === "access" || KINDS[kind].nature === "object";
+  return entryKind(kind).nature === "access" || entryKind(kind).nature === "object";
 }
 
 /** A thumbprint grants nothing, but one that stays behind has a rule of its own. */

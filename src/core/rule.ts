@@ -1,4 +1,4 @@
-import type { Sensitivity } from "../plan/sensitivity/sensitivity.ts";
+import type { Sensitivity } from "../plan/index.ts";
 import type { Entry, Scope, Slot } from "./entry.ts";
 import type { Side } from "./finding.ts";
 import type { Json } from "./json.ts";
@@ -109,7 +109,13 @@ export interface RuleResult {
   readonly assumptions?: readonly string[];
 }
 
-export type Check = (context: RuleContext) => RuleResult | Promise<RuleResult>;
-
-/** What to read from the cloud, beyond the changed entries themselves, to answer about this offline scene. */
-export type Needs = (context: RuleContext) => Scope[];
+/** One check of a simulated change. It is also run on base against itself, which tells what the change introduces. */
+export interface Rule<Context = RuleContext> {
+  /** The ids of the findings that it can raise. */
+  readonly ids: readonly RuleId[];
+  /** It asks whether an actor can make the change and go on after it, so it is run on cleanup's removals too. */
+  readonly aboutActors?: true;
+  /** What to read from the cloud, beyond the changed entries. Asked again after each read, until nothing is new. */
+  needs(context: RuleContext): Scope[];
+  check(context: Context): RuleResult | Promise<RuleResult>;
+}

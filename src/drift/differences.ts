@@ -1,11 +1,9 @@
 import { uniqueBy } from "../core/collections.ts";
 import { isOpen, keyOf } from "../core/entry.ts";
-import { KINDS } from "../core/kind.ts";
+import { entryKind } from "../core/kind.ts";
 import { hasSymbol } from "../core/symbol.ts";
-import type { ResourceChange } from "../plan/diff/resource-change.ts";
-import type { LiveState } from "../plan/live/live-state.ts";
-import { laterManagedWrites } from "../plan/simulate/managed-writes.ts";
-import type { PlannedWrite } from "../plan/simulate/planned-write.ts";
+import type { LiveState, PlannedWrite, ResourceChange } from "../plan/index.ts";
+import { laterManagedWrites } from "../plan/index.ts";
 import { requires } from "../services/entries.ts";
 
 /** What the agents declare and the cloud certainly lacks, or holds with another value. */
@@ -15,7 +13,7 @@ export function differencesOf(
 ): { missing: PlannedWrite[]; different: PlannedWrite[] } {
   const puts = changes
     .flatMap((change) => laterManagedWrites(change, liveState.state))
-    .filter(({ action, entry }) => action === "put" && KINDS[entry.kind].nature !== "fact")
+    .filter(({ action, entry }) => action === "put" && entryKind(entry.kind).nature !== "fact")
     .filter(({ entry }) => !isOpen(entry) && liveState.isLive(entry));
   const distinct = uniqueBy(puts, ({ entry }) => keyOf(entry));
   const absent = distinct.filter(({ entry }) => !liveState.state.get(entry));

@@ -3,16 +3,20 @@ import type { Slot } from "../core/entry.ts";
 import type { Family } from "../core/rule-ids.ts";
 import { SENSITIVE } from "../core/sensitive.ts";
 import { doubtAbout, identified } from "../export/readings.ts";
-import { planResourceChange } from "../plan/diff/actions.ts";
-import { causeOf, type ResourceChange } from "../plan/diff/resource-change.ts";
-import { positionOf } from "../plan/findings.ts";
-import { LiveState } from "../plan/live/live-state.ts";
-import { scopesOf } from "../plan/live/needs.ts";
-import { unreadTwinFinder } from "../plan/operations/unread-twins.ts";
-import { planWithCauses } from "../plan/plan-projects.ts";
-import type { PlannedWrite } from "../plan/simulate/planned-write.ts";
-import { nameOf } from "../plan/wording.ts";
+import type { PlannedWrite } from "../plan/index.ts";
+import {
+  causeOf,
+  LiveState,
+  nameOf,
+  planResourceChange,
+  planWithCauses,
+  positionOf,
+  type ResourceChange,
+  scopesOf,
+  unreadTwinFinder,
+} from "../plan/index.ts";
 import type { Drift } from "../report/drift.ts";
+import { RULES } from "../rules/index.ts";
 import { phrase } from "../services/entries.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { claimsOf } from "../tools/claims.ts";
@@ -49,10 +53,15 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
   // Each read lists the account afresh, so one read asks for all that the plan will need as well.
   await liveState.read(agentsOf(named).flatMap((change) => [...scopesOf(change), ...watchedScopes(change)]));
   const { compared, unchecked: strangers } = withoutStrangers(named, liveState, selection.otherAccounts.length > 0);
-  const { plan, sensitivity } = await planWithCauses({ base: compared, head: compared }, liveState, {
-    config,
-    everything: true,
-  });
+  const { plan, sensitivity } = await planWithCauses(
+    { base: compared, head: compared },
+    liveState,
+    {
+      config,
+      everything: true,
+    },
+    RULES,
+  );
 
   const changes = agentsOf(compared);
   const certain = changes.filter(({ latest }) => !doubtAbout(latest.resource));

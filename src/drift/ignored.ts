@@ -1,11 +1,11 @@
 import { type Entry, splitObject } from "../core/entry.ts";
-import { KINDS } from "../core/kind.ts";
+import { entryKind } from "../core/kind.ts";
 import { shortName } from "../policy/arn.ts";
 import { SETTINGS, targetOf } from "../services/aws/lakeformation/model.ts";
 import { reachOf } from "../services/connection/reach.ts";
 
 function objectNames({ kind, on }: Entry): string[] {
-  if (KINDS[kind].service !== "lakeformation") return [on, splitObject(on)[1]];
+  if (entryKind(kind).service !== "lakeformation") return [on, splitObject(on)[1]];
   const target = on === SETTINGS ? undefined : targetOf({ on });
   if (!target || !("database" in target)) return [];
   return "table" in target ? [target.database, `${target.database}.${target.table}`] : [target.database];

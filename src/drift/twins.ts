@@ -1,7 +1,7 @@
 import { groupBy } from "../core/collections.ts";
 import { keyOf, type Slot } from "../core/entry.ts";
-import { mayBeDeclaredBy } from "../plan/operations/kept.ts";
-import type { Twin } from "../plan/operations/unread-twins.ts";
+import type { Twin } from "../plan/index.ts";
+import { mayBeDeclaredBy } from "../plan/index.ts";
 import type { Drift } from "../report/drift.ts";
 
 export function undeclaredSlots({ undeclared }: Drift): Slot[] {

@@ -2,7 +2,7 @@
 import { type Entry, objectKey, type Scope, type Slot, splitObject } from "../core/entry.ts";
 import type { Kind } from "../core/kind.ts";
 import { lakeAdminScopes } from "../export/implicit.ts";
-import type { ResourceChange } from "../plan/diff/resource-change.ts";
+import type { ResourceChange } from "../plan/index.ts";
 import { targetOf } from "../services/aws/lakeformation/model.ts";
 import { wantsOf } from "../tools/claims.ts";
 

@@ -5,8 +5,8 @@ import { passOverUserError, UserError } from "../core/errors.ts";
 import { stableJson } from "../core/json.ts";
 import type { Secret } from "../core/sensitive.ts";
 import { code, listOf } from "../core/text.ts";
-import { planParsedProjects } from "../plan/plan-projects.ts";
-import { Sensitivity } from "../plan/sensitivity/sensitivity.ts";
+import { planParsedProjects, Sensitivity } from "../plan/index.ts";
+import { RULES } from "../rules/index.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { declaredEntries } from "../tools/claims.ts";
 import type { ModuleLoader, ParsedProject } from "../tools/project.ts";
@@ -121,7 +121,7 @@ async function readBase(request: PrepareRequest, later: ParsedProject): Promise<
 /** A change that mends an example must not fail for the fault that it mends. */
 async function isSound({ parsed, faults, refusals }: Judged): Promise<boolean> {
   if (faults.length + refusals.length > 0) return false;
-  const { findings } = await planParsedProjects([], [parsed], { config: DEFAULT_REPOSITORY_CONFIG });
+  const { findings } = await planParsedProjects([], [parsed], { config: DEFAULT_REPOSITORY_CONFIG }, RULES);
   return !findings.some(({ severity, family }) => severity === "error" && STOPPING.includes(family));
 }
 
@@ -163,7 +163,7 @@ async function controllerFindings(
   const edits = versions.slice(1).map((after, index) => ({ before: versions.slice(index, index + 1), after }));
   const plans = await Promise.all(
     [...edits, { before: [], after: head }].map(({ before, after }) =>
-      planParsedProjects(before, [after], { config: DEFAULT_REPOSITORY_CONFIG }),
+      planParsedProjects(before, [after], { config: DEFAULT_REPOSITORY_CONFIG }, RULES),
     ),
   );
   const introduced = plans.flatMap(({ findings }) => findings.filter((finding) => finding.introduced));

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { CloudReader } from "../core/cloud.ts";
 import { UserError } from "../core/errors.ts";
-import { concealer } from "../plan/conceal.ts";
+import { concealer } from "../plan/index.ts";
 import type { Connection } from "../services/connection/connect.ts";
 import { exampleRunsIn } from "../store/examples.ts";
 import type { Lease } from "../store/leases.ts";

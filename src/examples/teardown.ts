@@ -3,7 +3,7 @@ import type { CloudReader, CloudWriter } from "../core/cloud.ts";
 import { uniqueBy } from "../core/collections.ts";
 import { type Entry, keyOf, type Scope, type Slot } from "../core/entry.ts";
 import { UserError } from "../core/errors.ts";
-import { KINDS, type Kind } from "../core/kind.ts";
+import { entryKind, type Kind } from "../core/kind.ts";
 import type { Operation } from "../core/operation.ts";
 import { code } from "../core/text.ts";
 import { CloudError } from "../services/connection/failure.ts";
@@ -53,7 +53,7 @@ export async function tearDown(clouds: Clouds, runId: string, inventory: Invento
   const scopes: Scope[] = [...inventory.grants, ...objects.flatMap(heldBy)];
   const { entries: held } = await clouds.reader.observe(scopes);
   // What stays here makes its object's deletion fail, which is then named.
-  for (const entry of held.filter((found) => KINDS[found.kind].nature !== "fact" && !trespass(found))) {
+  for (const entry of held.filter((found) => entryKind(found.kind).nature !== "fact" && !trespass(found))) {
     await attempt(undefined, remove(entry));
   }
   for (const object of objects) {

@@ -9,10 +9,9 @@ import { uniqueBy } from "../core/collections.ts";
 import { keyOf, type Slot, sameValue } from "../core/entry.ts";
 import { UserError } from "../core/errors.ts";
 import { stableJson } from "../core/json.ts";
-import { KINDS } from "../core/kind.ts";
+import { entryKind } from "../core/kind.ts";
 import { count, listOf } from "../core/text.ts";
-import type { Plan } from "../plan/plan.ts";
-import type { planParsedProjects } from "../plan/plan-projects.ts";
+import type { Plan, PlanOptions } from "../plan/index.ts";
 import type { Scaffold } from "../services/connection/scaffolding.ts";
 import { isDefault, phrase } from "../services/entries.ts";
 import { exampleRunsIn, type Inventory } from "../store/examples.ts";
@@ -31,7 +30,11 @@ import type { Version } from "./version.ts";
 export interface TrialSetting extends Marks {
   readonly store: Store;
   readonly clouds: Clouds;
-  readonly plan: typeof planParsedProjects;
+  readonly plan: (
+    base: readonly ParsedProject[],
+    head: readonly ParsedProject[],
+    options: PlanOptions,
+  ) => Promise<Plan>;
   /** For the journal. */
   readonly by: Omit<Run, "id">;
   /** The Google identity that must still be able to delete a bucket afterwards. */
@@ -97,7 +100,7 @@ export class Trial {
   async replacedIsGone(before: Version, after: Version): Promise<string> {
     const wanted = new Map(declaredEntries([after.parsed]).map((entry) => [keyOf(entry), entry]));
     const replaced = declaredEntries([before.parsed]).filter(
-      (entry) => !sameValue(entry, wanted.get(keyOf(entry))) && !KINDS[entry.kind].readOnly && !isDefault(entry),
+      (entry) => !sameValue(entry, wanted.get(keyOf(entry))) && !entryKind(entry.kind).readOnly && !isDefault(entry),
     );
     await this.#eventually(async () => {
       const { state } = await this.#look(replaced);

@@ -1,6 +1,6 @@
 import { unique } from "../core/collections.ts";
 import { isObjectEntry, type Slot, slotOf } from "../core/entry.ts";
-import { KINDS } from "../core/kind.ts";
+import { entryKind } from "../core/kind.ts";
 import { GOOGLE } from "../core/places.ts";
 import type { Resource } from "../core/resource.ts";
 import { symbolsIn } from "../core/symbol.ts";
@@ -40,11 +40,11 @@ export function versionOf(source: Source, sandbox: Sandbox, marks: Marks): Judge
   const entries = declaredEntries([parsed]);
   // Whatever escaped the renaming is not the run's own, however it is declared.
   const isOwnObject = (slot: Slot) =>
-    KINDS[slot.kind].service === "iam" && isObjectEntry(slot) && slot.on.includes(marks.runId);
+    entryKind(slot.kind).service === "iam" && isObjectEntry(slot) && slot.on.includes(marks.runId);
   const inventory = {
     objects: entries.filter(isOwnObject).map(slotOf),
     scaffolds,
-    grants: entries.filter(({ kind }) => KINDS[kind].service === "lakeformation").map(slotOf),
+    grants: entries.filter(({ kind }) => entryKind(kind).service === "lakeformation").map(slotOf),
   };
 
   const { unreadInputs } = source.parsed;

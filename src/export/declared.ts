@@ -3,17 +3,12 @@ import type { CloudReader } from "../core/cloud.ts";
 import { groupBy, unique, uniqueBy } from "../core/collections.ts";
 import { canonicalValue, covers, type Entry, keyOf, objectKey, type Scope } from "../core/entry.ts";
 import { UserError } from "../core/errors.ts";
-import { KINDS, type Kind } from "../core/kind.ts";
+import { entryKind, type Kind } from "../core/kind.ts";
 import { GOOGLE, splitPlace, UNKNOWN_ACCOUNT, UNKNOWN_REGION } from "../core/places.ts";
 import type { Resource } from "../core/resource.ts";
 import { symbolsIn } from "../core/symbol.ts";
 import { capitalise, code, count, listOf } from "../core/text.ts";
-import { groupProjects } from "../plan/diff/project-groups.ts";
-import { isObserver } from "../plan/diff/resource-change.ts";
-import { positionOf } from "../plan/findings.ts";
-import { LiveState } from "../plan/live/live-state.ts";
-import { Sensitivity } from "../plan/sensitivity/sensitivity.ts";
-import { resourceName } from "../plan/wording.ts";
+import { groupProjects, isObserver, LiveState, positionOf, resourceName, Sensitivity } from "../plan/index.ts";
 import { objectSlot } from "../services/aws/iam/model.ts";
 import { SETTINGS } from "../services/aws/lakeformation/model.ts";
 import { describe, phrase } from "../services/entries.ts";
@@ -152,7 +147,7 @@ async function consult(liveState: LiveState, entries: readonly Entry[], exclusiv
     ...lakes.flatMap((place) => LAKE_SETTINGS.map((kind) => ({ kind, place, on: SETTINGS, item: [] }))),
   ];
   const holders = owned.flatMap(({ kind, place, on }) =>
-    on && KINDS[kind].service === "iam" ? objectSlot(place, on) : [],
+    on && entryKind(kind).service === "iam" ? objectSlot(place, on) : [],
   );
   const scopes = [...entries, ...holders, ...alongside];
   await liveState.read(scopes);

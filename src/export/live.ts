@@ -5,7 +5,7 @@ import { UserError } from "../core/errors.ts";
 import type { Kind } from "../core/kind.ts";
 import { GOOGLE, regionalPlace } from "../core/places.ts";
 import { code, count, listOf } from "../core/text.ts";
-import { LiveState } from "../plan/live/live-state.ts";
+import { LiveState } from "../plan/index.ts";
 import { parseArn } from "../policy/arn.ts";
 import { pathOf } from "../services/aws/iam/model.ts";
 import { reachOf } from "../services/connection/reach.ts";

@@ -1,6 +1,6 @@
 import { type Entry, keyOf, objectKey, type Slot, splitObject } from "../core/entry.ts";
 import { isList, isObject, type Json } from "../core/json.ts";
-import { KINDS } from "../core/kind.ts";
+import { entryKind } from "../core/kind.ts";
 import { parseArn } from "../policy/arn.ts";
 import { parsePolicy } from "../policy/document.ts";
 import { arnOfObject, objectOfArn, pathOf } from "../services/aws/iam/model.ts";
@@ -15,7 +15,7 @@ export class Objects {
 
   constructor(entries: readonly Entry[]) {
     this.all = entries
-      .filter(({ kind }) => KINDS[kind].service === "iam" && KINDS[kind].nature === "object")
+      .filter(({ kind }) => entryKind(kind).service === "iam" && entryKind(kind).nature === "object")
       .sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
     this.#byKey = new Map(this.all.map((object) => [objectKey(object), object]));
     for (const trust of entries.filter(({ kind }) => kind === "trust")) {

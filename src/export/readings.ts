@@ -4,10 +4,8 @@ import { UserError } from "../core/errors.ts";
 import { isStandIn, type Resource } from "../core/resource.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { code, count, listOf } from "../core/text.ts";
-import { identify } from "../plan/live/identities.ts";
-import type { LiveState } from "../plan/live/live-state.ts";
-import { prepareSimulation } from "../plan/simulate/input.ts";
-import { resourceName } from "../plan/wording.ts";
+import type { LiveState } from "../plan/index.ts";
+import { identify, prepareSimulation, resourceName } from "../plan/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
 
 interface Choice {

@@ -2,7 +2,7 @@ import { appendFile, readFile } from "node:fs/promises";
 import type { Octokit } from "@octokit/rest";
 import { UserError } from "../core/errors.ts";
 import { messageOf } from "../core/text.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/index.ts";
 import { maskAccounts } from "../report/accounts.ts";
 import { isWorthReporting } from "../report/verdict.ts";
 import { fetchWhole } from "./fetch.ts";

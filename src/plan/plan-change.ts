@@ -5,10 +5,11 @@ import { unreadTwinFinder } from "./operations/unread-twins.ts";
 import type { Plan } from "./plan.ts";
 import { planWithCauses } from "./plan-projects.ts";
 import type { PlanRequest } from "./request.ts";
+import type { Rules } from "./run-rules.ts";
 import { withSuggestions } from "./suggestions/suggest.ts";
 
 /** Says what merging head into base will do. Bad manifests and failed reads end up in the plan, as unchecked. */
-export async function planChange(request: PlanRequest): Promise<Plan> {
+export async function planChange(request: PlanRequest, rules: Rules): Promise<Plan> {
   const { base, head, config, overrides, loadModule, cloud, onProgress } = request;
   onProgress?.("Reading the manifests");
   const options = { config, overrides, loadModule };
@@ -16,11 +17,11 @@ export async function planChange(request: PlanRequest): Promise<Plan> {
   onProgress?.(cloud ? "Reading the cloud and rehearsing the merge" : "Rehearsing the merge");
   const liveState = new LiveState(cloud);
   const findUnreadTwins = unreadTwinFinder(head, sides.head, options);
-  const { plan, found, sensitivity } = await planWithCauses(sides, liveState, { ...request, findUnreadTwins });
+  const { plan, found, sensitivity } = await planWithCauses(sides, liveState, { ...request, findUnreadTwins }, rules);
   if (!request.suggest) return plan;
 
   onProgress?.("Trying fixes");
   const replan = async (edited: Snapshot) =>
-    (await planWithCauses(await readChange(base, edited, options), liveState, request)).plan;
+    (await planWithCauses(await readChange(base, edited, options), liveState, request, rules)).plan;
   return withSuggestions(plan, found, { head, sensitivity, replan });
 }

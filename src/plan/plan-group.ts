@@ -4,7 +4,6 @@ import type { Unchecked } from "../core/finding.ts";
 import type { Operation } from "../core/operation.ts";
 import type { Cause } from "../core/rule.ts";
 import { hasSymbol } from "../core/symbol.ts";
-import { NEEDS } from "../rules/index.ts";
 import { claimsOf, declaredEntries, wantsOf } from "../tools/claims.ts";
 import type { ParsedProject } from "../tools/project.ts";
 import { assumptionsOf } from "./assumptions.ts";
@@ -26,6 +25,7 @@ import type { Restraints } from "./operations/withheld.ts";
 import { effectsOf } from "./permissions/effects.ts";
 import type { Change, Effect, Kept } from "./plan.ts";
 import type { PlanOptions } from "./request.ts";
+import type { Rules } from "./run-rules.ts";
 import { runRules } from "./run-rules.ts";
 import type { Sensitivity } from "./sensitivity/sensitivity.ts";
 import type { SimulationInput } from "./simulate/input.ts";
@@ -61,16 +61,17 @@ export async function planGroup(
   liveState: LiveState,
   sensitivity: Sensitivity,
   options: PlanOptions,
+  rules: Rules,
 ): Promise<GroupPlan> {
   const touched = [...input.merge.touched];
-  const { known, result } = await observe(input, liveState, sensitivity, options);
+  const { known, result } = await observe(input, liveState, sensitivity, options, rules);
   sensitivity.observe(known.before);
   const unchanged = simulate(input.baseline, known);
   const planned = operationsOf(result, restraintsOf(known, outside));
   const settled = await settleRevokes(planned, result, twinFinder(known, outside), options);
   const [answer, baseline, { effects, undecided }] = await Promise.all([
-    runRules(result),
-    runRules(unchanged),
+    runRules(rules, result),
+    runRules(rules, unchanged),
     effectsOf(settled.result.context, options.everything ? [] : unchanged.context.writes),
   ]);
   const standing = new Set(options.everything ? [] : baseline.undecided.map(({ subject }) => subject));
@@ -100,10 +101,12 @@ async function observe(
   liveState: LiveState,
   sensitivity: Sensitivity,
   options: PlanOptions,
+  rules: Rules,
 ): Promise<{ known: Surroundings; result: SimulationResult }> {
   const touched = [...input.merge.touched];
   const naming = new Naming(input, options.redact ?? false);
-  const allNeeds = options.config.apply.protectedPrincipals.length > 0 ? [...NEEDS, principalScopes] : NEEDS;
+  const ruleNeeds = rules.map((rule) => rule.needs);
+  const allNeeds = options.config.apply.protectedPrincipals.length > 0 ? [...ruleNeeds, principalScopes] : ruleNeeds;
   for (let reads = 0; ; reads += 1) {
     const known = {
       input,

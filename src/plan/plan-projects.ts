@@ -17,6 +17,7 @@ import type { Effect, Plan } from "./plan.ts";
 import { type GroupPlan, planGroup } from "./plan-group.ts";
 import { accountsOf, plannedProjects, refusedModes } from "./projects.ts";
 import type { PlanOptions } from "./request.ts";
+import type { Rules } from "./run-rules.ts";
 import { redactedPlan } from "./sensitivity/plan.ts";
 import { Sensitivity } from "./sensitivity/sensitivity.ts";
 import { prepareSimulation, type SimulationInput } from "./simulate/input.ts";
@@ -27,8 +28,9 @@ export async function planParsedProjects(
   base: readonly ParsedProject[],
   head: readonly ParsedProject[],
   options: PlanOptions,
+  rules: Rules,
 ): Promise<Plan> {
-  return (await planWithCauses({ base, head }, new LiveState(options.cloud), options)).plan;
+  return (await planWithCauses({ base, head }, new LiveState(options.cloud), options, rules)).plan;
 }
 
 /** The plan, and what each of its findings is traced to. */
@@ -36,6 +38,7 @@ export async function planWithCauses(
   sides: ProjectGroup,
   liveState: LiveState,
   options: PlanOptions,
+  rules: Rules,
 ): Promise<{ plan: Plan; found: TracedFinding[]; sensitivity: Sensitivity }> {
   const unchanged = options.everything ? [] : sides.base.filter((parsed) => sides.head.includes(parsed));
   const shared = new Set(unchanged.map(({ project }) => project.id));
@@ -61,7 +64,14 @@ export async function planWithCauses(
     sensitivity.add(input.projectGroup.head, input.projectGroup.base);
     const rivals = bridged.head.filter((parsed) => !projectGroup.head.includes(parsed));
     worldPlans.push(
-      await planGroup(input, { rivals, unread: bridged.unchecked, accountDoubt }, liveState, sensitivity, options),
+      await planGroup(
+        input,
+        { rivals, unread: bridged.unchecked, accountDoubt },
+        liveState,
+        sensitivity,
+        options,
+        rules,
+      ),
     );
   }
 

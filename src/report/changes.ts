@@ -1,5 +1,5 @@
 import { groupBy } from "../core/collections.ts";
-import type { Change, Presence } from "../plan/plan.ts";
+import type { Change, Presence } from "../plan/index.ts";
 
 export const PRESENCE_WORDS: Readonly<Record<Presence, string>> = {
   yes: "yes",

@@ -1,6 +1,6 @@
 import type { Severity } from "../core/rule-ids.ts";
 import { capitalise, oneLine } from "../core/text.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/index.ts";
 import { type CommentContext, renderComment } from "./comment.ts";
 import { clip } from "./markdown.ts";
 import { type Conclusion, conclusionOf, headlineOf, openFindings } from "./verdict.ts";

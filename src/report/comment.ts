@@ -2,7 +2,7 @@ import { groupBy } from "../core/collections.ts";
 import type { Finding, Position, Side } from "../core/finding.ts";
 import { RULE_IDS, SEVERITIES } from "../core/rule-ids.ts";
 import { capitalise } from "../core/text.ts";
-import type { Change, Effect, Plan } from "../plan/plan.ts";
+import type { Change, Effect, Plan } from "../plan/index.ts";
 import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
 import { clip, pathInUrl } from "./markdown.ts";
 import { render, renderLargest, type Section, sectionOf } from "./render.ts";

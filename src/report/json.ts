@@ -1,4 +1,4 @@
-import type { Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/index.ts";
 import { conclusionOf, shownAccount } from "./verdict.ts";
 
 /** Indented JSON that holds nothing a terminal or a CI runner would obey. */

@@ -1,6 +1,6 @@
 import type { Finding, Position } from "../core/finding.ts";
 import { RULE_IDS } from "../core/rule-ids.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/index.ts";
 import { printableJson } from "./json.ts";
 import { pathInUrl } from "./markdown.ts";
 

@@ -3,7 +3,7 @@ import type { Finding, Position, Side } from "../core/finding.ts";
 import type { Operation } from "../core/operation.ts";
 import type { Severity } from "../core/rule-ids.ts";
 import { capitalise, count, oneLine } from "../core/text.ts";
-import type { Change, Effect, Kept, Plan } from "../plan/plan.ts";
+import type { Change, Effect, Kept, Plan } from "../plan/index.ts";
 import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
 import { basisOf, type Conclusion, conclusionOf, headlineOf, isLatchkeys } from "./verdict.ts";
 

@@ -3,7 +3,7 @@ import type { Operation } from "../core/operation.ts";
 import { isAwsAccount } from "../core/places.ts";
 import { SENSITIVE } from "../core/sensitive.ts";
 import { code, count, listOf } from "../core/text.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/index.ts";
 
 export type Conclusion = "failure" | "action_required" | "neutral" | "success";
 

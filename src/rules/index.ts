@@ -1,61 +1,34 @@
-import type { Check, Needs } from "../core/rule.ts";
-import { lackingRights } from "../services/aws/iam/rules/actor-rights.ts";
-import { newAdministrators } from "../services/aws/iam/rules/administrator.ts";
-import { boundaryNeeds, deletedBoundaries } from "../services/aws/iam/rules/boundaries.ts";
-import { iamLockouts } from "../services/aws/iam/rules/lockout.ts";
-import { missingPrincipals, principalNeeds } from "../services/aws/iam/rules/missing-principals.ts";
-import { awsActorNeeds, googleActorNeeds, policyNeeds } from "../services/aws/iam/rules/needs.ts";
-import { trustLockouts } from "../services/aws/iam/rules/trust-lockout.ts";
-import { lackingLakeRights, lakeAdminNeeds } from "../services/aws/lakeformation/rules/actor-rights.ts";
-import { lakeLockouts } from "../services/aws/lakeformation/rules/lockout.ts";
-import { lakeNeeds, wrongLakePermissions } from "../services/aws/lakeformation/rules/wrong-permission.ts";
-import { resourcePolicyLockouts } from "../services/aws/resource-policy/lockout.ts";
-import { blockedPolicies, publicBlockNeeds } from "../services/aws/s3/rules/public-block.ts";
-import { googleExposure } from "../services/google/iam/rules/exposure.ts";
-import { googleIamLockouts } from "../services/google/iam/rules/lockout.ts";
-import { bucketLockouts } from "../services/google/storage/rules/lockout.ts";
-import { bucketSettingNeeds, refusedBucketGrants } from "../services/google/storage/rules/refused-grants.ts";
-import { openPolicies } from "./exposure/open-policies.ts";
-import { ineffectiveGrants } from "./ineffective/policy-actions.ts";
-import { exceededLimits, limitNeeds } from "./invalid/limits.ts";
-import { malformedPolicies } from "./invalid/malformed-policies.ts";
+import type { Rule } from "../core/rule.ts";
+import type { SimulationResult } from "../plan/index.ts";
+import { SERVICES } from "../services/index.ts";
+import { lossesRule } from "./collateral/losses.ts";
+import { recreatedPrincipalsRule } from "./collateral/recreated-principals.ts";
+import { openPoliciesRule } from "./exposure/open-policies.ts";
+import { blockedEditsRule } from "./ineffective/blocked-edits.ts";
+import { policyActionsRule } from "./ineffective/policy-actions.ts";
+import { failuresRule } from "./invalid/failures.ts";
+import { limitsRule } from "./invalid/limits.ts";
+import { malformedPoliciesRule } from "./invalid/malformed-policies.ts";
+import { leftoversRule } from "./non-detaching/leftovers.ts";
+import { competingWritersRule } from "./perpetual-diff/competing-writers.ts";
+import { readBackRule } from "./perpetual-diff/read-back.ts";
+import { misspeltFieldsRule } from "./undecided/misspelt-fields.ts";
+import { unknownValuesRule } from "./undecided/unknown-values.ts";
 
-/** Whether the actors can make the change, and go on after it. These are asked of cleanup's removals too. */
-export const ACTOR_QUESTIONS: Check[] = [
-  iamLockouts,
-  trustLockouts,
-  resourcePolicyLockouts,
-  lakeLockouts,
-  bucketLockouts,
-  googleIamLockouts,
-  lackingLakeRights,
-];
-
-export const QUESTIONS: Check[] = [
-  ...ACTOR_QUESTIONS,
-  malformedPolicies,
-  exceededLimits,
-  missingPrincipals,
-  deletedBoundaries,
-  lackingRights,
-  wrongLakePermissions,
-  refusedBucketGrants,
-  blockedPolicies,
-  ineffectiveGrants,
-  newAdministrators,
-  openPolicies,
-  googleExposure,
-];
-
-export const NEEDS: Needs[] = [
-  policyNeeds,
-  awsActorNeeds,
-  googleActorNeeds,
-  limitNeeds,
-  principalNeeds,
-  boundaryNeeds,
-  lakeNeeds,
-  lakeAdminNeeds,
-  bucketSettingNeeds,
-  publicBlockNeeds,
+/** Every rule: those that hold for all services, then each service's own. */
+export const RULES: readonly Rule<SimulationResult>[] = [
+  leftoversRule,
+  blockedEditsRule,
+  lossesRule,
+  recreatedPrincipalsRule,
+  competingWritersRule,
+  readBackRule,
+  failuresRule,
+  unknownValuesRule,
+  misspeltFieldsRule,
+  malformedPoliciesRule,
+  limitsRule,
+  policyActionsRule,
+  openPoliciesRule,
+  ...SERVICES.flatMap(({ rules }) => rules),
 ];

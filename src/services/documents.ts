@@ -1,5 +1,5 @@
 import { type Entry, type Slot, splitObject } from "../core/entry.ts";
-import { KINDS, type Kind } from "../core/kind.ts";
+import { entryKind, type Kind } from "../core/kind.ts";
 import type { RuleContext, Write } from "../core/rule.ts";
 import { symbol } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
@@ -23,7 +23,7 @@ const policies = new WeakMap<Entry, Policy>();
 const faults = new WeakMap<Entry, string[]>();
 
 export function isDocument({ kind }: Pick<Entry, "kind">): boolean {
-  return KINDS[kind].document === true;
+  return entryKind(kind).document === true;
 }
 
 export function usageOf({ kind }: Entry): Usage {

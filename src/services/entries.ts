@@ -1,23 +1,8 @@
 import { type Entry, isObjectEntry, type Scope, type Slot } from "../core/entry.ts";
-import { KINDS, type Service } from "../core/kind.ts";
-import { iamModel } from "./aws/iam/index.ts";
-import { kmsModel } from "./aws/kms/model.ts";
-import { lakeModel } from "./aws/lakeformation/model.ts";
-import { logsModel } from "./aws/logs/model.ts";
-import { s3Model } from "./aws/s3/model.ts";
-import { googleModel } from "./google/storage/index.ts";
-import type { Affected, Description, ServiceModel, States } from "./service.ts";
+import { SERVICES, serviceOf } from "./index.ts";
+import type { Affected, Description, States } from "./service.ts";
 
-const MODELS: Record<Service, ServiceModel> = {
-  iam: iamModel,
-  lakeformation: lakeModel,
-  google: googleModel,
-  s3: s3Model,
-  kms: kmsModel,
-  logs: logsModel,
-};
-
-const modelOf = ({ kind }: Scope) => MODELS[KINDS[kind].service];
+const modelOf = (scope: Scope) => serviceOf(scope).model;
 
 export function describe(slot: Slot): Description {
   return modelOf(slot).describe(slot);
@@ -38,7 +23,7 @@ export function affectedBy(entry: Entry, states: States): Affected {
 }
 
 export function equivalentGlobs(glob: string): string[] {
-  return Object.values(MODELS).flatMap((model) => model.equivalentGlobs?.(glob) ?? []);
+  return SERVICES.flatMap(({ model }) => model.equivalentGlobs?.(glob) ?? []);
 }
 
 export function defaultsOf(object: Slot, createdWith: readonly Entry[] = []): Entry[] {

@@ -1,4 +1,6 @@
 import type { Entry, Scope, Slot } from "../core/entry.ts";
+import type { EntryKind } from "../core/kind.ts";
+import type { Rule } from "../core/rule.ts";
 import type { State } from "../core/state.ts";
 
 /** An entry in words, for messages and tables. Names are already in backticks. */
@@ -39,4 +41,13 @@ export interface ServiceModel {
   isDefault?(entry: Entry): boolean;
   /** Where to find the entries that must be gone before the object can be deleted. The rest go with it. */
   blockers?(object: Slot, partition: string): Scope[];
+}
+
+/** All that Latchkey knows about one cloud service. The engine reaches a service only through this. */
+export interface Service {
+  readonly id: string;
+  readonly kinds: Readonly<Record<string, EntryKind>>;
+  readonly model: ServiceModel;
+  /** The rules that hold only for this service. Those in `src/rules` apply to it as well. */
+  readonly rules: readonly Rule[];
 }

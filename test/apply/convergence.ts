@@ -5,9 +5,10 @@ import { planGates } from "../../src/apply/gates/plan.ts";
 import { operationsFor, shownOf } from "../../src/apply/work.ts";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
 import { keyOf, sameValue } from "../../src/core/entry.ts";
-import { KINDS } from "../../src/core/kind.ts";
+import { entryKind } from "../../src/core/kind.ts";
 import { MutableState } from "../../src/core/state.ts";
 import { planChange } from "../../src/plan/plan-change.ts";
+import { RULES } from "../../src/rules/index.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 import { openStore } from "../../src/store/store.ts";
 import { connection } from "../services/connection/support.ts";
@@ -30,7 +31,7 @@ function seed(clouds, { base, foreign, lost }) {
   const declared = entriesOf(base);
   clouds.reset();
   clouds.seed([...SURROUNDINGS, ...entriesOf(foreign), ...declared]);
-  const isGrant = ({ kind }) => KINDS[kind].nature === "access" && !["trust", "policy-document"].includes(kind);
+  const isGrant = ({ kind }) => entryKind(kind).nature === "access" && !["trust", "policy-document"].includes(kind);
   clouds.remove(declared.filter(isGrant).filter((_, index) => lost.includes(index)));
 }
 
@@ -40,7 +41,7 @@ async function applyWithOneCrash({ base, head, diesAfter }, afterEachWrite) {
   const overrides = { mode: "manage", account: ACCOUNT, googleProject: PROJECT };
   const sides = { base: memorySnapshot(filesOf(base)), head: memorySnapshot(filesOf(head)) };
   const replan = () =>
-    planChange({ ...sides, overrides, config: DEFAULT_REPOSITORY_CONFIG, cloud: reader, everything: true });
+    planChange({ ...sides, overrides, config: DEFAULT_REPOSITORY_CONFIG, cloud: reader, everything: true }, RULES);
 
   const plan = await replan();
   expect(plan.unchecked).toEqual([]);

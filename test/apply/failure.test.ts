@@ -3,6 +3,7 @@ import { execute } from "../../src/apply/execute.ts";
 import { shownOf } from "../../src/apply/work.ts";
 import { DEFAULT_REPOSITORY_CONFIG as config } from "../../src/config/defaults.ts";
 import { planChange } from "../../src/plan/plan-change.ts";
+import { RULES } from "../../src/rules/index.ts";
 import { EMPTY_SNAPSHOT, memorySnapshot } from "../../src/source/memory.ts";
 import { openStore } from "../../src/store/store.ts";
 import { connection, useClouds } from "../services/connection/support.ts";
@@ -19,7 +20,7 @@ async function refusedRole(sensitive) {
   });
   const [reader, writer] = [connection().reader(), connection().writer()];
   const overrides = { mode: "manage", account: ACCOUNT };
-  const replan = () => planChange({ base: EMPTY_SNAPSHOT, head, config, overrides, cloud: reader });
+  const replan = () => planChange({ base: EMPTY_SNAPSHOT, head, config, overrides, cloud: reader }, RULES);
   const store = await openStore({ path: ":memory:" });
   onTestFinished(store.close);
   clouds.fail("iam:CreateRole", { status: 400, code: "InvalidInput", message: "Bad tag hunter2" });

@@ -2,6 +2,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { cloudsOf, takeTurn } from "../../src/examples/run.ts";
 import { recoverRuns, sweepExpired } from "../../src/examples/sweep.ts";
 import { planParsedProjects } from "../../src/plan/plan-projects.ts";
+import { RULES } from "../../src/rules/index.ts";
 import { attachment, iamEntry } from "../../src/services/aws/iam/model.ts";
 import { exampleRunsIn } from "../../src/store/examples.ts";
 import { attached, EVERY_SERVICE, IAM_EXAMPLES, onBucket, role } from "../examples/fixtures.ts";
@@ -107,7 +108,7 @@ describe("a check fails when what it checks is untrue", () => {
 
   test("the update, if its plan forgets the old access", async () => {
     const plan = async (...args) => {
-      const planned = await planParsedProjects(...args);
+      const planned = await planParsedProjects(...args, RULES);
       return { ...planned, operations: planned.operations.filter(({ action }) => action !== "remove") };
     };
     const version = (policyArn) => role() + attached({ policyArn });
@@ -118,7 +119,7 @@ describe("a check fails when what it checks is untrue", () => {
 
   test("nothing left, if the deletion misses something", async () => {
     const plan = async (base, head, options) =>
-      planParsedProjects(base, head[0].resources.length > 0 ? head : base, options);
+      planParsedProjects(base, head[0].resources.length > 0 ? head : base, options, RULES);
     const result = await run(EXAMPLE, { plan });
     expect([statesOf(result).at(-1), ...result.leftovers, ...clouds.withoutLakeAdmins()]).toEqual([
       "nothing left: failed",
@@ -143,7 +144,7 @@ describe("a run touches only what it created", () => {
 
   test("a plan that reaches further is not made", async () => {
     const plan = async (...args) => {
-      const planned = await planParsedProjects(...args);
+      const planned = await planParsedProjects(...args, RULES);
       const stray = { ...planned.operations[0], entry: attachment(account, "role/admin", S3_FULL) };
       return { ...planned, operations: [...planned.operations, stray] };
     };

@@ -42,7 +42,7 @@ const trustingRole = (principal) => role("checkout", { assumeRolePolicy: JSON.st
 async function entries(files, options = {}) {
   const { result, stages } = await prepare(files, options);
   expect(result.reasons).toEqual([]);
-  return declaredEntries([stages.at(-1).reading]);
+  return declaredEntries([stages.at(-1).parsed]);
 }
 const valuesOf = (all, wanted) => all.filter(({ kind }) => kind === wanted).map(({ value }) => value);
 

@@ -4,6 +4,7 @@ import { findExamples } from "../../src/examples/find.ts";
 import { prepareExample } from "../../src/examples/prepare.ts";
 import { runExample, takeTurn } from "../../src/examples/run.ts";
 import { planParsedProjects } from "../../src/plan/plan-projects.ts";
+import { RULES } from "../../src/rules/index.ts";
 import { connect } from "../../src/services/connection/connect.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 import { openStore } from "../../src/store/store.ts";
@@ -47,7 +48,7 @@ export async function run(files, { base = undefined, settings = {}, store = unde
     sandbox,
     prepared: await prepare(files, { base, settings, turn }),
     connection: sandboxConnection(),
-    plan: planParsedProjects,
+    plan: (base, head, options) => planParsedProjects(base, head, options, RULES),
     by: { repository: "acme/infra", commit: "abc", actor: "maintainer" },
     redact: false,
     patienceMs: 200,

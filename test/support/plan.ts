@@ -1,6 +1,7 @@
 import { repositorySchema } from "../../src/config/repository.ts";
 import { covers } from "../../src/core/entry.ts";
 import { planChange } from "../../src/plan/plan-change.ts";
+import { RULES } from "../../src/rules/index.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 
 export const ACCOUNT = "123456789012";
@@ -33,14 +34,17 @@ export function plan(
   head,
   { live = undefined, actors = [], mode = undefined, config = {}, overrides = {}, ...request } = {},
 ) {
-  return planChange({
-    base: snapshotOf(base),
-    head: snapshotOf(head),
-    config: repositorySchema.parse(config),
-    overrides: { account: ACCOUNT, actors, mode, ...overrides },
-    cloud: live && cloudOf(live),
-    ...request,
-  });
+  return planChange(
+    {
+      base: snapshotOf(base),
+      head: snapshotOf(head),
+      config: repositorySchema.parse(config),
+      overrides: { account: ACCOUNT, actors, mode, ...overrides },
+      cloud: live && cloudOf(live),
+      ...request,
+    },
+    RULES,
+  );
 }
 
 /** The introduced warnings and errors, as `severity rule`. */

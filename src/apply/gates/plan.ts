@@ -4,7 +4,7 @@ import { hashOf } from "../../core/json.ts";
 import type { Operation } from "../../core/operation.ts";
 import type { Family } from "../../core/rule-ids.ts";
 import { code, count, listOf } from "../../core/text.ts";
-import type { Plan, PlannedProject } from "../../plan/plan.ts";
+import type { Plan, PlannedProject } from "../../plan/index.ts";
 import { bearsOnAccess, operationsFor, type WritingMode } from "../work.ts";
 import type { ApplyConfig } from "./command.ts";
 import { touchingProtected } from "./principals.ts";

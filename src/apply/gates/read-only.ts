@@ -2,7 +2,7 @@ import { unique } from "../../core/collections.ts";
 import type { Operation } from "../../core/operation.ts";
 import { GOOGLE, isAwsAccount, splitPlace } from "../../core/places.ts";
 import { code, listOf } from "../../core/text.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { Plan } from "../../plan/index.ts";
 import { type Refusal, refuseIf } from "./refusal.ts";
 
 interface Subject {

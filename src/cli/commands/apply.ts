@@ -4,9 +4,10 @@ import { planGates } from "../../apply/gates/plan.ts";
 import { leftUndone, madeByNobody, operationsFor, shownOf, type WritingMode } from "../../apply/work.ts";
 import { UserError } from "../../core/errors.ts";
 import { count, oneLine } from "../../core/text.ts";
-import { planChange } from "../../plan/plan-change.ts";
+import { planChange } from "../../plan/index.ts";
 import { renderText } from "../../report/text.ts";
 import { EXIT } from "../../report/verdict.ts";
+import { RULES } from "../../rules/index.ts";
 import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
 import { confirm } from "../confirm.ts";
 import { goLive, personOf } from "../credentials.ts";
@@ -53,7 +54,10 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   const live = await goLive(flags, config, shell);
   const request = await planRequest({ flags, base, head, config, audience, live }, shell);
   const replan = () =>
-    planChange({ ...request, accepted: flags.accept, ownActors: live.identities.flatMap(({ actor }) => actor ?? []) });
+    planChange(
+      { ...request, accepted: flags.accept, ownActors: live.identities.flatMap(({ actor }) => actor ?? []) },
+      RULES,
+    );
 
   const plan = await replan();
   const print = printer(shell, unnamedAccounts(audience, live.identities));

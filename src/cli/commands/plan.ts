@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import { MODES } from "../../core/operation.ts";
-import type { Plan } from "../../plan/plan.ts";
-import { planChange } from "../../plan/plan-change.ts";
+import type { Plan } from "../../plan/index.ts";
+import { planChange } from "../../plan/index.ts";
 import { exitStatusOf } from "../../report/verdict.ts";
+import { RULES } from "../../rules/index.ts";
 import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
 import { goLive, suggestOffline } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags } from "../flags.ts";
@@ -53,7 +54,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   if (audience.fork && !flags.offline) shell.note("This change may come from a fork, so it is planned offline.");
   const live = flags.offline || audience.fork ? undefined : await goLive(flags, config, shell).catch(suggestOffline);
 
-  const plan = await planChange(await planRequest({ flags, base, head, config, audience, live }, shell));
+  const plan = await planChange(await planRequest({ flags, base, head, config, audience, live }, shell), RULES);
   const unnamed = unnamedAccounts(audience, live?.identities);
   printer(shell, unnamed)(await FORMATS[flags.format](plan, shell));
   if (flags.comment) {

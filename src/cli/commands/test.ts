@@ -7,8 +7,9 @@ import { prepareExample } from "../../examples/prepare.ts";
 import { type ExampleResult, isFine, resultOf, SCOPE_NOTE, tallyOf } from "../../examples/result.ts";
 import { type RunRequest, runExample, takeTurn } from "../../examples/run.ts";
 import { idsOf, requireUnmanaged } from "../../examples/sandbox.ts";
-import { planParsedProjects } from "../../plan/plan-projects.ts";
+import { planParsedProjects } from "../../plan/index.ts";
 import { EXIT } from "../../report/verdict.ts";
+import { RULES } from "../../rules/index.ts";
 import { connect } from "../../services/connection/connect.ts";
 import { type Audience, audienceOf } from "../audience.ts";
 import { confirm } from "../confirm.ts";
@@ -122,7 +123,7 @@ async function testExample(path: string, { head, base, examples }: Located, sess
       ...session,
       turn,
       prepared,
-      plan: planParsedProjects,
+      plan: (base, head, options) => planParsedProjects(base, head, options, RULES),
       by: { repository: shell.env.GITHUB_REPOSITORY ?? head.folder, commit: "directory", actor: personOf(shell) },
       redact: audience.redact,
       patienceMs: DEFAULT_PATIENCE_MS,

@@ -1,5 +1,5 @@
 import { objectKey, type Scope, type Slot } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { code } from "../../core/text.ts";
 import { objectOfArn, objectSlot } from "../../services/aws/iam/model.ts";
 import { SETTINGS, targetOf } from "../../services/aws/lakeformation/model.ts";
@@ -26,7 +26,8 @@ export function trespassOf(owned: Owned): (scope: Scope) => string | undefined {
       return isOwn ? undefined : `every holder of ${code(first)}`;
     }
     const slot = { kind, place, on, item };
-    if (KINDS[kind].service === "lakeformation") return isOnOwnDatabase(slot, owned) ? undefined : lakeTargetOf(slot);
+    if (entryKind(kind).service === "lakeformation")
+      return isOnOwnDatabase(slot, owned) ? undefined : lakeTargetOf(slot);
     const member = kind === "membership" && first ? foreign(objectSlot(place, `user/${first}`)) : undefined;
     return foreign(slot) ?? member;
   };

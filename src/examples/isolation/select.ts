@@ -1,5 +1,5 @@
 import type { Scope } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import type { Resource } from "../../core/resource.ts";
 import { code } from "../../core/text.ts";
 import { SETTINGS, targetOf } from "../../services/aws/lakeformation/model.ts";
@@ -20,12 +20,12 @@ export function scopesOf(resource: Resource): Scope[] {
 function whyNotWritten({ kind, on }: Scope): string | undefined {
   if (on === SETTINGS) return "The data lake settings are account-wide.";
   if (on?.startsWith("project/")) return "A project's policy is account-wide.";
-  if (KINDS[kind].service === "lakeformation" && on !== undefined) {
+  if (entryKind(kind).service === "lakeformation" && on !== undefined) {
     const { type } = targetOf({ on });
     if (type === "catalog" || type === "tag-policy") return "A grant on the catalog or by LF-tag is account-wide.";
     return ["database", "table", "columns"].includes(type) ? undefined : "Latchkey does not create what it grants on.";
   }
-  return KINDS[kind].readOnly && !on?.startsWith("bucket/") ? OTHER_KIND : undefined;
+  return entryKind(kind).readOnly && !on?.startsWith("bucket/") ? OTHER_KIND : undefined;
 }
 
 function whySkipped(resource: Resource): string | undefined {

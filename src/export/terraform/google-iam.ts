@@ -1,6 +1,6 @@
 import { groupBy, uniqueBy } from "../../core/collections.ts";
 import { type Entry, keyOf, type Scope, splitObject } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { bindingParts } from "../../services/google/model.ts";
 import { isAclClaim } from "./google-acl.ts";
 import { memberValue } from "./google-teams.ts";
@@ -53,7 +53,7 @@ function conditionOf(key: string): { title: string; description?: string; expres
   return { title, description: description || undefined, expression };
 }
 
-const isBinding = ({ kind }: Scope) => KINDS[kind].service === "google" && kind.endsWith("-binding");
+const isBinding = ({ kind }: Scope) => entryKind(kind).service === "google" && kind.endsWith("-binding");
 
 /** A whole policy, one role's members, or one member: whichever the claim owned. */
 export function addGoogleIam(module: Module): void {

@@ -1,6 +1,6 @@
 import { branchGates } from "../../apply/gates/merge.ts";
 import { UserError } from "../../core/errors.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { Plan } from "../../plan/index.ts";
 import { pullsIn } from "../../store/github/pulls.ts";
 import type { Task } from "../app.ts";
 import { projectsKey } from "../merges/pending.ts";

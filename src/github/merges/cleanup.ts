@@ -2,7 +2,7 @@ import { type CleanupOutcome, cleanupStep } from "../../apply/cleanup.ts";
 import { stepsOf } from "../../apply/steps.ts";
 import { UserError } from "../../core/errors.ts";
 import { code } from "../../core/text.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { Plan } from "../../plan/index.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import type { Task } from "../app.ts";
 import type { CleanupPayload } from "../jobs/queue.ts";

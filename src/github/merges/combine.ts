@@ -2,8 +2,8 @@ import { unique, uniqueBy } from "../../core/collections.ts";
 import { isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
 import { hashOf, stableJson } from "../../core/json.ts";
 import type { Operation } from "../../core/operation.ts";
-import { inStages } from "../../plan/operations/order.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { Plan } from "../../plan/index.ts";
+import { inStages } from "../../plan/index.ts";
 
 /** Plans from several bases to one head, as one. The newest base comes last. */
 export function combine(first: Plan, others: readonly Plan[]): Plan {

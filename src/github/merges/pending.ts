@@ -1,7 +1,7 @@
 import type { Terms } from "../../apply/gates/plan.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { groupBy, unique } from "../../core/collections.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { Plan } from "../../plan/index.ts";
 import type { Base } from "../../store/github/bases.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import { readOnlyAccountsOf } from "../binding.ts";

@@ -1,10 +1,9 @@
 import type { Slot } from "../../core/entry.ts";
 import { findDrift } from "../../drift/find.ts";
 import { prepareExample } from "../../examples/prepare.ts";
-import { declaredTwins, unreadTwinFinder } from "../../plan/operations/unread-twins.ts";
-import { planChange } from "../../plan/plan-change.ts";
-import { planParsedProjects } from "../../plan/plan-projects.ts";
-import type { PlanOptions } from "../../plan/request.ts";
+import type { PlanOptions, PlanRequest } from "../../plan/index.ts";
+import { declaredTwins, planChange, planParsedProjects, unreadTwinFinder } from "../../plan/index.ts";
+import { RULES } from "../../rules/index.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import { declaredEntries } from "../../tools/claims.ts";
 import { readProjects } from "../../tools/index.ts";
@@ -17,12 +16,12 @@ export type ReadRequest = ReadOptions & { readonly head: Snapshot };
  * `loadModule` are carried across; the rest, and the result, must be plain data.
  */
 export const TASKS = {
-  plan: planChange,
+  plan: (request: PlanRequest) => planChange(request, RULES),
   drift: findDrift,
   example: prepareExample,
 
   parsedProjects: ({ before, after, ...options }: PlanOptions & Record<"before" | "after", readonly ParsedProject[]>) =>
-    planParsedProjects(before, after, options),
+    planParsedProjects(before, after, options, RULES),
 
   async declared({ head, ...options }: ReadRequest) {
     const parsedProjects = await readProjects(head, options);

@@ -3,7 +3,7 @@ import { Worker } from "node:worker_threads";
 import type { Observation } from "../../core/cloud.ts";
 import type { Scope } from "../../core/entry.ts";
 import { UserError } from "../../core/errors.ts";
-import type { PlanRequest } from "../../plan/request.ts";
+import type { PlanRequest } from "../../plan/index.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import type { ModuleRequest } from "../../tools/project.ts";
 import { link, type PackedSnapshot } from "./messages.ts";

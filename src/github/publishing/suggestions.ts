@@ -1,5 +1,5 @@
 import type { Finding, Suggestion } from "../../core/finding.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { Plan } from "../../plan/index.ts";
 import { render } from "../../report/render.ts";
 import { openFindings } from "../../report/verdict.ts";
 import type { Snapshot } from "../../source/snapshot.ts";

@@ -1,7 +1,7 @@
 import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
 import type { Mistake } from "../../config/load.ts";
 import { code, oneLine } from "../../core/text.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { Plan } from "../../plan/index.ts";
 import { type CheckRun, renderCheckRun } from "../../report/check.ts";
 import type { CommentContext } from "../../report/comment.ts";
 import { isWorthReporting } from "../../report/verdict.ts";

@@ -5,7 +5,7 @@ import { type Shown, shownOf } from "../../apply/work.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { hashOf } from "../../core/json.ts";
 import { code } from "../../core/text.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { Plan } from "../../plan/index.ts";
 import { type CommentContext, renderComment } from "../../report/comment.ts";
 import { isLatchkeys, isWorthReporting } from "../../report/verdict.ts";
 import type { Acceptance, PullRecord } from "../../store/github/pulls.ts";

@@ -1,5 +1,5 @@
 import { isObjectEntry, type Scope } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { blockersOf } from "../../services/entries.ts";
 import { wantsOf } from "../../tools/claims.ts";
 import { claimedScopes, requiredScopes } from "../diff/neighbours.ts";
@@ -13,6 +13,6 @@ export function scopesOf(change: ResourceChange): Scope[] {
   const { partition } = change.latest.resource.destination;
   const blockers = going
     .flatMap((object) => blockersOf(object, partition))
-    .filter(({ kind }) => change.managed || !KINDS[kind].unmodelled);
+    .filter(({ kind }) => change.managed || !entryKind(kind).unmodelled);
   return [...claimedScopes(change), ...requiredScopes(change), ...blockers];
 }

@@ -4,7 +4,7 @@
  * beside `env: prod`, and fits that field when nothing sets `env`.
  */
 import { isObjectEntry, type Slot, splitObject } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { fitsAround, literalParts } from "../../core/symbol.ts";
 import { shortName } from "../../policy/arn.ts";
 import { SETTINGS, targetOf } from "../../services/aws/lakeformation/model.ts";
@@ -29,7 +29,7 @@ export function couldDeclare({ outlines, callsModule = false }: Unit, slot: Slot
   const [own] = outlines;
   const names = namesOf(slot);
   const isForModule = callsModule && (names.length > 1 || [...own.words].some((word) => /iam|role|polic/.test(word)));
-  const speaksOfService = isForModule || own.services.includes(KINDS[slot.kind].service);
+  const speaksOfService = isForModule || own.services.includes(entryKind(slot.kind).service);
   if (!speaksOfService && !isUnmistakable(slot, own.words)) return false;
 
   const has = (word: string) => outlines.some(({ words }) => words.has(word));
@@ -81,7 +81,7 @@ function isUnmistakable(slot: Slot, words: ReadonlySet<string>): boolean {
 }
 
 function namesOf(slot: Slot): Name[] {
-  const { service } = KINDS[slot.kind];
+  const { service } = entryKind(slot.kind);
   if (service === "lakeformation") return lakeNames(slot);
   const [type, object] = splitObject(slot.on);
   const holder = name(object, new RegExp(`^(iam)?${fold(type)}(name)?s?$`), object.slice(object.lastIndexOf("/") + 1));

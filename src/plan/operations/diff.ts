@@ -1,7 +1,7 @@
 import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import { canonicalValue, type Entry, isObjectEntry, keyOf, objectKey, sameValue } from "../../core/entry.ts";
 import { hashOf } from "../../core/json.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import type { Operation } from "../../core/operation.ts";
 import { capitalise } from "../../core/text.ts";
 import { blockersOf, describe, requires } from "../../services/entries.ts";
@@ -81,7 +81,7 @@ function withUnmadeObjects({ touched, declarations, context }: SimulationResult)
   return unique([...touched, ...missing.flatMap((object) => declarations.head.of(object).map(({ change }) => change))]);
 }
 
-const isWritableObject = (entry: Entry) => isObjectEntry(entry) && !KINDS[entry.kind].readOnly;
+const isWritableObject = (entry: Entry) => isObjectEntry(entry) && !entryKind(entry.kind).readOnly;
 
 /** Deleting an object takes along all that is on it, except what has to be removed before it can be deleted. */
 function withoutWhatGoesAnyway(removals: readonly PlannedWrite[]): PlannedWrite[] {

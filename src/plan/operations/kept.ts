@@ -5,7 +5,7 @@
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, objectKey, type Slot, slotOf } from "../../core/entry.ts";
 import { hashOf } from "../../core/json.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import type { Operation } from "../../core/operation.ts";
 import { code, listOf } from "../../core/text.ts";
 import type { Kept } from "../plan.ts";
@@ -26,7 +26,7 @@ const MOST_FILES_NAMED = 3;
 /** A removal that Latchkey would make itself. */
 function isOwnRevoke({ action, mode, leftover, entry }: Operation): boolean {
   return (
-    action === "remove" && !KINDS[entry.kind].readOnly && (mode === "manage" || (mode === "cleanup" && !!leftover))
+    action === "remove" && !entryKind(entry.kind).readOnly && (mode === "manage" || (mode === "cleanup" && !!leftover))
   );
 }
 

@@ -1,7 +1,7 @@
 import { groupBy, uniqueBy } from "../../core/collections.ts";
 import { isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
 import { hashOf } from "../../core/json.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import type { Operation } from "../../core/operation.ts";
 import { losesAccess } from "../../policy/document.ts";
 import { requires } from "../../services/entries.ts";
@@ -24,7 +24,10 @@ const STAGES = [
 /** An edit of a document that takes access away is a revoke, although it is written as a grant is. */
 export function narrows({ action, entry, before }: Operation): boolean {
   return (
-    action === "put" && before !== undefined && KINDS[entry.kind].document === true && losesAccess(before, entry.value)
+    action === "put" &&
+    before !== undefined &&
+    entryKind(entry.kind).document === true &&
+    losesAccess(before, entry.value)
   );
 }
 

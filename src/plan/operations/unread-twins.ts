@@ -1,6 +1,6 @@
 import { groupBy, uniqueBy } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, mayCoincide, type Slot, slotOf } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { mayEqual } from "../../core/symbol.ts";
 import { requires } from "../../services/entries.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
@@ -31,7 +31,7 @@ export function unreadTwinFinder(
 ): TwinFinder {
   let input: Promise<UnreadInput> | undefined;
   return async (all) => {
-    const slots = all.filter(({ kind }) => KINDS[kind].nature !== "detail");
+    const slots = all.filter(({ kind }) => entryKind(kind).nature !== "detail");
     if (slots.length === 0) return [];
     input ??= import("../../tools/unread/units.ts").then(({ unreadInput }) =>
       unreadInput(snapshot, parsedProjects, options),

@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/collections.ts";
 import { type Entry, isSymbolic, keyOf, type Slot } from "../../core/entry.ts";
 import type { Position } from "../../core/finding.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import type { Operation } from "../../core/operation.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { code } from "../../core/text.ts";
@@ -31,7 +31,7 @@ export function withholder(
   const contested = groupBy(puts, ({ entry }) => keyOf(entry));
 
   return (action: Operation["action"], entry: Entry, change: ResourceChange): string | undefined => {
-    if (KINDS[entry.kind].readOnly) return "It is left to another tool: Latchkey only reviews this kind of access.";
+    if (entryKind(entry.kind).readOnly) return "It is left to another tool: Latchkey only reviews this kind of access.";
     if (restraints.isOffline && hasSymbol(entry.place)) return undefined;
     const isWritten = !restraints.isOffline && change.latest.project.mode !== "review";
     if (isWritten && restraints.accountDoubt(change)) return "Its account is not known to be this one.";

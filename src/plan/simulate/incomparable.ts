@@ -1,6 +1,6 @@
 import { groupBy } from "../../core/collections.ts";
 import { canonicalValue, isSymbolic, mayCoincide } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { mayEqual } from "../../core/symbol.ts";
 import type { Declared } from "../diff/declaration-index.ts";
 import type { ChangeSet } from "./input.ts";
@@ -29,7 +29,7 @@ export function incomparableEntries({ touched, declarations: { base, head } }: C
       return candidates.filter((is) => mayCoincide(entry, is.entry) && !isEditedRef(is)).map((is) => ({ was, is }));
     }
     // Documents are compared statement by statement, with the effects of the change.
-    if (KINDS[entry.kind].document || KINDS[entry.kind].nature !== "access") return [];
+    if (entryKind(entry.kind).document || entryKind(entry.kind).nature !== "access") return [];
     const before = canonicalValue(entry);
     return head
       .of(entry)

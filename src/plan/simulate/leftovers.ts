@@ -1,6 +1,6 @@
 import type { Claim } from "../../core/claim.ts";
 import { type Entry, isObjectEntry, keyOf, objectKey, sameValue } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { isMandatoryDocument, isWorthListing } from "../../core/relevance.ts";
 import { losesAccess } from "../../policy/document.ts";
 import { comesWithObject } from "../../services/entries.ts";
@@ -63,12 +63,12 @@ function judged(candidate: Leftover, { declarations, context }: SimulationResult
 }
 
 function takesAway(held: Entry, wanted: Entry): boolean {
-  return KINDS[held.kind].document ? losesAccess(held.value, wanted.value) : !sameValue(held, wanted);
+  return entryKind(held.kind).document ? losesAccess(held.value, wanted.value) : !sameValue(held, wanted);
 }
 
 /** What an object came with was there before the resource, so it is no leftover once the resource says nothing. */
 function isLeftToTheCloud(change: ResourceChange, entry: Entry): boolean {
-  if (change.managed && isObjectEntry(entry)) return KINDS[entry.kind].readOnly === true;
+  if (change.managed && isObjectEntry(entry)) return entryKind(entry.kind).readOnly === true;
   return (
     comesWithObject(entry) &&
     !wantsOf(change.desired).some((wanted) => objectKey(wanted) === objectKey(entry) && wanted.kind === entry.kind)

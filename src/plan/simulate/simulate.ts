@@ -15,7 +15,7 @@ import type { ChangeSet, SimulationInput } from "./input.ts";
 import type { AppliedWrite } from "./simulated-cloud.ts";
 
 /** A rehearsal with all that the planner's own questions need, which is more than a `Scene` shows. */
-export interface SimulationResult extends ChangeSet {
+export interface SimulationResult extends ChangeSet, RuleContext {
   readonly simulation: Simulation;
   readonly context: RuleContext;
   readonly naming: Naming;
@@ -68,7 +68,7 @@ export function simulate(
     mayName: (text) => naming.mayName(text),
     phrase: (slots) => naming.phrase(slots),
   };
-  return { ...changeSet, simulation, context, naming, incomparable, isIncomparable };
+  return { ...changeSet, ...context, simulation, context, naming, incomparable, isIncomparable };
 }
 
 type Course = Pick<RuleContext, "before" | "midway" | "applied" | "after" | "writes">;

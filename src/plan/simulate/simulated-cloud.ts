@@ -7,7 +7,7 @@ import {
   type Slot,
   sameValue,
 } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { Draft, type State } from "../../core/state.ts";
 import { blockersOf, defaultsOf, requires } from "../../services/entries.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
@@ -72,7 +72,7 @@ export class SimulatedCloud {
     const { action, entry, change } = write;
     const isObject = isObjectEntry(entry);
     // Latchkey leaves buckets and keys to another tool. Offline, that tool is taken to have made them.
-    const isLeftToOthers = isObject && change.managed && KINDS[entry.kind].readOnly;
+    const isLeftToOthers = isObject && change.managed && entryKind(entry.kind).readOnly;
     if (isLeftToOthers && (action === "remove" || this.#knowledge.isLive(entry))) return;
     if (action === "put") this.#put(write, round);
     else if (isObject) this.#deleteObject(write, round, alsoGoing);

@@ -1,14 +1,11 @@
 import { isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { isAccess } from "../../core/relevance.ts";
-import type { Remedy, RuleResult, Violation } from "../../core/rule.ts";
+import type { Remedy, Rule, RuleResult, Violation } from "../../core/rule.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code } from "../../core/text.ts";
-import type { Declared } from "../../plan/diff/declaration-index.ts";
-import { causeOf } from "../../plan/diff/resource-change.ts";
-import type { SimulationResult } from "../../plan/simulate/simulate.ts";
-import { type AppliedWrite, isRenamed } from "../../plan/simulate/simulated-cloud.ts";
-import { applierName, nameOf, namesApart, nextRunOf } from "../../plan/wording.ts";
+import type { Declared, SimulationResult } from "../../plan/index.ts";
+import { type AppliedWrite, applierName, causeOf, isRenamed, nameOf, namesApart, nextRunOf } from "../../plan/index.ts";
 import { losesAccess } from "../../policy/document.ts";
 import { isDefault } from "../../services/entries.ts";
 import { wantsOf } from "../../tools/claims.ts";
@@ -155,7 +152,8 @@ function overwritten(
   { slot, before, after, change, field, round }: AppliedWrite,
   { declarations, context, naming, simulation }: SimulationResult,
 ): Violation[] {
-  if (!before || !after || round > 1 || !KINDS[slot.kind].document || before !== context.before.get(slot)) return [];
+  if (!before || !after || round > 1 || !entryKind(slot.kind).document || before !== context.before.get(slot))
+    return [];
   if (declarations.base.names(slot) || isDefault(before) || simulation.unsettled.has(keyOf(slot))) return [];
   if (!losesAccess(before.value, after.value)) return [];
   // Terraform cannot create an object that exists; with an import, and in `manage`, the plan says that it is adopted.
@@ -173,3 +171,9 @@ function overwritten(
     },
   ];
 }
+
+export const lossesRule: Rule<SimulationResult> = {
+  ids: ["still-declared", "undeclared-stripped", "parent-recreated"],
+  needs: () => [],
+  check: checkLosses,
+};

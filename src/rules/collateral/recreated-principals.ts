@@ -1,11 +1,9 @@
 import { type Entry, keyOf } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
-import type { RuleResult, Violation } from "../../core/rule.ts";
+import { entryKind } from "../../core/kind.ts";
+import type { Rule, RuleResult, Violation } from "../../core/rule.ts";
 import { capitalise } from "../../core/text.ts";
-import { causeOf } from "../../plan/diff/resource-change.ts";
-import type { SimulationResult } from "../../plan/simulate/simulate.ts";
-import { isRenamed } from "../../plan/simulate/simulated-cloud.ts";
-import { nameOf } from "../../plan/wording.ts";
+import type { SimulationResult } from "../../plan/index.ts";
+import { causeOf, isRenamed, nameOf } from "../../plan/index.ts";
 import { parsePolicy } from "../../policy/document.ts";
 import { arnOfObject, pathOf } from "../../services/aws/iam/model.ts";
 
@@ -43,8 +41,14 @@ export function checkRecreatedPrincipals({ simulation, context, naming }: Simula
 
 function principalsOf(entry: Entry): readonly string[] {
   if (entry.kind === "lake-grant" || entry.kind === "lake-admin") return entry.item.slice(0, 1);
-  if (!KINDS[entry.kind].document) return [];
+  if (!entryKind(entry.kind).document) return [];
   return parsePolicy(entry.value).statements.flatMap(({ effect, principals }) =>
     effect === "Allow" ? (principals?.AWS ?? []) : [],
   );
 }
+
+export const recreatedPrincipalsRule: Rule<SimulationResult> = {
+  ids: ["still-declared", "parent-recreated"],
+  needs: () => [],
+  check: checkRecreatedPrincipals,
+};

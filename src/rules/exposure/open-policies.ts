@@ -1,12 +1,13 @@
 /** Trust policies and resource policies that let in more than the account's own principals. */
+
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Declared, declared } from "../../core/declared.ts";
 import { type Entry, keyOf, sameValue } from "../../core/entry.ts";
 import { splitPlace } from "../../core/places.ts";
-import type { RuleContext, RuleResult, Violation } from "../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../core/rule.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
-import { assumeRoleGrants } from "../../plan/permissions/entrants.ts";
+import { assumeRoleGrants } from "../../plan/index.ts";
 import { accountsAdmitted, admitsAnySubject, isOpenToAnyone, isSharedIssuer, issuerOf } from "../../policy/audience.ts";
 import type { Statement } from "../../policy/document.ts";
 import { granted, type Permit } from "../../policy/permit.ts";
@@ -17,7 +18,7 @@ import { describe } from "../../services/entries.ts";
 
 const ANYONE = "*";
 
-export function openPolicies(context: RuleContext): RuleResult {
+export function checkOpenPolicies(context: RuleContext): RuleResult {
   const documents = declared(context, (entry) => isDocument(entry) && usageOf(entry) !== "identity");
   const written = groupBy(context.writes, ({ slot }) => keyOf(slot));
   const violations = documents.flatMap(({ entry: wanted, cause }) => {
@@ -129,3 +130,9 @@ function openResource(context: RuleContext, { entry, cause }: Declared): Violati
         };
   });
 }
+
+export const openPoliciesRule: Rule = {
+  ids: ["public-access", "open-trust", "cross-account"],
+  needs: () => [],
+  check: checkOpenPolicies,
+};

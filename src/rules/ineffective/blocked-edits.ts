@@ -1,11 +1,17 @@
 import { type Entry, isObjectEntry, keyOf, sameValue } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
-import type { Remedy, RuleResult, Violation } from "../../core/rule.ts";
+import { entryKind } from "../../core/kind.ts";
+import type { Remedy, Rule, RuleResult, Violation } from "../../core/rule.ts";
 import { capitalise } from "../../core/text.ts";
-import { type BlockedEdit, causeOf, type ResourceChange } from "../../plan/diff/resource-change.ts";
-import { leftoversOf } from "../../plan/simulate/leftovers.ts";
-import type { SimulationResult } from "../../plan/simulate/simulate.ts";
-import { applierName, fieldList, nameOf } from "../../plan/wording.ts";
+import type { SimulationResult } from "../../plan/index.ts";
+import {
+  applierName,
+  type BlockedEdit,
+  causeOf,
+  fieldList,
+  leftoversOf,
+  nameOf,
+  type ResourceChange,
+} from "../../plan/index.ts";
 import { claimsOf, wantedBy, wantsOf } from "../../tools/claims.ts";
 
 /** A Ref goes stale because its target was renamed, and then the target's edit is the cause. */
@@ -29,7 +35,7 @@ function declaredAnew({ base, head }: ResourceChange): Entry[] {
 export function newGrants(change: ResourceChange, result: SimulationResult, which: "made" | "unmade"): string {
   const entries = declaredAnew(change).filter(
     (entry) =>
-      KINDS[entry.kind].nature !== "detail" &&
+      entryKind(entry.kind).nature !== "detail" &&
       !result.isIncomparable(entry) &&
       sameValue(result.context.after.get(entry), entry) === (which === "made"),
   );
@@ -104,7 +110,7 @@ export function checkBlockedEdits(result: SimulationResult): RuleResult {
     if (!unmade && blocked.why !== "refused") return [];
     const { field, ...explanation } = blockedEdit(change, blocked, result);
     const entries = declaredAnew(change);
-    const grantsNothing = entries.every((entry) => KINDS[entry.kind].nature !== "access");
+    const grantsNothing = entries.every((entry) => entryKind(entry.kind).nature !== "access");
     const isMild = blocked.why === "asked" || (blocked.why === "ignored" && grantsNothing);
     return [
       {
@@ -119,3 +125,9 @@ export function checkBlockedEdits(result: SimulationResult): RuleResult {
   });
   return { violations };
 }
+
+export const blockedEditsRule: Rule<SimulationResult> = {
+  ids: ["never-reads-back", "immutable-field", "edit-without-effect"],
+  needs: () => [],
+  check: checkBlockedEdits,
+};

@@ -1,11 +1,11 @@
 import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import { declared } from "../../core/declared.ts";
 import { type Entry, keyOf } from "../../core/entry.ts";
-import type { RuleContext, RuleResult, Violation } from "../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../core/rule.ts";
 import type { Severity } from "../../core/rule-ids.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
-import { assumeRoleGrants, assumingAction } from "../../plan/permissions/entrants.ts";
+import { assumeRoleGrants, assumingAction } from "../../plan/index.ts";
 import { type Action, canApply, expand, splitAction } from "../../policy/catalogue.ts";
 import type { Statement } from "../../policy/document.ts";
 import { granted } from "../../policy/permit.ts";
@@ -24,7 +24,7 @@ const SEVERITIES: Record<Misspelling["kind"], Severity> = {
   service: "note",
 };
 
-export async function ineffectiveGrants(context: RuleContext): Promise<RuleResult> {
+export async function checkPolicyActions(context: RuleContext): Promise<RuleResult> {
   const origins = await faultOrigins(context);
   const violations: Violation[] = [];
   for (const { entry, cause } of declared(context, isDocument)) {
@@ -151,3 +151,9 @@ function mismatch(entry: Entry, name: string, { service, templates }: Action, re
     detail: `The action takes ${takes}, ${result}. Add a resource of that form, or remove the action.`,
   };
 }
+
+export const policyActionsRule: Rule = {
+  ids: ["unknown-action", "action-resource-mismatch"],
+  needs: () => [],
+  check: checkPolicyActions,
+};

@@ -1,14 +1,19 @@
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, type Slot, sameValue } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
-import type { RuleResult, Violation } from "../../core/rule.ts";
+import { entryKind } from "../../core/kind.ts";
+import type { Rule, RuleResult, Violation } from "../../core/rule.ts";
 import { hasSymbol, lowerCase } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
-import { causeOf, collidesWithItself, isObserver, type ResourceChange } from "../../plan/diff/resource-change.ts";
-import type { PlannedWrite } from "../../plan/simulate/planned-write.ts";
-import type { SimulationResult } from "../../plan/simulate/simulate.ts";
-import type { RefusedWrite } from "../../plan/simulate/simulated-cloud.ts";
-import { applierName, fieldList, nameOf } from "../../plan/wording.ts";
+import type { PlannedWrite, RefusedWrite, SimulationResult } from "../../plan/index.ts";
+import {
+  applierName,
+  causeOf,
+  collidesWithItself,
+  fieldList,
+  isObserver,
+  nameOf,
+  type ResourceChange,
+} from "../../plan/index.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 
 /** Which writes will the tool or the cloud refuse? */
@@ -75,7 +80,7 @@ function missingObject(
 ): Violation {
   const why = context.before.get(missing) ? "This change deletes it" : "The cloud does not have it";
   const advice =
-    change.managed && KINDS[missing.kind].readOnly
+    change.managed && entryKind(missing.kind).readOnly
       ? "Latchkey does not create such objects: create it first."
       : "Check the name and path, or create it first.";
   return {
@@ -178,7 +183,7 @@ function immutableInManage(change: ResourceChange, { context, naming }: Simulati
   const [object] = objectsOf(change);
   const [old] = wantsOf(change.lastApplied).filter(isObjectEntry);
   if (!change.managed || !object || !old || (keyOf(old) === keyOf(object) && sameValue(old, object))) return [];
-  if (KINDS[object.kind].readOnly || !context.before.get(old)) return [];
+  if (entryKind(object.kind).readOnly || !context.before.get(old)) return [];
   const keepsName =
     keyOf(old) === keyOf(object) || (object.kind === "policy" && policyName(old) === policyName(object));
   const fields = fieldList(change.edited.length > 0 ? change.edited : ["path"]);
@@ -196,3 +201,9 @@ function immutableInManage(change: ResourceChange, { context, naming }: Simulati
     },
   ];
 }
+
+export const failuresRule: Rule<SimulationResult> = {
+  ids: ["bad-field", "immutable-field", "missing-object", "already-exists", "delete-conflict"],
+  needs: () => [],
+  check: checkFailures,
+};

@@ -2,7 +2,7 @@ import { uniqueBy } from "../../core/collections.ts";
 import { type Declared, declared } from "../../core/declared.ts";
 import { type Entry, keyOf, type Scope, type Slot, splitObject } from "../../core/entry.ts";
 import type { Kind } from "../../core/kind.ts";
-import type { RuleContext, RuleResult, Violation } from "../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../core/rule.ts";
 import type { State } from "../../core/state.ts";
 import { capitalise } from "../../core/text.ts";
 import { documentSize } from "../../policy/form.ts";
@@ -97,7 +97,7 @@ function measured(context: RuleContext, limit: Limit): Declared[] {
   return uniqueBy([...fresh.toReversed(), ...all], ({ entry }) => keyOf(scopeOf(limit, entry)));
 }
 
-export function exceededLimits(context: RuleContext): RuleResult {
+export function checkLimits(context: RuleContext): RuleResult {
   const perObject = LIMITS.flatMap((limit) => measured(context, limit).flatMap((item) => judge(context, limit, item)));
   return { violations: [...perObject, ...fullAccounts(context)] };
 }
@@ -175,3 +175,9 @@ export function limitFor(before: State, slot: Slot): number {
   const limit = LIMITS.find((candidate) => holdsFor(candidate, slot));
   return liveQuota(before, slot.place, limit?.quota) ?? limit?.initial ?? limit?.highest ?? Number.POSITIVE_INFINITY;
 }
+
+export const limitsRule: Rule = {
+  ids: ["quota", "document-size"],
+  needs: limitNeeds,
+  check: checkLimits,
+};

@@ -1,12 +1,12 @@
 import { unique } from "../../core/collections.ts";
 import { declared } from "../../core/declared.ts";
 import { keyOf } from "../../core/entry.ts";
-import type { RuleContext, RuleResult, Violation } from "../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../core/rule.ts";
 import { capitalise } from "../../core/text.ts";
 import { faultsOf, isDocument } from "../../services/documents.ts";
 import { documentName } from "../../services/naming.ts";
 
-export function malformedPolicies(context: RuleContext): RuleResult {
+export function checkMalformedPolicies(context: RuleContext): RuleResult {
   const violations = declared(context, isDocument).flatMap(({ entry, cause }) =>
     unique(faultsOf(entry)).map(
       (fault): Violation => ({
@@ -21,3 +21,9 @@ export function malformedPolicies(context: RuleContext): RuleResult {
   );
   return { violations };
 }
+
+export const malformedPoliciesRule: Rule = {
+  ids: ["malformed-policy"],
+  needs: () => [],
+  check: checkMalformedPolicies,
+};

@@ -1,12 +1,20 @@
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
-import type { RuleResult, Violation } from "../../core/rule.ts";
+import { entryKind } from "../../core/kind.ts";
+import type { Rule, RuleResult, Violation } from "../../core/rule.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
-import { type BlockedEdit, causeOf, keptBy, type ResourceChange } from "../../plan/diff/resource-change.ts";
-import { type Leftover, leftoversOf } from "../../plan/simulate/leftovers.ts";
-import type { SimulationResult } from "../../plan/simulate/simulate.ts";
-import { applierName, fieldList, nameOf } from "../../plan/wording.ts";
+import type { SimulationResult } from "../../plan/index.ts";
+import {
+  applierName,
+  type BlockedEdit,
+  causeOf,
+  fieldList,
+  keptBy,
+  type Leftover,
+  leftoversOf,
+  nameOf,
+  type ResourceChange,
+} from "../../plan/index.ts";
 import { shortName } from "../../policy/arn.ts";
 import { lostAllowances } from "../../policy/document.ts";
 import { isSamePrincipal } from "../../services/aws/iam/model.ts";
@@ -83,7 +91,7 @@ function titleOf({ entry, wanted }: Leftover): string {
 /** What a value grants that head no longer does, where the entry's name does not say it. */
 function accessIn({ kind, value }: Entry, wanted: Entry | undefined): string {
   if (kind === "boundary") return `, and is still ${code(shortName(String(value)))}`;
-  const lost = KINDS[kind].document ? lostAllowances(value, wanted?.value ?? {}) : [];
+  const lost = entryKind(kind).document ? lostAllowances(value, wanted?.value ?? {}) : [];
   const names = (texts: readonly string[]) => listOf(unique(texts).map(code), 4);
   const who = names(lost.flatMap(({ principals = {} }) => Object.values(principals).flat()).map(shortName));
   const actions = names(lost.flatMap(({ actions = [] }) => actions));
@@ -156,3 +164,17 @@ function omission(change: ResourceChange, field: string): Explanation {
     remedy: emptied && { edit: "set-field", field, value: emptied.value },
   };
 }
+
+export const leftoversRule: Rule<SimulationResult> = {
+  ids: [
+    "edit-leaks",
+    "edit-ignored",
+    "edit-refused",
+    "field-unmanaged",
+    "deletion-keeps",
+    "retained",
+    "thumbprint-left",
+  ],
+  needs: () => [],
+  check: checkLeftovers,
+};

@@ -1,13 +1,11 @@
 import { unique } from "../../core/collections.ts";
 import { keyOf, type Slot } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
-import type { Remedy, RuleResult, Violation } from "../../core/rule.ts";
+import { entryKind } from "../../core/kind.ts";
+import type { Remedy, Rule, RuleResult, Violation } from "../../core/rule.ts";
 import { hasSymbol, symbolsIn } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
-import { causeOf, type ResourceChange } from "../../plan/diff/resource-change.ts";
-import type { SimulationResult } from "../../plan/simulate/simulate.ts";
-import { stuckOn } from "../../plan/simulate/tool-writes.ts";
-import { applierName, nameOf } from "../../plan/wording.ts";
+import type { SimulationResult } from "../../plan/index.ts";
+import { applierName, causeOf, nameOf, type ResourceChange, stuckOn } from "../../plan/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
 
 interface Writer {
@@ -99,7 +97,7 @@ function isMild(fight: Fight): boolean {
   const { kind, place, on } = fight.slot;
   const acrossProjects = unique(agentsIn(fight).map(({ latest }) => latest.project.id)).length > 1;
   // That two projects with no known account share one is an assumption.
-  return (acrossProjects && hasSymbol([place, on])) || KINDS[kind].nature === "detail";
+  return (acrossProjects && hasSymbol([place, on])) || entryKind(kind).nature === "detail";
 }
 
 function symptomOf({ owner }: Fight): string {
@@ -133,3 +131,9 @@ function listedAs({ kind, item }: Slot): string | undefined {
   if (kind === "attachment") return item[0];
   return kind.endsWith("binding") ? item[2] : undefined;
 }
+
+export const competingWritersRule: Rule<SimulationResult> = {
+  ids: ["writers-fight", "never-reads-back"],
+  needs: () => [],
+  check: checkCompetingWriters,
+};

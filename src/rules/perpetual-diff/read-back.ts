@@ -1,11 +1,16 @@
 import { keyOf, type Slot } from "../../core/entry.ts";
-import type { RuleResult, Violation } from "../../core/rule.ts";
+import type { Rule, RuleResult, Violation } from "../../core/rule.ts";
 import { symbolsIn } from "../../core/symbol.ts";
 import { capitalise, code } from "../../core/text.ts";
-import { causeOf, type EnforcedClaim, type ResourceChange } from "../../plan/diff/resource-change.ts";
-import { leftoversOf } from "../../plan/simulate/leftovers.ts";
-import type { SimulationResult } from "../../plan/simulate/simulate.ts";
-import { applierName, nameOf } from "../../plan/wording.ts";
+import type { SimulationResult } from "../../plan/index.ts";
+import {
+  applierName,
+  causeOf,
+  type EnforcedClaim,
+  leftoversOf,
+  nameOf,
+  type ResourceChange,
+} from "../../plan/index.ts";
 import { requires } from "../../services/entries.ts";
 import { claimsOf } from "../../tools/claims.ts";
 
@@ -80,3 +85,9 @@ function unstable(change: ResourceChange, claim: EnforcedClaim, { naming }: Simu
     ];
   });
 }
+
+export const readBackRule: Rule<SimulationResult> = {
+  ids: ["never-reads-back", "unstable-value"],
+  needs: () => [],
+  check: checkReadBack,
+};

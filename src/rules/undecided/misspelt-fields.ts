@@ -1,9 +1,8 @@
 import { distance } from "fastest-levenshtein";
-import type { RuleResult, Undecided } from "../../core/rule.ts";
+import type { Rule, RuleResult, Undecided } from "../../core/rule.ts";
 import { code } from "../../core/text.ts";
-import { causeOf, type ResourceChange } from "../../plan/diff/resource-change.ts";
-import type { SimulationResult } from "../../plan/simulate/simulate.ts";
-import { nameOf } from "../../plan/wording.ts";
+import type { SimulationResult } from "../../plan/index.ts";
+import { causeOf, nameOf, type ResourceChange } from "../../plan/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
 
 const TYPO_DISTANCE = 2;
@@ -30,3 +29,9 @@ function slipsOf(change: ResourceChange): Undecided[] {
       return [{ subject: `${head.address} ${field}`, cause: causeOf(change, field), reason }];
     });
 }
+
+export const misspeltFieldsRule: Rule<SimulationResult> = {
+  ids: [],
+  needs: () => [],
+  check: checkMisspeltFields,
+};

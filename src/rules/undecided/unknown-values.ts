@@ -9,16 +9,13 @@ import {
   type Scope,
   type Slot,
 } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { isAccess } from "../../core/relevance.ts";
-import type { RuleResult, Undecided } from "../../core/rule.ts";
+import type { Rule, RuleResult, Undecided } from "../../core/rule.ts";
 import { symbolsIn } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
-import type { Declared } from "../../plan/diff/declaration-index.ts";
-import { causeOf, type ResourceChange } from "../../plan/diff/resource-change.ts";
-import { unmanagedEntries } from "../../plan/simulate/planned-write.ts";
-import type { SimulationResult } from "../../plan/simulate/simulate.ts";
-import { nameOf } from "../../plan/wording.ts";
+import type { Declared, SimulationResult } from "../../plan/index.ts";
+import { causeOf, nameOf, type ResourceChange, unmanagedEntries } from "../../plan/index.ts";
 
 const WAY_FORWARD = "Give the unknown a value in the config or with `--var`, or check it by hand.";
 
@@ -33,7 +30,7 @@ function comparisons({ incomparable, naming }: SimulationResult): Undecided[] {
   const relevant = incomparable.filter(({ is }) => isAccess(is.entry));
   return uniqueBy(relevant, ({ is }) => is.change).map(({ was, is }) => {
     const labels = symbolsIn(
-      [was, is].map(({ entry }) => [entry.on, entry.item, KINDS[entry.kind].document ? null : entry.value]),
+      [was, is].map(({ entry }) => [entry.on, entry.item, entryKind(entry.kind).document ? null : entry.value]),
     );
     const unknowns = listOf(unique(labels.map(({ label }) => code(label))));
     const reason = `Cannot compare ${naming.phrase([was.entry])} in base with ${naming.phrase([is.entry])} in head: whether they are the same depends on ${unknowns}. ${WAY_FORWARD}`;
@@ -121,3 +118,9 @@ function possibleTwins({ simulation, declarations, naming, isIncomparable }: Sim
     return [{ subject: keyOf(slot), cause: causeOf(change, field), reason }];
   });
 }
+
+export const unknownValuesRule: Rule<SimulationResult> = {
+  ids: [],
+  needs: () => [],
+  check: checkUnknownValues,
+};

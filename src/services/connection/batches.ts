@@ -1,5 +1,5 @@
 import { type Entry, isObjectEntry, objectKey } from "../../core/entry.ts";
-import { KINDS, type Kind } from "../../core/kind.ts";
+import { entryKind, type Kind } from "../../core/kind.ts";
 import type { Operation } from "../../core/operation.ts";
 import { parsePolicy } from "../../policy/document.ts";
 import { objectOfArn, objectSlot } from "../aws/iam/model.ts";
@@ -25,12 +25,12 @@ const PARTS: ReadonlySet<Kind> = new Set([
 const lifeKey = ({ action, entry }: Operation) => `${action} ${objectKey(entry)}`;
 
 function isLifeEvent({ action, entry }: Operation): boolean {
-  return action !== "adopt" && KINDS[entry.kind].service === "iam" && isObjectEntry(entry);
+  return action !== "adopt" && entryKind(entry.kind).service === "iam" && isObjectEntry(entry);
 }
 
 /** Operations with one key can share a request. */
 function requestKey({ action, entry }: Operation): string | undefined {
-  const { service } = KINDS[entry.kind];
+  const { service } = entryKind(entry.kind);
   if (action === "adopt") return undefined;
   if (service === "google" || entry.kind === "thumbprint") return objectKey(entry);
   if (service !== "lakeformation") return undefined;
@@ -39,7 +39,7 @@ function requestKey({ action, entry }: Operation): string | undefined {
 
 /** Whether an operation may move forward to join an earlier batch. `passed` are the batches after that one. */
 function mayJoin(operation: Operation, batch: Batch, passed: readonly Batch[]): boolean {
-  const { service } = KINDS[operation.entry.kind];
+  const { service } = entryKind(operation.entry.kind);
   if (service === "lakeformation") {
     return passed.length === 0 && (operation.entry.on === SETTINGS || batch.length < LAKE_BATCH_SIZE);
   }

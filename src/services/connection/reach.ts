@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { type Slot, splitObject } from "../../core/entry.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { parseArn } from "../../policy/arn.ts";
 import { type LakeTarget, SETTINGS, targetOf } from "../aws/lakeformation/model.ts";
 import { OutOfReach } from "./failure.ts";
@@ -39,7 +39,7 @@ function isCommon({ kind, on }: Pick<Slot, "kind" | "on">): boolean {
 
 function nameOf({ kind, on }: Pick<Slot, "kind" | "on">): string | undefined {
   if (isCommon({ kind, on })) return undefined;
-  if (KINDS[kind].service === "lakeformation") return lakeName(targetOf({ on }));
+  if (entryKind(kind).service === "lakeformation") return lakeName(targetOf({ on }));
   const [type, name] = splitObject(on);
   return type === "policy" ? name.slice(name.lastIndexOf("/") + 1) : name;
 }

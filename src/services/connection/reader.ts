@@ -1,7 +1,7 @@
 import type { CloudReader, Observation, Unread } from "../../core/cloud.ts";
 import { groupBy, uniqueBy } from "../../core/collections.ts";
 import { covers, type Entry, keyOf, type Scope } from "../../core/entry.ts";
-import { KINDS, type Service } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { splitPlace } from "../../core/places.ts";
 import { code } from "../../core/text.ts";
 import { iamReads } from "../aws/iam/client.ts";
@@ -22,7 +22,7 @@ type ScopeReader = (scope: Scope) => Promise<readonly Entry[]>;
 type AwsReader = (session: AwsSession, place: string, scopes: readonly Scope[]) => Promise<ScopeReader>;
 
 /** Each reader is handed calls that only read, and never the credentials. */
-const AWS_READERS: Readonly<Record<Exclude<Service, "google" | "logs">, AwsReader>> = {
+const AWS_READERS: Readonly<Record<string, AwsReader>> = {
   iam: async (session, account, scopes) =>
     iamReader(await iamReads(session), { account, partition: session.partition, reach: session.reach }, scopes),
   lakeformation: async (session, place, scopes) =>
@@ -33,13 +33,13 @@ const AWS_READERS: Readonly<Record<Exclude<Service, "google" | "logs">, AwsReade
 
 async function readerFor(sessions: Sessions, scopes: readonly [Scope, ...Scope[]]): Promise<ScopeReader> {
   const [{ kind, place }] = scopes;
-  const { service } = KINDS[kind];
+  const { service } = entryKind(kind);
   if (service === "google") return googleReader(sessions.google, scopes);
   if (service === "logs") throw new OutOfReach("offline-only", "Latchkey does not read log resource policies live");
   const session = await sessions.aws(splitPlace({ place }).account);
   const { mayRead } = session.reach;
   const allowed = (scope: Scope) => scope.on === undefined || mayRead({ kind: scope.kind, on: scope.on });
-  const read = await AWS_READERS[service](session, place, scopes.filter(allowed));
+  const read = await (AWS_READERS[service] as AwsReader)(session, place, scopes.filter(allowed));
   return async (scope) => {
     if (!allowed(scope)) throw outsidePatterns();
     return (await read(scope)).filter(mayRead);
@@ -66,7 +66,7 @@ async function observeOne(reader: Promise<ScopeReader>, scope: Scope): Promise<O
 export function cloudReader(sessions: Sessions): CloudReader {
   return {
     async observe(scopes) {
-      const groups = groupBy(uniqueBy(scopes, keyOf), ({ kind, place }) => `${KINDS[kind].service} ${place}`);
+      const groups = groupBy(uniqueBy(scopes, keyOf), ({ kind, place }) => `${entryKind(kind).service} ${place}`);
       const parts = await Promise.all(
         [...groups.values()].flatMap((group) => {
           const reader = readerFor(sessions, group);

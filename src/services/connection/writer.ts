@@ -1,6 +1,6 @@
 import type { CloudWriter } from "../../core/cloud.ts";
 import { UserError } from "../../core/errors.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import type { Operation } from "../../core/operation.ts";
 import { splitPlace } from "../../core/places.ts";
 import { hasSymbol } from "../../core/symbol.ts";
@@ -16,7 +16,7 @@ import { outsidePatterns } from "./reach.ts";
 import type { Sessions } from "./sessions.ts";
 
 function refusalOf({ entry, withheld }: Operation): string | undefined {
-  const { readOnly, nature } = KINDS[entry.kind];
+  const { readOnly, nature } = entryKind(entry.kind);
   if (withheld) return withheld;
   if (readOnly || nature === "fact") return "Latchkey only reads this kind of access";
   if (entry.on.startsWith("aws-policy/")) return "AWS manages that policy";
@@ -30,7 +30,7 @@ function attemptOf([{ summary }, ...rest]: Batch): string {
 /** Checks that the batch may be made, and returns the step that makes it. */
 async function prepare(sessions: Sessions, batch: Batch, guard: Guard | undefined): Promise<() => Promise<void>> {
   const [{ action, entry }] = batch;
-  const { service } = KINDS[entry.kind];
+  const { service } = entryKind(entry.kind);
   if (service === "google") return prepareBucket(await sessions.google(), batch, guard);
   const opened = await sessions.aws(splitPlace(entry).account);
   const session = { ...opened, pacer: opened.pacer.guarded(guard) };

@@ -2,7 +2,7 @@ import type { Claim } from "../../core/claim.ts";
 import type { Scope } from "../../core/entry.ts";
 import type { Fields } from "../../core/fields.ts";
 import { asList, isList, isObject, type Json } from "../../core/json.ts";
-import { KINDS } from "../../core/kind.ts";
+import { entryKind } from "../../core/kind.ts";
 import { isAwsAccount } from "../../core/places.ts";
 import type { EditOutcome, ResourceType } from "../../core/resource-type.ts";
 import { code } from "../../core/text.ts";
@@ -44,7 +44,7 @@ function strictComparison(document: Json, partition: string): Claim["perpetualDi
 
 function withStrictComparison(claim: Claim, partition: string): Claim {
   const [entry] = claim.wants;
-  return entry && KINDS[entry.kind].document
+  return entry && entryKind(entry.kind).document
     ? { ...claim, perpetualDiff: claim.perpetualDiff ?? strictComparison(entry.value, partition) }
     : claim;
 }

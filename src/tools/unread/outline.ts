@@ -7,7 +7,6 @@
  */
 import { unique } from "../../core/collections.ts";
 import { isList, isObject, type Json } from "../../core/json.ts";
-import type { Service } from "../../core/kind.ts";
 import { hasSymbol, literalParts, symbol } from "../../core/symbol.ts";
 
 /** A field whose value is at least partly given from elsewhere. */
@@ -28,7 +27,7 @@ export interface Outline {
   /** It puts strings together, so that a name may be made of several words. */
   readonly assembles: boolean;
   /** The services whose access it has the vocabulary to declare. */
-  readonly services: readonly Service[];
+  readonly services: readonly string[];
   /** The folded keys that it gives a value of their own. */
   readonly assigned: ReadonlySet<string>;
   readonly openFields: readonly OpenField[];
@@ -39,7 +38,7 @@ export interface Outline {
 }
 
 /** How Terraform, controllers, CloudFormation, the CDK, Pulumi, Ansible, the SDKs and the CLIs write access. */
-const VOCABULARY: readonly (readonly [Service, RegExp])[] = [
+const VOCABULARY: readonly (readonly [string, RegExp])[] = [
   ["iam", /(?<!arn:)\baws(cc)?[-_./:]iam(?![a-z]|[-_]authenticator)|AWS::(IAM|Serverless)::/i],
   ["iam", /\b(iam|identity)\.(aws|services)\.(?!amazon)|\biam\.(New|Cfn)?(Role|User|Group|(Managed)?Policy)/],
   ["iam", /(attach|put)[-_]?(role|user|group)[-_]?(policy|permissions)|add[-_]?user[-_]?to[-_]?group/i],
@@ -116,7 +115,7 @@ export function outlineOfValue(value: Json): Outline {
   return { ...outline, openFields: [...outline.openFields, ...unknown] };
 }
 
-function servicesOf(text: string): Service[] {
+function servicesOf(text: string): string[] {
   return unique(VOCABULARY.filter(([, pattern]) => pattern.test(text)).map(([service]) => service));
 }
 

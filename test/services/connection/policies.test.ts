@@ -74,8 +74,10 @@ test.each(Object.entries({ read: reads, write: [...writes, ...crossAccount], san
 );
 
 test("no call is listed that the code never makes, and the read policy only reads", () => {
-  const files = readdirSync("src/clouds", { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
-  const source = files.map((name) => readFileSync(`src/clouds/${name}`, "utf8")).join("");
+  const files = readdirSync("src/services", { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".ts"),
+  );
+  const source = files.map((name) => readFileSync(`src/services/${name}`, "utf8")).join("");
   const listed = [IAM_READS, IAM_WRITES, LAKE_READS, LAKE_WRITES, S3_READS, KMS_READS, GLUE_CALLS].flat();
   expect(listed.filter((call) => source.match(new RegExp(`[."]${call}\\b`, "g")).length < 2)).toEqual([]);
   expect(awsActions("read").filter((action) => !/:(Get|List)/.test(action))).toEqual([]);

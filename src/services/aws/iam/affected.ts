@@ -1,7 +1,7 @@
 /** Whose access an IAM entry decides: its own role, user or group, and whoever it reaches through that object. */
 import { groupBy, unique } from "../../../core/collections.ts";
 import { type Entry, type Scope, type Slot, splitObject } from "../../../core/entry.ts";
-import { KINDS } from "../../../core/kind.ts";
+import { entryKind } from "../../../core/kind.ts";
 import { canonicalStatement, parsePolicy } from "../../../policy/document.ts";
 import type { Affected, States } from "../../service.ts";
 import { holdersScope, objectOfArn } from "./model.ts";
@@ -11,7 +11,7 @@ export function affectedInIam(entry: Entry, states: States): Affected {
   if (kind === "membership") return { names: [on, `user/${item[0]}`].flatMap((object) => spellings(place, object)) };
   const own = spellings(place, on);
   if (kind === "trust") return { names: [...own, ...affectedByDocument(entry, states).names] };
-  if (KINDS[kind].nature !== "access") return { names: own };
+  if (entryKind(kind).nature !== "access") return { names: own };
 
   const read = (scope: Scope) => [...states.before.within(scope), ...states.after.within(scope)];
   // Nothing holds a policy that the change creates, and an attachment that the change adds answers for itself.

@@ -2,7 +2,7 @@ import { lastWrites } from "../../../core/declared.ts";
 import { type Entry, objectKey, splitObject } from "../../../core/entry.ts";
 import { mapStrings } from "../../../core/json.ts";
 import { splitPlace, UNKNOWN_ACCOUNT } from "../../../core/places.ts";
-import type { Cause, RuleContext, RuleResult } from "../../../core/rule.ts";
+import type { Cause, Rule, RuleContext, RuleResult } from "../../../core/rule.ts";
 import { combined } from "../../../core/rule-results.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../../core/text.ts";
@@ -28,7 +28,7 @@ const BUCKET_REFRESH = [
 const BUCKET_ACTIONS = ["s3:PutBucketPolicy", "s3:GetBucketPolicy", DELETE_POLICY];
 const KEY_ACTIONS = ["kms:PutKeyPolicy", "kms:GetKeyPolicy", "kms:DescribeKey"];
 
-export function resourcePolicyLockouts(context: RuleContext): RuleResult {
+export function checkResourcePolicyLockout(context: RuleContext): RuleResult {
   const actors = awsActors(context);
   const writes = acceptedWrites(context).filter(({ slot }) => slot.kind === "s3-policy" || slot.kind === "key-policy");
   return combined(
@@ -112,3 +112,10 @@ function outlook({ kind }: Entry, lost: readonly Request[], writable: boolean): 
     ? `Only a principal that the deny spares, or the account's root user, can undo that. ${exempt}, or deny only object actions.`
     : "KMS refuses such a policy unless its lockout check is bypassed, and then only a principal that the policy allows, or AWS Support, can undo it. Allow `kms:*` to the account, or `kms:PutKeyPolicy` to the actor, and exempt the actor from any deny.";
 }
+
+export const resourcePolicyLockoutRule: Rule = {
+  ids: ["resource-policy-lockout"],
+  aboutActors: true,
+  needs: () => [],
+  check: checkResourcePolicyLockout,
+};

@@ -1,14 +1,14 @@
 import { uniqueBy } from "../../../../core/collections.ts";
 import { keyOf, objectKey, splitObject } from "../../../../core/entry.ts";
-import { KINDS } from "../../../../core/kind.ts";
-import type { RuleContext, RuleResult, Violation, Write } from "../../../../core/rule.ts";
+import { entryKind } from "../../../../core/kind.ts";
+import type { Rule, RuleContext, RuleResult, Violation, Write } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { capitalise, code } from "../../../../core/text.ts";
 import { permits, type Request } from "../../../../policy/evaluate.ts";
 import { type AwsActor, applies, awsActors, jobOf } from "../actors.ts";
 import { arnOfObject, objectSlot, pathOf } from "../model.ts";
 import { holdingScopes, identityOf, rightsOf } from "../rights.ts";
-import { iamLockouts, writesToActor } from "./lockout.ts";
+import { checkIamLockout, writesToActor } from "./lockout.ts";
 
 /** The actions that add, change and remove an entry. `%` is `Role`, `User` or `Group`. */
 const ACTIONS: Readonly<Record<string, readonly [string?, string?, string?]>> = {
@@ -43,7 +43,7 @@ function requestFor(context: RuleContext, actor: AwsActor, { slot, before, after
 
 /** Latchkey makes the writes of a `manage` project, and the project's own actors those of any other. */
 export function writersOf(actors: readonly AwsActor[], { slot, cause }: Write): AwsActor[] {
-  if (KINDS[slot.kind].service !== "iam") return [];
+  if (entryKind(slot.kind).service !== "iam") return [];
   return actors.filter(
     (actor) => applies(actor, cause) && actor.own === (cause.mode === "manage") && actor.principal.place === slot.place,
   );
@@ -83,9 +83,9 @@ function judgeOf(context: RuleContext, actor: AwsActor): Judge {
   };
 }
 
-export function lackingRights(context: RuleContext): RuleResult {
+export function checkActorRights(context: RuleContext): RuleResult {
   const actors = awsActors(context);
-  if (actors.length === 0 || iamLockouts(context).violations?.length) return {};
+  if (actors.length === 0 || checkIamLockout(context).violations?.length) return {};
   const judges = new Map(actors.map((actor) => [actor, judgeOf(context, actor)]));
   const violations = context.writes.flatMap((write): Violation[] => {
     const writers = writersOf(actors, write);
@@ -107,3 +107,9 @@ export function lackingRights(context: RuleContext): RuleResult {
   });
   return { violations: uniqueBy(violations, ({ subject }) => subject) };
 }
+
+export const actorRightsRule: Rule = {
+  ids: ["actor-lacks-rights"],
+  needs: () => [],
+  check: checkActorRights,
+};

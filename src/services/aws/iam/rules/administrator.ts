@@ -1,7 +1,7 @@
 import { lastWrites } from "../../../../core/declared.ts";
 import { keyOf, objectKey, type Slot } from "../../../../core/entry.ts";
 import { PARTITIONS } from "../../../../core/places.ts";
-import type { RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { shortName } from "../../../../policy/arn.ts";
 import type { Policy, Statement } from "../../../../policy/document.ts";
@@ -23,6 +23,7 @@ import {
   rightsOf,
   writeTo,
 } from "../rights.ts";
+import { policyNeeds } from "./needs.ts";
 
 /** All of IAM is one call from everything. It is also what applying manifests takes, so for an actor it is a note. */
 const POWERS = [
@@ -58,7 +59,7 @@ function powerOf(rights: Rights): Power | undefined {
   return held && permits(identityOf(rights), ESCALATION) !== "no" ? held : undefined;
 }
 
-export function newAdministrators(context: RuleContext): RuleResult {
+export function checkAdministrator(context: RuleContext): RuleResult {
   return {
     violations: [
       ...reachedPrincipals(context).flatMap((reached) => judge(context, reached)),
@@ -123,3 +124,9 @@ function unheldPolicies(context: RuleContext): Violation[] {
     ];
   });
 }
+
+export const administratorRule: Rule = {
+  ids: ["administrator"],
+  needs: policyNeeds,
+  check: checkAdministrator,
+};

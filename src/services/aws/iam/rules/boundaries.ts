@@ -1,6 +1,7 @@
 /** IAM will not delete a policy that is still the permissions boundary of a role or user. */
+
 import { keyOf, type Scope, type Slot } from "../../../../core/entry.ts";
-import type { RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import { capitalise } from "../../../../core/text.ts";
 import { holdersScope } from "../model.ts";
@@ -21,7 +22,7 @@ export function boundaryNeeds(context: RuleContext): Scope[] {
   return deletedPolicies(context).flatMap(({ slot }) => [holdersScope(slot), ...boundarySlots(context, slot)]);
 }
 
-export function deletedBoundaries(context: RuleContext): RuleResult {
+export function checkDeletedBoundaries(context: RuleContext): RuleResult {
   return combined(deletedPolicies(context).map((deletion) => checkDeletion(context, deletion)));
 }
 
@@ -37,3 +38,9 @@ function checkDeletion(context: RuleContext, { slot, cause }: Write): RuleResult
   const reason = `Whether ${policy} can be deleted depends on a role, user or group that uses it and could not be read.`;
   return { undecided: [{ subject, cause, reason }] };
 }
+
+export const deletedBoundariesRule: Rule = {
+  ids: ["delete-conflict"],
+  needs: boundaryNeeds,
+  check: checkDeletedBoundaries,
+};

@@ -1,5 +1,5 @@
 import { keyOf, objectKey, type Slot } from "../../../../core/entry.ts";
-import type { RuleContext, RuleResult, Undecided, Violation, Write } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Undecided, Violation, Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
@@ -20,6 +20,7 @@ import {
   rightsOf,
   writeTo,
 } from "../rights.ts";
+import { awsActorNeeds } from "./needs.ts";
 
 const MANAGING_ACTIONS = [
   ...["Role", "User", "Group"].flatMap((type) => [`iam:Put${type}Policy`, `iam:Attach${type}Policy`]),
@@ -50,7 +51,7 @@ function selfRepairs({ arn: caller, principal }: AwsActor, { grants }: Rights): 
   ];
 }
 
-export function iamLockouts(context: RuleContext): RuleResult {
+export function checkIamLockout(context: RuleContext): RuleResult {
   return combined(awsActors(context).map((actor) => judge(context, actor)));
 }
 
@@ -195,3 +196,10 @@ function unreadAdditions(context: RuleContext, actor: AwsActor): Undecided[] {
     return [{ subject: `${keyOf(slot)} unread`, cause: write.cause, reason }];
   });
 }
+
+export const iamLockoutRule: Rule = {
+  ids: ["iam-lockout"],
+  aboutActors: true,
+  needs: awsActorNeeds,
+  check: checkIamLockout,
+};

@@ -1,7 +1,7 @@
 import { unique, uniqueBy } from "../../../../core/collections.ts";
 import { type Entry, keyOf, type Scope, type Slot } from "../../../../core/entry.ts";
 import { splitPlace } from "../../../../core/places.ts";
-import type { RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise } from "../../../../core/text.ts";
 import { isDocument, policyOf, usageOf } from "../../../documents.ts";
@@ -27,7 +27,7 @@ function principalsIn(entry: Entry): Slot[] {
     .filter(isPrincipal);
 }
 
-export function missingPrincipals(context: RuleContext): RuleResult {
+export function checkMissingPrincipals(context: RuleContext): RuleResult {
   const { before, after, focus, writes } = context;
   // A deletion also breaks what names the principal from objects that the change does not touch.
   const deletes = writes.some((write) => !write.after && isPrincipal(write.slot));
@@ -63,3 +63,9 @@ export function principalNeeds({ writes }: RuleContext): Scope[] {
     return after ? principalsIn(after).filter((principal) => !known.has(keyOf(principal))) : [];
   });
 }
+
+export const missingPrincipalsRule: Rule = {
+  ids: ["missing-principal"],
+  needs: principalNeeds,
+  check: checkMissingPrincipals,
+};

@@ -1,6 +1,6 @@
 import { unique } from "../../../../core/collections.ts";
 import { type Entry, keyOf, objectKey, type Slot } from "../../../../core/entry.ts";
-import type { RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { hasSymbol, lowerCase } from "../../../../core/symbol.ts";
 import { capitalise, listOf } from "../../../../core/text.ts";
@@ -25,7 +25,7 @@ export function trustSlot({ principal }: AwsActor): Slot {
 }
 
 /** Nothing tells which of its ways in the actor's pipeline uses, so losing all is certain and losing one is possible. */
-export function trustLockouts(context: RuleContext): RuleResult {
+export function checkTrustLockout(context: RuleContext): RuleResult {
   return { violations: awsActors(context).flatMap((actor) => judge(context, actor)) };
 }
 
@@ -115,3 +115,10 @@ function isSatisfiable(conditions: readonly Condition[]): boolean {
     lowerCase(a.key) !== lowerCase(b.key) || patternsOf(a).some((x) => patternsOf(b).some((y) => mayOverlap(x, y)));
   return demands.every((a) => demands.every((b) => agree(a, b)));
 }
+
+export const trustLockoutRule: Rule = {
+  ids: ["trust-lockout"],
+  aboutActors: true,
+  needs: () => [],
+  check: checkTrustLockout,
+};

@@ -1,8 +1,9 @@
 /** The role that plans can be an administrator of Lake Formation while the role that Latchkey writes as is not. */
+
 import { uniqueBy } from "../../../../core/collections.ts";
 import { keyOf, type Scope } from "../../../../core/entry.ts";
 import { splitPlace } from "../../../../core/places.ts";
-import type { RuleContext, RuleResult, Violation, Write } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation, Write } from "../../../../core/rule.ts";
 import { capitalise } from "../../../../core/text.ts";
 import { type AwsActor, awsActors, jobOf } from "../../iam/actors.ts";
 import { isListedAs } from "../admins.ts";
@@ -32,7 +33,7 @@ export function lakeAdminNeeds(context: RuleContext): Scope[] {
 }
 
 /** A grant option can stand in for being an administrator, so this error names no refused write and can be accepted. */
-export function lackingLakeRights(context: RuleContext): RuleResult {
+export function checkLakeActorRights(context: RuleContext): RuleResult {
   const violations = ownGrants(context).flatMap(({ actor, write, admins }): Violation[] => {
     if (!context.isLive(admins) || isListedAs(["lake-admin"], context.before.within(admins), actor.id)) return [];
     return [
@@ -47,3 +48,10 @@ export function lackingLakeRights(context: RuleContext): RuleResult {
   });
   return { violations };
 }
+
+export const lakeActorRightsRule: Rule = {
+  ids: ["actor-lacks-rights"],
+  aboutActors: true,
+  needs: lakeAdminNeeds,
+  check: checkLakeActorRights,
+};

@@ -2,7 +2,7 @@ import { groupBy } from "../../../../core/collections.ts";
 import { keyOf } from "../../../../core/entry.ts";
 import type { Kind } from "../../../../core/kind.ts";
 import { UNKNOWN_ACCOUNT } from "../../../../core/places.ts";
-import type { RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { lowerCase, symbolsIn } from "../../../../core/symbol.ts";
@@ -16,7 +16,7 @@ import { type AwsActor, applies, awsActors, jobOf } from "../../iam/actors.ts";
 import { objectOfArn } from "../../iam/model.ts";
 import { SETTINGS } from "../model.ts";
 
-export function lakeLockouts(context: RuleContext): RuleResult {
+export function checkLakeLockout(context: RuleContext): RuleResult {
   const writes = context.writes.filter(({ slot }) => slot.on === SETTINGS);
   return combined(
     awsActors(context).flatMap((actor) => {
@@ -106,3 +106,10 @@ function judge(context: RuleContext, actor: AwsActor, writes: readonly [Write, .
     ],
   };
 }
+
+export const lakeLockoutRule: Rule = {
+  ids: ["lake-admin-lockout"],
+  aboutActors: true,
+  needs: () => [],
+  check: checkLakeLockout,
+};

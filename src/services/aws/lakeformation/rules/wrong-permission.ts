@@ -1,7 +1,7 @@
 import { groupBy } from "../../../../core/collections.ts";
 import { type Declared, declared } from "../../../../core/declared.ts";
 import { type Entry, keyOf, type Scope, type Slot } from "../../../../core/entry.ts";
-import type { RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { phrase } from "../../../entries.ts";
@@ -29,7 +29,7 @@ function permissionsOf(target: LakeTarget): readonly string[] {
 
 const isGrant = ({ kind }: Slot) => kind === "lake-grant";
 
-export function wrongLakePermissions(context: RuleContext): RuleResult {
+export function checkWrongPermission(context: RuleContext): RuleResult {
   const violation = ({ entry, cause }: Declared, detail: string | undefined): Violation[] =>
     detail
       ? [
@@ -102,3 +102,9 @@ function conflicts(context: RuleContext, wanted: boolean): (entry: Entry) => str
 export function lakeNeeds({ writes }: RuleContext): Scope[] {
   return writes.flatMap(({ slot, after }) => (after && isGrant(slot) && tableScope(slot)) || []);
 }
+
+export const wrongPermissionRule: Rule = {
+  ids: ["wrong-permission"],
+  needs: lakeNeeds,
+  check: checkWrongPermission,
+};

@@ -3,7 +3,7 @@
 import { unique } from "../../../../core/collections.ts";
 import { declared } from "../../../../core/declared.ts";
 import { type Entry, keyOf, type Scope, sameValue } from "../../../../core/entry.ts";
-import type { RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { isOpenToAnyone } from "../../../../policy/audience.ts";
@@ -33,7 +33,7 @@ export function isTurnedAway({ before, after }: RuleContext, policy: Entry): boo
   return isWritten && blocks(before) && blocks(after) && publicActions(policy).length > 0;
 }
 
-export function blockedPolicies(context: RuleContext): RuleResult {
+export function checkPublicBlock(context: RuleContext): RuleResult {
   const policies = declared(context, (entry) => !isRefused(entry) && publicActions(entry).length > 0);
   const violations = policies.flatMap(({ entry, cause }): Violation[] => {
     const violation = (fate: string, why: string, severity?: "warning"): Violation => ({
@@ -62,3 +62,9 @@ export function publicBlockNeeds({ writes }: RuleContext): Scope[] {
     return [before, after].some((policy) => publicActions(policy).length > 0) ? [blockSlot(slot)] : [];
   });
 }
+
+export const publicBlockRule: Rule = {
+  ids: ["public-access-prevention"],
+  needs: publicBlockNeeds,
+  check: checkPublicBlock,
+};

@@ -1,13 +1,13 @@
 import { declared } from "../../../../core/declared.ts";
 import { keyOf } from "../../../../core/entry.ts";
-import type { RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
 import { capitalise, code } from "../../../../core/text.ts";
 import { describe } from "../../../entries.ts";
 import { bindingParts, describeMember } from "../../model.ts";
 import { breaksPrevention, breaksUniformAccess, isPublicGrant, memberOf } from "../../storage/rules/bucket-facts.ts";
 import { isContainer, OWNER } from "../roles.ts";
 
-export function googleExposure(context: RuleContext): RuleResult {
+export function checkGoogleExposure(context: RuleContext): RuleResult {
   const made = declared(context, (entry) => context.after.get(entry) !== undefined);
   const publicGrants = made
     .filter(({ entry }) => isPublicGrant(entry) && !breaksPrevention(context, entry))
@@ -39,3 +39,9 @@ export function googleExposure(context: RuleContext): RuleResult {
     );
   return { violations: [...publicGrants, ...owners] };
 }
+
+export const googleExposureRule: Rule = {
+  ids: ["public-access", "administrator"],
+  needs: () => [],
+  check: checkGoogleExposure,
+};

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../../core/collections.ts";
 import { type Entry, objectKey, type Slot, splitObject } from "../../../../core/entry.ts";
-import type { RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
@@ -16,7 +16,7 @@ const CONTAINER_ADMIN = /^roles\/resourcemanager\.(projectIam|folderIam|folder|o
 /** A service's own administrator role sets the policies of its resources. */
 const SERVICE_ADMIN = /^roles\/(\w+\.(admin|dataOwner|repoAdmin)|iam\.serviceAccountAdmin)$/;
 
-export function googleIamLockouts(context: RuleContext): RuleResult {
+export function checkGoogleIamLockout(context: RuleContext): RuleResult {
   const writes = context.writes.filter(({ slot }) => slot.kind === "google-binding");
   return combined(
     googleActors(context).flatMap((actor) => {
@@ -105,3 +105,10 @@ function judge(context: RuleContext, actor: GoogleActor, writes: readonly [Write
     ],
   };
 }
+
+export const googleIamLockoutRule: Rule = {
+  ids: ["google-iam-lockout"],
+  aboutActors: true,
+  needs: () => [],
+  check: checkGoogleIamLockout,
+};

@@ -1,13 +1,14 @@
 import { groupBy, unique } from "../../../../core/collections.ts";
 import { type Entry, keyOf, type Slot } from "../../../../core/entry.ts";
 import { GOOGLE, UNKNOWN_GOOGLE_PROJECT } from "../../../../core/places.ts";
-import type { RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code } from "../../../../core/text.ts";
 import { all, any, type Truth, truth } from "../../../../policy/truth.ts";
 import { applies, type GoogleActor, googleActors, jobOf } from "../../../aws/iam/actors.ts";
+import { googleActorNeeds } from "../../../aws/iam/rules/needs.ts";
 import { isGapBetweenWrites, lockoutSeverity } from "../../../lockouts.ts";
 import { objectName } from "../../../naming.ts";
 import { EDITOR, includes, inheritedBy, isContainer, isCustomRole, OWNER, SECURITY_ADMIN } from "../../iam/roles.ts";
@@ -22,7 +23,7 @@ const MANAGING_ROLES = ["roles/storage.admin", LEGACY_ROLES.OWNER, SECURITY_ADMI
 const UNDO =
   "It cannot undo that itself: a project owner would have to, or grant it `roles/storage.admin` on the project.";
 
-export function bucketLockouts(context: RuleContext): RuleResult {
+export function checkBucketLockout(context: RuleContext): RuleResult {
   const actors = googleActors(context);
   return combined(
     [...threatenedBuckets(context)].flatMap(([on, writes]) => {
@@ -141,3 +142,10 @@ function judge(context: RuleContext, on: string, writes: readonly Write[], actor
     ],
   };
 }
+
+export const bucketLockoutRule: Rule = {
+  ids: ["bucket-lockout"],
+  aboutActors: true,
+  needs: googleActorNeeds,
+  check: checkBucketLockout,
+};

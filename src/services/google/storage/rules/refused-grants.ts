@@ -1,7 +1,7 @@
 import { uniqueBy } from "../../../../core/collections.ts";
 import { type Declared, declared } from "../../../../core/declared.ts";
 import { type Entry, keyOf, objectKey, type Scope } from "../../../../core/entry.ts";
-import type { RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code } from "../../../../core/text.ts";
 import { describe, phrase } from "../../../entries.ts";
@@ -10,7 +10,7 @@ import { breaksPrevention, breaksUniformAccess, isBucketGrant, memberOf } from "
 
 const BASIC_ROLES = ["roles/owner", "roles/editor", "roles/viewer"];
 
-export function refusedBucketGrants(context: RuleContext): RuleResult {
+export function checkRefusedGrants(context: RuleContext): RuleResult {
   const grants = declared(context, isBucketGrant);
   const checks = [underUniformAccess, conditionalWithoutUniformAccess, underPrevention, basicRole];
   const violations = grants.flatMap((grant) => checks.flatMap((check) => check(context, grant) ?? []).slice(0, 1));
@@ -83,3 +83,9 @@ export function bucketSettingNeeds({ writes }: RuleContext): Scope[] {
     .filter(({ slot }) => isBucketGrant(slot))
     .map(({ slot: { place, on } }) => ({ kind: "bucket-setting", place, on, item: [] }));
 }
+
+export const refusedGrantsRule: Rule = {
+  ids: ["wrong-permission", "uniform-access", "public-access-prevention"],
+  needs: bucketSettingNeeds,
+  check: checkRefusedGrants,
+};

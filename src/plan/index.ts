@@ -1,0 +1,34 @@
+/** What the planner offers to the folders above it, which import nothing else of `plan/`. */
+
+export { concealer } from "./conceal.ts";
+export { planResourceChange } from "./diff/actions.ts";
+export type { Declared } from "./diff/declaration-index.ts";
+export { groupProjects } from "./diff/project-groups.ts";
+export type { BlockedEdit, EnforcedClaim, ResourceChange } from "./diff/resource-change.ts";
+export { causeOf, collidesWithItself, isObserver, keptBy } from "./diff/resource-change.ts";
+export { positionOf } from "./findings.ts";
+export { identify } from "./live/identities.ts";
+export { LiveState } from "./live/live-state.ts";
+export { scopesOf } from "./live/needs.ts";
+export { mayBeDeclaredBy } from "./operations/kept.ts";
+export { inStages, narrows } from "./operations/order.ts";
+export type { Twin } from "./operations/unread-twins.ts";
+export { declaredTwins, unreadTwinFinder } from "./operations/unread-twins.ts";
+export { assumeRoleGrants, assumingAction } from "./permissions/entrants.ts";
+export type { Change, Effect, Kept, Plan, PlannedProject, Presence } from "./plan.ts";
+export { planChange } from "./plan-change.ts";
+export { planParsedProjects, planWithCauses } from "./plan-projects.ts";
+export { settingsHash } from "./projects.ts";
+export type { PlanOptions, PlanRequest } from "./request.ts";
+export { Sensitivity } from "./sensitivity/sensitivity.ts";
+export { prepareSimulation } from "./simulate/input.ts";
+export type { Leftover } from "./simulate/leftovers.ts";
+export { leftoversOf } from "./simulate/leftovers.ts";
+export { laterManagedWrites } from "./simulate/managed-writes.ts";
+export type { PlannedWrite } from "./simulate/planned-write.ts";
+export { unmanagedEntries } from "./simulate/planned-write.ts";
+export type { SimulationResult } from "./simulate/simulate.ts";
+export type { AppliedWrite, RefusedWrite } from "./simulate/simulated-cloud.ts";
+export { isRenamed } from "./simulate/simulated-cloud.ts";
+export { stuckOn } from "./simulate/tool-writes.ts";
+export { applierName, fieldList, nameOf, namesApart, nextRunOf, resourceName } from "./wording.ts";

@@ -1,0 +1,13 @@
+import type { Service } from "../../service.ts";
+import { LAKE_KINDS } from "./kinds.ts";
+import { lakeModel } from "./model.ts";
+import { lakeActorRightsRule } from "./rules/actor-rights.ts";
+import { lakeLockoutRule } from "./rules/lockout.ts";
+import { wrongPermissionRule } from "./rules/wrong-permission.ts";
+
+export const lakeFormation: Service = {
+  id: "lakeformation",
+  kinds: LAKE_KINDS,
+  model: lakeModel,
+  rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule],
+};

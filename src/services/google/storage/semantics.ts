@@ -1,0 +1,40 @@
+import { keyOf, type Slot, splitObject } from "../../../core/entry.ts";
+import { code } from "../../../core/text.ts";
+import type { ServiceModel } from "../../service.ts";
+import { bindingParts, bucketEntry, describeMember } from "../model.ts";
+import { defaultBindings } from "./acl.ts";
+
+function describeBinding(slot: Slot): string {
+  const { role, condition, member } = bindingParts(slot);
+  return `${code(role)} for ${describeMember(member)}${condition ? " under a condition" : ""}`;
+}
+
+export const googleModel: ServiceModel = {
+  describe(slot) {
+    const [type, name] = splitObject(slot.on);
+    const object = `${type.replaceAll("_", " ")} ${code(name)}`;
+    const [first = ""] = slot.item;
+    if (slot.kind === "bucket") return { object, what: "exists" };
+    if (slot.kind === "bucket-setting") return { object, what: code(first) };
+    if (slot.kind === "default-object-acl")
+      return { object, what: `default object access for ${describeMember(first)}` };
+    return { object, what: describeBinding(slot) };
+  },
+
+  requires: ({ kind, on }) => (kind === "bucket" || kind === "google-binding" ? [] : [bucketEntry(on)]),
+
+  affected(entry) {
+    if (entry.kind === "bucket" || entry.kind === "bucket-setting") return { names: [] };
+    const member = entry.kind === "default-object-acl" ? (entry.item[0] ?? "") : bindingParts(entry).member;
+    return { names: [member, member.slice(member.indexOf(":") + 1)] };
+  },
+
+  defaults: ({ on }, createdWith) =>
+    defaultBindings(
+      on,
+      createdWith.some(({ item, value }) => item[0] === "uniformAccess" && value === true),
+    ),
+
+  isDefault: (entry) =>
+    entry.kind === "bucket-binding" && defaultBindings(entry.on, true).some((slot) => keyOf(slot) === keyOf(entry)),
+};

@@ -1,0 +1,19 @@
+import { entryKind, type Kind } from "../core/kind.ts";
+import { iam } from "./aws/iam/index.ts";
+import { kms } from "./aws/kms/index.ts";
+import { lakeFormation } from "./aws/lakeformation/index.ts";
+import { logs } from "./aws/logs/index.ts";
+import { s3 } from "./aws/s3/index.ts";
+import { googleStorage } from "./google/storage/index.ts";
+import type { Service } from "./service.ts";
+
+export const SERVICES: readonly Service[] = [iam, lakeFormation, googleStorage, s3, kms, logs];
+
+const byId = new Map(SERVICES.map((service) => [service.id, service]));
+
+/** The service that owns an entry, slot or scope. */
+export function serviceOf({ kind }: { readonly kind: Kind }): Service {
+  const service = byId.get(entryKind(kind).service);
+  if (!service) throw new Error(`The service of ${kind} is not in SERVICES`);
+  return service;
+}
