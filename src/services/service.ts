@@ -2,6 +2,7 @@ import type { Entry, Scope, Slot } from "../core/entry.ts";
 import type { EntryKind } from "../core/kind.ts";
 import type { Rule } from "../core/rule.ts";
 import type { State } from "../core/state.ts";
+import type { ServiceChecks } from "./checks.ts";
 
 /** An entry in words, for messages and tables. Names are already in backticks. */
 export interface Description {
@@ -50,4 +51,5 @@ export interface Service {
   readonly model: ServiceModel;
   /** The rules that hold only for this service. Those in `src/rules` apply to it as well. */
   readonly rules: readonly Rule[];
+  readonly checks: ServiceChecks;
 }

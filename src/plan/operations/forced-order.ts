@@ -3,8 +3,8 @@ import { type Entry, keyOf, objectKey, type Slot } from "../../core/entry.ts";
 import type { Kind } from "../../core/kind.ts";
 import type { State } from "../../core/state.ts";
 import { documentSize } from "../../policy/form.ts";
-import { limitFor } from "../../rules/invalid/limits.ts";
 import { targetOf } from "../../services/aws/lakeformation/model.ts";
+import { limitFor } from "../../services/limits.ts";
 import type { PlannedWrite } from "../simulate/planned-write.ts";
 
 const NO_ATTACHMENT_ROOM = "The quota of attached policies leaves no room for the new one until then.";

@@ -12,9 +12,9 @@ import { accountsAdmitted, admitsAnySubject, isOpenToAnyone, isSharedIssuer, iss
 import type { Statement } from "../../policy/document.ts";
 import { granted, type Permit } from "../../policy/permit.ts";
 import { contains } from "../../policy/wildcard.ts";
-import { isRestricted, isTurnedAway } from "../../services/aws/s3/rules/public-block.ts";
 import { isDocument, isRefused, policyOf, usageOf } from "../../services/documents.ts";
 import { describe } from "../../services/entries.ts";
+import { serviceOf } from "../../services/index.ts";
 
 const ANYONE = "*";
 
@@ -25,8 +25,8 @@ export function checkOpenPolicies(context: RuleContext): RuleResult {
     // Of two writers either can win. A document that neither wrote is not this code's doing, and may not be shown.
     const candidates = [wanted, ...(written.get(keyOf(wanted)) ?? []).flatMap(({ after }) => after ?? [])];
     const entry = candidates.find((candidate) => sameValue(candidate, context.after.get(wanted)));
-    if (!entry || isRefused(entry) || isTurnedAway(context, entry) || isRestricted(context.after, entry)) return [];
-    return (entry.kind === "trust" ? openTrust : openResource)(context, { entry, cause });
+    if (!entry || isRefused(entry) || serviceOf(entry).checks.isExposureBlocked?.(context, entry)) return [];
+    return (usageOf(entry) === "trust" ? openTrust : openResource)(context, { entry, cause });
   });
   return { violations };
 }

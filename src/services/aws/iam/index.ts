@@ -1,8 +1,10 @@
 import type { Service } from "../../service.ts";
 import { IAM_KINDS } from "./kinds.ts";
+import { accountQuotasRule } from "./rules/account-quotas.ts";
 import { actorRightsRule } from "./rules/actor-rights.ts";
 import { administratorRule } from "./rules/administrator.ts";
 import { deletedBoundariesRule } from "./rules/boundaries.ts";
+import { iamChecks } from "./rules/checks.ts";
 import { iamLockoutRule } from "./rules/lockout.ts";
 import { missingPrincipalsRule } from "./rules/missing-principals.ts";
 import { trustLockoutRule } from "./rules/trust-lockout.ts";
@@ -12,6 +14,7 @@ export const iam: Service = {
   id: "iam",
   kinds: IAM_KINDS,
   model: iamModel,
+  checks: iamChecks,
   rules: [
     iamLockoutRule,
     trustLockoutRule,
@@ -19,5 +22,6 @@ export const iam: Service = {
     deletedBoundariesRule,
     actorRightsRule,
     administratorRule,
+    accountQuotasRule,
   ],
 };

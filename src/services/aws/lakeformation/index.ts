@@ -1,3 +1,4 @@
+import { countLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
 import { LAKE_KINDS } from "./kinds.ts";
 import { lakeModel } from "./model.ts";
@@ -9,5 +10,6 @@ export const lakeFormation: Service = {
   id: "lakeformation",
   kinds: LAKE_KINDS,
   model: lakeModel,
+  checks: { limits: [countLimit("lake-admin", "administrators", 30)] },
   rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule],
 };

@@ -1,3 +1,4 @@
+import { sizeLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
 import { LOGS_KINDS } from "./kinds.ts";
 import { logsModel } from "./model.ts";
@@ -6,5 +7,6 @@ export const logs: Service = {
   id: "logs",
   kinds: LOGS_KINDS,
   model: logsModel,
+  checks: { limits: [sizeLimit("log-policy", 5120)] },
   rules: [],
 };

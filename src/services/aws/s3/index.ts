@@ -1,12 +1,17 @@
+import { sizeLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
-import { resourcePolicyLockoutRule } from "../resource-policy/lockout.ts";
 import { S3_KINDS } from "./kinds.ts";
 import { s3Model } from "./model.ts";
-import { publicBlockRule } from "./rules/public-block.ts";
+import { bucketPolicyLockoutRule } from "./rules/lockout.ts";
+import { isRestricted, isTurnedAway, publicBlockRule } from "./rules/public-block.ts";
 
 export const s3: Service = {
   id: "s3",
   kinds: S3_KINDS,
   model: s3Model,
-  rules: [resourcePolicyLockoutRule, publicBlockRule],
+  checks: {
+    limits: [sizeLimit("s3-policy", 20_480)],
+    isExposureBlocked: (context, policy) => isTurnedAway(context, policy) || isRestricted(context.after, policy),
+  },
+  rules: [bucketPolicyLockoutRule, publicBlockRule],
 };

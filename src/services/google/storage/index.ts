@@ -2,6 +2,7 @@ import type { Service } from "../../service.ts";
 import { googleExposureRule } from "../iam/rules/exposure.ts";
 import { googleIamLockoutRule } from "../iam/rules/lockout.ts";
 import { GOOGLE_KINDS } from "./kinds.ts";
+import { googleChecks } from "./rules/checks.ts";
 import { bucketLockoutRule } from "./rules/lockout.ts";
 import { refusedGrantsRule } from "./rules/refused-grants.ts";
 import { googleModel } from "./semantics.ts";
@@ -10,5 +11,6 @@ export const googleStorage: Service = {
   id: "google",
   kinds: GOOGLE_KINDS,
   model: googleModel,
+  checks: googleChecks,
   rules: [bucketLockoutRule, googleIamLockoutRule, refusedGrantsRule, googleExposureRule],
 };

@@ -1,0 +1,14 @@
+import { countLimit, type ServiceChecks } from "../../../checks.ts";
+import { bindingParts } from "../../model.ts";
+import { LEGACY_ROLES } from "../acl.ts";
+
+export const googleChecks: ServiceChecks = {
+  limits: [
+    countLimit("bucket-binding", "members in its bindings", 1500),
+    {
+      ...countLimit("bucket-binding", "ACL entries", 100),
+      counts: (entry) => Object.values(LEGACY_ROLES).includes(bindingParts(entry).role),
+    },
+    countLimit("default-object-acl", "default object ACL entries", 100),
+  ],
+};
