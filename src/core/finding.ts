@@ -23,7 +23,7 @@ export interface Finding extends Position {
   readonly rule: RuleId;
   readonly family: Family;
   readonly severity: Severity;
-  /** False when a rehearsal of base against itself has it too. */
+  /** False when a simulation of base against itself has it too. */
   readonly introduced: boolean;
   readonly side: Side;
   /** What happens and to whom, in one line with no full stop. */
@@ -41,12 +41,12 @@ export interface Finding extends Position {
 
 /**
  * - `unreadable`: a file, a module or the cloud could not be read.
- * - `unknown`: a symbol decides the answer.
+ * - `unknown`: a symbol decides the result.
  * - `unsupported`: a resource type or template language that Latchkey does not know.
  */
 export type UncheckedCause = "unreadable" | "unknown" | "unsupported";
 
-/** Part of the change that could hold access and was not rehearsed. */
+/** Part of the change that could hold access and was not simulated. */
 export interface Unchecked extends Position {
   readonly side: Side;
   readonly cause: UncheckedCause;

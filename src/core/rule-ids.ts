@@ -6,7 +6,7 @@ export type Severity = (typeof SEVERITIES)[number];
 
 export interface RuleIdInfo {
   readonly family: Family;
-  /** A finding can be milder than this, when it rests on an assumption or can go either way. */
+  /** A finding can be milder than this, when it depends on an assumption or can go either way. */
   readonly severity: Severity;
   readonly summary: string;
 }
@@ -32,7 +32,7 @@ export const RULE_IDS = {
   "lake-admin-lockout": rule("lockout", "warning", "An actor stops being a Lake Formation administrator"),
   "iam-lockout": rule("lockout", "error", "An actor loses its own IAM rights"),
   "trust-lockout": rule("lockout", "error", "An actor's role can no longer be assumed as before"),
-  "resource-policy-lockout": rule("lockout", "error", "A bucket or key policy shuts out its manager"),
+  "resource-policy-lockout": rule("lockout", "error", "A resource policy shuts out its manager"),
   "bad-field": rule("invalid", "error", "A field is missing, or has a value that the cloud refuses"),
   "immutable-field": rule("invalid", "error", "A field cannot be changed in place"),
   "missing-object": rule("invalid", "error", "A grant needs an object that does not exist"),
@@ -53,7 +53,7 @@ export const RULE_IDS = {
   "public-access": rule("exposure", "warning", "Something becomes public"),
   administrator: rule("exposure", "warning", "Someone becomes administrator of an account or project"),
   "open-trust": rule("exposure", "warning", "A role trusts any account or any OIDC subject"),
-  "cross-account": rule("exposure", "warning", "A bucket or key is opened to another account"),
+  "cross-account": rule("exposure", "warning", "A resource is opened to another account"),
 } satisfies Record<string, RuleIdInfo>;
 
 export type RuleId = keyof typeof RULE_IDS;

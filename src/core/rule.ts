@@ -1,4 +1,3 @@
-import type { Sensitivity } from "../plan/index.ts";
 import type { Entry, Scope, Slot } from "./entry.ts";
 import type { Side } from "./finding.ts";
 import type { Json } from "./json.ts";
@@ -36,19 +35,34 @@ export interface Actor {
   readonly own: boolean;
 }
 
-/** A rehearsed change, as questions see it. They see base against itself too, which tells what is introduced. */
+/** Hides values that the manifests mark as sensitive. */
+export interface Redactor {
+  /** The message without the sensitive values that it quotes. `about` says which resources or slots it concerns. */
+  redact(
+    message: string,
+    about?: { readonly resources?: readonly Resource[]; readonly slots?: readonly Slot[] },
+  ): string;
+  /** Whether the documents in these slots take the action only from a sensitive value. */
+  redactsAction(action: string, slots: readonly Slot[]): boolean;
+  /** Whether the entry holds an external id, or anything that a message would not show. */
+  isRevealing(entry: Entry): boolean;
+  /** The entry's value as text, without external ids and sensitive parts. */
+  valueText(entry: Entry | undefined): string | undefined;
+}
+
+/** A simulated change, as rules see it. */
 export interface RuleContext {
-  /** The cloud now: live where it was read, else base at rest. */
+  /** The cloud now: live where it was read, else what applying base leads to. */
   readonly before: State;
   /** The worst moment of the first apply: every removal that can come first has, and no grant has. */
   readonly midway: State;
   /** The cloud after the first apply. */
   readonly applied: State;
-  /** The cloud at rest. Where it never rests, entries that head declares are in it. */
+  /** The cloud once further applies change nothing. If they never converge, it holds the entries that head declares. */
   readonly after: State;
   /** In the worst order that can happen. Writes that change nothing are left out. */
   readonly writes: readonly Write[];
-  /** What head declares on the objects that the change touches. Standing problems are looked for only here. */
+  /** What head declares on the objects that the change touches. Existing problems are looked for only here. */
   readonly focus: readonly Entry[];
   readonly actors: readonly Actor[];
   /** The AWS accounts that the config names, between which access is not foreign. */
@@ -59,9 +73,9 @@ export interface RuleContext {
   isLive(scope: Scope): boolean;
   /** The resource that declares the slot: in head, else in base. */
   declarer(slot: Slot): Cause | undefined;
-  /** False for text that the plan may not show: in a discreet plan, whatever the manifests do not hold. */
+  /** False for text that the plan may not show: in a redacted plan, whatever the manifests do not hold. */
   mayName(text: string): boolean;
-  readonly sensitivity: Sensitivity;
+  readonly sensitivity: Redactor;
   /** The slots as a phrase. Those that may not be named are counted. */
   phrase(slots: readonly Slot[]): string;
 }
@@ -75,13 +89,13 @@ export type Remedy = { readonly resource?: Resource } & (
   | { readonly edit: "add-moved"; readonly from: string }
 );
 
-/** One thing that a question found. Hazards with one rule and one causing block become one finding. */
-export interface Violation {
-  readonly rule: RuleId;
-  /** What is at stake, the same in both rehearsals and free of file, line and address. */
+/** One thing that a rule found. Violations with one id and one causing block become one finding. */
+export interface Violation<Id extends RuleId = RuleId> {
+  readonly rule: Id;
+  /** What is at stake, the same in the simulations of base and head, and free of file, line and address. */
   readonly subject: string;
   readonly cause: Cause;
-  /** Hazards of one rule that share this are one finding, whichever blocks they are in. */
+  /** Violations with one id that share this are one finding, whichever blocks they are in. */
   readonly together?: string;
   /** Given when it is not the rule's own. */
   readonly severity?: Severity;
@@ -95,27 +109,42 @@ export interface Violation {
   readonly remedy?: Remedy;
 }
 
-/** A symbol or an unread document decides the answer. Listed as unchecked unless base against itself has it too. */
+/** A symbol or an unread document decides the result. Listed as unchecked unless base against itself has it too. */
 export interface Undecided {
   readonly subject: string;
   readonly cause: Cause;
   readonly reason: string;
 }
 
-export interface RuleResult {
-  readonly violations?: readonly Violation[];
+export interface RuleResult<Id extends RuleId = RuleId> {
+  readonly violations?: readonly Violation<Id>[];
   readonly undecided?: readonly Undecided[];
   /** Whole sentences, for assumptions that decided something. */
   readonly assumptions?: readonly string[];
 }
 
-/** One check of a simulated change. It is also run on base against itself, which tells what the change introduces. */
-export interface Rule<Context = RuleContext> {
-  /** The ids of the findings that it can raise. */
-  readonly ids: readonly RuleId[];
-  /** It asks whether an actor can make the change and go on after it, so it is run on cleanup's removals too. */
+interface RuleDefinition<Context, Id extends RuleId> {
+  /** The ids of the findings that it can raise. Empty for a rule that only lists things as unchecked. */
+  readonly ids: readonly Id[];
+  /** It checks whether an actor can make the change and go on after it, so it is run on cleanup's removals too. */
   readonly aboutActors?: true;
-  /** What to read from the cloud, beyond the changed entries. Asked again after each read, until nothing is new. */
+  /**
+   * What `check` needs read from the cloud, beyond the changed entries. It must not count on another rule's reads.
+   * It is called again after each read, until it names nothing new.
+   */
   needs(context: RuleContext): Scope[];
-  check(context: Context): RuleResult | Promise<RuleResult>;
+  readonly check: (context: Context) => RuleResult<NoInfer<Id>> | Promise<RuleResult<NoInfer<Id>>>;
+}
+
+declare const checked: unique symbol;
+
+/** One check of a simulated change. It is also run on base against itself, which tells what the change introduces. */
+export type Rule<Context = RuleContext> = RuleDefinition<Context, RuleId> & { readonly [checked]: true };
+
+/** The only way to make a rule, so that one whose `check` can raise an id outside `ids` fails to compile. */
+export function defineRule<const Id extends RuleId, Context = RuleContext>(
+  definition: RuleDefinition<Context, Id>,
+): Rule<Context> {
+  const rule: RuleDefinition<Context, RuleId> = definition;
+  return rule as Rule<Context>;
 }

@@ -6,7 +6,7 @@ export function isGapBetweenWrites({ midway }: RuleContext, { slot, cause }: Wri
   return cause.mode !== "manage" && midway.get(slot) === undefined;
 }
 
-/** Latchkey must not lock anyone out on a guess, so where it applies the change a lockout always blocks. */
-export function lockoutSeverity({ mode }: Cause, grave: boolean): Severity {
-  return grave || mode === "manage" ? "error" : "warning";
+/** In `manage` Latchkey itself would cause the lockout, so even a possible one is an error. */
+export function lockoutSeverity({ mode }: Cause, isCertain: boolean): Severity {
+  return isCertain || mode === "manage" ? "error" : "warning";
 }

@@ -1,7 +1,7 @@
 import { isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { isAccess } from "../../core/relevance.ts";
-import type { Remedy, Rule, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type Remedy, type RuleResult, type Violation } from "../../core/rule.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code } from "../../core/text.ts";
 import type { Declared, SimulationResult } from "../../plan/index.ts";
@@ -10,8 +10,11 @@ import { losesAccess } from "../../policy/document.ts";
 import { isDefault } from "../../services/entries.ts";
 import { wantsOf } from "../../tools/claims.ts";
 
+const IDS = ["still-declared", "undeclared-stripped", "parent-recreated"] as const;
+type Id = (typeof IDS)[number];
+
 /** What is lost that head still declares, or that base never did? */
-export function checkLosses(result: SimulationResult): RuleResult {
+function checkLosses(result: SimulationResult): RuleResult<Id> {
   const { losses, made } = result.simulation;
   const lostObjects = new Set(
     losses
@@ -27,12 +30,16 @@ export function checkLosses(result: SimulationResult): RuleResult {
   };
 }
 
-function hazardsOfLoss(loss: AppliedWrite, lostObjects: ReadonlySet<string>, result: SimulationResult): Violation[] {
-  const { simulation, declarations, context } = result;
+function hazardsOfLoss(
+  loss: AppliedWrite,
+  lostObjects: ReadonlySet<string>,
+  result: SimulationResult,
+): Violation<Id>[] {
+  const { simulation, declarations } = result;
   const { slot, withObject, change } = loss;
   if (!isAccess(slot) || simulation.unsettled.has(keyOf(slot)) || result.isIncomparable(slot)) return [];
   const [declared] = declarations.head.of(slot);
-  const wasUndeclared = !declarations.base.names(slot) && context.before.get(slot) !== undefined;
+  const wasUndeclared = !declarations.base.names(slot) && result.before.get(slot) !== undefined;
   if (!withObject) {
     if (declared) return [stillDeclared(loss, declared, result)];
     return wasUndeclared ? stripped(loss, result) : [];
@@ -42,17 +49,17 @@ function hazardsOfLoss(loss: AppliedWrite, lostObjects: ReadonlySet<string>, res
   const isImplied =
     lostObjects.has(objectKey(slot)) && declarations.head.of(withObject).some((own) => own.change === declared?.change);
   if (isImplied || isRenamed(change)) return [];
-  const isRecreated = context.after.get(withObject) !== undefined;
+  const isRecreated = result.after.get(withObject) !== undefined;
   if (!declared) return wasUndeclared && isRecreated ? [droppedByRecreation(loss, undefined, result)] : [];
   const isBackAtOnce = isRecreated && !lostObjects.has(objectKey(withObject));
   return [isBackAtOnce ? droppedByRecreation(loss, declared, result) : stillDeclared(loss, declared, result)];
 }
 
-function stillDeclared(loss: AppliedWrite, declared: Declared, result: SimulationResult): Violation {
+function stillDeclared(loss: AppliedWrite, declared: Declared, result: SimulationResult): Violation<Id> {
   const { slot, change, field, racesWith } = loss;
-  const { naming, context } = result;
+  const { naming } = result;
   const [remover, keeper] = namesApart(change, racesWith ?? declared.change);
-  const restored = context.after.get(slot)
+  const restored = result.after.get(slot)
     ? `It is missing until ${nextRunOf(declared.change)}.`
     : "Nothing can restore it.";
   const action = change.action === "delete" || change.action === "replace" ? change.action : "update";
@@ -77,11 +84,12 @@ function stillDeclared(loss: AppliedWrite, declared: Declared, result: Simulatio
 function adviceFor(
   { change, racesWith, withObject }: AppliedWrite,
   declared: Declared,
-  { naming, context }: SimulationResult,
+  result: SimulationResult,
 ): { advice: string; remedy?: Remedy } {
+  const { naming } = result;
   const { resource, project } = change.latest;
   const keeper = (racesWith ?? declared.change).latest;
-  if (withObject && !context.after.get(withObject))
+  if (withObject && !result.after.get(withObject))
     return { advice: `Delete ${nameOf(declared.change)} as well, or keep ${naming.phrase([withObject])}.` };
   const inOneRoot = project.tool === "terraform" && keeper.project.id === project.id;
   if (inOneRoot && keeper.resource.block === resource.block) {
@@ -103,7 +111,7 @@ function adviceFor(
     project.tool === "terraform"
       ? "drop it with a `removed` block that does not destroy"
       : "set its deletion policy to `Orphan`, let that sync, and only then delete it";
-  const revokesMore = wantsOf(change.lastApplied).some((entry) => !context.after.get(entry));
+  const revokesMore = wantsOf(change.lastApplied).some((entry) => !result.after.get(entry));
   return { advice: revokesMore ? "Run the apply twice, so that the gap is short." : capitalise(`${letGo}.`) };
 }
 
@@ -111,7 +119,7 @@ function droppedByRecreation(
   { slot, change, withObject = slot }: AppliedWrite,
   declared: Declared | undefined,
   { naming }: SimulationResult,
-): Violation {
+): Violation<Id> {
   const object = naming.phrase([withObject]);
   const after = declared
     ? `${nameOf(declared.change)} names it by text that does not change, so it is only restored by ${nextRunOf(declared.change)}. Refer to the object's \`id\`, or use \`replace_triggered_by\`.`
@@ -125,10 +133,8 @@ function droppedByRecreation(
   };
 }
 
-function stripped(
-  { slot, before, change, field, round }: AppliedWrite,
-  { naming, context }: SimulationResult,
-): Violation[] {
+function stripped({ slot, before, change, field, round }: AppliedWrite, result: SimulationResult): Violation<Id>[] {
+  const { naming } = result;
   const wasDefault = before !== undefined && isDefault(before);
   // A predefined ACL is a request to drop the defaults that it does not have.
   if (wasDefault && change.enforced.some((claim) => claim.field === field && claim.writeOnly)) return [];
@@ -138,7 +144,7 @@ function stripped(
     {
       rule: "undeclared-stripped",
       // Offline it is only assumed that the cloud's defaults are still there.
-      severity: wasDefault && !context.isLive(slot) ? "note" : undefined,
+      severity: wasDefault && !result.isLive(slot) ? "note" : undefined,
       subject: keyOf(slot),
       cause: causeOf(change, field),
       title: capitalise(`${naming.phrase([slot])} is removed, and no manifest ever declared it`),
@@ -150,10 +156,10 @@ function stripped(
 /** A slot that holds one document has no room for two, so a new writer replaces what someone else put there. */
 function overwritten(
   { slot, before, after, change, field, round }: AppliedWrite,
-  { declarations, context, naming, simulation }: SimulationResult,
-): Violation[] {
-  if (!before || !after || round > 1 || !entryKind(slot.kind).document || before !== context.before.get(slot))
-    return [];
+  result: SimulationResult,
+): Violation<Id>[] {
+  const { declarations, naming, simulation } = result;
+  if (!before || !after || round > 1 || !entryKind(slot.kind).document || before !== result.before.get(slot)) return [];
   if (declarations.base.names(slot) || isDefault(before) || simulation.unsettled.has(keyOf(slot))) return [];
   if (!losesAccess(before.value, after.value)) return [];
   // Terraform cannot create an object that exists; with an import, and in `manage`, the plan says that it is adopted.
@@ -172,8 +178,8 @@ function overwritten(
   ];
 }
 
-export const lossesRule: Rule<SimulationResult> = {
-  ids: ["still-declared", "undeclared-stripped", "parent-recreated"],
+export const lossesRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkLosses,
-};
+});

@@ -1,28 +1,32 @@
 import { type Entry, keyOf } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
-import type { Rule, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { capitalise } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
 import { causeOf, isRenamed, nameOf } from "../../plan/index.ts";
 import { parsePolicy } from "../../policy/document.ts";
 import { arnOfObject, pathOf } from "../../services/aws/iam/model.ts";
 
+const IDS = ["still-declared", "parent-recreated"] as const;
+type Id = (typeof IDS)[number];
+
 /**
  * Which grants stop working because their principal is recreated? AWS stores a role or user by its unique id, so a
  * policy or a Lake Formation grant that names the same ARN afterwards still means the one that was deleted.
  */
-export function checkRecreatedPrincipals({ simulation, context, naming }: SimulationResult): RuleResult {
+function checkRecreatedPrincipals(result: SimulationResult): RuleResult<Id> {
+  const { simulation, naming } = result;
   const recreated = simulation.made.filter(
     ({ slot, after, change }) =>
-      (slot.kind === "role" || slot.kind === "user") && !after && context.after.get(slot) && !isRenamed(change),
+      (slot.kind === "role" || slot.kind === "user") && !after && result.after.get(slot) && !isRenamed(change),
   );
   if (recreated.length === 0) return {};
   const rewritten = new Set(
     simulation.made.filter(({ after, round }) => after && round === 1).map(({ slot }) => keyOf(slot)),
   );
-  const standing = [...context.before].filter((entry) => context.after.get(entry) && !rewritten.has(keyOf(entry)));
+  const standing = [...result.before].filter((entry) => result.after.get(entry) && !rewritten.has(keyOf(entry)));
 
-  const violations = recreated.flatMap(({ slot, before, change, racesWith }): Violation[] => {
+  const violations = recreated.flatMap(({ slot, before, change, racesWith }): Violation<Id>[] => {
     const arn = arnOfObject(change.latest.resource.destination.partition, slot.place, slot.on, pathOf(before));
     return standing
       .filter((entry) => principalsOf(entry).includes(arn))
@@ -47,8 +51,8 @@ function principalsOf(entry: Entry): readonly string[] {
   );
 }
 
-export const recreatedPrincipalsRule: Rule<SimulationResult> = {
-  ids: ["still-declared", "parent-recreated"],
+export const recreatedPrincipalsRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkRecreatedPrincipals,
-};
+});

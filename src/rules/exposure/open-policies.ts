@@ -4,7 +4,7 @@ import { groupBy, unique } from "../../core/collections.ts";
 import { type Declared, declared } from "../../core/declared.ts";
 import { type Entry, keyOf, sameValue } from "../../core/entry.ts";
 import { splitPlace } from "../../core/places.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../core/rule.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import { assumeRoleGrants } from "../../plan/index.ts";
@@ -16,9 +16,12 @@ import { isDocument, isRefused, policyOf, usageOf } from "../../services/documen
 import { describe } from "../../services/entries.ts";
 import { serviceOf } from "../../services/index.ts";
 
+const IDS = ["public-access", "open-trust", "cross-account"] as const;
+type Id = (typeof IDS)[number];
+
 const ANYONE = "*";
 
-export function checkOpenPolicies(context: RuleContext): RuleResult {
+function checkOpenPolicies(context: RuleContext): RuleResult<Id> {
   const documents = declared(context, (entry) => isDocument(entry) && usageOf(entry) !== "identity");
   const written = groupBy(context.writes, ({ slot }) => keyOf(slot));
   const violations = documents.flatMap(({ entry: wanted, cause }) => {
@@ -35,10 +38,10 @@ function statementsOf(entry: Entry | undefined): readonly Statement[] {
   return entry ? policyOf(entry).statements : [];
 }
 
-function openTrust(context: RuleContext, { entry, cause }: Declared): Violation[] {
+function openTrust(context: RuleContext, { entry, cause }: Declared): Violation<Id>[] {
   const ways = assumeRoleGrants(granted(statementsOf(entry)));
   const role = capitalise(describe(entry).object);
-  const violation = (who: string, title: string, detail: string): Violation => ({
+  const violation = (who: string, title: string, detail: string): Violation<Id> => ({
     rule: "open-trust",
     subject: `${keyOf(entry)} ${who}`,
     cause,
@@ -92,10 +95,10 @@ function outsiders(entry: Entry | undefined): Map<string, Permit[]> {
   return new Map([...groupBy(pairs, ({ who }) => who)].map(([who, group]) => [who, group.map(({ permit }) => permit)]));
 }
 
-function openResource(context: RuleContext, { entry, cause }: Declared): Violation[] {
+function openResource(context: RuleContext, { entry, cause }: Declared): Violation<Id>[] {
   const before = outsiders(context.before.get(entry));
   const object = capitalise(describe(entry).object);
-  return [...outsiders(entry)].map(([who, permits]): Violation => {
+  return [...outsiders(entry)].map(([who, permits]): Violation<Id> => {
     const had = (permit: Permit) =>
       before
         .get(who)
@@ -131,8 +134,8 @@ function openResource(context: RuleContext, { entry, cause }: Declared): Violati
   });
 }
 
-export const openPoliciesRule: Rule = {
-  ids: ["public-access", "open-trust", "cross-account"],
+export const openPoliciesRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkOpenPolicies,
-};
+});

@@ -1,6 +1,6 @@
 import { type Entry, isObjectEntry, keyOf, sameValue } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
-import type { Remedy, Rule, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type Remedy, type RuleResult, type Violation } from "../../core/rule.ts";
 import { capitalise } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
 import {
@@ -13,6 +13,9 @@ import {
   type ResourceChange,
 } from "../../plan/index.ts";
 import { claimsOf, wantedBy, wantsOf } from "../../tools/claims.ts";
+
+const IDS = ["never-reads-back", "immutable-field", "edit-without-effect"] as const;
+type Id = (typeof IDS)[number];
 
 /** A Ref goes stale because its target was renamed, and then the target's edit is the cause. */
 export function rootCauseOf(change: ResourceChange, { touched }: SimulationResult): ResourceChange {
@@ -37,7 +40,7 @@ export function newGrants(change: ResourceChange, result: SimulationResult, whic
     (entry) =>
       entryKind(entry.kind).nature !== "detail" &&
       !result.isIncomparable(entry) &&
-      sameValue(result.context.after.get(entry), entry) === (which === "made"),
+      sameValue(result.after.get(entry), entry) === (which === "made"),
   );
   const objects = entries.filter(isObjectEntry);
   return result.naming.phrase(objects.length > 0 ? objects : entries);
@@ -97,13 +100,13 @@ const RULES = {
   cached: "edit-without-effect",
   refused: "immutable-field",
   loops: "never-reads-back",
-} as const satisfies Record<BlockedEdit["why"], Violation["rule"]>;
+} as const satisfies Record<BlockedEdit["why"], Violation<Id>["rule"]>;
 
 /** Which edits never reach the cloud? One that leaves old access in place is already reported for that. */
-export function checkBlockedEdits(result: SimulationResult): RuleResult {
+function checkBlockedEdits(result: SimulationResult): RuleResult<Id> {
   const reported = new Set(leftoversOf(result).map(({ change }) => rootCauseOf(change, result)));
   const doubted = new Set(result.incomparable.map(({ is }) => is.change));
-  const violations = [...result.touched].flatMap((change): Violation[] => {
+  const violations = [...result.touched].flatMap((change): Violation<Id>[] => {
     const { blocked } = change;
     if (!blocked || doubted.has(change) || reported.has(rootCauseOf(change, result))) return [];
     const unmade = newGrants(change, result, "unmade");
@@ -126,8 +129,8 @@ export function checkBlockedEdits(result: SimulationResult): RuleResult {
   return { violations };
 }
 
-export const blockedEditsRule: Rule<SimulationResult> = {
-  ids: ["never-reads-back", "immutable-field", "edit-without-effect"],
+export const blockedEditsRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkBlockedEdits,
-};
+});

@@ -1,7 +1,7 @@
 import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import { declared } from "../../core/declared.ts";
 import { type Entry, keyOf } from "../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../core/rule.ts";
 import type { Severity } from "../../core/rule-ids.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
@@ -14,8 +14,11 @@ import { contains, hasWildcard } from "../../policy/wildcard.ts";
 import { isDocument, isRefused, policyOf, usageOf } from "../../services/documents.ts";
 import { documentName } from "../../services/naming.ts";
 
+const IDS = ["unknown-action", "action-resource-mismatch"] as const;
+type Id = (typeof IDS)[number];
+
 /** `key` tells the fault from others, whichever document holds it. */
-type Fault = Omit<Violation, "subject" | "cause"> & { readonly key: string };
+type Fault = Omit<Violation<Id>, "subject" | "cause"> & { readonly key: string };
 
 const SEVERITIES: Record<Misspelling["kind"], Severity> = {
   typo: "error",
@@ -24,9 +27,9 @@ const SEVERITIES: Record<Misspelling["kind"], Severity> = {
   service: "note",
 };
 
-export async function checkPolicyActions(context: RuleContext): Promise<RuleResult> {
+async function checkPolicyActions(context: RuleContext): Promise<RuleResult<Id>> {
   const origins = await faultOrigins(context);
-  const violations: Violation[] = [];
+  const violations: Violation<Id>[] = [];
   for (const { entry, cause } of declared(context, isDocument)) {
     const previous = context.before.get(entry);
     const standing = new Set((previous ? await faultsIn(previous) : []).map(({ key }) => key));
@@ -152,8 +155,8 @@ function mismatch(entry: Entry, name: string, { service, templates }: Action, re
   };
 }
 
-export const policyActionsRule: Rule = {
-  ids: ["unknown-action", "action-resource-mismatch"],
+export const policyActionsRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkPolicyActions,
-};
+});

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, type Slot, sameValue } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
-import type { Rule, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { hasSymbol, lowerCase } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { PlannedWrite, RefusedWrite, SimulationResult } from "../../plan/index.ts";
@@ -16,8 +16,11 @@ import {
 } from "../../plan/index.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 
+const IDS = ["bad-field", "immutable-field", "missing-object", "already-exists", "delete-conflict"] as const;
+type Id = (typeof IDS)[number];
+
 /** Which writes will the tool or the cloud refuse? */
-export function checkFailures(result: SimulationResult): RuleResult {
+function checkFailures(result: SimulationResult): RuleResult<Id> {
   const checks = [badFields, takenNames, protectedDeletions, immutableInManage];
   return {
     violations: [
@@ -33,7 +36,7 @@ const objectsOf = (change: ResourceChange) => wantsOf(change.desired).filter(isO
 /** A policy's name as IAM compares it: without its path or its case. */
 const policyName = ({ on }: Entry) => lowerCase(on.slice(on.lastIndexOf("/")));
 
-function badFields(change: ResourceChange, { naming }: SimulationResult): Violation[] {
+function badFields(change: ResourceChange, { naming }: SimulationResult): Violation<Id>[] {
   if (!change.head || isObserver(change.head.resource)) return [];
   const { problems, claims } = claimsOf(change.head.resource);
   const [first, second] = wantsOf(claims);
@@ -49,7 +52,7 @@ function badFields(change: ResourceChange, { naming }: SimulationResult): Violat
   }));
 }
 
-function refused({ write, round, missing, blockers }: RefusedWrite, result: SimulationResult): Violation[] {
+function refused({ write, round, missing, blockers }: RefusedWrite, result: SimulationResult): Violation<Id>[] {
   if (round > 1 || result.isIncomparable(write.entry)) return [];
   if (blockers) return [deleteConflict(write, blockers, result)];
   // An object that is declared and not made is reported with the edit that was to make it.
@@ -61,7 +64,7 @@ function deleteConflict(
   { entry, change }: PlannedWrite,
   blockers: readonly Entry[],
   { naming }: SimulationResult,
-): Violation {
+): Violation<Id> {
   const why = change.edited.length > 0 ? `The edit of ${fieldList(change.edited)} replaces it. ` : "";
   return {
     rule: "delete-conflict",
@@ -73,12 +76,9 @@ function deleteConflict(
   };
 }
 
-function missingObject(
-  { entry, change, field }: PlannedWrite,
-  missing: Slot,
-  { naming, context }: SimulationResult,
-): Violation {
-  const why = context.before.get(missing) ? "This change deletes it" : "The cloud does not have it";
+function missingObject({ entry, change, field }: PlannedWrite, missing: Slot, result: SimulationResult): Violation<Id> {
+  const { naming } = result;
+  const why = result.before.get(missing) ? "This change deletes it" : "The cloud does not have it";
   const advice =
     change.managed && entryKind(missing.kind).readOnly
       ? "Latchkey does not create such objects: create it first."
@@ -93,13 +93,14 @@ function missingObject(
   };
 }
 
-function takenNames(change: ResourceChange, { context, declarations, naming }: SimulationResult): Violation[] {
+function takenNames(change: ResourceChange, result: SimulationResult): Violation<Id>[] {
+  const { declarations, naming } = result;
   const { action, managed, latest } = change;
   const { importId } = latest.resource.lifecycle;
   if (managed || latest.project.tool !== "terraform" || importId || (action !== "create" && action !== "replace"))
     return [];
-  return objectsOf(change).flatMap((object): Violation[] => {
-    if (!context.before.get(object) || hasSymbol(object.on)) return [];
+  return objectsOf(change).flatMap((object): Violation<Id>[] => {
+    if (!result.before.get(object) || hasSymbol(object.on)) return [];
     const common = {
       rule: "already-exists",
       subject: keyOf(object),
@@ -115,7 +116,7 @@ function takenNames(change: ResourceChange, { context, declarations, naming }: S
         },
       ];
     }
-    if (declarations.base.names(object) || !context.isLive(object)) return [];
+    if (declarations.base.names(object) || !result.isLive(object)) return [];
     // The state is not read, so someone may have imported it by hand.
     return [
       {
@@ -128,12 +129,12 @@ function takenNames(change: ResourceChange, { context, declarations, naming }: S
 }
 
 /** IAM names are unique in an account whatever their case or path, and only Crossplane adopts what it finds. */
-function duplicateNames({ declarations, touched, naming }: SimulationResult): Violation[] {
+function duplicateNames({ declarations, touched, naming }: SimulationResult): Violation<Id>[] {
   if (![...touched].some((change) => objectsOf(change).length > 0)) return [];
   const objects = declarations.head.all.filter(({ entry }) => isObjectEntry(entry) && !hasSymbol(entry.on));
   const name = (object: Entry) =>
     object.kind === "policy" ? `${object.place} ${policyName(object)}` : keyOf({ ...object, item: [] });
-  return [...groupBy(objects, ({ entry }) => name(entry))].flatMap(([subject, sameName]): Violation[] => {
+  return [...groupBy(objects, ({ entry }) => name(entry))].flatMap(([subject, sameName]): Violation<Id>[] => {
     const blamed = sameName.findLast(({ change }) => touched.has(change));
     const resources = sameName.map(({ change }) => change.latest.resource);
     const inTerraform = resources.filter(({ dialect }) => dialect === "terraform").length > 1;
@@ -152,7 +153,7 @@ function duplicateNames({ declarations, touched, naming }: SimulationResult): Vi
   });
 }
 
-function protectedDeletions(change: ResourceChange, { declarations }: SimulationResult): Violation[] {
+function protectedDeletions(change: ResourceChange, { declarations }: SimulationResult): Violation<Id>[] {
   const { action, latest, base } = change;
   // A block that is deleted takes its `prevent_destroy` with it; one that only loses an instance does not.
   const blockStays = () =>
@@ -179,11 +180,12 @@ function protectedDeletions(change: ResourceChange, { declarations }: Simulation
   ];
 }
 
-function immutableInManage(change: ResourceChange, { context, naming }: SimulationResult): Violation[] {
+function immutableInManage(change: ResourceChange, result: SimulationResult): Violation<Id>[] {
+  const { naming } = result;
   const [object] = objectsOf(change);
   const [old] = wantsOf(change.lastApplied).filter(isObjectEntry);
   if (!change.managed || !object || !old || (keyOf(old) === keyOf(object) && sameValue(old, object))) return [];
-  if (entryKind(object.kind).readOnly || !context.before.get(old)) return [];
+  if (entryKind(object.kind).readOnly || !result.before.get(old)) return [];
   const keepsName =
     keyOf(old) === keyOf(object) || (object.kind === "policy" && policyName(old) === policyName(object));
   const fields = fieldList(change.edited.length > 0 ? change.edited : ["path"]);
@@ -202,8 +204,8 @@ function immutableInManage(change: ResourceChange, { context, naming }: Simulati
   ];
 }
 
-export const failuresRule: Rule<SimulationResult> = {
-  ids: ["bad-field", "immutable-field", "missing-object", "already-exists", "delete-conflict"],
+export const failuresRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkFailures,
-};
+});

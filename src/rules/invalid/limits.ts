@@ -3,7 +3,7 @@
 import { uniqueBy } from "../../core/collections.ts";
 import { type Declared, declared } from "../../core/declared.ts";
 import { keyOf, type Scope, type Slot } from "../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../core/rule.ts";
 import type { State } from "../../core/state.ts";
 import { capitalise } from "../../core/text.ts";
 import { documentSize } from "../../policy/form.ts";
@@ -12,6 +12,9 @@ import { describe } from "../../services/entries.ts";
 import { SERVICES } from "../../services/index.ts";
 import { appliesTo, limitsOn, liveQuota } from "../../services/limits.ts";
 import { documentName } from "../../services/naming.ts";
+
+const IDS = ["quota", "document-size"] as const;
+type Id = (typeof IDS)[number];
 
 function scopeOf(limit: Limit, slot: Slot): Scope {
   return limit.sharedBy?.(slot).scope ?? { kind: slot.kind, place: slot.place, on: slot.on, item: [] };
@@ -29,14 +32,14 @@ function measured(context: RuleContext, limit: Limit): Declared[] {
   return uniqueBy([...added.toReversed(), ...all], ({ entry }) => keyOf(scopeOf(limit, entry)));
 }
 
-function checkLimits(context: RuleContext): RuleResult {
+function checkLimits(context: RuleContext): RuleResult<Id> {
   const violations = SERVICES.flatMap(({ checks }) => checks.limits).flatMap((limit) =>
     measured(context, limit).flatMap((item) => checkLimit(context, limit, item)),
   );
   return { violations };
 }
 
-function checkLimit(context: RuleContext, limit: Limit, { entry, cause }: Declared): Violation[] {
+function checkLimit(context: RuleContext, limit: Limit, { entry, cause }: Declared): Violation<Id>[] {
   const amount = amountIn(context.after, limit, entry);
   const live = liveQuota(context.before, limit, entry);
   const most = live ?? limit.highest;
@@ -77,8 +80,8 @@ function limitNeeds({ writes, after }: RuleContext): Scope[] {
   );
 }
 
-export const limitsRule: Rule = {
-  ids: ["quota", "document-size"],
+export const limitsRule = defineRule({
+  ids: IDS,
   needs: limitNeeds,
   check: checkLimits,
-};
+});

@@ -1,15 +1,18 @@
 import { unique } from "../../core/collections.ts";
 import { declared } from "../../core/declared.ts";
 import { keyOf } from "../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../core/rule.ts";
 import { capitalise } from "../../core/text.ts";
 import { faultsOf, isDocument } from "../../services/documents.ts";
 import { documentName } from "../../services/naming.ts";
 
-export function checkMalformedPolicies(context: RuleContext): RuleResult {
+const IDS = ["malformed-policy"] as const;
+type Id = (typeof IDS)[number];
+
+function checkMalformedPolicies(context: RuleContext): RuleResult<Id> {
   const violations = declared(context, isDocument).flatMap(({ entry, cause }) =>
     unique(faultsOf(entry)).map(
-      (fault): Violation => ({
+      (fault): Violation<Id> => ({
         rule: "malformed-policy",
         subject: `${keyOf(entry)} ${fault}`,
         cause,
@@ -22,8 +25,8 @@ export function checkMalformedPolicies(context: RuleContext): RuleResult {
   return { violations };
 }
 
-export const malformedPoliciesRule: Rule = {
-  ids: ["malformed-policy"],
+export const malformedPoliciesRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkMalformedPolicies,
-};
+});

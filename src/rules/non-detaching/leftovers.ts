@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
-import type { Rule, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
 import {
@@ -22,7 +22,18 @@ import { describe } from "../../services/entries.ts";
 import { claimsOf } from "../../tools/claims.ts";
 import { blockedEdit, newGrants, replacementAdvice, rootCauseOf } from "../ineffective/blocked-edits.ts";
 
-type Explanation = Pick<Violation, "rule" | "detail" | "remedy" | "severity" | "together"> & {
+const IDS = [
+  "edit-leaks",
+  "edit-ignored",
+  "edit-refused",
+  "field-unmanaged",
+  "deletion-keeps",
+  "retained",
+  "thumbprint-left",
+] as const;
+type Id = (typeof IDS)[number];
+
+type Explanation = Pick<Violation<Id>, "rule" | "detail" | "remedy" | "severity" | "together"> & {
   readonly field?: string;
 };
 
@@ -32,7 +43,7 @@ const BLOCKED_RULES = {
   ignored: "edit-ignored",
   cached: "edit-ignored",
   loops: "edit-ignored",
-} as const satisfies Record<BlockedEdit["why"], Violation["rule"]>;
+} as const satisfies Record<BlockedEdit["why"], Violation<Id>["rule"]>;
 
 /** How to say "none" in a field whose omission says nothing. */
 const EMPTIED: Readonly<Record<string, { readonly value: [] | [Record<string, never>]; readonly text: string }>> = {
@@ -42,10 +53,10 @@ const EMPTIED: Readonly<Record<string, { readonly value: [] | [Record<string, ne
 };
 
 /** What does the change take out of the code and leave in the cloud? */
-export function checkLeftovers(result: SimulationResult): RuleResult {
+function checkLeftovers(result: SimulationResult): RuleResult<Id> {
   const byCause = groupBy(leftoversOf(result), ({ change }) => rootCauseOf(change, result));
   const violations = [...byCause].flatMap(([change, leftovers]) =>
-    withoutImplied(leftovers).map((leftover): Violation => {
+    withoutImplied(leftovers).map((leftover): Violation<Id> => {
       const { field, ...explanation } = explain({ ...leftover, change }, result);
       return {
         ...explanation,
@@ -71,11 +82,11 @@ function withoutImplied(leftovers: readonly Leftover[]): Leftover[] {
   return leftovers.filter(({ entry }) => isObjectEntry(entry) || isPolicy(entry) || !objects.has(objectKey(entry)));
 }
 
-function harmless({ entry, held }: Leftover, { context }: SimulationResult): Partial<Explanation> {
+function harmless({ entry, held }: Leftover, result: SimulationResult): Partial<Explanation> {
   if (entry.kind === "thumbprint" && !held) return { rule: "thumbprint-left" };
   // Taking the actor off the administrators would be a lockout, so its staying is nothing to mend.
   const isActor =
-    entry.kind === "lake-admin" && context.actors.some(({ id }) => isSamePrincipal(id, entry.item[0] ?? ""));
+    entry.kind === "lake-admin" && result.actors.some(({ id }) => isSamePrincipal(id, entry.item[0] ?? ""));
   return isActor ? { severity: "note" } : {};
 }
 
@@ -165,16 +176,8 @@ function omission(change: ResourceChange, field: string): Explanation {
   };
 }
 
-export const leftoversRule: Rule<SimulationResult> = {
-  ids: [
-    "edit-leaks",
-    "edit-ignored",
-    "edit-refused",
-    "field-unmanaged",
-    "deletion-keeps",
-    "retained",
-    "thumbprint-left",
-  ],
+export const leftoversRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkLeftovers,
-};
+});

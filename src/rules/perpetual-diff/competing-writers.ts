@@ -1,12 +1,15 @@
 import { unique } from "../../core/collections.ts";
 import { keyOf, type Slot } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
-import type { Remedy, Rule, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type Remedy, type RuleResult, type Violation } from "../../core/rule.ts";
 import { hasSymbol, symbolsIn } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
 import { applierName, causeOf, nameOf, type ResourceChange, stuckOn } from "../../plan/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
+
+const IDS = ["writers-fight", "never-reads-back"] as const;
+type Id = (typeof IDS)[number];
 
 interface Writer {
   readonly change: ResourceChange;
@@ -22,7 +25,7 @@ interface Fight {
 }
 
 /** What do two resources write back and forth for ever? */
-export function checkCompetingWriters(result: SimulationResult): RuleResult {
+function checkCompetingWriters(result: SimulationResult): RuleResult<Id> {
   const answers = [...cycles(result), ...deadlocks(result)].map((fight) => answerFor(fight, result));
   return {
     violations: answers.flatMap(({ violations = [] }) => violations),
@@ -41,9 +44,10 @@ function cycles({ simulation, declarations }: SimulationResult): Fight[] {
 }
 
 /** A controller that cannot replace a grant never writes, and never agrees with the cloud either. */
-function deadlocks({ changes, declarations, context }: SimulationResult): Fight[] {
+function deadlocks(result: SimulationResult): Fight[] {
+  const { changes, declarations } = result;
   return changes.flatMap((change) =>
-    stuckOn(change, context.after).map((slot) => {
+    stuckOn(change, result.after).map((slot) => {
       const owner = { change, field: change.enforced[0]?.field ?? "" };
       return { slot, writers: [owner, ...declarations.head.of(slot)], owner };
     }),
@@ -52,7 +56,7 @@ function deadlocks({ changes, declarations, context }: SimulationResult): Fight[
 
 const agentsIn = ({ writers }: Fight) => unique(writers.map(({ change }) => change));
 
-function answerFor(fight: Fight, result: SimulationResult): RuleResult {
+function answerFor(fight: Fight, result: SimulationResult): RuleResult<Id> {
   const { slot, writers } = fight;
   const touchedFirst = ({ change }: Writer) =>
     `${Number(!result.touched.has(change))}${change.latest.resource.address}`;
@@ -74,7 +78,7 @@ function answerFor(fight: Fight, result: SimulationResult): RuleResult {
     const reason = `Whether ${names} fight over ${what} depends on unknown values. Give them in the config or with \`--var\`.`;
     return { undecided: [{ ...common, reason }] };
   }
-  const violation: Violation = {
+  const violation: Violation<Id> = {
     ...common,
     rule: "writers-fight",
     severity: isMild(fight) ? "warning" : undefined,
@@ -132,8 +136,8 @@ function listedAs({ kind, item }: Slot): string | undefined {
   return kind.endsWith("binding") ? item[2] : undefined;
 }
 
-export const competingWritersRule: Rule<SimulationResult> = {
-  ids: ["writers-fight", "never-reads-back"],
+export const competingWritersRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkCompetingWriters,
-};
+});

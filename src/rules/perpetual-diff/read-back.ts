@@ -1,5 +1,5 @@
 import { keyOf, type Slot } from "../../core/entry.ts";
-import type { Rule, RuleResult, Violation } from "../../core/rule.ts";
+import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { symbolsIn } from "../../core/symbol.ts";
 import { capitalise, code } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
@@ -14,8 +14,11 @@ import {
 import { requires } from "../../services/entries.ts";
 import { claimsOf } from "../../tools/claims.ts";
 
+const IDS = ["never-reads-back", "unstable-value"] as const;
+type Id = (typeof IDS)[number];
+
 /** What never reads back as it was written, with nobody else involved? */
-export function checkReadBack(result: SimulationResult): RuleResult {
+function checkReadBack(result: SimulationResult): RuleResult<Id> {
   const explained = new Set(leftoversOf(result).map(({ change, claim }) => `${nameOf(change)} ${claim.field}`));
   const violations = result.changes.flatMap((change) =>
     change.enforced
@@ -28,19 +31,16 @@ export function checkReadBack(result: SimulationResult): RuleResult {
   return { violations };
 }
 
-function misread(
-  change: ResourceChange,
-  claim: EnforcedClaim,
-  { context, naming, declarations }: SimulationResult,
-): Violation[] {
+function misread(change: ResourceChange, claim: EnforcedClaim, result: SimulationResult): Violation<Id>[] {
+  const { naming, declarations } = result;
   const isNew = (slot: Slot) =>
     requires({ ...slot, value: true }).some(
-      (object) => declarations.head.declares(object) && !context.before.get(object),
+      (object) => declarations.head.declares(object) && !result.before.get(object),
     );
   const isAbsent = (slot: Slot) =>
-    !context.after.get(slot) && (context.isLive(slot) || context.before.get(slot) !== undefined || isNew(slot));
+    !result.after.get(slot) && (result.isLive(slot) || result.before.get(slot) !== undefined || isNew(slot));
   const { resource, project } = change.latest;
-  const refresh = { cloud: context.after, resource, actors: project.actors, isAbsent };
+  const refresh = { cloud: result.after, resource, actors: project.actors, isAbsent };
   const perpetualDiff = claim.perpetualDiff ?? claimsOf(resource).resourceType.readBack?.mismatch(claim, refresh);
   if (!perpetualDiff) return [];
   const [first = change.enforced[0]?.wants[0] ?? claim.expects?.[0]] = claim.wants;
@@ -58,12 +58,12 @@ function misread(
   ];
 }
 
-function unstable(change: ResourceChange, claim: EnforcedClaim, { naming }: SimulationResult): Violation[] {
+function unstable(change: ResourceChange, claim: EnforcedClaim, { naming }: SimulationResult): Violation<Id>[] {
   const hasSeveralCallers = change.latest.project.actors.filter((actor) => actor.startsWith("arn:")).length > 1;
   // A session's name is new on most runs. The role behind it changes only where several apply the manifests.
   const isCaller = (label: string) =>
     label.includes("aws_caller_identity") && (hasSeveralCallers || !label.includes("issuer_arn"));
-  return claim.wants.flatMap((entry): Violation[] => {
+  return claim.wants.flatMap((entry): Violation<Id>[] => {
     const changing = symbolsIn([entry.on, entry.item, entry.value]).find(
       ({ kind, label }) => kind === "volatile" || isCaller(label),
     );
@@ -86,8 +86,8 @@ function unstable(change: ResourceChange, claim: EnforcedClaim, { naming }: Simu
   });
 }
 
-export const readBackRule: Rule<SimulationResult> = {
-  ids: ["never-reads-back", "unstable-value"],
+export const readBackRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkReadBack,
-};
+});

@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import type { Rule, RuleResult, Undecided } from "../../core/rule.ts";
+import { defineRule, type RuleResult, type Undecided } from "../../core/rule.ts";
 import { code } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
 import { causeOf, nameOf, type ResourceChange } from "../../plan/index.ts";
@@ -10,7 +10,7 @@ const TYPO_DISTANCE = 2;
 const plain = (field: string) => field.toLowerCase().replaceAll("_", "");
 
 /** Which fields only seem to be dropped? No provider checks the names for Latchkey, and a dropped field revokes. */
-export function checkMisspeltFields({ touched }: SimulationResult): RuleResult {
+function checkMisspeltFields({ touched }: SimulationResult): RuleResult<never> {
   return { undecided: [...touched].flatMap(slipsOf) };
 }
 
@@ -30,8 +30,8 @@ function slipsOf(change: ResourceChange): Undecided[] {
     });
 }
 
-export const misspeltFieldsRule: Rule<SimulationResult> = {
+export const misspeltFieldsRule = defineRule({
   ids: [],
   needs: () => [],
   check: checkMisspeltFields,
-};
+});

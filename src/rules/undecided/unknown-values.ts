@@ -11,7 +11,7 @@ import {
 } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { isAccess } from "../../core/relevance.ts";
-import type { Rule, RuleResult, Undecided } from "../../core/rule.ts";
+import { defineRule, type RuleResult, type Undecided } from "../../core/rule.ts";
 import { symbolsIn } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
 import type { Declared, SimulationResult } from "../../plan/index.ts";
@@ -20,7 +20,7 @@ import { causeOf, nameOf, type ResourceChange, unmanagedEntries } from "../../pl
 const WAY_FORWARD = "Give the unknown a value in the config or with `--var`, or check it by hand.";
 
 /** Where does a symbol decide the answer? */
-export function checkUnknownValues(result: SimulationResult): RuleResult {
+function checkUnknownValues(result: SimulationResult): RuleResult<never> {
   return {
     undecided: [...comparisons(result), ...possibleStrays(result), ...possiblyOwned(result), ...possibleTwins(result)],
   };
@@ -57,7 +57,7 @@ function possibleStrays(result: SimulationResult): Undecided[] {
     change.enforced
       .filter(({ unset, writeOnly }) => !unset && !writeOnly)
       .flatMap((claim) =>
-        unmanagedEntries(claim, result.context.after)
+        unmanagedEntries(claim, result.after)
           .unsure.filter((entry) => isAccess(entry) && !result.isIncomparable(entry))
           .map((entry) => mayFight(change, claim.field, entry, result)),
       ),
@@ -119,8 +119,8 @@ function possibleTwins({ simulation, declarations, naming, isIncomparable }: Sim
   });
 }
 
-export const unknownValuesRule: Rule<SimulationResult> = {
+export const unknownValuesRule = defineRule({
   ids: [],
   needs: () => [],
   check: checkUnknownValues,
-};
+});

@@ -9,7 +9,7 @@ import { type Entry, objectKey, type Slot } from "../../../core/entry.ts";
 import { mapStrings } from "../../../core/json.ts";
 import type { Kind } from "../../../core/kind.ts";
 import { splitPlace, UNKNOWN_ACCOUNT } from "../../../core/places.ts";
-import type { Cause, Rule, RuleContext, RuleResult } from "../../../core/rule.ts";
+import { type Cause, defineRule, type Rule, type RuleContext, type RuleResult } from "../../../core/rule.ts";
 import { combined } from "../../../core/rule-results.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../../core/text.ts";
@@ -41,18 +41,20 @@ export interface PolicyManagement {
   readonly recovery: string;
 }
 
+const ID = "resource-policy-lockout";
+
 export const EXEMPT_ACTOR = "Exempt the actor with `ArnNotLike` on `aws:PrincipalArn`";
 
 export function resourcePolicyLockoutRule(management: PolicyManagement): Rule {
-  return {
-    ids: ["resource-policy-lockout"],
+  return defineRule({
+    ids: [ID],
     aboutActors: true,
     needs: () => [],
     check: (context) => checkPolicies(context, management),
-  };
+  });
 }
 
-function checkPolicies(context: RuleContext, management: PolicyManagement): RuleResult {
+function checkPolicies(context: RuleContext, management: PolicyManagement): RuleResult<typeof ID> {
   const actors = awsActors(context);
   const writes = acceptedWrites(context).filter(({ slot }) => slot.kind === management.kind);
   return combined(
@@ -91,7 +93,7 @@ function checkActorKeepsAccess(
   management: PolicyManagement,
   actor: AwsActor,
   { entry, cause }: Declared,
-): RuleResult {
+): RuleResult<typeof ID> {
   const lets = (policy: Policy, request: Request) => permitsRequest(management, policy, request);
   const account = parseArn(actor.arn)?.account ?? "";
   const read = ({ value }: Entry) =>
@@ -123,7 +125,7 @@ function checkActorKeepsAccess(
   const title = `${capitalise(documentName(entry))} ${certain ? "shuts" : "may shut"} out ${actor.name}, ${jobOf(actor)}`;
   const detail = `${why} ${consequenceOf(management, lost, writable)}`;
   const severity = lockoutSeverity(cause, certain && !writable);
-  return { violations: [{ rule: "resource-policy-lockout", subject, cause, severity, title, detail }] };
+  return { violations: [{ rule: ID, subject, cause, severity, title, detail }] };
 }
 
 function consequenceOf({ remove, recovery }: PolicyManagement, lost: readonly Request[], writable: boolean): string {

@@ -3,9 +3,12 @@
 import { groupBy } from "../../../../core/collections.ts";
 import { keyOf, type Scope, type Slot } from "../../../../core/entry.ts";
 import type { Kind } from "../../../../core/kind.ts";
-import type { Rule, RuleContext, RuleResult, Violation, Write } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation, type Write } from "../../../../core/rule.ts";
 import { capitalise } from "../../../../core/text.ts";
 import { describe } from "../../../entries.ts";
+
+const IDS = ["quota"] as const;
+type Id = (typeof IDS)[number];
 
 /** The key of the account summary that counts the objects of a kind. With `Quota` added, it holds the limit. */
 const TOTALS = new Map<Kind, string>([
@@ -21,7 +24,7 @@ export function quotaSlot(place: string, key: string): Slot {
 
 const isCreation = ({ before }: Write) => before === undefined;
 
-function checkAccountQuotas(context: RuleContext): RuleResult {
+function checkAccountQuotas(context: RuleContext): RuleResult<Id> {
   const violations = [...TOTALS].flatMap(([kind, key]) => {
     const writes = context.writes.filter(({ slot }) => slot.kind === kind);
     return [...groupBy(writes, ({ slot }) => slot.place).values()].flatMap((own) => checkTotal(context, key, own));
@@ -30,7 +33,7 @@ function checkAccountQuotas(context: RuleContext): RuleResult {
 }
 
 /** `writes` are those to one kind of object in one account. */
-function checkTotal({ before }: RuleContext, key: string, writes: readonly Write[]): Violation[] {
+function checkTotal({ before }: RuleContext, key: string, writes: readonly Write[]): Violation<Id>[] {
   const creations = writes.filter(isCreation);
   const [first] = creations;
   if (!first) return [];
@@ -49,8 +52,8 @@ function accountSummaryNeeds({ writes }: RuleContext): Scope[] {
     .map(({ slot }) => ({ ...quotaSlot(slot.place, ""), item: [] }));
 }
 
-export const accountQuotasRule: Rule = {
-  ids: ["quota"],
+export const accountQuotasRule = defineRule({
+  ids: IDS,
   needs: accountSummaryNeeds,
   check: checkAccountQuotas,
-};
+});

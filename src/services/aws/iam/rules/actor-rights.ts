@@ -1,14 +1,17 @@
-import { uniqueBy } from "../../../../core/collections.ts";
-import { keyOf, objectKey, splitObject } from "../../../../core/entry.ts";
+import { unique, uniqueBy } from "../../../../core/collections.ts";
+import { keyOf, objectKey, type Scope, splitObject } from "../../../../core/entry.ts";
 import { entryKind } from "../../../../core/kind.ts";
-import type { Rule, RuleContext, RuleResult, Violation, Write } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation, type Write } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { capitalise, code } from "../../../../core/text.ts";
 import { permits, type Request } from "../../../../policy/evaluate.ts";
 import { type AwsActor, applies, awsActors, jobOf } from "../actors.ts";
 import { arnOfObject, objectSlot, pathOf } from "../model.ts";
 import { holdingScopes, identityOf, rightsOf } from "../rights.ts";
-import { checkIamLockout, writesToActor } from "./lockout.ts";
+import { checkIamLockout, rightsNeeds, writesToActor } from "./lockout.ts";
+
+const IDS = ["actor-lacks-rights"] as const;
+type Id = (typeof IDS)[number];
 
 /** The actions that add, change and remove an entry. `%` is `Role`, `User` or `Group`. */
 const ACTIONS: Readonly<Record<string, readonly [string?, string?, string?]>> = {
@@ -42,36 +45,36 @@ function requestFor(context: RuleContext, actor: AwsActor, { slot, before, after
 }
 
 /** Latchkey makes the writes of a `manage` project, and the project's own actors those of any other. */
-export function writersOf(actors: readonly AwsActor[], { slot, cause }: Write): AwsActor[] {
+function writersOf(actors: readonly AwsActor[], { slot, cause }: Write): AwsActor[] {
   if (entryKind(slot.kind).service !== "iam") return [];
   return actors.filter(
     (actor) => applies(actor, cause) && actor.own === (cause.mode === "manage") && actor.principal.place === slot.place,
   );
 }
 
-interface Judge {
+interface ActorRights {
   readonly live: boolean;
   refuses(write: Write): Request | undefined;
 }
 
 /**
- * Offline, a declared role may hold more than the manifests say. Its rights count as known only where they speak of
+ * Offline, a declared role may hold more than the manifests say. Its rights count as known only where they mention
  * IAM, and the change leaves them alone.
  */
-function judgeOf(context: RuleContext, actor: AwsActor): Judge {
+function actorRights(context: RuleContext, actor: AwsActor): ActorRights {
   const { principal } = actor;
   const identity = (state: State) => identityOf(rightsOf(state, principal));
   const identities = [identity(context.before), identity(context.applied)];
   const live =
     context.before.get(principal) !== undefined &&
     holdingScopes(context.before, principal).every((scope) => context.isLive(scope));
-  const speaksOfIam = rightsOf(context.before, principal).grants.some(
+  const mentionsIam = rightsOf(context.before, principal).grants.some(
     ({ document, policy }) =>
       document &&
       policy?.statements.some((s) => s.effect === "Allow" && s.actions?.some((a) => /^(iam:|\*$)/i.test(a))),
   );
   const own = new Set(writesToActor(context, actor));
-  const declared = speaksOfIam && context.declarer(principal) !== undefined && own.size === 0;
+  const declared = mentionsIam && context.declarer(principal) !== undefined && own.size === 0;
   return {
     live,
     refuses(write) {
@@ -83,16 +86,16 @@ function judgeOf(context: RuleContext, actor: AwsActor): Judge {
   };
 }
 
-export function checkActorRights(context: RuleContext): RuleResult {
+function checkActorRights(context: RuleContext): RuleResult<Id> {
   const actors = awsActors(context);
   if (actors.length === 0 || checkIamLockout(context).violations?.length) return {};
-  const judges = new Map(actors.map((actor) => [actor, judgeOf(context, actor)]));
-  const violations = context.writes.flatMap((write): Violation[] => {
+  const rights = new Map(actors.map((actor) => [actor, actorRights(context, actor)]));
+  const violations = context.writes.flatMap((write): Violation<Id>[] => {
     const writers = writersOf(actors, write);
-    const requests = writers.map((actor) => judges.get(actor)?.refuses(write));
+    const requests = writers.map((actor) => rights.get(actor)?.refuses(write));
     const [[actor], [request]] = [writers, requests];
     if (!actor || !request || requests.includes(undefined)) return [];
-    const live = judges.get(actor)?.live;
+    const live = rights.get(actor)?.live;
     return [
       {
         rule: "actor-lacks-rights",
@@ -108,8 +111,15 @@ export function checkActorRights(context: RuleContext): RuleResult {
   return { violations: uniqueBy(violations, ({ subject }) => subject) };
 }
 
-export const actorRightsRule: Rule = {
-  ids: ["actor-lacks-rights"],
-  needs: () => [],
+function writerNeeds(context: RuleContext): Scope[] {
+  const actors = awsActors(context);
+  return unique(context.writes.flatMap((write) => writersOf(actors, write))).flatMap((actor) =>
+    rightsNeeds(context, actor),
+  );
+}
+
+export const actorRightsRule = defineRule({
+  ids: IDS,
+  needs: writerNeeds,
   check: checkActorRights,
-};
+});

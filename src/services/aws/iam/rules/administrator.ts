@@ -1,17 +1,18 @@
 import { lastWrites } from "../../../../core/declared.ts";
-import { keyOf, objectKey, type Slot } from "../../../../core/entry.ts";
+import { keyOf, objectKey, type Scope, type Slot } from "../../../../core/entry.ts";
 import { PARTITIONS } from "../../../../core/places.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { shortName } from "../../../../policy/arn.ts";
 import type { Policy, Statement } from "../../../../policy/document.ts";
 import { permits } from "../../../../policy/evaluate.ts";
+import { isAwsManaged } from "../../../../policy/managed.ts";
 import { covers } from "../../../../policy/permit.ts";
 import { acceptedWrites, policyOf } from "../../../documents.ts";
 import { describe } from "../../../entries.ts";
 import { named, objectName } from "../../../naming.ts";
 import { awsActors } from "../actors.ts";
-import { objectSlot } from "../model.ts";
+import { documentSlot, objectSlot } from "../model.ts";
 import {
   type AttachedPolicy,
   holderScope,
@@ -23,9 +24,11 @@ import {
   rightsOf,
   writeTo,
 } from "../rights.ts";
-import { policyNeeds } from "./needs.ts";
 
-/** All of IAM is one call from everything. It is also what applying manifests takes, so for an actor it is a note. */
+const IDS = ["administrator"] as const;
+type Id = (typeof IDS)[number];
+
+/** Whoever has `iam:*` can give itself every other right. Applying manifests takes it, so for an actor it is a note. */
 const POWERS = [
   { action: "*:*", forActor: "warning", becomes: "becomes administrator of the account", allows: "`*` on `*`" },
   { action: "iam:*", forActor: "note", becomes: "can make itself administrator", allows: "`iam:*` on `*`" },
@@ -59,16 +62,16 @@ function powerOf(rights: Rights): Power | undefined {
   return held && permits(identityOf(rights), ESCALATION) !== "no" ? held : undefined;
 }
 
-export function checkAdministrator(context: RuleContext): RuleResult {
+function checkAdministrator(context: RuleContext): RuleResult<Id> {
   return {
     violations: [
-      ...reachedPrincipals(context).flatMap((reached) => judge(context, reached)),
+      ...reachedPrincipals(context).flatMap((reached) => checkPrincipal(context, reached)),
       ...unheldPolicies(context),
     ],
   };
 }
 
-function judge(context: RuleContext, { principal, writes }: Reached): Violation[] {
+function checkPrincipal(context: RuleContext, { principal, writes }: Reached): Violation<Id>[] {
   const rights = rightsOf(context.after, principal);
   const power = powerOf(rights);
   if (!power) return [];
@@ -101,11 +104,11 @@ function sourceName(context: RuleContext, principal: Slot, { entry, arn }: Attac
 }
 
 /** Offline, a policy that already exists may be attached where the manifests do not say. */
-function unheldPolicies(context: RuleContext): Violation[] {
+function unheldPolicies(context: RuleContext): Violation<Id>[] {
   const [everything] = POWERS;
   const isFull = (policy: Policy | undefined) =>
     gives(policy, everything) && permits({ policies: [policy], boundaries: [] }, ESCALATION) !== "no";
-  return lastWrites(acceptedWrites(context)).flatMap((write): Violation[] => {
+  return lastWrites(acceptedWrites(context)).flatMap((write): Violation<Id>[] => {
     const { slot, cause } = write;
     if (slot.kind !== "policy-document") return [];
     const [before, after] = [context.before.get(slot), context.after.get(slot)].map(
@@ -125,8 +128,18 @@ function unheldPolicies(context: RuleContext): Violation[] {
   });
 }
 
-export const administratorRule: Rule = {
-  ids: ["administrator"],
+/** Who holds an edited policy, and what a newly attached one allows. */
+function policyNeeds({ writes }: RuleContext): Scope[] {
+  return writes.flatMap((write) => {
+    const { slot, before, after } = write;
+    if (slot.kind === "policy-document" && before) return [holderScope(write)];
+    const [arn = ""] = slot.item;
+    return (slot.kind === "attachment" && after && !isAwsManaged(arn) && documentSlot(slot.place, arn)) || [];
+  });
+}
+
+export const administratorRule = defineRule({
+  ids: IDS,
   needs: policyNeeds,
   check: checkAdministrator,
-};
+});

@@ -1,11 +1,14 @@
 /** IAM will not delete a policy that is still the permissions boundary of a role or user. */
 
 import { keyOf, type Scope, type Slot } from "../../../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import { capitalise } from "../../../../core/text.ts";
 import { holdersScope } from "../model.ts";
 import { boundedBy } from "../rights.ts";
+
+const IDS = ["delete-conflict"] as const;
+type Id = (typeof IDS)[number];
 
 function deletedPolicies({ writes, after }: RuleContext): Write[] {
   return writes.filter(({ slot }) => slot.kind === "policy" && !after.get(slot));
@@ -18,15 +21,15 @@ function boundarySlots({ before }: RuleContext, policy: Slot): Slot[] {
     .map(({ place, item: [on = ""] }): Slot => ({ kind: "boundary", place, on, item: [] }));
 }
 
-export function boundaryNeeds(context: RuleContext): Scope[] {
+function boundaryNeeds(context: RuleContext): Scope[] {
   return deletedPolicies(context).flatMap(({ slot }) => [holdersScope(slot), ...boundarySlots(context, slot)]);
 }
 
-export function checkDeletedBoundaries(context: RuleContext): RuleResult {
+function checkDeletedBoundaries(context: RuleContext): RuleResult<Id> {
   return combined(deletedPolicies(context).map((deletion) => checkDeletion(context, deletion)));
 }
 
-function checkDeletion(context: RuleContext, { slot, cause }: Write): RuleResult {
+function checkDeletion(context: RuleContext, { slot, cause }: Write): RuleResult<Id> {
   const [subject, policy] = [keyOf(slot), context.phrase([slot])];
   const staying = boundedBy(context.after, { ...slot, kind: "policy-document" });
   if (staying.length > 0) {
@@ -39,8 +42,8 @@ function checkDeletion(context: RuleContext, { slot, cause }: Write): RuleResult
   return { undecided: [{ subject, cause, reason }] };
 }
 
-export const deletedBoundariesRule: Rule = {
-  ids: ["delete-conflict"],
+export const deletedBoundariesRule = defineRule({
+  ids: IDS,
   needs: boundaryNeeds,
   check: checkDeletedBoundaries,
-};
+});

@@ -1,5 +1,19 @@
-import { keyOf, objectKey, type Slot } from "../../../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Undecided, Violation, Write } from "../../../../core/rule.ts";
+/**
+ * Finds actors that take away their own IAM rights. Each of `ABILITIES` is evaluated with the actor's policies before
+ * the change, then after it, after the first apply, and midway through that apply. For example, replacing the actor's
+ * only `iam:*` attachment can detach the old policy first, and the actor may then not attach the new one.
+ */
+
+import { uniqueBy } from "../../../../core/collections.ts";
+import { keyOf, objectKey, type Scope, type Slot } from "../../../../core/entry.ts";
+import {
+  defineRule,
+  type RuleContext,
+  type RuleResult,
+  type Undecided,
+  type Violation,
+  type Write,
+} from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
@@ -11,6 +25,7 @@ import { isRefused } from "../../../documents.ts";
 import { lockoutSeverity } from "../../../lockouts.ts";
 import { named } from "../../../naming.ts";
 import { type AwsActor, awsActors, jobOf } from "../actors.ts";
+import { documentSlot } from "../model.ts";
 import {
   type AttachedPolicy,
   holdingScopes,
@@ -20,7 +35,9 @@ import {
   rightsOf,
   writeTo,
 } from "../rights.ts";
-import { awsActorNeeds } from "./needs.ts";
+
+const IDS = ["iam-lockout"] as const;
+type Id = (typeof IDS)[number];
 
 const MANAGING_ACTIONS = [
   ...["Role", "User", "Group"].flatMap((type) => [`iam:Put${type}Policy`, `iam:Attach${type}Policy`]),
@@ -51,28 +68,28 @@ function selfRepairs({ arn: caller, principal }: AwsActor, { grants }: Rights): 
   ];
 }
 
-export function checkIamLockout(context: RuleContext): RuleResult {
-  return combined(awsActors(context).map((actor) => judge(context, actor)));
+export function checkIamLockout(context: RuleContext): RuleResult<Id> {
+  return combined(awsActors(context).map((actor) => checkActorKeepsRights(context, actor)));
 }
 
 /** The writes that change the actor's policies, or delete it. */
 export function writesToActor(context: RuleContext, { principal }: AwsActor): Write[] {
-  const holdings = [context.before, context.after].flatMap((state) => everything(rightsOf(state, principal)));
+  const holdings = [context.before, context.after].flatMap((state) => allPolicies(rightsOf(state, principal)));
   // Until a group that the actor joins has been read, it seems to hold nothing.
   const memberships = membershipScopes(principal).flatMap((scope) => context.after.within(scope));
   const keys = new Set([principal, ...memberships, ...holdings.flatMap(({ slots }) => slots)].map(keyOf));
   return context.writes.filter(({ slot }) => keys.has(keyOf(slot)));
 }
 
-function everything({ grants, boundaries }: Rights): AttachedPolicy[] {
+function allPolicies({ grants, boundaries }: Rights): AttachedPolicy[] {
   return [...grants, ...boundaries];
 }
 
-function judge(context: RuleContext, actor: AwsActor): RuleResult {
+function checkActorKeepsRights(context: RuleContext, actor: AwsActor): RuleResult<Id> {
   const writes = writesToActor(context, actor);
   if (writes.length === 0 || writes.some(({ after }) => isRefused(after))) return {};
   const deletion = writes.find(({ slot, after }) => !after && keyOf(slot) === keyOf(actor.principal));
-  if (deletion) return { violations: [deleted(context, actor, deletion)] };
+  if (deletion) return { violations: [deletionViolation(context, actor, deletion)] };
   for (const ability of ABILITIES) {
     const violation = lossOf(context, actor, ability, writes);
     if (violation) return { violations: [violation] };
@@ -80,7 +97,7 @@ function judge(context: RuleContext, actor: AwsActor): RuleResult {
   return { undecided: [...unreadRemovals(context, actor, writes), ...unreadAdditions(context, actor)] };
 }
 
-function deleted(context: RuleContext, actor: AwsActor, { cause }: Write): Violation {
+function deletionViolation(context: RuleContext, actor: AwsActor, { cause }: Write): Violation<Id> {
   return {
     rule: "iam-lockout",
     subject: `${objectKey(actor.principal)} deleted`,
@@ -95,7 +112,7 @@ function lossOf(
   actor: AwsActor,
   ability: Ability,
   writes: readonly Write[],
-): Violation | undefined {
+): Violation<Id> | undefined {
   const { principal } = actor;
   const before = rightsOf(context.before, principal);
   const can = (rights: Rights, identity = identityOf(rights)) =>
@@ -115,27 +132,28 @@ function lossOf(
 
   const requests = ability.requests(actor, before);
   const saying = (rights: Rights, effect: "Allow" | "Deny") =>
-    everything(rights).filter(({ policy }) => !policy || requests.some((r) => says(policy, effect, r) !== "no"));
+    allPolicies(rights).filter(({ policy }) => !policy || requests.some((r) => says(policy, effect, r) !== "no"));
   const then = rightsOf(moment, principal);
-  const culprit =
+  const trigger =
     writeTo(writes, saying(before, "Allow")) ?? writeTo(writes, [...saying(then, "Deny"), ...then.boundaries]);
-  if (!culprit) return undefined;
+  if (!trigger) return undefined;
 
-  const passing = moment === context.midway;
+  const isMidway = moment === context.midway;
   const known = complete || context.declarer(principal) !== undefined;
-  const racing = passing && !writes.some((w) => w.after && w.cause.resource.address === culprit.cause.resource.address);
+  const racing =
+    isMidway && !writes.some((w) => w.after && w.cause.resource.address === trigger.cause.resource.address);
   const certain = start === "yes" && at(moment) === "no" && known && !assumed && !racing;
   const verb = certain ? "can no longer" : "may no longer be able to";
   const needed = listOf(requests.slice(0, 2).map(({ action }) => code(action)));
   return {
     rule: "iam-lockout",
     subject: `${objectKey(principal)} ${ability.what}`,
-    cause: culprit.cause,
-    severity: lockoutSeverity(culprit.cause, certain),
-    title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${verb} ${ability.what}${passing ? " part of the way through the apply" : ""}`,
-    detail: passing
-      ? `${capitalise(context.phrase([culprit.slot]))} ${racing ? "can go" : "goes"} before its replacement is in place, and then the actor may not add that. ${UNDO} Add the new grant in one change and remove the old in the next.`
-      : `After the change to ${context.phrase([culprit.slot])}, ${whatIsLeft(context, at(moment), then, known)} ${UNDO} ${adviceFor(then, requests, needed)}, or have another identity apply this.`,
+    cause: trigger.cause,
+    severity: lockoutSeverity(trigger.cause, certain),
+    title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${verb} ${ability.what}${isMidway ? " part of the way through the apply" : ""}`,
+    detail: isMidway
+      ? `${capitalise(context.phrase([trigger.slot]))} ${racing ? "can go" : "goes"} before its replacement is in place, and then the actor may not add that. ${UNDO} Add the new grant in one change and remove the old in the next.`
+      : `After the change to ${context.phrase([trigger.slot])}, ${whatIsLeft(context, at(moment), then, known)} ${UNDO} ${adviceFor(then, requests, needed)}, or have another identity apply this.`,
   };
 }
 
@@ -143,7 +161,7 @@ function lossOf(
 function adviceFor(rights: Rights, requests: readonly Request[], needed: string): string {
   const mayState = ({ policy }: AttachedPolicy, effect: "Allow" | "Deny") =>
     !policy || requests.some((request) => says(policy, effect, request) !== "no");
-  if (everything(rights).some((holding) => holding.policy && mayState(holding, "Deny")))
+  if (allPolicies(rights).some((holding) => holding.policy && mayState(holding, "Deny")))
     return `Leave ${needed} out of the deny`;
   if (!rights.boundaries.every((boundary) => mayState(boundary, "Allow"))) return `Allow ${needed} in its boundary too`;
   return `Keep a statement that allows it ${needed}`;
@@ -158,7 +176,7 @@ function mayManage({ arn: caller }: AwsActor, { grants }: Rights): boolean {
 function whatIsLeft(context: RuleContext, left: Truth, rights: Rights, known: boolean): string {
   if (left === "no")
     return `${known ? "its policies" : "the policies that these manifests give it"} do not allow that.`;
-  const unread = everything(rights).flatMap(({ policy, arn = "" }) => (policy ? [] : [shortName(arn)]));
+  const unread = allPolicies(rights).flatMap(({ policy, arn = "" }) => (policy ? [] : [shortName(arn)]));
   if (unread.length === 0) return "that depends on a condition or a value that Latchkey cannot decide.";
   return `that depends on ${listOf(unread.map((name) => named(context, name, "a policy")))}, which Latchkey has not read.`;
 }
@@ -179,7 +197,7 @@ function unreadRemovals(context: RuleContext, actor: AwsActor, writes: readonly 
 function unreadAdditions(context: RuleContext, actor: AwsActor): Undecided[] {
   const { principal } = actor;
   const gained = (slot: Slot) => context.writes.find((write) => write.after && keyOf(write.slot) === keyOf(slot));
-  const policies = everything(rightsOf(context.after, principal)).flatMap(({ entry, document, policy, slots }) => {
+  const policies = allPolicies(rightsOf(context.after, principal)).flatMap(({ entry, document, policy, slots }) => {
     const isKnown = document || context.isLive(slots[0] ?? entry) || (policy && !context.isLive(entry));
     return isKnown ? [] : slots;
   });
@@ -197,9 +215,30 @@ function unreadAdditions(context: RuleContext, actor: AwsActor): Undecided[] {
   });
 }
 
-export const iamLockoutRule: Rule = {
-  ids: ["iam-lockout"],
+/**
+ * What must be read to know an actor's rights. Each managed policy costs two calls, so they are not read for a change
+ * that only edits documents, none of them the actor's. Whether the actor may make that change is then left open.
+ */
+export function rightsNeeds(context: RuleContext, actor: AwsActor): Scope[] {
+  const { principal } = actor;
+  const altered = writesToActor(context, actor).length > 0;
+  const documents = [context.before, context.after].flatMap((state) => {
+    const { grants, boundaries } = rightsOf(state, principal);
+    // AWS adds and edits policies, so what is presumed of one is not relied on when the actor's own rights change.
+    const unread = [...grants, ...boundaries].filter(({ document, policy }) => altered || document || !policy);
+    return unread.flatMap(({ arn }) => (arn && documentSlot(principal.place, arn)) || []);
+  });
+  const holdings = [context.before, context.after].flatMap((state) => holdingScopes(state, principal));
+  const onlyEdits = !altered && context.writes.every(({ before, after }) => before && after);
+  return [principal, ...holdings, ...(onlyEdits ? [] : uniqueBy(documents, keyOf))];
+}
+
+export const iamLockoutRule = defineRule({
+  ids: IDS,
   aboutActors: true,
-  needs: awsActorNeeds,
+  needs: (context) =>
+    awsActors(context)
+      .filter((actor) => writesToActor(context, actor).length > 0)
+      .flatMap((actor) => rightsNeeds(context, actor)),
   check: checkIamLockout,
-};
+});

@@ -1,12 +1,15 @@
 import { unique, uniqueBy } from "../../../../core/collections.ts";
 import { type Entry, keyOf, type Scope, type Slot } from "../../../../core/entry.ts";
 import { splitPlace } from "../../../../core/places.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise } from "../../../../core/text.ts";
 import { isDocument, policyOf, usageOf } from "../../../documents.ts";
 import { describe, phrase } from "../../../entries.ts";
 import { objectOfArn, objectSlot } from "../model.ts";
+
+const IDS = ["missing-principal"] as const;
+type Id = (typeof IDS)[number];
 
 const LAKE_KINDS = ["lake-grant", "lake-admin", "lake-read-only-admin"];
 
@@ -27,14 +30,14 @@ function principalsIn(entry: Entry): Slot[] {
     .filter(isPrincipal);
 }
 
-export function checkMissingPrincipals(context: RuleContext): RuleResult {
+function checkMissingPrincipals(context: RuleContext): RuleResult<Id> {
   const { before, after, focus, writes } = context;
   // A deletion also breaks what names the principal from objects that the change does not touch.
   const deletes = writes.some((write) => !write.after && isPrincipal(write.slot));
   const deleted = (principal: Slot) => before.get(principal) !== undefined;
   const inFocus = new Set(focus.map(keyOf));
   const violations = uniqueBy(deletes ? [...focus, ...after] : focus, keyOf).flatMap((entry) =>
-    principalsIn(entry).flatMap((principal): Violation[] => {
+    principalsIn(entry).flatMap((principal): Violation<Id>[] => {
       if (after.get(principal)) return [];
       if (!deleted(principal) && !(inFocus.has(keyOf(entry)) && context.isLive(principal))) return [];
       const cause = context.declarer(entry);
@@ -57,15 +60,15 @@ export function checkMissingPrincipals(context: RuleContext): RuleResult {
 }
 
 /** Only principals that a write newly names are looked up. */
-export function principalNeeds({ writes }: RuleContext): Scope[] {
+function principalNeeds({ writes }: RuleContext): Scope[] {
   return writes.flatMap(({ before, after }) => {
     const known = new Set(before && principalsIn(before).map(keyOf));
     return after ? principalsIn(after).filter((principal) => !known.has(keyOf(principal))) : [];
   });
 }
 
-export const missingPrincipalsRule: Rule = {
-  ids: ["missing-principal"],
+export const missingPrincipalsRule = defineRule({
+  ids: IDS,
   needs: principalNeeds,
   check: checkMissingPrincipals,
-};
+});

@@ -1,6 +1,6 @@
 import { unique } from "../../../../core/collections.ts";
-import { type Entry, keyOf, objectKey, type Slot } from "../../../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import { type Entry, keyOf, objectKey, type Scope, type Slot } from "../../../../core/entry.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { hasSymbol, lowerCase } from "../../../../core/symbol.ts";
 import { capitalise, listOf } from "../../../../core/text.ts";
@@ -17,62 +17,67 @@ import { lockoutSeverity } from "../../../lockouts.ts";
 import { type AwsActor, awsActors, jobOf } from "../actors.ts";
 import { objectOfArn, objectSlot, providerObject } from "../model.ts";
 
+const IDS = ["trust-lockout"] as const;
+type Id = (typeof IDS)[number];
+
 /** What AWS's own tools ask their issuer for. */
 const USUAL_AUDIENCE = "sts.amazonaws.com";
 
-export function trustSlot({ principal }: AwsActor): Slot {
+function trustSlot({ principal }: AwsActor): Slot {
   return { ...principal, kind: "trust" };
 }
 
-/** Nothing tells which of its ways in the actor's pipeline uses, so losing all is certain and losing one is possible. */
-export function checkTrustLockout(context: RuleContext): RuleResult {
-  return { violations: awsActors(context).flatMap((actor) => judge(context, actor)) };
+/** It is not known which grant the pipeline assumes the actor's role by. Losing all is a lockout, and losing one may be. */
+function checkTrustLockout(context: RuleContext): RuleResult<Id> {
+  return { violations: awsActors(context).flatMap((actor) => checkActorIsAssumable(context, actor)) };
 }
 
-function judge(context: RuleContext, actor: AwsActor): Violation[] {
+function checkActorIsAssumable(context: RuleContext, actor: AwsActor): Violation<Id>[] {
   const slot = trustSlot(actor);
   const [before, after] = [context.before.get(slot), context.after.get(slot)];
   if (!before || !after || isRefused(after) || policyOf(after).opaque.length > 0) return [];
-  const ways = waysIn(context.before, before);
+  const allowed = assumeGrantsOf(context.before, before);
   const { statements } = policyOf(after);
-  const standing = new Set(policyOf(before).statements.map(canonicalStatement));
-  const denies = statements.filter((s) => s.effect === "Deny" && !standing.has(canonicalStatement(s)));
-  const replacements = waysIn(context.after, after).filter((way) => !grants(policyOf(before).statements, way));
-  const fates = ways.map((way): Truth => {
-    if (isUnreachable(context, slot.place, way)) return "no";
-    return replacements.some((other) => mayBeSame(way, other)) ? "yes" : stillAdmits(statements, denies, way);
+  const existing = new Set(policyOf(before).statements.map(canonicalStatement));
+  const denies = statements.filter((s) => s.effect === "Deny" && !existing.has(canonicalStatement(s)));
+  const replacements = assumeGrantsOf(context.after, after).filter(
+    (permit) => !grants(policyOf(before).statements, permit),
+  );
+  const stillWorks = allowed.map((permit): Truth => {
+    if (isUnreachable(context, slot.place, permit)) return "no";
+    return replacements.some((other) => mayBeSame(permit, other)) ? "yes" : stillAdmits(statements, denies, permit);
   });
-  const lost = ways.filter((_, index) => fates[index] !== "yes");
-  const objects = new Set(lost.flatMap((way) => trustedObject(slot.place, way) ?? []).map(objectKey));
-  const culprit =
+  const lost = allowed.filter((_, index) => stillWorks[index] !== "yes");
+  const objects = new Set(lost.flatMap((permit) => trustedObject(slot.place, permit) ?? []).map(objectKey));
+  const trigger =
     context.writes.find((write) => keyOf(write.slot) === keyOf(slot)) ??
     context.writes.find((write) => !write.after && objects.has(objectKey(write.slot)));
-  if (lost.length === 0 || !culprit) return [];
+  if (lost.length === 0 || !trigger) return [];
 
-  const certain = any(fates) === "no";
-  const who = listOf(unique(lost.map((way) => describeEntrant(context, way))), 3);
-  const verb = fates.includes("no") ? "no longer admits" : "admits less of";
+  const certain = any(stillWorks) === "no";
+  const who = listOf(unique(lost.map((permit) => describeEntrant(context, permit))), 3);
+  const verb = stillWorks.includes("no") ? "no longer admits" : "admits less of";
   return [
     {
       rule: "trust-lockout",
       subject: `${objectKey(slot)} ${unique(lost.map(({ principal }) => principal.pattern)).sort()}`,
-      cause: culprit.cause,
-      severity: lockoutSeverity(culprit.cause, certain),
+      cause: trigger.cause,
+      severity: lockoutSeverity(trigger.cause, certain),
       title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${verb} ${who}`,
-      detail: `${certain ? "Nothing that could assume the role before still can, so this" : "If that is how the pipeline assumes the role, this"} apply succeeds and the next cannot start. Another administrator of the account would have to undo the change to ${context.phrase([culprit.slot])}. Admit the new caller beside the old, and remove the old once the pipeline has switched.`,
+      detail: `${certain ? "Nothing that could assume the role before still can, so this" : "If that is how the pipeline assumes the role, this"} apply succeeds and the next cannot start. Another administrator of the account would have to undo the change to ${context.phrase([trigger.slot])}. Admit the new caller beside the old, and remove the old once the pipeline has switched.`,
     },
   ];
 }
 
 /** A token always has an audience, so one that the policy leaves open is filled in from the provider. */
-function waysIn(state: State, trust: Entry): Permit[] {
-  return assumeRoleGrants(granted(policyOf(trust).statements)).flatMap((way) => {
-    const issuer = issuerOf(way);
-    if (!issuer || audienceOf(way)) return [way];
+function assumeGrantsOf(state: State, trust: Entry): Permit[] {
+  return assumeRoleGrants(granted(policyOf(trust).statements)).flatMap((permit) => {
+    const issuer = issuerOf(permit);
+    if (!issuer || audienceOf(permit)) return [permit];
     const listed = audiences(state, trust.place, issuer);
     return (listed.length === 0 || listed.includes(USUAL_AUDIENCE) ? [USUAL_AUDIENCE] : listed).map((audience) => ({
-      ...way,
-      conditions: [...way.conditions, { operator: "StringEquals", key: `${issuer}:aud`, values: [audience] }],
+      ...permit,
+      conditions: [...permit.conditions, { operator: "StringEquals", key: `${issuer}:aud`, values: [audience] }],
     }));
   });
 }
@@ -93,8 +98,8 @@ function trustedObject(place: string, { principal }: Permit): Slot | undefined {
 }
 
 /** The change deletes the trusted role or provider, or the audience that its tokens carry. */
-function isUnreachable({ before, after }: RuleContext, place: string, way: Permit): boolean {
-  const [object, issuer, audience] = [trustedObject(place, way), issuerOf(way), audienceOf(way)];
+function isUnreachable({ before, after }: RuleContext, place: string, permit: Permit): boolean {
+  const [object, issuer, audience] = [trustedObject(place, permit), issuerOf(permit), audienceOf(permit)];
   if (object && before.get(object) && !after.get(object)) return true;
   if (!issuer || !audience) return false;
   const takes = (state: State, test: typeof contains) =>
@@ -102,10 +107,11 @@ function isUnreachable({ before, after }: RuleContext, place: string, way: Permi
   return takes(before, contains) && !takes(after, mayOverlap);
 }
 
-function stillAdmits(statements: readonly Statement[], newDenies: readonly Statement[], way: Permit): Truth {
-  const touches = (statement: Statement) => shared(statement, way).some(({ conditions }) => isSatisfiable(conditions));
-  if (newDenies.some((deny) => covers(deny, way))) return "no";
-  if (grants(statements, way)) return newDenies.some(touches) ? "maybe" : "yes";
+function stillAdmits(statements: readonly Statement[], newDenies: readonly Statement[], permit: Permit): Truth {
+  const touches = (statement: Statement) =>
+    shared(statement, permit).some(({ conditions }) => isSatisfiable(conditions));
+  if (newDenies.some((deny) => covers(deny, permit))) return "no";
+  if (grants(statements, permit)) return newDenies.some(touches) ? "maybe" : "yes";
   return statements.some((statement) => statement.effect === "Allow" && touches(statement)) ? "maybe" : "no";
 }
 
@@ -116,9 +122,19 @@ function isSatisfiable(conditions: readonly Condition[]): boolean {
   return demands.every((a) => demands.every((b) => agree(a, b)));
 }
 
-export const trustLockoutRule: Rule = {
-  ids: ["trust-lockout"],
+/** The kinds whose removal can keep a caller from assuming a role, with no edit of the role's trust policy. */
+const TRUSTED_KINDS = ["oidc-provider", "audience", "role", "user"];
+
+function trustNeeds(context: RuleContext): Scope[] {
+  if (!context.writes.some(({ slot, after }) => !after && TRUSTED_KINDS.includes(slot.kind))) return [];
+  return awsActors(context)
+    .filter(({ principal }) => principal.kind === "role")
+    .map(trustSlot);
+}
+
+export const trustLockoutRule = defineRule({
+  ids: IDS,
   aboutActors: true,
-  needs: () => [],
+  needs: trustNeeds,
   check: checkTrustLockout,
-};
+});

@@ -3,11 +3,14 @@
 import { uniqueBy } from "../../../../core/collections.ts";
 import { keyOf, type Scope } from "../../../../core/entry.ts";
 import { splitPlace } from "../../../../core/places.ts";
-import type { Rule, RuleContext, RuleResult, Violation, Write } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation, type Write } from "../../../../core/rule.ts";
 import { capitalise } from "../../../../core/text.ts";
 import { type AwsActor, awsActors, jobOf } from "../../iam/actors.ts";
 import { isListedAs } from "../admins.ts";
 import { SETTINGS } from "../model.ts";
+
+const IDS = ["actor-lacks-rights"] as const;
+type Id = (typeof IDS)[number];
 
 interface OwnGrants {
   readonly actor: AwsActor;
@@ -28,13 +31,13 @@ function ownGrants(context: RuleContext): OwnGrants[] {
   });
 }
 
-export function lakeAdminNeeds(context: RuleContext): Scope[] {
+function lakeAdminNeeds(context: RuleContext): Scope[] {
   return ownGrants(context).map(({ admins }) => admins);
 }
 
 /** A grant option can stand in for being an administrator, so this error names no refused write and can be accepted. */
-export function checkLakeActorRights(context: RuleContext): RuleResult {
-  const violations = ownGrants(context).flatMap(({ actor, write, admins }): Violation[] => {
+function checkLakeActorRights(context: RuleContext): RuleResult<Id> {
+  const violations = ownGrants(context).flatMap(({ actor, write, admins }): Violation<Id>[] => {
     if (!context.isLive(admins) || isListedAs(["lake-admin"], context.before.within(admins), actor.id)) return [];
     return [
       {
@@ -49,9 +52,9 @@ export function checkLakeActorRights(context: RuleContext): RuleResult {
   return { violations };
 }
 
-export const lakeActorRightsRule: Rule = {
-  ids: ["actor-lacks-rights"],
+export const lakeActorRightsRule = defineRule({
+  ids: IDS,
   aboutActors: true,
   needs: lakeAdminNeeds,
   check: checkLakeActorRights,
-};
+});

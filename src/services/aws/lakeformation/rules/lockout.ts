@@ -1,8 +1,8 @@
 import { groupBy } from "../../../../core/collections.ts";
-import { keyOf } from "../../../../core/entry.ts";
+import { keyOf, type Scope } from "../../../../core/entry.ts";
 import type { Kind } from "../../../../core/kind.ts";
 import { UNKNOWN_ACCOUNT } from "../../../../core/places.ts";
-import type { Rule, RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { lowerCase, symbolsIn } from "../../../../core/symbol.ts";
@@ -16,12 +16,17 @@ import { type AwsActor, applies, awsActors, jobOf } from "../../iam/actors.ts";
 import { objectOfArn } from "../../iam/model.ts";
 import { SETTINGS } from "../model.ts";
 
-export function checkLakeLockout(context: RuleContext): RuleResult {
+const IDS = ["lake-admin-lockout"] as const;
+type Id = (typeof IDS)[number];
+
+function checkLakeLockout(context: RuleContext): RuleResult<Id> {
   const writes = context.writes.filter(({ slot }) => slot.on === SETTINGS);
   return combined(
     awsActors(context).flatMap((actor) => {
       const own = writes.filter(({ cause }) => applies(actor, cause));
-      return [...groupBy(own, ({ slot }) => slot.place).values()].map((group) => judge(context, actor, group));
+      return [...groupBy(own, ({ slot }) => slot.place).values()].map((group) =>
+        checkActorStaysAdmin(context, actor, group),
+      );
     }),
   );
 }
@@ -30,8 +35,8 @@ function listed(state: State, kind: Kind, place: string): string[] {
   return state.within({ kind, place, on: SETTINGS, item: [] }).map(({ item }) => item[0] ?? "");
 }
 
-/** Whether the ARN means the actor to a reader, even if not to Lake Formation. */
-function means(actor: AwsActor, admin: string): Truth {
+/** Whether the author meant the actor by this ARN, even if Lake Formation would not match the two. */
+function refersToActor(actor: AwsActor, admin: string): Truth {
   if (symbolsIn(admin).some(({ token, label }) => token === admin && label.endsWith(".issuer_arn"))) return "yes";
   const [object, own] = [objectOfArn(admin), objectOfArn(actor.arn)];
   if (!object || !own) return equals(admin, actor.arn);
@@ -48,10 +53,14 @@ function misspelling(actor: AwsActor, admin: string): string | undefined {
   return hasPath && differs ? "without its path" : undefined;
 }
 
-function judge(context: RuleContext, actor: AwsActor, writes: readonly [Write, ...Write[]]): RuleResult {
+function checkActorStaysAdmin(
+  context: RuleContext,
+  actor: AwsActor,
+  writes: readonly [Write, ...Write[]],
+): RuleResult<Id> {
   const { place } = writes[0].slot;
   const isAdmin = (admins: readonly string[]) =>
-    any(admins.map((admin) => (misspelling(actor, admin) ? "no" : means(actor, admin))));
+    any(admins.map((admin) => (misspelling(actor, admin) ? "no" : refersToActor(actor, admin))));
   const [before, after] = [listed(context.before, "lake-admin", place), listed(context.after, "lake-admin", place)];
   // Offline, settings that base never wrote still hold the cloud's defaults, and who administers them is not known.
   const untouched = context.before.within({ kind: "lake-default", place, on: SETTINGS, item: [] }).some(isDefault);
@@ -61,7 +70,7 @@ function judge(context: RuleContext, actor: AwsActor, writes: readonly [Write, .
   if (remains === "yes" || (!assumed && isAdmin(before) === "no")) return {};
 
   const removal = writes.find(
-    ({ slot, after: kept }) => !kept && slot.kind === "lake-admin" && means(actor, slot.item[0] ?? "") !== "no",
+    ({ slot, after: kept }) => !kept && slot.kind === "lake-admin" && refersToActor(actor, slot.item[0] ?? "") !== "no",
   );
   if (!removal && !assumed) return {};
   const { cause } = removal ?? writes[0];
@@ -71,7 +80,9 @@ function judge(context: RuleContext, actor: AwsActor, writes: readonly [Write, .
     return { undecided: [{ subject, cause, reason }] };
   }
 
-  const spelling = after.flatMap((admin) => (means(actor, admin) === "yes" && misspelling(actor, admin)) || [])[0];
+  const spelling = after.flatMap(
+    (admin) => (refersToActor(actor, admin) === "yes" && misspelling(actor, admin)) || [],
+  )[0];
   const readOnly = isAdmin(listed(context.after, "lake-read-only-admin", place)) === "yes";
   const why = spelling
     ? `names it ${spelling}`
@@ -107,9 +118,17 @@ function judge(context: RuleContext, actor: AwsActor, writes: readonly [Write, .
   };
 }
 
-export const lakeLockoutRule: Rule = {
-  ids: ["lake-admin-lockout"],
+/** Each actor's own role or user, which tells its path, and the administrators of each catalog whose settings change. */
+function adminNeeds(context: RuleContext): Scope[] {
+  const settings = context.writes.filter(({ slot }) => slot.on === SETTINGS);
+  return awsActors(context).flatMap(({ principal }) =>
+    settings.flatMap(({ slot }): Scope[] => [principal, { ...slot, kind: "lake-admin", item: [] }]),
+  );
+}
+
+export const lakeLockoutRule = defineRule({
+  ids: IDS,
   aboutActors: true,
-  needs: () => [],
+  needs: adminNeeds,
   check: checkLakeLockout,
-};
+});

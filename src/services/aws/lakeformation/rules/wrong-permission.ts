@@ -1,11 +1,14 @@
 import { groupBy } from "../../../../core/collections.ts";
 import { type Declared, declared } from "../../../../core/declared.ts";
 import { type Entry, keyOf, type Scope, type Slot } from "../../../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { phrase } from "../../../entries.ts";
 import { type LakeTarget, targetObject, targetOf } from "../model.ts";
+
+const IDS = ["wrong-permission"] as const;
+type Id = (typeof IDS)[number];
 
 const DATABASE = ["ALL", "ALTER", "CREATE_TABLE", "DESCRIBE", "DROP"];
 const TABLE = ["ALL", "ALTER", "DELETE", "DESCRIBE", "DROP", "INSERT", "SELECT"];
@@ -29,8 +32,8 @@ function permissionsOf(target: LakeTarget): readonly string[] {
 
 const isGrant = ({ kind }: Slot) => kind === "lake-grant";
 
-export function checkWrongPermission(context: RuleContext): RuleResult {
-  const violation = ({ entry, cause }: Declared, detail: string | undefined): Violation[] =>
+function checkWrongPermission(context: RuleContext): RuleResult<Id> {
+  const violation = ({ entry, cause }: Declared, detail: string | undefined): Violation<Id>[] =>
     detail
       ? [
           {
@@ -99,12 +102,12 @@ function conflicts(context: RuleContext, wanted: boolean): (entry: Entry) => str
   };
 }
 
-export function lakeNeeds({ writes }: RuleContext): Scope[] {
+function lakeNeeds({ writes }: RuleContext): Scope[] {
   return writes.flatMap(({ slot, after }) => (after && isGrant(slot) && tableScope(slot)) || []);
 }
 
-export const wrongPermissionRule: Rule = {
-  ids: ["wrong-permission"],
+export const wrongPermissionRule = defineRule({
+  ids: IDS,
   needs: lakeNeeds,
   check: checkWrongPermission,
-};
+});

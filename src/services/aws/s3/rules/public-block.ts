@@ -3,7 +3,7 @@
 import { unique } from "../../../../core/collections.ts";
 import { declared } from "../../../../core/declared.ts";
 import { type Entry, keyOf, type Scope, sameValue } from "../../../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { isOpenToAnyone } from "../../../../policy/audience.ts";
@@ -11,6 +11,9 @@ import { granted } from "../../../../policy/permit.ts";
 import { isRefused, policyOf } from "../../../documents.ts";
 import { documentName } from "../../../naming.ts";
 import { blockSlot, isBlocking, policySlot } from "../model.ts";
+
+const IDS = ["public-access-prevention"] as const;
+type Id = (typeof IDS)[number];
 
 const FIX =
   "Remove the public statement, or turn off `block_public_policy` and `restrict_public_buckets` if the bucket is meant to be public.";
@@ -33,15 +36,15 @@ export function isTurnedAway({ before, after }: RuleContext, policy: Entry): boo
   return isWritten && blocks(before) && blocks(after) && publicActions(policy).length > 0;
 }
 
-export function checkPublicBlock(context: RuleContext): RuleResult {
+function checkPublicBlock(context: RuleContext): RuleResult<Id> {
   const policies = declared(context, (entry) => !isRefused(entry) && publicActions(entry).length > 0);
-  const violations = policies.flatMap(({ entry, cause }): Violation[] => {
-    const violation = (fate: string, why: string, severity?: "warning"): Violation => ({
+  const violations = policies.flatMap(({ entry, cause }): Violation<Id>[] => {
+    const violation = (outcome: string, why: string, severity?: "warning"): Violation<Id> => ({
       rule: "public-access-prevention",
-      subject: `${keyOf(entry)} ${fate}`,
+      subject: `${keyOf(entry)} ${outcome}`,
       cause,
       severity,
-      title: `${capitalise(documentName(entry))} allows anyone (\`*\`) ${listOf(publicActions(entry).map(code), 4)}, and its public access block ${fate}`,
+      title: `${capitalise(documentName(entry))} allows anyone (\`*\`) ${listOf(publicActions(entry).map(code), 4)}, and its public access block ${outcome}`,
       detail: `${why} ${FIX}`,
     });
     if (isTurnedAway(context, entry))
@@ -56,15 +59,15 @@ export function checkPublicBlock(context: RuleContext): RuleResult {
 }
 
 /** The block of a bucket whose policy is or was public, and the policy of a bucket whose block changes. */
-export function publicBlockNeeds({ writes }: RuleContext): Scope[] {
+function publicBlockNeeds({ writes }: RuleContext): Scope[] {
   return writes.flatMap(({ slot, before, after }) => {
     if (slot.kind === "s3-public-block") return [policySlot(slot)];
     return [before, after].some((policy) => publicActions(policy).length > 0) ? [blockSlot(slot)] : [];
   });
 }
 
-export const publicBlockRule: Rule = {
-  ids: ["public-access-prevention"],
+export const publicBlockRule = defineRule({
+  ids: IDS,
   needs: publicBlockNeeds,
   check: checkPublicBlock,
-};
+});

@@ -1,18 +1,21 @@
 import { declared } from "../../../../core/declared.ts";
 import { keyOf } from "../../../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import { capitalise, code } from "../../../../core/text.ts";
 import { describe } from "../../../entries.ts";
 import { bindingParts, describeMember } from "../../model.ts";
 import { breaksPrevention, breaksUniformAccess, isPublicGrant, memberOf } from "../../storage/rules/bucket-facts.ts";
 import { isContainer, OWNER } from "../roles.ts";
 
-export function checkGoogleExposure(context: RuleContext): RuleResult {
+const IDS = ["public-access", "administrator"] as const;
+type Id = (typeof IDS)[number];
+
+function checkGoogleExposure(context: RuleContext): RuleResult<Id> {
   const made = declared(context, (entry) => context.after.get(entry) !== undefined);
   const publicGrants = made
     .filter(({ entry }) => isPublicGrant(entry) && !breaksPrevention(context, entry))
     .filter(({ entry, cause }) => !breaksUniformAccess(context, entry, cause))
-    .map(({ entry, cause }): Violation => {
+    .map(({ entry, cause }): Violation<Id> => {
       const { object, what } = describe(entry);
       const who = memberOf(entry) === "allUsers" ? "anyone on the internet" : "anyone with any Google account";
       return {
@@ -28,7 +31,7 @@ export function checkGoogleExposure(context: RuleContext): RuleResult {
       ({ entry }) => entry.kind === "google-binding" && isContainer(entry.on) && bindingParts(entry).role === OWNER,
     )
     .map(
-      ({ entry, cause }): Violation => ({
+      ({ entry, cause }): Violation<Id> => ({
         rule: "administrator",
         subject: keyOf(entry),
         cause,
@@ -40,8 +43,8 @@ export function checkGoogleExposure(context: RuleContext): RuleResult {
   return { violations: [...publicGrants, ...owners] };
 }
 
-export const googleExposureRule: Rule = {
-  ids: ["public-access", "administrator"],
+export const googleExposureRule = defineRule({
+  ids: IDS,
   needs: () => [],
   check: checkGoogleExposure,
-};
+});

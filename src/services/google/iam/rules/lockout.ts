@@ -1,6 +1,6 @@
 import { groupBy } from "../../../../core/collections.ts";
-import { type Entry, objectKey, type Slot, splitObject } from "../../../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
+import { type Entry, objectKey, type Scope, type Slot, splitObject } from "../../../../core/entry.ts";
+import { defineRule, type RuleContext, type RuleResult, type Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
@@ -12,16 +12,21 @@ import { objectName } from "../../../naming.ts";
 import { bindingParts } from "../../model.ts";
 import { EDITOR, includes, inheritedBy, isContainer, isCustomRole, OWNER, SECURITY_ADMIN } from "../roles.ts";
 
+const IDS = ["google-iam-lockout"] as const;
+type Id = (typeof IDS)[number];
+
 const CONTAINER_ADMIN = /^roles\/resourcemanager\.(projectIam|folderIam|folder|organization)Admin$/;
 /** A service's own administrator role sets the policies of its resources. */
 const SERVICE_ADMIN = /^roles\/(\w+\.(admin|dataOwner|repoAdmin)|iam\.serviceAccountAdmin)$/;
 
-export function checkGoogleIamLockout(context: RuleContext): RuleResult {
+function checkGoogleIamLockout(context: RuleContext): RuleResult<Id> {
   const writes = context.writes.filter(({ slot }) => slot.kind === "google-binding");
   return combined(
     googleActors(context).flatMap((actor) => {
       const own = writes.filter(({ cause }) => applies(actor, cause));
-      return [...groupBy(own, ({ slot }) => slot.on).values()].map((group) => judge(context, actor, group));
+      return [...groupBy(own, ({ slot }) => slot.on).values()].map((group) =>
+        checkActorCanSetPolicy(context, actor, group),
+      );
     }),
   );
 }
@@ -33,7 +38,11 @@ function setsPolicy(slot: Slot): Truth {
   return isCustomRole(role) || hasSymbol(role) ? "maybe" : "no";
 }
 
-function judge(context: RuleContext, actor: GoogleActor, writes: readonly [Write, ...Write[]]): RuleResult {
+function checkActorCanSetPolicy(
+  context: RuleContext,
+  actor: GoogleActor,
+  writes: readonly [Write, ...Write[]],
+): RuleResult<Id> {
   const [{ slot: target, cause: firstCause }] = writes;
   const scope = { ...target, item: [] };
   const [type, name] = splitObject(target.on);
@@ -61,34 +70,35 @@ function judge(context: RuleContext, actor: GoogleActor, writes: readonly [Write
     bindingParts(slot).member === actor.member &&
     held(context.after).length === 0;
   const sure = removals.find(({ slot }) => route(slot) === "yes");
-  const culprit =
+  const trigger =
     sure ??
     removals.find((write) => route(write.slot) === "maybe" && bindingParts(write.slot).member === actor.member) ??
     removals.find(isLastBasicRole) ??
     (unseen ? overwrite : undefined);
-  if (!culprit) return {};
+  if (!trigger) return {};
   const moments = [
     context.after,
     context.applied,
     ...(sure && isGapBetweenWrites(context, sure) ? [context.midway] : []),
   ];
-  const moment = moments.find((state) => can(state) === "no" || (can(state) === "maybe" && (sure || culprit.after)));
+  const moment = moments.find((state) => can(state) === "no" || (can(state) === "maybe" && (sure || trigger.after)));
   if (!moment) return {};
 
-  const { cause } = culprit;
+  const { cause } = trigger;
   const subject = `${objectKey(target)} ${actor.member}`;
-  const object = objectName(context, culprit.slot);
+  const object = objectName(context, trigger.slot);
   const left: Entry[] = routes(moment);
   if (left.some(({ item }) => hasSymbol(item))) {
     const reason = `Whether ${actor.name} can still set the IAM policy of ${object} depends on ${context.phrase(left)}. Give its variables values to check it.`;
     return { undecided: [{ subject, cause, reason }] };
   }
-  const passing = moment === context.midway;
-  const certain = sure !== undefined && left.length === 0 && !passing;
-  const why = culprit.after
+  const isMidway = moment === context.midway;
+  const certain = sure !== undefined && left.length === 0 && !isMidway;
+  const why = trigger.after
     ? "This policy replaces every binding there, and gives the actor no role that can set it."
-    : `The change removes ${context.phrase([culprit.slot])}${passing ? " before its replacement is in place" : ""}.`;
-  const rest = left.length > 0 ? ` That leaves ${context.phrase(left)}, which Latchkey cannot tell is enough.` : "";
+    : `The change removes ${context.phrase([trigger.slot])}${isMidway ? " before its replacement is in place" : ""}.`;
+  const remainder =
+    left.length > 0 ? ` That leaves ${context.phrase(left)}, which Latchkey cannot tell is enough.` : "";
   return {
     assumptions: inherited.known
       ? []
@@ -100,15 +110,22 @@ function judge(context: RuleContext, actor: GoogleActor, writes: readonly [Write
         cause,
         severity: lockoutSeverity(cause, certain && inherited.known),
         title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${certain ? "can no longer" : "may no longer be able to"} set the IAM policy of ${object}`,
-        detail: `${why}${rest} Only another administrator of it, or of what contains it, can undo that. Keep a role such as ${code(isContainer(target.on) ? "roles/resourcemanager.projectIamAdmin" : SECURITY_ADMIN)} for the actor, or have another identity apply this.`,
+        detail: `${why}${remainder} Only another administrator of it, or of what contains it, can undo that. Keep a role such as ${code(isContainer(target.on) ? "roles/resourcemanager.projectIamAdmin" : SECURITY_ADMIN)} for the actor, or have another identity apply this.`,
       },
     ],
   };
 }
 
-export const googleIamLockoutRule: Rule = {
-  ids: ["google-iam-lockout"],
+/** Each whole policy that loses a binding. */
+function policyNeeds(context: RuleContext): Scope[] {
+  if (googleActors(context).length === 0) return [];
+  const removals = context.writes.filter(({ slot, after }) => !after && slot.kind === "google-binding");
+  return removals.map(({ slot }) => ({ ...slot, item: [] }));
+}
+
+export const googleIamLockoutRule = defineRule({
+  ids: IDS,
   aboutActors: true,
-  needs: () => [],
+  needs: policyNeeds,
   check: checkGoogleIamLockout,
-};
+});

@@ -1,4 +1,4 @@
-/** Facts about a Google bucket that several questions share. */
+/** Facts about a Google bucket that several rules share. */
 import type { Entry, Slot } from "../../../../core/entry.ts";
 import type { Cause, RuleContext } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";

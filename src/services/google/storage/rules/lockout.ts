@@ -1,21 +1,38 @@
+/**
+ * Finds actors that can no longer set a bucket's access. An actor has that right through a managing role, held on the
+ * project or in the bucket's own bindings. A project Editor has it only through the bucket's default `projectEditor`
+ * binding, so an Editor that applies `predefined_acl = "private"` removes its own right.
+ */
+
 import { groupBy, unique } from "../../../../core/collections.ts";
-import { type Entry, keyOf, type Slot } from "../../../../core/entry.ts";
+import { type Entry, keyOf, type Scope, type Slot } from "../../../../core/entry.ts";
 import { GOOGLE, UNKNOWN_GOOGLE_PROJECT } from "../../../../core/places.ts";
-import type { Rule, RuleContext, RuleResult, Write } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code } from "../../../../core/text.ts";
 import { all, any, type Truth, truth } from "../../../../policy/truth.ts";
 import { applies, type GoogleActor, googleActors, jobOf } from "../../../aws/iam/actors.ts";
-import { googleActorNeeds } from "../../../aws/iam/rules/needs.ts";
 import { isGapBetweenWrites, lockoutSeverity } from "../../../lockouts.ts";
 import { objectName } from "../../../naming.ts";
-import { EDITOR, includes, inheritedBy, isContainer, isCustomRole, OWNER, SECURITY_ADMIN } from "../../iam/roles.ts";
+import {
+  EDITOR,
+  includes,
+  inheritedBy,
+  isContainer,
+  isCustomRole,
+  OWNER,
+  projectScope,
+  SECURITY_ADMIN,
+} from "../../iam/roles.ts";
 import { bindingParts, bucketEntry, bucketSetting, EDITORS, OWNERS } from "../../model.ts";
 import { defaultBindings, LEGACY_ROLES } from "../acl.ts";
 import { aclFix } from "./acl-fix.ts";
 import { breaksPrevention, breaksUniformAccess } from "./bucket-facts.ts";
+
+const IDS = ["bucket-lockout"] as const;
+type Id = (typeof IDS)[number];
 
 /** Basic Owner and Editor are not among them: they reach a bucket's policy only through its own bindings. */
 const MANAGING_ROLES = ["roles/storage.admin", LEGACY_ROLES.OWNER, SECURITY_ADMIN];
@@ -23,18 +40,20 @@ const MANAGING_ROLES = ["roles/storage.admin", LEGACY_ROLES.OWNER, SECURITY_ADMI
 const UNDO =
   "It cannot undo that itself: a project owner would have to, or grant it `roles/storage.admin` on the project.";
 
-export function checkBucketLockout(context: RuleContext): RuleResult {
+function checkBucketLockout(context: RuleContext): RuleResult<Id> {
   const actors = googleActors(context);
   return combined(
-    [...threatenedBuckets(context)].flatMap(([on, writes]) => {
+    [...bucketsLosingManagers(context)].flatMap(([on, writes]) => {
       const own = actors.filter((actor) => writes.some(({ cause }) => applies(actor, cause)));
-      return own.length > 0 ? own.map((actor) => judge(context, on, writes, actor)) : [judge(context, on, writes)];
+      return own.length > 0
+        ? own.map((actor) => checkActorKeepsBucket(context, on, writes, actor))
+        : [checkActorKeepsBucket(context, on, writes)];
     }),
   );
 }
 
 /** The buckets that stay and on which someone loses a role that may manage them, with the writes that take it. */
-export function threatenedBuckets(context: RuleContext): Map<string, Write[]> {
+function bucketsLosingManagers(context: RuleContext): Map<string, Write[]> {
   const refused = new Set(
     context.writes
       .filter(
@@ -58,7 +77,7 @@ export function threatenedBuckets(context: RuleContext): Map<string, Write[]> {
   );
 }
 
-export function projectOf(context: RuleContext, on: string, writes: readonly Write[]): string {
+function projectOf(context: RuleContext, on: string, writes: readonly Write[]): string {
   const resource = (context.declarer(bucketEntry(on)) ?? writes[0]?.cause)?.resource;
   const project = context.before.get(bucketSetting(on, "projectId"))?.value ?? resource?.fields.project;
   return typeof project === "string" ? project : (resource?.destination.googleProject ?? UNKNOWN_GOOGLE_PROJECT);
@@ -77,7 +96,12 @@ function bindingsOn(state: State, on: string): Entry[] {
 }
 
 /** With no actor known, the project's editors stand in for it. */
-function judge(context: RuleContext, on: string, writes: readonly Write[], actor?: GoogleActor): RuleResult {
+function checkActorKeepsBucket(
+  context: RuleContext,
+  on: string,
+  writes: readonly Write[],
+  actor?: GoogleActor,
+): RuleResult<Id> {
   const inherited = actor && inheritedBy(context, actor, projectOf(context, on, writes));
   const isActor = (state: State, member: string): Truth => {
     if (!actor || !inherited) return truth(member === EDITORS);
@@ -93,15 +117,15 @@ function judge(context: RuleContext, on: string, writes: readonly Write[], actor
     ]);
   const start = can(context.before);
   const worse = (state: State) => (start === "yes" ? can(state) !== "yes" : start === "maybe" && can(state) === "no");
-  const culprit =
+  const trigger =
     writes.find(({ slot }) => slot.on === on && route(context.before, slot) === start) ??
     writes.find(({ slot }) => slot.on !== on);
-  if (!culprit) return {};
-  const gap = actor && isGapBetweenWrites(context, culprit) && context.midway.get(bucketEntry(on));
+  if (!trigger) return {};
+  const gap = actor && isGapBetweenWrites(context, trigger) && context.midway.get(bucketEntry(on));
   const moment = [context.after, context.applied, ...(gap ? [context.midway] : [])].find(worse);
   if (!moment) return {};
 
-  const { cause } = culprit;
+  const { cause } = trigger;
   const subject = `${keyOf(bucketEntry(on))} ${actor?.member ?? EDITORS}`;
   const bucket = objectName(context, bucketEntry(on));
   const left = bindingsOn(moment, on).filter((slot) => route(moment, slot) === "maybe");
@@ -110,17 +134,17 @@ function judge(context: RuleContext, on: string, writes: readonly Write[], actor
     return { undecided: [{ subject, cause, reason }] };
   }
 
-  const passing = moment === context.midway;
-  const certain = start === "yes" && left.length === 0 && !passing;
+  const isMidway = moment === context.midway;
+  const certain = start === "yes" && left.length === 0 && !isMidway;
   const who = actor ? `${actor.name}, ${jobOf(actor)},` : `The project's editors (${code("project-editors")})`;
-  const fix = aclFix(context, culprit, actor && context.mayName(actor.id) ? actor : undefined);
+  const fix = aclFix(context, trigger, actor && context.mayName(actor.id) ? actor : undefined);
   const sentences = [
-    `The change removes ${context.phrase([culprit.slot])}${passing ? " before its replacement is in place" : ""}.`,
+    `The change removes ${context.phrase([trigger.slot])}${isMidway ? " before its replacement is in place" : ""}.`,
     left.length > 0
       ? `That leaves ${context.phrase(left)}, which Latchkey cannot tell is enough.`
       : `Setting a bucket's access takes ${MANAGING_ROLES.slice(0, 2).map(code).join(" or ")}, and a basic project role has it only through the bucket's own bindings.`,
     actor ? UNDO : "If an editor applies this, only a project owner can undo it.",
-    passing ? "Add the new grant in one change and remove the old in the next." : fix.advice,
+    isMidway ? "Add the new grant in one change and remove the old in the next." : fix.advice,
   ];
   return {
     assumptions:
@@ -137,15 +161,23 @@ function judge(context: RuleContext, on: string, writes: readonly Write[], actor
         severity: lockoutSeverity(cause, certain && inherited?.known === true),
         title: `${capitalise(who)} ${certain ? "can no longer" : "may no longer be able to"} manage access to ${bucket}`,
         detail: sentences.join(" "),
-        remedy: passing ? undefined : fix.remedy,
+        remedy: isMidway ? undefined : fix.remedy,
       },
     ],
   };
 }
 
-export const bucketLockoutRule: Rule = {
-  ids: ["bucket-lockout"],
+function bucketNeeds(context: RuleContext): Scope[] {
+  const hasActor = googleActors(context).length > 0;
+  return [...bucketsLosingManagers(context)].flatMap(([on, writes]): Scope[] => [
+    { kind: "bucket-binding", place: GOOGLE, on, item: [] },
+    ...(hasActor ? [projectScope(projectOf(context, on, writes))] : []),
+  ]);
+}
+
+export const bucketLockoutRule = defineRule({
+  ids: IDS,
   aboutActors: true,
-  needs: googleActorNeeds,
+  needs: bucketNeeds,
   check: checkBucketLockout,
-};
+});

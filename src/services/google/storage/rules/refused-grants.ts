@@ -1,23 +1,26 @@
 import { uniqueBy } from "../../../../core/collections.ts";
 import { type Declared, declared } from "../../../../core/declared.ts";
 import { type Entry, keyOf, objectKey, type Scope } from "../../../../core/entry.ts";
-import type { Rule, RuleContext, RuleResult, Violation } from "../../../../core/rule.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code } from "../../../../core/text.ts";
 import { describe, phrase } from "../../../entries.ts";
 import { bindingParts, bucketEntry, bucketSetting } from "../../model.ts";
 import { breaksPrevention, breaksUniformAccess, isBucketGrant, memberOf } from "./bucket-facts.ts";
 
+const IDS = ["wrong-permission", "uniform-access", "public-access-prevention"] as const;
+type Id = (typeof IDS)[number];
+
 const BASIC_ROLES = ["roles/owner", "roles/editor", "roles/viewer"];
 
-export function checkRefusedGrants(context: RuleContext): RuleResult {
+function checkRefusedGrants(context: RuleContext): RuleResult<Id> {
   const grants = declared(context, isBucketGrant);
   const checks = [underUniformAccess, conditionalWithoutUniformAccess, underPrevention, basicRole];
   const violations = grants.flatMap((grant) => checks.flatMap((check) => check(context, grant) ?? []).slice(0, 1));
   return { violations: uniqueBy(violations, ({ subject, cause }) => `${subject} ${cause.resource.address}`) };
 }
 
-function underUniformAccess(context: RuleContext, { entry, cause }: Declared): Violation | undefined {
+function underUniformAccess(context: RuleContext, { entry, cause }: Declared): Violation<Id> | undefined {
   if (!breaksUniformAccess(context, entry, cause)) return undefined;
   return {
     rule: "uniform-access",
@@ -30,7 +33,7 @@ function underUniformAccess(context: RuleContext, { entry, cause }: Declared): V
   };
 }
 
-function conditionalWithoutUniformAccess(context: RuleContext, { entry, cause }: Declared): Violation | undefined {
+function conditionalWithoutUniformAccess(context: RuleContext, { entry, cause }: Declared): Violation<Id> | undefined {
   const condition = entry.kind === "bucket-binding" && bindingParts(entry).condition;
   const setting = bucketSetting(entry.on, "uniformAccess");
   const value = context.after.get(setting)?.value;
@@ -48,7 +51,7 @@ function conditionalWithoutUniformAccess(context: RuleContext, { entry, cause }:
   };
 }
 
-function underPrevention(context: RuleContext, { entry, cause }: Declared): Violation | undefined {
+function underPrevention(context: RuleContext, { entry, cause }: Declared): Violation<Id> | undefined {
   // A grant that is already there is overridden by prevention, and fails nothing.
   if (!breaksPrevention(context, entry) || context.before.get(entry)) return undefined;
   return {
@@ -61,7 +64,7 @@ function underPrevention(context: RuleContext, { entry, cause }: Declared): Viol
   };
 }
 
-function basicRole(_scene: RuleContext, { entry, cause }: Declared): Violation | undefined {
+function basicRole(_context: RuleContext, { entry, cause }: Declared): Violation<Id> | undefined {
   if (!isBasicRole(entry)) return undefined;
   return {
     rule: "wrong-permission",
@@ -78,14 +81,14 @@ function isBasicRole(entry: Entry): boolean {
   return entry.kind === "bucket-binding" && BASIC_ROLES.includes(bindingParts(entry).role);
 }
 
-export function bucketSettingNeeds({ writes }: RuleContext): Scope[] {
+function bucketSettingNeeds({ writes }: RuleContext): Scope[] {
   return writes
     .filter(({ slot }) => isBucketGrant(slot))
     .map(({ slot: { place, on } }) => ({ kind: "bucket-setting", place, on, item: [] }));
 }
 
-export const refusedGrantsRule: Rule = {
-  ids: ["wrong-permission", "uniform-access", "public-access-prevention"],
+export const refusedGrantsRule = defineRule({
+  ids: IDS,
   needs: bucketSettingNeeds,
   check: checkRefusedGrants,
-};
+});
