@@ -109,3 +109,13 @@ export function fieldSpan({ fieldSpans }: Resource, field: string | undefined): 
 export function isStandIn({ dialect, address }: Resource): boolean {
   return dialect !== "terraform" && address.includes("/*");
 }
+
+/** Whether `address` is `prefix`, an instance of it, or something inside it. */
+export function isUnder(address: string, prefix: string): boolean {
+  return address.startsWith(prefix) && /^$|^[.[#]/.test(address.slice(prefix.length));
+}
+
+/** `Lifecycle.retainedBy` as a code span. */
+export function retentionSetting({ lifecycle: { retainedBy } }: Resource): string | undefined {
+  return retainedBy ? `\`${retainedBy.replaceAll("`", "")}\`` : undefined;
+}

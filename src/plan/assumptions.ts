@@ -4,6 +4,7 @@ import type { Actor } from "../core/rule.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { code, listOf } from "../core/text.ts";
 import { claimsOf } from "../tools/claims.ts";
+import { toolOf } from "../tools/index.ts";
 import { claimedScopes } from "./diff/neighbours.ts";
 import type { ResourceChange } from "./diff/resource-change.ts";
 import type { LiveState } from "./live/live-state.ts";
@@ -44,10 +45,10 @@ export function assumptionsOf(
   ];
   return [
     ...(liveState.isOffline ? ["The cloud was not read: it is taken to hold what base declares."] : live),
-    ...about(
-      ({ action, managed, latest }) =>
-        !managed && latest.project.tool === "crossplane" && (action === "delete" || action === "forget"),
-      () => "Crossplane objects that leave the repository are taken to be pruned from the cluster.",
+    ...unique(
+      touched
+        .filter(({ action, managed }) => !managed && (action === "delete" || action === "forget"))
+        .flatMap(({ latest: { resource } }) => toolOf(resource).deletion.assumption(resource) ?? []),
     ),
     ...about(
       ({ managed, latest }) => !managed && claimsOf(latest.resource).assumesVersion,

@@ -6,6 +6,7 @@ import { hashOf } from "../core/json.ts";
 import { fieldSpan } from "../core/resource.ts";
 import type { Cause, Violation } from "../core/rule.ts";
 import { RULE_IDS, SEVERITIES, type Severity } from "../core/rule-ids.ts";
+import { toolOf } from "../tools/index.ts";
 
 const ID_LENGTH = 8;
 const MOST_TITLES_IN_DETAIL = 12;
@@ -73,7 +74,7 @@ function severityOf({
   severity = RULE_IDS[rule].severity,
   cause: { resource, side, mode },
 }: Violation): Severity {
-  const assumesPruning = side === "base" && resource.dialect !== "terraform";
+  const assumesPruning = side === "base" && toolOf(resource).deletion.assumption(resource) !== undefined;
   const restsOnAssumption = resource.assumed || resource.multiplicity !== undefined || assumesPruning;
   // In `manage` what is assumed is also what gets applied.
   return severity === "error" && restsOnAssumption && mode !== "manage" ? "warning" : severity;

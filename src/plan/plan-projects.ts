@@ -2,7 +2,7 @@ import { groupBy, unique, uniqueBy } from "../core/collections.ts";
 import { objectKey } from "../core/entry.ts";
 import { stableJson } from "../core/json.ts";
 import { showSymbols } from "../core/symbol.ts";
-import { alignProjects } from "../tools/crossplane/align.ts";
+import { TOOLS } from "../tools/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
 import { concealed } from "./conceal.ts";
 import { claimedScopes } from "./diff/neighbours.ts";
@@ -44,7 +44,8 @@ export async function planWithCauses(
   const shared = new Set(unchanged.map(({ project }) => project.id));
   const isAskedFor = (id: string) => options.only?.includes(id) ?? true;
   const isPlanned = (id: string) => !shared.has(id) && isAskedFor(id);
-  const bridged = fillUnreadInputs({ base: alignProjects(sides.base, sides.head), head: sides.head });
+  const aligned = TOOLS.reduce((base, { addressing }) => addressing.alignBase(base, sides.head), sides.base);
+  const bridged = fillUnreadInputs({ base: aligned, head: sides.head });
 
   const accountDoubt = accountDoubts(bridged.head, rivalsIn(bridged));
 

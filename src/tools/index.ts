@@ -1,3 +1,4 @@
+import type { Resource } from "../core/resource.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { crossplane } from "./crossplane/index.ts";
 import type { ParsedProject, Project, ReadOptions } from "./project.ts";
@@ -6,10 +7,18 @@ import type { Tool } from "./tool.ts";
 
 export const TOOLS: readonly Tool[] = [terraform, crossplane];
 
-export function toolOf({ tool: id }: Pick<Project, "tool">): Tool {
-  const tool = TOOLS.find((candidate) => candidate.id === id);
-  if (!tool) throw new Error(`The tool ${id} is not in TOOLS`);
+/** The tool that applies a project or a resource. */
+export function toolOf(subject: Pick<Project, "tool"> | Pick<Resource, "dialect">): Tool {
+  const tool = TOOLS.find(({ id, dialects }) =>
+    "tool" in subject ? id === subject.tool : dialects.includes(subject.dialect),
+  );
+  if (!tool) throw new Error(`No tool in TOOLS reads ${"tool" in subject ? subject.tool : subject.dialect}`);
   return tool;
+}
+
+/** The space in which a project's addresses are unique. */
+export function addressScopeOf(project: Project): string {
+  return toolOf(project).addressing.scope(project);
 }
 
 /** Every project in the snapshot, of every tool. */

@@ -6,15 +6,10 @@ import type { Resource } from "../../core/resource.ts";
 import type { EditOutcome } from "../../core/resource-type.ts";
 import { code } from "../../core/text.ts";
 import { claimsOf, wantedBy, wantsOf } from "../../tools/claims.ts";
+import type { Action } from "../../tools/tool.ts";
 import { editedFields, withFieldsOf } from "./edits.ts";
 import type { ResourcePair } from "./pairs.ts";
-import {
-  type Action,
-  type BlockedEdit,
-  type EnforcedClaim,
-  isObserver,
-  type ResourceChange,
-} from "./resource-change.ts";
+import { type BlockedEdit, type EnforcedClaim, isObserver, type ResourceChange } from "./resource-change.ts";
 
 /** Decides what the tool, or Latchkey, does about a resource, and what it enforces afterwards. */
 export function planResourceChange(pair: ResourcePair): ResourceChange {

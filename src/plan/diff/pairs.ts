@@ -1,16 +1,12 @@
 import { groupBy } from "../../core/collections.ts";
-import { type Destination, isStandIn, type Resource } from "../../core/resource.ts";
+import type { Destination, Resource } from "../../core/resource.ts";
 import { hasSymbol } from "../../core/symbol.ts";
+import { addressScopeOf, toolOf } from "../../tools/index.ts";
 import type { ParsedProject, Project } from "../../tools/project.ts";
-import { mover, withoutKeys } from "../../tools/terraform/moves.ts";
-import { addressScopeOf, isUnder, withOtherCount } from "./addresses.ts";
+import type { ResourceVersion } from "../../tools/tool.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 
-/** One side of a resource. */
-export interface ResourceVersion {
-  readonly resource: Resource;
-  readonly project: Project;
-}
+export type { ResourceVersion };
 
 /** A resource before and after. At least one side is there. */
 export interface ResourcePair {
@@ -18,7 +14,7 @@ export interface ResourcePair {
   readonly head?: ResourceVersion;
   /** It is gone from head, and this is why its tool will not destroy it. */
   readonly retainedBy?: string;
-  /** Its whole Terraform root is gone, so nothing will run to destroy it. */
+  /** Its whole project is gone and has no successor, so nothing will run to destroy it. */
   readonly rootDeleted?: true;
 }
 
@@ -48,19 +44,25 @@ class Unpaired {
 export function pairResources(projectGroup: ProjectGroup): ResourcePair[] {
   const heads = new Map(projectGroup.head.map((parsed) => [parsed.project.id, parsed]));
   const baseIds = new Set(projectGroup.base.map(({ project }) => project.id));
-  const newRoots = projectGroup.head.filter(({ project }) => project.tool === "terraform" && !baseIds.has(project.id));
+  const added = projectGroup.head.filter(({ project }) => !baseIds.has(project.id));
   const unpaired = new Unpaired(withoutStandIns(projectGroup.head, projectGroup.base).flatMap(partiesOf));
 
   const pairs: ResourcePair[] = [];
   for (const parsed of withoutStandIns(projectGroup.base, projectGroup.head)) {
     const later = heads.get(parsed.project.id);
-    const successors = later ? [later] : heirsOf(parsed, newRoots);
-    const movers = successors.map(({ project, moves }) => ({ project, moved: mover(moves) }));
+    const { id, addressing, deletion } = toolOf(parsed.project);
+    const successors = later
+      ? [later]
+      : deletion.successors(
+          parsed,
+          added.filter(({ project }) => project.tool === id),
+        );
+    const movers = successors.map((successor) => ({ project: successor.project, moved: addressing.mover(successor) }));
     for (const base of partiesOf(parsed)) {
       let head: ResourceVersion | undefined;
       for (const { project, moved } of movers) {
         const address = moved(base.resource.address);
-        head ??= unpaired.take(project, address) ?? unpaired.take(project, withOtherCount(address));
+        for (const candidate of [address, ...addressing.aliases(address)]) head ??= unpaired.take(project, candidate);
       }
       if (head) pairs.push({ base: inSamePlace(base, head), head });
       else pairs.push({ base: withModeOf(base, later), ...whyKept(base, successors) });
@@ -69,18 +71,9 @@ export function pairResources(projectGroup: ProjectGroup): ResourcePair[] {
   return [...pairs, ...unpaired.rest.map((head) => ({ head }))];
 }
 
-/** Who carries on for a project that is gone. A root keeps its state when it moves, and a cluster its objects. */
-function heirsOf(gone: ParsedProject, newRoots: readonly ParsedProject[]): ParsedProject[] {
-  return gone.project.tool === "terraform" ? newRoots.filter((root) => sharesAddresses(root, gone)) : [gone];
-}
+const isStandIn = (resource: Resource) => toolOf(resource).addressing.isStandIn(resource);
 
-/** Whether `a` has at least half of the addresses of `b`. */
-function sharesAddresses(a: ParsedProject, b: ParsedProject): boolean {
-  const addresses = new Set(a.resources.map(({ address }) => address));
-  return b.resources.filter(({ address }) => addresses.has(address)).length * 2 >= b.resources.length;
-}
-
-/** A Composition's symbolic instance only stands in while it has no composite. */
+/** Drops the stand-in for a template that has real instances on the other side, so that it is neither new nor deleted. */
 function withoutStandIns(parsedProjects: readonly ParsedProject[], others: readonly ParsedProject[]): ParsedProject[] {
   const real = new Set(
     others.flatMap(({ resources }) => resources.filter((r) => !isStandIn(r)).map(({ block }) => block)),
@@ -110,16 +103,13 @@ function whyKept(
   { resource }: ResourceVersion,
   successors: readonly ParsedProject[],
 ): Pick<ResourcePair, "retainedBy" | "rootDeleted"> {
-  const address = withoutKeys(resource.address);
-  const isForgotten = successors.some(({ forgets }) => forgets.some((forget) => isUnder(address, forget.address)));
-  if (isForgotten) return { retainedBy: "a `removed` block that does not destroy" };
-  const retainedBy = retentionOf(resource);
+  const { deletion } = toolOf(resource);
+  const retainedBy = deletion.forgottenBy(resource, successors) ?? deletion.retainedBy(resource);
   if (retainedBy) return { retainedBy };
   return successors.length === 0 ? { rootDeleted: true } : {};
 }
 
 /** The setting that keeps the resource's access in the cloud when it is destroyed, as a code span. */
-export function retentionOf({ lifecycle, fields }: Resource): string | undefined {
-  if (lifecycle.retainedBy) return `\`${lifecycle.retainedBy.replaceAll("`", "")}\``;
-  return fields.deletion_policy === "ABANDON" ? '`deletion_policy = "ABANDON"`' : undefined;
+export function retentionOf(resource: Resource): string | undefined {
+  return toolOf(resource).deletion.retainedBy(resource);
 }

@@ -1,7 +1,6 @@
 import { groupBy } from "../../core/collections.ts";
-import { isObjectEntry, keyOf } from "../../core/entry.ts";
 import type { Side } from "../../core/finding.ts";
-import { wantedBy } from "../../tools/claims.ts";
+import { toolOf } from "../../tools/index.ts";
 import type { ParsedProject, Project } from "../../tools/project.ts";
 
 /** Projects that are rehearsed together, because they can write to the same cloud. */
@@ -70,11 +69,9 @@ function withoutRivals(candidates: readonly Project[], marksOfProject: (project:
 /** Two projects with a mark in common are rivals. Marks are by side, so a move between projects makes none. */
 function marksOf(parsedProjects: readonly ParsedProject[], side: Side): { id: string; mark: string }[] {
   if (parsedProjects.length < 2) return [];
-  return parsedProjects.flatMap(({ project, resources }) => {
-    const created =
-      project.tool === "crossplane"
-        ? resources.map(({ address }) => address)
-        : resources.flatMap(wantedBy).filter(isObjectEntry).map(keyOf);
+  return parsedProjects.flatMap((parsed) => {
+    const { project } = parsed;
+    const created = toolOf(project).addressing.conflictKeys(parsed);
     const root = project.id.replace(/@[^@]*$/, "");
     return [root, ...project.includes, ...created].map((mark) => ({ id: project.id, mark: `${side} ${mark}` }));
   });

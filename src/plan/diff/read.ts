@@ -1,7 +1,8 @@
+import { groupBy } from "../../core/collections.ts";
 import { changedPaths, type Snapshot } from "../../source/snapshot.ts";
-import { readProjects } from "../../tools/index.ts";
+import { addressScopeOf, readProjects, toolOf } from "../../tools/index.ts";
 import type { ParsedProject, ReadOptions } from "../../tools/project.ts";
-import { withLostFiles } from "./lost-files.ts";
+import type { ChangedFiles } from "../../tools/tool.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 
 /** Reads both sides. A project that the change cannot affect is read once, and is the same object on both. */
@@ -20,5 +21,39 @@ export async function readChange(base: Snapshot, head: Snapshot, options: ReadOp
   const isReal = (others: readonly ParsedProject[]) => (parsed: ParsedProject) =>
     isAffected(parsed) || others.some(({ project }) => project.id === parsed.project.id);
   const sides = { base: earlier.filter(isReal(later)), head: later.filter(isReal(earlier)) };
-  return { base: sides.base, head: await withLostFiles(sides, { base, head, changed, config: options.config }) };
+  return { base: sides.base, head: await withMissingExplained(sides, { base, head, changed, config: options.config }) };
+}
+
+/**
+ * Head, with an unread input for each file whose resources are missing and may not have been deleted. A reader skips
+ * a file that is ignored or holds nothing that it knows, so only a comparison with base tells that from a deletion.
+ */
+async function withMissingExplained(sides: ProjectGroup, files: ChangedFiles): Promise<ParsedProject[]> {
+  const addresses = new Set(
+    sides.head.flatMap(({ project, resources }) =>
+      resources.map(({ address }) => `${addressScopeOf(project)} ${address}`),
+    ),
+  );
+  const reported = new Set(sides.head.flatMap(({ unreadInputs }) => unreadInputs.map(({ file }) => file)));
+  const head = new Map(sides.head.map((parsed) => [parsed.project.id, parsed]));
+  for (const earlier of sides.base) {
+    const { project } = earlier;
+    const missing = earlier.resources.filter(({ address }) => !addresses.has(`${addressScopeOf(project)} ${address}`));
+    for (const [file, resources] of groupBy(missing, ({ span }) => span.file)) {
+      const found = await toolOf(project).deletion.explainMissing(
+        { file, resources, isReported: reported.has(file) },
+        files,
+      );
+      if (!found) continue;
+      const unreadInput = {
+        ...found,
+        id: `lost ${file}`,
+        fingerprint: files.head.files.get(found.file) ?? "",
+        line: 1,
+      };
+      const later = head.get(project.id) ?? { ...earlier, resources: [], unreadInputs: [] };
+      head.set(project.id, { ...later, unreadInputs: [...later.unreadInputs, unreadInput] });
+    }
+  }
+  return [...head.values()];
 }

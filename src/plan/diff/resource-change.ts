@@ -6,11 +6,9 @@ import type { Resource } from "../../core/resource.ts";
 import type { EditOutcome } from "../../core/resource-type.ts";
 import type { Cause } from "../../core/rule.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
+import type { ResourceAction } from "../../tools/tool.ts";
 import { signature } from "./edits.ts";
 import { type ResourcePair, type ResourceVersion, retentionOf } from "./pairs.ts";
-
-/** What the tool does about a resource in the apply that follows the merge. */
-export type Action = "keep" | "create" | "update" | "replace" | "leak" | "delete" | "forget";
 
 /** A claim as a tool holds it. With `anyValue` it restores what is missing and leaves what differs. */
 export type EnforcedClaim = Claim & { readonly anyValue?: true };
@@ -23,11 +21,8 @@ export interface BlockedEdit {
   readonly by?: string;
 }
 
-/** A resource as it acts in a rehearsal. */
-export interface ResourceChange extends ResourcePair {
-  /** Head, or base for a resource that is gone. */
-  readonly latest: ResourceVersion;
-  readonly action: Action;
+/** What is done about one resource, and what is enforced for it afterwards. */
+export interface ResourceChange extends ResourcePair, ResourceAction {
   /** Latchkey applies it, not its own tool. */
   readonly managed: boolean;
   /** What it last applied. */

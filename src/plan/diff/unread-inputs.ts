@@ -1,11 +1,10 @@
 import { groupBy, unique } from "../../core/collections.ts";
 import type { Side, Unchecked } from "../../core/finding.ts";
 import { stableJson } from "../../core/json.ts";
-import type { Resource } from "../../core/resource.ts";
+import { isUnder, type Resource } from "../../core/resource.ts";
 import { code, oneLine } from "../../core/text.ts";
+import { addressScopeOf, toolOf } from "../../tools/index.ts";
 import type { ParsedProject, Project, UnreadInput } from "../../tools/project.ts";
-import { mover } from "../../tools/terraform/moves.ts";
-import { addressScopeOf, isUnder } from "./addresses.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 
 interface Placed {
@@ -81,8 +80,10 @@ function fillIn(
   const filled = new Map(parsedProjects.map((parsed) => [parsed.project.id, parsed]));
   for (const other of hiding.length > 0 ? others : []) {
     const own = filled.get(other.project.id);
-    const moved = mover(own?.moves ?? []);
-    const present = new Set(own?.resources.flatMap(({ address }) => [address, mover(other.moves)(address)]));
+    const { mover } = toolOf(other.project).addressing;
+    const moved = own ? mover(own) : (address: string) => address;
+    const movedByOther = mover(other);
+    const present = new Set(own?.resources.flatMap(({ address }) => [address, movedByOther(address)]));
     const hidden = other.resources.filter(({ address, span }) => {
       const addresses = [address, moved(address)];
       if (addresses.some((candidate) => present.has(candidate))) return false;

@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/collections.ts";
 import { isObjectEntry, keyOf } from "../../core/entry.ts";
 import { requires } from "../../services/entries.ts";
-import { waitsFor } from "../diff/replacements.ts";
+import { toolOf } from "../../tools/index.ts";
 import type { ResourceChange } from "../diff/resource-change.ts";
 import type { PlannedWrite } from "./planned-write.ts";
 
@@ -49,4 +49,10 @@ export function worstOrder(writes: readonly PlannedWrite[]): {
     grants: grants.sort((a, b) => objectsLast(b, a) || Number(!a.change.head) - Number(!b.change.head)),
     late: placed.filter(({ late }) => late).sort(objectsLast),
   };
+}
+
+/** Nothing orders the writes of two different tools. */
+function waitsFor(change: ResourceChange, other: ResourceChange): boolean {
+  const tool = toolOf(change.latest.project);
+  return tool === toolOf(other.latest.project) && tool.applying.waitsFor(change, other);
 }

@@ -1,8 +1,33 @@
+import { code } from "../../core/text.ts";
+import { clusterDeletion } from "../kubernetes/deletion.ts";
 import type { Tool } from "../tool.ts";
+import { alignProjects } from "./align.ts";
 import { readCrossplane } from "./read.ts";
 
 export const crossplane: Tool = {
   id: "crossplane",
   name: "Crossplane",
+  dialects: ["upjet", "contrib"],
   read: readCrossplane,
+  addressing: {
+    // An object belongs to the cluster, whichever folder it is applied from.
+    scope: () => "cluster",
+    mover: () => (address) => address,
+    aliases: () => [],
+    alignBase: alignProjects,
+    conflictKeys: ({ resources }) => resources.map(({ address }) => address),
+    // A Composition that no composite uses is rendered for one composite named `*`.
+    isStandIn: ({ address }) => address.includes("/*"),
+  },
+  deletion: clusterDeletion("Crossplane"),
+  // Each object is reconciled by itself, and a controller that finds its external name in the cloud takes it over.
+  applying: { adoptsExisting: true, forcesReplacement: () => false, waitsFor: () => false },
+  wording: {
+    resourceName: ({ address }) => code(address.slice(address.indexOf("/") + 1)),
+    qualifiedName: ({ resource }) => code(resource.address),
+    fieldName: (field) => (field === "externalName" ? "crossplane.io/external-name" : field),
+    nextRun: "its next reconcile",
+    howToRetain: "set its deletion policy to `Orphan`, let that sync, and only then delete it",
+    howToNameAccount: () => `Name it under ${code("providerConfigs")} in the config.`,
+  },
 };

@@ -1,8 +1,41 @@
+import { isObjectEntry, keyOf } from "../../core/entry.ts";
+import { code } from "../../core/text.ts";
+import { wantedBy } from "../claims.ts";
 import type { Tool } from "../tool.ts";
+import { applying } from "./applying.ts";
+import { deletion } from "./deletion.ts";
+import { mover } from "./moves.ts";
 import { readTerraform } from "./read.ts";
 
 export const terraform: Tool = {
   id: "terraform",
   name: "Terraform",
+  dialects: ["terraform"],
   read: readTerraform,
+  addressing: {
+    // Each root has a state of its own.
+    scope: ({ id }) => id,
+    mover: ({ moves }) => mover(moves),
+    // Terraform moves `a` to `a[0]` by itself when `count` is added, and back when it is removed.
+    aliases: (address) => [address.endsWith("[0]") ? address.slice(0, -3) : `${address}[0]`],
+    alignBase: (base) => base,
+    // The second root to create an object of one name would fail.
+    conflictKeys: ({ resources }) => resources.flatMap(wantedBy).filter(isObjectEntry).map(keyOf),
+    isStandIn: () => false,
+  },
+  deletion,
+  applying,
+  wording: {
+    resourceName: ({ address }) => code(address),
+    qualifiedName: ({ resource, project }) => `${code(resource.address)} in ${code(project.root)}`,
+    fieldName: (field) => field,
+    nextRun: "the next apply",
+    howToRetain: "drop it with a `removed` block that does not destroy",
+    howToNameAccount({ type }) {
+      const [inProvider, inConfig] = type.startsWith("google_")
+        ? ["project", "googleProject"]
+        : ["allowed_account_ids", "account"];
+      return `Name it with ${code(inProvider)} in the provider block, or for the default provider with ${code(inConfig)} in the config.`;
+    },
+  },
 };

@@ -1,0 +1,47 @@
+import { posix } from "node:path";
+import { isIgnored } from "../../config/projects.ts";
+import { retentionSetting } from "../../core/resource.ts";
+import { code } from "../../core/text.ts";
+import { readText } from "../../source/snapshot.ts";
+import type { ChangedFiles, Deletion, MissingReason } from "../tool.ts";
+
+const BLANK_LINE = /^(#.*|---.*|\.\.\.|\[\s*\]|\{\s*\})?$/s;
+const OBJECT_KIND = /\bkind["']?\s*:/;
+
+/** What deleting manifests means for any controller that runs in a cluster. */
+export function clusterDeletion(toolName: string): Deletion {
+  return {
+    // The cluster outlives a folder: its objects are matched by address wherever they now are, or else pruned.
+    successors: (gone) => [gone],
+    retainedBy: retentionSetting,
+    forgottenBy: () => undefined,
+    async explainMissing({ file, resources, isReported }, files) {
+      if (isReported) return undefined;
+      const found = files.head.files.has(file) ? await findCorruption(file, files) : findMoveToIgnored(file, files);
+      return found && { ...found, hides: { addresses: resources.map(({ address }) => address) } };
+    },
+    assumption: () => `${toolName} objects that leave the repository are taken to be pruned from the cluster.`,
+  };
+}
+
+const isBlank = (text: string) => text.split("\n").every((line) => BLANK_LINE.test(line.trim()));
+
+async function findCorruption(file: string, { base, head }: ChangedFiles): Promise<MissingReason | undefined> {
+  if (base.files.get(file) === head.files.get(file)) return undefined;
+  const text = await readText(head, file).catch(() => undefined);
+  if (text !== undefined && (OBJECT_KIND.test(text) || isBlank(text))) return undefined;
+  const reason = `${code(file)} declared access, and now holds no Kubernetes object. It may be cut short, encrypted, in Git LFS or not saved as UTF-8. Mend the file, or delete it.`;
+  return { file, cause: "unreadable", reason };
+}
+
+function findMoveToIgnored(file: string, { base, head, changed, config }: ChangedFiles): MissingReason | undefined {
+  const moved = changed.find(
+    (path) =>
+      head.files.has(path) &&
+      (head.files.get(path) === base.files.get(file) || posix.basename(path) === posix.basename(file)) &&
+      isIgnored(config, path),
+  );
+  if (moved === undefined) return undefined;
+  const reason = `${code(file)} moved to ${code(moved)}, which the config ignores and the cluster may still apply. To end its access, delete the file instead.`;
+  return { file: moved, cause: "unsupported", reason };
+}
