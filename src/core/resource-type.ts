@@ -2,7 +2,7 @@ import type { Claim } from "./claim.ts";
 import type { Scope, Slot } from "./entry.ts";
 import type { Fields } from "./fields.ts";
 import type { Kind } from "./kind.ts";
-import type { Resource } from "./resource.ts";
+import type { Destination, Resource } from "./resource.ts";
 import type { State } from "./state.ts";
 
 /**
@@ -36,13 +36,41 @@ export interface ResourceType {
   /** The tool grants before it revokes. */
   readonly grantsFirst?: true;
   readonly readBack?: ReadBack;
+  /**
+   * Kubernetes kinds: the fields that can be filled from another object, as `role` is by `roleRef` or `roleSelector`.
+   * A field inside a block is keyed `BLOCK.FIELD`.
+   */
+  readonly references?: Readonly<Record<string, ReferenceTarget>>;
+  /** Kubernetes kinds: the cloud assigns the external name, so `metadata.name` does not stand in for it. */
+  readonly cloudAssignsId?: true;
+  /** Kubernetes kinds: the fields of `status.atProvider` that follow from the manifest. A Composition can patch from them. */
+  readonly observed?: Readonly<Record<string, ReferenceTarget["value"] | "externalName">>;
+}
+
+/** The kind that a reference points at, and the value that it takes from the object that it finds. */
+export interface ReferenceTarget {
+  readonly kind: string;
+  /** The first part of the kind's API group, when that is not the referrer's own. */
+  readonly service?: string;
+  /** What the value is, such as `name` or `arn`. */
+  readonly attribute: string;
+  /** The list field that is filled. Without it, the reference fills one value. */
+  readonly list?: string;
+  value(target: ReferencedObject): string;
+}
+
+export interface ReferencedObject {
+  readonly address: string;
+  externalName(): string;
+  destination(): Destination;
+  field(name: string): string | undefined;
 }
 
 /** For a tool whose refresh sees something other than the entries that it claims. */
 export interface ReadBack {
   /** What else in the cloud decides what it sees. */
   needs(claim: Claim): Scope[];
-  /** Why the claim never reads back as written from a cloud at rest. */
+  /** Why the claim never reads back as written from a cloud that has converged. */
   mismatch(claim: Claim, refresh: Refresh): Claim["perpetualDiff"];
 }
 

@@ -9,7 +9,7 @@ import { ExportError, firstItem } from "../export/inventory.ts";
 import { moduleOf } from "../export/terraform/files.ts";
 import { type Block, Expression, hclText, type Value } from "../export/terraform/hcl.ts";
 import type { Snippet } from "../report/drift.ts";
-import { camelCase } from "../services/dialects/spelling.ts";
+import { camelCase } from "../services/dialects/crossplane.ts";
 
 interface Manifest {
   readonly apiVersion: string;

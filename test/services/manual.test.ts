@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { groupBy } from "../../src/core/collections.ts";
-import { RESOURCE_TYPES, resourceTypeFor } from "../../src/services/resource-types.ts";
+import { resourceTypeFor, resourceTypes } from "../../src/services/resource-types.ts";
 
 const INTRODUCTION = `# Supported resources
 
@@ -40,9 +40,9 @@ function section(heading, rows) {
 test("the manual lists the supported types as the code has them (run with -u to write it)", async () => {
   const page = [
     INTRODUCTION,
-    section("Terraform and OpenTofu", [...Object.entries(RESOURCE_TYPES.terraform), ...GOOGLE_IAM]),
-    section("Crossplane, upjet providers, cluster-scoped and namespaced", Object.entries(RESOURCE_TYPES.upjet)),
-    section("Crossplane, community AWS provider", Object.entries(RESOURCE_TYPES.contrib)),
+    section("Terraform and OpenTofu", [...resourceTypes("terraform"), ...GOOGLE_IAM]),
+    section("Crossplane, upjet providers, cluster-scoped and namespaced", [...resourceTypes("upjet")]),
+    section("Crossplane, community AWS provider", [...resourceTypes("contrib")]),
   ];
   await expect(page.join("")).toMatchFileSnapshot("../../docs/resources.md");
 });

@@ -1,6 +1,7 @@
 import { isList, isObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { Dialect } from "../../core/resource.ts";
-import { isSupported } from "../../services/resource-types.ts";
+import type { ResourceType } from "../../core/resource-type.ts";
+import { isSupported, resourceTypeFor } from "../../services/resource-types.ts";
 import { groupOf, kindOf } from "../kubernetes/objects.ts";
 import { at } from "../kubernetes/tree.ts";
 
@@ -26,6 +27,11 @@ export function managedType(value: Json | undefined): ManagedType | undefined {
 export function supportedType(value: Json | undefined): ManagedType | undefined {
   const managed = managedType(value);
   return managed && isSupported(managed.dialect, managed.type) ? managed : undefined;
+}
+
+export function definitionOf(value: Json | undefined): ResourceType | undefined {
+  const managed = managedType(value);
+  return managed && resourceTypeFor(managed.dialect, managed.type);
 }
 
 const CLOUD_GROUP =

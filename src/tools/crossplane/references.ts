@@ -1,14 +1,16 @@
 import { unique } from "../../core/collections.ts";
 import { asList, isList, isObject, type Json, type JsonObject, stableJson } from "../../core/json.ts";
 import type { Use } from "../../core/resource.ts";
+import type { ReferenceTarget } from "../../core/resource-type.ts";
 import { hasSymbol, isSymbol, symbol } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
-import { addressOf, describe, groupOf, kindOf, namespaceOf } from "../kubernetes/objects.ts";
+import { addressOf, describe, groupOf, namespaceOf } from "../kubernetes/objects.ts";
 import { at, objectAt, textAt, without } from "../kubernetes/tree.ts";
 import type { UnreadInput } from "../project.ts";
 import type { Catalog, Placed, Query } from "./catalog.ts";
+import { referencedObject } from "./identity.ts";
+import { definitionOf } from "./kinds.ts";
 import type { Surroundings } from "./providers.ts";
-import { ATTRIBUTES, type Target, targetOf } from "./reference-targets.ts";
 import { objectGap } from "./unread-inputs.ts";
 
 /** One field that a Ref or Selector filled. `field` and `source` are top-level keys. */
@@ -30,13 +32,14 @@ export function resolveReferences(
   surroundings: Surroundings,
 ): { fields: JsonObject; resolutions: Resolution[] } {
   const resolutions: Resolution[] = [];
+  const targets = new Map(Object.entries(definitionOf(referrer.object.value)?.references ?? {}));
 
   const visit = (value: Json, holder: string, top?: string): Json => {
     if (isList(value)) return value.map((item) => visit(item, holder, top));
     if (!isObject(value)) return value;
     let result = Object.fromEntries(Object.entries(value).map(([key, item]) => [key, visit(item, key, top ?? key)]));
     for (const stem of unique(Object.keys(value).flatMap((key) => REFERENCE_KEY.exec(key)?.[1] ?? []))) {
-      const target = targetOf(holder, stem, top === undefined);
+      const target = targets.get(top === undefined ? stem : `${holder}.${stem}`);
       if (!target) continue;
       const field = target.list ?? stem;
       result = without(result, `${stem}Ref`, `${stem}Refs`, `${stem}Selector`);
@@ -53,7 +56,7 @@ export function resolveReferences(
     return result;
   };
 
-  return { fields: objectAt(visit(fields, kindOf(referrer.object.value))), resolutions };
+  return { fields: objectAt(visit(fields, "")), resolutions };
 }
 
 /** A literal beats a Ref and a Ref beats a Selector, unless the policy is Always. A Selector's policy comes first. */
@@ -71,7 +74,7 @@ function decidingKey(holder: JsonObject, stem: string, field: string): { key: st
 interface Lookup {
   readonly referrer: Placed;
   readonly surroundings: Surroundings;
-  readonly target: Target;
+  readonly target: ReferenceTarget;
   readonly key: string;
   readonly field: string;
   readonly source: string;
@@ -113,7 +116,7 @@ function answerTo(reference: Json, lookup: Lookup): Answer {
   const search = (): Answer => {
     const many = target.list !== undefined && query.name === undefined;
     const found = isOpaque ? [] : catalog[many ? "all" : "nearest"](referrer.project, query);
-    const values = unique(found.map((placed) => ATTRIBUTES[target.attribute](placed, surroundings)));
+    const values = unique(found.map((placed) => target.value(referencedObject(placed, surroundings))));
     if (values.length === 1 || (many && values.length > 1)) {
       const own = found.filter(({ project }) => project === referrer.project);
       return { values, addresses: own.map(({ object }) => addressOf(object)) };
@@ -144,7 +147,7 @@ function queryFor(reference: Json, { referrer: { object }, target, key }: Lookup
   return { ...query, labels: objectAt(reference, "matchLabels"), composite };
 }
 
-function failure(query: Query, { kind }: Target, found: readonly Placed[], catalog: Catalog): string {
+function failure(query: Query, { kind }: ReferenceTarget, found: readonly Placed[], catalog: Catalog): string {
   const { name } = query;
   if (found.length > 0) {
     const rivals = listOf(unique(found.map(({ object }) => `${describe(object)} in ${code(object.span.file)}`)), 3);

@@ -1,5 +1,6 @@
 import type { Service } from "../../service.ts";
 import { IAM_KINDS } from "./kinds.ts";
+import { IAM_TYPES } from "./resource-types.ts";
 import { accountQuotasRule } from "./rules/account-quotas.ts";
 import { actorRightsRule } from "./rules/actor-rights.ts";
 import { administratorRule } from "./rules/administrator.ts";
@@ -13,6 +14,7 @@ import { iamModel } from "./semantics.ts";
 export const iam: Service = {
   id: "iam",
   kinds: IAM_KINDS,
+  types: IAM_TYPES,
   model: iamModel,
   checks: iamChecks,
   rules: [

@@ -2,11 +2,13 @@ import { sizeLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
 import { KMS_KINDS } from "./kinds.ts";
 import { kmsModel } from "./model.ts";
+import { KMS_TYPES } from "./resource-types.ts";
 import { keyPolicyLockoutRule } from "./rules/lockout.ts";
 
 export const kms: Service = {
   id: "kms",
   kinds: KMS_KINDS,
+  types: KMS_TYPES,
   model: kmsModel,
   checks: { limits: [sizeLimit("key-policy", 32_768)] },
   rules: [keyPolicyLockoutRule],

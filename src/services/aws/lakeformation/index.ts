@@ -2,6 +2,7 @@ import { countLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
 import { LAKE_KINDS } from "./kinds.ts";
 import { lakeModel } from "./model.ts";
+import { LAKE_TYPES } from "./resource-types.ts";
 import { lakeActorRightsRule } from "./rules/actor-rights.ts";
 import { lakeLockoutRule } from "./rules/lockout.ts";
 import { wrongPermissionRule } from "./rules/wrong-permission.ts";
@@ -9,6 +10,7 @@ import { wrongPermissionRule } from "./rules/wrong-permission.ts";
 export const lakeFormation: Service = {
   id: "lakeformation",
   kinds: LAKE_KINDS,
+  types: LAKE_TYPES,
   model: lakeModel,
   checks: { limits: [countLimit("lake-admin", "administrators", 30)] },
   rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule],

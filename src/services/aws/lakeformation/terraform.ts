@@ -2,10 +2,11 @@ import type { Claim } from "../../../core/claim.ts";
 import type { Fields } from "../../../core/fields.ts";
 import type { Kind } from "../../../core/kind.ts";
 import { regionalPlace } from "../../../core/places.ts";
-import type { ReadBack, ResourceType } from "../../../core/resource-type.ts";
+import type { ReadBack } from "../../../core/resource-type.ts";
 import { code } from "../../../core/text.ts";
 import { shortName } from "../../../policy/arn.ts";
 import { entryIn, exclusive, replacedBy } from "../../dialects/terraform.ts";
+import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { isSamePrincipal } from "../iam/model.ts";
 import { SETTINGS, targetObject, targetOf } from "./model.ts";
 import { lakeTarget, TARGET_FIELDS } from "./terraform-targets.ts";
@@ -105,12 +106,22 @@ function settingsClaims(fields: Fields): Claim[] {
   ];
 }
 
-export const LAKE_ROWS = {
+export const LAKE_TERRAFORM_TYPES = {
   aws_lakeformation_permissions: {
+    fieldTypes: { catalog_resource: "bool", wildcard: "bool" },
     edits: replacedBy("catalog_id", "principal", "permissions", "permissions_with_grant_option", ...TARGET_FIELDS),
     onDifference: "replaces",
     readBack: IMPLICIT_RIGHTS,
     claims: grantClaims,
   },
-  aws_lakeformation_data_lake_settings: { edits: replacedBy("catalog_id"), grantsFirst: true, claims: settingsClaims },
-} satisfies Record<string, ResourceType>;
+  aws_lakeformation_data_lake_settings: {
+    fieldTypes: {
+      allow_external_data_filtering: "bool",
+      allow_full_table_external_data_access: "bool",
+      parameters: "map",
+    },
+    edits: replacedBy("catalog_id"),
+    grantsFirst: true,
+    claims: settingsClaims,
+  },
+} satisfies Record<string, TerraformType>;

@@ -2,10 +2,12 @@ import { sizeLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
 import { LOGS_KINDS } from "./kinds.ts";
 import { logsModel } from "./model.ts";
+import { LOGS_TYPES } from "./resource-types.ts";
 
 export const logs: Service = {
   id: "logs",
   kinds: LOGS_KINDS,
+  types: LOGS_TYPES,
   model: logsModel,
   checks: { limits: [sizeLimit("log-policy", 5120)] },
   rules: [],

@@ -1,4 +1,11 @@
+import type { Claim } from "../../../core/claim.ts";
+import type { Fields } from "../../../core/fields.ts";
 import { asList, isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { documentValue } from "../../../policy/document.ts";
+import { contribGroup } from "../../dialects/contrib.ts";
+import { externalNameOf, iamArnOf } from "../../dialects/crossplane.ts";
+import { resourcePolicyClaim } from "../policy-rewrites.ts";
+import { bucketPolicy } from "./model.ts";
 
 const VALUE_FIELDS = ["stringValue", "dateValue", "numericValue", "booleanValue", "listValue"];
 
@@ -33,7 +40,7 @@ function condition(value: Json | undefined): Json | undefined {
 }
 
 /** The community provider's structured S3 policy, as the document that it sends. */
-export function structuredPolicy(policy: Json): Json {
+function structuredPolicy(policy: Json): Json {
   if (!isObject(policy)) return policy;
   const Statement = objects(policy.statements).map((statement) =>
     defined({
@@ -50,3 +57,50 @@ export function structuredPolicy(policy: Json): Json {
   );
   return defined({ Version: policy.version ?? "2012-10-17", Id: policy.id, Statement });
 }
+
+/** S3 returns a policy without white space, and with each list of one as its item. */
+function asS3Returns(document: Json): string {
+  return JSON.stringify(document, (key, value: Json) =>
+    key !== "Statement" && isList(value) && value.length === 1 ? value[0] : value,
+  );
+}
+
+function bucketPolicyClaims(fields: Fields): Claim[] {
+  const raw = fields.text("raw_policy");
+  const document = raw ? documentValue(raw) : structuredPolicy(fields.document("policy"));
+  const claim = resourcePolicyClaim(
+    raw ? "raw_policy" : "policy",
+    bucketPolicy(fields.destination.account, fields.required("bucket_name"), document),
+  );
+  if (!raw || !isObject(document) || raw.trim() === asS3Returns(document)) return [claim];
+  const perpetualDiff = {
+    reason: "The provider compares `rawPolicy` byte for byte with the compact text that S3 returns",
+    fix: "Write it on one line with no spaces and no lists of one, or use the structured `policy`.",
+  };
+  return [{ ...claim, perpetualDiff }];
+}
+
+function bucketClaims(fields: Fields): Claim[] {
+  const policy = fields.raw("policy");
+  const entry = bucketPolicy(
+    fields.destination.account,
+    fields.required("external_name"),
+    structuredPolicy(policy ?? null),
+  );
+  const deletesIfNull = fields
+    .blocks("policy_update_policy")
+    .some((block) => block.text("deletion_policy") === "IfNull");
+  if (policy === undefined) return deletesIfNull ? [{ field: "policy", wants: [], owns: [entry] }] : [];
+  return [{ field: "policy", wants: [entry], staysWhenOmitted: true }];
+}
+
+const principals = { "awsPrincipals.iamRoleArn": iamArnOf("Role"), "awsPrincipals.iamUserArn": iamArnOf("User") };
+
+export const S3_CONTRIB_KINDS = contribGroup("s3", {
+  BucketPolicy: {
+    claims: bucketPolicyClaims,
+    edits: { bucketName: "leaked" },
+    references: { ...principals, bucketName: externalNameOf("Bucket") },
+  },
+  Bucket: { claims: bucketClaims, edits: { externalName: "leaked" }, references: principals },
+});

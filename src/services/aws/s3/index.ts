@@ -2,12 +2,14 @@ import { sizeLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
 import { S3_KINDS } from "./kinds.ts";
 import { s3Model } from "./model.ts";
+import { S3_TYPES } from "./resource-types.ts";
 import { bucketPolicyLockoutRule } from "./rules/lockout.ts";
 import { isRestricted, isTurnedAway, publicBlockRule } from "./rules/public-block.ts";
 
 export const s3: Service = {
   id: "s3",
   kinds: S3_KINDS,
+  types: S3_TYPES,
   model: s3Model,
   checks: {
     limits: [sizeLimit("s3-policy", 20_480)],

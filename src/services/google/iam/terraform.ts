@@ -85,7 +85,7 @@ function bindings(fields: Fields, field: string, on: string, grants: readonly Gr
 
 function policyGrants(fields: Fields): Grant[] {
   const policy = fields.document("policy_data");
-  if (!isObject(policy) && !hasSymbol(policy)) fields.refuse("policy_data", "is not a JSON object", "Mend its syntax.");
+  if (!isObject(policy) && !hasSymbol(policy)) fields.refuse("policy_data", "is not a JSON object", "Fix its syntax.");
   return (isObject(policy) ? asList(policy.bindings) : [policy].filter(hasSymbol)).flatMap((item): Grant[] => {
     if (!isObject(item)) return [{ role: String(item), member: String(item), condition: "" }];
     return asList(item.members).map((member) => ({
@@ -124,7 +124,7 @@ const REPLACING: Readonly<Record<Authority, readonly string[]>> = {
   member: ["role", "condition", "member"],
 };
 
-export function googleIamRowOf(target: string, authority: Authority): ResourceType {
+export function googleIamType(target: string, authority: Authority): ResourceType {
   // Other targets have names of many fields. An edit of one moves every entry, which comes to a replacement too.
   const nameField = target === "storage_bucket" ? "bucket" : GLOBAL_TARGETS.get(target);
   return {
@@ -133,9 +133,4 @@ export function googleIamRowOf(target: string, authority: Authority): ResourceTy
     grantsFirst: true,
     claims: (fields) => [CLAIMS[authority](fields, targetObject(fields, target))],
   };
-}
-
-export function googleIamRow(type: string): ResourceType | undefined {
-  const [, target, authority] = /^google_(\w+)_iam_(policy|binding|member)$/.exec(type) ?? [];
-  return target ? googleIamRowOf(target, authority as Authority) : undefined;
 }

@@ -2,6 +2,7 @@ import type { Service } from "../../service.ts";
 import { googleExposureRule } from "../iam/rules/exposure.ts";
 import { googleIamLockoutRule } from "../iam/rules/lockout.ts";
 import { GOOGLE_KINDS } from "./kinds.ts";
+import { STORAGE_TYPES } from "./resource-types.ts";
 import { googleChecks } from "./rules/checks.ts";
 import { bucketLockoutRule } from "./rules/lockout.ts";
 import { refusedGrantsRule } from "./rules/refused-grants.ts";
@@ -10,6 +11,7 @@ import { googleModel } from "./semantics.ts";
 export const googleStorage: Service = {
   id: "google",
   kinds: GOOGLE_KINDS,
+  types: STORAGE_TYPES,
   model: googleModel,
   checks: googleChecks,
   rules: [bucketLockoutRule, googleIamLockoutRule, refusedGrantsRule, googleExposureRule],

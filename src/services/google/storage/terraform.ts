@@ -2,11 +2,11 @@ import type { Claim } from "../../../core/claim.ts";
 import { groupBy, unique } from "../../../core/collections.ts";
 import type { Fields } from "../../../core/fields.ts";
 import { GOOGLE } from "../../../core/places.ts";
-import type { ResourceType } from "../../../core/resource-type.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { code, listOf } from "../../../core/text.ts";
 import { entryIn, exclusive, replacedBy } from "../../dialects/terraform.ts";
-import { googleIamRowOf } from "../iam/terraform.ts";
+import type { TerraformType } from "../../dialects/terraform-schema.ts";
+import { googleIamType } from "../iam/terraform.ts";
 import {
   type BucketSetting,
   binding,
@@ -138,7 +138,7 @@ function defaultAclClaims(fields: Fields, on: string): Claim[] {
   ];
 }
 
-function accessControlRow(claim: (on: string, grant: Grant) => Omit<Claim, "field">): ResourceType {
+function accessControlType(claim: (on: string, grant: Grant) => Omit<Claim, "field">): TerraformType {
   return {
     edits: replacedBy("bucket", "entity"),
     grantsFirst: true,
@@ -150,8 +150,12 @@ function accessControlRow(claim: (on: string, grant: Grant) => Omit<Claim, "fiel
   };
 }
 
-export const STORAGE_ROWS = {
+export const STORAGE_TERRAFORM_TYPES = {
   google_storage_bucket: {
+    attributes: { id: "{name}", url: "gs://{name}", self_link: "https://www.googleapis.com/storage/v1/b/{name}" },
+    hasDataSource: true,
+    accessFields: ["name", "project", "location", "uniform_bucket_level_access", "public_access_prevention"],
+    fieldTypes: { uniform_bucket_level_access: "bool" },
     edits: replacedBy("name", "project", "location"),
     claims(fields) {
       const on = bucketObject(fields.required("name"));
@@ -191,7 +195,7 @@ export const STORAGE_ROWS = {
     },
   },
 
-  google_storage_bucket_access_control: accessControlRow((on, grant) => ({
+  google_storage_bucket_access_control: accessControlType((on, grant) => ({
     wants: [aclBinding(on, grant)],
     owns: aclScopes(on, grant[1]),
     spares: [ownersEntry(on)],
@@ -210,10 +214,10 @@ export const STORAGE_ROWS = {
     },
   },
 
-  google_storage_default_object_access_control: accessControlRow((on, grant) => ({
+  google_storage_default_object_access_control: accessControlType((on, grant) => ({
     wants: [objectAclEntry(on, grant)],
   })),
-  google_storage_bucket_iam_policy: googleIamRowOf("storage_bucket", "policy"),
-  google_storage_bucket_iam_binding: googleIamRowOf("storage_bucket", "binding"),
-  google_storage_bucket_iam_member: googleIamRowOf("storage_bucket", "member"),
-} satisfies Record<string, ResourceType>;
+  google_storage_bucket_iam_policy: googleIamType("storage_bucket", "policy"),
+  google_storage_bucket_iam_binding: googleIamType("storage_bucket", "binding"),
+  google_storage_bucket_iam_member: googleIamType("storage_bucket", "member"),
+} satisfies Record<string, TerraformType>;

@@ -16,8 +16,8 @@ import {
 } from "../../kubernetes/objects.ts";
 import { at, objectAt, type Path, parsePath, textAt } from "../../kubernetes/tree.ts";
 import type { Project } from "../../project.ts";
-import { iamArnOf, writtenExternalName } from "../identity.ts";
-import { managedType } from "../kinds.ts";
+import { referencedObject, writtenExternalName } from "../identity.ts";
+import { definitionOf } from "../kinds.ts";
 import type { Surroundings } from "../providers.ts";
 import { type Composite, ownerLabels } from "./composite.ts";
 import { environmentOf } from "./environment.ts";
@@ -131,14 +131,14 @@ function owned(value: JsonObject, composite: Composite): JsonObject {
 
 /** A composed resource once its provider has made it. What does not follow from its name is a symbol. */
 function observe(object: KubeObject, cluster: Cluster): Source {
-  const type = managedType(object.value);
-  const isNamed = type?.service === "iam" && ["Role", "User", "Group", "Policy"].includes(type.kind);
+  const observed = new Map(Object.entries(definitionOf(object.value)?.observed ?? {}));
   const label = lastName(addressOf(object));
   const beyond = (path: Path) => {
     const field = path.join(".");
-    if (isNamed && field === "status.atProvider.arn") return iamArnOf({ object, project: cluster.project }, cluster);
-    const isName = field === `metadata.annotations.${EXTERNAL_NAME}` || field === "status.atProvider.id";
-    if (isNamed && isName && type.kind !== "Policy") return writtenExternalName(object);
+    const isExternalName = field === `metadata.annotations.${EXTERNAL_NAME}`;
+    const known = observed.get(isExternalName ? "id" : (/^status\.atProvider\.(.+)$/.exec(field)?.[1] ?? ""));
+    if (known === "externalName") return writtenExternalName(object);
+    if (known) return known(referencedObject({ object, project: cluster.project }, cluster));
     if (field === "metadata.name") return symbol(label, addressOf(object), "generated");
     return symbol(`${label}.${field}`, addressOf(object));
   };

@@ -5,11 +5,12 @@ import { type SymbolKind, symbol } from "../../../core/symbol.ts";
 import { fromJson, toJson } from "../../../hcl/json.ts";
 import { parseExpression } from "../../../hcl/syntax/parse.ts";
 import type { Value } from "../../../hcl/value.ts";
+import type { TerraformInstance } from "../../../services/dialects/terraform-schema.ts";
+import { resourceSchema } from "../../../services/resource-types.ts";
 import type { ConfigBlock } from "../config/block.ts";
 import { remembered } from "../remembered.ts";
 import { isSupportedBlock } from "../schema/access-types.ts";
-import { computedAttribute, isNameField, type Subject } from "../schema/attributes.ts";
-import { lookedUp } from "../schema/look-ups.ts";
+import { computedAttribute, isNameField } from "../schema/attributes.ts";
 import { Body } from "./body.ts";
 import { answering, type Context } from "./context.ts";
 import { givenValue } from "./given-values.ts";
@@ -37,7 +38,7 @@ export class ResourceBlock {
   }
 }
 
-export class ResourceInstance implements Subject {
+export class ResourceInstance implements TerraformInstance {
   readonly address: string;
   readonly type: string;
   readonly block: ResourceBlock;
@@ -129,8 +130,7 @@ export class ResourceInstance implements Subject {
 
   #read(attribute: string): Value {
     const value = this.#attribute(attribute);
-    // Whoever creates a Glue database or table holds rights on it, so a grant has to know that it uses one.
-    if (isSupportedBlock(this.block.section) || (!this.isData && this.type.startsWith("aws_glue_catalog_"))) {
+    if (isSupportedBlock(this.block.section) || (!this.isData && resourceSchema(this.type).recordsUses)) {
       const text = typeof value === "string" ? value : undefined;
       this.#module.run.tracer.note({ kind: "read", address: this.address, attribute, text });
     }
@@ -139,8 +139,7 @@ export class ResourceInstance implements Subject {
 
   #attribute(name: string): Value {
     const configured = () => this.body.value(name, (path) => this.unknown(path));
-    if (!this.isData) return computedAttribute(this, name, configured) ?? this.unknown(name);
-    const found = () => lookedUp(this, name) ?? computedAttribute(this, name, configured) ?? this.unknown(name);
-    return givenValue(this.block.context, `${this.address}.${name}`, found);
+    const found = () => computedAttribute(this, name, configured) ?? this.unknown(name);
+    return this.isData ? givenValue(this.block.context, `${this.address}.${name}`, found) : found();
   }
 }

@@ -1,9 +1,10 @@
 import { type Path, references } from "../../../hcl/references.ts";
+import { resourceSchema } from "../../../services/resource-types.ts";
 import { type Argument, allArguments, type ConfigBlock, literalText } from "../config/block.ts";
 import { folderOfSource, type ModuleConfig } from "../config/module.ts";
 import { isLocalSource, mayHoldAccess } from "../modules/source.ts";
 import { remembered } from "../remembered.ts";
-import { ACCESS_FIELDS, holdsAccess } from "../schema/access-types.ts";
+import { holdsAccess } from "../schema/access-types.ts";
 
 /** The code of one module that access could depend on, whatever values its variables have. */
 export interface Reach {
@@ -61,7 +62,7 @@ export class StaticAccess {
 }
 
 function accessArguments(section: ConfigBlock): Argument[] {
-  const fields = ACCESS_FIELDS.get(section.labels[0] ?? "");
+  const fields = resourceSchema(section.labels[0] ?? "").accessFields;
   return fields ? argumentsNamed(section, [...fields, "acl"]) : allArguments(section);
 }
 

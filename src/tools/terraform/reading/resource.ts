@@ -2,18 +2,16 @@ import { uniqueBy } from "../../../core/collections.ts";
 import { isList, isObject, type Json } from "../../../core/json.ts";
 import { partitionOf, UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../../core/places.ts";
 import type { Destination, Resource, Span, Use } from "../../../core/resource.ts";
-import { symbol } from "../../../core/symbol.ts";
+import { hasSymbol, symbol } from "../../../core/symbol.ts";
+import type { TerraformSchema } from "../../../services/dialects/terraform-schema.ts";
+import { resourceSchema } from "../../../services/resource-types.ts";
 import { blockType } from "../config/block.ts";
 import { credentialsOf } from "../evaluation/credentials.ts";
 import type { ResourceInstance } from "../evaluation/resource.ts";
 import { type Note, readsBehind, type Traced } from "../evaluation/trace.ts";
 import { withoutKeys } from "../moves.ts";
-import { ACCESS_FIELDS } from "../schema/access-types.ts";
-import { generatedField } from "../schema/attributes.ts";
-import { typed } from "../schema/field-types.ts";
 import { explicitDependencies, lifecycleOf } from "./lifecycle.ts";
 
-const TAGGED = /^aws_iam_(role|user|policy|openid_connect_provider)$/;
 /** The provider block's value is their default. The IAM member, binding and policy types have no such field. */
 const HAS_DELETION_POLICY = /^google_(?!\w+_iam_(member|binding|policy|audit_config)$)/;
 
@@ -22,27 +20,27 @@ export function resourceOf(instance: ResourceInstance): Traced<Resource> {
   const { context } = instance.instanceKey;
   const { tracer } = context.module.run;
   const { type, address, block } = instance;
+  const { accessFields, generatedField: generated, tagged, fieldTypes } = resourceSchema(type);
   const [fields, uses, notes] = [new Map<string, Json>(), [] as Use[], [] as Note[]];
   const add = (field: string, compute: () => Json) => {
     const traced = tracer.collect(compute);
     notes.push(...traced.notes);
-    if (traced.value !== null) fields.set(field, typed(field, traced.value));
+    if (traced.value !== null) fields.set(field, typed(field, traced.value, fieldTypes));
     for (const read of readsBehind(traced)) uses.push({ field, address: read.address, attribute: read.attribute });
   };
 
-  for (const name of ACCESS_FIELDS.get(type) ?? instance.body.names()) add(name, () => fieldOf(instance, name));
-  const generated = generatedField(type);
+  for (const name of accessFields ?? instance.body.names()) add(name, () => fieldOf(instance, name));
   if (generated && !fields.get(generated)) add(generated, () => instance.text(generated));
 
   // A wrong default for a tag or a region does not make the access itself doubtful.
   const surroundings = tracer.collect(() => {
-    const tags = TAGGED.test(type) ? withDefaults(instance.provider.defaultTags(), fields.get("tags")) : undefined;
+    const tags = tagged ? withDefaults(instance.provider.defaultTags(), fields.get("tags")) : undefined;
     if (tags !== undefined) fields.set("tags", tags);
     const deletionPolicy = HAS_DELETION_POLICY.test(type)
       ? instance.given("deletion_policy") || instance.provider.field("deletion_policy")
       : undefined;
     if (deletionPolicy) fields.set("deletion_policy", deletionPolicy);
-    const ignoredTags = TAGGED.test(type) ? instance.provider.ignoredTags() : [];
+    const ignoredTags = tagged ? instance.provider.ignoredTags() : [];
     const lifecycle = { ...lifecycleOf(instance), ...(ignoredTags.length > 0 && { ignoredTags }) };
     const credentials = credentialsOf(instance);
     return { destination: destinationOf(instance), lifecycle, ...(credentials && { credentials }) };
@@ -71,6 +69,19 @@ function fieldOf({ body, block }: ResourceInstance, name: string): Json {
   const value = body.field(name);
   const isOpen = !block.section.arguments.has(name) && isList(value) && !value.every(isObject);
   return isOpen ? symbol(name, value) : value;
+}
+
+/** A field as the provider receives it: nulls dropped, `"true"` a boolean where one is due, and `5` text where text is. */
+function typed(name: string, value: Json, types: TerraformSchema["fieldTypes"] = {}): Json {
+  if (isList(value)) return value.filter((item) => item !== null).map((item) => typed(name, item, types));
+  if (isObject(value)) {
+    const inner = name === "tags" || types[name] === "map" ? {} : types;
+    const members = Object.entries(value).filter(([, item]) => item !== null);
+    return Object.fromEntries(members.map(([key, item]) => [key, typed(key, item, inner)]));
+  }
+  if (value === null || hasSymbol(value)) return value;
+  if (types[name] === "bool") return String(value) === "true";
+  return types[name] === "number" ? Number(value) : String(value);
 }
 
 function withDefaults(defaults: Json, own: Json | undefined): Json | undefined {

@@ -1,8 +1,9 @@
 import { groupBy, unique } from "../../../core/collections.ts";
 import type { Position } from "../../../core/finding.ts";
-import { hashOf, isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { hashOf, isList, isObject, type Json } from "../../../core/json.ts";
 import { code, listOf } from "../../../core/text.ts";
 import { canonicalPolicy, documentValue } from "../../../policy/document.ts";
+import { resourceSchema } from "../../../services/resource-types.ts";
 import { notWritten, type UnreadInput } from "../../project.ts";
 import { type ConfigBlock, shapeOf } from "../config/block.ts";
 import type { ModuleCall, Unreachable } from "../evaluation/call.ts";
@@ -11,7 +12,7 @@ import type { ModuleInstance } from "../evaluation/module.ts";
 import type { ResourceInstance } from "../evaluation/resource.ts";
 import { untrustedDefaults } from "../evaluation/variables.ts";
 import { withoutKeys } from "../moves.ts";
-import { ACCESS_FIELDS, isSupportedBlock, unsupportedFields } from "../schema/access-types.ts";
+import { isSupportedBlock, unsupportedFields } from "../schema/access-types.ts";
 import { unreadFiles } from "./unread-files.ts";
 
 const COSMETIC = ["tags", "labels", "description", "title"];
@@ -23,7 +24,7 @@ export function unsupportedGap(instance: ResourceInstance): UnreadInput | undefi
     fields === "all" ? instance.body.names().filter((name) => !COSMETIC.includes(name)) : fields,
   );
   if (fields !== "all" && Object.keys(values).length === 0) return undefined;
-  if (isPrivateAcl(instance.type, values)) return undefined;
+  if (resourceSchema(instance.type).grantsNothing?.(values)) return undefined;
   const what = fields === "all" ? code(instance.type) : `${listOf(fields.map(code))} of ${code(instance.type)}`;
   return {
     ...gapAt(instance, "unsupported"),
@@ -42,13 +43,13 @@ const STATE_ONLY_FIELDS = ["force_destroy", "deletion_policy", "deletion_window_
 export function mayBeUnwritten(section: ConfigBlock): boolean {
   const [type = ""] = section.labels;
   if (section.type !== "resource" || STATE_ONLY.test(type) || unsupportedFields(section) === "all") return false;
-  return !isSupportedBlock(section) || ACCESS_FIELDS.has(type);
+  return !isSupportedBlock(section) || resourceSchema(type).accessFields !== undefined;
 }
 
 export function unwrittenGap(instance: ResourceInstance): UnreadInput | undefined {
   const { type, body, address, instanceKey } = instance;
-  // A missing key or Google bucket shows as an operation. An S3 bucket is known only by its policy.
-  const planned = type === "aws_s3_bucket" ? ["policy"] : ACCESS_FIELDS.get(type);
+  const { plannedFields, accessFields } = resourceSchema(type);
+  const planned = plannedFields ?? accessFields;
   const fields = body.names().filter((name) => !planned?.includes(name) && !STATE_ONLY_FIELDS.includes(name));
   if (planned && fields.length === 0) return undefined;
   const block = code(withoutKeys(address));
@@ -60,17 +61,12 @@ export function unwrittenGap(instance: ResourceInstance): UnreadInput | undefine
   };
 }
 
-/** It gives the owner what the owner has anyway. An ACL that it replaces is reported as a gap of base. */
-function isPrivateAcl(type: string, { acl, grant, access_control_policy }: JsonObject): boolean {
-  return /^aws_s3_bucket(_acl)?$/.test(type) && acl === "private" && !grant && !access_control_policy;
-}
-
 /** For the imagined instance of a block that has none only because defaults were assumed. See `repetitionCode`. */
 export function dormantGap(instance: ResourceInstance, countedBy: string): UnreadInput {
   const { module } = instance.instanceKey.context;
   const { tracer } = module.run;
   const inline = unsupportedFields(instance.block.section);
-  const only = [...(ACCESS_FIELDS.get(instance.type) ?? []), ...(inline === "all" ? [] : (inline ?? []))];
+  const only = [...(resourceSchema(instance.type).accessFields ?? []), ...(inline === "all" ? [] : (inline ?? []))];
   const values = tracer.collect(() => instance.body.json(only.length > 0 ? only : undefined)).value;
   return {
     ...gapAt(instance, "dormant"),

@@ -1,8 +1,8 @@
 import type { Fields } from "../../../../core/fields.ts";
-import type { ResourceType } from "../../../../core/resource-type.ts";
 import { symbol } from "../../../../core/symbol.ts";
 import { code } from "../../../../core/text.ts";
 import { entryIn, exclusive, replacedBy, scopeOn } from "../../../dialects/terraform.ts";
+import type { TerraformType } from "../../../dialects/terraform-schema.ts";
 import { attachment, iamEntry, localPolicyArn, type PrincipalType } from "../model.ts";
 import { checkedName, checkedPolicyArn } from "./names.ts";
 
@@ -11,14 +11,18 @@ const PRINCIPAL_TYPES = ["role", "user", "group"] as const;
 const holder = (fields: Fields, type: PrincipalType, field: string = type) => `${type}/${checkedName(fields, field)}`;
 const policyArn = (fields: Fields) => checkedPolicyArn(fields, "policy_arn", fields.required("policy_arn"));
 
-const attachmentRow = (type: PrincipalType): ResourceType => ({
+const attachmentType = (type: PrincipalType): TerraformType => ({
   edits: replacedBy(type, "policy_arn"),
   claims: (fields) => [
     { field: "policy_arn", wants: [attachment(fields.destination.account, holder(fields, type), policyArn(fields))] },
   ],
 });
 
-const inlinePolicyRow = (type: PrincipalType): ResourceType => ({
+const inlinePolicyType = (type: PrincipalType): TerraformType => ({
+  attributes: { id: `{${type}}:{name}` },
+  generatedField: "name",
+  // It is imported as `HOLDER:NAME`.
+  nameFromImportId: (id) => id.slice(id.lastIndexOf(":") + 1),
   edits: replacedBy(type, "name"),
   claims(fields) {
     const { account } = fields.destination;
@@ -32,7 +36,7 @@ const inlinePolicyRow = (type: PrincipalType): ResourceType => ({
   },
 });
 
-const exclusiveAttachmentsRow = (type: PrincipalType): ResourceType => ({
+const exclusiveAttachmentsType = (type: PrincipalType): TerraformType => ({
   edits: replacedBy(`${type}_name`),
   grantsFirst: true,
   claims(fields) {
@@ -46,7 +50,7 @@ const exclusiveAttachmentsRow = (type: PrincipalType): ResourceType => ({
 });
 
 /** It lists names and no documents, so it can delete inline policies and cannot create them. */
-const exclusiveInlinePoliciesRow = (type: PrincipalType): ResourceType => ({
+const exclusiveInlinePoliciesType = (type: PrincipalType): TerraformType => ({
   edits: replacedBy(`${type}_name`),
   claims(fields) {
     const on = holder(fields, type, `${type}_name`);
@@ -69,19 +73,19 @@ const exclusiveInlinePoliciesRow = (type: PrincipalType): ResourceType => ({
   },
 });
 
-export const IAM_GRANT_ROWS = {
-  aws_iam_role_policy_attachment: attachmentRow("role"),
-  aws_iam_user_policy_attachment: attachmentRow("user"),
-  aws_iam_group_policy_attachment: attachmentRow("group"),
-  aws_iam_role_policy: inlinePolicyRow("role"),
-  aws_iam_user_policy: inlinePolicyRow("user"),
-  aws_iam_group_policy: inlinePolicyRow("group"),
-  aws_iam_role_policy_attachments_exclusive: exclusiveAttachmentsRow("role"),
-  aws_iam_user_policy_attachments_exclusive: exclusiveAttachmentsRow("user"),
-  aws_iam_group_policy_attachments_exclusive: exclusiveAttachmentsRow("group"),
-  aws_iam_role_policies_exclusive: exclusiveInlinePoliciesRow("role"),
-  aws_iam_user_policies_exclusive: exclusiveInlinePoliciesRow("user"),
-  aws_iam_group_policies_exclusive: exclusiveInlinePoliciesRow("group"),
+export const IAM_GRANT_TYPES = {
+  aws_iam_role_policy_attachment: attachmentType("role"),
+  aws_iam_user_policy_attachment: attachmentType("user"),
+  aws_iam_group_policy_attachment: attachmentType("group"),
+  aws_iam_role_policy: inlinePolicyType("role"),
+  aws_iam_user_policy: inlinePolicyType("user"),
+  aws_iam_group_policy: inlinePolicyType("group"),
+  aws_iam_role_policy_attachments_exclusive: exclusiveAttachmentsType("role"),
+  aws_iam_user_policy_attachments_exclusive: exclusiveAttachmentsType("user"),
+  aws_iam_group_policy_attachments_exclusive: exclusiveAttachmentsType("group"),
+  aws_iam_role_policies_exclusive: exclusiveInlinePoliciesType("role"),
+  aws_iam_user_policies_exclusive: exclusiveInlinePoliciesType("user"),
+  aws_iam_group_policies_exclusive: exclusiveInlinePoliciesType("group"),
 
   aws_iam_policy_attachment: {
     edits: replacedBy("name", "policy_arn"),
@@ -115,4 +119,4 @@ export const IAM_GRANT_ROWS = {
       return [{ field: "groups", wants }];
     },
   },
-} satisfies Record<string, ResourceType>;
+} satisfies Record<string, TerraformType>;

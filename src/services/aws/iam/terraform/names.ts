@@ -5,7 +5,7 @@ import { parseArn } from "../../../../policy/arn.ts";
 
 const MAX_NAME_LENGTH = 128;
 
-/** A required IAM name. Only its known parts are judged. */
+/** A required IAM name. Only its known parts are checked. */
 export function checkedName(fields: Fields, field: string, maxLength = MAX_NAME_LENGTH): string {
   const name = fields.required(field);
   const known = literalParts(name).join("");

@@ -1,10 +1,11 @@
 import type { Claim } from "../../../../core/claim.ts";
 import type { Fields } from "../../../../core/fields.ts";
 import { asList, isObject, type Json } from "../../../../core/json.ts";
-import type { ResourceType } from "../../../../core/resource-type.ts";
 import { hasSymbol, isSymbol, literalParts, lowerCase } from "../../../../core/symbol.ts";
 import { code } from "../../../../core/text.ts";
+import { shortName } from "../../../../policy/arn.ts";
 import { entryIn, exclusive, replacedBy, scopeOn } from "../../../dialects/terraform.ts";
+import type { TerraformType } from "../../../dialects/terraform-schema.ts";
 import { resourcePolicyClaim } from "../../policy-rewrites.ts";
 import {
   attachment,
@@ -15,6 +16,7 @@ import {
   policyObject,
   providerObject,
 } from "../model.ts";
+import { OIDC_PROVIDER_ATTRIBUTES, pathAttributes, urlWithoutScheme } from "./attributes.ts";
 import { checkedName, checkedPolicyArn } from "./names.ts";
 
 const MAX_SESSION_SECONDS = 43_200;
@@ -136,8 +138,12 @@ function thumbprintClaims(fields: Fields, on: string): Claim[] {
   ];
 }
 
-export const IAM_OBJECT_ROWS = {
+export const IAM_OBJECT_TYPES = {
   aws_iam_role: {
+    attributes: { ...pathAttributes("role"), unique_id: "{#}" },
+    generatedField: "name",
+    fieldTypes: { force_detach_policies: "bool", max_session_duration: "number" },
+    tagged: true,
     edits: replacedBy("name", "path"),
     // The refresh puts every live policy into the state, so they are cleared with or without force_detach_policies.
     strips: () => ["attachment", "inline-policy", "instance-profile"],
@@ -156,6 +162,9 @@ export const IAM_OBJECT_ROWS = {
   },
 
   aws_iam_user: {
+    attributes: { ...pathAttributes("user"), unique_id: "{#}" },
+    fieldTypes: { force_destroy: "bool" },
+    tagged: true,
     edits: { name: "renamed" },
     strips: (fields) => (fields.flag("force_destroy") ? ["membership", "attachment", "inline-policy"] : ["membership"]),
     claims(fields) {
@@ -165,11 +174,16 @@ export const IAM_OBJECT_ROWS = {
   },
 
   aws_iam_group: {
+    attributes: { ...pathAttributes("group"), unique_id: "{#}" },
     edits: { name: "renamed" },
     claims: (fields) => [principal(fields, "group").claim],
   },
 
   aws_iam_policy: {
+    attributes: { ...pathAttributes("policy"), id: "{arn}", policy_id: "{#}" },
+    generatedField: "name",
+    nameFromImportId: shortName,
+    tagged: true,
     edits: replacedBy("name", "path", "description"),
     claims(fields) {
       const { account } = fields.destination;
@@ -186,6 +200,9 @@ export const IAM_OBJECT_ROWS = {
   },
 
   aws_iam_openid_connect_provider: {
+    attributes: OIDC_PROVIDER_ATTRIBUTES,
+    overrides: { url: urlWithoutScheme },
+    tagged: true,
     edits: replacedBy("url"),
     claims(fields) {
       const on = providerObject(issuerUrl(fields));
@@ -199,4 +216,4 @@ export const IAM_OBJECT_ROWS = {
       ];
     },
   },
-} satisfies Record<string, ResourceType>;
+} satisfies Record<string, TerraformType>;

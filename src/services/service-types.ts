@@ -1,0 +1,18 @@
+import type { ResourceType } from "../core/resource-type.ts";
+import type { TerraformSchema, TerraformType } from "./dialects/terraform-schema.ts";
+
+type ByName<T> = Readonly<Record<string, T>>;
+
+/** The resource types through which each tool declares a service's access. Keys are spelled as in `Resource.type`. */
+export interface ServiceTypes {
+  readonly terraform: ByName<TerraformType>;
+  /** Terraform types that differ in one part of their name, keyed as `google_*_iam_member`. Each is given that part. */
+  readonly terraformFamilies?: ByName<(part: string) => TerraformType>;
+  /** Terraform resources that are not simulated, but whose attributes the simulated ones refer to. */
+  readonly related?: ByName<TerraformSchema>;
+  readonly dataSources?: ByName<TerraformSchema>;
+  /** Made with `upjetGroup`. */
+  readonly upjet?: ByName<ResourceType>;
+  /** Made with `contribGroup`. */
+  readonly contrib?: ByName<ResourceType>;
+}
