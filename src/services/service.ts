@@ -3,6 +3,7 @@ import type { EntryKind } from "../core/kind.ts";
 import type { Rule } from "../core/rule.ts";
 import type { State } from "../core/state.ts";
 import type { ServiceChecks } from "./checks.ts";
+import type { ServiceOperations } from "./operations.ts";
 import type { ServiceTypes } from "./service-types.ts";
 
 /** An entry in words, for messages and tables. Names are already in backticks. */
@@ -51,6 +52,7 @@ export interface Service {
   readonly kinds: Readonly<Record<string, EntryKind>>;
   readonly types: ServiceTypes;
   readonly model: ServiceModel;
+  readonly operations: ServiceOperations;
   /** The rules that hold only for this service. Those in `src/rules` apply to it as well. */
   readonly rules: readonly Rule[];
   readonly checks: ServiceChecks;

@@ -1,5 +1,6 @@
 import type { Service } from "../../service.ts";
 import { IAM_KINDS } from "./kinds.ts";
+import { iamOperations } from "./operations.ts";
 import { IAM_TYPES } from "./resource-types.ts";
 import { accountQuotasRule } from "./rules/account-quotas.ts";
 import { actorRightsRule } from "./rules/actor-rights.ts";
@@ -16,6 +17,7 @@ export const iam: Service = {
   kinds: IAM_KINDS,
   types: IAM_TYPES,
   model: iamModel,
+  operations: iamOperations,
   checks: iamChecks,
   rules: [
     iamLockoutRule,

@@ -2,6 +2,7 @@ import { sizeLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
 import { KMS_KINDS } from "./kinds.ts";
 import { kmsModel } from "./model.ts";
+import { kmsOperations } from "./operations.ts";
 import { KMS_TYPES } from "./resource-types.ts";
 import { keyPolicyLockoutRule } from "./rules/lockout.ts";
 
@@ -10,6 +11,7 @@ export const kms: Service = {
   kinds: KMS_KINDS,
   types: KMS_TYPES,
   model: kmsModel,
+  operations: kmsOperations,
   checks: { limits: [sizeLimit("key-policy", 32_768)] },
   rules: [keyPolicyLockoutRule],
 };

@@ -2,6 +2,7 @@ import { countLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
 import { LAKE_KINDS } from "./kinds.ts";
 import { lakeModel } from "./model.ts";
+import { lakeOperations } from "./operations.ts";
 import { LAKE_TYPES } from "./resource-types.ts";
 import { lakeActorRightsRule } from "./rules/actor-rights.ts";
 import { lakeLockoutRule } from "./rules/lockout.ts";
@@ -12,6 +13,7 @@ export const lakeFormation: Service = {
   kinds: LAKE_KINDS,
   types: LAKE_TYPES,
   model: lakeModel,
+  operations: lakeOperations,
   checks: { limits: [countLimit("lake-admin", "administrators", 30)] },
   rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule],
 };

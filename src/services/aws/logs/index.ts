@@ -1,4 +1,5 @@
 import { sizeLimit } from "../../checks.ts";
+import { REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { LOGS_KINDS } from "./kinds.ts";
 import { logsModel } from "./model.ts";
@@ -9,6 +10,7 @@ export const logs: Service = {
   kinds: LOGS_KINDS,
   types: LOGS_TYPES,
   model: logsModel,
+  operations: REVIEW_ONLY,
   checks: { limits: [sizeLimit("log-policy", 5120)] },
   rules: [],
 };

@@ -1,4 +1,5 @@
 import { sizeLimit } from "../../checks.ts";
+import { REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { S3_KINDS } from "./kinds.ts";
 import { s3Model } from "./model.ts";
@@ -11,6 +12,7 @@ export const s3: Service = {
   kinds: S3_KINDS,
   types: S3_TYPES,
   model: s3Model,
+  operations: REVIEW_ONLY,
   checks: {
     limits: [sizeLimit("s3-policy", 20_480)],
     isExposureBlocked: (context, policy) => isTurnedAway(context, policy) || isRestricted(context.after, policy),

@@ -2,6 +2,7 @@ import type { Service } from "../../service.ts";
 import { googleExposureRule } from "../iam/rules/exposure.ts";
 import { googleIamLockoutRule } from "../iam/rules/lockout.ts";
 import { GOOGLE_KINDS } from "./kinds.ts";
+import { storageOperations } from "./operations.ts";
 import { STORAGE_TYPES } from "./resource-types.ts";
 import { googleChecks } from "./rules/checks.ts";
 import { bucketLockoutRule } from "./rules/lockout.ts";
@@ -13,6 +14,7 @@ export const googleStorage: Service = {
   kinds: GOOGLE_KINDS,
   types: STORAGE_TYPES,
   model: googleModel,
+  operations: storageOperations,
   checks: googleChecks,
   rules: [bucketLockoutRule, googleIamLockoutRule, refusedGrantsRule, googleExposureRule],
 };

@@ -1,0 +1,117 @@
+import { groupBy } from "../../../core/collections.ts";
+import { type Entry, isObjectEntry, isOpen, objectKey, type Slot } from "../../../core/entry.ts";
+import type { Kind } from "../../../core/kind.ts";
+import { literalParts } from "../../../core/symbol.ts";
+import { documentSize } from "../../../policy/form.ts";
+import {
+  ADD_AND_REMOVE,
+  AWS_ACCOUNT,
+  type DeclaredName,
+  declaredName,
+  holderName,
+  type NameLookup,
+  NO_LOOKUPS,
+  type PendingWrites,
+  type ServiceOperations,
+} from "../../operations.ts";
+import { iamModel } from "./semantics.ts";
+
+const NO_ATTACHMENT_ROOM = "The quota of attached policies leaves no room for the new one until then.";
+const NO_INLINE_ROOM = "The size limit of inline policies leaves no room for the rest until then.";
+
+/** Terraform ends a generated name with a timestamp of 18 digits and a counter of 8 hex digits. */
+const GENERATED_SUFFIX = /^\d{18}[0-9a-f]{8}$/;
+const NAMED_KINDS: readonly Kind[] = ["role", "user", "group", "policy", "inline-policy"];
+
+/** How Terraform, controllers, CloudFormation, the CDK, Pulumi, Ansible, the SDKs and the CLI write IAM. */
+const PATTERNS = [
+  /(?<!arn:)\baws(cc)?[-_./:]iam(?![a-z]|[-_]authenticator)|AWS::(IAM|Serverless)::/i,
+  /\b(iam|identity)\.(aws|services)\.(?!amazon)|\biam\.(New|Cfn)?(Role|User|Group|(Managed)?Policy)/,
+  /(attach|put)[-_]?(role|user|group)[-_]?(policy|permissions)|add[-_]?user[-_]?to[-_]?group/i,
+  /iam[ .]create[-_]?(role|user|group|policy|open)|\biam_(role|user|group|managed_policy|policy):\s*$/im,
+  /Policy_?Attachment|managed_?polic|policy_?arn|iamRoleStatements/i,
+];
+
+export const iamOperations: ServiceOperations = {
+  order: {
+    forcedFirst: (writes) => [
+      ...overAttachmentQuota(writes).map((slot) => ({ slot, reason: NO_ATTACHMENT_ROOM })),
+      ...overInlineSize(writes).map((slot) => ({ slot, reason: NO_INLINE_ROOM })),
+    ],
+    attachedDocuments: (entry) =>
+      entry.kind === "attachment" ? iamModel.requires(entry).filter(({ kind }) => kind === "policy") : [],
+    // A policy may still be the boundary of a role that is deleted with it.
+    isDeletedLast: ({ kind }) => kind === "policy",
+    isCloudOwned: ({ on }) => on.startsWith("aws-policy/"),
+  },
+  target: AWS_ACCOUNT,
+  lookups: { ...NO_LOOKUPS, generatedName },
+  vocabulary: {
+    patterns: PATTERNS,
+    namesOf,
+    isUnmistakable: ({ kind, item: [arn = ""] }, words) =>
+      kind === "attachment" && (arn.includes(":iam::aws:") || words.has("policy") || words.has("policies")),
+  },
+  verbs: ({ kind }) => (kind === "attachment" ? ["attach", "detach"] : ADD_AND_REMOVE),
+};
+
+function byHolder(kind: Kind, entries: readonly Entry[]) {
+  return groupBy(
+    entries.filter((entry) => entry.kind === kind),
+    objectKey,
+  );
+}
+
+/** As many of a holder's detachments as its new attachments need to stay within the quota. */
+function overAttachmentQuota({ puts, removals, before, limitFor }: PendingWrites): Slot[] {
+  const leaving = byHolder("attachment", removals);
+  return [...byHolder("attachment", puts)].flatMap(([holder, arriving]) => {
+    const [{ place, on }] = arriving;
+    const held = before.within({ kind: "attachment", place, on, item: [] }).length;
+    const excess = held + arriving.length - limitFor(arriving[0]);
+    return (leaving.get(holder) ?? []).slice(0, Math.max(excess, 0));
+  });
+}
+
+/** Where a holder's inline policies would pass their total size: its removals, and the edits that shrink a policy. */
+function overInlineSize({ puts, removals, before, limitFor }: PendingWrites): Slot[] {
+  const size = (entry: Entry | undefined) => (entry ? documentSize(entry.value) : 0);
+  const growth = (entry: Entry) => size(entry) - size(before.get(entry));
+  const leaving = byHolder("inline-policy", removals);
+  return [...byHolder("inline-policy", puts)].flatMap(([holder, arriving]) => {
+    const [{ place, on }] = arriving;
+    const held = before.within({ kind: "inline-policy", place, on, item: [] });
+    const peak = [...held.map(size), ...arriving.map((entry) => Math.max(growth(entry), 0))].reduce((a, b) => a + b);
+    if (peak <= limitFor(arriving[0])) return [];
+    return [...(leaving.get(holder) ?? []), ...arriving.filter((entry) => growth(entry) < 0)];
+  });
+}
+
+/** A name with a `name_prefix` is known when exactly one live name has that prefix and a generated suffix. */
+function generatedName({ kind, place, on, item: [inlineName = ""] }: Entry): NameLookup | undefined {
+  const isInline = kind === "inline-policy";
+  const scope = isInline ? { kind, place, on, item: [] } : { kind, place, item: [] };
+  if (!NAMED_KINDS.includes(kind) || isOpen(scope)) return undefined;
+  const name = isInline ? inlineName : on;
+  const resolve = (live: readonly Entry[]) => {
+    const [prefix = ""] = literalParts(name);
+    const suffixes = live
+      .map((entry) => entry.item[0] ?? entry.on)
+      .filter((liveName) => liveName.startsWith(prefix))
+      .map((liveName) => liveName.slice(prefix.length))
+      .filter((suffix) => GENERATED_SUFFIX.test(suffix));
+    return suffixes.length === 1 ? suffixes[0] : undefined;
+  };
+  return { name, scope, resolve };
+}
+
+const ITEM_KEYS: Partial<Record<Kind, RegExp>> = {
+  attachment: /polic(y|ies)(arns?)?$|^arns?$/,
+  membership: /^user(name)?s?$/,
+};
+
+function namesOf(slot: Slot): DeclaredName[] {
+  const [item] = slot.item;
+  if (item === undefined || isObjectEntry(slot)) return [holderName(slot)];
+  return [holderName(slot), declaredName(item, ITEM_KEYS[slot.kind] ?? /^(policy)?name$|^clientid/)];
+}
