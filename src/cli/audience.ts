@@ -37,7 +37,7 @@ export async function audienceOf({ cwd, env }: Shell, comment = false): Promise<
 }
 
 /** The credentials are no manifest, so a public repository is not told which accounts they reach. */
-export function unnamedAccounts({ redact }: Audience, identities: readonly Identity[] = []): string[] {
+export function accountsToMask({ redact }: Audience, identities: readonly Identity[] = []): string[] {
   return redact ? identities.map(({ account }) => account) : [];
 }
 

@@ -12,7 +12,7 @@ import { audienceOf } from "./audience.ts";
 import type { ReadingFlags } from "./flags.ts";
 import type { Shell } from "./shell.ts";
 
-export interface Live {
+export interface CloudSession {
   readonly connection: Connection;
   readonly identities: readonly Identity[];
   /** The AWS region for manifests that name none. */
@@ -20,7 +20,7 @@ export interface Live {
 }
 
 /** The name that CloudTrail and the history record. */
-export function personOf({ env }: Shell): string {
+export function currentUser({ env }: Shell): string {
   try {
     return env.GITHUB_ACTOR ?? env.USER ?? userInfo().username;
   } catch {
@@ -42,14 +42,18 @@ export async function defaultRegion({ env }: Shell): Promise<string | undefined>
 }
 
 /** Connects with the SDKs' own credential chains, and checks them against the accounts named. */
-export async function goLive(flags: ReadingFlags, config: RepositoryConfig, shell: Shell): Promise<Live> {
+export async function connectToCloud(
+  flags: ReadingFlags,
+  config: RepositoryConfig,
+  shell: Shell,
+): Promise<CloudSession> {
   const region = flags.region || (await defaultRegion(shell));
   const { accounts, projects } = flags.account ? byCloud(flags.account) : implied(config);
   const { connect } = await import("../services/connection/connect.ts");
   const connection = connect({
     aws: accounts.map((account) => ({ account, region })),
     google: projects.map((project) => ({ project })),
-    session: `latchkey-${personOf(shell)}`,
+    session: `latchkey-${currentUser(shell)}`,
   });
   shell.progress("Checking credentials");
   const { redact } = await audienceOf(shell);

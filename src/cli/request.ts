@@ -10,7 +10,7 @@ import { withFiles } from "../source/memory.ts";
 import type { ModuleLoader } from "../tools/project.ts";
 import { moduleLoader } from "../tools/terraform/modules/loader.ts";
 import type { Audience } from "./audience.ts";
-import type { Live } from "./credentials.ts";
+import type { CloudSession } from "./credentials.ts";
 import type { ReadingFlags } from "./flags.ts";
 import { githubComToken } from "./github-token.ts";
 import type { Shell } from "./shell.ts";
@@ -24,7 +24,7 @@ export interface Inputs {
   readonly config: RepositoryConfig;
   readonly audience: Audience;
   /** Absent offline. */
-  readonly live?: Live;
+  readonly live?: CloudSession;
 }
 
 /** Turns the command line into what the planner takes. */

@@ -7,24 +7,24 @@ import type { RepositoryConfig } from "./repository.ts";
 export function repositoryIssues(config: RepositoryConfig): ConfigIssue[] {
   const defined = Object.keys(config.environments);
   return config.projects.flatMap(({ environments = [], varFiles = [] }, project) => {
-    const slips: ConfigIssue[] = [];
+    const issues: ConfigIssue[] = [];
     for (const [index, name] of environments.entries()) {
       const path = ["projects", project, "environments", index];
       if (!defined.includes(name)) {
-        slips.push({ path, message: `${code(name)} is not defined under \`environments\`.${nearest(name, defined)}` });
-      } else if (environments.indexOf(name) < index) slips.push({ path, message: `${code(name)} is listed twice.` });
+        issues.push({ path, message: `${code(name)} is not defined under \`environments\`.${nearest(name, defined)}` });
+      } else if (environments.indexOf(name) < index) issues.push({ path, message: `${code(name)} is listed twice.` });
     }
     for (const [index, pattern] of varFiles.entries()) {
       if (environments.length > 0 || !pattern.includes("{env}")) continue;
       const message = `${code(pattern)} uses \`{env}\`, but this project lists no \`environments\`.`;
-      slips.push({ path: ["projects", project, "varFiles", index], message });
+      issues.push({ path: ["projects", project, "varFiles", index], message });
     }
-    return slips;
+    return issues;
   });
 }
 
 export function operatorIssues(config: OperatorConfig): ConfigIssue[] {
-  return [...sandboxSlips(config), ...conflictingIds(config)];
+  return [...sandboxIssues(config), ...conflictingIds(config)];
 }
 
 /** A name passes to a new repository when the old one is renamed or deleted, so only an id can carry credentials. */
@@ -51,7 +51,7 @@ function conflictingIds(config: OperatorConfig): ConfigIssue[] {
 }
 
 /** Example tests run unreviewed manifests and delete what they make, so they never share a target with real access. */
-function sandboxSlips(config: OperatorConfig): ConfigIssue[] {
+function sandboxIssues(config: OperatorConfig): ConfigIssue[] {
   const targets = [
     ...config.aws.map(({ account, sandbox }, index) => ({ id: account, sandbox, path: ["aws", index, "sandbox"] })),
     ...config.google.map(({ project, sandbox }, index) => ({

@@ -8,21 +8,21 @@ import { type ConfigIssue, configIssuesOf } from "./issues.ts";
 import { type OperatorConfig, operatorSchema } from "./operator.ts";
 import { type RepositoryConfig, repositorySchema } from "./repository.ts";
 
-export interface Mistake extends Position {
+export interface ConfigDiagnostic extends Position {
   readonly message: string;
 }
 
 /** The message has one line for each mistake. */
 export class ConfigError extends UserError {
-  readonly mistakes: readonly Mistake[];
+  readonly diagnostics: readonly ConfigDiagnostic[];
 
-  constructor(mistakes: readonly Mistake[]) {
-    super(mistakes.map(({ file, line, message }) => `${oneLine(file)}:${line}: ${message}`).join("\n"));
-    this.mistakes = mistakes;
+  constructor(diagnostics: readonly ConfigDiagnostic[]) {
+    super(diagnostics.map(({ file, line, message }) => `${oneLine(file)}:${line}: ${message}`).join("\n"));
+    this.diagnostics = diagnostics;
   }
 }
 
-const MAX_MISTAKES = 10;
+const MAX_DIAGNOSTICS = 10;
 
 /** An empty file gives the defaults. Throws a `ConfigError`. */
 export function parseRepositoryConfig(text: string, file: string): RepositoryConfig {
@@ -42,12 +42,12 @@ export function parseServerConfig(text: string, file: string): OperatorConfig {
 function parseConfig<T>(schema: z.ZodType<T>, check: (config: T) => ConfigIssue[], text: string, file: string): T {
   const { value, lines } = onlyDocument(text, file);
   const result = schema.safeParse(value, { reportInput: true });
-  const slips = result.success
+  const issues = result.success
     ? check(result.data)
     : result.error.issues.flatMap((issue) => configIssuesOf(issue, schema));
-  if (result.success && slips.length === 0) return result.data;
-  const mistakes = slips.map(({ path, message }) => ({ file, line: linesAt(lines, path).line, message }));
-  throw new ConfigError(mistakes.sort((a, b) => a.line - b.line).slice(0, MAX_MISTAKES));
+  if (result.success && issues.length === 0) return result.data;
+  const diagnostics = issues.map(({ path, message }) => ({ file, line: linesAt(lines, path).line, message }));
+  throw new ConfigError(diagnostics.sort((a, b) => a.line - b.line).slice(0, MAX_DIAGNOSTICS));
 }
 
 function onlyDocument(text: string, file: string): YamlDocument {

@@ -6,7 +6,7 @@ import type { Plan } from "../plan/index.ts";
 import { maskAccounts } from "../report/accounts.ts";
 import { isWorthReporting } from "../report/verdict.ts";
 import { fetchWhole } from "./fetch.ts";
-import { isRateLimit, statusOf, unless } from "./status.ts";
+import { dataUnlessStatus, isRateLimit, statusOf } from "./http-status.ts";
 
 interface Event {
   readonly repository?: { readonly private?: boolean };
@@ -79,7 +79,7 @@ async function publish(
   name: string,
   pull: NonNullable<Event["pull_request"]>,
   body: string,
-  isNews: boolean,
+  mayCreate: boolean,
 ) {
   const [owner = "", repo = ""] = name.split("/");
   const { data: latest } = await github.rest.pulls.get({ owner, repo, pull_number: pull.number });
@@ -90,9 +90,10 @@ async function publish(
   const marked = comments.filter((comment) => comment.body?.endsWith(JOB_MARKER));
   // Anyone can type the marker. A person's comment is ours only if the token is that person's.
   const mayBeOurs = marked.some(({ user }) => user?.type !== "Bot");
-  const me = mayBeOurs ? await unless([403, 404], github.rest.users.getAuthenticated()) : undefined;
+  const me = mayBeOurs ? await dataUnlessStatus([403, 404], github.rest.users.getAuthenticated()) : undefined;
   const existing = marked.find(({ user }) => (me ? user?.login === me.login : user?.type === "Bot"));
-  if (!existing) return isNews ? (await github.rest.issues.createComment({ ...issue, body })).data.html_url : undefined;
+  if (!existing)
+    return mayCreate ? (await github.rest.issues.createComment({ ...issue, body })).data.html_url : undefined;
   if (existing.body !== body) await github.rest.issues.updateComment({ owner, repo, comment_id: existing.id, body });
   return existing.html_url;
 }

@@ -31,7 +31,7 @@ export interface App {
 }
 
 /** One attempt at one job. */
-export interface Task {
+export interface JobContext {
   readonly app: App;
   readonly job: RunningJob;
   /** Its lines carry the job's id, and that of the delivery that caused it. */

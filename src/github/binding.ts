@@ -83,7 +83,7 @@ export function boundRepositories(operator: OperatorConfig, accounts?: readonly 
 }
 
 /** The other repositories that are bound to any of `accounts`. */
-export function neighboursOf(
+export function repositoriesSharingAccounts(
   operator: OperatorConfig,
   repositoryId: number,
   accounts: readonly string[],

@@ -4,11 +4,11 @@ import { UserError } from "../core/errors.ts";
 import { code, listOf, messageOf, oneLine } from "../core/text.ts";
 import { onDemand } from "../services/connection/requests.ts";
 import { createApp } from "./client.ts";
+import { statusOf } from "./http-status.ts";
 import { type Clients, installedById, installedByName } from "./installations.ts";
 import { appManifest } from "./manifest.ts";
 import { createLog } from "./server/log.ts";
 import { appCredentials } from "./settings.ts";
-import { statusOf } from "./status.ts";
 
 export interface Diagnosis {
   readonly name: string;

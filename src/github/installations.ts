@@ -1,23 +1,26 @@
 import type { App } from "./app.ts";
 import type { ListedRepository } from "./binding.ts";
 import type { GitHub } from "./client.ts";
-import { unless } from "./status.ts";
+import { dataUnlessStatus } from "./http-status.ts";
 
 export type Clients = Pick<App, "client">;
-type Described = Awaited<ReturnType<GitHub["rest"]["repos"]["get"]>>["data"];
+type RepositoryData = Awaited<ReturnType<GitHub["rest"]["repos"]["get"]>>["data"];
 
 /** A repository that the App is installed on. */
 export interface Installed {
   readonly installation: number;
-  readonly data: Pick<Described, "id" | "full_name" | "html_url" | "default_branch" | "private">;
+  readonly data: Pick<RepositoryData, "id" | "full_name" | "html_url" | "default_branch" | "private">;
 }
 
 /** Whichever repository has this name now. GitHub also answers to a former name, until another repository takes it. */
 export async function installedByName(app: Clients, name: string): Promise<Installed | undefined> {
   const [owner = "", repo = ""] = name.split("/");
-  const installation = await unless([404], (await app.client()).rest.apps.getRepoInstallation({ owner, repo }));
+  const installation = await dataUnlessStatus(
+    [404],
+    (await app.client()).rest.apps.getRepoInstallation({ owner, repo }),
+  );
   if (!installation || installation.suspended_at) return undefined;
-  const data = await unless([404], (await app.client(installation.id)).rest.repos.get({ owner, repo }));
+  const data = await dataUnlessStatus([404], (await app.client(installation.id)).rest.repos.get({ owner, repo }));
   return data && { installation: installation.id, data };
 }
 

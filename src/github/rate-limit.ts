@@ -1,5 +1,5 @@
 import type { ProbotOctokit } from "probot";
-import { isRateLimit } from "./status.ts";
+import { isRateLimit } from "./http-status.ts";
 
 /** In multiples of the first retry's wait. GitHub asks for a minute when it names no time. */
 const DEFAULT_WAIT = 60;

@@ -1,5 +1,5 @@
 import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH } from "../config/defaults.ts";
-import { ConfigError, type Mistake, parseRepositoryConfig } from "../config/load.ts";
+import { type ConfigDiagnostic, ConfigError, parseRepositoryConfig } from "../config/load.ts";
 import { bindingsOf } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
 import { UserError } from "../core/errors.ts";
@@ -9,7 +9,7 @@ import type { RepositoryContext } from "./repository.ts";
 /** With mistakes, `config` is the default one, under which nothing is written. */
 export interface ReadConfig {
   readonly config: RepositoryConfig;
-  readonly mistakes: readonly Mistake[];
+  readonly errors: readonly ConfigDiagnostic[];
 }
 
 export interface TrustedConfig extends ReadConfig {
@@ -21,7 +21,7 @@ export interface TrustedConfig extends ReadConfig {
 const MAX_CONFIG_BYTES = 2 ** 20;
 
 /** From the default branch and nowhere else, so that a pull request cannot change the rules that judge it. */
-export async function trustedConfig({ contents, defaultBranch }: RepositoryContext): Promise<TrustedConfig> {
+export async function loadTrustedConfig({ contents, defaultBranch }: RepositoryContext): Promise<TrustedConfig> {
   const commit = await contents.tip(defaultBranch);
   if (!commit) throw new UserError("The repository has no default branch");
   const snapshot = await contents.snapshot(commit);
@@ -30,15 +30,15 @@ export async function trustedConfig({ contents, defaultBranch }: RepositoryConte
 
 export async function readConfig(snapshot: Snapshot): Promise<ReadConfig> {
   const file = REPOSITORY_CONFIG_PATH;
-  if (!snapshot.files.has(file)) return { config: DEFAULT_REPOSITORY_CONFIG, mistakes: [] };
+  if (!snapshot.files.has(file)) return { config: DEFAULT_REPOSITORY_CONFIG, errors: [] };
   try {
     const bytes = await snapshot.read(file);
     if (bytes.length > MAX_CONFIG_BYTES) throw new UserError("It is larger than the limit of 1 MiB.");
-    return { config: parseRepositoryConfig(new TextDecoder().decode(bytes), file), mistakes: [] };
+    return { config: parseRepositoryConfig(new TextDecoder().decode(bytes), file), errors: [] };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    const mistakes = error instanceof ConfigError ? error.mistakes : [{ file, line: 1, message: error.message }];
-    return { config: DEFAULT_REPOSITORY_CONFIG, mistakes };
+    const errors = error instanceof ConfigError ? error.diagnostics : [{ file, line: 1, message: error.message }];
+    return { config: DEFAULT_REPOSITORY_CONFIG, errors };
   }
 }
 

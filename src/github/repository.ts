@@ -1,13 +1,13 @@
 import { type Bases, basesIn } from "../store/github/bases.ts";
 import { type Merges, mergesIn } from "../store/github/merges.ts";
 import { type Pulls, pullsIn } from "../store/github/pulls.ts";
-import type { Task } from "./app.ts";
+import type { JobContext } from "./app.ts";
 import { type Binding, bindingOf, type ListedRepository } from "./binding.ts";
 import type { GitHub } from "./client.ts";
 import { Contents } from "./contents/contents.ts";
 import type { Remote } from "./contents/remote.ts";
+import { dataUnlessStatus } from "./http-status.ts";
 import { installedById } from "./installations.ts";
-import { unless } from "./status.ts";
 
 /** How a job's payload names a repository. */
 export interface RepositoryRef {
@@ -18,7 +18,7 @@ export interface RepositoryRef {
 }
 
 /** A repository as GitHub describes it now, never as a webhook did, with all that a job needs to work on it. */
-export interface RepositoryContext extends Remote, Task {
+export interface RepositoryContext extends Remote, JobContext {
   readonly ref: RepositoryRef;
   readonly url: string;
   readonly defaultBranch: string;
@@ -33,7 +33,7 @@ export interface RepositoryContext extends Remote, Task {
 
 export type PullRequest = Awaited<ReturnType<GitHub["rest"]["pulls"]["get"]>>["data"];
 
-type Described = Pick<PullRequest["base"]["repo"], "id" | "full_name" | "html_url" | "default_branch" | "private">;
+type RepositoryData = Pick<PullRequest["base"]["repo"], "id" | "full_name" | "html_url" | "default_branch" | "private">;
 
 function coordinatesOf(name: string): Remote["at"] {
   const [owner = "", repo = ""] = name.split("/");
@@ -41,10 +41,10 @@ function coordinatesOf(name: string): Remote["at"] {
 }
 
 function repositoryFrom(
-  { app, job, log }: Task,
+  { app, job, log }: JobContext,
   github: GitHub,
   installation: number,
-  data: Described,
+  data: RepositoryData,
 ): RepositoryContext {
   const remote = { github, at: coordinatesOf(data.full_name) };
   const { database } = app.store;
@@ -72,39 +72,46 @@ const OUT_OF_REACH = [401, 404];
  * Whether a job's `ref` still leads to its repository. GitHub redirects a former name until another repository takes
  * it. A transfer changes the installation, and the old one can still read a public repository, but not write to it.
  */
-function isCurrent(ref: RepositoryRef, { id, full_name }: Described): boolean {
+function isCurrent(ref: RepositoryRef, { id, full_name }: RepositoryData): boolean {
   return id === ref.id && coordinatesOf(full_name).owner === coordinatesOf(ref.name).owner;
 }
 
 /** Follows a rename or a transfer. Undefined when the repository is gone, or the App is no longer installed on it. */
-export async function openRepository(task: Task, ref: RepositoryRef): Promise<RepositoryContext | undefined> {
+export async function openRepository(task: JobContext, ref: RepositoryRef): Promise<RepositoryContext | undefined> {
   const github = await task.app.client(ref.installation);
-  const data = await unless(OUT_OF_REACH, github.rest.repos.get(coordinatesOf(ref.name)));
+  const data = await dataUnlessStatus(OUT_OF_REACH, github.rest.repos.get(coordinatesOf(ref.name)));
   return data && isCurrent(ref, data)
     ? repositoryFrom(task, github, ref.installation, data)
     : findRepository(task, ref);
 }
 
 /** For a repository that the operator's config names. Undefined when the App is not installed on it. */
-export async function findRepository(task: Task, listed: ListedRepository): Promise<RepositoryContext | undefined> {
+export async function findRepository(
+  task: JobContext,
+  listed: ListedRepository,
+): Promise<RepositoryContext | undefined> {
   const found = await installedById(task.app, listed);
   return found && repositoryFrom(task, await task.app.client(found.installation), found.installation, found.data);
 }
 
 /** One call gives both, since a pull request describes its repository. */
 export async function openPull(
-  task: Task,
+  task: JobContext,
   ref: RepositoryRef,
   number: number,
 ): Promise<{ repository: RepositoryContext; pull: PullRequest } | undefined> {
   const github = await task.app.client(ref.installation);
-  const pull = await unless(OUT_OF_REACH, github.rest.pulls.get({ ...coordinatesOf(ref.name), pull_number: number }));
+  const pull = await dataUnlessStatus(
+    OUT_OF_REACH,
+    github.rest.pulls.get({ ...coordinatesOf(ref.name), pull_number: number }),
+  );
   if (pull && isCurrent(ref, pull.base.repo)) {
     return { repository: repositoryFrom(task, github, ref.installation, pull.base.repo), pull };
   }
   const repository = await findRepository(task, ref);
   const moved =
-    repository && (await unless([404], repository.github.rest.pulls.get({ ...repository.at, pull_number: number })));
+    repository &&
+    (await dataUnlessStatus([404], repository.github.rest.pulls.get({ ...repository.at, pull_number: number })));
   return moved && { repository, pull: moved };
 }
 

@@ -6,11 +6,11 @@ import type { App } from "./app.ts";
 import { createApp, type GitHub } from "./client.ts";
 import { contentCaches } from "./contents/contents.ts";
 import { Pool } from "./planning/pool.ts";
+import { WebhookBackpressure } from "./server/backpressure.ts";
 import { listen, metricsListener, publicListener } from "./server/http.ts";
+import { startJobWorker } from "./server/job-worker.ts";
 import { createLog } from "./server/log.ts";
 import { createMetrics } from "./server/metrics.ts";
-import { Rush } from "./server/rush.ts";
-import { startWork } from "./server/work.ts";
 import { appCredentials, loadOperatorConfig, serverSettings } from "./settings.ts";
 
 export interface Server {
@@ -70,9 +70,9 @@ export async function serve(env: NodeJS.ProcessEnv, logTo?: DestinationStream): 
       client: (installation = 0) => clients.forceFetch(installation),
     };
 
-    const rush = new Rush(retryMs / 5);
+    const backpressure = new WebhookBackpressure(retryMs / 5);
     // The ports open before any job starts, so that redeliveries find them, and close first.
-    const hooks = await listen(settings.HOST, settings.PORT, await publicListener(app, probot, rush, log));
+    const hooks = await listen(settings.HOST, settings.PORT, await publicListener(app, probot, backpressure, log));
     started.push(hooks.close);
     const { METRICS_HOST, METRICS_PORT } = settings;
     const scraped =
@@ -81,7 +81,7 @@ export async function serve(env: NodeJS.ProcessEnv, logTo?: DestinationStream): 
       metrics.watchProcess();
       started.push(scraped.close);
     }
-    const worker = await startWork(app, rush, log);
+    const worker = await startJobWorker(app, backpressure, log);
     started.splice(started.indexOf(hooks.close), 0, () => worker.stop());
 
     log.info({ host: settings.HOST, port: hooks.port, metricsPort: scraped?.port }, "Listening");

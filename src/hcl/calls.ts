@@ -1,5 +1,5 @@
 import { code, count } from "../core/text.ts";
-import { type Context, doubt, spendOn } from "./context.ts";
+import { type Context, chargeForWalk, markMayFail } from "./context.ts";
 import { attempt, HclError, isFault } from "./errors.ts";
 import { evaluateIn } from "./evaluate.ts";
 import { type Builtin, Undecided } from "./functions/builtin.ts";
@@ -22,7 +22,7 @@ export function evaluateCall(call: ExpressionOf<"call">, context: Context): Valu
   const args = call.expandsLast ? expand(written) : written;
   const builtin = FUNCTIONS.get(name);
   const result = args && builtin ? apply(name, builtin, args, call, context) : undefined;
-  if (result === undefined || (isUnknown(result) && !isGenerated(result))) doubt(context);
+  if (result === undefined || (isUnknown(result) && !isGenerated(result))) markMayFail(context);
   return result === undefined ? derive(args ? name : `${name}...`, args ?? written) : result;
 }
 
@@ -46,7 +46,7 @@ function apply(name: string, builtin: Builtin, args: Value[], { range }: Express
     if (typeof result === "string") checkLimit("textLength", result.length);
     scope.budget.spend(widthOf(result));
     if (makesText && scope.secrets.size > 0) {
-      spendOn(tuple([...args, result]), scope);
+      chargeForWalk(tuple([...args, result]), scope);
       markDerived(args, result, scope);
     }
     return result;
@@ -63,20 +63,20 @@ function widthOf(value: Value): number {
   return isMapping(value) ? value.members.size * 2 : 0;
 }
 
-function runTrial(expression: Expression, context: Context) {
-  const trial = { doubtful: false };
-  const value = attempt(() => evaluateIn(expression, { ...context, trial }));
-  return { value, doubtful: trial.doubtful };
+function tryEvaluate(expression: Expression, context: Context) {
+  const tryState = { mayFail: false };
+  const value = attempt(() => evaluateIn(expression, { ...context, tryState }));
+  return { value, mayFail: tryState.mayFail };
 }
 
 /** An unknown that was only fetched cannot fail, so `try(key.arn, null)` is the same symbol as `key.arn`. */
 function firstSuccess(args: readonly Expression[], context: Context): Value {
   for (const [index, argument] of args.entries()) {
-    const { value, doubtful } = runTrial(argument, context);
+    const { value, mayFail } = tryEvaluate(argument, context);
     if (value === undefined) continue;
-    if (!doubtful || !isUnknown(value)) return value;
-    const fallbacks = args.slice(index + 1).map((fallback) => runTrial(fallback, context).value);
-    doubt(context);
+    if (!mayFail || !isUnknown(value)) return value;
+    const fallbacks = args.slice(index + 1).map((fallback) => tryEvaluate(fallback, context).value);
+    markMayFail(context);
     return derive("try", [value, ...fallbacks], (inner) => inner);
   }
   throw new HclError("No argument of `try` could be evaluated");
@@ -84,6 +84,6 @@ function firstSuccess(args: readonly Expression[], context: Context): Value {
 
 function succeeds([argument, ...extra]: readonly Expression[], context: Context): Value {
   if (!argument || extra.length > 0) throw new HclError("`can` takes 1 argument");
-  const { value, doubtful } = runTrial(argument, context);
-  return value !== undefined && doubtful ? derive("can", [value]) : value !== undefined;
+  const { value, mayFail } = tryEvaluate(argument, context);
+  return value !== undefined && mayFail ? derive("can", [value]) : value !== undefined;
 }

@@ -1,7 +1,7 @@
 import { COST } from "./limits.ts";
 import type { Scope } from "./scope.ts";
-import { survey } from "./survey.ts";
 import type { Member, Value } from "./value.ts";
+import { measure } from "./value-stats.ts";
 
 /** Where an expression is being evaluated. */
 export interface Context {
@@ -9,7 +9,7 @@ export interface Context {
   /** The innermost loop variable. */
   readonly binding: Binding | undefined;
   /** Set inside `try` and `can`, where a fault must show at once and so nothing is put off. */
-  readonly trial: Trial | undefined;
+  readonly tryState: TryState | undefined;
 }
 
 export interface Binding {
@@ -18,18 +18,18 @@ export interface Binding {
   readonly outer: Binding | undefined;
 }
 
-export interface Trial {
+export interface TryState {
   /** Something was done to an unknown that might fail once it is known. */
-  doubtful: boolean;
+  mayFail: boolean;
 }
 
-export function doubt({ trial, scope }: Context): void {
+export function markMayFail({ tryState, scope }: Context): void {
   scope.budget.spend(COST.symbol);
-  if (trial) trial.doubtful = true;
+  if (tryState) tryState.mayFail = true;
 }
 
 /** Pays for a walk of the whole value. */
-export function spendOn(value: Value, { budget }: Scope): void {
-  const { elements, characters } = survey(value);
+export function chargeForWalk(value: Value, { budget }: Scope): void {
+  const { elements, characters } = measure(value);
   budget.spend(elements + characters * COST.character);
 }

@@ -3,7 +3,6 @@ import { HclError } from "./errors.ts";
 import { numberFromText } from "./numbers.ts";
 import { mismatch, toBool, toNumber, toText } from "./primitives.ts";
 import { setOf } from "./sets.ts";
-import { isSymbolic } from "./survey.ts";
 import type { Type } from "./types.ts";
 import { commonType, computedMembers } from "./unify.ts";
 import { derive, isUnknown } from "./unknown.ts";
@@ -21,6 +20,7 @@ import {
   tuple,
   type Value,
 } from "./value.ts";
+import { isSymbolic } from "./value-stats.ts";
 
 /**
  * Converts as Terraform does for a variable, filling in optional attributes. A symbol passes for any type. The members

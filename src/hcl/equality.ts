@@ -1,7 +1,7 @@
 import { hasSymbol, mayEqual } from "../core/symbol.ts";
-import { survey } from "./survey.ts";
 import { isGenerated, isUnknown, lowerBoundOf, unknownOf } from "./unknown.ts";
 import { attributeOf, isMapping, isSequence, type Mapping, type Sequence, type Value } from "./value.ts";
+import { measure } from "./value-stats.ts";
 
 /** Undefined when it depends on a symbol. As in Terraform the types must agree, so a list never equals a tuple. */
 export function equals(a: Value, b: Value): boolean | undefined {
@@ -37,7 +37,7 @@ function unknownsEqual(a: Value, b: Value): boolean | undefined {
 }
 
 function sequencesEqual(a: Sequence, b: Sequence): boolean | undefined {
-  const isLoose = (side: Sequence) => side.partial || (side.kind === "set" && survey(side).symbolic);
+  const isLoose = (side: Sequence) => side.partial || (side.kind === "set" && measure(side).symbolic);
   const alike =
     a.items.length === b.items.length && all(a.items.map((item, index) => equals(item, b.items[index] ?? null)));
   if (!isLoose(a) && !isLoose(b)) return alike;

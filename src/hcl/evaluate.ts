@@ -1,6 +1,6 @@
 import { code } from "../core/text.ts";
 import { evaluateCall } from "./calls.ts";
-import { type Context, doubt } from "./context.ts";
+import { type Context, markMayFail } from "./context.ts";
 import { HclError } from "./errors.ts";
 import { COST, checkLimit, limitError } from "./limits.ts";
 import { evaluateFor } from "./loops.ts";
@@ -15,7 +15,7 @@ import { force, isSequence, lazy, type Member, object, tuple, type Value } from 
 
 /** Throws an `HclError`. The members of objects are computed on first use, and may throw then. */
 export function evaluate(expression: Expression, scope: Scope): Value {
-  return evaluateIn(expression, { scope, binding: undefined, trial: undefined });
+  return evaluateIn(expression, { scope, binding: undefined, tryState: undefined });
 }
 
 export function evaluateIn(expression: Expression, context: Context): Value {
@@ -42,7 +42,7 @@ export function evaluateIn(expression: Expression, context: Context): Value {
 /** The value of an object's member, put off until it is used. */
 export function deferred(expression: Expression, context: Context): Member {
   context.scope.budget.spend(COST.member);
-  const isImmediate = context.trial !== undefined || expression.kind === "literal";
+  const isImmediate = context.tryState !== undefined || expression.kind === "literal";
   return isImmediate ? evaluateIn(expression, context) : lazy(() => evaluateIn(expression, context));
 }
 
@@ -98,7 +98,7 @@ function memberFor({ key, value }: ObjectItem, context: Context): [string, Membe
 
 function repeat(items: Value, context: Context): string {
   if (isSequence(items) && !items.partial) return joinText(items.items.map(toText));
-  doubt(context);
+  markMayFail(context);
   return derive("template", [items]);
 }
 

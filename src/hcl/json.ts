@@ -1,12 +1,12 @@
 import { isList, isObject, type Json } from "../core/json.ts";
 import { checkLimit } from "./limits.ts";
-import { survey } from "./survey.ts";
 import { entriesOf, isSequence, object, tuple, type Value } from "./value.ts";
+import { measure } from "./value-stats.ts";
 
 /** Computes every member, so it throws what they throw. An open object becomes its symbol. */
 export function toJson(value: Value): Json {
   if (typeof value !== "object" || value === null) return value;
-  survey(value);
+  measure(value);
   if (isSequence(value)) return value.items.map(toJson);
   return value.open?.whole ?? Object.fromEntries(entriesOf(value).map(([name, item]) => [name, toJson(item)]));
 }

@@ -4,9 +4,9 @@ import { COST } from "./limits.ts";
 import { mismatch, toNumber, toText } from "./primitives.ts";
 import type { Scope } from "./scope.ts";
 import { holdsSecret } from "./secrets.ts";
-import { isSymbolic } from "./survey.ts";
 import { derive } from "./unknown.ts";
 import { attributeOf, type Mapping, type Sequence, type Value } from "./value.ts";
+import { isSymbolic } from "./value-stats.ts";
 
 /** Stands for "it depends on a symbol" where undefined already means "absent". */
 export const UNDECIDED = Symbol("undecided");

@@ -1,13 +1,13 @@
-import { type Context, doubt } from "./context.ts";
+import { type Context, markMayFail } from "./context.ts";
 import { attempt, HclError } from "./errors.ts";
 import { deferred, evaluateIn } from "./evaluate.ts";
 import { COST } from "./limits.ts";
 import { unknownMember } from "./lookup.ts";
 import { mismatch, toBool, toText } from "./primitives.ts";
-import { isSymbolic } from "./survey.ts";
 import type { Expression, ExpressionOf } from "./syntax/tree.ts";
 import { derive, isUnknown } from "./unknown.ts";
 import { force, isMapping, isSequence, type Member, namesOf, object, sequence, tuple, type Value } from "./value.ts";
+import { isSymbolic } from "./value-stats.ts";
 
 type Loop = ExpressionOf<"for">;
 
@@ -49,7 +49,7 @@ function elementsOf(collection: Value): Element[] {
 
 function bind({ keyName, valueName }: Loop, key: Value, value: Member, context: Context): Context {
   const outer = keyName === undefined ? context.binding : { name: keyName, value: key, outer: context.binding };
-  return { scope: context.scope, trial: context.trial, binding: { name: valueName, value, outer } };
+  return { scope: context.scope, tryState: context.tryState, binding: { name: valueName, value, outer } };
 }
 
 function turnFor(loop: Loop, { key, value, uncertain }: Element, context: Context): Turn | undefined {
@@ -58,7 +58,7 @@ function turnFor(loop: Loop, { key, value, uncertain }: Element, context: Contex
   const passes = toBool(condition);
   if (passes === false) return undefined;
   if (passes && !uncertain) return { inner };
-  doubt(context);
+  markMayFail(context);
   const [name, result] = tryEach([loop.key, loop.value], inner);
   const keepsShape = passes && !loop.key && result !== undefined && isSymbolic(result);
   return { unknown: keepsShape ? result : derive("for", [condition, uncertain ? force(value) : null, name, result]) };
@@ -91,7 +91,7 @@ function buildObject(loop: Loop, key: Expression, turns: readonly Turn[], contex
 
 /** Runs the body once on a stand-in element, so that the symbol covers what the body does but not what it names. */
 function overUnknown(loop: Loop, collection: Value, context: Context): Value {
-  doubt(context);
+  markMayFail(context);
   const standIn = (operation: string) => {
     let candidate = derive(operation, [collection]);
     // Nested loops over one collection must not share a stand-in.

@@ -1,5 +1,5 @@
 import { hasSymbol } from "../core/symbol.ts";
-import { type Context, doubt, spendOn } from "./context.ts";
+import { type Context, chargeForWalk, markMayFail } from "./context.ts";
 import { convert } from "./convert.ts";
 import { equals } from "./equality.ts";
 import { attempt, HclError, isFault } from "./errors.ts";
@@ -8,11 +8,11 @@ import { COST } from "./limits.ts";
 import { withoutNoise } from "./numbers.ts";
 import { toBool, toNumber } from "./primitives.ts";
 import { markDerived } from "./secrets.ts";
-import { fingerprint } from "./survey.ts";
 import type { BinaryOperator, Expression, ExpressionOf } from "./syntax/tree.ts";
 import { commonType } from "./unify.ts";
 import { derive, isUnknown, lowerBoundOf } from "./unknown.ts";
 import type { Value } from "./value.ts";
+import { fingerprint } from "./value-stats.ts";
 
 type NumberOperator = Exclude<BinaryOperator, "&&" | "||" | "==" | "!=">;
 
@@ -57,12 +57,12 @@ export function evaluateConditional(node: ExpressionOf<"conditional">, context: 
   const taken = evaluateIn(answer ? node.whenTrue : node.whenFalse, context);
   // The other branch matters only for its type, which cannot change a string.
   if (taken === null || typeof taken === "string" || isUnknown(taken)) return taken;
-  const other = attempt(() => evaluateIn(answer ? node.whenFalse : node.whenTrue, { ...context, trial: undefined }));
+  const other = attempt(() => evaluateIn(answer ? node.whenFalse : node.whenTrue, { ...context, tryState: undefined }));
   if (other === undefined || other === null || isUnknown(other)) return taken;
   if (typeof taken === "object") {
     context.scope.budget.spend(COST.unification);
-    spendOn(taken, context.scope);
-    spendOn(other, context.scope);
+    chargeForWalk(taken, context.scope);
+    chargeForWalk(other, context.scope);
   }
   // Terraform refuses branches with no common type. Values here carry less type than there, so this does not.
   const type = commonType([taken, other]);
@@ -101,7 +101,7 @@ function logical(decisive: boolean, operands: readonly Expression[], context: Co
 
 function equality(wanted: boolean, left: Value, right: Value, context: Context): Value {
   if (typeof left === "object" && typeof right === "object" && left !== null && right !== null) {
-    spendOn(left, context.scope);
+    chargeForWalk(left, context.scope);
   }
   if (typeof left === "string" && typeof right === "string" && hasSymbol([left, right])) {
     context.scope.budget.spend(COST.comparison + left.length + right.length);
@@ -130,6 +130,6 @@ function arithmetic(operator: NumberOperator, left: Value, right: Value, context
 }
 
 function unknown(operation: string, inputs: readonly (Value | undefined)[], context: Context): string {
-  doubt(context);
+  markMayFail(context);
   return derive(operation, inputs);
 }

@@ -3,8 +3,8 @@ import { attempt } from "./errors.ts";
 import { COST } from "./limits.ts";
 import { numberToText } from "./numbers.ts";
 import type { Scope } from "./scope.ts";
-import { survey } from "./survey.ts";
 import { force, isSequence, type Value } from "./value.ts";
+import { measure } from "./value-stats.ts";
 
 /** Registers every string and number in a value. */
 export function markSecret(value: Value, secrets: Set<string>): void {
@@ -51,7 +51,7 @@ function textsIn(value: Value | undefined): string[] {
   if (typeof value === "string") return literalParts(value).filter((part) => part.trim() !== "");
   if (typeof value === "number") return [numberToText(value)];
   if (typeof value !== "object" || value === null) return [];
-  survey(value);
+  measure(value);
   if (isSequence(value)) return value.items.flatMap(textsIn);
   return [...value.members.values()].flatMap((member) => textsIn(attempt(() => force(member))));
 }

@@ -2,14 +2,14 @@ import { groupBy, uniqueBy } from "../core/collections.ts";
 import { literalParts } from "../core/symbol.ts";
 import { equals } from "./equality.ts";
 import { type Budget, COST } from "./limits.ts";
-import { fingerprint, isSymbolic, survey } from "./survey.ts";
 import { compareText, entriesOf, isSequence, type Sequence, sequence, type Value } from "./value.ts";
+import { fingerprint, isSymbolic, measure } from "./value-stats.ts";
 
 const MOST_COMPARISONS = 10_000;
 
 /** Different symbols stay different items. They come first, because no known item is certain to precede them. */
 export function setOf(items: readonly Value[], partial = false, least = 0): Sequence {
-  survey(sequence("tuple", items));
+  measure(sequence("tuple", items));
   const ordered = uniqueBy(items, fingerprint)
     .map((item) => ({ item, rank: isSymbolic(item) ? 0 : item === null ? 2 : 1, key: orderKey(item) }))
     .sort((a, b) => a.rank - b.rank || compareKeys(a.key, b.key))

@@ -1,13 +1,13 @@
 import { code } from "../core/text.ts";
-import { type Context, doubt } from "./context.ts";
+import { type Context, markMayFail } from "./context.ts";
 import { HclError } from "./errors.ts";
 import { evaluateIn } from "./evaluate.ts";
 import { itemOf, memberOf, representativeOf, UNDECIDED, unknownMember } from "./lookup.ts";
 import { mismatch, toText } from "./primitives.ts";
-import { isSymbolic } from "./survey.ts";
 import type { Step } from "./syntax/tree.ts";
 import { derive, isUnknown } from "./unknown.ts";
 import { describe, isMapping, isSequence, sequence, tuple, type Value } from "./value.ts";
+import { isSymbolic } from "./value-stats.ts";
 
 export function traverse(source: Value, steps: readonly Step[], context: Context): Value {
   let value = source;
@@ -29,7 +29,7 @@ function attribute(source: Value, name: string, context: Context): Value {
 
 function index(source: Value, key: Value, context: Context): Value {
   // The item that represents a sequence of unknown length may not be there.
-  if (isSequence(source) && representativeOf(source) !== undefined) doubt(context);
+  if (isSequence(source) && representativeOf(source) !== undefined) markMayFail(context);
   if (isSequence(source)) return decided(itemOf(source, key, context.scope), source, key, context);
   if (!isMapping(source) && !isUnknown(source)) throw mismatch("a collection to index", source);
   const found = isMapping(source) ? memberOf(source, toText(key), context.scope) : UNDECIDED;
@@ -39,14 +39,14 @@ function index(source: Value, key: Value, context: Context): Value {
 
 function decided(found: Value | typeof UNDECIDED, source: Value, key: Value, context: Context): Value {
   if (found !== UNDECIDED) return found;
-  doubt(context);
+  markMayFail(context);
   return unknownMember(source, key, context.scope);
 }
 
 function splat(source: Value, each: readonly Step[], context: Context): Value {
   if (source === null) return tuple([]);
   if (typeof source === "string" && isUnknown(source)) {
-    doubt(context);
+    markMayFail(context);
     const element = derive("element", [source], (inner) => `${inner}[...]`);
     return derive("splat", [traverse(element, each, context)], (inner) => inner);
   }

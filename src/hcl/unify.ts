@@ -1,8 +1,8 @@
 import { attempt } from "./errors.ts";
-import { survey } from "./survey.ts";
 import type { AttributeType, Type } from "./types.ts";
 import { isUnknown } from "./unknown.ts";
 import { attributeOf, isMapping, isSequence, type Mapping, type Sequence, tuple, type Value } from "./value.ts";
+import { measure } from "./value-stats.ts";
 
 const ANY: Type = { kind: "any" };
 
@@ -12,7 +12,7 @@ export function commonType(values: readonly Value[]): Type | undefined {
   // One value keeps the type it has, and needs no member computed.
   if (typed.length < 2) return ANY;
   if (typed.every((value) => typeof value !== "object")) return commonPrimitive(typed);
-  survey(tuple(typed));
+  measure(tuple(typed));
   if (typed.every(isSequence)) return commonSequence(typed);
   return typed.every(isMapping) ? commonMapping(typed) : undefined;
 }

@@ -1,6 +1,6 @@
 import { hasSymbol, isSymbol, literalParts, symbol, symbolsIn } from "../core/symbol.ts";
-import { identityOf, isSymbolic } from "./survey.ts";
 import { isMapping, isSequence, type Value } from "./value.ts";
+import { identityOf, isSymbolic } from "./value-stats.ts";
 
 const LONGEST_LABEL = 80;
 const LOWER_BOUND = /^length\((\d+) or more\)$/;

@@ -10,13 +10,13 @@ export const PRESENCE_WORDS: Readonly<Record<Presence, string>> = {
 };
 
 /** The cloud will not hold what the code says. */
-export function isSurprise({ declared, after }: Change): boolean {
+export function differsFromCode({ declared, after }: Change): boolean {
   return declared !== after;
 }
 
 /** Rows of one object stay together, and objects with a surprise come first. */
 export function inReadingOrder(changes: readonly Change[]): Change[] {
   return [...groupBy(changes, ({ object }) => object).values()]
-    .sort((a, b) => Number(b.some(isSurprise)) - Number(a.some(isSurprise)))
+    .sort((a, b) => Number(b.some(differsFromCode)) - Number(a.some(differsFromCode)))
     .flat();
 }

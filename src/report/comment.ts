@@ -3,7 +3,7 @@ import type { Finding, Position, Side } from "../core/finding.ts";
 import { RULE_IDS, SEVERITIES } from "../core/rule-ids.ts";
 import { capitalise } from "../core/text.ts";
 import type { Change, Effect, Plan } from "../plan/index.ts";
-import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
+import { differsFromCode, inReadingOrder, PRESENCE_WORDS } from "./changes.ts";
 import { clip, pathInUrl } from "./markdown.ts";
 import { render, renderLargest, type Section, sectionOf } from "./render.ts";
 import { basisOf, conclusionOf, headlineOf, isLatchkeys, openFindings } from "./verdict.ts";
@@ -74,7 +74,8 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
     notices: context.notices?.slice(0, MAX_NOTICES).map((notice) => clip(notice, MAX_NOTICE_LENGTH)),
     unfolded: UNFOLDED,
     tally: [...groupBy(findings, ({ rule }) => rule)].map(([rule, { length }]) => ({ ...RULE_IDS[rule], length })),
-    showTable: plan.changes.length <= UNFOLDED.changes && (plan.effects.length === 0 || plan.changes.some(isSurprise)),
+    showTable:
+      plan.changes.length <= UNFOLDED.changes && (plan.effects.length === 0 || plan.changes.some(differsFromCode)),
     oneObject: plan.changes.every(({ object }) => object === plan.changes[0]?.object),
   };
   const total = Object.values(lists).reduce((sum, list) => sum + list.length, 0);
@@ -123,7 +124,7 @@ function changeView(change: Change, index: number, rows: readonly Change[]) {
   return {
     ...change,
     repeatsObject: rows[index - 1]?.object === change.object,
-    surprise: isSurprise(change),
+    surprise: differsFromCode(change),
     now: PRESENCE_WORDS[change.now],
     declared: PRESENCE_WORDS[change.declared],
     after: PRESENCE_WORDS[change.after],

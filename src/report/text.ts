@@ -4,7 +4,7 @@ import type { Operation } from "../core/operation.ts";
 import type { Severity } from "../core/rule-ids.ts";
 import { capitalise, count, oneLine } from "../core/text.ts";
 import type { Change, Effect, Kept, Plan } from "../plan/index.ts";
-import { inReadingOrder, isSurprise, PRESENCE_WORDS } from "./changes.ts";
+import { differsFromCode, inReadingOrder, PRESENCE_WORDS } from "./changes.ts";
 import { basisOf, type Conclusion, conclusionOf, headlineOf, isLatchkeys } from "./verdict.ts";
 
 type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
@@ -76,7 +76,7 @@ function changeLines(changes: readonly Change[], ink: Paint): string[] {
     oneLine(object),
     ...rows.map((row) => {
       const move = `${PRESENCE_WORDS[row.now]} → ${PRESENCE_WORDS[row.after]}`;
-      const surprise = isSurprise(row) ? ink("red", `, but the code says ${PRESENCE_WORDS[row.declared]}`) : "";
+      const surprise = differsFromCode(row) ? ink("red", `, but the code says ${PRESENCE_WORDS[row.declared]}`) : "";
       return `  ${oneLine(row.what)}: ${move}${surprise}`;
     }),
   ]);

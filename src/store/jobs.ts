@@ -39,7 +39,7 @@ export interface Schedule {
   readonly job: NewJob;
 }
 
-export type Ending =
+export type JobOutcome =
   | { readonly state: "done" | "failed" }
   | { readonly state: "waiting"; readonly delayMs: number; readonly attempts: number };
 
@@ -134,7 +134,7 @@ export class Jobs {
   }
 
   /** Does nothing once another worker has the job. */
-  async end(job: ClaimedJob, ending: Ending): Promise<void> {
+  async end(job: ClaimedJob, ending: JobOutcome): Promise<void> {
     const changes =
       ending.state === "waiting"
         ? { attempts: ending.attempts, due_at: this.#in(ending.delayMs) }
@@ -168,13 +168,13 @@ export class Jobs {
     const { kind, lane, dedupe, payload = null, delayMs = 0, maxAttempts = DEFAULT_ATTEMPTS } = job;
     if (dedupe !== undefined) {
       const due = this.#in(delayMs);
-      const twins = await queries
+      const duplicates = await queries
         .updateTable("jobs")
         .set({ due_at: sql`case when attempts = 0 and due_at > ${due} then ${due} else due_at end` })
         .where("dedupe", "=", dedupe)
         .where("state", "=", "waiting")
         .executeTakeFirst();
-      if (twins.numUpdatedRows > 0n) return false;
+      if (duplicates.numUpdatedRows > 0n) return false;
     }
     await queries
       .insertInto("jobs")

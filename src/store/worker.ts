@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher, Queries } from "./database.ts";
 import { keepAlive } from "./heartbeat.ts";
-import type { ClaimedJob, Ending, Jobs, NewJob, Schedule } from "./jobs.ts";
+import type { ClaimedJob, JobOutcome, Jobs, NewJob, Schedule } from "./jobs.ts";
 
 export interface RunningJob {
   readonly id: number;
@@ -59,7 +59,7 @@ export function startWorker(jobs: Jobs, dispatcher: Dispatcher, leaseMs: number,
   let stopping = false;
   const wake = () => alarm.abort();
 
-  async function attempt(claimed: ClaimedJob, job: RunningJob): Promise<Ending> {
+  async function attempt(claimed: ClaimedJob, job: RunningJob): Promise<JobOutcome> {
     try {
       // One attempt past the limit is for a worker that died on the last. A job that kills every worker ends here.
       if (claimed.attempt > claimed.maxAttempts + 1) throw new Error("The job's workers keep dying");

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
-import { Crowded, Pool } from "../../src/github/planning/pool.ts";
+import { Pool, PoolBusy } from "../../src/github/planning/pool.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 import { attachment, READ } from "../github/manifests.ts";
 import { prepareApp } from "../support/app.ts";
@@ -40,7 +40,7 @@ test("a repository's slow plans use none of their budget waiting, and make room 
   );
   const queued = pool.run("busy", "declared", reading(2));
   expect((await pool.run("other", "declared", reading(3))).slots).toHaveLength(3);
-  await expect(queued).rejects.toBeInstanceOf(Crowded);
+  await expect(queued).rejects.toBeInstanceOf(PoolBusy);
   expect((await slow).slots).toHaveLength(1);
 });
 

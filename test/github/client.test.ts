@@ -1,5 +1,5 @@
 import { afterAll, afterEach, expect, test, vi } from "vitest";
-import { unless } from "../../src/github/status.ts";
+import { dataUnlessStatus } from "../../src/github/http-status.ts";
 import { startGitHub } from "../stand-ins/github/github.ts";
 import { clientOf } from "./client.ts";
 
@@ -24,7 +24,7 @@ test.each([
 ])("%s is no refusal, and nothing is sent until it is over", async (_, fault, waitMs) => {
   vi.useFakeTimers({ toFake: ["Date"] });
   const client = await clientOf(github);
-  const read = () => unless([403, 429], client.rest.repos.get(at));
+  const read = () => dataUnlessStatus([403, 429], client.rest.repos.get(at));
   github.fail(GET, fault);
   await expect(read()).rejects.toMatchObject({ waitMs });
   vi.advanceTimersByTime(waitMs - 1);
@@ -37,7 +37,7 @@ test.each([
 test("a 403 for a missing permission is a refusal", async () => {
   const headers = { "x-ratelimit-remaining": "4999", "x-ratelimit-reset": "1000" };
   github.fail(GET, { status: 403, message: "Resource not accessible by integration", headers });
-  expect(await unless([403], (await clientOf(github)).rest.repos.get(at))).toBeUndefined();
+  expect(await dataUnlessStatus([403], (await clientOf(github)).rest.repos.get(at))).toBeUndefined();
 });
 
 test.each(["reset", "clean"] as const)("an answer that keeps being cut short is an outage (%s)", async (cut) => {

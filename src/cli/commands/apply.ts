@@ -8,16 +8,16 @@ import { planChange } from "../../plan/index.ts";
 import { renderText } from "../../report/text.ts";
 import { EXIT } from "../../report/verdict.ts";
 import { RULES } from "../../rules/index.ts";
-import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
+import { accountsToMask, audienceOf, printer } from "../audience.ts";
 import { confirm } from "../confirm.ts";
-import { goLive, personOf } from "../credentials.ts";
+import { connectToCloud, currentUser } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags, repeatable, wholeNumber } from "../flags.ts";
 import { openLocalStore } from "../local-store.ts";
 import { configForReview, configIn, namedConfig, settingsAtBase } from "../repository-config.ts";
 import { planRequest } from "../request.ts";
+import { type ApplySummary, cleanUp, manage } from "../run-apply.ts";
 import type { Shell } from "../shell.ts";
 import { openBase, openHead } from "../trees.ts";
-import { cleanUp, type Ending, manage } from "../writing.ts";
 
 interface Flags extends ReadingFlags {
   readonly mode: WritingMode;
@@ -51,7 +51,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   const base = await openBase(flags.base, head, shell);
   const ownConfig = () => (audience.published ? configForReview(base, head, audience, shell) : configIn(head.snapshot));
   const config = await (flags.config ? namedConfig(flags.config, shell) : ownConfig());
-  const live = await goLive(flags, config, shell);
+  const live = await connectToCloud(flags, config, shell);
   const request = await planRequest({ flags, base, head, config, audience, live }, shell);
   const replan = () =>
     planChange(
@@ -60,9 +60,9 @@ export async function run(command: Command, shell: Shell): Promise<number> {
     );
 
   const plan = await replan();
-  const print = printer(shell, unnamedAccounts(audience, live.identities));
+  const print = printer(shell, accountsToMask(audience, live.identities));
   print(renderText(plan, shell.paint));
-  const finish = ({ succeeded, reasons, steps }: Ending) => {
+  const finish = ({ succeeded, reasons, steps }: ApplySummary) => {
     const lines = steps.map(({ state, summary }) => `${state.replace("-", " ")}: ${summary}`);
     const undone = succeeded ? leftUndone(plan).map((text) => `not done: ${text}`) : [];
     const verdict = undone.length > 0 ? ["The change is not applied in full."] : [];
@@ -91,7 +91,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
       id: randomUUID(),
       repository: shell.env.GITHUB_REPOSITORY ?? head.folder,
       commit: head.commit ?? "directory",
-      actor: personOf(shell),
+      actor: currentUser(shell),
     },
     replan,
     shown: shownOf(plan),

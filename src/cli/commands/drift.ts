@@ -8,8 +8,8 @@ import { gitSnapshot } from "../../source/git.ts";
 import { gitHistory } from "../../source/history.ts";
 import { declaredEntries } from "../../tools/claims.ts";
 import { readProjects } from "../../tools/index.ts";
-import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
-import { goLive } from "../credentials.ts";
+import { accountsToMask, audienceOf, printer } from "../audience.ts";
+import { connectToCloud } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags } from "../flags.ts";
 import { configIn, namedConfig } from "../repository-config.ts";
 import { planRequest } from "../request.ts";
@@ -42,7 +42,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   shell.progress("Listing files");
   const tree = await openHead(flags.head, shell);
   const config = await (flags.config ? namedConfig(flags.config, shell) : configIn(tree.snapshot));
-  const live = await goLive(flags, config, shell);
+  const live = await connectToCloud(flags, config, shell);
   const { head, overrides, loadModule } = await planRequest(
     { flags, base: tree, head: tree, config, audience, live },
     shell,
@@ -60,7 +60,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
       return declaredEntries(await readProjects(then.base, options));
     });
   }
-  const print = printer(shell, unnamedAccounts(audience, live.identities));
+  const print = printer(shell, accountsToMask(audience, live.identities));
   print(await FORMATS[flags.format](drift, audience.redact, shell));
   return driftStatus(tallyOf(drift), flags);
 }

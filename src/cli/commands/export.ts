@@ -15,7 +15,7 @@ import { toTerraform } from "../../export/terraform/files.ts";
 import { EXIT } from "../../report/verdict.ts";
 import { readProjects } from "../../tools/index.ts";
 import { type Audience, audienceOf } from "../audience.ts";
-import { goLive, type Live } from "../credentials.ts";
+import { type CloudSession, connectToCloud } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags, repeatable } from "../flags.ts";
 import { configIn, namedConfig } from "../repository-config.ts";
 import { planRequest } from "../request.ts";
@@ -80,7 +80,7 @@ function render(access: Access, flags: Flags, { redact }: Audience): Export {
 async function fromCloud(patterns: readonly string[], flags: Flags, { fork }: Audience, shell: Shell): Promise<Access> {
   if (fork) throw new UserError("This run may be for a fork, so it does not read the cloud.");
   const config = flags.config ? await namedConfig(flags.config, shell) : DEFAULT_REPOSITORY_CONFIG;
-  const { connection, identities, region } = await goLive(flags, config, shell);
+  const { connection, identities, region } = await connectToCloud(flags, config, shell);
   shell.progress("Reading the cloud");
   return liveAccess({ patterns, cloud: connection.reader(), identities, region });
 }
@@ -109,11 +109,11 @@ async function liveForImports(
   config: RepositoryConfig,
   { fork }: Audience,
   shell: Shell,
-): Promise<Live | undefined> {
+): Promise<CloudSession | undefined> {
   const without = (why: string) =>
     void shell.note(oneLine(`The cloud is not read, so there are no \`import\` blocks.${why}`));
   if (flags.offline || fork) return without("");
-  return goLive(flags, config, shell).catch((error: unknown) => {
+  return connectToCloud(flags, config, shell).catch((error: unknown) => {
     if (!(error instanceof UserError) || flags.account) throw error;
     return without(` ${error.message}`);
   });

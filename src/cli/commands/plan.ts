@@ -4,8 +4,8 @@ import type { Plan } from "../../plan/index.ts";
 import { planChange } from "../../plan/index.ts";
 import { exitStatusOf } from "../../report/verdict.ts";
 import { RULES } from "../../rules/index.ts";
-import { audienceOf, printer, unnamedAccounts } from "../audience.ts";
-import { goLive, suggestOffline } from "../credentials.ts";
+import { accountsToMask, audienceOf, printer } from "../audience.ts";
+import { connectToCloud, suggestOffline } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags } from "../flags.ts";
 import { configForReview, namedConfig } from "../repository-config.ts";
 import { planRequest } from "../request.ts";
@@ -52,10 +52,11 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   const base = await openBase(flags.base, head, shell);
   const config = await (flags.config ? namedConfig(flags.config, shell) : configForReview(base, head, audience, shell));
   if (audience.fork && !flags.offline) shell.note("This change may come from a fork, so it is planned offline.");
-  const live = flags.offline || audience.fork ? undefined : await goLive(flags, config, shell).catch(suggestOffline);
+  const live =
+    flags.offline || audience.fork ? undefined : await connectToCloud(flags, config, shell).catch(suggestOffline);
 
   const plan = await planChange(await planRequest({ flags, base, head, config, audience, live }, shell), RULES);
-  const unnamed = unnamedAccounts(audience, live?.identities);
+  const unnamed = accountsToMask(audience, live?.identities);
   printer(shell, unnamed)(await FORMATS[flags.format](plan, shell));
   if (flags.comment) {
     const { url } = await (await import("../../github/actions.ts")).commentFromActions(plan, shell.env, unnamed);

@@ -13,9 +13,9 @@ import { RULES } from "../../rules/index.ts";
 import { connect } from "../../services/connection/connect.ts";
 import { type Audience, audienceOf } from "../audience.ts";
 import { confirm } from "../confirm.ts";
-import { personOf } from "../credentials.ts";
+import { currentUser } from "../credentials.ts";
 import { type Located, locateExamples } from "../examples/locate.ts";
-import { sandboxNamed, tidy } from "../examples/sandbox.ts";
+import { cleanUpEarlierRuns, sandboxNamed } from "../examples/sandbox.ts";
 import { exampleText } from "../examples/text.ts";
 import { ACCOUNT_FORM, repeatable, variableOption } from "../flags.ts";
 import { openLocalStore } from "../local-store.ts";
@@ -61,7 +61,11 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   const located = await locateExamples(command.args, flags.base, shell);
   for (const { head } of located) requireUnmanaged(sandbox, await configIn(head.snapshot));
   const { aws, google } = sandbox;
-  const connection = connect({ aws: aws && [aws], google: google && [google], session: `latchkey-${personOf(shell)}` });
+  const connection = connect({
+    aws: aws && [aws],
+    google: google && [google],
+    session: `latchkey-${currentUser(shell)}`,
+  });
   shell.progress("Checking credentials");
   await connection.identities();
   const amount = count(located.flatMap(({ examples }) => examples).length, "example");
@@ -79,7 +83,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   };
   for (const name of SIGNALS) process.on(name, interrupt);
   try {
-    await tidy({ store, sandbox, connection, redact: audience.redact }, shell);
+    await cleanUpEarlierRuns({ store, sandbox, connection, redact: audience.redact }, shell);
     const session = { store, sandbox, connection, signal: stop.signal, flags, audience, shell };
     const results: ExampleResult[] = [];
     for (const tree of located) {
@@ -124,7 +128,7 @@ async function testExample(path: string, { head, base, examples }: Located, sess
       turn,
       prepared,
       plan: (base, head, options) => planParsedProjects(base, head, options, RULES),
-      by: { repository: shell.env.GITHUB_REPOSITORY ?? head.folder, commit: "directory", actor: personOf(shell) },
+      by: { repository: shell.env.GITHUB_REPOSITORY ?? head.folder, commit: "directory", actor: currentUser(shell) },
       redact: audience.redact,
       patienceMs: DEFAULT_PATIENCE_MS,
       onProgress: ({ phases }) => shell.progress(`${path}: ${phases.find(({ state }) => state === "running")?.name}`),

@@ -48,7 +48,7 @@ function hasEnded({ owner: { host, pid } }: ExampleRun): boolean {
 }
 
 /** Removes what earlier runs left in the sandbox, and says what it could not. */
-export async function tidy(
+export async function cleanUpEarlierRuns(
   { store, sandbox, connection, redact }: Pick<RunRequest, "store" | "sandbox" | "connection" | "redact">,
   shell: Shell,
 ): Promise<void> {

@@ -1,8 +1,8 @@
 import { applierGates } from "../../apply/gates/command.ts";
 import { code } from "../../core/text.ts";
 import { pullJob } from "../jobs/queue.ts";
-import { countingAgainst } from "../pulls/check.ts";
-import { type Command, refuse, tell } from "./command.ts";
+import { pullsAffectingCheck } from "../pulls/check.ts";
+import { type Command, note, refuse } from "./command.ts";
 
 const MAX_REASON_LENGTH = 500;
 /** The id may be in quotes or backticks, and punctuation may part it from the reason. */
@@ -33,9 +33,9 @@ export const accept: Command = {
       );
     }
     await pulls.accept(pull.number, { finding: id, login: person.login, reason });
-    const [other] = await countingAgainst(repository, record);
+    const [other] = await pullsAffectingCheck(repository, record);
     const isPending = other && !(await pulls.acceptances(other.number)).some((each) => each.finding === id);
-    const note = `Accepted here. Pull request ${other?.number} has the same commit and shares the check, so accept it there too, or close that one.`;
-    return { reply: isPending ? tell(note) : undefined, jobs: [pullJob({ ref, number: pull.number })] };
+    const message = `Accepted here. Pull request ${other?.number} has the same commit and shares the check, so accept it there too, or close that one.`;
+    return { reply: isPending ? note(message) : undefined, jobs: [pullJob({ ref, number: pull.number })] };
   },
 };

@@ -1,6 +1,6 @@
 import { exampleRequestsIn } from "../../store/examples.ts";
 import { pullJob } from "../jobs/queue.ts";
-import { type Command, tell } from "./command.ts";
+import { type Command, note } from "./command.ts";
 
 export const cancel: Command = {
   name: "cancel",
@@ -14,7 +14,7 @@ export const cancel: Command = {
     const comment = handled.reduce((most, id) => Math.max(most, id), 0);
     await exampleRequestsIn(app.store.database).cancel({ repository: ref.id, number, comment });
     return {
-      reply: tell("Cancelled. Latchkey starts nothing for this pull request until the next `/apply`."),
+      reply: note("Cancelled. Latchkey starts nothing for this pull request until the next `/apply`."),
       record: { arm: undefined, cancelled: true },
       jobs: [pullJob({ ref, number })],
     };

@@ -5,9 +5,9 @@ import type { PullRecord } from "../../store/github/pulls.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import type { Conversation } from "../publishing/conversation.ts";
 import type { PullRequest, RepositoryContext } from "../repository.ts";
-import type { Remark } from "./remarks.ts";
+import type { UserComment } from "./comments.ts";
 
-export interface Call {
+export interface CommandContext {
   readonly repository: RepositoryContext;
   readonly pull: PullRequest;
   readonly record: PullRecord;
@@ -16,14 +16,14 @@ export interface Call {
   readonly config: RepositoryConfig;
   /** A person, with write access at this moment. */
   readonly person: Person;
-  readonly comment: Remark;
+  readonly comment: UserComment;
   /** The rest of the line, after a space or `=`. */
   readonly argument: string;
   readonly commands: readonly Command[];
 }
 
 /** The record's changes and the jobs are stored in one transaction, once for each comment. */
-export interface Effect {
+export interface CommandResult {
   /** Markdown that `render` made. */
   readonly reply?: string;
   readonly record?: Partial<PullRecord>;
@@ -35,16 +35,16 @@ export interface Command {
   readonly usage: string;
   readonly summary: string;
   /** Only for a name that other bots answer to as well: whether Latchkey has anything to do for it here. */
-  canAct?(call: Call): boolean | Promise<boolean>;
+  canAct?(context: CommandContext): boolean | Promise<boolean>;
   /** It holds up the pull request's other work, so anything long belongs in a job. It may run again after a crash. */
-  run(call: Call): Promise<Effect>;
+  run(context: CommandContext): Promise<CommandResult>;
 }
 
 /** Messages are in the form that `code` in access/text.ts describes. */
-export function refuse(name: string, ...messages: string[]): Effect {
+export function refuse(name: string, ...messages: string[]): CommandResult {
   return { reply: render("replies/refusal", { command: `/${name}`, messages }) };
 }
 
-export function tell(...messages: string[]): string {
+export function note(...messages: string[]): string {
   return render("replies/note", { messages });
 }

@@ -4,7 +4,7 @@ import { apply } from "./apply.ts";
 import { cancel } from "./cancel.ts";
 import type { Command } from "./command.ts";
 import { help } from "./help.ts";
-import { parseCommands, type Typed } from "./parse.ts";
+import { type ParsedCommand, parseCommands } from "./parse.ts";
 import { plan } from "./plan.ts";
 import { saysCancel } from "./says-cancel.ts";
 import { testExamples } from "./test-examples.ts";
@@ -36,11 +36,11 @@ export function commandsIn(body = ""): Invocation[] {
   ];
 }
 
-function resolve({ name, argument, addressed, doubtful }: Typed): Invocation[] {
+function resolve({ name, argument, addressed, ambiguous }: ParsedCommand): Invocation[] {
   const exact = COMMANDS.find((command) => command.name === name);
   const command = exact ?? COMMANDS.find((each) => isMisspelling(name, each.name));
-  if (command) return [{ command, argument, addressed, nearMiss: doubtful || !exact }];
-  const wantsHelp = !doubtful && (name === "latchkey" || (addressed && argument === ""));
+  if (command) return [{ command, argument, addressed, nearMiss: ambiguous || !exact }];
+  const wantsHelp = !ambiguous && (name === "latchkey" || (addressed && argument === ""));
   return wantsHelp ? [{ command: help, argument: "", addressed: true, nearMiss: false }] : [];
 }
 

@@ -1,6 +1,6 @@
 import { proseOf } from "./prose.ts";
 
-export interface Typed {
+export interface ParsedCommand {
   /** In lower case. */
   readonly name: string;
   /** The rest of the line. */
@@ -8,7 +8,7 @@ export interface Typed {
   /** It names Latchkey, so it cannot be meant for another bot. */
   readonly addressed: boolean;
   /** It looks like a try at a command, but could be talk about one: `latchkey apply`, or "LGTM /apply". */
-  readonly doubtful: boolean;
+  readonly ambiguous: boolean;
 }
 
 const NAME = "(?<name>[a-z][a-z_-]*)";
@@ -20,19 +20,19 @@ const MENTION = String.raw`@latchkey[\w-]*(?:\[bot\])?`;
 
 /** The first that matches a line counts. */
 const FORMS = [
-  { pattern: String.raw`^ {0,3}(?:/latchkey|${MENTION})[:,]?\s+/?${NAME}${REST}`, addressed: true, doubtful: false },
-  { pattern: `^ {0,3}/${NAME}${REST}`, addressed: false, doubtful: false },
-  { pattern: String.raw`^ {0,3}latchkey[:,]?\s+/?${NAME}${ONLY_ARGUMENT}$`, addressed: true, doubtful: true },
+  { pattern: String.raw`^ {0,3}(?:/latchkey|${MENTION})[:,]?\s+/?${NAME}${REST}`, addressed: true, ambiguous: false },
+  { pattern: `^ {0,3}/${NAME}${REST}`, addressed: false, ambiguous: false },
+  { pattern: String.raw`^ {0,3}latchkey[:,]?\s+/?${NAME}${ONLY_ARGUMENT}$`, addressed: true, ambiguous: true },
   {
     pattern: String.raw`^[\`*_]{1,3}/(?:latchkey )?${NAME}${ONLY_ARGUMENT}[\`*_]{1,3}$`,
     addressed: false,
-    doubtful: true,
+    ambiguous: true,
   },
-  { pattern: String.raw`\S /(?<name>apply)(?: [0-9a-f]{7,64})?[.!]?$`, addressed: false, doubtful: true },
+  { pattern: String.raw`\S /(?<name>apply)(?: [0-9a-f]{7,64})?[.!]?$`, addressed: false, ambiguous: true },
 ].map(({ pattern, ...form }) => ({ ...form, pattern: new RegExp(pattern, "is") }));
 
 /** What could be a command, at most one to a line. Where Markdown is unclear, nothing counts. */
-export function parseCommands(body: string): Typed[] {
+export function parseCommands(body: string): ParsedCommand[] {
   return proseOf(body).flatMap(({ text, afterQuote }) => {
     for (const { pattern, ...form } of afterQuote ? [] : FORMS) {
       const { name, argument = "" } = pattern.exec(text.trimEnd())?.groups ?? {};

@@ -7,7 +7,7 @@ import { exampleRequestsIn } from "../../store/examples.ts";
 import type { ExamplesPayload } from "../examples/publish.ts";
 import { sandboxFor } from "../examples/sandboxes.ts";
 import { isFork, type PullRequest } from "../repository.ts";
-import { type Call, type Command, type Effect, refuse } from "./command.ts";
+import { type Command, type CommandContext, type CommandResult, refuse } from "./command.ts";
 
 const NAME = "test-examples";
 const USAGE = `/${NAME}="PATH,PATH" [SHA]`;
@@ -18,14 +18,14 @@ export const testExamples: Command = {
   name: NAME,
   usage: USAGE,
   summary: "Creates, updates and deletes these examples in the sandbox. A fork needs its commit's full SHA.",
-  run: (call) =>
-    start(call).catch((error: unknown) => {
+  run: (context) =>
+    start(context).catch((error: unknown) => {
       if (error instanceof UserError) return refuse(NAME, error.message);
       throw error;
     }),
 };
 
-async function start({ repository, pull, config, person, comment, argument }: Call): Promise<Effect> {
+async function start({ repository, pull, config, person, comment, argument }: CommandContext): Promise<CommandResult> {
   const { app, ref, contents } = repository;
   const [, quoted, bare, typedSha] = ARGUMENT.exec(argument) ?? [];
   const paths = (quoted ?? bare ?? "").split(",").flatMap((path) => path.trim() || []);

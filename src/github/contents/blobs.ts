@@ -6,7 +6,7 @@ import pLimit from "p-limit";
 import { Parser } from "tar";
 import { LINK_MODE, type TreeEntry } from "../../source/links.ts";
 import { blobHash, MAX_FILE_BYTES } from "../../source/snapshot.ts";
-import { unless } from "../status.ts";
+import { dataUnlessStatus } from "../http-status.ts";
 import type { Remote } from "./remote.ts";
 
 /** The files that a plan is likely to ask for. Any other is fetched when it is asked for. */
@@ -15,7 +15,7 @@ const LIKELY = /\.(tf|tofu|tfvars|hcl|ya?ml|json|tftpl|tpl|tmpl)$|(^|\/)Kustomiz
 const MOST_SINGLE_CALLS = 3;
 const BYTES_PER_CALL = 2 ** 20;
 /** After this many single calls, manifests are evidently reading other kinds of file, and every small one is taken. */
-const MOST_SURPRISES = 10;
+const MOST_CACHE_MISSES = 10;
 const SMALL_FILE_BYTES = 2 ** 17;
 /** The share of the cache that one repository may fill with files that nothing has asked for yet. */
 const MOST_OF_CACHE = 1 / 4;
@@ -67,7 +67,7 @@ export class Blobs {
   }
 
   async #warm(hash: string): Promise<void> {
-    const guessedWrong = this.#singleCalls >= MOST_SURPRISES;
+    const guessedWrong = this.#singleCalls >= MOST_CACHE_MISSES;
     for (const [commit, listing] of this.#commits) {
       const key = `${commit} ${guessedWrong}`;
       if (this.#cache.has(hash)) return;
@@ -107,7 +107,10 @@ export class Blobs {
       },
     });
     const request = { parseSuccessResponseBody: false };
-    const data = await unless([404], github.rest.repos.downloadTarballArchive({ ...at, ref: commit, request }));
+    const data = await dataUnlessStatus(
+      [404],
+      github.rest.repos.downloadTarballArchive({ ...at, ref: commit, request }),
+    );
     if (data) await pipeline(Readable.fromWeb(data as ReadableStream), parser as unknown as NodeJS.WritableStream);
   }
 

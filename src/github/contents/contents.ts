@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { UserError } from "../../core/errors.ts";
 import { resolveLinks, SKIPPED_FOLDERS, type TreeEntry } from "../../source/links.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
-import { unless } from "../status.ts";
+import { dataUnlessStatus } from "../http-status.ts";
 import { type BlobCache, Blobs, blobCache } from "./blobs.ts";
 import type { Remote } from "./remote.ts";
 
@@ -49,7 +49,7 @@ export class Contents {
   /** Undefined when the branch does not exist. An empty repository answers 409. */
   async tip(branch: string): Promise<string | undefined> {
     const { github, at } = this.#remote;
-    return (await unless([404, 409], github.rest.git.getRef({ ...at, ref: `heads/${branch}` })))?.object.sha;
+    return (await dataUnlessStatus([404, 409], github.rest.git.getRef({ ...at, ref: `heads/${branch}` })))?.object.sha;
   }
 
   /** Undefined when the two have no history in common, or one no longer exists. */
@@ -58,7 +58,7 @@ export class Contents {
     const { github, at } = this.#remote;
     // Only the first page carries the diff, which is slow to make and not needed.
     const range = { ...at, basehead: `${base}...${head}`, per_page: 1, page: 2 };
-    const data = await unless([404], github.rest.repos.compareCommitsWithBasehead(range));
+    const data = await dataUnlessStatus([404], github.rest.repos.compareCommitsWithBasehead(range));
     return data?.merge_base_commit.sha;
   }
 
@@ -76,7 +76,7 @@ export class Contents {
     const known = this.#caches.commits.get(this.#keyOf(sha));
     if (known) return known;
     const { github, at } = this.#remote;
-    const data = await unless([404], github.rest.git.getCommit({ ...at, commit_sha: sha }));
+    const data = await dataUnlessStatus([404], github.rest.git.getCommit({ ...at, commit_sha: sha }));
     const commit = data && { parents: data.parents.map((parent) => parent.sha), subject: subjectOf(data.message) };
     this.#caches.commits.set(this.#keyOf(sha), commit);
     return commit;

@@ -1,10 +1,10 @@
-import { conceal } from "../publishing/conceal.ts";
+import { dataUnlessStatus } from "../http-status.ts";
 import { markerOf } from "../publishing/conversation.ts";
+import { conceal } from "../publishing/redact.ts";
 import type { RepositoryContext } from "../repository.ts";
-import { unless } from "../status.ts";
 
 /** Open while there is something to act on. */
-export type Standing = "open" | "closed";
+export type IssueState = "open" | "closed";
 
 const TITLE = "Cloud access has drifted from the code";
 const MARKER = markerOf("drift");
@@ -22,18 +22,18 @@ async function ownIssues({ app, github, at }: RepositoryContext) {
 }
 
 /** Makes the repository's one drift issue say `text`. Repeating this is harmless, even after a lost answer. */
-export async function publishIssue(repository: RepositoryContext, text: string, standing: Standing): Promise<void> {
+export async function publishIssue(repository: RepositoryContext, text: string, standing: IssueState): Promise<void> {
   const { github, at, job, log } = repository;
   const body = conceal(repository, `${MARKER}\n${text}`);
-  const [issue, ...twins] = await ownIssues(repository);
+  const [issue, ...duplicates] = await ownIssues(repository);
   job.check();
   // A replica that was paused in mid-request can still open one after its successor has.
-  for (const { number } of twins.filter(({ state }) => state === "open")) {
+  for (const { number } of duplicates.filter(({ state }) => state === "open")) {
     await github.rest.issues.update({ ...at, issue_number: number, state: "closed" });
   }
   if (!issue) {
     if (standing !== "open") return;
-    const opened = await unless([GONE], github.rest.issues.create({ ...at, title: TITLE, body }));
+    const opened = await dataUnlessStatus([GONE], github.rest.issues.create({ ...at, title: TITLE, body }));
     if (!opened) log.warn("There is drift to report, and the repository has its issues turned off");
     return;
   }

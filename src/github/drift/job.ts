@@ -6,20 +6,20 @@ import { undeclaredSlots, withoutTwins } from "../../drift/twins.ts";
 import { type Drift, hasDrifted, isPartlyUnread, tallyOf } from "../../report/drift.ts";
 import { renderDriftIssue } from "../../report/drift-issue.ts";
 import { render } from "../../report/render.ts";
-import type { Task } from "../app.ts";
+import type { JobContext } from "../app.ts";
 import { accountsOf, boundRepositories, overridesOf } from "../binding.ts";
-import { declaredByOthers } from "../planning/elsewhere.ts";
 import { modulesFor } from "../planning/modules.ts";
-import { patientReader } from "../planning/plans.ts";
+import { declaredByOthers } from "../planning/other-repositories.ts";
+import { retryingReader } from "../planning/plans.ts";
 import { reportingFailure } from "../pulls/failure.ts";
 import { findRepository, type RepositoryContext } from "../repository.ts";
-import { trustedConfig } from "../repository-config.ts";
+import { loadTrustedConfig } from "../repository-config.ts";
 import { githubHistory } from "./history.ts";
-import { publishIssue, type Standing } from "./issue.ts";
+import { type IssueState, publishIssue } from "./issue.ts";
 import type { DriftPayload } from "./queue.ts";
 
 /** Compares one repository's default branch with the cloud, and keeps its drift issue true. */
-export async function reportDrift(task: Task, { id, name }: DriftPayload): Promise<void> {
+export async function reportDrift(task: JobContext, { id, name }: DriftPayload): Promise<void> {
   const { operator } = task.app;
   const listed = boundRepositories(operator).find((bound) =>
     id === undefined ? bound.name.toLowerCase() === name.toLowerCase() : bound.id === id,
@@ -38,27 +38,26 @@ export async function reportDrift(task: Task, { id, name }: DriftPayload): Promi
     },
   );
   if (!drift) return;
-  await publishIssue(repository, renderDriftIssue(drift, { redact, repository: { url, branch } }), standingOf(drift));
+  await publishIssue(repository, renderDriftIssue(drift, { redact, repository: { url, branch } }), issueStateOf(drift));
 }
 
 /** Most repositories always have an unknown value or an unsupported type, so those alone keep no issue open. */
-function standingOf(drift: Drift): Standing {
+function issueStateOf(drift: Drift): IssueState {
   return hasDrifted(tallyOf(drift)) || isPartlyUnread(drift) ? "open" : "closed";
 }
 
 async function driftOf(repository: RepositoryContext): Promise<Drift> {
   const { app, ref, binding, contents, defaultBranch, redact } = repository;
-  const { config, mistakes, snapshot, commit } = await trustedConfig(repository);
+  const { config, errors, snapshot, commit } = await loadTrustedConfig(repository);
   // The default config would ignore nothing and bind nothing.
-  if (mistakes.length > 0)
-    throw new UserError(`${code(REPOSITORY_CONFIG_PATH)} has ${count(mistakes.length, "mistake")}.`);
+  if (errors.length > 0) throw new UserError(`${code(REPOSITORY_CONFIG_PATH)} has ${count(errors.length, "mistake")}.`);
   const accounts = accountsOf(binding);
   const others = await declaredByOthers(repository, config, accounts, defaultBranch);
   const options = { config, overrides: overridesOf(binding), loadModule: modulesFor(repository) };
   const own = await app.pool.run(ref.name, "drift", {
     ...options,
     head: snapshot,
-    cloud: patientReader(repository, "latchkey-drift"),
+    cloud: retryingReader(repository, "latchkey-drift"),
     accounts,
     declaredElsewhere: others.slots,
   });

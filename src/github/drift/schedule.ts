@@ -1,5 +1,5 @@
 import type { Schedule } from "../../store/jobs.ts";
-import type { App, Task } from "../app.ts";
+import type { App, JobContext } from "../app.ts";
 import { boundRepositories } from "../binding.ts";
 import { driftJob } from "./queue.ts";
 
@@ -11,6 +11,6 @@ export function driftSchedules({ operator: { driftEveryHours } }: App): Schedule
 }
 
 /** Each bound repository gets a job of its own, so that one that fails holds up no other. */
-export async function startDriftRound({ app: { operator, store } }: Task): Promise<void> {
+export async function startDriftRound({ app: { operator, store } }: JobContext): Promise<void> {
   for (const listed of boundRepositories(operator)) await store.jobs.add(driftJob(listed));
 }

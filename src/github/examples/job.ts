@@ -6,16 +6,16 @@ import { recoverRuns } from "../../examples/sweep.ts";
 import { type Connection, connect } from "../../services/connection/connect.ts";
 import { exampleRequestsIn } from "../../store/examples.ts";
 import { LeaseLost } from "../../store/heartbeat.ts";
-import type { Task } from "../app.ts";
+import type { JobContext } from "../app.ts";
 import { modulesFor } from "../planning/modules.ts";
-import { Crowded } from "../planning/pool.ts";
-import { explain } from "../publishing/conceal.ts";
+import { PoolBusy } from "../planning/pool.ts";
+import { publishableReason } from "../publishing/redact.ts";
 import { openRepository, type RepositoryContext } from "../repository.ts";
 import { type ExamplesPayload, publishExample, publishSummary } from "./publish.ts";
 import { sandboxFor } from "./sandboxes.ts";
 
 /** One example of a command, as the store keeps it between attempts. */
-interface Entry {
+interface ExampleProgress {
   result: ExampleResult;
   check?: number;
   /** The check run shows the final result. */
@@ -24,7 +24,7 @@ interface Entry {
   runId?: string;
 }
 
-interface Work {
+interface ExampleContext {
   readonly repository: RepositoryContext;
   readonly payload: ExamplesPayload;
   readonly sandbox: Sandbox;
@@ -39,13 +39,14 @@ const SHORTEST_POLL_MS = 100;
 const MOST_ATTEMPTS = 4;
 
 /** Runs one example of a command, and then asks to be run again for the next. */
-export async function runExamples(task: Task, payload: ExamplesPayload) {
+export async function runExamples(task: JobContext, payload: ExamplesPayload) {
   const { app } = task;
   const repository = await openRepository(task, payload.ref);
   if (!repository) return undefined;
-  const requests = exampleRequestsIn<Entry[]>(app.store.database);
+  const requests = exampleRequestsIn<ExampleProgress[]>(app.store.database);
   const request = await requests.get(payload.id);
-  const entries = request.progress ?? payload.examples.map((path): Entry => ({ result: resultOf(path, "waiting") }));
+  const entries =
+    request.progress ?? payload.examples.map((path): ExampleProgress => ({ result: resultOf(path, "waiting") }));
   const save = () => {
     task.job.check();
     return requests.saveProgress(payload.id, entries);
@@ -85,7 +86,7 @@ export async function runExamples(task: Task, payload: ExamplesPayload) {
 }
 
 /** Cleans up after an attempt that died, once its lease has lapsed. Resolves with what is left. */
-async function recover({ repository, sandbox, connection }: Work, runId: string): Promise<string[] | "busy"> {
+async function recover({ repository, sandbox, connection }: ExampleContext, runId: string): Promise<string[] | "busy"> {
   const recovery = { store: repository.app.store, clouds: cloudsOf(connection), ids: idsOf(sandbox), only: runId };
   const { busy, leftovers } = await recoverRuns(recovery);
   if (busy.length > 0) return "busy";
@@ -95,7 +96,10 @@ async function recover({ repository, sandbox, connection }: Work, runId: string)
   return [`What an interrupted run made under the suffix \`${runId}\`: the server's log names it`];
 }
 
-async function publish({ repository, payload, save }: Work, entries: readonly Entry[]): Promise<void> {
+async function publish(
+  { repository, payload, save }: ExampleContext,
+  entries: readonly ExampleProgress[],
+): Promise<void> {
   const due = entries.filter(({ check, published, result }) => check === undefined || (isOver(result) && !published));
   if (due.length === 0) return;
   await publishSummary(
@@ -110,7 +114,7 @@ async function publish({ repository, payload, save }: Work, entries: readonly En
   }
 }
 
-async function attempt(work: Work, entry: Entry, turn: Turn): Promise<ExampleResult> {
+async function attempt(work: ExampleContext, entry: ExampleProgress, turn: Turn): Promise<ExampleResult> {
   const { repository, payload, save } = work;
   const { app, job, log } = repository;
   entry.runId = turn.runId;
@@ -132,16 +136,21 @@ async function attempt(work: Work, entry: Entry, turn: Turn): Promise<ExampleRes
     return result;
   } catch (error) {
     const isFinal = error instanceof UserError || job.attempt >= MOST_ATTEMPTS;
-    if (!isFinal || error instanceof Crowded || error instanceof LeaseLost || job.signal.aborted) throw error;
+    if (!isFinal || error instanceof PoolBusy || error instanceof LeaseLost || job.signal.aborted) throw error;
     log.error({ err: error }, "Gave an example up");
-    return resultOf(entry.result.path, "failed", explain(repository, error));
+    return resultOf(entry.result.path, "failed", publishableReason(repository, error));
   } finally {
     clearInterval(timer);
     stop.abort();
   }
 }
 
-async function run(work: Work, { result: { path }, check }: Entry, turn: Turn, signal: AbortSignal) {
+async function run(
+  work: ExampleContext,
+  { result: { path }, check }: ExampleProgress,
+  turn: Turn,
+  signal: AbortSignal,
+) {
   const { repository, payload, sandbox, connection } = work;
   const { app, ref, contents, redact, log } = repository;
   const { sha, number, examples, fork, by } = payload;
@@ -171,7 +180,7 @@ async function run(work: Work, { result: { path }, check }: Entry, turn: Turn, s
         try {
           return await app.pool.run(ref.name, "parsedProjects", { ...options, before, after });
         } catch (error) {
-          if (!(error instanceof Crowded) || signal.aborted) throw error;
+          if (!(error instanceof PoolBusy) || signal.aborted) throw error;
         }
       }
     },

@@ -2,8 +2,8 @@ import { capitalise, count, oneLine } from "../../core/text.ts";
 import { type ExampleResult, isOver, SCOPE_NOTE, type Status, secondsOf, tallyOf } from "../../examples/result.ts";
 import { render, renderLargest } from "../../report/render.ts";
 import type { PullPayload } from "../jobs/queue.ts";
-import { conceal } from "../publishing/conceal.ts";
 import { Conversation } from "../publishing/conversation.ts";
+import { conceal } from "../publishing/redact.ts";
 import type { RepositoryContext } from "../repository.ts";
 
 export interface ExamplesPayload extends PullPayload {
@@ -83,5 +83,5 @@ export async function publishSummary(
   };
   // With too much to say, lists shrink first. At 1 there is only the table.
   const { body } = renderLargest(MOST_ITEMS, (most) => render("examples/summary", { ...data, most }));
-  await (await Conversation.open(repository, number)).say(`examples:${id}`, body);
+  await (await Conversation.open(repository, number)).upsert(`examples:${id}`, body);
 }

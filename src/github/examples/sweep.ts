@@ -3,7 +3,7 @@ import { idsOf } from "../../examples/sandbox.ts";
 import { recoverRuns, sweepExpired } from "../../examples/sweep.ts";
 import { connect } from "../../services/connection/connect.ts";
 import type { Schedule } from "../../store/jobs.ts";
-import type { App, Task } from "../app.ts";
+import type { App, JobContext } from "../app.ts";
 import { accessTo, sandboxesOf } from "./sandboxes.ts";
 
 /** In multiples of the first retry's wait. */
@@ -16,7 +16,7 @@ export function sweepSchedules({ operator, retryMs }: App): Schedule[] {
 }
 
 /** Removes what example runs could not, in every sandbox. */
-export async function sweepSandboxes({ app: { store, operator, pacing }, log }: Task): Promise<void> {
+export async function sweepSandboxes({ app: { store, operator, pacing }, log }: JobContext): Promise<void> {
   const sandboxes = sandboxesOf(operator);
   const clouds = cloudsOf(connect({ ...accessTo(sandboxes), session: "latchkey-sweep", ...pacing }));
   const each = [...sandboxes.aws.map((aws) => ({ aws })), ...sandboxes.google.map((google) => ({ google }))];

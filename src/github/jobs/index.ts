@@ -1,6 +1,6 @@
 import type { Schedule } from "../../store/jobs.ts";
 import type { JobHandler } from "../../store/worker.ts";
-import type { App, Task } from "../app.ts";
+import type { App, JobContext } from "../app.ts";
 import { handleCommand } from "../commands/run.ts";
 import { reportDrift } from "../drift/job.ts";
 import { driftSchedules, startDriftRound } from "../drift/schedule.ts";
@@ -12,16 +12,16 @@ import { catchUp } from "../pulls/catch-up.ts";
 import { syncPull } from "../pulls/sync.ts";
 import { checkQueued } from "./merge-queue.ts";
 import { prune } from "./prune.ts";
-import { followPush } from "./push.ts";
+import { handlePush } from "./push.ts";
 import { RECOVERY_JOB, recoverDeliveries } from "./recover.ts";
 import { RESUME_ROUND_JOB, resume, startResumeRound } from "./resume.ts";
 
 /** By job kind. Any of them may run again after a crash or an error, so each must be safe to repeat. */
-export const JOBS: Readonly<Record<string, (task: Task, payload: never) => ReturnType<JobHandler>>> = {
+export const JOBS: Readonly<Record<string, (task: JobContext, payload: never) => ReturnType<JobHandler>>> = {
   pull: syncPull,
   "catch-up": catchUp,
   command: handleCommand,
-  push: followPush,
+  push: handlePush,
   queue: checkQueued,
   apply: applyBranch,
   cleanup: cleanUp,

@@ -1,28 +1,28 @@
-import type { Task } from "../app.ts";
+import type { JobContext } from "../app.ts";
 import { planLive } from "../planning/plans.ts";
 import { publishCheck } from "../publishing/check.ts";
-import { checkRunOf, judgeConfig } from "../pulls/config-verdict.ts";
+import { checkConfig, checkRunOf } from "../pulls/config-check.ts";
 import { failureCheck, reportingFailure } from "../pulls/failure.ts";
-import { withAcceptances } from "../pulls/show.ts";
+import { withAcceptances } from "../pulls/publish-plan.ts";
 import { openRepository } from "../repository.ts";
-import { trustedConfig } from "../repository-config.ts";
+import { loadTrustedConfig } from "../repository-config.ts";
 import type { QueuePayload } from "./queue.ts";
 
 /** Checks one entry of a merge queue on top of the entries ahead of it. */
-export async function checkQueued(task: Task, { ref, sha, queue }: QueuePayload): Promise<void> {
+export async function checkQueued(task: JobContext, { ref, sha, queue }: QueuePayload): Promise<void> {
   const repository = await openRepository(task, ref);
   if (!repository) return;
   const { contents, pulls, url } = repository;
   const target = { sha, branch: queue.branch, subject: { queue } };
 
   const check = async () => {
-    const trusted = await trustedConfig(repository);
+    const trusted = await loadTrustedConfig(repository);
     const [base, head] = await Promise.all([contents.snapshot(queue.base), contents.snapshot(sha)]);
     const change = { base, head, config: trusted.config };
     const { plan } = await planLive(repository, change, { branch: queue.branch, session: "latchkey-merge-queue" });
     const accepted = withAcceptances(plan, queue.number ? await pulls.acceptances(queue.number) : []);
     const context = { repositoryUrl: url, commits: { base: queue.base, head: sha } };
-    await publishCheck(repository, target, checkRunOf(accepted, context, await judgeConfig(trusted, base, head)));
+    await publishCheck(repository, target, checkRunOf(accepted, context, await checkConfig(trusted, base, head)));
   };
   await reportingFailure(repository, check, (reason) => publishCheck(repository, target, failureCheck(reason)));
 }

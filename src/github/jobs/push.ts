@@ -2,22 +2,22 @@ import { branchGates } from "../../apply/gates/merge.ts";
 import { UserError } from "../../core/errors.ts";
 import type { Plan } from "../../plan/index.ts";
 import { pullsIn } from "../../store/github/pulls.ts";
-import type { Task } from "../app.ts";
-import { projectsKey } from "../merges/pending.ts";
+import type { JobContext } from "../app.ts";
+import { projectsKey } from "../merges/unapplied.ts";
 import { planOffline, touchesOf } from "../planning/plans.ts";
 import { openRepository, type RepositoryContext } from "../repository.ts";
-import { configChanged, mayWrite, trustedConfig } from "../repository-config.ts";
+import { configChanged, loadTrustedConfig, mayWrite } from "../repository-config.ts";
 import { type PushPayload, pullJob } from "./queue.ts";
 
 /** Two changes that are each fine can be hazardous together, so a push re-plans the open pull requests that it meets. */
-export async function followPush(task: Task, payload: PushPayload): Promise<void> {
+export async function handlePush(task: JobContext, payload: PushPayload): Promise<void> {
   const { ref, branch, before, after, isDefault } = payload;
   // Most pushes are to the branches of pull requests, and cost no call.
   if (!isDefault && !(await pullsIn(task.app.store.database, ref.id).isTarget(branch))) return;
   const repository = await openRepository(task, ref);
   if (!repository) return;
   const { contents, pulls, defaultBranch } = repository;
-  const { config } = await trustedConfig(repository);
+  const { config } = await loadTrustedConfig(repository);
   const isApplied = mayWrite(config) && branchGates(config.apply, branch, defaultBranch).length === 0;
   if (!isApplied && (await pulls.open(isDefault ? undefined : branch)).length === 0) return;
 

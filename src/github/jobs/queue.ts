@@ -1,5 +1,5 @@
 import type { NewJob } from "../../store/jobs.ts";
-import type { Remark } from "../commands/remarks.ts";
+import type { UserComment } from "../commands/comments.ts";
 import type { CheckTarget } from "../publishing/check.ts";
 import type { PullState } from "../pulls/catch-up.ts";
 import type { RepositoryRef } from "../repository.ts";
@@ -15,7 +15,7 @@ export interface PullPayload {
 
 export interface CommandPayload extends PullPayload {
   /** As the webhook gave it. */
-  readonly comment: Remark;
+  readonly comment: UserComment;
 }
 
 export interface CatchUpPayload extends PullPayload {

@@ -1,7 +1,7 @@
 import { uniqueBy } from "../../core/collections.ts";
 import type { NewJob } from "../../store/jobs.ts";
-import type { App, Task } from "../app.ts";
-import { unless } from "../status.ts";
+import type { App, JobContext } from "../app.ts";
+import { dataUnlessStatus } from "../http-status.ts";
 
 export const RECOVERY_JOB: NewJob = { kind: "recover", lane: "recover", dedupe: "recover" };
 
@@ -14,16 +14,16 @@ const OVERLAP_MS = 15 * 60_000;
 const sweeps = new WeakMap<App, number>();
 
 /** The time before which nothing is acted on: what an empty store never saw, it must not replay. */
-export async function horizonOf({ store }: App): Promise<number> {
+export async function replayCutoff({ store }: App): Promise<number> {
   const wholeSecond = store.createdAt - (store.createdAt % 1000);
   return Math.max(wholeSecond, (await store.now()) - REDELIVERY_MS);
 }
 
 /** Asks for the deliveries that were never stored. A 202 is Probot giving up on waiting, so it proves nothing. */
-export async function recoverDeliveries({ app, log }: Task): Promise<void> {
+export async function recoverDeliveries({ app, log }: JobContext): Promise<void> {
   const github = await app.client();
   const startedAt = await app.store.now();
-  const since = Math.max(await horizonOf(app), (sweeps.get(app) ?? 0) - OVERLAP_MS);
+  const since = Math.max(await replayCutoff(app), (sweeps.get(app) ?? 0) - OVERLAP_MS);
   const attempts = await github.paginate(
     github.rest.apps.listWebhookDeliveries,
     { per_page: 100 },
@@ -34,10 +34,10 @@ export async function recoverDeliveries({ app, log }: Task): Promise<void> {
     },
   );
   const answered = new Set(attempts.filter(({ status_code }) => status_code === 200).map(({ guid }) => guid));
-  const doubtful = uniqueBy(attempts.toReversed(), ({ guid }) => guid).filter(({ guid }) => !answered.has(guid));
-  const missing = new Set(await app.store.deliveries.missing(doubtful.map(({ guid }) => guid)));
-  for (const { id, guid } of doubtful.filter(({ guid }) => missing.has(guid))) {
-    await unless([404, 422], github.rest.apps.redeliverWebhookDelivery({ delivery_id: id as number }));
+  const unconfirmed = uniqueBy(attempts.toReversed(), ({ guid }) => guid).filter(({ guid }) => !answered.has(guid));
+  const missing = new Set(await app.store.deliveries.missing(unconfirmed.map(({ guid }) => guid)));
+  for (const { id, guid } of unconfirmed.filter(({ guid }) => missing.has(guid))) {
+    await dataUnlessStatus([404, 422], github.rest.apps.redeliverWebhookDelivery({ delivery_id: id as number }));
     log.info({ delivery: guid }, "Asked for a missed delivery");
   }
   sweeps.set(app, startedAt);

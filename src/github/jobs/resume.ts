@@ -2,7 +2,7 @@ import { unique } from "../../core/collections.ts";
 import { mergesIn } from "../../store/github/merges.ts";
 import { pullsIn } from "../../store/github/pulls.ts";
 import type { NewJob } from "../../store/jobs.ts";
-import type { Task } from "../app.ts";
+import type { JobContext } from "../app.ts";
 import { boundRepositories, type ListedRepository } from "../binding.ts";
 import { findRepository, type RepositoryContext } from "../repository.ts";
 import { applyJob, branchLane, cleanupJob, pullJob } from "./queue.ts";
@@ -13,7 +13,7 @@ import { applyJob, branchLane, cleanupJob, pullJob } from "./queue.ts";
 export const RESUME_ROUND_JOB: NewJob = { kind: "resume-round", dedupe: "resume-round" };
 
 /** One job for each repository, so that one which is out of reach holds up no other. */
-export async function startResumeRound({ app: { store, operator } }: Task): Promise<void> {
+export async function startResumeRound({ app: { store, operator } }: JobContext): Promise<void> {
   for (const listed of boundRepositories(operator)) {
     const isApplicable = (await pullsIn(store.database, listed.id).open()).some(({ posted }) => posted?.shown);
     if (!isApplicable && (await mergesIn(store.database, listed.id).underWay()).length === 0) continue;
@@ -22,7 +22,7 @@ export async function startResumeRound({ app: { store, operator } }: Task): Prom
   }
 }
 
-export async function resume(task: Task, listed: ListedRepository): Promise<void> {
+export async function resume(task: JobContext, listed: ListedRepository): Promise<void> {
   const repository = await findRepository(task, listed);
   if (!repository)
     return task.log.warn({ repository: listed.name }, "Merges wait until the App can reach the repository");

@@ -1,9 +1,9 @@
 import type { Merge } from "../../store/github/merges.ts";
-import type { Task } from "../app.ts";
+import type { JobContext } from "../app.ts";
 import { type BranchPayload, pullJob } from "../jobs/queue.ts";
 import { openRepository, type RepositoryContext } from "../repository.ts";
 import { applyMerge } from "./apply-merge.ts";
-import { givingUpOnFailure, runIdOf } from "./attempt.ts";
+import { runIdOf, stopMergeOnFailure } from "./attempt.ts";
 
 /**
  * How long a merge waits for others that Latchkey has not yet followed, in multiples of `settleMs`. Going
@@ -12,21 +12,21 @@ import { givingUpOnFailure, runIdOf } from "./attempt.ts";
 const LONGEST_WAIT = 15;
 
 /** Applies the oldest merge that is pending on a branch, and runs again until there is none. */
-export async function applyBranch(task: Task, { ref, branch }: BranchPayload) {
+export async function applyBranch(task: JobContext, { ref, branch }: BranchPayload) {
   const repository = await openRepository(task, ref);
   if (!repository) return;
   const { store, retryMs, settleMs } = task.app;
   const pending = async () => (await repository.merges.underWay(branch)).filter(({ state }) => state === "pending");
   const attempt = <T>(merge: Merge, work: () => Promise<T>) =>
-    givingUpOnFailure(repository, merge, runIdOf(repository, merge), work);
+    stopMergeOnFailure(repository, merge, runIdOf(repository, merge), work);
   const [first] = await pending();
   if (!first) return;
 
   const next = await attempt(first, async () => {
     const now = await store.now();
     const waitedMs = now - (first.queuedAt ?? now);
-    if (waitedMs < LONGEST_WAIT * settleMs && (await awaitsUnheard(repository, branch))) return "unheard";
-    return oldestOf(repository, await pending());
+    if (waitedMs < LONGEST_WAIT * settleMs && (await queueMissedMerges(repository, branch))) return "unheard";
+    return findOldestMerge(repository, await pending());
   });
   if (next === "unheard") return { againInMs: 2 * retryMs };
   const outcome = next && (await attempt(next, () => applyMerge(repository, next)));
@@ -35,18 +35,18 @@ export async function applyBranch(task: Task, { ref, branch }: BranchPayload) {
 }
 
 /** Webhooks come in any order, so GitHub is asked whether a planned pull request has been merged without our hearing. */
-async function awaitsUnheard({ app, github, at, ref, pulls }: RepositoryContext, branch: string): Promise<boolean> {
+async function queueMissedMerges({ app, github, at, ref, pulls }: RepositoryContext, branch: string): Promise<boolean> {
   const planned = new Set((await pulls.open(branch)).filter(({ posted }) => posted?.shown).map(({ number }) => number));
   if (planned.size === 0) return false;
   const recent = { base: branch, state: "closed", sort: "updated", direction: "desc", per_page: 100 } as const;
   const { data } = await github.rest.pulls.list({ ...at, ...recent });
-  const unheard = data.filter(({ number, merged_at }) => merged_at && planned.has(number));
-  for (const { number } of unheard) await app.store.jobs.add(pullJob({ ref, number }));
-  return unheard.length > 0;
+  const missed = data.filter(({ number, merged_at }) => merged_at && planned.has(number));
+  for (const { number } of missed) await app.store.jobs.add(pullJob({ ref, number }));
+  return missed.length > 0;
 }
 
 /** By the branch's history, since merge times count only seconds. One that was interrupted is finished first. */
-async function oldestOf({ contents }: RepositoryContext, merges: readonly Merge[]): Promise<Merge | undefined> {
+async function findOldestMerge({ contents }: RepositoryContext, merges: readonly Merge[]): Promise<Merge | undefined> {
   const started = merges.find(({ target }) => target);
   if (started) return started;
   let [oldest] = merges;

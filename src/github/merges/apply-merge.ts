@@ -10,13 +10,13 @@ import { replan } from "../jobs/push.ts";
 import { cleanupJob } from "../jobs/queue.ts";
 import { planOffline, touchesOf } from "../planning/plans.ts";
 import type { RepositoryContext } from "../repository.ts";
-import { conclude, factsOf, requestFor, runIdOf } from "./attempt.ts";
+import { buildApplyRequest, finishAttempt, loadMergeState, runIdOf } from "./attempt.ts";
+import type { ApplyAuthorization } from "./authorization.ts";
 import { withoutSuperseded } from "./combine.ts";
-import type { Consent } from "./consent.ts";
-import { pendingFor, projectsKey } from "./pending.ts";
-import { type Result, setbackOf } from "./result.ts";
+import { type ApplyResult, unfinishedResult } from "./result.ts";
+import { loadUnapplied, projectsKey } from "./unapplied.ts";
 
-interface Facts {
+interface BranchState {
   readonly config: RepositoryConfig;
   readonly tip: string;
 }
@@ -24,26 +24,28 @@ interface Facts {
 /** One try at one merge: its `manage` projects now, then its `cleanup` projects by a job that waits. */
 export async function applyMerge(repository: RepositoryContext, merge: Merge): Promise<"busy" | undefined> {
   const { app, ref } = repository;
-  const { consent, refusals, config, tip } = await factsOf(repository, merge);
+  const { authorization, refusals, config, tip } = await loadMergeState(repository, merge);
   if (!tip) throw new UserError(`The branch ${code(merge.branch)} no longer exists.`);
-  await rememberBefore(repository, merge);
-  if (!consent) return void (await leaveUnapplied(repository, merge, { config, tip }, refusals));
+  await recordBaseCommits(repository, merge);
+  if (!authorization) return void (await leaveUnapplied(repository, merge, { config, tip }, refusals));
 
   const has = (wanted: string) => merge.projects.some(({ mode }) => mode === wanted);
-  const result = has("manage") ? await manage(repository, merge, { config, tip }, consent) : undefined;
+  const result = has("manage")
+    ? await applyManagedProjects(repository, merge, { config, tip }, authorization)
+    : undefined;
   if (result === "busy") return result;
-  if (result && result.outcome !== "applied") await conclude(repository, { ...merge, state: "stopped" }, result);
-  else if (!has("cleanup")) await conclude(repository, { ...merge, state: "done" }, result);
+  if (result && result.outcome !== "applied") await finishAttempt(repository, { ...merge, state: "stopped" }, result);
+  else if (!has("cleanup")) await finishAttempt(repository, { ...merge, state: "done" }, result);
   else {
     const { number, branch, request } = merge;
     const cleaning = { ...merge, state: "cleaning", cleanupStartedAt: await app.store.now() } as const;
-    await conclude(repository, cleaning, undefined, cleanupJob({ ref, number, branch, request }));
+    await finishAttempt(repository, cleaning, undefined, cleanupJob({ ref, number, branch, request }));
   }
   return undefined;
 }
 
 /** So that a later apply covers this merge if it is never applied. A `manage` project's last applied commit does that. */
-async function rememberBefore(repository: RepositoryContext, { branch, before, projects }: Merge): Promise<void> {
+async function recordBaseCommits(repository: RepositoryContext, { branch, before, projects }: Merge): Promise<void> {
   const applied = await repository.app.store.projects.applied(projectsKey(repository, branch));
   const open = projects.filter(({ id, mode }) => mode === "cleanup" || (mode === "manage" && !applied.has(id)));
   await repository.bases.add(
@@ -56,33 +58,37 @@ async function rememberBefore(repository: RepositoryContext, { branch, before, p
 async function leaveUnapplied(
   repository: RepositoryContext,
   merge: Merge,
-  { config, tip }: Facts,
+  { config, tip }: BranchState,
   refusals: readonly Refusal[],
 ) {
-  const pending = await pendingFor(repository, merge, config, tip);
+  const pending = await loadUnapplied(repository, merge, config, tip);
   const { plan } = await pending.plan();
   const writes = [...operationsFor(plan, "manage"), ...operationsFor(plan, "cleanup")];
   if (writes.length === 0 && plan.unchecked.length === 0) {
-    for (const mode of ["manage", "cleanup"]) await pending.settle(mode, plan, { confirmed: false });
+    for (const mode of ["manage", "cleanup"]) await pending.markApplied(mode, plan, { confirmed: false });
     const isArmed = (await repository.pulls.get(merge.number))?.arm !== undefined;
     const undone = leftUndone(plan);
     const result = { outcome: "applied", steps: [], undone, sha: merge.sha } as const;
-    return conclude(repository, { ...merge, state: "done" }, isArmed || undone.length > 0 ? result : undefined);
+    return finishAttempt(repository, { ...merge, state: "done" }, isArmed || undone.length > 0 ? result : undefined);
   }
   const steps = stepsOf(await repository.app.store.journal.ofRun(runIdOf(repository, merge)), writes);
   const reasons = refusals.map(({ message }) => message);
-  return conclude(repository, { ...merge, state: "stopped" }, { outcome: "stopped", reasons, steps, sha: merge.sha });
+  return finishAttempt(
+    repository,
+    { ...merge, state: "stopped" },
+    { outcome: "stopped", reasons, steps, sha: merge.sha },
+  );
 }
 
-async function manage(
+async function applyManagedProjects(
   repository: RepositoryContext,
   merge: Merge,
-  { config, tip }: Facts,
-  consent: Consent,
-): Promise<Result | "busy"> {
+  { config, tip }: BranchState,
+  authorization: ApplyAuthorization,
+): Promise<ApplyResult | "busy"> {
   const { contents, job, merges, bases } = repository;
-  const target = await targetOf(repository, merge, tip, consent);
-  const pending = await pendingFor(repository, merge, config, target);
+  const target = await chooseCommit(repository, merge, tip, authorization);
+  const pending = await loadUnapplied(repository, merge, config, target);
   const managed = merge.projects.filter(({ mode }) => mode === "manage");
   await job.commit((queries) => merges.update({ ...merge, target }, queries));
   await bases.add(
@@ -100,16 +106,16 @@ async function manage(
     isWhole = standing.operations.length === planned.plan.operations.length;
     return { ...planned, plan: standing };
   };
-  const run = { config, consent, runId: runIdOf(repository, merge), commit: target };
-  const outcome = await execute(await requestFor(repository, merge, run, plan));
+  const run = { config, authorization, runId: runIdOf(repository, merge), commit: target };
+  const outcome = await execute(await buildApplyRequest(repository, merge, run, plan));
   if (outcome.status === "busy") return "busy";
 
   // The cloud has changed under the plans of open pull requests.
   if (outcome.steps.some(({ state }) => state !== "not-started"))
     await replan(repository, merge.branch, touchesOf(outcome.plan));
-  const signed = { by: consent.login, sha: target };
-  if (outcome.status !== "applied") return { ...setbackOf(repository, outcome), ...signed };
-  if (isWhole) await pending.settle("manage", outcome.plan, { confirmed: true });
+  const signed = { by: authorization.login, sha: target };
+  if (outcome.status !== "applied") return { ...unfinishedResult(repository, outcome), ...signed };
+  if (isWhole) await pending.markApplied("manage", outcome.plan, { confirmed: true });
   const reasons = isWhole ? [] : ["What a later commit undoes was left out."];
   return { outcome: "applied", steps: outcome.steps, undone: leftUndone(outcome.plan), reasons, ...signed };
 }
@@ -118,11 +124,11 @@ async function manage(
  * A merge that was armed is applied as it was merged, so that each merge has its own result. Once a later one has been
  * applied, or when someone asks late, only the tip will do: an older commit would bring back what has since gone.
  */
-async function targetOf(
+async function chooseCommit(
   repository: RepositoryContext,
   merge: Merge,
   tip: string,
-  { afterMerge }: Consent,
+  { afterMerge }: ApplyAuthorization,
 ): Promise<string> {
   const { app, contents } = repository;
   const wanted = merge.target ?? (afterMerge ? tip : merge.sha);

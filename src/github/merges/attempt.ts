@@ -7,14 +7,14 @@ import type { Merge } from "../../store/github/merges.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import { targetsOf } from "../binding.ts";
 import { pullJob } from "../jobs/queue.ts";
-import type { Planned } from "../planning/plans.ts";
+import type { PlanResult } from "../planning/plans.ts";
 import { reportingFailure } from "../pulls/failure.ts";
 import { fetchPull, type RepositoryContext } from "../repository.ts";
-import { tipOf, trustedConfig } from "../repository-config.ts";
-import { type Consent, consentTo } from "./consent.ts";
-import { obstacleIn } from "./obstacle.ts";
-import { termsFor } from "./pending.ts";
-import { RESUME, type Result, sayResult } from "./result.ts";
+import { loadTrustedConfig, tipOf } from "../repository-config.ts";
+import { type ApplyAuthorization, authorizeApply } from "./authorization.ts";
+import { whyCannotApply } from "./preconditions.ts";
+import { type ApplyResult, publishResult, RESUME } from "./result.ts";
+import { loadApplyTerms } from "./unapplied.ts";
 
 /** Past this, the work itself is taken to be what kills the server. */
 const MOST_RESTARTS = 2;
@@ -27,40 +27,45 @@ export function runIdOf({ ref }: RepositoryContext, { number }: Merge): string {
 }
 
 /** The facts that a try at a merge starts from, all as they are now. */
-export async function factsOf(repository: RepositoryContext, { number, branch, sha, restarts = 0 }: Merge) {
+export async function loadMergeState(repository: RepositoryContext, { number, branch, sha, restarts = 0 }: Merge) {
   const { contents, job } = repository;
   if (restarts > MOST_RESTARTS) throw new UserError("The apply was interrupted too often.");
-  const trusted = await trustedConfig(repository);
-  const obstacle = obstacleIn(repository, trusted);
+  const trusted = await loadTrustedConfig(repository);
+  const obstacle = whyCannotApply(repository, trusted);
   if (obstacle) throw new UserError(obstacle);
   const [pull, tip] = [await fetchPull(repository, number), await tipOf(repository, trusted, branch)];
   // Acting on a read from before the merge would find no consent, or nothing to apply.
   const tipLags = tip && tip !== sha && job.attempt <= LAGGING_ATTEMPTS && (await contents.isAncestor(tip, sha));
   if (!pull.merged || tipLags) throw new Error("GitHub does not show the merge yet");
   const record = (await repository.pulls.get(number)) ?? { number, branch, state: "merged", handled: [] };
-  const agreement = await consentTo(repository, pull, record, trusted.config);
+  const agreement = await authorizeApply(repository, pull, record, trusted.config);
   return { ...agreement, config: trusted.config, tip };
 }
 
-export async function requestFor(
+export async function buildApplyRequest(
   repository: RepositoryContext,
   merge: Merge,
-  { config, consent, runId, commit }: { config: RepositoryConfig; consent: Consent; runId: string; commit: string },
-  plan: () => Promise<Planned>,
+  {
+    config,
+    authorization,
+    runId,
+    commit,
+  }: { config: RepositoryConfig; authorization: ApplyAuthorization; runId: string; commit: string },
+  plan: () => Promise<PlanResult>,
 ): Promise<ApplyRequest> {
   const { app, job, ref, binding } = repository;
-  const options = { session: `latchkey-pr${merge.number}-${consent.login}`, ...app.pacing };
-  const terms = { ...(await termsFor(repository, merge, config)), unreadRepositories: 0 };
+  const options = { session: `latchkey-pr${merge.number}-${authorization.login}`, ...app.pacing };
+  const terms = { ...(await loadApplyTerms(repository, merge, config)), unreadRepositories: 0 };
   return {
     store: app.store,
-    run: { id: runId, repository: ref.name, commit, pullRequest: merge.number, actor: consent.login },
+    run: { id: runId, repository: ref.name, commit, pullRequest: merge.number, actor: authorization.login },
     // Other repositories are read under the lock too, so the terms follow each plan.
     async replan() {
       const planned = await plan();
       terms.unreadRepositories = planned.unreadRepositories;
       return planned.plan;
     },
-    shown: consent.shown,
+    shown: authorization.shown,
     terms,
     reader: connect({ ...targetsOf(binding, "plan"), ...options }).reader(),
     writer: connect({ ...targetsOf(binding, "apply"), ...options }).writer(),
@@ -70,15 +75,15 @@ export async function requestFor(
 }
 
 /** The comment comes first: if the server dies in between, the try runs again and says the same. */
-export async function conclude(
+export async function finishAttempt(
   repository: RepositoryContext,
   merge: Merge,
-  result: Result | undefined,
+  result: ApplyResult | undefined,
   ...jobs: NewJob[]
 ) {
   const { app, job, ref, merges, log } = repository;
   const { number, state } = merge;
-  if (result) await sayResult(repository, number, result);
+  if (result) await publishResult(repository, number, result);
   // After a failure the plan on show still covers what is left, and a plain `/apply` resumes it.
   const newPlan = result?.outcome === "stopped" && state === "stopped" ? [pullJob({ ref, number })] : [];
   await job.commit((queries) => merges.update(merge, queries), [...newPlan, ...jobs]);
@@ -88,7 +93,7 @@ export async function conclude(
 }
 
 /** An apply that cannot go on says so, and stops holding up the merges behind it. */
-export function givingUpOnFailure<T>(
+export function stopMergeOnFailure<T>(
   repository: RepositoryContext,
   merge: Merge,
   runId: string,
@@ -97,6 +102,10 @@ export function givingUpOnFailure<T>(
   return reportingFailure(repository, work, async (reason, final) => {
     if (!final) return;
     const steps = stepsOf(await repository.app.store.journal.ofRun(runId), []);
-    await conclude(repository, { ...merge, state: "stopped" }, { outcome: "failed", reasons: [reason, RESUME], steps });
+    await finishAttempt(
+      repository,
+      { ...merge, state: "stopped" },
+      { outcome: "failed", reasons: [reason, RESUME], steps },
+    );
   });
 }

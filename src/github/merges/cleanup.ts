@@ -4,12 +4,12 @@ import { UserError } from "../../core/errors.ts";
 import { code } from "../../core/text.ts";
 import type { Plan } from "../../plan/index.ts";
 import type { Merge } from "../../store/github/merges.ts";
-import type { Task } from "../app.ts";
+import type { JobContext } from "../app.ts";
 import type { CleanupPayload } from "../jobs/queue.ts";
 import { openRepository, type RepositoryContext } from "../repository.ts";
-import { conclude, factsOf, givingUpOnFailure, requestFor, runIdOf } from "./attempt.ts";
-import { pendingFor } from "./pending.ts";
-import { type Result, sayResult, setbackOf } from "./result.ts";
+import { buildApplyRequest, finishAttempt, loadMergeState, runIdOf, stopMergeOnFailure } from "./attempt.ts";
+import { type ApplyResult, publishResult, unfinishedResult } from "./result.ts";
+import { loadUnapplied } from "./unapplied.ts";
 
 // As shares of the watch, so by default 30 seconds and 5 minutes. Each step costs about ten calls to GitHub, so
 // steps come further apart as the wait goes on.
@@ -24,21 +24,21 @@ const OUTCOMES = {
   "needs-apply": "stopped",
   "timed-out": "stopped",
   restored: "stopped",
-} as const satisfies Partial<Record<CleanupOutcome["status"], Result["outcome"]>>;
+} as const satisfies Partial<Record<CleanupOutcome["status"], ApplyResult["outcome"]>>;
 
 /** One step of a cleanup. Between steps nothing is kept in memory, so a restart loses nothing. */
-export async function cleanUp(task: Task, { ref, number, request }: CleanupPayload) {
+export async function cleanUp(task: JobContext, { ref, number, request }: CleanupPayload) {
   const repository = await openRepository(task, ref);
   const merge = await repository?.merges.get(number);
   if (!repository || merge?.state !== "cleaning" || merge.request !== request) return;
   const runId = `${runIdOf(repository, merge)}/cleanup/${request}`;
 
-  return givingUpOnFailure(repository, merge, runId, async () => {
+  return stopMergeOnFailure(repository, merge, runId, async () => {
     const { result, againInMs } = await step(repository, merge, runId);
     const managed = stepsOf(await task.app.store.journal.ofRun(runIdOf(repository, merge)), []);
     const whole = { ...result, steps: [...managed, ...result.steps] };
-    if (againInMs !== undefined) return sayResult(repository, number, whole).then(() => ({ againInMs }));
-    await conclude(repository, { ...merge, state: result.outcome === "applied" ? "done" : "stopped" }, whole);
+    if (againInMs !== undefined) return publishResult(repository, number, whole).then(() => ({ againInMs }));
+    await finishAttempt(repository, { ...merge, state: result.outcome === "applied" ? "done" : "stopped" }, whole);
     return undefined;
   });
 }
@@ -47,17 +47,17 @@ async function step(
   repository: RepositoryContext,
   merge: Merge,
   runId: string,
-): Promise<{ result: Result; againInMs?: number }> {
+): Promise<{ result: ApplyResult; againInMs?: number }> {
   const { store, watchMs } = repository.app;
-  const { consent, refusals, config, tip } = await factsOf(repository, merge);
+  const { authorization, refusals, config, tip } = await loadMergeState(repository, merge);
   if (!tip) throw new UserError(`The branch ${code(merge.branch)} no longer exists.`);
-  if (!consent) {
+  if (!authorization) {
     const steps = stepsOf(await store.journal.ofRun(runId), []);
     return { result: { outcome: "stopped", reasons: refusals.map(({ message }) => message), steps } };
   }
 
-  const pending = await pendingFor(repository, merge, config, tip);
-  const others = await leftToOthers(repository, merge, consent.shown.leftovers);
+  const pending = await loadUnapplied(repository, merge, config, tip);
+  const others = await leftoversOfOtherMerges(repository, merge, authorization.shown.leftovers);
   let whole: Plan | undefined;
   const plan = async () => {
     const planned = await pending.plan();
@@ -68,24 +68,24 @@ async function step(
   const startedAt = merge.cleanupStartedAt ?? 0;
   const waitedMs = (await store.now()) - startedAt;
   const outcome = await cleanupStep({
-    ...(await requestFor(repository, merge, { config, consent, runId, commit: tip }, plan)),
+    ...(await buildApplyRequest(repository, merge, { config, authorization, runId, commit: tip }, plan)),
     startedAt,
-    askedAfterMerge: consent.afterMerge,
+    askedAfterMerge: authorization.afterMerge,
     pollMs: Math.min(Math.max(waitedMs / 5, FIRST_POLL * watchMs), LAST_POLL * watchMs),
     watchMs,
   });
 
-  const signed = { by: consent.login, sha: merge.sha };
-  if (!("message" in outcome)) return { result: { ...setbackOf(repository, outcome), ...signed } };
+  const signed = { by: authorization.login, sha: merge.sha };
+  if (!("message" in outcome)) return { result: { ...unfinishedResult(repository, outcome), ...signed } };
   const result = { outcome: OUTCOMES[outcome.status], reasons: [outcome.message], steps: outcome.steps, ...signed };
-  if (result.outcome === "applied" && whole) await pending.settle("cleanup", whole, { confirmed: true });
+  if (result.outcome === "applied" && whole) await pending.markApplied("cleanup", whole, { confirmed: true });
   // Most steps make no plan, and this comment also answers for the merge's `manage` projects.
-  const { undone } = consent.shown;
+  const { undone } = authorization.shown;
   return { result: { ...result, undone }, againInMs: "againInMs" in outcome ? outcome.againInMs : undefined };
 }
 
 /** The tip also has the leftovers of other merges that are under way. Each of those removes, and answers for, its own. */
-async function leftToOthers(
+async function leftoversOfOtherMerges(
   { merges, pulls }: RepositoryContext,
   merge: Merge,
   own: readonly string[],

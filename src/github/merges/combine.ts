@@ -6,7 +6,7 @@ import type { Plan } from "../../plan/index.ts";
 import { inStages } from "../../plan/index.ts";
 
 /** Plans from several bases to one head, as one. The newest base comes last. */
-export function combine(first: Plan, others: readonly Plan[]): Plan {
+export function combinePlans(first: Plan, others: readonly Plan[]): Plan {
   if (others.length === 0) return first;
   const plans = [first, ...others];
   const all = <T>(list: (plan: Plan) => readonly T[], key: (item: T) => unknown = stableJson) =>

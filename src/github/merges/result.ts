@@ -3,12 +3,12 @@ import { summaries } from "../../apply/gates/plan.ts";
 import type { Step } from "../../apply/steps.ts";
 import { code } from "../../core/text.ts";
 import { type ApplyReport, renderResult } from "../../report/result.ts";
+import { isOutage, statusOf } from "../http-status.ts";
 import { Conversation } from "../publishing/conversation.ts";
 import { publishResultCheck } from "../publishing/result-check.ts";
 import type { RepositoryContext } from "../repository.ts";
-import { isOutage, statusOf } from "../status.ts";
 
-export interface Result extends Pick<ApplyReport, "outcome" | "reasons" | "by" | "sha"> {
+export interface ApplyResult extends Pick<ApplyReport, "outcome" | "reasons" | "by" | "sha"> {
   readonly steps: readonly Step[];
   /** What the change asks for that is not Latchkey's to make, and that no other tool will. */
   readonly undone?: readonly string[];
@@ -21,10 +21,10 @@ const REFUSED_ATTEMPTS = 3;
  * A pull request has one result comment, whatever happens and however often. Where GitHub refuses the comment, the
  * result is a check run, and failing that a line in the log. So a refusal never holds up the merges behind this one.
  */
-export async function sayResult(
+export async function publishResult(
   repository: RepositoryContext,
   number: number,
-  { steps, undone = [], ...report }: Result,
+  { steps, undone = [], ...report }: ApplyResult,
 ): Promise<void> {
   const notDone = steps
     .filter(({ state }) => state !== "done")
@@ -36,7 +36,8 @@ export async function sayResult(
   const { job, log } = repository;
   try {
     const conversation = await Conversation.open(repository, number);
-    if (!(await conversation.say("result", text))) await publishResultCheck(repository, number, report.outcome, text);
+    if (!(await conversation.upsert("result", text)))
+      await publishResultCheck(repository, number, report.outcome, text);
   } catch (err) {
     if (statusOf(err) === undefined || isOutage(err) || job.attempt <= REFUSED_ATTEMPTS) throw err;
     log.error({ err, pull: number, result: text }, "GitHub refused a result");
@@ -46,10 +47,10 @@ export async function sayResult(
 export const RESUME = "Once that is mended, `/apply` goes on from here.";
 
 /** Why an apply did not finish, and what to do. */
-export function setbackOf(
+export function unfinishedResult(
   { redact, log }: RepositoryContext,
   outcome: Extract<Outcome, { status: "stale" | "refused" | "failed" }>,
-): Result {
+): ApplyResult {
   const { steps } = outcome;
   if (outcome.status === "refused")
     return { outcome: "stopped", steps, reasons: outcome.refusals.map(({ message }) => message) };

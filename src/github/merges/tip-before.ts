@@ -9,7 +9,11 @@ import type { PullRequest } from "../repository.ts";
  * GitHub's index from commits to pull requests is empty for a while after a merge. A commit that is mistaken for a copy
  * only makes the plan start earlier, and what nobody was shown is never applied.
  */
-export async function tipBefore(contents: Contents, { head, base }: PullRequest, sha: string): Promise<string> {
+export async function findTipBeforeMerge(
+  contents: Contents,
+  { head, base }: PullRequest,
+  sha: string,
+): Promise<string> {
   // Pushing the head commit to the target counts as a merge, and makes no commit.
   const branchedAt = sha === head.sha ? await contents.mergeBase(base.sha, sha) : undefined;
   if (branchedAt && branchedAt !== sha) return branchedAt;

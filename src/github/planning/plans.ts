@@ -10,23 +10,23 @@ import { isLatchkeys } from "../../report/verdict.ts";
 import { connect } from "../../services/connection/connect.ts";
 import { isBound, overridesOf, targetsOf } from "../binding.ts";
 import type { RepositoryContext } from "../repository.ts";
-import { declaredElsewhere, type Elsewhere } from "./elsewhere.ts";
 import { modulesFor } from "./modules.ts";
+import { declaredElsewhere, type OtherDeclarations } from "./other-repositories.ts";
 
-export type Change = Pick<PlanRequest, "base" | "head" | "only" | "suggest" | "everything" | "accepted"> & {
+export type ChangeToPlan = Pick<PlanRequest, "base" | "head" | "only" | "suggest" | "everything" | "accepted"> & {
   readonly config: RepositoryConfig;
 };
 
-export interface Planned {
+export interface PlanResult {
   readonly plan: Plan;
   /** Other repositories on the same accounts that could not be read. */
   readonly unreadRepositories: number;
 }
 
-const PATIENT_ATTEMPTS = 3;
+const CLOUD_READ_ATTEMPTS = 3;
 
 /** Uses no cloud credentials. With `fork`, it uses no token for private modules either. */
-export function planOffline(repository: RepositoryContext, change: Change, { fork = false } = {}): Promise<Plan> {
+export function planOffline(repository: RepositoryContext, change: ChangeToPlan, { fork = false } = {}): Promise<Plan> {
   return run(repository, { ...change, loadModule: modulesFor(repository, { fork }) });
 }
 
@@ -36,11 +36,11 @@ export function planOffline(repository: RepositoryContext, change: Change, { for
  */
 export async function planLive(
   repository: RepositoryContext,
-  change: Change,
+  change: ChangeToPlan,
   { branch, session }: { branch: string; session: string },
-): Promise<Planned> {
+): Promise<PlanResult> {
   if (!isBound(repository.binding)) return { plan: await planOffline(repository, change), unreadRepositories: 0 };
-  const cloud = patientReader(repository, session);
+  const cloud = retryingReader(repository, session);
   const request = { ...change, cloud, loadModule: modulesFor(repository), ownActors: ownActors(repository) };
   let plan = await run(repository, request);
 
@@ -48,7 +48,7 @@ export async function planLive(
   if (plan.projects.some(({ mode }) => mode !== "review")) await learnOwnIdentities(repository, plan);
   const refined = { ...request, ownActors: ownActors(repository) };
   let isOutdated = refined.ownActors.length > request.ownActors.length;
-  let [revoked, elsewhere]: [Slot[], Elsewhere] = [[], { slots: [], twins: [], unread: 0 }];
+  let [revoked, elsewhere]: [Slot[], OtherDeclarations] = [[], { slots: [], twins: [], unread: 0 }];
   // The cloud is read anew for each plan, so a later one can have a revoke that nobody has been asked about.
   for (;;) {
     const removals = plan.operations.filter(isOwnRemoval).map(({ entry }) => slotOf(entry));
@@ -76,13 +76,13 @@ function isOwnRemoval(operation: Operation): boolean {
 }
 
 /** A cloud that does not answer is given a few more tries, by running the job again, before the plan says so. */
-export function patientReader({ app, job, binding }: RepositoryContext, session: string): CloudReader {
+export function retryingReader({ app, job, binding }: RepositoryContext, session: string): CloudReader {
   const reader = connect({ ...targetsOf(binding, "plan"), session, ...app.pacing }).reader();
   return {
     async observe(scopes) {
       const observation = await reader.observe(scopes);
       const failed = observation.unread.find(({ cause }) => cause === "failed");
-      if (failed && job.attempt <= PATIENT_ATTEMPTS) throw new Error(failed.reason);
+      if (failed && job.attempt <= CLOUD_READ_ATTEMPTS) throw new Error(failed.reason);
       return observation;
     },
   };

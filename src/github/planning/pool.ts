@@ -1,9 +1,9 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Tasks } from "./tasks.ts";
-import { type Budget, type Carried, Thread } from "./thread.ts";
+import { type Budget, type ProxiedInputs, Thread } from "./thread.ts";
 
 /** A repository's other plans hold its share of the workers. The job should step aside, and run again later. */
-export class Crowded extends Error {}
+export class PoolBusy extends Error {}
 
 const LONGEST_WAIT_MS = 10_000;
 
@@ -33,12 +33,12 @@ export class Pool {
     this.#shares.set(tenant, share);
     return new Promise((resolve, reject) => {
       let isWanted = true;
-      const patience = setTimeout(() => {
+      const timeout = setTimeout(() => {
         isWanted = false;
-        reject(new Crowded());
+        reject(new PoolBusy());
       }, LONGEST_WAIT_MS);
       void share(async () => {
-        clearTimeout(patience);
+        clearTimeout(timeout);
         if (isWanted)
           await this.#limit(() => this.#onThread(task, request)).then(resolve as (result: unknown) => void, reject);
       });
@@ -50,10 +50,10 @@ export class Pool {
     await Promise.all([...this.#threads].map((thread) => thread.stop()));
   }
 
-  async #onThread(task: keyof Tasks, request: Carried): Promise<unknown> {
+  async #onThread(task: keyof Tasks, request: ProxiedInputs): Promise<unknown> {
     if (this.#stopped) throw new Error("The server is stopping");
-    const rested = this.#idle.pop();
-    const thread = rested?.alive ? rested : this.#start();
+    const idle = this.#idle.pop();
+    const thread = idle?.alive ? idle : this.#start();
     try {
       return await thread.run(task, request);
     } finally {

@@ -6,7 +6,7 @@ import { UserError } from "../../core/errors.ts";
 import type { PlanRequest } from "../../plan/index.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import type { ModuleRequest } from "../../tools/project.ts";
-import { link, type PackedSnapshot } from "./messages.ts";
+import { createRpc, type PackedSnapshot } from "./rpc.ts";
 import type { Tasks } from "./tasks.ts";
 import type { WorkerMethods } from "./worker.ts";
 
@@ -17,7 +17,7 @@ export interface Budget {
 }
 
 /** The parts of a request that cannot be cloned. */
-export type Carried = Partial<Pick<PlanRequest, "base" | "head" | "cloud" | "loadModule">>;
+export type ProxiedInputs = Partial<Pick<PlanRequest, "base" | "head" | "cloud" | "loadModule">>;
 
 export interface PackedRequest {
   readonly base?: PackedSnapshot;
@@ -47,7 +47,7 @@ export class Thread {
   readonly #ready: Promise<void>;
   readonly #snapshots = new Map<number, Snapshot>();
   #handles = 0;
-  #carried: Carried = {};
+  #carried: ProxiedInputs = {};
   /** A reader would take a failure of GitHub's for a fault of the file that it was reading. */
   #outage: unknown;
   #abandon: (error: unknown) => void = () => {};
@@ -64,7 +64,7 @@ export class Thread {
       const outOfMemory = error.code === "ERR_WORKER_OUT_OF_MEMORY";
       void this.stop(outOfMemory ? overBudget(`${budget.megabytes} MiB of memory`, "MEMORY_MB") : error);
     });
-    this.#call = link<WorkerMethods>(this.#worker, {
+    this.#call = createRpc<WorkerMethods>(this.#worker, {
       read: (handle, path) => this.#watch(this.#snapshots.get(handle)?.read(path)),
       observe: (scopes) => this.#watch(this.#carried.cloud?.observe(scopes)),
       loadModule: async (request) => {
@@ -75,7 +75,7 @@ export class Thread {
     this.#ready = this.#call("ready");
   }
 
-  async run(task: keyof Tasks, { base, head, cloud, loadModule, ...plain }: Carried): Promise<unknown> {
+  async run(task: keyof Tasks, { base, head, cloud, loadModule, ...plain }: ProxiedInputs): Promise<unknown> {
     this.#carried = { cloud, loadModule };
     this.#outage = undefined;
     let timer: NodeJS.Timeout | undefined;

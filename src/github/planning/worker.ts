@@ -1,7 +1,7 @@
 import { parentPort } from "node:worker_threads";
 import type { Snapshot } from "../../source/snapshot.ts";
 import type { ModuleRequest } from "../../tools/project.ts";
-import { link, type PackedSnapshot } from "./messages.ts";
+import { createRpc, type PackedSnapshot } from "./rpc.ts";
 import { TASKS, type Tasks } from "./tasks.ts";
 import type { MainMethods, PackedRequest } from "./thread.ts";
 
@@ -24,7 +24,7 @@ const methods = {
 
 export type WorkerMethods = typeof methods;
 
-const callMain = link<MainMethods>(parentPort, methods);
+const callMain = createRpc<MainMethods>(parentPort, methods);
 
 const observe: MainMethods["observe"] = (scopes) => callMain("observe", scopes);
 

@@ -1,7 +1,7 @@
 import { mapStrings } from "../../core/json.ts";
 import type { CheckRun } from "../../report/check.ts";
 import type { RepositoryContext } from "../repository.ts";
-import { conceal } from "./conceal.ts";
+import { conceal } from "./redact.ts";
 
 /** What a check run was of, which is all that its re-run button has to go on. */
 export type Subject =

@@ -1,6 +1,6 @@
+import { dataUnlessStatus } from "../http-status.ts";
 import type { RepositoryContext } from "../repository.ts";
-import { unless } from "../status.ts";
-import { conceal } from "./conceal.ts";
+import { conceal } from "./redact.ts";
 
 export interface Comment {
   readonly id: number;
@@ -44,21 +44,23 @@ export class Conversation {
    * Makes the one comment on `topic` say `text`. Repeating this is harmless, even after a lost answer. Undefined when
    * GitHub forbids it, as it does in a locked conversation: nobody has then seen `text`, but the job must go on.
    */
-  async say(topic: string, text: string): Promise<Comment | undefined> {
+  async upsert(topic: string, text: string): Promise<Comment | undefined> {
     const { github, at, job, log } = this.#repository;
     const marker = markerOf(topic);
     const body = conceal(this.#repository, text.startsWith(marker) ? text : `${marker}\n${text}`);
-    const [existing, ...twins] = this.#ours(topic);
+    const [existing, ...duplicates] = this.#ours(topic);
     // A replica that was paused in mid-request can still post after its successor has.
-    for (const { id } of twins) await unless([403, 404], github.rest.issues.deleteComment({ ...at, comment_id: id }));
+    for (const { id } of duplicates)
+      await dataUnlessStatus([403, 404], github.rest.issues.deleteComment({ ...at, comment_id: id }));
     if (existing?.body === body) return existing;
     job.check();
     const write = async () => {
       const edited =
-        existing && (await unless([404], github.rest.issues.updateComment({ ...at, comment_id: existing.id, body })));
+        existing &&
+        (await dataUnlessStatus([404], github.rest.issues.updateComment({ ...at, comment_id: existing.id, body })));
       return edited ? { data: edited } : github.rest.issues.createComment({ ...at, issue_number: this.#number, body });
     };
-    const said = await unless([403], write());
+    const said = await dataUnlessStatus([403], write());
     if (!said) log.warn({ topic }, "GitHub refused a comment. The conversation may be locked");
     else if (existing) this.comments[this.comments.indexOf(existing)] = said;
     else this.comments.push(said);

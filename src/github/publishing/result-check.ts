@@ -1,6 +1,6 @@
 import type { ApplyReport } from "../../report/result.ts";
 import { fetchPull, type RepositoryContext } from "../repository.ts";
-import { conceal } from "./conceal.ts";
+import { conceal } from "./redact.ts";
 
 const NAME = "Latchkey apply";
 const NOTE =

@@ -3,10 +3,10 @@ import type { Plan } from "../../plan/index.ts";
 import { render } from "../../report/render.ts";
 import { openFindings } from "../../report/verdict.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
+import { dataUnlessStatus } from "../http-status.ts";
 import type { PullRequest, RepositoryContext } from "../repository.ts";
-import { unless } from "../status.ts";
-import { conceal } from "./conceal.ts";
 import { markerOf } from "./conversation.ts";
+import { conceal } from "./redact.ts";
 
 const MAX_SUGGESTIONS = 10;
 const MAX_SUGGESTION_LENGTH = 20_000;
@@ -33,7 +33,7 @@ export async function postSuggestions(repository: RepositoryContext, pull: PullR
     const place = { commit_id: pull.head.sha, path: file, line: endLine, side: "RIGHT", ...range } as const;
     job.check();
     // GitHub alone knows its hunks, and answers 422 for lines outside them. The comment has the fix in words.
-    await unless([422], github.rest.pulls.createReviewComment({ ...query, ...place, body }));
+    await dataUnlessStatus([422], github.rest.pulls.createReviewComment({ ...query, ...place, body }));
   }
 }
 

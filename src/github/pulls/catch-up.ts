@@ -1,8 +1,8 @@
 import { type PullRecord, pullsIn } from "../../store/github/pulls.ts";
-import type { Task } from "../app.ts";
+import type { JobContext } from "../app.ts";
+import { dataUnlessStatus } from "../http-status.ts";
 import { type CatchUpPayload, catchUpJob, pullJob } from "../jobs/queue.ts";
 import { openRepository } from "../repository.ts";
-import { unless } from "../status.ts";
 
 /** The waits double, and come to about two minutes by default. */
 const MOST_READS = 7;
@@ -15,7 +15,7 @@ export interface PullState {
   readonly updatedAt: string;
 }
 
-interface Described {
+interface PullData {
   readonly state: string;
   readonly merged?: boolean | null;
   readonly updated_at: string;
@@ -23,7 +23,7 @@ interface Described {
   readonly base: { readonly ref: string };
 }
 
-export function stateOf({ state, merged, updated_at, head, base }: Described): PullState {
+export function stateOf({ state, merged, updated_at, head, base }: PullData): PullState {
   const unmerged = state === "open" ? "open" : "closed";
   return { state: merged ? "merged" : unmerged, branch: base.ref, sha: head.sha, updatedAt: updated_at };
 }
@@ -33,7 +33,7 @@ export function stateOf({ state, merged, updated_at, head, base }: Described): P
  * before. This runs after that job, and reads the pull request again until GitHub shows what it announced, or something
  * later. It costs no call when the first job saw the change.
  */
-export async function catchUp(task: Task, payload: CatchUpPayload): Promise<void> {
+export async function catchUp(task: JobContext, payload: CatchUpPayload): Promise<void> {
   const { store, settleMs } = task.app;
   const { ref, number, announced, previousHead, reads = 0 } = payload;
   const record = await pullsIn(store.database, ref.id).get(number);
@@ -43,7 +43,7 @@ export async function catchUp(task: Task, payload: CatchUpPayload): Promise<void
   const repository = await openRepository(task, ref);
   if (!repository) return;
   const { github, at } = repository;
-  const pull = await unless([404], github.rest.pulls.get({ ...at, pull_number: number }));
+  const pull = await dataUnlessStatus([404], github.rest.pulls.get({ ...at, pull_number: number }));
   const current = pull && stateOf(pull);
   const isLater = current && current.updatedAt > announced.updatedAt && current.sha !== previousHead;
   if (current && !isSame(recorded, current)) await store.jobs.add(pullJob({ ref, number }));

@@ -21,7 +21,7 @@ async function sharingCheck({ pulls }: RepositoryContext, { number, head, branch
  * Those whose conclusions count for this one's check. Anyone can open a pull request from a fork with another's commit,
  * so a fork counts against a branch only if it came first, and only to keep the branch's acceptances from passing it.
  */
-export async function countingAgainst(repository: RepositoryContext, record: PullRecord): Promise<PullRecord[]> {
+export async function pullsAffectingCheck(repository: RepositoryContext, record: PullRecord): Promise<PullRecord[]> {
   const others = (await sharingCheck(repository, record)).filter((other) => mayCount(other, record));
   const hasAccepted = others.length > 0 && (await repository.pulls.acceptances(record.number)).length > 0;
   return others.filter(({ head }) => hasAccepted || head?.fork === record.head?.fork);
@@ -45,15 +45,15 @@ export async function publishPullCheck(
 ): Promise<void> {
   const { number, branch, head, check } = record;
   // A fork's offline plan must not replace a live one.
-  const isShadow = head?.fork && (await sharingCheck(repository, record)).some((other) => !other.head?.fork);
-  const run = (await countingAgainst(repository, record)).reduce(worseOf, own);
+  const isForkOfOpenBranch = head?.fork && (await sharingCheck(repository, record)).some((other) => !other.head?.fork);
+  const run = (await pullsAffectingCheck(repository, record)).reduce(worseOf, own);
   const hash = hashOf([sha, branch, run]);
-  if (!isShadow && (always || hash !== check?.hash)) {
+  if (!isForkOfOpenBranch && (always || hash !== check?.hash)) {
     await publishCheck(repository, { sha, branch, subject: { number } }, run);
   }
   const { conclusion } = own;
-  const isNews = check?.sha !== sha || check.conclusion !== conclusion;
-  const jobs = isNews ? await recheckOthers(repository, record) : [];
+  const hasChanged = check?.sha !== sha || check.conclusion !== conclusion;
+  const jobs = hasChanged ? await recheckOthers(repository, record) : [];
   await saveRecord(repository, { ...record, check: { sha, hash, conclusion } }, ...jobs);
 }
 

@@ -1,8 +1,8 @@
 import { UserError } from "../../core/errors.ts";
 import type { CheckRun } from "../../report/check.ts";
 import { render } from "../../report/render.ts";
-import { Crowded } from "../planning/pool.ts";
-import { explain } from "../publishing/conceal.ts";
+import { PoolBusy } from "../planning/pool.ts";
+import { publishableReason } from "../publishing/redact.ts";
 import { RateLimited } from "../rate-limit.ts";
 import type { RepositoryContext } from "../repository.ts";
 
@@ -33,9 +33,9 @@ export async function reportingFailure<T>(
   try {
     return await work();
   } catch (error) {
-    if (error instanceof Crowded || error instanceof RateLimited || job.signal.aborted) throw error;
+    if (error instanceof PoolBusy || error instanceof RateLimited || job.signal.aborted) throw error;
     const isFinal = error instanceof UserError || job.lastAttempt;
-    if (isFinal || job.attempt === SILENT_ATTEMPTS + 1) await report(explain(repository, error), isFinal);
+    if (isFinal || job.attempt === SILENT_ATTEMPTS + 1) await report(publishableReason(repository, error), isFinal);
     if (!isFinal) throw error;
     log[error instanceof UserError ? "warn" : "error"]({ err: error }, "Gave up, and said so");
     return undefined;

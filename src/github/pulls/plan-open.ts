@@ -9,12 +9,12 @@ import { planLive, planOffline, touchesOf } from "../planning/plans.ts";
 import { Conversation } from "../publishing/conversation.ts";
 import { postSuggestions } from "../publishing/suggestions.ts";
 import { fetchPull, isFork, type PullRequest, type RepositoryContext } from "../repository.ts";
-import { tipOf, trustedConfig } from "../repository-config.ts";
+import { loadTrustedConfig, tipOf } from "../repository-config.ts";
 import { publishPullCheck } from "./check.ts";
-import { checkRunOf, judgeConfig } from "./config-verdict.ts";
+import { checkConfig, checkRunOf } from "./config-check.ts";
 import { failureCheck, failureText, reportingFailure } from "./failure.ts";
+import { PLAN_TOPIC, publishPlan } from "./publish-plan.ts";
 import { saveRecord } from "./record.ts";
-import { PLAN_TOPIC, showPlan } from "./show.ts";
 
 /** Plans the target's tip against the result of merging into it, and publishes that unless the head has moved on. */
 export async function planOpenPull(
@@ -30,12 +30,12 @@ export async function planOpenPull(
   const check = (own: CheckRun) => publishPullCheck(repository, record, { sha: pull.head.sha, own, always: !!asked });
 
   const fail = async (reason: string, final: boolean) => {
-    if (final) await (await Conversation.open(repository, pull.number)).say(PLAN_TOPIC, failureText(reason));
+    if (final) await (await Conversation.open(repository, pull.number)).upsert(PLAN_TOPIC, failureText(reason));
     await check(failureCheck(reason));
   };
 
   const work = async () => {
-    const { conflicts, head, verdict, ...planned } = await planMerge(repository, pull);
+    const { conflicts, head, configCheck, ...planned } = await planMerge(repository, pull);
     const latest = await fetchPull(repository, pull.number);
     if (latest.head.sha !== pull.head.sha || latest.base.ref !== pull.base.ref || latest.state !== "open") {
       return "overtaken";
@@ -46,10 +46,14 @@ export async function planOpenPull(
         true,
       );
     }
-    const needsComment = asked === "comment" || verdict.introduced.length > 0;
-    const shown = await showPlan(repository, pull, record, { ...planned, notices: verdict.notices, needsComment });
+    const needsComment = asked === "comment" || configCheck.introduced.length > 0;
+    const shown = await publishPlan(repository, pull, record, {
+      ...planned,
+      notices: configCheck.notices,
+      needsComment,
+    });
     record = { ...shown.record, touches: touchesOf(planned.plan) };
-    await check(checkRunOf(shown.plan, shown.context, verdict));
+    await check(checkRunOf(shown.plan, shown.context, configCheck));
     return postSuggestions(repository, pull, shown.plan, head);
   };
   return reportingFailure(repository, work, fail);
@@ -58,7 +62,7 @@ export async function planOpenPull(
 async function planMerge(repository: RepositoryContext, pull: PullRequest) {
   const { contents } = repository;
   const branch = pull.base.ref;
-  const trusted = await trustedConfig(repository);
+  const trusted = await loadTrustedConfig(repository);
   const tip = await tipOf(repository, trusted, branch);
   if (!tip) throw new UserError(`The branch ${code(branch)} does not exist`);
   const base = tip === trusted.commit ? trusted.snapshot : await contents.snapshot(tip);
@@ -73,6 +77,6 @@ async function planMerge(repository: RepositoryContext, pull: PullRequest) {
     fork || conflicts.length > 0
       ? { plan: await planOffline(repository, change, { fork }), unreadRepositories: 0 }
       : await planLive(repository, change, { branch, session: `latchkey-plan-pr${pull.number}` });
-  const verdict = await judgeConfig(trusted, base, head);
-  return { ...planned, config, commits: { base: tip, head: merged.commit }, head, conflicts, verdict };
+  const configCheck = await checkConfig(trusted, base, head);
+  return { ...planned, config, commits: { base: tip, head: merged.commit }, head, conflicts, configCheck };
 }

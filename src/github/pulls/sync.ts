@@ -1,17 +1,17 @@
-import type { Task } from "../app.ts";
+import type { JobContext } from "../app.ts";
 import type { PullPayload } from "../jobs/queue.ts";
-import { followMerge } from "../merges/follow.ts";
+import { handleMergedPull } from "../merges/merged-pull.ts";
 import { isFork, openPull } from "../repository.ts";
 import { recheckOthers } from "./check.ts";
 import { planOpenPull } from "./plan-open.ts";
 import { loadRecord, saveRecord } from "./record.ts";
 
 /** Brings what Latchkey shows and remembers of a pull request into line with the pull request as it is now. */
-export async function syncPull(task: Task, { ref, number, asked }: PullPayload) {
+export async function syncPull(task: JobContext, { ref, number, asked }: PullPayload) {
   const opened = await openPull(task, ref, number);
   if (!opened) return;
   const { repository, pull } = opened;
-  if (pull.merged) return followMerge(repository, pull, asked === "comment");
+  if (pull.merged) return handleMergedPull(repository, pull, asked === "comment");
   let record = await loadRecord(repository, pull);
   // A merge cannot be undone, so this read is from before it.
   if (record.state === "merged") throw new Error("GitHub does not show the merge yet");

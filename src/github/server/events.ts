@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Context } from "probot";
 import type { NewJob } from "../../store/jobs.ts";
+import { fromReview, toUserComment, type UserComment } from "../commands/comments.ts";
 import { commandsIn } from "../commands/index.ts";
-import { type Remark, remarkOf, remarkOfReview } from "../commands/remarks.ts";
 import { driftJob } from "../drift/queue.ts";
 import { catchUpJob, commandJob, type PullPayload, pullJob, pushJob, queueJob } from "../jobs/queue.ts";
 import type { Subject } from "../publishing/check.ts";
 import { markerOf } from "../publishing/conversation.ts";
 import { stateOf } from "../pulls/catch-up.ts";
-import { PLAN_TOPIC } from "../pulls/show.ts";
+import { PLAN_TOPIC } from "../pulls/publish-plan.ts";
 import type { RepositoryRef } from "../repository.ts";
 
 type Name =
@@ -40,7 +40,7 @@ function refOf({ repository, installation }: Located): RepositoryRef {
 const branchOf = (ref: string) => ref.replace(/^refs\/heads\//, "");
 
 /** `was` is the text before an edit. One that leaves the commands as they were calls for nothing. */
-function remarkJobs(pull: PullPayload, comment: Remark, was = ""): NewJob[] {
+function commentJobs(pull: PullPayload, comment: UserComment, was = ""): NewJob[] {
   if (comment.user?.type !== "User") return [];
   const matters = comment.requestsChanges || !isDeepStrictEqual(commandsIn(comment.body), commandsIn(was));
   return matters ? [commandJob({ ...pull, comment })] : [];
@@ -62,10 +62,14 @@ const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: numb
     if (!issue.pull_request || sender.type === "Bot") return [];
     const pull = { ref: refOf(payload), number: issue.number };
     if (user?.type === "User") {
-      if (action === "created") return remarkJobs(pull, remarkOf(payload.comment));
+      if (action === "created") return commentJobs(pull, toUserComment(payload.comment));
       if (action !== "edited") return [];
       // Anyone with write access can edit a comment, and the edit is then their word.
-      return remarkJobs(pull, remarkOf({ ...payload.comment, user: sender }, "edit"), payload.changes?.body?.from);
+      return commentJobs(
+        pull,
+        toUserComment({ ...payload.comment, user: sender }, "edit"),
+        payload.changes?.body?.from,
+      );
     }
     // Someone has edited or deleted a bot's comment. If it was the plan, it is put back.
     const was = action === "edited" ? (payload.changes?.body?.from ?? body) : body;
@@ -75,10 +79,10 @@ const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: numb
   pull_request_review(payload) {
     const { action, review, sender, pull_request } = payload;
     const pull = { ref: refOf(payload), number: pull_request.number };
-    if (action === "submitted") return remarkJobs(pull, remarkOfReview(review));
+    if (action === "submitted") return commentJobs(pull, fromReview(review));
     if (action !== "edited" || !payload.changes.body) return [];
-    const edited = { ...remarkOfReview({ ...review, user: sender }), updated_at: new Date().toISOString() };
-    return remarkJobs(pull, edited, payload.changes.body.from);
+    const edited = { ...fromReview({ ...review, user: sender }), updated_at: new Date().toISOString() };
+    return commentJobs(pull, edited, payload.changes.body.from);
   },
 
   pull_request_review_comment(payload) {
@@ -86,7 +90,7 @@ const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: numb
     if (action === "deleted") return [];
     const pull = { ref: refOf(payload), number: pull_request.number };
     const was = action === "edited" ? payload.changes.body?.from : undefined;
-    return remarkJobs(pull, remarkOf({ ...comment, user: sender }, "review-comment"), was);
+    return commentJobs(pull, toUserComment({ ...comment, user: sender }, "review-comment"), was);
   },
 
   push(payload) {

@@ -6,8 +6,8 @@ import type { Probot } from "probot";
 import { UserError } from "../../core/errors.ts";
 import { messageOf } from "../../core/text.ts";
 import type { App } from "../app.ts";
+import type { WebhookBackpressure } from "./backpressure.ts";
 import { jobsFor } from "./events.ts";
-import type { Rush } from "./rush.ts";
 
 export const WEBHOOK_PATH = "/api/github/webhooks";
 /** GitHub sends nothing larger. */
@@ -36,7 +36,12 @@ export async function listen(host: string, port: number, listener: RequestListen
 }
 
 /** The public port: the webhook and a health check, and nothing else. */
-export async function publicListener(app: App, probot: Probot, rush: Rush, log: Logger): Promise<RequestListener> {
+export async function publicListener(
+  app: App,
+  probot: Probot,
+  backpressure: WebhookBackpressure,
+  log: Logger,
+): Promise<RequestListener> {
   // Probot checks the signature, and answers once this has returned. So what is acknowledged is stored.
   probot.onAny(async ({ id, name, payload }) => {
     const jobs = jobsFor(name, payload, app.id).map((job) => ({
@@ -45,7 +50,7 @@ export async function publicListener(app: App, probot: Probot, rush: Rush, log: 
     }));
     const outcome =
       jobs.length === 0 ? "ignored" : (await app.store.deliveries.accept(id, ...jobs)) ? "stored" : "duplicate";
-    if (outcome === "stored") rush.note();
+    if (outcome === "stored") backpressure.recordDelivery();
     app.metrics.deliveries.inc({ event: name, outcome });
     log[outcome === "ignored" ? "debug" : "info"]({ delivery: id, event: name, outcome }, "Received a webhook");
   });

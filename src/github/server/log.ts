@@ -1,6 +1,6 @@
 import { type DestinationStream, type Logger, pino } from "pino";
 import { messageOf } from "../../core/text.ts";
-import { statusOf } from "../status.ts";
+import { statusOf } from "../http-status.ts";
 
 /** One JSON object a line. Errors carry requests, payloads and signatures, so only these fields of one are kept. */
 export function createLog(level: string, destination?: DestinationStream): Logger {

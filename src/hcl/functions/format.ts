@@ -1,13 +1,13 @@
 import { hasSymbol } from "../../core/symbol.ts";
-import { spendOn } from "../context.ts";
+import { chargeForWalk } from "../context.ts";
 import type { Budget } from "../limits.ts";
 import { COST, checkLimit } from "../limits.ts";
 import { numberToText } from "../numbers.ts";
 import { toBool, toText } from "../primitives.ts";
-import { isSymbolic } from "../survey.ts";
 import { charactersOf } from "../text.ts";
 import { derive, isUnknown } from "../unknown.ts";
 import { isSequence, list, type Value } from "../value.ts";
+import { isSymbolic } from "../value-stats.ts";
 import {
   anything,
   type Builtins,
@@ -66,7 +66,7 @@ function format(pattern: string, args: readonly Value[], { scope }: Site): strin
       used = Math.max(used, next);
       const value = args[next - 1];
       if (value === undefined) fail("The format has more verbs than arguments");
-      spendOn(value, scope);
+      chargeForWalk(value, scope);
       const verb = {
         flags,
         width: Number(width),

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { symbol } from "../../core/symbol.ts";
-import { fingerprint } from "../survey.ts";
 import type { Value } from "../value.ts";
+import { fingerprint } from "../value-stats.ts";
 import { anything, type Builtins, fail, fixed, text, undecided, variadic } from "./builtin.ts";
 
 const NAMESPACES = new Map([

@@ -1,17 +1,17 @@
 import { uniqueBy } from "../../core/collections.ts";
 import { hasSymbol, mayEqual } from "../../core/symbol.ts";
-import { spendOn } from "../context.ts";
+import { chargeForWalk } from "../context.ts";
 import { convert, unified } from "../convert.ts";
 import { all, any, equals } from "../equality.ts";
 import { type Budget, COST, checkLimit } from "../limits.ts";
 import { itemOf, representativeOf, UNDECIDED } from "../lookup.ts";
 import { mismatch, toBool, toText } from "../primitives.ts";
 import { mayRepeat } from "../sets.ts";
-import { fingerprint, isSymbolic } from "../survey.ts";
 import { charactersOf } from "../text.ts";
 import { commonType } from "../unify.ts";
 import { derive, isGenerated, isUnknown, unknownLength } from "../unknown.ts";
 import { compareText, isMapping, isSequence, list, type Sequence, sequence, tuple, type Value } from "../value.ts";
+import { fingerprint, isSymbolic } from "../value-stats.ts";
 import {
   anything,
   type Builtins,
@@ -31,7 +31,8 @@ export const LIST: Builtins = {
   anytrue: fixed([openSequence], ([source]) => any(truthsOf(source)) ?? undecided()),
   chunklist: fixed([items, integer], ([source, size]) => chunk(unified(source), size)),
   coalesce: variadic([], anything, (_, values, { scope }) => {
-    if (values.filter((value) => typeof value === "object" && value !== null).length > 1) spendOn(tuple(values), scope);
+    if (values.filter((value) => typeof value === "object" && value !== null).length > 1)
+      chargeForWalk(tuple(values), scope);
     return coalesce(values);
   }),
   coalescelist: variadic([], anything, (_, values) => firstFilled(values)),
@@ -42,7 +43,7 @@ export const LIST: Builtins = {
     return any(source.items.map((item) => matches(item, wanted, source.partial, site))) ?? undecided();
   }),
   distinct: fixed([openSequence], ([source], { scope }) => {
-    spendOn(source, scope);
+    chargeForWalk(source, scope);
     const kept = uniqueBy(unified(source.items), fingerprint);
     return sequence("list", kept, source.partial || mayRepeat(kept, scope.budget), Math.min(source.least, 1));
   }),
@@ -65,7 +66,7 @@ export const LIST: Builtins = {
   length: fixed([anything], ([value], { scope }) => lengthOf(value, scope.budget)),
   matchkeys: fixed([items, items, items], ([values, keys, wanted], { scope }) => {
     if (values.length !== keys.length) fail("The keys and the values must be equally many");
-    spendOn(tuple([...keys, ...wanted, ...values]), scope);
+    chargeForWalk(tuple([...keys, ...wanted, ...values]), scope);
     const prints = unified([...keys, ...wanted]).map((key) => (isSymbolic(key) ? undecided() : fingerprint(key)));
     const sought = new Set(prints.slice(keys.length));
     return list(unified(values).filter((_, index) => sought.has(prints[index] ?? "")));
@@ -88,7 +89,7 @@ export const LIST: Builtins = {
     return sequence(kind, source.slice(start, end));
   }),
   sort: fixed([openSequence], ([source], { scope }) => {
-    spendOn(source, scope);
+    chargeForWalk(source, scope);
     const sorted = source.items
       .map(toText)
       .sort((a, b) => Number(hasSymbol(b)) - Number(hasSymbol(a)) || compareText(a, b));
@@ -101,7 +102,7 @@ function truthsOf({ items: source }: Sequence): (boolean | undefined)[] {
 }
 
 function matches(item: Value, wanted: Value, partial: boolean, { scope }: Site): boolean | undefined {
-  if (typeof item === "object" && typeof wanted === "object") spendOn(item, scope);
+  if (typeof item === "object" && typeof wanted === "object") chargeForWalk(item, scope);
   else if ([item, wanted].some((side) => typeof side === "string" && hasSymbol(side)))
     scope.budget.spend(COST.comparison);
   const answer = equals(item, wanted);
@@ -162,7 +163,7 @@ function concat(values: readonly Value[], { scope }: Site): Value {
   if (lone !== undefined) return lone;
   const least = parts.reduce((sum, part) => sum + part.least, 0);
   if (parts.some(({ kind }) => kind === "tuple")) return sequence("tuple", joined, partial, least);
-  spendOn(tuple(joined), scope);
+  chargeForWalk(tuple(joined), scope);
   const type = commonType(joined);
   return sequence(type ? "list" : "tuple", type ? joined.map((item) => convert(item, type)) : joined, partial, least);
 }

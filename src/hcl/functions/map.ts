@@ -1,4 +1,4 @@
-import { spendOn } from "../context.ts";
+import { chargeForWalk } from "../context.ts";
 import { convert } from "../convert.ts";
 import { attempt } from "../errors.ts";
 import { memberOf, UNDECIDED, unknownMember } from "../lookup.ts";
@@ -48,7 +48,7 @@ export const MAP: Builtins = {
     ),
   ),
   transpose: fixed([mapping], ([source], { scope }) => {
-    spendOn(source, scope);
+    chargeForWalk(source, scope);
     const owners = new Map<string, string[]>();
     for (const [name, values] of entriesOf(source)) {
       for (const value of items(values).map(text)) {

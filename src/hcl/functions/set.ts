@@ -1,11 +1,11 @@
-import { spendOn } from "../context.ts";
+import { chargeForWalk } from "../context.ts";
 import { unified } from "../convert.ts";
 import { COST, checkLimit } from "../limits.ts";
 import { toText } from "../primitives.ts";
 import { mayRepeat, setOf } from "../sets.ts";
-import { fingerprint } from "../survey.ts";
 import { isUnknown } from "../unknown.ts";
 import { list, type Sequence, tuple, type Value } from "../value.ts";
+import { fingerprint } from "../value-stats.ts";
 import { type Builtins, fixed, items, openSequence, type Site, undecided, variadic } from "./builtin.ts";
 
 const setOrUnknown = (value: Value) => (isUnknown(value) ? list([toText(value)], true) : openSequence(value));
@@ -20,7 +20,7 @@ export const SET: Builtins = {
   setsubtract: fixed([items, items], (sets, site) => filterBy(sets, site, (holders) => holders === 0)),
   setunion: variadic([setOrUnknown], setOrUnknown, ([first], rest, { scope }) => {
     const sets = [first, ...rest];
-    spendOn(tuple(sets), scope);
+    chargeForWalk(tuple(sets), scope);
     const least = Number(sets.some((set) => set.least > 0));
     return setOf(
       unified(sets.flatMap((set) => set.items)),
@@ -32,7 +32,7 @@ export const SET: Builtins = {
 
 /** Keeps the items of the first set by how many of the others hold them. */
 function filterBy(sets: readonly (readonly Value[])[], { scope }: Site, keeps: (holders: number) => boolean): Value {
-  spendOn(tuple(sets.map((set) => tuple(set))), scope);
+  chargeForWalk(tuple(sets.map((set) => tuple(set))), scope);
   const pool = unified(sets.flat());
   if (sets.slice(1).some((set) => set.length > 0) && mayRepeat(pool, scope.budget)) undecided();
   const [first = [], ...others] = sets.map((set) => pool.splice(0, set.length));
@@ -45,7 +45,7 @@ function filterBy(sets: readonly (readonly Value[])[], { scope }: Site, keeps: (
 
 function product(factors: readonly Sequence[], { scope }: Site): Value {
   const columns = factors.map((factor) => {
-    spendOn(factor, scope);
+    chargeForWalk(factor, scope);
     return unified(items(factor));
   });
   const total = columns.some(({ length }) => length === 0) ? 0 : columns.reduce((size, { length }) => size * length, 1);

@@ -1,6 +1,6 @@
 import { hashOf, type Json } from "../../core/json.ts";
 import { hasSymbol } from "../../core/symbol.ts";
-import { spendOn } from "../context.ts";
+import { chargeForWalk } from "../context.ts";
 import { fromJson } from "../json.ts";
 import { numberFromText, numberToText } from "../numbers.ts";
 import { markEscaped } from "../secrets.ts";
@@ -23,7 +23,7 @@ export const STRUCTURED: Builtins = {
   jsonencode: {
     makesText: false,
     ...fixed([anything], ([value], { scope }) => {
-      spendOn(value, scope);
+      chargeForWalk(value, scope);
       const encoded = isUnknown(value) ? undecided() : encodeJson(value);
       markEscaped(value, (secret) => encodeJson(secret).slice(1, -1), scope);
       return encoded;
@@ -31,7 +31,7 @@ export const STRUCTURED: Builtins = {
   },
   yamldecode: { ...decoder(decodeYaml), cost: 500 },
   yamlencode: fixed([anything], ([value], { scope }) => {
-    spendOn(value, scope);
+    chargeForWalk(value, scope);
     return encodeYaml(value);
   }),
 };
@@ -73,7 +73,7 @@ function decoder(decode: (source: string, prefix: string) => Json): Builtin {
       throw error;
     }
     const value = fromJson(json);
-    spendOn(value, scope);
+    chargeForWalk(value, scope);
     return mapTexts(value, restore);
   });
 }

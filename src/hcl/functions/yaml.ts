@@ -12,8 +12,8 @@ import {
 import type { Json } from "../../core/json.ts";
 import { HCL_LIMITS } from "../limits.ts";
 import { numberFromText, numberToText } from "../numbers.ts";
-import { isSymbolic } from "../survey.ts";
 import { entriesOf, isMapping, isSequence, type Value } from "../value.ts";
+import { isSymbolic } from "../value-stats.ts";
 import { fail, undecided } from "./builtin.ts";
 
 const TRUE = /^(?:y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;

@@ -3,9 +3,9 @@ import type { ProjectSettings } from "../../../config/projects.ts";
 import { type SymbolKind, symbol } from "../../../core/symbol.ts";
 import { HclLimitError } from "../../../hcl/errors.ts";
 import { Budget } from "../../../hcl/limits.ts";
-import { fingerprint, survey } from "../../../hcl/survey.ts";
 import { isUnknown } from "../../../hcl/unknown.ts";
 import type { Value } from "../../../hcl/value.ts";
+import { fingerprint, measure } from "../../../hcl/value-stats.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { Argument } from "../config/block.ts";
 import type { Arrival, ModuleCache } from "../config/module-cache.ts";
@@ -59,7 +59,7 @@ export class Run {
 
   /** That a variable is off, unset or empty is no secret, and the manifests' own conditions often turn on it. */
   readonly onSensitive = (value: Value): Value => {
-    const { elements } = survey(value);
+    const { elements } = measure(value);
     const isBlank = typeof value === "object" ? elements === 1 : value === "" || typeof value === "boolean";
     if (isBlank || isUnknown(value)) return value;
     this.hasSensitive = true;

@@ -3,12 +3,12 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof Error && "status" in error && typeof error.status === "number" ? error.status : undefined;
 }
 
-type Refusal = Error & { readonly response?: { readonly headers: Readonly<Record<string, string>> } };
+type HttpError = Error & { readonly response?: { readonly headers: Readonly<Record<string, string>> } };
 
 /** Both kinds of rate limit come as a 403 or a 429, so a 403 is told apart by its headers or its text. */
-export function isRateLimit(error: unknown): error is Refusal {
+export function isRateLimit(error: unknown): error is HttpError {
   if (statusOf(error) !== 403) return statusOf(error) === 429;
-  const { message, response } = error as Refusal;
+  const { message, response } = error as HttpError;
   const headers = response?.headers ?? {};
   return "retry-after" in headers || headers["x-ratelimit-remaining"] === "0" || /rate limit|abuse/i.test(message);
 }
@@ -19,7 +19,10 @@ export function isOutage(error: unknown): boolean {
 }
 
 /** The call's data, or undefined when GitHub answers with one of `statuses`. A rate limit is no answer. */
-export async function unless<T>(statuses: readonly number[], call: Promise<{ data: T }>): Promise<T | undefined> {
+export async function dataUnlessStatus<T>(
+  statuses: readonly number[],
+  call: Promise<{ data: T }>,
+): Promise<T | undefined> {
   try {
     return (await call).data;
   } catch (error) {

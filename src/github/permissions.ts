@@ -1,7 +1,7 @@
 import type { ApplyConfig, Person } from "../apply/gates/command.ts";
 import type { Review } from "../apply/gates/merge.ts";
+import { dataUnlessStatus } from "./http-status.ts";
 import type { RepositoryContext } from "./repository.ts";
-import { unless } from "./status.ts";
 
 export interface User {
   readonly login: string;
@@ -11,26 +11,29 @@ export interface User {
 type DatedReview = Review & { readonly at: number };
 
 /** What someone may do at this moment. A webhook's `author_association` is no permission. */
-export async function lookUp(
+export async function fetchPermissions(
   { github, at }: RepositoryContext,
   user: User,
   teams: ApplyConfig["teams"] = [],
 ): Promise<Person> {
   const { login } = user;
   if (user.type === "Bot") return { login, isBot: true, canWrite: false };
-  const access = await unless([404], github.rest.repos.getCollaboratorPermissionLevel({ ...at, username: login }));
+  const access = await dataUnlessStatus(
+    [404],
+    github.rest.repos.getCollaboratorPermissionLevel({ ...at, username: login }),
+  );
   const canWrite = access?.permission === "admin" || access?.permission === "write";
   const joined: string[] = [];
   for (const team of canWrite ? teams : []) {
     const [slug = "", org = at.owner] = team.replace(/^@/, "").split("/").reverse();
     const membership = github.rest.teams.getMembershipForUserInOrg({ org, team_slug: slug, username: login });
-    if ((await unless([403, 404], membership))?.state === "active") joined.push(team);
+    if ((await dataUnlessStatus([403, 404], membership))?.state === "active") joined.push(team);
   }
   return { login, canWrite, teams: joined };
 }
 
 /** Oldest first. Only those who approved `headSha` or requested changes are looked up, as nobody else's access matters. */
-export async function reviewsOf(
+export async function fetchReviews(
   repository: RepositoryContext,
   number: number,
   headSha: string,
@@ -42,7 +45,7 @@ export async function reviewsOf(
   for (const { user, state, commit_id, submitted_at } of listed) {
     if (!user) continue;
     const counts = state === "CHANGES_REQUESTED" || (state === "APPROVED" && commit_id === headSha);
-    if (counts && !people.has(user.login)) people.set(user.login, await lookUp(repository, user));
+    if (counts && !people.has(user.login)) people.set(user.login, await fetchPermissions(repository, user));
     const by = people.get(user.login) ?? { login: user.login, canWrite: false };
     reviews.push({ by, sha: commit_id ?? "", state, at: Date.parse(submitted_at ?? "") });
   }

@@ -5,7 +5,7 @@ import { checkLimit } from "./limits.ts";
 import { force, isMapping, isSequence, type Mapping, namesOf, type Sequence, type Value } from "./value.ts";
 
 /** What a whole value holds. A member that cannot be computed counts as nothing; it fails where it is used. */
-interface Survey {
+interface ValueStats {
   readonly elements: number;
   readonly characters: number;
   readonly depth: number;
@@ -19,24 +19,24 @@ interface Identity {
 }
 
 const LONGEST_UNHASHED = 200;
-const OPEN_OBJECT: Survey = { elements: 1, characters: 0, depth: 0, symbolic: true };
+const OPEN_OBJECT: ValueStats = { elements: 1, characters: 0, depth: 0, symbolic: true };
 
 // Values share their parts, so a small one can unfold into a vast tree. Remembering each part keeps the walks linear.
-const surveys = new WeakMap<Sequence | Mapping, Survey>();
+const statsCache = new WeakMap<Sequence | Mapping, ValueStats>();
 const identities = new WeakMap<Sequence | Mapping, Identity>();
 
 /** Computes every member, and refuses a value past the limits. Call it before any walk of a whole value. */
-export function survey(value: Value | undefined, level = 0): Survey {
+export function measure(value: Value | undefined, level = 0): ValueStats {
   if (typeof value !== "object" || value === null) {
     const text = typeof value === "string" ? value : "";
     return { elements: 1, characters: text.length, depth: 0, symbolic: hasSymbol(text) };
   }
-  const known = isMapping(value) && value.open ? OPEN_OBJECT : surveys.get(value);
+  const known = isMapping(value) && value.open ? OPEN_OBJECT : statsCache.get(value);
   if (known) return known;
   checkLimit("nesting", level);
   const total = { elements: 1, characters: 0, depth: 1, symbolic: false };
   for (const part of partsOf(value)) {
-    const inner = survey(part, level + 1);
+    const inner = measure(part, level + 1);
     total.elements += inner.elements;
     total.characters += inner.characters;
     total.depth = Math.max(total.depth, inner.depth + 1);
@@ -45,12 +45,12 @@ export function survey(value: Value | undefined, level = 0): Survey {
     checkLimit("textLength", total.characters);
   }
   checkLimit("nesting", total.depth);
-  surveys.set(value, total);
+  statsCache.set(value, total);
   return total;
 }
 
 export function isSymbolic(value: Value | undefined): boolean {
-  return typeof value === "object" ? survey(value).symbolic : hasSymbol(value);
+  return typeof value === "object" ? measure(value).symbolic : hasSymbol(value);
 }
 
 /** The same text for the same content, whether it is held as a list or a tuple, a map or an object. */
@@ -66,7 +66,7 @@ export function identityOf(value: Value | undefined): Identity {
   if (isMapping(value) && value.open) return identityOf(value.open.whole);
   const known = identities.get(value);
   if (known) return known;
-  survey(value);
+  measure(value);
   const parts = partsOf(value).map(identityOf);
   const shape = isSequence(value) ? value.partial : "mapping";
   const content = `(${shape} ${parts.map((part) => part.fingerprint).join()})`;

@@ -1,5 +1,5 @@
 import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
-import type { Mistake } from "../../config/load.ts";
+import type { ConfigDiagnostic } from "../../config/load.ts";
 import { code, oneLine } from "../../core/text.ts";
 import type { Plan } from "../../plan/index.ts";
 import { type CheckRun, renderCheckRun } from "../../report/check.ts";
@@ -8,10 +8,10 @@ import { isWorthReporting } from "../../report/verdict.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import { configChanged, type ReadConfig, readConfig } from "../repository-config.ts";
 
-export interface ConfigVerdict {
+export interface ConfigCheck {
   readonly notices: readonly string[];
   /** In the config as the change leaves it. */
-  readonly introduced: readonly Mistake[];
+  readonly introduced: readonly ConfigDiagnostic[];
   /** The default branch's config has mistakes, so the plan was made without it. */
   readonly ignored: boolean;
 }
@@ -19,17 +19,18 @@ export interface ConfigVerdict {
 const MAX_ANNOTATIONS = 50;
 
 /** An edit of the config is validated, and has no effect until it is on the default branch. */
-export async function judgeConfig(trusted: ReadConfig, base: Snapshot, head: Snapshot): Promise<ConfigVerdict> {
+export async function checkConfig(trusted: ReadConfig, base: Snapshot, head: Snapshot): Promise<ConfigCheck> {
   const edited = configChanged(base, head);
-  const introduced = edited ? (await readConfig(head)).mistakes : [];
-  const ignored = trusted.mistakes.length > 0;
+  const introduced = edited ? (await readConfig(head)).errors : [];
+  const ignored = trusted.errors.length > 0;
   const file = code(REPOSITORY_CONFIG_PATH);
-  const listed = (mistakes: readonly Mistake[]) => mistakes.map((m) => `${code(`${m.file}:${m.line}`)}: ${m.message}`);
+  const listed = (errors: readonly ConfigDiagnostic[]) =>
+    errors.map((m) => `${code(`${m.file}:${m.line}`)}: ${m.message}`);
   const notices = [
     ...listed(introduced),
     ...(edited ? [`The edit of ${file} counts once it is on the default branch. This plan does not use it.`] : []),
     ...(ignored ? [`${file} on the default branch has mistakes, so this plan uses the defaults.`] : []),
-    ...(edited ? [] : listed(trusted.mistakes)),
+    ...(edited ? [] : listed(trusted.errors)),
   ];
   return { notices, introduced, ignored };
 }
@@ -37,7 +38,7 @@ export async function judgeConfig(trusted: ReadConfig, base: Snapshot, head: Sna
 export function checkRunOf(
   plan: Plan,
   context: CommentContext,
-  { notices, introduced, ignored }: ConfigVerdict,
+  { notices, introduced, ignored }: ConfigCheck,
 ): CheckRun {
   const { conclusion, output } = renderCheckRun(plan, { ...context, notices });
   if (introduced.length > 0) {

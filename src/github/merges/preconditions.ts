@@ -7,8 +7,8 @@ import { mayWrite, type ReadConfig } from "../repository-config.ts";
 export const NO_PROJECT = "This now changes no project in `manage` or `cleanup` mode.";
 
 /** Why no merge in this repository can be applied. A plan made now would have no operations, and look like success. */
-export function obstacleIn({ binding }: RepositoryContext, { config, mistakes }: ReadConfig): string | undefined {
+export function whyCannotApply({ binding }: RepositoryContext, { config, errors }: ReadConfig): string | undefined {
   if (!isBound(binding)) return "The operator has bound this repository to no cloud account.";
-  if (mistakes.length > 0) return `${code(REPOSITORY_CONFIG_PATH)} on the default branch has mistakes.`;
+  if (errors.length > 0) return `${code(REPOSITORY_CONFIG_PATH)} on the default branch has mistakes.`;
   return mayWrite(config) ? undefined : NO_PROJECT;
 }

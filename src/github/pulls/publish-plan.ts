@@ -10,15 +10,15 @@ import { type CommentContext, renderComment } from "../../report/comment.ts";
 import { isLatchkeys, isWorthReporting } from "../../report/verdict.ts";
 import type { Acceptance, PullRecord } from "../../store/github/pulls.ts";
 import { isBound } from "../binding.ts";
-import { termsFor } from "../merges/pending.ts";
-import type { Planned } from "../planning/plans.ts";
+import { loadApplyTerms } from "../merges/unapplied.ts";
+import type { PlanResult } from "../planning/plans.ts";
 import { Conversation } from "../publishing/conversation.ts";
 import { isFork, type PullRequest, type RepositoryContext } from "../repository.ts";
 import { saveRecord } from "./record.ts";
 
 export const PLAN_TOPIC = "plan";
 
-export interface Showing extends Planned {
+export interface PlanToPublish extends PlanResult {
   readonly config: RepositoryConfig;
   readonly commits: { readonly base: string; readonly head: string };
   readonly notices: readonly string[];
@@ -32,11 +32,16 @@ export function withAcceptances(plan: Plan, acceptances: readonly Acceptance[]):
 }
 
 /** Puts a plan in the pull request's comment, and records what an `/apply` from now on would be agreeing to. */
-export async function showPlan(repository: RepositoryContext, pull: PullRequest, record: PullRecord, showing: Showing) {
+export async function publishPlan(
+  repository: RepositoryContext,
+  pull: PullRequest,
+  record: PullRecord,
+  showing: PlanToPublish,
+) {
   const { config, commits, notices, needsComment, unreadRepositories } = showing;
   const plan = withAcceptances(showing.plan, await repository.pulls.acceptances(pull.number));
-  const terms = { ...(await termsFor(repository, record, config)), unreadRepositories };
-  const obstacle = obstacleTo(repository, pull, plan, config);
+  const terms = { ...(await loadApplyTerms(repository, record, config)), unreadRepositories };
+  const obstacle = whyCannotArm(repository, pull, plan, config);
   const refusals = obstacle ? [] : [...planGates(plan, "manage", terms), ...planGates(plan, "cleanup", terms)];
   const context: CommentContext = {
     repositoryUrl: repository.url,
@@ -46,7 +51,7 @@ export async function showPlan(repository: RepositoryContext, pull: PullRequest,
     merged: pull.merged,
     notices,
     ...(plan.operations.some(isLatchkeys) &&
-      standing(plan, record, config, { obstacle, refusals, merged: pull.merged })),
+      applyStatus(plan, record, config, { obstacle, refusals, merged: pull.merged })),
   };
 
   const conversation = await Conversation.open(repository, pull.number);
@@ -54,11 +59,11 @@ export async function showPlan(repository: RepositoryContext, pull: PullRequest,
   if (!old && !needsComment && !isWorthReporting(plan)) return { plan, context, record };
   const { body, showsAllOperations } = renderComment(plan, context);
   const newest = conversation.comments.reduce((most, { id }) => Math.max(most, id), 0);
-  const comment = await conversation.say(PLAN_TOPIC, body);
+  const comment = await conversation.upsert(PLAN_TOPIC, body);
   if (!comment) return { plan, context, record };
 
   const earlier = record.posted?.sha === pull.head.sha ? record.posted : undefined;
-  const wasJudged = earlier !== undefined || record.check?.sha === pull.head.sha;
+  const wasPlanned = earlier !== undefined || record.check?.sha === pull.head.sha;
   const since =
     earlier?.digest === plan.digest
       ? earlier
@@ -67,7 +72,7 @@ export async function showPlan(repository: RepositoryContext, pull: PullRequest,
           // If the comment said this already, an attempt that was cut short wrote it, and these came after.
           afterComment: comment === old ? 0 : newest,
           changed: earlier !== undefined,
-          widenedAt: wasJudged && !covers(earlier?.shown, plan) ? Date.parse(comment.updated_at) : earlier?.widenedAt,
+          widenedAt: wasPlanned && !covers(earlier?.shown, plan) ? Date.parse(comment.updated_at) : earlier?.widenedAt,
         };
   const unarmable =
     obstacle ?? (showsAllOperations ? undefined : "The plan is too long to show in full. Split the change.");
@@ -88,7 +93,7 @@ export async function showPlan(repository: RepositoryContext, pull: PullRequest,
   return { plan, context, record: { ...record, posted } };
 }
 
-function obstacleTo(
+function whyCannotArm(
   repository: RepositoryContext,
   pull: PullRequest,
   plan: Plan,
@@ -112,7 +117,7 @@ function covers(shown: Shown | undefined, plan: Plan): boolean {
 }
 
 /** What the comment says about applying, where the plain offer of `/apply` would be wrong. */
-function standing(
+function applyStatus(
   plan: Plan,
   { arm, cancelled }: PullRecord,
   config: RepositoryConfig,

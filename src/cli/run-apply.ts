@@ -7,7 +7,7 @@ import { count } from "../core/text.ts";
 import type { Audience } from "./audience.ts";
 
 /** How an apply ended, in words for the terminal. */
-export interface Ending {
+export interface ApplySummary {
   readonly succeeded: boolean;
   readonly reasons: readonly string[];
   readonly steps: readonly Step[];
@@ -16,25 +16,25 @@ export interface Ending {
 const MINUTE = 60_000;
 const POLL_MS = 5000;
 
-export async function manage(request: ApplyRequest, audience: Audience): Promise<Ending> {
-  return endingOf(await execute(request), audience);
+export async function manage(request: ApplyRequest, audience: Audience): Promise<ApplySummary> {
+  return summarise(await execute(request), audience);
 }
 
 /** Whoever runs the command vouches that the owner has had its turn, and does not stay to watch the removal hold. */
-export async function cleanUp(request: ApplyRequest, audience: Audience, waitMinutes: number): Promise<Ending> {
+export async function cleanUp(request: ApplyRequest, audience: Audience, waitMinutes: number): Promise<ApplySummary> {
   const startedAt = Date.now();
   const terms = { ...request.terms, config: { ...request.terms.config, cleanupTimeoutMinutes: Infinity } };
   for (;;) {
     const outcome = await cleanupStep({ ...request, terms, startedAt, askedAfterMerge: true, watchMs: 0 });
     const left = startedAt + waitMinutes * MINUTE - Date.now();
     if (outcome.status === "watching") continue;
-    if (outcome.status !== "waiting" || left <= 0) return endingOf(outcome, audience);
+    if (outcome.status !== "waiting" || left <= 0) return summarise(outcome, audience);
     request.onProgress?.(outcome.message);
     await sleep(Math.min(POLL_MS, left));
   }
 }
 
-function endingOf(outcome: Outcome | CleanupOutcome, { redact }: Audience): Ending {
+function summarise(outcome: Outcome | CleanupOutcome, { redact }: Audience): ApplySummary {
   const steps = "steps" in outcome ? outcome.steps : [];
   const failure = (...reasons: string[]) => ({ succeeded: false, reasons, steps });
   switch (outcome.status) {

@@ -5,9 +5,9 @@ import type { Plan } from "../../plan/index.ts";
 import type { Base } from "../../store/github/bases.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import { readOnlyAccountsOf } from "../binding.ts";
-import { type Planned, planLive } from "../planning/plans.ts";
+import { type PlanResult, planLive } from "../planning/plans.ts";
 import type { RepositoryContext } from "../repository.ts";
-import { combine } from "./combine.ts";
+import { combinePlans } from "./combine.ts";
 
 export type Merged = Pick<Merge, "number" | "branch" | "before" | "sha" | "projects">;
 
@@ -19,7 +19,7 @@ export function projectsKey({ ref }: RepositoryContext, branch: string): string 
   return `${ref.id}@${branch}`;
 }
 
-export async function termsFor(
+export async function loadApplyTerms(
   repository: RepositoryContext,
   { number, branch }: Pick<Merge, "number" | "branch">,
   config: RepositoryConfig,
@@ -33,12 +33,17 @@ export async function termsFor(
 }
 
 /** What stands between the cloud and commit `head`, in the projects that a merge changed. */
-export async function pendingFor(repository: RepositoryContext, merge: Merged, config: RepositoryConfig, head: string) {
+export async function loadUnapplied(
+  repository: RepositoryContext,
+  merge: Merged,
+  config: RepositoryConfig,
+  head: string,
+) {
   const { app, contents } = repository;
   const { number, branch } = merge;
   const key = projectsKey(repository, branch);
   const applied = await app.store.projects.applied(key);
-  const bases = await basesFor(repository, merge, head);
+  const bases = await findBaseCommits(repository, merge, head);
   const byCommit = [...groupBy(bases, ({ commit }) => commit)];
 
   return {
@@ -46,7 +51,7 @@ export async function pendingFor(repository: RepositoryContext, merge: Merged, c
     carriesOthers: head !== merge.sha || bases.some(({ commit }) => commit !== merge.before),
 
     /** Afresh on every call. */
-    async plan(): Promise<Planned> {
+    async plan(): Promise<PlanResult> {
       const accepted = (await repository.pulls.acceptances(number)).map(({ finding }) => finding);
       const change = { head: await contents.snapshot(head), config, accepted };
       const planFrom = async (commit: string, only: string[]) =>
@@ -55,7 +60,7 @@ export async function pendingFor(repository: RepositoryContext, merge: Merged, c
           { ...change, base: await contents.snapshot(commit), only },
           { branch, session: `latchkey-plan-pr${number}` },
         );
-      const results: Planned[] = [];
+      const results: PlanResult[] = [];
       for (const [commit, group] of byCommit)
         results.push(
           await planFrom(
@@ -65,7 +70,7 @@ export async function pendingFor(repository: RepositoryContext, merge: Merged, c
         );
       const [first = await planFrom(head, []), ...others] = results;
       return {
-        plan: combine(
+        plan: combinePlans(
           first.plan,
           others.map(({ plan }) => plan),
         ),
@@ -74,7 +79,7 @@ export async function pendingFor(repository: RepositoryContext, merge: Merged, c
     },
 
     /** Records that the projects of `mode` have reached `head`. Only a person's word sets a project's first commit. */
-    async settle(mode: string, plan: Plan, { confirmed }: { confirmed: boolean }): Promise<void> {
+    async markApplied(mode: string, plan: Plan, { confirmed }: { confirmed: boolean }): Promise<void> {
       for (const { id } of merge.projects.filter((project) => project.mode === mode)) {
         const last = applied.get(id);
         const settings = plan.projects.find((project) => project.id === id)?.settings;
@@ -91,7 +96,7 @@ export async function pendingFor(repository: RepositoryContext, merge: Merged, c
   };
 }
 
-async function basesFor(
+async function findBaseCommits(
   repository: RepositoryContext,
   { branch, before, projects }: Merged,
   head: string,
@@ -109,7 +114,7 @@ async function basesFor(
     const all = unique([...earlier, ...own]);
     const commits = all.length > MOST_BASES ? all.toSpliced(1, all.length - MOST_BASES) : all;
     for (const commit of commits) {
-      if (!usable.has(commit)) usable.set(commit, await leadsTo(repository, commit, head));
+      if (!usable.has(commit)) usable.set(commit, await isUsableBase(repository, commit, head));
     }
     const found = commits.filter((commit) => usable.get(commit));
     // A force push can take away every commit on record.
@@ -120,7 +125,7 @@ async function basesFor(
 }
 
 /** False for a commit that no longer exists, and for one that has `head` in its history: that plan would go backwards. */
-async function leadsTo({ contents }: RepositoryContext, commit: string, head: string): Promise<boolean> {
+async function isUsableBase({ contents }: RepositoryContext, commit: string, head: string): Promise<boolean> {
   const shared = await contents.mergeBase(commit, head);
   return shared !== undefined && shared !== head;
 }

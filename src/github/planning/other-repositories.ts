@@ -8,9 +8,9 @@ import { regionalPlace, splitPlace } from "../../core/places.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import type { Plan, Twin } from "../../plan/index.ts";
 import type { Declared } from "../../store/declarations.ts";
-import { accountsOf, type ListedRepository, neighboursOf, overridesOf } from "../binding.ts";
+import { accountsOf, type ListedRepository, overridesOf, repositoriesSharingAccounts } from "../binding.ts";
 import { findRepository, type RepositoryContext } from "../repository.ts";
-import { trustedConfig } from "../repository-config.ts";
+import { loadTrustedConfig } from "../repository-config.ts";
 import { modulesFor } from "./modules.ts";
 import type { ReadRequest } from "./tasks.ts";
 
@@ -22,7 +22,7 @@ interface Branch {
   readonly tip: string;
 }
 
-export interface Elsewhere {
+export interface OtherDeclarations {
   /** What is declared there. */
   readonly slots: Slot[];
   /** What may be, of the slots that were asked about. */
@@ -40,14 +40,14 @@ export async function declaredElsewhere(
   config: RepositoryConfig,
   plan: Plan,
   { branch, revoked }: { branch: string; revoked: readonly Slot[] },
-): Promise<Elsewhere> {
+): Promise<OtherDeclarations> {
   const named = plan.projects.flatMap(({ accounts }) => accounts);
   const accounts = accountsOf(repository.binding).filter(
     (id) => named.length === 0 || named.includes(id) || plan.checkedAgainst.includes(id),
   );
   const found = await declaredByOthers(repository, config, accounts, branch, revoked);
   const places = unique(plan.operations.map(({ entry }) => entry.place));
-  return { ...found, slots: found.slots.flatMap((slot) => placed(slot, places)) };
+  return { ...found, slots: found.slots.flatMap((slot) => resolvePlaces(slot, places)) };
 }
 
 /** The same for any `accounts`, with each slot as it is declared, so that its place may hold symbols. */
@@ -57,11 +57,11 @@ export async function declaredByOthers(
   accounts: readonly string[],
   branch: string,
   asked: readonly Slot[] = [],
-): Promise<Elsewhere> {
+): Promise<OtherDeclarations> {
   const { app, ref, log } = repository;
   const sources = [
     { name: ref.name, branches: () => appliedBranches(repository, config, branch) },
-    ...neighboursOf(app.operator, ref.id, accounts).map((listed) => ({
+    ...repositoriesSharingAccounts(app.operator, ref.id, accounts).map((listed) => ({
       name: listed.name,
       branches: () => branchesOf(repository, listed),
     })),
@@ -84,7 +84,7 @@ export async function declaredByOthers(
 }
 
 /** Where a repository does not say which account or region it means, it may mean the one at stake. */
-function placed(slot: Slot, places: readonly string[]): Slot[] {
+function resolvePlaces(slot: Slot, places: readonly string[]): Slot[] {
   if (!hasSymbol(slot.place)) return places.includes(slot.place) ? [slot] : [];
   const { account, region } = splitPlace(slot);
   return places
@@ -98,11 +98,11 @@ function placed(slot: Slot, places: readonly string[]): Slot[] {
     .map((place) => ({ ...slot, place }));
 }
 
-async function branchesOf(asker: RepositoryContext, listed: ListedRepository): Promise<Branch[]> {
-  const other = await findRepository(asker, listed);
+async function branchesOf(requester: RepositoryContext, listed: ListedRepository): Promise<Branch[]> {
+  const other = await findRepository(requester, listed);
   if (!other) throw new UserError("The App is not installed on it");
-  const { config, mistakes } = await trustedConfig(other);
-  if (mistakes.length > 0) throw new UserError("Its config has mistakes");
+  const { config, errors } = await loadTrustedConfig(other);
+  if (errors.length > 0) throw new UserError("Its config has mistakes");
   return appliedBranches(other, config);
 }
 
@@ -129,7 +129,7 @@ async function appliedBranches(
 
 function declaredOn(branch: Branch): Promise<readonly Slot[]> {
   const { app, ref } = branch.repository;
-  return stored(branch, `${ref.id}@${branch.name}`, [], async (request) => {
+  return readCached(branch, `${ref.id}@${branch.name}`, [], async (request) => {
     const { slots, unreadable } = await app.pool.run(ref.name, "declared", request);
     if (unreadable.length === 0) return slots;
     throw new UserError(`It has what cannot be read, at ${unreadable.slice(0, 5).join(", ")}`);
@@ -140,7 +140,7 @@ async function twinsOn(branch: Branch, slots: readonly Slot[], asker: Repository
   if (slots.length === 0) return [];
   const { app, ref, redact, defaultBranch } = branch.repository;
   // No branch has a colon in its name.
-  const twins = await stored(branch, `${ref.id}@${branch.name}:twins`, slots, (request) =>
+  const twins = await readCached(branch, `${ref.id}@${branch.name}:twins`, slots, (request) =>
     app.pool.run(ref.name, "twins", { ...request, slots }),
   );
   const source = branch.name === defaultBranch ? ref.name : `${ref.name}@${branch.name}`;
@@ -153,7 +153,7 @@ async function twinsOn(branch: Branch, slots: readonly Slot[], asker: Repository
 }
 
 /** An answer holds for one commit, config and question. */
-async function stored(
+async function readCached(
   { repository, config, tip }: Branch,
   key: string,
   asked: readonly Slot[],

@@ -17,7 +17,7 @@ type Message =
   | { readonly id: number; readonly error: string; readonly stack?: string; readonly forUser: boolean };
 
 /** Lets each side of a thread call the other's methods. A `UserError` stays one as it crosses. */
-export function link<Other extends Methods>(port: MessagePort | Worker, own: Methods) {
+export function createRpc<Other extends Methods>(port: MessagePort | Worker, own: Methods) {
   const waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   let calls = 0;
 

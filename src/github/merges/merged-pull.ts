@@ -2,31 +2,35 @@ import { branchGates } from "../../apply/gates/merge.ts";
 import type { Queries } from "../../store/database.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
-import { tell } from "../commands/command.ts";
+import { note } from "../commands/command.ts";
 import { runCommands } from "../commands/run.ts";
 import { applyJob } from "../jobs/queue.ts";
 import { planOffline } from "../planning/plans.ts";
 import { Conversation } from "../publishing/conversation.ts";
 import { failureText, reportingFailure } from "../pulls/failure.ts";
+import { PLAN_TOPIC, publishPlan } from "../pulls/publish-plan.ts";
 import { loadRecord, saveRecord } from "../pulls/record.ts";
-import { PLAN_TOPIC, showPlan } from "../pulls/show.ts";
 import type { PullRequest, RepositoryContext } from "../repository.ts";
-import { type TrustedConfig, tipOf, trustedConfig } from "../repository-config.ts";
-import { NO_PROJECT, obstacleIn } from "./obstacle.ts";
-import { type Merged, pendingFor } from "./pending.ts";
-import { sayResult } from "./result.ts";
-import { tipBefore } from "./tip-before.ts";
+import { loadTrustedConfig, type TrustedConfig, tipOf } from "../repository-config.ts";
+import { NO_PROJECT, whyCannotApply } from "./preconditions.ts";
+import { publishResult } from "./result.ts";
+import { findTipBeforeMerge } from "./tip-before.ts";
+import { loadUnapplied, type Merged } from "./unapplied.ts";
 
 /** Hands a merged pull request to its branch's lane, once and again for each `/apply`. While it waits, shows its plan. */
-export async function followMerge(repository: RepositoryContext, pull: PullRequest, asked: boolean): Promise<void> {
+export async function handleMergedPull(
+  repository: RepositoryContext,
+  pull: PullRequest,
+  asked: boolean,
+): Promise<void> {
   const follow = async () => {
     const record: PullRecord = { ...(await runCommands(repository, pull)), state: "merged" };
     const request = record.arm?.comment ?? 0;
-    const trusted = await trustedConfig(repository);
+    const trusted = await loadTrustedConfig(repository);
     const known = await repository.merges.get(pull.number);
     const [otherBranch] = branchGates(trusted.config.apply, pull.base.ref, repository.defaultBranch);
-    const obstacle = obstacleIn(repository, trusted) ?? otherBranch?.message;
-    const merge = known ?? (obstacle ? undefined : await describe(repository, pull, trusted));
+    const obstacle = whyCannotApply(repository, trusted) ?? otherBranch?.message;
+    const merge = known ?? (obstacle ? undefined : await describeMerge(repository, pull, trusted));
     if (merge && (!known || request > known.request)) {
       const { number, branch, before, sha, projects } = merge;
       return start(repository, record, { number, branch, before, sha, projects, state: "pending", request });
@@ -35,13 +39,13 @@ export async function followMerge(repository: RepositoryContext, pull: PullReque
       const reasons = obstacle
         ? [obstacle, "Nothing was applied. Once that is mended, `/plan` tries again."]
         : [NO_PROJECT];
-      await sayResult(repository, pull.number, { outcome: "stopped", reasons, steps: [] });
+      await publishResult(repository, pull.number, { outcome: "stopped", reasons, steps: [] });
     }
     await saveRecord(repository, record);
     if (merge && (asked || known?.state === "stopped")) await showPending(repository, pull, record, merge, trusted);
     else if (asked) {
-      const note = tell("This is merged, and Latchkey has nothing of it to apply.");
-      await (await Conversation.open(repository, pull.number)).say("merged", note);
+      const text = note("This is merged, and Latchkey has nothing of it to apply.");
+      await (await Conversation.open(repository, pull.number)).upsert("merged", text);
     }
   };
   await reportingFailure(repository, follow, async (reason, final) => {
@@ -50,9 +54,9 @@ export async function followMerge(repository: RepositoryContext, pull: PullReque
     await saveRecord(repository, { ...(await loadRecord(repository, pull)), state: "merged" });
     // The result of an apply that has run must stand, since it says what was written.
     if (await repository.merges.get(pull.number)) {
-      return void (await (await Conversation.open(repository, pull.number)).say(PLAN_TOPIC, failureText(reason)));
+      return void (await (await Conversation.open(repository, pull.number)).upsert(PLAN_TOPIC, failureText(reason)));
     }
-    await sayResult(repository, pull.number, {
+    await publishResult(repository, pull.number, {
       outcome: "failed",
       reasons: [reason, "`/plan` tries again."],
       steps: [],
@@ -81,14 +85,14 @@ function expectsResult({ arm, posted, cancelled }: PullRecord, pull: PullRequest
 }
 
 /** Undefined when the merge leaves Latchkey nothing to write. */
-async function describe(repository: RepositoryContext, pull: PullRequest, { config }: TrustedConfig) {
+async function describeMerge(repository: RepositoryContext, pull: PullRequest, { config }: TrustedConfig) {
   const {
     number,
     merge_commit_sha: sha,
     base: { ref: branch },
   } = pull;
   if (!sha) throw new Error("GitHub does not name the merge's commit yet");
-  const before = await tipBefore(repository.contents, pull, sha);
+  const before = await findTipBeforeMerge(repository.contents, pull, sha);
   const [base, head] = await Promise.all([repository.contents.snapshot(before), repository.contents.snapshot(sha)]);
   const projects = (await planOffline(repository, { base, head, config })).projects.map(({ id, mode }) => ({
     id,
@@ -107,10 +111,16 @@ async function showPending(
   const tip = await tipOf(repository, trusted, merge.branch);
   if (!tip) return;
   const { config } = trusted;
-  const pending = await pendingFor(repository, merge, config, tip);
+  const pending = await loadUnapplied(repository, merge, config, tip);
   const notices = pending.carriesOthers
     ? ["This plan starts from the last applied commit, so it also has what other merges and pushes left unapplied."]
     : [];
   const commits = { base: pending.oldest, head: tip };
-  await showPlan(repository, pull, record, { ...(await pending.plan()), config, commits, notices, needsComment: true });
+  await publishPlan(repository, pull, record, {
+    ...(await pending.plan()),
+    config,
+    commits,
+    notices,
+    needsComment: true,
+  });
 }

@@ -5,28 +5,28 @@ import type { RepositoryConfig } from "../../config/repository.ts";
 import { code } from "../../core/text.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import { findUncountedStop } from "../commands/stops.ts";
-import { lookUp, reviewsOf } from "../people.ts";
+import { fetchPermissions, fetchReviews } from "../permissions.ts";
 import type { PullRequest, RepositoryContext } from "../repository.ts";
-import { projectsKey } from "./pending.ts";
+import { projectsKey } from "./unapplied.ts";
 
-export interface Consent {
+export interface ApplyAuthorization {
   readonly login: string;
   readonly shown: Shown;
   readonly afterMerge: boolean;
 }
 
 /** Who has agreed to apply a pull request and what they were shown, or else why that is not enough. */
-export async function consentTo(
+export async function authorizeApply(
   repository: RepositoryContext,
   pull: PullRequest,
   record: PullRecord,
   { apply: config }: RepositoryConfig,
-): Promise<{ consent?: Consent; refusals: Refusal[] }> {
+): Promise<{ authorization?: ApplyAuthorization; refusals: Refusal[] }> {
   const { arm, posted, cancelled } = record;
   const branch = pull.base.ref;
   const merger = config.autoApply && !cancelled ? pull.merged_by : undefined;
-  const onShow = posted?.shown && posted.postedAt <= Date.parse(pull.merged_at ?? "") ? posted : undefined;
-  const reviews = config.approvals > 0 || merger ? await reviewsOf(repository, pull.number, pull.head.sha) : [];
+  const postedBeforeMerge = posted?.shown && posted.postedAt <= Date.parse(pull.merged_at ?? "") ? posted : undefined;
+  const reviews = config.approvals > 0 || merger ? await fetchReviews(repository, pull.number, pull.head.sha) : [];
   const facts = {
     config,
     branch,
@@ -34,8 +34,10 @@ export async function consentTo(
     author: pull.user?.login ?? "",
     headSha: pull.head.sha,
     reviews,
-    arm: arm && { ...arm, by: await lookUp(repository, arm, config.teams) },
-    merged: merger ? { by: await lookUp(repository, merger, config.teams), postedSha: onShow?.sha } : undefined,
+    arm: arm && { ...arm, by: await fetchPermissions(repository, arm, config.teams) },
+    merged: merger
+      ? { by: await fetchPermissions(repository, merger, config.teams), postedSha: postedBeforeMerge?.sha }
+      : undefined,
     hasBaseline: (await repository.app.store.projects.applied(projectsKey(repository, branch))).size > 0,
   };
   const refusals = mergeGates(facts);
@@ -53,6 +55,8 @@ export async function consentTo(
     return { refusals: [{ code: "disarmed", message }] };
   }
   const automatic =
-    merger && onShow?.shown ? { login: merger.login, shown: onShow.shown, afterMerge: false } : undefined;
-  return { consent: arm ?? automatic, refusals };
+    merger && postedBeforeMerge?.shown
+      ? { login: merger.login, shown: postedBeforeMerge.shown, afterMerge: false }
+      : undefined;
+  return { authorization: arm ?? automatic, refusals };
 }

@@ -10,7 +10,7 @@ export function conceal({ redact, binding }: Pick<RepositoryContext, "redact" | 
 }
 
 /** What may be said of an error. A cloud's own words can name anything, and an unexpected error can hold anything. */
-export function explain({ redact, job }: RepositoryContext, error: unknown): string {
+export function publishableReason({ redact, job }: RepositoryContext, error: unknown): string {
   const sayable = error instanceof OverBudget || (error instanceof UserError && !redact);
   return sayable ? error.message : `The server's log has the cause, under job ${job.id}.`;
 }

@@ -2,21 +2,21 @@ import type { Logger } from "pino";
 import { isObject } from "../../core/json.ts";
 import type { JobHandler, RunningJob, Worker } from "../../store/worker.ts";
 import type { App } from "../app.ts";
+import { isOutage } from "../http-status.ts";
 import { JOBS, schedulesOf } from "../jobs/index.ts";
 import { RECOVERY_JOB } from "../jobs/recover.ts";
-import { Crowded } from "../planning/pool.ts";
+import { PoolBusy } from "../planning/pool.ts";
 import { RateLimited } from "../rate-limit.ts";
-import { isOutage } from "../status.ts";
-import type { Rush } from "./rush.ts";
+import type { WebhookBackpressure } from "./backpressure.ts";
 
 /** Most of a job is waiting for GitHub or a cloud. Evaluation has its own, smaller pool. */
 const JOBS_AT_ONCE = 12;
 const SHORTEST_POLL_MS = 100;
 // In multiples of the first retry's wait.
-const CROWDED_WAIT = 15;
+const POOL_BUSY_WAIT = 15;
 const OUTAGE_WAIT = 300;
 
-export async function startWork(app: App, rush: Rush, log: Logger): Promise<Worker> {
+export async function startJobWorker(app: App, backpressure: WebhookBackpressure, log: Logger): Promise<Worker> {
   const logOf = ({ id, kind, attempt, payload }: RunningJob) => {
     const { delivery, ref, number } = isObject(payload) ? payload : {};
     return log.child({
@@ -31,13 +31,13 @@ export async function startWork(app: App, rush: Rush, log: Logger): Promise<Work
   const handlers = Object.entries(JOBS).map(([kind, run]): [string, JobHandler] => [
     kind,
     async (job) => {
-      await rush.over();
+      await backpressure.waitForQuiet();
       const task = { app, job, log: logOf(job) };
       const end = app.metrics.jobs.startTimer({ kind });
       let [outcome, seconds] = ["ok", 0];
       const next = await run(task, job.payload as never)
         .catch((error: unknown) => {
-          if (error instanceof Crowded) return { againInMs: CROWDED_WAIT * app.retryMs };
+          if (error instanceof PoolBusy) return { againInMs: POOL_BUSY_WAIT * app.retryMs };
           if (error instanceof RateLimited) {
             task.log.warn({ waitMs: error.waitMs }, "Waiting for GitHub's rate limit");
             return { againInMs: error.waitMs };

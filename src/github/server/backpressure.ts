@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-const DELIVERIES_IN_A_RUSH = 4;
+const DELIVERIES_IN_A_BURST = 4;
 const MOST_GAPS_WAITED = 15;
 
 /**
  * Node accepts one connection in each turn of its event loop, and jobs make the turns long. GitHub waits only ten
  * seconds for an answer, so while webhooks pour in, new jobs stand back.
  */
-export class Rush {
+export class WebhookBackpressure {
   readonly #gapMs: number;
   #last = -Infinity;
   #deliveries = 0;
@@ -17,15 +17,15 @@ export class Rush {
     this.#gapMs = gapMs;
   }
 
-  note(): void {
+  recordDelivery(): void {
     this.#deliveries = this.#isRecent() ? this.#deliveries + 1 : 1;
     this.#last = performance.now();
   }
 
   /** Resolves at once when there is no rush, and after a while even if it goes on. */
-  async over(): Promise<void> {
-    for (let unreadInputs = 0; unreadInputs < MOST_GAPS_WAITED; unreadInputs++) {
-      if (this.#deliveries < DELIVERIES_IN_A_RUSH || !this.#isRecent()) return;
+  async waitForQuiet(): Promise<void> {
+    for (let gaps = 0; gaps < MOST_GAPS_WAITED; gaps++) {
+      if (this.#deliveries < DELIVERIES_IN_A_BURST || !this.#isRecent()) return;
       await sleep(this.#gapMs);
     }
   }
