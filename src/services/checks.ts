@@ -1,6 +1,8 @@
 import type { Entry, Scope, Slot } from "../core/entry.ts";
+import type { Json } from "../core/json.ts";
 import type { Kind } from "../core/kind.ts";
-import type { RuleContext } from "../core/rule.ts";
+import type { RuleContext, Violation } from "../core/rule.ts";
+import type { Permit } from "../policy/permit.ts";
 
 /** The most that the cloud takes of one kind of entry. The entries on one object are measured together. */
 export interface Limit {
@@ -31,9 +33,58 @@ export function sizeLimit(kind: Kind, highest: number): Limit {
   return { kind, measure: "size", unit: "characters", highest };
 }
 
-/** What the rules in `src/rules` need to know about a service. Leaving out an optional member hides no finding. */
+/** A statement that grants nothing. `key` tells it from other faults, whichever document holds it. */
+export type StatementFault = Omit<Violation<"unknown-action" | "action-resource-mismatch">, "subject" | "cause"> & {
+  readonly key: string;
+};
+
+/** How to report an entry that a change takes out of the code and leaves in the cloud. */
+export interface LeftoverReport {
+  /** It is named even when its whole object stays, which otherwise stands for all that is on it. */
+  readonly isNamedBesideObject?: true;
+  /** What follows "stays" in place of "on": "attached to". */
+  readonly relation?: string;
+  /** Its value as a user would say it, where the entry's name does not tell what it grants. */
+  readonly value?: string;
+  /** Removing it would lock an actor out, so that it stays is only a note. */
+  readonly isNeededByActor?: boolean;
+}
+
+/** How a manifest says "none" in a field whose omission means "not managed". */
+export interface EmptyValue {
+  readonly value: Json;
+  /** The field with that value, as it is written. */
+  readonly text: string;
+}
+
+/** What the rules in `src/rules` need to know about a service. */
 export interface ServiceChecks {
   readonly limits: readonly Limit[];
+
   /** Whether another setting keeps this open policy from taking effect. A rule of the service must then report it. */
   isExposureBlocked?(context: RuleContext, policy: Entry): boolean;
+  /** Whether the permit is for an account of the cloud's own, which is then not reported as a foreign one. */
+  isForCloudAccount?(permit: Permit): boolean;
+
+  /** Replaces the comparison of actions with resources, for a document whose statements name no resource by ARN. */
+  statementFaults?(policy: Entry): StatementFault[] | undefined;
+  /** What the service does with a statement whose action cannot apply, if it does not just ignore it. */
+  readonly onMismatch?: string;
+  /** The action prefixes for which AWS's list of resource types is known to be complete, so a mismatch is an error. */
+  readonly exactActionPrefixes?: readonly string[];
+
+  leftover?(entry: Entry, context: RuleContext): LeftoverReport | undefined;
+  /** By field name. */
+  readonly emptyValues?: Readonly<Record<string, EmptyValue>>;
+  /** The text by which an exclusive list would name the slot, so that adding it can be suggested. */
+  listedAs?(slot: Slot): string | undefined;
+  /** The name that must be unique in the object's place, where two different objects can collide on it. */
+  uniqueName?(object: Slot): string | undefined;
+
+  /** For a principal that grants store by a hidden unique id: the name that grants give it, and what to do instead of recreating it. */
+  principalIdentity?(object: Entry, partition: string): { readonly name: string; readonly advice: string } | undefined;
+  /** The principal that the entry is bound to by its unique id. Policy documents are read without this. */
+  boundPrincipal?(entry: Entry): string | undefined;
+  /** A rule of the service already reports the caller's own session in this slot. */
+  reportsCallerSession?(slot: Slot): boolean;
 }

@@ -1,3 +1,8 @@
+/**
+ * Reports access that a change removes although head still declares it, or although base never did. For example, two
+ * resources attach one policy to one role, and deleting either of them detaches it.
+ */
+
 import { isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { isAccess } from "../../core/relevance.ts";
@@ -13,7 +18,6 @@ import { wantsOf } from "../../tools/claims.ts";
 const IDS = ["still-declared", "undeclared-stripped", "parent-recreated"] as const;
 type Id = (typeof IDS)[number];
 
-/** What is lost that head still declares, or that base never did? */
 function checkLosses(result: SimulationResult): RuleResult<Id> {
   const { losses, made } = result.simulation;
   const lostObjects = new Set(
@@ -24,17 +28,13 @@ function checkLosses(result: SimulationResult): RuleResult<Id> {
   );
   return {
     violations: [
-      ...losses.flatMap((loss) => hazardsOfLoss(loss, lostObjects, result)),
+      ...losses.flatMap((loss) => checkLoss(loss, lostObjects, result)),
       ...made.flatMap((write) => overwritten(write, result)),
     ],
   };
 }
 
-function hazardsOfLoss(
-  loss: AppliedWrite,
-  lostObjects: ReadonlySet<string>,
-  result: SimulationResult,
-): Violation<Id>[] {
+function checkLoss(loss: AppliedWrite, lostObjects: ReadonlySet<string>, result: SimulationResult): Violation<Id>[] {
   const { simulation, declarations } = result;
   const { slot, withObject, change } = loss;
   if (!isAccess(slot) || simulation.unsettled.has(keyOf(slot)) || result.isIncomparable(slot)) return [];
@@ -45,7 +45,7 @@ function hazardsOfLoss(
     return wasUndeclared ? stripped(loss, result) : [];
   }
 
-  // An object that is lost is named once, for all that its own resource puts on it.
+  // A lost object is reported once, in place of each entry that its own resource puts on it.
   const isImplied =
     lostObjects.has(objectKey(slot)) && declarations.head.of(withObject).some((own) => own.change === declared?.change);
   if (isImplied || isRenamed(change)) return [];
@@ -153,7 +153,7 @@ function stripped({ slot, before, change, field, round }: AppliedWrite, result: 
   ];
 }
 
-/** A slot that holds one document has no room for two, so a new writer replaces what someone else put there. */
+/** A slot holds one document, so a resource that starts to write it replaces what someone else put there. */
 function overwritten(
   { slot, before, after, change, field, round }: AppliedWrite,
   result: SimulationResult,
@@ -173,7 +173,7 @@ function overwritten(
       subject: keyOf(slot),
       cause: causeOf(change, field),
       title: capitalise(`${naming.phrase([slot])} is overwritten, with access that no manifest declared`),
-      detail: `The cloud already has one, and ${nameOf(change)} replaces it without a word. Copy the statements that should stay into the manifest.`,
+      detail: `The cloud already has one, and ${nameOf(change)} replaces it with no warning. Copy the statements that should stay into the manifest.`,
     },
   ];
 }

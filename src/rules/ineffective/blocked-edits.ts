@@ -1,3 +1,5 @@
+/** Reports edits that never reach the cloud, because the tool ignores or refuses them. */
+
 import { type Entry, isObjectEntry, keyOf, sameValue } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { defineRule, type Remedy, type RuleResult, type Violation } from "../../core/rule.ts";
@@ -102,24 +104,24 @@ const RULES = {
   loops: "never-reads-back",
 } as const satisfies Record<BlockedEdit["why"], Violation<Id>["rule"]>;
 
-/** Which edits never reach the cloud? One that leaves old access in place is already reported for that. */
+/** An edit that leaves old access in place is skipped, since the leftovers rule reports it. */
 function checkBlockedEdits(result: SimulationResult): RuleResult<Id> {
   const reported = new Set(leftoversOf(result).map(({ change }) => rootCauseOf(change, result)));
-  const doubted = new Set(result.incomparable.map(({ is }) => is.change));
+  const undecided = new Set(result.incomparable.map(({ is }) => is.change));
   const violations = [...result.touched].flatMap((change): Violation<Id>[] => {
     const { blocked } = change;
-    if (!blocked || doubted.has(change) || reported.has(rootCauseOf(change, result))) return [];
+    if (!blocked || undecided.has(change) || reported.has(rootCauseOf(change, result))) return [];
     const unmade = newGrants(change, result, "unmade");
     if (!unmade && blocked.why !== "refused") return [];
     const { field, ...explanation } = blockedEdit(change, blocked, result);
     const entries = declaredAnew(change);
     const grantsNothing = entries.every((entry) => entryKind(entry.kind).nature !== "access");
-    const isMild = blocked.why === "asked" || (blocked.why === "ignored" && grantsNothing);
+    const isOnlyWarning = blocked.why === "asked" || (blocked.why === "ignored" && grantsNothing);
     return [
       {
         ...explanation,
         rule: RULES[blocked.why],
-        severity: isMild ? "warning" : undefined,
+        severity: isOnlyWarning ? "warning" : undefined,
         subject: entries.map(keyOf).join(),
         cause: causeOf(change, field),
         title: capitalise(`the edit of ${unmade || nameOf(change)} is never applied`),

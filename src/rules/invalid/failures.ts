@@ -1,8 +1,10 @@
+/** Reports writes that the tool or the cloud will refuse, so that the apply fails. */
+
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, type Slot, sameValue } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
-import { hasSymbol, lowerCase } from "../../core/symbol.ts";
+import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { PlannedWrite, RefusedWrite, SimulationResult } from "../../plan/index.ts";
 import {
@@ -14,12 +16,12 @@ import {
   nameOf,
   type ResourceChange,
 } from "../../plan/index.ts";
+import { serviceOf } from "../../services/index.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 
 const IDS = ["bad-field", "immutable-field", "missing-object", "already-exists", "delete-conflict"] as const;
 type Id = (typeof IDS)[number];
 
-/** Which writes will the tool or the cloud refuse? */
 function checkFailures(result: SimulationResult): RuleResult<Id> {
   const checks = [badFields, takenNames, protectedDeletions, immutableInManage];
   return {
@@ -33,8 +35,7 @@ function checkFailures(result: SimulationResult): RuleResult<Id> {
 
 const objectsOf = (change: ResourceChange) => wantsOf(change.desired).filter(isObjectEntry);
 
-/** A policy's name as IAM compares it: without its path or its case. */
-const policyName = ({ on }: Entry) => lowerCase(on.slice(on.lastIndexOf("/")));
+const uniqueName = (object: Entry) => serviceOf(object).checks.uniqueName?.(object);
 
 function badFields(change: ResourceChange, { naming }: SimulationResult): Violation<Id>[] {
   if (!change.head || isObserver(change.head.resource)) return [];
@@ -72,7 +73,7 @@ function deleteConflict(
     refused: [entry],
     cause: causeOf(change, change.edited[0]),
     title: capitalise(`${naming.phrase([entry])} cannot be deleted while ${naming.phrase(blockers)} is there`),
-    detail: `${why}${applierName(change)} does not remove that first, so IAM refuses and the access stays. Remove it in this change or before.`,
+    detail: `${why}${applierName(change)} does not remove that first, so the cloud refuses and the access stays. Remove it in this change or before.`,
   };
 }
 
@@ -128,12 +129,12 @@ function takenNames(change: ResourceChange, result: SimulationResult): Violation
   });
 }
 
-/** IAM names are unique in an account whatever their case or path, and only Crossplane adopts what it finds. */
+/** Two resources create one name. That works only for the very same object, under a tool that adopts what it finds. */
 function duplicateNames({ declarations, touched, naming }: SimulationResult): Violation<Id>[] {
   if (![...touched].some((change) => objectsOf(change).length > 0)) return [];
   const objects = declarations.head.all.filter(({ entry }) => isObjectEntry(entry) && !hasSymbol(entry.on));
   const name = (object: Entry) =>
-    object.kind === "policy" ? `${object.place} ${policyName(object)}` : keyOf({ ...object, item: [] });
+    uniqueName(object) ? `${object.place} ${uniqueName(object)}` : keyOf({ ...object, item: [] });
   return [...groupBy(objects, ({ entry }) => name(entry))].flatMap(([subject, sameName]): Violation<Id>[] => {
     const blamed = sameName.findLast(({ change }) => touched.has(change));
     const resources = sameName.map(({ change }) => change.latest.resource);
@@ -187,7 +188,7 @@ function immutableInManage(change: ResourceChange, result: SimulationResult): Vi
   if (!change.managed || !object || !old || (keyOf(old) === keyOf(object) && sameValue(old, object))) return [];
   if (entryKind(object.kind).readOnly || !result.before.get(old)) return [];
   const keepsName =
-    keyOf(old) === keyOf(object) || (object.kind === "policy" && policyName(old) === policyName(object));
+    keyOf(old) === keyOf(object) || (uniqueName(object) !== undefined && uniqueName(old) === uniqueName(object));
   const fields = fieldList(change.edited.length > 0 ? change.edited : ["path"]);
   return [
     {

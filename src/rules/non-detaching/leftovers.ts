@@ -1,6 +1,13 @@
+/**
+ * Reports access that a change takes out of the code and leaves in the cloud. The simulation lists these leftovers,
+ * and this file picks the id and the explanation from what the tool does with the resource. For example, deleting the
+ * last `inline_policy` block is an update that stops managing the field, so its leftover is `field-unmanaged`.
+ */
+
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
+import { isAccess } from "../../core/relevance.ts";
 import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
@@ -17,8 +24,9 @@ import {
 } from "../../plan/index.ts";
 import { shortName } from "../../policy/arn.ts";
 import { lostAllowances } from "../../policy/document.ts";
-import { isSamePrincipal } from "../../services/aws/iam/model.ts";
+import type { LeftoverReport } from "../../services/checks.ts";
 import { describe } from "../../services/entries.ts";
+import { serviceOf } from "../../services/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
 import { blockedEdit, newGrants, replacementAdvice, rootCauseOf } from "../ineffective/blocked-edits.ts";
 
@@ -45,63 +53,56 @@ const BLOCKED_RULES = {
   loops: "edit-ignored",
 } as const satisfies Record<BlockedEdit["why"], Violation<Id>["rule"]>;
 
-/** How to say "none" in a field whose omission says nothing. */
-const EMPTIED: Readonly<Record<string, { readonly value: [] | [Record<string, never>]; readonly text: string }>> = {
-  inline_policy: { value: [{}], text: "inline_policy {}" },
-  inlinePolicy: { value: [{}], text: "inlinePolicy: [{}]" },
-  managed_policy_arns: { value: [], text: "managed_policy_arns = []" },
-};
-
-/** What does the change take out of the code and leave in the cloud? */
 function checkLeftovers(result: SimulationResult): RuleResult<Id> {
   const byCause = groupBy(leftoversOf(result), ({ change }) => rootCauseOf(change, result));
   const violations = [...byCause].flatMap(([change, leftovers]) =>
-    withoutImplied(leftovers).map((leftover): Violation<Id> => {
+    withoutImplied(leftovers, result).map((leftover): Violation<Id> => {
       const { field, ...explanation } = explain({ ...leftover, change }, result);
       return {
         ...explanation,
-        ...harmless(leftover, result),
+        ...downgradeOf(leftover, result),
         subject: keyOf(leftover.entry),
         cause: causeOf(change, field),
-        title: titleOf(leftover),
+        title: titleOf(leftover, reportOf(leftover.entry, result)),
       };
     }),
   );
   return { violations };
 }
 
-/** An object that stays is named once, for all that its own resource puts on it. Only its policies are spelled out. */
-function withoutImplied(leftovers: readonly Leftover[]): Leftover[] {
+function reportOf(entry: Entry, result: SimulationResult): LeftoverReport {
+  return serviceOf(entry).checks.leftover?.(entry, result) ?? {};
+}
+
+/** An object that stays is reported once, in place of each entry that its own resource puts on it. */
+function withoutImplied(leftovers: readonly Leftover[], result: SimulationResult): Leftover[] {
   const objects = new Set(
     leftovers
       .map(({ entry }) => entry)
       .filter(isObjectEntry)
       .map(objectKey),
   );
-  const isPolicy = ({ kind }: Entry) => kind === "attachment" || kind === "inline-policy";
-  return leftovers.filter(({ entry }) => isObjectEntry(entry) || isPolicy(entry) || !objects.has(objectKey(entry)));
+  return leftovers.filter(
+    ({ entry }) =>
+      isObjectEntry(entry) || reportOf(entry, result).isNamedBesideObject || !objects.has(objectKey(entry)),
+  );
 }
 
-function harmless({ entry, held }: Leftover, result: SimulationResult): Partial<Explanation> {
-  if (entry.kind === "thumbprint" && !held) return { rule: "thumbprint-left" };
-  // Taking the actor off the administrators would be a lockout, so its staying is nothing to mend.
-  const isActor =
-    entry.kind === "lake-admin" && result.actors.some(({ id }) => isSamePrincipal(id, entry.item[0] ?? ""));
-  return isActor ? { severity: "note" } : {};
+/** A leftover that grants nothing, or that an actor needs, is only a note. */
+function downgradeOf({ entry, held }: Leftover, result: SimulationResult): Partial<Explanation> {
+  if (!isAccess(entry) && !held) return { rule: "thumbprint-left" };
+  return reportOf(entry, result).isNeededByActor ? { severity: "note" } : {};
 }
 
-function titleOf({ entry, wanted }: Leftover): string {
+function titleOf({ entry, wanted }: Leftover, { relation = "on", value }: LeftoverReport): string {
   const { object, what } = describe(entry);
   if (isObjectEntry(entry)) return `${capitalise(object)} stays in the cloud, with its access`;
-  const stays = wanted
-    ? `${what} on ${object} does not change`
-    : `${what} stays ${entry.kind === "attachment" ? "attached to" : "on"} ${object}`;
-  return capitalise(stays + accessIn(entry, wanted));
+  const stays = wanted ? `${what} on ${object} does not change` : `${what} stays ${relation} ${object}`;
+  return capitalise(stays + (value === undefined ? accessIn(entry, wanted) : `, and is still ${code(value)}`));
 }
 
-/** What a value grants that head no longer does, where the entry's name does not say it. */
+/** What a document still allows that head no longer does, as the end of a title. */
 function accessIn({ kind, value }: Entry, wanted: Entry | undefined): string {
-  if (kind === "boundary") return `, and is still ${code(shortName(String(value)))}`;
   const lost = entryKind(kind).document ? lostAllowances(value, wanted?.value ?? {}) : [];
   const names = (texts: readonly string[]) => listOf(unique(texts).map(code), 4);
   const who = names(lost.flatMap(({ principals = {} }) => Object.values(principals).flat()).map(shortName));
@@ -146,7 +147,7 @@ function explain({ change, claim, entry, held }: Leftover, result: SimulationRes
       detail: `Destroying ${name} changes nothing in the cloud. Take the access out of it and apply that first, then delete it.`,
     };
   }
-  return omission(change, claim.field);
+  return omission(change, entry, claim.field);
 }
 
 function leak(change: ResourceChange, result: SimulationResult): Explanation {
@@ -159,8 +160,9 @@ function leak(change: ResourceChange, result: SimulationResult): Explanation {
   return { rule: "edit-leaks", field: edited[0], detail: `${does} ${advice}`, remedy };
 }
 
-function omission(change: ResourceChange, field: string): Explanation {
-  const emptied = Object.hasOwn(EMPTIED, field) ? EMPTIED[field] : undefined;
+function omission(change: ResourceChange, entry: Entry, field: string): Explanation {
+  const { emptyValues = {} } = serviceOf(entry).checks;
+  const emptied = Object.hasOwn(emptyValues, field) ? emptyValues[field] : undefined;
   const isEmptyList = change.latest.resource.fields[field] !== undefined;
   const why = isEmptyList
     ? `The provider takes an empty ${code(field)} for an unset one, and stops managing it.`

@@ -1,11 +1,18 @@
+/**
+ * Reports slots that two resources write back and forth on every apply. For example, a role's `managed_policy_arns`
+ * detaches the policy that a separate attachment then attaches again.
+ */
+
 import { unique } from "../../core/collections.ts";
 import { keyOf, type Slot } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { defineRule, type Remedy, type RuleResult, type Violation } from "../../core/rule.ts";
+import { combined } from "../../core/rule-results.ts";
 import { hasSymbol, symbolsIn } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
 import { applierName, causeOf, nameOf, type ResourceChange, stuckOn } from "../../plan/index.ts";
+import { serviceOf } from "../../services/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
 
 const IDS = ["writers-fight", "never-reads-back"] as const;
@@ -16,7 +23,7 @@ interface Writer {
   readonly field: string;
 }
 
-/** A slot that never comes to rest. */
+/** A slot whose value never converges. */
 interface Fight {
   readonly slot: Slot;
   readonly writers: readonly Writer[];
@@ -24,13 +31,8 @@ interface Fight {
   readonly owner: Writer | undefined;
 }
 
-/** What do two resources write back and forth for ever? */
 function checkCompetingWriters(result: SimulationResult): RuleResult<Id> {
-  const answers = [...cycles(result), ...deadlocks(result)].map((fight) => answerFor(fight, result));
-  return {
-    violations: answers.flatMap(({ violations = [] }) => violations),
-    undecided: answers.flatMap(({ undecided = [] }) => undecided),
-  };
+  return combined([...cycles(result), ...deadlocks(result)].map((fight) => checkFight(fight, result)));
 }
 
 function cycles({ simulation, declarations }: SimulationResult): Fight[] {
@@ -54,15 +56,15 @@ function deadlocks(result: SimulationResult): Fight[] {
   );
 }
 
-const agentsIn = ({ writers }: Fight) => unique(writers.map(({ change }) => change));
+const changesIn = ({ writers }: Fight) => unique(writers.map(({ change }) => change));
 
-function answerFor(fight: Fight, result: SimulationResult): RuleResult<Id> {
+function checkFight(fight: Fight, result: SimulationResult): RuleResult<Id> {
   const { slot, writers } = fight;
   const touchedFirst = ({ change }: Writer) =>
     `${Number(!result.touched.has(change))}${change.latest.resource.address}`;
   const [blamed] = writers.toSorted((a, b) => touchedFirst(a).localeCompare(touchedFirst(b)));
   if (!blamed) return {};
-  const changes = agentsIn(fight);
+  const changes = changesIn(fight);
   const common = { subject: keyOf(slot), cause: causeOf(blamed.change, blamed.field) };
   const [what, names] = [result.naming.phrase([slot]), listOf(changes.map(nameOf))];
 
@@ -81,7 +83,7 @@ function answerFor(fight: Fight, result: SimulationResult): RuleResult<Id> {
   const violation: Violation<Id> = {
     ...common,
     rule: "writers-fight",
-    severity: isMild(fight) ? "warning" : undefined,
+    severity: isOnlyWarning(fight) ? "warning" : undefined,
     title: capitalise(`${what} ${symptomOf(fight)}, for ever`),
     detail: detailOf(fight),
     remedy: remedyFor(fight),
@@ -90,17 +92,17 @@ function answerFor(fight: Fight, result: SimulationResult): RuleResult<Id> {
 }
 
 function dependsOnUnknowns(fight: Fight, { declarations }: SimulationResult): boolean {
-  const mayNotCoexist = unique(agentsIn(fight).map(({ latest }) => latest.resource.multiplicity)).length > 1;
+  const mayNotCoexist = unique(changesIn(fight).map(({ latest }) => latest.resource.multiplicity)).length > 1;
   const values = declarations.head.of(fight.slot).map(({ entry }) => entry.value);
   const mayAgree =
     symbolsIn(values).some(({ kind }) => kind === "unknown") && values.some((value) => typeof value === "string");
   return mayNotCoexist || (!fight.owner && mayAgree);
 }
 
-function isMild(fight: Fight): boolean {
+function isOnlyWarning(fight: Fight): boolean {
   const { kind, place, on } = fight.slot;
-  const acrossProjects = unique(agentsIn(fight).map(({ latest }) => latest.project.id)).length > 1;
-  // That two projects with no known account share one is an assumption.
+  const acrossProjects = unique(changesIn(fight).map(({ latest }) => latest.project.id)).length > 1;
+  // Two projects whose accounts are not known are only assumed to share one.
   return (acrossProjects && hasSymbol([place, on])) || entryKind(kind).nature === "detail";
 }
 
@@ -114,7 +116,7 @@ function symptomOf({ owner }: Fight): string {
 function detailOf(fight: Fight): string {
   const { owner } = fight;
   const declarers = listOf(
-    agentsIn(fight)
+    changesIn(fight)
       .filter((change) => change !== owner?.change)
       .map(nameOf),
   );
@@ -124,16 +126,10 @@ function detailOf(fight: Fight): string {
 }
 
 function remedyFor({ slot, owner }: Fight): Remedy | undefined {
-  const item = listedAs(slot);
+  const item = serviceOf(slot).checks.listedAs?.(slot);
   return owner && item
     ? { edit: "add-item", field: owner.field, item, resource: owner.change.latest.resource }
     : undefined;
-}
-
-/** The text by which an owner's list would name the slot: a policy's ARN, or a Google member. */
-function listedAs({ kind, item }: Slot): string | undefined {
-  if (kind === "attachment") return item[0];
-  return kind.endsWith("binding") ? item[2] : undefined;
 }
 
 export const competingWritersRule = defineRule({

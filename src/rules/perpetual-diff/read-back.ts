@@ -1,3 +1,5 @@
+/** Reports values that a single resource never sees as up to date: the cloud rewrites them, or every plan does. */
+
 import { keyOf, type Slot } from "../../core/entry.ts";
 import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { symbolsIn } from "../../core/symbol.ts";
@@ -12,12 +14,12 @@ import {
   type ResourceChange,
 } from "../../plan/index.ts";
 import { requires } from "../../services/entries.ts";
+import { serviceOf } from "../../services/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
 
 const IDS = ["never-reads-back", "unstable-value"] as const;
 type Id = (typeof IDS)[number];
 
-/** What never reads back as it was written, with nobody else involved? */
 function checkReadBack(result: SimulationResult): RuleResult<Id> {
   const explained = new Set(leftoversOf(result).map(({ change, claim }) => `${nameOf(change)} ${claim.field}`));
   const violations = result.changes.flatMap((change) =>
@@ -67,8 +69,11 @@ function unstable(change: ResourceChange, claim: EnforcedClaim, { naming }: Simu
     const changing = symbolsIn([entry.on, entry.item, entry.value]).find(
       ({ kind, label }) => kind === "volatile" || isCaller(label),
     );
-    // A session among the administrators is reported as the lockout that it is.
-    if (!changing || (entry.kind === "lake-admin" && changing.kind !== "volatile" && !hasSeveralCallers)) return [];
+    if (
+      !changing ||
+      (serviceOf(entry).checks.reportsCallerSession?.(entry) && changing.kind !== "volatile" && !hasSeveralCallers)
+    )
+      return [];
     const isVolatile = changing.kind === "volatile";
     const fix = isVolatile ? "Use a fixed value, or list it in `ignore_changes`." : "Name the principals themselves.";
     return [

@@ -1,3 +1,8 @@
+/**
+ * Lists a field as unchecked when it replaces a known one of almost the same name. Latchkey does not validate field
+ * names against the provider, so a typo would otherwise read as the removal of the field, and with it of its access.
+ */
+
 import { distance } from "fastest-levenshtein";
 import { defineRule, type RuleResult, type Undecided } from "../../core/rule.ts";
 import { code } from "../../core/text.ts";
@@ -9,12 +14,11 @@ const TYPO_DISTANCE = 2;
 
 const plain = (field: string) => field.toLowerCase().replaceAll("_", "");
 
-/** Which fields only seem to be dropped? No provider checks the names for Latchkey, and a dropped field revokes. */
 function checkMisspeltFields({ touched }: SimulationResult): RuleResult<never> {
-  return { undecided: [...touched].flatMap(slipsOf) };
+  return { undecided: [...touched].flatMap(misspeltFieldsOf) };
 }
 
-function slipsOf(change: ResourceChange): Undecided[] {
+function misspeltFieldsOf(change: ResourceChange): Undecided[] {
   const [base, head] = [change.base?.resource, change.head?.resource];
   if (!base || !head) return [];
   const dropped = [...claimsOf(base).read].filter(
@@ -25,7 +29,7 @@ function slipsOf(change: ResourceChange): Undecided[] {
     .flatMap((field) => {
       const meant = dropped.find((old) => distance(plain(old), plain(field)) <= TYPO_DISTANCE);
       if (meant === undefined) return [];
-      const reason = `${nameOf(change)} has ${code(field)} in place of ${code(meant)}, which looks like a slip. Correct it, or delete it.`;
+      const reason = `${nameOf(change)} has ${code(field)} in place of ${code(meant)}, which looks like a typo. Correct it, or delete it.`;
       return [{ subject: `${head.address} ${field}`, cause: causeOf(change, field), reason }];
     });
 }

@@ -1,3 +1,8 @@
+/**
+ * Lists as unchecked each place where an unknown value decides the result. For example, base attaches `var.a` and head
+ * attaches `var.b`: the two may be one policy, so neither a gain nor a loss can be reported.
+ */
+
 import { unique, uniqueBy } from "../../core/collections.ts";
 import {
   covers,
@@ -17,12 +22,16 @@ import { code, listOf } from "../../core/text.ts";
 import type { Declared, SimulationResult } from "../../plan/index.ts";
 import { causeOf, nameOf, type ResourceChange, unmanagedEntries } from "../../plan/index.ts";
 
-const WAY_FORWARD = "Give the unknown a value in the config or with `--var`, or check it by hand.";
+const ADVICE = "Give the unknown a value in the config or with `--var`, or check it by hand.";
 
-/** Where does a symbol decide the answer? */
 function checkUnknownValues(result: SimulationResult): RuleResult<never> {
   return {
-    undecided: [...comparisons(result), ...possibleStrays(result), ...possiblyOwned(result), ...possibleTwins(result)],
+    undecided: [
+      ...comparisons(result),
+      ...possiblyUnmanaged(result),
+      ...possiblyOwned(result),
+      ...possiblyStillDeclared(result),
+    ],
   };
 }
 
@@ -33,7 +42,7 @@ function comparisons({ incomparable, naming }: SimulationResult): Undecided[] {
       [was, is].map(({ entry }) => [entry.on, entry.item, entryKind(entry.kind).document ? null : entry.value]),
     );
     const unknowns = listOf(unique(labels.map(({ label }) => code(label))));
-    const reason = `Cannot compare ${naming.phrase([was.entry])} in base with ${naming.phrase([is.entry])} in head: whether they are the same depends on ${unknowns}. ${WAY_FORWARD}`;
+    const reason = `Cannot compare ${naming.phrase([was.entry])} in base with ${naming.phrase([is.entry])} in head: whether they are the same depends on ${unknowns}. ${ADVICE}`;
     return { subject: keyOf(is.entry), cause: causeOf(is.change, is.field), reason };
   });
 }
@@ -48,11 +57,11 @@ function mayFight(
   return {
     subject: keyOf(slot),
     cause: declared ? causeOf(declared.change, declared.field) : causeOf(owner, field),
-    reason: `${code(field)} of ${nameOf(owner)} owns its whole set, and whether it removes ${naming.phrase([slot])} depends on an unknown value. ${WAY_FORWARD}`,
+    reason: `${code(field)} of ${nameOf(owner)} owns its whole set, and whether it removes ${naming.phrase([slot])} depends on an unknown value. ${ADVICE}`,
   };
 }
 
-function possibleStrays(result: SimulationResult): Undecided[] {
+function possiblyUnmanaged(result: SimulationResult): Undecided[] {
   return result.changes.flatMap((change) =>
     change.enforced
       .filter(({ unset, writeOnly }) => !unset && !writeOnly)
@@ -78,7 +87,7 @@ function possiblyOwned(result: SimulationResult): Undecided[] {
   const owners = unique(declarations.head.all.map(({ change }) => change));
   const mayCover = (scope: Scope, slot: Slot) =>
     scope.on !== undefined && !covers(scope, slot) && mayCoincide({ ...scope, on: scope.on }, slot);
-  // An object that head declares under this very symbol is known to be no other.
+  // If head creates the object under this symbol, it is not the object of another resource's set.
   const isOnOwnObject = ({ entry }: Declared) =>
     declarations.head.all.some((own) => isObjectEntry(own.entry) && own.entry.on === entry.on);
   return open
@@ -96,7 +105,7 @@ function possiblyOwned(result: SimulationResult): Undecided[] {
 }
 
 /** A grant that is removed may be one that head still declares under an unknown name. */
-function possibleTwins({ simulation, declarations, naming, isIncomparable }: SimulationResult): Undecided[] {
+function possiblyStillDeclared({ simulation, declarations, naming, isIncomparable }: SimulationResult): Undecided[] {
   const removals = simulation.losses.filter(
     ({ slot, withObject, change }) =>
       isAccess(slot) && !withObject && !change.managed && !isIncomparable(slot) && !declarations.head.names(slot),
@@ -110,11 +119,11 @@ function possibleTwins({ simulation, declarations, naming, isIncomparable }: Sim
     return differing.length > 1 && differing.filter(Boolean).length === 1 && mayCoincide(slot, entry);
   };
   return removals.flatMap(({ slot, change, field }): Undecided[] => {
-    const twin = symbolic.find(
+    const match = symbolic.find(
       (declared) => declared.change.latest.resource.block !== change.latest.resource.block && isNear(slot, declared),
     );
-    if (!twin) return [];
-    const reason = `${naming.phrase([slot])} is removed, and ${nameOf(twin.change)} may still declare it under an unknown name. ${WAY_FORWARD}`;
+    if (!match) return [];
+    const reason = `${naming.phrase([slot])} is removed, and ${nameOf(match.change)} may still declare it under an unknown name. ${ADVICE}`;
     return [{ subject: keyOf(slot), cause: causeOf(change, field), reason }];
   });
 }

@@ -9,6 +9,7 @@ import { deletedBoundariesRule } from "./rules/boundaries.ts";
 import { iamChecks } from "./rules/checks.ts";
 import { iamLockoutRule } from "./rules/lockout.ts";
 import { missingPrincipalsRule } from "./rules/missing-principals.ts";
+import { openTrustRule } from "./rules/open-trust.ts";
 import { trustLockoutRule } from "./rules/trust-lockout.ts";
 import { iamModel } from "./semantics.ts";
 
@@ -27,5 +28,6 @@ export const iam: Service = {
     actorRightsRule,
     administratorRule,
     accountQuotasRule,
+    openTrustRule,
   ],
 };

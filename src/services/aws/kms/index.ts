@@ -12,6 +12,10 @@ export const kms: Service = {
   types: KMS_TYPES,
   model: kmsModel,
   operations: kmsOperations,
-  checks: { limits: [sizeLimit("key-policy", 32_768)] },
+  checks: {
+    limits: [sizeLimit("key-policy", 32_768)],
+    // In a key policy the resource always means the key itself.
+    statementFaults: () => [],
+  },
   rules: [keyPolicyLockoutRule],
 };

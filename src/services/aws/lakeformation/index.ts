@@ -1,10 +1,10 @@
-import { countLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
 import { LAKE_KINDS } from "./kinds.ts";
 import { lakeModel } from "./model.ts";
 import { lakeOperations } from "./operations.ts";
 import { LAKE_TYPES } from "./resource-types.ts";
 import { lakeActorRightsRule } from "./rules/actor-rights.ts";
+import { lakeChecks } from "./rules/checks.ts";
 import { lakeLockoutRule } from "./rules/lockout.ts";
 import { wrongPermissionRule } from "./rules/wrong-permission.ts";
 
@@ -14,6 +14,6 @@ export const lakeFormation: Service = {
   types: LAKE_TYPES,
   model: lakeModel,
   operations: lakeOperations,
-  checks: { limits: [countLimit("lake-admin", "administrators", 30)] },
+  checks: lakeChecks,
   rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule],
 };

@@ -1,11 +1,11 @@
-import { sizeLimit } from "../../checks.ts";
 import { REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { S3_KINDS } from "./kinds.ts";
 import { s3Model } from "./model.ts";
 import { S3_TYPES } from "./resource-types.ts";
+import { s3Checks } from "./rules/checks.ts";
 import { bucketPolicyLockoutRule } from "./rules/lockout.ts";
-import { isRestricted, isTurnedAway, publicBlockRule } from "./rules/public-block.ts";
+import { publicBlockRule } from "./rules/public-block.ts";
 
 export const s3: Service = {
   id: "s3",
@@ -13,9 +13,6 @@ export const s3: Service = {
   types: S3_TYPES,
   model: s3Model,
   operations: REVIEW_ONLY,
-  checks: {
-    limits: [sizeLimit("s3-policy", 20_480)],
-    isExposureBlocked: (context, policy) => isTurnedAway(context, policy) || isRestricted(context.after, policy),
-  },
+  checks: s3Checks,
   rules: [bucketPolicyLockoutRule, publicBlockRule],
 };

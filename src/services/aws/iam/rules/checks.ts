@@ -1,6 +1,9 @@
+import { lowerCase } from "../../../../core/symbol.ts";
+import { shortName } from "../../../../policy/arn.ts";
 import { countLimit, type Limit, type ServiceChecks, sizeLimit } from "../../../checks.ts";
-import { objectSlot } from "../model.ts";
+import { arnOfObject, objectSlot, pathOf } from "../model.ts";
 import { quotaSlot } from "./account-quotas.ts";
+import { wrongAssumeActions } from "./trust-actions.ts";
 
 /** `key` is the quota's name in the account summary. */
 function quota(key: string, readAbove: number): Limit["quota"] {
@@ -37,4 +40,25 @@ export const iamChecks: ServiceChecks = {
     inlinePolicies("user", 2048),
     inlinePolicies("group", 5120),
   ],
+  statementFaults: (policy) => (policy.kind === "trust" ? wrongAssumeActions(policy) : undefined),
+  leftover({ kind, value }) {
+    if (kind === "attachment") return { isNamedBesideObject: true, relation: "attached to" };
+    if (kind === "inline-policy") return { isNamedBesideObject: true };
+    return kind === "boundary" ? { value: shortName(String(value)) } : undefined;
+  },
+  emptyValues: {
+    inline_policy: { value: [{}], text: "inline_policy {}" },
+    inlinePolicy: { value: [{}], text: "inlinePolicy: [{}]" },
+    managed_policy_arns: { value: [], text: "managed_policy_arns = []" },
+  },
+  listedAs: ({ kind, item: [arn] }) => (kind === "attachment" ? arn : undefined),
+  // IAM compares the names of policies without their path or their case.
+  uniqueName: ({ kind, on }) => (kind === "policy" ? lowerCase(on.slice(on.lastIndexOf("/"))) : undefined),
+  principalIdentity(object, partition) {
+    if (object.kind !== "role" && object.kind !== "user") return undefined;
+    return {
+      name: arnOfObject(partition, object.place, object.on, pathOf(object)),
+      advice: "Avoid the replacement, or trust the account with a condition on `aws:PrincipalArn`.",
+    };
+  },
 };

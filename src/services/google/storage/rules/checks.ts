@@ -11,4 +11,6 @@ export const googleChecks: ServiceChecks = {
     },
     countLimit("default-object-acl", "default object ACL entries", 100),
   ],
+  listedAs: (slot) =>
+    slot.kind === "bucket-binding" || slot.kind === "google-binding" ? bindingParts(slot).member : undefined,
 };

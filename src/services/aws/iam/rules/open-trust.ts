@@ -1,0 +1,73 @@
+/** Reports roles that any AWS account, or any subject of an OIDC issuer, can assume. */
+
+import { unique } from "../../../../core/collections.ts";
+import type { Declared } from "../../../../core/declared.ts";
+import { keyOf } from "../../../../core/entry.ts";
+import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
+import { capitalise, code } from "../../../../core/text.ts";
+import { assumeRoleGrants } from "../../../../plan/permissions/entrants.ts";
+import { admitsAnySubject, isOpenToAnyone, isSharedIssuer, issuerOf } from "../../../../policy/audience.ts";
+import { granted, type Permit } from "../../../../policy/permit.ts";
+import { policyOf } from "../../../documents.ts";
+import { describe } from "../../../entries.ts";
+import { effectivePolicies } from "../../../exposure.ts";
+
+const IDS = ["open-trust"] as const;
+type Id = (typeof IDS)[number];
+
+function checkOpenTrust(context: RuleContext): RuleResult<Id> {
+  const policies = effectivePolicies(context, ({ kind }) => kind === "trust");
+  return { violations: policies.flatMap((policy) => openTrust(context, policy)) };
+}
+
+function openTrust(context: RuleContext, { entry, cause }: Declared): Violation<Id>[] {
+  const { statements } = policyOf(entry);
+  const previous = context.before.get(entry);
+  const permits = assumeRoleGrants(granted(statements));
+  const role = capitalise(describe(entry).object);
+  const violation = (who: string, title: string, detail: string): Violation<Id> => ({
+    rule: "open-trust",
+    subject: `${keyOf(entry)} ${who}`,
+    cause,
+    title,
+    detail,
+  });
+  const anyAccount = permits.some((permit) => isOpenToAnyone(permit, statements));
+  // Trusting all subjects of a private issuer is usually meant, so it is reported only if the policy used to name some.
+  const formerly = assumeRoleGrants(granted(previous ? policyOf(previous).statements : []));
+  const wasNarrow = (issuer: string) =>
+    formerly.some((permit) => issuerOf(permit) === issuer) && !openIssuers(formerly).includes(issuer);
+  return [
+    ...(anyAccount ? ["*"] : []).map((who) =>
+      violation(
+        who,
+        `${role} can be assumed from any AWS account (\`*\`)`,
+        "No condition ties the caller to an account or organisation. Name the principals, or add a condition on `aws:PrincipalOrgID` or `aws:PrincipalArn`.",
+      ),
+    ),
+    ...openIssuers(permits)
+      .filter((issuer) => isSharedIssuer(issuer) || wasNarrow(issuer))
+      .map((issuer) =>
+        violation(
+          issuer,
+          `${role} can be assumed by any subject of ${code(issuer)}`,
+          `Anyone who can get a token from that issuer can use the role. Require a ${code(`${issuer}:sub`)} that starts with the name of your own organisation, not with a wildcard.`,
+        ),
+      ),
+  ];
+}
+
+function openIssuers(permits: readonly Permit[]): string[] {
+  return unique(
+    permits.flatMap((permit) => {
+      const issuer = issuerOf(permit);
+      return issuer && admitsAnySubject(permit, issuer) ? [issuer] : [];
+    }),
+  );
+}
+
+export const openTrustRule = defineRule({
+  ids: IDS,
+  needs: () => [],
+  check: checkOpenTrust,
+});
