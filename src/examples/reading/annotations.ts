@@ -3,7 +3,8 @@ import { UserError } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import { code } from "../../core/text.ts";
 import { documentValue } from "../../policy/document.ts";
-import { annotationOf, describe, groupOf, type KubeObject, kindOf } from "../../tools/kubernetes/objects.ts";
+import { annotationOf, groupOf, kindOf } from "../../tools/kubernetes/metadata.ts";
+import { describe, type KubeObject } from "../../tools/kubernetes/objects.ts";
 import { deepMerge, objectAt, textAt } from "../../tools/kubernetes/tree.ts";
 import type { Wishes } from "./source.ts";
 

@@ -9,7 +9,8 @@ import type { Scaffold } from "../../services/connection/scaffolding.ts";
 import { declaredEntries } from "../../tools/claims.ts";
 import { writtenExternalName } from "../../tools/crossplane/identity.ts";
 import { managedType } from "../../tools/crossplane/kinds.ts";
-import { describe, type KubeObject, labelsOf, nameOf } from "../../tools/kubernetes/objects.ts";
+import { labelsOf, nameOf } from "../../tools/kubernetes/metadata.ts";
+import { describe, type KubeObject } from "../../tools/kubernetes/objects.ts";
 import { hasAll, listAt, objectAt, textAt } from "../../tools/kubernetes/tree.ts";
 import type { ParsedProject } from "../../tools/project.ts";
 

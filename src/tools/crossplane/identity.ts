@@ -1,10 +1,11 @@
 import type { ReferencedObject } from "../../core/resource-type.ts";
 import { symbol } from "../../core/symbol.ts";
-import { addressOf, annotationOf, EXTERNAL_NAME, type KubeObject, nameOf } from "../kubernetes/objects.ts";
+import { annotationOf, nameOf } from "../kubernetes/metadata.ts";
+import type { Placed } from "../kubernetes/object-index.ts";
+import { addressOf, type KubeObject } from "../kubernetes/objects.ts";
+import { textWithSymbols } from "../kubernetes/placeholders.ts";
 import { textAt } from "../kubernetes/tree.ts";
-import type { Placed } from "./catalog.ts";
-import { definitionOf } from "./kinds.ts";
-import { textWithSymbols } from "./placeholders.ts";
+import { definitionOf, EXTERNAL_NAME } from "./kinds.ts";
 import { connectionOf, type Surroundings } from "./providers.ts";
 
 /** The name as written, placeholders and all. */

@@ -1,10 +1,9 @@
 import { isList, type JsonObject } from "../../core/json.ts";
 import type { Lifecycle } from "../../core/resource.ts";
-import { annotationOf, namespaceOf } from "../kubernetes/objects.ts";
+import { annotationOf } from "../kubernetes/metadata.ts";
+import { namespaceOf } from "../kubernetes/objects.ts";
+import { neverPrunedBy } from "../kubernetes/pruning.ts";
 import { at, textAt, textsAt } from "../kubernetes/tree.ts";
-
-const ARGO_OPTIONS = "argocd.argoproj.io/sync-options";
-const FLUX_PRUNE = "kustomize.toolkit.fluxcd.io/prune";
 
 export function lifecycleOf(value: JsonObject): Lifecycle {
   const policies = isList(at(value, "spec", "managementPolicies"))
@@ -29,12 +28,4 @@ export function lifecycleOf(value: JsonObject): Lifecycle {
     ...(paused && { paused: true }),
     ...(!may("Update") && { ignores: { fields: "all", by: setting } }),
   };
-}
-
-/** Argo CD and Flux leave such an object in the cluster when it leaves the repository. */
-function neverPrunedBy(value: JsonObject): string | undefined {
-  const options = annotationOf(value, ARGO_OPTIONS)?.split(",") ?? [];
-  if (options.some((option) => option.trim() === "Prune=false")) return `${ARGO_OPTIONS}: Prune=false`;
-  const flux = annotationOf(value, FLUX_PRUNE) ?? textAt(value, "metadata", "labels", FLUX_PRUNE);
-  return flux?.toLowerCase() === "disabled" ? `${FLUX_PRUNE}: disabled` : undefined;
 }

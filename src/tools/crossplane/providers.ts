@@ -12,12 +12,13 @@ import type { Credentials, Destination, Resource } from "../../core/resource.ts"
 import { hasSymbol, symbol, symbolsIn } from "../../core/symbol.ts";
 import { code } from "../../core/text.ts";
 import { parseArn } from "../../policy/arn.ts";
-import { groupOf, type KubeObject, namespaceOf } from "../kubernetes/objects.ts";
+import { groupOf } from "../kubernetes/metadata.ts";
+import type { Catalog, Placed } from "../kubernetes/object-index.ts";
+import { type KubeObject, namespaceOf } from "../kubernetes/objects.ts";
+import { textWithSymbols } from "../kubernetes/placeholders.ts";
 import { listAt, textAt } from "../kubernetes/tree.ts";
 import type { Project } from "../project.ts";
-import type { Catalog, Placed } from "./catalog.ts";
 import { type ManagedType, managedType } from "./kinds.ts";
-import { textWithSymbols } from "./placeholders.ts";
 
 /** What is needed to tell what an object means in its cluster. */
 export interface Surroundings {

@@ -1,24 +1,24 @@
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { unique, uniqueBy } from "../../core/collections.ts";
-import type { Bundle } from "../kubernetes/bundle.ts";
 import { substitutionGaps, variablesIn } from "../kubernetes/flux.ts";
-import { looseBundles } from "../kubernetes/loose.ts";
-import { groupOf } from "../kubernetes/objects.ts";
+import { groupOf } from "../kubernetes/metadata.ts";
+import { Catalog, type Member } from "../kubernetes/object-index.ts";
+import { readKubernetesProjects } from "../kubernetes/projects.ts";
 import type { ManifestReader, ParsedProject } from "../project.ts";
-import { Catalog, type Member } from "./catalog.ts";
-import { COMPOSITION_GROUP, indexManifests, type ManifestIndex } from "./manifest-index.ts";
-import { membersOf } from "./members.ts";
+import { COMPOSITION_GROUP } from "./kinds.ts";
 import { type Surroundings, withConfiguredAccount } from "./providers.ts";
 import { interpret } from "./resource.ts";
 import { unwrittenGap } from "./unread-inputs.ts";
 
 export const readCrossplane: ManifestReader = async (snapshot, options) => {
   const { config } = options;
-  const files = await indexManifests(snapshot, config);
-  const members = await withComposed(membersOf(await bundlesOf(files, config), files, options), config);
+  const members = await withComposed(await readKubernetesProjects(snapshot, options, "crossplane"), config);
   const surroundings = { catalog: new Catalog(members), config };
   const read = members.map((member) => ({ member, parsed: readingOf(member, surroundings) }));
-  const variables = variablesIn(read.flatMap(({ parsed }) => parsed.resources));
+  const variables = variablesIn(
+    read.flatMap(({ parsed }) => parsed.resources),
+    members.flatMap(({ objects }) => objects),
+  );
   return read
     .map(({ member, parsed }) => ({
       ...parsed,
@@ -28,13 +28,6 @@ export const readCrossplane: ManifestReader = async (snapshot, options) => {
       ({ resources, unreadInputs, unwritten = [] }) => resources.length + unreadInputs.length + unwritten.length > 0,
     );
 };
-
-async function bundlesOf(files: ManifestIndex, config: RepositoryConfig): Promise<Bundle[]> {
-  if (files.kustomizations.length === 0) return looseBundles(files.paths, files, config);
-  const { kustomizeBundles } = await import("../kubernetes/kustomize/projects.ts");
-  const { bundles, loose, doubtful } = await kustomizeBundles(files, config);
-  return [...bundles, ...(await looseBundles(loose, files, config, doubtful))];
-}
 
 async function withComposed(members: Member[], config: RepositoryConfig): Promise<Member[]> {
   if (!members.some(({ objects }) => objects.some(({ value }) => groupOf(value) === COMPOSITION_GROUP))) return members;

@@ -4,14 +4,15 @@ import type { Use } from "../../core/resource.ts";
 import type { ReferenceTarget } from "../../core/resource-type.ts";
 import { hasSymbol, isSymbol, symbol } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
-import { addressOf, describe, groupOf, namespaceOf } from "../kubernetes/objects.ts";
+import { groupOf } from "../kubernetes/metadata.ts";
+import type { Catalog, Placed, Query } from "../kubernetes/object-index.ts";
+import { addressOf, describe, namespaceOf } from "../kubernetes/objects.ts";
 import { at, objectAt, textAt, without } from "../kubernetes/tree.ts";
+import { objectGap } from "../kubernetes/unread-inputs.ts";
 import type { UnreadInput } from "../project.ts";
-import type { Catalog, Placed, Query } from "./catalog.ts";
 import { referencedObject } from "./identity.ts";
 import { definitionOf } from "./kinds.ts";
 import type { Surroundings } from "./providers.ts";
-import { objectGap } from "./unread-inputs.ts";
 
 /** One field that a Ref or Selector filled. `field` and `source` are top-level keys. */
 export interface Resolution {

@@ -3,17 +3,19 @@ import { isObject, type JsonObject } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
 import { isSymbol } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
-import { addressOf, describe, type KubeObject, nameOf } from "../kubernetes/objects.ts";
+import { nameOf } from "../kubernetes/metadata.ts";
+import type { Placed } from "../kubernetes/object-index.ts";
+import { addressOf, describe, type KubeObject } from "../kubernetes/objects.ts";
+import { withSymbols } from "../kubernetes/placeholders.ts";
 import { at, objectAt, textAt, withoutNulls } from "../kubernetes/tree.ts";
+import { objectGap } from "../kubernetes/unread-inputs.ts";
 import type { UnreadInput } from "../project.ts";
-import type { Placed } from "./catalog.ts";
 import { writtenExternalName } from "./identity.ts";
 import { supportedType } from "./kinds.ts";
 import { lifecycleOf } from "./lifecycle.ts";
-import { withSymbols } from "./placeholders.ts";
 import { connectionOf, providerVersion, type Surroundings } from "./providers.ts";
 import { resolveReferences } from "./references.ts";
-import { objectGap, unsupportedGap } from "./unread-inputs.ts";
+import { unsupportedGap } from "./unread-inputs.ts";
 
 export interface Interpretation {
   readonly resource?: Resource;

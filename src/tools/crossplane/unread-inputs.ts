@@ -1,29 +1,13 @@
-import type { UserError } from "../../core/errors.ts";
-import type { Position, UncheckedCause } from "../../core/finding.ts";
 import { hashOf, type JsonObject } from "../../core/json.ts";
 import { code } from "../../core/text.ts";
-import { YamlError } from "../../source/yaml.ts";
-import { addressOf, describe, groupKindOf, groupOf, type KubeObject, kindOf } from "../kubernetes/objects.ts";
+import { embedsAccess, isAccess } from "../kubernetes/access.ts";
+import { groupKindOf, groupOf, kindOf } from "../kubernetes/metadata.ts";
+import { describe, type KubeObject } from "../kubernetes/objects.ts";
 import { at, listAt, without } from "../kubernetes/tree.ts";
+import { objectGap } from "../kubernetes/unread-inputs.ts";
 import { notWritten, type UnreadInput } from "../project.ts";
-import { embedsAccess, isAccess, managedType } from "./kinds.ts";
+import { managedType } from "./kinds.ts";
 import { lifecycleOf } from "./lifecycle.ts";
-
-/** A gap that shows whenever the object changes. `topic` tells it from the object's other gaps. */
-export function objectGap(
-  object: KubeObject,
-  topic: string,
-  cause: UncheckedCause,
-  reason: string,
-  { file, line }: Position = object.span,
-): UnreadInput {
-  const content = without(object.value, "status");
-  return { id: `${addressOf(object)} ${topic}`, fingerprint: hashOf(content), content, cause, reason, file, line };
-}
-
-export function lineOfFault(error: UserError): number {
-  return error instanceof YamlError ? error.line : 1;
-}
 
 /** These name access kinds, in schemas and rules, and declare none. */
 const ONLY_DESCRIBES = /^(apiextensions|admissionregistration|rbac\.authorization)\.k8s\.io$|crossplane\.io\/Composit/;

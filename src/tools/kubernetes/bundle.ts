@@ -11,6 +11,6 @@ export interface Bundle {
 }
 
 export interface FileGap extends UnreadInput {
-  /** The API groups whose Compositions may be in the unread files. Their composites cannot be read either. */
+  /** The API groups whose templates may be in the unread files. Objects of those groups cannot be expanded. */
   readonly definesGroups?: readonly string[];
 }

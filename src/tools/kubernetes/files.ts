@@ -1,16 +1,19 @@
+import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
 import { UserError } from "../../core/errors.ts";
 import { readText, type Snapshot } from "../../source/snapshot.ts";
 import { parseYaml, type YamlDocument } from "../../source/yaml.ts";
-import { groupsIn, mentionsAccess } from "../crossplane/kinds.ts";
+import { CONTROLLERS } from "../controllers.ts";
+import { mentionsAccess } from "./access.ts";
 import { fault } from "./attempt.ts";
+import { groupsIn } from "./metadata.ts";
 
 /** What a file's text shows without parsing it. */
 export interface Scan {
   readonly groups: ReadonlySet<string>;
-  /** The API groups of the composites that its Compositions serve. */
+  /** The API groups of the custom kinds that its templates expand. See `Controller.templates`. */
   readonly serves: readonly string[];
-  /** Names Crossplane or another cloud controller. */
+  /** Names a cloud controller. */
   readonly controllers: boolean;
   readonly access: boolean;
   readonly templated: boolean;
@@ -18,9 +21,6 @@ export interface Scan {
   readonly substitutes: boolean;
 }
 
-const CONTROLLERS =
-  /(?:crossplane|upbound)\.io|\bio[./]upbound|forProvider|services\.k8s\.aws|cnrm\.cloud\.google\.com/;
-const TYPE_REF = /compositeTypeRef(?=(.{0,400}))/gs;
 const UNREADABLE: Scan = {
   groups: new Set(),
   serves: [],
@@ -53,13 +53,11 @@ export async function scanOf(snapshot: Snapshot, path: string): Promise<Scan> {
   if (known) return known;
   const text = await textOf(snapshot, path).catch(fault);
   if (text instanceof UserError) return UNREADABLE;
-  const controllers = CONTROLLERS.test(text);
+  const controllers = CONTROLLERS.some(({ mention }) => mention.test(text));
   const scan = {
     // A slice of a string keeps the whole string alive; a clone does not.
     groups: structuredClone(groupsIn(text)),
-    serves: structuredClone(
-      [...text.matchAll(TYPE_REF)].flatMap(([, written = ""]) => [...groupsIn(written)].slice(0, 1)),
-    ),
+    serves: structuredClone(CONTROLLERS.flatMap(({ templates }) => templates?.servedGroups(text) ?? [])),
     controllers,
     access: controllers && mentionsAccess(text),
     templated: /\{\{|\{%/.test(text),
@@ -78,4 +76,10 @@ export async function documentsOf(snapshot: Snapshot, path: string): Promise<Yam
   const documents = parseYaml(text);
   parses.set(hash, documents, { size: text.length + 1 });
   return documents;
+}
+
+/** The folders around a path, from its own up to `.`. */
+export function foldersAround(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === "." ? ["."] : [folder, ...foldersAround(folder)];
 }

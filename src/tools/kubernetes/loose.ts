@@ -5,14 +5,13 @@ import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import { hashOf } from "../../core/json.ts";
 import { code } from "../../core/text.ts";
-import { foldersAround } from "../crossplane/folders.ts";
-import { couldBeManifest, type ManifestIndex } from "../crossplane/manifest-index.ts";
-import { lineOfFault } from "../crossplane/unread-inputs.ts";
 import { fault } from "./attempt.ts";
 import type { Bundle, FileGap } from "./bundle.ts";
-import { documentsOf, type Scan } from "./files.ts";
+import { documentsOf, foldersAround, type Scan } from "./files.ts";
+import { couldBeManifest, type ManifestIndex } from "./manifest-index.ts";
 import { addressOf, type KubeObject, objectsIn } from "./objects.ts";
 import { chartsOf, isTemplateFile, templateGap } from "./templates.ts";
+import { lineOfFault } from "./unread-inputs.ts";
 
 interface LooseFile {
   readonly path: string;

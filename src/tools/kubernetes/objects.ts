@@ -1,8 +1,10 @@
-import { isList, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { isList, isObject, type JsonObject } from "../../core/json.ts";
 import type { Span } from "../../core/resource.ts";
 import { code } from "../../core/text.ts";
 import { type Lines, linesAt, type YamlDocument } from "../../source/yaml.ts";
-import { at, objectAt, type Path, textAt } from "./tree.ts";
+import { CONTROLLERS } from "../controllers.ts";
+import { groupKindOf, groupOf, kindOf, nameOf } from "./metadata.ts";
+import { at, type Path, textAt } from "./tree.ts";
 
 /** A Kubernetes object as it would be sent to the cluster, and where it came from. */
 export interface KubeObject {
@@ -12,50 +14,18 @@ export interface KubeObject {
   readonly lines: Lines;
   /** By the names of `trackedFields`. */
   readonly fieldSpans: Readonly<Record<string, Span>>;
-  /** Set when a Composition made it. `composite` is the address of its controller. */
+  /** Set when a controller made it from a template. `composite` is the address of the object that owns it. */
   readonly composed?: { readonly address: string; readonly block: string; readonly composite: string };
 }
 
-export const EXTERNAL_NAME = "crossplane.io/external-name";
-
-export function groupOf(value: Json | undefined): string {
-  const [group = "", version] = (textAt(value, "apiVersion") ?? "").split("/");
-  return version === undefined ? "" : group;
-}
-
-const PROVIDED_GROUP =
-  /(^|\.)((aws|gcp|azure)(\.m|\.jet)?\.(upbound|crossplane)|(apiextensions|pkg|fn|kubernetes|helm)(\.m)?\.crossplane)\.io$/;
-
-/** A group that an XRD could define: not one of Kubernetes, Crossplane or a cloud provider. */
-export function isCustomGroup(group: string): boolean {
-  return group.includes(".") && !group.endsWith(".k8s.io") && !PROVIDED_GROUP.test(group);
-}
-
-export function kindOf(value: Json | undefined): string {
-  return textAt(value, "kind") ?? "";
-}
-
-export function groupKindOf(value: Json | undefined): string {
-  return `${groupOf(value)}/${kindOf(value)}`;
-}
-
-export function nameOf(value: Json | undefined): string {
-  return textAt(value, "metadata", "name") ?? "";
-}
-
-export function labelsOf(value: Json | undefined): JsonObject {
-  return objectAt(value, "metadata", "labels");
-}
-
-export function annotationOf(value: Json | undefined, name: string): string | undefined {
-  return textAt(value, "metadata", "annotations", name);
-}
-
-/** The cluster drops the namespace that kustomize or an author gives a cluster-scoped Crossplane object. */
+/** The cluster drops the namespace that kustomize or an author gives a cluster-scoped object. */
 export function namespaceOf(value: JsonObject): string | undefined {
   const [group, written] = [groupOf(value), textAt(value, "metadata", "namespace")];
-  if (!PROVIDED_GROUP.test(group)) return written;
-  return group.includes(".m.") && !kindOf(value).startsWith("Cluster") ? (written ?? "default") : undefined;
+  for (const controller of CONTROLLERS) {
+    const isNamespaced = controller.isNamespaced?.(group, kindOf(value));
+    if (isNamespaced !== undefined) return isNamespaced ? (written ?? "default") : undefined;
+  }
+  return written;
 }
 
 export function addressOf({ value, composed }: KubeObject): string {
@@ -64,7 +34,7 @@ export function addressOf({ value, composed }: KubeObject): string {
   return [groupKindOf(value), namespaceOf(value), name].filter((part) => part !== undefined).join("/");
 }
 
-/** An object's own name, or its name in its Composition. */
+/** An object's own name, or its name in the template that made it. */
 export function lastName(address: string): string {
   return address.slice(address.lastIndexOf(address.includes("#") ? "#" : "/") + 1);
 }
@@ -81,14 +51,9 @@ export function spanOf(file: string, { line, endLine }: Lines): Span {
 
 /** The fields whose place findings point at, with their paths. A later path for a name wins. */
 function trackedFields(value: JsonObject): [name: string, path: Path][] {
-  const within = (section: string) =>
-    Object.keys(objectAt(value, "spec", section)).map((name): [string, Path] => [name, ["spec", section, name]]);
   const fields: [string, Path][] = [
     ["metadata.name", ["metadata", "name"]],
-    ["externalName", ["metadata", "name"]],
-    ["externalName", ["metadata", "annotations", EXTERNAL_NAME]],
-    ...within("initProvider"),
-    ...within("forProvider"),
+    ...CONTROLLERS.flatMap((controller) => controller.fieldPaths?.(value) ?? []),
   ];
   return [...new Map(fields.filter(([, path]) => at(value, ...path) !== undefined))];
 }

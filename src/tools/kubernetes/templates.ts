@@ -3,10 +3,10 @@ import { groupBy } from "../../core/collections.ts";
 import { hashOf } from "../../core/json.ts";
 import { code } from "../../core/text.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
-import { foldersAround } from "../crossplane/folders.ts";
-import { isGenerator } from "../crossplane/manifest-index.ts";
 import type { UnreadInput } from "../project.ts";
 import type { Scan } from "./files.ts";
+import { foldersAround } from "./files.ts";
+import { isGenerator } from "./manifest-index.ts";
 
 /** By the folder of each Helm chart, a fingerprint of what feeds its templates: values, helpers and data files. */
 export function chartsOf(snapshot: Snapshot): Map<string, string> {

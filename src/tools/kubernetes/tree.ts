@@ -81,7 +81,7 @@ export function expandWildcards(value: Json | undefined, [step, ...rest]: Path):
   return steps.flatMap((key) => expandWildcards(child(value, key), rest).map((path) => [key, ...path]));
 }
 
-/** Splits `a.b[0].c[d.e/f]`, as both Crossplane and kustomize write paths. Bracketed digits are list indexes. */
+/** Splits `a.b[0].c[d.e/f]`, as both kustomize and controllers write paths. Bracketed digits are list indexes. */
 export function parsePath(text: string): Path {
   const steps = [...text.matchAll(/\[([^[\]]*)\]|((?:\\\.|[^.[])+)/g)].map(([, bracketed, plain = ""]) => {
     if (bracketed === undefined) return plain.replaceAll("\\.", ".");

@@ -6,8 +6,8 @@
 import { posix } from "node:path";
 import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
-import { foldersAround } from "../crossplane/folders.ts";
-import { indexManifests, type ManifestIndex } from "../crossplane/manifest-index.ts";
+import { foldersAround } from "../kubernetes/files.ts";
+import { indexManifests, type ManifestIndex } from "../kubernetes/manifest-index.ts";
 import type { ParsedProject, ReadOptions } from "../project.ts";
 import { isCodeFile } from "../terraform/config/module.ts";
 import { isVariableFile } from "../terraform/projects/variable-files.ts";

@@ -8,7 +8,7 @@ import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import type { ServiceTypes } from "../../service-types.ts";
 import { resourcePolicyClaim } from "../policy-rewrites.ts";
-import { S3_CONTRIB_KINDS } from "./contrib-policy.ts";
+import { S3_CONTRIB_KINDS } from "./contrib.ts";
 import { bucketPolicy, publicBlock } from "./model.ts";
 
 const ON_BUCKET = { id: "{bucket}" };

@@ -1,15 +1,7 @@
 import { isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { symbol } from "../../../core/symbol.ts";
-import {
-  addressOf,
-  groupKindOf,
-  groupOf,
-  type KubeObject,
-  kindOf,
-  labelsOf,
-  lastName,
-  nameOf,
-} from "../../kubernetes/objects.ts";
+import { groupKindOf, groupOf, kindOf, labelsOf, nameOf } from "../../kubernetes/metadata.ts";
+import { addressOf, type KubeObject, lastName } from "../../kubernetes/objects.ts";
 import { at, listAt, objectAt, textAt, without } from "../../kubernetes/tree.ts";
 import type { Source } from "./patch.ts";
 

@@ -1,13 +1,14 @@
 import { groupBy } from "../../../core/collections.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
-import { groupKindOf, groupOf, isCustomGroup, type KubeObject, labelsOf, nameOf } from "../../kubernetes/objects.ts";
+import { embedsAccess, isAccess } from "../../kubernetes/access.ts";
+import { groupKindOf, groupOf, groupsIn, labelsOf, nameOf } from "../../kubernetes/metadata.ts";
+import { canShareCluster, type Member, type Placed } from "../../kubernetes/object-index.ts";
+import type { KubeObject } from "../../kubernetes/objects.ts";
 import { at, hasAll, objectAt, textAt, without } from "../../kubernetes/tree.ts";
 import type { Project } from "../../project.ts";
-import { canShareCluster, type Member, type Placed } from "../catalog.ts";
-import { embedsAccess, groupsIn, isAccess } from "../kinds.ts";
-import { COMPOSITION, COMPOSITION_GROUP } from "../manifest-index.ts";
-import { recipeOf, type Written } from "./recipe.ts";
+import { COMPOSITION, COMPOSITION_GROUP, isCustomGroup } from "../kinds.ts";
+import { recipeOf, type Written } from "./definition.ts";
 
 function servedKind({ value }: KubeObject): string {
   return groupKindOf(at(value, "spec", "compositeTypeRef"));

@@ -1,12 +1,12 @@
 import type { Json, JsonObject } from "../../../core/json.ts";
 import { symbol } from "../../../core/symbol.ts";
-import { nameOf } from "../../kubernetes/objects.ts";
+import { nameOf } from "../../kubernetes/metadata.ts";
+import type { Catalog, Query } from "../../kubernetes/object-index.ts";
 import { deepMerge, listAt, objectAt, textAt } from "../../kubernetes/tree.ts";
 import type { Project } from "../../project.ts";
-import type { Catalog, Query } from "../catalog.ts";
-import { COMPOSITION_GROUP } from "../manifest-index.ts";
+import { COMPOSITION_GROUP } from "../kinds.ts";
+import type { Recipe } from "./definition.ts";
 import { readField, type Source } from "./patch.ts";
-import type { Recipe } from "./recipe.ts";
 
 /** The merged EnvironmentConfigs. Unless all of them are in the repository, what they lack is unknown. */
 export function environmentOf(recipe: Recipe, composite: Source, project: Project, catalog: Catalog): Source {

@@ -5,24 +5,17 @@ import { symbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { linesAt } from "../../../source/yaml.ts";
 import { attempt } from "../../kubernetes/attempt.ts";
-import {
-  addressOf,
-  EXTERNAL_NAME,
-  edited,
-  type KubeObject,
-  labelsOf,
-  lastName,
-  spanOf,
-} from "../../kubernetes/objects.ts";
+import { labelsOf } from "../../kubernetes/metadata.ts";
+import { addressOf, edited, type KubeObject, lastName, spanOf } from "../../kubernetes/objects.ts";
 import { at, objectAt, type Path, parsePath, textAt } from "../../kubernetes/tree.ts";
 import type { Project } from "../../project.ts";
 import { referencedObject, writtenExternalName } from "../identity.ts";
-import { definitionOf } from "../kinds.ts";
+import { definitionOf, EXTERNAL_NAME } from "../kinds.ts";
 import type { Surroundings } from "../providers.ts";
 import { type Composite, ownerLabels } from "./composite.ts";
+import { recipeOf, type Template, type Written } from "./definition.ts";
 import { environmentOf } from "./environment.ts";
 import { applyPatch, patchType, type Source } from "./patch.ts";
-import { recipeOf, type Template, type Written } from "./recipe.ts";
 
 export interface Rendered {
   readonly object: KubeObject;

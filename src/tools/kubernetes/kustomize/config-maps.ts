@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { kindOf, writtenObject } from "../objects.ts";
+import { kindOf } from "../metadata.ts";
+import { writtenObject } from "../objects.ts";
 import { objectAt, textAt, textsAt } from "../tree.ts";
 import type { Item } from "./kustomization.ts";
 import { type Built, namesOf } from "./selection.ts";

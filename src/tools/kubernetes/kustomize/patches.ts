@@ -3,7 +3,8 @@ import { isList, isObject, type Json, type JsonObject } from "../../../core/json
 import { code } from "../../../core/text.ts";
 import { linesAt, type YamlDocument } from "../../../source/yaml.ts";
 import { attempt } from "../attempt.ts";
-import { edited, kindOf, nameOf, spanOf } from "../objects.ts";
+import { kindOf, nameOf } from "../metadata.ts";
+import { edited, spanOf } from "../objects.ts";
 import { isLiteral } from "../regexp.ts";
 import { at, objectAt, type Path, textAt, without } from "../tree.ts";
 import { applyOperation } from "./json-patch.ts";

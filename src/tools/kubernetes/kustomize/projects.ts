@@ -6,13 +6,14 @@ import { UserError } from "../../../core/errors.ts";
 import { hashOf } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
-import { foldersAround } from "../../crossplane/folders.ts";
-import type { ManifestIndex } from "../../crossplane/manifest-index.ts";
+import { CONTROLLERS } from "../../controllers.ts";
 import type { UnreadInput } from "../../project.ts";
 import { fault } from "../attempt.ts";
 import type { Bundle, FileGap } from "../bundle.ts";
 import type { Scan } from "../files.ts";
+import { foldersAround } from "../files.ts";
 import { configuredFolder } from "../loose.ts";
+import type { ManifestIndex } from "../manifest-index.ts";
 import { textAt } from "../tree.ts";
 import { build, type Omission, type Workspace } from "./build.ts";
 import { BuildError, type Kustomization, loadKustomization, MissingFile, resolvePath } from "./kustomization.ts";
@@ -126,15 +127,18 @@ async function bundleOf(closure: Closure, workspace: Workspace, index: ManifestI
   }
   const patches = [...kustomizations].map(({ value }) => (matters ? value.patches : null));
   const unreadInputs = result.omissions
-    .filter(
-      ({ adds, value }) => matters || (adds && (index.usesControllers || HINTS_AT_ACCESS.test(JSON.stringify(value)))),
-    )
+    .filter(({ adds, value }) => matters || (adds && (index.usesControllers || hintsAtAccess(JSON.stringify(value)))))
     .map((omission) => omissionGap(omission, omission.adds ? patches : fingerprint, index.snapshot));
   return { ...bundle, objects: result.objects, unreadInputs };
 }
 
-/** What cannot be seen at all is judged by its name, unless the repository uses a cloud controller somewhere. */
-const HINTS_AT_ACCESS = /iam|irsa|role|polic|access|permission|crossplane|upbound|platform|infra/i;
+/** What cannot be seen at all is guessed from its name, unless the repository uses a cloud controller somewhere. */
+function hintsAtAccess(entry: string): boolean {
+  return (
+    /iam|irsa|role|polic|access|permission|platform|infra/i.test(entry) ||
+    CONTROLLERS.some(({ urlMention }) => urlMention?.test(entry))
+  );
+}
 
 function failure(root: Kustomization, error: UserError, fingerprint: string, scans: readonly Scan[]): FileGap {
   return {

@@ -2,7 +2,8 @@ import { uniqueBy } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
-import { groupOf, type KubeObject, kindOf, labelsOf, nameOf } from "../objects.ts";
+import { groupOf, kindOf, labelsOf, nameOf } from "../metadata.ts";
+import type { KubeObject } from "../objects.ts";
 import { matchesWhole } from "../regexp.ts";
 import { objectAt, textAt } from "../tree.ts";
 

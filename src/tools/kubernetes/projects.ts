@@ -1,18 +1,41 @@
 import { settingsFor } from "../../config/projects.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
 import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import { code } from "../../core/text.ts";
-import type { Bundle, FileGap } from "../kubernetes/bundle.ts";
-import { addressOf, describe, groupOf, type KubeObject } from "../kubernetes/objects.ts";
-import type { ReadOptions, UnreadInput } from "../project.ts";
-import type { Member } from "./catalog.ts";
-import type { ManifestIndex } from "./manifest-index.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
+import type { Project, ReadOptions, UnreadInput } from "../project.ts";
+import type { Bundle, FileGap } from "./bundle.ts";
+import { looseBundles } from "./loose.ts";
+import { indexManifests, type ManifestIndex } from "./manifest-index.ts";
+import { groupOf } from "./metadata.ts";
+import type { Member } from "./object-index.ts";
+import { addressOf, describe, type KubeObject } from "./objects.ts";
 import { objectGap } from "./unread-inputs.ts";
 
-/** One member for each bundle in each of its environments. */
-export function membersOf(
+/** The objects that each of a repository's projects sends to its cluster, for the controller that `tool` reads. */
+export async function readKubernetesProjects(
+  snapshot: Snapshot,
+  options: ReadOptions,
+  tool: Project["tool"],
+): Promise<Member[]> {
+  const files = await indexManifests(snapshot, options.config);
+  return membersOf(await bundlesOf(files, options.config), files, options, tool);
+}
+
+/** Each source of objects adds its bundles here. What none accounts for is read as loose manifests. */
+async function bundlesOf(files: ManifestIndex, config: RepositoryConfig): Promise<Bundle[]> {
+  if (files.kustomizations.length === 0) return looseBundles(files.paths, files, config);
+  const { kustomizeBundles } = await import("./kustomize/projects.ts");
+  const { bundles, loose, doubtful } = await kustomizeBundles(files, config);
+  return [...bundles, ...(await looseBundles(loose, files, config, doubtful))];
+}
+
+/** One project for each bundle in each of its environments. */
+function membersOf(
   bundles: readonly Bundle[],
   index: ManifestIndex,
   { config, overrides }: ReadOptions,
+  tool: Project["tool"],
 ): Member[] {
   const rivals = rivalries(bundles, index);
   const unreadDefinitions = bundles.flatMap(({ unreadInputs }) =>
@@ -28,7 +51,7 @@ export function membersOf(
       project: {
         ...settings,
         id: settings.environment === undefined ? bundle.id : `${bundle.id}@${settings.environment}`,
-        tool: "crossplane" as const,
+        tool,
         root: bundle.root,
         includes: unique([...bundle.includes, ...(rivals.get(bundle) ?? [])]),
       },
@@ -43,7 +66,7 @@ function plainGap({ definesGroups: _, ...unreadInput }: FileGap): UnreadInput {
   return unreadInput;
 }
 
-/** Bundles that declare the same address go to different clusters. They get it as a mark in common, like a base. */
+/** Bundles that declare the same address go to different clusters. Each gets the address among its `includes`, as overlays of one base have it. */
 function rivalries(bundles: readonly Bundle[], index: ManifestIndex): Map<Bundle, string[]> {
   const declared = bundles.flatMap((bundle) =>
     bundle.objects.filter(index.declaresAccess).map((object) => ({ bundle, address: addressOf(object) })),
@@ -51,12 +74,12 @@ function rivalries(bundles: readonly Bundle[], index: ManifestIndex): Map<Bundle
   const contests = [...groupBy(declared, ({ address }) => address)]
     .map(([address, declarations]) => ({ address, rivals: unique(declarations.map(({ bundle }) => bundle)) }))
     .filter(({ rivals }) => rivals.length > 1);
-  const marks = new Map(bundles.map((bundle): [Bundle, string[]] => [bundle, []]));
+  const keys = new Map(bundles.map((bundle): [Bundle, string[]] => [bundle, []]));
   for (const { address, rivals } of uniqueBy(contests, (contest) => contest.rivals.map(({ id }) => id).join("\n"))) {
     const shareBase = rivals[0]?.includes.some((base) => rivals.every(({ includes }) => includes.includes(base)));
-    if (!shareBase) for (const bundle of rivals) marks.get(bundle)?.push(address);
+    if (!shareBase) for (const bundle of rivals) keys.get(bundle)?.push(address);
   }
-  return marks;
+  return keys;
 }
 
 function lastOfEachAddress(

@@ -1,6 +1,6 @@
 import { isList, isObject, type Json } from "../../core/json.ts";
 import { mapLiteral, symbol } from "../../core/symbol.ts";
-import { addressOf, type KubeObject } from "../kubernetes/objects.ts";
+import { addressOf, type KubeObject } from "./objects.ts";
 
 const PLACEHOLDER = new RegExp(
   [
@@ -41,6 +41,18 @@ export function withSymbols(value: Json, object: KubeObject, place: string, foun
     );
   };
   return visit(value, place);
+}
+
+/** By token, the variable behind each placeholder that has one: `region` for `${region:=eu-west-1}`. */
+export function placeholderVariables(objects: readonly KubeObject[]): Map<string, string> {
+  const variables = new Map<string, string>();
+  for (const object of objects) {
+    withSymbols(object.value, object, "", (text) => {
+      const name = /^[$({<\s]+([\w.-]+)\s*(?::?=|:-|[)}>]|$)/.exec(text)?.[1];
+      if (name) variables.set(textWithSymbols(text, object, ""), name);
+    });
+  }
+  return variables;
 }
 
 export function textWithSymbols(text: string, object: KubeObject, place: string): string {

@@ -2,12 +2,14 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { isIgnored } from "../../config/projects.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
-import { type Scan, scanOf } from "../kubernetes/files.ts";
-import { groupKindOf, groupOf, type KubeObject } from "../kubernetes/objects.ts";
-import { isAccess } from "./kinds.ts";
+import { CONTROLLERS } from "../controllers.ts";
+import { isAccess } from "./access.ts";
+import { type Scan, scanOf } from "./files.ts";
+import { groupKindOf, groupOf } from "./metadata.ts";
+import type { KubeObject } from "./objects.ts";
 
 const MANIFEST = /\.(ya?ml|json)$/i;
-/** Templates and programs that print manifests. General languages count only where composition functions live. */
+/** Templates and programs that print manifests. General languages count only in a controller's `functions` folder. */
 const GENERATOR =
   /\.((ya?ml|json)\.(j2|tmpl|template)|gotmpl|tpl|jsonnet|libsonnet|k|cue|pkl)$|(^|\/)functions\/.*\.(py|go)$/;
 /** Never sent to a cluster, so not worth a read. */
@@ -19,9 +21,6 @@ const NEVER_MANIFESTS = [
 const KUSTOMIZATION = /(^|\/)(kustomization\.ya?ml|Kustomization)$/;
 const READS_AT_ONCE = 16;
 
-export const COMPOSITION_GROUP = "apiextensions.crossplane.io";
-export const COMPOSITION = `${COMPOSITION_GROUP}/Composition`;
-
 /** What the text of a repository's YAML and JSON files shows, before any is parsed. */
 export interface ManifestIndex {
   readonly snapshot: Snapshot;
@@ -32,11 +31,11 @@ export interface ManifestIndex {
   /** Bounds the reads that run at once. */
   readonly limit: LimitFunction;
   scan(path: string): Promise<Scan>;
-  /** Whether a file is worth parsing: it names a cloud controller, or a kind that a Composition may serve. */
+  /** Whether a file is worth parsing: it names a cloud controller, or a custom kind that a template may expand. */
   matters(scan: Scan): boolean;
-  /** Whether a file defines composites or holds one, so that its resources are written elsewhere. */
+  /** Whether a file holds a template or an object that one expands, so that its resources are written elsewhere. */
   composes(scan: Scan): boolean;
-  /** Whether an object is access, a Composition or a composite. */
+  /** Whether an object is access, a template, or an object that a template expands. */
   declaresAccess(object: KubeObject): boolean;
 }
 
@@ -53,10 +52,11 @@ export async function indexManifests(snapshot: Snapshot, config: RepositoryConfi
   const limit = pLimit(READS_AT_ONCE);
   const scan = (path: string) => limit(() => scanOf(snapshot, path));
   const scans = await Promise.all(paths.map(scan));
-  const compositeGroups = new Set(scans.flatMap(({ serves }) => serves));
+  const servedGroups = new Set(scans.flatMap(({ serves }) => serves));
   const usesControllers = scans.some(({ controllers }) => controllers);
+  const templates = CONTROLLERS.flatMap((controller) => controller.templates ?? []);
   const composes = ({ groups }: Scan) =>
-    groups.has(COMPOSITION_GROUP) || [...groups].some((group) => compositeGroups.has(group));
+    templates.some(({ group }) => groups.has(group)) || [...groups].some((group) => servedGroups.has(group));
   return {
     snapshot,
     paths,
@@ -67,6 +67,8 @@ export async function indexManifests(snapshot: Snapshot, config: RepositoryConfi
     matters: (found) => found.controllers || composes(found) || (usesControllers && found.substitutes),
     composes,
     declaresAccess: ({ value }) =>
-      isAccess(value) || groupKindOf(value) === COMPOSITION || compositeGroups.has(groupOf(value)),
+      isAccess(value) ||
+      templates.some(({ group, kind }) => groupKindOf(value) === `${group}/${kind}`) ||
+      servedGroups.has(groupOf(value)),
   };
 }

@@ -1,7 +1,8 @@
 import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import type { Span } from "../../../core/resource.ts";
 import { linesAt } from "../../../source/yaml.ts";
-import { groupOf, type KubeObject, kindOf, spanOf, writtenObject } from "../../kubernetes/objects.ts";
+import { groupOf, kindOf } from "../../kubernetes/metadata.ts";
+import { type KubeObject, spanOf, writtenObject } from "../../kubernetes/objects.ts";
 import { at, listAt, objectAt, type Path, textAt } from "../../kubernetes/tree.ts";
 import { patchType } from "./patch.ts";
 

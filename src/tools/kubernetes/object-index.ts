@@ -1,8 +1,9 @@
 import { uniqueBy } from "../../core/collections.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { addressOf, groupKindOf, type KubeObject, labelsOf, nameOf } from "../kubernetes/objects.ts";
-import { hasAll, textAt } from "../kubernetes/tree.ts";
 import type { Project, UnreadInput } from "../project.ts";
+import { groupKindOf, labelsOf, nameOf } from "./metadata.ts";
+import { addressOf, type KubeObject } from "./objects.ts";
+import { hasAll, textAt } from "./tree.ts";
 
 /** What one project sends to its cluster. */
 export interface Member {
@@ -21,7 +22,7 @@ export interface Query {
   readonly groupKind: string;
   readonly name?: string;
   readonly labels?: JsonObject;
-  /** The address of the composite that made it. */
+  /** The address of the object whose template made it. */
   readonly composite?: string;
   readonly where?: (object: KubeObject) => boolean;
 }

@@ -1,0 +1,23 @@
+import type { UserError } from "../../core/errors.ts";
+import type { Position, UncheckedCause } from "../../core/finding.ts";
+import { hashOf } from "../../core/json.ts";
+import { YamlError } from "../../source/yaml.ts";
+import type { UnreadInput } from "../project.ts";
+import { addressOf, type KubeObject } from "./objects.ts";
+import { without } from "./tree.ts";
+
+/** A gap that shows whenever the object changes. `topic` tells it from the object's other gaps. */
+export function objectGap(
+  object: KubeObject,
+  topic: string,
+  cause: UncheckedCause,
+  reason: string,
+  { file, line }: Position = object.span,
+): UnreadInput {
+  const content = without(object.value, "status");
+  return { id: `${addressOf(object)} ${topic}`, fingerprint: hashOf(content), content, cause, reason, file, line };
+}
+
+export function lineOfFault(error: UserError): number {
+  return error instanceof YamlError ? error.line : 1;
+}
