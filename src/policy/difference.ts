@@ -1,5 +1,5 @@
 import { uniqueBy } from "../core/collections.ts";
-import { stableJson } from "../core/json.ts";
+import { type Json, stableJson } from "../core/json.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { type Action, applicableTo, expand, splitAction } from "./catalogue.ts";
 import { implies } from "./conditions.ts";
@@ -12,6 +12,8 @@ import { hasWildcard } from "./wildcard.ts";
 /** The statements that decide what one principal may do, or who may use one resource. */
 export interface Access {
   readonly statements: readonly Statement[];
+  /** Statements and documents that are wholly unknown, or are no policy. */
+  readonly opaque: readonly Json[];
   /** Absent where there is none, or its document is not known. */
   readonly boundary?: readonly Statement[];
 }

@@ -1,6 +1,7 @@
 import { type Entry, type Slot, splitObject } from "../core/entry.ts";
 import { entryKind, type Kind } from "../core/kind.ts";
 import type { RuleContext, Write } from "../core/rule.ts";
+import type { State } from "../core/state.ts";
 import { symbol } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
 import { parseArn } from "../policy/arn.ts";
@@ -42,6 +43,12 @@ export function policyOf(entry: Entry): Policy {
   const policy = policies.get(entry) ?? bounded(entry);
   policies.set(entry, policy);
   return policy;
+}
+
+/** The policy in the slot, or one with no statements where the slot is empty. */
+export function policyIn(state: State, slot: Slot): Policy {
+  const entry = state.get(slot);
+  return entry ? policyOf(entry) : { version: "", statements: [], opaque: [] };
 }
 
 /** Why AWS would refuse the entry's document, each as a phrase that follows "it". */

@@ -4,6 +4,7 @@ import type { Rule } from "../core/rule.ts";
 import type { State } from "../core/state.ts";
 import type { ServiceChecks } from "./checks.ts";
 import type { ServiceOperations } from "./operations.ts";
+import type { ServicePermissions } from "./permissions.ts";
 import type { ServiceTypes } from "./service-types.ts";
 
 /** An entry in words, for messages and tables. Names are already in backticks. */
@@ -52,6 +53,7 @@ export interface Service {
   readonly kinds: Readonly<Record<string, EntryKind>>;
   readonly types: ServiceTypes;
   readonly model: ServiceModel;
+  readonly permissions: ServicePermissions;
   readonly operations: ServiceOperations;
   /** The rules that hold only for this service. Those in `src/rules` apply to it as well. */
   readonly rules: readonly Rule[];

@@ -91,7 +91,7 @@ function withoutTransportRules(policy: PartlyKnown): PartlyKnown {
 /** A bucket's or key's denies also take away what identity policies allow, so they are compared for their own sake. */
 function denied({ kind }: Slot, { statements }: Access): Access {
   const denies = statements.filter(({ effect }) => effect === "Deny" && kind !== "trust");
-  return { statements: denies.map((statement) => ({ ...statement, effect: "Allow" })) };
+  return { opaque: [], statements: denies.map((statement) => ({ ...statement, effect: "Allow" })) };
 }
 
 function byPrincipal(

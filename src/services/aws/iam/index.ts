@@ -1,6 +1,7 @@
 import type { Service } from "../../service.ts";
 import { IAM_KINDS } from "./kinds.ts";
 import { iamOperations } from "./operations.ts";
+import { iamPermissions } from "./permissions.ts";
 import { IAM_TYPES } from "./resource-types.ts";
 import { accountQuotasRule } from "./rules/account-quotas.ts";
 import { actorRightsRule } from "./rules/actor-rights.ts";
@@ -18,6 +19,7 @@ export const iam: Service = {
   kinds: IAM_KINDS,
   types: IAM_TYPES,
   model: iamModel,
+  permissions: iamPermissions,
   operations: iamOperations,
   checks: iamChecks,
   rules: [

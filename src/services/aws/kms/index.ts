@@ -1,5 +1,6 @@
 import { sizeLimit } from "../../checks.ts";
 import type { Service } from "../../service.ts";
+import { resourcePolicyPermissions } from "../resource-policy/permissions.ts";
 import { KMS_KINDS } from "./kinds.ts";
 import { kmsModel } from "./model.ts";
 import { kmsOperations } from "./operations.ts";
@@ -11,6 +12,11 @@ export const kms: Service = {
   kinds: KMS_KINDS,
   types: KMS_TYPES,
   model: kmsModel,
+  permissions: resourcePolicyPermissions("key-policy", {
+    noun: "KMS key",
+    // In a key policy `*` is that key, so `kms:Create*` does not give `CreateKey`.
+    actsOnObject: ({ templates }) => templates.some((template) => template.includes(":key/")),
+  }),
   operations: kmsOperations,
   checks: {
     limits: [sizeLimit("key-policy", 32_768)],

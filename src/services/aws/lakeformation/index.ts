@@ -1,3 +1,4 @@
+import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
 import { LAKE_KINDS } from "./kinds.ts";
 import { lakeModel } from "./model.ts";
@@ -13,6 +14,7 @@ export const lakeFormation: Service = {
   kinds: LAKE_KINDS,
   types: LAKE_TYPES,
   model: lakeModel,
+  permissions: ENTRIES_ONLY,
   operations: lakeOperations,
   checks: lakeChecks,
   rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule],

@@ -1,6 +1,7 @@
 import { sizeLimit } from "../../checks.ts";
 import { REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
+import { resourcePolicyPermissions } from "../resource-policy/permissions.ts";
 import { LOGS_KINDS } from "./kinds.ts";
 import { logsModel } from "./model.ts";
 import { LOGS_TYPES } from "./resource-types.ts";
@@ -10,6 +11,7 @@ export const logs: Service = {
   kinds: LOGS_KINDS,
   types: LOGS_TYPES,
   model: logsModel,
+  permissions: resourcePolicyPermissions("log-policy", { noun: "log resource policy" }),
   operations: REVIEW_ONLY,
   checks: { limits: [sizeLimit("log-policy", 5120)] },
   rules: [],

@@ -2,6 +2,7 @@ import { REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { S3_KINDS } from "./kinds.ts";
 import { s3Model } from "./model.ts";
+import { s3Permissions } from "./permissions.ts";
 import { S3_TYPES } from "./resource-types.ts";
 import { s3Checks } from "./rules/checks.ts";
 import { bucketPolicyLockoutRule } from "./rules/lockout.ts";
@@ -12,6 +13,7 @@ export const s3: Service = {
   kinds: S3_KINDS,
   types: S3_TYPES,
   model: s3Model,
+  permissions: s3Permissions,
   operations: REVIEW_ONLY,
   checks: s3Checks,
   rules: [bucketPolicyLockoutRule, publicBlockRule],

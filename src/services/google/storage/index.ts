@@ -1,3 +1,4 @@
+import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
 import { googleExposureRule } from "../iam/rules/exposure.ts";
 import { googleIamLockoutRule } from "../iam/rules/lockout.ts";
@@ -14,6 +15,7 @@ export const googleStorage: Service = {
   kinds: GOOGLE_KINDS,
   types: STORAGE_TYPES,
   model: googleModel,
+  permissions: ENTRIES_ONLY,
   operations: storageOperations,
   checks: googleChecks,
   rules: [bucketLockoutRule, googleIamLockoutRule, refusedGrantsRule, googleExposureRule],

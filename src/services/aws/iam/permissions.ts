@@ -1,0 +1,103 @@
+/** What roles, users and groups may do through their policies, and who may assume a role. */
+import { unique } from "../../../core/collections.ts";
+import { lastWrites } from "../../../core/declared.ts";
+import { canonicalValue, splitObject } from "../../../core/entry.ts";
+import type { Permission } from "../../../core/permission-change.ts";
+import type { RuleContext, Write } from "../../../core/rule.ts";
+import { lowerCase } from "../../../core/symbol.ts";
+import { shortName } from "../../../policy/arn.ts";
+import { isAwsManaged } from "../../../policy/managed.ts";
+import { nameOf } from "../../../policy/names.ts";
+import { acceptedWrites, isDocument, policyIn } from "../../documents.ts";
+import type { PermissionSubject, Permissions, ServicePermissions } from "../../permissions.ts";
+import { resourcePolicySubject } from "../resource-policy/permissions.ts";
+import { type AttachedPolicy, principalsOf, type Reached, type Rights, reachedPrincipals, rightsOf } from "./rights.ts";
+
+export const iamPermissions: ServicePermissions = {
+  subjects(context) {
+    const writes = lastWrites(acceptedWrites(context));
+    return [
+      ...reachedPrincipals(context).map((reached) => principalSubject(context, reached)),
+      ...writes
+        .filter((write) => write.slot.kind === "policy-document" && principalsOf(context, write).length === 0)
+        .map((write) => unattachedPolicySubject(context, write)),
+      ...writes.filter(({ slot }) => slot.kind === "trust").map((write) => trustSubject(context, write)),
+    ];
+  },
+};
+
+function principalSubject(context: RuleContext, { principal, writes }: Reached): PermissionSubject {
+  const [before, after] = [rightsOf(context.before, principal), rightsOf(context.after, principal)];
+  return {
+    policyType: "identity",
+    slot: principal,
+    noun: splitObject(principal.on)[0],
+    write: writes.findLast(({ slot }) => isDocument(slot)) ?? writes[0],
+    sources: [before, after]
+      .flatMap(({ grants, boundaries }) => [...grants, ...boundaries])
+      .map(({ entry, document }) => document ?? entry),
+    before: permissionsOf(before, after),
+    after: permissionsOf(after, before),
+    gained: namedPermissionsOnlyIn(context, after, before),
+    lost: namedPermissionsOnlyIn(context, before, after),
+    comparisonKey: fingerprint(before) + fingerprint(after),
+  };
+}
+
+/** A policy that nobody is known to have attached stands for whoever will. */
+function unattachedPolicySubject({ before, after }: RuleContext, write: Write): PermissionSubject {
+  const { slot } = write;
+  const sides = { before: policyIn(before, slot), after: policyIn(after, slot) };
+  return { policyType: "identity", slot, noun: "policy", write, sources: [slot], ...sides };
+}
+
+/** Nobody assumes a role unless its trust policy allows it, so a deny there matters only where it cancels an allow. */
+function trustSubject(context: RuleContext, write: Write): PermissionSubject {
+  const { before, after, ...subject } = resourcePolicySubject(context, write, {
+    noun: "role",
+    actsOnObject: () => true,
+  });
+  return { ...subject, policyType: "trust", before: { ...before, denies: [] }, after: { ...after, denies: [] } };
+}
+
+/** An unread policy can only be named, and AWS's own are better known by name than by their thousands of actions. */
+function isShownByName({ arn, document }: AttachedPolicy): boolean {
+  return arn !== undefined && (!document || isAwsManaged(arn));
+}
+
+/** The ARNs of the policies that are shown by name, and that `side` has and `other` lacks. */
+function arnsOnlyIn(side: readonly AttachedPolicy[], other: readonly AttachedPolicy[]): string[] {
+  const known = new Set(other.map(({ arn = "" }) => lowerCase(arn)));
+  return unique(side.filter(isShownByName).map(({ arn = "" }) => arn)).filter((arn) => !known.has(lowerCase(arn)));
+}
+
+/** What `side` has over `other` through the policies and boundaries that are shown by name. */
+function namedPermissionsOnlyIn(context: RuleContext, side: Rights, other: Rights): Permission[] {
+  const name = (arn: string) => nameOf(context, shortName(arn));
+  const names = arnsOnlyIn(side.grants, other.grants).map(name);
+  // A boundary takes nothing from a principal that has no policy on one side.
+  const isBounded = side.grants.length > 0 && other.grants.length > 0;
+  const boundaries = isBounded ? arnsOnlyIn(other.boundaries, side.boundaries) : [];
+  return [
+    ...(names.length > 0 ? [{ type: "policies", names } as const] : []),
+    ...boundaries.map((arn) => ({ type: "outside-boundary", name: name(arn) }) as const),
+  ];
+}
+
+/** The statements of a policy that is shown by name count only if both sides have it, where they can make a grant redundant. */
+function permissionsOf({ grants, boundaries: [boundary] }: Rights, other: Rights): Permissions {
+  const changed = new Set(arnsOnlyIn(grants, other.grants));
+  const policies = grants.flatMap(({ arn = "", policy }) => (policy && !changed.has(arn) ? [policy] : []));
+  const isKnown = boundary && !isShownByName(boundary) && boundary.policy?.opaque.length === 0;
+  return {
+    statements: policies.flatMap(({ statements }) => statements),
+    opaque: policies.flatMap(({ opaque }) => opaque),
+    boundary: isKnown ? boundary.policy?.statements : undefined,
+  };
+}
+
+function fingerprint({ grants, boundaries }: Rights): string {
+  return JSON.stringify(
+    [grants, boundaries].map((list) => list.map(({ arn, document }) => [arn, document && canonicalValue(document)])),
+  );
+}
