@@ -1,6 +1,8 @@
 /** Long enough for an archive. */
 const CALL_TIMEOUT_MS = 120_000;
 const ARCHIVE_TYPES = /gzip|octet-stream/;
+/** Asks for a blob's bytes, whatever `content-type` GitHub then gives them. */
+export const RAW_MEDIA_TYPE = "application/vnd.github.raw+json";
 
 /**
  * A `fetch` for Octokit that rejects when an answer is cut short, which Octokit then reports as a failed connection.
@@ -9,6 +11,11 @@ const ARCHIVE_TYPES = /gzip|octet-stream/;
  */
 export const fetchWhole: typeof fetch = async (url, init) => {
   const response = await fetch(url, { ...init, signal: AbortSignal.timeout(CALL_TIMEOUT_MS) });
+  if (new Headers(init?.headers).get("accept") === RAW_MEDIA_TYPE) {
+    // This fails on a dropped connection. The caller finds any other damage by the blob's hash.
+    await response.clone().arrayBuffer();
+    return response;
+  }
   if (ARCHIVE_TYPES.test(response.headers.get("content-type") ?? "")) return response;
   const text = await response.clone().text();
   if ((response.status === 200 || response.status === 201) && !isJson(text)) {

@@ -4,7 +4,7 @@ import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { Contents, contentCaches } from "../../src/github/contents/contents.ts";
 import { mergeResult } from "../../src/github/contents/merge-result.ts";
 import { gitSnapshot } from "../../src/source/git.ts";
-import { readText } from "../../src/source/snapshot.ts";
+import { blobHash, MAX_FILE_BYTES, readText } from "../../src/source/snapshot.ts";
 import { startGitHub } from "../stand-ins/github/github.ts";
 import { temporaryRepository, writeFiles } from "../support/folders.ts";
 import { clientOf } from "./client.ts";
@@ -49,6 +49,26 @@ describe("a commit's files", () => {
     const { repository, contents } = open(files);
     expect(await textsOf(await contents.snapshot(repository.tip()))).toEqual(files);
     expect(github.names(/tarball|blobs/)).toHaveLength(11);
+  });
+
+  test.each([
+    ["an empty file", ""],
+    ["a byte order mark and CRLF", "\uFEFFa = 1\r\n"],
+    ["JSON with spaces and a long number", '{ "id": 12345678901234567890 }'],
+    ["bytes that are not UTF-8", Buffer.from([0xff, 0xfe, 0x00, 0x80])],
+    ["a file at the size limit", "x".repeat(MAX_FILE_BYTES)],
+  ])("come byte for byte when fetched singly: %s", async (_, content) => {
+    const { repository, contents } = open({ "main.tf": content });
+    const snapshot = await contents.snapshot(repository.tip());
+    expect(blobHash(await snapshot.read("main.tf"))).toBe(blobHash(Buffer.from(content)));
+    expect(github.names(/blobs/)).toHaveLength(1);
+  });
+
+  test.each(["reset", "clean"] as const)("are never read from an answer that is cut short (%s)", async (cut) => {
+    const { repository, contents } = open({ "main.tf": "a = 1\nb = 2\n" });
+    const snapshot = await contents.snapshot(repository.tip());
+    github.fail("GET git/blobs/{sha}", { cut, times: Infinity });
+    await expect(snapshot.read("main.tf")).rejects.toThrow();
   });
 
   test("are all listed although GitHub truncates the tree", async () => {

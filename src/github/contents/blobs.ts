@@ -6,6 +6,7 @@ import pLimit from "p-limit";
 import { Parser } from "tar";
 import { LINK_MODE, type TreeEntry } from "../../source/links.ts";
 import { blobHash, MAX_FILE_BYTES } from "../../source/snapshot.ts";
+import { RAW_MEDIA_TYPE } from "../fetch.ts";
 import { dataUnlessStatus } from "../http-status.ts";
 import type { Remote } from "./remote.ts";
 
@@ -84,10 +85,12 @@ export class Blobs {
     if (!this.#cache.has(hash)) this.#singleCalls++;
   }
 
+  /** Asks for the bytes themselves. As base64 in JSON, a blob of about 6 MiB overflows the stack of Octokit's parser. */
   async #fetchOne(hash: string): Promise<Uint8Array> {
     const { github, at } = this.#remote;
-    const { data } = await github.rest.git.getBlob({ ...at, file_sha: hash });
-    const blob = Buffer.from(data.content, "base64");
+    const raw = { headers: { accept: RAW_MEDIA_TYPE }, request: { parseSuccessResponseBody: false } };
+    const { data } = await github.rest.git.getBlob({ ...at, file_sha: hash, ...raw });
+    const blob = new Uint8Array(await new Response(data as unknown as ReadableStream).arrayBuffer());
     if (blobHash(blob) !== hash) throw new Error(`GitHub's answer for blob ${hash} does not have that hash`);
     this.#keep(blob);
     return blob;

@@ -73,6 +73,7 @@ function route(state: State, request: Request): Route {
         state,
         params,
         url: request.url,
+        accept: request.headers.accept ?? "",
         ...authorise(state, request, endpoint.needs),
         body: JSON.parse(request.body || "{}"),
         get repository() {

@@ -104,8 +104,11 @@ export const CONTENT_ENDPOINTS: Endpoint[] = [
   [
     "GET /repos/{owner}/{repo}/git/blobs/{sha}",
     "contents:read",
-    ({ repository, params: { sha } }) => {
+    ({ repository, accept, params: { sha } }) => {
       const blob = found(repository.git.blobs.get(sha));
+      // Labelled as text whatever it holds, so that a client which decodes it damages it.
+      if (/^application\/vnd\.github(\.v3)?\.raw/.test(accept))
+        return { headers: { "content-type": "text/plain; charset=utf-8" }, body: blob };
       const content = blob.toString("base64").replace(/.{60}/g, "$&\n");
       return { body: { sha, size: blob.length, encoding: "base64", content } };
     },

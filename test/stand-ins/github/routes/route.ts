@@ -5,6 +5,8 @@ import type { State } from "../state.ts";
 export interface Context {
   readonly state: State;
   readonly url: URL;
+  /** The media type that the request asks for. */
+  readonly accept: string;
   /** The parts of the path, and the query. */
   readonly params: Record<string, string>;
   readonly body: ReturnType<typeof JSON.parse>;
