@@ -1,51 +1,24 @@
-import { appendFile, readFile } from "node:fs/promises";
+import { appendFile } from "node:fs/promises";
 import type { Octokit } from "@octokit/rest";
 import { UserError } from "../core/errors.ts";
 import { messageOf } from "../core/text.ts";
 import type { Plan } from "../plan/index.ts";
-import { maskAccounts } from "../report/accounts.ts";
 import { isWorthReporting } from "../report/verdict.ts";
 import { fetchWhole } from "./fetch.ts";
 import { dataUnlessStatus, isRateLimit, statusOf } from "./http-status.ts";
-
-interface Event {
-  readonly repository?: { readonly private?: boolean };
-  readonly pull_request?: {
-    readonly number: number;
-    readonly head?: { readonly sha?: string; readonly repo?: { readonly full_name?: string } | null };
-    readonly base?: { readonly sha?: string };
-  };
-}
+import { readWorkflowEvent, type WorkflowEvent } from "./workflow-event.ts";
 
 /** Tells a job's comment from the App's, so that neither overwrites the other. */
 const JOB_MARKER = "<!-- latchkey:actions -->";
 
-async function eventOf({ GITHUB_EVENT_PATH }: NodeJS.ProcessEnv): Promise<Event> {
-  try {
-    return JSON.parse(await readFile(GITHUB_EVENT_PATH ?? "", "utf8")) ?? {};
-  } catch {
-    return {};
-  }
-}
-
-/** False outside GitHub Actions, and whenever the job's event does not say. */
-export async function isKnownPrivate(env: NodeJS.ProcessEnv): Promise<boolean> {
-  return (await eventOf(env)).repository?.private === true;
-}
-
 /**
  * Posts the plan on the job's pull request, or edits the comment that is there. There is no `url` when no access
- * changed, when a newer commit has overtaken this job, or when a fork's token may not comment. `unnamed` are
- * the accounts that its readers are not told.
+ * changed, when a newer commit has overtaken this job, or when a fork's token may not comment.
  */
-export async function commentFromActions(
-  plan: Plan,
-  env: NodeJS.ProcessEnv,
-  unnamed: readonly string[] = [],
-): Promise<{ url?: string }> {
+export async function commentFromActions(plan: Plan, env: NodeJS.ProcessEnv): Promise<{ url?: string }> {
   const { GITHUB_REPOSITORY: name, GITHUB_SERVER_URL: server = "https://github.com", GITHUB_STEP_SUMMARY } = env;
   const token = env.GITHUB_TOKEN || env.GH_TOKEN;
-  const pull = (await eventOf(env)).pull_request;
+  const pull = (await readWorkflowEvent(env)).pull_request;
   if (!name || !pull)
     throw new UserError("`--comment` works only in a GitHub Actions job that a pull request started.");
   if (!token)
@@ -56,8 +29,8 @@ export async function commentFromActions(
 
   const [{ Octokit }, { renderComment }] = await Promise.all([import("@octokit/rest"), import("../report/comment.ts")]);
   const commits = { base: pull.base?.sha, head: env.GITHUB_SHA ?? pull.head?.sha };
-  const comment = renderComment(plan, { repositoryUrl: `${server}/${name}`, commits, headSha: pull.head?.sha });
-  const body = maskAccounts(comment.body, unnamed);
+  const { body } = renderComment(plan, { repositoryUrl: `${server}/${name}`, commits, headSha: pull.head?.sha });
+
   if (GITHUB_STEP_SUMMARY && isWorthReporting(plan)) await appendFile(GITHUB_STEP_SUMMARY, `${body}\n`);
 
   const silent = () => {};
@@ -77,7 +50,7 @@ export async function commentFromActions(
 async function publish(
   github: Octokit,
   name: string,
-  pull: NonNullable<Event["pull_request"]>,
+  pull: NonNullable<WorkflowEvent["pull_request"]>,
   body: string,
   mayCreate: boolean,
 ) {

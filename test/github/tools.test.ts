@@ -2,9 +2,10 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { afterAll, describe, expect, test } from "vitest";
-import { commentFromActions, isKnownPrivate } from "../../src/github/actions.ts";
+import { commentFromActions } from "../../src/github/actions.ts";
 import { checkApp } from "../../src/github/doctor.ts";
 import { setup } from "../../src/github/setup.ts";
+import { isKnownPrivate, readWorkflowEvent } from "../../src/github/workflow-event.ts";
 import { finding, plan } from "../report/plans.ts";
 import { startGitHub } from "../stand-ins/github/github.ts";
 import { temporaryFolder } from "../support/folders.ts";
@@ -67,7 +68,15 @@ describe("a GitHub Actions job", () => {
 
   test("knows a repository to be private only when its event says so", async () => {
     const envs = [job().env, job({ visibility: "public" }).env, {}];
-    expect(await Promise.all(envs.map(isKnownPrivate))).toEqual([true, false, false]);
+    const events = await Promise.all(envs.map((env) => readWorkflowEvent(env)));
+    expect(events.map(isKnownPrivate)).toEqual([true, false, false]);
+  });
+
+  test("stops at an event that is not JSON, which might be a fork's", async () => {
+    const folder = temporaryFolder({ "event.json": "{" });
+    await expect(readWorkflowEvent({ GITHUB_EVENT_PATH: "event.json" }, folder)).rejects.toThrow(
+      "cannot be read as JSON",
+    );
   });
 });
 

@@ -3,12 +3,13 @@ import { type Command, Option } from "commander";
 import { planGates } from "../../apply/gates/plan.ts";
 import { leftUndone, madeByNobody, operationsFor, shownOf, type WritingMode } from "../../apply/work.ts";
 import { UserError } from "../../core/errors.ts";
+import { maskAccounts } from "../../core/mask-accounts.ts";
 import { count, oneLine } from "../../core/text.ts";
 import { planChange } from "../../plan/index.ts";
 import { renderText } from "../../report/text.ts";
 import { EXIT } from "../../report/verdict.ts";
 import { RULES } from "../../rules/index.ts";
-import { accountsToMask, audienceOf, printer } from "../audience.ts";
+import { accountsToMask, audienceOf } from "../audience.ts";
 import { confirm } from "../confirm.ts";
 import { connectToCloud, currentUser } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags, repeatable, wholeNumber } from "../flags.ts";
@@ -60,13 +61,17 @@ export async function run(command: Command, shell: Shell): Promise<number> {
     );
 
   const plan = await replan();
-  const print = printer(shell, accountsToMask(audience, live.identities));
-  print(renderText(plan, shell.paint));
+  const hidden = accountsToMask(audience, live.identities);
+  shell.print(renderText(maskAccounts(plan, hidden), shell.paint));
   const finish = ({ succeeded, reasons, steps }: ApplySummary) => {
     const lines = steps.map(({ state, summary }) => `${state.replace("-", " ")}: ${summary}`);
     const undone = succeeded ? leftUndone(plan).map((text) => `not done: ${text}`) : [];
     const verdict = undone.length > 0 ? ["The change is not applied in full."] : [];
-    print(["", ...lines, ...undone, ...reasons, ...verdict].map(oneLine).join("\n"));
+    shell.print(
+      maskAccounts(["", ...lines, ...undone, ...reasons, ...verdict], hidden)
+        .map(oneLine)
+        .join("\n"),
+    );
     if (!succeeded || madeByNobody(plan).length > 0) return EXIT.failed;
     return plan.unchecked.length > 0 && !flags.allowUnchecked ? EXIT.unchecked : EXIT.fine;
   };

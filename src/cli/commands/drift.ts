@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { UserError } from "../../core/errors.ts";
+import { maskAccounts } from "../../core/mask-accounts.ts";
 import { findDrift } from "../../drift/find.ts";
 import { withOrigins } from "../../drift/origins.ts";
 import { type Drift, driftStatus, tallyOf } from "../../report/drift.ts";
@@ -8,7 +9,7 @@ import { gitSnapshot } from "../../source/git.ts";
 import { gitHistory } from "../../source/history.ts";
 import { declaredEntries } from "../../tools/claims.ts";
 import { readProjects } from "../../tools/index.ts";
-import { accountsToMask, audienceOf, printer } from "../audience.ts";
+import { accountsToMask, audienceOf } from "../audience.ts";
 import { connectToCloud } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags } from "../flags.ts";
 import { configIn, namedConfig } from "../repository-config.ts";
@@ -60,7 +61,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
       return declaredEntries(await readProjects(then.base, options));
     });
   }
-  const print = printer(shell, accountsToMask(audience, live.identities));
-  print(await FORMATS[flags.format](drift, audience.redact, shell));
+  const masked = maskAccounts(drift, accountsToMask(audience, live.identities));
+  shell.print(await FORMATS[flags.format](masked, audience.redact, shell));
   return driftStatus(tallyOf(drift), flags);
 }

@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
+import { maskAccounts } from "../../core/mask-accounts.ts";
 import { MODES } from "../../core/operation.ts";
 import type { Plan } from "../../plan/index.ts";
 import { planChange } from "../../plan/index.ts";
 import { exitStatusOf } from "../../report/verdict.ts";
 import { RULES } from "../../rules/index.ts";
-import { accountsToMask, audienceOf, printer } from "../audience.ts";
+import { accountsToMask, audienceOf } from "../audience.ts";
 import { connectToCloud, suggestOffline } from "../credentials.ts";
 import { addReadingOptions, type ReadingFlags } from "../flags.ts";
 import { configForReview, namedConfig } from "../repository-config.ts";
@@ -56,10 +57,10 @@ export async function run(command: Command, shell: Shell): Promise<number> {
     flags.offline || audience.fork ? undefined : await connectToCloud(flags, config, shell).catch(suggestOffline);
 
   const plan = await planChange(await planRequest({ flags, base, head, config, audience, live }, shell), RULES);
-  const unnamed = accountsToMask(audience, live?.identities);
-  printer(shell, unnamed)(await FORMATS[flags.format](plan, shell));
+  const masked = maskAccounts(plan, accountsToMask(audience, live?.identities));
+  shell.print(await FORMATS[flags.format](masked, shell));
   if (flags.comment) {
-    const { url } = await (await import("../../github/actions.ts")).commentFromActions(plan, shell.env, unnamed);
+    const { url } = await (await import("../../github/actions.ts")).commentFromActions(masked, shell.env);
     if (url) shell.note(`Commented: ${url}`);
   }
   return exitStatusOf(plan, flags);

@@ -4,6 +4,7 @@ import { render } from "../../report/render.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import type { Conversation } from "../publishing/conversation.ts";
+import { publishable } from "../publishing/redact.ts";
 import type { PullRequest, RepositoryContext } from "../repository.ts";
 import type { UserComment } from "./comments.ts";
 
@@ -24,8 +25,7 @@ export interface CommandContext {
 
 /** The record's changes and the jobs are stored in one transaction, once for each comment. */
 export interface CommandResult {
-  /** Markdown that `render` made. */
-  readonly reply?: string;
+  readonly reply?: Reply;
   readonly record?: Partial<PullRecord>;
   readonly jobs?: readonly NewJob[];
 }
@@ -40,11 +40,21 @@ export interface Command {
   run(context: CommandContext): Promise<CommandResult>;
 }
 
-/** Messages are in the form that `code` in access/text.ts describes. */
-export function refuse(name: string, ...messages: string[]): CommandResult {
-  return { reply: render("replies/refusal", { command: `/${name}`, messages }) };
+/** An answer to a command, not yet rendered: a template in templates/replies, and its data. */
+export interface Reply {
+  readonly template: "help" | "note" | "refusal";
+  readonly data: object;
 }
 
-export function note(...messages: string[]): string {
-  return render("replies/note", { messages });
+/** Messages are in the form that `code` in core/text.ts describes. */
+export function refuse(name: string, ...messages: string[]): CommandResult {
+  return { reply: { template: "refusal", data: { command: `/${name}`, messages } } };
+}
+
+export function note(...messages: string[]): Reply {
+  return { template: "note", data: { messages } };
+}
+
+export function renderReply(repository: RepositoryContext, { template, data }: Reply): string {
+  return render(`replies/${template}`, publishable(repository, data));
 }

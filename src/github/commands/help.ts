@@ -1,4 +1,3 @@
-import { render } from "../../report/render.ts";
 import type { Command } from "./command.ts";
 
 export const help: Command = {
@@ -6,5 +5,5 @@ export const help: Command = {
   usage: "/help",
   summary: "Lists these commands.",
   canAct: () => true,
-  run: async ({ commands }) => ({ reply: render("replies/help", { commands }) }),
+  run: async ({ commands }) => ({ reply: { template: "help", data: { commands } } }),
 };

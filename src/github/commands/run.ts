@@ -10,7 +10,7 @@ import { loadRecord, saveRecord } from "../pulls/record.ts";
 import { openPull, type PullRequest, type RepositoryContext } from "../repository.ts";
 import { loadTrustedConfig, mayWrite } from "../repository-config.ts";
 import { cancel } from "./cancel.ts";
-import { type CommandContext, type CommandResult, note } from "./command.ts";
+import { type CommandContext, type CommandResult, note, type Reply, renderReply } from "./command.ts";
 import { commentKey, fetchReviewComments, fromIssueComment, isInConversation, type UserComment } from "./comments.ts";
 import { COMMANDS, type Invocation } from "./index.ts";
 import { type PendingComment, pendingComments } from "./pending-comments.ts";
@@ -93,11 +93,12 @@ async function runComment(
   }
   if (stop && !refusal && comment.requestsChanges && record.arm) keep(disarmForChanges(context));
 
-  const replies = [...new Set(results.flatMap(({ reply }) => reply ?? []))].slice(0, MOST_REPLIES);
+  const rendered = results.flatMap(({ reply }) => (reply ? [renderReply(repository, reply)] : []));
+  const replies = [...new Set(rendered)].slice(0, MOST_REPLIES);
   // An outsider is answered once, however often they ask.
   const [topic, text] =
     refusal && isRefused
-      ? [`refusal:${person.login}`, note(refusal.message)]
+      ? [`refusal:${person.login}`, renderReply(repository, note(refusal.message))]
       : [
           `reply:${comment.source === "edit" ? "edit-" : ""}${comment.source ? commentKey(comment) : comment.id}`,
           replies.join("\n\n"),
@@ -118,7 +119,7 @@ async function isForLatchkey(context: CommandContext, { command, addressed, near
   return hasCommented && command.canAct(context);
 }
 
-function hintFor({ record: { posted } }: CommandContext, { command: { name, usage } }: Invocation): string {
+function hintFor({ record: { posted } }: CommandContext, { command: { name, usage } }: Invocation): Reply {
   const example = name === "apply" && posted?.shown ? `/apply ${posted.digest}` : usage;
   return note(`Nothing was done. If you meant ${code(example)}, write that on a line of its own in a new comment.`);
 }

@@ -1,6 +1,5 @@
 import { dataUnlessStatus } from "../http-status.ts";
 import { markerOf } from "../publishing/conversation.ts";
-import { conceal } from "../publishing/redact.ts";
 import type { RepositoryContext } from "../repository.ts";
 
 /** Open while there is something to act on. */
@@ -24,7 +23,7 @@ async function ownIssues({ app, github, at }: RepositoryContext) {
 /** Makes the repository's one drift issue say `text`. Repeating this is harmless, even after a lost answer. */
 export async function publishIssue(repository: RepositoryContext, text: string, standing: IssueState): Promise<void> {
   const { github, at, job, log } = repository;
-  const body = conceal(repository, `${MARKER}\n${text}`);
+  const body = `${MARKER}\n${text}`;
   const [issue, ...duplicates] = await ownIssues(repository);
   job.check();
   // A replica that was paused in mid-request can still open one after its successor has.

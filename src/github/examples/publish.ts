@@ -3,7 +3,7 @@ import { type ExampleResult, isOver, SCOPE_NOTE, type Status, secondsOf, tallyOf
 import { render, renderLargest } from "../../report/render.ts";
 import type { PullPayload } from "../jobs/queue.ts";
 import { Conversation } from "../publishing/conversation.ts";
-import { conceal } from "../publishing/redact.ts";
+import { publishable } from "../publishing/redact.ts";
 import type { RepositoryContext } from "../repository.ts";
 
 export interface ExamplesPayload extends PullPayload {
@@ -53,13 +53,13 @@ function titleOf({ status, phases, findings, leftovers }: ExampleResult): string
 export async function publishExample(repository: RepositoryContext, sha: string, result: ExampleResult, id?: number) {
   const { github, at, job } = repository;
   const { status, path } = result;
-  const data = { example: viewOf(result), scope: SCOPE_NOTE };
+  const data = { example: viewOf(publishable(repository, result)), scope: SCOPE_NOTE };
   const { body } = renderLargest(MOST_ITEMS, (most) => render("examples/check", { ...data, most }));
   const state =
     status === "waiting" || status === "running"
       ? ({ status: status === "waiting" ? "queued" : "in_progress" } as const)
       : ({ status: "completed", conclusion: ENDINGS[status] } as const);
-  const run = { ...at, ...state, output: { title: titleOf(result), summary: conceal(repository, body) } };
+  const run = { ...at, ...state, output: { title: titleOf(result), summary: body } };
   job.check();
   if (id !== undefined) return (await github.rest.checks.update({ ...run, check_run_id: id })).data.id;
   // Without an id of the plan's form, the re-run button starts nothing: only a comment says who asks.
@@ -74,7 +74,7 @@ export async function publishSummary(
 ) {
   const { number, id, sha, by } = payload;
   const data = {
-    examples: results.map(viewOf),
+    examples: publishable(repository, results).map(viewOf),
     tally: tallyOf(results),
     isOver: results.every(isOver),
     scope: SCOPE_NOTE,

@@ -22,7 +22,11 @@ export async function checkQueued(task: JobContext, { ref, sha, queue }: QueuePa
     const { plan } = await planLive(repository, change, { branch: queue.branch, session: "latchkey-merge-queue" });
     const accepted = withAcceptances(plan, queue.number ? await pulls.acceptances(queue.number) : []);
     const context = { repositoryUrl: url, commits: { base: queue.base, head: sha } };
-    await publishCheck(repository, target, checkRunOf(accepted, context, await checkConfig(trusted, base, head)));
+    await publishCheck(
+      repository,
+      target,
+      checkRunOf(repository, accepted, context, await checkConfig(trusted, base, head)),
+    );
   };
   await reportingFailure(repository, check, (reason) => publishCheck(repository, target, failureCheck(reason)));
 }

@@ -2,7 +2,7 @@ import { branchGates } from "../../apply/gates/merge.ts";
 import type { Queries } from "../../store/database.ts";
 import type { Merge } from "../../store/github/merges.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
-import { note } from "../commands/command.ts";
+import { note, renderReply } from "../commands/command.ts";
 import { runCommands } from "../commands/run.ts";
 import { applyJob } from "../jobs/queue.ts";
 import { planOffline } from "../planning/plans.ts";
@@ -44,8 +44,8 @@ export async function handleMergedPull(
     await saveRecord(repository, record);
     if (merge && (asked || known?.state === "stopped")) await showPending(repository, pull, record, merge, trusted);
     else if (asked) {
-      const text = note("This is merged, and Latchkey has nothing of it to apply.");
-      await (await Conversation.open(repository, pull.number)).upsert("merged", text);
+      const reply = note("This is merged, and Latchkey has nothing of it to apply.");
+      await (await Conversation.open(repository, pull.number)).upsert("merged", renderReply(repository, reply));
     }
   };
   await reportingFailure(repository, follow, async (reason, final) => {

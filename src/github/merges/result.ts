@@ -5,6 +5,7 @@ import { code } from "../../core/text.ts";
 import { type ApplyReport, renderResult } from "../../report/result.ts";
 import { isOutage, statusOf } from "../http-status.ts";
 import { Conversation } from "../publishing/conversation.ts";
+import { publishable } from "../publishing/redact.ts";
 import { publishResultCheck } from "../publishing/result-check.ts";
 import type { RepositoryContext } from "../repository.ts";
 
@@ -32,7 +33,8 @@ export async function publishResult(
       summary: state === "unconfirmed" ? `${summary} (sent, and not yet seen)` : summary,
     }))
     .concat(undone.map((summary) => ({ summary })));
-  const text = renderResult({ ...report, done: steps.filter(({ state }) => state === "done"), notDone });
+  const done = steps.filter(({ state }) => state === "done");
+  const text = renderResult(publishable(repository, { ...report, done, notDone }));
   const { job, log } = repository;
   try {
     const conversation = await Conversation.open(repository, number);

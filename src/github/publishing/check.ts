@@ -1,7 +1,5 @@
-import { mapStrings } from "../../core/json.ts";
 import type { CheckRun } from "../../report/check.ts";
 import type { RepositoryContext } from "../repository.ts";
-import { conceal } from "./redact.ts";
 
 /** What a check run was of, which is all that its re-run button has to go on. */
 export type Subject =
@@ -25,7 +23,7 @@ export async function publishCheck(
   job.check();
   await github.rest.checks.create({
     ...at,
-    ...mapStrings(run, (text) => conceal(repository, text)),
+    ...run,
     name: branch === defaultBranch ? "Latchkey" : `Latchkey (${branch})`,
     head_sha: sha,
     external_id: JSON.stringify(subject),

@@ -1,6 +1,5 @@
 import { dataUnlessStatus } from "../http-status.ts";
 import type { RepositoryContext } from "../repository.ts";
-import { conceal } from "./redact.ts";
 
 export interface Comment {
   readonly id: number;
@@ -47,7 +46,7 @@ export class Conversation {
   async upsert(topic: string, text: string): Promise<Comment | undefined> {
     const { github, at, job, log } = this.#repository;
     const marker = markerOf(topic);
-    const body = conceal(this.#repository, text.startsWith(marker) ? text : `${marker}\n${text}`);
+    const body = text.startsWith(marker) ? text : `${marker}\n${text}`;
     const [existing, ...duplicates] = this.#ours(topic);
     // A replica that was paused in mid-request can still post after its successor has.
     for (const { id } of duplicates)

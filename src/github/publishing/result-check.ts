@@ -1,6 +1,5 @@
 import type { ApplyReport } from "../../report/result.ts";
 import { fetchPull, type RepositoryContext } from "../repository.ts";
-import { conceal } from "./redact.ts";
 
 const NAME = "Latchkey apply";
 const NOTE =
@@ -23,7 +22,7 @@ export async function publishResultCheck(
   const { app, github, at, job } = repository;
   const { sha } = (await fetchPull(repository, number)).head;
   const { conclusion, title } = ENDINGS[outcome];
-  const output = { title, summary: conceal(repository, `${text}\n\n${NOTE}`) };
+  const output = { title, summary: `${text}\n\n${NOTE}` };
   const external_id = JSON.stringify({ number });
   const { data } = await github.rest.checks.listForRef({ ...at, ref: sha, check_name: NAME, app_id: app.id });
   const existing = data.check_runs.find((run) => run.external_id === external_id);

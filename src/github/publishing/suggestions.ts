@@ -6,7 +6,7 @@ import type { Snapshot } from "../../source/snapshot.ts";
 import { dataUnlessStatus } from "../http-status.ts";
 import type { PullRequest, RepositoryContext } from "../repository.ts";
 import { markerOf } from "./conversation.ts";
-import { conceal } from "./redact.ts";
+import { publishable } from "./redact.ts";
 
 const MAX_SUGGESTIONS = 10;
 const MAX_SUGGESTION_LENGTH = 20_000;
@@ -42,5 +42,5 @@ function bodyOf(repository: RepositoryContext, { title }: Finding, { text }: Sug
   const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
   const fence = "`".repeat(longest + 1);
   const lines = text === "" || text.endsWith("\n") ? text : `${text}\n`;
-  return `${conceal(repository, render("replies/suggestion", { title }))}\n\n${fence}suggestion\n${lines}${fence}`;
+  return `${render("replies/suggestion", publishable(repository, { title }))}\n\n${fence}suggestion\n${lines}${fence}`;
 }

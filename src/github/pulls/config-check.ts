@@ -6,6 +6,8 @@ import { type CheckRun, renderCheckRun } from "../../report/check.ts";
 import type { CommentContext } from "../../report/comment.ts";
 import { isWorthReporting } from "../../report/verdict.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
+import { publishable } from "../publishing/redact.ts";
+import type { RepositoryContext } from "../repository.ts";
 import { configChanged, type ReadConfig, readConfig } from "../repository-config.ts";
 
 export interface ConfigCheck {
@@ -36,14 +38,18 @@ export async function checkConfig(trusted: ReadConfig, base: Snapshot, head: Sna
 }
 
 export function checkRunOf(
+  repository: RepositoryContext,
   plan: Plan,
   context: CommentContext,
   { notices, introduced, ignored }: ConfigCheck,
 ): CheckRun {
-  const { conclusion, output } = renderCheckRun(plan, { ...context, notices });
+  const { conclusion, output } = renderCheckRun(
+    publishable(repository, plan),
+    publishable(repository, { ...context, notices }),
+  );
   if (introduced.length > 0) {
     const title = "The config has mistakes";
-    const marks = introduced.map(({ file, line, message }) => ({
+    const marks = publishable(repository, introduced).map(({ file, line, message }) => ({
       path: file,
       start_line: line,
       end_line: line,

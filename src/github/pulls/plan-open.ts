@@ -53,7 +53,7 @@ export async function planOpenPull(
       needsComment,
     });
     record = { ...shown.record, touches: touchesOf(planned.plan) };
-    await check(checkRunOf(shown.plan, shown.context, configCheck));
+    await check(checkRunOf(repository, shown.plan, shown.context, configCheck));
     return postSuggestions(repository, pull, shown.plan, head);
   };
   return reportingFailure(repository, work, fail);

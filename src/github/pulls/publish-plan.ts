@@ -13,6 +13,7 @@ import { isBound } from "../binding.ts";
 import { loadApplyTerms } from "../merges/unapplied.ts";
 import type { PlanResult } from "../planning/plans.ts";
 import { Conversation } from "../publishing/conversation.ts";
+import { publishable } from "../publishing/redact.ts";
 import { isFork, type PullRequest, type RepositoryContext } from "../repository.ts";
 import { saveRecord } from "./record.ts";
 
@@ -57,7 +58,7 @@ export async function publishPlan(
   const conversation = await Conversation.open(repository, pull.number);
   const old = conversation.find(PLAN_TOPIC);
   if (!old && !needsComment && !isWorthReporting(plan)) return { plan, context, record };
-  const { body, showsAllOperations } = renderComment(plan, context);
+  const { body, showsAllOperations } = renderComment(publishable(repository, plan), publishable(repository, context));
   const newest = conversation.comments.reduce((most, { id }) => Math.max(most, id), 0);
   const comment = await conversation.upsert(PLAN_TOPIC, body);
   if (!comment) return { plan, context, record };
