@@ -50,7 +50,7 @@ export async function cleanupStep(request: CleanupRequest): Promise<CleanupOutco
 
   const outcome = await executeAs("cleanup", request, grantGate);
   if (outcome.status === "busy") return wait(request, "Another apply is changing the same access.", []);
-  if (outcome.status === "refused" && mayPass(outcome.refusals)) {
+  if (outcome.status === "refused" && isTemporary(outcome.refusals)) {
     return wait(request, outcome.refusals.map(({ message }) => message).join(" "), outcome.steps);
   }
   if (outcome.status !== "applied") return outcome;
@@ -69,11 +69,11 @@ function grantGate(plan: Plan): Refusal[] {
   );
 }
 
-/** A read that failed once, with the operations withheld because of it, is no reason to give up a long wait. */
-function mayPass(refusals: readonly Refusal[]): boolean {
+/** Whether waiting can lift the refusals. A failed read may succeed next time, and so free the operations it stopped. */
+function isTemporary(refusals: readonly Refusal[]): boolean {
   const codes = refusals.map(({ code }) => code);
-  const passing = codes.includes("unchecked") ? ["grants-pending", "unchecked", "withheld"] : ["grants-pending"];
-  return codes.every((code) => passing.includes(code));
+  const temporary = codes.includes("unchecked") ? ["grants-pending", "unchecked", "withheld"] : ["grants-pending"];
+  return codes.every((code) => temporary.includes(code));
 }
 
 async function wait(request: CleanupRequest, why: string, steps: readonly Step[]): Promise<CleanupOutcome> {

@@ -4,7 +4,7 @@ import { covers, type Slot, sameValue, slotOf } from "../core/entry.ts";
 import type { Operation } from "../core/operation.ts";
 import { MutableState } from "../core/state.ts";
 
-export interface Patience {
+export interface PollOptions {
   readonly patienceMs: number;
   readonly signal?: AbortSignal;
 }
@@ -12,8 +12,8 @@ export interface Patience {
 const FIRST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 5000;
 
-/** Asks with growing pauses until there is an answer or patience runs out. It always asks once. */
-export async function patiently<T>({ patienceMs, signal }: Patience, ask: () => Promise<T | undefined>) {
+/** Calls `ask` with growing pauses until it gives a value or `patienceMs` has passed. It always calls it once. */
+export async function patiently<T>({ patienceMs, signal }: PollOptions, ask: () => Promise<T | undefined>) {
   const deadline = performance.now() + patienceMs;
   for (let wait = FIRST_WAIT_MS; ; wait = Math.min(wait * 2, LONGEST_WAIT_MS)) {
     const answer = await ask();
@@ -30,14 +30,14 @@ export async function look(reader: CloudReader, slots: readonly Slot[]) {
   return { state, wasRead: (slot: Slot) => !unread.some(({ scope }) => covers(scope, slot)) };
 }
 
-/** The operations whose result the cloud still does not show when patience runs out. */
-export async function unseen(
+/** Waits for the cloud to show the result of each operation. Resolves with those that it does not show in time. */
+export async function awaitVisible(
   reader: CloudReader,
   operations: readonly Operation[],
-  patience: Patience,
+  options: PollOptions,
 ): Promise<readonly Operation[]> {
   let left = operations;
-  await patiently(patience, async () => {
+  await patiently(options, async () => {
     if (left.length === 0) return true;
     const { state, wasRead } = await look(
       reader,

@@ -72,12 +72,12 @@ export async function executeAs(
     const needed = identitiesOf(operations);
     if (!needed.every((identity) => locked.has(identity))) return { alsoLock: needed };
 
-    const failure = await writeInOrder({ ...request, lease, patience: { patienceMs, signal } }, operations, earlier);
+    const failure = await writeInOrder({ ...request, lease, polling: { patienceMs, signal } }, operations, earlier);
     return failure ? { status: "failed", ...failure, ...(await report()) } : { status: "applied", ...(await report()) };
   });
 }
 
-/** A plan counts only if it was made while all that it writes was locked, so needing more means starting over. */
+/** Everything that a plan writes must be locked before it is made. If it needs more locks, this locks and plans again. */
 async function underLock(
   { store, shown, signal, patienceMs = DEFAULT_PATIENCE_MS }: ApplyRequest,
   work: (lease: Lease, locked: ReadonlySet<string>) => Promise<Outcome | { alsoLock: string[] }>,
@@ -94,7 +94,7 @@ async function underLock(
   }
 }
 
-/** A role that this run created exists and base does not declare it, which the planner takes for someone else's. */
+/** On resuming, the planner offers to adopt the objects that this run has already created. Those need no adoption. */
 function withoutOwnAdoptions(plan: Plan, earlier: readonly JournalRow[]): Plan {
   const created = new Set(
     earlier.filter(({ action, state }) => action === "put" && state !== "failed").map(({ slot }) => keyOf(slot)),

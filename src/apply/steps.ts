@@ -11,7 +11,7 @@ export interface Step {
 
 const STATES = { confirmed: "done", written: "unconfirmed", started: "unconfirmed", failed: "failed" } as const;
 
-/** The last word on each operation of a run, then the operations that it has not reached. */
+/** The latest state of each operation of a run, then the operations that it has not reached. */
 export function stepsOf(journal: readonly JournalRow[], planned: readonly Operation[]): Step[] {
   const steps = new Map<string, Step>();
   for (const { operation: id, summary, state } of journal) steps.set(id, { id, summary, state: STATES[state] });

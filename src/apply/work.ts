@@ -5,6 +5,7 @@ import { entryKind } from "../core/kind.ts";
 import type { Mode, Operation } from "../core/operation.ts";
 import type { Plan } from "../plan/index.ts";
 import { requires } from "../services/entries.ts";
+import { serviceOf } from "../services/index.ts";
 
 export type WritingMode = Exclude<Mode, "review">;
 
@@ -34,7 +35,7 @@ export function shownOf(plan: Plan): Shown {
   };
 }
 
-/** An id leaves out the mode, and seeing that another tool will make an operation is not asking Latchkey to. */
+/** The shown operations that Latchkey was to make in this mode. Ids leave out the mode, so consent is kept per mode. */
 export function agreedTo({ operations, leftovers }: Shown, mode: WritingMode): Set<string> {
   const ofCleanup = new Set(leftovers);
   return mode === "cleanup" ? ofCleanup : new Set(operations.filter((id) => !ofCleanup.has(id)));
@@ -76,8 +77,9 @@ export function bearsOnAccess({ entry }: Operation): boolean {
   return entryKind(entry.kind).nature !== "detail";
 }
 
-/** The objects written and those they need, hashed because names can be sensitive. Nobody writes AWS's policies. */
+/** The objects written and those they need, hashed because names can be sensitive. The cloud's own need no lock. */
 export function identitiesOf(operations: readonly Operation[]): string[] {
   const slots = operations.flatMap(({ entry }) => [entry, ...requires(entry)]);
-  return unique(slots.filter(({ on }) => !on.startsWith("aws-policy/")).map((slot) => hashOf(objectKey(slot), 32)));
+  const writable = slots.filter((slot) => !serviceOf(slot).operations.order.isCloudOwned(slot));
+  return unique(writable.map((slot) => hashOf(objectKey(slot), 32)));
 }

@@ -27,7 +27,7 @@ export interface Operation {
   readonly leftover?: true;
   /** In `cleanup`: the project's own tool will never make it, as when it refuses or ignores the edit. */
   readonly missedByOwner?: true;
-  /** Why Latchkey must not make this operation in any mode, such as an unknown value or a read-only kind. */
+  /** Why it is not applied in any mode, such as an unknown value or a read-only kind. The JSON report has this name. */
   readonly withheld?: string;
   /** The id that, once accepted, lifts `withheld`. */
   readonly accept?: string;

@@ -86,6 +86,8 @@ export interface Deletion {
   successors(gone: ParsedProject, added: readonly ParsedProject[]): readonly ParsedProject[];
   /** The setting, as a code span, that keeps the resource's access in the cloud when it is deleted or replaced. */
   retainedBy(resource: Resource): string | undefined;
+  /** The setting, as a code span, whose value is not known and may keep that access. Latchkey then removes none of it. */
+  unknownRetention(resource: Resource): string | undefined;
   /** What in these projects of head tells the tool to let go of a deleted resource and destroy nothing, as a phrase. */
   forgottenBy(resource: Resource, successors: readonly ParsedProject[]): string | undefined;
   /**

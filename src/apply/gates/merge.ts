@@ -68,7 +68,7 @@ function consentGates({ config, arm, headSha, merged, hasBaseline, reviews }: Me
   if (merged.postedSha !== headSha) {
     return [{ code: "plan-outdated", message: `This was merged before its last commit had a plan. ${ask}` }];
   }
-  // A merge queue or a bot is nobody who was shown the plan, so then an approver must stand for it.
+  // A merge queue or a bot has not read the plan, so its merge counts only where an approval is required.
   return merged.by.isBot && config.approvals > 0 && config.teams.length === 0 ? [] : applierGates(merged.by, config);
 }
 

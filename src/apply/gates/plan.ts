@@ -1,3 +1,4 @@
+import picomatch from "picomatch";
 import { groupBy, unique } from "../../core/collections.ts";
 import type { Finding } from "../../core/finding.ts";
 import { hashOf } from "../../core/json.ts";
@@ -5,13 +6,13 @@ import type { Operation } from "../../core/operation.ts";
 import type { Family } from "../../core/rule-ids.ts";
 import { code, count, listOf } from "../../core/text.ts";
 import type { Plan, PlannedProject } from "../../plan/index.ts";
+import { equivalentGlobs } from "../../services/entries.ts";
+import { serviceOf } from "../../services/index.ts";
 import { bearsOnAccess, operationsFor, type WritingMode } from "../work.ts";
 import type { ApplyConfig } from "./command.ts";
-import { touchingProtected } from "./principals.ts";
-import { readOnlyGate } from "./read-only.ts";
 import { type Refusal, refuseIf } from "./refusal.ts";
 
-/** What a plan is judged by. */
+/** What the gates know besides the plan. */
 export interface Terms {
   readonly config: ApplyConfig;
   /** The ids of findings, and of refusals that have `accept`, that someone has accepted. */
@@ -24,7 +25,7 @@ export interface Terms {
   readonly unreadRepositories?: number;
 }
 
-interface Subject extends Terms {
+interface GateInput extends Terms {
   readonly plan: Plan;
   readonly mode: WritingMode;
   readonly projects: readonly PlannedProject[];
@@ -47,14 +48,14 @@ export function planGates(plan: Plan, mode: WritingMode, terms: Terms): Refusal[
     errorGate,
     failureGate,
     uncheckedGate,
-    withheldGate,
+    notAppliedGate,
     protectedGate,
     removalGates,
     projectGates,
   ].flatMap((gate) => gate(subject));
 }
 
-function liveGate({ plan, operations }: Subject): Refusal[] {
+function liveGate({ plan, operations }: GateInput): Refusal[] {
   return refuseIf(
     operations.length > 0 && plan.checkedAgainst.length === 0,
     "offline-plan",
@@ -62,7 +63,24 @@ function liveGate({ plan, operations }: Subject): Refusal[] {
   );
 }
 
-function errorGate({ plan, projects, operations, accepted = [] }: Subject): Refusal[] {
+/** Refuses the whole plan, so that none is half applied. The message names no account, as it may be public. */
+function readOnlyGate({ plan, operations, readOnlyAccounts = [] }: GateInput): Refusal[] {
+  const targetOf = ({ entry }: Operation) => serviceOf(entry).operations.target;
+  const refused = operations.filter((operation) => {
+    const named = plan.projects.find(({ id }) => id === operation.project)?.accounts ?? [];
+    return readOnlyAccounts.some((account) => targetOf(operation).mayBeIn(operation.entry, account, named));
+  });
+  const projects = listOf(unique(refused.map(({ project }) => code(project))));
+  const keys = unique(refused.map((operation) => code(targetOf(operation).identityKey)));
+  return refuseIf(
+    refused.length > 0,
+    "read-only-target",
+    `The operator has not allowed writes where ${projects} is applied. ` +
+      `Once the server's config has ${listOf(keys)} or \`allowWrites: true\` for that target, comment \`/plan\`.`,
+  );
+}
+
+function errorGate({ plan, projects, operations, accepted = [] }: GateInput): Refusal[] {
   const isOurs = (finding: Finding) => projects.some(({ id }) => finding.projects.includes(id));
   return plan.findings.filter(isOurs).flatMap((finding): Refusal[] => {
     const { id, rule, family, severity, introduced, title } = finding;
@@ -78,7 +96,7 @@ function errorGate({ plan, projects, operations, accepted = [] }: Subject): Refu
 }
 
 /** Whatever is unchecked, in any project, may be the place that still declares what would be removed. */
-function uncheckedGate({ plan, projects, removals }: Subject): Refusal[] {
+function uncheckedGate({ plan, projects, removals }: GateInput): Refusal[] {
   const blocking = plan.unchecked.filter(
     ({ project, cause, hidesNothing }) =>
       (removals.length > 0 && !hidesNothing) || (cause !== "unsupported" && projects.some(({ id }) => id === project)),
@@ -87,7 +105,7 @@ function uncheckedGate({ plan, projects, removals }: Subject): Refusal[] {
   return refuseIf(blocking.length > 0, "unchecked", `The apply depends on what could not be checked, at ${places}.`);
 }
 
-function withheldGate({ operations }: Subject): Refusal[] {
+function notAppliedGate({ operations }: GateInput): Refusal[] {
   return operations.flatMap(({ summary, withheld, accept }): Refusal[] => {
     if (withheld === undefined) return [];
     const message = `Latchkey cannot make this operation: ${summary}. ${withheld}`;
@@ -97,7 +115,7 @@ function withheldGate({ operations }: Subject): Refusal[] {
 }
 
 /** An apply that stops half-way leaves access that neither side declares, so neither `accepted` nor `rules` lifts this. */
-function failureGate({ operations }: Subject): Refusal[] {
+function failureGate({ operations }: GateInput): Refusal[] {
   return [...groupBy(operations, ({ refusedBy }) => refusedBy)].flatMap(([rule, refused]): Refusal[] => {
     if (rule === undefined) return [];
     const message = `The cloud would refuse this, so the apply cannot finish: ${summaries(refused)}. Fix the ${code(rule)} finding, since accepting it changes nothing in the cloud.`;
@@ -105,7 +123,7 @@ function failureGate({ operations }: Subject): Refusal[] {
   });
 }
 
-function protectedGate({ operations, config }: Subject): Refusal[] {
+function protectedGate({ operations, config }: GateInput): Refusal[] {
   const { certain, possible } = touchingProtected(operations, config.protectedPrincipals);
   return [
     ...refuseIf(
@@ -122,7 +140,19 @@ function protectedGate({ operations, config }: Subject): Refusal[] {
   ];
 }
 
-function removalGates({ removals, config: { maxRemovals }, unreadRepositories = 0 }: Subject): Refusal[] {
+/** The operations that change the access of a principal that one of the globs names, and those that may. */
+function touchingProtected(operations: readonly Operation[], globs: readonly string[]) {
+  const patterns = globs.filter(Boolean).flatMap((glob) => [glob, ...equivalentGlobs(glob)]);
+  const isProtected = picomatch(patterns, { bash: true, dot: true, nocase: true });
+  const touches = ({ principals }: Operation) => principals?.names.some((name) => isProtected(name));
+  const mayTouch = (operation: Operation) => patterns.length > 0 && !operation.principals?.complete;
+  return {
+    certain: operations.filter(touches),
+    possible: operations.filter((operation) => mayTouch(operation) && !touches(operation)),
+  };
+}
+
+function removalGates({ removals, config: { maxRemovals }, unreadRepositories = 0 }: GateInput): Refusal[] {
   const counted = removals.filter(bearsOnAccess).length;
   return [
     ...refuseIf(
@@ -139,7 +169,7 @@ function removalGates({ removals, config: { maxRemovals }, unreadRepositories = 
   ];
 }
 
-function projectGates({ projects, removals, mode, applied, accepted = [] }: Subject): Refusal[] {
+function projectGates({ projects, removals, mode, applied, accepted = [] }: GateInput): Refusal[] {
   return projects.flatMap(({ id, settings, vanished, assumed }) => {
     const own = removals.filter(({ project }) => project === id);
     if (own.length === 0) return [];

@@ -1,6 +1,7 @@
 import type { Resource } from "../../core/resource.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { code } from "../../core/text.ts";
+import { toolOf } from "../../tools/index.ts";
 import type { ParsedProject, Project } from "../../tools/project.ts";
 import type { ResourceVersion } from "../diff/pairs.ts";
 import type { ResourceChange } from "../diff/resource-change.ts";
@@ -16,20 +17,22 @@ export function accountDoubts(
   head: readonly ParsedProject[],
   alternativesTo: (project: Project) => readonly ParsedProject[],
 ): AccountDoubt {
-  const signIn = ({ credentials, destination }: Resource) =>
+  const credentialsKey = ({ credentials, destination }: Resource) =>
     `${credentials?.id} ${destination.account} ${destination.googleProject}`;
-  // When head says whose a profile is, that also holds for base's use of the profile.
+  // Once head names the account of some credentials, that also holds where base uses them.
   const known = new Set(
     head.flatMap(({ project, resources }) =>
-      resources.filter(({ credentials }) => credentials?.isAccountKnown).map((own) => `${project.id} ${signIn(own)}`),
+      resources
+        .filter(({ credentials }) => credentials?.isAccountKnown)
+        .map((own) => `${project.id} ${credentialsKey(own)}`),
     ),
   );
 
-  const doubt = ({ resource, project }: ResourceVersion): string | undefined => {
+  const whyUnknown = ({ resource, project }: ResourceVersion): string | undefined => {
     const { credentials, destination } = resource;
     if (credentials) {
-      if (credentials.isAccountKnown || known.has(`${project.id} ${signIn(resource)}`)) return undefined;
-      return `${credentials.setting} in ${code(project.root)} picks an account that is not known. ${adviceFor(resource)}`;
+      if (credentials.isAccountKnown || known.has(`${project.id} ${credentialsKey(resource)}`)) return undefined;
+      return `${credentials.setting} in ${code(project.root)} picks an account that is not known. ${toolOf(resource).wording.howToNameAccount(resource)}`;
     }
     if (project.configures.account || hasSymbol(destination.account)) return undefined;
     const other = alternativesTo(project).find(({ resources }) =>
@@ -40,13 +43,5 @@ export function accountDoubts(
       `${code(project.id)} and ${code(other.project.id)} look like different environments, so the account of the first is not known. Name each one's ${code("account")} in the config.`
     );
   };
-  return ({ base, head }) => (head && doubt(head)) ?? (base && doubt(base));
-}
-
-function adviceFor({ dialect, type }: Resource): string {
-  if (dialect !== "terraform") return `Name it under ${code("providerConfigs")} in the config.`;
-  const [inProvider, inConfig] = type.startsWith("google_")
-    ? ["project", "googleProject"]
-    : ["allowed_account_ids", "account"];
-  return `Name it with ${code(inProvider)} in the provider block, or for the default provider with ${code(inConfig)} in the config.`;
+  return ({ base, head }) => (head && whyUnknown(head)) ?? (base && whyUnknown(base));
 }

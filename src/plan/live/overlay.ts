@@ -6,21 +6,21 @@ import type { DeclarationIndexes } from "../diff/declaration-index.ts";
 import type { LiveState } from "./live-state.ts";
 
 /**
- * The cloud as far as it was read, and base at rest elsewhere. Where base declares something in terms of a symbol,
- * the symbol stands for what the cloud holds, so that it can be compared with head's.
+ * The state before the change: live entries where the cloud was read, and `baseState` elsewhere. Where base declares an
+ * entry with a symbol, that entry is kept in place of the live one, because head's symbol can only be compared with it.
  */
-export function overlay(rest: State, liveState: LiveState, { base, head }: DeclarationIndexes): State {
-  if (liveState.scopes.length === 0) return rest;
+export function overlay(baseState: State, liveState: LiveState, { base, head }: DeclarationIndexes): State {
+  if (liveState.scopes.length === 0) return baseState;
   const isGone = (object: Slot) => liveState.isLive(object) && !liveState.state.get(object);
-  const state = new Draft(rest);
+  const state = new Draft(baseState);
   const symbolic = new MutableState();
-  for (const entry of rest) {
+  for (const entry of baseState) {
     if (requires(entry).some(isGone)) state.remove(entry);
     else if (isSymbolic(entry)) symbolic.put(entry);
     else if (liveState.isLive(entry)) state.remove(entry);
   }
   for (const entry of liveState.state) {
-    const declared = rest.get(entry);
+    const declared = baseState.get(entry);
     if (declared && base.declares(entry) && hasSymbol(declared.value)) state.put(declared);
     else if (base.names(entry) || head.names(entry) || !standsIn(symbolic, entry)) state.put(entry);
   }

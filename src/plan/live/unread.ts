@@ -18,10 +18,10 @@ type Why = Pick<Unchecked, "cause" | "reason">;
 export function inUnreadAccounts(
   touched: readonly ResourceChange[],
   liveState: LiveState,
-  doubt: AccountDoubt,
+  whyAccountUnknown: AccountDoubt,
 ): Unchecked[] {
   const unread = touched.flatMap((change) => {
-    const why = isStandIn(change.latest.resource) ? undefined : whyUnread(change, liveState, doubt);
+    const why = isStandIn(change.latest.resource) ? undefined : whyUnread(change, liveState, whyAccountUnknown);
     return why ? [{ change, ...why }] : [];
   });
   return [...groupBy(unread, ({ change, reason }) => `${change.latest.project.id} ${reason}`).values()].map((same) => {
@@ -39,11 +39,12 @@ export function inUnreadAccounts(
   });
 }
 
-function whyUnread(change: ResourceChange, liveState: LiveState, doubt: AccountDoubt): Why | undefined {
+function whyUnread(change: ResourceChange, liveState: LiveState, whyAccountUnknown: AccountDoubt): Why | undefined {
   const places = claimedScopes(change).map(splitPlace);
   const isAccountOpen = places.some(({ account }) => hasSymbol(account));
-  const doubted = isAccountOpen || change.latest.project.mode !== "review" ? doubt(change) : undefined;
-  if (doubted) return { cause: "unknown", reason: doubted };
+  const unknownAccount =
+    isAccountOpen || change.latest.project.mode !== "review" ? whyAccountUnknown(change) : undefined;
+  if (unknownAccount) return { cause: "unknown", reason: unknownAccount };
   if (isAccountOpen)
     return { cause: "unknown", reason: `the account is not known. Name it with ${code("account")} in the config.` };
   const unbound = scopesOf(change)

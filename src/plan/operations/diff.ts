@@ -5,6 +5,7 @@ import { entryKind } from "../../core/kind.ts";
 import type { Operation } from "../../core/operation.ts";
 import { capitalise } from "../../core/text.ts";
 import { blockersOf, describe, requires } from "../../services/entries.ts";
+import { serviceOf } from "../../services/index.ts";
 import { wantsOf } from "../../tools/claims.ts";
 import type { ResourceChange } from "../diff/resource-change.ts";
 import type { Naming } from "../naming.ts";
@@ -12,31 +13,35 @@ import { leftoversOf, lostTrackOf } from "../simulate/leftovers.ts";
 import { firstManagedWrites } from "../simulate/managed-writes.ts";
 import type { PlannedWrite } from "../simulate/planned-write.ts";
 import type { SimulationResult } from "../simulate/simulate.ts";
-import { forcedFirst } from "./forced-order.ts";
-import { type Restraints, withholder } from "./withheld.ts";
+import { forcedFirst } from "./order.ts";
+import { notAppliedReasons, type Restraints } from "./withheld.ts";
 
 const OBJECT_VERBS = { put: "Create", remove: "Delete", adopt: "Adopt" } as const;
 
 /** What would bring the cloud to head, for the resources that the change touches, whoever applies them. */
 export function operationsOf(result: SimulationResult, restraints: Restraints): Operation[] {
   const { context, declarations, naming } = result;
-  const planned = withUnmadeObjects(result).flatMap((change) =>
+  const planned = changesToWrite(result).flatMap((change) =>
     firstManagedWrites(change, context.before, declarations.head),
   );
   const puts = uniqueBy(
     planned.filter(({ action }) => action === "put"),
     ({ entry }) => keyOf(entry) + canonicalValue(entry),
   );
-  const removals = withoutWhatGoesAnyway(
+  const removals = withoutImpliedRemovals(
     uniqueBy(planned, ({ action, entry }) => action + keyOf(entry)).filter(
       ({ action, entry }) => action === "remove" && !declarations.head.names(entry),
     ),
   );
   const valueText = (entry: Entry | undefined) => context.sensitivity.valueText(entry);
   const leftovers = lostTrackOf(result);
-  const withheld = withholder(result, restraints, puts);
+  const whyNotApplied = notAppliedReasons(result, restraints, puts);
   const isMissed = missedByOwner(result);
-  const goesFirst = forcedFirst(puts, removals, context.before);
+  const goesFirst = forcedFirst(
+    puts.map(({ entry }) => entry),
+    removals.map(({ entry }) => entry),
+    context.before,
+  );
 
   const operation = ({ entry, change }: PlannedWrite, action: Operation["action"]): Operation => {
     const before = action === "put" ? context.before.get(entry) : undefined;
@@ -53,7 +58,7 @@ export function operationsOf(result: SimulationResult, restraints: Restraints): 
       mode: change.latest.project.mode,
       leftover: (isRemoval && leftovers.has(keyOf(entry))) || undefined,
       missedByOwner: isMissed(action, entry, change) || undefined,
-      withheld: withheld(action, entry, change),
+      withheld: whyNotApplied(action, entry, change),
       goesFirst: goesFirst.get(keyOf(entry)),
     };
   };
@@ -64,6 +69,7 @@ export function operationsOf(result: SimulationResult, restraints: Restraints): 
   ];
 }
 
+/** Gives a test of whether, in `cleanup`, the project's own tool will leave an operation unmade. */
 function missedByOwner(result: SimulationResult) {
   const staying = new Set(leftoversOf(result).map(({ entry }) => keyOf(entry)));
   return (action: Operation["action"], entry: Entry, { latest, blocked }: ResourceChange): boolean => {
@@ -73,8 +79,8 @@ function missedByOwner(result: SimulationResult) {
   };
 }
 
-/** The touched agents, and those whose object they need and the cloud lacks. */
-function withUnmadeObjects({ touched, declarations, context }: SimulationResult): ResourceChange[] {
+/** The touched resources, and any unchanged one that declares an object which they need and the cloud lacks. */
+function changesToWrite({ touched, declarations, context }: SimulationResult): ResourceChange[] {
   const missing = [...touched]
     .flatMap(({ desired }) => wantsOf(desired).flatMap(requires))
     .filter((object) => !context.before.get(object));
@@ -84,7 +90,7 @@ function withUnmadeObjects({ touched, declarations, context }: SimulationResult)
 const isWritableObject = (entry: Entry) => isObjectEntry(entry) && !entryKind(entry.kind).readOnly;
 
 /** Deleting an object takes along all that is on it, except what has to be removed before it can be deleted. */
-function withoutWhatGoesAnyway(removals: readonly PlannedWrite[]): PlannedWrite[] {
+function withoutImpliedRemovals(removals: readonly PlannedWrite[]): PlannedWrite[] {
   const deleted = groupBy(
     removals.filter(({ entry }) => isWritableObject(entry)),
     ({ entry }) => objectKey(entry),
@@ -98,7 +104,7 @@ function withoutWhatGoesAnyway(removals: readonly PlannedWrite[]): PlannedWrite[
   });
 }
 
-/** The objects that are new in the manifests, old in the cloud, and about to be written to. */
+/** The objects that head declares for the first time, that already exist in the cloud, and that will be written to. */
 function adoptions(
   writes: readonly PlannedWrite[],
   { touched, declarations, context }: SimulationResult,
@@ -118,7 +124,7 @@ function summaryOf(action: Operation["action"], entry: Entry, overwrites: boolea
   const object = naming.object(entry);
   if (isObjectEntry(entry)) return `${OBJECT_VERBS[action]} ${object}`;
   const what = naming.mayShow(entry) ? describe(entry).what : "an undeclared entry";
-  const [adds, removes] = entry.kind === "attachment" ? ["attach", "detach"] : ["add", "remove"];
+  const [adds, removes] = serviceOf(entry).operations.verbs(entry);
   if (action === "remove") return capitalise(`${removes} ${what} from ${object}`);
   return capitalise(overwrites ? `update ${what} of ${object}` : `${adds} ${what} to ${object}`);
 }

@@ -1,6 +1,7 @@
 /**
- * A revoke needs proof that nobody else declares the grant. This withholds each one that lacks it, and says of all
- * access that Latchkey was to remove and will not why it stays.
+ * Decides which of Latchkey's own revokes are made. A revoke needs proof that nobody else declares the grant. If a pull
+ * request deletes an attachment and a Helm chart that Latchkey cannot render names the same role and policy, the
+ * attachment is kept, and the plan says why.
  */
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, objectKey, type Slot, slotOf } from "../../core/entry.ts";
@@ -17,7 +18,7 @@ import type { Twin, TwinFinder } from "./unread-twins.ts";
 export interface Settled {
   readonly operations: readonly Operation[];
   readonly kept: readonly Kept[];
-  /** The outcome with the kept access still there, for saying who gains and loses what. */
+  /** The simulation with the kept access still there, for saying who gains and loses what. */
   readonly result: SimulationResult;
 }
 
@@ -38,12 +39,14 @@ export async function settleRevokes(
 ): Promise<Settled> {
   const elsewhere = new Set(declaredElsewhere.map(keyOf));
   const isDeclared = ({ action, entry }: Operation) => action === "remove" && elsewhere.has(keyOf(entry));
-  const asked = planned.filter((operation) => isOwnRevoke(operation) && !operation.withheld && !isDeclared(operation));
-  const twins = groupBy([...(await findTwins(asked.map(({ entry }) => slotOf(entry)))), ...twinsElsewhere], keyOf);
-  const judged = planned.map((operation) => {
-    const found = asked.includes(operation) ? twins.get(keyOf(operation.entry)) : undefined;
+  const unproven = planned.filter(
+    (operation) => isOwnRevoke(operation) && !operation.withheld && !isDeclared(operation),
+  );
+  const twins = groupBy([...(await findTwins(unproven.map(({ entry }) => slotOf(entry)))), ...twinsElsewhere], keyOf);
+  const checked = planned.map((operation) => {
+    const found = unproven.includes(operation) ? twins.get(keyOf(operation.entry)) : undefined;
     if (!found) return operation;
-    // Another file is another doubt, so it takes a new acceptance.
+    // The id covers the files, so an acceptance lapses when one more file may declare the grant.
     const accept = hashOf([operation.id, unique(found.map(({ source, file }) => `${source} ${file}`)).sort()], 8);
     return accepted.includes(accept) ? operation : { ...operation, withheld: mayBeDeclaredBy(found), accept };
   });
@@ -60,23 +63,23 @@ export async function settleRevokes(
     if (operation.mode !== "cleanup" || !assumed.has(operation.project)) return undefined;
     return "Its project was planned with assumed variable values, and the real ones may still declare it.";
   };
-  const staying = judged.filter(isOwnRevoke).flatMap((operation) => {
+  const kept = checked.filter(isOwnRevoke).flatMap((operation) => {
     const reason = whyKept(operation);
     return reason === undefined ? [] : [{ ...operation, reason }];
   });
-  const operations = judged.filter((operation) => !isDeclared(operation));
-  const going = operations.filter(({ action, id }) => action === "remove" && !staying.some((kept) => kept.id === id));
-  // In `cleanup` the rehearsal is of the project's own tool, which leaves these behind as it is.
-  const undone = staying.filter(({ mode }) => mode === "manage").map(({ entry }) => entry);
+  const operations = checked.filter((operation) => !isDeclared(operation));
+  const removed = operations.filter(({ action, id }) => action === "remove" && !kept.some((other) => other.id === id));
+  // In `cleanup` the simulation is of the project's own tool, so its result already has these entries.
+  const restored = kept.filter(({ mode }) => mode === "manage").map(({ entry }) => entry);
   return {
     operations,
-    kept: staying.map(({ entry, project, reason, accept }) => ({
+    kept: kept.map(({ entry, project, reason, accept }) => ({
       what: result.context.sensitivity.redact(result.naming.phrase([entry]), { slots: [entry] }),
       project,
       reason,
       accept,
     })),
-    result: withEntries(result, undone, new Set(going.map(({ entry }) => keyOf(entry)))),
+    result: withEntries(result, restored, new Set(removed.map(({ entry }) => keyOf(entry)))),
   };
 }
 
@@ -88,29 +91,29 @@ export function mayBeDeclaredBy(twins: readonly Twin[]): string {
   return `It may still be declared by ${listOf(unique(places), MOST_FILES_NAMED)}, which Latchkey cannot rule out.`;
 }
 
-/** An object that stays keeps all that is on it, except what is `going` by an operation of its own. */
+/** Puts kept entries back in the result. A kept object keeps all that is on it, except the `removed` keys. */
 function withEntries(
   result: SimulationResult,
   entries: readonly Entry[],
-  going: ReadonlySet<string>,
+  removed: ReadonlySet<string>,
 ): SimulationResult {
   if (entries.length === 0) return result;
   const { context, simulation } = result;
   const objects = new Set(entries.filter(isObjectEntry).map(objectKey));
   const along = context.writes.filter(
-    ({ slot, after }) => !after && objects.has(objectKey(slot)) && !going.has(keyOf(slot)),
+    ({ slot, after }) => !after && objects.has(objectKey(slot)) && !removed.has(keyOf(slot)),
   );
   const slots = [...entries, ...along.map(({ slot }) => slot)];
   const keys = new Set(slots.map(keyOf));
   const isOther = ({ slot }: { slot: Slot }) => !keys.has(keyOf(slot));
-  const restored = slots.map((slot) => ({ slot, after: context.before.get(slot) }));
+  const writes = slots.map((slot) => ({ slot, after: context.before.get(slot) }));
   return {
     ...result,
     simulation: { ...simulation, losses: simulation.losses.filter(isOther) },
     context: {
       ...context,
-      applied: replay(context.applied, restored),
-      after: replay(context.after, restored),
+      applied: replay(context.applied, writes),
+      after: replay(context.after, writes),
       writes: context.writes.filter(isOther),
     },
   };

@@ -1,3 +1,4 @@
+/** A twin is a second declaration, real or possible, of access that is about to be removed. One twin stops the removal. */
 import { groupBy, uniqueBy } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, mayCoincide, type Slot, slotOf } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
@@ -21,8 +22,8 @@ export interface Twin extends Slot {
 export type TwinFinder = (slots: readonly Slot[]) => Promise<Twin[]>;
 
 /**
- * Looks for twins in all of a snapshot that `readings` do not settle: input that was not read, and roots under values
- * that no project loads. That takes a read of most files, so it is put off until there is something to look for.
+ * Looks for twins beyond `parsedProjects`: in input that was not read, and in projects under values that none of them
+ * loads. That reads most of the snapshot, so it is put off until there is something to look for.
  */
 export function unreadTwinFinder(
   snapshot: Snapshot,

@@ -6,15 +6,17 @@ import type { Operation } from "../../core/operation.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { code } from "../../core/text.ts";
 import { wantsOf } from "../../tools/claims.ts";
+import { toolOf } from "../../tools/index.ts";
 import type { ResourceChange } from "../diff/resource-change.ts";
 import type { AccountDoubt } from "../live/accounts.ts";
 import type { PlannedWrite } from "../simulate/planned-write.ts";
 import type { SimulationResult } from "../simulate/simulate.ts";
 
+/** What lies outside the simulation and can still stop an operation. */
 export interface Restraints {
   readonly isOffline: boolean;
   readonly accountDoubt: AccountDoubt;
-  /** Whether a project of head declares it, among those that were not rehearsed together with this one. */
+  /** Whether a project of head declares it, among those that were not simulated together with this one. */
   isDeclaredByRival(slot: Slot): boolean;
   /** What the change adds or edits and Latchkey cannot read. A resource that seems deleted may have moved there. */
   readonly newlyUnread: readonly Position[];
@@ -23,7 +25,7 @@ export interface Restraints {
 const holdsSymbol = ({ place, on, item, value }: Entry) => hasSymbol([place, on, item, value]);
 
 /** Gives a function that says why Latchkey must not make an operation, if it must not. No acceptance lifts these. */
-export function withholder(
+export function notAppliedReasons(
   { context, isIncomparable }: SimulationResult,
   restraints: Restraints,
   puts: readonly PlannedWrite[],
@@ -35,8 +37,9 @@ export function withholder(
     if (restraints.isOffline && hasSymbol(entry.place)) return undefined;
     const isWritten = !restraints.isOffline && change.latest.project.mode !== "review";
     if (isWritten && restraints.accountDoubt(change)) return "Its account is not known to be this one.";
-    if (action === "remove" && change.action !== "update" && hasSymbol(change.base?.resource.fields.deletion_policy))
-      return "Its `deletion_policy` is not known.";
+    const deleted = action === "remove" && change.action !== "update" ? change.base?.resource : undefined;
+    const setting = deleted && toolOf(deleted).deletion.unknownRetention(deleted);
+    if (setting) return `Its ${setting} is not known.`;
     const isUnknown = action === "remove" ? isSymbolic(entry) : holdsSymbol(entry);
     if (isUnknown || isIncomparable(entry)) return "It depends on a value that is not known.";
     if (change.latest.resource.multiplicity) return "How many instances its resource has is not known.";

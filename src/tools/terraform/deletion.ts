@@ -1,5 +1,6 @@
 import { isIgnored } from "../../config/projects.ts";
 import { isUnder, retentionSetting } from "../../core/resource.ts";
+import { hasSymbol } from "../../core/symbol.ts";
 import { code } from "../../core/text.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import type { ParsedProject } from "../project.ts";
@@ -14,6 +15,7 @@ export const deletion: Deletion = {
   retainedBy: (resource) =>
     retentionSetting(resource) ??
     (resource.fields.deletion_policy === "ABANDON" ? '`deletion_policy = "ABANDON"`' : undefined),
+  unknownRetention: ({ fields }) => (hasSymbol(fields.deletion_policy) ? "`deletion_policy`" : undefined),
   forgottenBy(resource, successors) {
     const address = withoutKeys(resource.address);
     const isForgotten = successors.some(({ forgets }) => forgets.some((forget) => isUnder(address, forget.address)));

@@ -8,25 +8,26 @@
 import { unique } from "../../core/collections.ts";
 import { isList, isObject, type Json } from "../../core/json.ts";
 import { hasSymbol, literalParts, symbol } from "../../core/symbol.ts";
+import { SERVICES } from "../../services/index.ts";
 
 /** A field whose value is at least partly given from elsewhere. */
 export interface OpenField {
-  /** Folded. */
+  /** As `fold` gives it. */
   readonly key: string;
   /** In lower case, with a symbol for each part that is given. */
   readonly pattern: string;
   /** The folded names of the inputs in it. Empty when it is known that nothing here sets them. */
   readonly inputs: readonly string[];
-  /** Its inputs are the business of a caller or a pipeline, so that it is no sign of anything for them to be unset. */
+  /** A caller or a pipeline is expected to set its inputs, so leaving them unset here is normal. */
   readonly isParameter: boolean;
 }
 
 export interface Outline {
-  /** Folded. */
+  /** As `fold` gives them. */
   readonly words: ReadonlySet<string>;
   /** It puts strings together, so that a name may be made of several words. */
   readonly assembles: boolean;
-  /** The services whose access it has the vocabulary to declare. */
+  /** The ids of the services whose vocabulary it uses. */
   readonly services: readonly string[];
   /** The folded keys that it gives a value of their own. */
   readonly assigned: ReadonlySet<string>;
@@ -36,18 +37,6 @@ export interface Outline {
   /** Terraform variables that it sets on a command line or in the environment. A computed value is a symbol. */
   readonly variables: Readonly<Record<string, string>>;
 }
-
-/** How Terraform, controllers, CloudFormation, the CDK, Pulumi, Ansible, the SDKs and the CLIs write access. */
-const VOCABULARY: readonly (readonly [string, RegExp])[] = [
-  ["iam", /(?<!arn:)\baws(cc)?[-_./:]iam(?![a-z]|[-_]authenticator)|AWS::(IAM|Serverless)::/i],
-  ["iam", /\b(iam|identity)\.(aws|services)\.(?!amazon)|\biam\.(New|Cfn)?(Role|User|Group|(Managed)?Policy)/],
-  ["iam", /(attach|put)[-_]?(role|user|group)[-_]?(policy|permissions)|add[-_]?user[-_]?to[-_]?group/i],
-  ["iam", /iam[ .]create[-_]?(role|user|group|policy|open)|\biam_(role|user|group|managed_policy|policy):\s*$/im],
-  ["iam", /Policy_?Attachment|managed_?polic|policy_?arn|iamRoleStatements/i],
-  ["lakeformation", /lake[-_]?formation/i],
-  ["google", /google_storage_|\bstorage\.(gcp|cnrm|v1\.bucket)|\biam\.cnrm\.|Bucket_?(IAM|ACL|AccessControl)/i],
-  ["google", /(add|set)[-_]?iam[-_]?policy|gsutil .{0,20}(iam|acl) |grant_?to_?principal|roles\/storage\./i],
-];
 
 const COMMENT_LINE = /^[ \t]*(#|\/\/).*$/gm;
 const WORD = /[\w.-]+/g;
@@ -116,7 +105,8 @@ export function outlineOfValue(value: Json): Outline {
 }
 
 function servicesOf(text: string): string[] {
-  return unique(VOCABULARY.filter(([, pattern]) => pattern.test(text)).map(([service]) => service));
+  const matches = (pattern: RegExp) => pattern.test(text);
+  return SERVICES.filter(({ operations }) => operations.vocabulary.patterns.some(matches)).map(({ id }) => id);
 }
 
 interface Field {
