@@ -49,18 +49,13 @@ export function slotOf({ kind, place, on, item }: Slot): Slot {
 
 const SEPARATOR = "\u001F";
 
-/** IAM names ignore case, except an OIDC provider's URL. */
 function foldedObject(kind: Kind, on: string): string {
-  return entryKind(kind).service === "iam" && !on.startsWith("oidc-provider/") ? lowerCase(on) : on;
+  return entryKind(kind).ignoresCase(on) === "nothing" ? on : lowerCase(on);
 }
 
-export function foldedItem({ kind, on, item }: Scope): readonly string[] {
-  const ignoresCase =
-    kind === "attachment" ||
-    kind === "inline-policy" ||
-    kind === "membership" ||
-    (kind === "tag" && /^(role|user)\//.test(on ?? ""));
-  return ignoresCase ? item.map(lowerCase) : item;
+/** The item as the cloud compares it. */
+export function foldedItem({ kind, on = "", item }: Scope): readonly string[] {
+  return entryKind(kind).ignoresCase(on) === "object-and-item" ? item.map(lowerCase) : item;
 }
 
 /** Names the object that a slot or scope is on, whatever its kind. */

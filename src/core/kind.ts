@@ -17,10 +17,35 @@ export type Kind = keyof Kinds;
  */
 export type Nature = "object" | "access" | "detail" | "fact";
 
+/** The form that AWS demands of the policy on one type of resource. Every statement needs a `Principal`. */
+export interface ResourcePolicyForm {
+  readonly type: "resource";
+  /** A statement must have a `Resource` or a `NotResource`. */
+  readonly needsResource: boolean;
+  /** Each resource must be `*` or an ARN. */
+  readonly needsArns: boolean;
+  /** For a service that refuses a policy which names another resource than the one that it is on. */
+  readonly confinedTo?: {
+    /** "bucket", as in "outside the bucket". */
+    readonly noun: string;
+    /** Whether the resource, which may hold wildcards and symbols, may be the object `on` or lie within it. */
+    mayInclude(on: string, resource: string): boolean;
+  };
+}
+
+/** What sort of policy a document is, which decides the elements that it must and must not have. */
+export type DocumentForm = { readonly type: "identity" } | { readonly type: "trust" } | ResourcePolicyForm;
+
+/** Which names in a slot the cloud compares without regard to case, given the slot's `on`. */
+export type IgnoresCase = (on: string) => "nothing" | "object" | "object-and-item";
+
+export const CASE_SENSITIVE: IgnoresCase = () => "nothing";
+
 export interface EntryKind {
   readonly nature: Nature;
-  /** The value is a policy document, compared in canonical form. */
-  readonly document: boolean;
+  /** Set where the value is a policy document, which is then compared in canonical form. */
+  readonly document: DocumentForm | false;
+  readonly ignoresCase: IgnoresCase;
   /** Latchkey reviews these and leaves writing them to another tool. */
   readonly readOnly: boolean;
   /** Manifests declare these with resource types that Latchkey does not read, so another tool may remove them unseen. */

@@ -1,13 +1,11 @@
 import { asList, isObject, type Json, type JsonObject } from "../core/json.ts";
+import type { DocumentForm } from "../core/kind.ts";
 import { hasSymbol, isSymbol, literalParts } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
 import { parseArn } from "./arn.ts";
 import { isOperator } from "./conditions.ts";
 import { parsePolicy, type Statement } from "./document.ts";
 import { hasWildcard } from "./wildcard.ts";
-
-/** Where a document is used decides which elements it must and must not have. */
-export type Usage = "identity" | "trust" | "bucket" | "key" | "log";
 
 const VERSIONS = ["2012-10-17", "2008-10-17"];
 const DOCUMENT_ELEMENTS = ["Version", "Id", "Statement"];
@@ -30,11 +28,11 @@ export function documentSize(document: Json): number {
 }
 
 /** Why AWS would refuse the document, each as a phrase that follows "it". What a symbol hides is taken as right. */
-export function formFaults(document: Json, usage: Usage): string[] {
+export function formFaults(document: Json, form: DocumentForm): string[] {
   if (!isObject(document)) return hasSymbol(document) ? [] : ["is not a JSON object"];
   const items = asList(document.Statement);
   const { version, statements } = parsePolicy(document);
-  const sids = usage === "identity" ? statements.map(({ sid }) => sid).filter((sid) => sid && !hasSymbol(sid)) : [];
+  const sids = form.type === "identity" ? statements.map(({ sid }) => sid).filter((sid) => sid && !hasSymbol(sid)) : [];
   return [
     ...strangers(document, DOCUMENT_ELEMENTS),
     ...when(!VERSIONS.includes(version) && !hasSymbol(version), `has the unknown version ${code(version)}`),
@@ -46,7 +44,7 @@ export function formFaults(document: Json, usage: Usage): string[] {
     ...items.filter(isObject).flatMap((item) => strangers(item, STATEMENT_ELEMENTS)),
     ...sids.filter((sid) => /[^a-z0-9]/i.test(sid)).map((sid) => `has the Sid ${code(sid)}, which is not alphanumeric`),
     ...repeated(sids).map((sid) => `uses the Sid ${code(sid)} twice`),
-    ...statements.flatMap((statement) => [...elementFaults(statement, usage), ...valueFaults(statement, usage)]),
+    ...statements.flatMap((statement) => [...elementFaults(statement, form), ...valueFaults(statement, form)]),
   ];
 }
 
@@ -68,7 +66,7 @@ function literals(...lists: (readonly string[] | undefined)[]): string[] {
   return lists.flatMap((list) => list ?? []).filter((text) => !hasSymbol(text));
 }
 
-function elementFaults(statement: Statement, usage: Usage): string[] {
+function elementFaults(statement: Statement, form: DocumentForm): string[] {
   const { actions, notActions, resources, notResources, principals, notPrincipals } = statement;
   const ids = (byType: typeof principals) => byType && Object.values(byType).flat();
   const elements = [
@@ -76,14 +74,14 @@ function elementFaults(statement: Statement, usage: Usage): string[] {
     {
       name: "Resource",
       lists: [resources, notResources],
-      needed: usage === "identity" || usage === "bucket",
-      banned: usage === "trust",
+      needed: form.type === "resource" ? form.needsResource : form.type === "identity",
+      banned: form.type === "trust",
     },
     {
       name: "Principal",
       lists: [ids(principals), ids(notPrincipals)],
-      needed: usage !== "identity",
-      banned: usage === "identity",
+      needed: form.type !== "identity",
+      banned: form.type === "identity",
     },
   ];
   return elements.flatMap(({ name, lists, needed, banned }) => {
@@ -96,7 +94,7 @@ function elementFaults(statement: Statement, usage: Usage): string[] {
   });
 }
 
-function valueFaults(statement: Statement, usage: Usage): string[] {
+function valueFaults(statement: Statement, form: DocumentForm): string[] {
   const { effect, principals, notPrincipals, conditions } = statement;
   const actions = literals(statement.actions, statement.notActions).filter((action) => action !== "*");
   const isResource = (text: string) => text === "*" || parseArn(text) || /^arn:.*\*/.test(text);
@@ -112,10 +110,10 @@ function valueFaults(statement: Statement, usage: Usage): string[] {
       .filter((action) => !/^[^:]+:[^:]+$/.test(action))
       .map((action) => `has the action ${code(action)}, which is not of the form \`service:Name\``),
     ...actions
-      .filter((action) => usage === "trust" && !/^sts:/i.test(action))
+      .filter((action) => form.type === "trust" && !/^sts:/i.test(action))
       .map((action) => `has the action ${code(action)}, and a trust policy takes only those of \`sts\``),
     ...literals(statement.resources, statement.notResources)
-      .filter((text) => usage !== "key" && !isResource(text))
+      .filter((text) => (form.type !== "resource" || form.needsArns) && !isResource(text))
       .map((text) => `has the resource ${code(text)}, which is not an ARN`),
     ...literals(Object.keys({ ...principals, ...notPrincipals }))
       .filter((type) => !PRINCIPAL_TYPES.includes(type))

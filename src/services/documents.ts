@@ -1,21 +1,12 @@
-import { type Entry, type Slot, splitObject } from "../core/entry.ts";
-import { entryKind, type Kind } from "../core/kind.ts";
+import type { Entry, Slot } from "../core/entry.ts";
+import { type DocumentForm, entryKind, type ResourcePolicyForm } from "../core/kind.ts";
 import type { RuleContext, Write } from "../core/rule.ts";
 import type { State } from "../core/state.ts";
 import { symbol } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
-import { parseArn } from "../policy/arn.ts";
 import { type Policy, parsePolicy } from "../policy/document.ts";
-import { formFaults, type Usage } from "../policy/form.ts";
+import { formFaults } from "../policy/form.ts";
 import { permitCount } from "../policy/permit.ts";
-import { mayOverlap } from "../policy/wildcard.ts";
-
-const USAGES: Partial<Record<Kind, Usage>> = {
-  trust: "trust",
-  "s3-policy": "bucket",
-  "key-policy": "key",
-  "log-policy": "log",
-};
 
 /** Principals, actions and resources multiply. A document past this is treated as unknown, and so as unchecked. */
 const MOST_PERMITS = 50_000;
@@ -24,11 +15,13 @@ const policies = new WeakMap<Entry, Policy>();
 const faults = new WeakMap<Entry, string[]>();
 
 export function isDocument({ kind }: Pick<Entry, "kind">): boolean {
-  return entryKind(kind).document === true;
+  return entryKind(kind).document !== false;
 }
 
-export function usageOf({ kind }: Entry): Usage {
-  return USAGES[kind] ?? "identity";
+/** What sort of policy the entry holds, if it holds one. */
+export function usageOf({ kind }: Pick<Entry, "kind">): DocumentForm["type"] | undefined {
+  const { document } = entryKind(kind);
+  return document ? document.type : undefined;
 }
 
 function bounded({ value }: Entry): Policy {
@@ -53,21 +46,27 @@ export function policyIn(state: State, slot: Slot): Policy {
 
 /** Why AWS would refuse the entry's document, each as a phrase that follows "it". */
 export function faultsOf(entry: Entry): string[] {
-  const found = faults.get(entry) ?? [...formFaults(entry.value, usageOf(entry)), ...foreignResources(entry)];
+  const form = entryKind(entry.kind).document;
+  if (!form) return [];
+  const found = faults.get(entry) ?? [...formFaults(entry.value, form), ...foreignResources(entry)];
   faults.set(entry, found);
   return found;
 }
 
-/** A bucket's policy has no say over anything else. */
-export function isForeign({ kind, on }: Slot, resource: string): boolean {
-  const arn = kind === "s3-policy" ? parseArn(resource) : undefined;
-  return arn !== undefined && !mayOverlap(splitObject(arn.resource)[0], splitObject(on)[1]);
+function confinementOf({ kind }: Slot): ResourcePolicyForm["confinedTo"] {
+  const form = entryKind(kind).document;
+  return form && form.type === "resource" ? form.confinedTo : undefined;
+}
+
+/** Whether the resource lies outside what the slot's policy may name, as another bucket does for a bucket policy. */
+export function isForeign(slot: Slot, resource: string): boolean {
+  return confinementOf(slot)?.mayInclude(slot.on, resource) === false;
 }
 
 function foreignResources(entry: Entry): string[] {
   return policyOf(entry)
     .statements.flatMap(({ resources = [] }) => resources.filter((resource) => isForeign(entry, resource)))
-    .map((resource) => `has the resource ${code(resource)}, which is outside the bucket`);
+    .map((resource) => `has the resource ${code(resource)}, which is outside the ${confinementOf(entry)?.noun}`);
 }
 
 /** A document that the cloud refuses changes nobody's access. */

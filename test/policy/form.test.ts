@@ -5,6 +5,12 @@ import { documentSize, formFaults } from "../../src/policy/form.ts";
 const statement = { Effect: "Allow", Action: "s3:GetObject", Resource: "*" };
 const identity = (fields) => ({ Version: "2012-10-17", Statement: { ...statement, ...fields } });
 const trust = (fields) => ({ Statement: [{ Effect: "Allow", Action: "sts:AssumeRole", Principal: "*", ...fields }] });
+const FORMS = {
+  identity: { type: "identity" },
+  trust: { type: "trust" },
+  bucket: { type: "resource", needsResource: true, needsArns: true },
+  key: { type: "resource", needsResource: false, needsArns: false },
+};
 const unknown = symbol("x");
 
 describe("well-formedness", () => {
@@ -27,7 +33,7 @@ describe("well-formedness", () => {
     ["wildcard in the principal", trust({ Principal: { AWS: "arn:aws:iam::*:root" } }), "trust"],
     ["no account or ARN", trust({ Principal: { AWS: "deployer" } }), "trust"],
   ])("reports: %s", (fault, document, usage) => {
-    expect(formFaults(document, usage)).toEqual([expect.stringContaining(fault)]);
+    expect(formFaults(document, FORMS[usage])).toEqual([expect.stringContaining(fault)]);
   });
 
   it.each([
@@ -38,7 +44,7 @@ describe("well-formedness", () => {
     ["a qualified operator", identity({ Condition: { "ForAllValues:StringNotLikeIfExists": { a: "b" } } }), "identity"],
     ["spaces in a key policy's Sid", identity({ Sid: "Enable IAM", Principal: "*" }), "key"],
   ])("accepts %s", (_, document, usage) => {
-    expect(formFaults(document, usage)).toEqual([]);
+    expect(formFaults(document, FORMS[usage])).toEqual([]);
   });
 
   it("counts neither whitespace nor symbols towards a size", () => {

@@ -33,7 +33,7 @@ export function narrows({ action, entry, before }: Operation): boolean {
   return (
     action === "put" &&
     before !== undefined &&
-    entryKind(entry.kind).document === true &&
+    entryKind(entry.kind).document !== false &&
     losesAccess(before, entry.value)
   );
 }

@@ -22,7 +22,7 @@ type Id = (typeof IDS)[number];
 const ANYONE = "*";
 
 function checkOpenPolicies(context: RuleContext): RuleResult<Id> {
-  const policies = effectivePolicies(context, (entry) => usageOf(entry) !== "identity" && usageOf(entry) !== "trust");
+  const policies = effectivePolicies(context, (entry) => usageOf(entry) === "resource");
   return { violations: policies.flatMap((policy) => openResource(context, policy)) };
 }
 

@@ -1,25 +1,31 @@
-import { defineKinds } from "../../../core/kind.ts";
+import { defineKinds, type IgnoresCase } from "../../../core/kind.ts";
+
+/** IAM names ignore case, except an OIDC provider's URL. */
+const objectName: IgnoresCase = (on) => (on.startsWith("oidc-provider/") ? "nothing" : "object");
+const bothNames: IgnoresCase = () => "object-and-item";
+/** Tag keys ignore case on roles and users only. */
+const tagNames: IgnoresCase = (on) => (/^(role|user)\//.test(on) ? "object-and-item" : objectName(on));
 
 export const IAM_KINDS = defineKinds("iam", {
-  role: { nature: "object", document: false, readOnly: false },
-  user: { nature: "object", document: false, readOnly: false },
-  group: { nature: "object", document: false, readOnly: false },
-  policy: { nature: "object", document: false, readOnly: false },
-  "oidc-provider": { nature: "object", document: false, readOnly: false },
-  trust: { nature: "access", document: true, readOnly: false },
-  "policy-document": { nature: "access", document: true, readOnly: false },
-  "inline-policy": { nature: "access", document: true, readOnly: false },
-  attachment: { nature: "access", document: false, readOnly: false },
-  boundary: { nature: "access", document: false, readOnly: false },
-  membership: { nature: "access", document: false, readOnly: false },
-  audience: { nature: "access", document: false, readOnly: false },
-  thumbprint: { nature: "detail", document: false, readOnly: false },
-  "role-setting": { nature: "detail", document: false, readOnly: false },
-  tag: { nature: "detail", document: false, readOnly: false },
-  "instance-profile": { nature: "fact", document: false, readOnly: false },
-  "policy-holder": { nature: "fact", document: false, readOnly: false },
-  credential: { nature: "fact", document: false, readOnly: false, unmodelled: true },
-  quota: { nature: "fact", document: false, readOnly: false },
+  role: { nature: "object", document: false, readOnly: false, ignoresCase: objectName },
+  user: { nature: "object", document: false, readOnly: false, ignoresCase: objectName },
+  group: { nature: "object", document: false, readOnly: false, ignoresCase: objectName },
+  policy: { nature: "object", document: false, readOnly: false, ignoresCase: objectName },
+  "oidc-provider": { nature: "object", document: false, readOnly: false, ignoresCase: objectName },
+  trust: { nature: "access", document: { type: "trust" }, readOnly: false, ignoresCase: objectName },
+  "policy-document": { nature: "access", document: { type: "identity" }, readOnly: false, ignoresCase: objectName },
+  "inline-policy": { nature: "access", document: { type: "identity" }, readOnly: false, ignoresCase: bothNames },
+  attachment: { nature: "access", document: false, readOnly: false, ignoresCase: bothNames },
+  boundary: { nature: "access", document: false, readOnly: false, ignoresCase: objectName },
+  membership: { nature: "access", document: false, readOnly: false, ignoresCase: bothNames },
+  audience: { nature: "access", document: false, readOnly: false, ignoresCase: objectName },
+  thumbprint: { nature: "detail", document: false, readOnly: false, ignoresCase: objectName },
+  "role-setting": { nature: "detail", document: false, readOnly: false, ignoresCase: objectName },
+  tag: { nature: "detail", document: false, readOnly: false, ignoresCase: tagNames },
+  "instance-profile": { nature: "fact", document: false, readOnly: false, ignoresCase: objectName },
+  "policy-holder": { nature: "fact", document: false, readOnly: false, ignoresCase: objectName },
+  credential: { nature: "fact", document: false, readOnly: false, ignoresCase: objectName, unmodelled: true },
+  quota: { nature: "fact", document: false, readOnly: false, ignoresCase: objectName },
 });
 
 declare module "../../../core/kind.ts" {

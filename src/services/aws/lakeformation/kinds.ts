@@ -1,13 +1,13 @@
-import { defineKinds } from "../../../core/kind.ts";
+import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 
 export const LAKE_KINDS = defineKinds("lakeformation", {
-  "lake-target": { nature: "object", document: false, readOnly: true },
-  "lake-grant": { nature: "access", document: false, readOnly: false },
-  "lake-grant-option": { nature: "access", document: false, readOnly: false },
-  "lake-admin": { nature: "access", document: false, readOnly: false },
-  "lake-read-only-admin": { nature: "access", document: false, readOnly: false },
-  "lake-default": { nature: "access", document: false, readOnly: false },
-  "lake-trusted-owner": { nature: "access", document: false, readOnly: false },
+  "lake-target": { nature: "object", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
+  "lake-grant": { nature: "access", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
+  "lake-grant-option": { nature: "access", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
+  "lake-admin": { nature: "access", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
+  "lake-read-only-admin": { nature: "access", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
+  "lake-default": { nature: "access", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
+  "lake-trusted-owner": { nature: "access", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
 });
 
 declare module "../../../core/kind.ts" {

@@ -1,11 +1,11 @@
-import { defineKinds } from "../../../core/kind.ts";
+import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 
 export const GOOGLE_KINDS = defineKinds("google", {
-  bucket: { nature: "object", document: false, readOnly: true },
-  "bucket-setting": { nature: "detail", document: false, readOnly: true },
-  "bucket-binding": { nature: "access", document: false, readOnly: false },
-  "default-object-acl": { nature: "access", document: false, readOnly: false },
-  "google-binding": { nature: "access", document: false, readOnly: true },
+  bucket: { nature: "object", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
+  "bucket-setting": { nature: "detail", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
+  "bucket-binding": { nature: "access", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
+  "default-object-acl": { nature: "access", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
+  "google-binding": { nature: "access", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
 });
 
 declare module "../../../core/kind.ts" {
