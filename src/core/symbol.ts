@@ -56,6 +56,15 @@ export function symbolsIn(value: Json | undefined): SymbolInfo[] {
   }));
 }
 
+export function isVolatile({ kind }: SymbolInfo): boolean {
+  return kind === "volatile";
+}
+
+/** Whether the value holds a symbol that may equal anything. */
+export function hasUnknown(value: Json | undefined): boolean {
+  return symbolsIn(value).some(({ kind }) => kind === "unknown");
+}
+
 /** The known stretches of a text, in order: one more than it has symbols. */
 export function literalParts(text: string): string[] {
   return text.split(AROUND_TOKENS).filter((_, index) => index % 2 === 0);

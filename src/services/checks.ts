@@ -2,6 +2,7 @@ import type { Entry, Scope, Slot } from "../core/entry.ts";
 import type { Json } from "../core/json.ts";
 import type { Kind } from "../core/kind.ts";
 import type { RuleContext, Violation } from "../core/rule.ts";
+import type { SymbolInfo } from "../core/symbol.ts";
 import type { Permit } from "../policy/permit.ts";
 
 /** The most that the cloud takes of one kind of entry. The entries on one object are measured together. */
@@ -48,6 +49,8 @@ export interface LeftoverReport {
   readonly value?: string;
   /** Removing it would lock an actor out, so that it stays is only a note. */
   readonly isNeededByActor?: boolean;
+  /** For an entry that a provider never removes: which entries those are, and what to do, as a whole sentence. */
+  readonly spared?: { readonly entries: string; readonly advice: string };
 }
 
 /** How a manifest says "none" in a field whose omission means "not managed". */
@@ -85,6 +88,11 @@ export interface ServiceChecks {
   principalIdentity?(object: Entry, partition: string): { readonly name: string; readonly advice: string } | undefined;
   /** The principal that the entry is bound to by its unique id. Policy documents are read without this. */
   boundPrincipal?(entry: Entry): string | undefined;
+  /**
+   * How an unknown value varies with whoever runs the tool: by `actor` where there are several, and otherwise by
+   * `session` where it names one. Every service is asked, since the value can be in any entry.
+   */
+  variesWithCaller?(symbol: SymbolInfo, actors: readonly string[]): "actor" | "session" | undefined;
   /** A rule of the service already reports the caller's own session in this slot. */
   reportsCallerSession?(slot: Slot): boolean;
 }

@@ -8,9 +8,12 @@
  *
  * No member is optional, so a new tool has to answer every question. All but `read` and `explainMissing` are pure.
  */
+
 import type { RepositoryConfig } from "../config/repository.ts";
 import type { Dialect, Resource } from "../core/resource.ts";
 import type { Snapshot } from "../source/snapshot.ts";
+import type { Advice } from "./advice.ts";
+import type { ManifestEditor } from "./editor.ts";
 import type { ManifestReader, ParsedProject, Project, UnreadInput } from "./project.ts";
 
 /** A resource on one side of a change. */
@@ -147,4 +150,6 @@ export interface Tool {
   readonly deletion: Deletion;
   readonly applying: Applying;
   readonly wording: Wording;
+  readonly advice: Advice;
+  readonly editor: ManifestEditor;
 }

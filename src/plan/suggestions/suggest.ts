@@ -14,20 +14,24 @@ import { editFor, spanOf } from "./edits.ts";
 /** Each try is a whole plan, and a change with many findings needs more than one-line fixes. */
 const MOST_TRIES = 5;
 
-interface Trial {
+interface Replanner {
   readonly head: Snapshot;
   readonly sensitivity: Sensitivity;
   replan(edited: Snapshot): Promise<Plan>;
 }
 
 /** The plan, with a suggestion on each finding that a local edit is seen to clear. */
-export async function withSuggestions(plan: Plan, found: readonly TracedFinding[], trial: Trial): Promise<Plan> {
+export async function withSuggestions(
+  plan: Plan,
+  found: readonly TracedFinding[],
+  replanner: Replanner,
+): Promise<Plan> {
   const candidates = found
     .filter(({ finding, violations }) => finding.introduced && violations[0].remedy)
     .slice(0, MOST_TRIES);
   const suggestions = new Map<string, Suggestion | undefined>();
   for (const candidate of candidates)
-    suggestions.set(candidate.finding.id, await suggestionFor(candidate, plan, trial));
+    suggestions.set(candidate.finding.id, await suggestionFor(candidate, plan, replanner));
   return {
     ...plan,
     findings: plan.findings.map((finding) => ({ ...finding, suggestion: suggestions.get(finding.id) })),
@@ -37,7 +41,7 @@ export async function withSuggestions(plan: Plan, found: readonly TracedFinding[
 async function suggestionFor(
   { finding, violations }: TracedFinding,
   plan: Plan,
-  { head, sensitivity, replan }: Trial,
+  { head, sensitivity, replan }: Replanner,
 ): Promise<Suggestion | undefined> {
   const [{ remedy, cause }] = violations;
   if (!remedy || (cause.side === "base" && !remedy.resource)) return undefined;

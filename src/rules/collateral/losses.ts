@@ -6,14 +6,16 @@
 import { isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { isAccess } from "../../core/relevance.ts";
-import { defineRule, type Remedy, type RuleResult, type Violation } from "../../core/rule.ts";
+import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code } from "../../core/text.ts";
 import type { Declared, SimulationResult } from "../../plan/index.ts";
 import { type AppliedWrite, applierName, causeOf, isRenamed, nameOf, namesApart, nextRunOf } from "../../plan/index.ts";
 import { losesAccess } from "../../policy/document.ts";
 import { isDefault } from "../../services/entries.ts";
+import type { Fix } from "../../tools/advice.ts";
 import { wantsOf } from "../../tools/claims.ts";
+import { toolOf } from "../../tools/index.ts";
 
 const IDS = ["still-declared", "undeclared-stripped", "parent-recreated"] as const;
 type Id = (typeof IDS)[number];
@@ -81,38 +83,18 @@ function stillDeclared(loss: AppliedWrite, declared: Declared, result: Simulatio
   };
 }
 
-function adviceFor(
-  { change, racesWith, withObject }: AppliedWrite,
-  declared: Declared,
-  result: SimulationResult,
-): { advice: string; remedy?: Remedy } {
+function adviceFor({ change, racesWith, withObject }: AppliedWrite, declared: Declared, result: SimulationResult): Fix {
   const { naming } = result;
-  const { resource, project } = change.latest;
-  const keeper = (racesWith ?? declared.change).latest;
+  const tool = toolOf(change.latest.project);
   if (withObject && !result.after.get(withObject))
     return { advice: `Delete ${nameOf(declared.change)} as well, or keep ${naming.phrase([withObject])}.` };
-  const inOneRoot = project.tool === "terraform" && keeper.project.id === project.id;
-  if (inOneRoot && keeper.resource.block === resource.block) {
-    return {
-      advice:
-        keeper.resource === resource
-          ? "Drop `create_before_destroy` from it."
-          : "Key the instances by what they grant, with `for_each` and `moved` blocks.",
-    };
-  }
+  const own = tool.advice.keepShared(change, racesWith ?? declared.change, racesWith !== undefined);
+  if (own) return own;
   if (change.head) return { advice: "Declare each grant in one place, or make the two edits in separate changes." };
-  if (inOneRoot && racesWith?.action === "create" && keeper.resource.type === resource.type) {
-    return {
-      advice: "Add a `moved` block with exactly these two addresses, so that nothing is destroyed.",
-      remedy: { edit: "add-moved", from: resource.address, resource: keeper.resource },
-    };
-  }
-  const letGo =
-    project.tool === "terraform"
-      ? "drop it with a `removed` block that does not destroy"
-      : "set its deletion policy to `Orphan`, let that sync, and only then delete it";
   const revokesMore = wantsOf(change.lastApplied).some((entry) => !result.after.get(entry));
-  return { advice: revokesMore ? "Run the apply twice, so that the gap is short." : capitalise(`${letGo}.`) };
+  return {
+    advice: revokesMore ? "Run the apply twice, so that the gap is short." : capitalise(`${tool.wording.howToRetain}.`),
+  };
 }
 
 function droppedByRecreation(
@@ -122,7 +104,7 @@ function droppedByRecreation(
 ): Violation<Id> {
   const object = naming.phrase([withObject]);
   const after = declared
-    ? `${nameOf(declared.change)} names it by text that does not change, so it is only restored by ${nextRunOf(declared.change)}. Refer to the object's \`id\`, or use \`replace_triggered_by\`.`
+    ? `${nameOf(declared.change)} names it by text that does not change, so it is only restored by ${nextRunOf(declared.change)}. ${toolOf(declared.change.latest.project).advice.followReplacement}`
     : "No manifest declares this, so nothing restores it. Declare it first, or avoid the replacement.";
   return {
     rule: "parent-recreated",
@@ -162,10 +144,11 @@ function overwritten(
   if (!before || !after || round > 1 || !entryKind(slot.kind).document || before !== result.before.get(slot)) return [];
   if (declarations.base.names(slot) || isDefault(before) || simulation.unsettled.has(keyOf(slot))) return [];
   if (!losesAccess(before.value, after.value)) return [];
-  // Terraform cannot create an object that exists; with an import, and in `manage`, the plan says that it is adopted.
+  // With an import, and in `manage`, the plan says that the object is adopted. A tool that does not adopt fails instead.
   const takesObject = change.enforced.some(({ wants }) => wants.some(isObjectEntry));
   const { resource, project } = change.latest;
-  if (resource.lifecycle.importId || (takesObject && (change.managed || project.tool === "terraform"))) return [];
+  if (resource.lifecycle.importId || (takesObject && (change.managed || !toolOf(project).applying.adoptsExisting)))
+    return [];
   return [
     {
       rule: "undeclared-stripped",

@@ -2,7 +2,7 @@
 
 import { type Entry, isObjectEntry, keyOf, sameValue } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
-import { defineRule, type Remedy, type RuleResult, type Violation } from "../../core/rule.ts";
+import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { capitalise } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
 import {
@@ -14,12 +14,14 @@ import {
   nameOf,
   type ResourceChange,
 } from "../../plan/index.ts";
+import type { Fix } from "../../tools/advice.ts";
 import { claimsOf, wantedBy, wantsOf } from "../../tools/claims.ts";
+import { toolOf } from "../../tools/index.ts";
 
 const IDS = ["never-reads-back", "immutable-field", "edit-without-effect"] as const;
 type Id = (typeof IDS)[number];
 
-/** A Ref goes stale because its target was renamed, and then the target's edit is the cause. */
+/** Where a cached reference is stale because its target was renamed, the target's edit is the cause. */
 export function rootCauseOf(change: ResourceChange, { touched }: SimulationResult): ResourceChange {
   const { blocked, latest } = change;
   if (blocked?.why !== "cached") return change;
@@ -49,25 +51,10 @@ export function newGrants(change: ResourceChange, result: SimulationResult, whic
 }
 
 /** How to get the old thing deleted and the new one made, when the tool will not do it for an edit. */
-export function replacementAdvice({ latest, lastApplied, desired }: ResourceChange): {
-  advice: string;
-  remedy?: Remedy;
-} {
-  if (latest.project.tool === "terraform")
-    return { advice: "Give the resource a new name, so that the old one is destroyed." };
+export function replacementAdvice({ latest, lastApplied, desired }: ResourceChange): Fix {
   const [old, next] = [wantsOf(lastApplied)[0], wantsOf(desired)[0]];
-  // Two objects for one role would race, and deleting the old one takes the role's access along.
-  if (old && next && isObjectEntry(old) && keyOf(old) === keyOf(next)) {
-    return {
-      advice:
-        "Put the old value back, or declare a new object with another name in the cloud and move the access over.",
-    };
-  }
-  if (latest.resource.address.includes("#"))
-    return {
-      advice: "Give its entry in the Composition a new name, or replace the claim, so that the old object is deleted.",
-    };
-  return { advice: "Rename this object so that the old one is deleted.", remedy: { edit: "rename-object" } };
+  const keepsObject = old !== undefined && next !== undefined && isObjectEntry(old) && keyOf(old) === keyOf(next);
+  return toolOf(latest.project).advice.recreate(latest.resource, keepsObject);
 }
 
 /** Why the edit does not reach the cloud, and what to do instead. */
@@ -80,14 +67,14 @@ export function blockedEdit(
   const unmade = newGrants(change, result, "unmade");
   const never = unmade ? `, so what the code now says of ${unmade} never reaches the cloud` : "";
   const { advice: recreate, remedy } = replacementAdvice(change);
-  const resolve = "Write the value itself, or set `policy.resolve: Always` on the reference.";
+  const tool = toolOf(change.latest.project);
   const isInPlace = fields.every((field) => !Object.hasOwn(claimsOf(change.latest.resource).resourceType.edits, field));
   const details: Record<BlockedEdit["why"], string> = {
     asked: `Because of ${by}, ${applierName(change)} does not apply this edit of ${name}${never}. Lift that setting if the edit should count.`,
-    refused: `${edited} cannot change in place. Crossplane refuses the whole update of ${name}, on every reconcile${never}. ${recreate}`,
+    refused: `${edited} cannot change in place. ${tool.name} refuses the whole update of ${name}, on every reconcile${never}. ${recreate}`,
     ignored: `${edited} cannot change in place. ${applierName(change)} ignores the edit and ${name} still looks healthy${never}. ${recreate}`,
-    cached: `Crossplane resolved the reference for ${edited} of ${name} once and keeps the result${never}. ${isInPlace ? resolve : recreate}`,
-    loops: `No call can change ${edited}, and Crossplane tries again on every reconcile. Put the old value back, or make a new object under another name.`,
+    cached: `${tool.name} resolved the reference for ${edited} of ${name} once and keeps the result${never}. ${isInPlace ? tool.advice.refreshReference : recreate}`,
+    loops: `No call can change ${edited}, and ${tool.name} tries again on every reconcile. Put the old value back, or make a new object under another name.`,
   };
   return {
     detail: details[how],

@@ -18,6 +18,7 @@ import {
 } from "../../plan/index.ts";
 import { serviceOf } from "../../services/index.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
+import { toolOf } from "../../tools/index.ts";
 
 const IDS = ["bad-field", "immutable-field", "missing-object", "already-exists", "delete-conflict"] as const;
 type Id = (typeof IDS)[number];
@@ -98,8 +99,8 @@ function takenNames(change: ResourceChange, result: SimulationResult): Violation
   const { declarations, naming } = result;
   const { action, managed, latest } = change;
   const { importId } = latest.resource.lifecycle;
-  if (managed || latest.project.tool !== "terraform" || importId || (action !== "create" && action !== "replace"))
-    return [];
+  const { applying, advice } = toolOf(latest.project);
+  if (managed || applying.adoptsExisting || importId || (action !== "create" && action !== "replace")) return [];
   return objectsOf(change).flatMap((object): Violation<Id>[] => {
     if (!result.before.get(object) || hasSymbol(object.on)) return [];
     const common = {
@@ -109,13 +110,7 @@ function takenNames(change: ResourceChange, result: SimulationResult): Violation
       title: capitalise(`${naming.phrase([object])} already exists`),
     } as const;
     if (collidesWithItself(change)) {
-      return [
-        {
-          ...common,
-          detail:
-            "With `create_before_destroy` the replacement is made while the old one still has the name, and fails. Use `name_prefix`, or drop that setting.",
-        },
-      ];
+      return [{ ...common, detail: advice.replacementCollides }];
     }
     if (declarations.base.names(object) || !result.isLive(object)) return [];
     // The state is not read, so someone may have imported it by hand.
@@ -123,7 +118,7 @@ function takenNames(change: ResourceChange, result: SimulationResult): Violation
       {
         ...common,
         severity: "warning",
-        detail: `Creating ${nameOf(change)} will fail unless it is in the state already. Add an \`import\` block, or choose another name.`,
+        detail: `Creating ${nameOf(change)} will fail unless it is in the state already. ${advice.adopt}`,
       },
     ];
   });
@@ -138,9 +133,9 @@ function duplicateNames({ declarations, touched, naming }: SimulationResult): Vi
   return [...groupBy(objects, ({ entry }) => name(entry))].flatMap(([subject, sameName]): Violation<Id>[] => {
     const blamed = sameName.findLast(({ change }) => touched.has(change));
     const resources = sameName.map(({ change }) => change.latest.resource);
-    const inTerraform = resources.filter(({ dialect }) => dialect === "terraform").length > 1;
+    const isCreatedTwice = resources.filter((resource) => !toolOf(resource).applying.adoptsExisting).length > 1;
     const onOtherPaths = unique(sameName.map(({ entry }) => keyOf(entry))).length > 1;
-    if (!blamed || !(inTerraform || onOtherPaths) || resources.some(({ multiplicity }) => multiplicity)) return [];
+    if (!blamed || !(isCreatedTwice || onOtherPaths) || resources.some(({ multiplicity }) => multiplicity)) return [];
     return [
       {
         rule: "already-exists",
@@ -168,14 +163,15 @@ function protectedDeletions(change: ResourceChange, { declarations }: Simulation
     change.edited.length > 0 && wantsOf(change.lastApplied).some((entry) => !declarations.head.names(entry));
   const destroys = action === "delete" || (change.managed ? revokes : action === "replace");
   const byLifecycle = destroys && latest.resource.lifecycle.preventDestroy && (action !== "delete" || blockStays());
-  const byPolicy = destroys && base?.resource.fields.deletion_policy === "PREVENT";
-  if (!byLifecycle && !byPolicy) return [];
+  const byPolicy = destroys && base && toolOf(base.project).advice.protectingField(base.resource);
+  const protection = byLifecycle ? "prevent_destroy" : byPolicy;
+  if (!protection) return [];
   return [
     {
       rule: "delete-conflict",
       subject: wantsOf(change.lastApplied).map(keyOf).join(),
       cause: causeOf(change, change.edited[0]),
-      title: `${nameOf(change)} would be destroyed, which ${code(byLifecycle ? "prevent_destroy" : "deletion_policy")} forbids`,
+      title: `${nameOf(change)} would be destroyed, which ${code(protection)} forbids`,
       detail: `The apply will ${change.managed ? "be refused" : "fail"}. Undo the edit, or lift the protection first.`,
     },
   ];

@@ -28,6 +28,7 @@ import type { LeftoverReport } from "../../services/checks.ts";
 import { describe } from "../../services/entries.ts";
 import { serviceOf } from "../../services/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
+import { toolOf } from "../../tools/index.ts";
 import { blockedEdit, newGrants, replacementAdvice, rootCauseOf } from "../ineffective/blocked-edits.ts";
 
 const IDS = [
@@ -116,8 +117,7 @@ function explain({ change, claim, entry, held }: Leftover, result: SimulationRes
     return {
       rule: "retained",
       together: change.latest.project.root,
-      detail:
-        "Deleting a Terraform root destroys nothing. Remove its resources and apply that first, then delete the folder.",
+      detail: toolOf(change.latest.project).advice.deletedProject,
     };
   }
   if (change.action === "forget" || (change.managed && !held)) {
@@ -134,11 +134,12 @@ function explain({ change, claim, entry, held }: Leftover, result: SimulationRes
   }
   const sparing = change.enforced.find(({ spares = [] }) => spares.some((slot) => keyOf(slot) === keyOf(entry)));
   if (sparing) {
+    const { entries, advice } = reportOf(entry, result).spared ?? { entries: "some entries", advice: "List it." };
     return {
       rule: "edit-ignored",
       field: sparing.field,
       severity: claimsOf(change.latest.resource).assumesVersion ? "warning" : undefined,
-      detail: `This provider version always keeps a project's default entries, so leaving one out of ${code(sparing.field)} does nothing. List it, or own the role with a bucket IAM binding.`,
+      detail: `This provider version always keeps ${entries}, so leaving one out of ${code(sparing.field)} does nothing. ${advice}`,
     };
   }
   if (change.action !== "update") {

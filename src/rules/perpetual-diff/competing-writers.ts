@@ -8,7 +8,7 @@ import { keyOf, type Slot } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { defineRule, type Remedy, type RuleResult, type Violation } from "../../core/rule.ts";
 import { combined } from "../../core/rule-results.ts";
-import { hasSymbol, symbolsIn } from "../../core/symbol.ts";
+import { hasSymbol, hasUnknown } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
 import { applierName, causeOf, nameOf, type ResourceChange, stuckOn } from "../../plan/index.ts";
@@ -94,8 +94,7 @@ function checkFight(fight: Fight, result: SimulationResult): RuleResult<Id> {
 function dependsOnUnknowns(fight: Fight, { declarations }: SimulationResult): boolean {
   const mayNotCoexist = unique(changesIn(fight).map(({ latest }) => latest.resource.multiplicity)).length > 1;
   const values = declarations.head.of(fight.slot).map(({ entry }) => entry.value);
-  const mayAgree =
-    symbolsIn(values).some(({ kind }) => kind === "unknown") && values.some((value) => typeof value === "string");
+  const mayAgree = hasUnknown(values) && values.some((value) => typeof value === "string");
   return mayNotCoexist || (!fight.owner && mayAgree);
 }
 

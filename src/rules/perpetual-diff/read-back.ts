@@ -2,7 +2,7 @@
 
 import { keyOf, type Slot } from "../../core/entry.ts";
 import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
-import { symbolsIn } from "../../core/symbol.ts";
+import { isVolatile, type SymbolInfo, symbolsIn } from "../../core/symbol.ts";
 import { capitalise, code } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
 import {
@@ -14,8 +14,9 @@ import {
   type ResourceChange,
 } from "../../plan/index.ts";
 import { requires } from "../../services/entries.ts";
-import { serviceOf } from "../../services/index.ts";
+import { SERVICES, serviceOf } from "../../services/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
+import { toolOf } from "../../tools/index.ts";
 
 const IDS = ["never-reads-back", "unstable-value"] as const;
 type Id = (typeof IDS)[number];
@@ -61,29 +62,26 @@ function misread(change: ResourceChange, claim: EnforcedClaim, result: Simulatio
 }
 
 function unstable(change: ResourceChange, claim: EnforcedClaim, { naming }: SimulationResult): Violation<Id>[] {
-  const hasSeveralCallers = change.latest.project.actors.filter((actor) => actor.startsWith("arn:")).length > 1;
-  // A session's name is new on most runs. The role behind it changes only where several apply the manifests.
-  const isCaller = (label: string) =>
-    label.includes("aws_caller_identity") && (hasSeveralCallers || !label.includes("issuer_arn"));
+  const { project } = change.latest;
+  const { advice } = toolOf(project);
+  const variesWithCaller = (symbol: SymbolInfo) =>
+    SERVICES.flatMap(({ checks }) => checks.variesWithCaller?.(symbol, project.actors) ?? [])[0];
   return claim.wants.flatMap((entry): Violation<Id>[] => {
     const changing = symbolsIn([entry.on, entry.item, entry.value]).find(
-      ({ kind, label }) => kind === "volatile" || isCaller(label),
+      (symbol) => isVolatile(symbol) || variesWithCaller(symbol),
     );
-    if (
-      !changing ||
-      (serviceOf(entry).checks.reportsCallerSession?.(entry) && changing.kind !== "volatile" && !hasSeveralCallers)
-    )
-      return [];
-    const isVolatile = changing.kind === "volatile";
-    const fix = isVolatile ? "Use a fixed value, or list it in `ignore_changes`." : "Name the principals themselves.";
+    if (!changing) return [];
+    const bySession = !isVolatile(changing) && variesWithCaller(changing) === "session";
+    if (bySession && serviceOf(entry).checks.reportsCallerSession?.(entry)) return [];
+    const fix = isVolatile(changing) ? advice.stabilise : "Name the principals themselves.";
     return [
       {
         rule: "unstable-value",
-        severity: isVolatile || hasSeveralCallers ? undefined : "warning",
+        severity: bySession ? "warning" : undefined,
         subject: keyOf(entry),
         cause: causeOf(change, claim.field),
         title: capitalise(
-          `${naming.phrase([entry])} changes ${isVolatile ? "on every plan" : "with the session that runs the plan"}`,
+          `${naming.phrase([entry])} changes ${isVolatile(changing) ? "on every plan" : "with the session that runs the plan"}`,
         ),
         detail: `Its value comes from ${code(changing.label)}. ${fix}`,
       },

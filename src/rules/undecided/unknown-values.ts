@@ -17,7 +17,7 @@ import {
 import { entryKind } from "../../core/kind.ts";
 import { isAccess } from "../../core/relevance.ts";
 import { defineRule, type RuleResult, type Undecided } from "../../core/rule.ts";
-import { symbolsIn } from "../../core/symbol.ts";
+import { hasUnknown, symbolsIn } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
 import type { Declared, SimulationResult } from "../../plan/index.ts";
 import { causeOf, nameOf, type ResourceChange, unmanagedEntries } from "../../plan/index.ts";
@@ -78,10 +78,7 @@ function possiblyOwned(result: SimulationResult): Undecided[] {
   const { declarations, touched } = result;
   const open = declarations.head.all.filter(
     ({ change, entry }) =>
-      touched.has(change) &&
-      isAccess(entry) &&
-      !declarations.base.names(entry) &&
-      symbolsIn(entry.on).some(({ kind }) => kind === "unknown"),
+      touched.has(change) && isAccess(entry) && !declarations.base.names(entry) && hasUnknown(entry.on),
   );
   if (open.length === 0) return [];
   const owners = unique(declarations.head.all.map(({ change }) => change));

@@ -1,7 +1,9 @@
 import { code } from "../../core/text.ts";
 import { clusterDeletion } from "../kubernetes/deletion.ts";
 import type { Tool } from "../tool.ts";
+import { advice } from "./advice.ts";
 import { alignProjects } from "./align.ts";
+import { editor } from "./editor.ts";
 import { readCrossplane } from "./read.ts";
 
 export const crossplane: Tool = {
@@ -22,6 +24,8 @@ export const crossplane: Tool = {
   deletion: clusterDeletion("Crossplane"),
   // Each object is reconciled by itself, and a controller that finds its external name in the cloud takes it over.
   applying: { adoptsExisting: true, forcesReplacement: () => false, waitsFor: () => false },
+  advice,
+  editor,
   wording: {
     resourceName: ({ address }) => code(address.slice(address.indexOf("/") + 1)),
     qualifiedName: ({ resource }) => code(resource.address),

@@ -2,8 +2,10 @@ import { isObjectEntry, keyOf } from "../../core/entry.ts";
 import { code } from "../../core/text.ts";
 import { wantedBy } from "../claims.ts";
 import type { Tool } from "../tool.ts";
+import { advice } from "./advice.ts";
 import { applying } from "./applying.ts";
 import { deletion } from "./deletion.ts";
+import { editor } from "./editor.ts";
 import { mover } from "./moves.ts";
 import { readTerraform } from "./read.ts";
 
@@ -25,6 +27,8 @@ export const terraform: Tool = {
   },
   deletion,
   applying,
+  advice,
+  editor,
   wording: {
     resourceName: ({ address }) => code(address),
     qualifiedName: ({ resource, project }) => `${code(resource.address)} in ${code(project.root)}`,

@@ -2,6 +2,7 @@ import { lowerCase } from "../../../../core/symbol.ts";
 import { shortName } from "../../../../policy/arn.ts";
 import { countLimit, type Limit, type ServiceChecks, sizeLimit } from "../../../checks.ts";
 import { arnOfObject, objectSlot, pathOf } from "../model.ts";
+import { callerAttributeOf } from "../terraform/attributes.ts";
 import { quotaSlot } from "./account-quotas.ts";
 import { wrongAssumeActions } from "./trust-actions.ts";
 
@@ -54,6 +55,12 @@ export const iamChecks: ServiceChecks = {
   listedAs: ({ kind, item: [arn] }) => (kind === "attachment" ? arn : undefined),
   // IAM compares the names of policies without their path or their case.
   uniqueName: ({ kind, on }) => (kind === "policy" ? lowerCase(on.slice(on.lastIndexOf("/"))) : undefined),
+  variesWithCaller(symbol, actors) {
+    const attribute = callerAttributeOf(symbol);
+    if (!attribute) return undefined;
+    if (actors.filter((actor) => actor.startsWith("arn:")).length > 1) return "actor";
+    return attribute === "session" ? "session" : undefined;
+  },
   principalIdentity(object, partition) {
     if (object.kind !== "role" && object.kind !== "user") return undefined;
     return {

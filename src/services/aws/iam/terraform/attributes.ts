@@ -1,4 +1,4 @@
-import { symbol } from "../../../../core/symbol.ts";
+import { type SymbolInfo, symbol } from "../../../../core/symbol.ts";
 import { formatArn, parseArn, shortName, UNKNOWN_PATH } from "../../../../policy/arn.ts";
 import type { AttributeFunction, TerraformInstance, TerraformSchema } from "../../../dialects/terraform-schema.ts";
 import { policyDocument } from "./policy-document.ts";
@@ -43,8 +43,24 @@ const document =
   (source) =>
     JSON.stringify(policyDocument(source.arguments()), null, indent);
 
+const CALLER = "aws_caller_identity";
+
+/**
+ * Whether a symbol comes from `ofCaller`, and stands for the caller's role or for its session. A symbol carries nothing
+ * but its label, and tokens are part of findings' ids, so this is read back from the label here, where it is made.
+ */
+export function callerAttributeOf({ label }: SymbolInfo): "role" | "session" | undefined {
+  if (!label.includes(CALLER)) return undefined;
+  return label.includes("issuer_arn") ? "role" : "session";
+}
+
+/** Whether a symbol is the `issuer_arn` of an `aws_iam_session_context`: the role behind a session. */
+export function isSessionIssuer({ label }: SymbolInfo): boolean {
+  return label.endsWith(".issuer_arn");
+}
+
 function ofCaller(source: TerraformInstance, attribute: string): string {
-  return symbol(`data.aws_caller_identity.${attribute}`, [source.place("account"), source.awsActor()]);
+  return symbol(`data.${CALLER}.${attribute}`, [source.place("account"), source.awsActor()]);
 }
 
 /** A role calls as one of its sessions, whose ARN has no path. */

@@ -14,6 +14,7 @@ import { isDefault } from "../../../entries.ts";
 import { lockoutSeverity } from "../../../lockouts.ts";
 import { type AwsActor, applies, awsActors, jobOf } from "../../iam/actors.ts";
 import { objectOfArn } from "../../iam/model.ts";
+import { isSessionIssuer } from "../../iam/terraform/attributes.ts";
 import { SETTINGS } from "../model.ts";
 
 const IDS = ["lake-admin-lockout"] as const;
@@ -37,7 +38,7 @@ function listed(state: State, kind: Kind, place: string): string[] {
 
 /** Whether the author meant the actor by this ARN, even if Lake Formation would not match the two. */
 function refersToActor(actor: AwsActor, admin: string): Truth {
-  if (symbolsIn(admin).some(({ token, label }) => token === admin && label.endsWith(".issuer_arn"))) return "yes";
+  if (symbolsIn(admin).some((symbol) => symbol.token === admin && isSessionIssuer(symbol))) return "yes";
   const [object, own] = [objectOfArn(admin), objectOfArn(actor.arn)];
   if (!object || !own) return equals(admin, actor.arn);
   const account = object.account === UNKNOWN_ACCOUNT ? "yes" : equals(object.account, own.account);

@@ -11,6 +11,9 @@ export const googleChecks: ServiceChecks = {
     },
     countLimit("default-object-acl", "default object ACL entries", 100),
   ],
+  leftover: () => ({
+    spared: { entries: "a project's default entries", advice: "List it, or own the role with a bucket IAM binding." },
+  }),
   listedAs: (slot) =>
     slot.kind === "bucket-binding" || slot.kind === "google-binding" ? bindingParts(slot).member : undefined,
 };
