@@ -5,11 +5,11 @@ import { type Entry, splitObject } from "../core/entry.ts";
 import type { Resource } from "../core/resource.ts";
 import type { State } from "../core/state.ts";
 import { capitalise } from "../core/text.ts";
-import { ExportError, firstItem } from "../export/inventory.ts";
-import { moduleOf } from "../export/terraform/files.ts";
-import { type Block, Expression, hclText, type Value } from "../export/terraform/hcl.ts";
+import { moduleOf } from "../export/terraform.ts";
+import { type Block, Expression, hclText, type Value } from "../hcl/write.ts";
 import type { Snippet } from "../report/drift.ts";
-import { camelCase } from "../services/dialects/crossplane.ts";
+import { camelCase } from "../services/dialects/spelling.ts";
+import { ExportError, firstItem } from "../services/export/inventory.ts";
 
 interface Manifest {
   readonly apiVersion: string;

@@ -6,7 +6,7 @@ import type { LiveState, PlannedWrite, ResourceChange } from "../plan/index.ts";
 import { laterManagedWrites } from "../plan/index.ts";
 import { requires } from "../services/entries.ts";
 
-/** What the agents declare and the cloud certainly lacks, or holds with another value. */
+/** What the resources declare and the cloud certainly lacks, or holds with another value. */
 export function differencesOf(
   changes: readonly ResourceChange[],
   liveState: LiveState,

@@ -1,8 +1,9 @@
+import { SERVICES, serviceOf } from "../services/index.ts";
 import type { CloudReader } from "../core/cloud.ts";
 import type { Slot } from "../core/entry.ts";
 import type { Family } from "../core/rule-ids.ts";
 import { SENSITIVE } from "../core/sensitive.ts";
-import { doubtAbout, identified } from "../export/readings.ts";
+import { doubtAbout, identified } from "../export/projects.ts";
 import type { PlannedWrite } from "../plan/index.ts";
 import {
   causeOf,
@@ -22,13 +23,12 @@ import type { Snapshot } from "../source/snapshot.ts";
 import { claimsOf } from "../tools/claims.ts";
 import { readProjects } from "../tools/index.ts";
 import type { ParsedProject, ReadOptions } from "../tools/project.ts";
-import { bulkReader, withoutPolicyTags } from "./bulk-reader.ts";
 import { declaredAmong } from "./declarations.ts";
 import { differencesOf } from "./differences.ts";
 import { ignoredBy } from "./ignored.ts";
-import { select, withoutStrangers } from "./selection.ts";
+import { reportUnmanaged } from "./report.ts";
+import { select, withoutAbsentProjects } from "./selection.ts";
 import { undeclaredSlots, withoutTwins } from "./twins.ts";
-import { reportOn } from "./undeclared.ts";
 import { findUnmanaged } from "./unmanaged.ts";
 import { watchedScopes } from "./watch.ts";
 
@@ -49,10 +49,10 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
   const all = await readProjects(head, { config, overrides, loadModule });
   const selection = select(all, accounts);
   const liveState = new LiveState(bulkReader(request.cloud));
-  const named = await identified(selection.compared.map(withoutPolicyTags), liveState);
+  const named = await identified(selection.compared.map(comparedPart), liveState);
   // Each read lists the account afresh, so one read asks for all that the plan will need as well.
-  await liveState.read(agentsOf(named).flatMap((change) => [...scopesOf(change), ...watchedScopes(change)]));
-  const { compared, unchecked: strangers } = withoutStrangers(named, liveState, selection.otherAccounts.length > 0);
+  await liveState.read(unchangedResources(named).flatMap((change) => [...scopesOf(change), ...watchedScopes(change)]));
+  const { compared, unchecked: absent } = withoutAbsentProjects(named, liveState, selection.otherAccounts.length > 0);
   const { plan, sensitivity } = await planWithCauses(
     { base: compared, head: compared },
     liveState,
@@ -63,7 +63,7 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
     RULES,
   );
 
-  const changes = agentsOf(compared);
+  const changes = unchangedResources(compared);
   const certain = changes.filter(({ latest }) => !doubtAbout(latest.resource));
   sensitivity.add(all);
   sensitivity.observe(liveState.state);
@@ -71,8 +71,8 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
   const ids = new Set(named.map(({ project }) => project.id));
   const declarers = [...named, ...all.filter(({ project }) => !ids.has(project.id))];
   const isDeclared = declaredAmong([...declarers.flatMap(namedIn), ...declaredElsewhere]);
-  const unmanaged = findUnmanaged(certain, liveState, isDeclared).filter(({ entry }) => !isIgnored(entry));
-  const { undeclared, unchecked: inDoubt } = reportOn(unmanaged, {
+  const unmanaged = findUnmanaged(certain, liveState.state, isDeclared).filter(({ entry }) => !isIgnored(entry));
+  const { undeclared, unchecked: partlyRead } = reportUnmanaged(unmanaged, {
     parsedProjects: compared,
     changes,
     cloud: liveState.state,
@@ -92,7 +92,7 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
     missing: missing.map(described),
     different: different.map(described),
     findings: plan.findings.filter(({ family, severity }) => STANDING.includes(family) && severity !== "note"),
-    unchecked: [...selection.unchecked, ...strangers, ...plan.unchecked, ...beyondPlan, ...inDoubt].map(
+    unchecked: [...selection.unchecked, ...absent, ...plan.unchecked, ...beyondPlan, ...partlyRead].map(
       ({ file, line, cause, reason }) => ({ file, line, cause, reason: sensitivity.redact(reason) }),
     ),
     otherAccounts: selection.otherAccounts,
@@ -101,20 +101,33 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
   return withoutTwins(drift, await findTwins(undeclaredSlots(drift)));
 }
 
-function agentsOf(parsedProjects: readonly ParsedProject[]): ResourceChange[] {
+function unchangedResources(parsedProjects: readonly ParsedProject[]): ResourceChange[] {
   return parsedProjects.flatMap(({ project, resources }) =>
     resources.map((resource) => planResourceChange({ base: { project, resource }, head: { project, resource } })),
   );
 }
 
-/** Declared, observed, or listed by name. */
+/** The project without the fields that a service does not compare in bulk. */
+function comparedPart(parsed: ParsedProject): ParsedProject {
+  const resources = parsed.resources.map((resource) => {
+    const object = claimsOf(resource).claims[0]?.wants[0];
+    return (object && serviceOf(object).drift.bulk?.comparedPart(resource, object)) ?? resource;
+  });
+  return { ...parsed, resources };
+}
+
+function bulkReader(cloud: CloudReader): CloudReader {
+  return SERVICES.reduce((reader, { drift }) => drift.bulk?.reader(reader) ?? reader, cloud);
+}
+
+/** The slots that a project declares, observes, or lists by name. */
 function namedIn({ resources }: ParsedProject): Slot[] {
   return resources.flatMap((resource) =>
     claimsOf(resource).claims.flatMap(({ wants, expects = [] }) => [...wants, ...expects]),
   );
 }
 
-/** A plan does not mind whether an unchanged resource is real, nor what is beside its entries. */
+/** What a plan does not list as unchecked: a resource that may not be the one applied, and a watched scope that was not read. */
 function uncheckedBeyondPlan(change: ResourceChange, liveState: LiveState): Drift["unchecked"] {
   const position = positionOf(causeOf(change));
   if (scopesOf(change).some((scope) => liveState.whyUnread(scope))) return [];

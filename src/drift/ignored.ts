@@ -1,15 +1,9 @@
+import { serviceOf } from "../services/index.ts";
 import { type Entry, splitObject } from "../core/entry.ts";
 import { entryKind } from "../core/kind.ts";
 import { shortName } from "../policy/arn.ts";
 import { SETTINGS, targetOf } from "../services/aws/lakeformation/model.ts";
 import { reachOf } from "../services/connection/reach.ts";
-
-function objectNames({ kind, on }: Entry): string[] {
-  if (entryKind(kind).service !== "lakeformation") return [on, splitObject(on)[1]];
-  const target = on === SETTINGS ? undefined : targetOf({ on });
-  if (!target || !("database" in target)) return [];
-  return "table" in target ? [target.database, `${target.database}.${target.table}`] : [target.database];
-}
 
 /** As written, as the end of an ARN, and as a Google member without its type. */
 const spellings = (text: string) => [text, shortName(text), text.replace(/^\w+:(?=[^:]+$)/, "")];
@@ -23,7 +17,7 @@ export function ignoredBy(globs: readonly string[]): (entry: Entry) => boolean {
   const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
   const excepted = matcher(globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)));
   return (entry) => {
-    const names = [...objectNames(entry), ...entry.item.flatMap(spellings)];
+    const names = [...serviceOf(entry).drift.objectNames(entry), ...entry.item.flatMap(spellings)];
     return included(names) && !excepted(names);
   };
 }

@@ -6,15 +6,15 @@ import type { Drift, Origin, Undeclared } from "../report/drift.ts";
 import type { Commit, History } from "../source/history.ts";
 import { declaredAmong } from "./declarations.ts";
 
-/** Each reading evaluates the whole repository as it was, so these bound the search. */
-const MOST_READINGS = 100;
+/** Each commit that is examined costs an evaluation of the whole repository, so these bound the search. */
+const MOST_EVALUATIONS = 100;
 const MOST_COMMITS_OF_PATH = 30;
 const MOST_PATHS = 60;
 const MOST_MILLISECONDS = 120_000;
 
 type Declares = (slot: Slot) => boolean;
 
-/** An unknown could have been anything, which is no evidence. A generated name is known by its prefix. */
+/** A slot with an unknown name could match any grant, so it proves nothing. A generated name still matches by its prefix. */
 const isEvidence = ({ on, item }: Slot) => symbolsIn([on, item]).every(({ kind }) => kind === "generated");
 
 /**
@@ -27,17 +27,17 @@ export async function withOrigins(
   declaredAt: (commit: string) => Promise<readonly Slot[]>,
 ): Promise<Drift> {
   const origins = new Map<Undeclared, Origin>();
-  const parsedProjects = new Map<string, Declares | undefined>();
+  const byCommit = new Map<string, Declares | undefined>();
   const deadline = Date.now() + MOST_MILLISECONDS;
-  const isSpent = () => parsedProjects.size >= MOST_READINGS || Date.now() > deadline;
+  const isSpent = () => byCommit.size >= MOST_EVALUATIONS || Date.now() > deadline;
 
   /** Undefined for a commit that cannot be read, such as the parent of a shallow clone's first. */
   async function read(commit: string): Promise<Declares | undefined> {
-    if (!parsedProjects.has(commit)) {
+    if (!byCommit.has(commit)) {
       const slots = await declaredAt(commit).catch(passOverUserError);
-      parsedProjects.set(commit, slots ? declaredAmong(slots.filter(isEvidence)) : undefined);
+      byCommit.set(commit, slots ? declaredAmong(slots.filter(isEvidence)) : undefined);
     }
-    return parsedProjects.get(commit);
+    return byCommit.get(commit);
   }
 
   async function examine(commit: Commit, parent: string): Promise<void> {

@@ -17,7 +17,7 @@ export interface Selection {
 
 const WAY_FORWARD = "Bind it to its account in the config, or list it under `ignore`.";
 
-/** With no credentials for its cloud at all, a resource is not elsewhere but unchecked. */
+/** It is for an account that was not read. If no account of its cloud was read, it is kept, and reported as unchecked. */
 function isElsewhere(resource: Resource, accounts: readonly string[]): boolean {
   const [scope] = claimsOf(resource).claims.flatMap(({ wants, owns = [] }) => [...wants, ...owns]);
   const isAws = scope?.place !== GOOGLE;
@@ -47,18 +47,18 @@ export function select(
   });
   // An environment that the config binds elsewhere says nothing of where its unbound siblings are.
   const candidates = parts.filter(({ whole, isOut }) => !isOut || whole.project.bound).map(({ whole }) => whole);
-  const worlds = groupProjects({ base: candidates, head: candidates }, () => true).map(({ head }) => new Set(head));
-  const isInDoubt = (parsed: ParsedProject) =>
-    !parsed.project.bound && worlds.some((projectGroup) => !projectGroup.has(parsed));
+  const groups = groupProjects({ base: candidates, head: candidates }, () => true).map(({ head }) => new Set(head));
+  const isAmbiguous = (parsed: ParsedProject) =>
+    !parsed.project.bound && groups.some((projectGroup) => !projectGroup.has(parsed));
   const kept = parts.filter(({ isOut }) => !isOut);
-  const compared = kept.filter(({ whole }) => !isInDoubt(whole)).map(({ here }) => here);
-  const doubtful = kept.filter(
-    ({ whole }) => isInDoubt(whole) && whole.resources.length + whole.unreadInputs.length > 0,
+  const compared = kept.filter(({ whole }) => !isAmbiguous(whole)).map(({ here }) => here);
+  const ambiguous = kept.filter(
+    ({ whole }) => isAmbiguous(whole) && whole.resources.length + whole.unreadInputs.length > 0,
   );
   return {
     compared,
     unchecked: [
-      ...doubtful.flatMap(({ whole }) => uncheckedProject(whole, "it is one of several environments")),
+      ...ambiguous.flatMap(({ whole }) => uncheckedProject(whole, "it is one of several environments")),
       // A report that compared nothing must not pass for a clean one.
       ...(kept.length === 0 && all[0] ? uncheckedProject(all[0], "no project is for an account that was read") : []),
     ],
@@ -67,10 +67,10 @@ export function select(
 }
 
 /**
- * An unbound project of which the cloud has nothing is most likely for another account, if the cloud does have one
- * of the same tool or the repository is known to span accounts.
+ * Leaves out each unbound project that has none of its entries in the cloud, since it is most likely for another account.
+ * That is assumed only if another project of the same tool is there, or the repository is known to span accounts.
  */
-export function withoutStrangers(
+export function withoutAbsentProjects(
   parsedProjects: readonly ParsedProject[],
   liveState: LiveState,
   spansAccounts: boolean,
@@ -81,14 +81,14 @@ export function withoutStrangers(
     return { parsed, isRead: read.length > 0, isThere: read.some((entry) => liveState.state.get(entry)) };
   });
   const applied = new Set(presence.filter(({ isThere }) => isThere).map(({ parsed }) => parsed.project.tool));
-  const strangers = presence
+  const absent = presence
     .filter(
       ({ parsed: { project }, isRead, isThere }) =>
         isRead && !isThere && !project.bound && (spansAccounts || applied.has(project.tool)),
     )
     .map(({ parsed }) => parsed);
   return {
-    compared: parsedProjects.filter((parsed) => !strangers.includes(parsed)),
-    unchecked: strangers.flatMap((parsed) => uncheckedProject(parsed, "the cloud has none of what it declares")),
+    compared: parsedProjects.filter((parsed) => !absent.includes(parsed)),
+    unchecked: absent.flatMap((parsed) => uncheckedProject(parsed, "the cloud has none of what it declares")),
   };
 }

@@ -12,10 +12,10 @@ import { groupProjects, isObserver, LiveState, positionOf, resourceName, Sensiti
 import { objectSlot } from "../services/aws/iam/model.ts";
 import { SETTINGS } from "../services/aws/lakeformation/model.ts";
 import { describe, phrase } from "../services/entries.ts";
+import { type Access, ExportError } from "../services/export/inventory.ts";
 import { claimsOf, wantsOf } from "../tools/claims.ts";
 import type { ParsedProject } from "../tools/project.ts";
-import { type Access, ExportError } from "./inventory.ts";
-import { doubtAbout, identified } from "./readings.ts";
+import { doubtAbout, identified } from "./projects.ts";
 
 interface Declared {
   readonly resource: Resource;

@@ -1,10 +1,10 @@
 import type { Entry, Scope } from "../core/entry.ts";
 import type { State } from "../core/state.ts";
+import { isLakeGrant } from "../services/aws/lakeformation/grants.ts";
 import { IAM_ALLOWED_PRINCIPALS, SETTINGS } from "../services/aws/lakeformation/model.ts";
 import { isDefault } from "../services/entries.ts";
+import { firstItem } from "../services/export/inventory.ts";
 import { EDITORS, OWNERS, VIEWERS } from "../services/google/model.ts";
-import { firstItem } from "./inventory.ts";
-import { isLakeGrant } from "./lake-grants.ts";
 
 const DEFAULT_OBJECT_ACL = new Map([
   [OWNERS, "OWNER"],

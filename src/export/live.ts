@@ -10,9 +10,9 @@ import { parseArn } from "../policy/arn.ts";
 import { pathOf } from "../services/aws/iam/model.ts";
 import { reachOf } from "../services/connection/reach.ts";
 import type { Identity } from "../services/connection/targets.ts";
+import { type Access, ExportError } from "../services/export/inventory.ts";
 import { bucketSetting } from "../services/google/model.ts";
 import { isAdminsRight, isGivenUnasked, lakeAdminScopes } from "./implicit.ts";
-import { type Access, ExportError } from "./inventory.ts";
 
 export interface LiveRequest {
   /** Globs of names, each for every type of object or, after `TYPE/`, for one. */

@@ -14,7 +14,7 @@ import type { Paint } from "./text.ts";
 
 const indented = (lines: readonly string[]) => lines.map((line) => line && `  ${line}`);
 
-/** The whole report for a terminal, with the verdict last. With `discreet`, the verdict alone. */
+/** The whole report for a terminal, with the verdict last. With `redact`, the verdict alone. */
 export function renderDriftText(drift: Drift, paint: Paint, redact: boolean): string {
   const ink: Paint = (style, text) => paint(style, oneLine(text));
   const tally = tallyOf(drift);

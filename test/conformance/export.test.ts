@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, expect, test } from "vitest";
-import { hclText } from "../../src/export/terraform/hcl.ts";
+import { hclText } from "../../src/hcl/write.ts";
 import { declaredEntries } from "../../src/tools/claims.ts";
 import { latchkey } from "../cli/shell.ts";
 import { AWKWARD_TEXTS, GOOGLE_MANIFESTS, IAM_MANIFESTS, OTHER_AWS_MANIFESTS, read } from "../export/support.ts";

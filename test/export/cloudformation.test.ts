@@ -1,6 +1,6 @@
 import { load } from "js-yaml";
 import { expect, test } from "vitest";
-import { toCloudFormation } from "../../src/export/cloudformation/template.ts";
+import { toCloudFormation } from "../../src/export/cloudformation.ts";
 import { iam, role } from "../services/connection/support.ts";
 import { awsPolicy, encoded, expression, ownPolicy, tf, tfAttachment, tfPolicy, tfRole } from "../support/manifests.ts";
 import { AWKWARD_TEXTS, exported, GOOGLE_MANIFESTS, IAM_MANIFESTS } from "./support.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { toTerraform } from "../../src/export/terraform/files.ts";
+import { toTerraform } from "../../src/export/terraform.ts";
 import { declaredEntries } from "../../src/tools/claims.ts";
 import { iam, role } from "../services/connection/support.ts";
 import {

@@ -1,7 +1,7 @@
 import { splitObject } from "../../core/entry.ts";
 import { isObject } from "../../core/json.ts";
 import { parseArn, shortName } from "../../policy/arn.ts";
-import { type Module, regionOf } from "./module.ts";
+import { type Module, regionOf } from "../../services/export/module.ts";
 
 export function addResourcePolicies(module: Module): void {
   for (const entry of module.inventory.takeAll("s3-policy")) {

@@ -1,24 +1,20 @@
-/** No listing of IAM's has a policy's tags or description, so each policy would cost a call. Drift does without them. */
+/** IAM's listings leave out a policy's tags and description, which cost a call for each policy. Drift does not compare them. */
 
-import type { CloudReader } from "../core/cloud.ts";
-import { type Entry, keyOf, type Scope } from "../core/entry.ts";
-import type { Resource } from "../core/resource.ts";
-import { claimsOf } from "../tools/claims.ts";
-import type { ParsedProject } from "../tools/project.ts";
+import type { CloudReader } from "../../../core/cloud.ts";
+import { type Entry, keyOf, type Scope, type Slot } from "../../../core/entry.ts";
+import type { Resource } from "../../../core/resource.ts";
+import { claimsOf } from "../../../tools/claims.ts";
+import type { ParsedProject } from "../../../tools/project.ts";
 
-export function withoutPolicyTags(parsed: ParsedProject): ParsedProject {
-  const untagged = (resource: Resource): Resource => {
-    const { tags, ...fields } = resource.fields;
-    const isPolicy = tags !== undefined && claimsOf(resource).claims[0]?.wants[0]?.kind === "policy";
-    return isPolicy ? { ...resource, fields } : resource;
-  };
-  return { ...parsed, resources: parsed.resources.map(untagged) };
+export function withoutPolicyTags(resource: Resource, object: Slot): Resource {
+  const { tags, ...fields } = resource.fields;
+  return tags !== undefined && object.kind === "policy" ? { ...resource, fields } : resource;
 }
 
 const isAwsPolicy = ({ kind, on }: Scope) => kind === "policy" && on?.startsWith("aws-policy/") === true;
 const existence = ({ place, on = "" }: Scope): Entry => ({ kind: "policy", place, on, item: [], value: {} });
 
-/** Tells that a policy exists from its document. AWS's own are taken to exist: one that does not is never attached. */
+/** Infers that a policy exists from its document. AWS-managed policies are taken to exist, since a missing one is never attached. */
 export function bulkReader(cloud: CloudReader): CloudReader {
   const askedAs = (scope: Scope): Scope => (scope.kind === "policy" ? { ...scope, kind: "policy-document" } : scope);
   return {

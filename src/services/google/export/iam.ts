@@ -1,11 +1,11 @@
-import { groupBy, uniqueBy } from "../../core/collections.ts";
-import { type Entry, keyOf, type Scope, splitObject } from "../../core/entry.ts";
-import { entryKind } from "../../core/kind.ts";
-import { bindingParts } from "../../services/google/model.ts";
-import { isAclClaim } from "./google-acl.ts";
-import { memberValue } from "./google-teams.ts";
-import { type Attributes, type Block, Expression } from "./hcl.ts";
-import type { Module } from "./module.ts";
+import { groupBy, uniqueBy } from "../../../core/collections.ts";
+import { type Entry, keyOf, type Scope, splitObject } from "../../../core/entry.ts";
+import { entryKind } from "../../../core/kind.ts";
+import { type Attributes, type Block, Expression } from "../../../hcl/write.ts";
+import type { Module } from "../../export/module.ts";
+import { bindingParts } from "../model.ts";
+import { isAclClaim } from "./acl.ts";
+import { memberValue } from "./project-teams.ts";
 
 /** What a policy is on: the middle of its resources' types, the attributes that name it, and its import id. */
 interface Target {

@@ -1,19 +1,20 @@
+import { serviceOf } from "../services/index.ts";
 import { posix } from "node:path";
 import { groupBy, unique } from "../core/collections.ts";
 import { type Entry, keyOf, slotOf } from "../core/entry.ts";
 import type { State } from "../core/state.ts";
 import { code, count, listOf } from "../core/text.ts";
-import { holdingKey, isLakeGrant } from "../export/lake-grants.ts";
 import type { Sensitivity } from "../plan/index.ts";
 import { causeOf, nameOf, positionOf, type ResourceChange } from "../plan/index.ts";
 import type { Drift, Undeclared } from "../report/drift.ts";
+import { holdingKey, isLakeGrant } from "../services/aws/lakeformation/grants.ts";
 import { describe } from "../services/entries.ts";
 import { wantsOf } from "../tools/claims.ts";
 import type { ParsedProject } from "../tools/project.ts";
 import { adoption } from "./adoption.ts";
 import { removalCommand } from "./removal.ts";
 import type { UnmanagedEntry } from "./unmanaged.ts";
-import { subjectOf } from "./watch.ts";
+import { subjectKey } from "./watch.ts";
 
 interface Context {
   readonly parsedProjects: readonly ParsedProject[];
@@ -22,8 +23,8 @@ interface Context {
   readonly sensitivity: Sensitivity;
 }
 
-/** A stray in a project that was only partly read is no finding: the rest of that project may well declare it. */
-export function reportOn(
+/** In a project that was only partly read, an unmanaged entry is reported as unchecked: the unread part may declare it. */
+export function reportUnmanaged(
   unmanaged: readonly UnmanagedEntry[],
   context: Context,
 ): Pick<Drift, "undeclared" | "unchecked"> {
@@ -32,21 +33,21 @@ export function reportOn(
       .filter(({ unreadInputs }) => unreadInputs.some(({ hides }) => hides))
       .map(({ project }) => project.id),
   );
-  const isInDoubt = ({ change }: UnmanagedEntry) => partlyRead.has(change.latest.project.id);
+  const isPartlyRead = ({ change }: UnmanagedEntry) => partlyRead.has(change.latest.project.id);
   const neighbours = groupBy(
     context.changes.flatMap((change) => wantsOf(change.desired).map((entry) => ({ entry, change }))),
-    ({ entry }) => subjectOf(entry),
+    ({ entry }) => subjectKey(entry),
   );
   const grants = groupBy(
-    unmanaged.filter((stray) => !isInDoubt(stray)).sort((a, b) => (keyOf(a.entry) < keyOf(b.entry) ? -1 : 1)),
-    ({ entry }) => (isLakeGrant(entry) ? holdingKey(entry) : keyOf(entry)),
+    unmanaged.filter((one) => !isPartlyRead(one)).sort((a, b) => (keyOf(a.entry) < keyOf(b.entry) ? -1 : 1)),
+    ({ entry }) => serviceOf(entry).drift.grantKey(entry),
   );
   return {
     undeclared: [...grants.values()].map((group) => {
-      const beside = neighbours.get(subjectOf(group[0].entry))?.map(({ change }) => change) ?? [];
-      return grantOf(group, beside, context);
+      const beside = neighbours.get(subjectKey(group[0].entry))?.map(({ change }) => change) ?? [];
+      return describeGrant(group, beside, context);
     }),
-    unchecked: [...groupBy(unmanaged.filter(isInDoubt), ({ entry }) => subjectOf(entry)).values()].map((group) => {
+    unchecked: [...groupBy(unmanaged.filter(isPartlyRead), ({ entry }) => subjectKey(entry)).values()].map((group) => {
       const [{ change, entry }] = group;
       const grants = count(group.length, "grant");
       const reason = `Nothing that could be read declares ${grants} on ${describe(entry).object}, but part of ${code(change.latest.project.id)} could not be.`;
@@ -55,7 +56,7 @@ export function reportOn(
   };
 }
 
-function grantOf(
+function describeGrant(
   [first, ...others]: readonly [UnmanagedEntry, ...UnmanagedEntry[]],
   beside: readonly ResourceChange[],
   context: Context,
@@ -63,7 +64,7 @@ function grantOf(
   const { cloud, sensitivity } = context;
   const { entry, change, field } = first;
   const { resource } = change.latest;
-  const entries: [Entry, ...Entry[]] = [entry, ...others.map((stray) => stray.entry)];
+  const entries: [Entry, ...Entry[]] = [entry, ...others.map((one) => one.entry)];
   const isSensitive = entries.some((one) => sensitivity.isRevealing(one));
   const what = `${listOf(entries.map((one) => describe(one).what))} on ${describe(entry).object}`;
   const advice = isSensitive

@@ -1,11 +1,11 @@
-import { unique } from "../../core/collections.ts";
-import { splitPlace } from "../../core/places.ts";
-import { ALL_TABLES, type LakeTarget, SETTINGS, type TagMatch } from "../../services/aws/lakeformation/model.ts";
-import { firstItem } from "../inventory.ts";
-import { defaultPermissions, lakeGrantsOf, settingsPlaces } from "../lake-grants.ts";
-import { unlessEmpty } from "../objects.ts";
-import type { Attributes, Block } from "./hcl.ts";
-import { type Module, regionOf } from "./module.ts";
+import { unique } from "../../../../core/collections.ts";
+import { splitPlace } from "../../../../core/places.ts";
+import type { Attributes, Block } from "../../../../hcl/write.ts";
+import { firstItem } from "../../../export/inventory.ts";
+import { type Module, regionOf } from "../../../export/module.ts";
+import { unlessEmpty } from "../../../export/objects.ts";
+import { defaultPermissions, lakeGrantsOf, settingsPlaces } from "../grants.ts";
+import { ALL_TABLES, type LakeTarget, SETTINGS, type TagMatch } from "../model.ts";
 
 export function addLakeFormation(module: Module): void {
   const { inventory } = module;

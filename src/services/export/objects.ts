@@ -1,9 +1,9 @@
-import { type Entry, keyOf, objectKey, type Slot, splitObject } from "../core/entry.ts";
-import { isList, isObject, type Json } from "../core/json.ts";
-import { entryKind } from "../core/kind.ts";
-import { parseArn } from "../policy/arn.ts";
-import { parsePolicy } from "../policy/document.ts";
-import { arnOfObject, objectOfArn, pathOf } from "../services/aws/iam/model.ts";
+import { type Entry, keyOf, objectKey, type Slot, splitObject } from "../../core/entry.ts";
+import { isList, isObject, type Json } from "../../core/json.ts";
+import { entryKind } from "../../core/kind.ts";
+import { parseArn } from "../../policy/arn.ts";
+import { parsePolicy } from "../../policy/document.ts";
+import { arnOfObject, objectOfArn, pathOf } from "../aws/iam/model.ts";
 
 export const PRINCIPAL_TYPES = ["role", "user", "group"] as const;
 

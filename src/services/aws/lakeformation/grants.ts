@@ -1,8 +1,10 @@
-import { groupBy, unique } from "../core/collections.ts";
-import { type Entry, objectKey } from "../core/entry.ts";
-import { shortName } from "../policy/arn.ts";
-import { type LakeTarget, SETTINGS, targetOf } from "../services/aws/lakeformation/model.ts";
-import { firstItem, type Inventory } from "./inventory.ts";
+import { type State } from "../../../core/state.ts";
+import { type Kind } from "../../../core/kind.ts";
+import { groupBy, unique } from "../../../core/collections.ts";
+import { type Entry, objectKey, type Slot } from "../../../core/entry.ts";
+import { shortName } from "../../../policy/arn.ts";
+import { type Inventory } from "../../export/inventory.ts";
+import { type LakeTarget, SETTINGS, targetOf } from "./model.ts";
 
 /** All that one principal holds on one target. Every tool needs that in one resource, or two would fight. */
 export interface LakeGrant {
@@ -15,18 +17,32 @@ export interface LakeGrant {
   readonly title: string;
 }
 
-export function isLakeGrant({ kind }: Entry): boolean {
-  return kind === "lake-grant" || kind === "lake-grant-option";
+export const GRANT_KINDS: readonly Kind[] = ["lake-grant", "lake-grant-option"];
+
+export function isLakeGrant({ kind }: Pick<Entry, "kind">): boolean {
+  return GRANT_KINDS.includes(kind);
 }
 
-export function holdingKey(entry: Entry): string {
-  return `${objectKey(entry)} ${firstItem(entry)}`;
+export function adminScopes(place: string): Slot[] {
+  return (["lake-admin", "lake-read-only-admin"] as const).map((kind) => ({ kind, place, on: SETTINGS, item: [] }));
+}
+
+/** An administrator's implicit rights are listed like grants, and cannot be revoked. */
+export function isAdminsRight(entry: Entry, cloud: State): boolean {
+  const item = [principalOf(entry)];
+  return isLakeGrant(entry) && adminScopes(entry.place).some((scope) => cloud.get({ ...scope, item }));
+}
+
+const principalOf = ({ item: [principal = ""] }: Entry) => principal;
+
+export function grantKey(entry: Entry): string {
+  return `${objectKey(entry)} ${principalOf(entry)}`;
 }
 
 export function lakeGrantOf(entries: readonly [Entry, ...Entry[]]): LakeGrant {
   const [entry] = entries;
   const named = (kind: string) => entries.filter((one) => one.kind === kind).map(({ item }) => item[1] ?? "");
-  const [target, principal] = [targetOf(entry), firstItem(entry)];
+  const [target, principal] = [targetOf(entry), principalOf(entry)];
   const where = "database" in target ? [target.database, "table" in target ? target.table : ""] : [target.type];
   return {
     entry,
@@ -39,7 +55,7 @@ export function lakeGrantOf(entries: readonly [Entry, ...Entry[]]): LakeGrant {
 }
 
 export function lakeGrantsOf(entries: readonly Entry[]): LakeGrant[] {
-  return [...groupBy(entries, holdingKey).values()].map(lakeGrantOf);
+  return [...groupBy(entries, grantKey).values()].map(lakeGrantOf);
 }
 
 /** The permissions that each principal gets on a new database or table, from entries of one of the two. */

@@ -3,9 +3,9 @@ import { isList, isObject, type Json } from "../../core/json.ts";
 import { UNKNOWN_ACCOUNT, UNKNOWN_REGION } from "../../core/places.ts";
 import { hasSymbol, literalParts, mapLiteral, replaceSymbols } from "../../core/symbol.ts";
 import { capitalise, code } from "../../core/text.ts";
-import { ExternalIds } from "../external-ids.ts";
-import { type Access, Inventory } from "../inventory.ts";
-import { mapTexts, nameAndPath, nameDispenser, Objects, type Tree } from "../objects.ts";
+import { ExternalIds } from "./external-ids.ts";
+import { type Access, Inventory } from "./inventory.ts";
+import { mapTexts, nameAndPath, nameDispenser, Objects, type Tree } from "./objects.ts";
 
 export type Value = Tree<never>;
 export type Properties = Readonly<Record<string, Value>>;

@@ -1,8 +1,8 @@
 /** Writes HCL exactly as `terraform fmt` lays it out. */
 
-import { UNKNOWN_ACCOUNT, UNKNOWN_REGION } from "../../core/places.ts";
-import { mapLiteral, replaceSymbols } from "../../core/symbol.ts";
-import type { Tree } from "../objects.ts";
+import { UNKNOWN_ACCOUNT, UNKNOWN_REGION } from "../core/places.ts";
+import { mapLiteral, replaceSymbols } from "../core/symbol.ts";
+import type { Tree } from "../services/export/objects.ts";
 
 /** Code, as opposed to text. With `args` it is a call of the function of that name. */
 export class Expression {

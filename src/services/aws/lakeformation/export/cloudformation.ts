@@ -1,10 +1,10 @@
-import { splitPlace } from "../../core/places.ts";
-import { type LakeTarget, SETTINGS } from "../../services/aws/lakeformation/model.ts";
-import { resourceOf } from "../../services/aws/lakeformation/resource.ts";
-import { firstItem } from "../inventory.ts";
-import { defaultPermissions, lakeGrantsOf, settingsPlaces } from "../lake-grants.ts";
-import { unlessEmpty } from "../objects.ts";
-import type { Stack, Value } from "./stack.ts";
+import { splitPlace } from "../../../../core/places.ts";
+import { firstItem } from "../../../export/inventory.ts";
+import { unlessEmpty } from "../../../export/objects.ts";
+import type { Stack, Value } from "../../../export/stack.ts";
+import { defaultPermissions, lakeGrantsOf, settingsPlaces } from "../grants.ts";
+import { type LakeTarget, SETTINGS } from "../model.ts";
+import { resourceOf } from "../resource.ts";
 
 const principalOf = (stack: Stack, id: string) => ({ DataLakePrincipalIdentifier: stack.arn(id) });
 

@@ -2,10 +2,10 @@ import { type Entry, objectKey, type Scope, type Slot, splitObject } from "../..
 import { isObject } from "../../core/json.ts";
 import { splitPlace } from "../../core/places.ts";
 import { hasSymbol, literalParts } from "../../core/symbol.ts";
-import { ExternalIds } from "../external-ids.ts";
-import { type Access, Inventory } from "../inventory.ts";
-import { mapTexts, nameAndPath, nameDispenser, Objects } from "../objects.ts";
-import { type Attributes, type Block, Expression, type Value } from "./hcl.ts";
+import { type Attributes, type Block, Expression, type Value } from "../../hcl/write.ts";
+import { ExternalIds } from "./external-ids.ts";
+import { type Access, Inventory } from "./inventory.ts";
+import { mapTexts, nameAndPath, nameDispenser, Objects } from "./objects.ts";
 
 export interface NewResource {
   readonly type: string;

@@ -1,11 +1,11 @@
-import { groupBy, unique } from "../../core/collections.ts";
-import { covers, type Entry, type Scope, splitObject } from "../../core/entry.ts";
-import { shortName } from "../../policy/arn.ts";
-import { arnOfObject, objectSlot } from "../../services/aws/iam/model.ts";
-import { firstItem } from "../inventory.ts";
-import { descriptionOf, nameAndPath, PRINCIPAL_TYPES, unlessEmpty } from "../objects.ts";
-import { type Attributes, Expression } from "./hcl.ts";
-import { type Module, typeOfObject } from "./module.ts";
+import { groupBy, unique } from "../../../../core/collections.ts";
+import { covers, type Entry, type Scope, splitObject } from "../../../../core/entry.ts";
+import { type Attributes, Expression } from "../../../../hcl/write.ts";
+import { shortName } from "../../../../policy/arn.ts";
+import { firstItem } from "../../../export/inventory.ts";
+import { type Module, typeOfObject } from "../../../export/module.ts";
+import { descriptionOf, nameAndPath, PRINCIPAL_TYPES, unlessEmpty } from "../../../export/objects.ts";
+import { arnOfObject, objectSlot } from "../model.ts";
 
 const isOnOneObject = (scope: Scope): scope is Scope & { on: string } => scope.on !== undefined;
 

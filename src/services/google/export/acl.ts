@@ -1,9 +1,9 @@
-import type { Claim } from "../../core/claim.ts";
-import { type Entry, keyOf, type Scope, splitObject } from "../../core/entry.ts";
-import { binding, OWNERS } from "../../services/google/model.ts";
-import { LEGACY_ROLES, predefinedGrants } from "../../services/google/storage/acl.ts";
-import { entityValue } from "./google-teams.ts";
-import type { Module } from "./module.ts";
+import type { Claim } from "../../../core/claim.ts";
+import { type Entry, keyOf, type Scope, splitObject } from "../../../core/entry.ts";
+import type { Module } from "../../export/module.ts";
+import { binding, OWNERS } from "../model.ts";
+import { LEGACY_ROLES, predefinedGrants } from "../storage/acl.ts";
+import { entityValue } from "./project-teams.ts";
 
 const PREDEFINED_ACLS = ["private", "projectPrivate", "authenticatedRead", "publicRead", "publicReadWrite"];
 const ROLE_NAMES = new Map(Object.entries(LEGACY_ROLES).map(([name, role]) => [role, name]));

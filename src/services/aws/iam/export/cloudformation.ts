@@ -1,9 +1,9 @@
-import { groupBy } from "../../core/collections.ts";
-import { type Entry, splitObject } from "../../core/entry.ts";
-import { capitalise } from "../../core/text.ts";
-import { firstItem } from "../inventory.ts";
-import { descriptionOf, nameAndPath, PRINCIPAL_TYPES, unlessEmpty } from "../objects.ts";
-import type { Properties, Stack } from "./stack.ts";
+import { groupBy } from "../../../../core/collections.ts";
+import { type Entry, splitObject } from "../../../../core/entry.ts";
+import { capitalise } from "../../../../core/text.ts";
+import { firstItem } from "../../../export/inventory.ts";
+import { descriptionOf, nameAndPath, PRINCIPAL_TYPES, unlessEmpty } from "../../../export/objects.ts";
+import type { Properties, Stack } from "../../../export/stack.ts";
 
 export function addIam(stack: Stack): void {
   const { inventory, objects } = stack;

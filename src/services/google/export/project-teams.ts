@@ -1,8 +1,8 @@
-import { splitObject } from "../../core/entry.ts";
-import { bucketSetting, EDITORS, OWNERS, VIEWERS } from "../../services/google/model.ts";
-import { entityOfMember } from "../../services/google/storage/acl.ts";
-import { Template } from "./hcl.ts";
-import type { Module } from "./module.ts";
+import { splitObject } from "../../../core/entry.ts";
+import { Template } from "../../../hcl/write.ts";
+import type { Module } from "../../export/module.ts";
+import { bucketSetting, EDITORS, OWNERS, VIEWERS } from "../model.ts";
+import { entityOfMember } from "../storage/acl.ts";
 
 const OWN_TEAMS = [OWNERS, EDITORS, VIEWERS];
 const ATTRIBUTES = { projectId: "project", projectNumber: "project_number" } as const;

@@ -1,9 +1,9 @@
-import { type Entry, objectKey, splitObject } from "../core/entry.ts";
-import type { Json } from "../core/json.ts";
-import { mapExternalIds } from "../core/sensitive.ts";
-import { symbol } from "../core/symbol.ts";
-import { code, listOf } from "../core/text.ts";
-import { describe } from "../services/entries.ts";
+import { type Entry, objectKey, splitObject } from "../../core/entry.ts";
+import type { Json } from "../../core/json.ts";
+import { mapExternalIds } from "../../core/sensitive.ts";
+import { symbol } from "../../core/symbol.ts";
+import { code, listOf } from "../../core/text.ts";
+import { describe } from "../entries.ts";
 
 export interface Input {
   readonly name: string;

@@ -1,10 +1,10 @@
-import type { Claim } from "../core/claim.ts";
-import { type Entry, keyOf, objectKey, type Scope, type Slot } from "../core/entry.ts";
-import { UserError } from "../core/errors.ts";
-import type { Kind } from "../core/kind.ts";
-import { MutableState, type State } from "../core/state.ts";
-import { count } from "../core/text.ts";
-import { phrase } from "../services/entries.ts";
+import type { Claim } from "../../core/claim.ts";
+import { type Entry, keyOf, objectKey, type Scope, type Slot } from "../../core/entry.ts";
+import { UserError } from "../../core/errors.ts";
+import type { Kind } from "../../core/kind.ts";
+import { MutableState, type State } from "../../core/state.ts";
+import { count } from "../../core/text.ts";
+import { phrase } from "../entries.ts";
 
 /** The access to export, in no tool's terms. It is in at most one AWS account. */
 export interface Access {

@@ -1,13 +1,13 @@
-import { groupBy } from "../../core/collections.ts";
-import { code, listOf } from "../../core/text.ts";
-import type { Access, Export } from "../inventory.ts";
-import { addAcls } from "./google-acl.ts";
-import { addGoogleIam } from "./google-iam.ts";
-import { type Block, Expression, hclText, LOOKED_UP } from "./hcl.ts";
-import { addIam } from "./iam.ts";
-import { addLakeFormation } from "./lakeformation.ts";
-import { Module } from "./module.ts";
-import { addResourcePolicies } from "./resource-policies.ts";
+import { groupBy } from "../core/collections.ts";
+import { code, listOf } from "../core/text.ts";
+import { type Block, Expression, hclText, LOOKED_UP } from "../hcl/write.ts";
+import { addIam } from "../services/aws/iam/export/terraform.ts";
+import { addLakeFormation } from "../services/aws/lakeformation/export/terraform.ts";
+import type { Access, Export } from "../services/export/inventory.ts";
+import { Module } from "../services/export/module.ts";
+import { addAcls } from "../services/google/export/acl.ts";
+import { addGoogleIam } from "../services/google/export/iam.ts";
+import { addResourcePolicies } from "./terraform/resource-policies.ts";
 
 export function moduleOf(access: Access): Module {
   const module = new Module(access);
