@@ -72,7 +72,7 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
   const declarers = [...named, ...all.filter(({ project }) => !ids.has(project.id))];
   const isDeclared = declaredAmong([...declarers.flatMap(namedIn), ...declaredElsewhere]);
   const unmanaged = findUnmanaged(certain, liveState.state, isDeclared).filter(({ entry }) => !isIgnored(entry));
-  const { undeclared, unchecked: partlyRead } = reportUnmanaged(unmanaged, {
+  const { undeclared, unchecked: partlyRead } = await reportUnmanaged(unmanaged, {
     parsedProjects: compared,
     changes,
     cloud: liveState.state,

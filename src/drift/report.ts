@@ -1,3 +1,4 @@
+import { toolOf } from "../tools/index.ts";
 import { serviceOf } from "../services/index.ts";
 import { posix } from "node:path";
 import { groupBy, unique } from "../core/collections.ts";
@@ -24,10 +25,10 @@ interface Context {
 }
 
 /** In a project that was only partly read, an unmanaged entry is reported as unchecked: the unread part may declare it. */
-export function reportUnmanaged(
+export async function reportUnmanaged(
   unmanaged: readonly UnmanagedEntry[],
   context: Context,
-): Pick<Drift, "undeclared" | "unchecked"> {
+): Promise<Pick<Drift, "undeclared" | "unchecked">> {
   const partlyRead = new Set(
     context.parsedProjects
       .filter(({ unreadInputs }) => unreadInputs.some(({ hides }) => hides))
@@ -43,10 +44,10 @@ export function reportUnmanaged(
     ({ entry }) => serviceOf(entry).drift.grantKey(entry),
   );
   return {
-    undeclared: [...grants.values()].map((group) => {
+    undeclared: await Promise.all([...grants.values()].map((group) => {
       const beside = neighbours.get(subjectKey(group[0].entry))?.map(({ change }) => change) ?? [];
       return describeGrant(group, beside, context);
-    }),
+    })),
     unchecked: [...groupBy(unmanaged.filter(isPartlyRead), ({ entry }) => subjectKey(entry)).values()].map((group) => {
       const [{ change, entry }] = group;
       const grants = count(group.length, "grant");
@@ -56,15 +57,16 @@ export function reportUnmanaged(
   };
 }
 
-function describeGrant(
+async function describeGrant(
   [first, ...others]: readonly [UnmanagedEntry, ...UnmanagedEntry[]],
   beside: readonly ResourceChange[],
   context: Context,
-): Undeclared {
+): Promise<Undeclared> {
   const { cloud, sensitivity } = context;
   const { entry, change, field } = first;
-  const { resource } = change.latest;
+  const { project, resource } = change.latest;
   const entries: [Entry, ...Entry[]] = [entry, ...others.map((one) => one.entry)];
+  const grant = { entries, partition: resource.destination.partition, cloud };
   const isSensitive = entries.some((one) => sensitivity.isRevealing(one));
   const what = `${listOf(entries.map((one) => describe(one).what))} on ${describe(entry).object}`;
   const advice = isSensitive
@@ -73,8 +75,8 @@ function describeGrant(
         // A second resource would fight with the list that owns the scope.
         adopt: field
           ? sensitivity.redact(`Change ${code(field)} of ${nameOf(change)}, which owns that whole set, to include it.`)
-          : adoption(entries, resource, cloud),
-        remove: removalCommand({ entries, partition: resource.destination.partition, cloud }),
+          : await toolOf(project).declare(grant, resource),
+        remove: removalCommand(grant),
       };
   return {
     what: sensitivity.redact(what, { slots: entries }),

@@ -11,6 +11,3 @@ export function watchedScopes({ desired }: ResourceChange): Scope[] {
 
 /** The same for all entries on one role, bucket or table. */
 export const subjectKey = (slot: Slot) => serviceOf(slot).drift.subjectKey(slot);
-
-/** The cloud puts it on a new object by itself. */
-export const isAutomatic = (entry: Entry) => isDefault(entry) || serviceOf(entry).drift.isAutomatic(entry);

@@ -1,3 +1,4 @@
+import { loadExporters } from "../services/export/exporters.ts";
 import { dump } from "js-yaml";
 import { unique } from "../core/collections.ts";
 import { splitObject } from "../core/entry.ts";
@@ -14,21 +15,11 @@ import { Stack, withPseudoParameters } from "../services/export/stack.ts";
 
 const MOST_RESOURCES = 500;
 const MOST_BYTES = 1_000_000;
-const HELD_KINDS = ["attachment", "inline-policy", "membership"] as const;
 
-export function toCloudFormation(access: Access): Export {
+export async function toCloudFormation(access: Access): Promise<Export> {
   const stack = new Stack(access);
   const { inventory, resources, outputs, externalIds } = stack;
-  addIam(stack);
-  addLakeFormation(stack);
-  for (const entry of inventory.takeAll("s3-policy")) {
-    const [, bucket] = splitObject(entry.on);
-    stack.add("S3::BucketPolicy", bucket, { Bucket: bucket, PolicyDocument: stack.document(entry) });
-  }
-  for (const { on = "", ...scope } of inventory.owned().filter(({ place }) => place === GOOGLE)) {
-    const isEmpty = !access.entries.some((entry) => entry.on === on);
-    if (isEmpty) inventory.refuse({ ...scope, kind: "bucket", on }, "CloudFormation has no way to say this");
-  }
+  for (const exporter of await loadExporters()) exporter.cloudFormation?.(stack);
   inventory.close("CloudFormation");
 
   const parameters = externalIds.inputs.map(({ name, description }) => [
@@ -46,23 +37,17 @@ export function toCloudFormation(access: Access): Export {
   const text = dump(mapTexts(plain, withPseudoParameters), { lineWidth: -1 });
   const total = Object.keys(resources).length;
   const regions = unique([...access.entries, ...inventory.owned()].flatMap((scope) => splitPlace(scope).region ?? []));
-  checkOneStackHolds(total, text, regions);
+  checkStackLimits(total, text, regions);
 
-  const exclusive = HELD_KINDS.flatMap((kind) => inventory.owned(kind)).length;
   const notes = [
     ...externalIds.notes(),
     ...regions.filter((region) => !hasSymbol(region)).map((region) => `Deploy the stack in ${code(region)}.`),
-    ...(settingsPlaces(inventory).length > 0
-      ? ["The stack replaces all data lake settings with those that it lists."]
-      : []),
-    ...(exclusive > 0
-      ? [`CloudFormation never removes what it did not add, so ${count(exclusive, "exclusive list")} became additive.`]
-      : []),
+    ...stack.notes,
   ];
   return { files: { "template.yaml": text }, resources: total, notes };
 }
 
-function checkOneStackHolds(resources: number, text: string, regions: readonly string[]): void {
+function checkStackLimits(resources: number, text: string, regions: readonly string[]): void {
   const problems = [
     regions.length > 1 && `A stack is in one region, and this access is in ${listOf(regions.map(code))}.`,
     resources > MOST_RESOURCES && `A stack holds ${MOST_RESOURCES} resources, and this would have ${resources}.`,

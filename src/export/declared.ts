@@ -1,3 +1,6 @@
+import { type Exporter } from "../services/export.ts";
+import { loadExporters } from "../services/export/exporters.ts";
+import { withoutSensitivePlaces } from "./sensitive-places.ts";
 import type { Claim } from "../core/claim.ts";
 import type { CloudReader } from "../core/cloud.ts";
 import { groupBy, unique, uniqueBy } from "../core/collections.ts";
@@ -24,23 +27,15 @@ interface Declared {
   readonly origin: string;
 }
 
-/** A bucket or key has many settings that are not access. A resource that left them out would reset them. */
-const CARRIERS: readonly Kind[] = ["bucket", "bucket-setting", "kms-key", "kms-alias"];
-const LAKE_SETTINGS: readonly Kind[] = ["lake-admin", "lake-read-only-admin", "lake-trusted-owner", "lake-default"];
-/** Terraform writes these with their object, and clears those that its resource does not have. */
-const WRITTEN_WITH: Partial<Record<Kind, readonly Kind[]>> = {
-  role: ["boundary", "role-setting", "tag"],
-  user: ["boundary", "tag"],
-  policy: ["tag"],
-  "oidc-provider": ["tag"],
-};
+type ScopeFilter = (scope: Scope) => boolean;
 
-const isExported = ({ kind }: Scope) => !CARRIERS.includes(kind);
-const reachOf = ({ wants, owns = [] }: Claim): Scope[] => [...wants, ...owns].filter(isExported);
+const scopesOfClaim = ({ wants, owns = [] }: Claim): Scope[] => [...wants, ...owns];
 
 /** What the projects declare. With `cloud`, generated names are looked up, and so is what exists. */
 export async function declaredAccess(all: readonly ParsedProject[], cloud?: CloudReader): Promise<Access> {
-  checkOneWorld(all);
+  const exporters = await loadExporters();
+  const isExported: ScopeFilter = ({ kind }) => exporters.some(({ kinds }) => kinds.includes(kind));
+  checkOneAccount(all, isExported);
   const liveState = new LiveState(cloud);
   const parsedProjects = await identified(all, liveState);
   const everyResource = parsedProjects.flatMap((parsed) => parsed.resources);
@@ -57,25 +52,28 @@ export async function declaredAccess(all: readonly ParsedProject[], cloud?: Clou
       unreadInputs.map(({ file, line, reason }) => `${file}:${line}: ${reason}`),
     ),
     ...resources.flatMap(faultsOf),
-    ...declared.flatMap((one) => unknownsOf(one, sensitivity)),
+    ...declared.flatMap((one) => unknownsOf(one, sensitivity, isExported)),
     ...contradictionsOf(declared),
   ]);
   if (problems.length > 0) throw new ExportError(problems.map(redact));
 
   const claims = declared.map(({ claim }) => claim);
-  const wanted = uniqueBy(wantsOf(claims), keyOf);
-  const entries = wanted.filter(isExported);
+  const entries = uniqueBy(wantsOf(claims), keyOf).filter(isExported);
+  const leftOut = notExported(claims, exporters).map(redact);
   const exclusive = claims.filter(({ owns = [] }) => owns.some(isExported));
-  if (entries.length + exclusive.length === 0) throw new UserError("The manifests declare no access to export.");
-  const { kept, notes } = await consult(liveState, entries, exclusive);
-  return {
+  if (entries.length + exclusive.length === 0) {
+    throw new UserError(["The manifests declare no access to export.", ...leftOut].join(" "));
+  }
+  const { kept, notes } = await readForImport(liveState, entries, exclusive, exporters);
+  const access: Access = {
     entries: [...entries, ...kept],
     exclusive,
-    partition: resources.find(({ type }) => /aws/.test(type))?.destination.partition ?? "aws",
+    partition: declared.find(({ claim }) => scopesOfClaim(claim).some(({ place }) => place !== GOOGLE))?.resource.destination.partition ?? "aws",
     cloud: cloud && liveState.state,
     origins: new Map(declared.flatMap(({ claim, origin }) => claim.wants.map((entry) => [keyOf(entry), origin]))),
-    notes: [...notes, ...omissions(everyResource, wanted)].map(redact),
+    notes: [...notes.map(redact), ...leftOut, ...lifecycleNotes(everyResource).map(redact)],
   };
+  return withoutSensitivePlaces(access, sensitivity);
 }
 
 function originOf(resource: Resource, field?: string): string {
@@ -83,13 +81,13 @@ function originOf(resource: Resource, field?: string): string {
   return `${file}:${line}`;
 }
 
-function checkOneWorld(parsedProjects: readonly ParsedProject[]): void {
+function checkOneAccount(parsedProjects: readonly ParsedProject[], isExported: ScopeFilter): void {
   const ids = listOf(parsedProjects.map(({ project }) => code(project.id)));
   if (groupProjects({ base: parsedProjects, head: parsedProjects }, () => true).length > 1) {
     throw new UserError(`Some of ${ids} are environments of one another. Choose with \`--project\`.`);
   }
   const scopes = parsedProjects.flatMap(({ resources }) =>
-    resources.flatMap((one) => claimsOf(one).claims.flatMap(reachOf)),
+    resources.flatMap((one) => claimsOf(one).claims.flatMap(scopesOfClaim).filter(isExported)),
   );
   const accounts = unique(scopes.filter(({ place }) => place !== GOOGLE).map((scope) => splitPlace(scope).account));
   if (accounts.length > 1) {
@@ -108,7 +106,7 @@ function faultsOf(resource: Resource): string[] {
 }
 
 /** The account and region are the only unknowns that every target can fill in itself. */
-function unknownsOf({ resource, claim, origin }: Declared, sensitivity: Sensitivity): string[] {
+function unknownsOf({ resource, claim, origin }: Declared, sensitivity: Sensitivity, isExported: ScopeFilter): string[] {
   const content = [
     claim.wants.filter(isExported).map(({ on, item, value }) => [on, item, value]),
     (claim.owns ?? []).filter(isExported).map(({ on = "", item }) => [on, item]),
@@ -131,25 +129,17 @@ function unknownsOf({ resource, claim, origin }: Declared, sensitivity: Sensitiv
 function contradictionsOf(declared: readonly Declared[]): string[] {
   const wants = declared.flatMap(({ claim, origin }) => claim.wants.map((entry) => ({ entry, origin })));
   return [...groupBy(wants, ({ entry }) => keyOf(entry)).values()].flatMap(([first, ...others]) => {
-    const rival = others.find(({ entry }) => canonicalValue(entry) !== canonicalValue(first.entry));
-    return rival ? [`${rival.origin}: ${phrase(first.entry)} has another value at ${first.origin}.`] : [];
+    const conflict = others.find(({ entry }) => canonicalValue(entry) !== canonicalValue(first.entry));
+    return conflict ? [`${conflict.origin}: ${phrase(first.entry)} has another value at ${first.origin}.`] : [];
   });
 }
 
 /** Reads what can be imported, and what the manifests leave to the cloud and a takeover would otherwise clear. */
-async function consult(liveState: LiveState, entries: readonly Entry[], exclusive: readonly Claim[]) {
+async function readForImport(liveState: LiveState, entries: readonly Entry[], exclusive: readonly Claim[], exporters: readonly Exporter[]) {
   const owned = exclusive.flatMap(({ owns = [] }) => owns);
-  const lakes = unique(owned.filter(({ on }) => on === SETTINGS).map(({ place }) => place));
-  const alongside: Scope[] = [
-    ...entries.flatMap(({ kind, place, on }) =>
-      (WRITTEN_WITH[kind] ?? []).map((kind) => ({ kind, place, on, item: [] })),
-    ),
-    ...lakes.flatMap((place) => LAKE_SETTINGS.map((kind) => ({ kind, place, on: SETTINGS, item: [] }))),
-  ];
-  const holders = owned.flatMap(({ kind, place, on }) =>
-    on && entryKind(kind).service === "iam" ? objectSlot(place, on) : [],
-  );
-  const scopes = [...entries, ...holders, ...alongside];
+  const overwritten = exporters.flatMap((exporter) => exporter.overwritten?.(entries, owned) ?? []);
+  const holders = exporters.flatMap((exporter) => owned.flatMap((scope) => exporter.importScopes?.(scope) ?? []));
+  const scopes = [...entries, ...holders, ...overwritten];
   await liveState.read(scopes);
 
   const unread = uniqueBy(
@@ -161,17 +151,10 @@ async function consult(liveState: LiveState, entries: readonly Entry[], exclusiv
     const wayForward = "`--offline` exports without `import` blocks.";
     throw new ExportError(failed.map(({ reason }) => `The cloud could not be read: ${reason}. ${wayForward}`));
   }
-  const losesAdmins = (place: string) => {
-    const admins = { kind: "lake-admin", place, on: SETTINGS, item: [] } as const;
-    return !liveState.isLive(admins) && !owned.some((scope) => keyOf(scope) === keyOf(admins));
-  };
-  if (lakes.some(losesAdmins)) {
-    throw new ExportError([
-      "The data lake settings leave `admins` to the cloud, and a new resource would remove them all. List them.",
-    ]);
-  }
+  const problems = exporters.flatMap((exporter) => exporter.problems?.(owned, (scope) => liveState.isLive(scope)) ?? []);
+  if (problems.length > 0) throw new ExportError(problems);
   const ownedOn = groupBy(owned, objectKey);
-  const kept = alongside
+  const kept = overwritten
     .flatMap((scope) => liveState.state.within(scope))
     .filter((entry) => !ownedOn.get(objectKey(entry))?.some((scope) => covers(scope, entry)));
   const notes = [
@@ -185,15 +168,28 @@ async function consult(liveState: LiveState, entries: readonly Entry[], exclusiv
   return { kept, notes };
 }
 
-function omissions(resources: readonly Resource[], wanted: readonly Entry[]): string[] {
-  const carriers = unique(wanted.filter((entry) => !isExported(entry)).map((entry) => describe(entry).object));
+/** Names each object that has declared entries, or owned scopes, that no exporter writes. */
+function notExported(claims: readonly Claim[], exporters: readonly Exporter[]): string[] {
+  const exported = exporters.flatMap(({ kinds }) => kinds);
+  const parentKinds = exporters.flatMap(({ parentKinds = [] }) => parentKinds);
+  const left = claims.flatMap(scopesOfClaim).filter(({ kind }) => !exported.includes(kind));
+  const objectsOf = (scopes: readonly Scope[]) =>
+    unique(scopes.map(({ on, ...scope }) => (on ? describe({ ...scope, on }).object : `every ${code(scope.kind)}`)));
+  const parents = objectsOf(left.filter(({ kind }) => parentKinds.includes(kind)));
+  const others = objectsOf(left.filter(({ kind }) => !parentKinds.includes(kind)));
+  return [
+    parents.length > 0 && `Only access is exported. ${capitalise(listOf(parents))} must stay declared elsewhere.`,
+    ...others.map((object) => `Left out access on ${object}, which Latchkey cannot export. It must stay declared elsewhere.`),
+  ].filter((note) => note !== false);
+}
+
+function lifecycleNotes(resources: readonly Resource[]): string[] {
   const named = (has: (resource: Resource) => unknown) => listOf(resources.filter(has).map(resourceName));
   const observers = named(isObserver);
   const lenient = named(
     (one) => !isObserver(one) && (one.lifecycle.ignores ?? one.lifecycle.retainedBy ?? one.lifecycle.paused),
   );
   return [
-    carriers.length > 0 && `Only access is exported. ${capitalise(listOf(carriers))} must stay declared elsewhere.`,
     observers && `Left out what is only observed: ${observers}.`,
     lenient && `Lifecycle settings that ignore, pause or retain are not carried over from ${lenient}.`,
   ].filter((note): note is string => Boolean(note));

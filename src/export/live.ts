@@ -1,123 +1,119 @@
 import type { CloudReader } from "../core/cloud.ts";
-import { unique } from "../core/collections.ts";
-import { type Entry, type Scope, splitObject } from "../core/entry.ts";
+import { groupBy, unique } from "../core/collections.ts";
+import { type Scope, splitObject } from "../core/entry.ts";
 import { UserError } from "../core/errors.ts";
-import type { Kind } from "../core/kind.ts";
 import { GOOGLE, regionalPlace } from "../core/places.ts";
 import { code, count, listOf } from "../core/text.ts";
 import { LiveState } from "../plan/index.ts";
 import { parseArn } from "../policy/arn.ts";
-import { pathOf } from "../services/aws/iam/model.ts";
 import { reachOf } from "../services/connection/reach.ts";
 import type { Identity } from "../services/connection/targets.ts";
+import type { LiveType } from "../services/export.ts";
+import { isAutomatic } from "../services/entries.ts";
+import { loadExporters } from "../services/export/exporters.ts";
 import { type Access, ExportError } from "../services/export/inventory.ts";
-import { bucketSetting } from "../services/google/model.ts";
-import { isAdminsRight, isGivenUnasked, lakeAdminScopes } from "./implicit.ts";
 
 export interface LiveRequest {
   /** Globs of names, each for every type of object or, after `TYPE/`, for one. */
   readonly patterns: readonly string[];
   readonly cloud: CloudReader;
   readonly identities: readonly Identity[];
-  /** Without one, Lake Formation is not read. */
+  /** Without one, regional services are not read. */
   readonly region?: string;
 }
 
-const HELD: readonly Kind[] = ["attachment", "inline-policy"];
-
-/** By type of object: the kinds that list such objects, and the kinds on each. Policies list fastest by document. */
-const TYPES: Readonly<Record<string, { listedBy: readonly Kind[]; parts: readonly Kind[] }>> = {
-  role: { listedBy: ["role"], parts: ["trust", "role-setting", "boundary", "tag", ...HELD] },
-  user: { listedBy: ["user"], parts: ["boundary", "tag", ...HELD] },
-  group: { listedBy: ["group"], parts: ["membership", ...HELD] },
-  policy: { listedBy: ["policy-document"], parts: ["policy", "tag"] },
-  "oidc-provider": { listedBy: ["oidc-provider"], parts: ["audience", "thumbprint", "tag"] },
-  database: { listedBy: ["lake-grant", "lake-grant-option"], parts: [] },
-  bucket: { listedBy: ["bucket"], parts: ["bucket-binding", "default-object-acl"] },
-};
-
-const AWS_OWN_PATH = /^\/aws-(service-role|reserved)\//;
-
-function globsFor(type: string, patterns: readonly string[]): string[] {
+/** The patterns that apply to one of `types`, without their `TYPE/`. */
+function globsFor(type: string, types: readonly string[], patterns: readonly string[]): string[] {
   return patterns.flatMap((pattern) => {
     const negation = pattern.startsWith("!") ? "!" : "";
     const [prefix, rest] = splitObject(pattern.slice(negation.length));
-    if (!rest || !Object.hasOwn(TYPES, prefix)) return [pattern];
+    if (!rest || !types.includes(prefix)) return [pattern];
     return prefix === type ? [negation + rest] : [];
   });
 }
 
-/** The objects whose names match, with all that is on them except what the cloud puts there by itself. */
-export async function liveAccess({ patterns, cloud, identities, region }: LiveRequest): Promise<Access> {
-  const aws = identities.find((identity) => identity.cloud === "aws");
-  const places: Record<string, string | undefined> = {
-    database: aws && region && regionalPlace(aws.account, region),
-    bucket: identities.some((identity) => identity.cloud === "google") ? GOOGLE : undefined,
-  };
-  const liveState = new LiveState(cloud);
-  const lakeDenial = places.database && (await whyLakeIsLeftOut(liveState, places.database, patterns));
-  if (lakeDenial) places.database = undefined;
-  const searches = Object.entries(TYPES).flatMap(([type, { listedBy, parts }]) => {
-    const [globs, place] = [globsFor(type, patterns), type in places ? places[type] : aws?.account];
-    if (!place || globs.every((glob) => glob.startsWith("!"))) return [];
-    const listings = listedBy.map((kind): Scope => ({ kind, place, item: [] }));
-    return [{ type, place, parts, listings, reach: reachOf(globs) }];
-  });
+interface Search {
+  readonly liveType: LiveType;
+  readonly listings: readonly Scope[];
+  readonly facts: readonly Scope[];
+  readonly globs: readonly string[];
+}
 
-  const lake = searches.filter(({ type }) => type === "database");
-  await readAll(liveState, [
-    ...searches.flatMap(({ listings }) => listings),
-    ...lake.flatMap(({ place }) => lakeAdminScopes(place)),
-  ]);
-  const matches = searches.flatMap(({ listings, parts, reach }) =>
+/** The objects whose names match, with all that is on them except what the cloud puts there by itself. */
+export async function liveAccess(request: LiveRequest): Promise<Access> {
+  const { patterns, cloud, identities } = request;
+  const exporters = await loadExporters();
+  const liveState = new LiveState(cloud);
+  const types = exporters.flatMap(({ liveTypes = {} }) => Object.entries(liveTypes));
+  const { searches, notes } = await planSearches(types, request, liveState);
+  await readAll(liveState, searches.flatMap(({ listings, facts }) => [...listings, ...facts]));
+  const matches = searches.flatMap(({ liveType, listings, globs }) =>
     listings
       .flatMap((scope) => liveState.state.within(scope))
-      .filter(reach.mayWrite)
-      .map((entry) => ({ entry, parts })),
+      .filter(reachOf(globs).mayWrite)
+      .map((entry) => ({ entry, liveType, isCloudManaged: liveType.isCloudManaged?.(entry) })),
   );
-  const found = matches.filter(({ entry }) => !AWS_OWN_PATH.test(pathOf(entry)));
-  const scopes = found.flatMap(({ entry, parts }) => scopesOn(entry, parts));
-  const buckets = found.filter(({ entry }) => entry.kind === "bucket").map(({ entry }) => entry.on);
-  await readAll(liveState, [...scopes, ...buckets.map((on) => ({ ...bucketSetting(on, "projectId"), item: [] }))]);
+  const found = matches.filter(({ isCloudManaged }) => !isCloudManaged);
+  await readAll(
+    liveState,
+    found.flatMap(({ entry, liveType }) => [...liveType.partsOf(entry), ...(liveType.objectFacts?.(entry) ?? [])]),
+  );
 
   const { state } = liveState;
-  const entries = unique([
-    ...found.map(({ entry }) => entry),
-    ...scopes.flatMap((scope) => state.within(scope)),
-  ]).filter((entry) => entry.kind !== "bucket" && !isGivenUnasked(entry) && !isAdminsRight(entry, state));
+  const exported = new Set(exporters.flatMap(({ kinds }) => kinds));
+  const entries = unique(
+    found.flatMap(({ entry, liveType }) =>
+      [entry, ...liveType.partsOf(entry).flatMap((scope) => state.within(scope))].filter(
+        (one) => exported.has(one.kind) && !isAutomatic(one) && !liveType.isImplicit?.(one, state),
+      ),
+    ),
+  );
   if (entries.length === 0) throw new UserError(`No access in the cloud matches ${listOf(patterns.map(code))}.`);
-  const skipped = matches.length - found.length;
-  const missesLake = aws && !region && globsFor("database", patterns).length > 0;
+  const managed = groupBy(matches.filter(({ isCloudManaged }) => isCloudManaged), ({ entry }) => splitObject(entry.on)[0]);
   return {
     entries,
     exclusive: [],
-    partition: parseArn(aws?.actor ?? "")?.partition ?? "aws",
+    partition: parseArn(identities.find((identity) => identity.cloud === "aws")?.actor ?? "")?.partition ?? "aws",
     cloud: state,
     notes: [
-      ...(skipped > 0 ? [`Left out ${count(skipped, "role")} that AWS itself manages.`] : []),
-      ...(missesLake ? ["Lake Formation was not read. `--region` says where it is."] : []),
-      ...(lakeDenial ? [`Lake Formation was not read: ${lakeDenial}.`] : []),
+      ...[...managed].map(([type, { length }]) => `Left out ${count(length, type)} that AWS itself manages.`),
+      ...notes,
     ],
   };
 }
 
-/** Most accounts do not use Lake Formation and nobody may list it, which stops an export only if it asks for databases. */
-async function whyLakeIsLeftOut(
+/** One search for each type that the patterns ask for and the credentials reach. `notes` tell of those left out. */
+async function planSearches(
+  types: readonly (readonly [string, LiveType])[],
+  { patterns, identities, region }: LiveRequest,
   liveState: LiveState,
-  place: string,
-  patterns: readonly string[],
-): Promise<string | undefined> {
-  const isImplied = globsFor("database", patterns).some((glob) => !glob.startsWith("!"));
-  if (!isImplied || patterns.some((pattern) => pattern.startsWith("database/"))) return undefined;
-  const grants: Scope = { kind: "lake-grant", place, item: [] };
-  await liveState.read([grants, { ...grants, kind: "lake-grant-option" }, ...lakeAdminScopes(place)]);
-  const unread = liveState.whyUnread(grants);
-  return unread?.cause === "denied" ? unread.reason : undefined;
-}
-
-function scopesOn({ kind, place, on }: Entry, parts: readonly Kind[]): Scope[] {
-  const groups: Scope[] = kind === "user" ? [{ kind: "membership", place, item: [splitObject(on)[1]] }] : [];
-  return [...parts.map((part) => ({ kind: part, place, on, item: [] })), ...groups];
+) {
+  const account = identities.find((identity) => identity.cloud === "aws")?.account;
+  const places = {
+    account,
+    region: account && region && regionalPlace(account, region),
+    google: identities.some((identity) => identity.cloud === "google") ? GOOGLE : undefined,
+  };
+  const names = types.map(([name]) => name);
+  const searches: Search[] = [];
+  const notes: string[] = [];
+  for (const [name, liveType] of types) {
+    const [globs, place] = [globsFor(name, names, patterns), places[liveType.place]];
+    if (globs.every((glob) => glob.startsWith("!"))) continue;
+    if (!place) {
+      if (account && liveType.place === "region")
+        notes.push(`${liveType.serviceName} was not read. \`--region\` says where it is.`);
+      continue;
+    }
+    const listings = liveType.listedBy.map((kind): Scope => ({ kind, place, item: [] }));
+    const facts = liveType.placeFacts?.(place) ?? [];
+    const isOptional = liveType.isOftenDenied && !patterns.some((pattern) => pattern.startsWith(`${name}/`));
+    if (isOptional) await liveState.read([...listings, ...facts]);
+    const denial = isOptional && listings.map((scope) => liveState.whyUnread(scope)).find((one) => one?.cause === "denied");
+    if (denial) notes.push(`${liveType.serviceName} was not read: ${denial.reason}.`);
+    else searches.push({ liveType, listings, facts, globs });
+  }
+  return { searches, notes };
 }
 
 async function readAll(liveState: LiveState, scopes: readonly Scope[]): Promise<void> {

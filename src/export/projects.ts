@@ -38,7 +38,7 @@ export function chosen(all: readonly ParsedProject[], { projects, accounts = [] 
   };
 }
 
-/** The readings with the names and ids that only the cloud knows filled in. */
+/** The projects with the names and ids that only the cloud knows filled in. */
 export async function identified(
   parsedProjects: readonly ParsedProject[],
   liveState: LiveState,

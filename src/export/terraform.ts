@@ -1,3 +1,4 @@
+import { terraformModule } from "../services/export/exporters.ts";
 import { groupBy } from "../core/collections.ts";
 import { code, listOf } from "../core/text.ts";
 import { type Block, Expression, hclText, LOOKED_UP } from "../hcl/write.ts";
@@ -9,13 +10,6 @@ import { addAcls } from "../services/google/export/acl.ts";
 import { addGoogleIam } from "../services/google/export/iam.ts";
 import { addResourcePolicies } from "./terraform/resource-policies.ts";
 
-export function moduleOf(access: Access): Module {
-  const module = new Module(access);
-  for (const add of [addIam, addLakeFormation, addResourcePolicies, addAcls, addGoogleIam]) add(module);
-  module.inventory.close("Terraform");
-  return module;
-}
-
 /** `aws_iam_role` goes in `iam.tf`, and all of Google in `google.tf`. */
 function fileOf({ labels: [type = ""] = [] }: Block): string {
   const [provider, service] = type.split("_");
@@ -23,8 +17,8 @@ function fileOf({ labels: [type = ""] = [] }: Block): string {
 }
 
 /** There is no `provider` or `terraform` block, so that the files can join a root that has its own. */
-export function toTerraform(access: Access): Export {
-  const { resources, imports, outputs, dataSources, unimportable, externalIds } = moduleOf(access);
+export async function toTerraform(access: Access): Promise<Export> {
+  const { resources, imports, outputs, dataSources, unimportable, externalIds } = await terraformModule(access);
   const texts = [...groupBy(resources, fileOf)].map(([file, blocks]) => [file, hclText(blocks)] as const);
   const lookUps = LOOKED_UP.filter(({ source }) => texts.some(([, text]) => text.includes(`data.${source}.current.`)));
   const data = lookUps.map(({ source }): Block => ({ type: "data", labels: [source, "current"], attributes: {} }));

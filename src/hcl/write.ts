@@ -1,8 +1,10 @@
 /** Writes HCL exactly as `terraform fmt` lays it out. */
 
+import { type Json } from "../core/json.ts";
 import { UNKNOWN_ACCOUNT, UNKNOWN_REGION } from "../core/places.ts";
 import { mapLiteral, replaceSymbols } from "../core/symbol.ts";
-import type { Tree } from "../services/export/objects.ts";
+
+export type Tree<Leaf> = Json | Leaf | undefined | readonly Tree<Leaf>[] | { readonly [key: string]: Tree<Leaf> };
 
 /** Code, as opposed to text. With `args` it is a call of the function of that name. */
 export class Expression {

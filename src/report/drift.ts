@@ -1,3 +1,4 @@
+import { type Snippet } from "../services/drift.ts";
 import type { Slot } from "../core/entry.ts";
 import type { Finding, Position, Unchecked } from "../core/finding.ts";
 import { count } from "../core/text.ts";
@@ -18,12 +19,6 @@ export interface Origin {
   readonly pullRequest?: number;
 }
 
-/** Lines to add to the manifests. */
-export interface Snippet {
-  readonly language: "hcl" | "yaml";
-  readonly text: string;
-}
-
 export interface Undeclared extends Difference {
   /** A sentence that names the list to add it to, where one owns it. Otherwise a new resource. */
   readonly adopt?: string | Snippet;
@@ -42,7 +37,7 @@ export interface Drift {
   readonly undeclared: readonly Undeclared[];
   readonly missing: readonly Difference[];
   readonly different: readonly Difference[];
-  /** Standing fights and lockouts. */
+  /** Perpetual diffs and lockouts that hold today. */
   readonly findings: readonly Finding[];
   readonly unchecked: readonly Pick<Unchecked, "file" | "line" | "cause" | "reason">[];
   /** The projects that are, wholly or in part, for an account that was not read. */
@@ -57,10 +52,10 @@ const SECTIONS = {
   unchecked: ["part not checked", "parts not checked"],
 } as const;
 
-type Section = keyof typeof SECTIONS;
-export type Tally = Readonly<Record<Section, number>>;
+type SectionName = keyof typeof SECTIONS;
+export type Tally = Readonly<Record<SectionName, number>>;
 
-const SECTION_NAMES = Object.keys(SECTIONS) as Section[];
+const SECTION_NAMES = Object.keys(SECTIONS) as SectionName[];
 
 export function tallyOf(drift: Drift): Tally {
   return Object.fromEntries(SECTION_NAMES.map((name) => [name, drift[name].length])) as Tally;

@@ -20,6 +20,12 @@ export interface LiveGrant {
   readonly cloud: State;
 }
 
+/** Lines to add to the manifests. */
+export interface Snippet {
+  readonly language: "hcl" | "yaml";
+  readonly text: string;
+}
+
 /** How a drift report looks for access of one service that no manifest declares. */
 export interface ServiceDrift {
   /**

@@ -61,16 +61,16 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   const access = await (flags.live
     ? fromCloud(flags.live, flags, audience, shell)
     : fromManifests(flags, audience, shell));
-  const { files, resources, notes } = render(access, flags, audience);
+  const { files, resources, notes } = await render(access, flags, audience);
   writeAll(resolve(shell.cwd, flags.out), files);
   for (const note of [...access.notes, ...notes]) shell.note(oneLine(note));
   shell.print(oneLine(`Wrote ${count(resources, "resource")} to ${code(flags.out)}: ${Object.keys(files).join(", ")}`));
   return EXIT.fine;
 }
 
-function render(access: Access, flags: Flags, { redact }: Audience): Export {
+async function render(access: Access, flags: Flags, { redact }: Audience): Promise<Export> {
   try {
-    return TARGETS[flags.to](access);
+    return await TARGETS[flags.to](access);
   } catch (error) {
     if (!(error instanceof ExportError && redact && access.cloud)) throw error;
     throw new UserError("Some of this access cannot be exported. This log may be public, so it is not named.");

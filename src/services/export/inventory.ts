@@ -38,7 +38,7 @@ export class ExportError extends UserError {
   }
 }
 
-/** Hands each entry to a target once. Whatever is never taken is an error, so nothing can be dropped by oversight. */
+/** The entries still to be exported. Exporters take them out, and any left at the end is an error, so none is dropped unnoticed. */
 export class Inventory {
   readonly access: Access;
   readonly #left: MutableState;

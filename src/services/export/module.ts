@@ -5,7 +5,7 @@ import { hasSymbol, literalParts } from "../../core/symbol.ts";
 import { type Attributes, type Block, Expression, type Value } from "../../hcl/write.ts";
 import { ExternalIds } from "./external-ids.ts";
 import { type Access, Inventory } from "./inventory.ts";
-import { mapTexts, nameAndPath, nameDispenser, Objects } from "./objects.ts";
+import { mapTexts, nameAndPath, uniqueNamer, Objects } from "./objects.ts";
 
 export interface NewResource {
   readonly type: string;
@@ -44,8 +44,8 @@ export class Module {
   readonly dataSources = new Map<string, Block>();
   /** The types of resources that exist in the cloud and have no import. */
   readonly unimportable = new Set<string>();
-  readonly #dispense = nameDispenser((address, number) => `${address}_${number}`);
-  readonly externalIds = new ExternalIds((name) => this.#dispense(`${labelOf(name)}_external_id`));
+  readonly #uniqueName = uniqueNamer((address, number) => `${address}_${number}`);
+  readonly externalIds = new ExternalIds((name) => this.#uniqueName(`${labelOf(name)}_external_id`));
   readonly #addresses = new Map<string, string>();
 
   constructor(access: Access) {
@@ -56,7 +56,7 @@ export class Module {
 
   /** Returns the resource's address. */
   add({ type, name, attributes, blocks, holds, importId }: NewResource): string {
-    const address = typeof name === "string" ? this.#dispense(`${type}.${labelOf(name)}`) : this.addressOf(name);
+    const address = typeof name === "string" ? this.#uniqueName(`${type}.${labelOf(name)}`) : this.addressOf(name);
     this.resources.push({ type: "resource", labels: address.split("."), attributes, blocks });
     if (holds.length > 0 && holds.every((slot) => this.inventory.exists(slot))) {
       if (importId === undefined) this.unimportable.add(type);
@@ -67,12 +67,12 @@ export class Module {
 
   addressOf(object: Entry): string {
     const wanted = `${typeOfObject(object)}.${labelOf(nameAndPath(object).name)}`;
-    return this.#lastApplied(objectKey(object), wanted);
+    return this.#addressFor(objectKey(object), wanted);
   }
 
   /** An attribute of the data source of this type and name. */
   lookUp(type: string, name: string, attribute: string): Expression {
-    const address = this.#lastApplied(`${type} ${name}`, `data.${type}.${labelOf(name)}`);
+    const address = this.#addressFor(`${type} ${name}`, `data.${type}.${labelOf(name)}`);
     this.dataSources.set(address, { type: "data", labels: address.split(".").slice(1), attributes: { name } });
     return new Expression(`${address}.${attribute}`);
   }
@@ -101,8 +101,8 @@ export class Module {
     return object ? new Expression(`${this.addressOf(object)}.arn`) : text;
   }
 
-  #lastApplied(key: string, wanted: string): string {
-    const address = this.#addresses.get(key) ?? this.#dispense(wanted);
+  #addressFor(key: string, wanted: string): string {
+    const address = this.#addresses.get(key) ?? this.#uniqueName(wanted);
     this.#addresses.set(key, address);
     return address;
   }

@@ -1,11 +1,13 @@
+import { type Tree } from "../../hcl/write.ts";
 import { type Entry, keyOf, objectKey, type Slot, splitObject } from "../../core/entry.ts";
 import { isList, isObject, type Json } from "../../core/json.ts";
-import { entryKind } from "../../core/kind.ts";
+import { type Kind } from "../../core/kind.ts";
 import { parseArn } from "../../policy/arn.ts";
 import { parsePolicy } from "../../policy/document.ts";
 import { arnOfObject, objectOfArn, pathOf } from "../aws/iam/model.ts";
 
 export const PRINCIPAL_TYPES = ["role", "user", "group"] as const;
+export const OBJECT_KINDS: readonly Kind[] = [...PRINCIPAL_TYPES, "policy", "oidc-provider"];
 
 /** The IAM objects of an export, which its other resources refer to rather than spell out. */
 export class Objects {
@@ -15,7 +17,7 @@ export class Objects {
 
   constructor(entries: readonly Entry[]) {
     this.all = entries
-      .filter(({ kind }) => entryKind(kind).service === "iam" && entryKind(kind).nature === "object")
+      .filter(({ kind }) => OBJECT_KINDS.includes(kind))
       .sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
     this.#byKey = new Map(this.all.map((object) => [objectKey(object), object]));
     for (const trust of entries.filter(({ kind }) => kind === "trust")) {
@@ -70,8 +72,6 @@ export function descriptionOf({ value }: Entry): string | undefined {
   return (isObject(value) && typeof value.description === "string" && value.description) || undefined;
 }
 
-export type Tree<Leaf> = Json | Leaf | undefined | readonly Tree<Leaf>[] | { readonly [key: string]: Tree<Leaf> };
-
 /** A document with each of its text values, and none of its keys, replaced. */
 export function mapTexts<Leaf>(value: Json, change: (text: string) => Tree<Leaf>): Tree<Leaf> {
   if (typeof value === "string") return change(value);
@@ -85,7 +85,7 @@ export function unlessEmpty<T>(items: readonly T[]): readonly T[] | undefined {
 }
 
 /** Gives each name out once. `numbered` spells the second and later uses of a name. */
-export function nameDispenser(numbered: (name: string, number: number) => string): (name: string) => string {
+export function uniqueNamer(numbered: (name: string, number: number) => string): (name: string) => string {
   const taken = new Set<string>();
   return (wanted) => {
     let name = wanted;

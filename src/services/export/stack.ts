@@ -1,3 +1,4 @@
+import { type Tree } from "../../hcl/write.ts";
 import { type Entry, objectKey, type Slot, splitObject } from "../../core/entry.ts";
 import { isList, isObject, type Json } from "../../core/json.ts";
 import { UNKNOWN_ACCOUNT, UNKNOWN_REGION } from "../../core/places.ts";
@@ -5,7 +6,7 @@ import { hasSymbol, literalParts, mapLiteral, replaceSymbols } from "../../core/
 import { capitalise, code } from "../../core/text.ts";
 import { ExternalIds } from "./external-ids.ts";
 import { type Access, Inventory } from "./inventory.ts";
-import { mapTexts, nameAndPath, nameDispenser, Objects, type Tree } from "./objects.ts";
+import { mapTexts, nameAndPath, uniqueNamer, Objects } from "./objects.ts";
 
 export type Value = Tree<never>;
 export type Properties = Readonly<Record<string, Value>>;
@@ -32,8 +33,10 @@ export class Stack {
   readonly inventory: Inventory;
   readonly objects: Objects;
   readonly resources: Record<string, Properties> = {};
+  /** What whoever deploys the stack must know. */
+  readonly notes: string[] = [];
   readonly outputs: Record<string, Properties> = {};
-  readonly #dispense = nameDispenser((name, number) => `${name}${number}`);
+  readonly #uniqueName = uniqueNamer((name, number) => `${name}${number}`);
   readonly externalIds = new ExternalIds((name) => this.#newId(name, "ExternalId"));
   readonly #ids = new Map<string, string>();
 
@@ -44,7 +47,7 @@ export class Stack {
       this.#ids.set(objectKey(object), this.#newId(nameAndPath(object).name, object.kind));
     }
     for (const entry of access.entries) {
-      const violation = unsayable([entry.on, entry.item, entry.value]);
+      const violation = whyInexpressible([entry.on, entry.item, entry.value]);
       if (violation) this.inventory.refuse(entry, violation);
     }
   }
@@ -86,21 +89,21 @@ export class Stack {
   }
 
   #newId(words: string, type: string): string {
-    return this.#dispense(pascalCase(words).slice(0, LONGEST_NAME) + pascalCase(type));
+    return this.#uniqueName(pascalCase(words).slice(0, LONGEST_NAME) + pascalCase(type));
   }
 }
 
 /** Why CloudFormation would not take a value for plain data. It has no escape for any of these. */
-function unsayable(value: Json): string | undefined {
+function whyInexpressible(value: Json): string | undefined {
   if (typeof value === "string") {
     return value.includes("{{resolve:") ? "CloudFormation would resolve its `{{resolve:` as a reference" : undefined;
   }
-  if (isList(value)) return value.map(unsayable).find(Boolean);
+  if (isList(value)) return value.map(whyInexpressible).find(Boolean);
   if (!isObject(value)) return undefined;
   const call = Object.keys(value).find((key) => key === "Ref" || key.startsWith("Fn::"));
   if (call !== undefined) return `CloudFormation would take its key ${code(call)} for a function`;
   if (hasSymbol(Object.keys(value))) return "a key holds the account or region, so give `--account` and `--region`";
-  return unsayable(Object.entries(value));
+  return whyInexpressible(Object.entries(value));
 }
 
 /** Only a text that holds the account or region goes through `Fn::Sub`, where a policy variable needs an escape. */

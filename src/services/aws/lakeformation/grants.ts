@@ -1,7 +1,7 @@
 import { type State } from "../../../core/state.ts";
 import { type Kind } from "../../../core/kind.ts";
 import { groupBy, unique } from "../../../core/collections.ts";
-import { type Entry, objectKey, type Slot } from "../../../core/entry.ts";
+import { type Entry, objectKey, type Scope, type Slot } from "../../../core/entry.ts";
 import { shortName } from "../../../policy/arn.ts";
 import { type Inventory } from "../../export/inventory.ts";
 import { type LakeTarget, SETTINGS, targetOf } from "./model.ts";
@@ -66,8 +66,7 @@ export function defaultPermissions(entries: readonly Entry[]): { principal: stri
   }));
 }
 
-/** Where the export has data lake settings, be it only to say that a list is empty. */
-export function settingsPlaces(inventory: Inventory): string[] {
-  const scopes = [...inventory.access.entries, ...inventory.owned()];
+/** The places whose data lake settings these are part of. */
+export function settingsPlaces(scopes: readonly Scope[]): string[] {
   return unique(scopes.filter(({ on }) => on === SETTINGS).map(({ place }) => place));
 }

@@ -53,7 +53,7 @@ function conditionOf(key: string): { title: string; description?: string; expres
   return { title, description: description || undefined, expression };
 }
 
-const isBinding = ({ kind }: Scope) => entryKind(kind).service === "google" && kind.endsWith("-binding");
+const isBinding = ({ kind }: Scope) => kind === "bucket-binding" || kind === "google-binding";
 
 /** A whole policy, one role's members, or one member: whichever the claim owned. */
 export function addGoogleIam(module: Module): void {

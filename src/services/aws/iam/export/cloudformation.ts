@@ -1,6 +1,6 @@
 import { groupBy } from "../../../../core/collections.ts";
 import { type Entry, splitObject } from "../../../../core/entry.ts";
-import { capitalise } from "../../../../core/text.ts";
+import { capitalise, count } from "../../../../core/text.ts";
 import { firstItem } from "../../../export/inventory.ts";
 import { descriptionOf, nameAndPath, PRINCIPAL_TYPES, unlessEmpty } from "../../../export/objects.ts";
 import type { Properties, Stack } from "../../../export/stack.ts";
@@ -28,6 +28,10 @@ export function addIam(stack: Stack): void {
   for (const [on, members] of groupBy(inventory.takeAll("membership"), (entry) => entry.on)) {
     const properties = { GroupName: stack.name(members[0]), Users: members.map(firstItem) };
     stack.add("IAM::UserToGroupAddition", splitObject(on)[1], properties);
+  }
+  const lists = (["attachment", "inline-policy", "membership"] as const).flatMap((kind) => inventory.owned(kind)).length;
+  if (lists > 0) {
+    stack.notes.push(`CloudFormation never removes what it did not add, so ${count(lists, "exclusive list")} became additive.`);
   }
 }
 

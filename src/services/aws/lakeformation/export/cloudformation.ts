@@ -10,7 +10,7 @@ const principalOf = (stack: Stack, id: string) => ({ DataLakePrincipalIdentifier
 
 export function addLakeFormation(stack: Stack): void {
   const { inventory } = stack;
-  for (const place of settingsPlaces(inventory)) addSettings(stack, place);
+  for (const place of settingsPlaces([...inventory.access.entries, ...inventory.owned()])) addSettings(stack, place);
   const grants = lakeGrantsOf([...inventory.takeAll("lake-grant"), ...inventory.takeAll("lake-grant-option")]);
   for (const { entry, target, principal, permissions, grantable, title } of grants) {
     stack.add("LakeFormation::PrincipalPermissions", title, {
@@ -42,6 +42,7 @@ function addSettings(stack: Stack, place: string): void {
     );
     return inventory.owns({ kind: "lake-default", ...settings, item: [type] }) ? grants : unlessEmpty(grants);
   };
+  stack.notes.push("The stack replaces all data lake settings with those that it lists.");
   stack.add("LakeFormation::DataLakeSettings", "", {
     MutationType: "REPLACE",
     Admins: list("lake-admin")?.map((id) => principalOf(stack, id)),

@@ -9,7 +9,7 @@ import { ALL_TABLES, type LakeTarget, SETTINGS, type TagMatch } from "../model.t
 
 export function addLakeFormation(module: Module): void {
   const { inventory } = module;
-  for (const place of settingsPlaces(inventory)) addSettings(module, place);
+  for (const place of settingsPlaces([...inventory.access.entries, ...inventory.owned()])) addSettings(module, place);
   const grants = lakeGrantsOf([...inventory.takeAll("lake-grant"), ...inventory.takeAll("lake-grant-option")]);
   for (const { entry, target, principal, permissions, grantable, title } of grants) {
     const ownsOptions = inventory.owns({ ...entry, kind: "lake-grant-option", item: [principal] });
