@@ -11,15 +11,15 @@ import type { Snapshot } from "../source/snapshot.ts";
 import { declaredEntries } from "../tools/claims.ts";
 import type { ModuleLoader, ParsedProject } from "../tools/project.ts";
 import { isCodeFile } from "../tools/terraform/config/module.ts";
-import type { Marks } from "./isolation/isolate.ts";
-import { readManifest } from "./reading/crossplane.ts";
-import type { Example, Setting, Source } from "./reading/source.ts";
-import { readDirectory } from "./reading/terraform.ts";
+import type { RunIdentity } from "./isolation/isolate.ts";
+import { readManifest } from "./read/crossplane.ts";
+import type { Example, ExampleReadOptions, Source } from "./read/source.ts";
+import { readDirectory } from "./read/terraform.ts";
 import { type ExampleResult, resultOf } from "./result.ts";
 import { limitsOf, type Sandbox } from "./sandbox.ts";
-import { type Judged, type Version, versionOf } from "./version.ts";
+import { type CheckedVersion, checkVersion, type Version } from "./version.ts";
 
-export interface PrepareRequest extends Marks {
+export interface PrepareRequest extends RunIdentity {
   readonly path: string;
   /** All the examples of the command. */
   readonly examples: readonly string[];
@@ -31,7 +31,7 @@ export interface PrepareRequest extends Marks {
   readonly loadModule?: ModuleLoader;
 }
 
-export interface Stage extends Version {
+export interface LabelledVersion extends Version {
   /** Completes "made …". */
   readonly label: string;
 }
@@ -40,7 +40,7 @@ export interface Stage extends Version {
 export interface Prepared {
   readonly result: ExampleResult;
   /** The first is created, and each of the others is an update. */
-  readonly stages: readonly Stage[];
+  readonly versions: readonly LabelledVersion[];
   readonly timeoutSeconds: number;
   readonly skipsImport: boolean;
   readonly secrets: readonly Secret[];
@@ -53,24 +53,24 @@ export async function prepareExample(request: PrepareRequest): Promise<Prepared>
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const result = resultOf(request.path, "failed", error.message);
-    return { result, stages: [], timeoutSeconds: 0, skipsImport: false, secrets: [] };
+    return { result, versions: [], timeoutSeconds: 0, skipsImport: false, secrets: [] };
   }
 }
 
 async function prepare(request: PrepareRequest): Promise<Prepared> {
   const { path, sandbox } = request;
-  const judge = (source: Source) => versionOf(source, sandbox, request);
+  const check = (source: Source) => checkVersion(source, sandbox, request);
   const example = await read(request.head, request);
-  const [head, updated] = [judge(example), example.updated && judge(example.updated)];
+  const [head, updated] = [check(example), example.updated && check(example.updated)];
   const older = await readBase(request, example.parsed);
-  const base = older && judge(older);
+  const base = older && check(older);
   const isEdited = base !== undefined && !isEmpty(base) && contentOf(base) !== contentOf(head);
-  const baseRuns = isEdited && (await isSound(base));
+  const baseRuns = isEdited && (await isRunnable(base));
 
-  const stages = [
-    ...(baseRuns ? [stageOf(base, "the base version")] : []),
-    stageOf(head, baseRuns ? "the edit" : "the example"),
-    ...(updated ? [stageOf(updated, "the update parameter")] : []),
+  const versions = [
+    ...(baseRuns ? [labelled(base, "the base version")] : []),
+    labelled(head, baseRuns ? "the edit" : "the example"),
+    ...(updated ? [labelled(updated, "the update parameter")] : []),
   ];
   const sources = [older, example, example.updated].filter((source) => source !== undefined);
   const { maxTimeoutSeconds } = limitsOf(sandbox);
@@ -81,7 +81,7 @@ async function prepare(request: PrepareRequest): Promise<Prepared> {
   ];
   return {
     result: {
-      ...verdictOn(path, head, updated),
+      ...initialResult(path, head, updated),
       skipped: head.skipped,
       notes,
       findings: await controllerFindings(
@@ -89,25 +89,30 @@ async function prepare(request: PrepareRequest): Promise<Prepared> {
         example.parsed,
       ),
     },
-    stages,
+    versions,
     timeoutSeconds: Math.min(timeoutSeconds, maxTimeoutSeconds),
     skipsImport,
     secrets: new Sensitivity(sources.map(({ parsed }) => parsed)).secrets,
   };
 }
 
-const stageOf = ({ parsed, inventory }: Judged, label: string): Stage => ({ parsed, inventory, label });
-const isEmpty = ({ parsed, inventory }: Judged) => parsed.resources.length + inventory.scaffolds.length === 0;
-const contentOf = ({ parsed, inventory }: Judged) => stableJson([declaredEntries([parsed]), inventory.scaffolds]);
+const labelled = ({ parsed, inventory }: CheckedVersion, label: string): LabelledVersion => ({
+  parsed,
+  inventory,
+  label,
+});
+const isEmpty = ({ parsed, inventory }: CheckedVersion) => parsed.resources.length + inventory.scaffolds.length === 0;
+const contentOf = ({ parsed, inventory }: CheckedVersion) =>
+  stableJson([declaredEntries([parsed]), inventory.scaffolds]);
 
 function read(snapshot: Snapshot, request: PrepareRequest, later?: ParsedProject): Promise<Example> {
   const { path, examples, runId, sandbox, rawVariables, loadModule } = request;
   const { aws, google } = sandbox;
   const overrides = { account: aws?.account, region: aws?.region, googleProject: google?.project, rawVariables };
-  const setting: Setting = { runId, overrides, values: limitsOf(sandbox).values, loadModule };
-  if (!snapshot.files.has(path)) return readDirectory(snapshot, path, setting, later);
+  const readOptions: ExampleReadOptions = { runId, overrides, values: limitsOf(sandbox).values, loadModule };
+  if (!snapshot.files.has(path)) return readDirectory(snapshot, path, readOptions, later);
   const companions = examples.filter((other) => other !== path && snapshot.files.has(other));
-  return readManifest(snapshot, path, companions, setting);
+  return readManifest(snapshot, path, companions, readOptions);
 }
 
 /** Undefined if the example is new, or was too broken to read. */
@@ -118,17 +123,17 @@ async function readBase(request: PrepareRequest, later: ParsedProject): Promise<
   return read(base, request, later).catch(passOverUserError);
 }
 
-/** A change that mends an example must not fail for the fault that it mends. */
-async function isSound({ parsed, faults, refusals }: Judged): Promise<boolean> {
+/** A broken base version is not run, so that a change which fixes an example does not fail for the fault that it fixes. */
+async function isRunnable({ parsed, faults, refusals }: CheckedVersion): Promise<boolean> {
   if (faults.length + refusals.length > 0) return false;
   const { findings } = await planParsedProjects([], [parsed], { config: DEFAULT_REPOSITORY_CONFIG }, RULES);
-  return !findings.some(({ severity, family }) => severity === "error" && STOPPING.includes(family));
+  return !findings.some(({ severity, family }) => severity === "error" && BLOCKING_FAMILIES.includes(family));
 }
 
 /** Errors of these families stop a run. The others say nothing about whether the cloud takes the example. */
-export const STOPPING: readonly string[] = ["invalid", "lockout", "perpetual-diff"];
+export const BLOCKING_FAMILIES: readonly string[] = ["invalid", "lockout", "perpetual-diff"];
 
-function verdictOn(path: string, head: Judged, updated: Judged | undefined): ExampleResult {
+function initialResult(path: string, head: CheckedVersion, updated: CheckedVersion | undefined): ExampleResult {
   for (const [version, lead] of [
     [head, ""],
     [updated, "With the update parameter: "],
@@ -143,13 +148,15 @@ function verdictOn(path: string, head: Judged, updated: Judged | undefined): Exa
 
 function notesOn(example: Example, maxTimeoutSeconds: number): string[] {
   const { hooks = [], borrowed = [], timeoutSeconds = 0, parsed } = example;
-  const keepers = parsed.resources.flatMap(({ lifecycle }) => (lifecycle.inertBy ? [] : (lifecycle.retainedBy ?? [])));
+  const retainers = parsed.resources.flatMap(({ lifecycle }) =>
+    lifecycle.inertBy ? [] : (lifecycle.retainedBy ?? []),
+  );
   const hasBoundary = declaredEntries([parsed]).some(({ kind }) => kind === "boundary");
   const notes: [unknown, string][] = [
     [hooks.length, `Hooks are never run: ${listOf(hooks.map(code))}.`],
     [borrowed.length, `It refers to objects in ${listOf(borrowed.map(code))}, which are created with it.`],
     [timeoutSeconds > maxTimeoutSeconds, `Its timeout is capped at the operator's ${maxTimeoutSeconds} seconds.`],
-    [keepers.length, `${code(keepers[0] ?? "")} is passed over: a run deletes all that it creates.`],
+    [retainers.length, `${code(retainers[0] ?? "")} is ignored: a run deletes all that it creates.`],
     [hasBoundary, "The sandbox's permissions boundary takes the place of the example's."],
   ];
   return notes.flatMap(([applies, note]) => (applies ? [note] : []));

@@ -19,7 +19,7 @@ export interface Skip {
 
 export type Status = "waiting" | "running" | "passed" | "failed" | "refused" | "skipped" | "timed out" | "cancelled";
 
-/** Plain data. All text is safe to publish, in the form that `code` in access/text.ts describes. */
+/** Plain data. All text is safe to publish, in the form that `code` in core/text.ts describes. */
 export interface ExampleResult {
   readonly path: string;
   readonly status: Status;
@@ -28,7 +28,7 @@ export interface ExampleResult {
   readonly phases: readonly Phase[];
   readonly skipped: readonly Skip[];
   readonly notes: readonly string[];
-  /** What the manifests' own tool would do with the same edits, by an offline rehearsal. */
+  /** What the manifests' own tool would do with the same edits, by an offline simulation. */
   readonly findings: readonly Pick<Finding, "severity" | "rule" | "title" | "detail">[];
   /** What could not be removed. */
   readonly leftovers: readonly string[];

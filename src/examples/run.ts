@@ -6,21 +6,21 @@ import type { Connection } from "../services/connection/connect.ts";
 import { exampleRunsIn } from "../store/examples.ts";
 import type { Lease } from "../store/leases.ts";
 import type { Store } from "../store/store.ts";
-import type { Marks } from "./isolation/isolate.ts";
+import type { RunIdentity } from "./isolation/isolate.ts";
 import type { Prepared } from "./prepare.ts";
-import { wordFrom } from "./reading/placeholders.ts";
+import { wordFrom } from "./read/placeholders.ts";
 import { type ExampleResult, mapText, type Phase, type PhaseName } from "./result.ts";
+import { ExampleRunner, type RunnerOptions } from "./runner.ts";
 import { idsOf, limitsOf, type Sandbox } from "./sandbox.ts";
 import { leaseOfRun } from "./sweep.ts";
 import { type Clouds, callOf, tearDown } from "./teardown.ts";
-import { Trial, type TrialSetting } from "./trial.ts";
 
-/** Leave to run one example. Release it afterwards. */
-export interface Turn extends Marks {
+/** Permission to run one example. Release it afterwards. */
+export interface Turn extends RunIdentity {
   readonly lease: Lease;
 }
 
-export interface RunRequest extends Pick<TrialSetting, "store" | "plan" | "by" | "redact" | "patienceMs"> {
+export interface RunRequest extends Pick<RunnerOptions, "store" | "plan" | "by" | "redact" | "patienceMs"> {
   readonly turn: Turn;
   readonly prepared: Prepared;
   readonly sandbox: Sandbox;
@@ -45,10 +45,10 @@ export async function takeTurn(store: Store, sandbox: Sandbox): Promise<Turn | u
   const { maxConcurrentRuns, maxTimeoutSeconds } = limitsOf(sandbox);
   const runId = `lk${wordFrom(randomUUID())}`;
   const expires = Math.ceil((await store.now()) / 1000) + maxTimeoutSeconds + GRACE_SECONDS;
-  for (let seat = 0; seat < maxConcurrentRuns; seat++) {
+  for (let index = 0; index < maxConcurrentRuns; index++) {
     const lease = await store.leases.acquire([
       leaseOfRun(runId),
-      ...idsOf(sandbox).map((id) => `sandbox:${id}:${seat}`),
+      ...idsOf(sandbox).map((id) => `sandbox:${id}:${index}`),
     ]);
     if (lease) return { runId, expires, lease };
   }
@@ -71,8 +71,8 @@ export async function runExample(request: RunRequest): Promise<ExampleResult> {
   const clouds = cloudsOf(connection);
   const actors: string[] = [];
   const reader = interruptible(clouds.reader, signal);
-  const trial = new Trial({ ...request, ...turn, clouds: { ...clouds, reader }, actors, signal });
-  const steps = stepsOf(trial, prepared);
+  const runner = new ExampleRunner({ ...request, ...turn, clouds: { ...clouds, reader }, actors, signal });
+  const steps = stepsOf(runner, prepared);
   let result: ExampleResult = { ...prepared.result, phases: steps.map(({ run: _run, ...phase }) => phase) };
   const note = (index: number, change: Partial<Phase>) => {
     result = { ...result, phases: result.phases.map((phase, at) => (at === index ? { ...phase, ...change } : phase)) };
@@ -100,14 +100,14 @@ export async function runExample(request: RunRequest): Promise<ExampleResult> {
   } finally {
     clearTimeout(timer);
     stop.abort();
-    const leftovers = result.status === "passed" ? [] : await tearDown(clouds, turn.runId, trial.inventory);
+    const leftovers = result.status === "passed" ? [] : await tearDown(clouds, turn.runId, runner.inventory);
     if (leftovers.length === 0) await exampleRunsIn(store.database).forget(turn.runId);
     result = { ...result, leftovers };
   }
   return mapText(result, hide);
 }
 
-/** Also checks the credentials. Why they do not fit can name another account. */
+/** Also checks the credentials. The error for wrong ones can name another account, so a public run does not show it. */
 async function googleActors({ connection, redact }: RunRequest): Promise<string[]> {
   const identities = await connection.identities().catch((error: unknown) => {
     if (!redact || !(error instanceof UserError)) throw error;
@@ -132,7 +132,7 @@ function endingOf(
   return { status: "failed", reasons: [call ? `${call}.` : error.message] };
 }
 
-function stepsOf(trial: Trial, { stages: [first, ...updates], skipsImport }: Prepared): Step[] {
+function stepsOf(runner: ExampleRunner, { versions: [first, ...updates], skipsImport }: Prepared): Step[] {
   if (!first) return [];
   const last = updates.at(-1) ?? first;
   const step = (name: PhaseName, run: () => Promise<string>): Step => ({ name, state: "waiting", run });
@@ -141,20 +141,20 @@ function stepsOf(trial: Trial, { stages: [first, ...updates], skipsImport }: Pre
   const updating = updates.map((after, index) =>
     step("update", async () => {
       const before = updates[index - 1] ?? first;
-      const seen = [await trial.make(before, after), await trial.replacedIsGone(before, after)];
-      await trial.planIsEmpty(after);
+      const seen = [await runner.make(before, after), await runner.replacedIsGone(before, after)];
+      await runner.planIsEmpty(after);
       return `${after.label}: ${seen.join("; ")}; the plan is empty`;
     }),
   );
   return [
-    step("create", async () => `${first.label}: ${await trial.make(undefined, first)}`),
-    check("second plan", () => trial.planIsEmpty(first), "it is empty"),
+    step("create", async () => `${first.label}: ${await runner.make(undefined, first)}`),
+    check("second plan", () => runner.planIsEmpty(first), "it is empty"),
     ...(updating.length > 0 ? updating : [skip("update", "there is no edit and no update parameter")]),
     skipsImport
       ? skip("import", "`uptest.upbound.io/disable-import` is set")
-      : check("import", () => trial.planIsEmpty(last, { fromScratch: true }), "found again from the manifest alone"),
-    step("delete", () => trial.destroy(last)),
-    check("nothing left", () => trial.nothingIsLeft(), "all that it created is gone"),
+      : check("import", () => runner.planIsEmpty(last, { fromScratch: true }), "found again from the manifest alone"),
+    step("delete", () => runner.destroy(last)),
+    check("nothing left", () => runner.nothingIsLeft(), "all that it created is gone"),
   ];
 }
 
@@ -174,7 +174,7 @@ function interruptible(reader: CloudReader, signal: AbortSignal): CloudReader {
   };
 }
 
-/** The operator's config is no manifest, so where anyone may read, nothing from it is shown. */
+/** Text to hide, and what to show instead: sensitive values always, and values from the operator's config where the output is public. */
 function masksOf({ prepared, sandbox, redact }: RunRequest): Map<string, string> {
   const operators: [string, string][] = [
     ...[...limitsOf(sandbox).values].map(([key, value]): [string, string] => [value, `\${data.${key}}`]),

@@ -71,7 +71,7 @@ export async function sweepExpired(clouds: Clouds, sandboxes: readonly Sandbox[]
   const runIds = unique([...objects.keys(), ...scaffolds.keys()]).filter((runId) => runId !== undefined);
   if (runIds.length === 0) return [];
 
-  // A run's groups have no tag to be deleted by, but its users and policies cannot go until they let go.
+  // Groups take no tags, so a sweep never deletes one. It empties them, since a user or policy in use cannot be deleted.
   const groups = (await clouds.reader.observe(accounts.map((place) => ({ kind: "group", place, item: [] })))).entries;
   const leftovers: string[] = [];
   for (const runId of runIds) {

@@ -1,3 +1,4 @@
+import { SANDBOX_TYPES } from "./isolation/rules.ts";
 import { look } from "../apply/confirm.ts";
 import type { CloudReader, CloudWriter } from "../core/cloud.ts";
 import { uniqueBy } from "../core/collections.ts";
@@ -10,8 +11,7 @@ import { CloudError } from "../services/connection/failure.ts";
 import type { Scaffold, Scaffolding } from "../services/connection/scaffolding.ts";
 import { blockersOf, phrase } from "../services/entries.ts";
 import type { Inventory } from "../store/examples.ts";
-import { TAGGED } from "./isolation/isolate.ts";
-import { trespassOf } from "./isolation/ownership.ts";
+import { foreignTargetFinder } from "./isolation/rules.ts";
 import { RUN_TAG } from "./sandbox.ts";
 
 export interface Clouds {
@@ -20,8 +20,7 @@ export interface Clouds {
   readonly scaffolding: Scaffolding;
 }
 
-/** A policy cannot go while it is some role's boundary. */
-const DELETION_ORDER = ["role", "user", "group", "oidc-provider", "policy"];
+const DELETION_ORDER = [...SANDBOX_TYPES.keys()];
 
 export function describeScaffold({ type, name }: Scaffold): string {
   return `${type} ${code(name)}`;
@@ -48,12 +47,12 @@ export async function tearDown(clouds: Clouds, runId: string, inventory: Invento
   };
   const remove = (entry: Entry) => () => clouds.writer.write([removalOf(entry)]);
 
-  const { objects, doubtful } = await ownObjects(clouds.reader, runId, inventory.objects);
-  const trespass = trespassOf({ objects, scaffolds: inventory.scaffolds });
+  const { objects, unconfirmed } = await ownObjects(clouds.reader, runId, inventory.objects);
+  const foreignTarget = foreignTargetFinder({ objects, scaffolds: inventory.scaffolds });
   const scopes: Scope[] = [...inventory.grants, ...objects.flatMap(heldBy)];
   const { entries: held } = await clouds.reader.observe(scopes);
   // What stays here makes its object's deletion fail, which is then named.
-  for (const entry of held.filter((found) => entryKind(found.kind).nature !== "fact" && !trespass(found))) {
+  for (const entry of held.filter((found) => entryKind(found.kind).nature !== "fact" && !foreignTarget(found))) {
     await attempt(undefined, remove(entry));
   }
   for (const object of objects) {
@@ -63,30 +62,30 @@ export async function tearDown(clouds: Clouds, runId: string, inventory: Invento
   for (const scaffold of inventory.scaffolds.toReversed()) {
     await attempt(describeScaffold(scaffold), () => clouds.scaffolding.delete(scaffold, { [RUN_TAG]: runId }));
   }
-  return [...doubtful, ...left];
+  return [...unconfirmed, ...left];
 }
 
-/** A policy's holders are not asked for: the run's own let go of it by themselves, and no other is touched. */
+/** What must be removed before the object can be deleted. A policy's holders are left alone: the run's own are emptied anyway, and no other may be touched. */
 function heldBy(object: Slot): Scope[] {
   return object.kind === "policy" ? [] : blockersOf(object, "");
 }
 
-/** A group takes no tags, so it goes by its name alone, which was free when the run recorded it. */
+/** The recorded objects that exist and carry the run's tag. A group takes no tags, so its name, which was free when it was recorded, is enough. */
 async function ownObjects(reader: CloudReader, runId: string, slots: readonly Slot[]) {
   const tagOf = (slot: Slot): Slot => ({ ...slot, kind: "tag", item: [RUN_TAG] });
-  const tagged = slots.filter(({ kind }) => TAGGED.includes(kind));
+  const tagged = slots.filter(({ kind }) => SANDBOX_TYPES.get(kind)?.tagged);
   const { state, wasRead } = await look(reader, [...slots, ...tagged.map(tagOf)]);
   const objects: Entry[] = [];
-  const doubtful: string[] = [];
+  const unconfirmed: string[] = [];
   for (const slot of uniqueBy(slots, keyOf)) {
     const found = state.get(slot);
-    if (!wasRead(slot)) doubtful.push(`${phrase(slot)}: it could not be read`);
+    if (!wasRead(slot)) unconfirmed.push(`${phrase(slot)}: it could not be read`);
     else if (!found) continue;
     else if (!tagged.includes(slot) || state.get(tagOf(slot))?.value === runId) objects.push(found);
-    else doubtful.push(`${phrase(slot)}: it does not carry the run's tag`);
+    else unconfirmed.push(`${phrase(slot)}: it does not carry the run's tag`);
   }
   objects.sort((a, b) => DELETION_ORDER.indexOf(a.kind) - DELETION_ORDER.indexOf(b.kind));
-  return { objects, doubtful };
+  return { objects, unconfirmed };
 }
 
 function removalOf(entry: Entry): Operation {

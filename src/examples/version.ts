@@ -8,11 +8,10 @@ import { code, listOf } from "../core/text.ts";
 import type { Inventory } from "../store/examples.ts";
 import { claimsOf, declaredEntries, wantedBy, wantsOf } from "../tools/claims.ts";
 import type { ParsedProject, UnreadInput } from "../tools/project.ts";
-import { exposuresOf } from "./isolation/exposure.ts";
-import { isolate, type Marks } from "./isolation/isolate.ts";
-import { type Owned, trespassOf } from "./isolation/ownership.ts";
+import { isolate, type RunIdentity } from "./isolation/isolate.ts";
+import { exposuresOf, foreignTargetFinder, type Owned, sandboxRulesOf } from "./isolation/rules.ts";
 import { nameOf, scopesOf, select } from "./isolation/select.ts";
-import type { Source } from "./reading/source.ts";
+import type { Source } from "./read/source.ts";
 import type { Skip } from "./result.ts";
 import type { Sandbox } from "./sandbox.ts";
 
@@ -22,29 +21,29 @@ export interface Version {
   readonly inventory: Inventory;
 }
 
-export interface Judged extends Version {
+export interface CheckedVersion extends Version {
   readonly skipped: readonly Skip[];
-  /** Why it cannot be run, and why it may not be. Whole sentences. */
+  /** Whole sentences. Faults are mistakes in the example, and refusals are what the sandbox does not allow. */
   readonly faults: readonly string[];
   readonly refusals: readonly string[];
 }
 
 const MOST_RESOURCES = 200;
 
-export function versionOf(source: Source, sandbox: Sandbox, marks: Marks): Judged {
+export function checkVersion(source: Source, sandbox: Sandbox, identity: RunIdentity): CheckedVersion {
   const { resources: chosen, skipped } = select(source);
   const fits = chosen.length + source.glue.length <= MOST_RESOURCES;
-  const { resources, scaffolds } = isolate(fits ? chosen : [], fits ? source.glue : [], sandbox, marks);
+  const { resources, scaffolds } = isolate(fits ? chosen : [], fits ? source.glue : [], sandbox, identity);
   const project = { ...source.parsed.project, mode: "manage" as const, actors: [], backend: undefined };
   const parsed = { ...source.parsed, project, resources, unreadInputs: [], forgets: [] };
   const entries = declaredEntries([parsed]);
   // Whatever escaped the renaming is not the run's own, however it is declared.
   const isOwnObject = (slot: Slot) =>
-    entryKind(slot.kind).service === "iam" && isObjectEntry(slot) && slot.on.includes(marks.runId);
+    sandboxRulesOf(slot).recordedAs(slot) === "object" && slot.on.includes(identity.runId);
   const inventory = {
     objects: entries.filter(isOwnObject).map(slotOf),
     scaffolds,
-    grants: entries.filter(({ kind }) => entryKind(kind).service === "lakeformation").map(slotOf),
+    grants: entries.filter((slot) => sandboxRulesOf(slot).recordedAs(slot) === "grant").map(slotOf),
   };
 
   const { unreadInputs } = source.parsed;
@@ -86,16 +85,16 @@ function faultsOf(resource: Resource, unreadInputs: readonly UnreadInput[]): str
     return problems.map(({ field, fault, fix }) => `${code(field)} of ${nameOf(resource)} ${fault}. ${fix}`);
   }
   const causes = unreadInputs.filter(
-    (gap) => gap.cause === "unknown" && gap.file === file && gap.line >= line && gap.line <= endLine,
+    (unread) => unread.cause === "unknown" && unread.file === file && unread.line >= line && unread.line <= endLine,
   );
   return causes.length > 0
-    ? causes.map(({ reason }) => reason.replace(/ Plan the filled-in .*/, ""))
+    ? causes.map(({ reason }) => reason)
     : [`${nameOf(resource)} depends on ${listOf(unknowns)}, which Latchkey has no value for.`];
 }
 
 function refusalsOf(resource: Resource, sandbox: Sandbox, owned: Owned): string[] {
-  const trespass = trespassOf(owned);
-  const beyond = unique(scopesOf(resource).flatMap((scope) => trespass(scope) ?? []));
+  const foreignTarget = foreignTargetFinder(owned);
+  const beyond = unique(scopesOf(resource).flatMap((scope) => foreignTarget(scope) ?? []));
   const exposures = wantedBy(resource).flatMap((entry) => exposuresOf(entry, sandbox, owned));
   return [
     ...beyond.map((what) => `${nameOf(resource)} would change ${what}, and a run changes only what it creates.`),

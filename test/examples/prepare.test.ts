@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { findExamples } from "../../src/examples/find.ts";
-import { fillPlaceholders } from "../../src/examples/reading/placeholders.ts";
+import { fillPlaceholders } from "../../src/examples/read/placeholders.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 import { declaredEntries } from "../../src/tools/claims.ts";
 import {
@@ -40,9 +40,9 @@ const terraform = (...blocks) => ({ "demo/main.tf": blocks.join("") });
 const trustingRole = (principal) => role("checkout", { assumeRolePolicy: JSON.stringify(trusting(principal)) });
 
 async function entries(files, options = {}) {
-  const { result, stages } = await prepare(files, options);
+  const { result, versions } = await prepare(files, options);
   expect(result.reasons).toEqual([]);
-  return declaredEntries([stages.at(-1).parsed]);
+  return declaredEntries([versions.at(-1).parsed]);
 }
 const valuesOf = (all, wanted) => all.filter(({ kind }) => kind === wanted).map(({ value }) => value);
 
@@ -327,8 +327,8 @@ describe("what is not run is said", () => {
   });
 });
 
-describe("stages", () => {
-  const labels = async (...args) => (await prepare(...args)).stages.map(({ label }) => label);
+describe("versions", () => {
+  const labels = async (...args) => (await prepare(...args)).versions.map(({ label }) => label);
 
   test("the update parameter goes to the resource that the example id names", async () => {
     const all = await entries(policy("orders", {}, updating({ description: "new" })) + role());
@@ -344,8 +344,8 @@ describe("stages", () => {
   test.each([trustingRole("*"), role("checkout", { assumeRolePolicy: "{}" })])(
     "a base that cannot run is left out",
     async (base) => {
-      const { result, stages } = await prepare(role(), { base });
-      expect([result.status, stages.length, ...result.notes]).toEqual([
+      const { result, versions } = await prepare(role(), { base });
+      expect([result.status, versions.length, ...result.notes]).toEqual([
         "running",
         1,
         expect.stringContaining("base version"),

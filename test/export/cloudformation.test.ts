@@ -67,6 +67,6 @@ test.each([
   await expect(exported(toCloudFormation, manifests)).rejects.toThrow(message);
 });
 
-test("more than a stack holds is refused", () => {
-  expect(() => fromEntries(Array.from({ length: 501 }, (_, n) => role(`r${n}`)).flat())).toThrow("this would have 501");
+test("more than a stack holds is refused", async () => {
+  await expect(fromEntries(Array.from({ length: 501 }, (_, n) => role(`r${n}`)).flat())).rejects.toThrow("this would have 501");
 });

@@ -93,7 +93,7 @@ test("any text stays text", async () => {
   const texts = [...AWKWARD_TEXTS, ...fc.sample(fc.string({ unit: pieces, minLength: 1 }), { seed: 7, numRuns: 200 })];
   const document = { Statement: Object.fromEntries(texts.map((text) => [text, text])) };
   const entry = iam("inline-policy", "role/r", ["p"], document);
-  const { files } = toTerraform({ entries: [entry], exclusive: [], partition: "aws", notes: [] });
+  const { files } = await toTerraform({ entries: [entry], exclusive: [], partition: "aws", notes: [] });
   expect(declaredEntries(await read(files))[0].value).toEqual(document);
 });
 

@@ -8,40 +8,42 @@ import { arnOfObject } from "../../services/aws/iam/model.ts";
 import type { Scaffold } from "../../services/connection/scaffolding.ts";
 import { claimsOf, wantedBy } from "../../tools/claims.ts";
 import { without } from "../../tools/kubernetes/tree.ts";
-import { wordFrom } from "../reading/placeholders.ts";
+import { wordFrom } from "../read/placeholders.ts";
 import { DENY_ALL, EXPIRY_TAG, RUN_TAG, type Sandbox } from "../sandbox.ts";
 import { Renamer } from "./rename.ts";
+import { SANDBOX_TYPES } from "./rules.ts";
 
 /** What sets one run's objects apart from all else. */
-export interface Marks {
+export interface RunIdentity {
   /** Also the suffix of every name. */
   readonly runId: string;
   /** Seconds since 1970. */
   readonly expires: number;
 }
 
-const BOUNDED: readonly Kind[] = ["role", "user"];
-export const TAGGED: readonly Kind[] = [...BOUNDED, "policy", "oidc-provider"];
+/** Of the object that the resource creates, if it creates one. */
+const sandboxTypeOf = (resource: Resource) => SANDBOX_TYPES.get(wantedBy(resource)[0]?.kind ?? "");
 
-const objectOf = (resource: Resource) => wantedBy(resource)[0];
-const isOfKind = (resource: Resource, kinds: readonly Kind[]) =>
-  kinds.some((kind) => kind === objectOf(resource)?.kind);
-
-export function tagsOf({ runId, expires }: Marks): Record<string, string> {
+export function tagsOf({ runId, expires }: RunIdentity): Record<string, string> {
   return { [RUN_TAG]: runId, [EXPIRY_TAG]: String(expires) };
 }
 
-/** The resources as they are made in the sandbox: renamed, tagged, bounded, and with nothing that keeps them alive. */
-export function isolate(declared: readonly Resource[], glue: readonly Scaffold[], sandbox: Sandbox, marks: Marks) {
-  const settled = declared.map((resource) => settle(resource, sandbox, marks.runId));
-  const databases = glue.map((scaffold) => settleScaffold(scaffold, sandbox, marks.runId));
-  const renamer = new Renamer(settled, databases, marks.runId, sandbox.aws?.account);
-  const renamed = settled.map((resource) => renamer.resource(resource));
-  const resources = withBoundaries(renamed, sandbox, marks.runId).map((resource) => withTags(resource, marks));
+/** The resources as they are made in the sandbox: renamed, tagged, bounded, and without settings that would prevent their deletion. */
+export function isolate(
+  declared: readonly Resource[],
+  glue: readonly Scaffold[],
+  sandbox: Sandbox,
+  identity: RunIdentity,
+) {
+  const retargeted = declared.map((resource) => retarget(resource, sandbox, identity.runId));
+  const databases = glue.map((scaffold) => retargetScaffold(scaffold, sandbox, identity.runId));
+  const renamer = new Renamer(retargeted, databases, identity.runId, sandbox.aws?.account);
+  const renamed = retargeted.map((resource) => renamer.resource(resource));
+  const resources = withBoundaries(renamed, sandbox, identity.runId).map((resource) => withTags(resource, identity));
   return { resources, scaffolds: [...resources.flatMap(bucketsOf), ...databases.map((own) => renamer.scaffold(own))] };
 }
 
-/** Makes up what the tool would, such as the end of a name that has only a prefix. */
+/** Fills in the values that the tool would generate, such as the end of a name that has only a prefix. */
 function withGenerated<T extends Json>(value: T, runId: string): T {
   const generated = symbolsIn(value).filter(({ kind }) => kind === "generated");
   const words = new Map(generated.map(({ token }) => [token, wordFrom([runId, token])]));
@@ -49,7 +51,7 @@ function withGenerated<T extends Json>(value: T, runId: string): T {
 }
 
 /** Whichever account the example's provider points at, the sandbox takes its place. */
-function settle(resource: Resource, { aws, google }: Sandbox, runId: string): Resource {
+function retarget(resource: Resource, { aws, google }: Sandbox, runId: string): Resource {
   const { account, googleProject } = resource.destination;
   const fields = withGenerated(without(resource.fields, "deletion_policy"), runId);
   return {
@@ -66,7 +68,7 @@ function settle(resource: Resource, { aws, google }: Sandbox, runId: string): Re
   };
 }
 
-function settleScaffold(scaffold: Scaffold, { aws }: Sandbox, runId: string): Scaffold {
+function retargetScaffold(scaffold: Scaffold, { aws }: Sandbox, runId: string): Scaffold {
   if (scaffold.type === "bucket" || !aws) return scaffold;
   const place = regionalPlace(aws.account, splitPlace(scaffold).region ?? aws.region);
   return withGenerated({ ...scaffold, place }, runId);
@@ -78,14 +80,14 @@ function withField(resource: Resource, field: string, value: Json): Resource {
 }
 
 function withBoundaries(resources: readonly Resource[], { aws }: Sandbox, runId: string): readonly Resource[] {
-  const first = resources.find((resource) => isOfKind(resource, BOUNDED));
+  const first = resources.find((resource) => sandboxTypeOf(resource)?.bounded);
   if (!first || !aws) return resources;
   const boundary = aws.sandbox.boundary ?? `${DENY_ALL}-${runId}`;
   const arn = boundary.startsWith("arn:")
     ? boundary
     : arnOfObject(partitionOf(aws.region), aws.account, `policy/${boundary}`);
   const bounded = resources.map((resource) =>
-    isOfKind(resource, BOUNDED) ? withField(resource, "permissions_boundary", arn) : resource,
+    sandboxTypeOf(resource)?.bounded ? withField(resource, "permissions_boundary", arn) : resource,
   );
   if (aws.sandbox.boundary !== undefined) return bounded;
   const policy = { Version: "2012-10-17", Statement: [{ Effect: "Deny", Action: "*", Resource: "*" }] };
@@ -105,9 +107,9 @@ function withBoundaries(resources: readonly Resource[], { aws }: Sandbox, runId:
 }
 
 /** Tags are a map, or in the community Crossplane provider a list of pairs. */
-function withTags(resource: Resource, marks: Marks): Resource {
-  if (!isOfKind(resource, TAGGED)) return resource;
-  const ours = tagsOf(marks);
+function withTags(resource: Resource, identity: RunIdentity): Resource {
+  if (!sandboxTypeOf(resource)?.tagged) return resource;
+  const ours = tagsOf(identity);
   const { tags } = resource.fields;
   const pairs = isObject(tags)
     ? Object.entries(tags)

@@ -1,3 +1,9 @@
+/**
+ * Gives each object that an example declares the run's id as a suffix, wherever the example names it: in its own
+ * resource, in other resources' fields, and inside ARNs and documents. In run `lk0a1b2c3d`, role `reports` becomes
+ * `reports-lk0a1b2c3d`. A name that this misses is not the run's own, so a write to it is refused.
+ */
+import { SANDBOX_TYPES } from "./rules.ts";
 import { isObjectEntry, splitObject } from "../../core/entry.ts";
 import { hashOf, isList, isObject, type Json, type JsonObject, mapStrings } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
@@ -6,17 +12,8 @@ import type { Scaffold } from "../../services/connection/scaffolding.ts";
 import { claimsOf, wantedBy } from "../../tools/claims.ts";
 import { at, objectAt } from "../../tools/kubernetes/tree.ts";
 
-/** The most characters in a name, by type of object. */
-const LONGEST: Readonly<Record<string, number>> = { role: 64, user: 64, group: 128, policy: 128, bucket: 63 };
-const LONGEST_OTHER = 255;
-
 /** The fields that name an object, as Terraform spells them, with the object's type. */
-const REFERENCES = Object.entries({
-  role: ["role", "role_name", "roles"],
-  user: ["user", "user_name", "users"],
-  group: ["group", "group_name", "groups"],
-  bucket: ["bucket"],
-}).flatMap(([type, fields]) => fields.map((field) => ({ type, field })));
+const REFERENCES = [...SANDBOX_TYPES].flatMap(([type, { namedBy }]) => namedBy.map((field) => ({ type, field })));
 
 const IAM_ARN =
   /(arn:[\w-]{1,20}:iam::([\d*]{0,12}):(role|user|group|policy)\/(?:[\w+=,.@-]{1,128}\/){0,20})([\w+=,.@-]+)/g;
@@ -26,7 +23,6 @@ const BUCKET_PATH = /(gs:\/\/|projects\/_\/buckets\/)([\w.-]+)/g;
 /** An issuer ends a provider's ARN, and starts the condition keys of its tokens. */
 const ISSUER = /(?<=:oidc-provider\/)[\w./~%-]+|(?<=^|")[\w./~%-]{1,255}(?=:\w)/g;
 
-/** Gives the objects that an example declares a suffix, wherever it names them. */
 export class Renamer {
   readonly #suffix: string;
   readonly #account: string | undefined;
@@ -74,11 +70,11 @@ export class Renamer {
   #name<T extends Json>(type: string, name: T, parent = ""): T | string {
     if (typeof name !== "string" || parseArn(name)) return name;
     const bare = name.replace(/^(https:\/\/|b\/)/, "");
-    if (!this.#declared.has(`${type}/${parent}${bare}`.toLowerCase())) return name;
-    // No issuer has this path, so the provider vouches for nobody.
-    if (type === "oidc-provider") return name.endsWith("/") ? `${name}${this.#suffix}/` : `${name}/${this.#suffix}`;
-    const ending = `${type === "database" || type === "table" ? "_" : "-"}${this.#suffix}`;
-    const longest = LONGEST[type] ?? LONGEST_OTHER;
+    const sandboxType = SANDBOX_TYPES.get(type);
+    if (!sandboxType || !this.#declared.has(`${type}/${parent}${bare}`.toLowerCase())) return name;
+    const { separator, longestName: longest } = sandboxType;
+    if (separator === "/") return name.endsWith("/") ? `${name}${this.#suffix}/` : `${name}/${this.#suffix}`;
+    const ending = separator + this.#suffix;
     // A name that is too long as written stays so, since that is a fault of the example.
     if (bare.length + ending.length <= longest || bare.length > longest) return bare + ending;
     const digest = hashOf(bare.toLowerCase(), 6);

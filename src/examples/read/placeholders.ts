@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors.ts";
 import { hashOf } from "../../core/json.ts";
 import { code } from "../../core/text.ts";
-import type { Setting } from "./source.ts";
+import type { ExampleReadOptions } from "./source.ts";
 
 const PLACEHOLDER = /\$\{(?:Rand\.RFC1123Subdomain|data\.([^{}\s]{1,200}))\}/g;
 
@@ -14,7 +14,11 @@ export function wordFrom(seed: unknown): string {
  * Fills in uptest's placeholders. A random one goes by the text before it on its line, and by how often that text
  * has occurred, so that it has one value in both versions of an edited file.
  */
-export function fillPlaceholders(text: string, file: string, { runId, values }: Pick<Setting, "runId" | "values">) {
+export function fillPlaceholders(
+  text: string,
+  file: string,
+  { runId, values }: Pick<ExampleReadOptions, "runId" | "values">,
+) {
   const seen = new Map<string, number>();
   const fill = (line: string, index: number) =>
     line.replace(PLACEHOLDER, (placeholder, key: string | undefined, offset: number) => {

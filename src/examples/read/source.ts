@@ -15,29 +15,27 @@ export interface Source {
 }
 
 /** What uptest's annotations ask for. */
-export interface Wishes {
+export interface UptestOptions {
   readonly timeoutSeconds?: number;
   readonly skipsImport?: boolean;
   readonly hooks?: readonly string[];
 }
 
-export interface Example extends Source, Wishes {
+export interface Example extends Source, UptestOptions {
   /** With the update parameter merged in. */
   readonly updated?: Source;
   /** The other files whose objects it refers to, which are created with it. */
   readonly borrowed?: readonly string[];
 }
 
-export interface Setting {
+export interface ExampleReadOptions {
   readonly runId: string;
   readonly overrides: Overrides;
   readonly values: ReadonlyMap<string, string>;
   readonly loadModule?: ModuleLoader;
 }
 
-export const OTHER_KIND = "Latchkey does not create this kind.";
-
-export function blankReading(id: string, root: string): ParsedProject {
+export function emptyProject(id: string, root: string): ParsedProject {
   return emptyReading({
     id,
     root,

@@ -6,7 +6,7 @@ import { documentValue } from "../../policy/document.ts";
 import { annotationOf, groupOf, kindOf } from "../../tools/kubernetes/metadata.ts";
 import { describe, type KubeObject } from "../../tools/kubernetes/objects.ts";
 import { deepMerge, objectAt, textAt } from "../../tools/kubernetes/tree.ts";
-import type { Wishes } from "./source.ts";
+import type { UptestOptions } from "./source.ts";
 
 const TIMEOUT = "uptest.upbound.io/timeout";
 const UPDATE = "uptest.upbound.io/update-parameter";
@@ -18,7 +18,7 @@ export function manualReason({ value }: KubeObject): string | undefined {
   return `It needs manual intervention: ${code(annotationOf(value, name) ?? "no reason is given")}.`;
 }
 
-export function wishesOf(objects: readonly KubeObject[]): Wishes {
+export function uptestOptionsOf(objects: readonly KubeObject[]): UptestOptions {
   const timeouts = objects.flatMap((object) => {
     const text = annotationOf(object.value, TIMEOUT);
     if (text === undefined || /^0*[1-9]\d*$/.test(text)) return text ? [Number(text)] : [];

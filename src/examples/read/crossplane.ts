@@ -4,6 +4,7 @@ import { keyOf } from "../../core/entry.ts";
 import { UserError } from "../../core/errors.ts";
 import { code } from "../../core/text.ts";
 import { requires } from "../../services/entries.ts";
+import { KIND_NOT_CREATED } from "../../services/sandbox.ts";
 import { memorySnapshot } from "../../source/memory.ts";
 import { readText, type Snapshot } from "../../source/snapshot.ts";
 import { parseYaml, YamlError } from "../../source/yaml.ts";
@@ -12,27 +13,27 @@ import { supportedType } from "../../tools/crossplane/kinds.ts";
 import { readCrossplane } from "../../tools/crossplane/read.ts";
 import { addressOf, describe, type KubeObject, objectsIn } from "../../tools/kubernetes/objects.ts";
 import type { ParsedProject } from "../../tools/project.ts";
-import { manualReason, wishesOf, withUpdates } from "./annotations.ts";
+import { manualReason, uptestOptionsOf, withUpdates } from "./annotations.ts";
 import { glueOfObjects, isGlue } from "./glue.ts";
 import { fillPlaceholders } from "./placeholders.ts";
-import { blankReading, type Example, OTHER_KIND, type Setting, type Source } from "./source.ts";
+import { type Example, type ExampleReadOptions, emptyProject, type Source } from "./source.ts";
 
 /** `companions` are the other files of the same command, which may hold what it refers to. */
 export async function readManifest(
   snapshot: Snapshot,
   path: string,
   companions: readonly string[],
-  setting: Setting,
+  readOptions: ExampleReadOptions,
 ): Promise<Example> {
-  const own = await objectsOf(snapshot, path, setting);
-  const unresolved = ({ parsed }: Source) => looseEnds(parsed, path);
-  let [objects, source] = [own, await sourceOf(own, setting)];
+  const own = await objectsOf(snapshot, path, readOptions);
+  const unresolved = ({ parsed }: Source) => unresolvedCount(parsed, path);
+  let [objects, source] = [own, await sourceOf(own, readOptions)];
   const borrowed: string[] = [];
   for (const companion of companions) {
     if (unresolved(source) === 0) break;
     try {
-      const more = [...objects, ...(await objectsOf(snapshot, companion, setting))];
-      const together = await sourceOf(more, setting);
+      const more = [...objects, ...(await objectsOf(snapshot, companion, readOptions))];
+      const together = await sourceOf(more, readOptions);
       if (unresolved(together) >= unresolved(source)) continue;
       [objects, source] = [more, together];
       borrowed.push(companion);
@@ -42,12 +43,12 @@ export async function readManifest(
     }
   }
   const edited = withUpdates(own);
-  const updated = edited && (await sourceOf([...edited, ...objects.slice(own.length)], setting));
-  return { ...source, ...wishesOf(own), updated, borrowed };
+  const updated = edited && (await sourceOf([...edited, ...objects.slice(own.length)], readOptions));
+  return { ...source, ...uptestOptionsOf(own), updated, borrowed };
 }
 
 /** How many of a file's Refs and Selectors lead nowhere, and how many objects it needs that nothing declares. */
-function looseEnds(parsed: ParsedProject, path: string): number {
+function unresolvedCount(parsed: ParsedProject, path: string): number {
   const declared = new Set(declaredEntries([parsed]).map(keyOf));
   const own = { ...parsed, resources: parsed.resources.filter(({ span }) => span.file === path) };
   const needed = declaredEntries([own]).flatMap(requires);
@@ -55,12 +56,12 @@ function looseEnds(parsed: ParsedProject, path: string): number {
   return missing.length + parsed.unreadInputs.filter(({ file, cause }) => file === path && cause === "unknown").length;
 }
 
-async function objectsOf(snapshot: Snapshot, path: string, setting: Setting): Promise<KubeObject[]> {
+async function objectsOf(snapshot: Snapshot, path: string, readOptions: ExampleReadOptions): Promise<KubeObject[]> {
   const text = await readText(snapshot, path).catch((error: unknown) => {
     throw error instanceof TypeError ? new UserError(`${code(path)} is not UTF-8 text. Save it as UTF-8.`) : error;
   });
   try {
-    return objectsIn(parseYaml(fillPlaceholders(text, path, setting)), path);
+    return objectsIn(parseYaml(fillPlaceholders(text, path, readOptions)), path);
   } catch (error) {
     throw error instanceof YamlError ? new UserError(`${code(path)} cannot be read: ${error.message}.`) : error;
   }
@@ -73,7 +74,7 @@ function textOf(objects: readonly KubeObject[]): string {
   return lines.join("\n");
 }
 
-async function sourceOf(objects: readonly KubeObject[], { overrides }: Setting): Promise<Source> {
+async function sourceOf(objects: readonly KubeObject[], { overrides }: ExampleReadOptions): Promise<Source> {
   const [twice] = [...groupBy(objects, addressOf).values()].find((same) => same.length > 1) ?? [];
   if (twice) throw new UserError(`${describe(twice)} is declared twice. Rename one.`);
   const files = [...groupBy(objects, ({ span }) => span.file)].map(([file, own]) => [file, textOf(own)]);
@@ -84,11 +85,11 @@ async function sourceOf(objects: readonly KubeObject[], { overrides }: Setting):
   );
   const isScaffold = (object: KubeObject) => isGlue(object) && !manual.has(addressOf(object));
   return {
-    parsed: parsedProjects[0] ?? blankReading("manifests:.", "."),
+    parsed: parsedProjects[0] ?? emptyProject("manifests:.", "."),
     glue: glueOfObjects(objects.filter(isScaffold), overrides),
     skipped: objects
       .filter((object) => !supportedType(object.value) && !isScaffold(object))
-      .map((object) => ({ what: describe(object), reason: manual.get(addressOf(object)) ?? OTHER_KIND })),
+      .map((object) => ({ what: describe(object), reason: manual.get(addressOf(object)) ?? KIND_NOT_CREATED })),
     manual,
   };
 }

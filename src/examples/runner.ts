@@ -1,3 +1,8 @@
+/**
+ * Does the work of each phase of one example's run, through the same planner and executor as `manage` mode. Each object is
+ * recorded in the store before it is created, so that cleanup can find it after a crash, and a plan that would write to
+ * anything unrecorded is refused.
+ */
 import { hostname } from "node:os";
 import { look, patiently } from "../apply/confirm.ts";
 import { execute } from "../apply/execute.ts";
@@ -19,15 +24,15 @@ import type { Run } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { declaredEntries } from "../tools/claims.ts";
 import type { ParsedProject } from "../tools/project.ts";
-import { type Marks, tagsOf } from "./isolation/isolate.ts";
-import { bucketSlots, trespassOf } from "./isolation/ownership.ts";
+import { type RunIdentity, tagsOf } from "./isolation/isolate.ts";
+import { bucketSlots, foreignTargetFinder } from "./isolation/rules.ts";
 import { withoutUserBoundaries, withUserBoundaries } from "./isolation/user-boundaries.ts";
-import { STOPPING } from "./prepare.ts";
+import { BLOCKING_FAMILIES } from "./prepare.ts";
 import { RUN_TAG } from "./sandbox.ts";
 import type { Clouds } from "./teardown.ts";
 import type { Version } from "./version.ts";
 
-export interface TrialSetting extends Marks {
+export interface RunnerOptions extends RunIdentity {
   readonly store: Store;
   readonly clouds: Clouds;
   readonly plan: (
@@ -52,13 +57,13 @@ const RECHECK_SHARE = 1 / 8;
 const scaffoldKey = (own: Scaffold) => stableJson({ ...own, columns: undefined, uniformAccess: undefined });
 
 /** The steps of one run. Each resolves with a few words on what it saw, or rejects with a `UserError`. */
-export class Trial {
-  readonly #setting: TrialSetting;
+export class ExampleRunner {
+  readonly #options: RunnerOptions;
   #inventory: Inventory = { objects: [], scaffolds: [], grants: [] };
   #applies = 0;
 
-  constructor(setting: TrialSetting) {
-    this.#setting = setting;
+  constructor(options: RunnerOptions) {
+    this.#options = options;
   }
 
   /** All that has been recorded, and so all that can exist. */
@@ -77,8 +82,8 @@ export class Trial {
     if (taken.length > 0) throw new UserError(`This exists already, and was left alone: ${listOf(taken.map(phrase))}.`);
     await this.#record(fresh);
     for (const scaffold of fresh.scaffolds) {
-      this.#setting.signal.throwIfAborted();
-      await this.#setting.clouds.scaffolding.create(scaffold, tagsOf(this.#setting));
+      this.#options.signal.throwIfAborted();
+      await this.#options.clouds.scaffolding.create(scaffold, tagsOf(this.#options));
     }
     // Only now are the databases known to be the run's own.
     await this.#record({ grants });
@@ -111,7 +116,7 @@ export class Trial {
   }
 
   async destroy({ parsed }: Version): Promise<string> {
-    const { clouds, runId, signal } = this.#setting;
+    const { clouds, runId, signal } = this.#options;
     const { scaffolds } = this.#inventory;
     // A bucket's bindings go with it. Removing them first could shut out whoever has to delete it.
     const resources = parsed.resources.filter(({ type }) => !/^google_|\.gcp\./.test(type));
@@ -132,7 +137,7 @@ export class Trial {
   }
 
   async #record({ objects = [], scaffolds = [], grants = [] }: Partial<Inventory>): Promise<void> {
-    const { store, runId, signal } = this.#setting;
+    const { store, runId, signal } = this.#options;
     signal.throwIfAborted();
     const old = this.#inventory;
     const inventory = {
@@ -145,7 +150,7 @@ export class Trial {
   }
 
   async #look(slots: readonly Slot[]) {
-    const seen = await look(this.#setting.clouds.reader, slots);
+    const seen = await look(this.#options.clouds.reader, slots);
     const unread = slots.filter((slot) => !seen.wasRead(slot));
     if (unread.length > 0) throw new UserError(`The cloud could not be read for ${listOf(unread.map(phrase))}.`);
     return seen;
@@ -156,31 +161,31 @@ export class Trial {
     return slots.filter((slot) => state.get(slot));
   }
 
-  async #eventually(complain: () => Promise<string | undefined>): Promise<void> {
-    const { patienceMs, signal } = this.#setting;
-    let complaint: string | undefined;
+  async #eventually(findProblem: () => Promise<string | undefined>): Promise<void> {
+    const { patienceMs, signal } = this.#options;
+    let problem: string | undefined;
     await patiently({ patienceMs: patienceMs * RECHECK_SHARE, signal }, async () => {
-      complaint = await complain();
-      return complaint === undefined || undefined;
+      problem = await findProblem();
+      return problem === undefined || undefined;
     });
-    if (complaint) throw new UserError(complaint);
+    if (problem) throw new UserError(problem);
   }
 
-  /** Keeps only what stands in the way of making the operations. */
+  /** A plan with only those findings and unchecked items that would stop its operations. */
   async #plan(before: ParsedProject | undefined, after: ParsedProject, everything = false): Promise<Plan> {
-    const { plan, clouds, actors: ownActors, redact } = this.#setting;
+    const { plan, clouds, actors: ownActors, redact } = this.#options;
     const options = { config: DEFAULT_REPOSITORY_CONFIG, cloud: clouds.reader, ownActors, redact, everything };
     const planned = await plan(before ? [before] : [], [after], options);
     return {
       ...planned,
       operations: withoutUserBoundaries(planned.operations),
-      findings: planned.findings.filter(({ family }) => STOPPING.includes(family)),
+      findings: planned.findings.filter(({ family }) => BLOCKING_FAMILIES.includes(family)),
       unchecked: planned.unchecked.filter(({ cause }) => cause === "unreadable"),
     };
   }
 
   async #apply(before: ParsedProject | undefined, after: ParsedProject): Promise<number> {
-    const { store, clouds, runId, by, redact, patienceMs, signal } = this.#setting;
+    const { store, clouds, runId, by, redact, patienceMs, signal } = this.#options;
     const replan = async () => this.#confined(await this.#plan(before, after));
     const outcome = await execute({
       store,
@@ -207,10 +212,12 @@ export class Trial {
     }
   }
 
-  /** The last word on safety: whatever the manifests and the planner say, only the run's own objects are written. */
+  /** The final safety check: whatever the manifests and the planner say, only the run's own objects are written. */
   #confined(plan: Plan): Plan {
-    const trespass = trespassOf(this.#inventory);
-    const beyond = operationsFor(plan, "manage").filter(({ action, entry }) => action === "adopt" || trespass(entry));
+    const foreignTarget = foreignTargetFinder(this.#inventory);
+    const beyond = operationsFor(plan, "manage").filter(
+      ({ action, entry }) => action === "adopt" || foreignTarget(entry),
+    );
     if (beyond.length > 0)
       throw new UserError(`A run changes only what it creates, so it did not: ${summaries(beyond)}.`);
     const faults = plan.findings.filter(({ severity }) => severity === "error").map(({ message }) => message);
