@@ -145,8 +145,8 @@ describe("a run touches only what it created", () => {
   test("a plan that reaches further is not made", async () => {
     const plan = async (...args) => {
       const planned = await planParsedProjects(...args, RULES);
-      const stray = { ...planned.operations[0], entry: attachment(account, "role/admin", S3_FULL) };
-      return { ...planned, operations: [...planned.operations, stray] };
+      const foreign = { ...planned.operations[0], entry: attachment(account, "role/admin", S3_FULL) };
+      return { ...planned, operations: [...planned.operations, foreign] };
     };
     expect([...(await run(EXAMPLE, { plan })).reasons, ...clouds.writes()]).toEqual([
       expect.stringContaining("only what it creates"),

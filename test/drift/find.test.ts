@@ -1,5 +1,6 @@
+import { SERVICES } from "../../src/services/index.ts";
 import { execFileSync } from "node:child_process";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { repositorySchema } from "../../src/config/repository.ts";
 import { findDrift } from "../../src/drift/find.ts";
 import { tallyOf } from "../../src/report/drift.ts";
@@ -76,7 +77,7 @@ describe("what is declared", () => {
     expect(found.different).toEqual([{ what: "the trust policy on role `reports`", file: "main.tf", line: 3 }]);
   });
 
-  test("a standing fight is reported", async () => {
+  test("a perpetual diff is reported", async () => {
     const found = await driftWith(
       tfRole("reports", { managed_policy_arns: [] }) + tfAttachment("a", "reports", awsPolicy("A")),
       [],
@@ -304,8 +305,8 @@ describe("the advice", () => {
 
   test("a shell reads each word of a command back unchanged", async () => {
     const condition = { title: "it's $HOME", expression: '`id` in ["a", "b"] && $(true)' };
-    const stray = binding("bucket/assets", "roles/x", "user:o'brien@example.com", conditionKey(condition));
-    const [{ remove }] = (await driftWith(BUCKET, [...NEW_BUCKET, stray])).undeclared;
+    const unmanaged = binding("bucket/assets", "roles/x", "user:o'brien@example.com", conditionKey(condition));
+    const [{ remove }] = (await driftWith(BUCKET, [...NEW_BUCKET, unmanaged])).undeclared;
     expect(
       execFileSync("sh", ["-c", `printf '%s\\n' ${remove}`], { encoding: "utf8" })
         .trimEnd()
@@ -347,4 +348,20 @@ describe("environments", () => {
     const found = await drift({ ...both, "dev/main.tf": tfRole("reports-dev") }, role("reports"));
     expect(tallyOf(found)).toEqual({ ...CLEAN, unchecked: 1 });
   });
+});
+
+test("a service says what is watched and how it is removed, so the job needs no list of kinds", async () => {
+  const s3 = SERVICES.find(({ id }) => id === "s3");
+  const files = tf("aws_s3_bucket_policy", "b", { bucket: "ledger", policy: JSON.stringify(allowing("s3:GetObject")) });
+  const declared = declaredEntries(await read(files, overrides)).find(({ kind }) => kind === "s3-policy");
+  const beside = { ...declared, kind: "s3-public-block", value: { block_public_acls: true } };
+  expect((await driftWith(files, [beside])).undeclared).toEqual([]);
+
+  const original = s3.drift;
+  onTestFinished(() => void Object.assign(s3, { drift: original }));
+  const watch = ({ place, on }) => [{ kind: beside.kind, place, on, item: [] }];
+  Object.assign(s3, { drift: { ...original, watch, removalCommand: () => ["aws", "two words"] } });
+  expect((await driftWith(files, [beside])).undeclared).toMatchObject([
+    { remove: "aws 'two words'", adopt: { text: expect.stringContaining("aws_s3_bucket_public_access_block") } },
+  ]);
 });

@@ -25,13 +25,13 @@ export async function exported(target, files, { cloud = undefined, overrides = u
 }
 
 /** What is wanted and what is owned, whichever resources say so. */
-export function claimed(readings) {
-  const claims = readings.flatMap(({ resources }) => resources.flatMap((resource) => claimsOf(resource).claims));
+export function claimed(projects) {
+  const claims = projects.flatMap(({ resources }) => resources.flatMap((resource) => claimsOf(resource).claims));
   // Terraform always owns a boundary, where Crossplane leaves an unset one to the cloud.
   const owned = claims.flatMap(({ owns = [], unset }) => (unset ? [] : owns)).filter(({ kind }) => kind !== "boundary");
   return {
-    unreadInputs: readings.flatMap(({ unreadInputs }) => unreadInputs),
-    wants: declaredEntries(readings)
+    unreadInputs: projects.flatMap(({ unreadInputs }) => unreadInputs),
+    wants: declaredEntries(projects)
       .map((entry) => `${keyOf(entry)} = ${canonicalValue(entry)}`)
       .sort(),
     owns: [...new Set(owned.map(keyOf))].sort(),
