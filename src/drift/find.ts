@@ -1,4 +1,3 @@
-import { SERVICES, serviceOf } from "../services/index.ts";
 import type { CloudReader } from "../core/cloud.ts";
 import type { Slot } from "../core/entry.ts";
 import type { Family } from "../core/rule-ids.ts";
@@ -19,6 +18,7 @@ import {
 import type { Drift } from "../report/drift.ts";
 import { RULES } from "../rules/index.ts";
 import { phrase } from "../services/entries.ts";
+import { SERVICES, serviceOf } from "../services/index.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { claimsOf } from "../tools/claims.ts";
 import { readProjects } from "../tools/index.ts";

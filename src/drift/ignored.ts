@@ -1,9 +1,7 @@
-import { serviceOf } from "../services/index.ts";
-import { type Entry, splitObject } from "../core/entry.ts";
-import { entryKind } from "../core/kind.ts";
+import type { Entry } from "../core/entry.ts";
 import { shortName } from "../policy/arn.ts";
-import { SETTINGS, targetOf } from "../services/aws/lakeformation/model.ts";
 import { reachOf } from "../services/connection/reach.ts";
+import { serviceOf } from "../services/index.ts";
 
 /** As written, as the end of an ARN, and as a Google member without its type. */
 const spellings = (text: string) => [text, shortName(text), text.replace(/^\w+:(?=[^:]+$)/, "")];

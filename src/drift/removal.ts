@@ -1,7 +1,7 @@
 import { oneLine } from "../core/text.ts";
 import type { LiveGrant } from "../services/drift.ts";
-import { serviceOf } from "../services/index.ts";
 import { isAutomatic } from "../services/entries.ts";
+import { serviceOf } from "../services/index.ts";
 
 function shellQuoted(word: string): string {
   return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

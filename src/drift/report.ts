@@ -1,5 +1,3 @@
-import { toolOf } from "../tools/index.ts";
-import { serviceOf } from "../services/index.ts";
 import { posix } from "node:path";
 import { groupBy, unique } from "../core/collections.ts";
 import { type Entry, keyOf, slotOf } from "../core/entry.ts";
@@ -8,11 +6,11 @@ import { code, count, listOf } from "../core/text.ts";
 import type { Sensitivity } from "../plan/index.ts";
 import { causeOf, nameOf, positionOf, type ResourceChange } from "../plan/index.ts";
 import type { Drift, Undeclared } from "../report/drift.ts";
-import { holdingKey, isLakeGrant } from "../services/aws/lakeformation/grants.ts";
 import { describe } from "../services/entries.ts";
+import { serviceOf } from "../services/index.ts";
 import { wantsOf } from "../tools/claims.ts";
+import { toolOf } from "../tools/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
-import { adoption } from "./adoption.ts";
 import { removalCommand } from "./removal.ts";
 import type { UnmanagedEntry } from "./unmanaged.ts";
 import { subjectKey } from "./watch.ts";
@@ -44,10 +42,12 @@ export async function reportUnmanaged(
     ({ entry }) => serviceOf(entry).drift.grantKey(entry),
   );
   return {
-    undeclared: await Promise.all([...grants.values()].map((group) => {
-      const beside = neighbours.get(subjectKey(group[0].entry))?.map(({ change }) => change) ?? [];
-      return describeGrant(group, beside, context);
-    })),
+    undeclared: await Promise.all(
+      [...grants.values()].map((group) => {
+        const beside = neighbours.get(subjectKey(group[0].entry))?.map(({ change }) => change) ?? [];
+        return describeGrant(group, beside, context);
+      }),
+    ),
     unchecked: [...groupBy(unmanaged.filter(isPartlyRead), ({ entry }) => subjectKey(entry)).values()].map((group) => {
       const [{ change, entry }] = group;
       const grants = count(group.length, "grant");

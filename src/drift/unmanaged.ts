@@ -3,11 +3,12 @@
  * a role's `managed_policy_arns`, and the scopes that a service watches around a declared entry, such as the other
  * attachments of a role that has one `aws_iam_role_policy_attachment`.
  */
-import { isAutomatic } from "../services/entries.ts";
+
 import { groupBy, uniqueBy } from "../core/collections.ts";
 import { type Entry, keyOf, type Slot } from "../core/entry.ts";
 import type { State } from "../core/state.ts";
 import { laterManagedWrites, type ResourceChange } from "../plan/index.ts";
+import { isAutomatic } from "../services/entries.ts";
 import { serviceOf } from "../services/index.ts";
 import { claimsOf, wantsOf } from "../tools/claims.ts";
 import { subjectKey, watchedScopes } from "./watch.ts";

@@ -1,6 +1,5 @@
-import type { Entry, Scope, Slot } from "../core/entry.ts";
+import type { Scope, Slot } from "../core/entry.ts";
 import type { ResourceChange } from "../plan/index.ts";
-import { isDefault } from "../services/entries.ts";
 import { serviceOf } from "../services/index.ts";
 import { wantsOf } from "../tools/claims.ts";
 

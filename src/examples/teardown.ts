@@ -1,4 +1,3 @@
-import { SANDBOX_TYPES } from "./isolation/rules.ts";
 import { look } from "../apply/confirm.ts";
 import type { CloudReader, CloudWriter } from "../core/cloud.ts";
 import { uniqueBy } from "../core/collections.ts";
@@ -11,7 +10,7 @@ import { CloudError } from "../services/connection/failure.ts";
 import type { Scaffold, Scaffolding } from "../services/connection/scaffolding.ts";
 import { blockersOf, phrase } from "../services/entries.ts";
 import type { Inventory } from "../store/examples.ts";
-import { foreignTargetFinder } from "./isolation/rules.ts";
+import { foreignTargetFinder, SANDBOX_TYPES } from "./isolation/rules.ts";
 import { RUN_TAG } from "./sandbox.ts";
 
 export interface Clouds {

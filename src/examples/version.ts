@@ -1,6 +1,5 @@
 import { unique } from "../core/collections.ts";
-import { isObjectEntry, type Slot, slotOf } from "../core/entry.ts";
-import { entryKind } from "../core/kind.ts";
+import { type Slot, slotOf } from "../core/entry.ts";
 import { GOOGLE } from "../core/places.ts";
 import type { Resource } from "../core/resource.ts";
 import { symbolsIn } from "../core/symbol.ts";

@@ -1,14 +1,10 @@
-import { loadExporters } from "../services/export/exporters.ts";
 import { dump } from "js-yaml";
 import { unique } from "../core/collections.ts";
-import { splitObject } from "../core/entry.ts";
 import type { Json } from "../core/json.ts";
-import { GOOGLE, splitPlace } from "../core/places.ts";
+import { splitPlace } from "../core/places.ts";
 import { hasSymbol } from "../core/symbol.ts";
-import { code, count, listOf } from "../core/text.ts";
-import { addIam } from "../services/aws/iam/export/cloudformation.ts";
-import { addLakeFormation } from "../services/aws/lakeformation/export/cloudformation.ts";
-import { settingsPlaces } from "../services/aws/lakeformation/grants.ts";
+import { code, listOf } from "../core/text.ts";
+import { loadExporters } from "../services/export/exporters.ts";
 import { type Access, type Export, ExportError } from "../services/export/inventory.ts";
 import { mapTexts } from "../services/export/objects.ts";
 import { Stack, withPseudoParameters } from "../services/export/stack.ts";

@@ -1,24 +1,21 @@
-import { type Exporter } from "../services/export.ts";
-import { loadExporters } from "../services/export/exporters.ts";
-import { withoutSensitivePlaces } from "./sensitive-places.ts";
 import type { Claim } from "../core/claim.ts";
 import type { CloudReader } from "../core/cloud.ts";
 import { groupBy, unique, uniqueBy } from "../core/collections.ts";
 import { canonicalValue, covers, type Entry, keyOf, objectKey, type Scope } from "../core/entry.ts";
 import { UserError } from "../core/errors.ts";
-import { entryKind, type Kind } from "../core/kind.ts";
 import { GOOGLE, splitPlace, UNKNOWN_ACCOUNT, UNKNOWN_REGION } from "../core/places.ts";
 import type { Resource } from "../core/resource.ts";
 import { symbolsIn } from "../core/symbol.ts";
 import { capitalise, code, count, listOf } from "../core/text.ts";
 import { groupProjects, isObserver, LiveState, positionOf, resourceName, Sensitivity } from "../plan/index.ts";
-import { objectSlot } from "../services/aws/iam/model.ts";
-import { SETTINGS } from "../services/aws/lakeformation/model.ts";
 import { describe, phrase } from "../services/entries.ts";
+import { loadExporters } from "../services/export/exporters.ts";
 import { type Access, ExportError } from "../services/export/inventory.ts";
+import type { Exporter } from "../services/export.ts";
 import { claimsOf, wantsOf } from "../tools/claims.ts";
 import type { ParsedProject } from "../tools/project.ts";
 import { doubtAbout, identified } from "./projects.ts";
+import { withoutSensitivePlaces } from "./sensitive-places.ts";
 
 interface Declared {
   readonly resource: Resource;
@@ -68,7 +65,9 @@ export async function declaredAccess(all: readonly ParsedProject[], cloud?: Clou
   const access: Access = {
     entries: [...entries, ...kept],
     exclusive,
-    partition: declared.find(({ claim }) => scopesOfClaim(claim).some(({ place }) => place !== GOOGLE))?.resource.destination.partition ?? "aws",
+    partition:
+      declared.find(({ claim }) => scopesOfClaim(claim).some(({ place }) => place !== GOOGLE))?.resource.destination
+        .partition ?? "aws",
     cloud: cloud && liveState.state,
     origins: new Map(declared.flatMap(({ claim, origin }) => claim.wants.map((entry) => [keyOf(entry), origin]))),
     notes: [...notes.map(redact), ...leftOut, ...lifecycleNotes(everyResource).map(redact)],
@@ -106,7 +105,11 @@ function faultsOf(resource: Resource): string[] {
 }
 
 /** The account and region are the only unknowns that every target can fill in itself. */
-function unknownsOf({ resource, claim, origin }: Declared, sensitivity: Sensitivity, isExported: ScopeFilter): string[] {
+function unknownsOf(
+  { resource, claim, origin }: Declared,
+  sensitivity: Sensitivity,
+  isExported: ScopeFilter,
+): string[] {
   const content = [
     claim.wants.filter(isExported).map(({ on, item, value }) => [on, item, value]),
     (claim.owns ?? []).filter(isExported).map(({ on = "", item }) => [on, item]),
@@ -135,7 +138,12 @@ function contradictionsOf(declared: readonly Declared[]): string[] {
 }
 
 /** Reads what can be imported, and what the manifests leave to the cloud and a takeover would otherwise clear. */
-async function readForImport(liveState: LiveState, entries: readonly Entry[], exclusive: readonly Claim[], exporters: readonly Exporter[]) {
+async function readForImport(
+  liveState: LiveState,
+  entries: readonly Entry[],
+  exclusive: readonly Claim[],
+  exporters: readonly Exporter[],
+) {
   const owned = exclusive.flatMap(({ owns = [] }) => owns);
   const overwritten = exporters.flatMap((exporter) => exporter.overwritten?.(entries, owned) ?? []);
   const holders = exporters.flatMap((exporter) => owned.flatMap((scope) => exporter.importScopes?.(scope) ?? []));
@@ -151,7 +159,9 @@ async function readForImport(liveState: LiveState, entries: readonly Entry[], ex
     const wayForward = "`--offline` exports without `import` blocks.";
     throw new ExportError(failed.map(({ reason }) => `The cloud could not be read: ${reason}. ${wayForward}`));
   }
-  const problems = exporters.flatMap((exporter) => exporter.problems?.(owned, (scope) => liveState.isLive(scope)) ?? []);
+  const problems = exporters.flatMap(
+    (exporter) => exporter.problems?.(owned, (scope) => liveState.isLive(scope)) ?? [],
+  );
   if (problems.length > 0) throw new ExportError(problems);
   const ownedOn = groupBy(owned, objectKey);
   const kept = overwritten
@@ -179,7 +189,9 @@ function notExported(claims: readonly Claim[], exporters: readonly Exporter[]): 
   const others = objectsOf(left.filter(({ kind }) => !parentKinds.includes(kind)));
   return [
     parents.length > 0 && `Only access is exported. ${capitalise(listOf(parents))} must stay declared elsewhere.`,
-    ...others.map((object) => `Left out access on ${object}, which Latchkey cannot export. It must stay declared elsewhere.`),
+    ...others.map(
+      (object) => `Left out access on ${object}, which Latchkey cannot export. It must stay declared elsewhere.`,
+    ),
   ].filter((note) => note !== false);
 }
 

@@ -8,10 +8,10 @@ import { LiveState } from "../plan/index.ts";
 import { parseArn } from "../policy/arn.ts";
 import { reachOf } from "../services/connection/reach.ts";
 import type { Identity } from "../services/connection/targets.ts";
-import type { LiveType } from "../services/export.ts";
 import { isAutomatic } from "../services/entries.ts";
 import { loadExporters } from "../services/export/exporters.ts";
 import { type Access, ExportError } from "../services/export/inventory.ts";
+import type { LiveType } from "../services/export.ts";
 
 export interface LiveRequest {
   /** Globs of names, each for every type of object or, after `TYPE/`, for one. */
@@ -46,7 +46,10 @@ export async function liveAccess(request: LiveRequest): Promise<Access> {
   const liveState = new LiveState(cloud);
   const types = exporters.flatMap(({ liveTypes = {} }) => Object.entries(liveTypes));
   const { searches, notes } = await planSearches(types, request, liveState);
-  await readAll(liveState, searches.flatMap(({ listings, facts }) => [...listings, ...facts]));
+  await readAll(
+    liveState,
+    searches.flatMap(({ listings, facts }) => [...listings, ...facts]),
+  );
   const matches = searches.flatMap(({ liveType, listings, globs }) =>
     listings
       .flatMap((scope) => liveState.state.within(scope))
@@ -69,7 +72,10 @@ export async function liveAccess(request: LiveRequest): Promise<Access> {
     ),
   );
   if (entries.length === 0) throw new UserError(`No access in the cloud matches ${listOf(patterns.map(code))}.`);
-  const managed = groupBy(matches.filter(({ isCloudManaged }) => isCloudManaged), ({ entry }) => splitObject(entry.on)[0]);
+  const managed = groupBy(
+    matches.filter(({ isCloudManaged }) => isCloudManaged),
+    ({ entry }) => splitObject(entry.on)[0],
+  );
   return {
     entries,
     exclusive: [],
@@ -109,7 +115,8 @@ async function planSearches(
     const facts = liveType.placeFacts?.(place) ?? [];
     const isOptional = liveType.isOftenDenied && !patterns.some((pattern) => pattern.startsWith(`${name}/`));
     if (isOptional) await liveState.read([...listings, ...facts]);
-    const denial = isOptional && listings.map((scope) => liveState.whyUnread(scope)).find((one) => one?.cause === "denied");
+    const denial =
+      isOptional && listings.map((scope) => liveState.whyUnread(scope)).find((one) => one?.cause === "denied");
     if (denial) notes.push(`${liveType.serviceName} was not read: ${denial.reason}.`);
     else searches.push({ liveType, listings, facts, globs });
   }

@@ -1,14 +1,8 @@
-import { terraformModule } from "../services/export/exporters.ts";
 import { groupBy } from "../core/collections.ts";
 import { code, listOf } from "../core/text.ts";
 import { type Block, Expression, hclText, LOOKED_UP } from "../hcl/write.ts";
-import { addIam } from "../services/aws/iam/export/terraform.ts";
-import { addLakeFormation } from "../services/aws/lakeformation/export/terraform.ts";
+import { terraformModule } from "../services/export/exporters.ts";
 import type { Access, Export } from "../services/export/inventory.ts";
-import { Module } from "../services/export/module.ts";
-import { addAcls } from "../services/google/export/acl.ts";
-import { addGoogleIam } from "../services/google/export/iam.ts";
-import { addResourcePolicies } from "./terraform/resource-policies.ts";
 
 /** `aws_iam_role` goes in `iam.tf`, and all of Google in `google.tf`. */
 function fileOf({ labels: [type = ""] = [] }: Block): string {

@@ -1,6 +1,6 @@
 /** Writes HCL exactly as `terraform fmt` lays it out. */
 
-import { type Json } from "../core/json.ts";
+import type { Json } from "../core/json.ts";
 import { UNKNOWN_ACCOUNT, UNKNOWN_REGION } from "../core/places.ts";
 import { mapLiteral, replaceSymbols } from "../core/symbol.ts";
 

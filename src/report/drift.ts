@@ -1,7 +1,7 @@
-import { type Snippet } from "../services/drift.ts";
 import type { Slot } from "../core/entry.ts";
 import type { Finding, Position, Unchecked } from "../core/finding.ts";
 import { count } from "../core/text.ts";
+import type { Snippet } from "../services/drift.ts";
 import { EXIT } from "./verdict.ts";
 
 /** Placed at the resource that declares the entry, or for an undeclared one at a resource that manages its object. */

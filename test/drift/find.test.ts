@@ -1,4 +1,3 @@
-import { SERVICES } from "../../src/services/index.ts";
 import { execFileSync } from "node:child_process";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { repositorySchema } from "../../src/config/repository.ts";
@@ -7,6 +6,7 @@ import { tallyOf } from "../../src/report/drift.ts";
 import { lakeEntry, SETTINGS, targetObject } from "../../src/services/aws/lakeformation/model.ts";
 import { binding, bucketEntry, conditionKey } from "../../src/services/google/model.ts";
 import { defaultBindings } from "../../src/services/google/storage/acl.ts";
+import { SERVICES } from "../../src/services/index.ts";
 import { declaredEntries } from "../../src/tools/claims.ts";
 import { read } from "../export/support.ts";
 import { iam, role } from "../services/connection/support.ts";

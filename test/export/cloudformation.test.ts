@@ -68,5 +68,7 @@ test.each([
 });
 
 test("more than a stack holds is refused", async () => {
-  await expect(fromEntries(Array.from({ length: 501 }, (_, n) => role(`r${n}`)).flat())).rejects.toThrow("this would have 501");
+  await expect(fromEntries(Array.from({ length: 501 }, (_, n) => role(`r${n}`)).flat())).rejects.toThrow(
+    "this would have 501",
+  );
 });

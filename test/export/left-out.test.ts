@@ -47,7 +47,12 @@ provider "aws" {
 
 test("an account from a sensitive value is looked up by an import id, not written in it", async () => {
   const filesWith = async (sensitive) =>
-    (await exported(toTerraform, withAccount(sensitive) + tfPolicy("p"), { cloud: cloudOf(policy("p")), overrides: {} })).files;
+    (
+      await exported(toTerraform, withAccount(sensitive) + tfPolicy("p"), {
+        cloud: cloudOf(policy("p")),
+        overrides: {},
+      })
+    ).files;
   expect((await filesWith(false))["imports.tf"]).toContain(`"arn:aws:iam::${ACCOUNT}:policy/p"`);
   const files = await filesWith(true);
   expect(files["imports.tf"]).toContain('"arn:aws:iam::${data.aws_caller_identity.current.account_id}:policy/p"');

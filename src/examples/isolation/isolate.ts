@@ -1,6 +1,5 @@
 import { splitObject } from "../../core/entry.ts";
 import { asList, isObject, type Json, type JsonObject, mapStrings } from "../../core/json.ts";
-import type { Kind } from "../../core/kind.ts";
 import { partitionOf, regionalPlace, splitPlace } from "../../core/places.ts";
 import type { Resource } from "../../core/resource.ts";
 import { replaceSymbols, symbolsIn } from "../../core/symbol.ts";

@@ -3,7 +3,7 @@
  * resource, in other resources' fields, and inside ARNs and documents. In run `lk0a1b2c3d`, role `reports` becomes
  * `reports-lk0a1b2c3d`. A name that this misses is not the run's own, so a write to it is refused.
  */
-import { SANDBOX_TYPES } from "./rules.ts";
+
 import { isObjectEntry, splitObject } from "../../core/entry.ts";
 import { hashOf, isList, isObject, type Json, type JsonObject, mapStrings } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
@@ -11,6 +11,7 @@ import { parseArn } from "../../policy/arn.ts";
 import type { Scaffold } from "../../services/connection/scaffolding.ts";
 import { claimsOf, wantedBy } from "../../tools/claims.ts";
 import { at, objectAt } from "../../tools/kubernetes/tree.ts";
+import { SANDBOX_TYPES } from "./rules.ts";
 
 /** The fields that name an object, as Terraform spells them, with the object's type. */
 const REFERENCES = [...SANDBOX_TYPES].flatMap(([type, { namedBy }]) => namedBy.map((field) => ({ type, field })));

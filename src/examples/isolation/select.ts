@@ -1,8 +1,6 @@
 import type { Scope } from "../../core/entry.ts";
-import { entryKind } from "../../core/kind.ts";
 import type { Resource } from "../../core/resource.ts";
 import { code } from "../../core/text.ts";
-import { SETTINGS, targetOf } from "../../services/aws/lakeformation/model.ts";
 import { SERVICES } from "../../services/index.ts";
 import { KIND_NOT_CREATED } from "../../services/sandbox.ts";
 import { claimsOf } from "../../tools/claims.ts";

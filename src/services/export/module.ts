@@ -5,7 +5,7 @@ import { hasSymbol, literalParts } from "../../core/symbol.ts";
 import { type Attributes, type Block, Expression, type Value } from "../../hcl/write.ts";
 import { ExternalIds } from "./external-ids.ts";
 import { type Access, Inventory } from "./inventory.ts";
-import { mapTexts, nameAndPath, uniqueNamer, Objects } from "./objects.ts";
+import { mapTexts, nameAndPath, Objects, uniqueNamer } from "./objects.ts";
 
 export interface NewResource {
   readonly type: string;

@@ -1,7 +1,7 @@
-import { type Tree } from "../../hcl/write.ts";
 import { type Entry, keyOf, objectKey, type Slot, splitObject } from "../../core/entry.ts";
 import { isList, isObject, type Json } from "../../core/json.ts";
-import { type Kind } from "../../core/kind.ts";
+import type { Kind } from "../../core/kind.ts";
+import type { Tree } from "../../hcl/write.ts";
 import { parseArn } from "../../policy/arn.ts";
 import { parsePolicy } from "../../policy/document.ts";
 import { arnOfObject, objectOfArn, pathOf } from "../aws/iam/model.ts";
@@ -16,9 +16,7 @@ export class Objects {
   readonly #trusted = new Map<string, Entry[]>();
 
   constructor(entries: readonly Entry[]) {
-    this.all = entries
-      .filter(({ kind }) => OBJECT_KINDS.includes(kind))
-      .sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+    this.all = entries.filter(({ kind }) => OBJECT_KINDS.includes(kind)).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
     this.#byKey = new Map(this.all.map((object) => [objectKey(object), object]));
     for (const trust of entries.filter(({ kind }) => kind === "trust")) {
       const principals = parsePolicy(trust.value).statements.flatMap(({ principals }) => principals?.AWS ?? []);

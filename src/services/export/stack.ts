@@ -1,12 +1,12 @@
-import { type Tree } from "../../hcl/write.ts";
 import { type Entry, objectKey, type Slot, splitObject } from "../../core/entry.ts";
 import { isList, isObject, type Json } from "../../core/json.ts";
 import { UNKNOWN_ACCOUNT, UNKNOWN_REGION } from "../../core/places.ts";
 import { hasSymbol, literalParts, mapLiteral, replaceSymbols } from "../../core/symbol.ts";
 import { capitalise, code } from "../../core/text.ts";
+import type { Tree } from "../../hcl/write.ts";
 import { ExternalIds } from "./external-ids.ts";
 import { type Access, Inventory } from "./inventory.ts";
-import { mapTexts, nameAndPath, uniqueNamer, Objects } from "./objects.ts";
+import { mapTexts, nameAndPath, Objects, uniqueNamer } from "./objects.ts";
 
 export type Value = Tree<never>;
 export type Properties = Readonly<Record<string, Value>>;

@@ -50,7 +50,9 @@ function removalCommand({ entries: [entry], cloud }: LiveGrant): string[] | unde
 export const googleDrift: ServiceDrift = {
   ...ONE_GRANT_PER_ENTRY,
   watch: ({ kind, place, on }) =>
-    kind === "bucket" || BUCKET_GRANTS.includes(kind) ? BUCKET_GRANTS.map((kind) => ({ kind, place, on, item: [] })) : [],
+    kind === "bucket" || BUCKET_GRANTS.includes(kind)
+      ? BUCKET_GRANTS.map((kind) => ({ kind, place, on, item: [] }))
+      : [],
   isAutomatic: ({ kind, item: [member = ""], value }) =>
     kind === "default-object-acl" && DEFAULT_OBJECT_ACL.get(member) === value,
   isUnmanaged: () => true,

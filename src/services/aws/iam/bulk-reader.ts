@@ -3,8 +3,6 @@
 import type { CloudReader } from "../../../core/cloud.ts";
 import { type Entry, keyOf, type Scope, type Slot } from "../../../core/entry.ts";
 import type { Resource } from "../../../core/resource.ts";
-import { claimsOf } from "../../../tools/claims.ts";
-import type { ParsedProject } from "../../../tools/project.ts";
 
 export function withoutPolicyTags(resource: Resource, object: Slot): Resource {
   const { tags, ...fields } = resource.fields;

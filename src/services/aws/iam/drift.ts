@@ -29,7 +29,12 @@ function watch({ kind, place, on }: Entry): Scope[] {
 /** There is none for a permissions boundary, since removing one grants access. */
 function removalCommand({ entries: [{ kind, place, on, item }], partition }: LiveGrant): string[] | undefined {
   const [[type, name], [value = ""]] = [splitObject(on), item];
-  const command = (action: string, options: Record<string, string>) => ["aws", "iam", action, ...commandOptions(options)];
+  const command = (action: string, options: Record<string, string>) => [
+    "aws",
+    "iam",
+    action,
+    ...commandOptions(options),
+  ];
   const holder = { [`${type}-name`]: name };
   switch (kind) {
     case "attachment":

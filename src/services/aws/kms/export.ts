@@ -1,6 +1,6 @@
 import { splitObject } from "../../../core/entry.ts";
-import type { Exporter } from "../../export.ts";
 import { regionOf } from "../../export/module.ts";
+import type { Exporter } from "../../export.ts";
 
 export const exporter: Exporter = {
   kinds: ["key-policy"],

@@ -1,9 +1,8 @@
-import { type State } from "../../../core/state.ts";
-import { type Kind } from "../../../core/kind.ts";
 import { groupBy, unique } from "../../../core/collections.ts";
 import { type Entry, objectKey, type Scope, type Slot } from "../../../core/entry.ts";
+import type { Kind } from "../../../core/kind.ts";
+import type { State } from "../../../core/state.ts";
 import { shortName } from "../../../policy/arn.ts";
-import { type Inventory } from "../../export/inventory.ts";
 import { type LakeTarget, SETTINGS, targetOf } from "./model.ts";
 
 /** All that one principal holds on one target. Every tool needs that in one resource, or two would fight. */

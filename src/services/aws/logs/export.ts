@@ -1,7 +1,7 @@
 import { splitObject } from "../../../core/entry.ts";
 import { parseArn, shortName } from "../../../policy/arn.ts";
-import type { Exporter } from "../../export.ts";
 import { regionOf } from "../../export/module.ts";
+import type { Exporter } from "../../export.ts";
 
 export const exporter: Exporter = {
   kinds: ["log-policy"],

@@ -13,7 +13,13 @@ export const exporter: Exporter = {
     for (const entry of module.inventory.takeAll("s3-public-block")) {
       const [, bucket] = splitObject(entry.on);
       const attributes = { bucket, ...(isObject(entry.value) && entry.value) };
-      module.add({ type: "aws_s3_bucket_public_access_block", name: bucket, attributes, holds: [entry], importId: bucket });
+      module.add({
+        type: "aws_s3_bucket_public_access_block",
+        name: bucket,
+        attributes,
+        holds: [entry],
+        importId: bucket,
+      });
     }
   },
   cloudFormation(stack) {

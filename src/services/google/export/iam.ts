@@ -1,6 +1,5 @@
 import { groupBy, uniqueBy } from "../../../core/collections.ts";
 import { type Entry, keyOf, type Scope, splitObject } from "../../../core/entry.ts";
-import { entryKind } from "../../../core/kind.ts";
 import { type Attributes, type Block, Expression } from "../../../hcl/write.ts";
 import type { Module } from "../../export/module.ts";
 import { bindingParts } from "../model.ts";

@@ -1,6 +1,6 @@
 import { GOOGLE } from "../../../core/places.ts";
-import type { Exporter } from "../../export.ts";
 import type { Stack } from "../../export/stack.ts";
+import type { Exporter } from "../../export.ts";
 import { bucketSetting } from "../model.ts";
 import { addAcls } from "./acl.ts";
 import { addGoogleIam } from "./iam.ts";

@@ -29,9 +29,13 @@ export function addIam(stack: Stack): void {
     const properties = { GroupName: stack.name(members[0]), Users: members.map(firstItem) };
     stack.add("IAM::UserToGroupAddition", splitObject(on)[1], properties);
   }
-  const lists = (["attachment", "inline-policy", "membership"] as const).flatMap((kind) => inventory.owned(kind)).length;
+  const lists = (["attachment", "inline-policy", "membership"] as const).flatMap((kind) =>
+    inventory.owned(kind),
+  ).length;
   if (lists > 0) {
-    stack.notes.push(`CloudFormation never removes what it did not add, so ${count(lists, "exclusive list")} became additive.`);
+    stack.notes.push(
+      `CloudFormation never removes what it did not add, so ${count(lists, "exclusive list")} became additive.`,
+    );
   }
 }
 

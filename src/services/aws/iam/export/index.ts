@@ -1,9 +1,9 @@
 import { type Entry, type Scope, splitObject } from "../../../../core/entry.ts";
 import type { Kind } from "../../../../core/kind.ts";
 import { capitalise } from "../../../../core/text.ts";
-import type { Exporter, LiveType, Manifest } from "../../../export.ts";
 import { firstItem } from "../../../export/inventory.ts";
 import { OBJECT_KINDS } from "../../../export/objects.ts";
+import type { Exporter, LiveType, Manifest } from "../../../export.ts";
 import { objectSlot, pathOf } from "../model.ts";
 import { addIam as cloudFormation } from "./cloudformation.ts";
 import { addIam as terraform } from "./terraform.ts";
