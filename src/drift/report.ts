@@ -7,13 +7,15 @@ import type { Sensitivity } from "../plan/index.ts";
 import { causeOf, nameOf, positionOf, type ResourceChange } from "../plan/index.ts";
 import type { Drift, Undeclared } from "../report/drift.ts";
 import { describe } from "../services/entries.ts";
+import { contribSnippet, terraformSnippet, upjetSnippet } from "../services/export/snippets.ts";
 import { serviceOf } from "../services/index.ts";
 import { wantsOf } from "../tools/claims.ts";
-import { toolOf } from "../tools/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
 import { removalCommand } from "./removal.ts";
 import type { UnmanagedEntry } from "./unmanaged.ts";
 import { subjectKey } from "./watch.ts";
+
+const SNIPPETS = { terraform: terraformSnippet, upjet: upjetSnippet, contrib: contribSnippet };
 
 interface Context {
   readonly parsedProjects: readonly ParsedProject[];
@@ -64,7 +66,7 @@ async function describeGrant(
 ): Promise<Undeclared> {
   const { cloud, sensitivity } = context;
   const { entry, change, field } = first;
-  const { project, resource } = change.latest;
+  const { resource } = change.latest;
   const entries: [Entry, ...Entry[]] = [entry, ...others.map((one) => one.entry)];
   const grant = { entries, partition: resource.destination.partition, cloud };
   const isSensitive = entries.some((one) => sensitivity.isRevealing(one));
@@ -75,7 +77,7 @@ async function describeGrant(
         // A second resource would fight with the list that owns the scope.
         adopt: field
           ? sensitivity.redact(`Change ${code(field)} of ${nameOf(change)}, which owns that whole set, to include it.`)
-          : await toolOf(project).declare(grant, resource),
+          : await SNIPPETS[resource.dialect](grant),
         remove: removalCommand(grant),
       };
   return {

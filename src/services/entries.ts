@@ -38,6 +38,11 @@ export function isDefault(entry: Entry): boolean {
   return modelOf(entry).isDefault?.(entry) ?? false;
 }
 
+/** The cloud puts it on a new object by itself, so nobody is expected to declare it. */
+export function isAutomatic(entry: Entry): boolean {
+  return isDefault(entry) || serviceOf(entry).drift.isAutomatic(entry);
+}
+
 /** A default that the cloud gives each new bucket or key, rather than an account as a whole. */
 export function comesWithObject(entry: Entry): boolean {
   return isDefault(entry) && requires(entry).length > 0;

@@ -3,8 +3,11 @@ import type { EntryKind } from "../core/kind.ts";
 import type { Rule } from "../core/rule.ts";
 import type { State } from "../core/state.ts";
 import type { ServiceChecks } from "./checks.ts";
+import type { ServiceDrift } from "./drift.ts";
+import type { ServiceExport } from "./export.ts";
 import type { ServiceOperations } from "./operations.ts";
 import type { ServicePermissions } from "./permissions.ts";
+import type { ServiceSandbox } from "./sandbox.ts";
 import type { ServiceTypes } from "./service-types.ts";
 
 /** An entry in words, for messages and tables. Names are already in backticks. */
@@ -58,4 +61,7 @@ export interface Service {
   /** The rules that hold only for this service. Those in `src/rules` apply to it as well. */
   readonly rules: readonly Rule[];
   readonly checks: ServiceChecks;
+  readonly drift: ServiceDrift;
+  readonly export: ServiceExport;
+  readonly sandbox: ServiceSandbox;
 }

@@ -2,7 +2,7 @@
 import { dump } from "js-yaml";
 
 import { type Block, Expression, hclText, type Value } from "../../hcl/write.ts";
-import { camelCase } from "../dialects/spelling.ts";
+import { camelCase } from "../dialects/crossplane.ts";
 import type { LiveGrant, Snippet } from "../drift.ts";
 import type { Exporter, Manifest } from "../export.ts";
 import { loadExporters, terraformModule } from "./exporters.ts";

@@ -1,4 +1,5 @@
 import type { Service } from "../../service.ts";
+import { iamDrift } from "./drift.ts";
 import { IAM_KINDS } from "./kinds.ts";
 import { iamOperations } from "./operations.ts";
 import { iamPermissions } from "./permissions.ts";
@@ -12,6 +13,7 @@ import { iamLockoutRule } from "./rules/lockout.ts";
 import { missingPrincipalsRule } from "./rules/missing-principals.ts";
 import { openTrustRule } from "./rules/open-trust.ts";
 import { trustLockoutRule } from "./rules/trust-lockout.ts";
+import { iamSandbox } from "./sandbox.ts";
 import { iamModel } from "./semantics.ts";
 
 export const iam: Service = {
@@ -32,4 +34,7 @@ export const iam: Service = {
     accountQuotasRule,
     openTrustRule,
   ],
+  drift: iamDrift,
+  export: async () => (await import("./export/index.ts")).exporter,
+  sandbox: iamSandbox,
 };

@@ -1,4 +1,5 @@
 import { sizeLimit } from "../../checks.ts";
+import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
 import type { Service } from "../../service.ts";
 import { resourcePolicyPermissions } from "../resource-policy/permissions.ts";
 import { KMS_KINDS } from "./kinds.ts";
@@ -24,4 +25,7 @@ export const kms: Service = {
     statementFaults: () => [],
   },
   rules: [keyPolicyLockoutRule],
+  drift: RESOURCE_POLICY_DRIFT,
+  export: async () => (await import("./export.ts")).exporter,
+  sandbox: "not run",
 };

@@ -1,5 +1,6 @@
 import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
+import { lakeDrift } from "./drift.ts";
 import { LAKE_KINDS } from "./kinds.ts";
 import { lakeModel } from "./model.ts";
 import { lakeOperations } from "./operations.ts";
@@ -8,6 +9,7 @@ import { lakeActorRightsRule } from "./rules/actor-rights.ts";
 import { lakeChecks } from "./rules/checks.ts";
 import { lakeLockoutRule } from "./rules/lockout.ts";
 import { wrongPermissionRule } from "./rules/wrong-permission.ts";
+import { lakeSandbox } from "./sandbox.ts";
 
 export const lakeFormation: Service = {
   id: "lakeformation",
@@ -18,4 +20,7 @@ export const lakeFormation: Service = {
   operations: lakeOperations,
   checks: lakeChecks,
   rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule],
+  drift: lakeDrift,
+  export: async () => (await import("./export/index.ts")).exporter,
+  sandbox: lakeSandbox,
 };

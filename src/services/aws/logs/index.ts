@@ -1,4 +1,5 @@
 import { sizeLimit } from "../../checks.ts";
+import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
 import { REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { resourcePolicyPermissions } from "../resource-policy/permissions.ts";
@@ -15,4 +16,7 @@ export const logs: Service = {
   operations: REVIEW_ONLY,
   checks: { limits: [sizeLimit("log-policy", 5120)] },
   rules: [],
+  drift: RESOURCE_POLICY_DRIFT,
+  export: async () => (await import("./export.ts")).exporter,
+  sandbox: "not run",
 };

@@ -1,3 +1,4 @@
+import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
 import { REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { S3_KINDS } from "./kinds.ts";
@@ -17,4 +18,7 @@ export const s3: Service = {
   operations: REVIEW_ONLY,
   checks: s3Checks,
   rules: [bucketPolicyLockoutRule, publicBlockRule],
+  drift: RESOURCE_POLICY_DRIFT,
+  export: async () => (await import("./export.ts")).exporter,
+  sandbox: "not run",
 };

@@ -1,7 +1,9 @@
 import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
+import { googleDrift } from "../drift.ts";
 import { googleExposureRule } from "../iam/rules/exposure.ts";
 import { googleIamLockoutRule } from "../iam/rules/lockout.ts";
+import { googleSandbox } from "../sandbox.ts";
 import { GOOGLE_KINDS } from "./kinds.ts";
 import { storageOperations } from "./operations.ts";
 import { STORAGE_TYPES } from "./resource-types.ts";
@@ -19,4 +21,7 @@ export const googleStorage: Service = {
   operations: storageOperations,
   checks: googleChecks,
   rules: [bucketLockoutRule, googleIamLockoutRule, refusedGrantsRule, googleExposureRule],
+  drift: googleDrift,
+  export: async () => (await import("../export/index.ts")).exporter,
+  sandbox: googleSandbox,
 };
