@@ -1,6 +1,6 @@
 import { groupBy } from "../core/collections.ts";
 import { code, listOf } from "../core/text.ts";
-import { type Block, Expression, hclText, LOOKED_UP } from "../hcl/write.ts";
+import { type Block, Expression, hclText, lookUpBlocks } from "../hcl/write.ts";
 import { terraformModule } from "../services/export/exporters.ts";
 import type { Access, Export } from "../services/export/inventory.ts";
 
@@ -14,8 +14,7 @@ function fileOf({ labels: [type = ""] = [] }: Block): string {
 export async function toTerraform(access: Access): Promise<Export> {
   const { resources, imports, outputs, dataSources, unimportable, externalIds } = await terraformModule(access);
   const texts = [...groupBy(resources, fileOf)].map(([file, blocks]) => [file, hclText(blocks)] as const);
-  const lookUps = LOOKED_UP.filter(({ source }) => texts.some(([, text]) => text.includes(`data.${source}.current.`)));
-  const data = lookUps.map(({ source }): Block => ({ type: "data", labels: [source, "current"], attributes: {} }));
+  const data = lookUpBlocks([...resources, ...imports, ...dataSources.values()]);
   const others = Object.entries({
     "data.tf": [...data, ...dataSources.values()],
     "imports.tf": imports,

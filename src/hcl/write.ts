@@ -38,7 +38,7 @@ export interface Block {
 }
 
 /** The unknowns that Terraform can fill in itself, and the data source and attribute that do. */
-export const LOOKED_UP = [
+const LOOKED_UP = [
   { token: UNKNOWN_ACCOUNT, source: "aws_caller_identity", attribute: "account_id" },
   { token: UNKNOWN_REGION, source: "aws_region", attribute: "region" },
 ] as const;
@@ -128,4 +128,19 @@ function blockText({ type, labels = [], attributes, blocks = [] }: Block): strin
 
 export function hclText(blocks: readonly Block[]): string {
   return `${blocks.map(blockText).join("\n\n")}\n`;
+}
+
+function holdsToken(value: unknown, token: string): boolean {
+  if (typeof value === "string") return value.includes(token);
+  if (typeof value !== "object" || value === null) return false;
+  return Object.entries(value).some(([key, item]) => key.includes(token) || holdsToken(item, token));
+}
+
+/** The data sources that these blocks need in order to fill in an unknown account or region. */
+export function lookUpBlocks(blocks: readonly Block[]): Block[] {
+  return LOOKED_UP.filter(({ token }) => holdsToken(blocks, token)).map(({ source }) => ({
+    type: "data",
+    labels: [source, "current"],
+    attributes: {},
+  }));
 }

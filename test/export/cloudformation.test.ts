@@ -34,9 +34,11 @@ test("a policy of the stack names the holders that are outside it", async () => 
   expect(templateOf(result).Resources.PPolicy.Properties.Roles).toEqual(["theirs"]);
 });
 
-test("any text stays text", () => {
+test("any text stays text", async () => {
   const document = { Statement: [...AWKWARD_TEXTS, "yes", "2012-10-17", "012345678901", "!Ref x"] };
-  expect(templateOf(fromEntries(inline(document))).Resources.RPPolicy.Properties.PolicyDocument).toEqual(document);
+  expect(templateOf(await fromEntries(inline(document))).Resources.RPPolicy.Properties.PolicyDocument).toEqual(
+    document,
+  );
 });
 
 test("a policy variable beside the account is escaped from substitution", async () => {
