@@ -4,7 +4,7 @@ import type { Shell } from "./shell.ts";
 
 /** Who wrote the change, and who can read what is printed about it. */
 export interface Audience {
-  /** The output goes to GitHub, and the change is somebody's proposal. */
+  /** The output goes to GitHub, and the change is unreviewed, so its config and `.terraform` are not trusted. */
   readonly published: boolean;
   readonly redact: boolean;
   /** The change may come from outside the repository, so it gets no credentials. */

@@ -88,7 +88,10 @@ export function byCloud(ids: readonly string[]): { accounts: string[]; projects:
   return { accounts: unique(ids.filter(isAwsAccount)), projects: unique(ids.filter((id) => !isAwsAccount(id))) };
 }
 
-/** AWS is taken for granted unless the config binds Google alone. */
+/**
+ * Without `--account`, connects to the Google projects in the config, and to AWS unless the config names only Google
+ * projects.
+ */
 function implied(config: RepositoryConfig): Wanted {
   const bindings = bindingsOf(config);
   const projects = unique(bindings.flatMap(({ googleProject }) => googleProject ?? []));

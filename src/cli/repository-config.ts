@@ -26,8 +26,8 @@ export async function configIn(snapshot: Snapshot): Promise<RepositoryConfig> {
 }
 
 /**
- * A change never chooses the rules that it is judged by, so its edit of the config is validated and not used. On a
- * user's own machine, a config that has no working predecessor is used, so that `init` and then `plan` work.
+ * A change cannot choose the rules that it is checked by, so its edit of the config is validated but not used. On a
+ * user's own machine, a config with no valid earlier version is used, so that `init` and then `plan` work.
  */
 export async function configForReview(
   base: Tree,
@@ -40,7 +40,7 @@ export async function configForReview(
   if (head.snapshot.files.get(PATH) === base.snapshot.files.get(PATH)) return configIn(trusted);
 
   const edited = await configIn(head.snapshot);
-  // A broken config must not block the change that mends it.
+  // A broken config must not block the change that fixes it.
   const current = trusted.files.has(PATH) ? await configIn(trusted).catch(passOverUserError) : undefined;
   if (!current && !published) return edited;
   shell.note(`The edit of ${code(PATH)} is valid, and takes effect once merged. \`--config ${PATH}\` tries it now.`);

@@ -12,7 +12,6 @@ import { moduleLoader } from "../tools/terraform/modules/loader.ts";
 import type { Audience } from "./audience.ts";
 import type { CloudSession } from "./credentials.ts";
 import type { ReadingFlags } from "./flags.ts";
-import { githubComToken } from "./github-token.ts";
 import type { Shell } from "./shell.ts";
 import type { Tree } from "./trees.ts";
 import { placeVarFiles, rawVariables } from "./variables.ts";
@@ -72,4 +71,16 @@ export async function modulesFor(
     workingTree: planted ? undefined : head.folder,
     download: !flags.offline || flags.downloadModules ? { hosts: DEFAULT_MODULE_HOSTS, credentials } : undefined,
   });
+}
+
+const GITHUB_COM = ["github.com", "api.github.com"];
+
+/**
+ * The environment's token, if github.com issued it. Actions on GitHub Enterprise Server and ghe.com, and `gh` with
+ * `GH_HOST`, use the same variables for tokens of their own host.
+ */
+function githubComToken(env: NodeJS.ProcessEnv): string | undefined {
+  const named = [env.GITHUB_SERVER_URL, env.GITHUB_API_URL, env.GH_HOST && `https://${env.GH_HOST}`];
+  const isElsewhere = named.some((url) => url && !(URL.canParse(url) && GITHUB_COM.includes(new URL(url).host)));
+  return isElsewhere ? undefined : env.GH_TOKEN || env.GITHUB_TOKEN || undefined;
 }

@@ -20,7 +20,10 @@ export async function manage(request: ApplyRequest, audience: Audience): Promise
   return summarise(await execute(request), audience);
 }
 
-/** Whoever runs the command vouches that the owner has had its turn, and does not stay to watch the removal hold. */
+/**
+ * Runs a cleanup to its end. Running the command asserts that Terraform or Crossplane has already applied the change.
+ * Unlike the App, it does not watch for removed access to come back.
+ */
 export async function cleanUp(request: ApplyRequest, audience: Audience, waitMinutes: number): Promise<ApplySummary> {
   const startedAt = Date.now();
   const terms = { ...request.terms, config: { ...request.terms.config, cleanupTimeoutMinutes: Infinity } };

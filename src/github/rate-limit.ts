@@ -1,7 +1,7 @@
 import type { ProbotOctokit } from "probot";
 import { isRateLimit } from "./http-status.ts";
 
-/** In multiples of the first retry's wait. GitHub asks for a minute when it names no time. */
+/** In multiples of `retryMs`. GitHub asks for a minute when it names no time. */
 const DEFAULT_WAIT = 60;
 
 /** GitHub takes no calls for `waitMs`. It says nothing of what was asked. */

@@ -20,7 +20,9 @@ export interface TrustedConfig extends ReadConfig {
 
 const MAX_CONFIG_BYTES = 2 ** 20;
 
-/** From the default branch and nowhere else, so that a pull request cannot change the rules that judge it. */
+/**
+ * Reads the config from the default branch only, so that a pull request cannot change the rules that it is checked by.
+ */
 export async function loadTrustedConfig({ contents, defaultBranch }: RepositoryContext): Promise<TrustedConfig> {
   const commit = await contents.tip(defaultBranch);
   if (!commit) throw new UserError("The repository has no default branch");

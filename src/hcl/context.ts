@@ -8,7 +8,7 @@ export interface Context {
   readonly scope: Scope;
   /** The innermost loop variable. */
   readonly binding: Binding | undefined;
-  /** Set inside `try` and `can`, where a fault must show at once and so nothing is put off. */
+  /** Set inside `try` and `can`. Errors must be raised at once there, so nothing is evaluated lazily. */
   readonly tryState: TryState | undefined;
 }
 
@@ -28,7 +28,7 @@ export function markMayFail({ tryState, scope }: Context): void {
   if (tryState) tryState.mayFail = true;
 }
 
-/** Pays for a walk of the whole value. */
+/** Charges the evaluation budget for a walk of the whole value. */
 export function chargeForWalk(value: Value, { budget }: Scope): void {
   const { elements, characters } = measure(value);
   budget.spend(elements + characters * COST.character);

@@ -16,8 +16,8 @@ export function holdsSecret(value: Value, scope: Scope): boolean {
 }
 
 /**
- * Registers what a function made out of the secrets in its arguments. Where a secret came through whole, hiding it is
- * enough; and a piece that also stands in the open part of the arguments gives nothing away.
+ * Marks as sensitive what a function derived from sensitive arguments, such as the result of `upper(var.secret)`. A
+ * result that contains the secret unchanged needs no mark, and nor does text that is also in a non-sensitive argument.
  */
 export function markDerived(args: readonly Value[], result: Value, scope: Scope): void {
   const { secrets, budget } = scope;

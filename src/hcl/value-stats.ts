@@ -4,7 +4,10 @@ import { attempt } from "./errors.ts";
 import { checkLimit } from "./limits.ts";
 import { force, isMapping, isSequence, type Mapping, namesOf, type Sequence, type Value } from "./value.ts";
 
-/** What a whole value holds. A member that cannot be computed counts as nothing; it fails where it is used. */
+/**
+ * The size and depth of a value, and whether it holds a symbol. A member that cannot be computed counts as empty; it
+ * fails where it is used.
+ */
 interface ValueStats {
   readonly elements: number;
   readonly characters: number;

@@ -11,7 +11,7 @@ import { basisOf, conclusionOf, headlineOf, isLatchkeys, openFindings } from "./
 /** The first line of the comment, by which it is found again. */
 export const COMMENT_MARKER = "<!-- latchkey:plan -->";
 
-/** Every text is a message in the form that `code` in access/text.ts describes, and is escaped here. */
+/** Every text is a message in the form that `code` in core/text.ts describes, and is escaped here. */
 export interface CommentContext {
   /** Such as `https://github.com/acme/infra`. With `commits`, it makes positions links. */
   readonly repositoryUrl?: string;
@@ -93,7 +93,7 @@ function variedFirst(findings: readonly Finding[]): Finding[] {
     .map(({ finding }) => finding);
 }
 
-/** Gives `room` items to the lists in their order. */
+/** Cuts the lists to `room` items in all, filling them in order. */
 function share(lists: Readonly<Record<string, readonly unknown[]>>, room: number): Record<string, Section> {
   let left = room;
   return Object.fromEntries(

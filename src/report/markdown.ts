@@ -14,7 +14,7 @@ export function clip(text: string, length: number): string {
 }
 
 /**
- * A message, in the form that `code` in access/text.ts describes, as one line of Markdown that shows exactly that
+ * A message, in the form that `code` in core/text.ts describes, as one line of Markdown that shows exactly that
  * text. It is safe in a paragraph, a list item, a link and a table cell.
  */
 export function toMarkdown(message: string): string {

@@ -1,6 +1,6 @@
 import { render, renderLargest, sectionOf } from "./render.ts";
 
-/** Every text is a message in the form that `code` in access/text.ts describes, and is escaped here. */
+/** Every text is a message in the form that `code` in core/text.ts describes, and is escaped here. */
 export interface ApplyReport {
   /**
    * - `applied`: all that is Latchkey's to make was made, and seen in the cloud afterwards. `notDone` has the rest.

@@ -88,6 +88,6 @@ function keptLine({ what, reason, accept }: Kept): string {
 }
 
 function operationLine({ summary, mode, withheld, goesFirst }: Operation): string {
-  if (withheld && mode !== "review") return oneLine(`${summary} (withheld: ${withheld})`);
+  if (withheld && mode !== "review") return oneLine(`${summary} (blocked: ${withheld})`);
   return oneLine(goesFirst ? `${summary} (before the grants: ${goesFirst})` : summary);
 }

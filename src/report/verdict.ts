@@ -45,7 +45,7 @@ export function headlineOf(plan: Plan): string {
     [openCount(plan, "error"), "problem"],
     [openCount(plan, "warning"), "warning"],
     [plan.unchecked.length, "unchecked change"],
-    [plan.kept?.length ?? 0, "withheld revoke"],
+    [plan.kept?.length ?? 0, "blocked revoke"],
     [plan.findings.filter(({ introduced, accepted }) => introduced && accepted).length, "accepted finding"],
   ] as const;
   const parts = tallies.filter(([amount]) => amount > 0).map(([amount, noun]) => count(amount, noun));
@@ -57,7 +57,7 @@ export function isLatchkeys({ mode, leftover, withheld }: Operation): boolean {
   return withheld === undefined && (mode === "manage" || (mode === "cleanup" && leftover === true));
 }
 
-/** What "now" means in this plan. */
+/** An account's id, unless a sensitive value names it. */
 export function shownAccount({ sensitiveAccounts }: Plan, id: string): string {
   return sensitiveAccounts?.includes(id) ? SENSITIVE : id;
 }

@@ -1,4 +1,4 @@
-/** Another worker may now be doing this work. Stop, and say nothing in its name. */
+/** Another worker may now be doing this work, so the old holder must stop without writing or publishing anything. */
 export class LeaseLost extends Error {
   override readonly name = "LeaseLost";
 

@@ -9,13 +9,13 @@ export interface NewJob {
   /** Kept as JSON. */
   readonly payload?: unknown;
   /**
-   * Jobs of one lane run one at a time, in the order they were added. One that is waiting to retry holds the lane;
-   * one that is delayed does not, until it is due.
+   * A concurrency group: jobs of one lane run one at a time, in the order they were added. One that is waiting to retry
+   * blocks the lane; one that is delayed does not, until it is due.
    */
   readonly lane?: string;
   /**
    * If a job with the same value is waiting, this one is dropped and that one runs at the earlier of their times. A
-   * job that is running does not count, since it may have missed the news.
+   * running job does not count, since it may have read its input already.
    */
   readonly dedupe?: string;
   readonly delayMs?: number;

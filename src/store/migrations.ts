@@ -1,6 +1,6 @@
 import { type Migration, required } from "./database.ts";
 import { EXAMPLES_MIGRATION } from "./examples.ts";
-import { GITHUB_MIGRATIONS } from "./github/migrations.ts";
+import { GITHUB_MIGRATIONS } from "./github/tables.ts";
 
 const queue: Migration = {
   name: "queue-1",

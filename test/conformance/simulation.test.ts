@@ -5,8 +5,8 @@ import { declaredIn, samplePairs, terraformOf } from "./simulation/generator.ts"
 import { rootOf } from "./simulation/opentofu.ts";
 import { MOTO_ACCOUNT, startMoto } from "./support/tools.ts";
 
-const PAIRS = Number(process.env.REHEARSAL_PAIRS ?? 12);
-const SEED = Number(process.env.REHEARSAL_SEED ?? 1);
+const PAIRS = Number(process.env.SIMULATION_PAIRS ?? 12);
+const SEED = Number(process.env.SIMULATION_SEED ?? 1);
 const PAIRS_PER_ROOT = 20;
 /** One apply for the merge, two for repairs, and one that must find nothing to do. */
 const APPLIES = 4;
@@ -105,7 +105,7 @@ async function runBatch(pairs) {
 test(`leftovers, losses and loops are those of OpenTofu on moto, in ${PAIRS} random changes`, {
   timeout: 3_600_000,
   // Now and then an apply that races ends in an error. A run for the record is never repeated.
-  retry: process.env.REHEARSAL_PAIRS ? 0 : 1,
+  retry: process.env.SIMULATION_PAIRS ? 0 : 1,
 }, async () => {
   const pairs = samplePairs(SEED, PAIRS);
   const results = [];

@@ -43,7 +43,7 @@ async function check(name: string, remedy: string, attempt: () => Promise<string
 }
 
 function checkStore(env: NodeJS.ProcessEnv): Promise<Check> {
-  return check("Store", "Set `LATCHKEY_STORE` to a file that can be written, or mend `DATABASE_URL`.", async () => {
+  return check("Store", "Set `LATCHKEY_STORE` to a file that can be written, or correct `DATABASE_URL`.", async () => {
     const options = storeOptionsFrom(env);
     const store = await openStore(options);
     const { waiting, failed } = await store.jobs.counts().finally(() => store.close());

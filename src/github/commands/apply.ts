@@ -51,7 +51,7 @@ async function reasonsAgainst(context: CommandContext): Promise<string[]> {
   if (!isAsPosted(context))
     return ["The comment does not show the plan on record. Wait for it, then comment `/apply` again."];
   if (posted.obstacle) return [posted.obstacle];
-  // After the merge the executor judges the plan afresh, and its result says what stands in the way.
+  // After the merge the executor checks the gates on a new plan, and its result lists any refusals.
   if (pull.merged) return [];
   const accepted = new Set((await repository.pulls.acceptances(pull.number)).map(({ finding }) => finding));
   return posted.refusals.filter(({ accept = "" }) => !accepted.has(accept)).map(({ message }) => message);

@@ -10,7 +10,7 @@ export const cancel: Command = {
   canAct: ({ repository: { app, ref }, record: { number, arm, posted } }) =>
     Boolean(arm ?? posted?.shown) || exampleRequestsIn(app.store.database).has({ repository: ref.id, number }),
   async run({ repository: { app, ref }, record: { number, handled } }) {
-    // Remarks are acted on in order, so every test so far was asked for before this one.
+    // Comments are handled in order, so every example test so far was requested before this cancel.
     const comment = handled.reduce((most, id) => Math.max(most, id), 0);
     await exampleRequestsIn(app.store.database).cancel({ repository: ref.id, number, comment });
     return {

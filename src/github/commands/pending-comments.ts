@@ -1,3 +1,11 @@
+/**
+ * Finds the comments whose commands have not been run, and puts them in the order they were written. The order decides
+ * whether a plan ends up armed: `/apply` then `/cancel` disarms it, and the reverse arms it.
+ *
+ * Conversation comments are ordered by id. Reviews and edits have no comparable id, so they are placed by time: a
+ * review submitted after comment 17 and before comment 20 gets position 18.
+ */
+
 import { uniqueBy } from "../../core/collections.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import type { PullRequest } from "../repository.ts";
@@ -6,7 +14,7 @@ import { commentKey, isInConversation, type UserComment } from "./comments.ts";
 import { commandsIn, type Invocation } from "./index.ts";
 import { stopKeyOf } from "./stops.ts";
 
-/** A remark that has yet to be acted on. */
+/** A comment or review whose commands have not been run yet. */
 export interface PendingComment {
   readonly comment: UserComment;
   readonly invocations: readonly Invocation[];

@@ -51,7 +51,7 @@ export async function runCommands(
     const { comment } = each;
     const person = await fetchPermissions(repository, comment.user ?? { login: "ghost" }, config.apply.teams);
     const context = { repository, pull, record, conversation, config, person, comment, commands: COMMANDS };
-    // A stop never lapses, but an old one that changes nothing needs no answer.
+    // A stop older than the cutoff still takes effect, but gets no reply unless it disarms something.
     record = await runComment(context, each, { silently: Date.parse(comment.updated_at) < cutoff && !record.arm });
   }
   return record;
@@ -67,7 +67,7 @@ async function runComment(
   const { handled, stops = [], stoppedBefore = 0 } = context.record;
   let record: PullRecord = {
     ...context.record,
-    // An edit marks its comment too. Within its first second, an edited comment looks like a new one.
+    // An edited comment is marked as handled too, because an edit within its first second looks like a new comment.
     handled: isInConversation(comment) && !handled.includes(comment.id) ? [...handled, comment.id] : handled,
     ...(stop && { stops: [...stops, stop] }),
     ...(stop && !refusal && { stoppedBefore: Math.max(stoppedBefore, position) }),
@@ -108,7 +108,10 @@ async function runComment(
   return record;
 }
 
-/** Other bots answer to the same names. Where Latchkey only reviews, or had to guess, it must have a reason to answer. */
+/**
+ * Whether a command is meant for Latchkey. Other bots also use `/plan` and `/apply`, so in `review` mode, or for a near
+ * miss, it is only if Latchkey has already commented and can act on it.
+ */
 async function isForLatchkey(context: CommandContext, { command, addressed, nearMiss }: Invocation): Promise<boolean> {
   if (addressed || !command.canAct || (mayWrite(context.config) && !nearMiss)) return true;
   const { conversation, repository, comment } = context;

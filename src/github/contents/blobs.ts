@@ -1,3 +1,8 @@
+/**
+ * GitHub serves files one to a call, or a whole commit as an archive. On a cache miss this picks the cheaper way: a
+ * first plan of 200 Terraform files takes one archive, and a later push that edits one of them takes one call.
+ */
+
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
@@ -36,7 +41,9 @@ export class Blobs {
   readonly #remote: Remote;
   readonly #cache: BlobCache;
   readonly #commits = new Map<string, readonly TreeEntry[]>();
-  /** Each commit's archive is weighed once for the likely files, and once more for all. */
+  /**
+   * The archives that have been considered: each commit's once for the likely files, and once more for all small files.
+   */
   readonly #weighed = new Set<string>();
   #singleCalls = 0;
   readonly #fetching = new Map<string, Promise<Uint8Array>>();
@@ -48,7 +55,7 @@ export class Blobs {
     this.#cache = cache;
   }
 
-  /** Says where blobs can be had in bulk. */
+  /** Registers a commit whose archive can supply the blobs in `listing`. */
   add(commit: string, listing: readonly TreeEntry[]): void {
     this.#commits.set(commit, listing);
   }
@@ -78,7 +85,7 @@ export class Blobs {
       const missing = listing.filter((entry) => isWanted(entry) && !this.#cache.has(entry.hash));
       const bytes = listing.reduce((sum, { size = 0 }) => sum + size, 0);
       if (missing.length <= Math.max(MOST_SINGLE_CALLS, bytes / BYTES_PER_CALL)) continue;
-      // The search for a revoke's twins reads most files, so the archive is kept whole where there is room for it.
+      // Checking whether a revoked entry is still declared reads most files, so the whole archive is cached if it fits.
       const hasRoom = bytes + listing.length * ENTRY_BYTES <= this.#cache.maxSize * MOST_OF_CACHE;
       await this.#unpack(commit, hasRoom ? listing.filter(({ size = 0 }) => size <= MAX_FILE_BYTES) : missing);
     }

@@ -36,7 +36,7 @@ export async function publishIssue(repository: RepositoryContext, text: string, 
     if (!opened) log.warn("There is drift to report, and the repository has its issues turned off");
     return;
   }
-  // Whoever closed the issue has seen this very report, so only news opens it again.
+  // Whoever closed the issue has seen this report, so only a different report reopens it.
   if (issue.body === body && (standing !== "closed" || issue.state === "closed")) return;
   await github.rest.issues.update({ ...at, issue_number: issue.number, body, state: standing });
 }

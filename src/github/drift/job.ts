@@ -6,6 +6,7 @@ import { undeclaredSlots, withoutTwins } from "../../drift/twins.ts";
 import { type Drift, hasDrifted, isPartlyUnread, tallyOf } from "../../report/drift.ts";
 import { renderDriftIssue } from "../../report/drift-issue.ts";
 import { render } from "../../report/render.ts";
+import type { History } from "../../source/history.ts";
 import type { JobContext } from "../app.ts";
 import { accountsOf, boundRepositories, overridesOf } from "../binding.ts";
 import { modulesFor } from "../planning/modules.ts";
@@ -14,7 +15,6 @@ import { retryingReader } from "../planning/plans.ts";
 import { reportingFailure } from "../pulls/failure.ts";
 import { findRepository, type RepositoryContext } from "../repository.ts";
 import { loadTrustedConfig } from "../repository-config.ts";
-import { githubHistory } from "./history.ts";
 import { type IssueState, publishIssue } from "./issue.ts";
 import type { DriftPayload } from "./queue.ts";
 
@@ -78,5 +78,25 @@ function withUnreadNeighbours(drift: Drift, unread: number): Drift {
   return {
     ...drift,
     unchecked: [...drift.unchecked, { file: REPOSITORY_CONFIG_PATH, line: 1, cause: "unreadable", reason }],
+  };
+}
+
+function githubHistory({ github, at }: RepositoryContext, tip: string): History {
+  return {
+    async touching(path, most) {
+      const query = { ...at, sha: tip, per_page: most, ...(path !== "." && { path }) };
+      const { data } = await github.rest.repos.listCommits(query);
+      return data.map(({ sha, parents, commit }) => ({
+        sha,
+        parent: parents[0]?.sha,
+        title: commit.message.split("\n", 1)[0] ?? "",
+        date: commit.committer?.date?.slice(0, "YYYY-MM-DD".length) ?? "",
+      }));
+    },
+
+    async pullRequestOf({ sha }) {
+      const { data } = await github.rest.repos.listPullRequestsAssociatedWithCommit({ ...at, commit_sha: sha });
+      return data.find(({ merged_at }) => merged_at)?.number;
+    },
   };
 }

@@ -32,7 +32,7 @@ interface ExampleContext {
   readonly save: () => Promise<void>;
 }
 
-// In multiples of the first retry's wait.
+// In multiples of `retryMs`.
 const TURN_WAIT = 10;
 const SHORTEST_POLL_MS = 100;
 /** An example that fails Latchkey itself this often is given up. */

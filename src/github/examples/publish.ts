@@ -62,7 +62,7 @@ export async function publishExample(repository: RepositoryContext, sha: string,
   const run = { ...at, ...state, output: { title: titleOf(result), summary: body } };
   job.check();
   if (id !== undefined) return (await github.rest.checks.update({ ...run, check_run_id: id })).data.id;
-  // Without an id of the plan's form, the re-run button starts nothing: only a comment says who asks.
+  // This `external_id` makes the re-run button do nothing: examples need a comment, whose author's access is checked.
   const name = `Latchkey example: ${oneLine(path)}`;
   return (await github.rest.checks.create({ ...run, name, head_sha: sha, external_id: "example" })).data.id;
 }

@@ -6,7 +6,7 @@ import type { Schedule } from "../../store/jobs.ts";
 import type { App, JobContext } from "../app.ts";
 import { accessTo, sandboxesOf } from "./sandboxes.ts";
 
-/** In multiples of the first retry's wait. */
+/** In multiples of `retryMs`. */
 const PERIOD = 1800;
 
 export function sweepSchedules({ operator, retryMs }: App): Schedule[] {

@@ -1,9 +1,11 @@
+import { exampleRequestsIn } from "../../store/examples.ts";
+import { prunePulls } from "../../store/github/pulls.ts";
 import type { Schedule } from "../../store/jobs.ts";
 import type { JobHandler } from "../../store/worker.ts";
 import type { App, JobContext } from "../app.ts";
 import { handleCommand } from "../commands/run.ts";
 import { reportDrift } from "../drift/job.ts";
-import { driftSchedules, startDriftRound } from "../drift/schedule.ts";
+import { driftSchedules, startDriftRound } from "../drift/queue.ts";
 import { runExamples } from "../examples/job.ts";
 import { sweepSandboxes, sweepSchedules } from "../examples/sweep.ts";
 import { applyBranch } from "../merges/apply-branch.ts";
@@ -11,7 +13,6 @@ import { cleanUp } from "../merges/cleanup.ts";
 import { catchUp } from "../pulls/catch-up.ts";
 import { syncPull } from "../pulls/sync.ts";
 import { checkQueued } from "./merge-queue.ts";
-import { prune } from "./prune.ts";
 import { handlePush } from "./push.ts";
 import { RECOVERY_JOB, recoverDeliveries } from "./recover.ts";
 import { RESUME_ROUND_JOB, resume, startResumeRound } from "./resume.ts";
@@ -46,4 +47,13 @@ export function schedulesOf(app: App): Schedule[] {
     ...driftSchedules(app),
     ...sweepSchedules(app),
   ];
+}
+
+const DAY = 86_400_000;
+
+async function prune({ app: { store, operator } }: JobContext): Promise<void> {
+  const keptMs = operator.retentionDays * DAY;
+  await store.prune(keptMs);
+  await exampleRequestsIn(store.database).prune((await store.now()) - keptMs);
+  await prunePulls(store.database, (await store.now()) - keptMs);
 }

@@ -9,7 +9,10 @@ import { openRepository, type RepositoryContext } from "../repository.ts";
 import { configChanged, loadTrustedConfig, mayWrite } from "../repository-config.ts";
 import { type PushPayload, pullJob } from "./queue.ts";
 
-/** Two changes that are each fine can be hazardous together, so a push re-plans the open pull requests that it meets. */
+/**
+ * Two changes that are each safe can be hazardous together, so a push re-plans the open pull requests that touch the
+ * same objects.
+ */
 export async function handlePush(task: JobContext, payload: PushPayload): Promise<void> {
   const { ref, branch, before, after, isDefault } = payload;
   // Most pushes are to the branches of pull requests, and cost no call.
@@ -43,7 +46,10 @@ export async function replan(
   }
 }
 
-/** A project that was never applied has no commit to be diffed from, so a direct push to it would be forgotten. */
+/**
+ * Records the commit before a direct push as a base for projects that were never applied. They have no last applied
+ * commit, so the next apply would otherwise miss this push.
+ */
 async function rememberFirstChange(
   repository: RepositoryContext,
   { branch, before }: PushPayload,

@@ -4,12 +4,14 @@ import type { CheckTarget } from "../publishing/check.ts";
 import type { PullState } from "../pulls/catch-up.ts";
 import type { RepositoryRef } from "../repository.ts";
 
-// Most jobs say only where to look, and act on what GitHub says then. So their order and number do not matter.
+// Most payloads only name a pull request or a branch, and the job reads its current state from GitHub. So jobs can be
+// repeated or reordered. A lane is a concurrency group: its jobs run one at a time. Payloads are stored, so their field
+// names must not change.
 
 export interface PullPayload {
   readonly ref: RepositoryRef;
   readonly number: number;
-  /** What someone asked for, which is then published even if it says nothing new. A comment comes with a check. */
+  /** Publishes the check, or the comment and the check, even if nothing has changed. Set by a re-run and by `/plan`. */
   readonly asked?: "check" | "comment";
 }
 

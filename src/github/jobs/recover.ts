@@ -13,7 +13,7 @@ const OVERLAP_MS = 15 * 60_000;
 /** When this process last went through the log. Its first sweep goes all the way back. */
 const sweeps = new WeakMap<App, number>();
 
-/** The time before which nothing is acted on: what an empty store never saw, it must not replay. */
+/** Deliveries and commands older than this are ignored, so that a new, empty store does not replay old ones. */
 export async function replayCutoff({ store }: App): Promise<number> {
   const wholeSecond = store.createdAt - (store.createdAt % 1000);
   return Math.max(wholeSecond, (await store.now()) - REDELIVERY_MS);

@@ -32,7 +32,8 @@ export async function resume(task: JobContext, listed: ListedRepository): Promis
 
 async function restartMerges({ app, job, log, ref, merges }: RepositoryContext): Promise<void> {
   for (const branch of unique((await merges.underWay()).map((merge) => merge.branch))) {
-    // A merge and its job are stored together, so one that is the same before and after this test has lost its job.
+    // A merge and its job are stored in one transaction. So if the lane is empty and the merge's row has not changed in
+    // the meantime, its job was lost.
     const before = await merges.underWay(branch);
     if (await app.store.jobs.hasWork(branchLane({ ref, branch }))) continue;
     for (const merge of before) {

@@ -6,8 +6,8 @@ import { applyMerge } from "./apply-merge.ts";
 import { runIdOf, stopMergeOnFailure } from "./attempt.ts";
 
 /**
- * How long a merge waits for others that Latchkey has not yet followed, in multiples of `settleMs`. Going
- * ahead is safe: if it meets their changes, it stops and shows them.
+ * How long a merge waits for other merges whose webhooks have not been handled, in multiples of `settleMs`. Going ahead
+ * is safe: an apply that finds operations nobody was shown stops.
  */
 const LONGEST_WAIT = 15;
 
@@ -25,16 +25,19 @@ export async function applyBranch(task: JobContext, { ref, branch }: BranchPaylo
   const next = await attempt(first, async () => {
     const now = await store.now();
     const waitedMs = now - (first.queuedAt ?? now);
-    if (waitedMs < LONGEST_WAIT * settleMs && (await queueMissedMerges(repository, branch))) return "unheard";
+    if (waitedMs < LONGEST_WAIT * settleMs && (await queueMissedMerges(repository, branch))) return "merges-missed";
     return findOldestMerge(repository, await pending());
   });
-  if (next === "unheard") return { againInMs: 2 * retryMs };
+  if (next === "merges-missed") return { againInMs: 2 * retryMs };
   const outcome = next && (await attempt(next, () => applyMerge(repository, next)));
   if (outcome === "busy") return { againInMs: 5 * retryMs };
   return (await pending()).length > 0 ? { againInMs: 0 } : undefined;
 }
 
-/** Webhooks come in any order, so GitHub is asked whether a planned pull request has been merged without our hearing. */
+/**
+ * Webhooks come in any order, so this asks GitHub for planned pull requests that are merged but still recorded as open,
+ * and queues them. True if there were any.
+ */
 async function queueMissedMerges({ app, github, at, ref, pulls }: RepositoryContext, branch: string): Promise<boolean> {
   const planned = new Set((await pulls.open(branch)).filter(({ posted }) => posted?.shown).map(({ number }) => number));
   if (planned.size === 0) return false;

@@ -1,3 +1,12 @@
+/**
+ * Applies one merged pull request. Its row in the store moves through these states, and a later `/apply` puts it back
+ * to `pending`:
+ *
+ *     pending ─▶ done                 its `manage` projects were applied
+ *     pending ─▶ cleaning ─▶ done     it also has `cleanup` projects, which wait for Terraform or Crossplane
+ *     either  ─▶ stopped              it was not authorized, a gate refused it, or a write failed
+ */
+
 import { execute } from "../../apply/execute.ts";
 import type { Refusal } from "../../apply/gates/refusal.ts";
 import { stepsOf } from "../../apply/steps.ts";
@@ -44,7 +53,10 @@ export async function applyMerge(repository: RepositoryContext, merge: Merge): P
   return undefined;
 }
 
-/** So that a later apply covers this merge if it is never applied. A `manage` project's last applied commit does that. */
+/**
+ * Records the commit before this merge as a base, so that a later apply includes this merge if it is never applied. A
+ * `manage` project that has a last applied commit needs none.
+ */
 async function recordBaseCommits(repository: RepositoryContext, { branch, before, projects }: Merge): Promise<void> {
   const applied = await repository.app.store.projects.applied(projectsKey(repository, branch));
   const open = projects.filter(({ id, mode }) => mode === "cleanup" || (mode === "manage" && !applied.has(id)));
@@ -54,7 +66,10 @@ async function recordBaseCommits(repository: RepositoryContext, { branch, before
   );
 }
 
-/** A merge that leaves nothing to write needs nobody's word, and gets a result only if there is something to answer. */
+/**
+ * Ends a merge that nobody authorized. With nothing to write it counts as applied, and gets a result comment only if it
+ * was armed or leaves something undone. Otherwise it stops.
+ */
 async function leaveUnapplied(
   repository: RepositoryContext,
   merge: Merge,

@@ -16,7 +16,7 @@ import { whyCannotApply } from "./preconditions.ts";
 import { type ApplyResult, publishResult, RESUME } from "./result.ts";
 import { loadApplyTerms } from "./unapplied.ts";
 
-/** Past this, the work itself is taken to be what kills the server. */
+/** After this many restarts, the apply itself is assumed to be crashing the server, and is reported as failed. */
 const MOST_RESTARTS = 2;
 /** A branch that is still behind its merge after this many attempts has been reset. */
 const LAGGING_ATTEMPTS = 6;
@@ -26,7 +26,10 @@ export function runIdOf({ ref }: RepositoryContext, { number }: Merge): string {
   return `${ref.id}#${number}`;
 }
 
-/** The facts that a try at a merge starts from, all as they are now. */
+/**
+ * Reads the current config, branch tip and authorization for an attempt at a merge. Throws while GitHub's API does not
+ * show the merge, so that the job is retried.
+ */
 export async function loadMergeState(repository: RepositoryContext, { number, branch, sha, restarts = 0 }: Merge) {
   const { contents, job } = repository;
   if (restarts > MOST_RESTARTS) throw new UserError("The apply was interrupted too often.");
@@ -59,7 +62,7 @@ export async function buildApplyRequest(
   return {
     store: app.store,
     run: { id: runId, repository: ref.name, commit, pullRequest: merge.number, actor: authorization.login },
-    // Other repositories are read under the lock too, so the terms follow each plan.
+    // The executor plans again under its lock, which reads the other repositories again, so `terms` is updated too.
     async replan() {
       const planned = await plan();
       terms.unreadRepositories = planned.unreadRepositories;
@@ -74,7 +77,10 @@ export async function buildApplyRequest(
   };
 }
 
-/** The comment comes first: if the server dies in between, the try runs again and says the same. */
+/**
+ * Publishes the result, then stores the merge's new state. If the server dies in between, the retry publishes the same
+ * result.
+ */
 export async function finishAttempt(
   repository: RepositoryContext,
   merge: Merge,
@@ -84,7 +90,8 @@ export async function finishAttempt(
   const { app, job, ref, merges, log } = repository;
   const { number, state } = merge;
   if (result) await publishResult(repository, number, result);
-  // After a failure the plan on show still covers what is left, and a plain `/apply` resumes it.
+  // After a failure, the posted plan still covers the remaining operations and `/apply` resumes it, so only a stop
+  // needs a new plan.
   const newPlan = result?.outcome === "stopped" && state === "stopped" ? [pullJob({ ref, number })] : [];
   await job.commit((queries) => merges.update(merge, queries), [...newPlan, ...jobs]);
   if (!result) return;
@@ -92,7 +99,10 @@ export async function finishAttempt(
   log.info({ pull: number, outcome: result.outcome }, "Reported an apply");
 }
 
-/** An apply that cannot go on says so, and stops holding up the merges behind it. */
+/**
+ * Runs `work`. If it fails for good, publishes the failure and marks the merge stopped, so that later merges can
+ * proceed.
+ */
 export function stopMergeOnFailure<T>(
   repository: RepositoryContext,
   merge: Merge,

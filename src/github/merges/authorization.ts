@@ -42,13 +42,14 @@ export async function authorizeApply(
   };
   const refusals = mergeGates(facts);
   if (refusals.length > 0) return { refusals };
-  // With no `/apply`, the approvals stand for having seen the plan, so they must not be older than any of it.
+  // With `autoApply`, an approval is the only proof that someone saw the plan. It must be newer than the plan's latest
+  // added operation.
   const widenedAt = arm ? undefined : posted?.widenedAt;
   if (widenedAt && mergeGates({ ...facts, reviews: reviews.filter(({ at }) => at > widenedAt) }).length > 0) {
     const message = "The plan gained operations after it was approved. Read it, then comment `/apply`.";
     return { refusals: [{ code: "plan-outdated", message }] };
   }
-  // A merge can wait behind others, and a cleanup for its owner, so GitHub is asked again before each try.
+  // An apply can start long after the merge, so GitHub is checked for a late cancel before each attempt.
   const stopper = pull.merged ? await findUncountedStop(repository, record) : undefined;
   if (stopper) {
     const message = `${code(stopper)} asked to stop this. To go on, read the plan, then comment \`/apply\`.`;

@@ -11,8 +11,8 @@ import { buildApplyRequest, finishAttempt, loadMergeState, runIdOf, stopMergeOnF
 import { type ApplyResult, publishResult, unfinishedResult } from "./result.ts";
 import { loadUnapplied } from "./unapplied.ts";
 
-// As shares of the watch, so by default 30 seconds and 5 minutes. Each step costs about ten calls to GitHub, so
-// steps come further apart as the wait goes on.
+// Poll intervals as fractions of `watchMs`: by default 30 seconds at first, rising to 5 minutes. Each step costs about
+// ten calls to GitHub.
 const FIRST_POLL = 1 / 30;
 const LAST_POLL = 1 / 3;
 
@@ -79,12 +79,16 @@ async function step(
   if (!("message" in outcome)) return { result: { ...unfinishedResult(repository, outcome), ...signed } };
   const result = { outcome: OUTCOMES[outcome.status], reasons: [outcome.message], steps: outcome.steps, ...signed };
   if (result.outcome === "applied" && whole) await pending.markApplied("cleanup", whole, { confirmed: true });
-  // Most steps make no plan, and this comment also answers for the merge's `manage` projects.
+  // This result replaces that of the merge's `manage` projects, so it repeats what they left undone. That comes from
+  // the stored plan, since most steps make no new one.
   const { undone } = authorization.shown;
   return { result: { ...result, undone }, againInMs: "againInMs" in outcome ? outcome.againInMs : undefined };
 }
 
-/** The tip also has the leftovers of other merges that are under way. Each of those removes, and answers for, its own. */
+/**
+ * The ids of removals that belong to other merges in progress. A plan of the tip includes them, but each merge removes
+ * and reports only its own.
+ */
 async function leftoversOfOtherMerges(
   { merges, pulls }: RepositoryContext,
   merge: Merge,

@@ -12,7 +12,7 @@ export function combinePlans(first: Plan, others: readonly Plan[]): Plan {
   const all = <T>(list: (plan: Plan) => readonly T[], key: (item: T) => unknown = stableJson) =>
     uniqueBy(plans.flatMap(list), key);
   const adoptions = ({ action }: Operation) => action === "adopt";
-  // What a newer base declares was made after what an older one does and may hang on it, so it is removed first.
+  // Removals from newer bases come first, because a newer resource may depend on an older one.
   const removals = plans
     .toReversed()
     .flatMap(({ operations }) => operations.filter(({ action }) => action === "remove"));
@@ -51,8 +51,8 @@ export function combinePlans(first: Plan, others: readonly Plan[]): Plan {
 }
 
 /**
- * Leaves out what the commits after the planned one undo, which `later` is the plan of. Something new that they only
- * edit is still made, since the rest of the plan may need it.
+ * Drops the operations that later commits undo; `later` is the plan of those commits. A new entry that they only edit
+ * is still created, since other operations may need it.
  */
 export function withoutSuperseded(plan: Plan, later: Plan): Plan {
   const undoing = new Map(later.operations.map(({ entry, action }) => [keyOf(entry), action]));

@@ -17,7 +17,10 @@ import { publishResult } from "./result.ts";
 import { findTipBeforeMerge } from "./tip-before.ts";
 import { loadUnapplied, type Merged } from "./unapplied.ts";
 
-/** Hands a merged pull request to its branch's lane, once and again for each `/apply`. While it waits, shows its plan. */
+/**
+ * Queues the apply of a merged pull request: once for the merge, and again for each later `/apply`. If the apply has
+ * stopped, or someone asked, publishes the plan of what is still unapplied.
+ */
 export async function handleMergedPull(
   repository: RepositoryContext,
   pull: PullRequest,
@@ -37,7 +40,7 @@ export async function handleMergedPull(
     }
     if (!merge && expectsResult(record, pull)) {
       const reasons = obstacle
-        ? [obstacle, "Nothing was applied. Once that is mended, `/plan` tries again."]
+        ? [obstacle, "Nothing was applied. Once that is fixed, `/plan` tries again."]
         : [NO_PROJECT];
       await publishResult(repository, pull.number, { outcome: "stopped", reasons, steps: [] });
     }

@@ -15,7 +15,10 @@ export interface ApplyResult extends Pick<ApplyReport, "outcome" | "reasons" | "
   readonly undone?: readonly string[];
 }
 
-/** A refusal can come from a transfer in mid-apply, and then the next attempt finds the repository again. */
+/**
+ * GitHub can refuse a comment because the repository was transferred during the apply. A retry finds it at its new
+ * address.
+ */
 const REFUSED_ATTEMPTS = 3;
 
 /**
@@ -46,7 +49,7 @@ export async function publishResult(
   }
 }
 
-export const RESUME = "Once that is mended, `/apply` goes on from here.";
+export const RESUME = "Once that is fixed, `/apply` resumes from here.";
 
 /** Why an apply did not finish, and what to do. */
 export function unfinishedResult(

@@ -1,3 +1,14 @@
+/**
+ * An apply is planned from every commit whose access may still be in the cloud, not only from the merge's parent. Those
+ * base commits are a project's last applied commit, and any that an interrupted or skipped apply recorded.
+ *
+ *     A  last applied
+ *     B  merged, adds policy `x`; its apply was interrupted
+ *     C  merged, removes `x` again
+ *
+ * From A to C nothing changes, but `x` may exist. So C is planned from both A and B, and the plans are combined.
+ */
+
 import type { Terms } from "../../apply/gates/plan.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { groupBy, unique } from "../../core/collections.ts";
@@ -32,7 +43,7 @@ export async function loadApplyTerms(
   };
 }
 
-/** What stands between the cloud and commit `head`, in the projects that a merge changed. */
+/** Plans what has not been applied yet, up to commit `head`, in the projects that a merge changed. */
 export async function loadUnapplied(
   repository: RepositoryContext,
   merge: Merged,
@@ -50,7 +61,7 @@ export async function loadUnapplied(
     oldest: byCommit[0]?.[0] ?? merge.before,
     carriesOthers: head !== merge.sha || bases.some(({ commit }) => commit !== merge.before),
 
-    /** Afresh on every call. */
+    /** Reads the cloud again on every call. */
     async plan(): Promise<PlanResult> {
       const accepted = (await repository.pulls.acceptances(number)).map(({ finding }) => finding);
       const change = { head: await contents.snapshot(head), config, accepted };
@@ -78,12 +89,16 @@ export async function loadUnapplied(
       };
     },
 
-    /** Records that the projects of `mode` have reached `head`. Only a person's word sets a project's first commit. */
+    /**
+     * Records that the projects of `mode` are applied up to `head`. A project's first commit is recorded only when
+     * `confirmed`, which means that a person authorized the apply.
+     */
     async markApplied(mode: string, plan: Plan, { confirmed }: { confirmed: boolean }): Promise<void> {
       for (const { id } of merge.projects.filter((project) => project.mode === mode)) {
         const last = applied.get(id);
         const settings = plan.projects.find((project) => project.id === id)?.settings;
-        // New settings that nobody has confirmed must still meet the gate at the next removal.
+        // Unconfirmed settings are not recorded, so that the next removal still needs the change of settings to be
+        // accepted.
         const kept = confirmed ? (settings ?? last?.settings) : last?.settings;
         if (kept !== undefined)
           await app.store.projects.advance(key, id, last?.commit, { commit: head, settings: kept });

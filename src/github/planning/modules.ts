@@ -4,8 +4,8 @@ import { isBound } from "../binding.ts";
 import type { RepositoryContext } from "../repository.ts";
 
 /**
- * One loader serves one plan, so that base and head agree on what a branch name means. The installation's token
- * reaches other private repositories, so it is lent only where what they hold cannot end up before outsiders.
+ * One loader serves one plan, so that base and head resolve a branch name to the same commit. The installation's token
+ * can read other private repositories, so it is used only for a branch of a private, bound repository.
  */
 export function modulesFor(repository: RepositoryContext, { fork = false } = {}): ModuleLoader {
   let loader: Promise<ModuleLoader> | undefined;

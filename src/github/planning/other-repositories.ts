@@ -1,3 +1,9 @@
+/**
+ * Several repositories, or branches, can be bound to one account. Latchkey must not remove access that another of them
+ * still declares: if `app` drops a policy attachment that `platform` also has, the attachment stays. This reads what
+ * the others declare, and caches it by commit.
+ */
+
 import { branchGates } from "../../apply/gates/merge.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { unique } from "../../core/collections.ts";
@@ -25,13 +31,13 @@ interface Branch {
 export interface OtherDeclarations {
   /** What is declared there. */
   readonly slots: Slot[];
-  /** What may be, of the slots that were asked about. */
+  /** Those of the revoked entries that may be declared there, under an unknown name or in unreadable input. */
   readonly twins: Twin[];
   /** How many repositories could not be read. The gates then allow no removal. */
   readonly unread: number;
 }
 
-/** Part of what a stored answer is kept under. Raise it when the same files would give another answer. */
+/** Part of the cache key. Raise it when a change to Latchkey reads other declarations from the same files. */
 const READERS_VERSION = 2;
 
 /** What the other repositories on a plan's accounts declare at this moment, and this repository's other applied branches. */
@@ -83,7 +89,10 @@ export async function declaredByOthers(
   return { slots: slots.flat(), twins: twins.flat(), unread };
 }
 
-/** Where a repository does not say which account or region it means, it may mean the one at stake. */
+/**
+ * Fills in an unknown account or region with each of `places` that it could be, so that the declaration protects them
+ * all.
+ */
 function resolvePlaces(slot: Slot, places: readonly string[]): Slot[] {
   if (!hasSymbol(slot.place)) return places.includes(slot.place) ? [slot] : [];
   const { account, region } = splitPlace(slot);
@@ -152,7 +161,7 @@ async function twinsOn(branch: Branch, slots: readonly Slot[], asker: Repository
   return twins.map(({ file = "", ...slot }) => ({ ...slot, file, source, isPrivate }));
 }
 
-/** An answer holds for one commit, config and question. */
+/** Caches a result in the store, by commit, config and the slots asked about. */
 async function readCached(
   { repository, config, tip }: Branch,
   key: string,

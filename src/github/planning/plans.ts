@@ -44,12 +44,14 @@ export async function planLive(
   const request = { ...change, cloud, loadModule: modulesFor(repository), ownActors: ownActors(repository) };
   let plan = await run(repository, request);
 
-  // Both of these cost calls, so they are found out only once a plan shows that they matter.
+  // Latchkey's own identity and the other repositories' declarations cost calls, so they are fetched only if the first
+  // plan needs them.
   if (plan.projects.some(({ mode }) => mode !== "review")) await learnOwnIdentities(repository, plan);
   const refined = { ...request, ownActors: ownActors(repository) };
   let isOutdated = refined.ownActors.length > request.ownActors.length;
   let [revoked, elsewhere]: [Slot[], OtherDeclarations] = [[], { slots: [], twins: [], unread: 0 }];
-  // The cloud is read anew for each plan, so a later one can have a revoke that nobody has been asked about.
+  // Each plan reads the cloud again and may find a new revoke, so repeat until every revoke has been looked up in the
+  // other repositories.
   for (;;) {
     const removals = plan.operations.filter(isOwnRemoval).map(({ entry }) => slotOf(entry));
     const all = uniqueBy([...revoked, ...removals], keyOf);
@@ -70,7 +72,10 @@ export async function planLive(
   }
 }
 
-/** One that an acceptance would let through counts, so that the acceptance is of every doubt about it. */
+/**
+ * A removal that Latchkey would make, now or after `/accept`. The latter is included so that the person who accepts
+ * sees every reason against it.
+ */
 function isOwnRemoval(operation: Operation): boolean {
   return operation.action === "remove" && (isLatchkeys(operation) || operation.accept !== undefined);
 }

@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Tasks } from "./tasks.ts";
 import { type Budget, type ProxiedInputs, Thread } from "./thread.ts";
 
-/** A repository's other plans hold its share of the workers. The job should step aside, and run again later. */
+/** This repository's other plans are using its whole share of the workers. The job should be rescheduled. */
 export class PoolBusy extends Error {}
 
 const LONGEST_WAIT_MS = 10_000;

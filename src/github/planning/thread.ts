@@ -16,7 +16,7 @@ export interface Budget {
   readonly megabytes: number;
 }
 
-/** The parts of a request that cannot be cloned. */
+/** The parts of a request that hold functions. They stay on the main thread, and the worker calls them by RPC. */
 export type ProxiedInputs = Partial<Pick<PlanRequest, "base" | "head" | "cloud" | "loadModule">>;
 
 export interface PackedRequest {
@@ -48,7 +48,10 @@ export class Thread {
   readonly #snapshots = new Map<number, Snapshot>();
   #handles = 0;
   #carried: ProxiedInputs = {};
-  /** A reader would take a failure of GitHub's for a fault of the file that it was reading. */
+  /**
+   * The first failure of GitHub or a cloud during the task. The worker would report it as an unreadable file, so it is
+   * kept here and rethrown.
+   */
   #outage: unknown;
   #abandon: (error: unknown) => void = () => {};
   alive = true;

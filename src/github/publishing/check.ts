@@ -1,7 +1,7 @@
 import type { CheckRun } from "../../report/check.ts";
 import type { RepositoryContext } from "../repository.ts";
 
-/** What a check run was of, which is all that its re-run button has to go on. */
+/** What a check run checked. It is stored as the run's `external_id`, from which a re-run finds it again. */
 export type Subject =
   | { readonly number: number }
   | { readonly queue: { readonly branch: string; readonly base: string; readonly number?: number } };

@@ -40,8 +40,8 @@ export class Conversation {
   }
 
   /**
-   * Makes the one comment on `topic` say `text`. Repeating this is harmless, even after a lost answer. Undefined when
-   * GitHub forbids it, as it does in a locked conversation: nobody has then seen `text`, but the job must go on.
+   * Creates or updates the App's one comment on `topic`. Safe to repeat, even after a lost response. Undefined when
+   * GitHub forbids it, as in a locked conversation: nobody has then seen `text`, but the job must go on.
    */
   async upsert(topic: string, text: string): Promise<Comment | undefined> {
     const { github, at, job, log } = this.#repository;

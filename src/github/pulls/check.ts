@@ -18,8 +18,9 @@ async function sharingCheck({ pulls }: RepositoryContext, { number, head, branch
 }
 
 /**
- * Those whose conclusions count for this one's check. Anyone can open a pull request from a fork with another's commit,
- * so a fork counts against a branch only if it came first, and only to keep the branch's acceptances from passing it.
+ * The pull requests whose conclusions can worsen this one's check. Anyone can open a fork's pull request with someone
+ * else's commit, so a fork affects a branch only if it was opened first and the branch has acceptances, which would
+ * otherwise pass the fork too.
  */
 export async function pullsAffectingCheck(repository: RepositoryContext, record: PullRecord): Promise<PullRecord[]> {
   const others = (await sharingCheck(repository, record)).filter((other) => mayCount(other, record));
@@ -31,7 +32,7 @@ function mayCount(other: PullRecord, against: PullRecord): boolean {
   return !other.head?.fork || against.head?.fork === true || other.number < against.number;
 }
 
-/** Jobs that publish the check again for those that this one's conclusion may count for. */
+/** Jobs that publish the check again for the pull requests that this one's conclusion can affect. */
 export async function recheckOthers(repository: RepositoryContext, record: PullRecord): Promise<NewJob[]> {
   const others = (await sharingCheck(repository, record)).filter((other) => mayCount(record, other));
   return others.map(({ number }) => pullJob({ ref: repository.ref, number, asked: "check" }));
@@ -57,7 +58,7 @@ export async function publishPullCheck(
   await saveRecord(repository, { ...record, check: { sha, hash, conclusion } }, ...jobs);
 }
 
-/** One that has yet to be planned holds the check back until it is. */
+/** A pull request that has not been planned yet counts as `action_required`. */
 function worseOf(run: CheckRun, { number, head, check }: PullRecord): CheckRun {
   const conclusion = (check?.sha === head?.sha && check?.conclusion) || "action_required";
   if (BEST_FIRST.indexOf(conclusion) <= BEST_FIRST.indexOf(run.conclusion)) return run;

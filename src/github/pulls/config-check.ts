@@ -61,7 +61,7 @@ export function checkRunOf(
     return { conclusion: "failure", output: { ...output, title, annotations } };
   }
   if (!ignored || conclusion === "failure") return { conclusion, output };
-  // A change that touches no access must be able to merge, or nothing could mend the config.
+  // A change that touches no access must be able to merge, or the config could never be fixed.
   const title = "Planned without the config, which has mistakes";
   return { conclusion: isWorthReporting(plan) ? "action_required" : "neutral", output: { ...output, title } };
 }

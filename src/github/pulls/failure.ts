@@ -6,7 +6,7 @@ import { publishableReason } from "../publishing/redact.ts";
 import { RateLimited } from "../rate-limit.ts";
 import type { RepositoryContext } from "../repository.ts";
 
-/** A blip passes without a word. */
+/** Failures are not published until the job has been tried this often, since most are transient. */
 const SILENT_ATTEMPTS = 3;
 
 export function failureText(reason: string): string {
@@ -21,8 +21,8 @@ export function failureCheck(reason: string): CheckRun {
 }
 
 /**
- * Makes sure that a plan that fails leaves no green check standing. A `UserError` is final; after any other the job is
- * tried again. `final` tells `report` whether this is the last word.
+ * Runs `work` and reports its failure, so that no earlier green check stays in place. A `UserError` is final; any other
+ * error is rethrown for a retry. `final` tells `report` that there will be no retry.
  */
 export async function reportingFailure<T>(
   repository: RepositoryContext,
@@ -37,7 +37,7 @@ export async function reportingFailure<T>(
     const isFinal = error instanceof UserError || job.lastAttempt;
     if (isFinal || job.attempt === SILENT_ATTEMPTS + 1) await report(publishableReason(repository, error), isFinal);
     if (!isFinal) throw error;
-    log[error instanceof UserError ? "warn" : "error"]({ err: error }, "Gave up, and said so");
+    log[error instanceof UserError ? "warn" : "error"]({ err: error }, "Gave up, and reported the failure");
     return undefined;
   }
 }

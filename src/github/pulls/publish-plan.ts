@@ -70,7 +70,8 @@ export async function publishPlan(
       ? earlier
       : {
           postedAt: Date.parse(comment.updated_at),
-          // If the comment said this already, an attempt that was cut short wrote it, and these came after.
+          // If the comment already had this text, an interrupted attempt posted it, and existing comments may be
+          // replies to it.
           afterComment: comment === old ? 0 : newest,
           changed: earlier !== undefined,
           widenedAt: wasPlanned && !covers(earlier?.shown, plan) ? Date.parse(comment.updated_at) : earlier?.widenedAt,
@@ -82,7 +83,7 @@ export async function publishPlan(
     sha: pull.head.sha,
     digest: plan.digest,
     hash: hashOf(comment.body),
-    // What is left to another tool may have been cut from the comment, and nobody agreed to Latchkey doing it.
+    // Only Latchkey's own operations are recorded as shown. The others may have been cut from the comment.
     shown: unarmable
       ? undefined
       : { ...shownOf(plan), operations: plan.operations.filter(isLatchkeys).map(({ id }) => id) },

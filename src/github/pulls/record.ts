@@ -2,7 +2,10 @@ import type { PullRecord } from "../../store/github/pulls.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import type { PullRequest, RepositoryContext } from "../repository.ts";
 
-/** An arm is for one commit and one target, so a push or a new target ends it. So does closing. */
+/**
+ * Loads the stored record. An `/apply` holds for one commit and one target branch, so a push, a new target or closing
+ * clears it.
+ */
 export async function loadRecord({ pulls }: RepositoryContext, pull: PullRequest): Promise<PullRecord> {
   const { number, head, base, state, merged } = pull;
   const record = (await pulls.get(number)) ?? { number, branch: base.ref, state: "open", handled: [] };

@@ -18,7 +18,7 @@ export async function syncPull(task: JobContext, { ref, number, asked }: PullPay
   const stored = await repository.pulls.get(number);
   const hasLeft = pull.state === "closed" || stored?.head?.sha !== pull.head.sha || stored.branch !== record.branch;
   if (hasLeft) {
-    // Others of the commit that it had may now pass, and will replace its check.
+    // Other pull requests that shared the old commit's check may now pass, so their checks are published again.
     const jobs = stored?.state === "open" ? await recheckOthers(repository, stored) : [];
     const check = record.check && { sha: record.check.sha, hash: "" };
     const head = { sha: pull.head.sha, fork: isFork(pull) };

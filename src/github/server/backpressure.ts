@@ -4,15 +4,15 @@ const DELIVERIES_IN_A_BURST = 4;
 const MOST_GAPS_WAITED = 15;
 
 /**
- * Node accepts one connection in each turn of its event loop, and jobs make the turns long. GitHub waits only ten
- * seconds for an answer, so while webhooks pour in, new jobs stand back.
+ * Delays new jobs during a burst of webhooks. Node accepts one connection in each turn of its event loop, jobs make the
+ * turns long, and GitHub waits only ten seconds for a response.
  */
 export class WebhookBackpressure {
   readonly #gapMs: number;
   #last = -Infinity;
   #deliveries = 0;
 
-  /** Deliveries that come less than `gapMs` apart are one rush. */
+  /** Deliveries that come less than `gapMs` apart are one burst. */
   constructor(gapMs: number) {
     this.#gapMs = gapMs;
   }
@@ -22,7 +22,7 @@ export class WebhookBackpressure {
     this.#last = performance.now();
   }
 
-  /** Resolves at once when there is no rush, and after a while even if it goes on. */
+  /** Resolves at once outside a burst. In one, waits for it to end, but for no more than `MOST_GAPS_WAITED` gaps. */
   async waitForQuiet(): Promise<void> {
     for (let gaps = 0; gaps < MOST_GAPS_WAITED; gaps++) {
       if (this.#deliveries < DELIVERIES_IN_A_BURST || !this.#isRecent()) return;

@@ -64,7 +64,7 @@ const EVENTS: { readonly [Event in Name]?: (payload: Payload<Event>, appId: numb
     if (user?.type === "User") {
       if (action === "created") return commentJobs(pull, toUserComment(payload.comment));
       if (action !== "edited") return [];
-      // Anyone with write access can edit a comment, and the edit is then their word.
+      // Anyone with write access can edit a comment, so the edit is attributed to the editor.
       return commentJobs(
         pull,
         toUserComment({ ...payload.comment, user: sender }, "edit"),

@@ -69,7 +69,7 @@ export async function publicListener(
   };
 }
 
-/** Anyone can ask, and each probe is a write, so one answer serves all who ask within the wait before a retry. */
+/** `/healthz` is public and each probe writes to the store, so a probe's result is reused for `retryMs`. */
 function healthCheck({ store, retryMs }: App, log: Logger): () => Promise<boolean> {
   let answer: Promise<boolean> | undefined;
   const probe = async () => {

@@ -12,7 +12,7 @@ import type { WebhookBackpressure } from "./backpressure.ts";
 /** Most of a job is waiting for GitHub or a cloud. Evaluation has its own, smaller pool. */
 const JOBS_AT_ONCE = 12;
 const SHORTEST_POLL_MS = 100;
-// In multiples of the first retry's wait.
+// In multiples of `retryMs`.
 const POOL_BUSY_WAIT = 15;
 const OUTAGE_WAIT = 300;
 

@@ -13,7 +13,7 @@ export interface Merge {
   readonly projects: readonly { readonly id: string; readonly mode: Mode }[];
   /** `stopped` waits for a person. */
   readonly state: "pending" | "cleaning" | "stopped" | "done";
-  /** The comment that asked for this try, or 0. A try that has been overtaken by a newer one cannot end it. */
+  /** The id of the comment that requested this attempt, or 0. An older attempt cannot update the row of a newer one. */
   readonly request: number;
   /** The commit that this try applies, fixed when it starts so that a restart finishes the same work. */
   readonly target?: string;

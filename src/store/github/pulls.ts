@@ -16,7 +16,9 @@ export interface Posted {
   readonly digest: string;
   /** When this SHA and digest were first shown, by GitHub's clock, which counts whole seconds. */
   readonly postedAt: number;
-  /** The newest comment at that moment. It tells before from after within one second. */
+  /**
+   * The id of the newest comment at that moment. It orders comments that were written in the same second as the plan.
+   */
   readonly afterComment: number;
   /** Another digest was shown for this SHA before. */
   readonly changed: boolean;
