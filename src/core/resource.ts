@@ -4,7 +4,7 @@ import type { JsonObject } from "./json.ts";
 /** `contrib` is crossplane-contrib/provider-aws. `upjet` is the Crossplane providers generated from Terraform's. */
 export type Dialect = "terraform" | "upjet" | "contrib";
 
-/** Where a resource's provider points. Unknown parts are the shared symbols of clouds/places.ts. */
+/** Where a resource's provider points. Unknown parts are the shared symbols of core/places.ts. */
 export interface Destination {
   readonly account: string;
   readonly region: string;

@@ -11,8 +11,8 @@ import type { LiveState } from "./live/live-state.ts";
 import { scopesOf } from "./live/needs.ts";
 import { nameOf } from "./wording.ts";
 
-/** What the answer for these agents takes for granted. */
-export function assumptionsOf(
+/** What the plan for these resources takes for granted, in whole sentences. */
+export function listAssumptions(
   touched: readonly ResourceChange[],
   actors: readonly Actor[],
   liveState: LiveState,

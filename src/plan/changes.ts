@@ -8,8 +8,8 @@ import type { Change, Presence } from "./plan.ts";
 import type { SimulationResult } from "./simulate/simulate.ts";
 import type { AppliedWrite } from "./simulate/simulated-cloud.ts";
 
-/** The comment's table: each piece of access in which the cloud, the code and the outcome do not all agree. */
-export function changesOf(result: SimulationResult): Change[] {
+/** The comment's table: each piece of access in which the cloud now, head and the cloud afterwards do not all agree. */
+export function summariseChanges(result: SimulationResult): Change[] {
   const { context, simulation, touched, naming } = result;
   const declared = [...touched].flatMap(({ base, head }) =>
     [base, head].flatMap((side) => (side ? wantedBy(side.resource) : [])),
@@ -18,16 +18,16 @@ export function changesOf(result: SimulationResult): Change[] {
     .filter(({ change, slot }) => touched.has(change) && context.before.get(slot))
     .map(({ slot }) => slot);
   const losses = new Map(simulation.losses.map((loss) => [keyOf(loss.slot), loss]));
-  const rows = uniqueBy<Slot>([...declared, ...written], keyOf)
+  const differing = uniqueBy<Slot>([...declared, ...written], keyOf)
     .filter(isWorthListing)
     .flatMap((slot) => {
       const presence = result.isIncomparable(slot) ? undefined : presenceOf(slot, losses.get(keyOf(slot)), result);
       return presence ? [{ slot, presence }] : [];
     });
 
-  // An object's own row stands for the document that it must have.
-  const objects = new Set(rows.filter(({ slot }) => isObjectEntry(slot)).map(({ slot }) => objectKey(slot)));
-  const shown = rows.filter(({ slot }) => !(isMandatoryDocument(slot) && objects.has(objectKey(slot))));
+  // A new role's line in the table covers its trust policy too, and likewise for any mandatory document.
+  const objects = new Set(differing.filter(({ slot }) => isObjectEntry(slot)).map(({ slot }) => objectKey(slot)));
+  const shown = differing.filter(({ slot }) => !(isMandatoryDocument(slot) && objects.has(objectKey(slot))));
   const hidden = groupBy(
     shown.filter(({ slot }) => !naming.mayShow(slot)),
     ({ slot, presence }) => JSON.stringify([naming.object(slot), presence]),

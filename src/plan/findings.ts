@@ -15,7 +15,7 @@ export interface ComparedViolation extends Violation {
   readonly introduced: boolean;
 }
 
-/** A finding, and the hazards that it stands for. */
+/** A finding, and the violations that it stands for. */
 export interface TracedFinding {
   readonly finding: Finding;
   readonly violations: readonly [ComparedViolation, ...ComparedViolation[]];
@@ -33,7 +33,7 @@ export function markIntroduced(violations: readonly Violation[], baseline: reado
 }
 
 /** One finding for each cause, however many instances, entries and environments it has. */
-export function findingsOf(violations: readonly ComparedViolation[], config: RepositoryConfig): TracedFinding[] {
+export function buildFindings(violations: readonly ComparedViolation[], config: RepositoryConfig): TracedFinding[] {
   const groups = groupBy(violations, ({ rule, introduced, together, cause: { resource } }) =>
     [rule, introduced, together ?? `${resource.span.file} ${resource.block}`].join("\n"),
   );
@@ -54,7 +54,7 @@ export function findingsOf(violations: readonly ComparedViolation[], config: Rep
       introduced: first.introduced,
       side: first.cause.side,
       ...position,
-      ...wordsFor(group),
+      ...writeMessage(group),
       projects: unique(group.map(({ cause }) => cause.project)),
     };
     return [{ finding, violations: group }];
@@ -74,13 +74,13 @@ function severityOf({
   severity = RULE_IDS[rule].severity,
   cause: { resource, side, mode },
 }: Violation): Severity {
-  const assumesPruning = side === "base" && toolOf(resource).deletion.assumption(resource) !== undefined;
-  const restsOnAssumption = resource.assumed || resource.multiplicity !== undefined || assumesPruning;
+  const assumesDeletion = side === "base" && toolOf(resource).deletion.assumption(resource) !== undefined;
+  const isAssumed = resource.assumed || resource.multiplicity !== undefined || assumesDeletion;
   // In `manage` what is assumed is also what gets applied.
-  return severity === "error" && restsOnAssumption && mode !== "manage" ? "warning" : severity;
+  return severity === "error" && isAssumed && mode !== "manage" ? "warning" : severity;
 }
 
-function wordsFor([first, ...others]: readonly [Violation, ...Violation[]]): Pick<
+function writeMessage([first, ...others]: readonly [Violation, ...Violation[]]): Pick<
   Finding,
   "title" | "detail" | "message"
 > {
@@ -89,8 +89,8 @@ function wordsFor([first, ...others]: readonly [Violation, ...Violation[]]): Pic
     .slice(0, MOST_TITLES_IN_DETAIL)
     .map((title) => ` ${title}.`)
     .join("");
-  const rest = more.length > MOST_TITLES_IN_DETAIL ? ` And ${more.length - MOST_TITLES_IN_DETAIL} more.` : "";
+  const omitted = more.length > MOST_TITLES_IN_DETAIL ? ` And ${more.length - MOST_TITLES_IN_DETAIL} more.` : "";
   const title = more.length > 0 ? `${first.title} (and ${more.length} more)` : first.title;
-  const detail = more.length > 0 ? `${first.detail} For the same reason:${shown}${rest}` : first.detail;
+  const detail = more.length > 0 ? `${first.detail} For the same reason:${shown}${omitted}` : first.detail;
   return { title, detail, message: `${title}. ${detail}` };
 }

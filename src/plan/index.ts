@@ -3,6 +3,7 @@
 export { concealer } from "./conceal.ts";
 export { planResourceChange } from "./diff/actions.ts";
 export type { Declared } from "./diff/declaration-index.ts";
+export { diffProjectGroup } from "./diff/group-diff.ts";
 export { groupProjects } from "./diff/project-groups.ts";
 export type { BlockedEdit, EnforcedClaim, ResourceChange } from "./diff/resource-change.ts";
 export { causeOf, collidesWithItself, isObserver, keptBy } from "./diff/resource-change.ts";
@@ -21,7 +22,6 @@ export { planParsedProjects, planWithCauses } from "./plan-projects.ts";
 export { settingsHash } from "./projects.ts";
 export type { PlanOptions, PlanRequest } from "./request.ts";
 export { Sensitivity } from "./sensitivity/sensitivity.ts";
-export { prepareSimulation } from "./simulate/input.ts";
 export type { Leftover } from "./simulate/leftovers.ts";
 export { leftoversOf } from "./simulate/leftovers.ts";
 export { laterManagedWrites } from "./simulate/managed-writes.ts";

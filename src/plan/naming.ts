@@ -2,33 +2,33 @@ import { groupBy } from "../core/collections.ts";
 import { isObjectEntry, type Slot, splitObject } from "../core/entry.ts";
 import { count, listOf } from "../core/text.ts";
 import { describe, isDefault, phrase } from "../services/entries.ts";
-import type { SimulationInput } from "./simulate/input.ts";
+import type { GroupDiff } from "./diff/group-diff.ts";
 
-/** Decides what a plan may call by name. A discreet plan names only what the manifests or the cloud's defaults do. */
+/** Decides what a plan may call by name. A redacted plan names only what the manifests or the cloud's defaults do. */
 export class Naming {
-  readonly #input: SimulationInput;
+  readonly #diff: GroupDiff;
   readonly #redact: boolean;
-  #corpus: string | undefined;
+  #manifestText: string | undefined;
 
-  constructor(input: SimulationInput, redact: boolean) {
-    this.#input = input;
+  constructor(diff: GroupDiff, redact: boolean) {
+    this.#diff = diff;
     this.#redact = redact;
   }
 
   mayName(text: string): boolean {
     if (!this.#redact) return true;
-    const { base, head } = this.#input.projectGroup;
-    this.#corpus ??= JSON.stringify(
+    const { base, head } = this.#diff.projectGroup;
+    this.#manifestText ??= JSON.stringify(
       [...base, ...head].map(({ project, resources }) => [
         project.actors,
         resources.map(({ fields, destination }) => [fields, destination]),
       ]),
     ).toLowerCase();
-    return holdsWhole(this.#corpus, JSON.stringify(text).slice(1, -1).toLowerCase());
+    return holdsWhole(this.#manifestText, JSON.stringify(text).slice(1, -1).toLowerCase());
   }
 
   mayShow(slot: Slot): boolean {
-    const { base, head } = this.#input.merge.declarations;
+    const { base, head } = this.#diff.merge.declarations;
     return (
       !this.#redact ||
       head.names(slot) ||
@@ -63,9 +63,9 @@ export class Naming {
 }
 
 /** As a whole name, so that a live role `app` is not given away by a declared `app-reader`. */
-export function holdsWhole(corpus: string, name: string): boolean {
-  for (let at = corpus.indexOf(name); at >= 0 && name !== ""; at = corpus.indexOf(name, at + 1)) {
-    if (!/[\w.@+=-]/.test(`${corpus[at - 1] ?? ""}${corpus[at + name.length] ?? ""}`)) return true;
+export function holdsWhole(manifestText: string, name: string): boolean {
+  for (let at = manifestText.indexOf(name); at >= 0 && name !== ""; at = manifestText.indexOf(name, at + 1)) {
+    if (!/[\w.@+=-]/.test(`${manifestText[at - 1] ?? ""}${manifestText[at + name.length] ?? ""}`)) return true;
   }
   return false;
 }

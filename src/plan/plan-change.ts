@@ -14,7 +14,7 @@ export async function planChange(request: PlanRequest, rules: Rules): Promise<Pl
   onProgress?.("Reading the manifests");
   const options = { config, overrides, loadModule };
   const sides = await readChange(base, head, options);
-  onProgress?.(cloud ? "Reading the cloud and rehearsing the merge" : "Rehearsing the merge");
+  onProgress?.(cloud ? "Reading the cloud and simulating the merge" : "Simulating the merge");
   const liveState = new LiveState(cloud);
   const findUnreadTwins = unreadTwinFinder(head, sides.head, options);
   const { plan, found, sensitivity } = await planWithCauses(sides, liveState, { ...request, findUnreadTwins }, rules);

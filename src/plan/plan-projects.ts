@@ -5,25 +5,24 @@ import { showSymbols } from "../core/symbol.ts";
 import { TOOLS } from "../tools/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
 import { concealed } from "./conceal.ts";
+import { diffProjectGroup, type GroupDiff } from "./diff/group-diff.ts";
 import { claimedScopes } from "./diff/neighbours.ts";
-import { groupProjects, type ProjectGroup, rivalsIn } from "./diff/project-groups.ts";
-import { allUnreadInputs, fillUnreadInputs } from "./diff/unread-inputs.ts";
-import { findingsOf, type TracedFinding } from "./findings.ts";
+import { alternativesFinder, groupProjects, type ProjectGroup } from "./diff/project-groups.ts";
+import { fillUnreadInputs, listUnreadInputs, listUnwritten } from "./diff/unread-inputs.ts";
+import { buildFindings, type TracedFinding } from "./findings.ts";
 import { accountDoubts } from "./live/accounts.ts";
 import { identify } from "./live/identities.ts";
 import { LiveState } from "./live/live-state.ts";
 import { digestOf, inOrder } from "./operations/order.ts";
 import type { Effect, Plan } from "./plan.ts";
 import { type GroupPlan, planGroup } from "./plan-group.ts";
-import { accountsOf, plannedProjects, refusedModes } from "./projects.ts";
+import { accountsOf, checkModes, summariseProjects } from "./projects.ts";
 import type { PlanOptions } from "./request.ts";
 import type { Rules } from "./run-rules.ts";
 import { redactedPlan } from "./sensitivity/plan.ts";
 import { Sensitivity } from "./sensitivity/sensitivity.ts";
-import { prepareSimulation, type SimulationInput } from "./simulate/input.ts";
-import { unwrittenChanges } from "./unwritten.ts";
 
-/** Plans a change that has been read. A project whose reading is the same object on both sides did not change. */
+/** Plans a change that has been read. A project that is the same object on both sides did not change. */
 export async function planParsedProjects(
   base: readonly ParsedProject[],
   head: readonly ParsedProject[],
@@ -45,43 +44,35 @@ export async function planWithCauses(
   const isAskedFor = (id: string) => options.only?.includes(id) ?? true;
   const isPlanned = (id: string) => !shared.has(id) && isAskedFor(id);
   const aligned = TOOLS.reduce((base, { addressing }) => addressing.alignBase(base, sides.head), sides.base);
-  const bridged = fillUnreadInputs({ base: aligned, head: sides.head });
+  const filled = fillUnreadInputs({ base: aligned, head: sides.head });
 
-  const accountDoubt = accountDoubts(bridged.head, rivalsIn(bridged));
+  const sensitivity = new Sensitivity(filled.head, filled.base);
+  const accountDoubt = accountDoubts(filled.head, alternativesFinder(filled));
+  const run = { options, rules, liveState, sensitivity, accountDoubt, unread: filled.unchecked };
 
-  const settings: SimulationInput[] = [];
-  const worldPlans: GroupPlan[] = [];
+  const diffs: GroupDiff[] = [];
+  const groupPlans: GroupPlan[] = [];
   const concealments = new Map<string, string>();
-  const sensitivity = new Sensitivity(bridged.head, bridged.base);
-  for (const projectGroup of groupProjects(bridged, isPlanned)) {
-    let input = prepareSimulation(projectGroup, options);
-    if (input && !liveState.isOffline) {
-      const identified = await identify(input, liveState);
-      if (identified.projectGroup !== input.projectGroup) input = prepareSimulation(identified.projectGroup, options);
+  for (const projectGroup of groupProjects(filled, isPlanned)) {
+    let diff = diffProjectGroup(projectGroup, options);
+    if (diff && !liveState.isOffline) {
+      const identified = await identify(diff, liveState);
+      if (identified.projectGroup !== diff.projectGroup) diff = diffProjectGroup(identified.projectGroup, options);
       for (const [token, name] of options.redact ? identified.names : []) concealments.set(name, showSymbols(token));
     }
-    if (!input) continue;
-    settings.push(input);
-    sensitivity.add(input.projectGroup.head, input.projectGroup.base);
-    const rivals = bridged.head.filter((parsed) => !projectGroup.head.includes(parsed));
-    worldPlans.push(
-      await planGroup(
-        input,
-        { rivals, unread: bridged.unchecked, accountDoubt },
-        liveState,
-        sensitivity,
-        options,
-        rules,
-      ),
-    );
+    if (!diff) continue;
+    diffs.push(diff);
+    sensitivity.add(diff.projectGroup.head, diff.projectGroup.base);
+    const outside = filled.head.filter((parsed) => !projectGroup.head.includes(parsed));
+    groupPlans.push(await planGroup(diff, outside, run));
   }
 
   const all = <K extends keyof GroupPlan>(key: K) =>
-    worldPlans.flatMap((part): GroupPlan[K][number][] => [...part[key]]);
-  const touched = settings.flatMap(({ merge }) => [...merge.touched]);
-  const found = findingsOf([...refusedModes(touched), ...all("violations")], options.config);
+    groupPlans.flatMap((part): GroupPlan[K][number][] => [...part[key]]);
+  const touched = diffs.flatMap(({ merge }) => [...merge.touched]);
+  const found = buildFindings([...checkModes(touched), ...all("violations")], options.config);
   const operations = inOrder(all("operations"));
-  const unreadInputs = options.everything ? allUnreadInputs(sides) : [...bridged.unchecked, ...unwrittenChanges(sides)];
+  const unreadInputs = options.everything ? listUnreadInputs(sides) : [...filled.unchecked, ...listUnwritten(sides)];
   const unchecked = uniqueBy(
     [...unreadInputs.filter(({ project }) => isAskedFor(project)), ...all("unchecked")],
     ({ file, line, reason }) => `${file} ${line} ${reason}`,
@@ -97,7 +88,7 @@ export async function planWithCauses(
     resources: sides.head
       .filter(({ project }) => isPlanned(project.id))
       .reduce((sum, { resources }) => sum + resources.length, 0),
-    projects: plannedProjects(touched, sides),
+    projects: summariseProjects(touched, sides),
     checkedAgainst: unique(
       touched.filter((change) => claimedScopes(change).some((scope) => liveState.isLive(scope))).flatMap(accountsOf),
     ),

@@ -4,6 +4,7 @@ import { hashOf } from "../core/json.ts";
 import { GOOGLE, splitPlace } from "../core/places.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
+import { toolOf } from "../tools/index.ts";
 import { claimedScopes } from "./diff/neighbours.ts";
 import type { ProjectGroup } from "./diff/project-groups.ts";
 import { causeOf, type ResourceChange } from "./diff/resource-change.ts";
@@ -28,7 +29,7 @@ export function settingsHash({
   return hashOf([mode, account, googleProject, varFiles, variables, workspace]);
 }
 
-export function plannedProjects(touched: readonly ResourceChange[], { head }: ProjectGroup): PlannedProject[] {
+export function summariseProjects(touched: readonly ResourceChange[], { head }: ProjectGroup): PlannedProject[] {
   const atHead = new Set(head.map(({ project }) => project.id));
   return [...groupBy(touched, ({ latest }) => latest.project.id)].map(([id, changes]) => {
     const { project } = changes[0].latest;
@@ -44,11 +45,12 @@ export function plannedProjects(touched: readonly ResourceChange[], { head }: Pr
   });
 }
 
-/** A second writer would leave Terraform's state behind the cloud. */
-export function refusedModes(touched: readonly ResourceChange[]): ComparedViolation[] {
+/** Refuses `manage` for a project whose own tool keeps state, which Latchkey's writes would make stale. */
+export function checkModes(touched: readonly ResourceChange[]): ComparedViolation[] {
   return [...groupBy(touched, ({ latest }) => latest.project.id).values()].flatMap(([change]): ComparedViolation[] => {
     const { id, root, mode, backend } = change.latest.project;
     if (mode !== "manage" || !backend) return [];
+    const { name } = toolOf(change.latest.project);
     const cause = causeOf(change);
     const resource = { ...cause.resource, block: "backend", span: { ...backend, endLine: backend.line } };
     return [
@@ -57,9 +59,8 @@ export function refusedModes(touched: readonly ResourceChange[]): ComparedViolat
         introduced: true,
         subject: id,
         cause: { ...cause, resource },
-        title: `Latchkey will not manage ${code(root)}, which keeps Terraform state`,
-        detail:
-          "Two writers would undo each other's work. Use `review` or `cleanup` mode, or stop applying it with Terraform and remove the block.",
+        title: `Latchkey will not manage ${code(root)}, which keeps ${name} state`,
+        detail: `Two writers would undo each other's work. Use ${code("review")} or ${code("cleanup")} mode, or stop applying it with ${name} and remove the block.`,
       },
     ];
   });

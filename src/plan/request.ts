@@ -26,7 +26,7 @@ export interface PlanOptions {
   readonly othersUnread?: boolean;
   /** The ids that someone has accepted. A revoke with such an `accept` is not withheld. */
   readonly accepted?: readonly string[];
-  /** Searches head's unread input. A plan that is made from readings alone has none. */
+  /** Searches head's unread input. A plan that is made from parsed projects alone has none. */
   readonly findUnreadTwins?: TwinFinder;
 }
 

@@ -1,22 +1,47 @@
-import type { Rule, RuleResult } from "../core/rule.ts";
-import { cleanupScene } from "./cleanup-context.ts";
+import { keyOf } from "../core/entry.ts";
+import type { Rule, RuleResult, Write } from "../core/rule.ts";
+import { causeOf } from "./diff/resource-change.ts";
+import { replay } from "./simulate/applies.ts";
+import { leftoversOf, lostTrackOf } from "./simulate/leftovers.ts";
 import type { SimulationResult } from "./simulate/simulate.ts";
 
 export type Rules = readonly Rule<SimulationResult>[];
 
+/** Runs every rule on the change, and those about actors also on the removals that `cleanup` makes after it. */
 export async function runRules(rules: Rules, result: SimulationResult): Promise<Required<RuleResult>> {
-  const cleanup = cleanupScene(result);
-  const answers = await Promise.all([
+  const cleanup = simulateCleanup(result);
+  const results = await Promise.all([
     ...rules.map((rule) => rule.check(result)),
     ...(cleanup?.actors.length
-      ? rules
-          .filter(({ aboutActors }) => aboutActors)
-          .map((rule) => rule.check({ ...result, ...cleanup, context: cleanup }))
+      ? rules.filter(({ aboutActors }) => aboutActors).map((rule) => rule.check({ ...cleanup, context: cleanup }))
       : []),
   ]);
   return {
-    violations: answers.flatMap(({ violations = [] }) => violations),
-    undecided: answers.flatMap(({ undecided = [] }) => undecided),
-    assumptions: answers.flatMap(({ assumptions = [] }) => assumptions),
+    violations: results.flatMap(({ violations = [] }) => violations),
+    undecided: results.flatMap(({ undecided = [] }) => undecided),
+    assumptions: results.flatMap(({ assumptions = [] }) => assumptions),
   };
+}
+
+/**
+ * In `cleanup` mode Latchkey removes leftovers after the project's own tool has applied. That is a second change, with
+ * Latchkey as its only actor, so its writes are in mode `manage`. Undefined when there is nothing to remove.
+ */
+export function simulateCleanup(result: SimulationResult): SimulationResult | undefined {
+  const inCleanup = leftoversOf(result).filter(({ change }) => change.latest.project.mode === "cleanup");
+  if (inCleanup.length === 0) return undefined;
+  const lost = lostTrackOf(result);
+  const writes = inCleanup
+    .filter(({ entry, wanted }) => !wanted && lost.has(keyOf(entry)))
+    .map(
+      ({ entry, change, claim }): Write => ({
+        slot: entry,
+        before: entry,
+        cause: { ...causeOf(change, claim.field), mode: "manage" },
+        round: 1,
+      }),
+    );
+  const after = replay(result.after, writes);
+  const actors = result.actors.filter(({ own }) => own);
+  return { ...result, before: result.after, midway: after, applied: after, after, writes, focus: [], actors };
 }

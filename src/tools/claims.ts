@@ -8,7 +8,7 @@ import type { ResourceType } from "../core/resource-type.ts";
 import { resourceTypeFor } from "../services/resource-types.ts";
 import type { ParsedProject } from "./project.ts";
 
-/** A resource as its behaviour row understands it. */
+/** A resource as its resource type understands it. */
 export interface Declaration {
   readonly resource: Resource;
   readonly resourceType: ResourceType;
@@ -27,7 +27,7 @@ export function claimsOf(resource: Resource): Declaration {
   const known = declarations.get(resource);
   if (known) return known;
   const resourceType = resourceTypeFor(resource.dialect, resource.type);
-  if (!resourceType) throw new Error(`A reader emitted ${resource.type}, which has no behaviour row`);
+  if (!resourceType) throw new Error(`A reader emitted ${resource.type}, which is not a supported resource type`);
   const notes: Notes = { problems: [], read: new Set(), assumesVersion: false };
   const fields = new Fields(resource, resourceType, notes);
   const claims = resourceType.claims(fields).map((claim) => ({ ...claim, field: fields.spell(claim.field) }));

@@ -20,7 +20,7 @@ export interface Project extends ProjectSettings {
 
 /** Something that could hold access and could not be read. It is reported only when the change touches it. */
 export interface UnreadInput extends Position {
-  /** Pairs the gap between base and head, so it leaves out line numbers. */
+  /** Pairs it between base and head, so it leaves out line numbers. */
   readonly id: string;
   /** Changes exactly when the unread thing, or a value passed to it, does. */
   readonly fingerprint: string;
@@ -30,13 +30,13 @@ export interface UnreadInput extends Position {
   /** For a resource or object that was evaluated and not understood: its type and fields. It can be sensitive. */
   readonly content?: Json;
   /**
-   * The resources that may be missing from this reading because of the gap, and so are never taken for deleted or
+   * The resources that may be missing from the project because of it, and so are never taken for deleted or
    * new: those whose address is or lies under one of `addresses`, those written in one of `files`, or all.
    */
   readonly hides?: "all" | { readonly addresses?: readonly string[]; readonly files?: readonly string[] };
 }
 
-/** The reason of a gap in `unwritten`. */
+/** The reason of an entry in `unwritten`. */
 export function notWritten(what: string): string {
   return `Latchkey does not write ${what}, and in \`manage\` no other tool does. Make that change by other means.`;
 }
@@ -55,9 +55,9 @@ export interface ParsedProject {
   readonly moves: readonly { readonly from: string; readonly to: string }[];
   /** `removed` blocks that do not destroy. Their addresses have no instance keys. */
   readonly forgets: readonly (Position & { readonly address: string })[];
-  /** The instance keys and actors that are sensitive. Each resource marks its own sensitive fields. */
+  /** The instance keys and actors that are sensitive. Each resource redacts its own sensitive fields. */
   readonly secrets: readonly Secret[];
-  /** Path prefixes. A change to a path that starts with none of them cannot change this reading. */
+  /** Path prefixes. A change to a path that starts with none of them cannot change this project. */
   readonly inputs: readonly string[];
 }
 
@@ -81,13 +81,13 @@ export type ModuleLoader = (request: ModuleRequest) => Promise<RemoteModule>;
 export interface ReadOptions {
   readonly config: RepositoryConfig;
   readonly overrides?: Overrides;
-  /** Without one, every module that is not local is a gap. */
+  /** Without one, every module that is not local is an unread input. */
   readonly loadModule?: ModuleLoader;
-  /** By project id, the other side's readings whose inputs have not changed. A reader may return them as they are. */
+  /** By project id, the other side's projects whose inputs have not changed. A reader may return them as they are. */
   readonly unchanged?: ReadonlyMap<string, ParsedProject>;
   /** When reading base: head's moves by project id, so that both sides name a moved resource's symbols alike. */
   readonly laterMoves?: ReadonlyMap<string, ParsedProject["moves"]>;
 }
 
-/** Finds and reads every project of one tool. Bad input never rejects: it becomes a gap. */
+/** Finds and reads every project of one tool. Bad input never rejects: it becomes an unread input. */
 export type ManifestReader = (snapshot: Snapshot, options: ReadOptions) => Promise<ParsedProject[]>;

@@ -1,3 +1,8 @@
+/**
+ * Decides the action for one resource from its two versions and its type's `edits`. For example, when an attachment's
+ * policy is edited, a type that says `replaced` gives `replace`; one that says `leaked` gives `leak`; and one that says
+ * `ignored` gives an `update` that is `blocked` and goes on enforcing the old policy.
+ */
 import type { Claim } from "../../core/claim.ts";
 import { unique } from "../../core/collections.ts";
 import { keyOf } from "../../core/entry.ts";
@@ -18,9 +23,9 @@ export function planResourceChange(pair: ResourcePair): ResourceChange {
   const managed = latest.project.mode === "manage";
   const base = pair.base && !isObserver(pair.base.resource) ? pair.base.resource : undefined;
   const head = pair.head && !isObserver(pair.head.resource) ? pair.head.resource : undefined;
-  const lastApplied = base ? heldClaims(base, base) : [];
+  const lastApplied = base ? enforcedClaims(base, base) : [];
   // V8 is many times slower at a literal that starts with a spread and then adds to it.
-  const taking = (action: Action, claims: readonly EnforcedClaim[] = []): ResourceChange => ({
+  const changeWith = (action: Action, claims: readonly EnforcedClaim[] = []): ResourceChange => ({
     action,
     latest,
     managed,
@@ -32,22 +37,22 @@ export function planResourceChange(pair: ResourcePair): ResourceChange {
   });
 
   if (!head) {
-    if (!base) return taking("keep");
+    if (!base) return changeWith("keep");
     const kept = pair.head !== undefined || pair.retainedBy !== undefined || (pair.rootDeleted && !managed);
-    return taking(kept ? "forget" : "delete");
+    return changeWith(kept ? "forget" : "delete");
   }
-  if (!base) return taking("create", head.lifecycle.paused ? [] : heldClaims(head, head));
-  if (isUnchanged(base, head)) return taking("keep", lastApplied);
+  if (!base) return changeWith("create", head.lifecycle.paused ? [] : enforcedClaims(head, head));
+  if (isUnchanged(base, head)) return changeWith("keep", lastApplied);
 
-  const asked = askedToIgnore(base, head);
+  const asked = findIgnoredEdit(base, head);
   const wanted = withFieldsOf(head, base, asked?.fields ?? []);
-  const desired = heldClaims(wanted, head);
+  const desired = enforcedClaims(wanted, head);
   const { edits } = claimsOf(head).resourceType;
   const edited = editedFields(base, wanted, Object.keys(edits));
   return {
-    ...taking("update", desired),
+    ...changeWith("update", desired),
     edited,
-    ...(managed ? { blocked: asked } : ownersUpdate(base, wanted, asked)),
+    ...(managed ? { blocked: asked } : planToolUpdate(base, wanted, asked)),
   };
 }
 
@@ -57,12 +62,12 @@ function isUnchanged(base: Resource, head: Resource): boolean {
 }
 
 /** What the resource's own tool makes of an edit, which it may not see, ignore, refuse or only half apply. */
-function ownersUpdate(
+function planToolUpdate(
   base: Resource,
   wanted: Resource,
   asked: BlockedEdit | undefined,
 ): Pick<ResourceChange, "action" | "enforced" | "blocked"> {
-  // Once a Ref is resolved, its result stays in the cluster although git never shows it.
+  // Once a reference is resolved, its result stays in the cluster although git never shows it.
   const references = Object.keys(wanted.setOnce ?? {}).filter(
     (field) => wanted.setOnce?.[field] === "reference" && base.setOnce?.[field],
   );
@@ -75,7 +80,7 @@ function ownersUpdate(
 
   const refused = having("refused");
   if (refused.length > 0) {
-    const enforced = heldClaims(base, base).map((claim): EnforcedClaim => ({ ...claim, writeOnly: true }));
+    const enforced = enforcedClaims(base, base).map((claim): EnforcedClaim => ({ ...claim, writeOnly: true }));
     return { action: "update", enforced, blocked: { why: "refused", fields: refused } };
   }
   const stuck = having("ignored", "loops");
@@ -87,7 +92,7 @@ function ownersUpdate(
   ];
   const blocked = blocks.find((block) => block?.fields.length);
   const leaks = having("leaked").length > 0;
-  const enforced = heldClaims(leaks ? seen : withFieldsOf(seen, base, stuck), wanted);
+  const enforced = enforcedClaims(leaks ? seen : withFieldsOf(seen, base, stuck), wanted);
   // In another account or region the tool does not find what it made, and makes it again.
   const place = (claims: readonly Claim[]) => wantsOf(claims)[0]?.place;
   const [from, to] = [place(claimsOf(base).claims), place(enforced)];
@@ -99,19 +104,22 @@ function ownersUpdate(
 function unenforcedFields({ lifecycle, setOnce = {}, fields }: Resource, also: readonly string[] = []): string[] {
   const { ignores, paused } = lifecycle;
   if (paused || ignores?.fields === "all") return unique([...Object.keys(fields), ...also]);
-  return [...(ignores?.fields ?? []), ...Object.keys(setOnce).filter((field) => setOnce[field] === "initProvider")];
+  return [...(ignores?.fields ?? []), ...Object.keys(setOnce).filter((field) => setOnce[field] !== "reference")];
 }
 
-function askedToIgnore(base: Resource, head: Resource): BlockedEdit | undefined {
+function findIgnoredEdit(base: Resource, head: Resource): BlockedEdit | undefined {
   const fields = unenforcedFields(head, Object.keys(base.fields));
   const isEdited = !sameJson(withFieldsOf(head, base, fields).fields, head.fields);
   const { inertBy, ignores } = head.lifecycle;
-  const by = code((inertBy ?? ignores?.by ?? "initProvider").replaceAll("`", ""));
-  return isEdited ? { why: "asked", fields, by } : undefined;
+  const setting = inertBy ?? ignores?.by ?? Object.values(head.setOnce ?? {}).find((by) => by !== "reference");
+  return isEdited && setting ? { why: "asked", fields, by: code(setting.replaceAll("`", "")) } : undefined;
 }
 
-/** The claims of `resource`, loosened where the lifecycle of `settings` says not to enforce them. */
-function heldClaims(resource: Resource, settings: Resource): EnforcedClaim[] {
+/**
+ * The claims of `resource`, less what the lifecycle of `settings` says not to enforce. An ignored field is written at
+ * creation and never compared. If it is the resource itself, it is still made again when it goes missing.
+ */
+function enforcedClaims(resource: Resource, settings: Resource): EnforcedClaim[] {
   const { claims } = claimsOf(resource);
   const paths = unenforcedFields(
     settings,

@@ -48,7 +48,7 @@ export class DeclarationIndex {
     return this.declares(slot) || this.#named.has(keyOf(slot));
   }
 
-  /** Some resource that held it asks that it stay, whatever becomes of its twins. */
+  /** Some resource that declared it asks that it stay in the cloud, so deleting another declaration must not remove it. */
   retains(slot: Slot): boolean {
     return this.#retained.has(keyOf(slot));
   }

@@ -16,7 +16,10 @@ export function signature(claims: readonly Claim[]): string {
   return unique(parts).sort().join("\n");
 }
 
-/** The fields whose edit the tool would see. A respelling is none, and nor is dropping a field that then stays. */
+/**
+ * The fields among these that the tool sees as edited. Writing the same value another way is not an edit, and nor is
+ * dropping a field whose value the cloud then keeps.
+ */
 export function editedFields(base: Resource, head: Resource, among: readonly string[]): string[] {
   const [before, after] = [claimsOf(base), claimsOf(head)];
   return among.filter((field) => {
@@ -38,9 +41,10 @@ function sameIgnoringCase(a: Json | undefined, b: Json | undefined): boolean {
 export function withFieldsOf(resource: Resource, source: Pick<Resource, "fields">, paths: readonly string[]): Resource {
   if (paths.length === 0) return resource;
   const copy = (into: JsonObject, from: JsonObject, path: string): JsonObject => {
-    const [name = "", ...rest] = path.split(".");
+    const [name = "", ...deeper] = path.split(".");
     const [own, other] = [into[name], from[name]];
-    const nested = rest.length > 0 && isObject(own) ? copy(own, isObject(other) ? other : {}, rest.join(".")) : other;
+    const nested =
+      deeper.length > 0 && isObject(own) ? copy(own, isObject(other) ? other : {}, deeper.join(".")) : other;
     const others = Object.entries(into).filter(([key]) => key !== name);
     return Object.fromEntries(nested === undefined ? others : [...others, [name, nested]]);
   };

@@ -4,7 +4,7 @@ import { requires } from "../../services/entries.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 import type { ResourceChange } from "./resource-change.ts";
 
-/** The entries and scopes that an agent has, had or would have a say in. */
+/** The entries and scopes that a resource claims, in base or in head. */
 export function claimedScopes({ lastApplied, enforced, desired, head }: ResourceChange): Scope[] {
   const declared = head ? claimsOf(head.resource).claims : [];
   return unique([...lastApplied, ...enforced, ...desired, ...declared]).flatMap(({ wants, owns = [] }) => [
@@ -20,26 +20,29 @@ export function requiredScopes({ lastApplied, enforced, desired, latest }: Resou
   return [...wantsOf(claims).flatMap(requires), ...claims.flatMap((claim) => readBack?.needs(claim) ?? [])];
 }
 
-/** A scope on no one object, such as a policy's holders, meets the entries whose first item it names. */
-function meetingPoints(scope: Scope): string[] {
+/**
+ * Keys by which two scopes that can overlap find each other. Scopes on one object share its key. A scope that spans
+ * objects, such as all the attachments of one policy, overlaps the entries on any object that have its first item.
+ */
+function overlapKeys(scope: Scope): { offers: string[]; seeks: string[] } {
   const byItem = `${scope.kind} ${scope.place} ${scope.item[0]?.toLowerCase()}`;
-  return scope.on === undefined ? [`owns ${byItem}`] : [objectKey(scope), `has ${byItem}`];
+  const [spanning, onObject] = [`spanning ${byItem}`, `on-object ${byItem}`];
+  if (scope.on === undefined) return { offers: [spanning], seeks: [onObject] };
+  return { offers: [objectKey(scope), onObject], seeks: [objectKey(scope), spanning] };
 }
 
-const counterpart = (point: string) => point.replace(/^(owns|has) /, (word) => (word === "has " ? "owns " : "has "));
-
-/** The touched agents and those that can interfere with them. Only these are rehearsed, however large the account. */
-export function neighboursOf(
+/** The touched resources and those that can interfere with them. Only these are simulated, however large the account. */
+export function findNeighbours(
   allChanges: readonly ResourceChange[],
   touched: ReadonlySet<ResourceChange>,
 ): ResourceChange[] {
-  const reached = new Set([...touched].flatMap(claimedScopes).flatMap(meetingPoints).map(counterpart));
+  const reached = new Set([...touched].flatMap(claimedScopes).flatMap((scope) => overlapKeys(scope).seeks));
   const needed = new Set([...touched].flatMap(requiredScopes).map(objectKey));
   return allChanges.filter(
     (change) =>
       touched.has(change) ||
       claimedScopes(change).some(
-        (scope) => needed.has(objectKey(scope)) || meetingPoints(scope).some((point) => reached.has(point)),
+        (scope) => needed.has(objectKey(scope)) || overlapKeys(scope).offers.some((key) => reached.has(key)),
       ) ||
       requiredScopes(change).some((scope) => reached.has(objectKey(scope))),
   );

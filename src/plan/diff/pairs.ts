@@ -6,8 +6,6 @@ import type { ParsedProject, Project } from "../../tools/project.ts";
 import type { ResourceVersion } from "../../tools/tool.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 
-export type { ResourceVersion };
-
 /** A resource before and after. At least one side is there. */
 export interface ResourcePair {
   readonly base?: ResourceVersion;
@@ -18,34 +16,35 @@ export interface ResourcePair {
   readonly rootDeleted?: true;
 }
 
-const partiesOf = ({ resources, project }: ParsedProject): ResourceVersion[] =>
+const versionsIn = ({ resources, project }: ParsedProject): ResourceVersion[] =>
   resources.map((resource) => ({ resource, project }));
 
 /** The resources of head that have no partner yet. */
 class Unpaired {
   readonly #byAddress: ReadonlyMap<string, ResourceVersion[]>;
 
-  constructor(parties: readonly ResourceVersion[]) {
-    this.#byAddress = groupBy(parties, ({ project, resource }) => `${addressScopeOf(project)} ${resource.address}`);
+  constructor(versions: readonly ResourceVersion[]) {
+    this.#byAddress = groupBy(versions, ({ project, resource }) => `${addressScopeOf(project)} ${resource.address}`);
   }
 
-  get rest(): ResourceVersion[] {
+  get remaining(): ResourceVersion[] {
     return [...this.#byAddress.values()].flat();
   }
 
   /** Where several projects hold the address, the one of `project` is preferred. */
   take(project: Project, address: string): ResourceVersion | undefined {
-    const parties = this.#byAddress.get(`${addressScopeOf(project)} ${address}`) ?? [];
-    const own = parties.findIndex((latest) => latest.project.id === project.id);
-    return parties.splice(Math.max(own, 0), 1)[0];
+    const versions = this.#byAddress.get(`${addressScopeOf(project)} ${address}`) ?? [];
+    const own = versions.findIndex((version) => version.project.id === project.id);
+    return versions.splice(Math.max(own, 0), 1)[0];
   }
 }
 
+/** Matches each resource of base with the one that its tool takes for the same in head, following moves. */
 export function pairResources(projectGroup: ProjectGroup): ResourcePair[] {
   const heads = new Map(projectGroup.head.map((parsed) => [parsed.project.id, parsed]));
   const baseIds = new Set(projectGroup.base.map(({ project }) => project.id));
   const added = projectGroup.head.filter(({ project }) => !baseIds.has(project.id));
-  const unpaired = new Unpaired(withoutStandIns(projectGroup.head, projectGroup.base).flatMap(partiesOf));
+  const unpaired = new Unpaired(withoutStandIns(projectGroup.head, projectGroup.base).flatMap(versionsIn));
 
   const pairs: ResourcePair[] = [];
   for (const parsed of withoutStandIns(projectGroup.base, projectGroup.head)) {
@@ -58,17 +57,17 @@ export function pairResources(projectGroup: ProjectGroup): ResourcePair[] {
           added.filter(({ project }) => project.tool === id),
         );
     const movers = successors.map((successor) => ({ project: successor.project, moved: addressing.mover(successor) }));
-    for (const base of partiesOf(parsed)) {
+    for (const base of versionsIn(parsed)) {
       let head: ResourceVersion | undefined;
       for (const { project, moved } of movers) {
         const address = moved(base.resource.address);
         for (const candidate of [address, ...addressing.aliases(address)]) head ??= unpaired.take(project, candidate);
       }
       if (head) pairs.push({ base: inSamePlace(base, head), head });
-      else pairs.push({ base: withModeOf(base, later), ...whyKept(base, successors) });
+      else pairs.push({ base: withHeadSettings(base, later), ...explainRetention(base, successors) });
     }
   }
-  return [...pairs, ...unpaired.rest.map((head) => ({ head }))];
+  return [...pairs, ...unpaired.remaining.map((head) => ({ head }))];
 }
 
 const isStandIn = (resource: Resource) => toolOf(resource).addressing.isStandIn(resource);
@@ -95,11 +94,12 @@ function inSamePlace(base: ResourceVersion, head: ResourceVersion): ResourceVers
   return { ...base, resource: { ...base.resource, destination } };
 }
 
-function withModeOf(base: ResourceVersion, later: ParsedProject | undefined): ResourceVersion {
+/** A deletion is applied under head's mode and account, where the project is still there. */
+function withHeadSettings(base: ResourceVersion, later: ParsedProject | undefined): ResourceVersion {
   return later ? { ...base, project: later.project } : base;
 }
 
-function whyKept(
+function explainRetention(
   { resource }: ResourceVersion,
   successors: readonly ParsedProject[],
 ): Pick<ResourcePair, "retainedBy" | "rootDeleted"> {

@@ -1,79 +1,87 @@
+/**
+ * Decides which projects are simulated together. Any two can write to the same account, unless they are alternatives:
+ * environments of one root, overlays of one base, or projects that create the same object. Alternatives are taken to be
+ * in different accounts, unless the config binds both.
+ *
+ * With `prod/iam`, `staging/iam` (which create the same roles) and `shared`, the groups are `prod/iam` + `shared` and
+ * `staging/iam` + `shared`.
+ */
 import { groupBy } from "../../core/collections.ts";
 import type { Side } from "../../core/finding.ts";
 import { toolOf } from "../../tools/index.ts";
 import type { ParsedProject, Project } from "../../tools/project.ts";
 
-/** Projects that are rehearsed together, because they can write to the same cloud. */
+/** Some projects, on both sides of a change. */
 export interface ProjectGroup {
   readonly base: readonly ParsedProject[];
   readonly head: readonly ParsedProject[];
 }
 
-/**
- * Every project meets every other, except its rivals: environments of one root, sibling overlays, and roots that
- * create an object of the same name. Rivals cannot share an account, unless the config says that they do. A project
- * with no rivals is in each world, beside the nearest of each set of rivals.
- */
+/** The groups that hold a changed project. From each set of alternatives a group takes the nearest by folder names. */
 export function groupProjects({ base, head }: ProjectGroup, isChanged: (id: string) => boolean): ProjectGroup[] {
   const projects = [...new Map([...base, ...head].map(({ project }) => [project.id, project])).values()];
-  const marks = groupBy([...marksOf(base, "base"), ...marksOf(head, "head")], ({ id }) => id);
-  const marksOfProject = ({ id }: Project) => marks.get(id)?.map(({ mark }) => mark) ?? [];
+  const keysOf = indexConflictKeys({ base, head });
   const changedFirst = (a: Project, b: Project) => Number(isChanged(b.id)) - Number(isChanged(a.id));
   const placed = new Set<string>();
-  const worlds: ProjectGroup[] = [];
+  const groups: ProjectGroup[] = [];
 
   for (const seed of projects.toSorted(changedFirst)) {
     if (placed.has(seed.id)) continue;
     const nearestFirst = (a: Project, b: Project) => likeness(b, seed) - likeness(a, seed) || changedFirst(a, b);
     const candidates = [seed, ...projects.filter((other) => other !== seed).sort(nearestFirst)];
-    const ids = new Set(withoutRivals(candidates, marksOfProject).map(({ id }) => id));
+    const ids = new Set(withoutAlternatives(candidates, keysOf).map(({ id }) => id));
     for (const id of ids) placed.add(id);
-    const inWorld = ({ project }: ParsedProject) => ids.has(project.id);
-    if ([...ids].some(isChanged)) worlds.push({ base: base.filter(inWorld), head: head.filter(inWorld) });
+    const isMember = ({ project }: ParsedProject) => ids.has(project.id);
+    if ([...ids].some(isChanged)) groups.push({ base: base.filter(isMember), head: head.filter(isMember) });
   }
-  return worlds;
+  return groups;
 }
 
-/** Gives a function that finds a project's rivals, on either side. It does no work until it is called. */
-export function rivalsIn({ base, head }: ProjectGroup): (project: Project) => ParsedProject[] {
+/** Gives a function that finds a project's alternatives, on either side. It does no work until it is called. */
+export function alternativesFinder({ base, head }: ProjectGroup): (project: Project) => ParsedProject[] {
   const found = new Map<string, ParsedProject[]>();
-  let marks: ReadonlyMap<string, { mark: string }[]> | undefined;
-  const marksOfProject = ({ id }: Project) => {
-    marks ??= groupBy([...marksOf(base, "base"), ...marksOf(head, "head")], (marked) => marked.id);
-    return marks.get(id)?.map(({ mark }) => mark) ?? [];
-  };
+  const keysOf = indexConflictKeys({ base, head });
   return (project) => {
-    const isRival = ({ project: other }: ParsedProject) =>
-      other.id !== project.id && withoutRivals([project, other], marksOfProject).length === 1;
-    const rivals = found.get(project.id) ?? [...head, ...base].filter(isRival);
-    found.set(project.id, rivals);
-    return rivals;
+    const isAlternative = ({ project: other }: ParsedProject) =>
+      other.id !== project.id && withoutAlternatives([project, other], keysOf).length === 1;
+    const alternatives = found.get(project.id) ?? [...head, ...base].filter(isAlternative);
+    found.set(project.id, alternatives);
+    return alternatives;
   };
 }
 
-/** Keeps each candidate that is no rival of one kept before it. */
-function withoutRivals(candidates: readonly Project[], marksOfProject: (project: Project) => string[]): Project[] {
+/** Keeps each candidate that is not an alternative to one kept before it. */
+function withoutAlternatives(candidates: readonly Project[], keysOf: (project: Project) => string[]): Project[] {
   const members: Project[] = [];
   const holders = new Map<string, Project>();
   for (const project of candidates) {
-    const isRival = (member: Project | undefined) => member !== undefined && !(member.bound && project.bound);
-    const marks = marksOfProject(project);
-    if (marks.some((mark) => isRival(holders.get(mark)))) continue;
-    if (members.some((member) => inOtherEnvironments(member, project) && isRival(member))) continue;
+    const isApartFrom = (member: Project | undefined) => member !== undefined && !(member.bound && project.bound);
+    const keys = keysOf(project);
+    if (keys.some((key) => isApartFrom(holders.get(key)))) continue;
+    if (members.some((member) => inOtherEnvironments(member, project) && isApartFrom(member))) continue;
     members.push(project);
-    for (const mark of marks) holders.set(mark, project);
+    for (const key of keys) holders.set(key, project);
   }
   return members;
 }
 
-/** Two projects with a mark in common are rivals. Marks are by side, so a move between projects makes none. */
-function marksOf(parsedProjects: readonly ParsedProject[], side: Side): { id: string; mark: string }[] {
+/** Gives a project's conflict keys, which are worked out on first use. Two projects that share one are alternatives. */
+function indexConflictKeys({ base, head }: ProjectGroup): (project: Project) => string[] {
+  let byProject: ReadonlyMap<string, { key: string }[]> | undefined;
+  return (project) => {
+    byProject ??= groupBy([...listConflictKeys(base, "base"), ...listConflictKeys(head, "head")], ({ id }) => id);
+    return byProject.get(project.id)?.map(({ key }) => key) ?? [];
+  };
+}
+
+/** A key includes its side, so a role that moves from one project to another does not make the two alternatives. */
+function listConflictKeys(parsedProjects: readonly ParsedProject[], side: Side): { id: string; key: string }[] {
   if (parsedProjects.length < 2) return [];
   return parsedProjects.flatMap((parsed) => {
-    const { project } = parsed;
-    const created = toolOf(project).addressing.conflictKeys(parsed);
-    const root = project.id.replace(/@[^@]*$/, "");
-    return [root, ...project.includes, ...created].map((mark) => ({ id: project.id, mark: `${side} ${mark}` }));
+    const { id, includes } = parsed.project;
+    const withoutEnvironment = id.replace(/@[^@]*$/, "");
+    const declared = toolOf(parsed.project).addressing.conflictKeys(parsed);
+    return [withoutEnvironment, ...includes, ...declared].map((key) => ({ id, key: `${side} ${key}` }));
   });
 }
 

@@ -6,9 +6,9 @@ import type { Resource } from "../../core/resource.ts";
 import type { EditOutcome } from "../../core/resource-type.ts";
 import type { Cause } from "../../core/rule.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
-import type { ResourceAction } from "../../tools/tool.ts";
+import type { ResourceAction, ResourceVersion } from "../../tools/tool.ts";
 import { signature } from "./edits.ts";
-import { type ResourcePair, type ResourceVersion, retentionOf } from "./pairs.ts";
+import { type ResourcePair, retentionOf } from "./pairs.ts";
 
 /** A claim as a tool holds it. With `anyValue` it restores what is missing and leaves what differs. */
 export type EnforcedClaim = Claim & { readonly anyValue?: true };
@@ -41,12 +41,12 @@ export function isObserver({ lifecycle }: Resource): boolean {
   return lifecycle.inertBy !== undefined && !lifecycle.paused;
 }
 
-/** The setting by which its author asks that what the resource lets go of stay in the cloud. */
+/** The setting, if any, by which the author asks that the resource's old access stay in the cloud. */
 export function keptBy({ retainedBy, action, edited, base, head }: ResourceChange): string | undefined {
   if (!base || !head) return retainedBy;
-  const input = retentionOf(head.resource) ?? retentionOf(base.resource);
-  if (action === "forget") return input ?? "its lifecycle";
-  return edited.length > 0 ? input : undefined;
+  const setting = retentionOf(head.resource) ?? retentionOf(base.resource);
+  if (action === "forget") return setting ?? "its lifecycle";
+  return edited.length > 0 ? setting : undefined;
 }
 
 /** A replacement that is made first, under the name that the old object still has. It fails and changes nothing. */
@@ -72,6 +72,6 @@ export function isTouched({ action, base, head, lastApplied, enforced, blocked }
   );
 }
 
-function problemsOf(latest: ResourceVersion | undefined): readonly Problem[] {
-  return latest ? claimsOf(latest.resource).problems : [];
+function problemsOf(version: ResourceVersion | undefined): readonly Problem[] {
+  return version ? claimsOf(version.resource).problems : [];
 }

@@ -1,3 +1,8 @@
+/**
+ * Keeps what could not be read from looking like a change. If head's `iam.tf` has a syntax error, its resources are
+ * missing from head and would be planned as deleted. So they are copied over from base, and the file is listed as
+ * unchecked. The same is done the other way round.
+ */
 import { groupBy, unique } from "../../core/collections.ts";
 import type { Side, Unchecked } from "../../core/finding.ts";
 import { stableJson } from "../../core/json.ts";
@@ -7,7 +12,7 @@ import { addressScopeOf, toolOf } from "../../tools/index.ts";
 import type { ParsedProject, Project, UnreadInput } from "../../tools/project.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 
-interface Placed {
+interface LocatedInput {
   readonly unreadInput: UnreadInput;
   readonly project: Project;
   readonly side: Side;
@@ -15,49 +20,60 @@ interface Placed {
 
 /**
  * Makes the two sides agree wherever one could not be read, so that nothing unread is taken for deleted or new, and
- * lists the gaps that the change touches.
+ * lists the unread inputs that the change touches.
  */
 export function fillUnreadInputs(sides: ProjectGroup): ProjectGroup & { unchecked: Unchecked[] } {
-  const unreadInputs = { base: gapsOf(sides.base, "base"), head: gapsOf(sides.head, "head") };
-  // A gap that is the same on both sides hides the same things on both.
+  const unreadInputs = { base: collect(sides.base, "base"), head: collect(sides.head, "head") };
+  // An unread input that did not change hides the same resources on both sides, so there is nothing to copy.
   const changedInHead = changed(unreadInputs.head, unreadInputs.base);
   const head = fillIn(sides.head, sides.base, changedInHead);
   const base = fillIn(sides.base, sides.head, changed(unreadInputs.base, unreadInputs.head));
   const unchecked = [...changedInHead, ...vanished(unreadInputs.base, unreadInputs.head)].map(asUnchecked);
-  const counted = bridgeUnknownCounts({ base, head });
+  const counted = fillUnknownCounts({ base, head });
   return { ...counted, unchecked: [...unchecked, ...counted.unchecked] };
 }
 
-/** Every gap of head, whether or not the change touches it. */
-export function allUnreadInputs({ head }: ProjectGroup): Unchecked[] {
-  return gapsOf(head, "head").map(asUnchecked);
+/** Every unread input of head, whether or not the change touches it. */
+export function listUnreadInputs({ head }: ProjectGroup): Unchecked[] {
+  return collect(head, "head").map(asUnchecked);
 }
 
-function asUnchecked({ unreadInput: { file, line, cause, reason }, project, side }: Placed): Unchecked {
+/** What the change asks of a `manage` project beyond access. No other tool applies such a project, so nobody makes it. */
+export function listUnwritten({ base, head }: ProjectGroup): Unchecked[] {
+  const asUnread = (parsed: ParsedProject): ParsedProject => ({
+    ...parsed,
+    resources: [],
+    unreadInputs: parsed.unwritten ?? [],
+  });
+  const { unchecked } = fillUnreadInputs({ base: base.map(asUnread), head: head.map(asUnread) });
+  return unchecked.map((item) => ({ ...item, hidesNothing: true }));
+}
+
+function asUnchecked({ unreadInput: { file, line, cause, reason }, project, side }: LocatedInput): Unchecked {
   return { file, line, cause, reason, side, project: project.id };
 }
 
-function gapsOf(parsedProjects: readonly ParsedProject[], side: Side): Placed[] {
+function collect(parsedProjects: readonly ParsedProject[], side: Side): LocatedInput[] {
   return parsedProjects.flatMap(({ unreadInputs, project }) =>
     unreadInputs.map((unreadInput) => ({ unreadInput, project, side })),
   );
 }
 
-const identity = ({ unreadInput, project }: Placed) => `${addressScopeOf(project)} ${unreadInput.id}`;
+const identity = ({ unreadInput, project }: LocatedInput) => `${addressScopeOf(project)} ${unreadInput.id}`;
 
-function changed(unreadInputs: readonly Placed[], others: readonly Placed[]): Placed[] {
-  const version = (placed: Placed) => `${identity(placed)} ${placed.unreadInput.fingerprint}`;
+function changed(unreadInputs: readonly LocatedInput[], others: readonly LocatedInput[]): LocatedInput[] {
+  const version = (located: LocatedInput) => `${identity(located)} ${located.unreadInput.fingerprint}`;
   const known = new Set(others.map(version));
-  return unreadInputs.filter((placed) => !known.has(version(placed)));
+  return unreadInputs.filter((located) => !known.has(version(located)));
 }
 
-function vanished(base: readonly Placed[], head: readonly Placed[]): Placed[] {
+function vanished(base: readonly LocatedInput[], head: readonly LocatedInput[]): LocatedInput[] {
   const known = new Set(head.map(identity));
-  return base.filter((placed) => !known.has(identity(placed)));
+  return base.filter((located) => !known.has(identity(located)));
 }
 
 function isHiddenBy(
-  { unreadInput: { hides }, project }: Placed,
+  { unreadInput: { hides }, project }: LocatedInput,
   owner: Project,
   addresses: string[],
   file: string,
@@ -70,11 +86,11 @@ function isHiddenBy(
   );
 }
 
-/** `readings` with the resources of `others` that its gaps hide. */
+/** One side's projects, plus the resources of the other side that its unread inputs may be hiding. */
 function fillIn(
   parsedProjects: readonly ParsedProject[],
   others: readonly ParsedProject[],
-  unreadInputs: readonly Placed[],
+  unreadInputs: readonly LocatedInput[],
 ): ParsedProject[] {
   const hiding = unreadInputs.filter(({ unreadInput }) => unreadInput.hides);
   const filled = new Map(parsedProjects.map((parsed) => [parsed.project.id, parsed]));
@@ -87,7 +103,7 @@ function fillIn(
     const hidden = other.resources.filter(({ address, span }) => {
       const addresses = [address, moved(address)];
       if (addresses.some((candidate) => present.has(candidate))) return false;
-      return hiding.some((placed) => isHiddenBy(placed, other.project, addresses, span.file));
+      return hiding.some((located) => isHiddenBy(located, other.project, addresses, span.file));
     });
     if (hidden.length > 0) {
       filled.set(other.project.id, {
@@ -100,7 +116,7 @@ function fillIn(
 }
 
 /** A block whose number of instances is unknown on either side, and not the same unknown, cannot be compared. */
-function bridgeUnknownCounts(sides: ProjectGroup): ProjectGroup & { unchecked: Unchecked[] } {
+function fillUnknownCounts(sides: ProjectGroup): ProjectGroup & { unchecked: Unchecked[] } {
   const unchecked: Unchecked[] = [];
   const head = sides.head.map((parsed) => {
     const before = sides.base.find(({ project }) => project.id === parsed.project.id)?.resources ?? [];

@@ -10,8 +10,8 @@ import type { DestinationLookup, NameLookup } from "../../services/operations.ts
 import { wantedBy } from "../../tools/claims.ts";
 import type { ParsedProject } from "../../tools/project.ts";
 import { withNames } from "../diff/fresh-names.ts";
+import type { GroupDiff } from "../diff/group-diff.ts";
 import type { ProjectGroup } from "../diff/project-groups.ts";
-import type { SimulationInput } from "../simulate/input.ts";
 import type { LiveState } from "./live-state.ts";
 
 /** A generated name can be on an object whose own name is generated, and is then found only after that one. */
@@ -19,7 +19,7 @@ const LOOKUP_PASSES = 2;
 
 /** The projects with live names and destinations filled in. `names` has the value of each symbol, by its token. */
 export async function identify(
-  input: SimulationInput,
+  input: GroupDiff,
   liveState: LiveState,
 ): Promise<{ projectGroup: ProjectGroup; names: ReadonlyMap<string, string> }> {
   const { changes } = input.merge;

@@ -3,15 +3,15 @@ import { canonicalValue, isSymbolic, mayCoincide } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { mayEqual } from "../../core/symbol.ts";
 import type { Declared } from "../diff/declaration-index.ts";
-import type { ChangeSet } from "./input.ts";
+import type { ChangeSet } from "../diff/group-diff.ts";
 
-/** An entry of base and one of head that differ only in ways that their symbols may make up. */
+/** An entry of base and one of head that look different, and may be equal once their unknown values are known. */
 export interface Incomparable {
   readonly was: Declared;
   readonly is: Declared;
 }
 
-export function incomparableEntries({ touched, declarations: { base, head } }: ChangeSet): Incomparable[] {
+export function findIncomparable({ touched, declarations: { base, head } }: ChangeSet): Incomparable[] {
   const changed = (all: readonly Declared[]) => all.filter(({ change }) => touched.has(change));
   const added = changed(head.all).filter(({ entry }) => !base.names(entry));
   const addedByKind = groupBy(added, ({ entry }) => entry.kind);
@@ -24,11 +24,11 @@ export function incomparableEntries({ touched, declarations: { base, head } }: C
     const { entry } = was;
     if (!head.names(entry)) {
       const candidates = (isSymbolic(entry) ? addedByKind : symbolicByKind).get(entry.kind) ?? [];
-      // An edited Ref names another object, and stays without effect whatever either resolves to.
+      // An edit of a cached reference has no effect whatever it resolves to, so the unknown value decides nothing.
       const isEditedRef = (is: Declared) => is.change === was.change && was.change.blocked?.why === "cached";
       return candidates.filter((is) => mayCoincide(entry, is.entry) && !isEditedRef(is)).map((is) => ({ was, is }));
     }
-    // Documents are compared statement by statement, with the effects of the change.
+    // Documents are compared statement by statement, when the permission changes are worked out.
     if (entryKind(entry.kind).document || entryKind(entry.kind).nature !== "access") return [];
     const before = canonicalValue(entry);
     return head

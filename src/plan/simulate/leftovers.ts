@@ -28,14 +28,14 @@ export function leftoversOf(result: SimulationResult): Leftover[] {
 }
 
 function findLeftovers(result: SimulationResult): Leftover[] {
-  const { simulation, context } = result;
+  const { simulation } = result;
   // A deletion that fails is its own finding.
   const failed = new Set(simulation.refusals.filter(({ blockers }) => blockers).map(({ write }) => write.change));
   const stays = (entry: Entry) => {
-    const after = context.after.get(entry);
+    const after = result.after.get(entry);
     return (
       after !== undefined &&
-      sameValue(context.before.get(entry), after) &&
+      sameValue(result.before.get(entry), after) &&
       !result.isIncomparable(entry) &&
       !simulation.unsettled.has(keyOf(entry))
     );
@@ -47,26 +47,31 @@ function findLeftovers(result: SimulationResult): Leftover[] {
       return change.lastApplied.flatMap((claim) =>
         claim.wants
           .filter((entry) => isWorthListing(entry) && stays(entry))
-          .flatMap((entry) => judged({ entry, change, claim, held: enforced.has(keyOf(entry)) }, result) ?? []),
+          .flatMap(
+            (entry) => confirmLeftover({ entry, change, claim, held: enforced.has(keyOf(entry)) }, result) ?? [],
+          ),
       );
     });
 }
 
 /** An entry that stays is a leftover if head drops it, or narrows it by an edit that is never applied. */
-function judged(candidate: Leftover, { declarations, context }: SimulationResult): Leftover | undefined {
+function confirmLeftover(candidate: Leftover, { declarations, after }: SimulationResult): Leftover | undefined {
   const { entry, change, held } = candidate;
   if (!declarations.head.names(entry)) return !held && isLeftToTheCloud(change, entry) ? undefined : candidate;
   const declared = declarations.head.of(entry).map((declaration) => declaration.entry);
   const [wanted] = declared;
   const isStale = held && !isObjectEntry(entry) && declared.every((each) => takesAway(entry, each));
-  return isStale && wanted && !sameValue(context.after.get(entry), wanted) ? { ...candidate, wanted } : undefined;
+  return isStale && wanted && !sameValue(after.get(entry), wanted) ? { ...candidate, wanted } : undefined;
 }
 
 function takesAway(held: Entry, wanted: Entry): boolean {
   return entryKind(held.kind).document ? losesAccess(held.value, wanted.value) : !sameValue(held, wanted);
 }
 
-/** What an object came with was there before the resource, so it is no leftover once the resource says nothing. */
+/**
+ * Whether it stays by design: an object that Latchkey never deletes, or a default such as a new bucket's bindings,
+ * once the resource declares nothing of that kind on the object.
+ */
 function isLeftToTheCloud(change: ResourceChange, entry: Entry): boolean {
   if (change.managed && isObjectEntry(entry)) return entryKind(entry.kind).readOnly === true;
   return (
@@ -75,7 +80,7 @@ function isLeftToTheCloud(change: ResourceChange, entry: Entry): boolean {
   );
 }
 
-/** The keys of the leftovers that `cleanup` may remove: grants of their own that nothing looks after or asks to keep. */
+/** The keys of the leftovers that `cleanup` may remove: separate grants that no resource enforces or asks to keep. */
 export function lostTrackOf(result: SimulationResult): Set<string> {
   const claims = result.changes.flatMap(({ enforced }) => enforced);
   const lookedAfter = new Set(claims.flatMap(({ wants, spares = [] }) => [...wants, ...spares]).map(keyOf));

@@ -23,7 +23,7 @@ function comparedClaims(change: ResourceChange): EnforcedClaim[] {
   return statedClaims(change).filter((claim) => !claim.writeOnly || claims.includes(claim));
 }
 
-/** Terraform takes an unset boundary for "none". Latchkey does not lift one that the manifest never spoke of. */
+/** A tool may take an omitted field, such as a boundary, for "none". Latchkey enforces only the fields that are written. */
 function statedClaims({ desired, latest }: ResourceChange): EnforcedClaim[] {
   return desired.filter(
     ({ unset, wants, field }) => !unset && (wants.length > 0 || latest.resource.fields[field] !== undefined),
@@ -62,7 +62,7 @@ function dropped(change: ResourceChange, state: State, head: DeclarationIndex): 
     const unwanted = present(without(claim.wants, wantsOf(desired)), state).filter(
       (entry) => !head.names(entry) && !head.retains(entry) && !isIgnoredTag(change, entry),
     );
-    // What the cloud gave an object by itself goes only when a list that goes on leaves it out.
+    // An object's default access is removed only if head still sets this field and leaves it out.
     const goesOn = desired.some(({ field }) => field === claim.field);
     const going = goesOn ? unwanted : unwanted.filter((entry) => !comesWithObject(entry));
     return removals(change, claim, going, true);

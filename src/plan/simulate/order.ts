@@ -6,15 +6,17 @@ import type { ResourceChange } from "../diff/resource-change.ts";
 import type { PlannedWrite } from "./planned-write.ts";
 
 export interface OrderedWrite extends PlannedWrite {
-  /** A removal that may as well come before this agent's write of the same entry, and leave it in place. */
+  /** Set on a removal that is not ordered against this resource's grant of the same entry, so either may win. */
   readonly racesWith?: ResourceChange;
 }
 
 /**
- * The worst order that the tools allow, in three stages: removals that can come first, grants, and the other
- * removals. Objects are made before what hangs on them and deleted after it.
+ * Puts one round's writes in the worst order that the tools allow: early removals, then grants, then late removals.
+ * A removal is early where it can be, since that is when access is least. But if another resource grants the same
+ * entry, the removal is late, since that loses the grant, unless the tool makes the grant wait for it. Objects are
+ * made before the entries on them and deleted after those.
  */
-export function worstOrder(writes: readonly PlannedWrite[]): {
+export function orderWrites(writes: readonly PlannedWrite[]): {
   early: OrderedWrite[];
   grants: OrderedWrite[];
   late: OrderedWrite[];
@@ -25,20 +27,21 @@ export function worstOrder(writes: readonly PlannedWrite[]): {
   const removalsByKey = groupBy(removals, ({ entry }) => keyOf(entry));
 
   const placed = removals.map((removal): OrderedWrite => {
-    const rivals = grantsByKey.get(keyOf(removal.entry)) ?? [];
-    const [rival] = rivals.filter(({ change }) => change !== removal.change);
-    if (!rival) return removal;
+    const grantsOfEntry = grantsByKey.get(keyOf(removal.entry)) ?? [];
+    const [otherGrant] = grantsOfEntry.filter(({ change }) => change !== removal.change);
+    if (!otherGrant) return removal;
     // The old grant has to go before its object is recreated, and the new one can only be made afterwards.
     const spansRecreation = requires(removal.entry).some((object) =>
       removalsByKey.get(keyOf(object))?.some(({ change, late }) => change.action === "replace" && !late),
     );
-    if (spansRecreation || rivals.some(({ change }) => waitsFor(change, removal.change)))
+    if (spansRecreation || grantsOfEntry.some(({ change }) => waitsFor(change, removal.change)))
       return { ...removal, late: false };
-    if (!removal.late && rivals.some(({ change }) => change === removal.change)) return removal;
+    if (!removal.late && grantsOfEntry.some(({ change }) => change === removal.change)) return removal;
     const { action, latest } = removal.change;
     const isCertain =
-      waitsFor(removal.change, rival.change) || (action === "replace" && latest.resource.lifecycle.createBeforeDestroy);
-    return { ...removal, late: true, racesWith: isCertain ? undefined : rival.change };
+      waitsFor(removal.change, otherGrant.change) ||
+      (action === "replace" && latest.resource.lifecycle.createBeforeDestroy);
+    return { ...removal, late: true, racesWith: isCertain ? undefined : otherGrant.change };
   });
 
   const objectsLast = (a: PlannedWrite, b: PlannedWrite) =>

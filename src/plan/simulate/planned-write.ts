@@ -2,17 +2,17 @@ import { type Entry, isObjectEntry, isSymbolic, keyOf, mayCoincide, type Slot, s
 import type { State } from "../../core/state.ts";
 import type { EnforcedClaim, ResourceChange } from "../diff/resource-change.ts";
 
-/** A write that an agent plans from the state at the start of a round. */
+/** A write that a resource plans from the state at the start of a round. */
 export interface PlannedWrite {
   readonly action: "put" | "remove";
   readonly entry: Entry;
   readonly change: ResourceChange;
   readonly field: string;
-  /** A removal that follows the agent's own grants. */
+  /** A removal that follows the resource's own grants. */
   readonly late?: boolean;
 }
 
-/** An object is there or not: what it was created with cannot be written later. */
+/** The wanted entries that the cloud lacks or holds with another value. For an object only existence is compared. */
 export function missingOf(claim: EnforcedClaim, state: State): Entry[] {
   return claim.wants.filter((entry) => {
     const held = state.get(entry);

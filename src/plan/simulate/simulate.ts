@@ -3,18 +3,16 @@ import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import { keyOf, objectKey, type Slot } from "../../core/entry.ts";
 import type { Actor, RuleContext, Write } from "../../core/rule.ts";
 import type { State } from "../../core/state.ts";
+import type { ChangeSet } from "../diff/group-diff.ts";
 import { claimedScopes } from "../diff/neighbours.ts";
 import { causeOf } from "../diff/resource-change.ts";
-import type { LiveState } from "../live/live-state.ts";
 import type { Naming } from "../naming.ts";
-import type { PlanOptions } from "../request.ts";
-import type { Sensitivity } from "../sensitivity/sensitivity.ts";
 import { applyUntilStable, replay, type Simulation } from "./applies.ts";
-import { type Incomparable, incomparableEntries } from "./incomparable.ts";
-import type { ChangeSet, SimulationInput } from "./input.ts";
+import { findIncomparable, type Incomparable } from "./incomparable.ts";
+import type { SimulationInput } from "./input.ts";
 import type { AppliedWrite } from "./simulated-cloud.ts";
 
-/** A rehearsal with all that the planner's own questions need, which is more than a `Scene` shows. */
+/** A `RuleContext`, and also which resource made each write and why. */
 export interface SimulationResult extends ChangeSet, RuleContext {
   readonly simulation: Simulation;
   readonly context: RuleContext;
@@ -24,19 +22,9 @@ export interface SimulationResult extends ChangeSet, RuleContext {
   isIncomparable(slot: Slot): boolean;
 }
 
-export interface Surroundings {
-  readonly input: SimulationInput;
-  readonly before: State;
-  readonly liveState: LiveState;
-  readonly naming: Naming;
-  readonly sensitivity: Sensitivity;
-  readonly options: PlanOptions;
-}
-
-export function simulate(
-  changeSet: ChangeSet,
-  { input, before, liveState, naming, sensitivity, options }: Surroundings,
-): SimulationResult {
+/** Applies the merge or the baseline to a copy of the cloud. It reads nothing more from the cloud. */
+export function simulate(input: SimulationInput, changeSet: ChangeSet): SimulationResult {
+  const { before, liveState, naming, sensitivity, options } = input;
   const { base, head } = changeSet.declarations;
   const { config } = options;
   const isLive = liveState.isLive.bind(liveState);
@@ -45,7 +33,7 @@ export function simulate(
     isPresumed: (object) => !isLive(object) && !head.declares(object),
   });
 
-  const incomparable = incomparableEntries(changeSet);
+  const incomparable = findIncomparable(changeSet);
   const unsure = incomparable.flatMap(({ was, is }) => [was.entry, is.entry]);
   const unsureKeys = new Set(unsure.map(keyOf));
   const isIncomparable = (slot: Slot) => unsureKeys.has(keyOf(slot));
@@ -53,9 +41,9 @@ export function simulate(
   const touchedObjects = new Set([...input.merge.touched].flatMap(claimedScopes).map(objectKey));
   const focus = head.all.map(({ entry }) => entry).filter((entry) => touchedObjects.has(objectKey(entry)));
   const context: RuleContext = {
-    ...courseOf(simulation, before, unsure),
+    ...buildTimeline(simulation, before, unsure),
     focus: uniqueBy(focus, keyOf),
-    actors: actorsOf(input, options),
+    actors: listActors(input),
     ownAccounts: bindingsOf(config).flatMap(({ account }) => account ?? []),
     projectRoles: config.projectRoles,
     isLive,
@@ -71,22 +59,22 @@ export function simulate(
   return { ...changeSet, ...context, simulation, context, naming, incomparable, isIncomparable };
 }
 
-type Course = Pick<RuleContext, "before" | "midway" | "applied" | "after" | "writes">;
+type Timeline = Pick<RuleContext, "before" | "midway" | "applied" | "after" | "writes">;
 
-/** What cannot be compared is neither gained nor lost, so the questions see the `unsure` slots unchanged. */
-function courseOf(simulation: Simulation, before: State, unsure: readonly Slot[]): Course {
+/** What cannot be compared is neither gained nor lost, so rules see the `unsure` slots unchanged. */
+function buildTimeline(simulation: Simulation, before: State, unsure: readonly Slot[]): Timeline {
   const made = withoutWritesTo(unsure, simulation.made);
   const early = withoutWritesTo(unsure, simulation.made.slice(0, simulation.earlyRemovals));
   const firstRound = made.filter(({ round }) => round === 1);
-  const undoings = unsure.map((slot) => ({ slot, after: before.get(slot) }));
-  const after = replay(simulation.after, undoings);
+  const unchanged = unsure.map((slot) => ({ slot, after: before.get(slot) }));
+  const after = replay(simulation.after, unchanged);
   const isDoneInOne = simulation.unsettled.size === 0 && firstRound.length === made.length;
   return {
     before,
     midway: replay(before, early),
     applied: isDoneInOne ? after : replay(before, firstRound),
     after,
-    writes: made.map(writeOf),
+    writes: made.map(toWrite),
   };
 }
 
@@ -95,11 +83,11 @@ function withoutWritesTo(slots: readonly Slot[], made: readonly AppliedWrite[]):
   return made.filter(({ slot }) => !keys.has(keyOf(slot)));
 }
 
-function writeOf({ slot, before, after, change, field, round }: AppliedWrite): Write {
+function toWrite({ slot, before, after, change, field, round }: AppliedWrite): Write {
   return { slot, before, after, round, cause: causeOf(change, field) };
 }
 
-function actorsOf({ projectGroup }: SimulationInput, { ownActors = [] }: PlanOptions): Actor[] {
+function listActors({ projectGroup, options: { ownActors = [] } }: SimulationInput): Actor[] {
   const projects = uniqueBy(
     [...projectGroup.head, ...projectGroup.base].map(({ project }) => project),
     ({ id }) => id,

@@ -35,7 +35,8 @@ export interface RefusedWrite {
   readonly blockers?: readonly Entry[];
 }
 
-export interface Knowledge {
+/** How far absence from the state can be trusted. */
+export interface CloudKnowledge {
   isLive(scope: Scope): boolean;
   /** An object that the state does not hold and that is taken to exist all the same. */
   isPresumed(object: Slot): boolean;
@@ -46,12 +47,12 @@ export class SimulatedCloud {
   readonly state: Draft;
   readonly made: AppliedWrite[] = [];
   readonly refusals: RefusedWrite[] = [];
-  readonly #knowledge: Knowledge;
+  readonly #knowledge: CloudKnowledge;
   readonly #deleted = new Set<string>();
   readonly #written = new Map<string, Slot>();
   readonly #start: State;
 
-  constructor(start: State, knowledge: Knowledge) {
+  constructor(start: State, knowledge: CloudKnowledge) {
     this.state = new Draft(start);
     this.#start = start;
     this.#knowledge = knowledge;
@@ -67,15 +68,15 @@ export class SimulatedCloud {
       .join("\n");
   }
 
-  /** `alsoGoing` holds the keys that this round removes, which a tool waits for or retries past. */
-  write(write: OrderedWrite, round: number, alsoGoing: ReadonlySet<string>): void {
+  /** `removedKeys` holds the keys that this round removes, which do not block a deletion: a tool waits or retries. */
+  write(write: OrderedWrite, round: number, removedKeys: ReadonlySet<string>): void {
     const { action, entry, change } = write;
     const isObject = isObjectEntry(entry);
     // Latchkey leaves buckets and keys to another tool. Offline, that tool is taken to have made them.
     const isLeftToOthers = isObject && change.managed && entryKind(entry.kind).readOnly;
     if (isLeftToOthers && (action === "remove" || this.#knowledge.isLive(entry))) return;
     if (action === "put") this.#put(write, round);
-    else if (isObject) this.#deleteObject(write, round, alsoGoing);
+    else if (isObject) this.#deleteObject(write, round, removedKeys);
     else this.#record(write, round, entry, undefined);
   }
 
@@ -98,12 +99,12 @@ export class SimulatedCloud {
     );
   }
 
-  #deleteObject(write: OrderedWrite, round: number, alsoGoing: ReadonlySet<string>): void {
+  #deleteObject(write: OrderedWrite, round: number, removedKeys: ReadonlySet<string>): void {
     const { entry: object, change } = write;
     const { resource } = change.base ?? change.latest;
     const strips = change.managed ? [] : claimsOf(resource).strips;
     const needing = blockersOf(object, resource.destination.partition).flatMap((scope) => this.state.within(scope));
-    const blockers = needing.filter((entry) => !strips.includes(entry.kind) && !alsoGoing.has(keyOf(entry)));
+    const blockers = needing.filter((entry) => !strips.includes(entry.kind) && !removedKeys.has(keyOf(entry)));
     if (blockers.length > 0 && !isRenamed(change)) {
       this.refusals.push({ write, round, blockers });
       return;
@@ -131,7 +132,7 @@ export class SimulatedCloud {
   }
 }
 
-/** The object keeps its access under a new name. It is rehearsed as a replacement that nothing can block. */
+/** The object keeps its access under a new name. It is simulated as a replacement that nothing can block. */
 export function isRenamed({ managed, edited, latest }: ResourceChange): boolean {
   return !managed && edited.some((field) => claimsOf(latest.resource).resourceType.edits[field] === "renamed");
 }

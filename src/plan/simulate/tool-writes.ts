@@ -6,7 +6,7 @@ import { retentionOf } from "../diff/pairs.ts";
 import { collidesWithItself, type EnforcedClaim, type ResourceChange } from "../diff/resource-change.ts";
 import { missingOf, type PlannedWrite, present, puts, removals, unmanagedEntries, without } from "./planned-write.ts";
 
-/** What Terraform or a Crossplane controller writes in the apply that follows the merge. */
+/** What the resource's own tool writes in the apply that follows the merge. */
 export function firstToolWrites(change: ResourceChange, state: State): PlannedWrite[] {
   switch (change.action) {
     case "forget":

@@ -1,0 +1,62 @@
+import type { PlanOptions } from "../request.ts";
+import { planResourceChange } from "./actions.ts";
+import { DeclarationIndex, type DeclarationIndexes, indexDeclarations } from "./declaration-index.ts";
+import { withFreshNames } from "./fresh-names.ts";
+import { findNeighbours } from "./neighbours.ts";
+import { pairResources } from "./pairs.ts";
+import type { ProjectGroup } from "./project-groups.ts";
+import { planResourceChanges } from "./replacements.ts";
+import { isTouched, type ResourceChange } from "./resource-change.ts";
+
+/** The resources that one simulation applies. */
+export interface ChangeSet {
+  /** The touched resources, and those that can interfere with them. */
+  readonly changes: readonly ResourceChange[];
+  /** The resources whose access the change edits. */
+  readonly touched: ReadonlySet<ResourceChange>;
+  /** What all the resources of the group declare. */
+  readonly declarations: DeclarationIndexes;
+}
+
+/** How head differs from base in one group of projects, as far as the manifests tell. */
+export interface GroupDiff {
+  readonly projectGroup: ProjectGroup;
+  /** One for every resource of the group. */
+  readonly allChanges: readonly ResourceChange[];
+  readonly merge: ChangeSet;
+  /** The same resources with head set back to base. A problem that this has too is not the change's. */
+  readonly baseline: ChangeSet;
+}
+
+/** Undefined when the change touches no access in the group. */
+export function diffProjectGroup(
+  given: ProjectGroup,
+  { everything, only }: Pick<PlanOptions, "everything" | "only">,
+): GroupDiff | undefined {
+  const draft = planResourceChanges(pairResources(given));
+  const projectGroup = withFreshNames(given, draft);
+  const allChanges = projectGroup === given ? draft : planResourceChanges(pairResources(projectGroup));
+  const isPlanned = ({ latest }: ResourceChange) => only?.includes(latest.project.id) ?? true;
+  const touched = new Set(allChanges.filter((change) => isPlanned(change) && (everything || isTouched(change))));
+  if (touched.size === 0) return undefined;
+  const changes = findNeighbours(allChanges, touched);
+  const declarations = indexDeclarations(allChanges);
+
+  const unchanged = new Map(
+    allChanges.flatMap((change) =>
+      change.base ? [[change, planResourceChange({ base: change.base, head: change.base })] as const] : [],
+    ),
+  );
+  const counterparts = (among: Iterable<ResourceChange>) => [...among].flatMap((change) => unchanged.get(change) ?? []);
+  const head = new DeclarationIndex([...unchanged.values()], "head");
+  return {
+    projectGroup,
+    allChanges,
+    merge: { changes, touched, declarations },
+    baseline: {
+      changes: counterparts(changes),
+      touched: new Set(counterparts(touched)),
+      declarations: { base: head, head },
+    },
+  };
+}
