@@ -5,7 +5,7 @@ import { isStandIn, type Resource } from "../core/resource.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { code, count, listOf } from "../core/text.ts";
 import type { LiveState } from "../plan/index.ts";
-import { diffProjectGroup, identify, resourceName } from "../plan/index.ts";
+import { identify, prepareSimulation, resourceName } from "../plan/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
 
 interface Choice {
@@ -45,7 +45,7 @@ export async function identified(
 ): Promise<readonly ParsedProject[]> {
   const input = liveState.isOffline
     ? undefined
-    : diffProjectGroup({ base: parsedProjects, head: parsedProjects }, { everything: true });
+    : prepareSimulation({ base: parsedProjects, head: parsedProjects }, { everything: true });
   return input ? (await identify(input, liveState)).projectGroup.head : parsedProjects;
 }
 

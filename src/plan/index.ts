@@ -3,7 +3,7 @@
 export { concealer } from "./conceal.ts";
 export { planResourceChange } from "./diff/actions.ts";
 export type { Declared } from "./diff/declaration-index.ts";
-export { diffProjectGroup } from "./diff/group-diff.ts";
+export { diffProjectGroup, diffProjectGroup as prepareSimulation } from "./diff/group-diff.ts";
 export { groupProjects } from "./diff/project-groups.ts";
 export type { BlockedEdit, EnforcedClaim, ResourceChange } from "./diff/resource-change.ts";
 export { causeOf, collidesWithItself, isObserver, keptBy } from "./diff/resource-change.ts";

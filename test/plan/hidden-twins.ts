@@ -76,7 +76,7 @@ export const HIDING_PLACES = {
     "b/main.tf": switched(role, arn),
     ".github/workflows/tf.yml": workflow("run: terraform apply\n        env:\n          TF_VAR_on: ${{ vars.ON }}"),
   }),
-  "a root whose defaults are in doubt": (role, arn) => ({ "b/main.tf": `variable "env" {}\n${switched(role, arn)}` }),
+  "a root whose defaults are uncertain": (role, arn) => ({ "b/main.tf": `variable "env" {}\n${switched(role, arn)}` }),
   "a required variable (anyRole)": (_, arn) => ({
     "b/main.tf": `variable "role" {}\n${tfAttachment("twin", expression("var.role"), arn)}`,
   }),
@@ -162,7 +162,7 @@ export const LOOK_ALIKES = {
       "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: {{ .Release.Name }}\n  annotations:\n    eks.amazonaws.com/role-arn: {{ .Values.role }}\n",
   }),
   "a module that takes every name from its caller": () => ({ "modules/generic/main.tf": MODULE }),
-  "a root that has both names, and a type that is not rehearsed": (role, arn) => ({
+  "a root that has both names, and a type that is not simulated": (role, arn) => ({
     "c/main.tf":
       tfAttachment("other", "somebody", arn) +
       tf("aws_sqs_queue_policy", "q", {

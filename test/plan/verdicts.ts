@@ -2,11 +2,11 @@ import { expect, test } from "vitest";
 import { plan, raised } from "../support/plan.ts";
 
 /**
- * One test for each row: `[reason, base, head, verdicts, words, options]`. The change must raise exactly `verdicts`,
+ * One test for each case: `[reason, base, head, verdicts, words, options]`. The change must raise exactly `verdicts`,
  * in messages that hold each of `words`, and leave nothing unchecked.
  */
-export function verdicts(rows) {
-  test.each(rows.map(([reason, ...rest]) => [reason, rest]))(
+export function verdicts(cases) {
+  test.each(cases.map(([reason, ...inputs]) => [reason, inputs]))(
     "%s",
     async (_, [base, head, expected, words = [], options = {}]) => {
       const result = await plan(base, head, options);

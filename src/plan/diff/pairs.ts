@@ -6,6 +6,8 @@ import type { ParsedProject, Project } from "../../tools/project.ts";
 import type { ResourceVersion } from "../../tools/tool.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 
+export type { ResourceVersion };
+
 /** A resource before and after. At least one side is there. */
 export interface ResourcePair {
   readonly base?: ResourceVersion;
