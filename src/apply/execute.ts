@@ -1,7 +1,7 @@
 import type { CloudReader, CloudWriter } from "../core/cloud.ts";
 import { unique } from "../core/collections.ts";
 import { keyOf } from "../core/entry.ts";
-import type { Operation } from "../core/operation.ts";
+import type { Operation, Shown } from "../core/operation.ts";
 import type { Plan } from "../plan/index.ts";
 import type { JournalRow, Run } from "../store/journal.ts";
 import type { Lease } from "../store/leases.ts";
@@ -11,7 +11,7 @@ import type { Failure } from "./failure.ts";
 import { planGates, type Terms } from "./gates/plan.ts";
 import type { Refusal } from "./gates/refusal.ts";
 import { type Step, stepsOf } from "./steps.ts";
-import { agreedTo, identitiesOf, operationsFor, type Shown, type WritingMode } from "./work.ts";
+import { agreedTo, identitiesOf, operationsFor, type WritingMode } from "./work.ts";
 import { writeInOrder } from "./write.ts";
 
 export interface ApplyRequest {

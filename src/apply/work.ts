@@ -2,25 +2,12 @@ import { unique } from "../core/collections.ts";
 import { objectKey } from "../core/entry.ts";
 import { hashOf } from "../core/json.ts";
 import { entryKind } from "../core/kind.ts";
-import type { Mode, Operation } from "../core/operation.ts";
+import type { Mode, Operation, Shown } from "../core/operation.ts";
 import type { Plan } from "../plan/index.ts";
 import { requires } from "../services/entries.ts";
 import { serviceOf } from "../services/index.ts";
 
 export type WritingMode = Exclude<Mode, "review">;
-
-/** What to keep of a plan that someone was shown, in order to apply it later. Plain data, with nothing sensitive. */
-export interface Shown {
-  /** The ids of those that Latchkey would make. */
-  readonly operations: readonly string[];
-  /** Those of `operations` that cleanup would make. */
-  readonly leftovers: readonly string[];
-  readonly identities: readonly string[];
-  /** The change adds a grant, whose arrival will show that the manifests' owner has applied it. */
-  readonly addsGrants: boolean;
-  /** See `leftUndone`. */
-  readonly undone?: readonly string[];
-}
 
 export function shownOf(plan: Plan): Shown {
   const leftovers = operationsFor(plan, "cleanup");

@@ -41,3 +41,16 @@ export interface Operation {
   /** The cloud forces this revoke to come before the grants; says why. */
   readonly goesFirst?: string;
 }
+
+/** What to keep of a plan that someone was shown, in order to apply it later. Plain data, with nothing sensitive. */
+export interface Shown {
+  /** The ids of those that Latchkey would make. */
+  readonly operations: readonly string[];
+  /** Those of `operations` that cleanup would make. */
+  readonly leftovers: readonly string[];
+  readonly identities: readonly string[];
+  /** The change adds a grant, whose arrival will show that the manifests' owner has applied it. */
+  readonly addsGrants: boolean;
+  /** What the change asks for that neither Latchkey nor another tool will do. */
+  readonly undone?: readonly string[];
+}

@@ -5,6 +5,10 @@ import type { ParsedProject, Project, ReadOptions } from "./project.ts";
 import { terraform } from "./terraform/index.ts";
 import type { Tool } from "./tool.ts";
 
+export { declaredEntries } from "./claims.ts";
+export type { ModuleLoader, ModuleRequest, ParsedProject, ReadOptions } from "./project.ts";
+export { moduleLoader } from "./terraform/modules/loader.ts";
+
 export const TOOLS: readonly Tool[] = [terraform, crossplane];
 
 /** The tool that applies a project or a resource. */

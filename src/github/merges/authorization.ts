@@ -1,7 +1,7 @@
 import { mergeGates } from "../../apply/gates/merge.ts";
 import type { Refusal } from "../../apply/gates/refusal.ts";
-import type { Shown } from "../../apply/work.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import type { Shown } from "../../core/operation.ts";
 import { code } from "../../core/text.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
 import { findUncountedStop } from "../commands/stops.ts";

@@ -1,5 +1,5 @@
-import type { ModuleLoader } from "../../tools/project.ts";
-import { moduleLoader } from "../../tools/terraform/modules/loader.ts";
+import type { ModuleLoader } from "../../tools/index.ts";
+import { moduleLoader } from "../../tools/index.ts";
 import { isBound } from "../binding.ts";
 import type { RepositoryContext } from "../repository.ts";
 

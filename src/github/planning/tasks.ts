@@ -5,9 +5,8 @@ import type { PlanOptions, PlanRequest } from "../../plan/index.ts";
 import { declaredTwins, planChange, planParsedProjects, unreadTwinFinder } from "../../plan/index.ts";
 import { RULES } from "../../rules/index.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
-import { declaredEntries } from "../../tools/claims.ts";
-import { readProjects } from "../../tools/index.ts";
-import type { ParsedProject, ReadOptions } from "../../tools/project.ts";
+import type { ParsedProject, ReadOptions } from "../../tools/index.ts";
+import { declaredEntries, readProjects } from "../../tools/index.ts";
 
 export type ReadRequest = ReadOptions & { readonly head: Snapshot };
 

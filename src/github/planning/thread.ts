@@ -5,7 +5,7 @@ import type { Scope } from "../../core/entry.ts";
 import { UserError } from "../../core/errors.ts";
 import type { PlanRequest } from "../../plan/index.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
-import type { ModuleRequest } from "../../tools/project.ts";
+import type { ModuleRequest } from "../../tools/index.ts";
 import { createRpc, type PackedSnapshot } from "./rpc.ts";
 import type { Tasks } from "./tasks.ts";
 import type { WorkerMethods } from "./worker.ts";

@@ -1,6 +1,6 @@
 import { parentPort } from "node:worker_threads";
 import type { Snapshot } from "../../source/snapshot.ts";
-import type { ModuleRequest } from "../../tools/project.ts";
+import type { ModuleRequest } from "../../tools/index.ts";
 import { createRpc, type PackedSnapshot } from "./rpc.ts";
 import { TASKS, type Tasks } from "./tasks.ts";
 import type { MainMethods, PackedRequest } from "./thread.ts";

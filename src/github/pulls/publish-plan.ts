@@ -1,9 +1,10 @@
 import { branchGates } from "../../apply/gates/merge.ts";
 import { planGates } from "../../apply/gates/plan.ts";
 import type { Refusal } from "../../apply/gates/refusal.ts";
-import { type Shown, shownOf } from "../../apply/work.ts";
+import { shownOf } from "../../apply/work.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { hashOf } from "../../core/json.ts";
+import type { Shown } from "../../core/operation.ts";
 import { code } from "../../core/text.ts";
 import type { Plan } from "../../plan/index.ts";
 import { type CommentContext, renderComment } from "../../report/comment.ts";

@@ -1,14 +1,6 @@
+import type { Shown } from "../../core/operation.ts";
 import type { Database, Queries } from "../database.ts";
 import type { GitHubTables } from "./tables.ts";
-
-/** The operations that someone could see, as the executor wants them. */
-interface Shown {
-  readonly operations: readonly string[];
-  readonly leftovers: readonly string[];
-  readonly identities: readonly string[];
-  readonly addsGrants: boolean;
-  readonly undone?: readonly string[];
-}
 
 /** The plan that a pull request's comment shows. Nothing in it is sensitive. */
 export interface Posted {
