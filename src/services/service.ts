@@ -5,6 +5,7 @@ import type { State } from "../core/state.ts";
 import type { ServiceChecks } from "./checks.ts";
 import type { ServiceDrift } from "./drift.ts";
 import type { ServiceExport } from "./export.ts";
+import type { ServiceLive } from "./live.ts";
 import type { ServiceOperations } from "./operations.ts";
 import type { ServicePermissions } from "./permissions.ts";
 import type { ServiceSandbox } from "./sandbox.ts";
@@ -56,6 +57,7 @@ export interface Service {
   readonly kinds: Readonly<Record<string, EntryKind>>;
   readonly types: ServiceTypes;
   readonly model: ServiceModel;
+  readonly live: ServiceLive;
   readonly permissions: ServicePermissions;
   readonly operations: ServiceOperations;
   /** The rules that hold only for this service. Those in `src/rules` apply to it as well. */

@@ -1,3 +1,4 @@
+import "../../src/services/index.ts";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Draft, MutableState } from "../../src/core/state.ts";

@@ -60,3 +60,7 @@ export async function explained<T>(attempt: string, work: () => Promise<T>): Pro
     throw new UserError(`${attempt}: ${said}`, { cause: error });
   }
 }
+
+export function outsidePatterns(): OutOfReach {
+  return new OutOfReach("denied", "it is outside the names that the operator allows this repository");
+}

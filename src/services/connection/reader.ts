@@ -1,49 +1,16 @@
 import type { CloudReader, Observation, Unread } from "../../core/cloud.ts";
 import { groupBy, uniqueBy } from "../../core/collections.ts";
-import { covers, type Entry, keyOf, type Scope } from "../../core/entry.ts";
-import { entryKind } from "../../core/kind.ts";
-import { splitPlace } from "../../core/places.ts";
+import { covers, keyOf, type Scope } from "../../core/entry.ts";
 import { code } from "../../core/text.ts";
-import { iamReads } from "../aws/iam/client.ts";
-import { iamReader } from "../aws/iam/reader.ts";
-import { kmsReader, kmsReads } from "../aws/kms/reader.ts";
-import { lakeReads } from "../aws/lakeformation/client.ts";
-import { lakeReader } from "../aws/lakeformation/reader.ts";
-import { s3Reader, s3Reads } from "../aws/s3/reader.ts";
-import type { AwsSession } from "../aws/session.ts";
-import { googleReader } from "../google/storage/reader.ts";
+import { serviceOf } from "../index.ts";
+import type { ScopeReader } from "../live.ts";
 import { CloudError, OutOfReach } from "./failure.ts";
-import { outsidePatterns } from "./reach.ts";
-import type { Sessions } from "./sessions.ts";
+import type { ReadSessions } from "./sessions.ts";
 
-/** Serves the scopes that it was made for, sharing requests between them. It may return more than a scope covers. */
-type ScopeReader = (scope: Scope) => Promise<readonly Entry[]>;
-
-type AwsReader = (session: AwsSession, place: string, scopes: readonly Scope[]) => Promise<ScopeReader>;
-
-/** Each reader is handed calls that only read, and never the credentials. */
-const AWS_READERS: Readonly<Record<string, AwsReader>> = {
-  iam: async (session, account, scopes) =>
-    iamReader(await iamReads(session), { account, partition: session.partition, reach: session.reach }, scopes),
-  lakeformation: async (session, place, scopes) =>
-    lakeReader(await lakeReads(session, place), place, session.actor, scopes),
-  s3: async (session, account) => s3Reader(await s3Reads(session), account, session.reach),
-  kms: async (session, place) => kmsReader(await kmsReads(session, place), place, session.reach),
-};
-
-async function readerFor(sessions: Sessions, scopes: readonly [Scope, ...Scope[]]): Promise<ScopeReader> {
-  const [{ kind, place }] = scopes;
-  const { service } = entryKind(kind);
-  if (service === "google") return googleReader(sessions.google, scopes);
-  if (service === "logs") throw new OutOfReach("offline-only", "Latchkey does not read log resource policies live");
-  const session = await sessions.aws(splitPlace({ place }).account);
-  const { mayRead } = session.reach;
-  const allowed = (scope: Scope) => scope.on === undefined || mayRead({ kind: scope.kind, on: scope.on });
-  const read = await (AWS_READERS[service] as AwsReader)(session, place, scopes.filter(allowed));
-  return async (scope) => {
-    if (!allowed(scope)) throw outsidePatterns();
-    return (await read(scope)).filter(mayRead);
-  };
+async function readerFor(sessions: ReadSessions, scopes: readonly [Scope, ...Scope[]]): Promise<ScopeReader> {
+  const { reader } = serviceOf(scopes[0]).live;
+  if ("none" in reader) throw new OutOfReach("offline-only", reader.none);
+  return (await reader()).open(sessions, scopes);
 }
 
 function unreadFor(scope: Scope, error: unknown): Unread {
@@ -63,10 +30,10 @@ async function observeOne(reader: Promise<ScopeReader>, scope: Scope): Promise<O
   }
 }
 
-export function cloudReader(sessions: Sessions): CloudReader {
+export function cloudReader(sessions: ReadSessions): CloudReader {
   return {
     async observe(scopes) {
-      const groups = groupBy(uniqueBy(scopes, keyOf), ({ kind, place }) => `${entryKind(kind).service} ${place}`);
+      const groups = groupBy(uniqueBy(scopes, keyOf), (scope) => `${serviceOf(scope).id} ${scope.place}`);
       const parts = await Promise.all(
         [...groups.values()].flatMap((group) => {
           const reader = readerFor(sessions, group);

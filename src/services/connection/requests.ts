@@ -1,3 +1,6 @@
+import type { Entry } from "../../core/entry.ts";
+import type { Operation } from "../../core/operation.ts";
+
 /** Shares one result, or one failure, between all callers with the same key. */
 export function shared<T>(load: (key: string) => Promise<T>): (key: string) => Promise<T> {
   const results = new Map<string, Promise<T>>();
@@ -37,4 +40,17 @@ export async function allPages<Page>(
 
 export async function gather<T, R>(items: readonly T[], load: (item: T) => Promise<readonly R[]>): Promise<R[]> {
   return (await Promise.all(items.map(load))).flat();
+}
+
+/** A list after the operations, for services that take only whole lists. Undefined if they change nothing. */
+export function edited(
+  list: readonly string[],
+  operations: readonly Operation[],
+  itemOf: (entry: Entry) => string,
+): string[] | undefined {
+  const items = (wanted: Operation["action"]) =>
+    new Set(operations.filter(({ action }) => action === wanted).map(({ entry }) => itemOf(entry)));
+  const [added, removed] = [items("put"), items("remove")];
+  const result = new Set([...list.filter((item) => added.has(item) || !removed.has(item)), ...added]);
+  return result.size === new Set(list).size && list.every((item) => result.has(item)) ? undefined : [...result];
 }

@@ -1,13 +1,18 @@
 import { code } from "../../core/text.ts";
 import { type AwsSession, openAws } from "../aws/session.ts";
-import { type GoogleSession, openGoogle } from "../google/session.ts";
+import { type GoogleProject, type GoogleSession, openGoogle } from "../google/session.ts";
 import { explained, OutOfReach } from "./failure.ts";
 import { onDemand } from "./requests.ts";
 import type { Identity, Targets } from "./targets.ts";
 
-/** The only way to credentials. What is not a target gets an `OutOfReach`. */
-export interface Sessions {
+/** What a reader is given. A Google project's session shows no way to write. */
+export interface ReadSessions {
   aws(account: string): Promise<AwsSession>;
+  google(): Promise<GoogleProject[]>;
+}
+
+/** The only way to credentials. What is not a target gets an `OutOfReach`. */
+export interface Sessions extends ReadSessions {
   /** One for each bound project. */
   google(): Promise<GoogleSession[]>;
   identities(): Promise<Identity[]>;

@@ -1,8 +1,8 @@
 import type { IAM } from "@aws-sdk/client-iam";
 import { unless } from "../../connection/failure.ts";
 import { allPages } from "../../connection/requests.ts";
-import { type Calls, callsOf } from "../calls.ts";
-import type { AwsSession } from "../session.ts";
+import type { Calls } from "../calls.ts";
+import type { AwsApi } from "../live.ts";
 
 export const IAM_READS = [
   "getAccountAuthorizationDetails",
@@ -85,17 +85,8 @@ export const IAM_WRITES = [
 export type IamReads = Calls<IAM, (typeof IAM_READS)[number]>;
 export type IamWrites = IamReads & Calls<IAM, (typeof IAM_WRITES)[number]>;
 
-async function iamCalls<Name extends keyof IAM & string>(session: AwsSession, names: readonly Name[]) {
-  const sdk = await import("@aws-sdk/client-iam");
-  return callsOf("iam", new sdk.IAM(session.settings()), names, session.pacer);
-}
-
-export function iamReads(session: AwsSession): Promise<IamReads> {
-  return iamCalls(session, IAM_READS);
-}
-
-export function iamWrites(session: AwsSession): Promise<IamWrites> {
-  return iamCalls(session, [...IAM_READS, ...IAM_WRITES]);
+export function iamApi<Name extends keyof IAM & string>(calls: readonly Name[]): AwsApi<IAM, Name> {
+  return { prefix: "iam", calls, client: async (settings) => new (await import("@aws-sdk/client-iam")).IAM(settings) };
 }
 
 /** Undefined for what does not exist. A name that IAM would not accept names nothing either. */

@@ -1,6 +1,7 @@
 import type { Service } from "../../service.ts";
 import { iamDrift } from "./drift.ts";
 import { IAM_KINDS } from "./kinds.ts";
+import { iamLive } from "./live.ts";
 import { iamOperations } from "./operations.ts";
 import { iamPermissions } from "./permissions.ts";
 import { IAM_TYPES } from "./resource-types.ts";
@@ -22,6 +23,7 @@ export const iam: Service = {
   types: IAM_TYPES,
   model: iamModel,
   permissions: iamPermissions,
+  live: iamLive,
   operations: iamOperations,
   checks: iamChecks,
   rules: [

@@ -3,7 +3,9 @@ import type { Kind } from "../../../core/kind.ts";
 import { CloudError } from "../../connection/failure.ts";
 import type { Reach } from "../../connection/reach.ts";
 import { gather, onDemand } from "../../connection/requests.ts";
+import { awsReader } from "../live.ts";
 import type { IamReads } from "./client.ts";
+import { IAM_READS, iamApi } from "./client.ts";
 import { listingLoader, listProviders } from "./listings.ts";
 import { type IamAccount, type Lookups, lookups } from "./lookups.ts";
 import { iamEntry } from "./model.ts";
@@ -33,7 +35,9 @@ async function lookUp(single: Lookups, { kind, on, item: [first] }: Scope): Prom
   }
 }
 
-export async function iamReader(iam: IamReads, context: IamAccount & { reach: Reach }, scopes: readonly Scope[]) {
+export const reader = awsReader(iamApi(IAM_READS), (iam, context) => iamReader(iam, context, context.scopes));
+
+async function iamReader(iam: IamReads, context: IamAccount & { reach: Reach }, scopes: readonly Scope[]) {
   const { account, reach } = context;
   const single = lookups(iam, context);
   const listing = listingLoader(iam, account);

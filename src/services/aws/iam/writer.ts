@@ -1,11 +1,14 @@
 import { type Entry, isObjectEntry, sameValue, splitObject } from "../../../core/entry.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { Operation } from "../../../core/operation.ts";
-import { type Batch, edited } from "../../connection/batches.ts";
 import { type CloudError, unless } from "../../connection/failure.ts";
 import type { Pacer } from "../../connection/pacing.ts";
+import { edited } from "../../connection/requests.ts";
 import { phrase } from "../../entries.ts";
+import type { Batch } from "../../live.ts";
+import { awsWriter } from "../live.ts";
 import type { IamWrites } from "./client.ts";
+import { IAM_READS, IAM_WRITES, iamApi } from "./client.ts";
 import { type IamAccount, lookups } from "./lookups.ts";
 import { arnOfObject, DEFAULT_SESSION_SECONDS } from "./model.ts";
 import { createObject, deleteObject, deleteVersions, documentText, oldVersions } from "./objects.ts";
@@ -115,7 +118,7 @@ function send(iam: IamWrites, where: IamAccount, batch: Batch): Promise<unknown>
   return iam.updateAssumeRolePolicy({ RoleName: name, PolicyDocument: documentText(entry.value) });
 }
 
-export async function writeIam(iam: IamWrites, session: IamAccount & { pacer: Pacer }, batch: Batch): Promise<void> {
+async function writeIam(iam: IamWrites, session: IamAccount & { pacer: Pacer }, batch: Batch): Promise<void> {
   const { outlast } = session.pacer;
   const step = () => send(iam, session, batch);
   if (batch.some(({ action }) => action === "put")) await outlast(isNotYetVisible, step);
@@ -125,3 +128,5 @@ export async function writeIam(iam: IamWrites, session: IamAccount & { pacer: Pa
       outlast(({ code }) => code === "DeleteConflict", step, CONFLICT_ATTEMPTS),
     );
 }
+
+export const prepareBatch = awsWriter(iamApi([...IAM_READS, ...IAM_WRITES]), writeIam);

@@ -1,27 +1,20 @@
 import type { KMS } from "@aws-sdk/client-kms";
 import { type Entry, type Scope, splitObject } from "../../../core/entry.ts";
-import { splitPlace } from "../../../core/places.ts";
 import { documentValue } from "../../../policy/document.ts";
-import { unless } from "../../connection/failure.ts";
-import { outsidePatterns, type Reach } from "../../connection/reach.ts";
+import { outsidePatterns, unless } from "../../connection/failure.ts";
 import { allPages, gather, onDemand, shared } from "../../connection/requests.ts";
-import { type Calls, callsOf } from "../calls.ts";
-import type { AwsSession } from "../session.ts";
+import type { Calls } from "../calls.ts";
+import { awsReader, type ReadContext } from "../live.ts";
 import { aliasEntry, keyEntry, keyObject, keyPolicy } from "./model.ts";
 
-export const KMS_READS = ["getKeyPolicy", "listAliases", "listKeys"] as const;
+const KMS_READS = ["getKeyPolicy", "listAliases", "listKeys"] as const;
 
 type KmsReads = Calls<KMS, (typeof KMS_READS)[number]>;
-
-export async function kmsReads(session: AwsSession, place: string): Promise<KmsReads> {
-  const sdk = await import("@aws-sdk/client-kms");
-  return callsOf("kms", new sdk.KMS(session.settings(splitPlace({ place }).region)), KMS_READS, session.pacer);
-}
 
 const nextMarker = (page: { Truncated?: boolean; NextMarker?: string }) =>
   page.Truncated ? page.NextMarker : undefined;
 
-export function kmsReader(kms: KmsReads, place: string, reach: Reach) {
+function kmsReader(kms: KmsReads, { place, reach }: ReadContext) {
   const aliases = onDemand(async () => {
     const pages = await allPages((Marker) => kms.listAliases({ Marker, Limit: 100 }), nextMarker);
     // AWS reserves an alias for each of its services before there is a key behind it.
@@ -59,3 +52,12 @@ export function kmsReader(kms: KmsReads, place: string, reach: Reach) {
     return ids.filter((id) => existing.has(id)).map((id) => keyEntry(place, keyObject(id)));
   };
 }
+
+export const reader = awsReader(
+  {
+    prefix: "kms",
+    calls: KMS_READS,
+    client: async (settings) => new (await import("@aws-sdk/client-kms")).KMS(settings),
+  },
+  kmsReader,
+);

@@ -1,7 +1,6 @@
 import type { LakeFormation } from "@aws-sdk/client-lakeformation";
-import { splitPlace } from "../../../core/places.ts";
-import { type Calls, callsOf } from "../calls.ts";
-import type { AwsSession } from "../session.ts";
+import type { Calls } from "../calls.ts";
+import type { AwsApi } from "../live.ts";
 
 export const LAKE_READS = ["getDataLakeSettings", "listPermissions"] as const;
 export const LAKE_WRITES = ["batchGrantPermissions", "batchRevokePermissions", "putDataLakeSettings"] as const;
@@ -9,20 +8,12 @@ export const LAKE_WRITES = ["batchGrantPermissions", "batchRevokePermissions", "
 export type LakeReads = Calls<LakeFormation, (typeof LAKE_READS)[number]>;
 export type LakeWrites = LakeReads & Calls<LakeFormation, (typeof LAKE_WRITES)[number]>;
 
-async function lakeCalls<Name extends keyof LakeFormation & string>(
-  session: AwsSession,
-  place: string,
-  names: readonly Name[],
-) {
-  const sdk = await import("@aws-sdk/client-lakeformation");
-  const client = new sdk.LakeFormation(session.settings(splitPlace({ place }).region));
-  return callsOf("lakeformation", client, names, session.pacer);
-}
-
-export function lakeReads(session: AwsSession, place: string): Promise<LakeReads> {
-  return lakeCalls(session, place, LAKE_READS);
-}
-
-export function lakeWrites(session: AwsSession, place: string): Promise<LakeWrites> {
-  return lakeCalls(session, place, [...LAKE_READS, ...LAKE_WRITES]);
+export function lakeApi<Name extends keyof LakeFormation & string>(
+  calls: readonly Name[],
+): AwsApi<LakeFormation, Name> {
+  return {
+    prefix: "lakeformation",
+    calls,
+    client: async (settings) => new (await import("@aws-sdk/client-lakeformation")).LakeFormation(settings),
+  };
 }

@@ -2,6 +2,7 @@ import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
 import { lakeDrift } from "./drift.ts";
 import { LAKE_KINDS } from "./kinds.ts";
+import { lakeLive } from "./live.ts";
 import { lakeModel } from "./model.ts";
 import { lakeOperations } from "./operations.ts";
 import { LAKE_TYPES } from "./resource-types.ts";
@@ -17,6 +18,7 @@ export const lakeFormation: Service = {
   types: LAKE_TYPES,
   model: lakeModel,
   permissions: ENTRIES_ONLY,
+  live: lakeLive,
   operations: lakeOperations,
   checks: lakeChecks,
   rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule],

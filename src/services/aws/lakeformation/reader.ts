@@ -6,8 +6,10 @@ import { splitPlace } from "../../../core/places.ts";
 import { MutableState } from "../../../core/state.ts";
 import { OutOfReach } from "../../connection/failure.ts";
 import { allPages, shared } from "../../connection/requests.ts";
+import { awsReader, type ReadContext } from "../live.ts";
 import { isListedAs } from "./admins.ts";
 import type { LakeReads } from "./client.ts";
+import { LAKE_READS, lakeApi } from "./client.ts";
 import { lakeEntry, SETTINGS, targetObject, targetOf } from "./model.ts";
 import { isMissingResource, resourceOf, targetOfResource } from "./resource.ts";
 import { settingsEntries } from "./settings.ts";
@@ -45,7 +47,7 @@ function filterFor(place: string, on: string): string {
   return stableJson(request);
 }
 
-export function lakeReader(lake: LakeReads, place: string, caller: string, scopes: readonly Scope[]) {
+function lakeReader(lake: LakeReads, { place, actor: caller, scopes }: ReadContext) {
   const settings = shared(async () =>
     settingsEntries(place, (await lake.getDataLakeSettings({})).DataLakeSettings ?? {}),
   );
@@ -82,3 +84,5 @@ export function lakeReader(lake: LakeReads, place: string, caller: string, scope
     return (await list(filterFor(place, on))) ? [lakeEntry(kind, place, on, [])] : [];
   };
 }
+
+export const reader = awsReader(lakeApi(LAKE_READS), lakeReader);

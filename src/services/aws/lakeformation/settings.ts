@@ -8,7 +8,7 @@ import { groupBy } from "../../../core/collections.ts";
 import type { Entry } from "../../../core/entry.ts";
 import type { Kind } from "../../../core/kind.ts";
 import type { Operation } from "../../../core/operation.ts";
-import { edited } from "../../connection/batches.ts";
+import { edited } from "../../connection/requests.ts";
 import { lakeEntry, SETTINGS } from "./model.ts";
 
 const idOf = (principal?: DataLakePrincipal) => principal?.DataLakePrincipalIdentifier ?? "";

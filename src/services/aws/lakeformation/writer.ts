@@ -3,11 +3,13 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { groupBy, unique } from "../../../core/collections.ts";
 import type { Entry } from "../../../core/entry.ts";
 import { splitPlace } from "../../../core/places.ts";
-import type { Batch } from "../../connection/batches.ts";
 import type { CloudError } from "../../connection/failure.ts";
 import type { Pacer } from "../../connection/pacing.ts";
+import type { Batch } from "../../live.ts";
 import { failureOf } from "../calls.ts";
+import { awsWriter } from "../live.ts";
 import type { LakeWrites } from "./client.ts";
+import { LAKE_READS, LAKE_WRITES, lakeApi } from "./client.ts";
 import { SETTINGS, targetOf } from "./model.ts";
 import { isMissingResource, resourceOf } from "./resource.ts";
 import { editedSettings } from "./settings.ts";
@@ -94,7 +96,7 @@ async function writeSettings(lake: LakeWrites, batch: Batch): Promise<void> {
   if (DataLakeSettings) await lake.putDataLakeSettings({ DataLakeSettings });
 }
 
-export function writeLake(lake: LakeWrites, pacer: Pacer, batch: Batch): Promise<void> {
+function writeLake(lake: LakeWrites, { pacer }: { pacer: Pacer }, batch: Batch): Promise<void> {
   const { place, on } = batch[0].entry;
   const turn = turns.get(place) ?? pLimit(1);
   turns.set(place, turn);
@@ -102,3 +104,5 @@ export function writeLake(lake: LakeWrites, pacer: Pacer, batch: Batch): Promise
     on === SETTINGS ? pacer.outlast(isNewPrincipal, () => writeSettings(lake, batch)) : writeGrants(lake, pacer, batch),
   );
 }
+
+export const prepareBatch = awsWriter(lakeApi([...LAKE_READS, ...LAKE_WRITES]), writeLake);

@@ -1,4 +1,5 @@
 import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
+import { BY_OBJECT_NAME, NO_WRITER } from "../../live.ts";
 import { REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { S3_KINDS } from "./kinds.ts";
@@ -15,6 +16,7 @@ export const s3: Service = {
   types: S3_TYPES,
   model: s3Model,
   permissions: s3Permissions,
+  live: { names: BY_OBJECT_NAME, reader: async () => (await import("./reader.ts")).reader, writer: NO_WRITER },
   operations: REVIEW_ONLY,
   checks: s3Checks,
   rules: [bucketPolicyLockoutRule, publicBlockRule],

@@ -2,13 +2,12 @@ import type { S3 } from "@aws-sdk/client-s3";
 import { type Entry, type Scope, splitObject } from "../../../core/entry.ts";
 import { documentValue } from "../../../policy/document.ts";
 import { unless } from "../../connection/failure.ts";
-import type { Reach } from "../../connection/reach.ts";
 import { allPages, gather, shared } from "../../connection/requests.ts";
-import { type Calls, callsOf } from "../calls.ts";
-import type { AwsSession } from "../session.ts";
+import type { Calls } from "../calls.ts";
+import { awsReader, type ClientSettings, type ReadContext } from "../live.ts";
 import { BLOCK_SETTINGS, bucketPolicy, publicBlock } from "./model.ts";
 
-export const S3_READS = ["getBucketPolicy", "getPublicAccessBlock", "listBuckets"] as const;
+const S3_READS = ["getBucketPolicy", "getPublicAccessBlock", "listBuckets"] as const;
 
 type S3Reads = Calls<S3, (typeof S3_READS)[number]>;
 
@@ -16,14 +15,16 @@ type S3Reads = Calls<S3, (typeof S3_READS)[number]>;
 const BUCKET_NAME = /^[a-z0-9][\w.-]{1,254}$/i;
 const NO_BUCKET = ["NoSuchBucket", "InvalidBucketName"];
 
-export async function s3Reads(session: AwsSession): Promise<S3Reads> {
-  const sdk = await import("@aws-sdk/client-s3");
+async function client(settings: ClientSettings): Promise<S3> {
   const emulated = Boolean(process.env.AWS_ENDPOINT_URL || process.env.AWS_ENDPOINT_URL_S3);
-  const client = new sdk.S3({ ...session.settings(), followRegionRedirects: true, forcePathStyle: emulated });
-  return callsOf("s3", client, S3_READS, session.pacer);
+  return new (await import("@aws-sdk/client-s3")).S3({
+    ...settings,
+    followRegionRedirects: true,
+    forcePathStyle: emulated,
+  });
 }
 
-export function s3Reader(s3: S3Reads, account: string, reach: Reach) {
+function s3Reader(s3: S3Reads, { account, reach }: ReadContext) {
   // Bucket names are global. With the owner given, another account's bucket is denied even if it lets us in.
   const owner = { ExpectedBucketOwner: account };
   const policyOf = shared(async (Bucket): Promise<Entry[]> => {
@@ -49,3 +50,5 @@ export function s3Reader(s3: S3Reads, account: string, reach: Reach) {
     return gather(names.filter(reach.allows), read);
   };
 }
+
+export const reader = awsReader({ prefix: "s3", calls: S3_READS, client }, s3Reader);

@@ -1,5 +1,4 @@
-import { CloudError, OutOfReach, unless } from "../../connection/failure.ts";
-import { outsidePatterns } from "../../connection/reach.ts";
+import { CloudError, OutOfReach, outsidePatterns, unless } from "../../connection/failure.ts";
 import type { Bucket } from "../api.ts";
 import type { GoogleProject } from "../session.ts";
 

@@ -5,7 +5,7 @@ import { UserError } from "../../../core/errors.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import type { Operation } from "../../../core/operation.ts";
 import { code } from "../../../core/text.ts";
-import { edited } from "../../connection/batches.ts";
+import { edited } from "../../connection/requests.ts";
 import { type AclEntry, type Binding, type IamPolicy, POLICY_VERSION } from "../api.ts";
 import { bindingParts, conditionKey } from "../model.ts";
 import { entityOfMember, LEGACY_ROLES } from "./acl.ts";

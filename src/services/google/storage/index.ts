@@ -5,6 +5,7 @@ import { googleExposureRule } from "../iam/rules/exposure.ts";
 import { googleIamLockoutRule } from "../iam/rules/lockout.ts";
 import { googleSandbox } from "../sandbox.ts";
 import { GOOGLE_KINDS } from "./kinds.ts";
+import { storageLive } from "./live.ts";
 import { storageOperations } from "./operations.ts";
 import { STORAGE_TYPES } from "./resource-types.ts";
 import { googleChecks } from "./rules/checks.ts";
@@ -18,6 +19,7 @@ export const googleStorage: Service = {
   types: STORAGE_TYPES,
   model: googleModel,
   permissions: ENTRIES_ONLY,
+  live: storageLive,
   operations: storageOperations,
   checks: googleChecks,
   rules: [bucketLockoutRule, googleIamLockoutRule, refusedGrantsRule, googleExposureRule],

@@ -4,6 +4,7 @@ import { GOOGLE } from "../../../core/places.ts";
 import { code } from "../../../core/text.ts";
 import { hasCode, OutOfReach } from "../../connection/failure.ts";
 import { allPages, gather, onDemand, shared } from "../../connection/requests.ts";
+import type { Reader } from "../../live.ts";
 import type { Bucket, IamPolicy } from "../api.ts";
 import { binding, bucketEntry, bucketObject, bucketSetting, conditionKey } from "../model.ts";
 import { type GoogleProject, NOT_EMULATED } from "../session.ts";
@@ -62,7 +63,7 @@ function withTeamsByNumber(on: string, bindings: readonly Entry[], bucket: Bucke
   return [...bindings.filter((entry) => !isForeign(entry)), ...acl.filter(isForeign)];
 }
 
-export function googleReader(open: () => Promise<readonly GoogleProject[]>, scopes: readonly Scope[]) {
+function googleReader(open: () => Promise<readonly GoogleProject[]>, scopes: readonly Scope[]) {
   const projects = onDemand(open);
   const scopesOn = groupBy(scopes, ({ on }) => on);
   const find = shared(async (on) => findBucket(await projects(), splitObject(on)[1]));
@@ -117,3 +118,8 @@ export function googleReader(open: () => Promise<readonly GoogleProject[]>, scop
     return gather(on ? [on] : (await projects()).map(({ project }) => `project/${project}`), projectBindings);
   };
 }
+
+export const reader: Reader = {
+  calls: ["storage.buckets.get", "storage.buckets.getIamPolicy", "storage.buckets.list"],
+  open: async (sessions, scopes) => googleReader(sessions.google, scopes),
+};

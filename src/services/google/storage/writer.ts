@@ -2,12 +2,12 @@ import { splitObject } from "../../../core/entry.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { Operation } from "../../../core/operation.ts";
 import { code } from "../../../core/text.ts";
-import type { Batch } from "../../connection/batches.ts";
 import type { CloudError } from "../../connection/failure.ts";
 import type { Guard } from "../../connection/pacing.ts";
+import type { Sessions } from "../../connection/sessions.ts";
+import type { Batch } from "../../live.ts";
 import type { GoogleReads, GoogleWrites } from "../api.ts";
 import { bindingParts } from "../model.ts";
-import type { GoogleSession } from "../session.ts";
 import { LEGACY_ROLES } from "./acl.ts";
 import { findBucket } from "./buckets.ts";
 import { editedAcl, editedPolicy } from "./edits.ts";
@@ -57,13 +57,13 @@ async function writeAcls({ reads, writes, name, home }: Editor, operations: read
 }
 
 /** Checks that the bucket is within reach, and returns the step that edits it. */
-export async function prepareBucket(
-  sessions: readonly GoogleSession[],
+export async function prepareBatch(
+  sessions: Sessions,
   batch: Batch,
   guard: Guard | undefined,
 ): Promise<() => Promise<void>> {
   const name = splitObject(batch[0].entry.on)[1];
-  const found = await findBucket(sessions, name);
+  const found = await findBucket(await sessions.google(), name);
   if (!found && batch.some(({ action }) => action === "put")) {
     throw new UserError(`Bucket ${code(name)} does not exist, and Latchkey does not create buckets.`);
   }
