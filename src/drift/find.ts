@@ -1,12 +1,23 @@
+/**
+ * Drift is a plan of a snapshot against itself, with more read. The projects for the accounts at hand are chosen, and
+ * their entries and the scopes that each service watches around them are read in one go. A declared entry that the cloud
+ * lacks is missing, one with another value is different, and a live one that nothing declares is undeclared.
+ */
+
 import type { CloudReader } from "../core/cloud.ts";
+import { uniqueBy } from "../core/collections.ts";
 import type { Slot } from "../core/entry.ts";
+import { isOpen, keyOf } from "../core/entry.ts";
+import { entryKind } from "../core/kind.ts";
 import type { Family } from "../core/rule-ids.ts";
 import { SENSITIVE } from "../core/sensitive.ts";
+import { hasSymbol } from "../core/symbol.ts";
 import { doubtAbout, identified } from "../export/projects.ts";
 import type { PlannedWrite } from "../plan/index.ts";
 import {
   causeOf,
   LiveState,
+  laterManagedWrites,
   nameOf,
   planResourceChange,
   planWithCauses,
@@ -17,14 +28,13 @@ import {
 } from "../plan/index.ts";
 import type { Drift } from "../report/drift.ts";
 import { RULES } from "../rules/index.ts";
-import { phrase } from "../services/entries.ts";
+import { phrase, requires } from "../services/entries.ts";
 import { SERVICES, serviceOf } from "../services/index.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { claimsOf } from "../tools/claims.ts";
 import { readProjects } from "../tools/index.ts";
 import type { ParsedProject, ReadOptions } from "../tools/project.ts";
 import { declaredAmong } from "./declarations.ts";
-import { differencesOf } from "./differences.ts";
 import { ignoredBy } from "./ignored.ts";
 import { reportUnmanaged } from "./report.ts";
 import { select, withoutAbsentProjects } from "./selection.ts";
@@ -136,4 +146,23 @@ function uncheckedBeyondPlan(change: ResourceChange, liveState: LiveState): Drif
   const [failure] = watchedScopes(change).flatMap((scope) => liveState.whyUnread(scope) ?? []);
   const reason = `Undeclared grants beside ${nameOf(change)} could not be looked for: ${failure?.reason}`;
   return failure ? [{ ...position, cause: "unreadable", reason }] : [];
+}
+
+/** What the resources declare and the cloud certainly lacks, or holds with another value. */
+function differencesOf(
+  changes: readonly ResourceChange[],
+  liveState: LiveState,
+): { missing: PlannedWrite[]; different: PlannedWrite[] } {
+  const puts = changes
+    .flatMap((change) => laterManagedWrites(change, liveState.state))
+    .filter(({ action, entry }) => action === "put" && entryKind(entry.kind).nature !== "fact")
+    .filter(({ entry }) => !isOpen(entry) && liveState.isLive(entry));
+  const distinct = uniqueBy(puts, ({ entry }) => keyOf(entry));
+  const absent = distinct.filter(({ entry }) => !liveState.state.get(entry));
+  const absentKeys = new Set(absent.map(({ entry }) => keyOf(entry)));
+  return {
+    // A missing role is one difference, however much would be on it.
+    missing: absent.filter(({ entry }) => !requires(entry).some((object) => absentKeys.has(keyOf(object)))),
+    different: distinct.filter(({ entry }) => liveState.state.get(entry) && !hasSymbol(entry.value)),
+  };
 }

@@ -2,20 +2,18 @@ import { posix } from "node:path";
 import { groupBy, unique } from "../core/collections.ts";
 import { type Entry, keyOf, slotOf } from "../core/entry.ts";
 import type { State } from "../core/state.ts";
-import { code, count, listOf } from "../core/text.ts";
+import { code, count, listOf, oneLine } from "../core/text.ts";
 import type { Sensitivity } from "../plan/index.ts";
 import { causeOf, nameOf, positionOf, type ResourceChange } from "../plan/index.ts";
 import type { Drift, Undeclared } from "../report/drift.ts";
-import { describe } from "../services/entries.ts";
-import { contribSnippet, terraformSnippet, upjetSnippet } from "../services/export/snippets.ts";
+import type { LiveGrant } from "../services/drift.ts";
+import { describe, isAutomatic } from "../services/entries.ts";
 import { serviceOf } from "../services/index.ts";
 import { wantsOf } from "../tools/claims.ts";
+import { toolOf } from "../tools/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
-import { removalCommand } from "./removal.ts";
 import type { UnmanagedEntry } from "./unmanaged.ts";
 import { subjectKey } from "./watch.ts";
-
-const SNIPPETS = { terraform: terraformSnippet, upjet: upjetSnippet, contrib: contribSnippet };
 
 interface Context {
   readonly parsedProjects: readonly ParsedProject[];
@@ -66,7 +64,7 @@ async function describeGrant(
 ): Promise<Undeclared> {
   const { cloud, sensitivity } = context;
   const { entry, change, field } = first;
-  const { resource } = change.latest;
+  const { project, resource } = change.latest;
   const entries: [Entry, ...Entry[]] = [entry, ...others.map((one) => one.entry)];
   const grant = { entries, partition: resource.destination.partition, cloud };
   const isSensitive = entries.some((one) => sensitivity.isRevealing(one));
@@ -77,7 +75,7 @@ async function describeGrant(
         // A second resource would fight with the list that owns the scope.
         adopt: field
           ? sensitivity.redact(`Change ${code(field)} of ${nameOf(change)}, which owns that whole set, to include it.`)
-          : await SNIPPETS[resource.dialect](grant),
+          : await toolOf(project).declare(grant, resource),
         remove: removalCommand(grant),
       };
   return {
@@ -102,4 +100,21 @@ function pathsOf(changes: readonly ResourceChange[]): string[] {
     ...changes.map(({ latest }) => latest.project.root),
     ".",
   ]);
+}
+
+function shellQuoted(word: string): string {
+  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/**
+ * The shell command that removes a grant. Latchkey prints it and never runs it. There is none for the cloud's own
+ * defaults, whose removal can lock a project out, nor for a name that cannot be shown as it is or that the AWS CLI would
+ * take for a file to load.
+ */
+function removalCommand(grant: LiveGrant): string | undefined {
+  const [entry] = grant.entries;
+  if (isAutomatic(entry)) return undefined;
+  const words = serviceOf(entry).drift.removalCommand(grant);
+  const isPlain = (word: string) => oneLine(word) === word && !/^fileb?:\/\//.test(word);
+  return words?.every(isPlain) ? words.map(shellQuoted).join(" ") : undefined;
 }

@@ -3,6 +3,7 @@
  * recorded in the store before it is created, so that cleanup can find it after a crash, and a plan that would write to
  * anything unrecorded is refused.
  */
+
 import { hostname } from "node:os";
 import { look, patiently } from "../apply/confirm.ts";
 import { execute } from "../apply/execute.ts";
@@ -15,6 +16,7 @@ import { keyOf, type Slot, sameValue } from "../core/entry.ts";
 import { UserError } from "../core/errors.ts";
 import { stableJson } from "../core/json.ts";
 import { entryKind } from "../core/kind.ts";
+import { GOOGLE } from "../core/places.ts";
 import { count, listOf } from "../core/text.ts";
 import type { Plan, PlanOptions } from "../plan/index.ts";
 import type { Scaffold } from "../services/connection/scaffolding.ts";
@@ -26,6 +28,7 @@ import { declaredEntries } from "../tools/claims.ts";
 import type { ParsedProject } from "../tools/project.ts";
 import { type RunIdentity, tagsOf } from "./isolation/isolate.ts";
 import { bucketSlots, foreignTargetFinder } from "./isolation/rules.ts";
+import { scopesOf } from "./isolation/select.ts";
 import { withoutUserBoundaries, withUserBoundaries } from "./isolation/user-boundaries.ts";
 import { BLOCKING_FAMILIES } from "./prepare.ts";
 import { RUN_TAG } from "./sandbox.ts";
@@ -119,7 +122,7 @@ export class ExampleRunner {
     const { clouds, runId, signal } = this.#options;
     const { scaffolds } = this.#inventory;
     // A bucket's bindings go with it. Removing them first could shut out whoever has to delete it.
-    const resources = parsed.resources.filter(({ type }) => !/^google_|\.gcp\./.test(type));
+    const resources = parsed.resources.filter((resource) => scopesOf(resource).every(({ place }) => place !== GOOGLE));
     const made = await this.#apply({ ...parsed, resources }, { ...parsed, resources: [] });
     for (const scaffold of scaffolds.toReversed()) {
       signal.throwIfAborted();

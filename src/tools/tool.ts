@@ -11,6 +11,7 @@
 
 import type { RepositoryConfig } from "../config/repository.ts";
 import type { Dialect, Resource } from "../core/resource.ts";
+import type { LiveGrant, Snippet } from "../services/drift.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import type { Advice } from "./advice.ts";
 import type { ManifestEditor } from "./editor.ts";
@@ -150,6 +151,8 @@ export interface Tool {
   readonly deletion: Deletion;
   readonly applying: Applying;
   readonly wording: Wording;
+  /** The lines that would declare a live grant, in the dialect of `beside`. Undefined where the tool has no such form. */
+  declare(grant: LiveGrant, beside: Resource): Promise<Snippet | undefined>;
   readonly advice: Advice;
   readonly editor: ManifestEditor;
 }

@@ -365,3 +365,11 @@ test("a service says what is watched and how it is removed, so the job needs no 
     { remove: "aws 'two words'", adopt: { text: expect.stringContaining("aws_s3_bucket_public_access_block") } },
   ]);
 });
+
+test("an account from a sensitive value is in no command or snippet", async () => {
+  const provider = `variable "a" {\ndefault = "${ACCOUNT}"\nsensitive = true\n}\nprovider "aws" {\nallowed_account_ids = [var.a]\n}\n`;
+  const own = iam("attachment", "role/reports", [`arn:aws:iam::${ACCOUNT}:policy/extra`]);
+  const { undeclared } = await driftWith(provider + REPORTS, [own], { overrides: {} });
+  expect(undeclared).toHaveLength(1);
+  expect(JSON.stringify(undeclared.map(({ trail: _trail, ...shown }) => shown))).not.toContain(ACCOUNT);
+});

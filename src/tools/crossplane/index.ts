@@ -34,4 +34,8 @@ export const crossplane: Tool = {
     howToRetain: "set its deletion policy to `Orphan`, let that sync, and only then delete it",
     howToNameAccount: () => `Name it under ${code("providerConfigs")} in the config.`,
   },
+  async declare(grant, { dialect }) {
+    const { upjetSnippet, contribSnippet } = await import("../../services/export/snippets.ts");
+    return dialect === "upjet" ? upjetSnippet(grant) : contribSnippet(grant);
+  },
 };

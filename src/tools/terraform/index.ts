@@ -42,4 +42,5 @@ export const terraform: Tool = {
       return `Name it with ${code(inProvider)} in the provider block, or for the default provider with ${code(inConfig)} in the config.`;
     },
   },
+  declare: async (grant) => (await import("../../services/export/snippets.ts")).terraformSnippet(grant),
 };
