@@ -94,10 +94,8 @@ export function mapNames(change: PermissionChange, replace: (name: string) => st
     if (who.type === "anyone") return who.except ? { ...who, except: who.except.map(principal) } : who;
     return who.type === "own-account" ? who : { ...who, name: name(who.name) };
   };
-  const pattern = ({ pattern, except }: NamePattern) => ({
-    pattern: name(pattern),
-    ...(except && { except: except.map(name) }),
-  });
+  const pattern = ({ pattern, except }: NamePattern) =>
+    except ? { pattern, except: except.map(name) } : { pattern: name(pattern) };
   const conditions = (all: readonly NamedCondition[]) =>
     all.map((one) => ({ ...one, key: name(one.key), operator: name(one.operator), values: one.values.map(name) }));
 
@@ -106,7 +104,7 @@ export function mapNames(change: PermissionChange, replace: (name: string) => st
     case "actions":
       return {
         ...result,
-        actions: result.actions.map(pattern),
+        actions: result.actions.map((action) => (action.pattern === "*" && !action.except ? action : pattern(action))),
         resources: result.resources.map((resource) => ("noun" in resource ? object(resource) : pattern(resource))),
         conditions: conditions(result.conditions),
       };

@@ -1,4 +1,5 @@
 /** Masks known texts in finished output: the generated names in a public plan, and whatever a cloud says of an example. */
+import { mapNames } from "../core/permission-change.ts";
 import { code } from "../core/text.ts";
 import { shortName } from "../policy/arn.ts";
 import type { Plan } from "./plan.ts";
@@ -39,11 +40,7 @@ export function concealed(plan: Plan, replacements: ReadonlyMap<string, string>)
       message: hide(finding.message),
     })),
     changes: plan.changes.map((merge) => ({ ...merge, object: hide(merge.object), what: hide(merge.what) })),
-    effects: plan.effects.map(({ principal, gains, losses }) => ({
-      principal: hide(principal),
-      gains: gains.map(hide),
-      losses: losses.map(hide),
-    })),
+    permissionChanges: plan.permissionChanges.map((change) => mapNames(change, hide)),
     operations: plan.operations.map((operation) => ({
       ...operation,
       summary: hide(operation.summary),

@@ -2,6 +2,7 @@ import { uniqueBy } from "../core/collections.ts";
 import { isOpen, keyOf } from "../core/entry.ts";
 import type { Unchecked } from "../core/finding.ts";
 import type { Operation } from "../core/operation.ts";
+import type { PermissionChange } from "../core/permission-change.ts";
 import type { Cause } from "../core/rule.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { claimsOf, declaredEntries, wantsOf } from "../tools/claims.ts";
@@ -20,8 +21,8 @@ import { operationsOf } from "./operations/diff.ts";
 import { settleRevokes } from "./operations/kept.ts";
 import { declaredTwins, type TwinFinder } from "./operations/unread-twins.ts";
 import type { Restraints } from "./operations/withheld.ts";
-import { effectsOf } from "./permissions/effects.ts";
-import type { Change, Effect, Kept } from "./plan.ts";
+import { comparePermissions } from "./permissions/compare.ts";
+import type { Change, Kept } from "./plan.ts";
 import type { PlanOptions } from "./request.ts";
 import { type Rules, runRules, simulateCleanup } from "./run-rules.ts";
 import type { Sensitivity } from "./sensitivity/sensitivity.ts";
@@ -35,7 +36,7 @@ const MAX_FOLLOW_UP_READS = 3;
 export interface GroupPlan {
   readonly violations: readonly ComparedViolation[];
   readonly changes: readonly Change[];
-  readonly effects: readonly Effect[];
+  readonly permissionChanges: readonly PermissionChange[];
   readonly operations: readonly Operation[];
   readonly kept: readonly Kept[];
   readonly unchecked: readonly Unchecked[];
@@ -65,10 +66,10 @@ export async function planGroup(diff: GroupDiff, outside: readonly ParsedProject
   const unchanged = simulate(input, input.baseline);
   const planned = operationsOf(result, restraintsOf(run, outside));
   const settled = await settleRevokes(planned, result, twinFinder(input, outside), options);
-  const [checked, baseline, { effects, undecided }] = await Promise.all([
+  const [checked, baseline, { permissionChanges, undecided }] = await Promise.all([
     runRules(rules, result),
     runRules(rules, unchanged),
-    effectsOf(settled.result.context, options.everything ? [] : unchanged.writes),
+    comparePermissions(settled.result.context, options.everything ? [] : unchanged.writes),
   ]);
   const existing = new Set(options.everything ? [] : baseline.undecided.map(({ subject }) => subject));
   const unchecked = [
@@ -83,7 +84,7 @@ export async function planGroup(diff: GroupDiff, outside: readonly ParsedProject
   return {
     violations: markIntroduced(checked.violations, baseline.violations),
     changes: summariseChanges(settled.result),
-    effects,
+    permissionChanges,
     operations: withConsequences(settled.operations, result, checked.violations),
     kept: settled.kept,
     unchecked,

@@ -1,4 +1,4 @@
-import { groupBy, unique, uniqueBy } from "../core/collections.ts";
+import { unique, uniqueBy } from "../core/collections.ts";
 import { objectKey } from "../core/entry.ts";
 import { stableJson } from "../core/json.ts";
 import { showSymbols } from "../core/symbol.ts";
@@ -14,7 +14,7 @@ import { accountDoubts } from "./live/accounts.ts";
 import { identify } from "./live/identities.ts";
 import { LiveState } from "./live/live-state.ts";
 import { digestOf, inOrder } from "./operations/order.ts";
-import type { Effect, Plan } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 import { type GroupPlan, planGroup } from "./plan-group.ts";
 import { accountsOf, checkModes, summariseProjects } from "./projects.ts";
 import type { PlanOptions } from "./request.ts";
@@ -94,7 +94,7 @@ export async function planWithCauses(
     ),
     findings: found.map(({ finding }) => finding),
     changes: uniqueBy(all("changes"), stableJson),
-    effects: byPrincipal(all("effects")),
+    permissionChanges: uniqueBy(all("permissionChanges"), stableJson),
     operations,
     kept: uniqueBy(all("kept"), stableJson),
     unchecked,
@@ -105,12 +105,4 @@ export async function planWithCauses(
     touches: unique(touched.flatMap(claimedScopes).map(objectKey)),
   };
   return { plan: concealed(redactedPlan(plan, found, sensitivity), concealments), found, sensitivity };
-}
-
-function byPrincipal(effects: readonly Effect[]): Effect[] {
-  return [...groupBy(effects, ({ principal }) => principal)].map(([principal, own]) => ({
-    principal,
-    gains: unique(own.flatMap(({ gains }) => gains)),
-    losses: unique(own.flatMap(({ losses }) => losses)),
-  }));
 }

@@ -1,5 +1,6 @@
 import type { Finding, Unchecked } from "../core/finding.ts";
 import type { Mode, Operation } from "../core/operation.ts";
+import type { PermissionChange } from "../core/permission-change.ts";
 
 /**
  * `yes` and `no` say whether the entry is there. Where its value changes, `old` and `new` say which one it has.
@@ -16,15 +17,6 @@ export interface Change {
   readonly now: Presence;
   readonly declared: Presence;
   readonly after: Presence;
-}
-
-/** What someone can do after the merge and could not before, and the reverse. */
-export interface Effect {
-  /** "role `reports`", or a policy that nobody is known to hold. */
-  readonly principal: string;
-  /** Short phrases, such as "s3 write: `PutObject` on `arn:aws:s3:::logs/*`". */
-  readonly gains: readonly string[];
-  readonly losses: readonly string[];
 }
 
 /** Access that the change takes out of the code, that Latchkey was to remove, and that stays. */
@@ -53,7 +45,7 @@ export interface PlannedProject {
 }
 
 /**
- * What a change does. Plain data. All text is safe to publish, in the form that `code` in access/text.ts describes;
+ * What a change does. Plain data. All text is safe to publish, in the form that `code` in core/text.ts describes;
  * only `entry` and `before` of an operation, and `touches`, are not.
  */
 export interface Plan {
@@ -71,7 +63,8 @@ export interface Plan {
   /** Introduced before existing, then by severity. */
   readonly findings: readonly Finding[];
   readonly changes: readonly Change[];
-  readonly effects: readonly Effect[];
+  /** Who gains and loses what. */
+  readonly permissionChanges: readonly PermissionChange[];
   readonly operations: readonly Operation[];
   readonly kept?: readonly Kept[];
   readonly unchecked: readonly Unchecked[];

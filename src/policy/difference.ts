@@ -1,6 +1,6 @@
 import { uniqueBy } from "../core/collections.ts";
 import { type Json, stableJson } from "../core/json.ts";
-import { hasSymbol } from "../core/symbol.ts";
+import { hasSymbol, type SymbolInfo, symbolsIn } from "../core/symbol.ts";
 import { type Action, applicableTo, expand, splitAction } from "./catalogue.ts";
 import { implies } from "./conditions.ts";
 import { canonicalStatement, type Statement } from "./document.ts";
@@ -32,8 +32,10 @@ export interface Shift extends Permit {
 export interface Difference {
   readonly gains: readonly Shift[];
   readonly losses: readonly Shift[];
-  /** What only symbols tell apart. */
-  readonly incomparable: readonly Permit[];
+  /** The symbols that stop some part from being compared. That part is in neither list. */
+  readonly unknowns: readonly SymbolInfo[];
+  /** The unknown statements that go, with nothing in their place. */
+  readonly dropped: readonly SymbolInfo[];
 }
 
 function holds({ statements, boundary }: Access, permit: Permit): boolean {
@@ -107,9 +109,29 @@ function isPart(part: Permit, whole: Permit): boolean {
   );
 }
 
+function unknownStatementsOnlyIn(side: Access, other: Access): Json[] {
+  const known = new Set(other.opaque.map(stableJson));
+  return side.opaque.filter((item) => hasSymbol(item) && !known.has(stableJson(item)));
+}
+
 export async function differenceOf(before: Access, after: Access): Promise<Difference> {
-  const [gains, losses] = [await shifts(after, before), await shifts(before, after)];
-  const unsure = incomparable(gains, losses);
-  const sure = (shift: Shift) => !unsure.has(shift);
-  return { gains: gains.filter(sure), losses: losses.filter(sure), incomparable: [...unsure] };
+  const [allGains, allLosses] = [await shifts(after, before), await shifts(before, after)];
+  const unsure = incomparable(allGains, allLosses);
+  const sure = (change: Shift) => !unsure.has(change);
+  const [gains, losses] = [allGains.filter(sure), allLosses.filter(sure)];
+  // A new unknown statement may grant whatever seems lost, and one that goes may have granted what seems new.
+  const [added, removed] = [unknownStatementsOnlyIn(after, before), unknownStatementsOnlyIn(before, after)];
+  const isReplaced = added.length > 0 || gains.length > 0;
+  const unsureParts = [...unsure].map(({ principal, action, resource, conditions }) => [
+    principal,
+    action,
+    resource,
+    conditions,
+  ]);
+  return {
+    gains: removed.length > 0 ? [] : gains,
+    losses: added.length > 0 ? [] : losses,
+    unknowns: symbolsIn(JSON.stringify([unsureParts, added, isReplaced ? removed : []])),
+    dropped: isReplaced ? [] : symbolsIn(removed),
+  };
 }

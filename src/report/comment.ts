@@ -2,9 +2,10 @@ import { groupBy } from "../core/collections.ts";
 import type { Finding, Position, Side } from "../core/finding.ts";
 import { RULE_IDS, SEVERITIES } from "../core/rule-ids.ts";
 import { capitalise } from "../core/text.ts";
-import type { Change, Effect, Plan } from "../plan/index.ts";
+import type { Change, Plan } from "../plan/index.ts";
 import { differsFromCode, inReadingOrder, PRESENCE_WORDS } from "./changes.ts";
 import { clip, pathInUrl } from "./markdown.ts";
+import { type PrincipalSummary, summariseByPrincipal } from "./permissions.ts";
 import { render, renderLargest, type Section, sectionOf } from "./render.ts";
 import { basisOf, conclusionOf, headlineOf, isLatchkeys, openFindings } from "./verdict.ts";
 
@@ -37,7 +38,7 @@ export interface Comment {
 }
 
 /** What is seen without opening a fold. */
-const UNFOLDED = { findings: 5, unchecked: 5, effects: 8, changes: 12, writes: 10 };
+const UNFOLDED = { findings: 5, unchecked: 5, permissions: 8, changes: 12, writes: 10 };
 const MAX_PHRASES = 20;
 const MAX_LINK_LENGTH = 2000;
 const MAX_NOTICES = 10;
@@ -57,7 +58,7 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
     kept: (plan.kept ?? []).map((item) => ({ ...item, what: capitalise(item.what) })),
     assumptions: plan.assumptions,
     details: findings.slice(UNFOLDED.findings),
-    effects: plan.effects.map(effectView),
+    permissions: summariseByPrincipal(plan.permissionChanges).map(summaryView),
     accepted: plan.findings.filter(({ introduced, accepted }) => introduced && accepted).map(located),
     changes: inReadingOrder(plan.changes).map(changeView),
     operations: plan.operations.filter((operation) => !isLatchkeys(operation)),
@@ -75,7 +76,8 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
     unfolded: UNFOLDED,
     tally: [...groupBy(findings, ({ rule }) => rule)].map(([rule, { length }]) => ({ ...RULE_IDS[rule], length })),
     showTable:
-      plan.changes.length <= UNFOLDED.changes && (plan.effects.length === 0 || plan.changes.some(differsFromCode)),
+      plan.changes.length <= UNFOLDED.changes &&
+      (plan.permissionChanges.length === 0 || plan.changes.some(differsFromCode)),
     oneObject: plan.changes.every(({ object }) => object === plan.changes[0]?.object),
   };
   const total = Object.values(lists).reduce((sum, list) => sum + list.length, 0);
@@ -114,7 +116,7 @@ function placeOf({ file, line, side }: Position & { side: Side }, { repositoryUr
   return { place: `${names.length > 3 ? `…/${names.slice(-2).join("/")}` : file}:${line}`, link };
 }
 
-function effectView({ principal, gains, losses }: Effect) {
+function summaryView({ principal, gains, losses }: PrincipalSummary) {
   const capped = (phrases: readonly string[]) =>
     phrases.length > MAX_PHRASES ? [...phrases.slice(0, MAX_PHRASES), `${phrases.length - MAX_PHRASES} more`] : phrases;
   return { principal: capitalise(principal), gains: capped(gains), losses: capped(losses) };

@@ -1,4 +1,5 @@
 import type { Plan } from "../plan/index.ts";
+import { summariseByPrincipal } from "./permissions.ts";
 import { conclusionOf, shownAccount } from "./verdict.ts";
 
 /** Indented JSON that holds nothing a terminal or a CI runner would obey. */
@@ -11,7 +12,7 @@ export function printableJson(value: unknown): string {
 
 /** Fields are picked by name, because a plan also holds raw values that must never be shown. */
 export function renderJson(plan: Plan): string {
-  const { version, digest, resources, findings, effects, changes } = plan;
+  const { version, digest, resources, findings, changes } = plan;
   const shown = (ids: readonly string[]) => ids.map((id) => shownAccount(plan, id));
   const operations = plan.operations.map(
     ({ id, action, summary, project, mode, leftover, withheld, accept, goesFirst }) => {
@@ -27,7 +28,7 @@ export function renderJson(plan: Plan): string {
     checkedAgainst: shown(plan.checkedAgainst),
     findings,
     unchecked: plan.unchecked,
-    effects,
+    effects: summariseByPrincipal(plan.permissionChanges),
     changes,
     operations,
     kept: plan.kept ?? [],

@@ -3,8 +3,9 @@ import type { Finding, Position, Side } from "../core/finding.ts";
 import type { Operation } from "../core/operation.ts";
 import type { Severity } from "../core/rule-ids.ts";
 import { capitalise, count, oneLine } from "../core/text.ts";
-import type { Change, Effect, Kept, Plan } from "../plan/index.ts";
+import type { Change, Kept, Plan } from "../plan/index.ts";
 import { differsFromCode, inReadingOrder, PRESENCE_WORDS } from "./changes.ts";
+import { type PrincipalSummary, summariseByPrincipal } from "./permissions.ts";
 import { basisOf, type Conclusion, conclusionOf, headlineOf, isLatchkeys } from "./verdict.ts";
 
 type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
@@ -38,7 +39,7 @@ export function renderText(plan: Plan, paint: Paint): string {
     ...section("Changes", changeLines(plan.changes, ink)),
     ...section(
       "Who gains and loses what",
-      plan.effects.flatMap((effect) => effectLines(effect, ink)),
+      summariseByPrincipal(plan.permissionChanges).flatMap((summary) => summaryLines(summary, ink)),
     ),
     ...section("Access that stays", (plan.kept ?? []).map(keptLine)),
     ...section(
@@ -63,7 +64,7 @@ function findingBlock(finding: Finding, ink: Paint): string {
   ].join("\n");
 }
 
-function effectLines({ principal, gains, losses }: Effect, ink: Paint): string[] {
+function summaryLines({ principal, gains, losses }: PrincipalSummary, ink: Paint): string[] {
   return [
     oneLine(principal),
     ...gains.map((gain) => `  ${ink("green", "gains")} ${oneLine(gain)}`),

@@ -31,9 +31,9 @@ export function exitStatusOf(plan: Plan, { allowUnchecked = false } = {}): numbe
 
 /** False when no access changed. Such a pull request gets no comment. */
 export function isWorthReporting(plan: Plan): boolean {
-  const { changes, effects, operations, kept = [], unchecked, findings } = plan;
+  const { changes, permissionChanges, operations, kept = [], unchecked, findings } = plan;
   return (
-    [changes, effects, operations, kept, unchecked].some((list) => list.length > 0) ||
+    [changes, permissionChanges, operations, kept, unchecked].some((list) => list.length > 0) ||
     findings.some((f) => f.introduced)
   );
 }

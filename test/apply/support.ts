@@ -23,7 +23,7 @@ export function project(changes = {}) {
 }
 
 export function planOf(operations, changes = {}) {
-  const empty = { findings: [], changes: [], effects: [], unchecked: [], assumptions: [], touches: [] };
+  const empty = { findings: [], changes: [], permissionChanges: [], unchecked: [], assumptions: [], touches: [] };
   const digest = hashOf(operations);
   const projects = [project({ mode: operations[0]?.mode ?? "manage" })];
   return { version: 1, digest, resources: 1, projects, checkedAgainst: [ACCOUNT], operations, ...empty, ...changes };

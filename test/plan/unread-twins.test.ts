@@ -8,6 +8,7 @@ import { renderText } from "../../src/report/text.ts";
 import { isLatchkeys } from "../../src/report/verdict.ts";
 import { attachment } from "../../src/services/aws/iam/model.ts";
 import { awsPolicy, contrib, ownPolicy, roleArn, tf, tfAttachment, tfPolicy, tfRole } from "../support/manifests.ts";
+import { lossesOf } from "../support/permissions.ts";
 import { ACCOUNT, plan, snapshotOf } from "../support/plan.ts";
 import { chooser, HIDING_PLACES, IGNORE, LOOK_ALIKES } from "./hidden-twins.ts";
 
@@ -113,7 +114,7 @@ describe("other kinds of removal", () => {
       );
     const kept = await beside(write(name));
     expect([revokes(kept), kept.kept[0].reason]).toEqual([[], expect.stringContaining("`other`")]);
-    expect(kept.effects.flatMap(({ losses }) => losses)).toEqual([]);
+    expect(lossesOf(kept)).toEqual([]);
     expect(revokes(await beside(write("unrelated")))).toHaveLength(1);
   });
 

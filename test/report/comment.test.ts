@@ -7,6 +7,7 @@ import { renderCheckRun } from "../../src/report/check.ts";
 import { COMMENT_MARKER, renderComment } from "../../src/report/comment.ts";
 import { toMarkdown } from "../../src/report/markdown.ts";
 import { renderResult } from "../../src/report/result.ts";
+import { actions, gained, lost, object } from "../support/permissions.ts";
 import { finding, operation, plan, planSaying, unchecked } from "./plans.ts";
 
 const CONTEXT = {
@@ -31,7 +32,10 @@ test("a finding about a deleted resource links to the base", () => {
 
 test("with no hazard, gains and losses are open and the rest is folded", () => {
   const body = bodyOf({
-    effects: [{ principal: "role `reports`", gains: ["s3 write"], losses: ["sqs read"] }],
+    permissionChanges: [
+      gained(object("role", "reports"), actions("s3", "write", ["PutObject"], ["*"])),
+      lost(object("role", "reports"), actions("sqs", "read", ["ReceiveMessage"], ["*"])),
+    ],
     findings: [finding({ introduced: false })],
     operations: [operation()],
     assumptions: ["Deleted files are pruned."],

@@ -1,3 +1,5 @@
+import { actions, gained, lost, object } from "../support/permissions.ts";
+
 export function finding(fields = {}) {
   const title = fields.title ?? "`AmazonS3FullAccess` stays attached to role `reports`";
   const detail =
@@ -35,7 +37,7 @@ export function plan(fields = {}) {
     projects: [],
     findings: [],
     changes: [],
-    effects: [],
+    permissionChanges: [],
     operations: [],
     unchecked: [],
     assumptions: [],
@@ -61,7 +63,10 @@ export function planSaying(text) {
       finding({ ...said, introduced: false }),
     ],
     changes: [{ object: text, what: text, now: "yes", declared: "no", after: "yes" }],
-    effects: [{ principal: text, gains: [text], losses: [text] }],
+    permissionChanges: [
+      gained(object("role", text), actions("s3", "read", [text], [text])),
+      lost({ type: "other", name: text }, { type: "policies", names: [text] }),
+    ],
     operations: [
       operation({ summary: text, mode: "manage", goesFirst: text }),
       operation({ summary: text, mode: "manage", withheld: text }),

@@ -3,6 +3,7 @@ import { attachment, iamEntry } from "../../src/services/aws/iam/model.ts";
 import { binding, bucketEntry, bucketSetting } from "../../src/services/google/model.ts";
 import { defaultBindings } from "../../src/services/google/storage/acl.ts";
 import { awsPolicy } from "../support/manifests.ts";
+import { lossesOf, object } from "../support/permissions.ts";
 import { ACCOUNT, cloudOf } from "../support/plan.ts";
 import {
   acl,
@@ -123,19 +124,19 @@ describe("a live policy edit", () => {
   const [base, head] = ["s3:GetObject", "*"].map((action) => policy("job", allow(action)));
 
   it("names the holders that were attached elsewhere", async () => {
-    const { findings, effects } = await planOf(base, head, { live });
+    const { findings, permissionChanges } = await planOf(base, head, { live });
     expect(findings[0].title).toContain("`hidden-role` becomes administrator");
-    expect(effects.map(({ principal }) => principal)).toEqual(["role `hidden-role`"]);
+    expect(permissionChanges).toMatchObject([{ direction: "gained", principal: object("role", "hidden-role") }]);
   });
 
   it("names nothing that is only live where the plan is public", async () => {
     const widened = await planOf(base, head, { live, redact: true });
     const narrowed = await planOf(base, policy("job", allow("sqs:SendMessage")), { live, redact: true });
     expect(verdictOf(widened)).toContain("warning administrator");
-    expect(narrowed.effects[0].losses).not.toEqual([]);
-    expect(JSON.stringify([widened, narrowed].map(({ findings, effects }) => [findings, effects]))).not.toMatch(
-      /hidden|Sign/,
-    );
+    expect(lossesOf(narrowed)).not.toEqual([]);
+    expect(
+      JSON.stringify([widened, narrowed].map(({ findings, permissionChanges }) => [findings, permissionChanges])),
+    ).not.toMatch(/hidden|Sign/);
   });
 
   it("reads only the policy, its holders and the lists of the actor's own policies", async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { BLOCK_NAMES, bucketPolicy as livePolicy, publicBlock } from "../../src/services/aws/s3/model.ts";
 import { tf } from "../support/manifests.ts";
+import { actions, gained, lost, object } from "../support/permissions.ts";
 import { ACCOUNT } from "../support/plan.ts";
 import { allow, bucketPolicy, role, S3, variables } from "./terraform.ts";
 import { planOf, verdicts } from "./verdicts.ts";
@@ -49,20 +50,25 @@ describe("a public access block", () => {
     ["that is overwritten on purpose strips nothing", "", aclsOnly],
   ]);
 
+  const getObject = actions("s3", "read", ["GetObject"], ["arn:aws:s3:::logs/*"]);
+
   it("that is lifted shows who gains, from a policy that only the cloud has", async () => {
     const document = { Version: "2012-10-17", Statement: [reading("*")] };
     const live = [publicBlock(ACCOUNT, "logs", () => true), livePolicy(ACCOUNT, "logs", document)];
-    expect((await planOf(full, aclsOnly, { live })).effects).toMatchObject([
-      { principal: "anyone (`*`)", gains: [expect.stringContaining("`GetObject`")] },
-      { gains: [expect.stringContaining("block_public_policy"), expect.stringContaining("restrict_public_buckets")] },
+    expect((await planOf(full, aclsOnly, { live })).permissionChanges).toEqual([
+      gained({ type: "anyone" }, getObject),
+      ...["block_public_policy", "restrict_public_buckets"].map((name) =>
+        gained(object("S3 bucket", "logs"), { type: "restricted-by-setting", name }),
+      ),
     ]);
   });
 
   it("that arrives is a change, and a loss only for the public", async () => {
-    expect(await planOf(own, own + full)).toMatchObject({ changes: [{ now: "no", after: "yes" }], effects: [] });
-    expect((await planOf(open, open + full)).effects).toMatchObject([
-      { principal: "anyone (`*`)", gains: [], losses: [expect.stringContaining("`GetObject`")] },
-    ]);
+    expect(await planOf(own, own + full)).toMatchObject({
+      changes: [{ now: "no", after: "yes" }],
+      permissionChanges: [],
+    });
+    expect((await planOf(open, open + full)).permissionChanges).toEqual([lost({ type: "anyone" }, getObject)]);
   });
 });
 

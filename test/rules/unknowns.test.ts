@@ -29,7 +29,7 @@ test("a literal that becomes a symbol cannot be compared, and is neither a gain 
     mode: "manage",
   });
   expect(reasons(result)).toMatch(/Cannot compare `AmazonS3ReadOnlyAccess`/);
-  expect([result.findings, result.changes, result.effects, removals(result)]).toEqual([[], [], [], []]);
+  expect([result.findings, result.changes, result.permissionChanges, removals(result)]).toEqual([[], [], [], []]);
 });
 
 test("an unknown attachment beside an exclusive list is a doubt, not a fight", async () => {

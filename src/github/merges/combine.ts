@@ -41,7 +41,7 @@ export function combinePlans(first: Plan, others: readonly Plan[]): Plan {
       ({ id }) => id,
     ),
     changes: all(({ changes }) => changes),
-    effects: all(({ effects }) => effects),
+    permissionChanges: all(({ permissionChanges }) => permissionChanges),
     operations,
     kept: all(({ kept = [] }) => kept),
     unchecked: all(({ unchecked }) => unchecked),

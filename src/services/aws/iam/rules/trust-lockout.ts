@@ -1,15 +1,17 @@
 import { unique } from "../../../../core/collections.ts";
 import { type Entry, keyOf, objectKey, type Scope, type Slot } from "../../../../core/entry.ts";
+import { describeConditions, describePrincipal } from "../../../../core/permission-change.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { hasSymbol, lowerCase } from "../../../../core/symbol.ts";
 import { capitalise, listOf } from "../../../../core/text.ts";
-import { assumeRoleGrants, describeEntrant } from "../../../../plan/permissions/entrants.ts";
 import { issuerOf } from "../../../../policy/audience.ts";
 import { isMatch, patternsOf } from "../../../../policy/conditions.ts";
 import { type Condition, canonicalStatement, type Statement } from "../../../../policy/document.ts";
 import { mayBeSame } from "../../../../policy/incomparable.ts";
+import { nameConditions, namePrincipal } from "../../../../policy/names.ts";
 import { covers, granted, grants, type Permit, shared } from "../../../../policy/permit.ts";
+import { assumeRoleGrants } from "../../../../policy/trust.ts";
 import { any, type Truth } from "../../../../policy/truth.ts";
 import { contains, mayOverlap } from "../../../../policy/wildcard.ts";
 import { isRefused, policyOf } from "../../../documents.ts";
@@ -55,7 +57,7 @@ function checkActorIsAssumable(context: RuleContext, actor: AwsActor): Violation
   if (lost.length === 0 || !trigger) return [];
 
   const certain = any(stillWorks) === "no";
-  const who = listOf(unique(lost.map((permit) => describeEntrant(context, permit))), 3);
+  const who = listOf(unique(lost.map((permit) => describeCaller(context, permit))), 3);
   const verb = stillWorks.includes("no") ? "no longer admits" : "admits less of";
   return [
     {
@@ -67,6 +69,10 @@ function checkActorIsAssumable(context: RuleContext, actor: AwsActor): Violation
       detail: `${certain ? "Nothing that could assume the role before still can, so this" : "If that is how the pipeline assumes the role, this"} apply succeeds and the next cannot start. Another administrator of the account would have to undo the change to ${context.phrase([trigger.slot])}. Admit the new caller beside the old, and remove the old once the pipeline has switched.`,
     },
   ];
+}
+
+function describeCaller(context: RuleContext, { principal, conditions }: Permit): string {
+  return describePrincipal(namePrincipal(context, principal)) + describeConditions(nameConditions(context, conditions));
 }
 
 /** A token always has an audience, so one that the policy leaves open is filled in from the provider. */

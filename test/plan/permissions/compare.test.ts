@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { MutableState } from "../../../src/core/state.ts";
-import { effectsOf } from "../../../src/plan/permissions/effects.ts";
+import { comparePermissions } from "../../../src/plan/permissions/compare.ts";
 import { Sensitivity } from "../../../src/plan/sensitivity/sensitivity.ts";
 import { attachment } from "../../../src/services/aws/iam/model.ts";
 import {
@@ -22,24 +22,23 @@ import {
 } from "../../rules/terraform.ts";
 import { planOf } from "../../rules/verdicts.ts";
 import { awsPolicy, tf } from "../../support/manifests.ts";
+import { actions, assume, gained, lost, object } from "../../support/permissions.ts";
 import { ACCOUNT } from "../../support/plan.ts";
 
 const app = role("app");
 const holding = (...statements) => variables("a", "b") + app + inline("app", "data", ...statements);
 const OBJECTS = `${S3}/*`;
 
-async function shown(base, head) {
-  const { effects, unchecked } = await planOf(base, head);
-  return [
-    ...effects.flatMap(({ principal, gains, losses }) => [
-      ...gains.map((text) => `${principal} + ${text}`),
-      ...losses.map((text) => `${principal} - ${text}`),
-    ]),
-    ...unchecked.map(() => "unchecked"),
-  ].map((line) => line.replaceAll("`", ""));
+const APP = object("role", "app");
+const other = (name) => ({ type: "other", name });
+const reading = (resource, fields) => actions("s3", "read", ["GetObject"], [resource], fields);
+
+async function changesOf(base, head) {
+  const { permissionChanges, unchecked } = await planOf(base, head);
+  return [...permissionChanges, ...unchecked.map(() => "unchecked")];
 }
 
-describe("effects show nothing for a policy that is", () => {
+describe("no permission changes for a policy that is", () => {
   const mixed = holding(allow(["s3:GetObject", "s3:ListBucket"], [S3, OBJECTS]));
   const prefixed = (values) => allow("s3:ListBucket", S3, { Condition: { StringLike: { "s3:prefix": values } } });
 
@@ -82,11 +81,11 @@ describe("effects show nothing for a policy that is", () => {
       holding(allow("s3:GetObject", OBJECTS), allow("s3:GetObject", "${var.a}")),
     ],
   ])("%s", async (_, base, head) => {
-    expect(await shown(base, head)).toEqual([]);
+    expect(await changesOf(base, head)).toEqual([]);
   });
 });
 
-describe("effects", () => {
+describe("permission changes", () => {
   const reads = (resources) => holding(allow("s3:GetObject", resources));
   const capped = (boundary) =>
     role("app", undefined, { permissions_boundary: boundary }) +
@@ -102,49 +101,55 @@ describe("effects", () => {
       "expand a wildcard by access level",
       holding(allow("sqs:SendMessage")),
       holding(allow("sqs:*Message")),
-      ["role app + sqs write: DeleteMessage on *", "role app + sqs read: ReceiveMessage on *"],
+      [
+        gained(APP, actions("sqs", "write", ["DeleteMessage"], ["*"])),
+        gained(APP, actions("sqs", "read", ["ReceiveMessage"], ["*"])),
+      ],
     ],
     [
-      "keep a whole service in one phrase",
+      "keep a whole service as one",
       app,
       holding(allow("s3:*", [S3, OBJECTS])),
-      [`role app + s3: every action on ${S3} and ${OBJECTS}`],
+      [gained(APP, actions("s3", "all", ["*"], [S3, OBJECTS]))],
     ],
     [
       "show a narrower resource as a partial loss",
       reads("*"),
       reads(OBJECTS),
-      ["role app - s3 read: GetObject on * (in part)"],
+      [lost(APP, reading("*", { partial: true }))],
     ],
     [
       "show what a new deny takes",
       holding(allow("*")),
       holding(allow("*"), deny("s3:DeleteBucket", S3)),
-      [`role app - s3 write: DeleteBucket on ${S3}`],
+      [lost(APP, actions("s3", "write", ["DeleteBucket"], [S3]))],
     ],
     [
       "show what a new boundary takes",
       capped(undefined),
       capped(arn("policy/cap")),
-      ["role app - s3 write: PutObject on *"],
+      [lost(APP, actions("s3", "write", ["PutObject"], ["*"]))],
     ],
     [
       "name an unread policy",
       app + attach("app", awsPolicy("AmazonS3FullAccess")),
       app + attach("app", awsPolicy("ReadOnlyAccess")),
-      ["role app + policy ReadOnlyAccess", "role app - policy AmazonS3FullAccess"],
+      [
+        gained(APP, { type: "policies", names: ["ReadOnlyAccess"] }),
+        lost(APP, { type: "policies", names: ["AmazonS3FullAccess"] }),
+      ],
     ],
     [
       "fall to a policy that nobody holds",
       app,
       app + policy("spare", allow("sqs:SendMessage")),
-      ["policy spare + sqs write: SendMessage on *"],
+      [gained(object("policy", "spare"), actions("sqs", "write", ["SendMessage"], ["*"]))],
     ],
     [
       "count an added symbol as a gain",
       reads(OBJECTS),
       reads([OBJECTS, "${var.a}"]),
-      ["role app + s3 read: GetObject on ${var.a}"],
+      [gained(APP, reading("${var.a}"))],
     ],
     [
       "give up on a policy that multiplies out too far",
@@ -156,7 +161,7 @@ describe("effects", () => {
       "mark an action that may be new",
       app,
       holding(allow("s3:TeleportHome")),
-      ["role app + unknown action: s3:TeleportHome on *"],
+      [gained(APP, actions(undefined, "unknown", ["s3:TeleportHome"], ["*"]))],
     ],
     ["cannot compare two symbols", reads("${var.a}"), reads("${var.b}"), ["unchecked"]],
     [
@@ -169,48 +174,53 @@ describe("effects", () => {
       "can compare it with one that it cannot be",
       reads(`${S3}/a`),
       reads("arn:aws:s3:::${var.a}/b"),
-      ["role app + s3 read: GetObject on arn:aws:s3:::${var.a}/b", `role app - s3 read: GetObject on ${S3}/a`],
+      [gained(APP, reading("arn:aws:s3:::${var.a}/b")), lost(APP, reading(`${S3}/a`))],
     ],
     ["cannot compare unknown documents", written("${var.a}"), written("${var.b}"), ["unchecked"]],
     [
       "say who can newly assume a role",
       app,
       role("app", [trusts(ci)]),
-      [`${ci.AWS} + assume role app`, "ec2.amazonaws.com - assume role app"],
+      [gained(other(ci.AWS), assume("app")), lost(other("ec2.amazonaws.com"), assume("app"))],
     ],
     [
       "give a token's subject",
       role("app", [trustsTokens({ sub: "repo:a/b:*" })]),
       role("app", [trustsTokens({ sub: ["repo:a/b:*", "repo:a/c:*"] })]),
-      ["token.actions.githubusercontent.com + assume role app when sub is repo:a/c:*"],
+      [
+        gained(
+          { type: "oidc-provider", name: "token.actions.githubusercontent.com" },
+          assume("app", [{ key: "sub", operator: "StringLike", matches: true, values: ["repo:a/c:*"] }]),
+        ),
+      ],
     ],
     [
       "cover bucket policies",
       app,
       app + bucketPolicy(allow("s3:GetObject", OBJECTS, { Principal: ci })),
-      [`${ci.AWS} + s3 read: GetObject on ${OBJECTS}`],
+      [gained(other(ci.AWS), reading(OBJECTS))],
     ],
     [
       "cover a bucket's denies",
       app,
       app + bucketPolicy(deny("s3:DeleteBucket", S3, { Principal: "*" })),
-      [`anyone (*) - now denied s3 write: DeleteBucket on ${S3}`],
+      [lost({ type: "anyone" }, actions("s3", "write", ["DeleteBucket"], [S3], { byDeny: true }))],
     ],
     [
       "cover key policies",
       key(OWN_KEY),
       key(OWN_KEY, allow("kms:Decrypt", "*", { Principal: ci })),
-      [expect.stringMatching(/role\/ci \+ kms write: Decrypt on KMS key/)],
+      [gained(other(ci.AWS), actions("kms", "write", ["Decrypt"], [object("KMS key", expect.any(String))]))],
     ],
   ])("%s", async (_, base, head, expected) => {
-    expect(await shown(base, head)).toEqual(expected);
+    expect(await changesOf(base, head)).toEqual(expected);
   });
 });
 
-it("effects leave out drift that is repaired with or without the change", async () => {
+it("permission changes leave out drift that is repaired with or without the change", async () => {
   const entries = ["Repaired", "Added"].map((name) => attachment(ACCOUNT, "role/app", awsPolicy(name)));
   const writes = entries.map((entry) => ({ slot: entry, after: entry }));
-  const scene = {
+  const context = {
     before: new MutableState(),
     after: new MutableState(entries),
     writes,
@@ -218,14 +228,14 @@ it("effects leave out drift that is repaired with or without the change", async 
     mayName: () => true,
     sensitivity: new Sensitivity([]),
   };
-  const { effects } = await effectsOf(scene, writes.slice(0, 1));
-  expect(effects).toEqual([{ principal: "role `app`", gains: ["policy `Added`"], losses: [] }]);
+  const { permissionChanges } = await comparePermissions(context, writes.slice(0, 1));
+  expect(permissionChanges).toEqual([gained(APP, { type: "policies", names: ["Added"] })]);
 });
 
 it("mending a bucket policy that named another bucket loses nothing", async () => {
-  const reading = (resource) => bucketPolicy(allow("s3:GetObject", resource, { Principal: { AWS: ACCOUNT } }));
-  expect(await shown(reading("arn:aws:s3:::other/*"), reading(OBJECTS))).toEqual([
-    `account ${ACCOUNT} + s3 read: GetObject on ${OBJECTS}`,
+  const policyOn = (resource) => bucketPolicy(allow("s3:GetObject", resource, { Principal: { AWS: ACCOUNT } }));
+  expect(await changesOf(policyOn("arn:aws:s3:::other/*"), policyOn(OBJECTS))).toEqual([
+    gained({ type: "account", name: ACCOUNT }, reading(OBJECTS)),
   ]);
 });
 
@@ -238,34 +248,34 @@ it("a log resource policy shows which service may write where", async () => {
         allow("logs:PutLogEvents", group(name), { Principal: { Service: "es.amazonaws.com" } }),
       ),
     });
-  expect(await shown(writing("slow"), writing("audit"))).toEqual([
-    `es.amazonaws.com + logs write: PutLogEvents on ${group("audit")}`,
-    `es.amazonaws.com - logs write: PutLogEvents on ${group("slow")}`,
+  expect(await changesOf(writing("slow"), writing("audit"))).toEqual([
+    gained(other("es.amazonaws.com"), actions("logs", "write", ["PutLogEvents"], [group("audit")])),
+    lost(other("es.amazonaws.com"), actions("logs", "write", ["PutLogEvents"], [group("slow")])),
   ]);
 });
 
 it("a policy that is looked up by name is shown by that name, whatever its path", async () => {
   const found = 'data "aws_iam_policy" "shared" {\n  name = "shared"\n}\n';
-  expect(await shown(app, app + found + attach("app", "${data.aws_iam_policy.shared.arn}", "shared"))).toEqual([
-    "role app + policy shared",
+  expect(await changesOf(app, app + found + attach("app", "${data.aws_iam_policy.shared.arn}", "shared"))).toEqual([
+    gained(APP, { type: "policies", names: ["shared"] }),
   ]);
 });
 
 it("correcting a misspelt action loses nothing", async () => {
-  expect(await shown(holding(allow("s3:GetOject", OBJECTS)), holding(allow("s3:GetObject", OBJECTS)))).toEqual([
-    `role app + s3 read: GetObject on ${OBJECTS}`,
+  expect(await changesOf(holding(allow("s3:GetOject", OBJECTS)), holding(allow("s3:GetObject", OBJECTS)))).toEqual([
+    gained(APP, reading(OBJECTS)),
   ]);
 });
 
 it("a wildcard on a bucket's objects gives no action of the whole account", async () => {
-  expect(await shown(app, holding(allow(["s3:GetAccount*", "s3:GetObject"], OBJECTS)))).toEqual([
-    `role app + s3 read: GetObject on ${OBJECTS}`,
+  expect(await changesOf(app, holding(allow(["s3:GetAccount*", "s3:GetObject"], OBJECTS)))).toEqual([
+    gained(APP, reading(OBJECTS)),
   ]);
 });
 
 it("a wildcard in a key policy gives only what acts on that key", async () => {
   const creating = allow("kms:Create*", "*", { Principal: { Service: "logs.amazonaws.com" } });
-  const lines = (await shown(key(OWN_KEY), key(OWN_KEY, creating))).join();
-  expect(lines).toContain("CreateGrant");
-  expect(lines).not.toContain("CreateKey");
+  const given = (await changesOf(key(OWN_KEY), key(OWN_KEY, creating))).flatMap((change) => change.actions);
+  expect(given).toContainEqual({ pattern: "CreateGrant" });
+  expect(given).not.toContainEqual({ pattern: "CreateKey" });
 });

@@ -1,0 +1,110 @@
+/**
+ * Who gains and loses what. Each service lists the principals and resources that a change may alter, with what they
+ * permit before and after. This compares the two sides of each, and collects the differences as `PermissionChange`s.
+ */
+import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
+import { lastWrites } from "../../core/declared.ts";
+import { keyOf, sameValue } from "../../core/entry.ts";
+import { stableJson } from "../../core/json.ts";
+import { mapNames, type Permission, type PermissionChange, type Principal } from "../../core/permission-change.ts";
+import type { RuleContext, Undecided, Write } from "../../core/rule.ts";
+import { code, listOf } from "../../core/text.ts";
+import { type Access, type Difference, differenceOf, type Shift } from "../../policy/difference.ts";
+import { namePrincipal } from "../../policy/names.ts";
+import { SERVICES } from "../../services/index.ts";
+import type { PermissionSubject, Permissions } from "../../services/permissions.ts";
+import { replay } from "../simulate/applies.ts";
+import { groupPermissions, namedObject } from "./group.ts";
+
+/**
+ * From the cloud now to the cloud once every tool has converged. `repairs` are the writes of base against itself. They
+ * undo drift with or without the change, so they are left out.
+ */
+export async function comparePermissions(
+  whole: RuleContext,
+  repairs: readonly Write[] = [],
+): Promise<{ permissionChanges: PermissionChange[]; undecided: Undecided[] }> {
+  const context = withoutRepairs(whole, repairs);
+  const differences = new Map<string | PermissionSubject, Difference>();
+  const changes: PermissionChange[] = [];
+  const undecided: Undecided[] = [];
+  for (const subject of subjectsOf(context)) {
+    const { before, after, comparisonKey = subject, sources } = subject;
+    const allowed = differences.get(comparisonKey) ?? (await differenceOf(before, after));
+    differences.set(comparisonKey, allowed);
+    const denied = await differenceOf(deniedBy(before), deniedBy(after));
+    const redact = (name: string) => context.sensitivity.redact(code(name), { slots: sources }).slice(1, -1);
+    for (const change of changesOf(context, subject, allowed, denied)) changes.push(mapNames(change, redact));
+    if (allowed.unknowns.length > 0) undecided.push(cannotCompare(context, subject.write, allowed));
+  }
+  // A lifted setting names no principal, so it follows the changes that do.
+  const isSetting = ({ type }: PermissionChange) => Number(type === "restricted-by-setting");
+  return {
+    permissionChanges: uniqueBy(changes, stableJson).sort((a, b) => isSetting(a) - isSetting(b)),
+    undecided: uniqueBy(undecided, ({ subject }) => subject),
+  };
+}
+
+function withoutRepairs(context: RuleContext, repairs: readonly Write[]): RuleContext {
+  const anyway = lastWrites(repairs).filter(({ slot, after }) => sameValue(after, context.after.get(slot)));
+  const keys = new Set(anyway.map(({ slot }) => keyOf(slot)));
+  return {
+    ...context,
+    before: replay(context.before, anyway),
+    writes: context.writes.filter(({ slot }) => !keys.has(keyOf(slot))),
+  };
+}
+
+/** Principals first, then resources in the order of their writes. */
+function subjectsOf(context: RuleContext): PermissionSubject[] {
+  const positions = new Map(lastWrites(context.writes).map(({ slot }, index) => [keyOf(slot), index]));
+  const position = ({ policyType, write }: PermissionSubject) =>
+    policyType === "identity" ? -1 : (positions.get(keyOf(write.slot)) ?? -1);
+  return SERVICES.flatMap(({ permissions }) => permissions.subjects(context)).sort((a, b) => position(a) - position(b));
+}
+
+/** The denies as allows, so that comparing them gives what is newly and no longer denied. */
+function deniedBy({ denies = [] }: Permissions): Access {
+  return { statements: denies.map((statement) => ({ ...statement, effect: "Allow" })), opaque: [] };
+}
+
+function changesOf(
+  context: RuleContext,
+  subject: PermissionSubject,
+  allowed: Difference,
+  denied: Difference,
+): PermissionChange[] {
+  const object = namedObject(context, subject);
+  const ofObject = (direction: PermissionChange["direction"], permissions: readonly Permission[] = []) =>
+    permissions.map((permission): PermissionChange => ({ direction, principal: object, ...permission }));
+  const principalOf = ({ principal }: Shift): Principal =>
+    subject.policyType === "identity" ? object : namePrincipal(context, principal);
+  // `*` under conditions is often a few callers, so it is kept apart from `*` without any.
+  const principalKey = (change: Shift) =>
+    stableJson([principalOf(change), principalOf(change).type === "anyone" && change.conditions.length > 0]);
+  const byPrincipal = (direction: PermissionChange["direction"], changes: readonly Shift[]) =>
+    [...groupBy(changes, principalKey).values()].flatMap((own) =>
+      groupPermissions(context, subject, own).map(
+        (permission): PermissionChange => ({ direction, principal: principalOf(own[0]), ...permission }),
+      ),
+    );
+  return [
+    ...ofObject("gained", subject.gained),
+    ...ofObject("lost", subject.lost),
+    ...byPrincipal("gained", allowed.gains),
+    ...byPrincipal("lost", allowed.losses),
+    ...[...byPrincipal("lost", denied.gains), ...byPrincipal("gained", denied.losses)].map(
+      (change) => ({ ...change, byDeny: true }) as const,
+    ),
+    ...ofObject(
+      "lost",
+      allowed.dropped.map(({ label }) => ({ type: "unknown-statement", name: label })),
+    ),
+  ];
+}
+
+function cannotCompare(context: RuleContext, { slot, cause }: Write, { unknowns }: Difference): Undecided {
+  const values = listOf(unique(unknowns.map(({ label }) => code(label))), 3);
+  const reason = `What changes in ${context.phrase([slot])} depends on ${values}. Give that a value, or review this part by hand.`;
+  return { subject: `${keyOf(slot)} incomparable`, cause, reason };
+}
