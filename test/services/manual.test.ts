@@ -4,11 +4,11 @@ import { resourceTypeFor, resourceTypes } from "../../src/services/resource-type
 
 const INTRODUCTION = `# Supported resources
 
-This page is generated from the behaviour rows. [Terraform](terraform.md) and [Crossplane](crossplane.md) say how they are
+This page is generated from the resource types. [Terraform](terraform.md) and [Crossplane](crossplane.md) say how they are
 read. Any other type that holds access is listed as unchecked when a change touches it.
 
 Latchkey writes IAM, Lake Formation grants and settings, and a Cloud Storage bucket's bindings and ACLs. It only reviews
-the rest. Google IAM is read live for buckets and projects; other Google targets and CloudWatch Logs policies are rehearsed
+the rest. Google IAM is read live for buckets and projects; other Google targets and CloudWatch Logs policies are simulated
 against base. An S3 ACL is unchecked unless it is \`private\`.
 
 Each table gives the fields whose edit does not converge in place.
@@ -28,21 +28,23 @@ const GOOGLE_IAM = ["policy", "binding", "member"].map((kind) => [
   resourceTypeFor("terraform", `google_pubsub_topic_iam_${kind}`),
 ]);
 
-function section(heading, rows) {
-  const edits = (row) =>
-    [...groupBy(Object.entries(row.edits), ([, outcome]) => outcome)]
+function table(heading, types) {
+  const edits = (resourceType) =>
+    [...groupBy(Object.entries(resourceType.edits), ([, outcome]) => outcome)]
       .map(([outcome, fields]) => `${outcome}: ${fields.map(([field]) => `\`${field}\``).join(", ")}`)
       .join("; ");
-  const lines = rows.toSorted(([a], [b]) => (a < b ? -1 : 1)).map(([type, row]) => `| \`${type}\` | ${edits(row)} |\n`);
+  const lines = types
+    .toSorted(([a], [b]) => (a < b ? -1 : 1))
+    .map(([type, resourceType]) => `| \`${type}\` | ${edits(resourceType)} |\n`);
   return `\n## ${heading}\n\n| type | edits |\n| --- | --- |\n${lines.join("")}`;
 }
 
 test("the manual lists the supported types as the code has them (run with -u to write it)", async () => {
   const page = [
     INTRODUCTION,
-    section("Terraform and OpenTofu", [...resourceTypes("terraform"), ...GOOGLE_IAM]),
-    section("Crossplane, upjet providers, cluster-scoped and namespaced", [...resourceTypes("upjet")]),
-    section("Crossplane, community AWS provider", [...resourceTypes("contrib")]),
+    table("Terraform and OpenTofu", [...resourceTypes("terraform"), ...GOOGLE_IAM]),
+    table("Crossplane, upjet providers, cluster-scoped and namespaced", [...resourceTypes("upjet")]),
+    table("Crossplane, community AWS provider", [...resourceTypes("contrib")]),
   ];
   await expect(page.join("")).toMatchFileSnapshot("../../docs/resources.md");
 });

@@ -1,7 +1,7 @@
 import type { Overrides } from "../../config/projects.ts";
 import type { Scaffold } from "../../services/connection/scaffolding.ts";
 import type { ModuleLoader, ParsedProject } from "../../tools/project.ts";
-import { emptyReading } from "../../tools/terraform/reading/project.ts";
+import { emptyTerraformProject } from "../../tools/terraform/reading/project.ts";
 import type { Skip } from "../result.ts";
 
 /** One version of an example, under the names that its manifests give. */
@@ -36,7 +36,7 @@ export interface ExampleReadOptions {
 }
 
 export function emptyProject(id: string, root: string): ParsedProject {
-  return emptyReading({
+  return emptyTerraformProject({
     id,
     root,
     settings: {

@@ -55,7 +55,10 @@ function outside(declared: readonly Declared[], others: readonly Declared[]): De
   return declared.filter(({ project }) => !ids.has(project.id));
 }
 
-/** Being written in the same file counts for more than saying the same, since the change may also edit it. */
+/**
+ * Scores a match between objects. The same file counts for more than the same content, since the change may edit the
+ * content.
+ */
 function likeness({ resource: old }: Declared, { resource: next }: Declared): number {
   return 2 * Number(old.span.file === next.span.file) + Number(stableJson(old.fields) === stableJson(next.fields));
 }

@@ -1,12 +1,12 @@
 import type { ReferencedObject } from "../../core/resource-type.ts";
 import { symbol } from "../../core/symbol.ts";
 import { annotationOf, nameOf } from "../kubernetes/metadata.ts";
-import type { Placed } from "../kubernetes/object-index.ts";
+import type { ProjectObject } from "../kubernetes/object-index.ts";
 import { addressOf, type KubeObject } from "../kubernetes/objects.ts";
 import { textWithSymbols } from "../kubernetes/placeholders.ts";
 import { textAt } from "../kubernetes/tree.ts";
 import { definitionOf, EXTERNAL_NAME } from "./kinds.ts";
-import { connectionOf, type Surroundings } from "./providers.ts";
+import { type ClusterContext, connectionOf } from "./providers.ts";
 
 /** The name as written, placeholders and all. */
 export function writtenExternalName(object: KubeObject): string {
@@ -24,12 +24,12 @@ export function writtenExternalName(object: KubeObject): string {
 }
 
 /** An object as a reference to it sees it. */
-export function referencedObject(placed: Placed, surroundings: Surroundings): ReferencedObject {
+export function referencedObject(placed: ProjectObject, cluster: ClusterContext): ReferencedObject {
   const { object } = placed;
   return {
     address: addressOf(object),
     externalName: () => textWithSymbols(writtenExternalName(object), object, "externalName"),
-    destination: () => connectionOf(placed, surroundings).destination,
+    destination: () => connectionOf(placed, cluster).destination,
     field(name) {
       const text =
         textAt(object.value, "spec", "forProvider", name) ?? textAt(object.value, "spec", "initProvider", name);

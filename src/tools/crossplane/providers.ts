@@ -13,16 +13,16 @@ import { hasSymbol, symbol, symbolsIn } from "../../core/symbol.ts";
 import { code } from "../../core/text.ts";
 import { parseArn } from "../../policy/arn.ts";
 import { groupOf } from "../kubernetes/metadata.ts";
-import type { Catalog, Placed } from "../kubernetes/object-index.ts";
+import type { ObjectIndex, ProjectObject } from "../kubernetes/object-index.ts";
 import { type KubeObject, namespaceOf } from "../kubernetes/objects.ts";
 import { textWithSymbols } from "../kubernetes/placeholders.ts";
 import { listAt, textAt } from "../kubernetes/tree.ts";
 import type { Project } from "../project.ts";
 import { type ManagedType, managedType } from "./kinds.ts";
 
-/** What is needed to tell what an object means in its cluster. */
-export interface Surroundings {
-  readonly catalog: Catalog;
+/** What an object's meaning depends on: the other objects of its cluster, and the repository's config. */
+export interface ClusterContext {
+  readonly objectIndex: ObjectIndex;
   readonly config: RepositoryConfig;
 }
 
@@ -33,11 +33,11 @@ export interface Connection {
   readonly actor?: string;
 }
 
-export function connectionOf({ object, project }: Placed, { catalog, config }: Surroundings): Connection {
+export function connectionOf({ object, project }: ProjectObject, { objectIndex, config }: ClusterContext): Connection {
   const { value } = object;
   const name = textAt(value, "spec", "providerConfigRef", "name") ?? "default";
   const query = providerConfigQuery(value, name);
-  const candidates = catalog.nearest(project, query);
+  const candidates = objectIndex.nearest(project, query);
   const agreed = (read: (value: JsonObject) => string | undefined) =>
     only(candidates.map(({ object: found }) => filled(read(found.value), found)));
   const actor = agreed(actorOf);
@@ -124,8 +124,8 @@ function actorOf({ spec }: JsonObject): string | undefined {
 }
 
 /** The version of the package that serves the type, or else of its family, which is released together. */
-export function providerVersion(type: ManagedType, project: Project, catalog: Catalog): string | undefined {
-  const packages = catalog.nearest(project, {
+export function providerVersion(type: ManagedType, project: Project, objectIndex: ObjectIndex): string | undefined {
+  const packages = objectIndex.nearest(project, {
     groupKind: "pkg.crossplane.io/Provider",
     where: (found) => serves(packageOf(found), type),
   });

@@ -1,20 +1,20 @@
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { unique, uniqueBy } from "../../core/collections.ts";
-import { substitutionGaps, variablesIn } from "../kubernetes/flux.ts";
+import { unreadSubstitutions, variablesIn } from "../kubernetes/flux.ts";
 import { groupOf } from "../kubernetes/metadata.ts";
-import { Catalog, type Member } from "../kubernetes/object-index.ts";
+import { type KubernetesProject, ObjectIndex } from "../kubernetes/object-index.ts";
 import { readKubernetesProjects } from "../kubernetes/projects.ts";
 import type { ManifestReader, ParsedProject } from "../project.ts";
 import { COMPOSITION_GROUP } from "./kinds.ts";
-import { type Surroundings, withConfiguredAccount } from "./providers.ts";
+import { type ClusterContext, withConfiguredAccount } from "./providers.ts";
 import { interpret } from "./resource.ts";
-import { unwrittenGap } from "./unread-inputs.ts";
+import { unwrittenInput } from "./unread-inputs.ts";
 
 export const readCrossplane: ManifestReader = async (snapshot, options) => {
   const { config } = options;
   const members = await withComposed(await readKubernetesProjects(snapshot, options, "crossplane"), config);
-  const surroundings = { catalog: new Catalog(members), config };
-  const read = members.map((member) => ({ member, parsed: readingOf(member, surroundings) }));
+  const cluster = { objectIndex: new ObjectIndex(members), config };
+  const read = members.map((member) => ({ member, parsed: parseProject(member, cluster) }));
   const variables = variablesIn(
     read.flatMap(({ parsed }) => parsed.resources),
     members.flatMap(({ objects }) => objects),
@@ -22,23 +22,26 @@ export const readCrossplane: ManifestReader = async (snapshot, options) => {
   return read
     .map(({ member, parsed }) => ({
       ...parsed,
-      unreadInputs: [...parsed.unreadInputs, ...substitutionGaps(member.objects, variables)],
+      unreadInputs: [...parsed.unreadInputs, ...unreadSubstitutions(member.objects, variables)],
     }))
     .filter(
       ({ resources, unreadInputs, unwritten = [] }) => resources.length + unreadInputs.length + unwritten.length > 0,
     );
 };
 
-async function withComposed(members: Member[], config: RepositoryConfig): Promise<Member[]> {
+async function withComposed(members: KubernetesProject[], config: RepositoryConfig): Promise<KubernetesProject[]> {
   if (!members.some(({ objects }) => objects.some(({ value }) => groupOf(value) === COMPOSITION_GROUP))) return members;
   const { compose } = await import("./composition/compose.ts");
   return compose(members, config);
 }
 
-function readingOf({ project, objects, unreadInputs, assumptions }: Member, surroundings: Surroundings): ParsedProject {
-  const meanings = objects.map((object) => interpret({ object, project }, surroundings));
+function parseProject(
+  { project, objects, unreadInputs, assumptions }: KubernetesProject,
+  cluster: ClusterContext,
+): ParsedProject {
+  const meanings = objects.map((object) => interpret({ object, project }, cluster));
   const actors = unique([...project.actors, ...meanings.flatMap(({ actor }) => actor ?? [])]);
-  const allGaps = [...unreadInputs, ...meanings.flatMap((meaning) => meaning.unreadInputs)];
+  const allUnread = [...unreadInputs, ...meanings.flatMap((meaning) => meaning.unreadInputs)];
   // Siblings hold the same addresses, and a change promoted from one to another must show again.
   const scope = project.includes.length > 0 ? `${project.id} ` : "";
   return {
@@ -47,13 +50,13 @@ function readingOf({ project, objects, unreadInputs, assumptions }: Member, surr
       meanings.flatMap(({ resource }) => resource ?? []),
       project,
     ),
-    unreadInputs: uniqueBy(allGaps, (unreadInput) => unreadInput.id + unreadInput.fingerprint).map((unreadInput) => ({
+    unreadInputs: uniqueBy(allUnread, (unreadInput) => unreadInput.id + unreadInput.fingerprint).map((unreadInput) => ({
       ...unreadInput,
       id: scope + unreadInput.id,
     })),
     ...(project.mode === "manage" && {
       unwritten: objects
-        .flatMap((object) => unwrittenGap(object) ?? [])
+        .flatMap((object) => unwrittenInput(object) ?? [])
         .map((unreadInput) => ({ ...unreadInput, id: scope + unreadInput.id })),
     }),
     assumptions,

@@ -5,14 +5,14 @@ import type { ReferenceTarget } from "../../core/resource-type.ts";
 import { hasSymbol, isSymbol, symbol } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
 import { groupOf } from "../kubernetes/metadata.ts";
-import type { Catalog, Placed, Query } from "../kubernetes/object-index.ts";
+import type { ObjectIndex, ProjectObject, Query } from "../kubernetes/object-index.ts";
 import { addressOf, describe, namespaceOf } from "../kubernetes/objects.ts";
 import { at, objectAt, textAt, without } from "../kubernetes/tree.ts";
-import { objectGap } from "../kubernetes/unread-inputs.ts";
+import { unreadObject } from "../kubernetes/unread-inputs.ts";
 import type { UnreadInput } from "../project.ts";
 import { referencedObject } from "./identity.ts";
 import { definitionOf } from "./kinds.ts";
-import type { Surroundings } from "./providers.ts";
+import type { ClusterContext } from "./providers.ts";
 
 /** One field that a Ref or Selector filled. `field` and `source` are top-level keys. */
 export interface Resolution {
@@ -29,8 +29,8 @@ const REFERENCE_KEY = /^(.+?)(Ref|Refs|Selector)$/;
 /** Replaces Refs and Selectors, at any depth, by the plain fields that the provider would write. */
 export function resolveReferences(
   fields: JsonObject,
-  referrer: Placed,
-  surroundings: Surroundings,
+  referrer: ProjectObject,
+  cluster: ClusterContext,
 ): { fields: JsonObject; resolutions: Resolution[] } {
   const resolutions: Resolution[] = [];
   const targets = new Map(Object.entries(definitionOf(referrer.object.value)?.references ?? {}));
@@ -47,7 +47,7 @@ export function resolveReferences(
       const choice = decidingKey(value, stem, field);
       if (!choice) continue;
       const place = { field: top ?? field, source: top ?? choice.key };
-      const lookup = { referrer, surroundings, target, key: choice.key, ...place };
+      const lookup = { referrer, cluster, target, key: choice.key, ...place };
       const results = asList(value[choice.key]).map((reference) => follow(reference, lookup));
       const values = results.flatMap((each) => each.values);
       result = { ...result, [field]: target.list ? values : (values[0] ?? "") };
@@ -73,8 +73,8 @@ function decidingKey(holder: JsonObject, stem: string, field: string): { key: st
 }
 
 interface Lookup {
-  readonly referrer: Placed;
-  readonly surroundings: Surroundings;
+  readonly referrer: ProjectObject;
+  readonly cluster: ClusterContext;
   readonly target: ReferenceTarget;
   readonly key: string;
   readonly field: string;
@@ -86,17 +86,17 @@ function follow(
   lookup: Lookup,
 ): { values: readonly string[]; uses: Use[]; unreadInputs: UnreadInput[] } {
   const { referrer, target, key, field, source } = lookup;
-  const { values, addresses, problem } = answerTo(reference, lookup);
+  const { values, addresses, problem } = lookUp(reference, lookup);
   const uses = addresses.map((address) => ({ field, address, attribute: target.attribute }));
   // What a Composition leaves to a composite that is not in the repository is no fault.
   if (problem === undefined || hasSymbol(reference)) return { values, uses, unreadInputs: [] };
   const { object } = referrer;
   const reason = `${code(key)} of ${describe(object)} ${problem}`;
   const topic = `${key} ${textAt(reference, "name") ?? ""}`;
-  return { values, uses, unreadInputs: [objectGap(object, topic, "unknown", reason, object.fieldSpans[source])] };
+  return { values, uses, unreadInputs: [unreadObject(object, topic, "unknown", reason, object.fieldSpans[source])] };
 }
 
-interface Answer {
+interface LookupResult {
   readonly values: readonly string[];
   /** Of the targets in the referrer's own project. */
   readonly addresses: readonly string[];
@@ -104,32 +104,32 @@ interface Answer {
 }
 
 /** Many objects can share one Selector that matches many objects. */
-const answers = new WeakMap<Catalog, Map<string, Answer>>();
+const lookupResults = new WeakMap<ObjectIndex, Map<string, LookupResult>>();
 
-function answerTo(reference: Json, lookup: Lookup): Answer {
-  const { referrer, surroundings, target } = lookup;
-  const { catalog } = surroundings;
+function lookUp(reference: Json, lookup: Lookup): LookupResult {
+  const { referrer, cluster, target } = lookup;
+  const { objectIndex } = cluster;
   const query = queryFor(reference, lookup);
   const isOpaque = isSymbol(reference) || isSymbol(at(reference, "matchLabels"));
   const namespace = textAt(reference, "namespace") ?? namespaceOf(referrer.object.value);
-  const question = stableJson([query, namespace, target, isOpaque && reference]);
+  const lookupKey = stableJson([query, namespace, target, isOpaque && reference]);
 
-  const search = (): Answer => {
+  const search = (): LookupResult => {
     const many = target.list !== undefined && query.name === undefined;
-    const found = isOpaque ? [] : catalog[many ? "all" : "nearest"](referrer.project, query);
-    const values = unique(found.map((placed) => target.value(referencedObject(placed, surroundings))));
+    const found = isOpaque ? [] : objectIndex[many ? "all" : "nearest"](referrer.project, query);
+    const values = unique(found.map((placed) => target.value(referencedObject(placed, cluster))));
     if (values.length === 1 || (many && values.length > 1)) {
       const own = found.filter(({ project }) => project === referrer.project);
       return { values, addresses: own.map(({ object }) => addressOf(object)) };
     }
-    const unknown = symbol(`${target.kind} ${query.name ?? "by selector"}`, question);
-    return { values: [unknown], addresses: [], problem: failure(query, target, found, catalog) };
+    const unknown = symbol(`${target.kind} ${query.name ?? "by selector"}`, lookupKey);
+    return { values: [unknown], addresses: [], problem: failure(query, target, found, objectIndex) };
   };
-  const known = answers.get(catalog) ?? new Map<string, Answer>();
-  const key = `${referrer.project.id} ${question}`;
-  const answer = known.get(key) ?? search();
-  answers.set(catalog, known.set(key, answer));
-  return answer;
+  const known = lookupResults.get(objectIndex) ?? new Map<string, LookupResult>();
+  const key = `${referrer.project.id} ${lookupKey}`;
+  const result = known.get(key) ?? search();
+  lookupResults.set(objectIndex, known.set(key, result));
+  return result;
 }
 
 function queryFor(reference: Json, { referrer: { object }, target, key }: Lookup): Query {
@@ -148,13 +148,21 @@ function queryFor(reference: Json, { referrer: { object }, target, key }: Lookup
   return { ...query, labels: objectAt(reference, "matchLabels"), composite };
 }
 
-function failure(query: Query, { kind }: ReferenceTarget, found: readonly Placed[], catalog: Catalog): string {
+function failure(
+  query: Query,
+  { kind }: ReferenceTarget,
+  found: readonly ProjectObject[],
+  objectIndex: ObjectIndex,
+): string {
   const { name } = query;
   if (found.length > 0) {
-    const rivals = listOf(unique(found.map(({ object }) => `${describe(object)} in ${code(object.span.file)}`)), 3);
-    return `needs one ${kind} and matches several: ${rivals}. Narrow it, or write the value itself.`;
+    const alternatives = listOf(
+      unique(found.map(({ object }) => `${describe(object)} in ${code(object.span.file)}`)),
+      3,
+    );
+    return `needs one ${kind} and matches several: ${alternatives}. Narrow it, or write the value itself.`;
   }
   const what = name === undefined ? `matches no ${kind}` : `names the ${kind} ${code(name)}, which is not`;
-  const where = catalog.has(query) ? "among the manifests for its cluster" : "in this repository";
+  const where = objectIndex.has(query) ? "among the manifests for its cluster" : "in this repository";
   return `${what} ${where}. Declare the ${kind} here, or write the value itself.`;
 }

@@ -4,18 +4,18 @@ import type { Resource } from "../../core/resource.ts";
 import { isSymbol } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
 import { nameOf } from "../kubernetes/metadata.ts";
-import type { Placed } from "../kubernetes/object-index.ts";
+import type { ProjectObject } from "../kubernetes/object-index.ts";
 import { addressOf, describe, type KubeObject } from "../kubernetes/objects.ts";
 import { withSymbols } from "../kubernetes/placeholders.ts";
 import { at, objectAt, textAt, withoutNulls } from "../kubernetes/tree.ts";
-import { objectGap } from "../kubernetes/unread-inputs.ts";
+import { unreadObject } from "../kubernetes/unread-inputs.ts";
 import type { UnreadInput } from "../project.ts";
 import { writtenExternalName } from "./identity.ts";
 import { supportedType } from "./kinds.ts";
 import { lifecycleOf } from "./lifecycle.ts";
-import { connectionOf, providerVersion, type Surroundings } from "./providers.ts";
+import { type ClusterContext, connectionOf, providerVersion } from "./providers.ts";
 import { resolveReferences } from "./references.ts";
-import { unsupportedGap } from "./unread-inputs.ts";
+import { unsupportedInput } from "./unread-inputs.ts";
 
 export interface Interpretation {
   readonly resource?: Resource;
@@ -26,20 +26,16 @@ export interface Interpretation {
 /** A placeholder in these decides nothing about access. */
 const DETAILS = ["description", "tags", "labels"];
 
-/** What one object means for access: a resource, gaps, both or nothing. */
-export function interpret(placed: Placed, surroundings: Surroundings): Interpretation {
+/** What one object means for access: a resource, unread inputs, both or nothing. */
+export function interpret(placed: ProjectObject, cluster: ClusterContext): Interpretation {
   const { object, project } = placed;
   const type = supportedType(object.value);
-  const refusal = type ? malformed(object) : unsupportedGap(object);
+  const refusal = type ? malformed(object) : unsupportedInput(object);
   if (!type || refusal) return { unreadInputs: refusal ? [refusal] : [] };
 
-  const section = (name: string) => objectAt(withoutNulls(objectAt(object.value, "spec", name)));
-  const [forProvider, initProvider] = [section("forProvider"), section("initProvider")];
-  const { fields: resolved, resolutions } = resolveReferences(
-    { ...initProvider, ...forProvider },
-    placed,
-    surroundings,
-  );
+  const part = (name: string) => objectAt(withoutNulls(objectAt(object.value, "spec", name)));
+  const [forProvider, initProvider] = [part("forProvider"), part("initProvider")];
+  const { fields: resolved, resolutions } = resolveReferences({ ...initProvider, ...forProvider }, placed, cluster);
   const { fields, unreadInputs } = fillPlaceholders({ ...resolved, externalName: writtenExternalName(object) }, object);
 
   const setOnce = Object.fromEntries([
@@ -49,8 +45,8 @@ export function interpret(placed: Placed, surroundings: Surroundings): Interpret
     ...resolutions.filter(({ always }) => !always).map(({ field }) => [field, "reference"]),
   ]);
   const referenceSpans = resolutions.map(({ field, source }) => [field, object.fieldSpans[source] ?? object.span]);
-  const { destination, credentials, actor } = connectionOf(placed, surroundings);
-  const version = providerVersion(type, project, surroundings.catalog);
+  const { destination, credentials, actor } = connectionOf(placed, cluster);
+  const version = providerVersion(type, project, cluster.objectIndex);
   const resource: Resource = {
     address: addressOf(object),
     block: object.composed?.block ?? addressOf(object),
@@ -77,7 +73,7 @@ function malformed(object: KubeObject): UnreadInput | undefined {
   const { value, composed, span } = object;
   if (!composed && !nameOf(value) && !textAt(value, "metadata", "generateName")) {
     const reason = `A ${code(textAt(value, "kind") ?? "")} has no ${code("metadata.name")}. Give it one.`;
-    return { ...objectGap(object, "name", "unreadable", reason), hides: { files: [span.file] } };
+    return { ...unreadObject(object, "name", "unreadable", reason), hides: { files: [span.file] } };
   }
   const odd = [at(value, "spec"), at(value, "spec", "forProvider")].find((part) => part != null && !isObject(part));
   if (odd === undefined) return undefined;
@@ -85,7 +81,7 @@ function malformed(object: KubeObject): UnreadInput | undefined {
     ? (["unknown", "is not known"] as const)
     : (["unreadable", "is not a mapping"] as const);
   const reason = `${code("spec.forProvider")} of ${describe(object)} ${fault}. Write its fields out.`;
-  return { ...objectGap(object, "spec", cause, reason), hides: { addresses: [addressOf(object)] } };
+  return { ...unreadObject(object, "spec", cause, reason), hides: { addresses: [addressOf(object)] } };
 }
 
 function fillPlaceholders(
@@ -105,6 +101,6 @@ function fillPlaceholders(
   const reason = `${describe(object)} holds the ${noun} ${listOf(texts)}, which another tool fills in. Plan the filled-in manifests to check it in full.`;
   return {
     fields,
-    unreadInputs: [objectGap(object, "placeholder", "unknown", reason, object.fieldSpans[first.field])],
+    unreadInputs: [unreadObject(object, "placeholder", "unknown", reason, object.fieldSpans[first.field])],
   };
 }

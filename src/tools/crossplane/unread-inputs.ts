@@ -4,7 +4,7 @@ import { embedsAccess, isAccess } from "../kubernetes/access.ts";
 import { groupKindOf, groupOf, kindOf } from "../kubernetes/metadata.ts";
 import { describe, type KubeObject } from "../kubernetes/objects.ts";
 import { at, listAt, without } from "../kubernetes/tree.ts";
-import { objectGap } from "../kubernetes/unread-inputs.ts";
+import { unreadObject } from "../kubernetes/unread-inputs.ts";
 import { notWritten, type UnreadInput } from "../project.ts";
 import { managedType } from "./kinds.ts";
 import { lifecycleOf } from "./lifecycle.ts";
@@ -12,27 +12,27 @@ import { lifecycleOf } from "./lifecycle.ts";
 /** These name access kinds, in schemas and rules, and declare none. */
 const ONLY_DESCRIBES = /^(apiextensions|admissionregistration|rbac\.authorization)\.k8s\.io$|crossplane\.io\/Composit/;
 
-/** The gap for an object that is not of a supported type, if it could hold access. */
-export function unsupportedGap(object: KubeObject): UnreadInput | undefined {
+/** The unread input for an object that is not of a supported type, if it could hold access. */
+export function unsupportedInput(object: KubeObject): UnreadInput | undefined {
   const { value } = object;
   if (at(value, "spec", "forProvider") && !(groupOf(value) && kindOf(value))) {
-    const reason = `${describe(object)} lacks a ${code("kind")}, or an ${code("apiVersion")} of the form GROUP/VERSION. Mend it.`;
-    return { ...objectGap(object, "type", "unreadable", reason), hides: { files: [object.span.file] } };
+    const reason = `${describe(object)} lacks a ${code("kind")}, or an ${code("apiVersion")} of the form GROUP/VERSION. Fix it.`;
+    return { ...unreadObject(object, "type", "unreadable", reason), hides: { files: [object.span.file] } };
   }
   if (isAccess(value)) {
     const reason = `${describe(object)} of ${code(groupOf(value))} is not a supported type. Review it by hand.`;
-    return objectGap(object, "type", "unsupported", reason);
+    return unreadObject(object, "type", "unsupported", reason);
   }
   if (ONLY_DESCRIBES.test(groupOf(value)) || ONLY_DESCRIBES.test(groupKindOf(value))) return undefined;
   if (!embedsAccess(without(value, "metadata", "status")) && !patchesAccess(value)) return undefined;
   const reason = `${describe(object)} holds manifests or patches of access, which are not read. Review them by hand.`;
-  return objectGap(object, "embedded", "unsupported", reason);
+  return unreadObject(object, "embedded", "unsupported", reason);
 }
 
-/** The gap for a cloud resource that holds no access. */
-export function unwrittenGap(object: KubeObject): UnreadInput | undefined {
+/** The unread input for a cloud resource that holds no access. */
+export function unwrittenInput(object: KubeObject): UnreadInput | undefined {
   if (!managedType(object.value) || isAccess(object.value) || lifecycleOf(object.value).inertBy) return undefined;
-  const unreadInput = objectGap(object, "unwritten", "unsupported", notWritten(describe(object)));
+  const unreadInput = unreadObject(object, "unwritten", "unsupported", notWritten(describe(object)));
   return { ...unreadInput, fingerprint: hashOf(at(object.value, "spec") ?? null) };
 }
 

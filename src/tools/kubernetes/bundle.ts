@@ -7,10 +7,10 @@ export interface Bundle {
   readonly root: string;
   readonly includes: readonly string[];
   readonly objects: readonly KubeObject[];
-  readonly unreadInputs: readonly FileGap[];
+  readonly unreadInputs: readonly UnreadFile[];
 }
 
-export interface FileGap extends UnreadInput {
+export interface UnreadFile extends UnreadInput {
   /** The API groups whose templates may be in the unread files. Objects of those groups cannot be expanded. */
   readonly definesGroups?: readonly string[];
 }

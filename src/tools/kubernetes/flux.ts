@@ -7,7 +7,7 @@ import { groupKindOf } from "./metadata.ts";
 import { describe, type KubeObject } from "./objects.ts";
 import { placeholderVariables } from "./placeholders.ts";
 import { objectAt } from "./tree.ts";
-import { objectGap } from "./unread-inputs.ts";
+import { unreadObject } from "./unread-inputs.ts";
 
 const isFluxKustomization = ({ value }: KubeObject) =>
   groupKindOf(value) === "kustomize.toolkit.fluxcd.io/Kustomization";
@@ -21,7 +21,7 @@ export function variablesIn(resources: readonly Resource[], objects: readonly Ku
 }
 
 /** Editing the value that Flux gives a placeholder changes access with no edit to the resource. */
-export function substitutionGaps(objects: readonly KubeObject[], variables: ReadonlySet<string>): UnreadInput[] {
+export function unreadSubstitutions(objects: readonly KubeObject[], variables: ReadonlySet<string>): UnreadInput[] {
   return objects.filter(isFluxKustomization).flatMap((object) => {
     const values = Object.entries(objectAt(object.value, "spec", "postBuild", "substitute")).filter(([name]) =>
       variables.has(name),
@@ -30,7 +30,7 @@ export function substitutionGaps(objects: readonly KubeObject[], variables: Read
     const names = listOf(values.map(([name]) => code(name)));
     const reason = `${describe(object)} sets ${names} for manifests of access. Plan the output of ${code("flux build")} to check it.`;
     return {
-      ...objectGap(object, `in ${object.span.file}`, "unknown", reason),
+      ...unreadObject(object, `in ${object.span.file}`, "unknown", reason),
       fingerprint: hashOf(Object.fromEntries(values)),
     };
   });

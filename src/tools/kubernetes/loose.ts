@@ -6,17 +6,17 @@ import { UserError } from "../../core/errors.ts";
 import { hashOf } from "../../core/json.ts";
 import { code } from "../../core/text.ts";
 import { fault } from "./attempt.ts";
-import type { Bundle, FileGap } from "./bundle.ts";
+import type { Bundle, UnreadFile } from "./bundle.ts";
 import { documentsOf, foldersAround, type Scan } from "./files.ts";
 import { couldBeManifest, type ManifestIndex } from "./manifest-index.ts";
 import { addressOf, type KubeObject, objectsIn } from "./objects.ts";
-import { chartsOf, isTemplateFile, templateGap } from "./templates.ts";
+import { chartsOf, isTemplateFile, unreadTemplate } from "./templates.ts";
 import { lineOfFault } from "./unread-inputs.ts";
 
 interface LooseFile {
   readonly path: string;
   readonly objects: readonly KubeObject[];
-  readonly unreadInputs: readonly FileGap[];
+  readonly unreadInputs: readonly UnreadFile[];
 }
 
 /** The projects of the manifests that no kustomization accounts for. */
@@ -24,7 +24,7 @@ export async function looseBundles(
   paths: readonly string[],
   index: ManifestIndex,
   config: RepositoryConfig,
-  doubtful: ReadonlySet<string> = new Set(),
+  unlisted: ReadonlySet<string> = new Set(),
 ): Promise<Bundle[]> {
   const { snapshot } = index;
   const isLink = (path: string) => Number(snapshot.realPath(path) !== path);
@@ -34,7 +34,7 @@ export async function looseBundles(
     (path) => `${named(path)}\n${snapshot.realPath(path)}`,
   );
   const charts = chartsOf(snapshot);
-  const read = await Promise.all(distinct.map((path) => readFile(path, index, charts, doubtful.has(path))));
+  const read = await Promise.all(distinct.map((path) => readFile(path, index, charts, unlisted.has(path))));
   const files = [...read, ...brokenLinks(index, config)].filter(
     ({ objects, unreadInputs }) => objects.length + unreadInputs.length > 0,
   );
@@ -67,27 +67,27 @@ async function readFile(
   path: string,
   index: ManifestIndex,
   charts: ReadonlyMap<string, string>,
-  isDoubtful: boolean,
+  isUnlisted: boolean,
 ): Promise<LooseFile> {
   const { snapshot } = index;
   const [scan, file] = [await index.scan(path), snapshot.realPath(path)];
-  const unread = (unreadInput: FileGap): LooseFile => {
+  const unread = (unreadInput: UnreadFile): LooseFile => {
     const unreadInputs =
       scan.access || index.composes(scan) ? [{ ...unreadInput, ...hiddenBy(file, scan, index) }] : [];
     return { path, objects: [], unreadInputs };
   };
   if (!index.matters(scan)) return { path, objects: [], unreadInputs: [] };
-  if (isTemplateFile(path, scan, charts)) return unread(templateGap(path, snapshot, charts));
+  if (isTemplateFile(path, scan, charts)) return unread(unreadTemplate(path, snapshot, charts));
   const about = { id: `file ${file}`, fingerprint: hashOf(snapshot.files.get(path)), file };
-  if (isDoubtful) {
+  if (isUnlisted) {
     const reason = `${code(file)} is below a kustomization that does not list it. List it, or name its folder under ${code("projects")} or ${code("ignore")} in the config.`;
     return unread({ ...about, cause: "unknown", reason, line: 1 });
   }
   const documents = await documentsOf(snapshot, path).catch(fault);
   if (!(documents instanceof UserError)) return { path, objects: objectsIn(documents, file), unreadInputs: [] };
-  if (scan.templated) return unread(templateGap(path, snapshot, charts));
+  if (scan.templated) return unread(unreadTemplate(path, snapshot, charts));
 
-  const reason = `${code(file)} cannot be read: ${documents.message}. Mend the file.`;
+  const reason = `${code(file)} cannot be read: ${documents.message}. Fix the file.`;
   return unread({ ...about, cause: "unreadable", reason, line: lineOfFault(documents) });
 }
 
@@ -108,11 +108,14 @@ function brokenLinks({ snapshot }: ManifestIndex, config: RepositoryConfig): Loo
     });
 }
 
-function hiddenBy(file: string, scan: Scan, index: ManifestIndex): Pick<FileGap, "hides" | "definesGroups"> {
+function hiddenBy(file: string, scan: Scan, index: ManifestIndex): Pick<UnreadFile, "hides" | "definesGroups"> {
   return index.composes(scan) ? { hides: "all", definesGroups: scan.serves } : { hides: { files: [file] } };
 }
 
-/** A cluster holds one object per address, so files that declare the same one part where their paths do. */
+/**
+ * A cluster holds one object per address, so files that declare the same address go to different clusters. Gives the
+ * folders or files at which their paths diverge; each becomes a project.
+ */
 function clusterRoots(files: readonly LooseFile[], index: ManifestIndex): Set<string> {
   const declared = files.flatMap(({ path, objects }) =>
     objects.filter((object) => index.declaresAccess(object)).map((object) => ({ path, address: addressOf(object) })),

@@ -6,14 +6,14 @@ import { addressOf, type KubeObject } from "./objects.ts";
 import { hasAll, textAt } from "./tree.ts";
 
 /** What one project sends to its cluster. */
-export interface Member {
+export interface KubernetesProject {
   readonly project: Project;
   readonly objects: readonly KubeObject[];
   readonly unreadInputs: readonly UnreadInput[];
   readonly assumptions: readonly string[];
 }
 
-export interface Placed {
+export interface ProjectObject {
   readonly object: KubeObject;
   readonly project: Project;
 }
@@ -36,23 +36,23 @@ export function canShareCluster(a: Project, b: Project): boolean {
 }
 
 /** Finds objects as a controller in some project's cluster would. */
-export class Catalog {
+export class ObjectIndex {
   readonly #index = new Map<string, Map<Project, KubeObject[]>>();
 
-  constructor(members: readonly Member[]) {
+  constructor(members: readonly KubernetesProject[]) {
     for (const { project, objects } of members) {
       for (const object of objects) for (const key of keysOf(object)) this.#add(key, project, object);
     }
   }
 
   /** The project's own matches, or if it has none, those of every project that can share its cluster. */
-  nearest(project: Project, query: Query): Placed[] {
+  nearest(project: Project, query: Query): ProjectObject[] {
     const own = this.#within(project, query);
     return own.length > 0 ? own : this.#around(project, query);
   }
 
   /** Every match in the cluster, once. */
-  all(project: Project, query: Query): Placed[] {
+  all(project: Project, query: Query): ProjectObject[] {
     return uniqueBy([...this.#within(project, query), ...this.#around(project, query)], ({ object }) =>
       addressOf(object),
     );
@@ -74,14 +74,14 @@ export class Catalog {
     this.#index.set(key, byProject.set(project, objects));
   }
 
-  #within(project: Project, query: Query): Placed[] {
+  #within(project: Project, query: Query): ProjectObject[] {
     const [shortest = []] = queryKeys(query)
       .map((key) => this.#index.get(key)?.get(project) ?? [])
       .sort((a, b) => a.length - b.length);
     return shortest.filter((object) => matches(object, query)).map((object) => ({ object, project }));
   }
 
-  #around(project: Project, query: Query): Placed[] {
+  #around(project: Project, query: Query): ProjectObject[] {
     return this.#holders(query)
       .filter((other) => other !== project && canShareCluster(project, other))
       .flatMap((other) => this.#within(other, query));

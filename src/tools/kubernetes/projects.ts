@@ -4,40 +4,40 @@ import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import { code } from "../../core/text.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import type { Project, ReadOptions, UnreadInput } from "../project.ts";
-import type { Bundle, FileGap } from "./bundle.ts";
+import type { Bundle, UnreadFile } from "./bundle.ts";
 import { looseBundles } from "./loose.ts";
 import { indexManifests, type ManifestIndex } from "./manifest-index.ts";
 import { groupOf } from "./metadata.ts";
-import type { Member } from "./object-index.ts";
+import type { KubernetesProject } from "./object-index.ts";
 import { addressOf, describe, type KubeObject } from "./objects.ts";
-import { objectGap } from "./unread-inputs.ts";
+import { unreadObject } from "./unread-inputs.ts";
 
 /** The objects that each of a repository's projects sends to its cluster, for the controller that `tool` reads. */
 export async function readKubernetesProjects(
   snapshot: Snapshot,
   options: ReadOptions,
   tool: Project["tool"],
-): Promise<Member[]> {
+): Promise<KubernetesProject[]> {
   const files = await indexManifests(snapshot, options.config);
-  return membersOf(await bundlesOf(files, options.config), files, options, tool);
+  return projectsOf(await bundlesOf(files, options.config), files, options, tool);
 }
 
 /** Each source of objects adds its bundles here. What none accounts for is read as loose manifests. */
 async function bundlesOf(files: ManifestIndex, config: RepositoryConfig): Promise<Bundle[]> {
   if (files.kustomizations.length === 0) return looseBundles(files.paths, files, config);
   const { kustomizeBundles } = await import("./kustomize/projects.ts");
-  const { bundles, loose, doubtful } = await kustomizeBundles(files, config);
-  return [...bundles, ...(await looseBundles(loose, files, config, doubtful))];
+  const { bundles, loose, unlisted } = await kustomizeBundles(files, config);
+  return [...bundles, ...(await looseBundles(loose, files, config, unlisted))];
 }
 
 /** One project for each bundle in each of its environments. */
-function membersOf(
+function projectsOf(
   bundles: readonly Bundle[],
   index: ManifestIndex,
   { config, overrides }: ReadOptions,
   tool: Project["tool"],
-): Member[] {
-  const rivals = rivalries(bundles, index);
+): KubernetesProject[] {
+  const alternatives = conflictKeys(bundles, index);
   const unreadDefinitions = bundles.flatMap(({ unreadInputs }) =>
     unreadInputs.filter((unreadInput) => unreadInput.definesGroups?.length),
   );
@@ -53,31 +53,35 @@ function membersOf(
         id: settings.environment === undefined ? bundle.id : `${bundle.id}@${settings.environment}`,
         tool,
         root: bundle.root,
-        includes: unique([...bundle.includes, ...(rivals.get(bundle) ?? [])]),
+        includes: unique([...bundle.includes, ...(alternatives.get(bundle) ?? [])]),
       },
       objects,
-      unreadInputs: [...unique([...bundle.unreadInputs, ...inherited]).map(plainGap), ...unreadInputs],
+      unreadInputs: [...unique([...bundle.unreadInputs, ...inherited]).map(asUnreadInput), ...unreadInputs],
       assumptions: [],
     }));
   });
 }
 
-function plainGap({ definesGroups: _, ...unreadInput }: FileGap): UnreadInput {
+function asUnreadInput({ definesGroups: _, ...unreadInput }: UnreadFile): UnreadInput {
   return unreadInput;
 }
 
 /** Bundles that declare the same address go to different clusters. Each gets the address among its `includes`, as overlays of one base have it. */
-function rivalries(bundles: readonly Bundle[], index: ManifestIndex): Map<Bundle, string[]> {
+function conflictKeys(bundles: readonly Bundle[], index: ManifestIndex): Map<Bundle, string[]> {
   const declared = bundles.flatMap((bundle) =>
     bundle.objects.filter(index.declaresAccess).map((object) => ({ bundle, address: addressOf(object) })),
   );
-  const contests = [...groupBy(declared, ({ address }) => address)]
-    .map(([address, declarations]) => ({ address, rivals: unique(declarations.map(({ bundle }) => bundle)) }))
-    .filter(({ rivals }) => rivals.length > 1);
+  const conflicts = [...groupBy(declared, ({ address }) => address)]
+    .map(([address, declarations]) => ({ address, alternatives: unique(declarations.map(({ bundle }) => bundle)) }))
+    .filter(({ alternatives }) => alternatives.length > 1);
   const keys = new Map(bundles.map((bundle): [Bundle, string[]] => [bundle, []]));
-  for (const { address, rivals } of uniqueBy(contests, (contest) => contest.rivals.map(({ id }) => id).join("\n"))) {
-    const shareBase = rivals[0]?.includes.some((base) => rivals.every(({ includes }) => includes.includes(base)));
-    if (!shareBase) for (const bundle of rivals) keys.get(bundle)?.push(address);
+  for (const { address, alternatives } of uniqueBy(conflicts, (conflict) =>
+    conflict.alternatives.map(({ id }) => id).join("\n"),
+  )) {
+    const shareBase = alternatives[0]?.includes.some((base) =>
+      alternatives.every(({ includes }) => includes.includes(base)),
+    );
+    if (!shareBase) for (const bundle of alternatives) keys.get(bundle)?.push(address);
   }
   return keys;
 }
@@ -92,7 +96,7 @@ function lastOfEachAddress(
     objects: byAddress.flatMap((objects) => objects.slice(-1)),
     unreadInputs: overwritten.map((object) => {
       const reason = `${describe(object)} is declared again later in ${code(object.span.file)}, and only the last is read. Rename or remove one.`;
-      return objectGap(object, "repeated", "unreadable", reason);
+      return unreadObject(object, "repeated", "unreadable", reason);
     }),
   };
 }

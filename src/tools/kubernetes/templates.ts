@@ -35,7 +35,7 @@ export function isTemplateFile(path: string, scan: Scan, charts: ReadonlyMap<str
   return isGenerator(path) || (scan.templated && chartAround(path, charts) !== undefined);
 }
 
-export function templateGap(path: string, snapshot: Snapshot, charts: ReadonlyMap<string, string>): UnreadInput {
+export function unreadTemplate(path: string, snapshot: Snapshot, charts: ReadonlyMap<string, string>): UnreadInput {
   const [file, chart] = [snapshot.realPath(path), chartAround(path, charts)];
   const [what, how] = chart
     ? ["a Helm template", `the output of ${code("helm template")}`]

@@ -6,8 +6,10 @@ import type { UnreadInput } from "../project.ts";
 import { addressOf, type KubeObject } from "./objects.ts";
 import { without } from "./tree.ts";
 
-/** A gap that shows whenever the object changes. `topic` tells it from the object's other gaps. */
-export function objectGap(
+/**
+ * An unread input that is listed whenever the object changes. `topic` tells it from the object's other unread inputs.
+ */
+export function unreadObject(
   object: KubeObject,
   topic: string,
   cause: UncheckedCause,

@@ -19,7 +19,7 @@ function applies({ from, to }: Move, address: string): boolean {
   return address[from.length] !== "[" || !to.endsWith("]");
 }
 
-/** Gives the address that an instance has once `moves`, in the order of `Reading.moves`, are made. */
+/** Gives the address that an instance has after `moves`, which must be sorted by `inOrder`. */
 export function mover(moves: readonly Move[]): (address: string) => string {
   const byOrigin = groupBy(moves.entries(), ([, move]) => move.from);
   return (start) => {

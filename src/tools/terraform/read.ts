@@ -5,12 +5,12 @@ import { parseFile } from "./config/files.ts";
 import type { ModuleConfig } from "./config/module.ts";
 import { ModuleCache } from "./config/module-cache.ts";
 import { mover } from "./moves.ts";
-import { StaticAccess } from "./projects/reach.ts";
 import { findRoots, isSkipped } from "./projects/roots.ts";
-import { terragruntGaps } from "./projects/terragrunt.ts";
-import { uncalledGap } from "./projects/uncalled.ts";
-import { unloadedVariableGaps, withUnloadedVariables } from "./projects/unloaded-variables.ts";
-import { unreadFolders } from "./projects/unread.ts";
+import { StaticAccess } from "./projects/static-access.ts";
+import { unreadTerragruntFiles } from "./projects/terragrunt.ts";
+import { uncalledModuleInput } from "./projects/uncalled-modules.ts";
+import { unloadedVariableFiles, withUnloadedVariables } from "./projects/unloaded-variables.ts";
+import { unreadFolders } from "./projects/unread-folders.ts";
 import {
   fixedPrefix,
   isAutomatic,
@@ -27,7 +27,9 @@ interface Found {
   readonly varFiles: readonly string[];
 }
 
-/** A folder with gaps and nothing to evaluate, such as a Terragrunt unit, gives a reading with no resources. */
+/**
+ * A folder with unread inputs and nothing to evaluate, such as a Terragrunt unit, gives a project with no resources.
+ */
 export const readTerraform: ManifestReader = async (snapshot, options) => {
   const { config, overrides, unchanged } = options;
   const moduleCache = new ModuleCache(options.loadModule);
@@ -48,22 +50,25 @@ export const readTerraform: ManifestReader = async (snapshot, options) => {
   );
   const loaded = new Set(projects.flatMap(({ varFiles }) => varFiles.map((path) => snapshot.realPath(path))));
   const unloaded = paths.filter((path) => isVariableFile(path) && !loaded.has(snapshot.realPath(path)));
-  const variableGaps = await unloadedVariableGaps(snapshot, unloaded, roots, access);
+  const unreadVariableFiles = await unloadedVariableFiles(snapshot, unloaded, roots, access);
   const parsedProjects = await Promise.all(
     projects.map(async (project) => {
       const parsed = unchanged?.get(project.id) ?? (await readRoot(project, moduleCache, options));
-      return withUnloadedVariables(parsed, variableGaps.get(project.module.folder) ?? []);
+      return withUnloadedVariables(parsed, unreadVariableFiles.get(project.module.folder) ?? []);
     }),
   );
 
   const loose = [
-    ...uncalled.flatMap((module) => uncalledGap(module, access) ?? []),
-    ...(await terragruntGaps(snapshot, paths, access)),
+    ...uncalled.flatMap((module) => uncalledModuleInput(module, access) ?? []),
+    ...(await unreadTerragruntFiles(snapshot, paths, access)),
   ];
   return [...parsedProjects, ...unreadFolders(loose, options)].map(inSentences);
 };
 
-/** Many reasons end in an error's message, which has no full stop. A reading that needs none stays the same object. */
+/**
+ * Adds the full stop that reasons ending in an error's message lack. A project that needs none is returned as the same
+ * object.
+ */
 function inSentences(parsed: ParsedProject): ParsedProject {
   const isEnded = ({ reason }: UnreadInput) => /[.?]$/.test(reason);
   if (parsed.unreadInputs.every(isEnded)) return parsed;
@@ -84,7 +89,7 @@ export async function readRoot(
   const { values, faults } = await readVariableFiles(snapshot, varFiles);
   const lockPath = posix.join(folder, ".terraform.lock.hcl");
   const lockFile = snapshot.files.has(lockPath) ? (await parseFile(snapshot, lockPath)).body : undefined;
-  const setting = {
+  const spec = {
     id,
     root: folder,
     snapshot,
@@ -94,5 +99,5 @@ export async function readRoot(
     rawVariables: options.overrides?.rawVariables ?? {},
     finalAddress: mover(options.laterMoves?.get(id) ?? []),
   };
-  return readProject(setting, module, { lockFile, varFiles, faults, inputs: settings.varFiles.map(fixedPrefix) });
+  return readProject(spec, module, { lockFile, varFiles, faults, inputs: settings.varFiles.map(fixedPrefix) });
 }

@@ -5,8 +5,8 @@ import type { ParsedProject, ReadOptions } from "../project.ts";
 import { parseFile } from "./config/files.ts";
 import type { ModuleConfig } from "./config/module.ts";
 import { ModuleCache } from "./config/module-cache.ts";
-import { StaticAccess } from "./projects/reach.ts";
 import { findRoots } from "./projects/roots.ts";
+import { StaticAccess } from "./projects/static-access.ts";
 import { rootsOf } from "./projects/unloaded-variables.ts";
 import { isAutomatic, isVariableFile, variableFilesOf } from "./projects/variable-files.ts";
 import { readRoot } from "./read.ts";
@@ -70,7 +70,10 @@ export async function readVariants(snapshot: Snapshot, passed: readonly Passed[]
   return { variants, variableFiles };
 }
 
-/** An automatic file beside code that is no root, such as an ignored one, is that code's own. */
+/**
+ * An `*.auto.tfvars` or `terraform.tfvars` file beside code that is not a root, such as ignored code, belongs to that
+ * code.
+ */
 function liesInOtherCode(
   path: string,
   roots: readonly ModuleConfig[],

@@ -38,9 +38,9 @@ const outlines = new LRUCache<string, Outline>({ maxSize: 1_000_000, sizeCalcula
 export class Sources {
   readonly #survey: ManifestIndex;
   readonly #config: RepositoryConfig;
-  /** Files that a reading took resources, values or evaluated gaps from. */
+  /** Files from which a tool took resources, values or evaluated unread inputs. */
   readonly #used: ReadonlySet<string>;
-  /** Files that a reading gave up on. */
+  /** Files that a tool could not read. */
   readonly #unreadInputs: ReadonlySet<string>;
   readonly #uncalled: ReadonlySet<string>;
 

@@ -20,7 +20,7 @@ export interface Unit {
   readonly file: string;
   /** That file's first, then those that feed it. */
   readonly outlines: readonly [Outline, ...Outline[]];
-  /** It passes its values to a module, whose vocabulary it need not share. */
+  /** It passes its values to a module, so it can declare access without naming any access type itself. */
   readonly callsModule?: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface UnreadInput {
 }
 
 const TERRAGRUNT = /(^|\/)terragrunt(\.stack)?\.hcl(\.json)?$/;
-/** What programs and playbooks take their values from without naming the file in full. */
+/** Files that programs and playbooks load values from without naming them in full. */
 const SETTINGS_FILE = /(^|\/)(Pulumi\..*|cdk(\.context)?\.json|\.env.*|samconfig\.\w+|[^/]*param[^/]*\.(json|ya?ml))$/;
 const INVENTORY_FILE = /(^|\/)((group|host)_vars\/.*|(defaults|vars)\/[^/]*\.ya?ml)$/;
 

@@ -33,7 +33,7 @@ describe("alignProjects", () => {
     ],
     ["only one project can be meant", { "base/a.yaml": A }, KUSTOMIZED, { "manifests:.": "A" }],
   ])("finds each object's successor when %s", async (_, base, head, expected) => {
-    const aligned = alignProjects((await read(base)).readings, (await read(head)).readings);
+    const aligned = alignProjects((await read(base)).parsedProjects, (await read(head)).parsedProjects);
     const homes = aligned.flatMap(({ project, resources }) =>
       resources.map(({ fields }) => [project.id, fields.policyArn]),
     );

@@ -81,7 +81,7 @@ describe("Compositions", () => {
       });
     const [before, after] = [await fallingBackTo("p"), await fallingBackTo("q")];
     expect(before.fields("/*XApp#attach").role).toBe("${spec.role}");
-    expect(before.readings[0].assumptions).toEqual([expect.stringContaining("has no claim or composite")]);
+    expect(before.parsedProjects[0].assumptions).toEqual([expect.stringContaining("has no claim or composite")]);
     expect(after.resources[0].fields.role).toBe(before.resources[0].fields.role);
     expect(after.resources[0].fields.policyArn).not.toBe(before.resources[0].fields.policyArn);
   });
@@ -275,12 +275,12 @@ describe("Compositions", () => {
   });
 
   it("hide the claims of other projects while their Composition has a syntax error", async () => {
-    const { readings } = await read({
+    const { parsedProjects } = await read({
       "c.yaml": `${yaml(composition({ resources: [ATTACH] }))}a: b: c`,
       "apps/kustomization.yaml": { resources: ["x.yaml"] },
       "apps/x.yaml": composite({}),
     });
-    expect(readings.map(({ project, unreadInputs }) => [project.id, unreadInputs[0].hides])).toEqual([
+    expect(parsedProjects.map(({ project, unreadInputs }) => [project.id, unreadInputs[0].hides])).toEqual([
       ["kustomize:apps", "all"],
       ["manifests:.", "all"],
     ]);

@@ -68,8 +68,8 @@ it("reads any manifest with one value of the wrong shape, without rejecting", as
   const property = fc.asyncProperty(place, wrong, async (path, value) => {
     const files = structuredClone(SOUND);
     path.slice(0, -1).reduce((parent, key) => parent[key], files)[path.at(-1)] = value;
-    const { readings } = await read(files);
-    expect(structuredClone(readings)).toEqual(readings);
+    const { parsedProjects } = await read(files);
+    expect(structuredClone(parsedProjects)).toEqual(parsedProjects);
   });
   await fc.assert(property, { seed: 1, numRuns: 100 });
 });

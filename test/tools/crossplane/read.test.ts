@@ -30,14 +30,14 @@ describe("loose projects", () => {
   });
 
   it("makes siblings of the folders that declare one address", async () => {
-    const { readings, ids } = await read({
+    const { parsedProjects, ids } = await read({
       "envs/dev/iam/r.yaml": role("r"),
       "envs/dev/s.yaml": role("s"),
       "envs/prod/r.yaml": role("r"),
       "t.yaml": role("t"),
     });
     expect(ids).toEqual(["manifests:envs/dev", "manifests:envs/prod", "manifests:."]);
-    expect(readings.map(({ project, resources }) => [project.includes.length, resources.length])).toEqual([
+    expect(parsedProjects.map(({ project, resources }) => [project.includes.length, resources.length])).toEqual([
       [1, 2],
       [1, 1],
       [0, 1],
@@ -128,7 +128,7 @@ describe("what cannot be read", () => {
     [0, object("sqs.aws.upbound.io/v1beta1", "Queue", "x")],
     [0, object("ecr.aws.upbound.io/v1beta1", "LifecyclePolicy", "x", { policy: "{}" })],
     [0, { apiVersion: "rbac.authorization.k8s.io/v1", kind: "Role", rules: [{ apiGroups: ["iam.aws.upbound.io"] }] }],
-  ])("has %i gaps for %j", async (count, document) => {
+  ])("has %i unread inputs for %j", async (count, document) => {
     const { unreadInputs, resources } = await read({ "a.yaml": document });
     expect([unreadInputs.length, resources.length]).toEqual([count, 0]);
   });
@@ -159,7 +159,7 @@ describe("what cannot be read", () => {
     expect(await fingerprint({ TEAM: "b" })).not.toBe(await fingerprint({ TEAM: "a" }));
   });
 
-  it("keeps an object's gap the same while other text in its file changes", async () => {
+  it("keeps an object's unread input the same while other text in its file changes", async () => {
     const text = yaml(object("iam.services.k8s.aws/v1alpha1", "Role", "x"));
     const [
       {

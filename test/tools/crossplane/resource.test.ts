@@ -98,7 +98,7 @@ describe("providers", () => {
       "222222222222",
       "${account of other}",
     ]);
-    expect(result.readings[0].project.actors).toEqual([ACTOR]);
+    expect(result.parsedProjects[0].project.actors).toEqual([ACTOR]);
   });
 
   it("gives them the project's account when there is one", async () => {

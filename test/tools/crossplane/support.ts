@@ -27,18 +27,18 @@ export function asTexts(files) {
 }
 
 export async function read(files, config = {}, overrides = {}) {
-  const readings = await readCrossplane(memorySnapshot(asTexts(files)), {
+  const parsedProjects = await readCrossplane(memorySnapshot(asTexts(files)), {
     config: repositorySchema.parse(config),
     overrides,
   });
-  const resources = readings.flatMap((reading) => reading.resources);
+  const resources = parsedProjects.flatMap((parsed) => parsed.resources);
   const find = (end) => resources.find(({ address }) => address.endsWith(end));
   return {
-    readings,
+    parsedProjects,
     resources,
     find,
-    ids: readings.map(({ project }) => project.id),
-    unreadInputs: readings.flatMap(({ unreadInputs }) => unreadInputs),
+    ids: parsedProjects.map(({ project }) => project.id),
+    unreadInputs: parsedProjects.flatMap(({ unreadInputs }) => unreadInputs),
     /** With symbols spelled `${label}`. */
     fields: (end) => mapStrings(find(end).fields, showSymbols),
   };

@@ -9,7 +9,7 @@ const overlay = (more = {}) => ({ resources: ["../base"], ...more });
 
 describe("kustomizations", () => {
   it("makes a project of each that nothing includes, and none of a component or of plain workloads", async () => {
-    const { readings } = await read({
+    const { parsedProjects } = await read({
       ...BASE,
       "base/unlisted.yaml": role("unlisted"),
       "dev/kustomization.yaml": overlay({ namePrefix: "dev-", namespace: "dropped" }),
@@ -20,7 +20,12 @@ describe("kustomizations", () => {
       "app/d.yaml": "kind: Deployment\na: b: c",
     });
     expect(
-      readings.map(({ project, resources }) => [project.id, project.includes, resources.length, resources[0].address]),
+      parsedProjects.map(({ project, resources }) => [
+        project.id,
+        project.includes,
+        resources.length,
+        resources[0].address,
+      ]),
     ).toEqual([
       ["kustomize:dev", ["base"], 2, "iam.aws.upbound.io/Role/dev-r"],
       ["kustomize:prod", ["base"], 2, "iam.aws.upbound.io/Role/r"],
@@ -77,8 +82,8 @@ describe("kustomizations", () => {
       4,
     ],
   ])("hides a whole overlay that fails on %s", async (_, files, file, line) => {
-    const { readings } = await read({ ...BASE, "prod/kustomization.yaml": overlay(), ...files });
-    expect(readings).toMatchObject([
+    const { parsedProjects } = await read({ ...BASE, "prod/kustomization.yaml": overlay(), ...files });
+    expect(parsedProjects).toMatchObject([
       { resources: [], unreadInputs: [{ cause: "unreadable", hides: "all", file, line }] },
     ]);
   });
@@ -99,7 +104,7 @@ describe("kustomizations", () => {
 
   it("is quiet about a remote workload in a repository with no cloud controller", async () => {
     expect(
-      (await read({ "kustomization.yaml": { resources: ["https://example.com/dashboard?ref=v1"] } })).readings,
+      (await read({ "kustomization.yaml": { resources: ["https://example.com/dashboard?ref=v1"] } })).parsedProjects,
     ).toEqual([]);
   });
 

@@ -4,11 +4,11 @@ import { FILE_MODE, LINK_MODE, resolveLinks } from "../../../src/source/links.ts
 import { memorySnapshot } from "../../../src/source/memory.ts";
 import { blobHash } from "../../../src/source/snapshot.ts";
 import { readTerraform } from "../../../src/tools/terraform/read.ts";
-import { addresses, block, gapsDiffer, read, readAll, resource } from "./support.ts";
+import { addresses, block, read, readAll, resource, unreadInputsDiffer } from "./support.ts";
 
 const ROLE = resource("aws_iam_role.r", 'name = "r"');
 const call = (source, ...lines) => block('module "m"', `source = "${source}"`, ...lines);
-const ids = (readings) => readings.map(({ project }) => project.id);
+const ids = (parsedProjects) => parsedProjects.map(({ project }) => project.id);
 
 /** A content of `-> TARGET` is a symbolic link. */
 async function readLinked(files) {
@@ -36,11 +36,11 @@ describe("finding projects", () => {
   });
 
   it("keeps a called folder that has a backend of its own", async () => {
-    const readings = await readAll({
+    const parsedProjects = await readAll({
       "app/main.tf": `${ROLE}terraform {\n backend "s3" {}\n}`,
       "test/main.tf": call("../app"),
     });
-    expect(readings.map(({ project }) => project.backend)).toEqual([{ file: "app/main.tf", line: 5 }, undefined]);
+    expect(parsedProjects.map(({ project }) => project.backend)).toEqual([{ file: "app/main.tf", line: 5 }, undefined]);
   });
 
   it("makes no claims for a module that nothing calls, and does not pass over a change to its access", async () => {
@@ -49,8 +49,8 @@ describe("finding projects", () => {
         resource("aws_iam_role.r", `name = "${name}"`) + resource("aws_instance.i", `size = ${size}`),
     });
     expect((await readAll(files("a", 1))).flatMap(({ resources }) => resources)).toEqual([]);
-    expect(await gapsDiffer(files("a", 1), files("b", 1))).toBe(true);
-    expect(await gapsDiffer(files("a", 1), files("a", 2))).toBe(false);
+    expect(await unreadInputsDiffer(files("a", 1), files("b", 1))).toBe(true);
+    expect(await unreadInputsDiffer(files("a", 1), files("a", 2))).toBe(false);
     expect(addresses(await read(files("a", 1), { config: { projects: [{ path: "modules/a" }] } }))).toEqual([
       "aws_iam_role.r",
     ]);
@@ -61,36 +61,36 @@ describe("finding projects", () => {
   });
 
   it("reads shared files through links, at their real path, and not as a project", async () => {
-    const readings = await readLinked({
+    const parsedProjects = await readLinked({
       "common/iam.tf": ROLE,
       "dev/iam.tf": "-> ../common/iam.tf",
       "prod/iam.tf": "-> ../common/iam.tf",
     });
-    expect(readings.map(({ project, resources }) => [project.root, resources[0].span.file])).toEqual([
+    expect(parsedProjects.map(({ project, resources }) => [project.root, resources[0].span.file])).toEqual([
       ["dev", "common/iam.tf"],
       ["prod", "common/iam.tf"],
     ]);
   });
 
   it("follows a module's own calls from where its linked folder really is", async () => {
-    const readings = await readLinked({
+    const parsedProjects = await readLinked({
       "app/main.tf": call("./a"),
       "app/a": "-> ../lib/a",
       "lib/a/main.tf": call("../b"),
       "lib/b/main.tf": ROLE,
     });
-    expect(readings.map(addresses)).toEqual([["module.m.module.m.aws_iam_role.r"]]);
+    expect(parsedProjects.map(addresses)).toEqual([["module.m.module.m.aws_iam_role.r"]]);
   });
 
   it("never takes a link out of the repository for an empty file", async () => {
-    const [reading] = await readLinked({ "main.tf": ROLE, "iam.tf": "-> /etc/iam.tf" });
-    expect(reading.unreadInputs).toMatchObject([{ file: "iam.tf", hides: "all" }]);
+    const [parsed] = await readLinked({ "main.tf": ROLE, "iam.tf": "-> /etc/iam.tf" });
+    expect(parsed.unreadInputs).toMatchObject([{ file: "iam.tf", hides: "all" }]);
   });
 });
 
 describe("modules", () => {
   it("lists as inputs the modules and files that were read, even one that names the next", async () => {
-    const reading = await read({
+    const parsed = await read({
       "app/main.tf": call("../m"),
       "m/main.tf": resource(
         "aws_iam_policy.p",
@@ -99,8 +99,8 @@ describe("modules", () => {
       "m/which": "p.json",
       "docs/p.json": '{"Id": "${a}"}',
     });
-    expect([reading.resources[0].fields.policy, reading.unreadInputs]).toEqual(['{"Id": "1"}', []]);
-    expect(reading.inputs).toEqual(["app/", "m/", "m/which", "docs/p.json"]);
+    expect([parsed.resources[0].fields.policy, parsed.unreadInputs]).toEqual(['{"Id": "1"}', []]);
+    expect(parsed.inputs).toEqual(["app/", "m/", "m/which", "docs/p.json"]);
   });
 
   it("reads a downloaded module with its own files and modules, and places it at the call", async () => {
@@ -124,11 +124,11 @@ describe("modules", () => {
       block(`module "${name}"`, 'source = "./m"', `name = "${name}"`, `peer = module.${other}.name`);
     const inner =
       block('variable "name"') + block('variable "peer"') + block('output "name"', "value = aws_iam_role.r.name");
-    const reading = await read({
+    const parsed = await read({
       "main.tf": side("a", "b") + side("b", "a"),
       "m/main.tf": inner + resource("aws_iam_role.r", "name = var.name", "description = var.peer"),
     });
-    expect(reading.resources.map(({ fields }) => fields.description)).toEqual(["b", "a"]);
+    expect(parsed.resources.map(({ fields }) => fields.description)).toEqual(["b", "a"]);
   });
 
   it("gives the moves inside each instance their full addresses", async () => {

@@ -30,12 +30,12 @@ describe("fields", () => {
   });
 
   it("evaluates nothing that access does not depend on", async () => {
-    const reading = await read(
+    const parsed = await read(
       resource("aws_s3_bucket.b", 'bucket = "b"', "tags = local.broken") +
         resource("aws_instance.i", "count = local.broken") +
         block("locals", 'broken = file("missing")'),
     );
-    expect([reading.resources.map(({ fields }) => fields), reading.unreadInputs]).toEqual([[{ bucket: "b" }], []]);
+    expect([parsed.resources.map(({ fields }) => fields), parsed.unreadInputs]).toEqual([[{ bucket: "b" }], []]);
   });
 
   it("mixes static and dynamic blocks in order, and leaves out a field with none", async () => {
@@ -132,10 +132,8 @@ describe("instances", () => {
   });
 
   it("refuses more instances than the limit at once, and hides the project", async () => {
-    const reading = await read(user("count = 100000000"));
-    expect(reading.unreadInputs).toMatchObject([
-      { hides: "all", reason: expect.stringContaining("100,000 instances") },
-    ]);
+    const parsed = await read(user("count = 100000000"));
+    expect(parsed.unreadInputs).toMatchObject([{ hides: "all", reason: expect.stringContaining("100,000 instances") }]);
   });
 });
 
@@ -176,12 +174,12 @@ describe("generated names", () => {
 });
 
 describe("uses", () => {
-  const uses = (reading, address) =>
-    find(reading, address).uses.map((use) => `${use.field} ${use.address}.${use.attribute}`);
+  const uses = (parsed, address) =>
+    find(parsed, address).uses.map((use) => `${use.field} ${use.address}.${use.attribute}`);
 
   it("follow an attribute through locals, variables, outputs and data sources", async () => {
     const document = data("aws_iam_policy_document.d", block("statement", "resources = [module.m.role.arn]"));
-    const reading = await read({
+    const parsed = await read({
       "main.tf":
         block('module "m"', 'source = "./m"') +
         block("locals", "role = { id = module.m.role.id, name = module.m.role.name }") +
@@ -191,7 +189,7 @@ describe("uses", () => {
         resource("aws_iam_role_policy.c", "role = local.role.name"),
       "m/main.tf": resource("aws_iam_role.r", 'name = "r"') + block('output "role"', "value = aws_iam_role.r"),
     });
-    expect(["a", "b", "c"].map((name) => uses(reading, `aws_iam_role_policy.${name}`))).toEqual([
+    expect(["a", "b", "c"].map((name) => uses(parsed, `aws_iam_role_policy.${name}`))).toEqual([
       ["role module.m.aws_iam_role.r.id", "policy module.m.aws_iam_role.r.arn"],
       ["role module.m.aws_iam_role.r.id", "depends_on aws_iam_role_policy.a."],
       ["role module.m.aws_iam_role.r.name"],
@@ -199,12 +197,12 @@ describe("uses", () => {
   });
 
   it.each([3, 50])("name only the item picked from a list of %i", async (count) => {
-    const reading = await read(
+    const parsed = await read(
       resource("aws_iam_role.r", `count = ${count}`, 'name = "r${count.index}"') +
         block("locals", "ids = aws_iam_role.r[*].id") +
         resource("aws_iam_role_policy.p", "role = local.ids[2]"),
     );
-    expect(uses(reading, "aws_iam_role_policy.p")).toEqual(["role aws_iam_role.r[2].id"]);
+    expect(uses(parsed, "aws_iam_role_policy.p")).toEqual(["role aws_iam_role.r[2].id"]);
   });
 });
 
@@ -248,7 +246,7 @@ describe("providers", () => {
     block('provider "aws"', 'alias = "other"', 'region = "cn-north-1"', `assume_role { role_arn = "${deployer}" }`);
 
   it("are told apart by alias, also through a module's providers map", async () => {
-    const reading = await read({
+    const parsed = await read({
       "main.tf":
         providers +
         resource("aws_iam_role.r", 'tags = { tier = "c" }') +
@@ -256,13 +254,13 @@ describe("providers", () => {
       "m/main.tf": resource("aws_iam_role.r") + resource("aws_kms_key.k", 'region = "cn-northwest-1"'),
     });
     expect(
-      reading.resources.map(({ destination: d, fields }) => [d.account, d.region, d.partition, fields.tags]),
+      parsed.resources.map(({ destination: d, fields }) => [d.account, d.region, d.partition, fields.tags]),
     ).toEqual([
       [ACCOUNT, "us-east-1", "aws", { team: "a", tier: "c" }],
       ["444455556666", "cn-north-1", "aws-cn", undefined],
       ["444455556666", "cn-northwest-1", "aws-cn", undefined],
     ]);
-    expect(reading.project.actors).toEqual([deployer]);
+    expect(parsed.project.actors).toEqual([deployer]);
   });
 
   it("keep an alias with another profile out of the default account", async () => {

@@ -15,9 +15,9 @@ export function readAll(files, { config = {}, ...options } = {}) {
 /** The one project, in a known account and region. */
 export async function read(files, options = {}) {
   const overrides = { account: ACCOUNT, region: "eu-west-2", googleProject: "acme", ...options.overrides };
-  const readings = await readAll(files, { ...options, overrides });
-  if (readings.length !== 1) throw new Error(`Found ${readings.map(({ project }) => project.id)}`);
-  return readings[0];
+  const parsedProjects = await readAll(files, { ...options, overrides });
+  if (parsedProjects.length !== 1) throw new Error(`Found ${parsedProjects.map(({ project }) => project.id)}`);
+  return parsedProjects[0];
 }
 
 /** A block from its header and its lines. */
@@ -35,26 +35,26 @@ export function data(address, ...lines) {
 
 export const shown = (value) => mapStrings(value, showSymbols);
 
-export const addresses = (reading) => shown(reading.resources.map(({ address }) => address));
+export const addresses = (parsed) => shown(parsed.resources.map(({ address }) => address));
 
-export const find = (reading, address) => reading.resources.find((each) => each.address === address);
+export const find = (parsed, address) => parsed.resources.find((each) => each.address === address);
 
 /** What an expression gives beside some code, with its symbols whole. */
 export async function probe(expression, code = "", options = {}) {
   const files = typeof code === "string" ? { "main.tf": code } : code;
-  const reading = await read({ ...files, "probe.tf": resource("aws_iam_user.probe", `name = ${expression}`) }, options);
-  const fault = reading.unreadInputs.find(({ id }) => /^(error|unreadable)/.test(id));
+  const parsed = await read({ ...files, "probe.tf": resource("aws_iam_user.probe", `name = ${expression}`) }, options);
+  const fault = parsed.unreadInputs.find(({ id }) => /^(error|unreadable)/.test(id));
   if (fault) throw new Error(fault.reason);
-  return find(reading, "aws_iam_user.probe").fields.name;
+  return find(parsed, "aws_iam_user.probe").fields.name;
 }
 
-/** Whether the gaps of two versions of the code differ, which is when a plan lists them. */
-export async function gapsDiffer(base, head, options = {}) {
+/** Whether the unread inputs of two versions of the code differ, which is when a plan lists them. */
+export async function unreadInputsDiffer(base, head, options = {}) {
   const versions = async (files) =>
     (await readAll(files, options)).flatMap(({ unreadInputs }) =>
       unreadInputs.map(({ id, fingerprint }) => `${id} ${fingerprint}`),
     );
   const [before, after] = [await versions(base), await versions(head)];
-  if (before.length + after.length === 0) throw new Error("Neither side has a gap");
+  if (before.length + after.length === 0) throw new Error("Neither side has an unread input");
   return before.sort().join() !== after.sort().join();
 }

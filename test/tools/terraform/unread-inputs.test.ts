@@ -4,7 +4,7 @@ import { UserError } from "../../../src/core/errors.ts";
 import { isSymbol } from "../../../src/core/symbol.ts";
 import { memorySnapshot } from "../../../src/source/memory.ts";
 import { readTerraform } from "../../../src/tools/terraform/read.ts";
-import { addresses, block, gapsDiffer, probe, read, readAll, resource } from "./support.ts";
+import { addresses, block, probe, read, readAll, resource, unreadInputsDiffer } from "./support.ts";
 
 const ROLE = resource("aws_iam_role.r", 'name = "r"');
 
@@ -23,9 +23,9 @@ describe("a file that cannot be read", () => {
   });
 
   it("hides only the module that it is in", async () => {
-    const reading = await read({ "main.tf": ROLE + block('module "m"', 'source = "./m"'), "m/main.tf": "oops {" });
-    expect(addresses(reading)).toEqual(["aws_iam_role.r"]);
-    expect(reading.unreadInputs).toMatchObject([{ file: "m/main.tf", hides: { addresses: ["module.m"] } }]);
+    const parsed = await read({ "main.tf": ROLE + block('module "m"', 'source = "./m"'), "m/main.tf": "oops {" });
+    expect(addresses(parsed)).toEqual(["aws_iam_role.r"]);
+    expect(parsed.unreadInputs).toMatchObject([{ file: "m/main.tf", hides: { addresses: ["module.m"] } }]);
   });
 
   it("does not turn the modules that it calls into projects, nor hide a change to them", async () => {
@@ -34,7 +34,7 @@ describe("a file that cannot be read", () => {
       "m/main.tf": resource(`aws_iam_role.${name}`),
     });
     expect((await readAll(files("a"))).map(({ project }) => project.id)).toEqual(["terraform:app"]);
-    expect(await gapsDiffer(files("a"), files("b"))).toBe(true);
+    expect(await unreadInputsDiffer(files("a"), files("b"))).toBe(true);
   });
 
   it("hides the root when it is a variable file", async () => {
@@ -56,7 +56,7 @@ describe("a field that cannot be evaluated", () => {
   const code = (local) =>
     block("locals", `a = ${local}`, "b = local.a") + resource("aws_iam_role.r", 'name = "r"', "path = local.b");
 
-  it("becomes a symbol and a gap that says where it failed", async () => {
+  it("becomes a symbol and an unread input that says where it failed", async () => {
     const { resources, unreadInputs } = await read(code("local.typo"));
     expect([resources[0].fields.name, isSymbol(resources[0].fields.path)]).toEqual(["r", true]);
     expect(unreadInputs).toMatchObject([
@@ -65,8 +65,8 @@ describe("a field that cannot be evaluated", () => {
   });
 
   it("changes with the code behind it, and not with its layout", async () => {
-    expect(await gapsDiffer(code('[local.typo, "a"]'), code('[local.typo, "b"]'))).toBe(true);
-    expect(await gapsDiffer(code('[local.typo, "a"]'), code('[ local.typo,\n"a" ]'))).toBe(false);
+    expect(await unreadInputsDiffer(code('[local.typo, "a"]'), code('[local.typo, "b"]'))).toBe(true);
+    expect(await unreadInputsDiffer(code('[local.typo, "a"]'), code('[ local.typo,\n"a" ]'))).toBe(false);
   });
 
   it.each([
@@ -78,8 +78,8 @@ describe("a field that cannot be evaluated", () => {
   });
 
   it("leaves a symbolic instance when it is the count", async () => {
-    const reading = await read(resource("aws_iam_role.r", "count = -1"));
-    expect([addresses(reading), reading.unreadInputs.length]).toEqual([["aws_iam_role.r[*]"], 1]);
+    const parsed = await read(resource("aws_iam_role.r", "count = -1"));
+    expect([addresses(parsed), parsed.unreadInputs.length]).toEqual([["aws_iam_role.r[*]"], 1]);
   });
 });
 
@@ -98,7 +98,7 @@ describe("a type that is not supported", () => {
     ["aws_ecr_lifecycle_policy", "", 0],
     ["aws_iam_instance_profile", "", 0],
     ["google_service_account", "", 0],
-  ])("%s { %s } gives %i gaps", async (type, line, count) => {
+  ])("%s { %s } gives %i unread inputs", async (type, line, count) => {
     expect((await read(resource(`${type}.x`, line))).unreadInputs.map(({ cause }) => cause)).toEqual(
       Array(count).fill("unsupported"),
     );
@@ -108,8 +108,8 @@ describe("a type that is not supported", () => {
     const policy = (action) =>
       block("locals", `action = ${action}`) +
       resource("aws_sns_topic_policy.x", "policy = jsonencode({ Statement = [{ Action = local.action }] })");
-    expect(await gapsDiffer(policy('"a"'), policy('"b"'))).toBe(true);
-    expect(await gapsDiffer(policy('"a"'), `\n${policy('["a"]')}`)).toBe(false);
+    expect(await unreadInputsDiffer(policy('"a"'), policy('"b"'))).toBe(true);
+    expect(await unreadInputsDiffer(policy('"a"'), `\n${policy('["a"]')}`)).toBe(false);
   });
 });
 
@@ -118,7 +118,7 @@ describe("a module that cannot be had", () => {
   const call = ({ source = "acme/roles/aws", version = "1.0.0", input = "a" }) =>
     block('module "m"', `source = "${source}"`, `version = "${version}"`, `input = "${input}"`);
 
-  it("is a gap that hides its address, and changes with its version and inputs", async () => {
+  it("is an unread input that hides its address, and changes with its version and inputs", async () => {
     expect((await read(call({}), { loadModule })).unreadInputs).toMatchObject([
       {
         line: 1,
@@ -126,9 +126,9 @@ describe("a module that cannot be had", () => {
         reason: "Module `m` from `acme/roles/aws` cannot be read: it is private.",
       },
     ]);
-    expect(await gapsDiffer(call({}), call({ version: "1.0.1" }))).toBe(true);
-    expect(await gapsDiffer(call({}), call({ input: "b" }))).toBe(true);
-    expect(await gapsDiffer(call({}), `# comment\n${call({})}`)).toBe(false);
+    expect(await unreadInputsDiffer(call({}), call({ version: "1.0.1" }))).toBe(true);
+    expect(await unreadInputsDiffer(call({}), call({ input: "b" }))).toBe(true);
+    expect(await unreadInputsDiffer(call({}), `# comment\n${call({})}`)).toBe(false);
   });
 
   it("has outputs that outlast a version bump", async () => {
@@ -154,20 +154,20 @@ describe("a module that cannot be had", () => {
 describe("Terragrunt", () => {
   const unit = (source, name) => `terraform {\n source = "${source}"\n}\ninputs = { name = "${name}" }\n`;
 
-  it("is a gap where a unit may deploy access, and so are the files that feed it", async () => {
+  it("is an unread input where a unit may deploy access, and so are the files that feed it", async () => {
     const files = (name, shared) => ({
       "live/app/terragrunt.hcl": unit("git::https://git.example/a.git", name),
       "live/env.hcl": 'locals {\n all = yamldecode(file("env.yaml"))\n}',
       "live/env.yaml": shared,
       "live/.tflint.hcl": "locals {}",
     });
-    const unreadInputs = (await readAll(files("a", "a"))).flatMap((reading) => reading.unreadInputs);
+    const unreadInputs = (await readAll(files("a", "a"))).flatMap((parsed) => parsed.unreadInputs);
     expect(unreadInputs.map(({ file }) => file)).toEqual(["live/app/terragrunt.hcl", "live/env.hcl", "live/env.yaml"]);
-    expect(await gapsDiffer(files("a", "a"), files("b", "a"))).toBe(true);
-    expect(await gapsDiffer(files("a", "a"), files("a", "b"))).toBe(true);
+    expect(await unreadInputsDiffer(files("a", "a"), files("b", "a"))).toBe(true);
+    expect(await unreadInputsDiffer(files("a", "a"), files("a", "b"))).toBe(true);
   });
 
-  it("is no gap where the unit's module holds no access", async () => {
+  it("is no unread input where the unit's module holds no access", async () => {
     const files = {
       "live/terragrunt.hcl": unit("../modules//vm", "a"),
       "modules/vm/main.tf": resource("aws_instance.i"),
@@ -177,8 +177,8 @@ describe("Terragrunt", () => {
 });
 
 it("refuses a removed block for one instance, and forgets nothing", async () => {
-  const reading = await read({ "main.tf": ROLE + block("removed", "from = aws_iam_role.old[1]") });
-  expect(reading).toMatchObject({
+  const parsed = await read({ "main.tf": ROLE + block("removed", "from = aws_iam_role.old[1]") });
+  expect(parsed).toMatchObject({
     forgets: [],
     unreadInputs: [{ cause: "unreadable", reason: expect.stringContaining("`aws_iam_role.old[1]`") }],
   });

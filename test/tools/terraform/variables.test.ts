@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { block, gapsDiffer, probe, read, readAll, resource, shown } from "./support.ts";
+import { block, probe, read, readAll, resource, shown, unreadInputsDiffer } from "./support.ts";
 
 const variable = (name, ...lines) => block(`variable "${name}"`, ...lines);
 
@@ -100,10 +100,12 @@ describe("defaults", () => {
   it("do not hide a change to a block that they give no instances", async () => {
     const base = switchedOff({});
     expect((await read(base)).unreadInputs.map(({ cause }) => cause)).toEqual(Array(3).fill("unknown"));
-    expect(await gapsDiffer(base, switchedOff({ action: "b" }))).toBe(true);
-    expect(await gapsDiffer(base, switchedOff({ arns: '["a", "b"]' }))).toBe(true);
-    expect(await gapsDiffer(base, { ...base, "m/main.tf": resource("aws_iam_role.r", 'path = "/a/"') })).toBe(true);
-    expect(await gapsDiffer(base, switchedOff({ size: 2 }))).toBe(false);
+    expect(await unreadInputsDiffer(base, switchedOff({ action: "b" }))).toBe(true);
+    expect(await unreadInputsDiffer(base, switchedOff({ arns: '["a", "b"]' }))).toBe(true);
+    expect(await unreadInputsDiffer(base, { ...base, "m/main.tf": resource("aws_iam_role.r", 'path = "/a/"') })).toBe(
+      true,
+    );
+    expect(await unreadInputsDiffer(base, switchedOff({ size: 2 }))).toBe(false);
   });
 
   it("do not hide a change to a dynamic block that they leave empty", async () => {
@@ -114,7 +116,7 @@ describe("defaults", () => {
         "aws_iam_role.r",
         block('dynamic "inline_policy"', "for_each = var.on", block("content", `name = "${name}"`)),
       );
-    expect(await gapsDiffer(code("a"), code("b"))).toBe(true);
+    expect(await unreadInputsDiffer(code("a"), code("b"))).toBe(true);
   });
 
   it.each([
@@ -127,8 +129,8 @@ describe("defaults", () => {
       variable("tier", 'default = "dev"') +
       block("locals", `by = { dev = { policy = "${dev}" }, prod = { policy = "${prod}", size = ${size} } }`) +
       resource("aws_iam_policy.p", `policy = ${policy}`);
-    expect(await gapsDiffer(code("a", "a"), code("a", "b"))).toBe(true);
-    expect(await gapsDiffer(code("a", "a"), code("b", "a", 2))).toBe(false);
+    expect(await unreadInputsDiffer(code("a", "a"), code("a", "b"))).toBe(true);
+    expect(await unreadInputsDiffer(code("a", "a"), code("b", "a", 2))).toBe(false);
   });
 
   it("leave a block without instances in silence once every required variable has a value", async () => {
@@ -146,12 +148,12 @@ describe("a variable file that no project loads", () => {
     "vars/prod.tfvars": `name = "${name}"\nsize = ${size}\n`,
   });
 
-  it("is a gap that changes only with what access depends on", async () => {
+  it("is an unread input that changes only with what access depends on", async () => {
     expect((await read(files("a", 1))).unreadInputs).toMatchObject([
       { file: "vars/prod.tfvars", reason: expect.stringContaining("varFiles") },
     ]);
-    expect(await gapsDiffer(files("a", 1), files("b", 1))).toBe(true);
-    expect(await gapsDiffer(files("a", 1), files("a", 2))).toBe(false);
+    expect(await unreadInputsDiffer(files("a", 1), files("b", 1))).toBe(true);
+    expect(await unreadInputsDiffer(files("a", 1), files("a", 2))).toBe(false);
   });
 
   it("is noticed when it appears beside a project that is otherwise unchanged", async () => {
@@ -164,7 +166,7 @@ describe("a variable file that no project loads", () => {
     ]);
   });
 
-  it("is no gap once it is loaded", async () => {
+  it("is no unread input once it is loaded", async () => {
     expect((await read(files("a", 1), { overrides: { varFiles: ["vars/prod.tfvars"] } })).unreadInputs).toEqual([]);
   });
 });

@@ -4,16 +4,16 @@ import { hashOf } from "../../../core/json.ts";
 import { code, listOf } from "../../../core/text.ts";
 import { isAccess } from "../../kubernetes/access.ts";
 import { groupOf, nameOf } from "../../kubernetes/metadata.ts";
-import { Catalog, type Member, type Placed } from "../../kubernetes/object-index.ts";
+import { type KubernetesProject, ObjectIndex, type ProjectObject } from "../../kubernetes/object-index.ts";
 import { addressOf, describe, type KubeObject } from "../../kubernetes/objects.ts";
 import { textAt } from "../../kubernetes/tree.ts";
-import { objectGap } from "../../kubernetes/unread-inputs.ts";
+import { unreadObject } from "../../kubernetes/unread-inputs.ts";
 import type { Project, UnreadInput } from "../../project.ts";
 import { isCustomGroup } from "../kinds.ts";
-import type { Surroundings } from "../providers.ts";
+import type { ClusterContext } from "../providers.ts";
 import { type Composite, compositeOf, symbolicComposite } from "./composite.ts";
 import { CompositionIndex, select } from "./composition-index.ts";
-import { recipeOf } from "./definition.ts";
+import { parseComposition } from "./definition.ts";
 import type { Source } from "./patch.ts";
 import { type Cluster, render } from "./render.ts";
 
@@ -30,9 +30,9 @@ interface Output {
 }
 
 /** Adds to each project what its claims and composites make, and one symbolic instance of each unused Composition. */
-export function compose(members: readonly Member[], config: RepositoryConfig): Member[] {
-  const library = new CompositionIndex(members);
-  const composer = new Composer(library, { catalog: new Catalog(members), config });
+export function compose(members: readonly KubernetesProject[], config: RepositoryConfig): KubernetesProject[] {
+  const compositions = new CompositionIndex(members);
+  const composer = new Composer(compositions, { objectIndex: new ObjectIndex(members), config });
   const outputs = new Map(
     members.map(({ project, objects, unreadInputs, assumptions }): [Project, Output] => [
       project,
@@ -43,8 +43,8 @@ export function compose(members: readonly Member[], config: RepositoryConfig): M
     for (const object of [...output.objects]) composer.expand(object, output, 0, output.objects.length);
   }
   // Outer Compositions go first, since their instances use the nested ones.
-  const relevant = library.compositions.filter(({ object }) => library.holdsAccess(object));
-  const nested = new Set(relevant.filter(({ object }) => library.isNested(object)));
+  const relevant = compositions.compositions.filter(({ object }) => compositions.holdsAccess(object));
+  const nested = new Set(relevant.filter(({ object }) => compositions.isNested(object)));
   for (const placed of [...relevant.filter((outer) => !nested.has(outer)), ...nested]) {
     const output = outputs.get(placed.project);
     if (output) composer.complete(placed, output);
@@ -53,13 +53,13 @@ export function compose(members: readonly Member[], config: RepositoryConfig): M
 }
 
 class Composer {
-  readonly #library: CompositionIndex;
-  readonly #surroundings: Surroundings;
-  readonly #used = new Set<Placed>();
+  readonly #compositions: CompositionIndex;
+  readonly #cluster: ClusterContext;
+  readonly #used = new Set<ProjectObject>();
 
-  constructor(library: CompositionIndex, surroundings: Surroundings) {
-    this.#library = library;
-    this.#surroundings = surroundings;
+  constructor(compositions: CompositionIndex, cluster: ClusterContext) {
+    this.#compositions = compositions;
+    this.#cluster = cluster;
   }
 
   /** Renders an object if it is a claim or a composite. `start` is where the outermost composite's output began. */
@@ -67,15 +67,15 @@ class Composer {
     const { composite, selected = [] } = this.#match(object, output.project) ?? {};
     if (!composite) return;
     const refuse = (reason: string) => {
-      const unreadInput = objectGap(object, "composition", "unknown", `${describe(object)} ${reason}`);
+      const unreadInput = unreadObject(object, "composition", "unknown", `${describe(object)} ${reason}`);
       output.unreadInputs.push({ ...unreadInput, hides: { addresses: [composite.address] } });
     };
 
-    const [composition, ...rivals] = selected;
+    const [composition, ...alternatives] = selected;
     if (!composition)
       refuse("has no Composition among the manifests for its cluster, or no XRD that leads to one. Add it.");
-    else if (!selected.some((placed) => this.#library.holdsAccess(placed.object))) return;
-    else if (rivals.length > 0) {
+    else if (!selected.some((placed) => this.#compositions.holdsAccess(placed.object))) return;
+    else if (alternatives.length > 0) {
       const names = listOf(
         unique(selected.map((placed) => `${code(nameOf(placed.object.value))} in ${code(placed.project.root)}`)),
         3,
@@ -89,28 +89,28 @@ class Composer {
   }
 
   /** Reports the functions that a Composition runs, and renders it symbolically if nothing has used it. */
-  complete(placed: Placed, output: Output): void {
+  complete(placed: ProjectObject, output: Output): void {
     const { object } = placed;
     const composite = symbolicComposite(object);
-    for (const { value: step, span } of recipeOf(object).otherSteps) {
+    for (const { value: step, span } of parseComposition(object).otherSteps) {
       const name = code(textAt(step, "functionRef", "name") ?? "");
       const reason = `${describe(object)} runs ${name}, which is not read and could make access. ${RENDER_ADVICE}`;
-      const unreadInput = objectGap(object, `step ${textAt(step, "step")}`, "unsupported", reason, span);
+      const unreadInput = unreadObject(object, `step ${textAt(step, "step")}`, "unsupported", reason, span);
       output.unreadInputs.push({ ...unreadInput, hides: { addresses: [composite.address] } });
     }
-    if (this.#used.has(placed) || recipeOf(object).templates.length === 0) return;
+    if (this.#used.has(placed) || parseComposition(object).templates.length === 0) return;
     output.assumptions.push(
       `${describe(object)} has no claim or composite in this repository, so one with unknown values was assumed.`,
     );
     this.#instantiate(placed, composite, output, 0, output.objects.length);
   }
 
-  #match(object: KubeObject, project: Project): { composite: Composite; selected: Placed[] } | undefined {
+  #match(object: KubeObject, project: Project): { composite: Composite; selected: ProjectObject[] } | undefined {
     if (!isCustomGroup(groupOf(object.value))) return undefined;
-    const definition = this.#library.definitionOf(object.value, project);
-    if (!definition && !this.#library.isNearAccess(object.value)) return undefined;
+    const definition = this.#compositions.definitionOf(object.value, project);
+    if (!definition && !this.#compositions.isNearAccess(object.value)) return undefined;
     const composite = compositeOf(object, definition);
-    const selected = select(this.#library.serving(composite.value, project), composite.value, definition);
+    const selected = select(this.#compositions.serving(composite.value, project), composite.value, definition);
     return { composite, selected: uniqueBy(selected, (placed) => placed.object.value) };
   }
 
@@ -118,25 +118,25 @@ class Composer {
   #clusterOf(project: Project): Cluster {
     const settled = new Map<string, Source | undefined>();
     const settle = (object: KubeObject) => {
-      const { composite, selected: [composition, ...rivals] = [] } = this.#match(object, project) ?? {};
-      if (!composite || !composition || rivals.length > 0) return undefined;
+      const { composite, selected: [composition, ...alternatives] = [] } = this.#match(object, project) ?? {};
+      if (!composite || !composition || alternatives.length > 0) return undefined;
       const key = hashOf([composite.address, composite.value]);
       if (!settled.has(key) && settled.size < MAX_SETTLED && composite.address.split("#").length <= MAX_NESTING) {
         settled.set(key, undefined).set(key, render(composition.object, composite, cluster).settled);
       }
       return settled.get(key);
     };
-    const cluster = { ...this.#surroundings, project, settle };
+    const cluster = { ...this.#cluster, project, settle };
     return cluster;
   }
 
-  #instantiate(composition: Placed, composite: Composite, output: Output, depth: number, start: number): void {
+  #instantiate(composition: ProjectObject, composite: Composite, output: Output, depth: number, start: number): void {
     this.#used.add(composition);
     const { origin, address } = composite;
-    if (origin && recipeOf(composition.object).otherSteps.length > 0) {
+    if (origin && parseComposition(composition.object).otherSteps.length > 0) {
       const reason = `${describe(origin)} is passed to a function in ${describe(composition.object)} that is not read. ${RENDER_ADVICE}`;
       output.unreadInputs.push({
-        ...objectGap(origin, "function", "unsupported", reason),
+        ...unreadObject(origin, "function", "unsupported", reason),
         hides: { addresses: [address] },
       });
     }
@@ -145,10 +145,10 @@ class Composer {
       if (!failure) {
         output.objects.push(object);
         this.expand(object, output, depth + 1, start);
-      } else if (isAccess(object.value) || this.#library.isNearAccess(object.value)) {
+      } else if (isAccess(object.value) || this.#compositions.isNearAccess(object.value)) {
         const owner = origin ? ` for ${describe(origin)}` : "";
         const reason = `${describe(object)} is not rendered${owner}: ${failure.reason}. One that exists already is left as it is.`;
-        const unreadInput = objectGap(object, "patch", "unreadable", reason, failure.span);
+        const unreadInput = unreadObject(object, "patch", "unreadable", reason, failure.span);
         output.unreadInputs.push({
           ...unreadInput,
           fingerprint: hashOf(failure.reason),

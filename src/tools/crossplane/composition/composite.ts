@@ -56,7 +56,7 @@ export function compositeOf(origin: KubeObject, definition: JsonObject | undefin
   };
 }
 
-/** Stands for every composite of a Composition that has none in the repository. */
+/** A composite with unknown fields, used to render a Composition that has no composite in the repository. */
 export function symbolicComposite(composition: KubeObject): Composite {
   const type = objectAt(composition.value, "spec", "compositeTypeRef");
   const address = `${groupOf(type)}/${kindOf(type)}/*${nameOf(composition.value)}`;

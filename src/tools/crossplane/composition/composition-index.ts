@@ -3,12 +3,12 @@ import type { Json, JsonObject } from "../../../core/json.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { embedsAccess, isAccess } from "../../kubernetes/access.ts";
 import { groupKindOf, groupOf, groupsIn, labelsOf, nameOf } from "../../kubernetes/metadata.ts";
-import { canShareCluster, type Member, type Placed } from "../../kubernetes/object-index.ts";
+import { canShareCluster, type KubernetesProject, type ProjectObject } from "../../kubernetes/object-index.ts";
 import type { KubeObject } from "../../kubernetes/objects.ts";
 import { at, hasAll, objectAt, textAt, without } from "../../kubernetes/tree.ts";
 import type { Project } from "../../project.ts";
 import { COMPOSITION, COMPOSITION_GROUP, isCustomGroup } from "../kinds.ts";
-import { recipeOf, type Written } from "./definition.ts";
+import { parseComposition, type Written } from "./definition.ts";
 
 function servedKind({ value }: KubeObject): string {
   return groupKindOf(at(value, "spec", "compositeTypeRef"));
@@ -16,13 +16,13 @@ function servedKind({ value }: KubeObject): string {
 
 /** The Compositions and XRDs of a repository, by the kinds that they serve. */
 export class CompositionIndex {
-  readonly compositions: readonly Placed[];
-  readonly #byKind: ReadonlyMap<string, readonly Placed[]>;
-  readonly #definitions: ReadonlyMap<string, readonly Placed[]>;
+  readonly compositions: readonly ProjectObject[];
+  readonly #byKind: ReadonlyMap<string, readonly ProjectObject[]>;
+  readonly #definitions: ReadonlyMap<string, readonly ProjectObject[]>;
   readonly #holdingAccess = new Set<KubeObject>();
   readonly #groupsHoldingAccess = new Set<string>();
 
-  constructor(members: readonly Member[]) {
+  constructor(members: readonly KubernetesProject[]) {
     const ofKind = (groupKind: string) =>
       members.flatMap(({ project, objects }) =>
         objects.filter(({ value }) => groupKindOf(value) === groupKind).map((object) => ({ object, project })),
@@ -54,7 +54,7 @@ export class CompositionIndex {
   isNested(composition: KubeObject): boolean {
     const kind = servedKind(composition);
     return this.compositions.some(({ object }) =>
-      recipeOf(object).templates.some(({ base }) => groupKindOf(base.value) === kind),
+      parseComposition(object).templates.some(({ base }) => groupKindOf(base.value) === kind),
     );
   }
 
@@ -63,7 +63,7 @@ export class CompositionIndex {
   }
 
   /** Every Composition in the project's cluster that serves the composite's kind. */
-  serving(composite: JsonObject, project: Project): Placed[] {
+  serving(composite: JsonObject, project: Project): ProjectObject[] {
     const reachable = (this.#byKind.get(groupKindOf(composite)) ?? []).filter((found) =>
       canShareCluster(project, found.project),
     );
@@ -77,7 +77,7 @@ export class CompositionIndex {
     do {
       known = this.#holdingAccess.size;
       for (const { object } of this.compositions.filter((placed) => !this.holdsAccess(placed.object))) {
-        const { templates, otherSteps } = recipeOf(object);
+        const { templates, otherSteps } = parseComposition(object);
         const makes = templates.some(
           ({ base: { value } }) => kinds.has(groupKindOf(value)) || embedsAccess(value) || isAccess(value),
         );
@@ -90,7 +90,7 @@ export class CompositionIndex {
   }
 }
 
-function nearest(found: readonly Placed[] | undefined, project: Project): Placed[] {
+function nearest(found: readonly ProjectObject[] | undefined, project: Project): ProjectObject[] {
   const reachable = (found ?? []).filter((placed) => canShareCluster(project, placed.project));
   const own = reachable.filter((placed) => placed.project === project);
   return own.length > 0 ? own : reachable;
@@ -105,7 +105,11 @@ function couldMakeAccess({ value: step }: Written): boolean {
 }
 
 /** Narrows the Compositions that serve a composite as Crossplane would. It picks at random among what is left. */
-export function select(serving: readonly Placed[], composite: JsonObject, definition: Json | undefined): Placed[] {
+export function select(
+  serving: readonly ProjectObject[],
+  composite: JsonObject,
+  definition: Json | undefined,
+): ProjectObject[] {
   const setting = (key: string) => at(composite, "spec", "crossplane", key) ?? at(composite, "spec", key);
   const selector = setting("compositionSelector");
   const name =

@@ -19,7 +19,7 @@ export interface Template {
 }
 
 /** A Composition in either mode, as one list of templates. */
-export interface Recipe {
+export interface CompositionDefinition {
   readonly templates: readonly Template[];
   /** The blocks that choose EnvironmentConfigs. */
   readonly environments: readonly JsonObject[];
@@ -31,15 +31,15 @@ export interface Recipe {
 /** These neither make nor change a resource. */
 const HARMLESS_FUNCTION = /auto-ready|sequencer|extra-resources|status-transformer|deletion-protection/;
 
-const recipes = new WeakMap<KubeObject, Recipe>();
+const parsedCompositions = new WeakMap<KubeObject, CompositionDefinition>();
 
-export function recipeOf(composition: KubeObject): Recipe {
-  const recipe = recipes.get(composition) ?? parse(composition);
-  recipes.set(composition, recipe);
-  return recipe;
+export function parseComposition(composition: KubeObject): CompositionDefinition {
+  const parsedComposition = parsedCompositions.get(composition) ?? parse(composition);
+  parsedCompositions.set(composition, parsedComposition);
+  return parsedComposition;
 }
 
-function parse(composition: KubeObject): Recipe {
+function parse(composition: KubeObject): CompositionDefinition {
   const { value } = composition;
   const steps = itemsAt(composition, ["spec", "pipeline"]);
   const inputsOf = (group: string) =>
@@ -48,7 +48,7 @@ function parse(composition: KubeObject): Recipe {
   const sections: Path[] = steps.length > 0 ? patching.map(({ path }) => [...path, "input"]) : [["spec"]];
 
   const templates = new Map<string, Template>();
-  for (const template of sections.flatMap((section) => templatesIn(composition, section))) {
+  for (const template of sections.flatMap((part) => templatesIn(composition, part))) {
     // An entry with no base patches what an earlier step made.
     const earlier = kindOf(template.base.value) ? undefined : templates.get(template.name);
     templates.set(
@@ -62,7 +62,7 @@ function parse(composition: KubeObject): Recipe {
     environments: [at(value, "spec", "environment"), ...choosing.map((step) => at(step.value, "input", "spec"))].filter(
       isObject,
     ),
-    environmentPatches: sections.flatMap((section) => listAt(value, ...section, "environment", "patches")),
+    environmentPatches: sections.flatMap((part) => listAt(value, ...part, "environment", "patches")),
     otherSteps: steps.filter((step) => !patching.includes(step) && !choosing.includes(step) && !isHarmless(step.value)),
   };
 }
@@ -74,12 +74,12 @@ function itemsAt({ value, span, lines }: KubeObject, list: Path): (Written & { p
   });
 }
 
-function templatesIn(composition: KubeObject, section: Path): Template[] {
+function templatesIn(composition: KubeObject, part: Path): Template[] {
   const patchesAt = (path: Path) => itemsAt(composition, [...path, "patches"]);
   const sets = new Map(
-    itemsAt(composition, [...section, "patchSets"]).map(({ value, path }) => [textAt(value, "name"), patchesAt(path)]),
+    itemsAt(composition, [...part, "patchSets"]).map(({ value, path }) => [textAt(value, "name"), patchesAt(path)]),
   );
-  return itemsAt(composition, [...section, "resources"]).map(({ value, span, path }, index) => {
+  return itemsAt(composition, [...part, "resources"]).map(({ value, span, path }, index) => {
     const linesOf = (key: string) => linesAt(composition.lines, [...path, key]);
     const base = writtenObject(objectAt(value, "base"), span.file, linesOf("base"));
     // Renaming the entry is what replaces a composed resource.

@@ -1,18 +1,23 @@
 import type { Json, JsonObject } from "../../../core/json.ts";
 import { symbol } from "../../../core/symbol.ts";
 import { nameOf } from "../../kubernetes/metadata.ts";
-import type { Catalog, Query } from "../../kubernetes/object-index.ts";
+import type { ObjectIndex, Query } from "../../kubernetes/object-index.ts";
 import { deepMerge, listAt, objectAt, textAt } from "../../kubernetes/tree.ts";
 import type { Project } from "../../project.ts";
 import { COMPOSITION_GROUP } from "../kinds.ts";
-import type { Recipe } from "./definition.ts";
+import type { CompositionDefinition } from "./definition.ts";
 import { readField, type Source } from "./patch.ts";
 
 /** The merged EnvironmentConfigs. Unless all of them are in the repository, what they lack is unknown. */
-export function environmentOf(recipe: Recipe, composite: Source, project: Project, catalog: Catalog): Source {
-  const choices = recipe.environments.flatMap((block) => listAt(block, "environmentConfigs"));
+export function environmentOf(
+  parsedComposition: CompositionDefinition,
+  composite: Source,
+  project: Project,
+  objectIndex: ObjectIndex,
+): Source {
+  const choices = parsedComposition.environments.flatMap((block) => listAt(block, "environmentConfigs"));
   const chosen = choices.map((choice) => {
-    const found = catalog.nearest(project, queryFor(choice, composite)).map(({ object }) => object.value);
+    const found = objectIndex.nearest(project, queryFor(choice, composite)).map(({ object }) => object.value);
     const takesMany = textAt(choice, "selector", "mode") === "Multiple";
     const names = new Set(found.map(nameOf));
     const isSettled = takesMany ? names.size === found.length : found.length === 1;
@@ -20,7 +25,9 @@ export function environmentOf(recipe: Recipe, composite: Source, project: Projec
   });
   const isComplete = chosen.length > 0 && chosen.every((configs) => configs.length > 0);
   const defaults =
-    isComplete || chosen.length === 0 ? recipe.environments.map((block) => objectAt(block, "defaultData")) : [];
+    isComplete || chosen.length === 0
+      ? parsedComposition.environments.map((block) => objectAt(block, "defaultData"))
+      : [];
   const layers = [...defaults, ...chosen.flat().map((config) => objectAt(config, "data"))];
   const inputs = choices.map((choice) => queryFor(choice, composite));
   return {

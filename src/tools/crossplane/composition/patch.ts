@@ -6,7 +6,10 @@ import { at, expandWildcards, listAt, type Path, parsePath, textAt, withValue } 
 import { sprintf } from "./format.ts";
 import { applyTransform } from "./transforms.ts";
 
-/** What a patch reads from. `beyond` answers for a field that is not written: with a symbol if it is set elsewhere. */
+/**
+ * What a patch reads from. `beyond` gives the value of a field that the manifest does not set: a symbol if something
+ * else sets it.
+ */
 export interface Source {
   readonly value: JsonObject;
   beyond(path: Path): Json | undefined;
@@ -53,8 +56,8 @@ export function applyPatch(patch: Json, source: Source, target: JsonObject): Jso
   }, target);
 }
 
-function isAccessValue([, section, field]: Path, old: Json | undefined): boolean {
-  return section === "forProvider" && field !== "region" && !["null", '""', "[]", "{}"].includes(stableJson(old));
+function isAccessValue([, part, field]: Path, old: Json | undefined): boolean {
+  return part === "forProvider" && field !== "region" && !["null", '""', "[]", "{}"].includes(stableJson(old));
 }
 
 interface MergePolicy {

@@ -11,9 +11,9 @@ import { at, objectAt, type Path, parsePath, textAt } from "../../kubernetes/tre
 import type { Project } from "../../project.ts";
 import { referencedObject, writtenExternalName } from "../identity.ts";
 import { definitionOf, EXTERNAL_NAME } from "../kinds.ts";
-import type { Surroundings } from "../providers.ts";
+import type { ClusterContext } from "../providers.ts";
 import { type Composite, ownerLabels } from "./composite.ts";
-import { recipeOf, type Template, type Written } from "./definition.ts";
+import { parseComposition, type Template, type Written } from "./definition.ts";
 import { environmentOf } from "./environment.ts";
 import { applyPatch, patchType, type Source } from "./patch.ts";
 
@@ -31,7 +31,7 @@ interface Sources {
   readonly environment: Source;
 }
 
-export interface Cluster extends Surroundings {
+export interface Cluster extends ClusterContext {
   readonly project: Project;
   /** A nested composite once its own Composition has filled its status. Undefined for anything else. */
   settle(object: KubeObject): Source | undefined;
@@ -43,13 +43,16 @@ export function render(
   composite: Composite,
   cluster: Cluster,
 ): { resources: Rendered[]; settled: Source } {
-  const recipe = recipeOf(composition);
-  const start: Sources = { composite, environment: environmentOf(recipe, composite, cluster.project, cluster.catalog) };
+  const parsedComposition = parseComposition(composition);
+  const start: Sources = {
+    composite,
+    environment: environmentOf(parsedComposition, composite, cluster.project, cluster.objectIndex),
+  };
   let sources = start;
   for (let reconcile = 1; ; reconcile++) {
     const before = stableJson(sources.composite.value);
     sources = { ...sources, environment: start.environment };
-    for (const patch of recipe.environmentPatches) {
+    for (const patch of parsedComposition.environmentPatches) {
       const toComposite = /ToComposite|FromEnvironment/.test(patchType(patch));
       sources = written(
         sources,
@@ -58,7 +61,7 @@ export function render(
         toComposite ? sources.environment : sources.composite,
       );
     }
-    const resources = recipe.templates.map((template) => {
+    const resources = parsedComposition.templates.map((template) => {
       const result = renderTemplate(template, composition, sources);
       const outgoing = template.patches.map(({ value }) => value).filter((patch) => patchType(patch).includes("To"));
       if (outgoing.length === 0) return result;

@@ -9,7 +9,7 @@ import type { Snapshot } from "../../../source/snapshot.ts";
 import { CONTROLLERS } from "../../controllers.ts";
 import type { UnreadInput } from "../../project.ts";
 import { fault } from "../attempt.ts";
-import type { Bundle, FileGap } from "../bundle.ts";
+import type { Bundle, UnreadFile } from "../bundle.ts";
 import type { Scan } from "../files.ts";
 import { foldersAround } from "../files.ts";
 import { configuredFolder } from "../loose.ts";
@@ -18,7 +18,7 @@ import { textAt } from "../tree.ts";
 import { build, type Omission, type Workspace } from "./build.ts";
 import { BuildError, type Kustomization, loadKustomization, MissingFile, resolvePath } from "./kustomization.ts";
 
-/** A kustomization with all that it draws on. */
+/** A kustomization with every base, component and file that it includes. */
 interface Closure {
   readonly root: Kustomization;
   readonly kustomizations: ReadonlySet<Kustomization>;
@@ -26,13 +26,13 @@ interface Closure {
 }
 
 /**
- * The projects among a repository's kustomizations, and the manifests that they leave loose. The `doubtful` of those
+ * The projects among a repository's kustomizations, and the manifests that they leave loose. The `unlisted` ones
  * are in a folder below a kustomization, where they may be left over or may be applied some other way.
  */
 export async function kustomizeBundles(
   index: ManifestIndex,
   config: RepositoryConfig,
-): Promise<{ bundles: Bundle[]; loose: string[]; doubtful: Set<string> }> {
+): Promise<{ bundles: Bundle[]; loose: string[]; unlisted: Set<string> }> {
   const { snapshot } = index;
   const loaded = await Promise.all(
     index.kustomizations.map((path) => index.limit(() => loadKustomization(snapshot, path))),
@@ -61,11 +61,11 @@ export async function kustomizeBundles(
     return !listedFolders.has(folder) || configuredFolder(path, config) === folder;
   };
   const loose = index.paths.filter(isLoose);
-  const isDoubtful = (path: string) => {
+  const isUnlisted = (path: string) => {
     const around = foldersAround(path);
     return around.slice(0, around.indexOf(configuredFolder(path, config))).some((folder) => byFolder.has(folder));
   };
-  return { bundles, loose, doubtful: new Set(loose.filter(isDoubtful)) };
+  return { bundles, loose, unlisted: new Set(loose.filter(isUnlisted)) };
 }
 
 /** The real folder of each kustomization that is reached through a link to a folder. */
@@ -128,7 +128,7 @@ async function bundleOf(closure: Closure, workspace: Workspace, index: ManifestI
   const patches = [...kustomizations].map(({ value }) => (matters ? value.patches : null));
   const unreadInputs = result.omissions
     .filter(({ adds, value }) => matters || (adds && (index.usesControllers || hintsAtAccess(JSON.stringify(value)))))
-    .map((omission) => omissionGap(omission, omission.adds ? patches : fingerprint, index.snapshot));
+    .map((omission) => unreadOmission(omission, omission.adds ? patches : fingerprint, index.snapshot));
   return { ...bundle, objects: result.objects, unreadInputs };
 }
 
@@ -140,19 +140,23 @@ function hintsAtAccess(entry: string): boolean {
   );
 }
 
-function failure(root: Kustomization, error: UserError, fingerprint: string, scans: readonly Scan[]): FileGap {
+function failure(root: Kustomization, error: UserError, fingerprint: string, scans: readonly Scan[]): UnreadFile {
   return {
     ...(error instanceof BuildError ? error.position : { file: root.file, line: 1 }),
     id: `kustomization ${root.folder}`,
     fingerprint,
     cause: "unreadable",
-    reason: `The kustomization in ${code(root.folder)} does not build: ${error.message}. Mend it.`,
+    reason: `The kustomization in ${code(root.folder)} does not build: ${error.message}. Fix it.`,
     hides: "all",
     definesGroups: scans.flatMap(({ serves }) => serves),
   };
 }
 
-function omissionGap({ key, value, span, folder, adds }: Omission, context: unknown, snapshot: Snapshot): UnreadInput {
+function unreadOmission(
+  { key, value, span, folder, adds }: Omission,
+  context: unknown,
+  snapshot: Snapshot,
+): UnreadInput {
   const name = textAt(value, "name") ?? textAt(value, "path") ?? textAt(value)?.slice(0, 200) ?? "";
   const places = [name, `charts/${name}`, textAt(value, "valuesFile") ?? name].map((path) => resolvePath(folder, path));
   const inputs = [...snapshot.files, ...snapshot.brokenLinks].filter(([path]) =>

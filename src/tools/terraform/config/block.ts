@@ -56,13 +56,13 @@ export function argumentsOf(attributes: Body["attributes"], file: string): Map<s
   return new Map(attributes.map(({ name, expression, range }) => [name, { expression, file, range }]));
 }
 
-/** The type of the blocks that a section stands for: a `dynamic` block's label, or its own type. */
+/** The type of block that this declares: a `dynamic` block's label, or else its own type. */
 export function blockType({ type, labels }: ConfigBlock): string {
   return type === "dynamic" ? (labels[0] ?? "") : type;
 }
 
-export function blockIn(section: ConfigBlock | undefined, type: string): ConfigBlock | undefined {
-  return section?.blocks.find((block) => block.type === type);
+export function blockIn(configBlock: ConfigBlock | undefined, type: string): ConfigBlock | undefined {
+  return configBlock?.blocks.find((block) => block.type === type);
 }
 
 /** Arguments replace arguments, and nested blocks replace all blocks of their type, except that `lifecycle` merges. */
@@ -81,8 +81,8 @@ export function overridden(original: ConfigBlock, override: ConfigBlock): Config
   };
 }
 
-export function allArguments(section: ConfigBlock): Argument[] {
-  return [...section.arguments.values(), ...section.blocks.flatMap(allArguments)];
+export function allArguments(configBlock: ConfigBlock): Argument[] {
+  return [...configBlock.arguments.values(), ...configBlock.blocks.flatMap(allArguments)];
 }
 
 /** The text of an argument that is a plain string. */

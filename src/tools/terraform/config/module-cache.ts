@@ -4,26 +4,26 @@ import { UserError } from "../../../core/errors.ts";
 import { stableJson } from "../../../core/json.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ModuleLoader, ModuleRequest, RemoteModule } from "../../project.ts";
-import { remembered } from "../remembered.ts";
+import { memoized } from "../memoize.ts";
 import { isCodeFile, loadModuleConfig, type ModuleConfig } from "./module.ts";
 
-/** Evaluation is synchronous and snapshots are not, so what has arrived can be looked at without waiting. */
-export interface Arrival<T> {
+/** A load whose result can be read without awaiting once it has finished, since evaluation is synchronous. */
+export interface PendingLoad<T> {
   value?: T;
   readonly promise: Promise<T>;
 }
 
 interface Shelf {
   readonly folders: ReadonlyMap<string, readonly string[]>;
-  readonly modules: Map<string, Arrival<ModuleConfig>>;
-  readonly files: Map<string, Arrival<Uint8Array | UserError>>;
+  readonly modules: Map<string, PendingLoad<ModuleConfig>>;
+  readonly files: Map<string, PendingLoad<Uint8Array | UserError>>;
 }
 
-/** Everything that one reading of a repository loads, once for all its projects. */
+/** The files and modules loaded from one snapshot, shared by all of its projects. */
 export class ModuleCache {
   readonly #loadModule: ModuleLoader;
   readonly #shelves = new Map<Snapshot, Shelf>();
-  readonly #packages = new Map<string, Arrival<RemoteModule | UserError>>();
+  readonly #packages = new Map<string, PendingLoad<RemoteModule | UserError>>();
 
   constructor(loadModule: ModuleLoader = () => Promise.reject(new UserError("only local modules are read here"))) {
     this.#loadModule = loadModule;
@@ -34,21 +34,21 @@ export class ModuleCache {
     return [...this.#shelf(snapshot).folders.keys()].sort();
   }
 
-  module(snapshot: Snapshot, folder: string): Arrival<ModuleConfig> {
+  module(snapshot: Snapshot, folder: string): PendingLoad<ModuleConfig> {
     const { folders, modules } = this.#shelf(snapshot);
-    return remembered(modules, folder, () => arrival(loadModuleConfig(snapshot, folder, folders.get(folder) ?? [])));
+    return memoized(modules, folder, () => pendingLoad(loadModuleConfig(snapshot, folder, folders.get(folder) ?? [])));
   }
 
-  file(snapshot: Snapshot, path: string): Arrival<Uint8Array | UserError> {
-    return remembered(this.#shelf(snapshot).files, path, () => arrival(snapshot.read(path).catch(refusal)));
+  file(snapshot: Snapshot, path: string): PendingLoad<Uint8Array | UserError> {
+    return memoized(this.#shelf(snapshot).files, path, () => pendingLoad(snapshot.read(path).catch(refusal)));
   }
 
-  package(request: ModuleRequest): Arrival<RemoteModule | UserError> {
-    return remembered(this.#packages, stableJson(request), () => arrival(this.#loadModule(request).catch(refusal)));
+  package(request: ModuleRequest): PendingLoad<RemoteModule | UserError> {
+    return memoized(this.#packages, stableJson(request), () => pendingLoad(this.#loadModule(request).catch(refusal)));
   }
 
   #shelf(snapshot: Snapshot): Shelf {
-    return remembered(this.#shelves, snapshot, () => ({
+    return memoized(this.#shelves, snapshot, () => ({
       folders: groupBy([...snapshot.files.keys(), ...snapshot.brokenLinks.keys()].filter(isCodeFile), posix.dirname),
       modules: new Map(),
       files: new Map(),
@@ -56,8 +56,8 @@ export class ModuleCache {
   }
 }
 
-function arrival<T>(promise: Promise<T>): Arrival<T> {
-  const result: Arrival<T> = { promise };
+function pendingLoad<T>(promise: Promise<T>): PendingLoad<T> {
+  const result: PendingLoad<T> = { promise };
   // A rejection reaches whoever waits for `promise`.
   promise.then(
     (value) => Object.assign(result, { value }),

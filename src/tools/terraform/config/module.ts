@@ -55,8 +55,10 @@ export async function loadModuleConfig(
     .sort((a, b) => Number(isOverride(a)) - Number(isOverride(b)));
   const declared = new Declarations();
   const sources: string[] = [];
-  for (const { path, sections, fault, text } of await Promise.all(files.map((path) => readSections(snapshot, path)))) {
-    for (const section of sections) declared.add(section, isOverride(path));
+  for (const { path, configBlocks, fault, text } of await Promise.all(
+    files.map((path) => readBlocks(snapshot, path)),
+  )) {
+    for (const configBlock of configBlocks) declared.add(configBlock, isOverride(path));
     if (fault) declared.faults.push(fault);
     for (const [, source = ""] of text.matchAll(/\bsource"?\s{0,80}[=:]\s{0,80}"(\.[^"\n]{0,500})"/g))
       sources.push(source);
@@ -79,13 +81,15 @@ export function folderOfSource(caller: Pick<ModuleConfig, "snapshot" | "folder" 
 }
 
 export function backendOf({ unnamed }: ModuleConfig): ConfigBlock | undefined {
-  return unnamed.flatMap((section) => blockIn(section, "backend") ?? blockIn(section, "cloud") ?? []).at(-1);
+  return unnamed
+    .flatMap((configBlock) => blockIn(configBlock, "backend") ?? blockIn(configBlock, "cloud") ?? [])
+    .at(-1);
 }
 
 /** `text` is given only for a file that could not be parsed. */
-async function readSections(snapshot: Snapshot, path: string) {
+async function readBlocks(snapshot: Snapshot, path: string) {
   const file = snapshot.realPath(path);
-  const broken = (fault: Fault, text = "") => ({ path, sections: [], fault, text });
+  const broken = (fault: Fault, text = "") => ({ path, configBlocks: [], fault, text });
   if (snapshot.brokenLinks.has(path))
     return broken({ file, line: 1, reason: `${code(path)} is a link that leads nowhere or out of the repository` });
   const parsed = await parseFile(snapshot, path);
@@ -93,7 +97,7 @@ async function readSections(snapshot: Snapshot, path: string) {
   try {
     return {
       path,
-      sections: topLevelBlocks(parsed.body).map((block) => configBlockOf(block, file)),
+      configBlocks: topLevelBlocks(parsed.body).map((block) => configBlockOf(block, file)),
       fault: undefined,
       text: "",
     };
@@ -128,19 +132,19 @@ class Declarations {
   readonly unnamed: ConfigBlock[] = [];
   readonly faults: Fault[] = [];
 
-  add(section: ConfigBlock, overrides: boolean): void {
-    if (section.type === "locals") {
-      for (const [name, local] of section.arguments) {
+  add(configBlock: ConfigBlock, overrides: boolean): void {
+    if (configBlock.type === "locals") {
+      for (const [name, local] of configBlock.arguments) {
         if (this.locals.has(name) && !overrides) this.#twice(`local.${name}`, local);
         this.locals.set(name, local);
       }
-    } else if (section.labels.length === 0) {
-      this.unnamed.push(section);
+    } else if (configBlock.labels.length === 0) {
+      this.unnamed.push(configBlock);
     } else {
-      const [table, name] = this.#placeOf(section);
+      const [table, name] = this.#placeOf(configBlock);
       const earlier = table.get(name);
-      if (earlier && !overrides) this.#twice(`${section.type} ${section.labels.join(" ")}`, section);
-      table.set(name, earlier ? overridden(earlier, section) : section);
+      if (earlier && !overrides) this.#twice(`${configBlock.type} ${configBlock.labels.join(" ")}`, configBlock);
+      table.set(name, earlier ? overridden(earlier, configBlock) : configBlock);
     }
   }
 

@@ -7,36 +7,36 @@ import { staticPath } from "../../../hcl/references.ts";
 import { list, type Value } from "../../../hcl/value.ts";
 import { blockIn, blockType, type ConfigBlock } from "../config/block.ts";
 import { withoutKeys } from "../moves.ts";
-import { answering, type Context } from "./context.ts";
-import { anyElement, type Element, elementsOf, iterator, repetitionCode } from "./instance-key.ts";
+import { type Context, openObject } from "./context.ts";
+import { anyElement, type Element, elementsOf, instanceCountFingerprint, iterator } from "./instance-key.ts";
 import { restsOnDefaults, untrustedDefaults } from "./variables.ts";
 
 const META = ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection", "timeouts"];
 
 /** The arguments and nested blocks of one instance of a block, evaluated as they are asked for. */
 export class Body {
-  readonly #section: ConfigBlock;
+  readonly #configBlock: ConfigBlock;
   readonly #context: Context;
 
-  constructor(section: ConfigBlock, context: Context) {
-    this.#section = section;
+  constructor(configBlock: ConfigBlock, context: Context) {
+    this.#configBlock = configBlock;
     this.#context = context;
   }
 
   names(): string[] {
-    const { type, arguments: given, blocks } = this.#section;
+    const { type, arguments: given, blocks } = this.#configBlock;
     const names = unique([...given.keys(), ...blocks.map(blockType)]);
     return ["resource", "data", "ephemeral"].includes(type) ? names.filter((name) => !META.includes(name)) : names;
   }
 
   /** For a reference. `computed` gives what the provider fills in, by its path. Undefined for what is not set. */
   value(name: string, computed: (path: string) => Value): Value | undefined {
-    const argument = this.#section.arguments.get(name);
+    const argument = this.#configBlock.arguments.get(name);
     if (argument) return this.#context.evaluate(argument) ?? undefined;
     const blocks = this.blocks(name).map((block, index) => {
       const inner = (path: string) => computed(`${name}[${index}].${path}`);
       if (typeof block === "string") return block;
-      return answering(
+      return openObject(
         () => symbol(name, block.json()),
         (field) => block.value(field, inner) ?? inner(field),
       );
@@ -51,7 +51,7 @@ export class Body {
 
   /** Never fails: see `Context.orSymbol`. Blocks of unknown number are one symbol among the others. */
   field(name: string): Json {
-    const argument = this.#section.arguments.get(name);
+    const argument = this.#configBlock.arguments.get(name);
     if (argument) return this.#context.orSymbol(name, argument, toJson);
     const blocks = this.blocks(name).map((block) => (typeof block === "string" ? block : block.json()));
     return blocks.length > 0 ? blocks : null;
@@ -62,7 +62,7 @@ export class Body {
   }
 
   blocks(type: string): (Body | string)[] {
-    return this.#section.blocks
+    return this.#configBlock.blocks
       .filter((block) => blockType(block) === type)
       .flatMap((block) => (block.type === "dynamic" ? this.#expand(block) : [new Body(block, this.#context)]));
   }
@@ -98,11 +98,11 @@ export class Body {
       const unreadInput = {
         ...module.position(dynamic),
         id: `dormant ${withoutKeys(module.run.stableAddress(owner))} ${type}`,
-        fingerprint: hashOf([repetitionCode(dynamic, this.#context), sample(anyElement(symbol("each")))]),
+        fingerprint: hashOf([instanceCountFingerprint(dynamic, this.#context), sample(anyElement(symbol("each")))]),
         cause: "unknown" as const,
         reason: `A dynamic ${code(type)} of ${code(withoutKeys(owner))} gives no blocks ${untrustedDefaults(module)}`,
       };
-      tracer.note({ kind: "gap", unreadInput });
+      tracer.note({ kind: "unread", unreadInput });
     }
     return elements.map((element) =>
       element.multiplicity

@@ -10,7 +10,7 @@ import type { ConfigBlock } from "../config/block.ts";
 import type { Fault } from "../config/files.ts";
 import { folderOfSource, type ModuleConfig } from "../config/module.ts";
 import { isLocalSource, mayHoldAccess, parseSource, sourceName } from "../modules/source.ts";
-import { answering, type Context } from "./context.ts";
+import { type Context, openObject } from "./context.ts";
 import { givenValue } from "./given-values.ts";
 import { collectionOf, type InstanceKey, imagined, instanceKeysOf } from "./instance-key.ts";
 import { ModuleInstance } from "./module.ts";
@@ -41,7 +41,7 @@ const META = ["source", "version", "count", "for_each", "providers", "depends_on
 /** A `module` block in one instance of the module that holds it. */
 export class ModuleCall {
   readonly address: string;
-  readonly section: ConfigBlock;
+  readonly configBlock: ConfigBlock;
   readonly context: Context;
   readonly target: () => Loaded | Unreachable;
   readonly instances: () => readonly CallInstance[];
@@ -49,19 +49,19 @@ export class ModuleCall {
   readonly #parent: ModuleInstance;
   readonly #keys: readonly string[];
 
-  constructor(parent: ModuleInstance, section: ConfigBlock) {
+  constructor(parent: ModuleInstance, configBlock: ConfigBlock) {
     const { tracer } = parent.run;
-    const context = parent.context(`module.${section.labels[0]}`);
+    const context = parent.context(`module.${configBlock.labels[0]}`);
     this.#parent = parent;
-    this.#keys = [...(parent.caller?.keys ?? []), ...section.labels];
+    this.#keys = [...(parent.caller?.keys ?? []), ...configBlock.labels];
     this.address = context.owner;
-    this.section = section;
+    this.configBlock = configBlock;
     this.context = context;
     this.target = tracer.once(() => this.#load());
     this.instances = tracer.once(() =>
-      instanceKeysOf(section, context).map((instanceKey) => this.instantiate(instanceKey)),
+      instanceKeysOf(configBlock, context).map((instanceKey) => this.instantiate(instanceKey)),
     );
-    this.value = tracer.once(() => collectionOf(section, this.instances()));
+    this.value = tracer.once(() => collectionOf(configBlock, this.instances()));
   }
 
   instantiate(instanceKey: InstanceKey): CallInstance {
@@ -70,19 +70,19 @@ export class ModuleCall {
     run.count("instances of modules", 1);
     const target = this.target();
     if (target.fault) {
-      // No gap tells when the inputs of such a module change, so its outputs have to.
+      // No unread input tells when the inputs of such a module change, so its outputs have to.
       const inputs = run.tracer.once(() => (this.mayHoldAccess() ? null : this.inputs(instanceKey)));
       const output = (name: string) => run.symbolAt(address, name, "unknown", inputs());
       return {
         instanceKey,
-        value: answering(
+        value: openObject(
           () => output(""),
           (name) => givenValue(this.context, `${address}.${name}`, () => output(name)),
         ),
       };
     }
     const caller = {
-      section: this.section,
+      configBlock: this.configBlock,
       context: instanceKey.context,
       address,
       keys: this.#keys,
@@ -97,7 +97,7 @@ export class ModuleCall {
   }
 
   inputs({ context }: InstanceKey): Json {
-    const inputs = [...this.section.arguments].filter(([name]) => !META.includes(name));
+    const inputs = [...this.configBlock.arguments].filter(([name]) => !META.includes(name));
     return Object.fromEntries(inputs.map(([name, argument]) => [name, context.content(argument)]));
   }
 
@@ -112,7 +112,7 @@ export class ModuleCall {
 
   /** OpenTofu allows variables and locals in `source` and `version`. Undefined for what is not set, or not known. */
   text(name: "source" | "version"): string | undefined {
-    const argument = this.section.arguments.get(name);
+    const argument = this.configBlock.arguments.get(name);
     const value = argument && attempt(() => this.context.evaluate(argument));
     return typeof value === "string" && !hasSymbol(value) ? value : undefined;
   }
@@ -122,12 +122,12 @@ export class ModuleCall {
     if (this.#keys.length > MAX_MODULE_DEPTH)
       throw new HclLimitError(`This is past the limit of ${MAX_MODULE_DEPTH} modules that call one another`);
     const [source, version] = [this.text("source"), this.text("version")];
-    if (!source || (version === undefined && this.section.arguments.has("version")))
+    if (!source || (version === undefined && this.configBlock.arguments.has("version")))
       return this.#unreachable("its source or version is not known");
     if (isLocalSource(source)) return this.#open(config.snapshot, folderOfSource(config, source), caller?.mount);
 
     const key = this.#keys.join(".");
-    const found = run.need(run.setting.moduleCache.package({ source, version, root: run.setting.root, key }));
+    const found = run.need(run.spec.moduleCache.package({ source, version, root: run.spec.root, key }));
     if (!found || found instanceof UserError) return this.#unreachable(found?.message ?? "");
     const mount = `.terraform/modules/${key}`;
     run.mounts.set(mount, found.snapshot);
@@ -137,7 +137,7 @@ export class ModuleCall {
   #open(snapshot: Snapshot, folder: string, mount: string | undefined): Loaded | Unreachable {
     const { run } = this.#parent;
     if (!mount) run.inputs.add(prefixOf(folder));
-    const config = run.need(run.setting.moduleCache.module(snapshot, folder));
+    const config = run.need(run.spec.moduleCache.module(snapshot, folder));
     const found = { snapshot, folder };
     if (!config?.files.length) return { ...this.#unreachable(`${code(folder)} holds no Terraform files`), found };
     if (this.#parent.isWithin(config)) return this.#unreachable("it calls itself");
@@ -150,6 +150,6 @@ export class ModuleCall {
     const source = this.text("source");
     const from = source && ` from ${code(isLocalSource(source) ? source : sourceName(parseSource(source)))}`;
     const reason = `Module ${code(this.#keys.join("."))}${from ?? ""} cannot be read: ${why}`;
-    return { fault: { ...this.#parent.position(this.section), reason } };
+    return { fault: { ...this.#parent.position(this.configBlock), reason } };
   }
 }

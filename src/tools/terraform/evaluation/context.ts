@@ -10,10 +10,10 @@ import { attributeOf, isMapping, isSequence, type Mapping, type Value } from "..
 import { type Argument, shapeOf } from "../config/block.ts";
 import { withoutKeys } from "../moves.ts";
 import type { ModuleInstance } from "./module.ts";
-import { noteUntaken } from "./untaken.ts";
+import { noteUntaken } from "./untaken-branches.ts";
 
-/** An object that answers for any name, and is asked again on each use so that the use is traced. */
-export function answering(whole: () => string, attribute: (name: string) => Value | undefined): Mapping {
+/** An object that has every attribute. `attribute` is called again on each access, so that every use is traced. */
+export function openObject(whole: () => string, attribute: (name: string) => Value | undefined): Mapping {
   return {
     kind: "object",
     members: new Map(),
@@ -29,7 +29,7 @@ export function answering(whole: () => string, attribute: (name: string) => Valu
 /** Where an expression is evaluated: a module instance, a block of it, and the names such as `each` that it adds. */
 export class Context {
   readonly module: ModuleInstance;
-  /** The address of the block, for gaps. */
+  /** The address of the block, for unread inputs. */
   readonly owner: string;
   readonly #names: ReadonlyMap<string, Value>;
 
@@ -55,7 +55,7 @@ export class Context {
     return value;
   }
 
-  /** `use` applied to the argument's value. Where either fails, a gap is noted and the result is a symbol. */
+  /** `use` applied to the argument's value. Where either fails, an unread input is noted and the result is a symbol. */
   orSymbol<T>(name: string, argument: Argument, use: (value: Value) => T): T | string {
     try {
       return use(this.evaluate(argument));
@@ -73,7 +73,7 @@ export class Context {
         cause: "unreadable" as const,
         reason: `${code(name)} of ${code(withoutKeys(this.owner))} cannot be evaluated, at ${code(file)} line ${line}, column ${column}. ${error.message}`,
       };
-      run.tracer.note({ kind: "gap", unreadInput });
+      run.tracer.note({ kind: "unread", unreadInput });
       return symbol(`unreadable ${name}`, content);
     }
   }

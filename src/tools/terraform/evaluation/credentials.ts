@@ -25,13 +25,13 @@ export function credentialsOf(instance: ResourceInstance): Credentials | undefin
   return instance.given("project") ? undefined : googleCredentials(provider, root);
 }
 
-/** `asking` are the providers that wait for this answer, since broken code can make them depend on one another. */
+/** `asking` holds the providers whose credentials are being resolved, which stops a cycle in broken code. */
 function awsCredentials(
   provider: Provider,
   root: ModuleInstance,
   asking: readonly Provider[] = [],
 ): Credentials | undefined {
-  const { tracer, setting } = root.run;
+  const { tracer, spec } = root.run;
   const { value, notes } = tracer.collect(() => {
     const role = provider.actor();
     const signIn = role ? [["assume_role", role] as const] : given(provider, AWS_SIGN_IN);
@@ -58,7 +58,7 @@ function awsCredentials(
   const name = signIn[0]?.[0] ?? (named || hasSymbol(allowed) ? "allowed_account_ids" : undefined);
   if (!name && !isAssumed) return undefined;
   const usual = providerNamed(root, "aws");
-  const isConfigured = setting.settings.configures.account && account === setting.settings.account;
+  const isConfigured = spec.settings.configures.account && account === setting.settings.account;
   const isKnown = () => {
     if (named) return !isAssumed || isConfigured;
     if (provider === usual) return isConfigured;
@@ -77,7 +77,7 @@ function googleCredentials(provider: Provider, root: ModuleInstance): Credential
     ? !hasSymbol(project)
     : provider.actor()?.endsWith(`@${provider.googleProject()}.iam.gserviceaccount.com`);
   const isConfigured =
-    root.run.setting.settings.configures.googleProject && provider === providerNamed(root, provider.name);
+    root.run.spec.settings.configures.googleProject && provider === providerNamed(root, provider.name);
   return { setting: code(name), id: hashOf(signIn), isAccountKnown: isNamed || isConfigured };
 }
 

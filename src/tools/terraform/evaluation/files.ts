@@ -5,7 +5,7 @@ import { literalParts, mayEqual } from "../../../core/symbol.ts";
 import { HclError } from "../../../hcl/errors.ts";
 import type { Files } from "../../../hcl/scope.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
-import { remembered } from "../remembered.ts";
+import { memoized } from "../memoize.ts";
 import { prefixOf, type Run } from "./run.ts";
 
 /** A file that may set variables, or be given to `file` or `templatefile`. */
@@ -21,19 +21,19 @@ export function filesOf(run: Run): Files {
   function locate(given: string, asFolder = false): { snapshot: Snapshot; path: string } {
     const [, mount = "", inner = "."] = /^(\.terraform\/modules\/[^/]+)(?:\/(.*))?$/.exec(posix.normalize(given)) ?? [];
     const mounted = run.mounts.get(mount);
-    const found = posix.join(...(mounted ? [inner] : [run.setting.root, given])).replace(/\/$/, "");
+    const found = posix.join(...(mounted ? [inner] : [run.spec.root, given])).replace(/\/$/, "");
     if (/^[/~]/.test(given) || /^\.\.(\/|$)/.test(found))
       throw new HclError("Files outside the repository are not read");
     const path = asFolder ? prefixOf(found) : found;
     if (!mounted) run.inputs.add(literalParts(path)[0] ?? "");
-    return { snapshot: mounted ?? run.setting.snapshot, path };
+    return { snapshot: mounted ?? run.spec.snapshot, path };
   }
 
   return {
     read(given) {
       const { snapshot, path } = locate(given);
       if (!snapshot.files.has(path)) return undefined;
-      const content = run.need(run.setting.moduleCache.file(snapshot, path));
+      const content = run.need(run.spec.moduleCache.file(snapshot, path));
       if (content instanceof UserError) throw new HclError(content.message);
       return content;
     },
@@ -42,14 +42,14 @@ export function filesOf(run: Run): Files {
       return snapshot.files.has(path);
     },
     list: (given) =>
-      remembered(listings, given, () => {
+      memoized(listings, given, () => {
         const { snapshot, path } = locate(given, true);
         return [...snapshot.files.keys()]
           .filter((file) => file.startsWith(path))
           .map((file) => file.slice(path.length));
       }),
     fingerprint: (given) =>
-      remembered(fingerprints, given, () => {
+      memoized(fingerprints, given, () => {
         const { snapshot, path } = locate(given.replace(run.cwd, "."));
         // Where even the extension is unknown, code and documentation are still not what is meant.
         const isLikely = (file: string) => literalParts(path).at(-1) !== "" || isDataFile(file);

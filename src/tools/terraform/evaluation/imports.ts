@@ -11,9 +11,9 @@ export function importsOf(root: ModuleInstance): () => ReadonlyMap<string, Impor
   const { tracer } = root.run;
   let imports: Map<string, Import> | undefined;
   const gather = (found: Map<string, Import>) => {
-    for (const section of root.config.unnamed.filter(({ type }) => type === "import")) {
-      for (const { context } of instanceKeysOf(section, root.context("import"))) {
-        const [to, id] = [addressIn(section.arguments.get("to"), context), section.arguments.get("id")];
+    for (const configBlock of root.config.unnamed.filter(({ type }) => type === "import")) {
+      for (const { context } of instanceKeysOf(configBlock, root.context("import"))) {
+        const [to, id] = [addressIn(configBlock.arguments.get("to"), context), configBlock.arguments.get("id")];
         if (!to || !id) continue;
         found.set(to, () => {
           const value = attempt(() => context.evaluate(id));

@@ -14,8 +14,8 @@ import {
   type Value,
 } from "../../../hcl/value.ts";
 import { blockIn, type ConfigBlock } from "../config/block.ts";
-import { remembered } from "../remembered.ts";
-import { answering, type Context } from "./context.ts";
+import { memoized } from "../memoize.ts";
+import { type Context, openObject } from "./context.ts";
 
 /** One instance of a block. */
 export interface InstanceKey {
@@ -33,7 +33,10 @@ export interface Element {
   readonly multiplicity?: string;
 }
 
-/** For the objects that `collectionOf` gives when keys are unknown, the elements that they stand for. */
+/**
+ * When instance keys are unknown, `collectionOf` gives a placeholder object. This maps it to the elements that it
+ * represents.
+ */
 const elementsBehind = new WeakMap<object, readonly Element[]>();
 
 export function keySuffix(key: string | number): string {
@@ -41,10 +44,10 @@ export function keySuffix(key: string | number): string {
 }
 
 /** The instances that `count`, `for_each` or OpenTofu's `enabled` ask for. One that cannot be evaluated is unknown. */
-export function instanceKeysOf(section: ConfigBlock, context: Context): InstanceKey[] {
+export function instanceKeysOf(configBlock: ConfigBlock, context: Context): InstanceKey[] {
   const { run } = context.module;
-  const [count, forEach] = [section.arguments.get("count"), section.arguments.get("for_each")];
-  const enabled = blockIn(section, "lifecycle")?.arguments.get("enabled");
+  const [count, forEach] = [configBlock.arguments.get("count"), configBlock.arguments.get("for_each")];
+  const enabled = blockIn(configBlock, "lifecycle")?.arguments.get("enabled");
   if (forEach) {
     const { value, notes } = run.tracer.collect(() =>
       context.orSymbol("for_each", forEach, (value) => instancesOf(run.tracer.traced(value))),
@@ -56,7 +59,7 @@ export function instanceKeysOf(section: ConfigBlock, context: Context): Instance
       const each = iterator(element, () => run.tracer.note(...notes));
       const [key, { multiplicity }] = [String(element.key), element];
       const suffix = multiplicity && key === anyElement(multiplicity).key ? "[*]" : keySuffix(key);
-      if (suffix !== "[*]") run.keyedSteps.add(`${section.labels.at(-1)}${suffix}`);
+      if (suffix !== "[*]") run.keyedSteps.add(`${configBlock.labels.at(-1)}${suffix}`);
       return { key, suffix, context: context.with("each", each), multiplicity };
     });
   }
@@ -74,7 +77,7 @@ export function instanceKeysOf(section: ConfigBlock, context: Context): Instance
   return String(exists) === "false" ? [] : [{ suffix: "", context }];
 }
 
-/** An instance that the block does not have, to see what one would be like. */
+/** A hypothetical instance of a block that has none, evaluated to tell whether its code has changed. */
 export function imagined(context: Context): InstanceKey {
   const each = iterator(anyElement(symbol("each")));
   return {
@@ -83,12 +86,12 @@ export function imagined(context: Context): InstanceKey {
   };
 }
 
-/** Stands for the code that decides how many instances a block has. */
-export function repetitionCode(section: ConfigBlock, context: Context): string {
+/** A fingerprint of the code that decides how many instances a block has. */
+export function instanceCountFingerprint(configBlock: ConfigBlock, context: Context): string {
   const argument =
-    section.arguments.get("count") ??
-    section.arguments.get("for_each") ??
-    blockIn(section, "lifecycle")?.arguments.get("enabled");
+    configBlock.arguments.get("count") ??
+    configBlock.arguments.get("for_each") ??
+    blockIn(configBlock, "lifecycle")?.arguments.get("enabled");
   return argument ? context.module.run.tracer.collect(() => context.written(argument)).value : "";
 }
 
@@ -144,21 +147,21 @@ function amountOf(value: Value): number | string {
 
 /** What a reference to the whole block gives: one instance, a tuple of them, or an object of them by key. */
 export function collectionOf(
-  section: ConfigBlock,
+  configBlock: ConfigBlock,
   instances: readonly { instanceKey: InstanceKey; value: Value }[],
 ): Value {
   const unknown = instances.find(({ instanceKey }) => instanceKey.multiplicity);
-  if (section.arguments.has("count"))
+  if (configBlock.arguments.has("count"))
     return tuple(
       instances.map(({ value }) => value),
       unknown !== undefined,
     );
-  if (!section.arguments.has("for_each")) return instances[0]?.value ?? null;
+  if (!configBlock.arguments.has("for_each")) return instances[0]?.value ?? null;
   const byKey = new Map(instances.map(({ instanceKey, value }) => [String(instanceKey.key), value]));
   if (!unknown) return object(byKey);
   const whole = () => derive("instances", [unknown.instanceKey.multiplicity ?? null, unknown.value]);
   // Under any other key is an instance that is not the one evaluated, so only symbols can be given for it.
-  const collection = answering(whole, (key) => remembered(byKey, key, () => derive("index", [whole(), key])));
+  const collection = openObject(whole, (key) => memoized(byKey, key, () => derive("index", [whole(), key])));
   const elements = instances.map(({ instanceKey: { key = "", multiplicity }, value }) => ({
     key,
     value,

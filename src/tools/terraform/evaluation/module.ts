@@ -9,10 +9,10 @@ import type { Files } from "../../../hcl/scope.ts";
 import { object, type Value } from "../../../hcl/value.ts";
 import type { Argument, ConfigBlock } from "../config/block.ts";
 import { backendOf, type ModuleConfig } from "../config/module.ts";
-import { remembered } from "../remembered.ts";
+import { memoized } from "../memoize.ts";
 import { Body } from "./body.ts";
 import { ModuleCall } from "./call.ts";
-import { answering, Context } from "./context.ts";
+import { Context, openObject } from "./context.ts";
 import { filesOf } from "./files.ts";
 import type { Import } from "./imports.ts";
 import { importsOf } from "./imports.ts";
@@ -23,7 +23,7 @@ import type { Run } from "./run.ts";
 import { markedIfSensitive, missingVariables, variableValue, workspaceOf } from "./variables.ts";
 
 interface Caller {
-  readonly section: ConfigBlock;
+  readonly configBlock: ConfigBlock;
   /** In the calling module, for this instance of the call. */
   readonly context: Context;
   /** `module.a["x"]`, from the root. */
@@ -61,7 +61,7 @@ export class ModuleInstance {
     this.files = parent?.files ?? filesOf(run);
     this.root = parent?.root ?? {
       backend: backendOf(config),
-      missing: missingVariables(config, run.setting),
+      missing: missingVariables(config, run.spec),
       imports: importsOf(this),
     };
     run.distrustsDefaults ||= this.root.missing.length > 0;
@@ -82,7 +82,7 @@ export class ModuleInstance {
 
   /** What lies in a downloaded module is shown at the block that calls it. */
   span({ file, range }: ConfigBlock | Argument): Span {
-    if (this.caller?.mount) return this.caller.context.module.span(this.caller.section);
+    if (this.caller?.mount) return this.caller.context.module.span(this.caller.configBlock);
     return { file, line: range.line, endLine: range.endLine };
   }
 
@@ -91,31 +91,34 @@ export class ModuleInstance {
     return { file, line };
   }
 
-  block(name: string, section: ConfigBlock): ResourceBlock {
-    return remembered(this.#blocks, section, () => new ResourceBlock(this, name, section));
+  block(name: string, configBlock: ConfigBlock): ResourceBlock {
+    return memoized(this.#blocks, configBlock, () => new ResourceBlock(this, name, configBlock));
   }
 
-  call(section: ConfigBlock): ModuleCall {
-    return remembered(this.#calls, section, () => new ModuleCall(this, section));
+  call(configBlock: ConfigBlock): ModuleCall {
+    return memoized(this.#calls, configBlock, () => new ModuleCall(this, configBlock));
   }
 
   /** The value of a root name, such as `var` or `aws_iam_role`. */
   resolve(name: string): Value {
-    return remembered(this.#names, name, () => this.#namespace(name));
+    return memoized(this.#names, name, () => this.#namespace(name));
   }
 
   outputs(): Value {
-    const output = (name: string, section: ConfigBlock) => {
-      const argument = section.arguments.get("value");
+    const output = (name: string, configBlock: ConfigBlock) => {
+      const argument = configBlock.arguments.get("value");
       const value = argument ? this.context(`output.${name}`).evaluate(argument) : null;
-      return markedIfSensitive(this, section, value);
+      return markedIfSensitive(this, configBlock, value);
     };
     return object(
-      Array.from(this.config.outputs, ([name, section]) => [name, this.run.tracer.cell(() => output(name, section))]),
+      Array.from(this.config.outputs, ([name, configBlock]) => [
+        name,
+        this.run.tracer.cell(() => output(name, configBlock)),
+      ]),
     );
   }
 
-  /** Stands for the code that a reference leads to, and changes when that does. */
+  /** A fingerprint of the code that a reference leads to. */
   contentOf(path: Path): Json {
     const key = path.slice(0, path[0] === "data" ? 3 : 2).join(".");
     if (!this.#contents.has(key)) {
@@ -132,37 +135,37 @@ export class ModuleInstance {
     const local = kind === "local" && config.locals.get(name);
     if (local) return context.written(local);
     if (kind === "var") {
-      const given = (caller?.section.arguments ?? this.run.setting.fileVariables).get(name);
+      const given = (caller?.configBlock.arguments ?? this.run.spec.fileVariables).get(name);
       const argument = given ?? config.variables.get(name)?.arguments.get("default");
       return argument ? ((given && caller?.context) || context).written(argument) : null;
     }
     const call = kind === "module" && config.calls.get(name);
     if (call) return this.call(call).content();
-    const section = config.resources.get(key);
-    return section ? new Body(section, imagined(context).context).json() : null;
+    const configBlock = config.resources.get(key);
+    return configBlock ? new Body(configBlock, imagined(context).context).json() : null;
   }
 
   #namespace(name: string): Value {
     const { config, run } = this;
     switch (name) {
       case "var":
-        return this.#table("var", config.variables, (section, key) =>
-          this.#cell(`var.${key}`, () => variableValue(this, key, section)),
+        return this.#table("var", config.variables, (configBlock, key) =>
+          this.#cell(`var.${key}`, () => variableValue(this, key, configBlock)),
         );
       case "local":
         return this.#table("local", config.locals, (local, key) =>
           this.#cell(`local.${key}`, () => this.context(`local.${key}`).evaluate(local)),
         );
       case "module":
-        return this.#table("module", config.calls, (section) => this.call(section).value());
+        return this.#table("module", config.calls, (configBlock) => this.call(configBlock).value());
       case "data":
       case "ephemeral":
-        return answering(
+        return openObject(
           () => symbol(name),
           (type) => this.resolve(`${name}.${type}`),
         );
       case "resource":
-        return answering(
+        return openObject(
           () => symbol(name),
           (type) => this.resolve(type),
         );
@@ -178,7 +181,7 @@ export class ModuleInstance {
             "module",
             this.caller?.mount
               ? posix.join(this.caller.mount, config.folder)
-              : posix.relative(`/${run.setting.root}`, `/${config.folder}`) || ".",
+              : posix.relative(`/${run.spec.root}`, `/${config.folder}`) || ".",
           ],
           ["root", "."],
           ["cwd", run.cwd],
@@ -187,7 +190,7 @@ export class ModuleInstance {
         return this.#table(
           name,
           config.resources,
-          (section, key) => this.block(`${name}.${key}`, section).value(),
+          (configBlock, key) => this.block(`${name}.${key}`, configBlock).value(),
           `${name}.`,
         );
     }
@@ -199,7 +202,7 @@ export class ModuleInstance {
     read: (declaration: T, name: string) => Value,
     prefix = "",
   ): Value {
-    return answering(
+    return openObject(
       () => {
         throw new HclError(`${code(root)} is not a value`);
       },
@@ -212,6 +215,6 @@ export class ModuleInstance {
   }
 
   #cell(key: string, compute: () => Value): Value {
-    return remembered(this.#cells, key, () => this.run.tracer.cell(compute))();
+    return memoized(this.#cells, key, () => this.run.tracer.cell(compute))();
   }
 }

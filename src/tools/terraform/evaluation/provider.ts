@@ -3,7 +3,7 @@ import { UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../.
 import { hasSymbol, symbol } from "../../../core/symbol.ts";
 import { parseArn } from "../../../policy/arn.ts";
 import type { ConfigBlock } from "../config/block.ts";
-import { remembered } from "../remembered.ts";
+import { memoized } from "../memoize.ts";
 import { stepsOf } from "./address.ts";
 import { Body } from "./body.ts";
 import type { Context } from "./context.ts";
@@ -17,7 +17,7 @@ export class Provider {
   readonly name: string;
   /** Its name with its alias: `aws.audit`. */
   readonly key: string;
-  /** One object, so that a value made from many look-ups of the account carries one note. */
+  /** Shared by every look-up of the account, so that a value built from many carries the note once. */
   readonly accountNote: Note = { kind: "account", provider: this };
   readonly #module: ModuleInstance;
   readonly #isDefault: boolean;
@@ -54,7 +54,7 @@ export class Provider {
   account(): string {
     const known = this.namedAccount();
     if (known) return known;
-    const configured = this.#module.run.setting.settings.account;
+    const configured = this.#module.run.spec.settings.account;
     const role = this.actor();
     const named = role ? (parseArn(role)?.account ?? symbol("account", role)) : undefined;
     const usual = configured ?? UNKNOWN_ACCOUNT;
@@ -68,13 +68,13 @@ export class Provider {
   region(): string {
     return this.#orSetting(
       "region",
-      this.name.startsWith("google") ? undefined : this.#module.run.setting.settings.region,
+      this.name.startsWith("google") ? undefined : this.#module.run.spec.settings.region,
       UNKNOWN_REGION,
     );
   }
 
   googleProject(): string {
-    return this.#orSetting("project", this.#module.run.setting.settings.googleProject, UNKNOWN_GOOGLE_PROJECT);
+    return this.#orSetting("project", this.#module.run.spec.settings.googleProject, UNKNOWN_GOOGLE_PROJECT);
   }
 
   /** A map, a symbol, or null. */
@@ -100,7 +100,7 @@ export class Provider {
   }
 
   field(name: string): Json {
-    return remembered(this.#fields, name, () => this.#module.run.tracer.once(() => this.#body?.field(name) ?? null))();
+    return memoized(this.#fields, name, () => this.#module.run.tracer.once(() => this.#body?.field(name) ?? null))();
   }
 }
 
@@ -108,34 +108,34 @@ function text(value: Json | undefined): string | undefined {
   return (typeof value === "string" && value !== "") || typeof value === "number" ? String(value) : undefined;
 }
 
-export function providerOf(section: ConfigBlock, context: Context): Provider {
-  const named = stepsOf(section.arguments.get("provider"), context);
-  return providerNamed(context.module, named?.join("") ?? section.labels[0]?.split("_")[0] ?? "");
+export function providerOf(configBlock: ConfigBlock, context: Context): Provider {
+  const named = stepsOf(configBlock.arguments.get("provider"), context);
+  return providerNamed(context.module, named?.join("") ?? configBlock.labels[0]?.split("_")[0] ?? "");
 }
 
 /** `key` is `aws`, `aws.ALIAS`, or for OpenTofu's providers with `for_each`, `aws.ALIAS["KEY"]`. */
 export function providerNamed(module: ModuleInstance, key: string): Provider {
-  return remembered(module.providers, key, () => {
+  return memoized(module.providers, key, () => {
     const [name = ""] = key.split("[");
-    const section = module.config.providers.get(name);
+    const configBlock = module.config.providers.get(name);
     // An empty block in a child module only declares that the provider is passed in.
     const isProxy =
-      section?.blocks.length === 0 &&
-      [...section.arguments.keys()].every((given) => ["alias", "version"].includes(given));
-    if (module.caller && (!section || isProxy))
+      configBlock?.blocks.length === 0 &&
+      [...configBlock.arguments.keys()].every((given) => ["alias", "version"].includes(given));
+    if (module.caller && (!configBlock || isProxy))
       return providerNamed(module.caller.context.module, passedAs(module, key));
-    if (!section) return new Provider(module, key);
+    if (!configBlock) return new Provider(module, key);
     const { value: instances } = module.run.tracer.collect(() =>
-      instanceKeysOf(section, module.context(`provider.${name}`)),
+      instanceKeysOf(configBlock, module.context(`provider.${name}`)),
     );
     const instance =
       instances.find(({ suffix }) => name + suffix === key) ?? instances.find(({ multiplicity }) => multiplicity);
-    return new Provider(module, key, instance && new Body(section, instance.context));
+    return new Provider(module, key, instance && new Body(configBlock, instance.context));
   });
 }
 
 function passedAs({ caller }: ModuleInstance, key: string): string {
-  const passed = caller?.section.arguments.get("providers");
+  const passed = caller?.configBlock.arguments.get("providers");
   if (!caller || passed?.expression.kind !== "object") return key;
   const item = passed.expression.items.find(({ key: expression }) => {
     const inner =

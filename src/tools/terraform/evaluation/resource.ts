@@ -8,11 +8,11 @@ import type { Value } from "../../../hcl/value.ts";
 import type { TerraformInstance } from "../../../services/dialects/terraform-schema.ts";
 import { resourceSchema } from "../../../services/resource-types.ts";
 import type { ConfigBlock } from "../config/block.ts";
-import { remembered } from "../remembered.ts";
+import { memoized } from "../memoize.ts";
 import { isSupportedBlock } from "../schema/access-types.ts";
 import { computedAttribute, isNameField } from "../schema/attributes.ts";
 import { Body } from "./body.ts";
-import { answering, type Context } from "./context.ts";
+import { type Context, openObject } from "./context.ts";
 import { givenValue } from "./given-values.ts";
 import { collectionOf, type InstanceKey, instanceKeysOf } from "./instance-key.ts";
 import type { ModuleInstance } from "./module.ts";
@@ -21,20 +21,20 @@ import { type Provider, providerOf } from "./provider.ts";
 /** A `resource`, `data` or `ephemeral` block in one instance of its module. */
 export class ResourceBlock {
   readonly address: string;
-  readonly section: ConfigBlock;
+  readonly configBlock: ConfigBlock;
   readonly context: Context;
   readonly instances: () => readonly ResourceInstance[];
   readonly value: () => Value;
 
-  constructor(module: ModuleInstance, name: string, section: ConfigBlock) {
+  constructor(module: ModuleInstance, name: string, configBlock: ConfigBlock) {
     const context = module.context(name);
     this.address = context.owner;
-    this.section = section;
+    this.configBlock = configBlock;
     this.context = context;
     this.instances = module.run.tracer.once(() =>
-      instanceKeysOf(section, context).map((instanceKey) => new ResourceInstance(this, instanceKey)),
+      instanceKeysOf(configBlock, context).map((instanceKey) => new ResourceInstance(this, instanceKey)),
     );
-    this.value = module.run.tracer.once(() => collectionOf(section, this.instances()));
+    this.value = module.run.tracer.once(() => collectionOf(configBlock, this.instances()));
   }
 }
 
@@ -52,23 +52,23 @@ export class ResourceInstance implements TerraformInstance {
 
   constructor(block: ResourceBlock, instanceKey: InstanceKey) {
     this.address = block.address + instanceKey.suffix;
-    this.type = block.section.labels[0] ?? "";
+    this.type = block.configBlock.labels[0] ?? "";
     this.block = block;
     this.instanceKey = instanceKey;
-    this.body = new Body(block.section, instanceKey.context);
+    this.body = new Body(block.configBlock, instanceKey.context);
     this.#module = instanceKey.context.module;
-    this.value = answering(
+    this.value = openObject(
       () => this.unknown(""),
-      (name) => remembered(this.#attributes, name, () => this.#module.run.tracer.cell(() => this.#read(name)))(),
+      (name) => memoized(this.#attributes, name, () => this.#module.run.tracer.cell(() => this.#read(name)))(),
     );
   }
 
   get isData(): boolean {
-    return this.block.section.type === "data";
+    return this.block.configBlock.type === "data";
   }
 
   get provider(): Provider {
-    return providerOf(this.block.section, this.instanceKey.context);
+    return providerOf(this.block.configBlock, this.instanceKey.context);
   }
 
   given(name: string): Json | undefined {
@@ -96,7 +96,7 @@ export class ResourceInstance implements TerraformInstance {
   }
 
   awsActor(): string | undefined {
-    const [first, ...others] = this.#module.run.setting.settings.actors.filter((actor) => actor.startsWith("arn:"));
+    const [first, ...others] = this.#module.run.spec.settings.actors.filter((actor) => actor.startsWith("arn:"));
     return this.provider.actor() ?? (others.length === 0 ? first : undefined);
   }
 
@@ -124,13 +124,13 @@ export class ResourceInstance implements TerraformInstance {
   call(expression: string, names: JsonObject): Value {
     let { context } = this.instanceKey;
     for (const [name, value] of Object.entries(names)) context = context.with(name, fromJson(value));
-    const { file, range } = this.block.section;
+    const { file, range } = this.block.configBlock;
     return context.evaluate({ expression: parseExpression(expression, range), file, range });
   }
 
   #read(attribute: string): Value {
     const value = this.#attribute(attribute);
-    if (isSupportedBlock(this.block.section) || (!this.isData && resourceSchema(this.type).recordsUses)) {
+    if (isSupportedBlock(this.block.configBlock) || (!this.isData && resourceSchema(this.type).recordsUses)) {
       const text = typeof value === "string" ? value : undefined;
       this.#module.run.tracer.note({ kind: "read", address: this.address, attribute, text });
     }

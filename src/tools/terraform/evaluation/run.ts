@@ -8,13 +8,13 @@ import type { Value } from "../../../hcl/value.ts";
 import { fingerprint, measure } from "../../../hcl/value-stats.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { Argument } from "../config/block.ts";
-import type { Arrival, ModuleCache } from "../config/module-cache.ts";
+import type { ModuleCache, PendingLoad } from "../config/module-cache.ts";
 import { Tracer } from "./trace.ts";
 
 const LIMITS = { "instances of blocks": 100_000, "instances of modules": 10_000 };
 
 /** A project, before anything in it is evaluated. */
-export interface Setting {
+export interface ProjectSpec {
   readonly id: string;
   readonly root: string;
   readonly snapshot: Snapshot;
@@ -23,13 +23,19 @@ export interface Setting {
   /** The winning value of each variable that a variable file sets. */
   readonly fileVariables: ReadonlyMap<string, Argument>;
   readonly rawVariables: Readonly<Record<string, string>>;
-  /** The address that something has at the head of the change, by which both sides name its symbols. */
+  /**
+   * Maps an address to the one that it has in head, after moves. Both sides name their symbols by that, so they compare
+   * equal.
+   */
   readonly finalAddress: (address: string) => string;
 }
 
-/** One pass over a project. A pass that had to do without something is thrown away, and made again once it is here. */
+/**
+ * One evaluation of a project. If it needs a file or module that is not loaded yet, its result is discarded and the
+ * project is evaluated again once that has loaded.
+ */
 export class Run {
-  readonly setting: Setting;
+  readonly spec: ProjectSpec;
   /** The root's folder on disk, of which only the end is known. */
   readonly cwd: string;
   readonly tracer = new Tracer();
@@ -37,7 +43,7 @@ export class Run {
   readonly secrets = new Set<string>();
   /** The last step of each instance's address that has a key, such as `reader["a"]`. */
   readonly keyedSteps = new Set<string>();
-  /** The messages of the errors that became gaps. */
+  /** The messages of the errors that became unread inputs. */
   readonly errors = new Set<string>();
   /** Set once some value has been marked sensitive. */
   hasSensitive = false;
@@ -51,13 +57,13 @@ export class Run {
   readonly #counts = new Map<string, number>();
 
   /** With `redacts`, a symbol takes the place of each sensitive value. */
-  constructor(setting: Setting, redacts = false) {
+  constructor(spec: ProjectSpec, redacts = false) {
     this.#redacts = redacts;
-    this.setting = setting;
-    this.cwd = posix.join(symbol("path.cwd"), setting.root);
+    this.spec = spec;
+    this.cwd = posix.join(symbol("path.cwd"), spec.root);
   }
 
-  /** That a variable is off, unset or empty is no secret, and the manifests' own conditions often turn on it. */
+  /** A value that is false, null or empty is not redacted: it reveals nothing, and conditions often depend on it. */
   readonly onSensitive = (value: Value): Value => {
     const { elements } = measure(value);
     const isBlank = typeof value === "object" ? elements === 1 : value === "" || typeof value === "boolean";
@@ -66,7 +72,7 @@ export class Run {
     return this.#redacts ? symbol("sensitive", fingerprint(value)) : value;
   };
 
-  need<T>({ value, promise }: Arrival<T>): T | undefined {
+  need<T>({ value, promise }: PendingLoad<T>): T | undefined {
     if (value === undefined) this.awaited.add(promise);
     return value;
   }
@@ -80,13 +86,13 @@ export class Run {
 
   /** Terraform itself moves `x` to `x[0]` and back when `count` comes or goes. */
   stableAddress(address: string): string {
-    return this.setting.finalAddress(address).replaceAll("[0]", "");
+    return this.spec.finalAddress(address).replaceAll("[0]", "");
   }
 
-  /** What only the state knows about the thing at `address`. */
+  /** A symbol for an attribute of the resource at `address` that only the state knows. */
   symbolAt(address: string, attribute: string, kind?: SymbolKind, inputs: unknown = null): string {
     const stable = this.stableAddress(address);
-    return symbol(attribute ? `${stable}.${attribute}` : stable, [this.setting.id, inputs], kind);
+    return symbol(attribute ? `${stable}.${attribute}` : stable, [this.spec.id, inputs], kind);
   }
 }
 

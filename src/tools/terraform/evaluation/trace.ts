@@ -12,24 +12,31 @@ export interface Read {
   readonly text?: string;
 }
 
-/** What evaluation came across on its way to a value. */
+/** Something that a value depends on, recorded while it is evaluated. */
 export type Note =
   | Read
-  /** Many reads by their text, so that a table of every role costs each of its users one note. */
+  /**
+   * Many reads, indexed by their value, so that each user of a large map carries one note and not one for each entry.
+   */
   | { readonly kind: "reads"; readonly byText: ReadonlyMap<string | undefined, readonly Read[]> }
   | { readonly kind: "default"; readonly variable: string }
   /** A data source gave the account of this provider, which may be a guess. */
   | { readonly kind: "account"; readonly provider: Provider }
-  | { readonly kind: "gap"; readonly unreadInput: UnreadInput };
+  | { readonly kind: "unread"; readonly unreadInput: UnreadInput };
 
 export interface Traced<T> {
   readonly value: T;
   readonly notes: readonly Note[];
 }
 
-const MOST_LOOSE_READS = 32;
+const MAX_UNINDEXED_READS = 32;
 
-/** Tells what a value depends on, although each value on the way is computed only once. */
+/**
+ * Records what each value depends on: other resources' attributes, variable defaults and unread inputs.
+ *
+ * Values are computed once and cached, so a cached value replays its notes whenever it is used. If `local.arn` reads
+ * `aws_iam_role.a.arn`, every resource that uses `local.arn` gets that read, not only the first.
+ */
 export class Tracer {
   #notes = new Set<Note>();
   readonly #traced = new WeakMap<object, Value>();
@@ -38,7 +45,7 @@ export class Tracer {
     for (const note of notes) this.#notes.add(note);
   }
 
-  /** The notes go to the caller, and not to whatever is being computed around it. */
+  /** Runs `compute` and returns its notes, without adding them to the enclosing computation. */
   collect<T>(compute: () => T): Traced<T> {
     const outer = this.#notes;
     const notes = new Set<Note>();
@@ -92,7 +99,7 @@ export class Tracer {
 
 function bundled(notes: Note[]): Note[] {
   const reads = notes.filter((note) => note.kind === "read");
-  if (reads.length <= MOST_LOOSE_READS) return notes;
+  if (reads.length <= MAX_UNINDEXED_READS) return notes;
   const byText = groupBy(reads, ({ text }) => text);
   return [{ kind: "reads", byText }, ...notes.filter(({ kind }) => kind !== "read")];
 }

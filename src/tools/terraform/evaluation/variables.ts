@@ -13,12 +13,12 @@ import type { Value } from "../../../hcl/value.ts";
 import { type Argument, blockIn, type ConfigBlock, literalText } from "../config/block.ts";
 import type { ModuleConfig } from "../config/module.ts";
 import type { ModuleInstance } from "./module.ts";
-import type { Run, Setting } from "./run.ts";
+import type { ProjectSpec, Run } from "./run.ts";
 import type { Note } from "./trace.ts";
 
 const WORKSPACE = "terraform.workspace";
 
-/** Ends a sentence about what the defaults pass over with why they are in doubt, and how to settle that. */
+/** The end of a message: why the variable defaults may be wrong, and how to give the real values. */
 export function untrustedDefaults({ root: { missing } }: ModuleInstance): string {
   const remedy =
     missing.length > 0
@@ -28,44 +28,44 @@ export function untrustedDefaults({ root: { missing } }: ModuleInstance): string
 }
 
 /** The root's variables that have neither a default nor a value. */
-export function missingVariables({ variables }: ModuleConfig, setting: Setting): string[] {
-  const { rawVariables, settings, fileVariables } = setting;
+export function missingVariables({ variables }: ModuleConfig, spec: ProjectSpec): string[] {
+  const { rawVariables, settings, fileVariables } = spec;
   const isGiven = (name: string) =>
     Object.hasOwn(rawVariables, name) || Object.hasOwn(settings.variables, name) || fileVariables.has(name);
   return [...variables]
-    .filter(([name, section]) => !section.arguments.has("default") && !isGiven(name))
+    .filter(([name, configBlock]) => !configBlock.arguments.has("default") && !isGiven(name))
     .map(([name]) => name);
 }
 
-/** Where a required variable has no value, the real values come from somewhere unseen, which may set any other too. */
+/** Defaults are not trusted when a required variable has no value: whatever sets that one may set the others too. */
 export function restsOnDefaults(module: ModuleInstance, notes: readonly Note[]): boolean {
   return notes.some(
     (note) => note.kind === "default" && (module.root.missing.length > 0 || note.variable === WORKSPACE),
   );
 }
 
-/** A root with a backend that asks for its workspace has several, so there `default` is not even a likely guess. */
+/** A root that has a backend and reads `terraform.workspace` has several workspaces, so `default` is not assumed. */
 export function workspaceOf({ run, root: { backend } }: ModuleInstance): string {
   const named =
-    run.setting.settings.workspace ??
+    run.spec.settings.workspace ??
     (backend?.type === "cloud"
       ? literalText(blockIn(backend, "workspaces")?.arguments.get("name")?.expression)
       : undefined);
   if (named !== undefined) return named;
-  if (backend) return symbol(WORKSPACE, run.setting.id);
+  if (backend) return symbol(WORKSPACE, run.spec.id);
   run.distrustsDefaults = true;
   run.tracer.note({ kind: "default", variable: WORKSPACE });
   return "default";
 }
 
-export function variableValue(module: ModuleInstance, name: string, section: ConfigBlock): Value {
+export function variableValue(module: ModuleInstance, name: string, configBlock: ConfigBlock): Value {
   const { run, caller } = module;
   const constant = (key: string) => {
-    const argument = section.arguments.get(key);
+    const argument = configBlock.arguments.get(key);
     return argument && evaluate(argument.expression, constantScope(run, argument.file));
   };
-  const type = section.arguments.get("type");
-  const passed = caller?.section.arguments.get(name);
+  const type = configBlock.arguments.get("type");
+  const passed = caller?.configBlock.arguments.get(name);
   let value = caller ? passed && caller.context.evaluate(passed) : rootValue(run, name, type);
   if (value === undefined || (value === null && constant("nullable") === false)) {
     value = constant("default");
@@ -73,14 +73,14 @@ export function variableValue(module: ModuleInstance, name: string, section: Con
   }
   if (value === undefined && caller) throw new HclError(`The module's required variable ${code(name)} is not set`);
   // Two roots that both have a `var.name` do not mean the same by it.
-  if (value === undefined) return symbol(`var.${name}`, run.setting.id);
+  if (value === undefined) return symbol(`var.${name}`, run.spec.id);
   if (type) value = convert(value, parseType(type.expression, constantScope(run, type.file)));
-  return markedIfSensitive(module, section, value);
+  return markedIfSensitive(module, configBlock, value);
 }
 
-/** `section` is the `variable` or `output` block that has this value. */
-export function markedIfSensitive(module: ModuleInstance, section: ConfigBlock, value: Value): Value {
-  if (!isSensitive(module, section)) return value;
+/** `configBlock` is the `variable` or `output` block that has this value. */
+export function markedIfSensitive(module: ModuleInstance, configBlock: ConfigBlock, value: Value): Value {
+  if (!isSensitive(module, configBlock)) return value;
   markSecret(value, module.run.secrets);
   return module.run.onSensitive(value);
 }
@@ -93,7 +93,7 @@ function isSensitive({ run }: ModuleInstance, { arguments: given }: ConfigBlock)
 }
 
 function rootValue(run: Run, name: string, type: Argument | undefined): Value | undefined {
-  const { rawVariables, settings, fileVariables } = run.setting;
+  const { rawVariables, settings, fileVariables } = run.spec;
   if (Object.hasOwn(rawVariables, name)) {
     const text = rawVariables[name] ?? "";
     const isText = !type || ["string", "number", "bool"].includes(String(staticPath(type.expression)?.[0]));

@@ -7,7 +7,7 @@ import { gitSnapshot } from "../../../source/git.ts";
 import { askGit } from "../../../source/git-process.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { RemoteModule } from "../../project.ts";
-import { remembered } from "../remembered.ts";
+import { memoized } from "../memoize.ts";
 import { newestMatch, satisfies } from "../versions.ts";
 import { parseSource, type RemoteSource } from "./source.ts";
 
@@ -40,7 +40,7 @@ export class Checkouts {
 
     const { directory } = checkout;
     const revision = checkout.version ? undefined : await this.#revision(directory, ref, constraint);
-    const snapshot = await remembered(this.#snapshots, JSON.stringify([directory, revision]), () =>
+    const snapshot = await memoized(this.#snapshots, JSON.stringify([directory, revision]), () =>
       revision ? gitSnapshot(directory, revision) : directorySnapshot(directory),
     );
     return { snapshot, folder: checkout.source.folder === "." ? source.folder : "." };
@@ -51,7 +51,7 @@ export class Checkouts {
     // A plain folder inside some other repository must not take that repository's tags for its own.
     if (!existsSync(join(directory, ".git"))) return undefined;
     if (ref || !constraint) return ref;
-    const tags = await remembered(this.#tags, directory, async () =>
+    const tags = await memoized(this.#tags, directory, async () =>
       ((await askGit(directory, ["tag", "--list"])) ?? "").split("\n"),
     );
     const tag = newestMatch(tags, constraint);

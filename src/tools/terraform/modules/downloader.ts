@@ -5,7 +5,7 @@ import { UserError } from "../../../core/errors.ts";
 import { code } from "../../../core/text.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { RemoteModule } from "../../project.ts";
-import { remembered } from "../remembered.ts";
+import { memoized } from "../memoize.ts";
 import { type Unpacked, unpack } from "./archive.ts";
 import { checkAllowed, type Download, type DownloadOptions, download } from "./http.ts";
 import { locateInRegistry } from "./registry.ts";
@@ -16,7 +16,7 @@ const archives = new LRUCache<string, Unpacked>({ maxSize: 128 * 1024 * 1024, si
 const MAX_MODULES = 300;
 const MAX_BYTES_IN_ALL = 256 * 1024 * 1024;
 
-/** Asks each question once, so that both sides of a change see a branch at the same commit. */
+/** Makes each request once, so that both sides of a change see a branch at the same commit. */
 export class Downloader {
   readonly #options: DownloadOptions;
   readonly #answers = new Map<string, Promise<Download>>();
@@ -42,7 +42,7 @@ export class Downloader {
     checkAllowed(new URL(`https://${located.host}`), this.#options.hosts);
     const commit = await this.#resolve(located);
     const key = JSON.stringify([this.#options.credentials?.scope ?? null, located.id, commit]);
-    const snapshot = await remembered(this.#snapshots, key, async () => {
+    const snapshot = await memoized(this.#snapshots, key, async () => {
       if (this.#bytes > MAX_BYTES_IN_ALL)
         throw new UserError(`one plan's modules may take ${MAX_BYTES_IN_ALL >> 20} MiB`);
       const unpacked = archives.get(key) ?? (await unpack((await this.#archive(located, commit)).body, commit));
@@ -61,7 +61,7 @@ export class Downloader {
   }
 
   #ask(url: URL, headers?: Record<string, string>): Promise<Download> {
-    return remembered(this.#answers, url.href, () => download(url, this.#options, headers));
+    return memoized(this.#answers, url.href, () => download(url, this.#options, headers));
   }
 
   /** Git's own listing of refs, which has none of the rate limits of GitHub's API. */

@@ -2,7 +2,7 @@ import { UserError } from "../../../core/errors.ts";
 import { stableJson } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
 import type { ModuleLoader, ModuleRequest, RemoteModule } from "../../project.ts";
-import { remembered } from "../remembered.ts";
+import { memoized } from "../memoize.ts";
 import { Checkouts } from "./checkouts.ts";
 import type { Downloader } from "./downloader.ts";
 import type { DownloadOptions } from "./http.ts";
@@ -39,5 +39,5 @@ export function moduleLoader({ moduleDirs = [], workingTree, download }: ModuleL
     return (await downloader).load(source, request.version);
   }
 
-  return (request) => remembered(answers, stableJson(request), () => load(request));
+  return (request) => memoized(answers, stableJson(request), () => load(request));
 }

@@ -7,19 +7,19 @@ import { literalText, shapeOf } from "../config/block.ts";
 import { parseFile } from "../config/files.ts";
 import { prefixOf } from "../evaluation/run.ts";
 import { isLocalSource, mayHoldAccess } from "../modules/source.ts";
-import type { StaticAccess } from "./reach.ts";
-import type { LooseGap } from "./unread.ts";
+import type { StaticAccess } from "./static-access.ts";
+import type { UnreadFolderInput } from "./unread-folders.ts";
 
 const UNIT = /(^|\/)terragrunt(\.stack)?\.hcl(\.json)?$/;
 const OTHER_TOOL = /(^|\/)\.[^/]*$|\.(pkr|pkrvars|nomad|tftest|tofutest|tfmock|tm)\.hcl$|docker-bake[^/]*$/;
 const SHARED_BLOCKS = ["locals", "generate", "terraform", "dependency", "include"];
 
-/** A gap for each unit whose module may hold access, and for the files that such units may take their inputs from. */
-export async function terragruntGaps(
+/** An unread input for each unit whose module may hold access, and for the files that such units may take their inputs from. */
+export async function unreadTerragruntFiles(
   snapshot: Snapshot,
   paths: readonly string[],
   access: StaticAccess,
-): Promise<LooseGap[]> {
+): Promise<UnreadFolderInput[]> {
   const parse = (chosen: readonly string[]) =>
     Promise.all(chosen.map(async (path) => ({ path, body: (await parseFile(snapshot, path)).body })));
   const units = (await parse(paths.filter((path) => UNIT.test(path)))).filter(({ path, body }) =>
@@ -45,13 +45,13 @@ export async function terragruntGaps(
     ...data.map((path) => ({ path, body: undefined })),
   ];
   return files.map(({ path, body }) => ({
-    unreadInput: gapFor(snapshot, path, body),
+    unreadInput: unreadUnit(snapshot, path, body),
     folder: posix.dirname(path),
     input: path,
   }));
 }
 
-function gapFor(snapshot: Snapshot, path: string, body: Body | undefined): UnreadInput {
+function unreadUnit(snapshot: Snapshot, path: string, body: Body | undefined): UnreadInput {
   return {
     file: snapshot.realPath(path),
     line: body?.attributes.find(({ name }) => name === "inputs")?.range.line ?? 1,
@@ -66,7 +66,7 @@ function isNear(unit: string, path: string): boolean {
   return path.startsWith(prefixOf(unit)) || prefixOf(unit).startsWith(prefixOf(posix.dirname(path)));
 }
 
-/** With no source that can be told, it may. */
+/** A unit whose source cannot be determined is taken to hold access. */
 function deploysAccess(path: string, body: Body | undefined, access: StaticAccess): boolean {
   const terraform = body?.blocks.find(({ type }) => type === "terraform");
   const source = literalText(terraform?.body.attributes.find(({ name }) => name === "source")?.expression);

@@ -10,12 +10,12 @@ import { shapeOf } from "../config/block.ts";
 import { parseFile } from "../config/files.ts";
 import type { ModuleConfig } from "../config/module.ts";
 import { prefixOf } from "../evaluation/run.ts";
-import type { StaticAccess } from "./reach.ts";
+import type { StaticAccess } from "./static-access.ts";
 
 const ID = "unloaded ";
 
-/** By root folder, the gaps for variable files that no project loads and that set what the root's access depends on. */
-export async function unloadedVariableGaps(
+/** By root folder, the unread inputs for variable files that no project loads and that set what the root's access depends on. */
+export async function unloadedVariableFiles(
   snapshot: Snapshot,
   unloaded: readonly string[],
   roots: readonly ModuleConfig[],
@@ -44,7 +44,7 @@ export async function unloadedVariableGaps(
   return unreadInputs;
 }
 
-/** Such a file can appear anywhere, so these gaps are found anew even for a reading that is otherwise unchanged. */
+/** Such a file can be added anywhere, so these are computed again even for a project that is otherwise unchanged. */
 export function withUnloadedVariables(parsed: ParsedProject, unreadInputs: readonly UnreadInput[]): ParsedProject {
   const others = parsed.unreadInputs.filter(({ id }) => !id.startsWith(ID));
   if (unreadInputs.length === 0 && others.length === parsed.unreadInputs.length) return parsed;
@@ -52,7 +52,10 @@ export function withUnloadedVariables(parsed: ParsedProject, unreadInputs: reado
   return { ...parsed, unreadInputs: [...others, ...unreadInputs], inputs };
 }
 
-/** The root that it lies in or is named after, or else every root that declares most of what it sets. */
+/**
+ * The roots that a variable file belongs to: the one that it is in or is named after, or else each that declares most
+ * of its variables.
+ */
 export function rootsOf(path: string, body: Body | undefined, roots: readonly ModuleConfig[]): readonly ModuleConfig[] {
   const names = body?.attributes.map(({ name }) => name) ?? [];
   const declared = ({ variables }: ModuleConfig) => names.filter((name) => variables.has(name)).length;

@@ -12,7 +12,7 @@ import { withoutKeys } from "../moves.ts";
 
 export function lifecycleOf(instance: ResourceInstance): Lifecycle {
   const { context } = instance.instanceKey;
-  const block = blockIn(instance.block.section, "lifecycle");
+  const block = blockIn(instance.block.configBlock, "lifecycle");
   const fields = ignoredFields(block?.arguments.get("ignore_changes"));
   const replaceTriggers = itemsOf(block?.arguments.get("replace_triggered_by")).flatMap((item) =>
     referent(item, context),
@@ -36,12 +36,12 @@ export function flag(block: ConfigBlock | undefined, name: string, context: Cont
 }
 
 /** What the block, and each call on the way to it, lists under `depends_on`. */
-export function explicitDependencies(section: ConfigBlock, context: Context): Use[] {
+export function explicitDependencies(configBlock: ConfigBlock, context: Context): Use[] {
   const { caller } = context.module;
-  const own = itemsOf(section.arguments.get("depends_on")).flatMap((item) => referent(item, context));
+  const own = itemsOf(configBlock.arguments.get("depends_on")).flatMap((item) => referent(item, context));
   return [
     ...own.map(({ address }) => ({ field: "depends_on", address, attribute: "" })),
-    ...(caller ? explicitDependencies(caller.section, caller.context) : []),
+    ...(caller ? explicitDependencies(caller.configBlock, caller.context) : []),
   ];
 }
 

@@ -4,7 +4,7 @@ import { blockIn } from "../config/block.ts";
 import type { ModuleConfig } from "../config/module.ts";
 import { addressIn, stepsOf } from "../evaluation/address.ts";
 import type { ModuleCall } from "../evaluation/call.ts";
-import { imagined, repetitionCode } from "../evaluation/instance-key.ts";
+import { imagined, instanceCountFingerprint } from "../evaluation/instance-key.ts";
 import type { ModuleInstance } from "../evaluation/module.ts";
 import type { Provider } from "../evaluation/provider.ts";
 import { type ResourceBlock, ResourceInstance } from "../evaluation/resource.ts";
@@ -15,20 +15,23 @@ import { holdsAccess, isSupportedBlock } from "../schema/access-types.ts";
 import { flag } from "./lifecycle.ts";
 import { resourceOf } from "./resource.ts";
 import {
-  dormantGap,
-  keyedRemovalGap,
   mayBeUnwritten,
-  moduleGap,
-  unsupportedGap,
-  unwrittenGap,
+  unreadDormantBlock,
+  unreadKeyedRemoval,
+  unreadModule,
+  unsupportedInput,
+  unwrittenInput,
 } from "./unread-inputs.ts";
 
-/** A module instance, with what its existence rests on. */
+/** A module instance, with what decides whether it exists. */
 export interface Placed {
   readonly module: ModuleInstance;
   readonly notes: readonly Note[];
   readonly multiplicity?: string;
-  /** It is only imagined, as assumed defaults gave a call on the way to it no instances: that call's `repetitionCode`. */
+  /**
+   * Set when the instance is hypothetical, because assumed defaults gave a call above it no instances. It is that
+   * call's `instanceCountFingerprint`.
+   */
   readonly dormant?: string;
 }
 
@@ -45,11 +48,12 @@ export class ModuleWalker {
   readonly forgets: ParsedProject["forgets"][number][] = [];
   readonly #unread: (() => void)[] = [];
 
-  /** Finds the modules, which may have yet to be loaded, and evaluates next to nothing. */
+  /** Finds the module instances and starts loading any that are missing. It evaluates as little as it can. */
   constructor(root: ModuleInstance) {
     this.modules.push({ module: root, notes: [] });
     for (const placed of this.modules)
-      for (const section of placed.module.config.calls.values()) this.#enter(placed, placed.module.call(section));
+      for (const configBlock of placed.module.config.calls.values())
+        this.#enter(placed, placed.module.call(configBlock));
   }
 
   get configs(): Set<ModuleConfig> {
@@ -60,8 +64,8 @@ export class ModuleWalker {
     for (const report of this.#unread) report();
     for (const placed of this.modules) {
       const { module } = placed;
-      for (const [name, section] of module.config.resources)
-        if (holdsAccess(section)) this.#readBlock(placed, module.block(name, section));
+      for (const [name, configBlock] of module.config.resources)
+        if (holdsAccess(configBlock)) this.#readBlock(placed, module.block(name, configBlock));
       if (!placed.dormant) this.#readRefactoring(module);
     }
   }
@@ -71,9 +75,9 @@ export class ModuleWalker {
     return this.modules
       .filter(({ dormant }) => !dormant)
       .flatMap(({ module }) => {
-        const blocks = [...module.config.resources].filter(([, section]) => mayBeUnwritten(section));
-        const instances = () => blocks.flatMap(([name, section]) => module.block(name, section).instances());
-        return module.run.tracer.collect(() => instances().flatMap((instance) => unwrittenGap(instance) ?? [])).value;
+        const blocks = [...module.config.resources].filter(([, configBlock]) => mayBeUnwritten(configBlock));
+        const instances = () => blocks.flatMap(([name, configBlock]) => module.block(name, configBlock).instances());
+        return module.run.tracer.collect(() => instances().flatMap((instance) => unwrittenInput(instance) ?? [])).value;
       });
   }
 
@@ -84,14 +88,16 @@ export class ModuleWalker {
     const notes = [...outer.notes, ...own];
     const isDormant = found.length === 0 && restsOnDefaults(parent, own);
     const instances = isDormant ? [call.instantiate(imagined(call.context))] : found;
-    const dormant = isDormant ? repetitionCode(call.section, call.context) + (outer.dormant ?? "") : outer.dormant;
+    const dormant = isDormant
+      ? instanceCountFingerprint(call.configBlock, call.context) + (outer.dormant ?? "")
+      : outer.dormant;
     for (const { module, instanceKey } of instances) {
       const multiplicity = instanceKey.multiplicity ?? outer.multiplicity;
       if (module) this.modules.push({ module, notes, multiplicity, dormant });
       else if (call.mayHoldAccess()) {
         this.#unread.push(() => {
           const target = call.target();
-          if (target.fault) this.unreadInputs.add(moduleGap(parent, call, instanceKey, target));
+          if (target.fault) this.unreadInputs.add(unreadModule(parent, call, instanceKey, target));
         });
       }
     }
@@ -102,18 +108,19 @@ export class ModuleWalker {
     const { value: instances, notes: own } = module.run.tracer.collect(block.instances);
     const isDormant = instances.length === 0 && restsOnDefaults(module, own);
     if (isDormant || placed.dormant) {
-      const countedBy = (placed.dormant ?? "") + (isDormant ? repetitionCode(block.section, block.context) : "");
+      const countedBy =
+        (placed.dormant ?? "") + (isDormant ? instanceCountFingerprint(block.configBlock, block.context) : "");
       for (const instance of isDormant ? [new ResourceInstance(block, imagined(block.context))] : instances)
-        this.unreadInputs.add(dormantGap(instance, countedBy));
+        this.unreadInputs.add(unreadDormantBlock(instance, countedBy));
       return;
     }
     const around = [...placed.notes, ...own];
     this.#take(around);
     for (const instance of instances) {
-      const { value: unreadInput, notes } = module.run.tracer.collect(() => unsupportedGap(instance));
+      const { value: unreadInput, notes } = module.run.tracer.collect(() => unsupportedInput(instance));
       if (unreadInput) this.unreadInputs.add(unreadInput);
       this.#take(notes.filter(({ kind }) => kind === "default"));
-      if (isSupportedBlock(block.section)) this.#readResource(instance, placed, around);
+      if (isSupportedBlock(block.configBlock)) this.#readResource(instance, placed, around);
     }
   }
 
@@ -128,23 +135,24 @@ export class ModuleWalker {
 
   #take(notes: readonly Note[]): void {
     for (const note of notes) {
-      if (note.kind === "gap") this.unreadInputs.add(note.unreadInput);
+      if (note.kind === "unread") this.unreadInputs.add(note.unreadInput);
       if (note.kind === "default") this.defaults.add(note.variable);
     }
   }
 
   #readRefactoring(module: ModuleInstance): void {
-    for (const section of module.config.unnamed.filter(({ type }) => type === "moved" || type === "removed")) {
-      const context = module.context(section.type);
-      const [from, to] = ["from", "to"].map((name) => addressIn(section.arguments.get(name), context));
-      if (from && section.type === "removed" && stepsOf(section.arguments.get("from"), context)?.some(isKey)) {
-        this.unreadInputs.add(keyedRemovalGap(module.position(section), from));
+    for (const configBlock of module.config.unnamed.filter(({ type }) => type === "moved" || type === "removed")) {
+      const context = module.context(configBlock.type);
+      const [from, to] = ["from", "to"].map((name) => addressIn(configBlock.arguments.get(name), context));
+      if (from && configBlock.type === "removed" && stepsOf(configBlock.arguments.get("from"), context)?.some(isKey)) {
+        this.unreadInputs.add(unreadKeyedRemoval(module.position(configBlock), from));
         continue;
       }
       if (from && to) this.moves.push({ from, to });
       // OpenTofu forgets unless told to destroy. Terraform makes the author say which.
-      const forgets = section.type === "removed" && flag(blockIn(section, "lifecycle"), "destroy", context) !== true;
-      if (from && forgets) this.forgets.push({ ...module.position(section), address: withoutKeys(from) });
+      const forgets =
+        configBlock.type === "removed" && flag(blockIn(configBlock, "lifecycle"), "destroy", context) !== true;
+      if (from && forgets) this.forgets.push({ ...module.position(configBlock), address: withoutKeys(from) });
     }
   }
 }

@@ -10,14 +10,14 @@ import type { Fault } from "../config/files.ts";
 import { backendOf, type ModuleConfig } from "../config/module.ts";
 import { ModuleInstance } from "../evaluation/module.ts";
 import { type Provider, providerNamed } from "../evaluation/provider.ts";
-import { prefixOf, Run, type Setting } from "../evaluation/run.ts";
+import { type ProjectSpec, prefixOf, Run } from "../evaluation/run.ts";
 import { inOrder } from "../moves.ts";
 import { withInheritedOrder } from "./lifecycle.ts";
 import { ModuleWalker } from "./module-walker.ts";
 import { providerVersions } from "./provider-versions.ts";
 import { type Evaluation, withRedactions } from "./redacted.ts";
 import { unreadFiles } from "./unread-files.ts";
-import { mergeGaps } from "./unread-inputs.ts";
+import { mergeUnreadInputs } from "./unread-inputs.ts";
 
 /** What was read for a project besides its code. */
 interface Extras {
@@ -30,40 +30,44 @@ interface Extras {
 /** Each pass finds the files that the last one's files name, so real code needs two or three. */
 const MAX_PASSES = 100;
 
-export async function readProject(setting: Setting, config: ModuleConfig, extras: Extras): Promise<ParsedProject> {
-  const real = await evaluateFully(setting, config, extras, false);
-  return real.run.hasSensitive ? withRedactions(real, await evaluateFully(setting, config, extras, true)) : real.parsed;
+export async function readProject(spec: ProjectSpec, config: ModuleConfig, extras: Extras): Promise<ParsedProject> {
+  const real = await evaluateFully(spec, config, extras, false);
+  return real.run.hasSensitive ? withRedactions(real, await evaluateFully(spec, config, extras, true)) : real.parsed;
 }
 
 async function evaluateFully(
-  setting: Setting,
+  spec: ProjectSpec,
   config: ModuleConfig,
   extras: Extras,
   redacts: boolean,
 ): Promise<Evaluation> {
   for (let pass = 1; ; pass++) {
-    const run = new Run(setting, redacts);
+    const run = new Run(spec, redacts);
     const parsed = readOnce(run, config, extras, pass);
     if (run.awaited.size === 0)
       return {
         run,
-        parsed: { ...parsed, inputs: unique([prefixOf(setting.root), ...extras.inputs, ...run.inputs]) },
+        parsed: { ...parsed, inputs: unique([prefixOf(spec.root), ...extras.inputs, ...run.inputs]) },
       };
     await Promise.all(run.awaited);
   }
 }
 
-export function emptyReading({ id, root, settings }: Pick<Setting, "id" | "root" | "settings">): ParsedProject {
+export function emptyTerraformProject({
+  id,
+  root,
+  settings,
+}: Pick<ProjectSpec, "id" | "root" | "settings">): ParsedProject {
   const project: Project = { ...settings, id, tool: "terraform", root, includes: [] };
   return { project, resources: [], unreadInputs: [], assumptions: [], moves: [], forgets: [], secrets: [], inputs: [] };
 }
 
 function readOnce(run: Run, config: ModuleConfig, extras: Extras, pass: number): ParsedProject {
   const backend = backendOf(config);
-  const empty = emptyReading(run.setting);
+  const empty = emptyTerraformProject(run.spec);
   const project = { ...empty.project, ...(backend && { backend: { file: backend.file, line: backend.range.line } }) };
   const unreadable = (faults: readonly Fault[]): ParsedProject => {
-    const { snapshot, root } = run.setting;
+    const { snapshot, root } = run.spec;
     const fingerprint = hashOf([
       unreadFiles(run, snapshot, root),
       extras.varFiles.map((path) => snapshot.files.get(path)),
@@ -86,34 +90,34 @@ function readOnce(run: Run, config: ModuleConfig, extras: Extras, pass: number):
   } catch (error) {
     // A `RangeError` is the engine's own limit on the stack.
     if (!(error instanceof HclError || error instanceof RangeError)) throw error;
-    const written = error instanceof HclError && error.file && run.setting.snapshot.files.has(error.file);
+    const written = error instanceof HclError && error.file && run.spec.snapshot.files.has(error.file);
     const file = (written && error.file) || (config.files[0] ?? config.folder);
     const line = (written && error.range?.line) || 1;
     return unreadable([{ file, line, reason: `${code(config.folder)} cannot be evaluated. ${error.message}` }]);
   }
 }
 
-/** Undefined if modules have yet to arrive. */
+/** Evaluates the project once. Undefined if a module that it calls is still being loaded. */
 function evaluated(root: ModuleInstance, project: Project, lockFile: Body | undefined): ParsedProject | undefined {
   const { run } = root;
-  const survey = new ModuleWalker(root);
+  const walker = new ModuleWalker(root);
   if (run.awaited.size > 0) return undefined;
-  survey.evaluate();
-  const versions = providerVersions(survey.configs, lockFile);
-  const resources = survey.resources.map(({ resource, provider }) => {
+  walker.evaluate();
+  const versions = providerVersions(walker.configs, lockFile);
+  const resources = walker.resources.map(({ resource, provider }) => {
     const version = versions.get(provider.name);
     return version ? { ...resource, version } : resource;
   });
   const account = (project.bound && project.account) || providerNamed(root, "aws").account();
-  const actors = unique(survey.resources.map(({ provider }) => provider)).flatMap(actorOf);
+  const actors = unique(walker.resources.map(({ provider }) => provider)).flatMap(actorOf);
   return {
     project: { ...project, ...(!hasSymbol(account) && { account }), actors: unique([...project.actors, ...actors]) },
     resources: withInheritedOrder(resources),
-    unreadInputs: mergeGaps(survey.unreadInputs),
-    ...(project.mode === "manage" && { unwritten: mergeGaps(survey.unwritten()) }),
-    assumptions: assumptionsOf(project, [...survey.defaults].sort(), root.root.missing),
-    moves: inOrder(survey.moves),
-    forgets: uniqueBy(survey.forgets, ({ address }) => address),
+    unreadInputs: mergeUnreadInputs(walker.unreadInputs),
+    ...(project.mode === "manage" && { unwritten: mergeUnreadInputs(walker.unwritten()) }),
+    assumptions: assumptionsOf(project, [...walker.defaults].sort(), root.root.missing),
+    moves: inOrder(walker.moves),
+    forgets: uniqueBy(walker.forgets, ({ address }) => address),
     secrets: [],
     inputs: [],
   };
@@ -133,6 +137,6 @@ function assumptionsOf(
 ): string[] {
   if (defaults.length === 0) return [];
   const where = `${root === "." ? "" : ` in ${code(root)}`}${environment ? ` for ${code(environment)}` : ""}`;
-  const doubt = missing.length > 0 ? `, although no value was found for ${listOf(missing.map(code), 3)}` : "";
-  return [`Variable defaults were assumed for ${listOf(defaults.map(code))}${where}${doubt}.`];
+  const caveat = missing.length > 0 ? `, although no value was found for ${listOf(missing.map(code), 3)}` : "";
+  return [`Variable defaults were assumed for ${listOf(defaults.map(code))}${where}${caveat}.`];
 }

@@ -9,8 +9,8 @@ export function providerVersions(modules: Iterable<ModuleConfig>, lockFile: Body
   const constrain = (name: string, constraint: string | undefined) =>
     constraints.set(name, `${constraints.get(name) ?? ""},${constraint ?? ""}`);
   for (const { unnamed, providers } of modules) {
-    for (const [name, { expression }] of unnamed.flatMap((section) => [
-      ...(blockIn(section, "required_providers")?.arguments ?? []),
+    for (const [name, { expression }] of unnamed.flatMap((configBlock) => [
+      ...(blockIn(configBlock, "required_providers")?.arguments ?? []),
     ]))
       constrain(name, literalText(expression) ?? member(expression, "version"));
     for (const {

@@ -21,7 +21,7 @@ export interface Evaluation {
   readonly parsed: ParsedProject;
 }
 
-/** The real reading, with its sensitive parts marked. */
+/** The project as really evaluated, with its sensitive parts marked. */
 export function withRedactions(real: Evaluation, redacted: Evaluation): ParsedProject {
   const { project, resources, unreadInputs } = real.parsed;
   const byAddress = new Map(redacted.parsed.resources.map((resource) => [resource.address, resource]));
@@ -56,7 +56,7 @@ function withoutNames(reason: string, error: string): string {
   return reason.replace(error, () => bare);
 }
 
-/** Each as an address spells it, and as the label of a symbol does. */
+/** Each sensitive instance key in both forms that could be shown: in an address, and in the label of a symbol. */
 function instanceKeys(real: Run, redacted: Run): Secret[] {
   return [...real.keyedSteps]
     .filter((step) => !redacted.keyedSteps.has(step))

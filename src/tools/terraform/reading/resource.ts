@@ -12,10 +12,13 @@ import { type Note, readsBehind, type Traced } from "../evaluation/trace.ts";
 import { withoutKeys } from "../moves.ts";
 import { explicitDependencies, lifecycleOf } from "./lifecycle.ts";
 
-/** The provider block's value is their default. The IAM member, binding and policy types have no such field. */
+/** The Google types that have a `deletion_policy`, which defaults to the provider block's. The IAM types have none. */
 const HAS_DELETION_POLICY = /^google_(?!\w+_iam_(member|binding|policy|audit_config)$)/;
 
-/** Evaluates an instance of a supported type. Its version and what rests on its surroundings are left to the caller. */
+/**
+ * Evaluates an instance of a supported type. The caller adds its provider version and what it inherits from module
+ * calls.
+ */
 export function resourceOf(instance: ResourceInstance): Traced<Resource> {
   const { context } = instance.instanceKey;
   const { tracer } = context.module.run;
@@ -33,7 +36,7 @@ export function resourceOf(instance: ResourceInstance): Traced<Resource> {
   if (generated && !fields.get(generated)) add(generated, () => instance.text(generated));
 
   // A wrong default for a tag or a region does not make the access itself doubtful.
-  const surroundings = tracer.collect(() => {
+  const fromProvider = tracer.collect(() => {
     const tags = tagged ? withDefaults(instance.provider.defaultTags(), fields.get("tags")) : undefined;
     if (tags !== undefined) fields.set("tags", tags);
     const deletionPolicy = HAS_DELETION_POLICY.test(type)
@@ -45,20 +48,20 @@ export function resourceOf(instance: ResourceInstance): Traced<Resource> {
     const credentials = credentialsOf(instance);
     return { destination: destinationOf(instance), lifecycle, ...(credentials && { credentials }) };
   });
-  notes.push(...surroundings.notes.filter(({ kind }) => kind === "gap"));
+  notes.push(...fromProvider.notes.filter(({ kind }) => kind === "unread"));
 
   const resource: Resource = {
     address,
     block: withoutKeys(block.address),
     dialect: "terraform",
     type,
-    ...surroundings.value,
+    ...fromProvider.value,
     fields: Object.fromEntries(fields),
     uses: uniqueBy(
-      [...uses, ...explicitDependencies(block.section, context)],
+      [...uses, ...explicitDependencies(block.configBlock, context)],
       (use) => `${use.field} ${use.address} ${use.attribute}`,
     ),
-    span: context.module.span(block.section),
+    span: context.module.span(block.configBlock),
     fieldSpans: fieldSpansOf(instance, [...fields.keys()]),
   };
   return { value: resource, notes };
@@ -67,7 +70,7 @@ export function resourceOf(instance: ResourceInstance): Traced<Resource> {
 /** Nested blocks of unknown number make the whole field unknown. */
 function fieldOf({ body, block }: ResourceInstance, name: string): Json {
   const value = body.field(name);
-  const isOpen = !block.section.arguments.has(name) && isList(value) && !value.every(isObject);
+  const isOpen = !block.configBlock.arguments.has(name) && isList(value) && !value.every(isObject);
   return isOpen ? symbol(name, value) : value;
 }
 
@@ -111,15 +114,15 @@ function destinationOf(instance: ResourceInstance): Destination {
 
 /** Several nested blocks of one type span from the first to the last. */
 function fieldSpansOf(
-  { block: { section }, instanceKey }: ResourceInstance,
+  { block: { configBlock }, instanceKey }: ResourceInstance,
   names: readonly string[],
 ): Record<string, Span> {
   const { module } = instanceKey.context;
   if (module.caller?.mount) return {};
   return Object.fromEntries(
     names.flatMap((name) => {
-      const blocks = section.blocks.filter((block) => blockType(block) === name);
-      const first = section.arguments.get(name) ?? blocks[0];
+      const blocks = configBlock.blocks.filter((block) => blockType(block) === name);
+      const first = configBlock.arguments.get(name) ?? blocks[0];
       return first ? [[name, { ...module.span(first), endLine: (blocks.at(-1) ?? first).range.endLine }]] : [];
     }),
   );

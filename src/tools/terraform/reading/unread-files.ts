@@ -11,7 +11,7 @@ import { prefixOf, type Run } from "../evaluation/run.ts";
 export function unreadFiles(run: Run, snapshot: Snapshot, folder: string): string {
   const folders = new Set([folder]);
   for (const each of folders) {
-    const config = run.need(run.setting.moduleCache.module(snapshot, each));
+    const config = run.need(run.spec.moduleCache.module(snapshot, each));
     for (const called of config?.calledFolders ?? []) folders.add(called);
   }
   const prefixes = [...folders].map(prefixOf);
@@ -21,7 +21,7 @@ export function unreadFiles(run: Run, snapshot: Snapshot, folder: string): strin
   const files = [...snapshot.files].filter(
     ([path]) => (isCodeFile(path) || isDataFile(path)) && prefixes.some((prefix) => path.startsWith(prefix)),
   );
-  if (snapshot === run.setting.snapshot)
+  if (snapshot === run.spec.snapshot)
     for (const input of [...prefixes, ...links.map(([link]) => link)]) run.inputs.add(input);
   return hashOf([files.sort(), links.sort()]);
 }

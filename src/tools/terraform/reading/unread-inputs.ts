@@ -17,8 +17,8 @@ import { unreadFiles } from "./unread-files.ts";
 
 const COSMETIC = ["tags", "labels", "description", "title"];
 
-export function unsupportedGap(instance: ResourceInstance): UnreadInput | undefined {
-  const fields = unsupportedFields(instance.block.section);
+export function unsupportedInput(instance: ResourceInstance): UnreadInput | undefined {
+  const fields = unsupportedFields(instance.block.configBlock);
   if (!fields) return undefined;
   const values = instance.body.json(
     fields === "all" ? instance.body.names().filter((name) => !COSMETIC.includes(name)) : fields,
@@ -27,11 +27,11 @@ export function unsupportedGap(instance: ResourceInstance): UnreadInput | undefi
   if (resourceSchema(instance.type).grantsNothing?.(values)) return undefined;
   const what = fields === "all" ? code(instance.type) : `${listOf(fields.map(code))} of ${code(instance.type)}`;
   return {
-    ...gapAt(instance, "unsupported"),
+    ...unreadInputAt(instance, "unsupported"),
     fingerprint: hashOf([canonical(values), instance.places(), instance.instanceKey.multiplicity]),
     content: [{ resource: instance.type }, values],
     cause: "unsupported",
-    reason: `${what} holds access and is not rehearsed. Review ${code(withoutKeys(instance.address))} by hand`,
+    reason: `${what} holds access and is not simulated. Review ${code(withoutKeys(instance.address))} by hand`,
   };
 }
 
@@ -39,14 +39,18 @@ export function unsupportedGap(instance: ResourceInstance): UnreadInput | undefi
 const STATE_ONLY = /^(random|time)_/;
 const STATE_ONLY_FIELDS = ["force_destroy", "deletion_policy", "deletion_window_in_days"];
 
-/** Whether a block asks for more than access. One that is unsupported access has its gap already. */
-export function mayBeUnwritten(section: ConfigBlock): boolean {
-  const [type = ""] = section.labels;
-  if (section.type !== "resource" || STATE_ONLY.test(type) || unsupportedFields(section) === "all") return false;
-  return !isSupportedBlock(section) || resourceSchema(type).accessFields !== undefined;
+/**
+ * Whether a block declares something besides access, which `manage` mode would not write. Unsupported access is
+ * reported separately.
+ */
+export function mayBeUnwritten(configBlock: ConfigBlock): boolean {
+  const [type = ""] = configBlock.labels;
+  if (configBlock.type !== "resource" || STATE_ONLY.test(type) || unsupportedFields(configBlock) === "all")
+    return false;
+  return !isSupportedBlock(configBlock) || resourceSchema(type).accessFields !== undefined;
 }
 
-export function unwrittenGap(instance: ResourceInstance): UnreadInput | undefined {
+export function unwrittenInput(instance: ResourceInstance): UnreadInput | undefined {
   const { type, body, address, instanceKey } = instance;
   const { plannedFields, accessFields } = resourceSchema(type);
   const planned = plannedFields ?? accessFields;
@@ -54,22 +58,25 @@ export function unwrittenGap(instance: ResourceInstance): UnreadInput | undefine
   if (planned && fields.length === 0) return undefined;
   const block = code(withoutKeys(address));
   return {
-    ...gapAt(instance, "unwritten"),
+    ...unreadInputAt(instance, "unwritten"),
     fingerprint: hashOf([canonical(body.json(fields)), instanceKey.multiplicity]),
     cause: "unsupported",
     reason: notWritten(planned ? `${listOf(fields.map(code), 3)} of ${block}` : block),
   };
 }
 
-/** For the imagined instance of a block that has none only because defaults were assumed. See `repetitionCode`. */
-export function dormantGap(instance: ResourceInstance, countedBy: string): UnreadInput {
+/**
+ * Reports a block that has no instances only because variable defaults were assumed. `instance` is a hypothetical one,
+ * and `countedBy` is its `instanceCountFingerprint`.
+ */
+export function unreadDormantBlock(instance: ResourceInstance, countedBy: string): UnreadInput {
   const { module } = instance.instanceKey.context;
   const { tracer } = module.run;
-  const inline = unsupportedFields(instance.block.section);
+  const inline = unsupportedFields(instance.block.configBlock);
   const only = [...(resourceSchema(instance.type).accessFields ?? []), ...(inline === "all" ? [] : (inline ?? []))];
   const values = tracer.collect(() => instance.body.json(only.length > 0 ? only : undefined)).value;
   return {
-    ...gapAt(instance, "dormant"),
+    ...unreadInputAt(instance, "dormant"),
     fingerprint: hashOf([countedBy, canonical(values)]),
     content: [{ resource: instance.type }, values],
     cause: "unknown",
@@ -77,7 +84,7 @@ export function dormantGap(instance: ResourceInstance, countedBy: string): Unrea
   };
 }
 
-export function moduleGap(
+export function unreadModule(
   parent: ModuleInstance,
   call: ModuleCall,
   instanceKey: InstanceKey,
@@ -85,7 +92,7 @@ export function moduleGap(
 ): UnreadInput {
   const files = found && unreadFiles(parent.run, found.snapshot, found.folder);
   const written = (name: string) => {
-    const argument = call.section.arguments.get(name);
+    const argument = call.configBlock.arguments.get(name);
     return argument ? shapeOf(argument.expression) : null;
   };
   const source = (["source", "version"] as const).map((name) => call.text(name) ?? written(name));
@@ -104,7 +111,7 @@ export function moduleGap(
   };
 }
 
-export function keyedRemovalGap(position: Position, from: string): UnreadInput {
+export function unreadKeyedRemoval(position: Position, from: string): UnreadInput {
   return {
     ...position,
     id: `removed ${withoutKeys(from)}`,
@@ -114,8 +121,8 @@ export function keyedRemovalGap(position: Position, from: string): UnreadInput {
   };
 }
 
-/** One gap for all instances of a block, whatever their order. */
-export function mergeGaps(unreadInputs: Iterable<UnreadInput>): UnreadInput[] {
+/** Merges the unread inputs of a block's instances into one, whatever their order. */
+export function mergeUnreadInputs(unreadInputs: Iterable<UnreadInput>): UnreadInput[] {
   return [...groupBy(unreadInputs, ({ id }) => id).values()].map((same) => {
     const addresses = unique(same.flatMap(({ hides }) => (hides === "all" ? [] : (hides?.addresses ?? []))));
     const fingerprint = hashOf(unique(same.map((unreadInput) => unreadInput.fingerprint)).sort());
@@ -129,15 +136,15 @@ export function mergeGaps(unreadInputs: Iterable<UnreadInput>): UnreadInput[] {
   });
 }
 
-function gapAt(
+function unreadInputAt(
   { address, block, instanceKey }: ResourceInstance,
   kind: string,
 ): Pick<UnreadInput, "id" | "file" | "line"> {
   const { module } = instanceKey.context;
-  return { ...module.position(block.section), id: `${kind} ${withoutKeys(module.run.stableAddress(address))}` };
+  return { ...module.position(block.configBlock), id: `${kind} ${withoutKeys(module.run.stableAddress(address))}` };
 }
 
-/** So that a policy that is only respelled does not show as changed. */
+/** Puts policies in canonical form, so that one that is only reformatted does not show as changed. */
 function canonical(value: Json): Json {
   if (isList(value)) return value.map(canonical);
   if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, canonical(item)]));

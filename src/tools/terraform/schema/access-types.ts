@@ -7,16 +7,16 @@ export function isSupportedBlock({ type, labels: [resourceType = ""] }: ConfigBl
 }
 
 /** The fields of a block that hold access and are not simulated. `all` for a whole type; undefined for none. */
-export function unsupportedFields(section: ConfigBlock): readonly string[] | "all" | undefined {
-  const [type = ""] = section.labels;
-  if (section.type !== "resource") return undefined;
+export function unsupportedFields(configBlock: ConfigBlock): readonly string[] | "all" | undefined {
+  const [type = ""] = configBlock.labels;
+  if (configBlock.type !== "resource") return undefined;
   if (isUnsupportedAccessType(type)) return "all";
   const written = resourceSchema(type).unsupportedFields?.filter(
-    (field) => section.arguments.has(field) || section.blocks.some((block) => blockType(block) === field),
+    (field) => configBlock.arguments.has(field) || configBlock.blocks.some((block) => blockType(block) === field),
   );
   return written?.length ? written : undefined;
 }
 
-export function holdsAccess(section: ConfigBlock): boolean {
-  return isSupportedBlock(section) || unsupportedFields(section) !== undefined;
+export function holdsAccess(configBlock: ConfigBlock): boolean {
+  return isSupportedBlock(configBlock) || unsupportedFields(configBlock) !== undefined;
 }

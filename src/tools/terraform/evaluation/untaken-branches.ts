@@ -7,8 +7,8 @@ import { references } from "../../../hcl/references.ts";
 import type { Expression } from "../../../hcl/syntax/tree.ts";
 import { isMapping, namesOf, type Value } from "../../../hcl/value.ts";
 import type { Argument } from "../config/block.ts";
+import { memoized } from "../memoize.ts";
 import { withoutKeys } from "../moves.ts";
-import { remembered } from "../remembered.ts";
 import type { Context } from "./context.ts";
 import { restsOnDefaults, untrustedDefaults } from "./variables.ts";
 
@@ -19,18 +19,22 @@ interface Choice {
   readonly others: (chosen: string, valueFor: (expression: Expression) => Value | undefined) => Expression[];
 }
 
-/** A larger map is a table of things, each picked by some instance, and not one of environments. */
-const MOST_ENTRIES = 32;
+/** A map with more entries than this is taken for a table that instances index, not for a choice of environment. */
+const MAX_ENTRIES = 32;
 
 const choices = new WeakMap<Expression, readonly Choice[]>();
 
-/** Notes a gap for what an untrusted default passes over, since the real value may pick just that. */
+/**
+ * Reports the branches that an assumed variable default does not select, since the real value may select them. With
+ * `var.env` assumed to be `"dev"`, an edit of `local.prod` in `var.env == "prod" ? local.prod : local.dev` changes no
+ * evaluated value, and must still be listed as unchecked.
+ */
 export function noteUntaken(context: Context, argument: Argument): void {
   const { module, owner } = context;
   const { run } = module;
   const valueFor = (expression: Expression) => attempt(() => evaluate(expression, context.scope(argument.file)));
-  for (const { selector, others } of remembered(choices, argument.expression, () =>
-    choicesIn(argument.expression).filter(isSetting),
+  for (const { selector, others } of memoized(choices, argument.expression, () =>
+    choicesIn(argument.expression).filter(dependsOnVariablesOnly),
   )) {
     const { value: chosen, notes } = run.tracer.collect(() => valueFor(selector));
     if (chosen === undefined || typeof chosen === "object" || hasSymbol(chosen) || !restsOnDefaults(module, notes))
@@ -46,12 +50,12 @@ export function noteUntaken(context: Context, argument: Argument): void {
       cause: "unknown" as const,
       reason: `Part of ${code(withoutKeys(owner))} is not used ${untrustedDefaults(module)}`,
     };
-    run.tracer.note({ kind: "gap", unreadInput });
+    run.tracer.note({ kind: "unread", unreadInput });
   }
 }
 
-/** What `each.key` or an iterator passes over, another instance picks. */
-function isSetting({ selector }: Choice): boolean {
+/** Whether only variables decide the choice. A branch that one `each.key` skips is evaluated for another instance. */
+function dependsOnVariablesOnly({ selector }: Choice): boolean {
   return references(selector).every(({ path: [root] }) => root === "var" || root === "local" || root === "terraform");
 }
 
@@ -82,7 +86,7 @@ function amongKeys(table: Expression, selector: Expression, pick: (key: Expressi
   const others: Choice["others"] = (chosen, valueFor) => {
     const value = valueFor(table);
     const keys =
-      isMapping(value) && value.members.size <= MOST_ENTRIES ? namesOf(value).filter((name) => name !== chosen) : [];
+      isMapping(value) && value.members.size <= MAX_ENTRIES ? namesOf(value).filter((name) => name !== chosen) : [];
     return keys.map((name) => pick({ kind: "literal", value: name, range: selector.range }));
   };
   return { selector, others };

@@ -2,8 +2,8 @@ import { type Path, references } from "../../../hcl/references.ts";
 import { resourceSchema } from "../../../services/resource-types.ts";
 import { type Argument, allArguments, type ConfigBlock, literalText } from "../config/block.ts";
 import { folderOfSource, type ModuleConfig } from "../config/module.ts";
+import { memoized } from "../memoize.ts";
 import { isLocalSource, mayHoldAccess } from "../modules/source.ts";
-import { remembered } from "../remembered.ts";
 import { holdsAccess } from "../schema/access-types.ts";
 
 /** The code of one module that access could depend on, whatever values its variables have. */
@@ -15,7 +15,7 @@ export interface Reach {
 /** The arguments from which the ARNs and ids of other resources follow. */
 const IDENTIFYING = /^(count|for_each|region|project|\w*name|\w+_id|(name|bucket)_prefix|bucket)$/;
 
-/** Answers from the code alone, for what cannot be evaluated. */
+/** Tells from a module's code, without evaluating it, whether it may hold access and which arguments bear on that. */
 export class StaticAccess {
   readonly #modules: ReadonlyMap<string, ModuleConfig>;
   readonly #holds = new Map<string, boolean>();
@@ -31,16 +31,16 @@ export class StaticAccess {
       // Modules may call one another in a circle.
       this.#holds.set(folder, false);
       const module = this.#modules.get(folder);
-      this.#holds.set(folder, !module || module.faults.length > 0 || this.#sections(module).length > 0);
+      this.#holds.set(folder, !module || module.faults.length > 0 || this.#configBlocks(module).length > 0);
     }
     return this.#holds.get(folder) === true;
   }
 
   reachIn(module: ModuleConfig): Reach {
-    return remembered(this.#reaches, module, () => {
-      const sections = this.#sections(module);
-      const providers = sections.length > 0 ? [...module.providers.values()] : [];
-      const reached = new Set([...sections.flatMap(accessArguments), ...providers.flatMap(allArguments)]);
+    return memoized(this.#reaches, module, () => {
+      const configBlocks = this.#configBlocks(module);
+      const providers = configBlocks.length > 0 ? [...module.providers.values()] : [];
+      const reached = new Set([...configBlocks.flatMap(accessArguments), ...providers.flatMap(allArguments)]);
       const variables = new Set<string>();
       for (const { expression } of reached) {
         for (const { path } of references(expression)) {
@@ -52,7 +52,7 @@ export class StaticAccess {
     });
   }
 
-  #sections(module: ModuleConfig): ConfigBlock[] {
+  #configBlocks(module: ModuleConfig): ConfigBlock[] {
     const calls = [...module.calls.values()].filter((call) => {
       const source = literalText(call.arguments.get("source")?.expression) ?? "";
       return isLocalSource(source) ? this.mayBeIn(folderOfSource(module, source)) : mayHoldAccess(source);
@@ -61,13 +61,13 @@ export class StaticAccess {
   }
 }
 
-function accessArguments(section: ConfigBlock): Argument[] {
-  const fields = resourceSchema(section.labels[0] ?? "").accessFields;
-  return fields ? argumentsNamed(section, [...fields, "acl"]) : allArguments(section);
+function accessArguments(configBlock: ConfigBlock): Argument[] {
+  const fields = resourceSchema(configBlock.labels[0] ?? "").accessFields;
+  return fields ? argumentsNamed(configBlock, [...fields, "acl"]) : allArguments(configBlock);
 }
 
-function argumentsNamed(section: ConfigBlock | undefined, names: Path): Argument[] {
-  const given = [...(section?.arguments ?? [])];
+function argumentsNamed(configBlock: ConfigBlock | undefined, names: Path): Argument[] {
+  const given = [...(configBlock?.arguments ?? [])];
   return given.filter(([name]) => names.includes(name) || IDENTIFYING.test(name)).map(([, argument]) => argument);
 }
 
@@ -76,6 +76,6 @@ function argumentsBehind({ variables, locals, calls, resources }: ModuleConfig, 
   if (kind === "var") return [variables.get(name)?.arguments.get("default") ?? []].flat();
   if (kind === "local") return [locals.get(name) ?? []].flat();
   if (kind !== "module" && kind !== "data") return argumentsNamed(resources.get(`${kind}.${name}`), path.slice(2));
-  const section = kind === "module" ? calls.get(name) : resources.get(path.slice(0, 3).join("."));
-  return section ? allArguments(section) : [];
+  const configBlock = kind === "module" ? calls.get(name) : resources.get(path.slice(0, 3).join("."));
+  return configBlock ? allArguments(configBlock) : [];
 }

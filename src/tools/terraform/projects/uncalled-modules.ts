@@ -5,11 +5,11 @@ import { shapeOf } from "../config/block.ts";
 import { isCodeFile, type ModuleConfig } from "../config/module.ts";
 import { isDataFile } from "../evaluation/files.ts";
 import { prefixOf } from "../evaluation/run.ts";
-import type { StaticAccess } from "./reach.ts";
-import type { LooseGap } from "./unread.ts";
+import type { StaticAccess } from "./static-access.ts";
+import type { UnreadFolderInput } from "./unread-folders.ts";
 
 /** A module that nothing here calls makes no claims, since its inputs and its account are unknown. */
-export function uncalledGap(module: ModuleConfig, access: StaticAccess): LooseGap | undefined {
+export function uncalledModuleInput(module: ModuleConfig, access: StaticAccess): UnreadFolderInput | undefined {
   const { snapshot, folder, files, faults } = module;
   if (!access.mayBeIn(folder)) return undefined;
   const reached = [...access.reachIn(module).arguments];

@@ -1,5 +1,5 @@
 /** The value that `cache` holds for `key`, computed and stored if it holds none. */
-export function remembered<K, V>(
+export function memoized<K, V>(
   cache: Pick<Map<K, V>, "get"> & { set(key: K, value: V): unknown },
   key: K,
   compute: () => V,
