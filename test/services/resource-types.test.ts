@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { Fields } from "../../src/core/fields.ts";
 import { symbol } from "../../src/core/symbol.ts";
 import { SERVICES } from "../../src/services/index.ts";
@@ -91,6 +91,16 @@ describe.each(TYPES)("$name", (subject) => {
       expect(unsupportedFields.filter((field) => read.includes(field))).toEqual([]);
     },
   );
+});
+
+describe.each(TYPES.filter(({ dialect }) => dialect === "terraform"))("$name in JSON syntax", (subject) => {
+  it("lists every nested block that it reads", () => {
+    const blocks = vi.spyOn(Fields.prototype, "blocks");
+    explore(subject);
+    const asked = blocks.mock.calls.map(([name]) => name);
+    blocks.mockRestore();
+    expect(asked.filter((name) => !subject.definition.blocks?.includes(name))).toEqual([]);
+  });
 });
 
 it("no attribute's template depends on itself", () => {

@@ -42,6 +42,8 @@ export interface TerraformSchema {
   readonly generatedField?: string;
   /** That field's value for an imported resource. By default it is the id, or the last part of an ARN. */
   readonly nameFromImportId?: (id: string) => string;
+  /** The nested blocks that are read, by name at any depth. In `.tf.json` they look like arguments. */
+  readonly blocks?: readonly string[];
   /** The fields that are not text, by name at any depth. */
   readonly fieldTypes?: Readonly<Record<string, "bool" | "number" | "map">>;
   /** Its `tags` are claimed, so the provider's `default_tags` and `ignore_tags` apply. */

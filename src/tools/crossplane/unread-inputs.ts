@@ -1,5 +1,6 @@
 import { hashOf, type JsonObject } from "../../core/json.ts";
 import { code } from "../../core/text.ts";
+import { resourceTypes } from "../../services/resource-types.ts";
 import { embedsAccess, isAccess } from "../kubernetes/access.ts";
 import { groupKindOf, groupOf, kindOf } from "../kubernetes/metadata.ts";
 import { describe, type KubeObject } from "../kubernetes/objects.ts";
@@ -39,10 +40,10 @@ export function unwrittenInput(object: KubeObject): UnreadInput | undefined {
 /** Flux and Argo CD can patch what they apply. */
 function patchesAccess({ spec }: JsonObject): boolean {
   const patches = [...listAt(spec, "patches"), ...listAt(spec, "source", "kustomize", "patches")];
+  const namesAccess = (text: string) =>
+    /Role|Policy|User|Group|Permission|Bucket|Key|IAM|OpenID|Lake/.test(text) ||
+    [...resourceTypes("upjet").keys()].some((type) => text.includes(`"${type.slice(type.indexOf("/") + 1)}"`));
   return patches
     .map((patch) => JSON.stringify(patch))
-    .some(
-      (text) =>
-        text.includes("forProvider") && /Role|Policy|User|Group|Permission|Bucket|Key|IAM|OpenID|Lake/.test(text),
-    );
+    .some((text) => text.includes("forProvider") && namesAccess(text));
 }

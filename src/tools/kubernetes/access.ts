@@ -1,5 +1,7 @@
 /** Tells by names alone whether an object or a text could decide access, so that what is not simulated is unchecked. */
 import { isList, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { isSupported, resourceSchema } from "../../services/resource-types.ts";
+import { isUnsupportedAccessType } from "../../services/unsupported-types.ts";
 import { CONTROLLERS } from "../controllers.ts";
 import { groupOf, groupsIn, kindOf } from "./metadata.ts";
 import { at } from "./tree.ts";
@@ -27,11 +29,18 @@ export function isAccess(value: Json | undefined): boolean {
 }
 
 const KIND = /kind\\?["']?\s{0,9}[:=]\s{0,9}\\?["']?(\w{1,63})/g;
-const TERRAFORM_ACCESS = /resource\s{1,9}\\?"(aws_iam_|aws_lakeformation_|aws_s3_bucket_policy|google_\w{1,80}_iam_)/;
+const TERRAFORM_RESOURCE = /resource\s{1,9}\\?"(\w{1,120})/g;
+
+/** Whether a text holds Terraform code, for a controller to run, with a resource that is there to decide access. */
+function embedsTerraformAccess(text: string): boolean {
+  return [...text.matchAll(TERRAFORM_RESOURCE)].some(([, type = ""]) =>
+    isSupported("terraform", type) ? !resourceSchema(type).accessFields : isUnsupportedAccessType(type),
+  );
+}
 
 /** Whether a text that cannot be parsed, such as a template, looks as if it declares access. */
 export function mentionsAccess(text: string): boolean {
-  if (TERRAFORM_ACCESS.test(text) || CONTROLLERS.some(({ accessMention }) => accessMention.test(text))) return true;
+  if (embedsTerraformAccess(text) || CONTROLLERS.some(({ accessMention }) => accessMention.test(text))) return true;
   const groups = [...groupsIn(text)]
     .filter((group) => CONTROLLERS.some(({ cloudGroup }) => cloudGroup.test(group)))
     .slice(0, 200);

@@ -172,3 +172,19 @@ describe("what cannot be read", () => {
     expect(after).toEqual({ ...before, line: 2 });
   });
 });
+
+it.each([
+  ["aws_iam_role", 1],
+  ["aws_kms_key_policy", 1],
+  ["aws_lambda_permission", 1],
+  ["aws_s3_bucket", 0],
+  ["aws_instance", 0],
+])("a Workspace with inline Terraform code for %s has %i unread inputs", async (type, count) => {
+  const workspace = {
+    apiVersion: "tf.upbound.io/v1beta1",
+    kind: "Workspace",
+    metadata: { name: "w" },
+    spec: { forProvider: { source: "Inline", module: `resource "${type}" "a" {}` } },
+  };
+  expect((await read({ "w.yaml": workspace })).unreadInputs).toHaveLength(count);
+});

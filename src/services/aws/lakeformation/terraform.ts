@@ -108,6 +108,16 @@ function settingsClaims(fields: Fields): Claim[] {
 
 export const LAKE_TERRAFORM_TYPES = {
   aws_lakeformation_permissions: {
+    blocks: [
+      "database",
+      "table",
+      "table_with_columns",
+      "data_location",
+      "lf_tag",
+      "lf_tag_policy",
+      "expression",
+      "data_cells_filter",
+    ],
     fieldTypes: { catalog_resource: "bool", wildcard: "bool" },
     edits: replacedBy("catalog_id", "principal", "permissions", "permissions_with_grant_option", ...TARGET_FIELDS),
     onDifference: "replaces",
@@ -115,6 +125,7 @@ export const LAKE_TERRAFORM_TYPES = {
     claims: grantClaims,
   },
   aws_lakeformation_data_lake_settings: {
+    blocks: ["create_database_default_permissions", "create_table_default_permissions"],
     fieldTypes: {
       allow_external_data_filtering: "bool",
       allow_full_table_external_data_access: "bool",

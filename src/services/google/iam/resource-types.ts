@@ -40,6 +40,7 @@ export const GOOGLE_IAM_TYPES = {
   },
   dataSources: {
     google_iam_policy: {
+      blocks: ["binding", "condition"],
       overrides: { policy_data: (source) => googlePolicy(source.given("binding"), source.given("audit_config")) },
     },
   },

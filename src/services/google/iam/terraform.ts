@@ -4,10 +4,10 @@ import type { Entry } from "../../../core/entry.ts";
 import type { Fields } from "../../../core/fields.ts";
 import { asList, isObject, type Json } from "../../../core/json.ts";
 import { GOOGLE } from "../../../core/places.ts";
-import type { ResourceType } from "../../../core/resource-type.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { exclusive, replacedBy } from "../../dialects/terraform.ts";
+import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { binding, bindingKind, bucketObject, conditionKey, PUBLIC_MEMBERS } from "../model.ts";
 import { ownTeams } from "../storage/own-teams.ts";
 
@@ -124,10 +124,11 @@ const REPLACING: Readonly<Record<Authority, readonly string[]>> = {
   member: ["role", "condition", "member"],
 };
 
-export function googleIamType(target: string, authority: Authority): ResourceType {
+export function googleIamType(target: string, authority: Authority): TerraformType {
   // Other targets have names of many fields. An edit of one moves every entry, which comes to a replacement too.
   const nameField = target === "storage_bucket" ? "bucket" : GLOBAL_TARGETS.get(target);
   return {
+    blocks: ["condition"],
     edits: replacedBy(...REPLACING[authority], ...(nameField ? [nameField] : [])),
     // One request sets the whole policy, so an update has no moment at which only the removals are made.
     grantsFirst: true,

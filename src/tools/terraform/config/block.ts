@@ -1,6 +1,7 @@
 import { hashOf } from "../../../core/json.ts";
 import { blocksOf } from "../../../hcl/syntax/json.ts";
 import type { Attribute, Block, Body, Expression, Range } from "../../../hcl/syntax/tree.ts";
+import { dataSourceSchema, resourceSchema } from "../../../services/resource-types.ts";
 
 /** An override file can put one argument of a block in another file than the rest. */
 export interface Argument {
@@ -19,22 +20,29 @@ export interface ConfigBlock {
   readonly blocks: readonly ConfigBlock[];
 }
 
-/** JSON needs a schema to tell blocks from arguments. These are the blocks that bear on access, with their labels. */
+/**
+ * JSON needs a schema to tell blocks from arguments. These are the language's and the providers' own nested blocks, with
+ * how many labels each takes. Those of a resource or data source are in its `TerraformSchema`.
+ */
 const NESTED_BLOCKS = new Map<string, number>([
   ...["dynamic", "backend", "provisioner"].map((type) => [type, 1] as const),
-  ...`lifecycle content cloud workspaces required_providers default_tags assume_role assume_role_with_web_identity inline_policy
-    statement principals not_principals condition binding database table table_with_columns data_location lf_tag
-    lf_tag_policy expression data_cells_filter create_database_default_permissions create_table_default_permissions`
-    .split(/\s+/)
+  ..."lifecycle content cloud workspaces required_providers default_tags assume_role assume_role_with_web_identity"
+    .split(" ")
     .map((type) => [type, 0] as const),
 ]);
 const ONLY_ARGUMENTS = ["locals", "module", "variable", "output", "required_providers"];
 
-export function configBlockOf({ type, labels, body, range }: Block, file: string): ConfigBlock {
+function schemaBlocksOf({ type, labels: [name = ""] }: Block): readonly string[] {
+  if (type === "resource") return resourceSchema(name).blocks ?? [];
+  return type === "data" ? (dataSourceSchema(name).blocks ?? []) : [];
+}
+
+export function configBlockOf(block: Block, file: string, schemaBlocks = schemaBlocksOf(block)): ConfigBlock {
+  const { type, labels, body, range } = block;
   const isBlock = ({ name, expression: { kind } }: Attribute) =>
     body.syntax === "json" &&
     !ONLY_ARGUMENTS.includes(type) &&
-    NESTED_BLOCKS.has(name) &&
+    (NESTED_BLOCKS.has(name) || schemaBlocks.includes(name)) &&
     ["object", "tuple"].includes(kind);
   const inJson = body.attributes
     .filter(isBlock)
@@ -48,7 +56,7 @@ export function configBlockOf({ type, labels, body, range }: Block, file: string
       body.attributes.filter((attribute) => !isBlock(attribute)),
       file,
     ),
-    blocks: [...body.blocks, ...inJson].map((block) => configBlockOf(block, file)),
+    blocks: [...body.blocks, ...inJson].map((inner) => configBlockOf(inner, file, schemaBlocks)),
   };
 }
 

@@ -58,7 +58,7 @@ function awsCredentials(
   const name = signIn[0]?.[0] ?? (named || hasSymbol(allowed) ? "allowed_account_ids" : undefined);
   if (!name && !isAssumed) return undefined;
   const usual = providerNamed(root, "aws");
-  const isConfigured = spec.settings.configures.account && account === setting.settings.account;
+  const isConfigured = spec.settings.configures.account && account === spec.settings.account;
   const isKnown = () => {
     if (named) return !isAssumed || isConfigured;
     if (provider === usual) return isConfigured;

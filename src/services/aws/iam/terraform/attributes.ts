@@ -120,7 +120,10 @@ export const IAM_DATA_SOURCES: Readonly<Record<string, TerraformSchema>> = {
     },
   },
   aws_iam_policy: { attributes: { id: "{arn}" }, overrides: { arn: policyArn, name: fromArn(shortName) } },
-  aws_iam_policy_document: { overrides: { json: document(2), minified_json: document(0) } },
+  aws_iam_policy_document: {
+    blocks: ["statement", "principals", "not_principals", "condition"],
+    overrides: { json: document(2), minified_json: document(0) },
+  },
   aws_iam_role: {
     attributes: { id: "{name}" },
     overrides: { arn: (source) => principalArn(source, "role", source.text("name")) },

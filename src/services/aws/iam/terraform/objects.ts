@@ -142,6 +142,7 @@ export const IAM_OBJECT_TYPES = {
   aws_iam_role: {
     attributes: { ...pathAttributes("role"), unique_id: "{#}" },
     generatedField: "name",
+    blocks: ["inline_policy"],
     fieldTypes: { force_detach_policies: "bool", max_session_duration: "number" },
     tagged: true,
     edits: replacedBy("name", "path"),
