@@ -44,7 +44,7 @@ export function buildFindings(violations: readonly ComparedViolation[], config: 
     const configured = config.rules.findLast(
       ({ rule, paths }) => rule === first.rule && matchesAny(position.file, paths),
     );
-    const severity = configured?.severity ?? severityOf(first);
+    const severity = group.some(guardsOwnWrite) ? "error" : (configured?.severity ?? severityOf(first));
     if (severity === "off") return [];
     const finding: Finding = {
       id: hashOf([first.rule, unique(group.map(({ subject }) => subject)).sort()], ID_LENGTH),
@@ -65,6 +65,16 @@ export function buildFindings(violations: readonly ComparedViolation[], config: 
     ({ finding: a }, { finding: b }) =>
       Number(b.introduced) - Number(a.introduced) || rank(a.severity) - rank(b.severity),
   );
+}
+
+/**
+ * An error that stops a write of Latchkey's own, because it would lock an actor out or could not finish. The gates read
+ * findings, so the config's `rules` must not lower it.
+ */
+function guardsOwnWrite(violation: ComparedViolation): boolean {
+  const { family } = RULE_IDS[violation.rule];
+  const stopsWrite = family === "lockout" || (family === "invalid" && violation.introduced);
+  return stopsWrite && violation.cause.mode === "manage" && severityOf(violation) === "error";
 }
 
 const rank = (severity: Severity) => SEVERITIES.indexOf(severity);

@@ -55,6 +55,17 @@ test("a public repository is not told a private one's name or files", async () =
   expect(app.policiesOf()).toContain(FULL);
 });
 
+test.each([
+  ["private", true],
+  ["public", false],
+])("a %s repository is told which file of another cannot be read: %s", async (visibility, isTold) => {
+  const pull = await app.done(
+    beside({ "shared.yaml": `${attachment(FULL)}  : [` }, { visibility }).repository.open(EDIT),
+  );
+  expect(planOf(pull)).toMatch(isTold ? /`acme\/data` \(`shared\.yaml:\d+`\)/ : /in 1 other repository/);
+  expect(/acme\/data|shared\.yaml/.test(JSON.stringify([pull.said, pull.repository.checks]))).toBe(isTold);
+});
+
 test("declarations that 0.1.0 stored for the same commit are no proof that there is no twin", async () => {
   const { neighbour, repository } = beside(CHART);
   const overrides = { account: app.clouds.account, region: "us-east-1" };

@@ -21,9 +21,17 @@ export interface Terms {
   readonly readOnlyAccounts?: readonly string[];
   /** By project id, as of its last apply. */
   readonly applied?: ReadonlyMap<string, { readonly settings: string }>;
-  /** How many other repositories on the same accounts could not be read for `declaredElsewhere`. */
-  readonly unreadRepositories?: number;
+  readonly unreadRepositories?: readonly UnreadRepository[];
 }
+
+/** A repository on the same accounts whose declarations could not be read. It is empty if it may not be named. */
+export interface UnreadRepository {
+  readonly name?: string;
+  /** The files at fault, each as `path:line`. */
+  readonly files?: readonly string[];
+}
+
+const MOST_FILES_NAMED = 3;
 
 interface GateInput extends Terms {
   readonly plan: Plan;
@@ -152,7 +160,7 @@ function touchingProtected(operations: readonly Operation[], globs: readonly str
   };
 }
 
-function removalGates({ removals, config: { maxRemovals }, unreadRepositories = 0 }: GateInput): Refusal[] {
+function removalGates({ removals, config: { maxRemovals }, unreadRepositories = [] }: GateInput): Refusal[] {
   const counted = removals.filter(bearsOnAccess).length;
   return [
     ...refuseIf(
@@ -161,12 +169,21 @@ function removalGates({ removals, config: { maxRemovals }, unreadRepositories = 
       `This makes ${count(counted, "removal")}, and \`apply.maxRemovals\` allows ${maxRemovals}. Raise it, or split the change.`,
     ),
     ...refuseIf(
-      removals.length > 0 && unreadRepositories > 0,
+      removals.length > 0 && unreadRepositories.length > 0,
       "others-unknown",
-      `${count(unreadRepositories, "other repository", "other repositories")} on the same account could not be read ` +
-        "and may still declare this access, so nothing is removed.",
+      `Nothing is removed, because this access may still be declared in ${unreadPlaces(unreadRepositories)}, which Latchkey could not read.`,
     ),
   ];
+}
+
+function unreadPlaces(repositories: readonly UnreadRepository[]): string {
+  const named = repositories.flatMap(({ name, files = [] }) => {
+    if (name === undefined) return [];
+    return files.length === 0 ? code(name) : `${code(name)} (${listOf(files.map(code), MOST_FILES_NAMED)})`;
+  });
+  const unnamed = repositories.length - named.length;
+  const others = `${count(unnamed, "other repository", "other repositories")} on the same account`;
+  return listOf(unnamed > 0 ? [...named, others] : named);
 }
 
 function projectGates({ projects, removals, mode, applied, accepted = [] }: GateInput): Refusal[] {

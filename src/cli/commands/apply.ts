@@ -39,7 +39,7 @@ export function describe(command: Command): void {
   addReadingOptions(command)
     .addOption(repeatable("--accept <id>", "let a finding or a refusal pass"))
     .option("--wait <minutes>", "how long cleanup waits for the owner's grants to show", wholeNumber, 0)
-    .option("--allow-unchecked", "exit 0 rather than 3 when part of the change is unchecked")
+    .option("--allow-unchecked", "in cleanup, exit 0 rather than 3 when part of the change is unchecked")
     .option("--yes", "do not ask");
 }
 
@@ -73,7 +73,9 @@ export async function run(command: Command, shell: Shell): Promise<number> {
         .join("\n"),
     );
     if (!succeeded || madeByNobody(plan).length > 0) return EXIT.failed;
-    return plan.unchecked.length > 0 && !flags.allowUnchecked ? EXIT.unchecked : EXIT.fine;
+    // In `manage` no other tool makes what is unchecked, so it was skipped, and no flag turns that into success.
+    const isAllowed = flags.allowUnchecked && flags.mode === "cleanup";
+    return plan.unchecked.length > 0 && !isAllowed ? EXIT.unchecked : EXIT.fine;
   };
   const applied = flags.config ? undefined : await settingsAtBase(base, plan, request);
   const terms = { config: config.apply, accepted: flags.accept, applied };

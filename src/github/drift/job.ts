@@ -64,7 +64,8 @@ async function driftOf(repository: RepositoryContext): Promise<Drift> {
   const asked = undeclaredSlots(own);
   const doubts = asked.length > 0 ? await declaredByOthers(repository, config, accounts, defaultBranch, asked) : others;
   const found = withoutTwins(own, doubts.twins);
-  const drift = others.unread > 0 && found.undeclared.length > 0 ? withUnreadNeighbours(found, others.unread) : found;
+  const drift =
+    others.unread.length > 0 && found.undeclared.length > 0 ? withUnreadNeighbours(found, others.unread.length) : found;
   if (redact) return drift;
   return withOrigins(drift, githubHistory(repository, commit), async (earlier) => {
     const { slots } = await app.pool.run(ref.name, "declared", { ...options, head: await contents.snapshot(earlier) });

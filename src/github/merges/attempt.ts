@@ -1,4 +1,5 @@
 import type { ApplyRequest } from "../../apply/execute.ts";
+import type { UnreadRepository } from "../../apply/gates/plan.ts";
 import { stepsOf } from "../../apply/steps.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { UserError } from "../../core/errors.ts";
@@ -58,7 +59,10 @@ export async function buildApplyRequest(
 ): Promise<ApplyRequest> {
   const { app, job, ref, binding } = repository;
   const options = { session: `latchkey-pr${merge.number}-${authorization.login}`, ...app.pacing };
-  const terms = { ...(await loadApplyTerms(repository, merge, config)), unreadRepositories: 0 };
+  const terms = {
+    ...(await loadApplyTerms(repository, merge, config)),
+    unreadRepositories: [] as readonly UnreadRepository[],
+  };
   return {
     store: app.store,
     run: { id: runId, repository: ref.name, commit, pullRequest: merge.number, actor: authorization.login },

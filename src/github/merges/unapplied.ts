@@ -85,7 +85,9 @@ export async function loadUnapplied(
           first.plan,
           others.map(({ plan }) => plan),
         ),
-        unreadRepositories: Math.max(0, ...results.map(({ unreadRepositories }) => unreadRepositories)),
+        unreadRepositories: results
+          .map(({ unreadRepositories }) => unreadRepositories)
+          .reduce((most, list) => (list.length > most.length ? list : most), []),
       };
     },
 

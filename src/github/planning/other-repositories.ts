@@ -5,6 +5,7 @@
  */
 
 import { branchGates } from "../../apply/gates/merge.ts";
+import type { UnreadRepository } from "../../apply/gates/plan.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { unique } from "../../core/collections.ts";
 import { keyOf, type Slot } from "../../core/entry.ts";
@@ -33,8 +34,17 @@ export interface OtherDeclarations {
   readonly slots: Slot[];
   /** Those of the revoked entries that may be declared there, under an unknown name or in unreadable input. */
   readonly twins: Twin[];
-  /** How many repositories could not be read. The gates then allow no removal. */
-  readonly unread: number;
+  /** The repositories that could not be read. The gates then allow no removal. */
+  readonly unread: readonly UnreadRepository[];
+}
+
+class UnreadableFiles extends UserError {
+  readonly files: readonly string[];
+
+  constructor(files: readonly string[]) {
+    super(`It has what cannot be read, at ${files.slice(0, 5).join(", ")}`);
+    this.files = files;
+  }
 }
 
 /** Part of the cache key. Raise it when a change to Latchkey reads other declarations from the same files. */
@@ -73,7 +83,7 @@ export async function declaredByOthers(
     })),
   ];
   const [slots, twins] = [[] as (readonly Slot[])[], [] as Twin[][]];
-  let unread = 0;
+  const unread: UnreadRepository[] = [];
   for (const { name, branches } of sources) {
     try {
       for (const other of await branches()) {
@@ -82,7 +92,9 @@ export async function declaredByOthers(
       }
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      unread += 1;
+      // A repository that could not be read may be private, so a public one names only itself.
+      const mayName = !repository.redact || name === ref.name;
+      unread.push(mayName ? { name, files: error instanceof UnreadableFiles ? error.files : [] } : {});
       log.warn({ other: name, reason: error.message }, "A repository on the same account cannot be read");
     }
   }
@@ -141,7 +153,7 @@ function declaredOn(branch: Branch): Promise<readonly Slot[]> {
   return readCached(branch, `${ref.id}@${branch.name}`, [], async (request) => {
     const { slots, unreadable } = await app.pool.run(ref.name, "declared", request);
     if (unreadable.length === 0) return slots;
-    throw new UserError(`It has what cannot be read, at ${unreadable.slice(0, 5).join(", ")}`);
+    throw new UnreadableFiles(unreadable);
   });
 }
 

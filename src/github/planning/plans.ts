@@ -20,7 +20,7 @@ export type ChangeToPlan = Pick<PlanRequest, "base" | "head" | "only" | "suggest
 export interface PlanResult {
   readonly plan: Plan;
   /** Other repositories on the same accounts that could not be read. */
-  readonly unreadRepositories: number;
+  readonly unreadRepositories: OtherDeclarations["unread"];
 }
 
 const CLOUD_READ_ATTEMPTS = 3;
@@ -39,7 +39,7 @@ export async function planLive(
   change: ChangeToPlan,
   { branch, session }: { branch: string; session: string },
 ): Promise<PlanResult> {
-  if (!isBound(repository.binding)) return { plan: await planOffline(repository, change), unreadRepositories: 0 };
+  if (!isBound(repository.binding)) return { plan: await planOffline(repository, change), unreadRepositories: [] };
   const cloud = retryingReader(repository, session);
   const request = { ...change, cloud, loadModule: modulesFor(repository), ownActors: ownActors(repository) };
   let plan = await run(repository, request);
@@ -49,7 +49,7 @@ export async function planLive(
   if (plan.projects.some(({ mode }) => mode !== "review")) await learnOwnIdentities(repository, plan);
   const refined = { ...request, ownActors: ownActors(repository) };
   let isOutdated = refined.ownActors.length > request.ownActors.length;
-  let [revoked, elsewhere]: [Slot[], OtherDeclarations] = [[], { slots: [], twins: [], unread: 0 }];
+  let [revoked, elsewhere]: [Slot[], OtherDeclarations] = [[], { slots: [], twins: [], unread: [] }];
   // Each plan reads the cloud again and may find a new revoke, so repeat until every revoke has been looked up in the
   // other repositories.
   for (;;) {
@@ -58,7 +58,7 @@ export async function planLive(
     if (all.length > revoked.length) {
       revoked = all;
       elsewhere = await declaredElsewhere(repository, change.config, plan, { branch, revoked });
-      isOutdated ||= elsewhere.slots.length + elsewhere.twins.length + elsewhere.unread > 0;
+      isOutdated ||= elsewhere.slots.length + elsewhere.twins.length + elsewhere.unread.length > 0;
     }
     if (!isOutdated) return { plan, unreadRepositories: elsewhere.unread };
     const { slots, twins, unread } = elsewhere;
@@ -66,7 +66,7 @@ export async function planLive(
       ...refined,
       declaredElsewhere: slots,
       twinsElsewhere: twins,
-      othersUnread: unread > 0,
+      othersUnread: unread.length > 0,
     });
     isOutdated = false;
   }

@@ -75,7 +75,7 @@ async function planMerge(repository: RepositoryContext, pull: PullRequest) {
   const fork = isFork(pull);
   const planned =
     fork || conflicts.length > 0
-      ? { plan: await planOffline(repository, change, { fork }), unreadRepositories: 0 }
+      ? { plan: await planOffline(repository, change, { fork }), unreadRepositories: [] }
       : await planLive(repository, change, { branch, session: `latchkey-plan-pr${pull.number}` });
   const configCheck = await checkConfig(trusted, base, head);
   return { ...planned, config, commits: { base: tip, head: merged.commit }, head, conflicts, configCheck };

@@ -1,4 +1,4 @@
-import { beforeEach, expect, onTestFinished, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { latchkey } from "../../cli/shell.ts";
 import { iam, useClouds } from "../../services/connection/support.ts";
 import { MANAGED_POLICIES } from "../../stand-ins/aws/managed-policies.ts";
@@ -21,6 +21,27 @@ test.each([
   const line = `apply --base base --head head --account ${ACCOUNT} --mode manage --yes`;
   expect(await latchkey(line, { cwd, env: { XDG_STATE_HOME: temporaryFolder() } })).toMatchObject({ status });
   expect(clouds.writes()).toEqual(writes);
+});
+
+describe.each(["off", "note", "warning"])("with `iam-lockout` set to %s", (severity) => {
+  const config = { rules: [{ rule: "iam-lockout", severity }] };
+
+  test("manage still does not lock Latchkey out", async () => {
+    expect((await gated("", attaching("AWSDenyAll"), { config, ...own })).codes).toEqual(["unaccepted-error"]);
+  });
+
+  test("nor does cleanup", async () => {
+    clouds.seed([holds("AmazonS3ReadOnlyAccess")]);
+    const [base, head] = ["AdministratorAccess", "AmazonS3ReadOnlyAccess"].map((name) =>
+      contrib("RolePolicyAttachment", "a", { roleName: "latchkey", policyArn: awsPolicy(name) }),
+    );
+    expect((await gated(base, head, { mode: "cleanup", config, ...own })).codes).toEqual(["unaccepted-error"]);
+  });
+
+  test("another tool's lockout gets that severity", async () => {
+    const { plan } = await gated("", attaching("AWSDenyAll"), { mode: "review", config, actors: own.ownActors });
+    expect(raised(plan)).toEqual(severity === "warning" ? ["warning iam-lockout"] : []);
+  });
 });
 
 test("a deny in an AWS-managed policy that Latchkey has never heard of is read from IAM", async () => {

@@ -1,105 +1,213 @@
 import { readFileSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { planGates } from "../../../src/apply/gates/plan.ts";
 import { REASON_CODES } from "../../../src/apply/gates/refusal.ts";
-import { RULE_IDS } from "../../../src/core/rule-ids.ts";
-import { iamEntry } from "../../../src/services/aws/iam/model.ts";
-import { bucketEntry } from "../../../src/services/google/model.ts";
-import { ACCOUNT, applyConfig, attached, codes, operation, PROJECT, planOf, project } from "../support.ts";
+import { connection, iam, policy, role, useClouds } from "../../services/connection/support.ts";
+import {
+  allowing,
+  awsPolicy,
+  contrib,
+  encoded,
+  expression,
+  roleArn,
+  tf,
+  tfAttachment,
+  tfPolicy,
+  tfRole,
+} from "../../support/manifests.ts";
+import { cloudOf, plan, raised } from "../../support/plan.ts";
+import { applyConfig, codes } from "../support.ts";
+import { EMPTY_ROOT } from "./support.ts";
 
-const grant = operation("put", attached("New"));
-const removal = operation("remove", attached("Old"));
-const leftover = { ...removal, mode: "cleanup", leftover: true };
-const refusals = (plan, terms = {}) => planGates(plan, plan.projects[0].mode, { config: applyConfig(), ...terms });
-const gate = (plan, terms = {}) => codes(refusals(plan, terms));
+const [OLD, NEW] = ["AmazonS3FullAccess", "AmazonS3ReadOnlyAccess"].map(awsPolicy);
+const [oldGrant, newGrant] = [OLD, NEW].map((arn) => tfAttachment("a", "app", arn));
+const holds = (arn) => iam("attachment", "role/app", [arn]);
+const clouds = await useClouds();
+const cloud = () => connection().reader();
+beforeEach(() => clouds.seed([...role("app"), holds(OLD)]));
 
-test("a plain change passes, unless it was planned offline", () => {
-  expect(gate(planOf([grant, removal]))).toEqual([]);
-  expect(gate(planOf([grant], { checkedAgainst: [] }))).toEqual(["offline-plan"]);
+/** Plans a change to the root `app`. `other` is the head of a second root, which another tool applies. */
+function planOf(base, head, { other = "", mode = "manage", project = {}, rules = [], ...options } = {}) {
+  const files = (app, second) => ({ "app/main.tf": EMPTY_ROOT + app, "other/main.tf": EMPTY_ROOT + second });
+  const config = { rules, projects: [{ path: "app", mode, ...project }] };
+  return plan(files(base, ""), files(head, other), {
+    cloud: options.live ? cloudOf(options.live) : cloud(),
+    config,
+    overrides: { region: "us-east-1" },
+    ...options,
+  });
+}
+const refusals = (planned, terms = {}, mode = "manage") =>
+  planGates(planned, mode, { config: applyConfig(), ...terms });
+const gate = (...given) => codes(refusals(...given));
+
+test("a plain change passes, unless it was planned offline", async () => {
+  const planned = await planOf(oldGrant, newGrant);
+  expect([planned.operations.map(({ action }) => action), gate(planned)]).toEqual([["put", "remove"], []]);
+  expect(gate(await planOf(oldGrant, newGrant, { cloud: undefined }))).toEqual(["offline-plan"]);
 });
 
-test("one withheld operation stops the rest, unless it is another tool's to make", () => {
-  const withheld = { ...grant, withheld: "Its name is unknown." };
-  expect(gate(planOf([removal, withheld]))).toEqual(["withheld"]);
-  expect(gate(planOf([removal, { ...withheld, mode: "review" }]))).toEqual([]);
-  expect(gate(planOf([removal, { ...withheld, entry: bucketEntry("bucket/assets") }]))).toEqual([]);
+test("one operation that cannot be applied stops the rest, unless it is another tool's to make", async () => {
+  const unnamed = tfRole("new", { name: undefined, name_prefix: "new-" });
+  expect(gate(await planOf(oldGrant, newGrant + unnamed))).toContain("withheld");
+  const logPolicy = tf("aws_cloudwatch_log_resource_policy", "p", {
+    policy_name: "p",
+    policy_document: encoded({
+      Version: "2012-10-17",
+      Statement: [{ Effect: "Allow", Principal: { Service: "es.amazonaws.com" }, Action: "logs:*", Resource: "*" }],
+    }),
+  });
+  for (const planned of [await planOf("", newGrant, { other: unnamed }), await planOf("", newGrant + logPolicy)]) {
+    expect([planned.operations.some(({ withheld }) => withheld), gate(planned)]).toEqual([true, []]);
+  }
 });
 
 describe("findings", () => {
-  const found = (rule, changes = {}) => {
-    const { family, severity } = RULE_IDS[rule];
-    const finding = {
-      id: "f1",
-      rule,
-      family,
-      severity,
-      introduced: true,
-      title: "T",
-      message: "M",
-      projects: [PROJECT],
-    };
-    return planOf([grant], { findings: [{ ...finding, ...changes }] });
+  const misspelt = allowing("s3:GetObjekt");
+  const misspeltPolicy = (attributes) => tfPolicy("p", { policy: encoded(misspelt), ...attributes });
+
+  test("an introduced error blocks until it is accepted", async () => {
+    const planned = await planOf("", misspeltPolicy());
+    expect([raised(planned), gate(planned)]).toEqual([["error unknown-action"], ["unaccepted-error"]]);
+    expect(gate(planned, { accepted: [refusals(planned)[0].accept] })).toEqual([]);
+  });
+
+  test("a warning does not", async () => {
+    const planned = await planOf("", tfAttachment("a", "app", awsPolicy("AdministratorAccess")));
+    expect([raised(planned), gate(planned)]).toEqual([["warning administrator"], []]);
+  });
+
+  test("nor does an error in a project that another tool applies", async () => {
+    const planned = await planOf("", newGrant, { other: misspeltPolicy() });
+    expect([raised(planned), gate(planned)]).toEqual([["error unknown-action"], []]);
+  });
+
+  test("nor the leftover that the apply removes", async () => {
+    const [base, head] = [OLD, NEW].map((policyArn) =>
+      contrib("RolePolicyAttachment", "a", { roleName: "app", policyArn }),
+    );
+    const planned = await plan(base, head, { mode: "cleanup", cloud: cloud() });
+    expect([raised(planned), gate(planned, {}, "cleanup")]).toEqual([["error edit-leaks"], []]);
+  });
+
+  test("nor an old misspelling", async () => {
+    const planned = await planOf(misspeltPolicy(), misspeltPolicy({ tags: expression('{ team = "data" }') }), {
+      live: policy("p", misspelt),
+    });
+    expect(planned.findings).toMatchObject([{ rule: "unknown-action", severity: "error", introduced: false }]);
+    expect(gate(planned)).toEqual([]);
+  });
+
+  test("an old contradiction does", async () => {
+    const exclusive = (attributes) => tfRole("app", { managed_policy_arns: [], ...attributes }) + oldGrant;
+    const planned = await planOf(exclusive(), exclusive({ description: "Reports" }));
+    expect(planned.findings).toMatchObject([{ rule: "writers-fight", introduced: false }]);
+    expect(gate(planned)).toEqual(["unaccepted-error"]);
+  });
+
+  test("a lockout blocks until it is accepted", async () => {
+    clouds.seed([holds(awsPolicy("AdministratorAccess"))]);
+    const planned = await planOf("", tfAttachment("a", "app", awsPolicy("AWSDenyAll")), {
+      ownActors: [roleArn("app")],
+    });
+    expect([raised(planned), gate(planned)]).toEqual([["error iam-lockout"], ["unaccepted-error"]]);
+    expect(gate(planned, { accepted: [planned.findings[0].id] })).toEqual([]);
+  });
+
+  test.each(["error", "warning", "off"])(
+    "Latchkey never becomes a second writer of Terraform state, with the rule at %s and accepted",
+    async (severity) => {
+      const backend = 'terraform {\n  backend "s3" {}\n}\n';
+      const planned = await planOf(backend, backend + newGrant, { rules: [{ rule: "manage-refused", severity }] });
+      expect(gate(planned, { accepted: planned.findings.map(({ id }) => id) })).toEqual(["manage-refused"]);
+    },
+  );
+});
+
+describe("what is unchecked blocks only what may depend on it", () => {
+  const UNCHECKED = {
+    unreadable: 'module "m" {\n  source = "./missing"\n}\n',
+    unknown: `variable "document" {}\n${tfPolicy("b", { policy: expression("var.document") })}`,
+    unsupported: tf("aws_iam_made_up_policy", "b", { name: "b" }),
   };
 
   test.each([
-    ["a lockout blocks", found("bucket-lockout"), ["unaccepted-error"]],
-    ["a warning does not", found("public-access"), []],
-    ["nor does an error in a project that another tool applies", found("quota", { projects: ["other"] }), []],
-    ["nor the leftover that the apply removes", found("quota", { family: "non-detaching" }), []],
-    ["nor an old misspelling", found("unknown-action", { introduced: false }), []],
-    ["an old contradiction does", found("writers-fight", { introduced: false }), ["unaccepted-error"]],
-  ])("%s", (_, plan, expected) => expect(gate(plan)).toEqual(expected));
-
-  test("accepting lifts an error, but never makes Latchkey a second writer of Terraform state", () => {
-    expect(gate(found("bucket-lockout"), { accepted: ["f1"] })).toEqual([]);
-    expect(gate(found("manage-refused"), { accepted: ["f1"] })).toEqual(["manage-refused"]);
+    ["unreadable", "app", "grant", true],
+    ["unknown", "app", "grant", true],
+    ["unsupported", "app", "grant", false],
+    ["unreadable", "other", "grant", false],
+    ["unsupported", "app", "removal", true],
+    ["unreadable", "other", "removal", true],
+  ])("%s in %s, beside a %s: %s", async (cause, root, change, blocks) => {
+    const [base, head] = change === "grant" ? ["", newGrant] : [oldGrant, ""];
+    const [own, other] = root === "app" ? [UNCHECKED[cause], ""] : ["", UNCHECKED[cause]];
+    const planned = await planOf(base, head + own, { other });
+    expect(planned.unchecked).toContainEqual(expect.objectContaining({ cause, project: `terraform:${root}` }));
+    expect(gate(planned).includes("unchecked")).toBe(blocks);
   });
-});
-
-test.each([
-  ["unreadable", PROJECT, grant, ["unchecked"]],
-  ["unknown", PROJECT, undefined, ["unchecked"]],
-  ["unsupported", PROJECT, grant, []],
-  ["unreadable", "other", grant, []],
-  ["unsupported", PROJECT, removal, ["unchecked"]],
-  ["unreadable", "other", leftover, ["unchecked"]],
-])("what is %s in %s blocks only what may depend on it (%#)", (cause, project, planned, expected) => {
-  const unchecked = [{ file: "a.yaml", line: 1, side: "head", cause, project, reason: "R" }];
-  expect(gate(planOf(planned ? [planned] : [], { unchecked }))).toEqual(expected);
 });
 
 describe("removals", () => {
-  const many = (length, entryOf) => planOf(Array.from({ length }, (_, n) => operation("remove", entryOf(`P${n}`))));
-
-  test("ten pass by default and eleven do not, but tags are not access", () => {
-    expect(gate(many(10, attached))).toEqual([]);
-    expect(gate(many(11, attached))).toEqual(["too-many-removals"]);
-    expect(gate(many(11, (key) => iamEntry("tag", ACCOUNT, "role/reports", [key])))).toEqual([]);
-  });
-
-  test("none is made while another repository's declarations are unknown", () => {
-    expect(gate(planOf([removal]), { unreadRepositories: 1 })).toEqual(["others-unknown"]);
-    expect(gate(planOf([grant]), { unreadRepositories: 1 })).toEqual([]);
-  });
-
-  test("cleanup never acts on assumed values", () => {
-    const projects = [project({ mode: "cleanup", assumed: true })];
-    expect(gate(planOf([leftover], { projects }))).toEqual(["assumed-values"]);
-  });
+  const names = (length) => Array.from({ length }, (_, n) => `P${n}`);
 
   test.each([
-    ["project-vanished", { vanished: true }],
-    ["project-reconfigured", { settings: "s2" }],
-  ])("%s needs consent, which covers that one change", (code, changes) => {
-    const applied = new Map([[PROJECT, { settings: "s1" }]]);
-    const plan = planOf([removal], { projects: [project(changes)] });
-    expect(gate(plan, { applied })).toEqual([code]);
-    const accepted = [refusals(plan, { applied })[0].accept];
-    expect(gate(plan, { applied, accepted })).toEqual([]);
-    expect(gate({ ...plan, projects: [project({ ...changes, settings: "s3" })] }, { applied, accepted })).toEqual([
-      code,
+    [10, []],
+    [11, ["too-many-removals"]],
+  ])("%i by default: %j", async (length, expected) => {
+    const arns = names(length).map(awsPolicy);
+    const base = arns.map((arn, n) => tfAttachment(`a${n}`, "app", arn)).join("");
+    expect(gate(await planOf(base, "", { live: [...role("app"), ...arns.map(holds)] }))).toEqual(expected);
+  });
+
+  test("tags are not access, and do not count", async () => {
+    const tags = Object.fromEntries(names(11).map((key) => [key, "x"]));
+    const live = [...role("app"), ...names(11).map((key) => iam("tag", "role/app", [key], "x"))];
+    const planned = await planOf(tfRole("app", { tags }), tfRole("app"), { live });
+    expect([planned.operations.filter(({ action }) => action === "remove").length, gate(planned)]).toEqual([11, []]);
+  });
+
+  test("none is made while another repository's declarations are unknown", async () => {
+    const unreadRepositories = [{ name: "acme/data", files: ["iam.yaml:3"] }, { name: "acme/web" }, {}];
+    expect(refusals(await planOf(oldGrant, ""), { unreadRepositories })).toEqual([
+      {
+        code: "others-unknown",
+        message: expect.stringMatching(/`acme\/data` \(`iam.yaml:3`\), `acme\/web`,? and 1 other repository/),
+      },
     ]);
-    expect(gate({ ...plan, operations: [grant] }, { applied })).toEqual([]);
+    expect(gate(await planOf("", newGrant), { unreadRepositories })).toEqual([]);
+  });
+
+  test("cleanup never acts on assumed values", async () => {
+    // A required variable with no value shows that the real values are somewhere else.
+    const root = (attributes) =>
+      `variable "region" {}
+variable "name" {
+  default = "app"
+}
+${tfRole("app", { name: expression("var.name"), ...attributes })}`;
+    const planned = await plan(root({ managed_policy_arns: [OLD] }), root(), { mode: "cleanup", cloud: cloud() });
+    expect(gate(planned, {}, "cleanup")).toEqual(["assumed-values"]);
+  });
+
+  test("a project that is gone needs consent", async () => {
+    const base = contrib("RolePolicyAttachment", "a", { roleName: "app", policyArn: OLD });
+    const planned = await plan(base, "", { mode: "manage", cloud: cloud() });
+    expect(gate(planned)).toEqual(["project-vanished"]);
+    expect(gate(planned, { accepted: [refusals(planned)[0].accept] })).toEqual([]);
+  });
+
+  test("so does one with other settings than at its last apply, and consent covers that one change", async () => {
+    const inWorkspace = (workspace, head = "") => planOf(oldGrant, head, { project: { workspace } });
+    const { projects } = await inWorkspace("one");
+    const applied = new Map(projects.map(({ id, settings }) => [id, { settings }]));
+    expect(gate(await inWorkspace("one"), { applied })).toEqual([]);
+
+    const planned = await inWorkspace("two");
+    expect(gate(planned, { applied })).toEqual(["project-reconfigured"]);
+    const accepted = [refusals(planned, { applied })[0].accept];
+    expect(gate(planned, { applied, accepted })).toEqual([]);
+    expect(gate(await inWorkspace("three"), { applied, accepted })).toEqual(["project-reconfigured"]);
+    expect(gate(await inWorkspace("two", oldGrant + tfAttachment("b", "app", NEW)), { applied })).toEqual([]);
   });
 });
 

@@ -89,13 +89,17 @@ export function branches(app) {
     });
 
     test.each([
-      ["is out of the App's reach", null],
-      ["has a manifest that cannot be read", { "shared.yaml": `${attachment(FULL)}  : [` }],
-    ])("allows no removal while it %s", async (_, neighbour) => {
+      ["is out of the App's reach", null, /declared in `[\w/-]+`, which/],
+      [
+        "has a manifest that cannot be read",
+        { "shared.yaml": `${attachment(FULL)}  : [` },
+        /declared in `[\w/-]+` \(`shared.yaml:\d+`\)/,
+      ],
+    ])("allows no removal while it %s, and names it", async (_, neighbour, named) => {
       const pull = await app.done(repository({}, neighbour).open(EDIT));
       await app.done(pull.merge());
       await app.done(pull.comment("reviewer", "/apply"));
-      expect([clouds.writes(), resultOf(pull)]).toEqual([[], expect.stringContaining("1 other repository")]);
+      expect([clouds.writes(), resultOf(pull)]).toEqual([[], expect.stringMatching(named)]);
     });
   });
 
