@@ -1,5 +1,4 @@
-import { documentValue } from "../policy/document.ts";
-import { asList, isList, isObject, type Json, type JsonObject } from "./json.ts";
+import { asList, documentValue, isList, isObject, type Json, type JsonObject } from "./json.ts";
 import type { Destination, Resource } from "./resource.ts";
 import type { ResourceType } from "./resource-type.ts";
 import { hasSymbol, isSymbol, symbol } from "./symbol.ts";

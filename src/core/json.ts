@@ -17,6 +17,16 @@ export function asList(value: Json | undefined): readonly Json[] {
   return isList(value) ? value : [value];
 }
 
+/** An entry's value for a document given as text or as an object. Text that is not JSON stays text. */
+export function documentValue(document: Json): Json {
+  if (typeof document !== "string") return document;
+  try {
+    return JSON.parse(document) as Json;
+  } catch {
+    return document.trim();
+  }
+}
+
 /** JSON with sorted keys, so that equal values give equal text. */
 export function stableJson(value: unknown): string {
   return JSON.stringify(value ?? null, (_, item: unknown) =>

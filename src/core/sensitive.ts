@@ -1,5 +1,4 @@
-import { documentValue } from "../policy/document.ts";
-import { isList, isObject, type Json } from "./json.ts";
+import { documentValue, isList, isObject, type Json } from "./json.ts";
 import { isSymbol } from "./symbol.ts";
 
 /** What is shown in place of a sensitive value. */

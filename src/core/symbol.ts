@@ -13,7 +13,18 @@ export type SymbolKind = "unknown" | "generated" | "volatile";
 export interface SymbolInfo {
   readonly token: string;
   readonly kind: SymbolKind;
+  /** For people to read. What logic needs to know is in `kind` and `factsOf`. */
   readonly label: string;
+}
+
+/** What is known of a value although the value itself is not. */
+export interface SymbolFacts {
+  /** It is a number, and at least this. */
+  readonly minimum?: number;
+  /** It is, or is computed from, the identity that runs the tool: its role, or its session, which is new on most runs. */
+  readonly caller?: "role" | "session";
+  /** It is the ARN of the role behind a session. */
+  readonly isSessionIssuer?: true;
 }
 
 const KINDS: Record<string, SymbolKind> = { u: "unknown", g: "generated", v: "volatile" };
@@ -33,6 +44,23 @@ export function symbol(label: string, inputs: unknown = null, kind: SymbolKind =
     .replace(/[^\w.'()[\] -]/g, "_")
     .slice(0, LABEL_LENGTH);
   return `${OPEN}${kind[0]}${hashOf([label, inputs], 12)}${shown}\uFDD1`;
+}
+
+// Finding ids hash tokens, so facts are kept beside them. Few symbols have any.
+const factsByToken = new Map<string, SymbolFacts>();
+
+/**
+ * Records facts about a symbol and returns it. They must follow from the symbol's label and inputs alone. They are known
+ * only in the thread that read the manifests, so nothing that is stored may depend on them.
+ */
+export function withFacts(token: string, facts: SymbolFacts): string {
+  factsByToken.set(token, { ...factsByToken.get(token), ...facts });
+  return token;
+}
+
+/** Empty for any text but one whole symbol. */
+export function factsOf(token: string): SymbolFacts {
+  return factsByToken.get(token) ?? {};
 }
 
 export function hasSymbol(value: Json | undefined): boolean {

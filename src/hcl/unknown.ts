@@ -1,9 +1,17 @@
-import { hasSymbol, isSymbol, literalParts, symbol, symbolsIn } from "../core/symbol.ts";
+import {
+  factsOf,
+  hasSymbol,
+  isSymbol,
+  literalParts,
+  type SymbolInfo,
+  symbol,
+  symbolsIn,
+  withFacts,
+} from "../core/symbol.ts";
 import { isMapping, isSequence, type Value } from "./value.ts";
 import { identityOf, isSymbolic } from "./value-stats.ts";
 
 const LONGEST_LABEL = 80;
-const LOWER_BOUND = /^length\((\d+) or more\)$/;
 
 /** The symbol that stands for the whole of a value, if there is one. */
 export function unknownOf(value: Value | undefined): string | undefined {
@@ -31,29 +39,30 @@ export function derive(
 ): string {
   const identities = inputs.map(identityOf);
   const volatile = identities.find((identity) => identity.volatile !== undefined)?.volatile;
-  const inner = volatile ?? firstLabel(inputs) ?? "";
+  const first = firstSymbol(inputs);
+  const inner = volatile ?? first?.label ?? "";
   const label = labelFrom(inner);
   const shown = label.length > LONGEST_LABEL && inner !== "" ? inner : label;
-  return symbol(
+  const token = symbol(
     shown,
     [operation, ...identities.map(({ fingerprint }) => fingerprint)],
     volatile === undefined ? "unknown" : "volatile",
   );
+  const { caller } = factsOf(first?.token ?? "");
+  return caller ? withFacts(token, { caller }) : token;
 }
 
-/** A length that is unknown but has a lower bound, which lets `length(x) > 0` be decided. The label carries it. */
+/** A length that is unknown but has a lower bound, which lets `length(x) > 0` be decided. */
 export function unknownLength(collection: Value, least: number): string {
-  return derive(
-    "length",
-    [collection],
-    least > 0 && !identityOf(collection).volatile ? () => `length(${least} or more)` : undefined,
+  if (least <= 0 || identityOf(collection).volatile) return derive("length", [collection]);
+  return withFacts(
+    derive("length", [collection], () => `length(${least} or more)`),
+    { minimum: least },
   );
 }
 
 export function lowerBoundOf(value: Value): number | undefined {
-  if (typeof value !== "string" || !isSymbol(value)) return undefined;
-  const digits = LOWER_BOUND.exec(symbolsIn(value)[0]?.label ?? "")?.[1];
-  return digits === undefined ? undefined : Number(digits);
+  return typeof value === "string" ? factsOf(value).minimum : undefined;
 }
 
 /** Changes the known stretches of a text one way and its symbols another. */
@@ -65,9 +74,9 @@ export function mapParts(text: string, literal: (part: string) => string, unknow
     .join("");
 }
 
-function firstLabel(values: readonly (Value | undefined)[]): string | undefined {
+function firstSymbol(values: readonly (Value | undefined)[]): Pick<SymbolInfo, "token" | "label"> | undefined {
   const value = values.find(isSymbolic);
-  if (isSequence(value)) return firstLabel(value.items);
-  if (isMapping(value) && !value.open) return "...";
-  return symbolsIn(isMapping(value) ? value.open?.whole : value)[0]?.label;
+  if (isSequence(value)) return firstSymbol(value.items);
+  if (isMapping(value) && !value.open) return { token: "", label: "..." };
+  return symbolsIn(isMapping(value) ? value.open?.whole : value)[0];
 }

@@ -1,7 +1,14 @@
-import { symbolsIn } from "../core/symbol.ts";
+import { symbol, symbolsIn } from "../core/symbol.ts";
 
-/** The label of a symbol that stands for an IAM path: nothing, or text that ends in a slash. */
-export const UNKNOWN_PATH = "IAM path";
+const UNKNOWN_PATH = "IAM path";
+
+/**
+ * The symbol for an IAM path that is not known: nothing, or text that ends in a slash. ARNs that hold one are stored and
+ * cross threads, where `SymbolFacts` do not follow, so it is recognised by a label that is kept for it.
+ */
+export function unknownPath(inputs: unknown): string {
+  return symbol(UNKNOWN_PATH, inputs);
+}
 
 export interface Arn {
   readonly partition: string;
@@ -19,6 +26,17 @@ export function parseArn(text: string): Arn | undefined {
 
 export function formatArn({ partition, service, region, account, resource }: Arn): string {
   return `arn:${partition}:${service}:${region}:${account}:${resource}`;
+}
+
+/** The role, user or group that an ARN names, as `role/NAME` and so on, without its path. A session names its role. */
+export function principalOfArn(text: string): { account: string; on: string } | undefined {
+  const arn = parseArn(text);
+  if (arn?.service !== "iam" && arn?.service !== "sts") return undefined;
+  const [type = "", name = ""] = arn.resource.split("/");
+  if (type === "assumed-role") return { account: arn.account, on: `role/${name}` };
+  return ["role", "user", "group"].includes(type)
+    ? { account: arn.account, on: `${type}/${shortName(text)}` }
+    : undefined;
 }
 
 /** The name at the end of an ARN, or the text itself if it is none. */

@@ -1,5 +1,7 @@
-/** Who a trust policy or a resource policy lets in, once its conditions are taken into account. */
-
+/**
+ * Who outside the account a trust policy or a resource policy lets in, once its conditions are taken into account.
+ * `Principal: "*"` alone is public. With a condition on `aws:PrincipalOrgID`, or beside a deny for all but one VPC, it is not.
+ */
 import { isAwsAccount } from "../core/places.ts";
 import { hasSymbol, lowerCase } from "../core/symbol.ts";
 import { parseArn } from "./arn.ts";
@@ -32,31 +34,31 @@ function isWide(pattern: string): boolean {
   return /^(\*|arn:.*\*|o-\*|.*\/0)$/.test(pattern);
 }
 
-function confines(condition: Condition): boolean {
+function limitsCallers(condition: Condition): boolean {
   const key = lowerCase(condition.key);
   const known = [ACCOUNT_KEYS, ORGANISATION_KEYS, ORIGIN_KEYS].some((keys) => keys.test(key));
   return hasSymbol(key) || (known && !patternsOf(condition).some(isWide));
 }
 
-/** Every signed request carries the caller's own keys, so `IfExists` on them lets no account in. */
+/** Whether a request must match the condition. `IfExists` is no way round a key that every signed request carries. */
 function required(condition: Condition): boolean {
   const alwaysThere = /^(aws:principal(account|arn)|kms:calleraccount)$/i.test(condition.key);
   return hasSymbol(condition.operator) || (isMatch(condition) && (alwaysThere || !holdsWithoutKey(condition)));
 }
 
-/** Whether a deny takes the permit from all but some accounts, networks or callers. */
-function isFenced(permit: Permit, statements: readonly Statement[]): boolean {
+/** Whether a deny limits the permission to certain accounts, networks or callers. */
+function isLimitedByDeny(permit: Permit, statements: readonly Statement[]): boolean {
   return statements.some(
     (statement) =>
       statement.effect === "Deny" &&
-      statement.conditions.some((condition) => isMismatch(condition) && confines(condition)) &&
+      statement.conditions.some((condition) => isMismatch(condition) && limitsCallers(condition)) &&
       covers({ ...statement, conditions: [] }, permit),
   );
 }
 
 export function isOpenToAnyone(permit: Permit, statements: readonly Statement[]): boolean {
   if (permit.principal.pattern !== "*") return false;
-  return !permit.conditions.some((c) => required(c) && confines(c)) && !isFenced(permit, statements);
+  return !permit.conditions.some((c) => required(c) && limitsCallers(c)) && !isLimitedByDeny(permit, statements);
 }
 
 /** The accounts that the permit names, as its principal or in its conditions. None where it asks for an organisation. */

@@ -69,7 +69,8 @@ export async function expand(pattern: string): Promise<Action[]> {
 export function canApply({ service, templates }: Action, resource: string): boolean {
   const arn = parseArn(loosened(resource));
   if (!arn) return true;
-  // Such requests still carry an ARN of their service, which a trailing wildcard often matches. S3's names no bucket.
+  // An action with no resource types is still sent with an ARN of its service, which a trailing wildcard often matches.
+  // In S3 that ARN names no bucket.
   if (templates.length === 0)
     return mayOverlap(service, arn.service) && (service === "s3" ? arn.resource === "*" : arn.resource.endsWith("*"));
   return templates.some((template) => {
@@ -82,7 +83,7 @@ export function canApply({ service, templates }: Action, resource: string): bool
   });
 }
 
-/** The actions that can apply to the resource. Those that take the same ARNs are judged once. */
+/** The actions that can apply to the resource. Those that take the same ARNs are tested once. */
 export function applicableTo(actions: readonly Action[], resource: string): Action[] {
   const alike = groupBy(actions, ({ templates }) => templates.join());
   return [...alike.values()].flatMap((group) => (canApply(group[0], resource) ? group : []));

@@ -83,7 +83,7 @@ export function holdsWithoutKey({ operator }: Condition): boolean {
   return parseOperator(operator).vacuous;
 }
 
-/** A condition's values as patterns. Under `StringEquals` a `*` is only a character, so it is set apart. */
+/** A condition's values as patterns. Under `StringEquals` a `*` is only a character, so it is replaced by one that is no wildcard. */
 export function patternsOf({ operator, values }: Condition): readonly string[] {
   if (/like|arn/i.test(operator)) return values;
   return values.map((value) => (hasWildcard(value) ? value.replaceAll("*", "∗").replaceAll("?", "¿") : value));

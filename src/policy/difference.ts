@@ -1,3 +1,9 @@
+/**
+ * Compares two sets of statements by what they allow, not by how they are written. It takes the permissions that one side
+ * may have over the other, expands their action patterns with the catalogue, and keeps those that only that side allows.
+ *
+ * From `sqs:SendMessage` to `sqs:*Message`, the gains are `sqs:DeleteMessage` and `sqs:ReceiveMessage`, and nothing is lost.
+ */
 import { uniqueBy } from "../core/collections.ts";
 import { type Json, stableJson } from "../core/json.ts";
 import { hasSymbol, type SymbolInfo, symbolsIn } from "../core/symbol.ts";
@@ -23,9 +29,9 @@ export interface Shift extends Permit {
   readonly known?: Action;
   /** The pattern, as written, that it comes from. */
   readonly source: string;
-  /** It comes from `service:*`, and every other action of that moves with it. */
+  /** It comes from `service:*`, and all other actions of the service are gained or lost with it. */
   readonly wholeService: boolean;
-  /** The other side holds some of it. */
+  /** The other side allows some of it. */
   readonly partly: boolean;
 }
 
@@ -38,7 +44,7 @@ export interface Difference {
   readonly dropped: readonly SymbolInfo[];
 }
 
-function holds({ statements, boundary }: Access, permit: Permit): boolean {
+function isAllowed({ statements, boundary }: Access, permit: Permit): boolean {
   return grants(statements, permit) && (!boundary || grants(boundary, permit));
 }
 
@@ -51,13 +57,13 @@ function missingFrom(others: readonly Statement[] | undefined, statements: reado
   return statements.filter((statement) => !known.has(canonicalStatement(statement)));
 }
 
-/** What `side` may hold and `other` not: its new allows, and its allows where a limit of the other's no longer bites. */
+/** What `side` may allow and `other` not: its own allows that `other` lacks, and those that only `other` denies or bounds. */
 function candidates(side: Access, other: Access): Permit[] {
   const allows = withEffect(side.statements, "Allow");
   const denies = (access: Access) => withEffect([...access.statements, ...(access.boundary ?? [])], "Deny");
   const lifted = missingFrom(denies(side), denies(other));
-  const rebounded = stableJson(side.boundary) !== stableJson(other.boundary);
-  const fresh = (rebounded ? allows : missingFrom(other.statements, allows)).flatMap(permitsOf);
+  const boundaryDiffers = stableJson(side.boundary) !== stableJson(other.boundary);
+  const fresh = (boundaryDiffers ? allows : missingFrom(other.statements, allows)).flatMap(permitsOf);
   const bounded = side.boundary
     ? fresh.flatMap((permit) => withEffect(side.boundary, "Allow").flatMap((allow) => shared(allow, permit)))
     : fresh;
@@ -65,13 +71,13 @@ function candidates(side: Access, other: Access): Permit[] {
   return [...bounded, ...freed];
 }
 
-async function shifts(side: Access, other: Access): Promise<Shift[]> {
+async function onlyAllowedBy(side: Access, other: Access): Promise<Shift[]> {
   const found: Shift[] = [];
   const otherAllows = withEffect(other.statements, "Allow");
   const partly = (permit: Permit) =>
     otherAllows.some(
       (allow) =>
-        !covers(allow, permit) && shared(allow, permit).some((part) => isPart(part, permit) && holds(other, part)),
+        !covers(allow, permit) && shared(allow, permit).some((part) => isPart(part, permit) && isAllowed(other, part)),
     );
   for (const permit of candidates(side, other)) {
     const source = permit.action.pattern;
@@ -85,7 +91,7 @@ async function shifts(side: Access, other: Access): Promise<Shift[]> {
             known,
             action: { pattern: `${known.service}:${known.name}` },
           }));
-    const moved = parts.filter((part) => holds(side, part) && !holds(other, part));
+    const moved = parts.filter((part) => isAllowed(side, part) && !isAllowed(other, part));
     const wholeService = source.endsWith(":*") && moved.length === parts.length;
     for (const part of moved) found.push({ ...part, source, wholeService, partly: partly(part) });
   }
@@ -94,13 +100,13 @@ async function shifts(side: Access, other: Access): Promise<Shift[]> {
   );
 }
 
-/** A slip or an API call's name grants nothing. Any other unknown name may be a new action. */
+/** A typo or an API call's name grants nothing. Any other unknown name may be a new action. */
 async function isNoAction(name: string): Promise<boolean> {
   const kind = hasSymbol(name) ? undefined : (await misspelling(name))?.kind;
   return kind === "typo" || kind === "call";
 }
 
-/** The part is the same principal's, and adds no condition on a key that the whole already tests, which might contradict it. */
+/** Whether `part` certainly lies within `whole`. A second condition on a key that `whole` tests might contradict the first. */
 function isPart(part: Permit, whole: Permit): boolean {
   const added = part.conditions.slice(whole.conditions.length);
   return (
@@ -115,7 +121,7 @@ function unknownStatementsOnlyIn(side: Access, other: Access): Json[] {
 }
 
 export async function differenceOf(before: Access, after: Access): Promise<Difference> {
-  const [allGains, allLosses] = [await shifts(after, before), await shifts(before, after)];
+  const [allGains, allLosses] = [await onlyAllowedBy(after, before), await onlyAllowedBy(before, after)];
   const unsure = incomparable(allGains, allLosses);
   const sure = (change: Shift) => !unsure.has(change);
   const [gains, losses] = [allGains.filter(sure), allLosses.filter(sure)];

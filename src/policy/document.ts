@@ -31,17 +31,7 @@ export interface Policy {
   readonly opaque: readonly Json[];
 }
 
-/** An entry's value for a document given as text or as an object. Text that is not JSON stays text. */
-export function documentValue(document: Json): Json {
-  if (typeof document !== "string") return document;
-  try {
-    return JSON.parse(document) as Json;
-  } catch {
-    return document.trim();
-  }
-}
-
-/** Reads whatever can be read. Judging whether the cloud would accept the document is a separate job. */
+/** Reads whatever can be read. It does not validate. */
 export function parsePolicy(document: Json): Policy {
   if (!isObject(document)) return { version: "", statements: [], opaque: [document] };
   const items = asList(document.Statement);
@@ -119,7 +109,7 @@ function sorted(items: readonly string[] | undefined): string[] | undefined {
   return items && unique(items).sort();
 }
 
-/** What `before` allows, by the letter, and `after` does not: one statement for each action, resource and principal. */
+/** What `before` allows and `after` does not, without expanding wildcards: one statement for each action, resource and principal. */
 export function lostAllowances(before: Json, after: Json): Statement[] {
   const kept = new Set(allowances(after).map(canonicalStatement));
   return allowances(before).filter((allowance) => !kept.has(canonicalStatement(allowance)));

@@ -1,6 +1,9 @@
+/**
+ * Decides one request as IAM does: some policy must allow it, any boundary must allow it too, and nothing may deny it. The
+ * answer is `maybe` where a symbol, an unread document or a condition key of unknown value decides it.
+ */
 import { lowerCase } from "../core/symbol.ts";
-import { objectOfArn } from "../services/aws/iam/model.ts";
-import { parseArn } from "./arn.ts";
+import { parseArn, principalOfArn } from "./arn.ts";
 import { type Context, conditionHolds } from "./conditions.ts";
 import { canonicalPrincipal, type Policy, type Principals, type Statement } from "./document.ts";
 import { all, any, not, type Truth, truth } from "./truth.ts";
@@ -79,7 +82,7 @@ function coversResource({ effect, resources, notResources }: Statement, resource
 }
 
 function coversCaller({ principals, notPrincipals }: Statement, caller: string): Truth {
-  // Naming the account spares only its root user from a `NotPrincipal`.
+  // An account in `NotPrincipal` exempts only its root user.
   if (notPrincipals) return not(names(notPrincipals, (id) => (id === "*" ? "yes" : isCaller(id, caller))));
   if (!principals) return "yes";
   const account = parseArn(caller)?.account ?? "";
@@ -92,7 +95,7 @@ function names(principals: Principals, test: (id: string) => Truth): Truth {
 
 /** Names are unique in an account whatever their path, and a session's ARN has no path to compare. */
 function isCaller(id: string, caller: string): Truth {
-  const [named, calling] = [objectOfArn(id), objectOfArn(caller)];
+  const [named, calling] = [principalOfArn(id), principalOfArn(caller)];
   if (!named || !calling) return equals(id, caller);
   return all([equals(named.account, calling.account), equals(lowerCase(named.on), lowerCase(calling.on))]);
 }

@@ -1,3 +1,4 @@
+/** Validates a policy document's grammar: the faults for which AWS refuses it as malformed. */
 import { asList, isObject, type Json, type JsonObject } from "../core/json.ts";
 import type { DocumentForm } from "../core/kind.ts";
 import { hasSymbol, isSymbol, literalParts } from "../core/symbol.ts";
@@ -34,14 +35,14 @@ export function formFaults(document: Json, form: DocumentForm): string[] {
   const { version, statements } = parsePolicy(document);
   const sids = form.type === "identity" ? statements.map(({ sid }) => sid).filter((sid) => sid && !hasSymbol(sid)) : [];
   return [
-    ...strangers(document, DOCUMENT_ELEMENTS),
+    ...unknownElements(document, DOCUMENT_ELEMENTS),
     ...when(!VERSIONS.includes(version) && !hasSymbol(version), `has the unknown version ${code(version)}`),
     ...when(items.length === 0 && !hasSymbol(Object.keys(document)), "has no statement"),
     ...when(
       items.some((item) => !isObject(item) && !isSymbol(item)),
       "has a statement that is not an object",
     ),
-    ...items.filter(isObject).flatMap((item) => strangers(item, STATEMENT_ELEMENTS)),
+    ...items.filter(isObject).flatMap((item) => unknownElements(item, STATEMENT_ELEMENTS)),
     ...sids.filter((sid) => /[^a-z0-9]/i.test(sid)).map((sid) => `has the Sid ${code(sid)}, which is not alphanumeric`),
     ...repeated(sids).map((sid) => `uses the Sid ${code(sid)} twice`),
     ...statements.flatMap((statement) => [...elementFaults(statement, form), ...valueFaults(statement, form)]),
@@ -56,7 +57,7 @@ function repeated(items: readonly string[]): string[] {
   return items.toSorted().filter((item, index, sorted) => item === sorted[index - 1]);
 }
 
-function strangers(object: JsonObject, known: readonly string[]): string[] {
+function unknownElements(object: JsonObject, known: readonly string[]): string[] {
   return literals(Object.keys(object))
     .filter((key) => !known.includes(key))
     .map((key) => `has the unknown element ${code(key)}`);

@@ -1,3 +1,7 @@
+/**
+ * A gain and a loss that differ only in symbols may be one unchanged permission. When `s3:GetObject` moves from `${var.a}`
+ * to `${var.b}`, neither is claimed.
+ */
 import { groupBy } from "../core/collections.ts";
 import { hasSymbol, lowerCase, mayEqual } from "../core/symbol.ts";
 import type { Permit, Range } from "./permit.ts";

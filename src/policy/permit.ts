@@ -1,5 +1,7 @@
-/** Policies as sets: what a statement covers, cut into pieces that can be compared whatever its spelling. */
-
+/**
+ * Policies as sets. A statement is split into permissions of one principal, one action pattern and one resource pattern,
+ * which can be compared however the statement was spelt. `Action: [a, b]` with `Resource: [x, y]` gives four.
+ */
 import { lowerCase } from "../core/symbol.ts";
 import { parseArn } from "./arn.ts";
 import { implies, isMatch } from "./conditions.ts";
@@ -51,7 +53,7 @@ interface Extent {
 const extents = new WeakMap<Statement, Record<Axis, Extent>>();
 
 function extentsOf(statement: Statement): Record<Axis, Extent> {
-  // A bucket or key that allows an account leaves the choice to IAM there, so naming one of its roles grants more.
+  // Allowing an account in a resource policy only delegates to that account's IAM, so it does not cover allowing one of its roles.
   const delegates = statement.effect === "Allow" && statement.resources !== undefined;
   const extent = (axis: Axis, all: Range[]): Extent => ({
     ranges: all,

@@ -3,7 +3,7 @@ import { hasWildcard } from "./wildcard.ts";
 
 export interface Misspelling {
   /**
-   * - `typo`: a slip away from a real action.
+   * - `typo`: a letter or two away from a real action.
    * - `call`: the name of an API call, which `nearest` allows.
    * - `action`: the service has no such action, or none that the catalogue knows of yet.
    * - `service`: the prefix is unknown, and may be new or retired.
@@ -52,7 +52,7 @@ export async function misspelling(action: string): Promise<Misspelling | undefin
   return { kind: gap <= TYPO_DISTANCE ? "typo" : "action", nearest: `${service}:${found.name}` };
 }
 
-/** A prefix is taken for a slip only if a similar one has that very action. */
+/** A prefix is taken for a typo only if a similar one has that very action. */
 async function misspeltService(action: string): Promise<Misspelling> {
   const [service, name] = splitAction(action);
   const { distance } = await import("fastest-levenshtein");

@@ -1,3 +1,8 @@
+/**
+ * IAM's patterns, in which `*` matches any text and `?` one character. They may also hold symbols and policy variables.
+ * `contains("s3:Get*", "s3:GetObject*")` asks whether one matches all that the other does, and `mayOverlap("a*", "*b")`
+ * whether some text could match both.
+ */
 import { hasSymbol, mayEqual, type SymbolInfo, symbolsIn } from "../core/symbol.ts";
 import type { Truth } from "./truth.ts";
 

@@ -1,8 +1,7 @@
 import { cpSync } from "node:fs";
 import { expect, it, onTestFinished } from "vitest";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
-import { isList, isObject, stableJson } from "../../src/core/json.ts";
-import { documentValue } from "../../src/policy/document.ts";
+import { documentValue, isList, isObject, stableJson } from "../../src/core/json.ts";
 import { isSupported } from "../../src/services/resource-types.ts";
 import { directorySnapshot } from "../../src/source/directory.ts";
 import { readTerraform } from "../../src/tools/terraform/read.ts";

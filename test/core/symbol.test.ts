@@ -1,6 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isSymbol, lowerCase, mayEqual, replaceSymbols, showSymbols, symbol } from "../../src/core/symbol.ts";
+import {
+  factsOf,
+  isSymbol,
+  lowerCase,
+  mayEqual,
+  replaceSymbols,
+  showSymbols,
+  symbol,
+  withFacts,
+} from "../../src/core/symbol.ts";
 
 const [X, Y] = [symbol("var.x"), symbol("var.Y")];
 
@@ -33,4 +42,10 @@ test("texts that are equal for some values are never said to differ", () => {
     return replaceSymbols(a, values) !== replaceSymbols(b, values) || mayEqual(a, b);
   };
   fc.assert(fc.property(text, text, literal, literal, isSound), { seed: 1, numRuns: 3000 });
+});
+
+test("facts belong to one symbol, whatever the labels of others say", () => {
+  const known = withFacts(symbol("length(2 or more)", "a"), { minimum: 2 });
+  expect(known).toBe(symbol("length(2 or more)", "a"));
+  expect([known, symbol("length(2 or more)", "b"), `1${known}`].map(factsOf)).toEqual([{ minimum: 2 }, {}, {}]);
 });

@@ -1,8 +1,7 @@
 import { unique } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { documentValue, isObject, type JsonObject } from "../../core/json.ts";
 import { code } from "../../core/text.ts";
-import { documentValue } from "../../policy/document.ts";
 import { annotationOf, groupOf, kindOf } from "../../tools/kubernetes/metadata.ts";
 import { describe, type KubeObject } from "../../tools/kubernetes/objects.ts";
 import { deepMerge, objectAt, textAt } from "../../tools/kubernetes/tree.ts";

@@ -1,8 +1,7 @@
 import { type Entry, splitObject } from "../../core/entry.ts";
-import { isList, isObject, type Json } from "../../core/json.ts";
+import { documentValue, isList, isObject, type Json } from "../../core/json.ts";
 import { SENSITIVE, type Secret } from "../../core/sensitive.ts";
 import { fitsAround, hasSymbol, replaceSymbols, showSymbols, symbolsIn } from "../../core/symbol.ts";
-import { documentValue } from "../../policy/document.ts";
 
 /** One string, number or key of a value. The path leaves out list positions, since order means nothing in a policy. */
 export interface Leaf {

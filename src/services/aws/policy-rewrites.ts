@@ -13,8 +13,8 @@ export function principalsOfType(document: Json, type: string): string[] {
   ]);
 }
 
-/** AWS rewrites trust, bucket and key policies. These are the rewrites that no tool's comparison forgives. */
-function unforgivenRewrite(document: Json): Claim["perpetualDiff"] {
+/** AWS rewrites trust, bucket and key policies. After these rewrites every tool sees a difference on each plan. */
+function perpetualDiffOf(document: Json): Claim["perpetualDiff"] {
   if (!isObject(document)) return undefined;
   if (document.Version === undefined) {
     return {
@@ -38,5 +38,5 @@ function unforgivenRewrite(document: Json): Claim["perpetualDiff"] {
 }
 
 export function resourcePolicyClaim(field: string, entry: Entry): Claim {
-  return { field, wants: [entry], perpetualDiff: unforgivenRewrite(entry.value) };
+  return { field, wants: [entry], perpetualDiff: perpetualDiffOf(entry.value) };
 }

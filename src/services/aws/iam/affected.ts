@@ -14,7 +14,7 @@ export function affectedInIam(entry: Entry, states: States): Affected {
   if (entryKind(kind).nature !== "access") return { names: own };
 
   const read = (scope: Scope) => [...states.before.within(scope), ...states.after.within(scope)];
-  // Nothing holds a policy that the change creates, and an attachment that the change adds answers for itself.
+  // A new policy has no attachments to read, and each attachment that the change adds is an entry of its own.
   const holderScopes = kind === "policy-document" && states.before.get(entry) ? [holdersScope(entry)] : [];
   const holders = holderScopes.flatMap(read).map(({ item: [holder = ""] }) => holder);
   const memberScopes = unique([on, ...holders])
@@ -27,7 +27,7 @@ export function affectedInIam(entry: Entry, states: States): Affected {
   };
 }
 
-/** The principals that a trust or resource policy names, and of which it says something else after the change. */
+/** The principals that a trust or resource policy names, and whose statements the change alters. */
 export function affectedByDocument(slot: Slot, { before, after }: States): Affected {
   const [was, is] = [statementsByPrincipal(before.get(slot)), statementsByPrincipal(after.get(slot))];
   const changed = unique([...was.keys(), ...is.keys()]).filter((id) => was.get(id) !== is.get(id));

@@ -1,8 +1,8 @@
 import type { AttachedPolicy, InstanceProfile, PolicyDetail, Role, Tag, User } from "@aws-sdk/client-iam";
 import type { Entry } from "../../../core/entry.ts";
 import type { Json } from "../../../core/json.ts";
+import { documentValue } from "../../../core/json.ts";
 import type { Kind } from "../../../core/kind.ts";
-import { documentValue } from "../../../policy/document.ts";
 import { DEFAULT_SESSION_SECONDS, iamEntry, objectSlot } from "./model.ts";
 
 type Principal = Partial<Pick<User, "Path" | "PermissionsBoundary" | "Tags">>;

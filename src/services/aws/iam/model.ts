@@ -25,7 +25,7 @@ import { type Entry, type Scope, type Slot, splitObject } from "../../../core/en
 import { isObject, type Json } from "../../../core/json.ts";
 import type { Kind } from "../../../core/kind.ts";
 import { isSymbol } from "../../../core/symbol.ts";
-import { formatArn, parseArn, shortName } from "../../../policy/arn.ts";
+import { formatArn, parseArn, principalOfArn } from "../../../policy/arn.ts";
 
 export type PrincipalType = "role" | "user" | "group";
 
@@ -62,12 +62,11 @@ export function providerObject(url: string): string {
 export function objectOfArn(text: string): { account: string; on: string } | undefined {
   const arn = parseArn(text);
   if (arn?.service !== "iam" && arn?.service !== "sts") return undefined;
-  const [type, name] = splitObject(arn.resource);
+  const [type] = splitObject(arn.resource);
   const { account } = arn;
-  if (type === "assumed-role") return { account, on: `role/${splitObject(name)[0]}` };
   if (type === "policy") return { account, on: account === "aws" ? `aws-${arn.resource}` : arn.resource };
   if (type === "oidc-provider") return { account, on: arn.resource };
-  return Object.hasOwn(OBJECT_KINDS, type) ? { account, on: `${type}/${shortName(text)}` } : undefined;
+  return principalOfArn(text);
 }
 
 /** Whether two ARNs name one role or user, a session standing for its role. */

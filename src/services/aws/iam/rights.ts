@@ -1,4 +1,4 @@
-/** What IAM principals hold in a state, and which of them a change reaches. */
+/** The policies that apply to each role, user and group in a state, and the principals that a change's writes affect. */
 import { groupBy, uniqueBy } from "../../../core/collections.ts";
 import { type Entry, keyOf, objectKey, type Scope, type Slot, splitObject } from "../../../core/entry.ts";
 import type { Kind } from "../../../core/kind.ts";
@@ -20,7 +20,7 @@ export interface AttachedPolicy {
   readonly document?: Entry;
   /** The document, else what is presumed of one of AWS's own policies. */
   readonly policy?: Policy;
-  /** Every slot that it hangs on. */
+  /** Every slot whose change would alter it: its document, its attachment, and the membership that it comes through. */
   readonly slots: readonly Slot[];
 }
 
@@ -29,15 +29,15 @@ export interface Rights {
   readonly boundaries: readonly AttachedPolicy[];
 }
 
-/** A role, user or group, with the writes that change what it holds. */
+/** A role, user or group, with the writes that change its policies. */
 export interface Reached {
   readonly principal: Slot;
   readonly writes: readonly [Write, ...Write[]];
 }
 
-const HOLDING_KINDS: readonly Kind[] = ["inline-policy", "attachment", "boundary"];
+const POLICY_KINDS: readonly Kind[] = ["inline-policy", "attachment", "boundary"];
 
-function holding(state: State, entry: Entry, through: readonly Slot[]): AttachedPolicy {
+function attachedPolicy(state: State, entry: Entry, through: readonly Slot[]): AttachedPolicy {
   const slots = [entry, ...through];
   if (entry.kind === "inline-policy") return { entry, document: entry, policy: policyOf(entry), slots };
   const arn = entry.kind === "boundary" ? String(entry.value) : (entry.item[0] ?? "");
@@ -53,13 +53,16 @@ export function membershipScopes({ place, on }: Slot): Scope[] {
 }
 
 export function rightsOf(state: State, principal: Slot): Rights {
-  const held = (object: Slot, through: readonly Slot[]) =>
+  const policiesOn = (object: Slot, through: readonly Slot[]) =>
     state
       .beside(object)
-      .filter(({ kind }) => HOLDING_KINDS.includes(kind))
-      .map((entry) => holding(state, entry, through));
+      .filter(({ kind }) => POLICY_KINDS.includes(kind))
+      .map((entry) => attachedPolicy(state, entry, through));
   const memberships = membershipScopes(principal).flatMap((scope) => state.within(scope));
-  const all = [...held(principal, []), ...memberships.flatMap((membership) => held(membership, [membership]))];
+  const all = [
+    ...policiesOn(principal, []),
+    ...memberships.flatMap((membership) => policiesOn(membership, [membership])),
+  ];
   const isBoundary = ({ entry }: AttachedPolicy) => entry.kind === "boundary";
   return { grants: all.filter((item) => !isBoundary(item)), boundaries: all.filter(isBoundary) };
 }
@@ -74,7 +77,7 @@ export function holdingScopes(state: State, principal: Slot): Scope[] {
   const groups = memberships.flatMap((scope) => state.within(scope));
   const scopes = ({ place, on }: Slot, kinds: readonly Kind[]) => kinds.map((kind) => ({ kind, place, on, item: [] }));
   return [
-    ...scopes(principal, HOLDING_KINDS),
+    ...scopes(principal, POLICY_KINDS),
     ...memberships,
     ...groups.flatMap((group) => scopes(group, ["inline-policy", "attachment"])),
   ];
@@ -104,7 +107,7 @@ export function boundedBy(state: State, document: Slot): Entry[] {
 export function principalsOf(context: RuleContext, write: Write): Slot[] {
   const { slot } = write;
   if (slot.kind === "membership") return [objectSlot(slot.place, `user/${slot.item[0]}`)];
-  if ([...HOLDING_KINDS, "role", "user"].includes(slot.kind)) return [objectSlot(slot.place, slot.on)];
+  if ([...POLICY_KINDS, "role", "user"].includes(slot.kind)) return [objectSlot(slot.place, slot.on)];
   if (slot.kind !== "policy-document") return [];
   const holders = [context.before, context.after].flatMap((state) => [
     ...state.within(holderScope(write)),
@@ -123,8 +126,8 @@ export function reachedPrincipals(context: RuleContext): Reached[] {
   }));
 }
 
-/** The first of the writes that changes one of the holdings. */
-export function writeTo(writes: readonly Write[], holdings: readonly AttachedPolicy[]): Write | undefined {
-  const keys = new Set(holdings.flatMap(({ slots }) => slots.map(keyOf)));
+/** The first of the writes that changes one of the policies. */
+export function writeTo(writes: readonly Write[], policies: readonly AttachedPolicy[]): Write | undefined {
+  const keys = new Set(policies.flatMap(({ slots }) => slots.map(keyOf)));
   return writes.find(({ slot }) => keys.has(keyOf(slot)));
 }

@@ -1,6 +1,6 @@
 import type { KMS } from "@aws-sdk/client-kms";
 import { type Entry, type Scope, splitObject } from "../../../core/entry.ts";
-import { documentValue } from "../../../policy/document.ts";
+import { documentValue } from "../../../core/json.ts";
 import { outsidePatterns, unless } from "../../connection/failure.ts";
 import { allPages, gather, onDemand, shared } from "../../connection/requests.ts";
 import type { Calls } from "../calls.ts";

@@ -1,7 +1,6 @@
 import type { Claim } from "../../../core/claim.ts";
 import type { Fields } from "../../../core/fields.ts";
-import { asList, isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
-import { documentValue } from "../../../policy/document.ts";
+import { asList, documentValue, isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { contribGroup } from "../../dialects/contrib.ts";
 import { externalNameOf, iamArnOf } from "../../dialects/crossplane.ts";
 import { resourcePolicyClaim } from "../policy-rewrites.ts";

@@ -1,6 +1,6 @@
 import type { S3 } from "@aws-sdk/client-s3";
 import { type Entry, type Scope, splitObject } from "../../../core/entry.ts";
-import { documentValue } from "../../../policy/document.ts";
+import { documentValue } from "../../../core/json.ts";
 import { unless } from "../../connection/failure.ts";
 import { allPages, gather, shared } from "../../connection/requests.ts";
 import type { Calls } from "../calls.ts";

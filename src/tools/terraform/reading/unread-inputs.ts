@@ -1,8 +1,8 @@
 import { groupBy, unique } from "../../../core/collections.ts";
 import type { Position } from "../../../core/finding.ts";
-import { hashOf, isList, isObject, type Json } from "../../../core/json.ts";
+import { documentValue, hashOf, isList, isObject, type Json } from "../../../core/json.ts";
 import { code, listOf } from "../../../core/text.ts";
-import { canonicalPolicy, documentValue } from "../../../policy/document.ts";
+import { canonicalPolicy } from "../../../policy/document.ts";
 import { resourceSchema } from "../../../services/resource-types.ts";
 import { notWritten, type UnreadInput } from "../../project.ts";
 import { type ConfigBlock, shapeOf } from "../config/block.ts";

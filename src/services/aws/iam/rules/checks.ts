@@ -1,8 +1,7 @@
-import { lowerCase } from "../../../../core/symbol.ts";
+import { factsOf, lowerCase } from "../../../../core/symbol.ts";
 import { shortName } from "../../../../policy/arn.ts";
 import { countLimit, type Limit, type ServiceChecks, sizeLimit } from "../../../checks.ts";
 import { arnOfObject, objectSlot, pathOf } from "../model.ts";
-import { callerAttributeOf } from "../terraform/attributes.ts";
 import { quotaSlot } from "./account-quotas.ts";
 import { wrongAssumeActions } from "./trust-actions.ts";
 
@@ -56,7 +55,7 @@ export const iamChecks: ServiceChecks = {
   // IAM compares the names of policies without their path or their case.
   uniqueName: ({ kind, on }) => (kind === "policy" ? lowerCase(on.slice(on.lastIndexOf("/"))) : undefined),
   variesWithCaller(symbol, actors) {
-    const attribute = callerAttributeOf(symbol);
+    const attribute = factsOf(symbol.token).caller;
     if (!attribute) return undefined;
     if (actors.filter((actor) => actor.startsWith("arn:")).length > 1) return "actor";
     return attribute === "session" ? "session" : undefined;

@@ -1,5 +1,5 @@
-import { type SymbolInfo, symbol } from "../../../../core/symbol.ts";
-import { formatArn, parseArn, shortName, UNKNOWN_PATH } from "../../../../policy/arn.ts";
+import { symbol, withFacts } from "../../../../core/symbol.ts";
+import { formatArn, parseArn, shortName, unknownPath } from "../../../../policy/arn.ts";
 import type { AttributeFunction, TerraformInstance, TerraformSchema } from "../../../dialects/terraform-schema.ts";
 import { policyDocument } from "./policy-document.ts";
 
@@ -43,24 +43,12 @@ const document =
   (source) =>
     JSON.stringify(policyDocument(source.arguments()), null, indent);
 
-const CALLER = "aws_caller_identity";
-
-/**
- * Whether a symbol comes from `ofCaller`, and stands for the caller's role or for its session. A symbol carries nothing
- * but its label, and tokens are part of findings' ids, so this is read back from the label here, where it is made.
- */
-export function callerAttributeOf({ label }: SymbolInfo): "role" | "session" | undefined {
-  if (!label.includes(CALLER)) return undefined;
-  return label.includes("issuer_arn") ? "role" : "session";
-}
-
-/** Whether a symbol is the `issuer_arn` of an `aws_iam_session_context`: the role behind a session. */
-export function isSessionIssuer({ label }: SymbolInfo): boolean {
-  return label.endsWith(".issuer_arn");
-}
-
 function ofCaller(source: TerraformInstance, attribute: string): string {
-  return symbol(`data.${CALLER}.${attribute}`, [source.place("account"), source.awsActor()]);
+  const token = symbol(`data.aws_caller_identity.${attribute}`, [source.place("account"), source.awsActor()]);
+  return withFacts(
+    token,
+    attribute === "issuer_arn" ? { caller: "role", isSessionIssuer: true } : { caller: "session" },
+  );
 }
 
 /** A role calls as one of its sessions, whose ARN has no path. */
@@ -76,16 +64,14 @@ function issuer(source: TerraformInstance): string {
   const arn = source.text("arn");
   if (arn === callerArn(source)) return source.awsActor() ?? ofCaller(source, "issuer_arn");
   if (parseArn(arn)?.service === "iam") return arn;
-  return source.unknown("issuer_arn");
+  return withFacts(source.unknown("issuer_arn"), { isSessionIssuer: true });
 }
 
 /** A name does not tell the path, unless it is the actor's. */
 function principalArn(source: TerraformInstance, kind: string, name: string): string {
   const start = `arn:${source.place("partition")}:iam::${source.place("account")}:${kind}/`;
   const actor = source.awsActor();
-  return actor?.startsWith(start) && shortName(actor) === name
-    ? actor
-    : `${start}${symbol(UNKNOWN_PATH, [start, name])}${name}`;
+  return actor?.startsWith(start) && shortName(actor) === name ? actor : `${start}${unknownPath([start, name])}${name}`;
 }
 
 function policyArn(source: TerraformInstance): string | undefined {
@@ -95,7 +81,7 @@ function policyArn(source: TerraformInstance): string | undefined {
   const path = AWS_POLICY_PATHS.find(([names]) => names.test(name))?.[1];
   if (path) return `${start}aws:policy${path}${name}`;
   const inputs = [source.place("account"), name];
-  return `${start}${symbol("owner", inputs)}:policy/${symbol(UNKNOWN_PATH, inputs)}${name}`;
+  return `${start}${symbol("owner", inputs)}:policy/${unknownPath(inputs)}${name}`;
 }
 
 export const IAM_RELATED_TYPES: Readonly<Record<string, TerraformSchema>> = {

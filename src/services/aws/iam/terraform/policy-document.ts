@@ -1,8 +1,7 @@
 import { groupBy, unique } from "../../../../core/collections.ts";
-import { asList, isObject, type Json, type JsonObject } from "../../../../core/json.ts";
+import { asList, documentValue, isObject, type Json, type JsonObject } from "../../../../core/json.ts";
 import { hasSymbol, isSymbol, symbol } from "../../../../core/symbol.ts";
 import { HclError } from "../../../../hcl/errors.ts";
-import { documentValue } from "../../../../policy/document.ts";
 
 interface Document {
   readonly Version?: Json;

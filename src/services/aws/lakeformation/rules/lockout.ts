@@ -5,7 +5,7 @@ import { UNKNOWN_ACCOUNT } from "../../../../core/places.ts";
 import { defineRule, type RuleContext, type RuleResult, type Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
-import { lowerCase, symbolsIn } from "../../../../core/symbol.ts";
+import { factsOf, lowerCase } from "../../../../core/symbol.ts";
 import { capitalise } from "../../../../core/text.ts";
 import { parseArn, shortName } from "../../../../policy/arn.ts";
 import { all, any, type Truth } from "../../../../policy/truth.ts";
@@ -14,7 +14,6 @@ import { isDefault } from "../../../entries.ts";
 import { lockoutSeverity } from "../../../lockouts.ts";
 import { type AwsActor, applies, awsActors, jobOf } from "../../iam/actors.ts";
 import { objectOfArn } from "../../iam/model.ts";
-import { isSessionIssuer } from "../../iam/terraform/attributes.ts";
 import { SETTINGS } from "../model.ts";
 
 const IDS = ["lake-admin-lockout"] as const;
@@ -38,7 +37,7 @@ function listed(state: State, kind: Kind, place: string): string[] {
 
 /** Whether the author meant the actor by this ARN, even if Lake Formation would not match the two. */
 function refersToActor(actor: AwsActor, admin: string): Truth {
-  if (symbolsIn(admin).some((symbol) => symbol.token === admin && isSessionIssuer(symbol))) return "yes";
+  if (factsOf(admin).isSessionIssuer) return "yes";
   const [object, own] = [objectOfArn(admin), objectOfArn(actor.arn)];
   if (!object || !own) return equals(admin, actor.arn);
   const account = object.account === UNKNOWN_ACCOUNT ? "yes" : equals(object.account, own.account);
