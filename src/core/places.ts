@@ -1,4 +1,5 @@
 import type { Scope } from "./entry.ts";
+import type { Destination } from "./resource.ts";
 import { symbol } from "./symbol.ts";
 
 /** Shared by every project that names none, so that such projects can still meet. */
@@ -43,4 +44,9 @@ export function partitionOf(region: string): string {
 
 export function dnsSuffixOf(partition: string): string {
   return (PARTITIONS.find(({ id }) => id === partition) ?? COMMERCIAL).dnsSuffix;
+}
+
+/** The AWS account or Google project that a scope is in. Google's places do not tell, so the provider's is taken. */
+export function accountOf(scope: Scope, { googleProject }: Destination): string {
+  return scope.place === GOOGLE ? googleProject : splitPlace(scope).account;
 }

@@ -105,11 +105,6 @@ export function fieldSpan({ fieldSpans }: Resource, field: string | undefined): 
   return field !== undefined && Object.hasOwn(fieldSpans, field) ? fieldSpans[field] : undefined;
 }
 
-/** The symbolic instance of a Composition that no composite uses. */
-export function isStandIn({ dialect, address }: Resource): boolean {
-  return dialect !== "terraform" && address.includes("/*");
-}
-
 /** Whether `address` is `prefix`, an instance of it, or something inside it. */
 export function isUnder(address: string, prefix: string): boolean {
   return address.startsWith(prefix) && /^$|^[.[#]/.test(address.slice(prefix.length));

@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import { matchesAny } from "../config/projects.ts";
 import { UserError } from "../core/errors.ts";
-import { isStandIn, type Resource } from "../core/resource.ts";
+import type { Resource } from "../core/resource.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { code, count, listOf } from "../core/text.ts";
 import type { LiveState } from "../plan/index.ts";
-import { identify, prepareSimulation, resourceName } from "../plan/index.ts";
+import { diffProjectGroup, identify, resourceName } from "../plan/index.ts";
+import { isStandIn } from "../tools/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
 
 interface Choice {
@@ -45,7 +46,7 @@ export async function identified(
 ): Promise<readonly ParsedProject[]> {
   const input = liveState.isOffline
     ? undefined
-    : prepareSimulation({ base: parsedProjects, head: parsedProjects }, { everything: true });
+    : diffProjectGroup({ base: parsedProjects, head: parsedProjects }, { everything: true });
   return input ? (await identify(input, liveState)).projectGroup.head : parsedProjects;
 }
 

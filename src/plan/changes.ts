@@ -10,12 +10,12 @@ import type { AppliedWrite } from "./simulate/simulated-cloud.ts";
 
 /** The comment's table: each piece of access in which the cloud now, head and the cloud afterwards do not all agree. */
 export function summariseChanges(result: SimulationResult): Change[] {
-  const { context, simulation, touched, naming } = result;
+  const { before, simulation, touched, naming } = result;
   const declared = [...touched].flatMap(({ base, head }) =>
     [base, head].flatMap((side) => (side ? wantedBy(side.resource) : [])),
   );
   const written = simulation.made
-    .filter(({ change, slot }) => touched.has(change) && context.before.get(slot))
+    .filter(({ change, slot }) => touched.has(change) && before.get(slot))
     .map(({ slot }) => slot);
   const losses = new Map(simulation.losses.map((loss) => [keyOf(loss.slot), loss]));
   const differing = uniqueBy<Slot>([...declared, ...written], keyOf)
@@ -47,9 +47,10 @@ export function summariseChanges(result: SimulationResult): Change[] {
 function presenceOf(
   slot: Slot,
   loss: AppliedWrite | undefined,
-  { context, declarations, simulation }: SimulationResult,
+  result: SimulationResult,
 ): Omit<Change, "object" | "what"> | undefined {
-  const [now, after] = [context.before.get(slot), context.after.get(slot)];
+  const { declarations, simulation } = result;
+  const [now, after] = [result.before.get(slot), result.after.get(slot)];
   const declared = declarations.head.of(slot).at(-1)?.entry ?? (declarations.head.names(slot) ? now : undefined);
   const varies = simulation.unsettled.has(keyOf(slot)) || loss?.racesWith !== undefined;
   const same = (a: Entry | undefined, b: Entry | undefined) => (isObjectEntry(slot) ? !a === !b : sameValue(a, b));

@@ -69,7 +69,7 @@ export async function planGroup(diff: GroupDiff, outside: readonly ParsedProject
   const [checked, baseline, { permissionChanges, undecided }] = await Promise.all([
     runRules(rules, result),
     runRules(rules, unchanged),
-    comparePermissions(settled.result.context, options.everything ? [] : unchanged.writes),
+    comparePermissions(settled.result, options.everything ? [] : unchanged.writes),
   ]);
   const existing = new Set(options.everything ? [] : baseline.undecided.map(({ subject }) => subject));
   const unchecked = [

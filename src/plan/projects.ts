@@ -1,7 +1,7 @@
 import type { ProjectSettings } from "../config/projects.ts";
 import { groupBy, unique } from "../core/collections.ts";
 import { hashOf } from "../core/json.ts";
-import { GOOGLE, splitPlace } from "../core/places.ts";
+import { accountOf } from "../core/places.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
 import { toolOf } from "../tools/index.ts";
@@ -12,9 +12,7 @@ import type { ComparedViolation } from "./findings.ts";
 import type { PlannedProject } from "./plan.ts";
 
 export function accountsOf(change: ResourceChange): string[] {
-  const accounts = claimedScopes(change).map((scope) =>
-    scope.place === GOOGLE ? change.latest.resource.destination.googleProject : splitPlace(scope).account,
-  );
+  const accounts = claimedScopes(change).map((scope) => accountOf(scope, change.latest.resource.destination));
   return unique(accounts).filter((account) => !hasSymbol(account));
 }
 

@@ -2,7 +2,7 @@ import { keyOf } from "../core/entry.ts";
 import type { Rule, RuleResult, Write } from "../core/rule.ts";
 import { causeOf } from "./diff/resource-change.ts";
 import { replay } from "./simulate/applies.ts";
-import { leftoversOf, lostTrackOf } from "./simulate/leftovers.ts";
+import { findLeftovers, findRemovableLeftovers } from "./simulate/leftovers.ts";
 import type { SimulationResult } from "./simulate/simulate.ts";
 
 export type Rules = readonly Rule<SimulationResult>[];
@@ -13,7 +13,7 @@ export async function runRules(rules: Rules, result: SimulationResult): Promise<
   const results = await Promise.all([
     ...rules.map((rule) => rule.check(result)),
     ...(cleanup?.actors.length
-      ? rules.filter(({ aboutActors }) => aboutActors).map((rule) => rule.check({ ...cleanup, context: cleanup }))
+      ? rules.filter(({ aboutActors }) => aboutActors).map((rule) => rule.check(cleanup))
       : []),
   ]);
   return {
@@ -28,9 +28,9 @@ export async function runRules(rules: Rules, result: SimulationResult): Promise<
  * Latchkey as its only actor, so its writes are in mode `manage`. Undefined when there is nothing to remove.
  */
 export function simulateCleanup(result: SimulationResult): SimulationResult | undefined {
-  const inCleanup = leftoversOf(result).filter(({ change }) => change.latest.project.mode === "cleanup");
+  const inCleanup = findLeftovers(result).filter(({ change }) => change.latest.project.mode === "cleanup");
   if (inCleanup.length === 0) return undefined;
-  const lost = lostTrackOf(result);
+  const lost = findRemovableLeftovers(result);
   const writes = inCleanup
     .filter(({ entry, wanted }) => !wanted && lost.has(keyOf(entry)))
     .map(

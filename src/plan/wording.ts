@@ -28,6 +28,8 @@ export function nextRunOf({ managed, latest }: ResourceChange): string {
   return managed ? "the next apply" : toolOf(latest.project).wording.nextRun;
 }
 
-export function fieldList(fields: readonly string[]): string {
-  return listOf(fields.map((field) => code(field === "externalName" ? "crossplane.io/external-name" : field)));
+/** Fields of the resource, as its manifest spells them. */
+export function fieldList({ latest }: ResourceChange, fields: readonly string[]): string {
+  const { wording } = toolOf(latest.project);
+  return listOf(fields.map((field) => code(wording.fieldName(field))));
 }

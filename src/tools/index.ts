@@ -25,6 +25,10 @@ export function addressScopeOf(project: Project): string {
   return toolOf(project).addressing.scope(project);
 }
 
+export function isStandIn(resource: Resource): boolean {
+  return toolOf(resource).addressing.isStandIn(resource);
+}
+
 /** Every project in the snapshot, of every tool. */
 export async function readProjects(snapshot: Snapshot, options: ReadOptions): Promise<ParsedProject[]> {
   return (await Promise.all(TOOLS.map((tool) => tool.read(snapshot, options)))).flat();

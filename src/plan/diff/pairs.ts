@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/collections.ts";
 import type { Destination, Resource } from "../../core/resource.ts";
 import { hasSymbol } from "../../core/symbol.ts";
-import { addressScopeOf, toolOf } from "../../tools/index.ts";
+import { addressScopeOf, isStandIn, toolOf } from "../../tools/index.ts";
 import type { ParsedProject, Project } from "../../tools/project.ts";
 import type { ResourceVersion } from "../../tools/tool.ts";
 import type { ProjectGroup } from "./project-groups.ts";
@@ -71,8 +71,6 @@ export function pairResources(projectGroup: ProjectGroup): ResourcePair[] {
   }
   return [...pairs, ...unpaired.remaining.map((head) => ({ head }))];
 }
-
-const isStandIn = (resource: Resource) => toolOf(resource).addressing.isStandIn(resource);
 
 /** Drops the stand-in for a template that has real instances on the other side, so that it is neither new nor deleted. */
 function withoutStandIns(parsedProjects: readonly ParsedProject[], others: readonly ParsedProject[]): ParsedProject[] {

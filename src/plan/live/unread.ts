@@ -1,9 +1,9 @@
 import { groupBy, unique } from "../../core/collections.ts";
 import type { Unchecked } from "../../core/finding.ts";
 import { splitPlace } from "../../core/places.ts";
-import { isStandIn } from "../../core/resource.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
+import { isStandIn } from "../../tools/index.ts";
 import { claimedScopes } from "../diff/neighbours.ts";
 import { causeOf, type ResourceChange } from "../diff/resource-change.ts";
 import { positionOf } from "../findings.ts";

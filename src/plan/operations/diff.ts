@@ -9,7 +9,7 @@ import { serviceOf } from "../../services/index.ts";
 import { wantsOf } from "../../tools/claims.ts";
 import type { ResourceChange } from "../diff/resource-change.ts";
 import type { Naming } from "../naming.ts";
-import { leftoversOf, lostTrackOf } from "../simulate/leftovers.ts";
+import { findLeftovers, findRemovableLeftovers } from "../simulate/leftovers.ts";
 import { firstManagedWrites } from "../simulate/managed-writes.ts";
 import type { PlannedWrite } from "../simulate/planned-write.ts";
 import type { SimulationResult } from "../simulate/simulate.ts";
@@ -20,9 +20,9 @@ const OBJECT_VERBS = { put: "Create", remove: "Delete", adopt: "Adopt" } as cons
 
 /** What would bring the cloud to head, for the resources that the change touches, whoever applies them. */
 export function operationsOf(result: SimulationResult, restraints: Restraints): Operation[] {
-  const { context, declarations, naming } = result;
+  const { declarations, naming } = result;
   const planned = changesToWrite(result).flatMap((change) =>
-    firstManagedWrites(change, context.before, declarations.head),
+    firstManagedWrites(change, result.before, declarations.head),
   );
   const puts = uniqueBy(
     planned.filter(({ action }) => action === "put"),
@@ -33,18 +33,18 @@ export function operationsOf(result: SimulationResult, restraints: Restraints): 
       ({ action, entry }) => action === "remove" && !declarations.head.names(entry),
     ),
   );
-  const valueText = (entry: Entry | undefined) => context.sensitivity.valueText(entry);
-  const leftovers = lostTrackOf(result);
+  const valueText = (entry: Entry | undefined) => result.sensitivity.valueText(entry);
+  const leftovers = findRemovableLeftovers(result);
   const whyNotApplied = notAppliedReasons(result, restraints, puts);
   const isMissed = missedByOwner(result);
   const goesFirst = forcedFirst(
     puts.map(({ entry }) => entry),
     removals.map(({ entry }) => entry),
-    context.before,
+    result.before,
   );
 
   const operation = ({ entry, change }: PlannedWrite, action: Operation["action"]): Operation => {
-    const before = action === "put" ? context.before.get(entry) : undefined;
+    const before = action === "put" ? result.before.get(entry) : undefined;
     const isRemoval = action === "remove";
     return {
       id: hashOf([action, keyOf(entry), before && canonicalValue(before), canonicalValue(entry)]),
@@ -52,7 +52,7 @@ export function operationsOf(result: SimulationResult, restraints: Restraints): 
       entry,
       before: before?.value,
       values: isRemoval ? { before: valueText(entry) } : { before: valueText(before), after: valueText(entry) },
-      sensitive: [entry, before].some((one) => one && context.sensitivity.isRevealing(one)) || undefined,
+      sensitive: [entry, before].some((one) => one && result.sensitivity.isRevealing(one)) || undefined,
       summary: summaryOf(action, entry, before !== undefined, naming),
       project: change.latest.project.id,
       mode: change.latest.project.mode,
@@ -71,19 +71,19 @@ export function operationsOf(result: SimulationResult, restraints: Restraints): 
 
 /** Gives a test of whether, in `cleanup`, the project's own tool will leave an operation unmade. */
 function missedByOwner(result: SimulationResult) {
-  const staying = new Set(leftoversOf(result).map(({ entry }) => keyOf(entry)));
+  const staying = new Set(findLeftovers(result).map(({ entry }) => keyOf(entry)));
   return (action: Operation["action"], entry: Entry, { latest, blocked }: ResourceChange): boolean => {
     if (latest.project.mode !== "cleanup" || !(blocked || staying.has(keyOf(entry)))) return false;
-    const after = result.context.after.get(entry);
+    const after = result.after.get(entry);
     return action === "remove" ? after !== undefined : !sameValue(after, entry);
   };
 }
 
 /** The touched resources, and any unchanged one that declares an object which they need and the cloud lacks. */
-function changesToWrite({ touched, declarations, context }: SimulationResult): ResourceChange[] {
+function changesToWrite({ touched, declarations, before }: SimulationResult): ResourceChange[] {
   const missing = [...touched]
     .flatMap(({ desired }) => wantsOf(desired).flatMap(requires))
-    .filter((object) => !context.before.get(object));
+    .filter((object) => !before.get(object));
   return unique([...touched, ...missing.flatMap((object) => declarations.head.of(object).map(({ change }) => change))]);
 }
 
@@ -107,14 +107,14 @@ function withoutImpliedRemovals(removals: readonly PlannedWrite[]): PlannedWrite
 /** The objects that head declares for the first time, that already exist in the cloud, and that will be written to. */
 function adoptions(
   writes: readonly PlannedWrite[],
-  { touched, declarations, context }: SimulationResult,
+  { touched, declarations, before }: SimulationResult,
 ): PlannedWrite[] {
   const written = new Set(writes.map(({ entry }) => objectKey(entry)));
   return [...touched].flatMap((change) =>
     wantsOf(change.desired)
       .filter((entry) => isWritableObject(entry) && !declarations.base.declares(entry) && written.has(objectKey(entry)))
       .flatMap((wanted): PlannedWrite[] => {
-        const entry = context.before.get(wanted);
+        const entry = before.get(wanted);
         return entry ? [{ action: "put", entry, change, field: "" }] : [];
       }),
   );

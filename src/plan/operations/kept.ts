@@ -74,7 +74,7 @@ export async function settleRevokes(
   return {
     operations,
     kept: kept.map(({ entry, project, reason, accept }) => ({
-      what: result.context.sensitivity.redact(result.naming.phrase([entry]), { slots: [entry] }),
+      what: result.sensitivity.redact(result.naming.phrase([entry]), { slots: [entry] }),
       project,
       reason,
       accept,
@@ -98,23 +98,20 @@ function withEntries(
   removed: ReadonlySet<string>,
 ): SimulationResult {
   if (entries.length === 0) return result;
-  const { context, simulation } = result;
+  const { simulation } = result;
   const objects = new Set(entries.filter(isObjectEntry).map(objectKey));
-  const along = context.writes.filter(
+  const along = result.writes.filter(
     ({ slot, after }) => !after && objects.has(objectKey(slot)) && !removed.has(keyOf(slot)),
   );
   const slots = [...entries, ...along.map(({ slot }) => slot)];
   const keys = new Set(slots.map(keyOf));
   const isOther = ({ slot }: { slot: Slot }) => !keys.has(keyOf(slot));
-  const writes = slots.map((slot) => ({ slot, after: context.before.get(slot) }));
+  const writes = slots.map((slot) => ({ slot, after: result.before.get(slot) }));
   return {
     ...result,
     simulation: { ...simulation, losses: simulation.losses.filter(isOther) },
-    context: {
-      ...context,
-      applied: replay(context.applied, writes),
-      after: replay(context.after, writes),
-      writes: context.writes.filter(isOther),
-    },
+    applied: replay(result.applied, writes),
+    after: replay(result.after, writes),
+    writes: result.writes.filter(isOther),
   };
 }

@@ -19,15 +19,15 @@ export interface Leftover {
   readonly held: boolean;
 }
 
-const known = new WeakMap<SimulationResult, Leftover[]>();
+const cache = new WeakMap<SimulationResult, Leftover[]>();
 
-export function leftoversOf(result: SimulationResult): Leftover[] {
-  const leftovers = known.get(result) ?? findLeftovers(result);
-  known.set(result, leftovers);
+export function findLeftovers(result: SimulationResult): Leftover[] {
+  const leftovers = cache.get(result) ?? computeLeftovers(result);
+  cache.set(result, leftovers);
   return leftovers;
 }
 
-function findLeftovers(result: SimulationResult): Leftover[] {
+function computeLeftovers(result: SimulationResult): Leftover[] {
   const { simulation } = result;
   // A deletion that fails is its own finding.
   const failed = new Set(simulation.refusals.filter(({ blockers }) => blockers).map(({ write }) => write.change));
@@ -81,10 +81,12 @@ function isLeftToTheCloud(change: ResourceChange, entry: Entry): boolean {
 }
 
 /** The keys of the leftovers that `cleanup` may remove: separate grants that no resource enforces or asks to keep. */
-export function lostTrackOf(result: SimulationResult): Set<string> {
+export function findRemovableLeftovers(result: SimulationResult): Set<string> {
   const claims = result.changes.flatMap(({ enforced }) => enforced);
   const lookedAfter = new Set(claims.flatMap(({ wants, spares = [] }) => [...wants, ...spares]).map(keyOf));
   const isPartOfObject = (entry: Entry) => isMandatoryDocument(entry) || isObjectEntry(entry);
-  const lost = leftoversOf(result).filter(({ entry, change }) => change.action !== "forget" && !isPartOfObject(entry));
+  const lost = findLeftovers(result).filter(
+    ({ entry, change }) => change.action !== "forget" && !isPartOfObject(entry),
+  );
   return new Set(lost.map(({ entry }) => keyOf(entry)).filter((key) => !lookedAfter.has(key)));
 }

@@ -42,7 +42,7 @@ export function laterToolWrites(change: ResourceChange, state: State): PlannedWr
 }
 
 /** The differences that a tool sees and will never close. */
-export function stuckOn(change: ResourceChange, state: State): Entry[] {
+export function findUnfixableDifferences(change: ResourceChange, state: State): Entry[] {
   if (change.managed || claimsOf(change.latest.resource).resourceType.onDifference !== "fails") return [];
   const { held, differing } = readBack(comparedClaims(change), state);
   return held.length > 0 ? differing : [];

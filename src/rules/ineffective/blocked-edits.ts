@@ -10,7 +10,7 @@ import {
   type BlockedEdit,
   causeOf,
   fieldList,
-  leftoversOf,
+  findLeftovers,
   nameOf,
   type ResourceChange,
 } from "../../plan/index.ts";
@@ -63,7 +63,7 @@ export function blockedEdit(
   { why: how, fields, by }: BlockedEdit,
   result: SimulationResult,
 ): Pick<Violation, "detail" | "remedy"> & { field?: string } {
-  const [edited, name] = [fieldList(fields), nameOf(change)];
+  const [edited, name] = [fieldList(change, fields), nameOf(change)];
   const unmade = newGrants(change, result, "unmade");
   const never = unmade ? `, so what the code now says of ${unmade} never reaches the cloud` : "";
   const { advice: recreate, remedy } = replacementAdvice(change);
@@ -93,7 +93,7 @@ const RULES = {
 
 /** An edit that leaves old access in place is skipped, since the leftovers rule reports it. */
 function checkBlockedEdits(result: SimulationResult): RuleResult<Id> {
-  const reported = new Set(leftoversOf(result).map(({ change }) => rootCauseOf(change, result)));
+  const reported = new Set(findLeftovers(result).map(({ change }) => rootCauseOf(change, result)));
   const undecided = new Set(result.incomparable.map(({ is }) => is.change));
   const violations = [...result.touched].flatMap((change): Violation<Id>[] => {
     const { blocked } = change;

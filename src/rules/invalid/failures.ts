@@ -49,7 +49,7 @@ function badFields(change: ResourceChange, { naming }: SimulationResult): Violat
     subject: `${change.latest.resource.type} ${first?.on} ${field} ${fault}`,
     cause: causeOf(change, field),
     refused: wantsOf(claims.filter((claim) => claim.field === field)),
-    title: `${fieldList([field])} of ${nameOf(change)} ${fault}`,
+    title: `${fieldList(change, [field])} of ${nameOf(change)} ${fault}`,
     detail: `The apply${about} will fail. ${fix}`,
   }));
 }
@@ -67,7 +67,7 @@ function deleteConflict(
   blockers: readonly Entry[],
   { naming }: SimulationResult,
 ): Violation<Id> {
-  const why = change.edited.length > 0 ? `The edit of ${fieldList(change.edited)} replaces it. ` : "";
+  const why = change.edited.length > 0 ? `The edit of ${fieldList(change, change.edited)} replaces it. ` : "";
   return {
     rule: "delete-conflict",
     subject: keyOf(entry),
@@ -185,7 +185,7 @@ function immutableInManage(change: ResourceChange, result: SimulationResult): Vi
   if (entryKind(object.kind).readOnly || !result.before.get(old)) return [];
   const keepsName =
     keyOf(old) === keyOf(object) || (uniqueName(object) !== undefined && uniqueName(old) === uniqueName(object));
-  const fields = fieldList(change.edited.length > 0 ? change.edited : ["path"]);
+  const fields = fieldList(change, change.edited.length > 0 ? change.edited : ["path"]);
   return [
     {
       rule: "immutable-field",

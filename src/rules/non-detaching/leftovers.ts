@@ -16,9 +16,9 @@ import {
   type BlockedEdit,
   causeOf,
   fieldList,
+  findLeftovers,
   keptBy,
   type Leftover,
-  leftoversOf,
   nameOf,
   type ResourceChange,
 } from "../../plan/index.ts";
@@ -55,7 +55,7 @@ const BLOCKED_RULES = {
 } as const satisfies Record<BlockedEdit["why"], Violation<Id>["rule"]>;
 
 function checkLeftovers(result: SimulationResult): RuleResult<Id> {
-  const byCause = groupBy(leftoversOf(result), ({ change }) => rootCauseOf(change, result));
+  const byCause = groupBy(findLeftovers(result), ({ change }) => rootCauseOf(change, result));
   const violations = [...byCause].flatMap(([change, leftovers]) =>
     withoutImplied(leftovers, result).map((leftover): Violation<Id> => {
       const { field, ...explanation } = explain({ ...leftover, change }, result);
@@ -155,7 +155,7 @@ function leak(change: ResourceChange, result: SimulationResult): Explanation {
   const { edited } = change;
   const made = newGrants(change, result, "made");
   const act = made ? `adds ${made}` : "moves on";
-  const occasion = edited.length > 0 ? `the edit of ${fieldList(edited)}` : "in another account or region";
+  const occasion = edited.length > 0 ? `the edit of ${fieldList(change, edited)}` : "in another account or region";
   const does = `${applierName(change)} ${act} and forgets what ${nameOf(change)} made before ${occasion}.`;
   const { advice, remedy } = replacementAdvice(change);
   return { rule: "edit-leaks", field: edited[0], detail: `${does} ${advice}`, remedy };

@@ -11,7 +11,7 @@ import { combined } from "../../core/rule-results.ts";
 import { hasSymbol, hasUnknown } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
-import { applierName, causeOf, nameOf, type ResourceChange, stuckOn } from "../../plan/index.ts";
+import { applierName, causeOf, findUnfixableDifferences, nameOf, type ResourceChange } from "../../plan/index.ts";
 import { serviceOf } from "../../services/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
 
@@ -49,7 +49,7 @@ function cycles({ simulation, declarations }: SimulationResult): Fight[] {
 function deadlocks(result: SimulationResult): Fight[] {
   const { changes, declarations } = result;
   return changes.flatMap((change) =>
-    stuckOn(change, result.after).map((slot) => {
+    findUnfixableDifferences(change, result.after).map((slot) => {
       const owner = { change, field: change.enforced[0]?.field ?? "" };
       return { slot, writers: [owner, ...declarations.head.of(slot)], owner };
     }),

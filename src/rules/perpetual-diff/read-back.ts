@@ -9,7 +9,7 @@ import {
   applierName,
   causeOf,
   type EnforcedClaim,
-  leftoversOf,
+  findLeftovers,
   nameOf,
   type ResourceChange,
 } from "../../plan/index.ts";
@@ -22,7 +22,7 @@ const IDS = ["never-reads-back", "unstable-value"] as const;
 type Id = (typeof IDS)[number];
 
 function checkReadBack(result: SimulationResult): RuleResult<Id> {
-  const explained = new Set(leftoversOf(result).map(({ change, claim }) => `${nameOf(change)} ${claim.field}`));
+  const explained = new Set(findLeftovers(result).map(({ change, claim }) => `${nameOf(change)} ${claim.field}`));
   const violations = result.changes.flatMap((change) =>
     change.enforced
       .filter((claim) => !claim.writeOnly && !claim.anyValue && !explained.has(`${nameOf(change)} ${claim.field}`))

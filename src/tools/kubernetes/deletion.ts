@@ -31,7 +31,7 @@ async function findCorruption(file: string, { base, head }: ChangedFiles): Promi
   if (base.files.get(file) === head.files.get(file)) return undefined;
   const text = await readText(head, file).catch(() => undefined);
   if (text !== undefined && (OBJECT_KIND.test(text) || isBlank(text))) return undefined;
-  const reason = `${code(file)} declared access, and now holds no Kubernetes object. It may be cut short, encrypted, in Git LFS or not saved as UTF-8. Mend the file, or delete it.`;
+  const reason = `${code(file)} declared access, and now holds no Kubernetes object. It may be cut short, encrypted, in Git LFS or not saved as UTF-8. Fix the file, or delete it.`;
   return { file, cause: "unreadable", reason };
 }
 
