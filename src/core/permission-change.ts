@@ -64,7 +64,7 @@ export interface ActionsPermission extends Conditional {
   readonly resources: readonly (NamePattern | NamedObject)[];
 }
 
-export type Permission =
+export type NamedPermission =
   | ActionsPermission
   | (Conditional & { readonly type: "assume-role"; readonly role: NamedObject })
   /** Whatever these policies allow. */
@@ -78,7 +78,7 @@ export type Permission =
   /** Actions that come from a sensitive value. Their service and access level would give them away too. */
   | { readonly type: "sensitive-actions" };
 
-export type PermissionChange = Permission & {
+export type PermissionChange = NamedPermission & {
   readonly direction: "gained" | "lost";
   /** Who gains or loses. Where that is not known, the policy or resource that changes. */
   readonly principal: Principal;

@@ -83,7 +83,7 @@ export function isSharedIssuer(issuer: string): boolean {
 }
 
 /** Whether no condition ties the token to an owner: a subject of `repo:*` is as open as none. */
-export function admitsAnySubject({ conditions }: Permit, issuer: string): boolean {
+export function allowsAnySubject({ conditions }: Permit, issuer: string): boolean {
   return !conditions.some((condition) => {
     if (hasSymbol([condition.key, condition.operator])) return true;
     const key = condition.key.toLowerCase();

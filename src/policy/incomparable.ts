@@ -4,7 +4,7 @@
  */
 import { groupBy } from "../core/collections.ts";
 import { hasSymbol, lowerCase, mayEqual } from "../core/symbol.ts";
-import type { Permit, Range } from "./permit.ts";
+import type { PatternSet, Permit } from "./permit.ts";
 
 function isSymbolic(permit: Permit): boolean {
   return hasSymbol(JSON.stringify(permit));
@@ -17,7 +17,7 @@ function mayMatch(a: readonly string[], b: readonly string[]): boolean {
   return within(a, b) && within(b, a);
 }
 
-function mayBeSameRange(a: Range, b: Range): boolean {
+function mayBeSameRange(a: PatternSet, b: PatternSet): boolean {
   return mayEqual(a.pattern, b.pattern) && mayMatch(a.except ?? [], b.except ?? []);
 }
 

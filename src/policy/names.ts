@@ -5,7 +5,7 @@ import type { RuleContext } from "../core/rule.ts";
 import { isExternalId, SENSITIVE } from "../core/sensitive.ts";
 import { shortName } from "./arn.ts";
 import type { Condition } from "./document.ts";
-import type { Range } from "./permit.ts";
+import type { PatternSet } from "./permit.ts";
 
 type Names = Pick<RuleContext, "mayName">;
 
@@ -16,12 +16,12 @@ export function nameOf(context: Names, text: string): Name {
   return context.mayName(text) ? text : null;
 }
 
-export function namePattern(context: Names, { pattern, except }: Range): NamePattern {
+export function namePattern(context: Names, { pattern, except }: PatternSet): NamePattern {
   if (except) return { pattern, except: except.map((text) => nameOf(context, text)) };
   return { pattern: pattern === "*" ? pattern : nameOf(context, pattern) };
 }
 
-export function namePrincipal(context: Names, { pattern, except }: Range): Principal {
+export function namePrincipal(context: Names, { pattern, except }: PatternSet): Principal {
   if (except) return { type: "anyone", except: except.map((id) => namePrincipal(context, { pattern: id })) };
   if (pattern === "*") return { type: "anyone" };
   if (pattern === UNKNOWN_ACCOUNT) return { type: "own-account" };

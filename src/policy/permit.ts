@@ -9,22 +9,22 @@ import { type Condition, canonicalPrincipal, type Principals, type Statement } f
 import { contains, hasWildcard, mayOverlap } from "./wildcard.ts";
 
 /** What a pattern matches. `except` comes from `NotAction` and its like, and then the pattern is `*`. */
-export interface Range {
+export interface PatternSet {
   readonly pattern: string;
   readonly except?: readonly string[];
 }
 
 /** One principal, action and resource of a statement. A principal or resource that the statement lacks is `*`. */
 export interface Permit {
-  readonly principal: Range;
-  readonly action: Range;
-  readonly resource: Range;
+  readonly principal: PatternSet;
+  readonly action: PatternSet;
+  readonly resource: PatternSet;
   readonly conditions: readonly Condition[];
 }
 
 type Axis = "principal" | "action" | "resource";
 
-const EVERYTHING: Range = { pattern: "*" };
+const EVERYTHING: PatternSet = { pattern: "*" };
 const MOST_ALTERNATIVES = 256;
 const ACTIONS_PER_WILDCARD = 50;
 
@@ -34,7 +34,7 @@ const WITHIN: Record<Axis, (outer: string, inner: string) => boolean> = {
   resource: contains,
 };
 
-function ranges(included: readonly string[] | undefined, except: readonly string[] | undefined): Range[] {
+function ranges(included: readonly string[] | undefined, except: readonly string[] | undefined): PatternSet[] {
   if (except) return [{ pattern: "*", except }];
   return included?.map((pattern) => ({ pattern })) ?? [EVERYTHING];
 }
@@ -44,10 +44,10 @@ function ids(principals: Principals | undefined): string[] | undefined {
 }
 
 interface Extent {
-  readonly ranges: readonly Range[];
+  readonly ranges: readonly PatternSet[];
   /** The patterns again, so that the usual exact match needs no search. */
   readonly exact: ReadonlySet<string>;
-  readonly broad: readonly Range[];
+  readonly broad: readonly PatternSet[];
 }
 
 const extents = new WeakMap<Statement, Record<Axis, Extent>>();
@@ -55,7 +55,7 @@ const extents = new WeakMap<Statement, Record<Axis, Extent>>();
 function extentsOf(statement: Statement): Record<Axis, Extent> {
   // Allowing an account in a resource policy only delegates to that account's IAM, so it does not cover allowing one of its roles.
   const delegates = statement.effect === "Allow" && statement.resources !== undefined;
-  const extent = (axis: Axis, all: Range[]): Extent => ({
+  const extent = (axis: Axis, all: PatternSet[]): Extent => ({
     ranges: all,
     exact: new Set(all.filter(({ except }) => !except).map(({ pattern }) => folded(axis, pattern))),
     broad: all.filter(
@@ -91,13 +91,13 @@ function alternatives(conditions: readonly Condition[]): Condition[][] {
 }
 
 /** Roughly how many permits the statement gives once its wildcards are expanded, without making them. */
-export function permitCount(statement: Statement): number {
+export function countPermissions(statement: Statement): number {
   const { principal, action, resource } = extentsOf(statement);
   const actions = action.ranges.length + action.broad.length * ACTIONS_PER_WILDCARD;
   return principal.ranges.length * actions * resource.ranges.length * alternatives(statement.conditions).length;
 }
 
-export function permitsOf(statement: Statement): Permit[] {
+export function permissionsOf(statement: Statement): Permit[] {
   const extent = extentsOf(statement);
   return alternatives(statement.conditions).flatMap((conditions) =>
     extent.principal.ranges.flatMap((principal) =>
@@ -108,7 +108,7 @@ export function permitsOf(statement: Statement): Permit[] {
   );
 }
 
-function rangeWithin(axis: Axis, outer: Range, inner: Range): boolean {
+function rangeWithin(axis: Axis, outer: PatternSet, inner: PatternSet): boolean {
   if (!outer.except) return WITHIN[axis](outer.pattern, inner.pattern);
   return outer.except.every((gap) =>
     inner.except
@@ -132,7 +132,7 @@ export function covers(statement: Statement, permit: Permit): boolean {
 }
 
 /** The parts of the permit that the statement also applies to, where one pattern lies inside the other. */
-export function shared(statement: Statement, permit: Permit): Permit[] {
+export function intersection(statement: Statement, permit: Permit): Permit[] {
   const narrower = (axis: Axis) => {
     const all = extentsOf(statement)[axis].ranges;
     if (all.some((range) => rangeWithin(axis, range, permit[axis]))) return [permit[axis]];
@@ -149,7 +149,7 @@ export function shared(statement: Statement, permit: Permit): Permit[] {
 }
 
 /** Whether the statements allow all of the permit and do not deny all of it. */
-export function grants(statements: readonly Statement[], permit: Permit): boolean {
+export function allowsAll(statements: readonly Statement[], permit: Permit): boolean {
   const has = (effect: string) => statements.some((s) => s.effect === effect && covers(s, permit));
   return has("Allow") && !has("Deny");
 }
@@ -159,6 +159,6 @@ export function granted(statements: readonly Statement[]): Permit[] {
   const denies = statements.filter(({ effect }) => effect === "Deny");
   return statements
     .filter(({ effect }) => effect === "Allow")
-    .flatMap(permitsOf)
+    .flatMap(permissionsOf)
     .filter((permit) => !denies.some((deny) => covers(deny, permit)));
 }

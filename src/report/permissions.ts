@@ -6,8 +6,8 @@ import {
   describeName,
   describePrincipal,
   type Name,
+  type NamedPermission,
   type NamePattern,
-  type Permission,
   type PermissionChange,
 } from "../core/permission-change.ts";
 import { code, count, listOf } from "../core/text.ts";
@@ -42,7 +42,7 @@ function describeChange(change: PermissionChange): string[] {
   return describePermission(change).map((phrase) => (change.byDeny ? deny : "") + phrase);
 }
 
-function describePermission(permission: Permission): string[] {
+function describePermission(permission: NamedPermission): string[] {
   switch (permission.type) {
     case "actions":
       return [`${describeActions(permission)} on ${describeResources(permission)}${describeLimits(permission)}`];

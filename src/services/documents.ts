@@ -5,8 +5,8 @@ import type { State } from "../core/state.ts";
 import { symbol } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
 import { type Policy, parsePolicy } from "../policy/document.ts";
-import { formFaults } from "../policy/form.ts";
-import { permitCount } from "../policy/permit.ts";
+import { countPermissions } from "../policy/permit.ts";
+import { validatePolicy } from "../policy/validate.ts";
 
 /** Principals, actions and resources multiply. A document past this is treated as unknown, and so as unchecked. */
 const MOST_PERMITS = 50_000;
@@ -26,7 +26,7 @@ export function usageOf({ kind }: Pick<Entry, "kind">): DocumentForm["type"] | u
 
 function bounded({ value }: Entry): Policy {
   const policy = parsePolicy(value);
-  const permits = policy.statements.reduce((sum, statement) => sum + permitCount(statement), 0);
+  const permits = policy.statements.reduce((sum, statement) => sum + countPermissions(statement), 0);
   return permits > MOST_PERMITS
     ? { ...policy, statements: [], opaque: [symbol("a policy too large to analyse", value)] }
     : policy;
@@ -48,7 +48,7 @@ export function policyIn(state: State, slot: Slot): Policy {
 export function faultsOf(entry: Entry): string[] {
   const form = entryKind(entry.kind).document;
   if (!form) return [];
-  const found = faults.get(entry) ?? [...formFaults(entry.value, form), ...foreignResources(entry)];
+  const found = faults.get(entry) ?? [...validatePolicy(entry.value, form), ...foreignResources(entry)];
   faults.set(entry, found);
   return found;
 }

@@ -1,13 +1,13 @@
 import type { Slot } from "../core/entry.ts";
-import type { Permission } from "../core/permission-change.ts";
+import type { NamedPermission } from "../core/permission-change.ts";
 import type { RuleContext, Write } from "../core/rule.ts";
 import type { Action } from "../policy/catalogue.ts";
-import type { Access } from "../policy/difference.ts";
+import type { PolicySet } from "../policy/compare.ts";
 
 /** What a principal may do, or who may use a resource, on one side of a change. */
-export interface Permissions extends Access {
+export interface Permissions extends PolicySet {
   /** Denies that also take away what other policies allow. They are compared apart from the allows. */
-  readonly denies?: Access["statements"];
+  readonly denies?: PolicySet["statements"];
 }
 
 /** One principal or resource whose permissions a change may alter. `plan/permissions` compares its two sides. */
@@ -29,8 +29,8 @@ export interface PermissionSubject {
   readonly before: Permissions;
   readonly after: Permissions;
   /** What changes and is not in the statements, such as a policy whose document is not known. */
-  readonly gained?: readonly Permission[];
-  readonly lost?: readonly Permission[];
+  readonly gained?: readonly NamedPermission[];
+  readonly lost?: readonly NamedPermission[];
   /** Set where the resource `*` means only the object. It tells which actions can apply to that. */
   readonly actsOnObject?: (action: Action) => boolean;
   /** Subjects with the same key have the same two sides, and are compared once. */

@@ -6,10 +6,10 @@ import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import { lastWrites } from "../../core/declared.ts";
 import { keyOf, sameValue } from "../../core/entry.ts";
 import { stableJson } from "../../core/json.ts";
-import { mapNames, type Permission, type PermissionChange, type Principal } from "../../core/permission-change.ts";
+import { mapNames, type NamedPermission, type PermissionChange, type Principal } from "../../core/permission-change.ts";
 import type { RuleContext, Undecided, Write } from "../../core/rule.ts";
 import { code, listOf } from "../../core/text.ts";
-import { type Access, type Difference, differenceOf, type Shift } from "../../policy/difference.ts";
+import { type ChangedPermission, comparePolicies, type Difference, type PolicySet } from "../../policy/compare.ts";
 import { namePrincipal } from "../../policy/names.ts";
 import { SERVICES } from "../../services/index.ts";
 import type { PermissionSubject, Permissions } from "../../services/permissions.ts";
@@ -30,9 +30,9 @@ export async function comparePermissions(
   const undecided: Undecided[] = [];
   for (const subject of subjectsOf(context)) {
     const { before, after, comparisonKey = subject, sources } = subject;
-    const allowed = differences.get(comparisonKey) ?? (await differenceOf(before, after));
+    const allowed = differences.get(comparisonKey) ?? (await comparePolicies(before, after));
     differences.set(comparisonKey, allowed);
-    const denied = await differenceOf(deniedBy(before), deniedBy(after));
+    const denied = await comparePolicies(deniedBy(before), deniedBy(after));
     const redact = (name: string) => context.sensitivity.redact(code(name), { slots: sources }).slice(1, -1);
     for (const change of changesOf(context, subject, allowed, denied)) changes.push(mapNames(change, redact));
     if (allowed.unknowns.length > 0) undecided.push(cannotCompare(context, subject.write, allowed));
@@ -64,7 +64,7 @@ function subjectsOf(context: RuleContext): PermissionSubject[] {
 }
 
 /** The denies as allows, so that comparing them gives what is newly and no longer denied. */
-function deniedBy({ denies = [] }: Permissions): Access {
+function deniedBy({ denies = [] }: Permissions): PolicySet {
   return { statements: denies.map((statement) => ({ ...statement, effect: "Allow" })), opaque: [] };
 }
 
@@ -75,14 +75,14 @@ function changesOf(
   denied: Difference,
 ): PermissionChange[] {
   const object = namedObject(context, subject);
-  const ofObject = (direction: PermissionChange["direction"], permissions: readonly Permission[] = []) =>
+  const ofObject = (direction: PermissionChange["direction"], permissions: readonly NamedPermission[] = []) =>
     permissions.map((permission): PermissionChange => ({ direction, principal: object, ...permission }));
-  const principalOf = ({ principal }: Shift): Principal =>
+  const principalOf = ({ principal }: ChangedPermission): Principal =>
     subject.policyType === "identity" ? object : namePrincipal(context, principal);
   // `*` under conditions is often a few callers, so it is kept apart from `*` without any.
-  const principalKey = (change: Shift) =>
+  const principalKey = (change: ChangedPermission) =>
     stableJson([principalOf(change), principalOf(change).type === "anyone" && change.conditions.length > 0]);
-  const byPrincipal = (direction: PermissionChange["direction"], changes: readonly Shift[]) =>
+  const byPrincipal = (direction: PermissionChange["direction"], changes: readonly ChangedPermission[]) =>
     [...groupBy(changes, principalKey).values()].flatMap((own) =>
       groupPermissions(context, subject, own).map(
         (permission): PermissionChange => ({ direction, principal: principalOf(own[0]), ...permission }),

@@ -6,11 +6,11 @@
 import { groupBy, uniqueBy } from "../../core/collections.ts";
 import { splitObject } from "../../core/entry.ts";
 import { stableJson } from "../../core/json.ts";
-import type { ActionsPermission, NamedObject, NamePattern, Permission } from "../../core/permission-change.ts";
+import type { ActionsPermission, NamedObject, NamedPermission, NamePattern } from "../../core/permission-change.ts";
 import type { RuleContext } from "../../core/rule.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { splitAction } from "../../policy/catalogue.ts";
-import type { Shift } from "../../policy/difference.ts";
+import type { ChangedPermission } from "../../policy/compare.ts";
 import { nameConditions, nameOf, namePattern } from "../../policy/names.ts";
 import { assumeRoleGrants } from "../../policy/trust.ts";
 import { hasWildcard } from "../../policy/wildcard.ts";
@@ -28,8 +28,8 @@ export function namedObject(context: RuleContext, { slot, noun }: PermissionSubj
 export function groupPermissions(
   context: RuleContext,
   subject: PermissionSubject,
-  changes: readonly Shift[],
-): Permission[] {
+  changes: readonly ChangedPermission[],
+): NamedPermission[] {
   const { policyType, sources, actsOnObject } = subject;
   // Beside the right to assume a role, `sts:TagSession` and the like are not worth a line.
   const assuming = policyType === "trust" ? changes.filter((change) => assumeRoleGrants([change]).length > 0) : [];
@@ -50,7 +50,11 @@ export function groupPermissions(
 }
 
 /** `object` is given where the resource `*` means only that. */
-function groupActions(context: RuleContext, changes: readonly Shift[], object?: NamedObject): ActionsPermission[] {
+function groupActions(
+  context: RuleContext,
+  changes: readonly ChangedPermission[],
+  object?: NamedObject,
+): ActionsPermission[] {
   const rows = changes.map((change) => {
     const { action, id, ...category } = classify(context, change);
     const partial = change.partly && !change.wholeService;
@@ -75,7 +79,7 @@ function groupActions(context: RuleContext, changes: readonly Shift[], object?: 
 /** `id` tells actions apart even where their names may not be shown, so that they can be counted. */
 function classify(
   context: RuleContext,
-  { known, source, wholeService, action }: Shift,
+  { known, source, wholeService, action }: ChangedPermission,
 ): Pick<ActionsPermission, "service" | "level"> & { action: NamePattern; id: unknown } {
   const [prefix] = splitAction(source);
   if (wholeService) return { service: prefix.toLowerCase(), level: "all", action: { pattern: "*" }, id: "*" };

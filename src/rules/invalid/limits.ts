@@ -6,7 +6,7 @@ import { keyOf, type Scope, type Slot } from "../../core/entry.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../core/rule.ts";
 import type { State } from "../../core/state.ts";
 import { capitalise } from "../../core/text.ts";
-import { documentSize } from "../../policy/form.ts";
+import { documentSize } from "../../policy/validate.ts";
 import type { Limit } from "../../services/checks.ts";
 import { describe } from "../../services/entries.ts";
 import { SERVICES } from "../../services/index.ts";

@@ -5,7 +5,7 @@ import { type IamReads, iamPages, ifPresent, type Paging } from "./client.ts";
 import { credentialTypes } from "./credentials.ts";
 import { entriesOn } from "./entries.ts";
 import { arnOfObject, attachment, iamEntry } from "./model.ts";
-import { principalReads } from "./principals.ts";
+import { principalReads } from "./principal-calls.ts";
 
 export interface IamAccount {
   readonly account: string;

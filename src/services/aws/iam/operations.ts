@@ -2,7 +2,7 @@ import { groupBy } from "../../../core/collections.ts";
 import { type Entry, isObjectEntry, isOpen, objectKey, type Slot } from "../../../core/entry.ts";
 import type { Kind } from "../../../core/kind.ts";
 import { literalParts } from "../../../core/symbol.ts";
-import { documentSize } from "../../../policy/form.ts";
+import { documentSize } from "../../../policy/validate.ts";
 import {
   ADD_AND_REMOVE,
   AWS_ACCOUNT,

@@ -2,7 +2,7 @@
 import { unique } from "../../../core/collections.ts";
 import { lastWrites } from "../../../core/declared.ts";
 import { canonicalValue, splitObject } from "../../../core/entry.ts";
-import type { Permission } from "../../../core/permission-change.ts";
+import type { NamedPermission } from "../../../core/permission-change.ts";
 import type { RuleContext, Write } from "../../../core/rule.ts";
 import { lowerCase } from "../../../core/symbol.ts";
 import { shortName } from "../../../policy/arn.ts";
@@ -72,7 +72,7 @@ function arnsOnlyIn(side: readonly AttachedPolicy[], other: readonly AttachedPol
 }
 
 /** What `side` has over `other` through the policies and boundaries that are shown by name. */
-function namedPermissionsOnlyIn(context: RuleContext, side: Rights, other: Rights): Permission[] {
+function namedPermissionsOnlyIn(context: RuleContext, side: Rights, other: Rights): NamedPermission[] {
   const name = (arn: string) => nameOf(context, shortName(arn));
   const names = arnsOnlyIn(side.grants, other.grants).map(name);
   // A boundary takes nothing from a principal that has no policy on one side.

@@ -12,7 +12,7 @@ import { IAM_READS, IAM_WRITES, iamApi } from "./client.ts";
 import { type IamAccount, lookups } from "./lookups.ts";
 import { arnOfObject, DEFAULT_SESSION_SECONDS } from "./model.ts";
 import { createObject, deleteObject, deleteVersions, documentText, oldVersions } from "./objects.ts";
-import { principalWrites } from "./principals.ts";
+import { principalWrites } from "./principal-calls.ts";
 
 const MOST_VERSIONS = 5;
 /** A conflict is seldom only lag, so it gets about ten seconds and not the full wait. */

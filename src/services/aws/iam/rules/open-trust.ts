@@ -5,7 +5,7 @@ import type { Declared } from "../../../../core/declared.ts";
 import { keyOf } from "../../../../core/entry.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import { capitalise, code } from "../../../../core/text.ts";
-import { admitsAnySubject, isOpenToAnyone, isSharedIssuer, issuerOf } from "../../../../policy/audience.ts";
+import { allowsAnySubject, isOpenToAnyone, isSharedIssuer, issuerOf } from "../../../../policy/audience.ts";
 import { granted, type Permit } from "../../../../policy/permit.ts";
 import { assumeRoleGrants } from "../../../../policy/trust.ts";
 import { policyOf } from "../../../documents.ts";
@@ -61,7 +61,7 @@ function openIssuers(permits: readonly Permit[]): string[] {
   return unique(
     permits.flatMap((permit) => {
       const issuer = issuerOf(permit);
-      return issuer && admitsAnySubject(permit, issuer) ? [issuer] : [];
+      return issuer && allowsAnySubject(permit, issuer) ? [issuer] : [];
     }),
   );
 }

@@ -10,7 +10,7 @@ import { isMatch, patternsOf } from "../../../../policy/conditions.ts";
 import { type Condition, canonicalStatement, type Statement } from "../../../../policy/document.ts";
 import { mayBeSame } from "../../../../policy/incomparable.ts";
 import { nameConditions, namePrincipal } from "../../../../policy/names.ts";
-import { covers, granted, grants, type Permit, shared } from "../../../../policy/permit.ts";
+import { allowsAll, covers, granted, intersection, type Permit } from "../../../../policy/permit.ts";
 import { assumeRoleGrants } from "../../../../policy/trust.ts";
 import { any, type Truth } from "../../../../policy/truth.ts";
 import { contains, mayOverlap } from "../../../../policy/wildcard.ts";
@@ -43,7 +43,7 @@ function checkActorIsAssumable(context: RuleContext, actor: AwsActor): Violation
   const existing = new Set(policyOf(before).statements.map(canonicalStatement));
   const denies = statements.filter((s) => s.effect === "Deny" && !existing.has(canonicalStatement(s)));
   const replacements = assumeGrantsOf(context.after, after).filter(
-    (permit) => !grants(policyOf(before).statements, permit),
+    (permit) => !allowsAll(policyOf(before).statements, permit),
   );
   const stillWorks = allowed.map((permit): Truth => {
     if (isUnreachable(context, slot.place, permit)) return "no";
@@ -115,9 +115,9 @@ function isUnreachable({ before, after }: RuleContext, place: string, permit: Pe
 
 function stillAdmits(statements: readonly Statement[], newDenies: readonly Statement[], permit: Permit): Truth {
   const touches = (statement: Statement) =>
-    shared(statement, permit).some(({ conditions }) => isSatisfiable(conditions));
+    intersection(statement, permit).some(({ conditions }) => isSatisfiable(conditions));
   if (newDenies.some((deny) => covers(deny, permit))) return "no";
-  if (grants(statements, permit)) return newDenies.some(touches) ? "maybe" : "yes";
+  if (allowsAll(statements, permit)) return newDenies.some(touches) ? "maybe" : "yes";
   return statements.some((statement) => statement.effect === "Allow" && touches(statement)) ? "maybe" : "no";
 }
 

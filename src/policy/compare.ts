@@ -11,12 +11,12 @@ import { type Action, applicableTo, expand, splitAction } from "./catalogue.ts";
 import { implies } from "./conditions.ts";
 import { canonicalStatement, type Statement } from "./document.ts";
 import { incomparable } from "./incomparable.ts";
-import { covers, grants, type Permit, permitsOf, shared } from "./permit.ts";
+import { allowsAll, covers, intersection, type Permit, permissionsOf } from "./permit.ts";
 import { misspelling } from "./spelling.ts";
 import { hasWildcard } from "./wildcard.ts";
 
 /** The statements that decide what one principal may do, or who may use one resource. */
-export interface Access {
+export interface PolicySet {
   readonly statements: readonly Statement[];
   /** Statements and documents that are wholly unknown, or are no policy. */
   readonly opaque: readonly Json[];
@@ -25,7 +25,7 @@ export interface Access {
 }
 
 /** One action that is gained or lost. A pattern stays whole where it spans services or matches no known action. */
-export interface Shift extends Permit {
+export interface ChangedPermission extends Permit {
   readonly known?: Action;
   /** The pattern, as written, that it comes from. */
   readonly source: string;
@@ -36,16 +36,16 @@ export interface Shift extends Permit {
 }
 
 export interface Difference {
-  readonly gains: readonly Shift[];
-  readonly losses: readonly Shift[];
+  readonly gains: readonly ChangedPermission[];
+  readonly losses: readonly ChangedPermission[];
   /** The symbols that stop some part from being compared. That part is in neither list. */
   readonly unknowns: readonly SymbolInfo[];
   /** The unknown statements that go, with nothing in their place. */
   readonly dropped: readonly SymbolInfo[];
 }
 
-function isAllowed({ statements, boundary }: Access, permit: Permit): boolean {
-  return grants(statements, permit) && (!boundary || grants(boundary, permit));
+function isAllowed({ statements, boundary }: PolicySet, permit: Permit): boolean {
+  return allowsAll(statements, permit) && (!boundary || allowsAll(boundary, permit));
 }
 
 function withEffect(statements: readonly Statement[] | undefined, effect: string): Statement[] {
@@ -58,26 +58,29 @@ function missingFrom(others: readonly Statement[] | undefined, statements: reado
 }
 
 /** What `side` may allow and `other` not: its own allows that `other` lacks, and those that only `other` denies or bounds. */
-function candidates(side: Access, other: Access): Permit[] {
+function candidates(side: PolicySet, other: PolicySet): Permit[] {
   const allows = withEffect(side.statements, "Allow");
-  const denies = (access: Access) => withEffect([...access.statements, ...(access.boundary ?? [])], "Deny");
+  const denies = (access: PolicySet) => withEffect([...access.statements, ...(access.boundary ?? [])], "Deny");
   const lifted = missingFrom(denies(side), denies(other));
   const boundaryDiffers = stableJson(side.boundary) !== stableJson(other.boundary);
-  const fresh = (boundaryDiffers ? allows : missingFrom(other.statements, allows)).flatMap(permitsOf);
+  const fresh = (boundaryDiffers ? allows : missingFrom(other.statements, allows)).flatMap(permissionsOf);
   const bounded = side.boundary
-    ? fresh.flatMap((permit) => withEffect(side.boundary, "Allow").flatMap((allow) => shared(allow, permit)))
+    ? fresh.flatMap((permit) => withEffect(side.boundary, "Allow").flatMap((allow) => intersection(allow, permit)))
     : fresh;
-  const freed = lifted.flatMap(permitsOf).flatMap((permit) => allows.flatMap((allow) => shared(allow, permit)));
+  const freed = lifted
+    .flatMap(permissionsOf)
+    .flatMap((permit) => allows.flatMap((allow) => intersection(allow, permit)));
   return [...bounded, ...freed];
 }
 
-async function onlyAllowedBy(side: Access, other: Access): Promise<Shift[]> {
-  const found: Shift[] = [];
+async function onlyAllowedBy(side: PolicySet, other: PolicySet): Promise<ChangedPermission[]> {
+  const found: ChangedPermission[] = [];
   const otherAllows = withEffect(other.statements, "Allow");
   const partly = (permit: Permit) =>
     otherAllows.some(
       (allow) =>
-        !covers(allow, permit) && shared(allow, permit).some((part) => isPart(part, permit) && isAllowed(other, part)),
+        !covers(allow, permit) &&
+        intersection(allow, permit).some((part) => isPart(part, permit) && isAllowed(other, part)),
     );
   for (const permit of candidates(side, other)) {
     const source = permit.action.pattern;
@@ -115,15 +118,15 @@ function isPart(part: Permit, whole: Permit): boolean {
   );
 }
 
-function unknownStatementsOnlyIn(side: Access, other: Access): Json[] {
+function unknownStatementsOnlyIn(side: PolicySet, other: PolicySet): Json[] {
   const known = new Set(other.opaque.map(stableJson));
   return side.opaque.filter((item) => hasSymbol(item) && !known.has(stableJson(item)));
 }
 
-export async function differenceOf(before: Access, after: Access): Promise<Difference> {
+export async function comparePolicies(before: PolicySet, after: PolicySet): Promise<Difference> {
   const [allGains, allLosses] = [await onlyAllowedBy(after, before), await onlyAllowedBy(before, after)];
   const unsure = incomparable(allGains, allLosses);
-  const sure = (change: Shift) => !unsure.has(change);
+  const sure = (change: ChangedPermission) => !unsure.has(change);
   const [gains, losses] = [allGains.filter(sure), allLosses.filter(sure)];
   // A new unknown statement may grant whatever seems lost, and one that goes may have granted what seems new.
   const [added, removed] = [unknownStatementsOnlyIn(after, before), unknownStatementsOnlyIn(before, after)];

@@ -29,7 +29,7 @@ export function documentSize(document: Json): number {
 }
 
 /** Why AWS would refuse the document, each as a phrase that follows "it". What a symbol hides is taken as right. */
-export function formFaults(document: Json, form: DocumentForm): string[] {
+export function validatePolicy(document: Json, form: DocumentForm): string[] {
   if (!isObject(document)) return hasSymbol(document) ? [] : ["is not a JSON object"];
   const items = asList(document.Statement);
   const { version, statements } = parsePolicy(document);

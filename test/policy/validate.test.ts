@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { symbol } from "../../src/core/symbol.ts";
-import { documentSize, formFaults } from "../../src/policy/form.ts";
+import { documentSize, validatePolicy } from "../../src/policy/validate.ts";
 
 const statement = { Effect: "Allow", Action: "s3:GetObject", Resource: "*" };
 const identity = (fields) => ({ Version: "2012-10-17", Statement: { ...statement, ...fields } });
@@ -33,7 +33,7 @@ describe("well-formedness", () => {
     ["wildcard in the principal", trust({ Principal: { AWS: "arn:aws:iam::*:root" } }), "trust"],
     ["no account or ARN", trust({ Principal: { AWS: "deployer" } }), "trust"],
   ])("reports: %s", (fault, document, usage) => {
-    expect(formFaults(document, FORMS[usage])).toEqual([expect.stringContaining(fault)]);
+    expect(validatePolicy(document, FORMS[usage])).toEqual([expect.stringContaining(fault)]);
   });
 
   it.each([
@@ -44,7 +44,7 @@ describe("well-formedness", () => {
     ["a qualified operator", identity({ Condition: { "ForAllValues:StringNotLikeIfExists": { a: "b" } } }), "identity"],
     ["spaces in a key policy's Sid", identity({ Sid: "Enable IAM", Principal: "*" }), "key"],
   ])("accepts %s", (_, document, usage) => {
-    expect(formFaults(document, FORMS[usage])).toEqual([]);
+    expect(validatePolicy(document, FORMS[usage])).toEqual([]);
   });
 
   it("counts neither whitespace nor symbols towards a size", () => {
