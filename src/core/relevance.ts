@@ -6,12 +6,11 @@ export function isAccess({ kind }: Slot): boolean {
   return entryKind(kind).nature === "access" || entryKind(kind).nature === "object";
 }
 
-/** A thumbprint grants nothing, but one that stays behind has a rule of its own. */
+/** Whether a plan shows it among the changes, and reports it when it stays behind. */
 export function isWorthListing(slot: Slot): boolean {
-  return isAccess(slot) || slot.kind === "thumbprint";
+  return isAccess(slot) || entryKind(slot.kind).listed === true;
 }
 
-/** A role always has a trust policy, and a policy a document. They come and go with their object. */
 export function isMandatoryDocument({ kind }: Slot): boolean {
-  return kind === "trust" || kind === "policy-document";
+  return entryKind(kind).mandatory === true;
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { awsPolicy, contrib, encoded, expression, tf, tfAttachment, tfRole, trusting } from "../support/manifests.ts";
 import { ACCOUNT, plan, raised } from "../support/plan.ts";
-import { verdicts } from "./verdicts.ts";
+import { AS_WRITTEN, verdicts } from "../support/verdicts.ts";
 
 const [FULL, READ] = [awsPolicy("AmazonS3FullAccess"), awsPolicy("AmazonS3ReadOnlyAccess")];
 const attach = (name, policyArn) => contrib("RolePolicyAttachment", name, { roleName: "r", policyArn });
@@ -23,7 +23,7 @@ describe("projects that cannot share an account", () => {
     }),
   });
   const bound = { config: { account: ACCOUNT } };
-  verdicts([
+  verdicts(AS_WRITTEN, [
     ["sibling overlays do not meet", overlays(true), overlays(false), []],
     [
       "sibling overlays meet when the config binds them to one account",

@@ -1,7 +1,6 @@
 import { describe } from "vitest";
 import { attachment, iamEntry } from "../../src/services/aws/iam/model.ts";
 import { bucketPolicy } from "../../src/services/aws/s3/model.ts";
-import { verdicts } from "../plan/verdicts.ts";
 import {
   awsPolicy,
   contrib,
@@ -19,6 +18,7 @@ import {
   upjet,
 } from "../support/manifests.ts";
 import { ACCOUNT } from "../support/plan.ts";
+import { AS_WRITTEN, verdicts } from "../support/verdicts.ts";
 
 const READ = awsPolicy("AmazonS3ReadOnlyAccess");
 const member = (name, more = "") =>
@@ -44,7 +44,7 @@ const [A, B] = [ownPolicy("a"), ownPolicy("b")];
 
 describe("one grant with two declarations", () => {
   const pair = { role: "reports", policyArn: READ };
-  verdicts([
+  verdicts(AS_WRITTEN, [
     [
       "can go either way when a resource is renamed",
       tfAttachment("a", "r", READ),
@@ -153,7 +153,7 @@ describe("an authoritative resource", () => {
     ],
   });
   const logs = tf("aws_s3_bucket_policy", "p", { bucket: "logs", policy: encoded(document("r")) });
-  verdicts([
+  verdicts(AS_WRITTEN, [
     [
       "strips other holders on the second apply",
       "",
@@ -209,7 +209,7 @@ describe("a recreated object", () => {
     tf("terraform_data", "x", { input }) +
     tfRole("s", { assume_role_policy: encoded(trusting({ AWS: roleArn("r") })) });
   const described = (description, arn) => tfPolicy("a", { description }) + tfAttachment("a", "r", arn);
-  verdicts([
+  verdicts(AS_WRITTEN, [
     [
       "loses attachments that name it by unchanged text",
       ...moved("name"),

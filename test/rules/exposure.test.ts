@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { awsPolicy, tf } from "../support/manifests.ts";
 import { ACCOUNT } from "../support/plan.ts";
+import { planOf, verdictOf, verdicts } from "../support/verdicts.ts";
 import {
   allow,
   arn,
@@ -21,7 +22,6 @@ import {
   trustsTokens,
   variables,
 } from "./terraform.ts";
-import { planOf, verdictOf, verdicts } from "./verdicts.ts";
 
 const app = role("app");
 

@@ -1,6 +1,6 @@
 import { describe } from "vitest";
+import { verdicts } from "../support/verdicts.ts";
 import { allow, deny, inline, role, S3, trustsTokens, variables } from "./terraform.ts";
-import { verdicts } from "./verdicts.ts";
 
 const app = role("app");
 const holding = (...statements) => app + inline("app", "data", ...statements);
@@ -9,7 +9,7 @@ describe("an unknown action", () => {
   const typo = holding(allow("s3:GetOject"));
 
   verdicts({}, [
-    ["is an error when it is a slip", app, typo, "error unknown-action", "s3:GetOject"],
+    ["is an error when it is a typo", app, typo, "error unknown-action", "s3:GetOject"],
     ["is one in a deny too", app, holding(deny("s3:DeleteBuckett")), "error unknown-action"],
     ["is a warning when it may be new", app, holding(allow("s3:TeleportEverythingHome")), "warning unknown-action"],
     ["is a warning when it names an API call", app, holding(allow("s3:HeadObject")), "warning unknown-action"],
@@ -62,7 +62,7 @@ describe("an action and its resources", () => {
     ],
     ["fit when a wildcard matches one bucket action", app, holding(allow("s3:Get*", S3))],
     [
-      "are not judged for a symbol",
+      "are not checked for a symbol",
       app,
       variables("path") + holding(allow("s3:GetObject", "arn:aws:s3:::${var.path}")),
     ],

@@ -1,5 +1,6 @@
 import { describe } from "vitest";
 import { awsPolicy, tf } from "../support/manifests.ts";
+import { verdicts } from "../support/verdicts.ts";
 import {
   acl,
   allow,
@@ -16,7 +17,6 @@ import {
   S3,
   trusts,
 } from "./terraform.ts";
-import { verdicts } from "./verdicts.ts";
 
 const app = role("app");
 const times = (amount, make) => Array.from({ length: amount }, (_, index) => make(index));
@@ -98,8 +98,8 @@ describe("the actor's rights to make the change", () => {
 });
 
 describe("Lake Formation permissions", () => {
-  const grant = (name, permissions, target, rest = {}) =>
-    tf("aws_lakeformation_permissions", name, { principal: arn("role/analyst"), permissions, ...rest }, target);
+  const grant = (name, permissions, target, others = {}) =>
+    tf("aws_lakeformation_permissions", name, { principal: arn("role/analyst"), permissions, ...others }, target);
   const database = 'database {\nname = "sales"\n}';
   const on = (block, table, more = "") => `${block} {\ndatabase_name = "sales"\nname = "${table}"\n${more}\n}`;
   const columns = on("table_with_columns", "orders", 'column_names = ["id"]');

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { iamEntry } from "../../src/services/aws/iam/model.ts";
 import { lakeEntry, SETTINGS, targetObject } from "../../src/services/aws/lakeformation/model.ts";
-import { verdicts } from "../plan/verdicts.ts";
 import {
   awsPolicy,
   expression,
@@ -15,6 +14,7 @@ import {
   upjet,
 } from "../support/manifests.ts";
 import { ACCOUNT, plan } from "../support/plan.ts";
+import { AS_WRITTEN, verdicts } from "../support/verdicts.ts";
 
 const READ = awsPolicy("AmazonS3ReadOnlyAccess");
 const BAD = ["error bad-field"];
@@ -30,7 +30,7 @@ const lake = (attributes, target = 'database { name = "sales" }') =>
 const ROLE = [iamEntry("role", ACCOUNT, "role/r", [], { path: "/" }), iamEntry("trust", ACCOUNT, "role/r", [], TRUST)];
 const CREATE_FIRST = "lifecycle { create_before_destroy = true }";
 
-verdicts([
+verdicts(AS_WRITTEN, [
   ["an issuer needs its scheme", "", provider("ci.example.com"), BAD, ["https://"]],
   [
     "a thumbprint is 40 hex digits",

@@ -5,6 +5,7 @@ import { defaultBindings } from "../../src/services/google/storage/acl.ts";
 import { awsPolicy } from "../support/manifests.ts";
 import { lossesOf, object } from "../support/permissions.ts";
 import { ACCOUNT, cloudOf } from "../support/plan.ts";
+import { planOf, verdictOf, verdicts } from "../support/verdicts.ts";
 import {
   acl,
   allow,
@@ -20,7 +21,6 @@ import {
   role,
   trusts,
 } from "./terraform.ts";
-import { planOf, verdictOf, verdicts } from "./verdicts.ts";
 
 const documentOf = (...Statement) => ({ Version: "2012-10-17", Statement });
 const liveRole = (name) => [

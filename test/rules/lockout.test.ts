@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { awsPolicy, tf } from "../support/manifests.ts";
 import { ACCOUNT } from "../support/plan.ts";
+import { planOf, verdictOf, verdicts } from "../support/verdicts.ts";
 import {
   acl,
   allow,
@@ -27,7 +28,6 @@ import {
   variables,
   wholePolicy,
 } from "./terraform.ts";
-import { planOf, verdictOf, verdicts } from "./verdicts.ts";
 
 const asDeployer = { actors: [DEPLOYER] };
 const asRobot = { actors: [ROBOT] };
@@ -130,7 +130,7 @@ describe("an actor's IAM rights", () => {
   ]);
 
   verdicts({ mode: "manage", ownActors: [DEPLOYER] }, [
-    ["are judged for Latchkey itself", admin, deployer, lost, "Latchkey"],
+    ["are checked for Latchkey itself", admin, deployer, lost, "Latchkey"],
     ["have no gap where Latchkey grants first", swapped("one"), swapped("two")],
   ]);
 });
@@ -209,7 +209,7 @@ describe("a bucket or key policy", () => {
     ],
     ["may demand TLS", app, app + unless("Bool", "aws:SecureTransport", "false")],
     ["may deny everything on objects", app, app + everyone("s3:*", `${S3}/*`)],
-    ["only warns of denied reads, which the actor can mend", app, app + everyone("s3:Get*", S3), possible],
+    ["only warns of denied reads, which the actor can correct", app, app + everyone("s3:Get*", S3), possible],
     [
       "shuts out all when a key names neither actor nor account",
       key(OWN_KEY),

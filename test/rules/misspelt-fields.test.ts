@@ -10,12 +10,12 @@ test.each([
   ["managed_policy_arn", terraform, "managed_policy_arns"],
   ["managedPolicyARNs", crossplane, "managedPolicyArns"],
   ["managed_policy_arns", crossplane, "managedPolicyArns"],
-])("%s in place of the field is unchecked, so that no apply revokes on it", async (slip, role, field) => {
-  const { unchecked } = await plan(role(field), role(slip), { mode: "manage" });
-  expect(unchecked).toMatchObject([{ reason: expect.stringContaining(`\`${slip}\` in place of`) }]);
+])("%s in place of the field is unchecked, so that no apply revokes on it", async (typo, role, field) => {
+  const { unchecked } = await plan(role(field), role(typo), { mode: "manage" });
+  expect(unchecked).toMatchObject([{ reason: expect.stringContaining(`\`${typo}\` in place of`) }]);
 });
 
-test("a field that is dropped as an unrelated one comes is no slip", async () => {
+test("dropping one field and adding an unrelated one is not a typo", async () => {
   const head = tfRole("r", { force_detach_policies: true });
   expect((await plan(terraform("managed_policy_arns"), head, { mode: "manage" })).unchecked).toEqual([]);
 });

@@ -1,6 +1,5 @@
 import { describe } from "vitest";
 import { attachment } from "../../src/services/aws/iam/model.ts";
-import { verdicts } from "../plan/verdicts.ts";
 import {
   allowing,
   awsPolicy,
@@ -18,6 +17,7 @@ import {
   upjet,
 } from "../support/manifests.ts";
 import { ACCOUNT } from "../support/plan.ts";
+import { AS_WRITTEN, verdicts } from "../support/verdicts.ts";
 
 const [FULL, READ] = [awsPolicy("AmazonS3FullAccess"), awsPolicy("AmazonS3ReadOnlyAccess")];
 const attach = (policyArn, spec = {}, roleName = "reports") =>
@@ -72,7 +72,7 @@ const live = (...arns) => ({
 });
 
 describe("an identity edit", () => {
-  verdicts([
+  verdicts(AS_WRITTEN, [
     [
       "leaks the attachment of the old role",
       attach(FULL),
@@ -139,7 +139,7 @@ describe("an identity edit", () => {
 });
 
 describe("an edit that is ignored or refused", () => {
-  verdicts([
+  verdicts(AS_WRITTEN, [
     [
       "leaves a group's old policy and says that the new one is not attached",
       contrib("GroupPolicyAttachment", "a", { groupName: "g", policyArn: FULL }),
@@ -256,7 +256,7 @@ describe("omitting a field", () => {
   const inline =
     'inline_policy {\nname = "purge"\npolicy = jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "s3:DeleteObject", Resource = "*" }] })\n}';
   const settings = (more) => tf("aws_lakeformation_data_lake_settings", "s", { admins: [roleArn("admin")] }, more);
-  verdicts([
+  verdicts(AS_WRITTEN, [
     [
       "leaves ACL entries",
       acl({ role_entity: [...DEFAULT_ACL, "READER:group-web@example.com"] }),
@@ -339,7 +339,7 @@ describe("omitting a field", () => {
       "is only a note when it leaves the actor an administrator",
       settings(""),
       tf("aws_lakeformation_data_lake_settings", "s"),
-      [],
+      ["note field-unmanaged"],
       ["`admin`"],
       { actors: [roleArn("admin")] },
     ],
@@ -355,7 +355,7 @@ describe("omitting a field", () => {
 
 describe("a deletion", () => {
   const exclusive = tf("aws_iam_role_policy_attachments_exclusive", "x", { role_name: "r", policy_arns: [FULL] });
-  verdicts([
+  verdicts(AS_WRITTEN, [
     [
       "of an exclusive list revokes nothing",
       tfRole("r") + exclusive,

@@ -1,5 +1,4 @@
 import { describe } from "vitest";
-import { verdicts } from "../plan/verdicts.ts";
 import {
   allowing,
   awsPolicy,
@@ -18,10 +17,11 @@ import {
   upjet,
 } from "../support/manifests.ts";
 import { ACCOUNT } from "../support/plan.ts";
+import { AS_WRITTEN, verdicts } from "../support/verdicts.ts";
 
 const [READ, QUEUE] = [awsPolicy("AmazonS3ReadOnlyAccess"), awsPolicy("AmazonSQSFullAccess")];
 /** A row whose head is its base with one more resource. */
-const adding = (reason, base, added, ...rest) => [reason, base, base + added, ...rest];
+const adding = (reason, base, added, ...others) => [reason, base, base + added, ...others];
 const inline = (name, action) =>
   tf("aws_iam_role_policy", `${name}_${action.length}`, { name, role: "r", policy: encoded(allowing(action)) });
 const lake = (
@@ -58,7 +58,7 @@ describe("an exclusive owner and another writer", () => {
   const provider = (version) =>
     `apiVersion: pkg.crossplane.io/v1\nkind: Provider\nmetadata:\n  name: iam\nspec:\n  package: example.com/upbound/provider-aws-iam:v${version}\n${upjetRole()}${upjet("RolePolicyAttachment", "a", { role: "r", policyArn: READ })}`;
   const queue = upjet("RolePolicyAttachment", "b", { role: "r", policyArn: QUEUE });
-  verdicts([
+  verdicts(AS_WRITTEN, [
     adding(
       "fight over an inline policy that the list of names lacks",
       inline("a", "s3:GetObject") + names,
@@ -151,7 +151,7 @@ describe("an exclusive owner and another writer", () => {
 describe("two writers for one slot", () => {
   const settings = (name, admin, region = undefined) =>
     tf("aws_lakeformation_data_lake_settings", name, { admins: [roleArn(admin)], region });
-  verdicts([
+  verdicts(AS_WRITTEN, [
     adding("fight over an inline policy's name", inline("a", "s3:GetObject"), inline("a", "sqs:SendMessage"), [
       "error writers-fight",
     ]),
@@ -192,7 +192,7 @@ describe("two writers for one slot", () => {
 describe("what AWS rewrites", () => {
   const { Version: _, ...unversioned } = bucketDocument("one");
   const raw = (rawPolicy) => object("s3.aws.crossplane.io", "BucketPolicy", "p", { bucketName: "logs", rawPolicy });
-  verdicts([
+  verdicts(AS_WRITTEN, [
     ["loops on a missing Version", "", bucketPolicy("a", unversioned), ["error never-reads-back"], ["Version"]],
     [
       "loops on a canonical user",
@@ -251,7 +251,7 @@ describe("Lake Formation", () => {
     });
   const admins = (...names) =>
     lake("a", ["SELECT"]) + tf("aws_lakeformation_data_lake_settings", "s", { admins: names.map(roleArn) });
-  verdicts([
+  verdicts(AS_WRITTEN, [
     adding(
       "overlaps a table with a wildcard on its columns",
       lake("a", ["INSERT"]),
@@ -299,7 +299,7 @@ describe("an unstable value", () => {
     caller +
     tfRole("r", { assume_role_policy: encoded(trusting({ AWS: `\${data.aws_caller_identity.me.${attribute}}` })) });
   const actors = { actors: [roleArn("ci"), roleArn("ops")] };
-  verdicts([
+  verdicts(AS_WRITTEN, [
     [
       "is found through other functions",
       "",

@@ -3,8 +3,8 @@ import { BLOCK_NAMES, bucketPolicy as livePolicy, publicBlock } from "../../src/
 import { tf } from "../support/manifests.ts";
 import { actions, gained, lost, object } from "../support/permissions.ts";
 import { ACCOUNT } from "../support/plan.ts";
+import { planOf, verdicts } from "../support/verdicts.ts";
 import { allow, bucketPolicy, role, S3, variables } from "./terraform.ts";
-import { planOf, verdicts } from "./verdicts.ts";
 
 const app = role("app");
 const reading = (Principal) => allow("s3:GetObject", `${S3}/*`, { Principal });

@@ -7,8 +7,8 @@ export const DEPLOYER = arn("role/deployer");
 export const ROBOT = "deployer@acme-data.iam.gserviceaccount.com";
 
 export const document = (...Statement) => encoded({ Version: "2012-10-17", Statement });
-export const allow = (Action, Resource = "*", rest = {}) => ({ Effect: "Allow", Action, Resource, ...rest });
-export const deny = (Action, Resource = "*", rest = {}) => ({ ...allow(Action, Resource, rest), Effect: "Deny" });
+export const allow = (Action, Resource = "*", others = {}) => ({ Effect: "Allow", Action, Resource, ...others });
+export const deny = (Action, Resource = "*", others = {}) => ({ ...allow(Action, Resource, others), Effect: "Deny" });
 export const trusts = (Principal, Condition) => ({ Effect: "Allow", Action: "sts:AssumeRole", Principal, Condition });
 export const variables = (...names) => names.map((name) => `variable "${name}" {}\n`).join("");
 

@@ -18,7 +18,7 @@ const unknown = (name) => expression(`data.terraform_remote_state.s.outputs.${na
 const reasons = ({ unchecked }) => unchecked.map(({ reason }) => reason).join("\n");
 const removals = ({ operations }) => operations.filter(({ action, withheld }) => action === "remove" && !withheld);
 
-test("the same symbol on both sides still lets a hazard be found", async () => {
+test("the same symbol on both sides still lets a violation be found", async () => {
   const role = (attributes) => REMOTE + tfRole("r", attributes);
   const result = await plan(role({ managed_policy_arns: [unknown("arn")] }), role());
   expect([raised(result), result.unchecked]).toEqual([["error field-unmanaged"], []]);
@@ -32,7 +32,7 @@ test("a literal that becomes a symbol cannot be compared, and is neither a gain 
   expect([result.findings, result.changes, result.permissionChanges, removals(result)]).toEqual([[], [], [], []]);
 });
 
-test("an unknown attachment beside an exclusive list is a doubt, not a fight", async () => {
+test("an unknown attachment beside an exclusive list is unchecked, not a fight", async () => {
   const base = REMOTE + tfRole("r", { managed_policy_arns: [READ] });
   const result = await plan(base, base + tfAttachment("a", "r", unknown("arn")));
   expect(raised(result)).toEqual([]);
@@ -49,7 +49,7 @@ test("an attachment to an unknown role may land in an exclusive list", async () 
   expect(reasons(await plan(base, base + tfAttachment("a", unknown("role"), FULL)))).toMatch(/aws_iam_role.r/);
 });
 
-test("a removal that an unknown twin may still declare is unchecked and withheld", async () => {
+test("a removal that may still be declared under an unknown name is unchecked and not applied", async () => {
   const twin = REMOTE + tfAttachment("b", "r", unknown("arn"));
   expect(reasons(await plan(twin + tfAttachment("a", "r", READ), twin))).toMatch(/may still declare it/);
   expect(removals(await plan(twin + tfAttachment("a", "r", READ), twin, { mode: "manage" }))).toEqual([]);

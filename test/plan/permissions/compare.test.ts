@@ -20,10 +20,10 @@ import {
   trustsTokens,
   variables,
 } from "../../rules/terraform.ts";
-import { planOf } from "../../rules/verdicts.ts";
 import { awsPolicy, tf } from "../../support/manifests.ts";
 import { actions, assume, gained, lost, object } from "../../support/permissions.ts";
 import { ACCOUNT } from "../../support/plan.ts";
+import { planOf } from "../../support/verdicts.ts";
 
 const app = role("app");
 const holding = (...statements) => variables("a", "b") + app + inline("app", "data", ...statements);
