@@ -66,6 +66,8 @@ export interface ServiceChecks {
 
   /** Whether another setting keeps this open policy from taking effect. A rule of the service must then report it. */
   isExposureBlocked?(context: RuleContext, policy: Entry): boolean;
+  /** What `isExposureBlocked` needs read from the cloud. */
+  exposureNeeds?(context: RuleContext): Scope[];
   /** Whether the permit is for an account of the cloud's own, which is then not reported as a foreign one. */
   isForCloudAccount?(permit: Permit): boolean;
 

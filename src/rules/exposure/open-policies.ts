@@ -14,7 +14,7 @@ import { contains } from "../../policy/wildcard.ts";
 import { policyOf, usageOf } from "../../services/documents.ts";
 import { describe } from "../../services/entries.ts";
 import { effectivePolicies } from "../../services/exposure.ts";
-import { serviceOf } from "../../services/index.ts";
+import { SERVICES, serviceOf } from "../../services/index.ts";
 
 const IDS = ["public-access", "cross-account"] as const;
 type Id = (typeof IDS)[number];
@@ -83,6 +83,6 @@ function openResource(context: RuleContext, { entry, cause }: Declared): Violati
 
 export const openPoliciesRule = defineRule({
   ids: IDS,
-  needs: () => [],
+  needs: (context) => SERVICES.flatMap(({ checks }) => checks.exposureNeeds?.(context) ?? []),
   check: checkOpenPolicies,
 });

@@ -8,7 +8,7 @@ import { permits, type Request } from "../../../../policy/evaluate.ts";
 import { type AwsActor, applies, awsActors, jobOf } from "../actors.ts";
 import { arnOfObject, objectSlot, pathOf } from "../model.ts";
 import { holdingScopes, identityOf, rightsOf } from "../rights.ts";
-import { checkIamLockout, rightsNeeds, writesToActor } from "./lockout.ts";
+import { checkIamLockout, lockoutNeeds, rightsNeeds, writesToActor } from "./lockout.ts";
 
 const IDS = ["actor-lacks-rights"] as const;
 type Id = (typeof IDS)[number];
@@ -120,6 +120,6 @@ function writerNeeds(context: RuleContext): Scope[] {
 
 export const actorRightsRule = defineRule({
   ids: IDS,
-  needs: writerNeeds,
+  needs: (context) => [...writerNeeds(context), ...lockoutNeeds(context)],
   check: checkActorRights,
 });

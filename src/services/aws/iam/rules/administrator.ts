@@ -129,7 +129,7 @@ function unheldPolicies(context: RuleContext): Violation<Id>[] {
 }
 
 /** Who holds an edited policy, and what a newly attached one allows. */
-function policyNeeds({ writes }: RuleContext): Scope[] {
+export function policyNeeds({ writes }: RuleContext): Scope[] {
   return writes.flatMap((write) => {
     const { slot, before, after } = write;
     if (slot.kind === "policy-document" && before) return [holderScope(write)];

@@ -35,6 +35,7 @@ import {
   rightsOf,
   writeTo,
 } from "../rights.ts";
+import { policyNeeds } from "./administrator.ts";
 
 const IDS = ["iam-lockout"] as const;
 type Id = (typeof IDS)[number];
@@ -233,12 +234,17 @@ export function rightsNeeds(context: RuleContext, actor: AwsActor): Scope[] {
   return [principal, ...holdings, ...(onlyEdits ? [] : uniqueBy(documents, keyOf))];
 }
 
+/** Who holds an edited policy tells whether it is an actor's. Then the rights of each actor whose policies change. */
+export function lockoutNeeds(context: RuleContext): Scope[] {
+  const actors = awsActors(context);
+  if (actors.length === 0) return [];
+  const altered = actors.filter((actor) => writesToActor(context, actor).length > 0);
+  return [...policyNeeds(context), ...altered.flatMap((actor) => rightsNeeds(context, actor))];
+}
+
 export const iamLockoutRule = defineRule({
   ids: IDS,
   aboutActors: true,
-  needs: (context) =>
-    awsActors(context)
-      .filter((actor) => writesToActor(context, actor).length > 0)
-      .flatMap((actor) => rightsNeeds(context, actor)),
+  needs: lockoutNeeds,
   check: checkIamLockout,
 });

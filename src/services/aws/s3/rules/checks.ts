@@ -1,9 +1,10 @@
 import { type ServiceChecks, sizeLimit } from "../../../checks.ts";
-import { isRestricted, isTurnedAway } from "./public-block.ts";
+import { isRestricted, isTurnedAway, publicBlockNeeds } from "./public-block.ts";
 
 export const s3Checks: ServiceChecks = {
   limits: [sizeLimit("s3-policy", 20_480)],
   isExposureBlocked: (context, policy) => isTurnedAway(context, policy) || isRestricted(context.after, policy),
+  exposureNeeds: publicBlockNeeds,
   // Load balancers deliver logs from accounts of AWS's own.
   isForCloudAccount: ({ resource }) => resource.pattern.includes("/AWSLogs/"),
   onMismatch: "and S3 refuses such a statement",

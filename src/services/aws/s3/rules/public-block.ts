@@ -59,7 +59,7 @@ function checkPublicBlock(context: RuleContext): RuleResult<Id> {
 }
 
 /** The block of a bucket whose policy is or was public, and the policy of a bucket whose block changes. */
-function publicBlockNeeds({ writes }: RuleContext): Scope[] {
+export function publicBlockNeeds({ writes }: RuleContext): Scope[] {
   return writes.flatMap(({ slot, before, after }) => {
     if (slot.kind === "s3-public-block") return [policySlot(slot)];
     return [before, after].some((policy) => publicActions(policy).length > 0) ? [blockSlot(slot)] : [];

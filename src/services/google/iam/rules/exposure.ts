@@ -4,7 +4,13 @@ import { defineRule, type RuleContext, type RuleResult, type Violation } from ".
 import { capitalise, code } from "../../../../core/text.ts";
 import { describe } from "../../../entries.ts";
 import { bindingParts, describeMember } from "../../model.ts";
-import { breaksPrevention, breaksUniformAccess, isPublicGrant, memberOf } from "../../storage/rules/bucket-facts.ts";
+import {
+  breaksPrevention,
+  breaksUniformAccess,
+  bucketSettingNeeds,
+  isPublicGrant,
+  memberOf,
+} from "../../storage/rules/bucket-facts.ts";
 import { isContainer, OWNER } from "../roles.ts";
 
 const IDS = ["public-access", "administrator"] as const;
@@ -45,6 +51,6 @@ function checkGoogleExposure(context: RuleContext): RuleResult<Id> {
 
 export const googleExposureRule = defineRule({
   ids: IDS,
-  needs: () => [],
+  needs: bucketSettingNeeds,
   check: checkGoogleExposure,
 });

@@ -1,5 +1,5 @@
 /** Facts about a Google bucket that several rules share. */
-import type { Entry, Slot } from "../../../../core/entry.ts";
+import type { Entry, Scope, Slot } from "../../../../core/entry.ts";
 import type { Cause, RuleContext } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { type BucketSetting, bindingParts, bucketSetting, PUBLIC_MEMBERS } from "../../model.ts";
@@ -31,4 +31,11 @@ export function breaksUniformAccess({ after }: RuleContext, { on }: Slot, cause:
 
 export function breaksPrevention({ after }: RuleContext, entry: Entry): boolean {
   return isPublicGrant(entry) && isOn(after, entry.on, "publicAccessPrevention");
+}
+
+/** What `breaksUniformAccess` and `breaksPrevention` need read. */
+export function bucketSettingNeeds({ writes }: RuleContext): Scope[] {
+  return writes
+    .filter(({ slot }) => isBucketGrant(slot))
+    .map(({ slot: { place, on } }) => ({ kind: "bucket-setting", place, on, item: [] }));
 }

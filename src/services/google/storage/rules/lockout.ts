@@ -29,7 +29,7 @@ import {
 import { bindingParts, bucketEntry, bucketSetting, EDITORS, OWNERS } from "../../model.ts";
 import { defaultBindings, LEGACY_ROLES } from "../acl.ts";
 import { aclFix } from "./acl-fix.ts";
-import { breaksPrevention, breaksUniformAccess } from "./bucket-facts.ts";
+import { breaksPrevention, breaksUniformAccess, bucketSettingNeeds } from "./bucket-facts.ts";
 
 const IDS = ["bucket-lockout"] as const;
 type Id = (typeof IDS)[number];
@@ -178,6 +178,6 @@ function bucketNeeds(context: RuleContext): Scope[] {
 export const bucketLockoutRule = defineRule({
   ids: IDS,
   aboutActors: true,
-  needs: bucketNeeds,
+  needs: (context) => [...bucketSettingNeeds(context), ...bucketNeeds(context)],
   check: checkBucketLockout,
 });

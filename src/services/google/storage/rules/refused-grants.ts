@@ -1,12 +1,12 @@
 import { uniqueBy } from "../../../../core/collections.ts";
 import { type Declared, declared } from "../../../../core/declared.ts";
-import { type Entry, keyOf, objectKey, type Scope } from "../../../../core/entry.ts";
+import { type Entry, keyOf, objectKey } from "../../../../core/entry.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code } from "../../../../core/text.ts";
 import { describe, phrase } from "../../../entries.ts";
 import { bindingParts, bucketEntry, bucketSetting } from "../../model.ts";
-import { breaksPrevention, breaksUniformAccess, isBucketGrant, memberOf } from "./bucket-facts.ts";
+import { breaksPrevention, breaksUniformAccess, bucketSettingNeeds, isBucketGrant, memberOf } from "./bucket-facts.ts";
 
 const IDS = ["wrong-permission", "uniform-access", "public-access-prevention"] as const;
 type Id = (typeof IDS)[number];
@@ -79,12 +79,6 @@ function basicRole(_context: RuleContext, { entry, cause }: Declared): Violation
 
 function isBasicRole(entry: Entry): boolean {
   return entry.kind === "bucket-binding" && BASIC_ROLES.includes(bindingParts(entry).role);
-}
-
-function bucketSettingNeeds({ writes }: RuleContext): Scope[] {
-  return writes
-    .filter(({ slot }) => isBucketGrant(slot))
-    .map(({ slot: { place, on } }) => ({ kind: "bucket-setting", place, on, item: [] }));
 }
 
 export const refusedGrantsRule = defineRule({
