@@ -11,7 +11,7 @@ import { type Action, applicableTo, expand, splitAction } from "./catalogue.ts";
 import { implies } from "./conditions.ts";
 import { canonicalStatement, type Statement } from "./document.ts";
 import { incomparable } from "./incomparable.ts";
-import { allowsAll, covers, intersection, type Permit, permissionsOf } from "./permit.ts";
+import { allowsAll, covers, intersection, type Permission, permissionsOf } from "./permission.ts";
 import { misspelling } from "./spelling.ts";
 import { hasWildcard } from "./wildcard.ts";
 
@@ -25,7 +25,7 @@ export interface PolicySet {
 }
 
 /** One action that is gained or lost. A pattern stays whole where it spans services or matches no known action. */
-export interface ChangedPermission extends Permit {
+export interface ChangedPermission extends Permission {
   readonly known?: Action;
   /** The pattern, as written, that it comes from. */
   readonly source: string;
@@ -44,8 +44,8 @@ export interface Difference {
   readonly dropped: readonly SymbolInfo[];
 }
 
-function isAllowed({ statements, boundary }: PolicySet, permit: Permit): boolean {
-  return allowsAll(statements, permit) && (!boundary || allowsAll(boundary, permit));
+function isAllowed({ statements, boundary }: PolicySet, permission: Permission): boolean {
+  return allowsAll(statements, permission) && (!boundary || allowsAll(boundary, permission));
 }
 
 function withEffect(statements: readonly Statement[] | undefined, effect: string): Statement[] {
@@ -58,39 +58,41 @@ function missingFrom(others: readonly Statement[] | undefined, statements: reado
 }
 
 /** What `side` may allow and `other` not: its own allows that `other` lacks, and those that only `other` denies or bounds. */
-function candidates(side: PolicySet, other: PolicySet): Permit[] {
+function candidates(side: PolicySet, other: PolicySet): Permission[] {
   const allows = withEffect(side.statements, "Allow");
   const denies = (access: PolicySet) => withEffect([...access.statements, ...(access.boundary ?? [])], "Deny");
   const lifted = missingFrom(denies(side), denies(other));
   const boundaryDiffers = stableJson(side.boundary) !== stableJson(other.boundary);
   const fresh = (boundaryDiffers ? allows : missingFrom(other.statements, allows)).flatMap(permissionsOf);
   const bounded = side.boundary
-    ? fresh.flatMap((permit) => withEffect(side.boundary, "Allow").flatMap((allow) => intersection(allow, permit)))
+    ? fresh.flatMap((permission) =>
+        withEffect(side.boundary, "Allow").flatMap((allow) => intersection(allow, permission)),
+      )
     : fresh;
   const freed = lifted
     .flatMap(permissionsOf)
-    .flatMap((permit) => allows.flatMap((allow) => intersection(allow, permit)));
+    .flatMap((permission) => allows.flatMap((allow) => intersection(allow, permission)));
   return [...bounded, ...freed];
 }
 
 async function onlyAllowedBy(side: PolicySet, other: PolicySet): Promise<ChangedPermission[]> {
   const found: ChangedPermission[] = [];
   const otherAllows = withEffect(other.statements, "Allow");
-  const partly = (permit: Permit) =>
+  const partly = (permission: Permission) =>
     otherAllows.some(
       (allow) =>
-        !covers(allow, permit) &&
-        intersection(allow, permit).some((part) => isPart(part, permit) && isAllowed(other, part)),
+        !covers(allow, permission) &&
+        intersection(allow, permission).some((part) => isPart(part, permission) && isAllowed(other, part)),
     );
-  for (const permit of candidates(side, other)) {
-    const source = permit.action.pattern;
+  for (const permission of candidates(side, other)) {
+    const source = permission.action.pattern;
     const actions = hasSymbol(source) || hasWildcard(splitAction(source)[0]) ? [] : await expand(source);
     if (actions.length === 0 && (await isNoAction(source))) continue;
-    const parts: (Permit & { known?: Action })[] =
+    const parts: (Permission & { known?: Action })[] =
       actions.length === 0
-        ? [permit]
-        : applicableTo(actions, permit.resource.pattern).map((known) => ({
-            ...permit,
+        ? [permission]
+        : applicableTo(actions, permission.resource.pattern).map((known) => ({
+            ...permission,
             known,
             action: { pattern: `${known.service}:${known.name}` },
           }));
@@ -110,7 +112,7 @@ async function isNoAction(name: string): Promise<boolean> {
 }
 
 /** Whether `part` certainly lies within `whole`. A second condition on a key that `whole` tests might contradict the first. */
-function isPart(part: Permit, whole: Permit): boolean {
+function isPart(part: Permission, whole: Permission): boolean {
   const added = part.conditions.slice(whole.conditions.length);
   return (
     part.principal.pattern === whole.principal.pattern &&

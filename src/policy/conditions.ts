@@ -1,17 +1,17 @@
 import { hasSymbol, lowerCase } from "../core/symbol.ts";
 import type { Condition } from "./document.ts";
-import { any, not, type Truth, truth } from "./truth.ts";
+import { any, not, type Tristate, toTristate } from "./tristate.ts";
 import { contains, equals, hasWildcard, matches } from "./wildcard.ts";
 
 /** What a request carries, by lower-case key. `null` is a key known to be absent; a key left out is unknown. */
 export type Context = ReadonlyMap<string, string | null>;
 
-type Test = (wanted: string, actual: string) => Truth;
+type Test = (wanted: string, actual: string) => Tristate;
 
 const numeric =
   (compare: (actual: number, wanted: number) => boolean): Test =>
   (wanted, actual) =>
-    hasSymbol(wanted) ? "maybe" : truth(compare(Number(actual), Number(wanted)));
+    hasSymbol(wanted) ? "maybe" : toTristate(compare(Number(actual), Number(wanted)));
 const ignoringCase: Test = (wanted, actual) => equals(lowerCase(wanted), lowerCase(actual));
 const undecided: Test = () => "maybe";
 
@@ -58,13 +58,13 @@ export function isOperator(operator: string): boolean {
   return TESTS.has(parseOperator(operator).test);
 }
 
-export function conditionHolds({ operator, key, values }: Condition, context: Context): Truth {
+export function conditionHolds({ operator, key, values }: Condition, context: Context): Tristate {
   const { test, negated, vacuous } = parseOperator(operator);
   const actual = context.get(lowerCase(key));
   const compare = TESTS.get(test);
   if (actual === undefined || !compare) return "maybe";
   if (test === "null") return any(values.map((value) => compare(value, String(actual === null))));
-  if (actual === null) return truth(vacuous);
+  if (actual === null) return toTristate(vacuous);
   const found = any(values.map((value) => compare(value, actual)));
   return negated ? not(found) : found;
 }

@@ -6,7 +6,7 @@ import { lowerCase } from "../core/symbol.ts";
 import { parseArn, principalOfArn } from "./arn.ts";
 import { type Context, conditionHolds } from "./conditions.ts";
 import { canonicalPrincipal, type Policy, type Principals, type Statement } from "./document.ts";
-import { all, any, not, type Truth, truth } from "./truth.ts";
+import { all, any, not, type Tristate, toTristate } from "./tristate.ts";
 import { equals, matches } from "./wildcard.ts";
 
 export interface Request {
@@ -49,13 +49,13 @@ function contextOf(caller: string): Context {
 }
 
 /** Whether any statement of the policy with this effect applies to the request. */
-export function says(policy: Policy, effect: "Allow" | "Deny", request: Request): Truth {
+export function matchesRequest(policy: Policy, effect: "Allow" | "Deny", request: Request): Tristate {
   const found = any(policy.statements.filter((s) => s.effect === effect).map((s) => applies(s, request)));
   // An unread statement is seldom a deny, and counting it as one would put every answer in doubt.
   return found === "no" && effect === "Allow" && policy.opaque.length > 0 ? "maybe" : found;
 }
 
-function applies(statement: Statement, request: Request): Truth {
+function applies(statement: Statement, request: Request): Tristate {
   const action = lowerCase(request.action);
   const named = listed(statement.actions, statement.notActions, (pattern) => matches(lowerCase(pattern), action));
   if (named === "no") return named;
@@ -71,30 +71,30 @@ function applies(statement: Statement, request: Request): Truth {
 function listed(
   included: readonly string[] | undefined,
   excluded: readonly string[] | undefined,
-  test: (pattern: string) => Truth,
-): Truth {
+  test: (pattern: string) => Tristate,
+): Tristate {
   return excluded ? not(any(excluded.map(test))) : any(included?.map(test) ?? []);
 }
 
-function coversResource({ effect, resources, notResources }: Statement, resource: string | undefined): Truth {
-  if (resource === undefined) return truth(effect === "Allow" || resources?.includes("*") === true);
+function coversResource({ effect, resources, notResources }: Statement, resource: string | undefined): Tristate {
+  if (resource === undefined) return toTristate(effect === "Allow" || resources?.includes("*") === true);
   return listed(resources, notResources, (pattern) => matches(pattern, resource));
 }
 
-function coversCaller({ principals, notPrincipals }: Statement, caller: string): Truth {
+function coversCaller({ principals, notPrincipals }: Statement, caller: string): Tristate {
   // An account in `NotPrincipal` exempts only its root user.
   if (notPrincipals) return not(names(notPrincipals, (id) => (id === "*" ? "yes" : isCaller(id, caller))));
   if (!principals) return "yes";
   const account = parseArn(caller)?.account ?? "";
-  return names(principals, (id) => any([truth(id === "*"), equals(id, account), isCaller(id, caller)]));
+  return names(principals, (id) => any([toTristate(id === "*"), equals(id, account), isCaller(id, caller)]));
 }
 
-function names(principals: Principals, test: (id: string) => Truth): Truth {
+function names(principals: Principals, test: (id: string) => Tristate): Tristate {
   return any([...(principals.AWS ?? []), ...(principals["*"] ?? [])].map((id) => test(canonicalPrincipal(id))));
 }
 
 /** Names are unique in an account whatever their path, and a session's ARN has no path to compare. */
-function isCaller(id: string, caller: string): Truth {
+function isCaller(id: string, caller: string): Tristate {
   const [named, calling] = [principalOfArn(id), principalOfArn(caller)];
   if (!named || !calling) return equals(id, caller);
   return all([equals(named.account, calling.account), equals(lowerCase(named.on), lowerCase(calling.on))]);
@@ -107,8 +107,10 @@ export interface Identity {
   readonly boundaries: readonly (Policy | undefined)[];
 }
 
-export function permits({ policies, boundaries }: Identity, request: Request): Truth {
-  const allows = (policy: Policy | undefined) => (policy ? says(policy, "Allow", request) : "maybe");
-  const denials = [...policies, ...boundaries].map((policy) => (policy ? says(policy, "Deny", request) : "no"));
+export function evaluate({ policies, boundaries }: Identity, request: Request): Tristate {
+  const allows = (policy: Policy | undefined) => (policy ? matchesRequest(policy, "Allow", request) : "maybe");
+  const denials = [...policies, ...boundaries].map((policy) =>
+    policy ? matchesRequest(policy, "Deny", request) : "no",
+  );
   return all([any(policies.map(allows)), ...boundaries.map(allows), not(any(denials))]);
 }

@@ -4,10 +4,10 @@
  */
 import { groupBy } from "../core/collections.ts";
 import { hasSymbol, lowerCase, mayEqual } from "../core/symbol.ts";
-import type { PatternSet, Permit } from "./permit.ts";
+import type { PatternSet, Permission } from "./permission.ts";
 
-function isSymbolic(permit: Permit): boolean {
-  return hasSymbol(JSON.stringify(permit));
+function isSymbolic(permission: Permission): boolean {
+  return hasSymbol(JSON.stringify(permission));
 }
 
 /** A symbol may stand for a whole list, so lists are compared as sets of what may be equal. */
@@ -21,9 +21,9 @@ function mayBeSameRange(a: PatternSet, b: PatternSet): boolean {
   return mayEqual(a.pattern, b.pattern) && mayMatch(a.except ?? [], b.except ?? []);
 }
 
-/** Whether the two could be one permit once their symbols have values. */
-export function mayBeSame(a: Permit, b: Permit): boolean {
-  const within = (left: Permit, right: Permit) =>
+/** Whether the two could be one permission once their symbols have values. */
+export function mayBeSame(a: Permission, b: Permission): boolean {
+  const within = (left: Permission, right: Permission) =>
     left.conditions.every((x) =>
       right.conditions.some(
         (y) =>
@@ -39,18 +39,18 @@ export function mayBeSame(a: Permit, b: Permit): boolean {
   );
 }
 
-/** The permits on either side that may be the same as one on the other. */
-export function incomparable(gains: readonly Permit[], losses: readonly Permit[]): Set<Permit> {
-  const found = new Set<Permit>();
+/** The permissions on either side that may be the same as one on the other. */
+export function incomparable(gains: readonly Permission[], losses: readonly Permission[]): Set<Permission> {
+  const found = new Set<Permission>();
   if (gains.length === 0 || losses.length === 0) return found;
   for (const [side, other] of [
     [gains, losses],
     [losses, gains],
   ] as const) {
     const byAction = groupBy(other, ({ action }) => action.pattern);
-    for (const permit of side.filter(isSymbolic)) {
-      const candidates = hasSymbol(permit.action.pattern) ? other : (byAction.get(permit.action.pattern) ?? []);
-      for (const twin of candidates) if (mayBeSame(permit, twin)) found.add(permit).add(twin);
+    for (const permission of side.filter(isSymbolic)) {
+      const candidates = hasSymbol(permission.action.pattern) ? other : (byAction.get(permission.action.pattern) ?? []);
+      for (const twin of candidates) if (mayBeSame(permission, twin)) found.add(permission).add(twin);
     }
   }
   return found;

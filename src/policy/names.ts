@@ -5,7 +5,7 @@ import type { RuleContext } from "../core/rule.ts";
 import { isExternalId, SENSITIVE } from "../core/sensitive.ts";
 import { shortName } from "./arn.ts";
 import type { Condition } from "./document.ts";
-import type { PatternSet } from "./permit.ts";
+import type { PatternSet } from "./permission.ts";
 
 type Names = Pick<RuleContext, "mayName">;
 

@@ -2,7 +2,7 @@
 import { uniqueBy } from "../core/collections.ts";
 import { stableJson } from "../core/json.ts";
 import { isSymbol } from "../core/symbol.ts";
-import type { Permit } from "./permit.ts";
+import type { Permission } from "./permission.ts";
 import { contains } from "./wildcard.ts";
 
 const ASSUMING_ACTIONS = ["sts:AssumeRole", "sts:AssumeRoleWithWebIdentity", "sts:AssumeRoleWithSAML"];
@@ -15,13 +15,13 @@ export function assumingAction(principal: string): string {
   return isWebIdentity.test(principal) ? "sts:AssumeRoleWithWebIdentity" : "sts:AssumeRole";
 }
 
-/** The permits of a trust policy that let someone assume the role, each with the one action that does it. */
-export function assumeRoleGrants(permits: readonly Permit[]): Permit[] {
-  const ways = permits.flatMap((permit) => {
-    const { principal, action } = permit;
+/** The permissions of a trust policy that let someone assume the role, each with the one action that does it. */
+export function assumeRoleGrants(permissions: readonly Permission[]): Permission[] {
+  const ways = permissions.flatMap((permission) => {
+    const { principal, action } = permission;
     const usable = isSymbol(principal.pattern) ? ASSUMING_ACTIONS : [assumingAction(principal.pattern)];
     const pattern = usable.find((name) => contains(action.pattern.toLowerCase(), name.toLowerCase()));
-    return pattern ? [{ ...permit, action: { pattern } }] : [];
+    return pattern ? [{ ...permission, action: { pattern } }] : [];
   });
   return uniqueBy(ways, stableJson);
 }

@@ -4,7 +4,7 @@
  * whether some text could match both.
  */
 import { hasSymbol, mayEqual, type SymbolInfo, symbolsIn } from "../core/symbol.ts";
-import type { Truth } from "./truth.ts";
+import type { Tristate } from "./tristate.ts";
 
 const POLICY_VARIABLE = /\$\{[^{}]*\}/g;
 const PRIVATE_USE = 0xe000;
@@ -47,13 +47,13 @@ export function mayOverlap(a: string, b: string): boolean {
   );
 }
 
-export function matches(pattern: string, text: string): Truth {
+export function matches(pattern: string, text: string): Tristate {
   if (contains(pattern, text)) return "yes";
   if (!hasWildcard(pattern) && !pattern.includes("${")) return equals(pattern, text);
   return (hasSymbol([pattern, text]) || pattern.includes("${")) && mayOverlap(pattern, text) ? "maybe" : "no";
 }
 
-export function equals(a: string, b: string): Truth {
+export function equals(a: string, b: string): Tristate {
   if (a === b) return "yes";
   return mayEqual(a, b) ? "maybe" : "no";
 }

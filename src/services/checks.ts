@@ -3,7 +3,7 @@ import type { Json } from "../core/json.ts";
 import type { Kind } from "../core/kind.ts";
 import type { RuleContext, Violation } from "../core/rule.ts";
 import type { SymbolInfo } from "../core/symbol.ts";
-import type { Permit } from "../policy/permit.ts";
+import type { Permission } from "../policy/permission.ts";
 
 /** The most that the cloud takes of one kind of entry. The entries on one object are measured together. */
 export interface Limit {
@@ -69,7 +69,7 @@ export interface ServiceChecks {
   /** What `isExposureBlocked` needs read from the cloud. */
   exposureNeeds?(context: RuleContext): Scope[];
   /** Whether the permit is for an account of the cloud's own, which is then not reported as a foreign one. */
-  isForCloudAccount?(permit: Permit): boolean;
+  isForCloudAccount?(permit: Permission): boolean;
 
   /** Replaces the comparison of actions with resources, for a document whose statements name no resource by ARN. */
   statementFaults?(policy: Entry): StatementFault[] | undefined;

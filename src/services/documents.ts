@@ -5,7 +5,7 @@ import type { State } from "../core/state.ts";
 import { symbol } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
 import { type Policy, parsePolicy } from "../policy/document.ts";
-import { countPermissions } from "../policy/permit.ts";
+import { countPermissions } from "../policy/permission.ts";
 import { validatePolicy } from "../policy/validate.ts";
 
 /** Principals, actions and resources multiply. A document past this is treated as unknown, and so as unchecked. */

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { parsePolicy } from "../../src/policy/document.ts";
-import { permits } from "../../src/policy/evaluate.ts";
+import { evaluate } from "../../src/policy/evaluate.ts";
 
 const caller = "arn:aws:iam::123456789012:role/ci/deployer";
 const request = { caller, action: "iam:PutRolePolicy", resource: caller };
@@ -29,7 +29,7 @@ describe("the evaluator", () => {
     ["spares a NotPrincipal that names the caller", [allow(), deny({ NotPrincipal: { AWS: caller } })], "yes"],
     ["does not spare it for naming its account", [allow(), deny({ NotPrincipal: { AWS: "123456789012" } })], "no"],
   ])("%s", (_, statements, expected) => {
-    expect(permits({ policies: [policy(...statements)], boundaries: [] }, request)).toBe(expected);
+    expect(evaluate({ policies: [policy(...statements)], boundaries: [] }, request)).toBe(expected);
   });
 
   it.each([
@@ -38,6 +38,6 @@ describe("the evaluator", () => {
     ["leaves open what an unread policy allows", [undefined], [], "maybe"],
     ["needs no unread policy when another allows", [undefined, policy(allow())], [], "yes"],
   ])("%s", (_, policies, boundaries, expected) => {
-    expect(permits({ policies, boundaries }, request)).toBe(expected);
+    expect(evaluate({ policies, boundaries }, request)).toBe(expected);
   });
 });

@@ -7,9 +7,9 @@ import { splitPlace } from "../../core/places.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../core/rule.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
-import { accountsAdmitted, isOpenToAnyone } from "../../policy/audience.ts";
 import type { Statement } from "../../policy/document.ts";
-import { granted, type Permit } from "../../policy/permit.ts";
+import { allowedPermissions, type Permission } from "../../policy/permission.ts";
+import { allowedAccounts, isOpenToAnyone } from "../../policy/public-access.ts";
 import { contains } from "../../policy/wildcard.ts";
 import { policyOf, usageOf } from "../../services/documents.ts";
 import { describe } from "../../services/entries.ts";
@@ -31,13 +31,13 @@ function statementsOf(entry: Entry | undefined): readonly Statement[] {
 }
 
 /** What the policy gives to anyone, and to each other account. */
-function outsideAccess(entry: Entry | undefined): Map<string, Permit[]> {
+function outsideAccess(entry: Entry | undefined): Map<string, Permission[]> {
   const statements = statementsOf(entry);
   const own = entry ? splitPlace(entry).account : "";
-  const pairs = granted(statements).flatMap((permit) => {
+  const pairs = allowedPermissions(statements).flatMap((permit) => {
     if (isOpenToAnyone(permit, statements)) return [{ who: ANYONE, permit }];
     if (hasSymbol(own) || (entry && serviceOf(entry).checks.isForCloudAccount?.(permit))) return [];
-    return accountsAdmitted(permit).flatMap((who) => (who === own ? [] : [{ who, permit }]));
+    return allowedAccounts(permit).flatMap((who) => (who === own ? [] : [{ who, permit }]));
   });
   return new Map([...groupBy(pairs, ({ who }) => who)].map(([who, group]) => [who, group.map(({ permit }) => permit)]));
 }
@@ -46,7 +46,7 @@ function openResource(context: RuleContext, { entry, cause }: Declared): Violati
   const before = outsideAccess(context.before.get(entry));
   const object = capitalise(describe(entry).object);
   return [...outsideAccess(entry)].map(([who, permits]): Violation<Id> => {
-    const had = (permit: Permit) =>
+    const had = (permit: Permission) =>
       before
         .get(who)
         ?.some(

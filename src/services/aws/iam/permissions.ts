@@ -11,13 +11,20 @@ import { nameOf } from "../../../policy/names.ts";
 import { acceptedWrites, isDocument, policyIn } from "../../documents.ts";
 import type { PermissionSubject, Permissions, ServicePermissions } from "../../permissions.ts";
 import { resourcePolicySubject } from "../resource-policy/permissions.ts";
-import { type AttachedPolicy, principalsOf, type Reached, type Rights, reachedPrincipals, rightsOf } from "./rights.ts";
+import {
+  type AffectedPrincipal,
+  type AttachedPolicy,
+  affectedPrincipals,
+  type PrincipalPolicies,
+  policiesOf,
+  principalsOf,
+} from "./attached-policies.ts";
 
 export const iamPermissions: ServicePermissions = {
   subjects(context) {
     const writes = lastWrites(acceptedWrites(context));
     return [
-      ...reachedPrincipals(context).map((reached) => principalSubject(context, reached)),
+      ...affectedPrincipals(context).map((reached) => principalSubject(context, reached)),
       ...writes
         .filter((write) => write.slot.kind === "policy-document" && principalsOf(context, write).length === 0)
         .map((write) => unattachedPolicySubject(context, write)),
@@ -26,8 +33,8 @@ export const iamPermissions: ServicePermissions = {
   },
 };
 
-function principalSubject(context: RuleContext, { principal, writes }: Reached): PermissionSubject {
-  const [before, after] = [rightsOf(context.before, principal), rightsOf(context.after, principal)];
+function principalSubject(context: RuleContext, { principal, writes }: AffectedPrincipal): PermissionSubject {
+  const [before, after] = [policiesOf(context.before, principal), policiesOf(context.after, principal)];
   return {
     policyType: "identity",
     slot: principal,
@@ -72,7 +79,11 @@ function arnsOnlyIn(side: readonly AttachedPolicy[], other: readonly AttachedPol
 }
 
 /** What `side` has over `other` through the policies and boundaries that are shown by name. */
-function namedPermissionsOnlyIn(context: RuleContext, side: Rights, other: Rights): NamedPermission[] {
+function namedPermissionsOnlyIn(
+  context: RuleContext,
+  side: PrincipalPolicies,
+  other: PrincipalPolicies,
+): NamedPermission[] {
   const name = (arn: string) => nameOf(context, shortName(arn));
   const names = arnsOnlyIn(side.grants, other.grants).map(name);
   // A boundary takes nothing from a principal that has no policy on one side.
@@ -85,7 +96,7 @@ function namedPermissionsOnlyIn(context: RuleContext, side: Rights, other: Right
 }
 
 /** The statements of a policy that is shown by name count only if both sides have it, where they can make a grant redundant. */
-function permissionsOf({ grants, boundaries: [boundary] }: Rights, other: Rights): Permissions {
+function permissionsOf({ grants, boundaries: [boundary] }: PrincipalPolicies, other: PrincipalPolicies): Permissions {
   const changed = new Set(arnsOnlyIn(grants, other.grants));
   const policies = grants.flatMap(({ arn = "", policy }) => (policy && !changed.has(arn) ? [policy] : []));
   const isKnown = boundary && !isShownByName(boundary) && boundary.policy?.opaque.length === 0;
@@ -96,7 +107,7 @@ function permissionsOf({ grants, boundaries: [boundary] }: Rights, other: Rights
   };
 }
 
-function fingerprint({ grants, boundaries }: Rights): string {
+function fingerprint({ grants, boundaries }: PrincipalPolicies): string {
   return JSON.stringify(
     [grants, boundaries].map((list) => list.map(({ arn, document }) => [arn, document && canonicalValue(document)])),
   );

@@ -15,8 +15,8 @@ import { hasSymbol } from "../../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../../core/text.ts";
 import { parseArn } from "../../../policy/arn.ts";
 import { type Policy, parsePolicy } from "../../../policy/document.ts";
-import { type Request, says } from "../../../policy/evaluate.ts";
-import { all, not, type Truth } from "../../../policy/truth.ts";
+import { matchesRequest, type Request } from "../../../policy/evaluate.ts";
+import { all, not, type Tristate } from "../../../policy/tristate.ts";
 import { acceptedWrites } from "../../documents.ts";
 import { lockoutSeverity } from "../../lockouts.ts";
 import { documentName } from "../../naming.ts";
@@ -76,14 +76,15 @@ function requestsOf(management: PolicyManagement, { arn: caller }: AwsActor, { e
   return actions.map((action) => ({ caller, action, resource }));
 }
 
-function permitsRequest({ needsAllow, write }: PolicyManagement, policy: Policy, request: Request): Truth {
-  const allowed = needsAllow && request.action === write ? says(policy, "Allow", request) : "yes";
-  return all([allowed, not(says(policy, "Deny", request))]);
+function permitsRequest({ needsAllow, write }: PolicyManagement, policy: Policy, request: Request): Tristate {
+  const allowed = needsAllow && request.action === write ? matchesRequest(policy, "Allow", request) : "yes";
+  return all([allowed, not(matchesRequest(policy, "Deny", request))]);
 }
 
 function dependsOnSymbols(policy: Policy, request: Request): boolean {
   const undecided = policy.statements.filter(
-    (statement) => says({ ...policy, statements: [{ ...statement, effect: "Deny" }] }, "Deny", request) === "maybe",
+    (statement) =>
+      matchesRequest({ ...policy, statements: [{ ...statement, effect: "Deny" }] }, "Deny", request) === "maybe",
   );
   return policy.opaque.length > 0 || undecided.some(({ resources: _, ...others }) => hasSymbol(JSON.stringify(others)));
 }
@@ -119,7 +120,7 @@ function checkActorKeepsAccess(
     3,
   );
   const why =
-    says(after, "Deny", first) === "no"
+    matchesRequest(after, "Deny", first) === "no"
       ? `It ${certain ? "gives" : "may give"} ${actions} to neither the actor nor its account.`
       : `A deny of ${actions} ${certain ? "matches the actor" : "has a condition that Latchkey cannot decide for the actor"}.`;
   const title = `${capitalise(documentName(entry))} ${certain ? "shuts" : "may shut"} out ${actor.name}, ${jobOf(actor)}`;

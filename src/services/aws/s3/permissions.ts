@@ -3,9 +3,9 @@ import { lastWrites } from "../../../core/declared.ts";
 import type { Slot } from "../../../core/entry.ts";
 import type { RuleContext, Write } from "../../../core/rule.ts";
 import type { State } from "../../../core/state.ts";
-import { isOpenToAnyone } from "../../../policy/audience.ts";
 import type { Policy, Statement } from "../../../policy/document.ts";
-import { granted } from "../../../policy/permit.ts";
+import { allowedPermissions } from "../../../policy/permission.ts";
+import { isOpenToAnyone } from "../../../policy/public-access.ts";
 import { isForeign, isRefused, policyIn } from "../../documents.ts";
 import type { PermissionSubject, ServicePermissions } from "../../permissions.ts";
 import { resourcePolicySubject } from "../resource-policy/permissions.ts";
@@ -36,7 +36,7 @@ function policyInForce(state: State, slot: Slot): Policy {
   const [policy, entry] = [policyIn(state, slot), state.get(slot)];
   const restricted = entry !== undefined && isRestricted(state, entry);
   const isOverridden = (statement: Statement) =>
-    restricted && granted([statement]).some((permit) => isOpenToAnyone(permit, policy.statements));
+    restricted && allowedPermissions([statement]).some((permit) => isOpenToAnyone(permit, policy.statements));
   const statements = policy.statements
     .filter((statement) => !isOverridden(statement))
     .map((statement) => ({ ...statement, resources: statement.resources?.filter((arn) => !isForeign(slot, arn)) }))

@@ -4,7 +4,7 @@ import { GOOGLE } from "../../../core/places.ts";
 import type { RuleContext } from "../../../core/rule.ts";
 import type { State } from "../../../core/state.ts";
 import { mayEqual } from "../../../core/symbol.ts";
-import { type Truth, truth } from "../../../policy/truth.ts";
+import { type Tristate, toTristate } from "../../../policy/tristate.ts";
 import { equals } from "../../../policy/wildcard.ts";
 import type { GoogleActor } from "../../aws/iam/actors.ts";
 import { bindingParts, memberOfActor, PUBLIC_MEMBERS } from "../model.ts";
@@ -32,10 +32,11 @@ export function projectScope(project: string): Scope {
 }
 
 /** Who is in a group is never known. */
-export function includes(member: string, actor: string): Truth {
+export function includes(member: string, actor: string): Tristate {
   if (PUBLIC_MEMBERS.includes(member)) return "yes";
   if (member.startsWith("group:") || member.startsWith("principalSet:")) return "maybe";
-  if (member.startsWith("domain:")) return truth(actor.startsWith("user:") && actor.endsWith(`@${member.slice(7)}`));
+  if (member.startsWith("domain:"))
+    return toTristate(actor.startsWith("user:") && actor.endsWith(`@${member.slice(7)}`));
   return equals(member, actor);
 }
 

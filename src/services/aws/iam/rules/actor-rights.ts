@@ -4,10 +4,10 @@ import { entryKind } from "../../../../core/kind.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation, type Write } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { capitalise, code } from "../../../../core/text.ts";
-import { permits, type Request } from "../../../../policy/evaluate.ts";
+import { evaluate, type Request } from "../../../../policy/evaluate.ts";
 import { type AwsActor, applies, awsActors, jobOf } from "../actors.ts";
+import { identityOf, policiesOf, policyScopes } from "../attached-policies.ts";
 import { arnOfObject, objectSlot, pathOf } from "../model.ts";
-import { holdingScopes, identityOf, rightsOf } from "../rights.ts";
 import { checkIamLockout, lockoutNeeds, rightsNeeds, writesToActor } from "./lockout.ts";
 
 const IDS = ["actor-lacks-rights"] as const;
@@ -63,12 +63,12 @@ interface ActorRights {
  */
 function actorRights(context: RuleContext, actor: AwsActor): ActorRights {
   const { principal } = actor;
-  const identity = (state: State) => identityOf(rightsOf(state, principal));
+  const identity = (state: State) => identityOf(policiesOf(state, principal));
   const identities = [identity(context.before), identity(context.applied)];
   const live =
     context.before.get(principal) !== undefined &&
-    holdingScopes(context.before, principal).every((scope) => context.isLive(scope));
-  const mentionsIam = rightsOf(context.before, principal).grants.some(
+    policyScopes(context.before, principal).every((scope) => context.isLive(scope));
+  const mentionsIam = policiesOf(context.before, principal).grants.some(
     ({ document, policy }) =>
       document &&
       policy?.statements.some((s) => s.effect === "Allow" && s.actions?.some((a) => /^(iam:|\*$)/i.test(a))),
@@ -81,7 +81,7 @@ function actorRights(context: RuleContext, actor: AwsActor): ActorRights {
       if (!live && (!declared || objectKey(write.slot) === objectKey(principal))) return undefined;
       const request = requestFor(context, actor, write);
       const moments = own.has(write) ? identities.slice(0, 1) : identities;
-      return request && moments.every((at) => permits(at, request) === "no") ? request : undefined;
+      return request && moments.every((at) => evaluate(at, request) === "no") ? request : undefined;
     },
   };
 }

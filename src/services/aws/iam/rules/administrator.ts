@@ -5,25 +5,25 @@ import { defineRule, type RuleContext, type RuleResult, type Violation } from ".
 import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { shortName } from "../../../../policy/arn.ts";
 import type { Policy, Statement } from "../../../../policy/document.ts";
-import { permits } from "../../../../policy/evaluate.ts";
+import { evaluate } from "../../../../policy/evaluate.ts";
 import { isAwsManaged } from "../../../../policy/managed.ts";
-import { covers } from "../../../../policy/permit.ts";
+import { covers } from "../../../../policy/permission.ts";
 import { acceptedWrites, policyOf } from "../../../documents.ts";
 import { describe } from "../../../entries.ts";
 import { named, objectName } from "../../../naming.ts";
 import { awsActors } from "../actors.ts";
-import { documentSlot, objectSlot } from "../model.ts";
 import {
+  type AffectedPrincipal,
   type AttachedPolicy,
-  holderScope,
+  affectedPrincipals,
+  attachmentScope,
   identityOf,
+  type PrincipalPolicies,
+  policiesOf,
   principalsOf,
-  type Reached,
-  type Rights,
-  reachedPrincipals,
-  rightsOf,
   writeTo,
-} from "../rights.ts";
+} from "../attached-policies.ts";
+import { documentSlot, objectSlot } from "../model.ts";
 
 const IDS = ["administrator"] as const;
 type Id = (typeof IDS)[number];
@@ -53,29 +53,29 @@ function gives(policy: Policy | undefined, power: Power): boolean {
   return policy?.statements.some((statement) => confers(statement, power)) ?? false;
 }
 
-function powerOf(rights: Rights): Power | undefined {
+function powerOf(rights: PrincipalPolicies): Power | undefined {
   const held = POWERS.find(
     (power) =>
       rights.grants.some(({ policy }) => gives(policy, power)) &&
       rights.boundaries.every(({ policy }) => gives(policy, power)),
   );
-  return held && permits(identityOf(rights), ESCALATION) !== "no" ? held : undefined;
+  return held && evaluate(identityOf(rights), ESCALATION) !== "no" ? held : undefined;
 }
 
 function checkAdministrator(context: RuleContext): RuleResult<Id> {
   return {
     violations: [
-      ...reachedPrincipals(context).flatMap((reached) => checkPrincipal(context, reached)),
+      ...affectedPrincipals(context).flatMap((reached) => checkPrincipal(context, reached)),
       ...unheldPolicies(context),
     ],
   };
 }
 
-function checkPrincipal(context: RuleContext, { principal, writes }: Reached): Violation<Id>[] {
-  const rights = rightsOf(context.after, principal);
+function checkPrincipal(context: RuleContext, { principal, writes }: AffectedPrincipal): Violation<Id>[] {
+  const rights = policiesOf(context.after, principal);
   const power = powerOf(rights);
   if (!power) return [];
-  const before = powerOf(rightsOf(context.before, principal));
+  const before = powerOf(policiesOf(context.before, principal));
   if (before && POWERS.indexOf(before) <= POWERS.indexOf(power)) return [];
   const sources = rights.grants.filter(({ policy }) => gives(policy, power));
   const { cause } = writeTo(writes, sources) ?? writes[0];
@@ -107,7 +107,7 @@ function sourceName(context: RuleContext, principal: Slot, { entry, arn }: Attac
 function unheldPolicies(context: RuleContext): Violation<Id>[] {
   const [everything] = POWERS;
   const isFull = (policy: Policy | undefined) =>
-    gives(policy, everything) && permits({ policies: [policy], boundaries: [] }, ESCALATION) !== "no";
+    gives(policy, everything) && evaluate({ policies: [policy], boundaries: [] }, ESCALATION) !== "no";
   return lastWrites(acceptedWrites(context)).flatMap((write): Violation<Id>[] => {
     const { slot, cause } = write;
     if (slot.kind !== "policy-document") return [];
@@ -120,7 +120,7 @@ function unheldPolicies(context: RuleContext): Violation<Id>[] {
         rule: "administrator",
         subject: keyOf(slot),
         cause,
-        severity: before && !context.isLive(holderScope(write)) ? "warning" : "note",
+        severity: before && !context.isLive(attachmentScope(write)) ? "warning" : "note",
         title: `${capitalise(describe(slot).object)} makes whoever holds it administrator of the account`,
         detail: `It allows ${code("*")} on ${code("*")}, and nothing known is attached to it. ${ADVICE}`,
       },
@@ -132,7 +132,7 @@ function unheldPolicies(context: RuleContext): Violation<Id>[] {
 export function policyNeeds({ writes }: RuleContext): Scope[] {
   return writes.flatMap((write) => {
     const { slot, before, after } = write;
-    if (slot.kind === "policy-document" && before) return [holderScope(write)];
+    if (slot.kind === "policy-document" && before) return [attachmentScope(write)];
     const [arn = ""] = slot.item;
     return (slot.kind === "attachment" && after && !isAwsManaged(arn) && documentSlot(slot.place, arn)) || [];
   });

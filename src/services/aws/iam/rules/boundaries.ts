@@ -4,8 +4,8 @@ import { keyOf, type Scope, type Slot } from "../../../../core/entry.ts";
 import { defineRule, type RuleContext, type RuleResult, type Write } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import { capitalise } from "../../../../core/text.ts";
+import { boundedBy } from "../attached-policies.ts";
 import { holdersScope } from "../model.ts";
-import { boundedBy } from "../rights.ts";
 
 const IDS = ["delete-conflict"] as const;
 type Id = (typeof IDS)[number];

@@ -18,23 +18,23 @@ import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { shortName } from "../../../../policy/arn.ts";
-import { type Identity, permits, type Request, says } from "../../../../policy/evaluate.ts";
+import { evaluate, type Identity, matchesRequest, type Request } from "../../../../policy/evaluate.ts";
 import { ADMINISTRATOR, isAwsManaged } from "../../../../policy/managed.ts";
-import { any, type Truth } from "../../../../policy/truth.ts";
+import { any, type Tristate } from "../../../../policy/tristate.ts";
 import { isRefused } from "../../../documents.ts";
 import { lockoutSeverity } from "../../../lockouts.ts";
 import { named } from "../../../naming.ts";
 import { type AwsActor, awsActors, jobOf } from "../actors.ts";
-import { documentSlot } from "../model.ts";
 import {
   type AttachedPolicy,
-  holdingScopes,
   identityOf,
   membershipScopes,
-  type Rights,
-  rightsOf,
+  type PrincipalPolicies,
+  policiesOf,
+  policyScopes,
   writeTo,
-} from "../rights.ts";
+} from "../attached-policies.ts";
+import { documentSlot } from "../model.ts";
 import { policyNeeds } from "./administrator.ts";
 
 const IDS = ["iam-lockout"] as const;
@@ -51,7 +51,7 @@ const UNDO = "Only another administrator of the account, or its root user, can u
 /** Something that an actor can do if any one of the requests is allowed. */
 interface Ability {
   readonly what: string;
-  readonly requests: (actor: AwsActor, rights: Rights) => Request[];
+  readonly requests: (actor: AwsActor, rights: PrincipalPolicies) => Request[];
 }
 
 const ABILITIES: readonly Ability[] = [
@@ -59,7 +59,7 @@ const ABILITIES: readonly Ability[] = [
   { what: "change its own IAM rights", requests: selfRepairs },
 ];
 
-function selfRepairs({ arn: caller, principal }: AwsActor, { grants }: Rights): Request[] {
+function selfRepairs({ arn: caller, principal }: AwsActor, { grants }: PrincipalPolicies): Request[] {
   const type = capitalise(principal.kind);
   const editable = grants.flatMap(({ arn }) => (arn && !isAwsManaged(arn) ? [arn] : []));
   return [
@@ -75,14 +75,14 @@ export function checkIamLockout(context: RuleContext): RuleResult<Id> {
 
 /** The writes that change the actor's policies, or delete it. */
 export function writesToActor(context: RuleContext, { principal }: AwsActor): Write[] {
-  const holdings = [context.before, context.after].flatMap((state) => allPolicies(rightsOf(state, principal)));
+  const holdings = [context.before, context.after].flatMap((state) => allPolicies(policiesOf(state, principal)));
   // Until a group that the actor joins has been read, it seems to hold nothing.
   const memberships = membershipScopes(principal).flatMap((scope) => context.after.within(scope));
   const keys = new Set([principal, ...memberships, ...holdings.flatMap(({ slots }) => slots)].map(keyOf));
   return context.writes.filter(({ slot }) => keys.has(keyOf(slot)));
 }
 
-function allPolicies({ grants, boundaries }: Rights): AttachedPolicy[] {
+function allPolicies({ grants, boundaries }: PrincipalPolicies): AttachedPolicy[] {
   return [...grants, ...boundaries];
 }
 
@@ -115,15 +115,15 @@ function lossOf(
   writes: readonly Write[],
 ): Violation<Id> | undefined {
   const { principal } = actor;
-  const before = rightsOf(context.before, principal);
-  const can = (rights: Rights, identity = identityOf(rights)) =>
-    any(ability.requests(actor, rights).map((request) => permits(identity, request)));
-  const complete = holdingScopes(context.before, principal).every((scope) => context.isLive(scope));
+  const before = policiesOf(context.before, principal);
+  const can = (rights: PrincipalPolicies, identity = identityOf(rights)) =>
+    any(ability.requests(actor, rights).map((request) => evaluate(identity, request)));
+  const complete = policyScopes(context.before, principal).every((scope) => context.isLive(scope));
   // An actor that no known policy lets manage IAM has that right from elsewhere, so only a deny or a boundary takes it.
   const assumed = can(before) !== "yes" && !complete && !mayManage(actor, before);
   const widened = (identity: Identity) => ({ ...identity, policies: [...identity.policies, ADMINISTRATOR] });
-  const at = (state: State): Truth => {
-    const rights = rightsOf(state, principal);
+  const at = (state: State): Tristate => {
+    const rights = policiesOf(state, principal);
     return can(rights, assumed ? widened(identityOf(rights)) : identityOf(rights));
   };
   const start = at(context.before);
@@ -132,9 +132,11 @@ function lossOf(
   if (!moment) return undefined;
 
   const requests = ability.requests(actor, before);
-  const saying = (rights: Rights, effect: "Allow" | "Deny") =>
-    allPolicies(rights).filter(({ policy }) => !policy || requests.some((r) => says(policy, effect, r) !== "no"));
-  const then = rightsOf(moment, principal);
+  const saying = (rights: PrincipalPolicies, effect: "Allow" | "Deny") =>
+    allPolicies(rights).filter(
+      ({ policy }) => !policy || requests.some((r) => matchesRequest(policy, effect, r) !== "no"),
+    );
+  const then = policiesOf(moment, principal);
   const trigger =
     writeTo(writes, saying(before, "Allow")) ?? writeTo(writes, [...saying(then, "Deny"), ...then.boundaries]);
   if (!trigger) return undefined;
@@ -159,22 +161,23 @@ function lossOf(
 }
 
 /** Another allow helps only where no deny or boundary stands in its way. */
-function adviceFor(rights: Rights, requests: readonly Request[], needed: string): string {
+function adviceFor(rights: PrincipalPolicies, requests: readonly Request[], needed: string): string {
   const mayState = ({ policy }: AttachedPolicy, effect: "Allow" | "Deny") =>
-    !policy || requests.some((request) => says(policy, effect, request) !== "no");
+    !policy || requests.some((request) => matchesRequest(policy, effect, request) !== "no");
   if (allPolicies(rights).some((holding) => holding.policy && mayState(holding, "Deny")))
     return `Leave ${needed} out of the deny`;
   if (!rights.boundaries.every((boundary) => mayState(boundary, "Allow"))) return `Allow ${needed} in its boundary too`;
   return `Keep a statement that allows it ${needed}`;
 }
 
-function mayManage({ arn: caller }: AwsActor, { grants }: Rights): boolean {
+function mayManage({ arn: caller }: AwsActor, { grants }: PrincipalPolicies): boolean {
   return grants.some(
-    ({ policy }) => policy && MANAGING_ACTIONS.some((action) => says(policy, "Allow", { caller, action }) !== "no"),
+    ({ policy }) =>
+      policy && MANAGING_ACTIONS.some((action) => matchesRequest(policy, "Allow", { caller, action }) !== "no"),
   );
 }
 
-function whatIsLeft(context: RuleContext, left: Truth, rights: Rights, known: boolean): string {
+function whatIsLeft(context: RuleContext, left: Tristate, rights: PrincipalPolicies, known: boolean): string {
   if (left === "no")
     return `${known ? "its policies" : "the policies that these manifests give it"} do not allow that.`;
   const unread = allPolicies(rights).flatMap(({ policy, arn = "" }) => (policy ? [] : [shortName(arn)]));
@@ -184,9 +187,9 @@ function whatIsLeft(context: RuleContext, left: Truth, rights: Rights, known: bo
 
 /** A policy that was not read may have been the one that let the actor manage IAM. */
 function unreadRemovals(context: RuleContext, actor: AwsActor, writes: readonly Write[]): Undecided[] {
-  const after = rightsOf(context.after, actor.principal);
-  if (selfRepairs(actor, after).some((request) => permits(identityOf(after), request) === "yes")) return [];
-  return rightsOf(context.before, actor.principal).grants.flatMap(({ entry, policy }) => {
+  const after = policiesOf(context.after, actor.principal);
+  if (selfRepairs(actor, after).some((request) => evaluate(identityOf(after), request) === "yes")) return [];
+  return policiesOf(context.before, actor.principal).grants.flatMap(({ entry, policy }) => {
     const removal = policy || context.after.get(entry) ? undefined : writes.find((w) => keyOf(w.slot) === keyOf(entry));
     if (!removal) return [];
     const reason = `Whether ${actor.name} can still manage IAM depends on ${context.phrase([entry])}, whose document was not read. Plan with credentials to check it.`;
@@ -198,14 +201,14 @@ function unreadRemovals(context: RuleContext, actor: AwsActor, writes: readonly 
 function unreadAdditions(context: RuleContext, actor: AwsActor): Undecided[] {
   const { principal } = actor;
   const gained = (slot: Slot) => context.writes.find((write) => write.after && keyOf(write.slot) === keyOf(slot));
-  const policies = allPolicies(rightsOf(context.after, principal)).flatMap(({ entry, document, policy, slots }) => {
+  const policies = allPolicies(policiesOf(context.after, principal)).flatMap(({ entry, document, policy, slots }) => {
     const isKnown = document || context.isLive(slots[0] ?? entry) || (policy && !context.isLive(entry));
     return isKnown ? [] : slots;
   });
   const groups = membershipScopes(principal)
     .flatMap((scope) => context.after.within(scope))
     .filter((membership) => {
-      const held = holdingScopes(context.after, principal).filter(({ on }) => on === membership.on);
+      const held = policyScopes(context.after, principal).filter(({ on }) => on === membership.on);
       return context.isLive(membership) && !held.every((scope) => context.isLive(scope));
     });
   return [...policies, ...groups].flatMap((slot) => {
@@ -224,12 +227,12 @@ export function rightsNeeds(context: RuleContext, actor: AwsActor): Scope[] {
   const { principal } = actor;
   const altered = writesToActor(context, actor).length > 0;
   const documents = [context.before, context.after].flatMap((state) => {
-    const { grants, boundaries } = rightsOf(state, principal);
+    const { grants, boundaries } = policiesOf(state, principal);
     // AWS adds and edits policies, so what is presumed of one is not relied on when the actor's own rights change.
     const unread = [...grants, ...boundaries].filter(({ document, policy }) => altered || document || !policy);
     return unread.flatMap(({ arn }) => (arn && documentSlot(principal.place, arn)) || []);
   });
-  const holdings = [context.before, context.after].flatMap((state) => holdingScopes(state, principal));
+  const holdings = [context.before, context.after].flatMap((state) => policyScopes(state, principal));
   const onlyEdits = !altered && context.writes.every(({ before, after }) => before && after);
   return [principal, ...holdings, ...(onlyEdits ? [] : uniqueBy(documents, keyOf))];
 }

@@ -5,8 +5,8 @@ import type { Declared } from "../../../../core/declared.ts";
 import { keyOf } from "../../../../core/entry.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import { capitalise, code } from "../../../../core/text.ts";
-import { allowsAnySubject, isOpenToAnyone, isSharedIssuer, issuerOf } from "../../../../policy/audience.ts";
-import { granted, type Permit } from "../../../../policy/permit.ts";
+import { allowedPermissions, type Permission } from "../../../../policy/permission.ts";
+import { allowsAnySubject, isOpenToAnyone, isSharedIssuer, issuerOf } from "../../../../policy/public-access.ts";
 import { assumeRoleGrants } from "../../../../policy/trust.ts";
 import { policyOf } from "../../../documents.ts";
 import { describe } from "../../../entries.ts";
@@ -23,7 +23,7 @@ function checkOpenTrust(context: RuleContext): RuleResult<Id> {
 function openTrust(context: RuleContext, { entry, cause }: Declared): Violation<Id>[] {
   const { statements } = policyOf(entry);
   const previous = context.before.get(entry);
-  const permits = assumeRoleGrants(granted(statements));
+  const permits = assumeRoleGrants(allowedPermissions(statements));
   const role = capitalise(describe(entry).object);
   const violation = (who: string, title: string, detail: string): Violation<Id> => ({
     rule: "open-trust",
@@ -34,7 +34,7 @@ function openTrust(context: RuleContext, { entry, cause }: Declared): Violation<
   });
   const anyAccount = permits.some((permit) => isOpenToAnyone(permit, statements));
   // Trusting all subjects of a private issuer is usually meant, so it is reported only if the policy used to name some.
-  const formerly = assumeRoleGrants(granted(previous ? policyOf(previous).statements : []));
+  const formerly = assumeRoleGrants(allowedPermissions(previous ? policyOf(previous).statements : []));
   const wasNarrow = (issuer: string) =>
     formerly.some((permit) => issuerOf(permit) === issuer) && !openIssuers(formerly).includes(issuer);
   return [
@@ -57,7 +57,7 @@ function openTrust(context: RuleContext, { entry, cause }: Declared): Violation<
   ];
 }
 
-function openIssuers(permits: readonly Permit[]): string[] {
+function openIssuers(permits: readonly Permission[]): string[] {
   return unique(
     permits.flatMap((permit) => {
       const issuer = issuerOf(permit);

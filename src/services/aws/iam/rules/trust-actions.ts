@@ -2,7 +2,7 @@ import { groupBy, unique } from "../../../../core/collections.ts";
 import type { Entry } from "../../../../core/entry.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code } from "../../../../core/text.ts";
-import { granted } from "../../../../policy/permit.ts";
+import { allowedPermissions } from "../../../../policy/permission.ts";
 import { assumeRoleGrants, assumingAction } from "../../../../policy/trust.ts";
 import type { StatementFault } from "../../../checks.ts";
 import { policyOf } from "../../../documents.ts";
@@ -10,7 +10,7 @@ import { documentName } from "../../../naming.ts";
 
 /** A token or a SAML assertion is exchanged by an action of its own, and `sts:AssumeRole` does not stand in for it. */
 export function wrongAssumeActions(entry: Entry): StatementFault[] {
-  const byPrincipal = groupBy(granted(policyOf(entry).statements), ({ principal }) => principal.pattern);
+  const byPrincipal = groupBy(allowedPermissions(policyOf(entry).statements), ({ principal }) => principal.pattern);
   return [...byPrincipal].flatMap(([principal, permits]): StatementFault[] => {
     const needed = assumingAction(principal);
     const actions = unique(permits.map(({ action }) => action.pattern));

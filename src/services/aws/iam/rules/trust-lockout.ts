@@ -5,14 +5,14 @@ import { defineRule, type RuleContext, type RuleResult, type Violation } from ".
 import type { State } from "../../../../core/state.ts";
 import { hasSymbol, lowerCase } from "../../../../core/symbol.ts";
 import { capitalise, listOf } from "../../../../core/text.ts";
-import { issuerOf } from "../../../../policy/audience.ts";
 import { isMatch, patternsOf } from "../../../../policy/conditions.ts";
 import { type Condition, canonicalStatement, type Statement } from "../../../../policy/document.ts";
 import { mayBeSame } from "../../../../policy/incomparable.ts";
 import { nameConditions, namePrincipal } from "../../../../policy/names.ts";
-import { allowsAll, covers, granted, intersection, type Permit } from "../../../../policy/permit.ts";
+import { allowedPermissions, allowsAll, covers, intersection, type Permission } from "../../../../policy/permission.ts";
+import { issuerOf } from "../../../../policy/public-access.ts";
+import { any, type Tristate } from "../../../../policy/tristate.ts";
 import { assumeRoleGrants } from "../../../../policy/trust.ts";
-import { any, type Truth } from "../../../../policy/truth.ts";
 import { contains, mayOverlap } from "../../../../policy/wildcard.ts";
 import { isRefused, policyOf } from "../../../documents.ts";
 import { lockoutSeverity } from "../../../lockouts.ts";
@@ -45,7 +45,7 @@ function checkActorIsAssumable(context: RuleContext, actor: AwsActor): Violation
   const replacements = assumeGrantsOf(context.after, after).filter(
     (permit) => !allowsAll(policyOf(before).statements, permit),
   );
-  const stillWorks = allowed.map((permit): Truth => {
+  const stillWorks = allowed.map((permit): Tristate => {
     if (isUnreachable(context, slot.place, permit)) return "no";
     return replacements.some((other) => mayBeSame(permit, other)) ? "yes" : stillAdmits(statements, denies, permit);
   });
@@ -71,13 +71,13 @@ function checkActorIsAssumable(context: RuleContext, actor: AwsActor): Violation
   ];
 }
 
-function describeCaller(context: RuleContext, { principal, conditions }: Permit): string {
+function describeCaller(context: RuleContext, { principal, conditions }: Permission): string {
   return describePrincipal(namePrincipal(context, principal)) + describeConditions(nameConditions(context, conditions));
 }
 
 /** A token always has an audience, so one that the policy leaves open is filled in from the provider. */
-function assumeGrantsOf(state: State, trust: Entry): Permit[] {
-  return assumeRoleGrants(granted(policyOf(trust).statements)).flatMap((permit) => {
+function assumeGrantsOf(state: State, trust: Entry): Permission[] {
+  return assumeRoleGrants(allowedPermissions(policyOf(trust).statements)).flatMap((permit) => {
     const issuer = issuerOf(permit);
     if (!issuer || audienceOf(permit)) return [permit];
     const listed = audiences(state, trust.place, issuer);
@@ -88,7 +88,7 @@ function assumeGrantsOf(state: State, trust: Entry): Permit[] {
   });
 }
 
-function audienceOf({ conditions }: Permit): Condition | undefined {
+function audienceOf({ conditions }: Permission): Condition | undefined {
   return conditions.find((condition) => isMatch(condition) && lowerCase(condition.key).endsWith(":aud"));
 }
 
@@ -98,13 +98,13 @@ function audiences(state: State, place: string, issuer: string): string[] {
     .map(({ item }) => item[0] ?? "");
 }
 
-function trustedObject(place: string, { principal }: Permit): Slot | undefined {
+function trustedObject(place: string, { principal }: Permission): Slot | undefined {
   const object = objectOfArn(principal.pattern);
   return object && (object.account === place || hasSymbol(place)) ? objectSlot(place, object.on) : undefined;
 }
 
 /** The change deletes the trusted role or provider, or the audience that its tokens carry. */
-function isUnreachable({ before, after }: RuleContext, place: string, permit: Permit): boolean {
+function isUnreachable({ before, after }: RuleContext, place: string, permit: Permission): boolean {
   const [object, issuer, audience] = [trustedObject(place, permit), issuerOf(permit), audienceOf(permit)];
   if (object && before.get(object) && !after.get(object)) return true;
   if (!issuer || !audience) return false;
@@ -113,7 +113,7 @@ function isUnreachable({ before, after }: RuleContext, place: string, permit: Pe
   return takes(before, contains) && !takes(after, mayOverlap);
 }
 
-function stillAdmits(statements: readonly Statement[], newDenies: readonly Statement[], permit: Permit): Truth {
+function stillAdmits(statements: readonly Statement[], newDenies: readonly Statement[], permit: Permission): Tristate {
   const touches = (statement: Statement) =>
     intersection(statement, permit).some(({ conditions }) => isSatisfiable(conditions));
   if (newDenies.some((deny) => covers(deny, permit))) return "no";

@@ -8,7 +8,7 @@ import type { State } from "../../../../core/state.ts";
 import { factsOf, lowerCase } from "../../../../core/symbol.ts";
 import { capitalise } from "../../../../core/text.ts";
 import { parseArn, shortName } from "../../../../policy/arn.ts";
-import { all, any, type Truth } from "../../../../policy/truth.ts";
+import { all, any, type Tristate } from "../../../../policy/tristate.ts";
 import { equals } from "../../../../policy/wildcard.ts";
 import { isDefault } from "../../../entries.ts";
 import { lockoutSeverity } from "../../../lockouts.ts";
@@ -36,7 +36,7 @@ function listed(state: State, kind: Kind, place: string): string[] {
 }
 
 /** Whether the author meant the actor by this ARN, even if Lake Formation would not match the two. */
-function refersToActor(actor: AwsActor, admin: string): Truth {
+function refersToActor(actor: AwsActor, admin: string): Tristate {
   if (factsOf(admin).isSessionIssuer) return "yes";
   const [object, own] = [objectOfArn(admin), objectOfArn(actor.arn)];
   if (!object || !own) return equals(admin, actor.arn);

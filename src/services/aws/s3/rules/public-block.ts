@@ -6,8 +6,8 @@ import { type Entry, keyOf, type Scope, sameValue } from "../../../../core/entry
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
-import { isOpenToAnyone } from "../../../../policy/audience.ts";
-import { granted } from "../../../../policy/permit.ts";
+import { allowedPermissions } from "../../../../policy/permission.ts";
+import { isOpenToAnyone } from "../../../../policy/public-access.ts";
 import { isRefused, policyOf } from "../../../documents.ts";
 import { documentName } from "../../../naming.ts";
 import { blockSlot, isBlocking, policySlot } from "../model.ts";
@@ -20,7 +20,7 @@ const FIX =
 
 function publicActions(policy: Entry | undefined): string[] {
   const statements = policy?.kind === "s3-policy" ? policyOf(policy).statements : [];
-  const open = granted(statements).filter((permit) => isOpenToAnyone(permit, statements));
+  const open = allowedPermissions(statements).filter((permit) => isOpenToAnyone(permit, statements));
   return unique(open.map(({ action }) => action.pattern)).sort();
 }
 

@@ -5,7 +5,7 @@ import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code } from "../../../../core/text.ts";
-import { all, any, type Truth, truth } from "../../../../policy/truth.ts";
+import { all, any, type Tristate, toTristate } from "../../../../policy/tristate.ts";
 import { applies, type GoogleActor, googleActors, jobOf } from "../../../aws/iam/actors.ts";
 import { isGapBetweenWrites, lockoutSeverity } from "../../../lockouts.ts";
 import { objectName } from "../../../naming.ts";
@@ -31,7 +31,7 @@ function checkGoogleIamLockout(context: RuleContext): RuleResult<Id> {
   );
 }
 
-function setsPolicy(slot: Slot): Truth {
+function setsPolicy(slot: Slot): Tristate {
   const { role, condition } = bindingParts(slot);
   const admin = isContainer(slot.on) ? CONTAINER_ADMIN : SERVICE_ADMIN;
   if (role === OWNER || role === SECURITY_ADMIN || admin.test(role)) return condition ? "maybe" : "yes";
@@ -59,7 +59,7 @@ function checkActorCanSetPolicy(
     ["folderAdmin", "organizationAdmin"].map((role) => `roles/resourcemanager.${role}`),
   );
   const can = (state: State) =>
-    any([truth(fromAbove.some((role) => inherited.holds(state, role))), ...routes(state).map(route)]);
+    any([toTristate(fromAbove.some((role) => inherited.holds(state, role))), ...routes(state).map(route)]);
 
   // Offline, a first whole policy replaces bindings that nobody declared, the actor's among them.
   const overwrite = writes.find(({ cause }) => /^policy_?data$/i.test(cause.field ?? ""));

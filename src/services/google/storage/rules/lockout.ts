@@ -12,7 +12,7 @@ import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code } from "../../../../core/text.ts";
-import { all, any, type Truth, truth } from "../../../../policy/truth.ts";
+import { all, any, type Tristate, toTristate } from "../../../../policy/tristate.ts";
 import { applies, type GoogleActor, googleActors, jobOf } from "../../../aws/iam/actors.ts";
 import { isGapBetweenWrites, lockoutSeverity } from "../../../lockouts.ts";
 import { objectName } from "../../../naming.ts";
@@ -83,7 +83,7 @@ function projectOf(context: RuleContext, on: string, writes: readonly Write[]): 
   return typeof project === "string" ? project : (resource?.destination.googleProject ?? UNKNOWN_GOOGLE_PROJECT);
 }
 
-function manages(slot: Slot): Truth {
+function manages(slot: Slot): Tristate {
   const { role, condition } = bindingParts(slot);
   if (MANAGING_ROLES.includes(role)) return condition ? "maybe" : "yes";
   return isCustomRole(role) || hasSymbol(role) ? "maybe" : "no";
@@ -103,16 +103,16 @@ function checkActorKeepsBucket(
   actor?: GoogleActor,
 ): RuleResult<Id> {
   const inherited = actor && inheritedBy(context, actor, projectOf(context, on, writes));
-  const isActor = (state: State, member: string): Truth => {
-    if (!actor || !inherited) return truth(member === EDITORS);
+  const isActor = (state: State, member: string): Tristate => {
+    if (!actor || !inherited) return toTristate(member === EDITORS);
     if (member === EDITORS || member === OWNERS)
-      return truth(inherited.holds(state, member === EDITORS ? EDITOR : OWNER));
+      return toTristate(inherited.holds(state, member === EDITORS ? EDITOR : OWNER));
     return includes(member, actor.member);
   };
   const route = (state: State, slot: Slot) => all([manages(slot), isActor(state, bindingParts(slot).member)]);
   const can = (state: State) =>
     any([
-      truth(MANAGING_ROLES.some((role) => inherited?.holds(state, role))),
+      toTristate(MANAGING_ROLES.some((role) => inherited?.holds(state, role))),
       ...bindingsOn(state, on).map((slot) => route(state, slot)),
     ]);
   const start = can(context.before);

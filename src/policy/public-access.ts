@@ -7,7 +7,7 @@ import { hasSymbol, lowerCase } from "../core/symbol.ts";
 import { parseArn } from "./arn.ts";
 import { holdsWithoutKey, isMatch, isMismatch, patternsOf } from "./conditions.ts";
 import type { Condition, Statement } from "./document.ts";
-import { covers, type Permit } from "./permit.ts";
+import { covers, type Permission } from "./permission.ts";
 
 const ACCOUNT_KEYS = /^(aws:(principalaccount|principalarn|sourceaccount|sourceowner)|kms:calleraccount)$/;
 const ORGANISATION_KEYS = /^aws:(principal|source)org(id|paths)$/;
@@ -47,22 +47,24 @@ function required(condition: Condition): boolean {
 }
 
 /** Whether a deny limits the permission to certain accounts, networks or callers. */
-function isLimitedByDeny(permit: Permit, statements: readonly Statement[]): boolean {
+function isLimitedByDeny(permission: Permission, statements: readonly Statement[]): boolean {
   return statements.some(
     (statement) =>
       statement.effect === "Deny" &&
       statement.conditions.some((condition) => isMismatch(condition) && limitsCallers(condition)) &&
-      covers({ ...statement, conditions: [] }, permit),
+      covers({ ...statement, conditions: [] }, permission),
   );
 }
 
-export function isOpenToAnyone(permit: Permit, statements: readonly Statement[]): boolean {
-  if (permit.principal.pattern !== "*") return false;
-  return !permit.conditions.some((c) => required(c) && limitsCallers(c)) && !isLimitedByDeny(permit, statements);
+export function isOpenToAnyone(permission: Permission, statements: readonly Statement[]): boolean {
+  if (permission.principal.pattern !== "*") return false;
+  return (
+    !permission.conditions.some((c) => required(c) && limitsCallers(c)) && !isLimitedByDeny(permission, statements)
+  );
 }
 
-/** The accounts that the permit names, as its principal or in its conditions. None where it asks for an organisation. */
-export function accountsAdmitted({ principal: { pattern }, conditions }: Permit): string[] {
+/** The accounts that the permission names, as its principal or in its conditions. None where it asks for an organisation. */
+export function allowedAccounts({ principal: { pattern }, conditions }: Permission): string[] {
   const demands = conditions.filter(required);
   if (demands.some(({ key }) => ORGANISATION_KEYS.test(lowerCase(key)))) return [];
   const named =
@@ -72,8 +74,8 @@ export function accountsAdmitted({ principal: { pattern }, conditions }: Permit)
   return named.map((id) => parseArn(id)?.account ?? id).filter(isAwsAccount);
 }
 
-/** The issuer of the tokens that a permit of a trust policy takes, without its scheme. */
-export function issuerOf({ principal: { pattern } }: Permit): string | undefined {
+/** The issuer of the tokens that a permission of a trust policy takes, without its scheme. */
+export function issuerOf({ principal: { pattern } }: Permission): string | undefined {
   if (AUDIENCE_ISSUERS.includes(pattern)) return pattern;
   return /^oidc-provider\/(.+)$/s.exec(parseArn(pattern)?.resource ?? "")?.[1];
 }
@@ -83,7 +85,7 @@ export function isSharedIssuer(issuer: string): boolean {
 }
 
 /** Whether no condition ties the token to an owner: a subject of `repo:*` is as open as none. */
-export function allowsAnySubject({ conditions }: Permit, issuer: string): boolean {
+export function allowsAnySubject({ conditions }: Permission, issuer: string): boolean {
   return !conditions.some((condition) => {
     if (hasSymbol([condition.key, condition.operator])) return true;
     const key = condition.key.toLowerCase();

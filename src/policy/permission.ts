@@ -15,7 +15,7 @@ export interface PatternSet {
 }
 
 /** One principal, action and resource of a statement. A principal or resource that the statement lacks is `*`. */
-export interface Permit {
+export interface Permission {
   readonly principal: PatternSet;
   readonly action: PatternSet;
   readonly resource: PatternSet;
@@ -75,7 +75,7 @@ function folded(axis: Axis, pattern: string): string {
   return axis === "action" ? lowerCase(pattern) : pattern;
 }
 
-/** A condition that lists values is met by any one of them, so each gives a permit of its own. */
+/** A condition that lists values is met by any one of them, so each gives a permission of its own. */
 function alternatives(conditions: readonly Condition[]): Condition[][] {
   return conditions.reduce<Condition[][]>(
     (found, condition) => {
@@ -90,14 +90,14 @@ function alternatives(conditions: readonly Condition[]): Condition[][] {
   );
 }
 
-/** Roughly how many permits the statement gives once its wildcards are expanded, without making them. */
+/** Roughly how many permissions the statement gives once its wildcards are expanded, without making them. */
 export function countPermissions(statement: Statement): number {
   const { principal, action, resource } = extentsOf(statement);
   const actions = action.ranges.length + action.broad.length * ACTIONS_PER_WILDCARD;
   return principal.ranges.length * actions * resource.ranges.length * alternatives(statement.conditions).length;
 }
 
-export function permissionsOf(statement: Statement): Permit[] {
+export function permissionsOf(statement: Statement): Permission[] {
   const extent = extentsOf(statement);
   return alternatives(statement.conditions).flatMap((conditions) =>
     extent.principal.ranges.flatMap((principal) =>
@@ -117,48 +117,48 @@ function rangeWithin(axis: Axis, outer: PatternSet, inner: PatternSet): boolean 
   );
 }
 
-/** Whether the statement applies to every request that the permit does. */
-export function covers(statement: Statement, permit: Permit): boolean {
+/** Whether the statement applies to every request that the permission does. */
+export function covers(statement: Statement, permission: Permission): boolean {
   const extent = extentsOf(statement);
   const spans = (axis: Axis) =>
-    extent[axis].exact.has(folded(axis, permit[axis].pattern)) ||
-    extent[axis].broad.some((range) => rangeWithin(axis, range, permit[axis]));
+    extent[axis].exact.has(folded(axis, permission[axis].pattern)) ||
+    extent[axis].broad.some((range) => rangeWithin(axis, range, permission[axis]));
   return (
     spans("action") &&
     spans("resource") &&
     spans("principal") &&
-    statement.conditions.every((condition) => implies(permit.conditions, condition))
+    statement.conditions.every((condition) => implies(permission.conditions, condition))
   );
 }
 
-/** The parts of the permit that the statement also applies to, where one pattern lies inside the other. */
-export function intersection(statement: Statement, permit: Permit): Permit[] {
+/** The parts of the permission that the statement also applies to, where one pattern lies inside the other. */
+export function intersection(statement: Statement, permission: Permission): Permission[] {
   const narrower = (axis: Axis) => {
     const all = extentsOf(statement)[axis].ranges;
-    if (all.some((range) => rangeWithin(axis, range, permit[axis]))) return [permit[axis]];
-    return all.filter((range) => rangeWithin(axis, permit[axis], range));
+    if (all.some((range) => rangeWithin(axis, range, permission[axis]))) return [permission[axis]];
+    return all.filter((range) => rangeWithin(axis, permission[axis], range));
   };
   const actions = narrower("action");
   if (actions.length === 0) return [];
   const [resources, principals] = [narrower("resource"), narrower("principal")];
-  const added = statement.conditions.filter((condition) => !implies(permit.conditions, condition));
-  const conditions = [...permit.conditions, ...added];
+  const added = statement.conditions.filter((condition) => !implies(permission.conditions, condition));
+  const conditions = [...permission.conditions, ...added];
   return principals.flatMap((principal) =>
     actions.flatMap((action) => resources.map((resource) => ({ principal, action, resource, conditions }))),
   );
 }
 
-/** Whether the statements allow all of the permit and do not deny all of it. */
-export function allowsAll(statements: readonly Statement[], permit: Permit): boolean {
-  const has = (effect: string) => statements.some((s) => s.effect === effect && covers(s, permit));
+/** Whether the statements allow all of the permission and do not deny all of it. */
+export function allowsAll(statements: readonly Statement[], permission: Permission): boolean {
+  const has = (effect: string) => statements.some((s) => s.effect === effect && covers(s, permission));
   return has("Allow") && !has("Deny");
 }
 
 /** What the statements allow, less whatever they deny outright. */
-export function granted(statements: readonly Statement[]): Permit[] {
+export function allowedPermissions(statements: readonly Statement[]): Permission[] {
   const denies = statements.filter(({ effect }) => effect === "Deny");
   return statements
     .filter(({ effect }) => effect === "Allow")
     .flatMap(permissionsOf)
-    .filter((permit) => !denies.some((deny) => covers(deny, permit)));
+    .filter((permission) => !denies.some((deny) => covers(deny, permission)));
 }

@@ -24,13 +24,13 @@ export interface AttachedPolicy {
   readonly slots: readonly Slot[];
 }
 
-export interface Rights {
+export interface PrincipalPolicies {
   readonly grants: readonly AttachedPolicy[];
   readonly boundaries: readonly AttachedPolicy[];
 }
 
 /** A role, user or group, with the writes that change its policies. */
-export interface Reached {
+export interface AffectedPrincipal {
   readonly principal: Slot;
   readonly writes: readonly [Write, ...Write[]];
 }
@@ -52,7 +52,7 @@ export function membershipScopes({ place, on }: Slot): Scope[] {
   return type === "user" ? [{ kind: "membership", place, item: [name] }] : [];
 }
 
-export function rightsOf(state: State, principal: Slot): Rights {
+export function policiesOf(state: State, principal: Slot): PrincipalPolicies {
   const policiesOn = (object: Slot, through: readonly Slot[]) =>
     state
       .beside(object)
@@ -67,12 +67,12 @@ export function rightsOf(state: State, principal: Slot): Rights {
   return { grants: all.filter((item) => !isBoundary(item)), boundaries: all.filter(isBoundary) };
 }
 
-export function identityOf({ grants, boundaries }: Rights): Identity {
+export function identityOf({ grants, boundaries }: PrincipalPolicies): Identity {
   return { policies: grants.map(({ policy }) => policy), boundaries: boundaries.map(({ policy }) => policy) };
 }
 
 /** What must be read to list a principal's policies, as far as the state tells. */
-export function holdingScopes(state: State, principal: Slot): Scope[] {
+export function policyScopes(state: State, principal: Slot): Scope[] {
   const memberships = membershipScopes(principal);
   const groups = memberships.flatMap((scope) => state.within(scope));
   const scopes = ({ place, on }: Slot, kinds: readonly Kind[]) => kinds.map((kind) => ({ kind, place, on, item: [] }));
@@ -84,7 +84,7 @@ export function holdingScopes(state: State, principal: Slot): Scope[] {
 }
 
 /** The attachments of the policy whose document is written. */
-export function holderScope({ slot: { place, on }, cause }: Write): Scope {
+export function attachmentScope({ slot: { place, on }, cause }: Write): Scope {
   return { kind: "attachment", place, item: [arnOfObject(cause.resource.destination.partition, place, on)] };
 }
 
@@ -110,13 +110,13 @@ export function principalsOf(context: RuleContext, write: Write): Slot[] {
   if ([...POLICY_KINDS, "role", "user"].includes(slot.kind)) return [objectSlot(slot.place, slot.on)];
   if (slot.kind !== "policy-document") return [];
   const holders = [context.before, context.after].flatMap((state) => [
-    ...state.within(holderScope(write)),
+    ...state.within(attachmentScope(write)),
     ...boundedBy(state, slot),
   ]);
   return uniqueBy(holders, objectKey).map(({ place, on }) => objectSlot(place, on));
 }
 
-export function reachedPrincipals(context: RuleContext): Reached[] {
+export function affectedPrincipals(context: RuleContext): AffectedPrincipal[] {
   const pairs = acceptedWrites(context).flatMap((write) =>
     principalsOf(context, write).map((principal) => ({ principal, write })),
   );
