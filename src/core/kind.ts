@@ -50,6 +50,8 @@ export interface EntryKind {
   readonly readOnly: boolean;
   /** Manifests declare these with resource types that Latchkey does not read, so another tool may remove them unseen. */
   readonly unmodelled?: true;
+  /** An object that a plan meets only where a manifest refers to it, so that a redacted plan may name it. */
+  readonly onlyReferenced?: true;
   /** Its object always has one, as a role has a trust policy, so it comes and goes with the object. */
   readonly mandatory?: true;
   /** For a `detail` that is shown among the changes, and reported when it stays behind. */

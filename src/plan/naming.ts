@@ -1,5 +1,6 @@
 import { groupBy } from "../core/collections.ts";
 import { isObjectEntry, type Slot, splitObject } from "../core/entry.ts";
+import { entryKind } from "../core/kind.ts";
 import { count, listOf } from "../core/text.ts";
 import { describe, isDefault, phrase } from "../services/entries.ts";
 import type { GroupDiff } from "./diff/group-diff.ts";
@@ -58,7 +59,7 @@ export class Naming {
   }
 
   #isReferenced(slot: Slot): boolean {
-    return isObjectEntry(slot) && (slot.kind === "lake-target" || this.mayName(splitObject(slot.on)[1]));
+    return isObjectEntry(slot) && (entryKind(slot.kind).onlyReferenced || this.mayName(splitObject(slot.on)[1]));
   }
 }
 

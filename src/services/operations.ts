@@ -6,7 +6,7 @@
  */
 import { type Entry, type Scope, type Slot, splitObject } from "../core/entry.ts";
 import { isAwsAccount, splitPlace } from "../core/places.ts";
-import type { Destination } from "../core/resource.ts";
+import type { Destination, Lifecycle } from "../core/resource.ts";
 import type { State } from "../core/state.ts";
 import { shortName } from "../policy/arn.ts";
 
@@ -17,6 +17,8 @@ export interface ServiceOperations {
   readonly vocabulary: Vocabulary;
   /** The verbs for putting and removing an entry, in an operation's summary. */
   verbs(slot: Slot): readonly [put: string, remove: string];
+  /** Whether Latchkey never removes the entry: the cloud keeps it for itself, or its resource's lifecycle ignores it. */
+  isIgnored(entry: Entry, lifecycle: Lifecycle): boolean;
 }
 
 /** Grants are written before revokes, and an object before what is on it. These are a service's exceptions. */
@@ -135,4 +137,5 @@ export const REVIEW_ONLY: ServiceOperations = {
   lookups: NO_LOOKUPS,
   vocabulary: { patterns: [], namesOf: (slot) => [holderName(slot)], isUnmistakable: () => false },
   verbs: () => ADD_AND_REMOVE,
+  isIgnored: () => false,
 };

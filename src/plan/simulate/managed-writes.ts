@@ -1,7 +1,7 @@
 import type { Entry } from "../../core/entry.ts";
 import type { State } from "../../core/state.ts";
-import { mayEqual } from "../../core/symbol.ts";
 import { comesWithObject } from "../../services/entries.ts";
+import { serviceOf } from "../../services/index.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 import type { DeclarationIndex } from "../diff/declaration-index.ts";
 import type { EnforcedClaim, ResourceChange } from "../diff/resource-change.ts";
@@ -37,30 +37,22 @@ function converge(change: ResourceChange, claims: readonly EnforcedClaim[], stat
   const unmanaged = (claim: EnforcedClaim) =>
     readBack?.mismatch(claim, { cloud: state, isAbsent: () => false, resource, actors: project.actors })
       ? []
-      : unmanagedEntries(claim, state).unmanaged.filter((entry) => !isIgnoredTag(change, entry));
+      : unmanagedEntries(claim, state).unmanaged.filter((entry) => !isIgnored(change, entry));
   return claims.flatMap((claim) => [
     ...puts(change, claim, missingOf(claim, state)),
     ...removals(change, claim, unmanaged(claim), true),
   ]);
 }
 
-/** A tag that `ignore_tags` or `ignore_changes` leaves to others, or that AWS keeps for itself. */
-function isIgnoredTag({ latest }: ResourceChange, { kind, item: [key = ""] }: Entry): boolean {
-  if (kind !== "tag") return false;
-  const { ignoredTags = [], ignores } = latest.resource.lifecycle;
-  const paths = [`tags.${key}`, `tags_all.${key}`, "tags_all"];
-  return (
-    key.startsWith("aws:") ||
-    ignoredTags.some((ignored) => mayEqual(ignored, key)) ||
-    paths.some((path) => ignores?.fields.includes(path))
-  );
+function isIgnored({ latest }: ResourceChange, entry: Entry): boolean {
+  return serviceOf(entry).operations.isIgnored(entry, latest.resource.lifecycle);
 }
 
 function dropped(change: ResourceChange, state: State, head: DeclarationIndex): PlannedWrite[] {
   const { desired } = change;
   return change.lastApplied.flatMap((claim) => {
     const unwanted = present(without(claim.wants, wantsOf(desired)), state).filter(
-      (entry) => !head.names(entry) && !head.retains(entry) && !isIgnoredTag(change, entry),
+      (entry) => !head.names(entry) && !head.retains(entry) && !isIgnored(change, entry),
     );
     // An object's default access is removed only if head still sets this field and leaves it out.
     const goesOn = desired.some(({ field }) => field === claim.field);

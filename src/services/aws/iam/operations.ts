@@ -1,7 +1,8 @@
 import { groupBy } from "../../../core/collections.ts";
 import { type Entry, isObjectEntry, isOpen, objectKey, type Slot } from "../../../core/entry.ts";
 import type { Kind } from "../../../core/kind.ts";
-import { literalParts } from "../../../core/symbol.ts";
+import type { Lifecycle } from "../../../core/resource.ts";
+import { literalParts, mayEqual } from "../../../core/symbol.ts";
 import { documentSize } from "../../../policy/validate.ts";
 import {
   ADD_AND_REMOVE,
@@ -53,6 +54,7 @@ export const iamOperations: ServiceOperations = {
       kind === "attachment" && (arn.includes(":iam::aws:") || words.has("policy") || words.has("policies")),
   },
   verbs: ({ kind }) => (kind === "attachment" ? ["attach", "detach"] : ADD_AND_REMOVE),
+  isIgnored: ({ kind, item: [key = ""] }, lifecycle) => kind === "tag" && isIgnoredTag(key, lifecycle),
 };
 
 function byHolder(kind: Kind, entries: readonly Entry[]) {
@@ -114,4 +116,14 @@ function namesOf(slot: Slot): DeclaredName[] {
   const [item] = slot.item;
   if (item === undefined || isObjectEntry(slot)) return [holderName(slot)];
   return [holderName(slot), declaredName(item, ITEM_KEYS[slot.kind] ?? /^(policy)?name$|^clientid/)];
+}
+
+/** A tag that AWS keeps for itself, or that `ignore_tags` or `ignore_changes` leaves to others. */
+function isIgnoredTag(key: string, { ignoredTags = [], ignores }: Lifecycle): boolean {
+  const paths = [`tags.${key}`, `tags_all.${key}`, "tags_all"];
+  return (
+    key.startsWith("aws:") ||
+    ignoredTags.some((ignored) => mayEqual(ignored, key)) ||
+    paths.some((path) => ignores?.fields.includes(path))
+  );
 }

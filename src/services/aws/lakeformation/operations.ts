@@ -21,6 +21,7 @@ export const lakeOperations: ServiceOperations = {
   lookups: NO_LOOKUPS,
   vocabulary: { patterns: [/lake[-_]?formation/i], namesOf, isUnmistakable: () => false },
   verbs: () => ADD_AND_REMOVE,
+  isIgnored: () => false,
 };
 
 /** One principal cannot hold two different sets of a table's columns, or some columns and the whole table. */

@@ -29,6 +29,7 @@ export const storageOperations: ServiceOperations = {
       slot.kind === "bucket-binding" && words.has("roles") && !isAclRole(bindingParts(slot).role),
   },
   verbs: () => ADD_AND_REMOVE,
+  isIgnored: () => false,
 };
 
 /** A bucket may be in another project than its provider's, and its ACL names that project by number. */
