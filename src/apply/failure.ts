@@ -1,7 +1,7 @@
 import type { UserError } from "../core/errors.ts";
 import type { Operation } from "../core/operation.ts";
 import { SENSITIVE } from "../core/sensitive.ts";
-import { code, oneLine } from "../core/text.ts";
+import { code, mapCodeSpans, oneLine } from "../core/text.ts";
 import { CloudError } from "../services/connection/failure.ts";
 import { summaries } from "./gates/plan.ts";
 
@@ -18,7 +18,7 @@ export function failureOf(batch: readonly Operation[], error: UserError): Failur
   const isSensitive = batch.some(({ sensitive }) => sensitive);
   if (!(answer instanceof CloudError)) {
     const cause = oneLine(error.message);
-    return { reason, cause: isSensitive ? cause.replace(/`[^`]*`/g, code(SENSITIVE)) : cause };
+    return { reason, cause: isSensitive ? mapCodeSpans(cause, () => SENSITIVE) : cause };
   }
   return {
     reason: `${reason} ${code(answer.call)} failed with ${code(answer.code)}.`,

@@ -50,8 +50,7 @@ export function leftUndone(plan: Plan): string[] {
       ? `${summary}. Latchkey only reviews this kind of access: make that change by other means.`
       : `${summary}. The project's own tool will not do this, and cleanup may not.`,
   );
-  const isManaged = (id: string) => plan.projects.some((project) => project.id === id && project.mode === "manage");
-  const unchecked = plan.unchecked.filter(({ project }) => isManaged(project));
+  const unchecked = plan.unchecked.filter(({ project }) => plan.managed?.includes(project));
   return unique([...operations, ...unchecked.map(({ reason }) => reason)]);
 }
 

@@ -8,6 +8,11 @@ export function code(text: string): string {
   return `\`${oneLine(text).replaceAll("`", "'") || " "}\``;
 }
 
+/** Rewrites each name that `code` put in a message. No name holds a backtick, so the spans are exactly the names. */
+export function mapCodeSpans(message: string, replace: (name: string) => string): string {
+  return message.replace(/`([^`]*)`/g, (_, name: string) => `\`${replace(name)}\``);
+}
+
 /** Text without line breaks, control characters or direction overrides, and with its symbols spelled out. */
 export function oneLine(text: string): string {
   return showSymbols(text).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\uFDD0\uFDD1]+/gu, " ");

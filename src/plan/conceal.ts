@@ -39,7 +39,7 @@ export function concealed(plan: Plan, replacements: ReadonlyMap<string, string>)
       detail: hide(finding.detail),
       message: hide(finding.message),
     })),
-    changes: plan.changes.map((merge) => ({ ...merge, object: hide(merge.object), what: hide(merge.what) })),
+    changes: plan.changes.map((change) => ({ ...change, object: hide(change.object), what: hide(change.what) })),
     permissionChanges: plan.permissionChanges.map((change) => mapNames(change, hide)),
     operations: plan.operations.map((operation) => ({
       ...operation,

@@ -119,7 +119,7 @@ function restraintsOf({ liveState, unread, accountDoubt }: PlanRun, outside: rea
   return {
     isOffline: liveState.isOffline,
     accountDoubt,
-    isDeclaredByRival(slot) {
+    isDeclaredOutside(slot) {
       outsideKeys ??= new Set(declaredEntries(outside).map(keyOf));
       return outsideKeys.has(keyOf(slot));
     },

@@ -82,6 +82,9 @@ export async function planWithCauses(
     ...unchecked.map(({ project }) => project),
   ]);
 
+  const latest = uniqueBy([...sides.head, ...sides.base], ({ project }) => project.id);
+  const managed = latest.filter(({ project }) => project.mode === "manage").map(({ project }) => project.id);
+
   const plan: Plan = {
     version: 1,
     digest: digestOf(operations),
@@ -98,11 +101,14 @@ export async function planWithCauses(
     operations,
     kept: uniqueBy(all("kept"), stableJson),
     unchecked,
-    assumptions: unique([
-      ...all("assumptions"),
-      ...sides.head.filter(({ project }) => involved.has(project.id)).flatMap(({ assumptions }) => assumptions),
-    ]),
+    assumptions: all("assumptions"),
+    ...(managed.length > 0 && { managed }),
     touches: unique(touched.flatMap(claimedScopes).map(objectKey)),
   };
-  return { plan: concealed(redactedPlan(plan, found, sensitivity), concealments), found, sensitivity };
+  const redacted = concealed(redactedPlan(plan, found, sensitivity), concealments);
+  // A project's own assumptions name variables and folders and never a value, so they need no redaction.
+  const ofProjects = sides.head
+    .filter(({ project }) => involved.has(project.id))
+    .flatMap(({ assumptions }) => assumptions);
+  return { plan: { ...redacted, assumptions: unique([...redacted.assumptions, ...ofProjects]) }, found, sensitivity };
 }

@@ -56,6 +56,8 @@ export interface Plan {
   readonly resources: number;
   /** The projects in which the change touches access. */
   readonly projects: readonly PlannedProject[];
+  /** The ids of all projects in `manage`, also those in which the change touches only what Latchkey does not write. */
+  readonly managed?: readonly string[];
   /** The accounts and Google projects that were read. Empty for an offline plan. */
   readonly checkedAgainst: readonly string[];
   /** Those of `checkedAgainst` and of the projects' accounts that a sensitive value names, and reports leave out. */

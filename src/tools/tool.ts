@@ -15,6 +15,7 @@ import type { LiveGrant, Snippet } from "../services/drift.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import type { Advice } from "./advice.ts";
 import type { ManifestEditor } from "./editor.ts";
+import type { ModuleLanguage } from "./module-language.ts";
 import type { ManifestReader, ParsedProject, Project, UnreadInput } from "./project.ts";
 
 /** A resource on one side of a change. */
@@ -147,6 +148,8 @@ export interface Tool {
   readonly dialects: readonly Dialect[];
   /** Finds and reads all of its projects, each with an id that no other has. Bad input becomes an unread input. */
   readonly read: ManifestReader;
+  /** Undefined for a tool whose manifests take no variables. */
+  readonly modules: ModuleLanguage | undefined;
   readonly addressing: Addressing;
   readonly deletion: Deletion;
   readonly applying: Applying;

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { cleanupStep } from "../../src/apply/cleanup.ts";
 import { UserError } from "../../src/core/errors.ts";
+import { fixtureOf } from "./fixture.ts";
 import { attached, operation } from "./support.ts";
-import { worldOf } from "./world.ts";
 
 const HOUR = 3_600_000;
 const leftover = operation("remove", attached("Old"), { mode: "cleanup", leftover: true });
@@ -11,27 +11,27 @@ const grant = operation("put", attached("New", "other"), { mode: "review", proje
 
 async function merged(operations = [leftover, owners, grant]) {
   const live = operations.filter(({ action }) => action === "remove").map(({ entry }) => entry);
-  const world = await worldOf(live, operations);
-  const request = { ...world.request, startedAt: Date.now(), askedAfterMerge: false };
-  return Object.assign(world, { step: (changes = {}) => cleanupStep({ ...request, ...changes }) });
+  const fixture = await fixtureOf(live, operations);
+  const request = { ...fixture.request, startedAt: Date.now(), askedAfterMerge: false };
+  return Object.assign(fixture, { step: (changes = {}) => cleanupStep({ ...request, ...changes }) });
 }
 
 async function removed() {
-  const world = await merged();
-  world.cloud.put(grant.entry);
-  expect((await world.step()).status).toBe("watching");
-  return world;
+  const fixture = await merged();
+  fixture.cloud.put(grant.entry);
+  expect((await fixture.step()).status).toBe("watching");
+  return fixture;
 }
 
 test("it waits for a grant in any project, removes only the leftover, and sees it stay away", async () => {
-  const world = await merged();
-  expect(await world.step()).toMatchObject({ status: "waiting", message: expect.stringContaining("`New`") });
-  expect(world.written).toEqual([]);
-  world.cloud.put(grant.entry);
-  expect((await world.step()).status).toBe("watching");
-  expect((await world.step()).status).toBe("watching");
-  expect(await world.step({ watchMs: 0 })).toMatchObject({ status: "cleaned", steps: [{ state: "done" }] });
-  expect(world.written).toEqual([leftover]);
+  const fixture = await merged();
+  expect(await fixture.step()).toMatchObject({ status: "waiting", message: expect.stringContaining("`New`") });
+  expect(fixture.written).toEqual([]);
+  fixture.cloud.put(grant.entry);
+  expect((await fixture.step()).status).toBe("watching");
+  expect((await fixture.step()).status).toBe("watching");
+  expect(await fixture.step({ watchMs: 0 })).toMatchObject({ status: "cleaned", steps: [{ state: "done" }] });
+  expect(fixture.written).toEqual([leftover]);
 });
 
 test("asking after the merge does not cut short the wait for a grant", async () => {
@@ -39,18 +39,18 @@ test("asking after the merge does not cut short the wait for a grant", async () 
 });
 
 test("a timeout removes nothing and says what remains", async () => {
-  const world = await merged();
-  const outcome = await world.step({ startedAt: Date.now() - 2 * HOUR });
+  const fixture = await merged();
+  const outcome = await fixture.step({ startedAt: Date.now() - 2 * HOUR });
   expect(outcome).toMatchObject({ status: "timed-out", message: expect.stringMatching(/`New`.*Still to do.*`Old`/) });
   expect(outcome).not.toHaveProperty("againInMs");
-  expect(world.written).toEqual([]);
+  expect(fixture.written).toEqual([]);
 });
 
 test("a merge that adds nothing to wait for needs a person to ask after it", async () => {
-  const world = await merged([leftover]);
-  expect((await world.step()).status).toBe("needs-apply");
-  expect(world.written).toEqual([]);
-  expect((await world.step({ askedAfterMerge: true })).status).toBe("watching");
+  const fixture = await merged([leftover]);
+  expect((await fixture.step()).status).toBe("needs-apply");
+  expect(fixture.written).toEqual([]);
+  expect((await fixture.step({ askedAfterMerge: true })).status).toBe("watching");
 });
 
 test("a merge that leaves nothing behind asks for nothing", async () => {
@@ -58,40 +58,40 @@ test("a merge that leaves nothing behind asks for nothing", async () => {
 });
 
 test("a removal that was shown as the owner's is not made when it turns into a leftover", async () => {
-  const world = await merged([owners]);
-  world.operations = [{ ...owners, leftover: true }];
-  expect((await world.step({ askedAfterMerge: true })).status).toBe("stale");
+  const fixture = await merged([owners]);
+  fixture.operations = [{ ...owners, leftover: true }];
+  expect((await fixture.step({ askedAfterMerge: true })).status).toBe("stale");
 });
 
 test("what the owner puts back is reported and never removed again", async () => {
-  const world = await removed();
-  world.cloud.put(leftover.entry);
-  expect(await world.step()).toMatchObject({ status: "restored", message: expect.stringContaining("`Old`") });
-  expect((await world.step()).status).toBe("restored");
-  expect(world.written).toEqual([leftover]);
+  const fixture = await removed();
+  fixture.cloud.put(leftover.entry);
+  expect(await fixture.step()).toMatchObject({ status: "restored", message: expect.stringContaining("`Old`") });
+  expect((await fixture.step()).status).toBe("restored");
+  expect(fixture.written).toEqual([leftover]);
 });
 
 test("a last look that fails is not reported as success", async () => {
-  const world = await removed();
-  world.unread = true;
-  expect((await world.step({ watchMs: 0 })).status).toBe("unverified");
+  const fixture = await removed();
+  fixture.unread = true;
+  expect((await fixture.step({ watchMs: 0 })).status).toBe("unverified");
 });
 
 test("a leftover that a later merge declares again stays", async () => {
-  const world = await merged();
-  world.cloud.put(grant.entry);
-  world.operations = [owners];
-  expect(await world.step()).toMatchObject({ status: "cleaned", steps: [] });
-  expect(world.written).toEqual([]);
+  const fixture = await merged();
+  fixture.cloud.put(grant.entry);
+  fixture.operations = [owners];
+  expect(await fixture.step()).toMatchObject({ status: "cleaned", steps: [] });
+  expect(fixture.written).toEqual([]);
 });
 
 test("a read that fails during the wait neither ends it nor removes anything", async () => {
-  const world = await merged();
-  world.cloud.put(grant.entry);
+  const fixture = await merged();
+  fixture.cloud.put(grant.entry);
   const unchecked = [{ file: "a.yaml", line: 1, cause: "unreadable", project: "terraform:other" }];
-  const replan = async () => ({ ...(await world.request.replan()), unchecked });
-  expect((await world.step({ replan })).status).toBe("waiting");
-  expect(world.written).toEqual([]);
+  const replan = async () => ({ ...(await fixture.request.replan()), unchecked });
+  expect((await fixture.step({ replan })).status).toBe("waiting");
+  expect(fixture.written).toEqual([]);
 });
 
 const second = { ...leftover, ...operation("remove", attached("Older"), { mode: "cleanup" }) };
@@ -100,22 +100,22 @@ test.each([
   ["an error", new UserError("timed out")],
   ["a crash", new Error("killed")],
 ])("after a removal that landed and ended in %s, the next step makes the rest", async (_, error) => {
-  const world = await merged([leftover, second, grant]);
-  world.cloud.put(grant.entry);
-  world.beforeWrite = async () => {
-    world.cloud.remove(leftover.entry);
+  const fixture = await merged([leftover, second, grant]);
+  fixture.cloud.put(grant.entry);
+  fixture.beforeWrite = async () => {
+    fixture.cloud.remove(leftover.entry);
     throw error;
   };
-  await world.step().catch(() => {});
-  world.beforeWrite = async () => {};
-  expect(world.states(await world.step())).toEqual(["done", "done"]);
-  expect(world.written).toEqual([second]);
+  await fixture.step().catch(() => {});
+  fixture.beforeWrite = async () => {};
+  expect(fixture.states(await fixture.step())).toEqual(["done", "done"]);
+  expect(fixture.written).toEqual([second]);
 });
 
 test("the watch ends although someone else removed one of the leftovers", async () => {
-  const world = await merged([leftover, second, grant]);
-  world.cloud.put(grant.entry);
-  world.cloud.remove(second.entry);
-  await world.step();
-  expect((await world.step({ watchMs: 0 })).status).toBe("cleaned");
+  const fixture = await merged([leftover, second, grant]);
+  fixture.cloud.put(grant.entry);
+  fixture.cloud.remove(second.entry);
+  await fixture.step();
+  expect((await fixture.step({ watchMs: 0 })).status).toBe("cleaned");
 });

@@ -21,7 +21,7 @@ import { ACCOUNT } from "./support.ts";
 
 /**
  * Random designs, each written both as manifests and as the entries that it means. The second is worked out here and
- * not by the planner, so that it can judge the planner.
+ * not by the planner, so that it can check the planner.
  */
 const POLICIES = ["AmazonS3FullAccess", "AmazonS3ReadOnlyAccess", "AmazonSQSFullAccess"].map(awsPolicy);
 const LAKE = `${ACCOUNT}/us-east-1`;

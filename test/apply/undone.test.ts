@@ -18,6 +18,7 @@ test.each([
   clouds.seed([...role("app"), iam("attachment", "role/latchkey", [awsPolicy("AdministratorAccess")])]);
   const cwd = temporaryFolder({ "base/main.tf": EMPTY_ROOT, "head/main.tf": EMPTY_ROOT + head });
   const line = `apply --base base --head head --account ${clouds.account} --mode ${mode} --yes --allow-unchecked`;
-  expect(await latchkey(line, { cwd, env: { XDG_STATE_HOME: temporaryFolder() } })).toMatchObject({ status });
+  const result = await latchkey(line, { cwd, env: { XDG_STATE_HOME: temporaryFolder() } });
+  expect([result.status, /not done: .*web/.test(result.out)]).toEqual([status, status === 3]);
   expect(clouds.writes()).toEqual(writes);
 });

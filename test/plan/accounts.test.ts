@@ -142,7 +142,7 @@ describe("a Google provider", () => {
     role: "roles/storage.objectViewer",
     member: "user:ana@example.com",
   });
-  const doubts = async (body, config = {}) => {
+  const countUnchecked = async (body, config = {}) => {
     const head = `variable "p" {}\n${provider(body, "google")}${member}`;
     return (await manage("", head, config, { overrides: { googleProject: "acme" } })).unchecked.length;
   };
@@ -156,7 +156,7 @@ describe("a Google provider", () => {
     ['credentials = "prod.json"\nproject = "acme"', 0],
     ["", 0],
   ])("with %j leaves %i unchecked, and none once the config names the project", async (body, amount) => {
-    expect([await doubts(body), await doubts(body, { googleProject: "acme" })]).toEqual([amount, 0]);
+    expect([await countUnchecked(body), await countUnchecked(body, { googleProject: "acme" })]).toEqual([amount, 0]);
   });
 });
 

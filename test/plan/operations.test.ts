@@ -174,7 +174,7 @@ test("a role with a name prefix is found when exactly one matches", async () => 
   expect((await first(liveRole(one), { redact: true })).summary).not.toContain(one);
 });
 
-test("a discreet plan counts what the manifests do not name", async () => {
+test("a redacted plan counts what the manifests do not name", async () => {
   const run = async (redact) => {
     const {
       operations,

@@ -142,17 +142,17 @@ describe("other kinds of removal", () => {
   });
 });
 
-describe("a withheld revoke", () => {
+describe("a revoke that is not applied", () => {
   const twin = HIDING_PLACES["a chart's values"]("app", FULL);
 
   test("is lifted by accepting it, until another file may declare the grant", async () => {
-    const withheld = await edit("app", FULL, twin);
-    const accepted = [withheld.kept[0].accept];
-    const refusals = planGates(withheld, "manage", { config: repositorySchema.parse({}).apply });
+    const planned = await edit("app", FULL, twin);
+    const accepted = [planned.kept[0].accept];
+    const refusals = planGates(planned, "manage", { config: repositorySchema.parse({}).apply });
     expect(refusals).toContainEqual(expect.objectContaining({ code: "withheld", accept: accepted[0] }));
     const lifted = await edit("app", FULL, twin, { accepted });
     expect([revokes(lifted).length, lifted.kept]).toEqual([1, []]);
-    expect(lifted.digest).not.toBe(withheld.digest);
+    expect(lifted.digest).not.toBe(planned.digest);
     expect(revokes(await edit("app", FULL, { ...twin, ...HIDING_PLACES.ACK("app", FULL) }, { accepted }))).toEqual([]);
   });
 

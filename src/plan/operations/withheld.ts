@@ -17,7 +17,7 @@ export interface Restraints {
   readonly isOffline: boolean;
   readonly accountDoubt: AccountDoubt;
   /** Whether a project of head declares it, among those that were not simulated together with this one. */
-  isDeclaredByRival(slot: Slot): boolean;
+  isDeclaredOutside(slot: Slot): boolean;
   /** What the change adds or edits and Latchkey cannot read. A resource that seems deleted may have moved there. */
   readonly newlyUnread: readonly Position[];
 }
@@ -46,7 +46,7 @@ export function notAppliedReasons(
     if (!restraints.isOffline && !context.isLive(entry)) return "The cloud could not be read there.";
     if (action !== "remove")
       return (contested.get(keyOf(entry))?.length ?? 0) > 1 ? "Two resources give it different values." : undefined;
-    if (restraints.isDeclaredByRival(entry))
+    if (restraints.isDeclaredOutside(entry))
       return "Another environment that is planned against this account declares it.";
     const [unread] = change.head ? [] : restraints.newlyUnread;
     if (unread) return `${code(unread.file)} could not be read, and may still declare it.`;

@@ -1,3 +1,8 @@
+/**
+ * Finds the sensitive parts of a value by comparing two evaluations of it: the real one, and one with a symbol for each
+ * sensitive input. Given `{ Resource: "acme-logs" }` and `{ Resource: "SYMBOL-logs" }`, the text at `/resource/` is
+ * sensitive, and may be shown as `(sensitive)-logs`.
+ */
 import { type Entry, splitObject } from "../../core/entry.ts";
 import { documentValue, isList, isObject, type Json } from "../../core/json.ts";
 import { SENSITIVE, type Secret } from "../../core/sensitive.ts";
@@ -34,7 +39,7 @@ export function leavesOf(given: Json, path = "/"): Leaf[] {
 
 export function namesOf({ kind, place, on, item }: Entry): Leaf[] {
   const [account = "", region = null] = place.split("/");
-  // A Lake Formation target is JSON, and has no type before it.
+  // An object that is named by several fields is JSON, and has no type before it.
   const object = on.startsWith("{") ? on : splitObject(on)[1];
   return [
     ...leavesOf(account, ACCOUNT_PATH),

@@ -3,7 +3,7 @@ import type { TracedFinding } from "../findings.ts";
 import type { Plan } from "../plan.ts";
 import type { Sensitivity, Topic } from "./sensitivity.ts";
 
-/** The plan with sensitive names redacted, each text in the light of what it is about. */
+/** The plan with sensitive names redacted, each text according to the resources or slots that it is about. */
 export function redactedPlan(plan: Plan, found: readonly TracedFinding[], sensitivity: Sensitivity): Plan {
   const redact = (text: string, topic?: Topic) => sensitivity.redact(text, topic);
   const causes = new Map(
@@ -24,7 +24,7 @@ export function redactedPlan(plan: Plan, found: readonly TracedFinding[], sensit
         message: redact(message, topic),
       };
     }),
-    changes: plan.changes.map((merge) => ({ ...merge, object: redact(merge.object), what: redact(merge.what) })),
+    changes: plan.changes.map((change) => ({ ...change, object: redact(change.object), what: redact(change.what) })),
     operations: plan.operations.map((operation) => {
       const { summary, withheld, goesFirst, entry } = operation;
       const topic = { slots: [entry] };

@@ -11,7 +11,7 @@ import type { Resource } from "../../core/resource.ts";
 import { externalIdsIn, SENSITIVE, type Secret, withoutExternalIds } from "../../core/sensitive.ts";
 import type { State } from "../../core/state.ts";
 import { symbolsIn } from "../../core/symbol.ts";
-import { code } from "../../core/text.ts";
+import { code, mapCodeSpans } from "../../core/text.ts";
 import { shortName } from "../../policy/arn.ts";
 import { claimsOf, wantedBy } from "../../tools/claims.ts";
 import type { ParsedProject } from "../../tools/project.ts";
@@ -19,18 +19,18 @@ import { holdsWhole } from "../naming.ts";
 import { ACCOUNT_PATH, itemPath, type Leaf, leavesOf, Mask, namesOf, valuePath } from "./leaves.ts";
 
 /** What is known of one resource that has sensitive fields. */
-interface Marked {
+interface SensitiveResource {
   readonly resource: Resource;
   readonly fields: Mask;
   readonly entries: Mask;
-  /** The texts that it holds in the open. */
+  /** Its texts that are not sensitive. */
   readonly open: ReadonlySet<string>;
 }
 
-interface Hidden extends Secret {
+interface HiddenText extends Secret {
   /** It names an object or an instance, so it can turn up in a message about anything. */
   readonly isName: boolean;
-  readonly owner?: Marked;
+  readonly owner?: SensitiveResource;
 }
 
 /** What a text is about. */
@@ -41,7 +41,6 @@ export interface Topic {
 
 /** A shorter value, such as `1` or `prod`, that is part of a longer name is there by chance. */
 const DISTINCTIVE_LENGTH = 6;
-const QUOTED = /`([^`]*)`/g;
 const ACTION = /^[a-z0-9-]+:[A-Z*][\w*]*$/;
 
 const quotedForm = (text: string) => code(text).slice(1, -1);
@@ -67,25 +66,22 @@ function openTextsOf(resource: Resource): string[] {
 
 export class Sensitivity {
   readonly #resources = new Set<Resource>();
-  readonly #marked: Marked[] = [];
-  readonly #byAddress = new Map<string, Marked[]>();
-  readonly #bySlot = new Map<string, Marked[]>();
-  readonly #hidden = new Map<Marked | undefined, Map<string, Hidden>>();
+  readonly #marked: SensitiveResource[] = [];
+  readonly #byAddress = new Map<string, SensitiveResource[]>();
+  readonly #bySlot = new Map<string, SensitiveResource[]>();
+  readonly #hidden = new Map<SensitiveResource | undefined, Map<string, HiddenText>>();
   /** Base resources with a value that a sensitive one replaces. */
   readonly #replaced = new Set<Resource>();
-  /** Sentences that quote only the names of variables and folders, such as `arn`, which a secret may happen to hold. */
-  readonly #aboutVariables = new Set<string>();
-  #index: { readonly hidden: readonly Hidden[]; readonly open: ReadonlySet<string> } | undefined;
+  #index: { readonly hidden: readonly HiddenText[]; readonly open: ReadonlySet<string> } | undefined;
 
   constructor(head: readonly ParsedProject[], base: readonly ParsedProject[] = []) {
     this.add(head, base);
   }
 
-  /** Readings in which the cloud's generated names have been filled in are added beside the originals. */
+  /** Takes in more projects, such as copies of the first ones with the cloud's generated names filled in. */
   add(head: readonly ParsedProject[], base: readonly ParsedProject[] = []): void {
     const start = this.#marked.length;
-    for (const { resources, secrets, assumptions } of [...head, ...base]) {
-      for (const sentence of assumptions) this.#aboutVariables.add(sentence);
+    for (const { resources, secrets } of [...head, ...base]) {
       for (const secret of secrets) this.#hide(secret, true);
       for (const resource of resources) this.#mark(resource);
     }
@@ -102,7 +98,7 @@ export class Sensitivity {
     }
   }
 
-  /** Takes in what the cloud holds in the place of sensitive values. */
+  /** Also hides the live values that sensitive ones will replace. */
   observe(state: State): void {
     for (const owner of this.#marked) {
       for (const { wants, owns = [] } of claimsOf(owner.resource).claims) {
@@ -117,7 +113,7 @@ export class Sensitivity {
     }
   }
 
-  /** Every sensitive text, for words that Latchkey did not write and that quote nothing. */
+  /** Every sensitive text, for masking free text that Latchkey did not write, such as a cloud's error message. */
   get secrets(): Secret[] {
     return this.#indexed().hidden.flatMap(({ text, shown }) => {
       const parts = shown.split(SENSITIVE);
@@ -163,8 +159,9 @@ export class Sensitivity {
   }
 
   /** Whether a name would be redacted in a message on this topic. */
-  redacts(name: string, topic?: Topic): boolean {
-    return this.redact(code(name), topic) !== code(name);
+  redacts(name: string, topic: Topic = {}): boolean {
+    const quoted = quotedForm(name);
+    return this.#hidden.size > 0 && this.#redactName(quoted, this.#ownersOf(topic)) !== quoted;
   }
 
   /** Whether the action is written in a sensitive part of one of these documents. */
@@ -176,16 +173,16 @@ export class Sensitivity {
 
   /** A message with its sensitive names replaced. */
   redact(message: string, topic: Topic = {}): string {
-    if (this.#hidden.size === 0 || this.#aboutVariables.has(message)) return message;
+    if (this.#hidden.size === 0) return message;
     const owners = this.#ownersOf(topic);
-    return message.replace(QUOTED, (_, name: string) => `\`${this.#redactName(name, owners)}\``);
+    return mapCodeSpans(message, (name) => this.#redactName(name, owners));
   }
 
-  #redactName(name: string, owners: readonly Marked[]): string {
+  #redactName(name: string, owners: readonly SensitiveResource[]): string {
     const { hidden, open: openAnywhere } = this.#indexed();
     const whole = name.toLowerCase();
     // An action in a message may be one that a sensitive pattern expands to, or the right spelling of a sensitive one.
-    const hasSensitiveActions = ({ resource, entries, open }: Marked) =>
+    const hasSensitiveActions = ({ resource, entries, open }: SensitiveResource) =>
       !open.has(whole) &&
       wantedBy(resource).some((entry) =>
         valueLeaves(entry).some((leaf) => leaf.path.endsWith("/action/") && entries.covers(leaf)),
@@ -217,7 +214,7 @@ export class Sensitivity {
     return this.#index;
   }
 
-  #ownersOf({ resources = [], slots = [] }: Topic): Marked[] {
+  #ownersOf({ resources = [], slots = [] }: Topic): SensitiveResource[] {
     return [
       ...resources.flatMap(({ address }) => this.#byAddress.get(address) ?? []),
       ...slots.flatMap((slot) => this.#bySlot.get(keyOf(slot)) ?? []),
@@ -230,7 +227,7 @@ export class Sensitivity {
     this.#index = undefined;
     if (!resource.redacted) return;
     const redacted = redactedOf(resource);
-    const owner: Marked = {
+    const owner: SensitiveResource = {
       resource,
       fields: new Mask(leavesOf(resource.fields), leavesOf(redacted.fields)),
       entries: new Mask(namedBy(resource).flatMap(entryLeaves), namedBy(redacted).flatMap(entryLeaves)),
@@ -242,25 +239,25 @@ export class Sensitivity {
   }
 
   /** Hides what the resource holds where `owner` is sensitive. True if there is any. */
-  #cover(owner: Marked, resource: Resource): boolean {
+  #cover(owner: SensitiveResource, resource: Resource): boolean {
     for (const entry of namedBy(resource)) this.#coverEntry(owner, entry);
     return this.#hideCovered(owner, owner.fields, leavesOf(resource.fields), false);
   }
 
-  #coverEntry(owner: Marked, entry: Entry): void {
+  #coverEntry(owner: SensitiveResource, entry: Entry): void {
     enter(this.#bySlot, keyOf(entry), owner);
     this.#hideCovered(owner, owner.entries, namesOf(entry), true);
     this.#hideCovered(owner, owner.entries, valueLeaves(entry), false);
   }
 
-  #hideCovered(owner: Marked, mask: Mask, leaves: readonly Leaf[], isName: boolean): boolean {
+  #hideCovered(owner: SensitiveResource, mask: Mask, leaves: readonly Leaf[], isName: boolean): boolean {
     const covered = leaves.filter((leaf) => mask.covers(leaf));
     for (const leaf of covered) this.#hide(mask.secretOf(leaf), isName, owner);
     return covered.length > 0;
   }
 
-  #hide({ text, shown }: Secret, isName: boolean, owner?: Marked): void {
-    const texts = this.#hidden.get(owner) ?? new Map<string, Hidden>();
+  #hide({ text, shown }: Secret, isName: boolean, owner?: SensitiveResource): void {
+    const texts = this.#hidden.get(owner) ?? new Map<string, HiddenText>();
     const labels = symbolsIn(text).filter(({ token }) => !shown.includes(token) && token === text);
     const forms = [
       { text, shown },
@@ -286,7 +283,7 @@ function namedBy(resource: Resource): Entry[] {
   ]);
 }
 
-function enter(table: Map<string, Marked[]>, key: string, owner: Marked): void {
+function enter(table: Map<string, SensitiveResource[]>, key: string, owner: SensitiveResource): void {
   const owners = table.get(key) ?? [];
   if (!owners.includes(owner)) table.set(key, [...owners, owner]);
 }

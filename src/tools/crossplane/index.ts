@@ -11,6 +11,7 @@ export const crossplane: Tool = {
   name: "Crossplane",
   dialects: ["upjet", "contrib"],
   read: readCrossplane,
+  modules: undefined,
   addressing: {
     // An object belongs to the cluster, whichever folder it is applied from.
     scope: () => "cluster",

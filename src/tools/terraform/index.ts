@@ -8,12 +8,14 @@ import { deletion } from "./deletion.ts";
 import { editor } from "./editor.ts";
 import { mover } from "./moves.ts";
 import { readTerraform } from "./read.ts";
+import { moduleLanguage } from "./variants.ts";
 
 export const terraform: Tool = {
   id: "terraform",
   name: "Terraform",
   dialects: ["terraform"],
   read: readTerraform,
+  modules: moduleLanguage,
   addressing: {
     // Each root has a state of its own.
     scope: ({ id }) => id,

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { type ProjectSettings, settingsFor } from "../../config/projects.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
-import type { ParsedProject, ReadOptions } from "../project.ts";
+import type { ModuleLanguage, PassedVariables, Variant, Variants } from "../module-language.ts";
+import type { ReadOptions } from "../project.ts";
 import { parseFile } from "./config/files.ts";
-import type { ModuleConfig } from "./config/module.ts";
+import { isCodeFile, type ModuleConfig } from "./config/module.ts";
 import { ModuleCache } from "./config/module-cache.ts";
 import { findRoots } from "./projects/roots.ts";
 import { StaticAccess } from "./projects/static-access.ts";
@@ -11,20 +12,24 @@ import { rootsOf } from "./projects/unloaded-variables.ts";
 import { isAutomatic, isVariableFile, variableFilesOf } from "./projects/variable-files.ts";
 import { readRoot } from "./read.ts";
 
-/** A root as it would be with the values of a file that no project loads. */
-export interface Variant {
-  readonly file: string;
-  readonly parsed: ParsedProject;
-}
+/** Terraform resources that hand manifests or commands to another tool. */
+const DELEGATING_BLOCK =
+  /^resource\s+"(?:helm_release|kube\w+_manifest|aws_cloud(?:formation|controlapi)_\w+|null_resource|terraform_data)".*?^\}/gms;
+const VALUE_BLOCK = /^(?:locals|variable)\b[^\n]*(?:\}[ \t\r]*$|\{[ \t\r]*$.*?^\})/gms;
 
-/** The variables that a workflow or script passes to Terraform. */
-interface Passed {
-  readonly file: string;
-  readonly variables: Readonly<Record<string, string>>;
-}
+export const moduleLanguage: ModuleLanguage = {
+  isCodeFile,
+  isVariableFile,
+  delegatingBlocks: DELEGATING_BLOCK,
+  valueBlocks: VALUE_BLOCK,
+  readVariants,
+};
 
-/** Reads each root again for every file that may give it other values. `variableFiles` are those that some root took. */
-export async function readVariants(snapshot: Snapshot, passed: readonly Passed[], options: ReadOptions) {
+async function readVariants(
+  snapshot: Snapshot,
+  passed: readonly PassedVariables[],
+  options: ReadOptions,
+): Promise<Variants> {
   const moduleCache = new ModuleCache(options.loadModule);
   const { modules, roots } = await findRoots(snapshot, moduleCache, options.config);
   const access = new StaticAccess(modules);

@@ -4,10 +4,10 @@ import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
 import { isIgnored } from "../../config/projects.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { UserError } from "../../core/errors.ts";
+import { TOOLS } from "../index.ts";
 import { fault } from "../kubernetes/attempt.ts";
 import { couldBeManifest, isGenerator, type ManifestIndex } from "../kubernetes/manifest-index.ts";
 import type { ParsedProject } from "../project.ts";
-import { isCodeFile } from "../terraform/config/module.ts";
 import { type Outline, outlineOfText } from "./outline.ts";
 
 /** A file, or part of one, as text that no reader evaluated. */
@@ -23,20 +23,21 @@ const DECLARES_NOTHING = [
   /(^|\/)(node_modules|\.terraform|\.terragrunt-cache|\.git|\.venv)\//,
   /(^|\/)(CODEOWNERS|LICENSE|NOTICE|README|CHANGELOG)$|[.-]lock\.(json|ya?ml|hcl)$/,
 ];
-/** Most of a large repository is programs that have nothing to do with access. One that is imported is still read. */
+/** Most programs have nothing to do with access, so one is outlined only if it matches `NEAR_ACCESS` or is imported. */
 const PROGRAM = /\.([cm]?[jt]sx?|py|go|java|kt|scala|rb|rs|cs|php|swift|[ch](pp)?|vue|sql)$/;
 const NEAR_ACCESS =
   /polic(y|ies)|iam\b|role_?name|roles\/|[a-z]Access\b|cdk|pulumi|terraform|helm|lake.?formation|bucket/i;
-/** Terraform resources that hand manifests or commands to another tool. */
-const DELEGATING_BLOCK =
-  /^resource\s+"(?:helm_release|kube\w+_manifest|aws_cloud(?:formation|controlapi)_\w+|null_resource|terraform_data)".*?^\}/gms;
-const VALUE_BLOCK = /^(?:locals|variable)\b[^\n]*(?:\}[ \t\r]*$|\{[ \t\r]*$.*?^\})/gms;
+
+export const LANGUAGES = TOOLS.flatMap(({ modules }) => modules ?? []);
+
+const languageOf = (path: string) => LANGUAGES.find((language) => language.isCodeFile(path));
+export const isCodeFile = (path: string) => languageOf(path) !== undefined;
 
 const outlines = new LRUCache<string, Outline>({ maxSize: 1_000_000, sizeCalculation: ({ words }) => words.size + 1 });
 
 /** The files of a snapshot, sorted into those that a reader evaluated and those that none did. */
 export class Sources {
-  readonly #survey: ManifestIndex;
+  readonly #manifests: ManifestIndex;
   readonly #config: RepositoryConfig;
   /** Files from which a tool took resources, values or evaluated unread inputs. */
   readonly #used: ReadonlySet<string>;
@@ -44,10 +45,10 @@ export class Sources {
   readonly #unreadInputs: ReadonlySet<string>;
   readonly #uncalled: ReadonlySet<string>;
 
-  constructor(survey: ManifestIndex, parsedProjects: readonly ParsedProject[], config: RepositoryConfig) {
+  constructor(manifests: ManifestIndex, parsedProjects: readonly ParsedProject[], config: RepositoryConfig) {
     const resources = parsedProjects.flatMap((parsed) => parsed.resources);
     const unreadInputs = parsedProjects.flatMap((parsed) => parsed.unreadInputs);
-    this.#survey = survey;
+    this.#manifests = manifests;
     this.#config = config;
     this.#used = new Set([
       ...resources.flatMap(({ span, fieldSpans }) => [span, ...Object.values(fieldSpans)]).map(({ file }) => file),
@@ -59,44 +60,46 @@ export class Sources {
   }
 
   async unread(): Promise<Source[]> {
-    const paths = [...this.#survey.snapshot.files.keys()]
+    const paths = [...this.#manifests.snapshot.files.keys()]
       .filter((path) => path !== REPOSITORY_CONFIG_PATH && !DECLARES_NOTHING.some((pattern) => pattern.test(path)))
       .sort();
     const sources = await Promise.all(
       paths.map(async (path) => {
         if (PROGRAM.test(path) && !NEAR_ACCESS.test(await this.#text(path))) return [];
         if (!(await this.#wasRead(path))) return this.whole(path);
-        return isCodeFile(path) ? this.#blocks(path, DELEGATING_BLOCK) : [];
+        const language = languageOf(path);
+        return language ? this.#blocks(path, language.delegatingBlocks) : [];
       }),
     );
     return sources.flat().filter(({ outline }) => outline.words.size > 0);
   }
 
   async whole(path: string): Promise<Source> {
-    const hash = this.#survey.snapshot.files.get(path) ?? "";
+    const hash = this.#manifests.snapshot.files.get(path) ?? "";
     const outline = outlines.get(hash) ?? outlineOfText(await this.#text(path));
     outlines.set(hash, outline);
     return { path, outline };
   }
 
-  /** The locals and variables of a Terraform file. */
+  /** The blocks of a code file that define values, such as its locals and variables. */
   values(path: string): Promise<Source> {
-    return this.#blocks(path, VALUE_BLOCK);
+    const language = languageOf(path);
+    return language ? this.#blocks(path, language.valueBlocks) : this.whole(path);
   }
 
   wasEvaluated(path: string): boolean {
-    if (this.#used.has(this.#survey.snapshot.realPath(path))) return true;
+    if (this.#used.has(this.#manifests.snapshot.realPath(path))) return true;
     return !isIgnored(this.#config, path) && !this.#uncalled.has(posix.dirname(path));
   }
 
   async #wasRead(path: string): Promise<boolean> {
     if (isCodeFile(path)) return this.wasEvaluated(path);
-    const file = this.#survey.snapshot.realPath(path);
+    const file = this.#manifests.snapshot.realPath(path);
     if (this.#unreadInputs.has(file)) return false;
     if (this.#used.has(file)) return true;
     if (!couldBeManifest(path) || isGenerator(path) || isIgnored(this.#config, path)) return false;
-    const scan = await this.#survey.scan(path);
-    return this.#survey.matters(scan) && scan.groups.size > 0 && !scan.templated;
+    const scan = await this.#manifests.scan(path);
+    return this.#manifests.matters(scan) && scan.groups.size > 0 && !scan.templated;
   }
 
   async #blocks(path: string, pattern: RegExp): Promise<Source> {
@@ -105,7 +108,7 @@ export class Sources {
 
   /** A name can be found in a text that is not all valid, so nothing is rejected for its encoding. */
   async #text(path: string): Promise<string> {
-    const { snapshot, limit } = this.#survey;
+    const { snapshot, limit } = this.#manifests;
     const content = await limit(() => snapshot.read(path)).catch(fault);
     return content instanceof UserError ? "" : new TextDecoder().decode(content);
   }

@@ -1,5 +1,6 @@
 /**
- * Takes what no reader evaluated as units: a text that could declare access, with all that could give it values.
+ * Groups the files that no tool evaluated into units. A unit is one text that could declare access, together with
+ * every file that could give it values.
  * A Helm template's unit has its chart's values and helpers, the Argo CD Application that installs the chart, and the
  * values files that this names. A file that nothing feeds is a unit by itself.
  */
@@ -8,12 +9,10 @@ import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import { foldersAround } from "../kubernetes/files.ts";
 import { indexManifests, type ManifestIndex } from "../kubernetes/manifest-index.ts";
+import type { Variant } from "../module-language.ts";
 import type { ParsedProject, ReadOptions } from "../project.ts";
-import { isCodeFile } from "../terraform/config/module.ts";
-import { isVariableFile } from "../terraform/projects/variable-files.ts";
-import { readVariants, type Variant } from "../terraform/variants.ts";
 import { type Outline, outlineOfText, outlineOfValue } from "./outline.ts";
-import { type Source, Sources } from "./sources.ts";
+import { isCodeFile, LANGUAGES, type Source, Sources } from "./sources.ts";
 
 export interface Unit {
   /** The file that would hold the declaration. */
@@ -29,6 +28,8 @@ export interface UnreadInput {
   readonly variants: readonly Variant[];
 }
 
+const isVariableFile = (path: string) => LANGUAGES.some((language) => language.isVariableFile(path));
+
 const TERRAGRUNT = /(^|\/)terragrunt(\.stack)?\.hcl(\.json)?$/;
 /** Files that programs and playbooks load values from without naming them in full. */
 const SETTINGS_FILE = /(^|\/)(Pulumi\..*|cdk(\.context)?\.json|\.env.*|samconfig\.\w+|[^/]*param[^/]*\.(json|ya?ml))$/;
@@ -43,13 +44,14 @@ export async function unreadInput(
   const sources = new Sources(files, parsedProjects, options.config);
   const unread = await sources.unread();
   const settings = unread.map(({ path, outline }) => ({ file: path, variables: outline.variables }));
-  const { variants, variableFiles } = await readVariants(snapshot, settings, options);
+  const found = await Promise.all(LANGUAGES.map((language) => language.readVariants(snapshot, settings, options)));
+  const variants = found.flatMap((each) => each.variants);
   const evaluated = [...parsedProjects, ...variants.map(({ parsed }) => parsed)]
     .flatMap(({ unreadInputs }) => unreadInputs)
     .flatMap(({ file, content }) => (content === undefined ? [] : [{ path: file, outline: outlineOfValue(content) }]));
 
   const links = new Links(snapshot, sources, unread);
-  const texts = unread.filter(({ path }) => !variableFiles.has(path));
+  const texts = unread.filter(({ path }) => !found.some(({ variableFiles }) => variableFiles.has(path)));
   const units = await Promise.all([
     ...texts.map((source) => links.unitOf(source)),
     ...evaluated.map(async ({ path, outline }): Promise<Unit> => {
@@ -103,9 +105,9 @@ class Links {
   async unitOf(source: Source): Promise<Unit> {
     const { path, outline } = source;
     const file = this.#snapshot.realPath(path);
-    const isTerraform = isCodeFile(path) || TERRAGRUNT.test(path);
+    const isModuleCode = isCodeFile(path) || TERRAGRUNT.test(path);
     const takesValues = outline.assembles || outline.openFields.length > 0 || !/\.(ya?ml|json)$/.test(path);
-    if (!isTerraform && !(outline.services.length > 0 && takesValues)) return { file, outlines: [outline] };
+    if (!isModuleCode && !(outline.services.length > 0 && takesValues)) return { file, outlines: [outline] };
 
     const home = this.#chartAround(path) ?? posix.dirname(path);
     const callers = this.#callersOf(path, home);
@@ -120,7 +122,7 @@ class Links {
     const folders = outlineOfText(around.map((member) => posix.dirname(member.path)).join(" "));
     const own = TERRAGRUNT.test(path) ? withModuleCode(outline, members) : outline;
     const callsModule =
-      TERRAGRUNT.test(path) || (isTerraform && outline.words.has("module") && outline.words.has("source"));
+      TERRAGRUNT.test(path) || (isModuleCode && outline.words.has("module") && outline.words.has("source"));
     return { file, outlines: [own, ...members.slice(1).map((member) => member.outline), folders], callsModule };
   }
 
@@ -170,7 +172,7 @@ class Links {
     ];
   }
 
-  /** The files that the members name, and those that these name. Only Terraform code brings in a module's folder. */
+  /** The files that the members name, and those that these name. Only module code brings in a module's folder. */
   async #namedBy(members: readonly Source[]): Promise<Source[]> {
     const found = new Map<string, Source>();
     const queue = [...members];
