@@ -2,6 +2,7 @@ import { type Slot, splitObject } from "../core/entry.ts";
 import type { RuleContext } from "../core/rule.ts";
 import { code } from "../core/text.ts";
 import { describe } from "./entries.ts";
+import { serviceOf } from "./index.ts";
 
 /** The text in backticks, or `otherwise` where the plan may not show it. */
 export function named(context: RuleContext, text: string, otherwise: string): string {
@@ -18,5 +19,5 @@ export function objectName(context: RuleContext, slot: Slot): string {
 /** "the trust policy of role `reports`", for a document that the manifests declare. */
 export function documentName(slot: Slot): string {
   const { object, what } = describe(slot);
-  return slot.kind === "policy-document" || slot.kind === "log-policy" ? object : `${what} of ${object}`;
+  return serviceOf(slot).model.isWholeObject?.(slot) ? object : `${what} of ${object}`;
 }

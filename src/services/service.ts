@@ -36,6 +36,8 @@ export interface Affected {
 /** What the planner knows about one service. Pure. */
 export interface ServiceModel {
   describe(slot: Slot): Description;
+  /** The entry is all that its object is, as a managed policy is its document, so the object's name is enough. */
+  isWholeObject?(slot: Slot): boolean;
   /** The objects that must exist before this entry can. */
   requires(entry: Entry): Slot[];
   /** Whose access changes when the entry is written or removed. */

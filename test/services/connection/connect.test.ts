@@ -6,7 +6,6 @@ import { UserError } from "../../../src/core/errors.ts";
 import { symbol } from "../../../src/core/symbol.ts";
 import { aliasEntry, keyEntry, keyPolicy } from "../../../src/services/aws/kms/model.ts";
 import { lakeEntry, SETTINGS, targetObject } from "../../../src/services/aws/lakeformation/model.ts";
-import { logPolicy } from "../../../src/services/aws/logs/model.ts";
 import { bucketPolicy, publicBlock } from "../../../src/services/aws/s3/model.ts";
 import { connect } from "../../../src/services/connection/connect.ts";
 import { binding, bucketEntry } from "../../../src/services/google/model.ts";
@@ -348,7 +347,7 @@ describe("scaffolding", () => {
 });
 
 test("a log resource policy is left to base, without a call", async () => {
-  const { unread } = await observe([logPolicy(place, "search", allowing("logs:PutLogEvents"))]);
+  const { unread } = await observe([{ kind: "log-policy", place, on: "log-policy/search", item: [] }]);
   expect(unread).toMatchObject([{ cause: "offline-only" }]);
   expect(clouds.calls).toEqual([]);
 });

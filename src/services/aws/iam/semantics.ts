@@ -29,6 +29,7 @@ const WHAT: Partial<Record<Kind, (item: string) => string>> = {
 
 export const iamModel: ServiceModel = {
   describe: ({ kind, on, item }) => ({ object: describeObject(on), what: WHAT[kind]?.(item[0] ?? "") ?? "exists" }),
+  isWholeObject: ({ kind }) => kind === "policy-document",
 
   requires({ kind, place, on, item: [first = ""], value }) {
     const own = objectSlot(place, on);

@@ -1,38 +1,59 @@
-import { sizeLimit } from "../../checks.ts";
-import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
-import { BY_OBJECT_NAME, NO_WRITER } from "../../live.ts";
+import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 import type { Service } from "../../service.ts";
-import { resourcePolicyPermissions } from "../resource-policy/permissions.ts";
-import { KMS_KINDS } from "./kinds.ts";
+import { resourcePolicy } from "../resource-policy/index.ts";
 import { kmsModel } from "./model.ts";
 import { kmsOperations } from "./operations.ts";
 import { KMS_TYPES } from "./resource-types.ts";
-import { keyPolicyLockoutRule } from "./rules/lockout.ts";
 
-export const kms: Service = {
+declare module "../../../core/kind.ts" {
+  interface Kinds {
+    "key-policy": true;
+    "kms-key": true;
+    "kms-alias": true;
+  }
+}
+
+const keyPolicies = resourcePolicy({
   id: "kms",
-  kinds: KMS_KINDS,
-  types: KMS_TYPES,
+  kind: "key-policy",
+  objectType: "key",
+  noun: "KMS key",
+  policyName: "the key policy",
+  place: "region",
+  form: { needsResource: false, needsArns: false },
+  maxSize: 32_768,
+  // In a key policy `*` is that key, so `kms:Create*` does not give `CreateKey`.
+  actsOnObject: ({ templates }) => templates.some((template) => template.includes(":key/")),
+  lockout: {
+    arn: ({ on }, { partition, region, account }) => `arn:${partition}:kms:${region}:${account}:${on}`,
+    write: "kms:PutKeyPolicy",
+    read: ["kms:GetKeyPolicy", "kms:DescribeKey"],
+    needsAllow: true,
+    recovery:
+      "KMS refuses such a policy unless its lockout check is bypassed, and then only a principal that the policy allows, or AWS Support, can undo it. Allow `kms:*` to the account, or `kms:PutKeyPolicy` to the actor, and exempt the actor from any deny.",
+  },
+  reader: async () => (await import("./reader.ts")).reader,
+  export: async () => (await import("./export.ts")).exporter,
+  types: () => KMS_TYPES,
+});
+
+/** Unlike most resources, a key is an entry itself: it always has a policy, and is found through its aliases. */
+export const kms: Service = {
+  ...keyPolicies,
+  kinds: {
+    ...keyPolicies.kinds,
+    ...defineKinds("kms", {
+      "kms-key": { nature: "object", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
+      "kms-alias": { nature: "fact", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
+    }),
+  },
   model: kmsModel,
-  permissions: resourcePolicyPermissions("key-policy", {
-    noun: "KMS key",
-    // In a key policy `*` is that key, so `kms:Create*` does not give `CreateKey`.
-    actsOnObject: ({ templates }) => templates.some((template) => template.includes(":key/")),
-  }),
   live: {
-    // A key is known by its aliases, which only the reader can look up.
-    names: { ...BY_OBJECT_NAME, isAlwaysRead: ({ on }) => on.startsWith("key/") },
-    reader: async () => (await import("./reader.ts")).reader,
-    writer: NO_WRITER,
+    ...keyPolicies.live,
+    // The operator's patterns match a key's aliases, which only the reader can look up.
+    names: { ...keyPolicies.live.names, isAlwaysRead: ({ on }) => on.startsWith("key/") },
   },
   operations: kmsOperations,
-  checks: {
-    limits: [sizeLimit("key-policy", 32_768)],
-    // In a key policy the resource always means the key itself.
-    statementFaults: () => [],
-  },
-  rules: [keyPolicyLockoutRule],
-  drift: RESOURCE_POLICY_DRIFT,
-  export: async () => (await import("./export.ts")).exporter,
-  sandbox: "not run",
+  // In a key policy the resource always means the key itself.
+  checks: { ...keyPolicies.checks, statementFaults: () => [] },
 };

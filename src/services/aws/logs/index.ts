@@ -1,28 +1,39 @@
-import { sizeLimit } from "../../checks.ts";
-import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
-import { BY_OBJECT_NAME, NO_WRITER } from "../../live.ts";
-import { REVIEW_ONLY } from "../../operations.ts";
-import type { Service } from "../../service.ts";
-import { resourcePolicyPermissions } from "../resource-policy/permissions.ts";
-import { LOGS_KINDS } from "./kinds.ts";
-import { logsModel } from "./model.ts";
-import { LOGS_TYPES } from "./resource-types.ts";
+/** CloudWatch Logs resource policies. One is named by its own name, or by the ARN of the log group that it is on. */
+import { regionalArn } from "../../dialects/terraform-schema.ts";
+import { resourcePolicy } from "../resource-policy/index.ts";
 
-export const logs: Service = {
+declare module "../../../core/kind.ts" {
+  interface Kinds {
+    "log-policy": true;
+  }
+}
+
+export const logs = resourcePolicy({
   id: "logs",
-  kinds: LOGS_KINDS,
-  types: LOGS_TYPES,
-  model: logsModel,
-  permissions: resourcePolicyPermissions("log-policy", { noun: "log resource policy" }),
-  live: {
-    names: BY_OBJECT_NAME,
-    reader: { none: "Latchkey does not read log resource policies live" },
-    writer: NO_WRITER,
-  },
-  operations: REVIEW_ONLY,
-  checks: { limits: [sizeLimit("log-policy", 5120)] },
-  rules: [],
-  drift: RESOURCE_POLICY_DRIFT,
+  kind: "log-policy",
+  objectType: "log-policy",
+  noun: "log resource policy",
+  policyName: null,
+  place: "region",
+  form: { needsResource: false, needsArns: true },
+  maxSize: 5120,
+  lockout: { none: "the policy governs the delivery of logs, and not its own replacement" },
+  reader: { none: "Latchkey does not read log resource policies live" },
   export: async () => (await import("./export.ts")).exporter,
-  sandbox: "not run",
-};
+  types: ({ policyResource }) => ({
+    terraform: {
+      aws_cloudwatch_log_resource_policy: policyResource({
+        field: "policy_document",
+        namedBy: ["policy_name", "resource_arn"],
+        name: (fields) => fields.text("resource_arn") || fields.required("policy_name"),
+        isStoredAsWritten: true,
+      }),
+    },
+    related: {
+      aws_cloudwatch_log_group: {
+        attributes: { id: "{name}", arn: regionalArn("logs", "log-group:{name}") },
+        generatedField: "name",
+      },
+    },
+  }),
+});

@@ -1,26 +1,54 @@
-import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
-import { BY_OBJECT_NAME, NO_WRITER } from "../../live.ts";
-import { REVIEW_ONLY } from "../../operations.ts";
+import { splitObject } from "../../../core/entry.ts";
+import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
+import { parseArn } from "../../../policy/arn.ts";
+import { mayOverlap } from "../../../policy/wildcard.ts";
 import type { Service } from "../../service.ts";
-import { S3_KINDS } from "./kinds.ts";
+import { resourcePolicy } from "../resource-policy/index.ts";
 import { s3Model } from "./model.ts";
 import { s3Permissions } from "./permissions.ts";
 import { S3_TYPES } from "./resource-types.ts";
 import { s3Checks } from "./rules/checks.ts";
-import { bucketPolicyLockoutRule } from "./rules/lockout.ts";
+import { BUCKET_POLICY_MANAGEMENT } from "./rules/lockout.ts";
 import { publicBlockRule } from "./rules/public-block.ts";
 
-export const s3: Service = {
+declare module "../../../core/kind.ts" {
+  interface Kinds {
+    "s3-policy": true;
+    "s3-public-block": true;
+  }
+}
+
+function mayInclude(bucket: string, resource: string): boolean {
+  const arn = parseArn(resource);
+  return arn === undefined || mayOverlap(splitObject(arn.resource)[0], splitObject(bucket)[1]);
+}
+
+const bucketPolicies = resourcePolicy({
   id: "s3",
-  kinds: S3_KINDS,
-  types: S3_TYPES,
+  kind: "s3-policy",
+  objectType: "s3",
+  noun: "S3 bucket",
+  policyName: "the bucket policy",
+  place: "account",
+  form: { needsResource: true, needsArns: true, confinedTo: { noun: "bucket", mayInclude } },
+  maxSize: 20_480,
+  lockout: BUCKET_POLICY_MANAGEMENT,
+  reader: async () => (await import("./reader.ts")).reader,
+  export: async () => (await import("./export.ts")).exporter,
+  types: () => S3_TYPES,
+});
+
+/** Beside its policy a bucket has a public access block, which can refuse or override the policy. */
+export const s3: Service = {
+  ...bucketPolicies,
+  kinds: {
+    ...bucketPolicies.kinds,
+    ...defineKinds("s3", {
+      "s3-public-block": { nature: "access", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
+    }),
+  },
   model: s3Model,
   permissions: s3Permissions,
-  live: { names: BY_OBJECT_NAME, reader: async () => (await import("./reader.ts")).reader, writer: NO_WRITER },
-  operations: REVIEW_ONLY,
-  checks: s3Checks,
-  rules: [bucketPolicyLockoutRule, publicBlockRule],
-  drift: RESOURCE_POLICY_DRIFT,
-  export: async () => (await import("./export.ts")).exporter,
-  sandbox: "not run",
+  checks: { ...bucketPolicies.checks, ...s3Checks },
+  rules: [...bucketPolicies.rules, publicBlockRule],
 };

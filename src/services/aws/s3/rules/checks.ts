@@ -1,8 +1,7 @@
-import { type ServiceChecks, sizeLimit } from "../../../checks.ts";
+import type { ServiceChecks } from "../../../checks.ts";
 import { isRestricted, isTurnedAway, publicBlockNeeds } from "./public-block.ts";
 
-export const s3Checks: ServiceChecks = {
-  limits: [sizeLimit("s3-policy", 20_480)],
+export const s3Checks: Omit<ServiceChecks, "limits"> = {
   isExposureBlocked: (context, policy) => isTurnedAway(context, policy) || isRestricted(context.after, policy),
   exposureNeeds: publicBlockNeeds,
   // Load balancers deliver logs from accounts of AWS's own.

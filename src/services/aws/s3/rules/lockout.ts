@@ -1,6 +1,6 @@
 import { splitObject } from "../../../../core/entry.ts";
 import type { Cause } from "../../../../core/rule.ts";
-import { EXEMPT_ACTOR, resourcePolicyLockoutRule } from "../../resource-policy/lockout.ts";
+import { EXEMPT_ACTOR, type PolicyManagement } from "../../resource-policy/lockout.ts";
 
 /** What Terraform reads on every plan to refresh an `aws_s3_bucket`. */
 const BUCKET_REFRESH = [
@@ -16,8 +16,7 @@ function managesBucket({ resource: { type, uses } }: Cause): boolean {
   return type === "aws_s3_bucket" || uses.some(({ field, address }) => field === "bucket" && isBucket(address));
 }
 
-export const bucketPolicyLockoutRule = resourcePolicyLockoutRule({
-  kind: "s3-policy",
+export const BUCKET_POLICY_MANAGEMENT: Omit<PolicyManagement, "kind"> = {
   arn: ({ on }, { partition }) => `arn:${partition}:s3:::${splitObject(on)[1]}`,
   write: "s3:PutBucketPolicy",
   read: ["s3:GetBucketPolicy"],
@@ -25,4 +24,4 @@ export const bucketPolicyLockoutRule = resourcePolicyLockoutRule({
   refresh: (cause) => (managesBucket(cause) ? BUCKET_REFRESH : []),
   needsAllow: false,
   recovery: `Only a principal that the deny spares, or the account's root user, can undo that. ${EXEMPT_ACTOR}, or deny only object actions.`,
-});
+};
