@@ -12,11 +12,13 @@
  * The teams of a bucket's own project are `projectOwner:`, `projectEditor:` and `projectViewer:` with nothing after
  * the colon, since ACLs name that project by number, IAM names it by id, and predefined ACLs do not name it at all.
  */
-import type { Entry, Slot } from "../../core/entry.ts";
+
+import { type Entry, type Slot, splitObject } from "../../core/entry.ts";
 import { isObject, type Json, stableJson } from "../../core/json.ts";
 import { GOOGLE } from "../../core/places.ts";
 import { lowerCase } from "../../core/symbol.ts";
 import { code } from "../../core/text.ts";
+import type { IamPolicy } from "./api.ts";
 
 /** The first two are booleans. The last two are text, and only readers set them. */
 export type BucketSetting = "uniformAccess" | "publicAccessPrevention" | "projectNumber" | "projectId";
@@ -78,4 +80,27 @@ export function memberOfActor(actor: string): string {
 
 export function describeMember(member: string): string {
   return code(TEAM_NAMES[member] ?? member);
+}
+
+/** `pubsub_topic/jobs` gives "pubsub topic `jobs`". */
+export function describeObject({ on }: Pick<Slot, "on">): string {
+  const [type, name] = splitObject(on);
+  return `${type.replaceAll("_", " ")} ${code(name)}`;
+}
+
+export function describeBinding(slot: Slot): string {
+  const { role, condition, member } = bindingParts(slot);
+  return `${code(role)} for ${describeMember(member)}${condition ? " under a condition" : ""}`;
+}
+
+/** A config may name a member with or without its type. */
+export function namesOfMember(member: string): string[] {
+  return [member, member.slice(member.indexOf(":") + 1)];
+}
+
+/** The entries of a live policy. `spell` gives each member as entries name it. */
+export function bindingsOf(on: string, { bindings = [] }: IamPolicy, spell: (member: string) => string): Entry[] {
+  return bindings.flatMap(({ role, members = [], condition }) =>
+    members.map((member) => binding(on, role, spell(member), conditionKey(condition))),
+  );
 }

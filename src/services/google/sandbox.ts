@@ -1,8 +1,7 @@
 import type { Entry, Scope } from "../../core/entry.ts";
 import type { Kind } from "../../core/kind.ts";
 import { KIND_NOT_CREATED, type SandboxRules } from "../sandbox.ts";
-import { bindingParts, EDITORS, OWNERS, PUBLIC_MEMBERS, VIEWERS } from "./model.ts";
-import { googleModel } from "./storage/semantics.ts";
+import { bindingParts, describeObject, EDITORS, OWNERS, PUBLIC_MEMBERS, VIEWERS } from "./model.ts";
 
 const ISOLATED: readonly Kind[] = ["bucket", "bucket-setting", "bucket-binding", "default-object-acl"];
 
@@ -29,7 +28,7 @@ export const googleSandbox: SandboxRules = {
   whySkipped,
   foreignTarget({ on, ...scope }, run) {
     if (on === undefined) return "every bucket";
-    return run.has({ ...scope, on }) ? undefined : googleModel.describe({ ...scope, on }).object;
+    return run.has({ ...scope, on }) ? undefined : describeObject({ on });
   },
   outsiders: (entry, _run, project) =>
     membersOf(entry)

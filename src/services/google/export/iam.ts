@@ -52,18 +52,19 @@ function conditionOf(key: string): { title: string; description?: string; expres
   return { title, description: description || undefined, expression };
 }
 
-const isBinding = ({ kind }: Scope) => kind === "bucket-binding" || kind === "google-binding";
-
 /** A whole policy, one role's members, or one member: whichever the claim owned. */
-export function addGoogleIam(module: Module): void {
+export function addGoogleIam(module: Module, kind: "bucket-binding" | "google-binding"): void {
   const { inventory } = module;
   const claims = inventory.access.exclusive.filter((claim) => !isAclClaim(claim));
-  const owned = uniqueBy(claims.flatMap(({ owns = [] }) => owns).filter(isBinding), keyOf);
+  const owned = uniqueBy(
+    claims.flatMap(({ owns = [] }) => owns).filter((scope) => scope.kind === kind),
+    keyOf,
+  );
   for (const scope of owned.sort((a, b) => a.item.length - b.item.length)) {
     const whole = { ...scope, item: [] };
     if (scope.item.length === 0 || !inventory.owns(whole)) addResource(module, scope, inventory.takeWithin(scope));
   }
-  for (const entry of [...inventory.takeAll("bucket-binding"), ...inventory.takeAll("google-binding")]) {
+  for (const entry of inventory.takeAll(kind)) {
     addResource(module, entry, [entry]);
   }
 }

@@ -16,11 +16,11 @@ function refuseEmptyScopes({ inventory }: Stack): void {
 }
 
 export const exporter: Exporter = {
-  kinds: ["bucket-binding", "default-object-acl", "google-binding"],
+  kinds: ["bucket-binding", "default-object-acl"],
   parentKinds: ["bucket", "bucket-setting"],
   terraform(module) {
     addAcls(module);
-    addGoogleIam(module);
+    addGoogleIam(module, "bucket-binding");
   },
   cloudFormation: refuseEmptyScopes,
   upjetKinds: {

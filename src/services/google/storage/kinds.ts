@@ -1,13 +1,12 @@
 import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 
-export const GOOGLE_KINDS = defineKinds("google", {
+export const STORAGE_KINDS = defineKinds("google-storage", {
   bucket: { nature: "object", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
   "bucket-setting": { nature: "detail", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
   "bucket-binding": { nature: "access", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
   "default-object-acl": { nature: "access", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
-  "google-binding": { nature: "access", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
 });
 
 declare module "../../../core/kind.ts" {
-  interface Kinds extends Record<keyof typeof GOOGLE_KINDS, true> {}
+  interface Kinds extends Record<keyof typeof STORAGE_KINDS, true> {}
 }

@@ -1,22 +1,15 @@
 import { groupBy } from "../../../core/collections.ts";
 import { type Entry, type Scope, splitObject } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
-import { code } from "../../../core/text.ts";
-import { hasCode, OutOfReach } from "../../connection/failure.ts";
+import { OutOfReach } from "../../connection/failure.ts";
 import { allPages, gather, onDemand, shared } from "../../connection/requests.ts";
 import type { Reader } from "../../live.ts";
-import type { Bucket, IamPolicy } from "../api.ts";
-import { binding, bucketEntry, bucketObject, bucketSetting, conditionKey } from "../model.ts";
-import { type GoogleProject, NOT_EMULATED } from "../session.ts";
+import type { Bucket } from "../api.ts";
+import { binding, bindingsOf, bucketEntry, bucketObject, bucketSetting } from "../model.ts";
+import type { GoogleProject } from "../session.ts";
 import { isAclRole, LEGACY_ROLES } from "./acl.ts";
 import { findBucket } from "./buckets.ts";
 import { type Home, homeOf, localEntity, localMember, teamOf } from "./members.ts";
-
-function bindingsOf(on: string, { bindings = [] }: IamPolicy, spell: (member: string) => string): Entry[] {
-  return bindings.flatMap(({ role, members = [], condition }) =>
-    members.map((member) => binding(on, role, spell(member), conditionKey(condition))),
-  );
-}
 
 function bucketEntries(on: string, bucket: Bucket, home: Home): Entry[] {
   const { uniformBucketLevelAccess, publicAccessPrevention } = bucket.iamConfiguration ?? {};
@@ -63,7 +56,7 @@ function withTeamsByNumber(on: string, bindings: readonly Entry[], bucket: Bucke
   return [...bindings.filter((entry) => !isForeign(entry)), ...acl.filter(isForeign)];
 }
 
-function googleReader(open: () => Promise<readonly GoogleProject[]>, scopes: readonly Scope[]) {
+function storageReader(open: () => Promise<readonly GoogleProject[]>, scopes: readonly Scope[]) {
   const projects = onDemand(open);
   const scopesOn = groupBy(scopes, ({ on }) => on);
   const find = shared(async (on) => findBucket(await projects(), splitObject(on)[1]));
@@ -76,19 +69,6 @@ function googleReader(open: () => Promise<readonly GoogleProject[]>, scopes: rea
     const bindings = bindingsOf(on, policy, (member) => localMember(member, home));
     const byNumber = namesTeamsByNumber(scopesOn.get(on) ?? [], home);
     return byNumber ? withTeamsByNumber(on, bindings, found.bucket, home) : bindings;
-  });
-
-  const projectBindings = shared(async (on) => {
-    const [type, id] = splitObject(on);
-    if (type !== "project") throw new OutOfReach("offline-only", `Latchkey does not read ${code(type)} policies live`);
-    const target = (await projects()).find(({ project }) => project === id);
-    if (!target) throw new OutOfReach("unbound", `there are no credentials for Google project ${code(id)}`);
-    try {
-      return bindingsOf(on, await target.reads.getProjectPolicy(), (member) => member);
-    } catch (error) {
-      if (!target.emulated || !hasCode(error, ...NOT_EMULATED)) throw error;
-      throw new OutOfReach("offline-only", "the emulator has no project policies");
-    }
   });
 
   const allBuckets = onDemand(async () =>
@@ -113,13 +93,11 @@ function googleReader(open: () => Promise<readonly GoogleProject[]>, scopes: rea
   }
 
   return async (scope: Scope): Promise<readonly Entry[]> => {
-    const { kind, on } = scope;
-    if (kind !== "google-binding") return gather(on ? [on] : await allBuckets(), (bucket) => readBucket(scope, bucket));
-    return gather(on ? [on] : (await projects()).map(({ project }) => `project/${project}`), projectBindings);
+    return gather(scope.on ? [scope.on] : await allBuckets(), (bucket) => readBucket(scope, bucket));
   };
 }
 
 export const reader: Reader = {
   calls: ["storage.buckets.get", "storage.buckets.getIamPolicy", "storage.buckets.list"],
-  open: async (sessions, scopes) => googleReader(sessions.google, scopes),
+  open: async (sessions, scopes) => storageReader(sessions.google, scopes),
 };

@@ -2,7 +2,7 @@ import { countLimit, type ServiceChecks } from "../../../checks.ts";
 import { bindingParts } from "../../model.ts";
 import { LEGACY_ROLES } from "../acl.ts";
 
-export const googleChecks: ServiceChecks = {
+export const storageChecks: ServiceChecks = {
   limits: [
     countLimit("bucket-binding", "members in its bindings", 1500),
     {
@@ -14,6 +14,5 @@ export const googleChecks: ServiceChecks = {
   leftover: () => ({
     spared: { entries: "a project's default entries", advice: "List it, or own the role with a bucket IAM binding." },
   }),
-  listedAs: (slot) =>
-    slot.kind === "bucket-binding" || slot.kind === "google-binding" ? bindingParts(slot).member : undefined,
+  listedAs: (slot) => (slot.kind === "bucket-binding" ? bindingParts(slot).member : undefined),
 };

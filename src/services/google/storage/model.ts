@@ -1,18 +1,12 @@
-import { keyOf, type Slot, splitObject } from "../../../core/entry.ts";
+import { keyOf } from "../../../core/entry.ts";
 import { code } from "../../../core/text.ts";
 import type { ServiceModel } from "../../service.ts";
-import { bindingParts, bucketEntry, describeMember } from "../model.ts";
+import { bindingParts, bucketEntry, describeBinding, describeMember, describeObject, namesOfMember } from "../model.ts";
 import { defaultBindings } from "./acl.ts";
 
-function describeBinding(slot: Slot): string {
-  const { role, condition, member } = bindingParts(slot);
-  return `${code(role)} for ${describeMember(member)}${condition ? " under a condition" : ""}`;
-}
-
-export const googleModel: ServiceModel = {
+export const storageModel: ServiceModel = {
   describe(slot) {
-    const [type, name] = splitObject(slot.on);
-    const object = `${type.replaceAll("_", " ")} ${code(name)}`;
+    const object = describeObject(slot);
     const [first = ""] = slot.item;
     if (slot.kind === "bucket") return { object, what: "exists" };
     if (slot.kind === "bucket-setting") return { object, what: code(first) };
@@ -21,12 +15,12 @@ export const googleModel: ServiceModel = {
     return { object, what: describeBinding(slot) };
   },
 
-  requires: ({ kind, on }) => (kind === "bucket" || kind === "google-binding" ? [] : [bucketEntry(on)]),
+  requires: ({ kind, on }) => (kind === "bucket" ? [] : [bucketEntry(on)]),
 
   affected(entry) {
     if (entry.kind === "bucket" || entry.kind === "bucket-setting") return { names: [] };
     const member = entry.kind === "default-object-acl" ? (entry.item[0] ?? "") : bindingParts(entry).member;
-    return { names: [member, member.slice(member.indexOf(":") + 1)] };
+    return { names: namesOfMember(member) };
   },
 
   defaults: ({ on }, createdWith) =>

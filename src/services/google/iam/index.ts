@@ -1,0 +1,47 @@
+/** The IAM policy of every Google resource but a bucket, whose policy is bound up with its ACLs. */
+import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
+import { NO_WRITER } from "../../live.ts";
+import { GOOGLE_PROJECT, REVIEW_ONLY } from "../../operations.ts";
+import { ENTRIES_ONLY } from "../../permissions.ts";
+import type { Service } from "../../service.ts";
+import { googleDrift } from "../drift.ts";
+import { bindingParts, describeBinding, describeObject, namesOfMember } from "../model.ts";
+import { googleSandbox } from "../sandbox.ts";
+import { GOOGLE_IAM_TYPES } from "./resource-types.ts";
+import { googleExposureRule } from "./rules/exposure.ts";
+import { googleIamLockoutRule } from "./rules/lockout.ts";
+
+declare module "../../../core/kind.ts" {
+  interface Kinds {
+    "google-binding": true;
+  }
+}
+
+export const googleIam: Service = {
+  id: "google-iam",
+  kinds: defineKinds("google-iam", {
+    "google-binding": { nature: "access", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
+  }),
+  types: GOOGLE_IAM_TYPES,
+  model: {
+    describe: (slot) => ({ object: describeObject(slot), what: describeBinding(slot) }),
+    requires: () => [],
+    affected: (entry) => ({ names: namesOfMember(bindingParts(entry).member) }),
+  },
+  permissions: ENTRIES_ONLY,
+  live: {
+    // A project's policy bears on every bucket in it, so it is read whatever the operator's patterns are.
+    names: { namesOf: () => [], isAlwaysRead: () => true },
+    reader: async () => (await import("./reader.ts")).reader,
+    writer: NO_WRITER,
+  },
+  operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
+  checks: { limits: [], listedAs: (slot) => bindingParts(slot).member },
+  rules: [googleIamLockoutRule, googleExposureRule],
+  drift: googleDrift,
+  async export() {
+    const { addGoogleIam } = await import("../export/iam.ts");
+    return { kinds: ["google-binding"], terraform: (module) => addGoogleIam(module, "google-binding") };
+  },
+  sandbox: { ...googleSandbox, types: {} },
+};
