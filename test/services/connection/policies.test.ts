@@ -9,23 +9,11 @@ import { GLUE_CALLS } from "../../../src/services/aws/lakeformation/scaffolder.t
 import { googleReads, googleWrites } from "../../../src/services/google/api.ts";
 import { BILLING_PERMISSION } from "../../../src/services/google/storage/requester-pays.ts";
 import { SERVICES } from "../../../src/services/index.ts";
+import { CHECKED_AS } from "./checked-actions.ts";
 
 const text = (name) => readFileSync(`config/policies/${name}`, "utf8");
 const sorted = (items) => [...new Set(items)].sort();
 const awsActions = (level) => sorted(JSON.parse(text(`aws-${level}.json`)).Statement.flatMap(({ Action }) => Action));
-
-/** Where AWS checks other actions than the one that a call is named after. */
-const CHECKED_AS = {
-  "s3:GetPublicAccessBlock": ["s3:GetBucketPublicAccessBlock"],
-  "s3:ListBuckets": ["s3:ListAllMyBuckets"],
-  "lakeformation:BatchGrantPermissions": [
-    "lakeformation:BatchGrantPermissions",
-    "lakeformation:GrantPermissions",
-    "glue:GetDatabase",
-    "glue:GetTable",
-  ],
-  "lakeformation:BatchRevokePermissions": ["lakeformation:BatchRevokePermissions", "lakeformation:RevokePermissions"],
-};
 
 const actions = (service, calls) =>
   calls.map((call) => `${service}:${capitalise(call)}`).flatMap((action) => CHECKED_AS[action] ?? [action]);

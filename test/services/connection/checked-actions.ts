@@ -1,0 +1,12 @@
+/** Where AWS checks other actions than the one that a call is named after. */
+export const CHECKED_AS = {
+  "s3:GetPublicAccessBlock": ["s3:GetBucketPublicAccessBlock"],
+  "s3:ListBuckets": ["s3:ListAllMyBuckets"],
+  "lakeformation:BatchGrantPermissions": [
+    "lakeformation:BatchGrantPermissions",
+    "lakeformation:GrantPermissions",
+    "glue:GetDatabase",
+    "glue:GetTable",
+  ],
+  "lakeformation:BatchRevokePermissions": ["lakeformation:BatchRevokePermissions", "lakeformation:RevokePermissions"],
+};
