@@ -2,8 +2,8 @@ import { uniqueBy } from "../core/collections.ts";
 import { count, listOf } from "../core/text.ts";
 import type { Plan } from "../plan/index.ts";
 import type { JournalRow } from "../store/journal.ts";
-import { look } from "./confirm.ts";
-import { type ApplyRequest, executeAs, type Outcome } from "./execute.ts";
+import { readSlots } from "./confirm.ts";
+import { type ApplyRequest, type ExecutionResult, executeAs } from "./execute.ts";
 import { summaries } from "./gates/plan.ts";
 import { type Refusal, refuseIf } from "./gates/refusal.ts";
 import { type Step, stepsOf } from "./steps.ts";
@@ -21,7 +21,7 @@ export interface CleanupRequest extends ApplyRequest {
 
 /** While there is `againInMs`, take another step after that long. `message` is safe to publish. */
 export type CleanupOutcome =
-  | Extract<Outcome, { status: "stale" | "refused" | "failed" }>
+  | Extract<ExecutionResult, { status: "stale" | "refused" | "failed" }>
   | ({ readonly message: string; readonly steps: readonly Step[] } & (
       | { readonly status: "waiting" | "watching"; readonly againInMs: number }
       | { readonly status: "needs-apply" | "timed-out" | "cleaned" | "restored" | "unverified" }
@@ -89,7 +89,7 @@ async function wait(request: CleanupRequest, why: string, steps: readonly Step[]
 async function watch(request: CleanupRequest, journal: readonly JournalRow[], removed: readonly JournalRow[]) {
   const { store, reader, watchMs = DEFAULT_WATCH_MS } = request;
   const steps = stepsOf(journal, []);
-  const { state, wasRead } = await look(
+  const { state, wasRead } = await readSlots(
     reader,
     removed.map(({ slot }) => slot),
   );

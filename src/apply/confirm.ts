@@ -13,7 +13,7 @@ const FIRST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 5000;
 
 /** Calls `ask` with growing pauses until it gives a value or `patienceMs` has passed. It always calls it once. */
-export async function patiently<T>({ patienceMs, signal }: PollOptions, ask: () => Promise<T | undefined>) {
+export async function poll<T>({ patienceMs, signal }: PollOptions, ask: () => Promise<T | undefined>) {
   const deadline = performance.now() + patienceMs;
   for (let wait = FIRST_WAIT_MS; ; wait = Math.min(wait * 2, LONGEST_WAIT_MS)) {
     const answer = await ask();
@@ -24,7 +24,7 @@ export async function patiently<T>({ patienceMs, signal }: PollOptions, ask: () 
 }
 
 /** Reads the slots afresh. A slot that could not be read is neither present nor absent. */
-export async function look(reader: CloudReader, slots: readonly Slot[]) {
+export async function readSlots(reader: CloudReader, slots: readonly Slot[]) {
   const { entries, unread } = await reader.observe(slots.map(slotOf));
   const state = new MutableState(entries);
   return { state, wasRead: (slot: Slot) => !unread.some(({ scope }) => covers(scope, slot)) };
@@ -37,9 +37,9 @@ export async function awaitVisible(
   options: PollOptions,
 ): Promise<readonly Operation[]> {
   let left = operations;
-  await patiently(options, async () => {
+  await poll(options, async () => {
     if (left.length === 0) return true;
-    const { state, wasRead } = await look(
+    const { state, wasRead } = await readSlots(
       reader,
       left.map(({ entry }) => entry),
     );

@@ -6,9 +6,9 @@ import type { Plan } from "../plan/index.ts";
 import type { JournalRow, Run } from "../store/journal.ts";
 import type { Lease } from "../store/leases.ts";
 import type { Store } from "../store/store.ts";
-import { patiently } from "./confirm.ts";
+import { poll } from "./confirm.ts";
 import type { Failure } from "./failure.ts";
-import { planGates, type Terms } from "./gates/plan.ts";
+import { type GateTerms, planGates } from "./gates/plan.ts";
 import type { Refusal } from "./gates/refusal.ts";
 import { type Step, stepsOf } from "./steps.ts";
 import { agreedTo, identitiesOf, operationsFor, type WritingMode } from "./work.ts";
@@ -20,7 +20,7 @@ export interface ApplyRequest {
   /** Plans against the live cloud, afresh on every call. */
   readonly replan: () => Promise<Plan>;
   readonly shown: Shown;
-  readonly terms: Terms;
+  readonly terms: GateTerms;
   readonly reader: CloudReader;
   readonly writer: CloudWriter;
   /** How long to wait for a lock, and for the cloud to show each group of writes. */
@@ -31,7 +31,7 @@ export interface ApplyRequest {
 }
 
 /** `plan` is the one made under the lock. `steps` has earlier attempts of the run too. */
-export type Outcome =
+export type ExecutionResult =
   /** Another apply holds an identity. Nothing was written: try again. */
   | { readonly status: "busy" }
   | ({ readonly plan: Plan; readonly steps: readonly Step[] } & (
@@ -48,7 +48,7 @@ export const DEFAULT_PATIENCE_MS = 120_000;
  * Makes the operations of `manage` projects. Calling it again with the same run resumes. It rejects when the lease is
  * lost, the signal aborts, or the store or `replan` fails; the apply is then unfinished and can be tried again.
  */
-export function execute(request: ApplyRequest): Promise<Outcome> {
+export function execute(request: ApplyRequest): Promise<ExecutionResult> {
   return executeAs("manage", request, () => []);
 }
 
@@ -56,7 +56,7 @@ export async function executeAs(
   mode: WritingMode,
   request: ApplyRequest,
   extraGate: (plan: Plan) => Refusal[],
-): Promise<Outcome> {
+): Promise<ExecutionResult> {
   const { store, run, shown, terms, signal, patienceMs = DEFAULT_PATIENCE_MS } = request;
   return underLock(request, async (lease, locked) => {
     const earlier = await store.journal.ofRun(run.id);
@@ -80,12 +80,12 @@ export async function executeAs(
 /** Everything that a plan writes must be locked before it is made. If it needs more locks, this locks and plans again. */
 async function underLock(
   { store, shown, signal, patienceMs = DEFAULT_PATIENCE_MS }: ApplyRequest,
-  work: (lease: Lease, locked: ReadonlySet<string>) => Promise<Outcome | { alsoLock: string[] }>,
-): Promise<Outcome> {
+  work: (lease: Lease, locked: ReadonlySet<string>) => Promise<ExecutionResult | { alsoLock: string[] }>,
+): Promise<ExecutionResult> {
   let identities = shown.identities;
   for (;;) {
     const wanted = identities;
-    const lease = await patiently({ patienceMs, signal }, () => store.leases.acquire(wanted));
+    const lease = await poll({ patienceMs, signal }, () => store.leases.acquire(wanted));
     if (!lease) return { status: "busy" };
     // A lease that cannot be released lapses by itself, and must not hide the result.
     const result = await work(lease, new Set(wanted)).finally(() => lease.release().catch(() => {}));

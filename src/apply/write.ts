@@ -6,7 +6,7 @@ import type { Operation } from "../core/operation.ts";
 import { narrows } from "../plan/index.ts";
 import type { Journal, JournalRow, Run } from "../store/journal.ts";
 import type { Lease } from "../store/leases.ts";
-import { awaitVisible, look, type PollOptions } from "./confirm.ts";
+import { awaitVisible, type PollOptions, readSlots } from "./confirm.ts";
 import { type Failure, failureOf } from "./failure.ts";
 import { summaries } from "./gates/plan.ts";
 
@@ -98,7 +98,7 @@ async function confirmEarlier(context: WriteContext, earlier: readonly JournalRo
   const toDo = new Set(planned.map(({ id }) => id));
   const open = latestRecords(earlier).filter(({ operation, state }) => state !== "confirmed" && !toDo.has(operation));
   if (open.length === 0) return;
-  const { state, wasRead } = await look(
+  const { state, wasRead } = await readSlots(
     context.reader,
     open.map(({ slot }) => slot),
   );

@@ -1,4 +1,4 @@
-import type { Terms } from "../apply/gates/plan.ts";
+import type { GateTerms } from "../apply/gates/plan.ts";
 import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH as PATH } from "../config/defaults.ts";
 import { settingsFor } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
@@ -55,7 +55,7 @@ export async function settingsAtBase(
   base: Tree,
   { projects }: Plan,
   { config, overrides }: Pick<PlanRequest, "config" | "overrides">,
-): Promise<Terms["applied"]> {
+): Promise<GateTerms["applied"]> {
   const earlier = await configIn(base.snapshot).catch(passOverUserError);
   return new Map(
     projects.map(({ id, root, settings }) => {

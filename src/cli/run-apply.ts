@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type CleanupOutcome, cleanupStep } from "../apply/cleanup.ts";
-import { type ApplyRequest, execute, type Outcome } from "../apply/execute.ts";
+import { type ApplyRequest, type ExecutionResult, execute } from "../apply/execute.ts";
 import { summaries } from "../apply/gates/plan.ts";
 import type { Step } from "../apply/steps.ts";
 import { count } from "../core/text.ts";
@@ -37,7 +37,7 @@ export async function cleanUp(request: ApplyRequest, audience: Audience, waitMin
   }
 }
 
-function summarise(outcome: Outcome | CleanupOutcome, { redact }: Audience): ApplySummary {
+function summarise(outcome: ExecutionResult | CleanupOutcome, { redact }: Audience): ApplySummary {
   const steps = "steps" in outcome ? outcome.steps : [];
   const failure = (...reasons: string[]) => ({ succeeded: false, reasons, steps });
   switch (outcome.status) {

@@ -5,7 +5,7 @@
  */
 
 import { hostname } from "node:os";
-import { look, patiently } from "../apply/confirm.ts";
+import { poll, readSlots } from "../apply/confirm.ts";
 import { execute } from "../apply/execute.ts";
 import { summaries } from "../apply/gates/plan.ts";
 import { operationsFor, shownOf } from "../apply/work.ts";
@@ -111,7 +111,7 @@ export class ExampleRunner {
       (entry) => !sameValue(entry, wanted.get(keyOf(entry))) && !entryKind(entry.kind).readOnly && !isDefault(entry),
     );
     await this.#eventually(async () => {
-      const { state } = await this.#look(replaced);
+      const { state } = await this.#readSlots(replaced);
       const kept = replaced.filter((entry) => sameValue(entry, state.get(entry)));
       return kept.length > 0 ? `The update left this in place: ${listOf(kept.map(phrase))}.` : undefined;
     });
@@ -152,22 +152,22 @@ export class ExampleRunner {
     this.#inventory = inventory;
   }
 
-  async #look(slots: readonly Slot[]) {
-    const seen = await look(this.#options.clouds.reader, slots);
+  async #readSlots(slots: readonly Slot[]) {
+    const seen = await readSlots(this.#options.clouds.reader, slots);
     const unread = slots.filter((slot) => !seen.wasRead(slot));
     if (unread.length > 0) throw new UserError(`The cloud could not be read for ${listOf(unread.map(phrase))}.`);
     return seen;
   }
 
   async #present(slots: readonly Slot[]): Promise<Slot[]> {
-    const { state } = await this.#look(slots);
+    const { state } = await this.#readSlots(slots);
     return slots.filter((slot) => state.get(slot));
   }
 
   async #eventually(findProblem: () => Promise<string | undefined>): Promise<void> {
     const { patienceMs, signal } = this.#options;
     let problem: string | undefined;
-    await patiently({ patienceMs: patienceMs * RECHECK_SHARE, signal }, async () => {
+    await poll({ patienceMs: patienceMs * RECHECK_SHARE, signal }, async () => {
       problem = await findProblem();
       return problem === undefined || undefined;
     });

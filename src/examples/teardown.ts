@@ -1,4 +1,4 @@
-import { look } from "../apply/confirm.ts";
+import { readSlots } from "../apply/confirm.ts";
 import type { CloudReader, CloudWriter } from "../core/cloud.ts";
 import { uniqueBy } from "../core/collections.ts";
 import { type Entry, keyOf, type Scope, type Slot } from "../core/entry.ts";
@@ -73,7 +73,7 @@ function heldBy(object: Slot): Scope[] {
 async function ownObjects(reader: CloudReader, runId: string, slots: readonly Slot[]) {
   const tagOf = (slot: Slot): Slot => ({ ...slot, kind: "tag", item: [RUN_TAG] });
   const tagged = slots.filter(({ kind }) => SANDBOX_TYPES.get(kind)?.tagged);
-  const { state, wasRead } = await look(reader, [...slots, ...tagged.map(tagOf)]);
+  const { state, wasRead } = await readSlots(reader, [...slots, ...tagged.map(tagOf)]);
   const objects: Entry[] = [];
   const unconfirmed: string[] = [];
   for (const slot of uniqueBy(slots, keyOf)) {

@@ -12,15 +12,15 @@ import { summariseChanges } from "./changes.ts";
 import type { GroupDiff } from "./diff/group-diff.ts";
 import { causeOf, type ResourceChange } from "./diff/resource-change.ts";
 import { type ComparedViolation, markIntroduced, positionOf } from "./findings.ts";
-import type { AccountDoubt } from "./live/accounts.ts";
+import type { UnknownAccountCheck } from "./live/accounts.ts";
 import type { LiveState } from "./live/live-state.ts";
 import { scopesOf } from "./live/needs.ts";
 import { inUnreadAccounts } from "./live/unread.ts";
 import { principalScopes, withConsequences } from "./operations/consequences.ts";
 import { operationsOf } from "./operations/diff.ts";
 import { settleRevokes } from "./operations/kept.ts";
+import type { Restraints } from "./operations/not-applied.ts";
 import { declaredTwins, type TwinFinder } from "./operations/unread-twins.ts";
-import type { Restraints } from "./operations/withheld.ts";
 import { comparePermissions } from "./permissions/compare.ts";
 import type { Change, Kept } from "./plan.ts";
 import type { PlanOptions } from "./request.ts";
@@ -51,7 +51,7 @@ export interface PlanRun {
   readonly sensitivity: Sensitivity;
   /** The unread inputs that the change touches. */
   readonly unread: readonly Unchecked[];
-  readonly accountDoubt: AccountDoubt;
+  readonly whyAccountUnknown: UnknownAccountCheck;
 }
 
 /**
@@ -79,7 +79,7 @@ export async function planGroup(diff: GroupDiff, outside: readonly ParsedProject
         uncheckedAt(cause, "unknown", sensitivity.redact(reason, { resources: [cause.resource] })),
       ),
     ...touched.flatMap((change) => listUncompared(change, liveState, options)),
-    ...(liveState.isOffline || options.everything ? [] : inUnreadAccounts(touched, liveState, run.accountDoubt)),
+    ...(liveState.isOffline || options.everything ? [] : inUnreadAccounts(touched, liveState, run.whyAccountUnknown)),
   ];
   return {
     violations: markIntroduced(checked.violations, baseline.violations),
@@ -114,11 +114,14 @@ async function simulateAndRead(
   }
 }
 
-function restraintsOf({ liveState, unread, accountDoubt }: PlanRun, outside: readonly ParsedProject[]): Restraints {
+function restraintsOf(
+  { liveState, unread, whyAccountUnknown }: PlanRun,
+  outside: readonly ParsedProject[],
+): Restraints {
   let outsideKeys: Set<string> | undefined;
   return {
     isOffline: liveState.isOffline,
-    accountDoubt,
+    whyAccountUnknown,
     isDeclaredOutside(slot) {
       outsideKeys ??= new Set(declaredEntries(outside).map(keyOf));
       return outsideKeys.has(keyOf(slot));

@@ -10,7 +10,7 @@ import { claimedScopes } from "./diff/neighbours.ts";
 import { alternativesFinder, groupProjects, type ProjectGroup } from "./diff/project-groups.ts";
 import { fillUnreadInputs, listUnreadInputs, listUnwritten } from "./diff/unread-inputs.ts";
 import { buildFindings, type TracedFinding } from "./findings.ts";
-import { accountDoubts } from "./live/accounts.ts";
+import { unknownAccountChecker } from "./live/accounts.ts";
 import { identify } from "./live/identities.ts";
 import { LiveState } from "./live/live-state.ts";
 import { digestOf, inOrder } from "./operations/order.ts";
@@ -47,8 +47,8 @@ export async function planWithCauses(
   const filled = fillUnreadInputs({ base: aligned, head: sides.head });
 
   const sensitivity = new Sensitivity(filled.head, filled.base);
-  const accountDoubt = accountDoubts(filled.head, alternativesFinder(filled));
-  const run = { options, rules, liveState, sensitivity, accountDoubt, unread: filled.unchecked };
+  const whyAccountUnknown = unknownAccountChecker(filled.head, alternativesFinder(filled));
+  const run = { options, rules, liveState, sensitivity, whyAccountUnknown, unread: filled.unchecked };
 
   const diffs: GroupDiff[] = [];
   const groupPlans: GroupPlan[] = [];

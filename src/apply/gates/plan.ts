@@ -13,7 +13,7 @@ import type { ApplyConfig } from "./command.ts";
 import { type Refusal, refuseIf } from "./refusal.ts";
 
 /** What the gates know besides the plan. */
-export interface Terms {
+export interface GateTerms {
   readonly config: ApplyConfig;
   /** The ids of findings, and of refusals that have `accept`, that someone has accepted. */
   readonly accepted?: readonly string[];
@@ -33,7 +33,7 @@ export interface UnreadRepository {
 
 const MOST_FILES_NAMED = 3;
 
-interface GateInput extends Terms {
+interface GateInput extends GateTerms {
   readonly plan: Plan;
   readonly mode: WritingMode;
   readonly projects: readonly PlannedProject[];
@@ -45,7 +45,7 @@ interface GateInput extends Terms {
 const ALWAYS_BLOCKING: readonly Family[] = ["invalid", "lockout", "perpetual-diff"];
 
 /** Whether the part of a plan that is Latchkey's in one mode may be written. */
-export function planGates(plan: Plan, mode: WritingMode, terms: Terms): Refusal[] {
+export function planGates(plan: Plan, mode: WritingMode, terms: GateTerms): Refusal[] {
   const operations = operationsFor(plan, mode);
   const projects = plan.projects.filter((project) => project.mode === mode);
   const removals = operations.filter(({ action }) => action === "remove");

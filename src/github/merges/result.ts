@@ -1,4 +1,4 @@
-import type { Outcome } from "../../apply/execute.ts";
+import type { ExecutionResult } from "../../apply/execute.ts";
 import { summaries } from "../../apply/gates/plan.ts";
 import type { Step } from "../../apply/steps.ts";
 import { code } from "../../core/text.ts";
@@ -54,7 +54,7 @@ export const RESUME = "Once that is fixed, `/apply` resumes from here.";
 /** Why an apply did not finish, and what to do. */
 export function unfinishedResult(
   { redact, log }: RepositoryContext,
-  outcome: Extract<Outcome, { status: "stale" | "refused" | "failed" }>,
+  outcome: Extract<ExecutionResult, { status: "stale" | "refused" | "failed" }>,
 ): ApplyResult {
   const { steps } = outcome;
   if (outcome.status === "refused")

@@ -9,7 +9,7 @@
  * From A to C nothing changes, but `x` may exist. So C is planned from both A and B, and the plans are combined.
  */
 
-import type { Terms } from "../../apply/gates/plan.ts";
+import type { GateTerms } from "../../apply/gates/plan.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { groupBy, unique } from "../../core/collections.ts";
 import type { Plan } from "../../plan/index.ts";
@@ -34,7 +34,7 @@ export async function loadApplyTerms(
   repository: RepositoryContext,
   { number, branch }: Pick<Merge, "number" | "branch">,
   config: RepositoryConfig,
-): Promise<Terms> {
+): Promise<GateTerms> {
   return {
     config: config.apply,
     readOnlyAccounts: readOnlyAccountsOf(repository.binding),

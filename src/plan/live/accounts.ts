@@ -7,16 +7,16 @@ import type { ResourceVersion } from "../diff/pairs.ts";
 import type { ResourceChange } from "../diff/resource-change.ts";
 
 /** Says why a resource may belong to another account than the one that it is planned against, and how to settle that. */
-export type AccountDoubt = (change: ResourceChange) => string | undefined;
+export type UnknownAccountCheck = (change: ResourceChange) => string | undefined;
 
 /**
  * A sole account stands in for every account that the manifests leave open. That is good enough to review with, but a
  * root with `profile = "dev"` must not be applied to production because those are the only credentials at hand.
  */
-export function accountDoubts(
+export function unknownAccountChecker(
   head: readonly ParsedProject[],
   alternativesTo: (project: Project) => readonly ParsedProject[],
-): AccountDoubt {
+): UnknownAccountCheck {
   const credentialsKey = ({ credentials, destination }: Resource) =>
     `${credentials?.id} ${destination.account} ${destination.googleProject}`;
   // Once head names the account of some credentials, that also holds where base uses them.

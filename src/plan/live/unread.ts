@@ -8,7 +8,7 @@ import { claimedScopes } from "../diff/neighbours.ts";
 import { causeOf, type ResourceChange } from "../diff/resource-change.ts";
 import { positionOf } from "../findings.ts";
 import { nameOf } from "../wording.ts";
-import type { AccountDoubt } from "./accounts.ts";
+import type { UnknownAccountCheck } from "./accounts.ts";
 import type { LiveState } from "./live-state.ts";
 import { scopesOf } from "./needs.ts";
 
@@ -18,7 +18,7 @@ type Why = Pick<Unchecked, "cause" | "reason">;
 export function inUnreadAccounts(
   touched: readonly ResourceChange[],
   liveState: LiveState,
-  whyAccountUnknown: AccountDoubt,
+  whyAccountUnknown: UnknownAccountCheck,
 ): Unchecked[] {
   const unread = touched.flatMap((change) => {
     const why = isStandIn(change.latest.resource) ? undefined : whyUnread(change, liveState, whyAccountUnknown);
@@ -39,7 +39,11 @@ export function inUnreadAccounts(
   });
 }
 
-function whyUnread(change: ResourceChange, liveState: LiveState, whyAccountUnknown: AccountDoubt): Why | undefined {
+function whyUnread(
+  change: ResourceChange,
+  liveState: LiveState,
+  whyAccountUnknown: UnknownAccountCheck,
+): Why | undefined {
   const places = claimedScopes(change).map(splitPlace);
   const isAccountOpen = places.some(({ account }) => hasSymbol(account));
   const unknownAccount =

@@ -13,8 +13,8 @@ import { findLeftovers, findRemovableLeftovers } from "../simulate/leftovers.ts"
 import { firstManagedWrites } from "../simulate/managed-writes.ts";
 import type { PlannedWrite } from "../simulate/planned-write.ts";
 import type { SimulationResult } from "../simulate/simulate.ts";
+import { notAppliedReasons, type Restraints } from "./not-applied.ts";
 import { forcedFirst } from "./order.ts";
-import { notAppliedReasons, type Restraints } from "./withheld.ts";
 
 const OBJECT_VERBS = { put: "Create", remove: "Delete", adopt: "Adopt" } as const;
 

@@ -8,14 +8,14 @@ import { code } from "../../core/text.ts";
 import { wantsOf } from "../../tools/claims.ts";
 import { toolOf } from "../../tools/index.ts";
 import type { ResourceChange } from "../diff/resource-change.ts";
-import type { AccountDoubt } from "../live/accounts.ts";
+import type { UnknownAccountCheck } from "../live/accounts.ts";
 import type { PlannedWrite } from "../simulate/planned-write.ts";
 import type { SimulationResult } from "../simulate/simulate.ts";
 
 /** What lies outside the simulation and can still stop an operation. */
 export interface Restraints {
   readonly isOffline: boolean;
-  readonly accountDoubt: AccountDoubt;
+  readonly whyAccountUnknown: UnknownAccountCheck;
   /** Whether a project of head declares it, among those that were not simulated together with this one. */
   isDeclaredOutside(slot: Slot): boolean;
   /** What the change adds or edits and Latchkey cannot read. A resource that seems deleted may have moved there. */
@@ -36,7 +36,7 @@ export function notAppliedReasons(
     if (entryKind(entry.kind).readOnly) return "It is left to another tool: Latchkey only reviews this kind of access.";
     if (restraints.isOffline && hasSymbol(entry.place)) return undefined;
     const isWritten = !restraints.isOffline && change.latest.project.mode !== "review";
-    if (isWritten && restraints.accountDoubt(change)) return "Its account is not known to be this one.";
+    if (isWritten && restraints.whyAccountUnknown(change)) return "Its account is not known to be this one.";
     const deleted = action === "remove" && change.action !== "update" ? change.base?.resource : undefined;
     const setting = deleted && toolOf(deleted).deletion.unknownRetention(deleted);
     if (setting) return `Its ${setting} is not known.`;
