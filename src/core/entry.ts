@@ -1,4 +1,3 @@
-import { canonicalPolicy } from "../policy/document.ts";
 import { type Json, stableJson } from "./json.ts";
 import { entryKind, type Kind } from "./kind.ts";
 import { fitsAround, hasSymbol, lowerCase, mayEqual } from "./symbol.ts";
@@ -103,7 +102,8 @@ export function canonicalValue(entry: Entry): string {
   if (entry.value === true) return "true";
   let text = canonicalValues.get(entry);
   if (text === undefined) {
-    text = entryKind(entry.kind).document ? canonicalPolicy(entry.value) : stableJson(entry.value);
+    const { document } = entryKind(entry.kind);
+    text = document ? document.canonicalise(entry.value) : stableJson(entry.value);
     canonicalValues.set(entry, text);
   }
   return text;

@@ -2,6 +2,7 @@
  * An entry names its kind by text, so that entries stay plain data that can cross a thread or be stored. What a kind
  * means is defined by the service that owns it, with `defineKinds`.
  */
+import type { Json } from "./json.ts";
 
 /** Each service adds the names of its kinds to this interface, so that a misspelt kind fails to compile. */
 // biome-ignore lint/suspicious/noEmptyInterface: it is filled by declaration merging.
@@ -36,6 +37,12 @@ export interface ResourcePolicyForm {
 /** What sort of policy a document is, which decides the elements that it must and must not have. */
 export type DocumentForm = { readonly type: "identity" } | { readonly type: "trust" } | ResourcePolicyForm;
 
+/** A kind's document: its form, and how two of them are compared. `policyDocument` in `policy/` makes one. */
+export type DocumentKind = DocumentForm & {
+  /** Equal for two documents exactly when the cloud treats them alike. */
+  canonicalise(document: Json): string;
+};
+
 /** Which names in a slot the cloud compares without regard to case, given the slot's `on`. */
 export type IgnoresCase = (on: string) => "nothing" | "object" | "object-and-item";
 
@@ -44,7 +51,7 @@ export const CASE_SENSITIVE: IgnoresCase = () => "nothing";
 export interface EntryKind {
   readonly nature: Nature;
   /** Set where the value is a policy document, which is then compared in canonical form. */
-  readonly document: DocumentForm | false;
+  readonly document: DocumentKind | false;
   readonly ignoresCase: IgnoresCase;
   /** Latchkey reviews these and leaves writing them to another tool. */
   readonly readOnly: boolean;

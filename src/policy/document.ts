@@ -1,5 +1,6 @@
 import { unique } from "../core/collections.ts";
 import { asList, isObject, type Json, type JsonObject, stableJson } from "../core/json.ts";
+import type { DocumentForm, DocumentKind } from "../core/kind.ts";
 import { isSymbol, lowerCase } from "../core/symbol.ts";
 
 /** Principal type (`AWS`, `Service`, `Federated`, `CanonicalUser`) to identifiers. `"*"` reads as `{ AWS: ["*"] }`. */
@@ -86,6 +87,11 @@ export function canonicalPrincipal(id: string): string {
 export function canonicalPolicy(document: Json): string {
   const { version, statements, opaque } = parsePolicy(document);
   return JSON.stringify([version, sorted(statements.map(canonicalStatement)), sorted(opaque.map(stableJson))]);
+}
+
+/** For the definition of an entry kind whose value is an IAM policy. */
+export function policyDocument(form: DocumentForm): DocumentKind {
+  return { ...form, canonicalise: canonicalPolicy };
 }
 
 export function canonicalStatement(statement: Statement): string {

@@ -1,4 +1,5 @@
 import { defineKinds, type IgnoresCase } from "../../../core/kind.ts";
+import { policyDocument } from "../../../policy/document.ts";
 
 /** IAM names ignore case, except an OIDC provider's URL. */
 const objectName: IgnoresCase = (on) => (on.startsWith("oidc-provider/") ? "nothing" : "object");
@@ -12,15 +13,26 @@ export const IAM_KINDS = defineKinds("iam", {
   group: { nature: "object", document: false, readOnly: false, ignoresCase: objectName },
   policy: { nature: "object", document: false, readOnly: false, ignoresCase: objectName },
   "oidc-provider": { nature: "object", document: false, readOnly: false, ignoresCase: objectName },
-  trust: { nature: "access", document: { type: "trust" }, readOnly: false, ignoresCase: objectName, mandatory: true },
-  "policy-document": {
+  trust: {
     nature: "access",
-    document: { type: "identity" },
+    document: policyDocument({ type: "trust" }),
     readOnly: false,
     ignoresCase: objectName,
     mandatory: true,
   },
-  "inline-policy": { nature: "access", document: { type: "identity" }, readOnly: false, ignoresCase: bothNames },
+  "policy-document": {
+    nature: "access",
+    document: policyDocument({ type: "identity" }),
+    readOnly: false,
+    ignoresCase: objectName,
+    mandatory: true,
+  },
+  "inline-policy": {
+    nature: "access",
+    document: policyDocument({ type: "identity" }),
+    readOnly: false,
+    ignoresCase: bothNames,
+  },
   attachment: { nature: "access", document: false, readOnly: false, ignoresCase: bothNames },
   boundary: { nature: "access", document: false, readOnly: false, ignoresCase: objectName },
   membership: { nature: "access", document: false, readOnly: false, ignoresCase: bothNames },

@@ -5,12 +5,14 @@
  * Each policy is one entry on the object `OBJECT_TYPE/NAME`. No entry stands for the resource itself. A service with
  * more than that, such as S3 with its public access block, spreads the result and replaces the parts that differ.
  */
+
 import { type Entry, splitObject } from "../../../core/entry.ts";
 import type { Fields } from "../../../core/fields.ts";
 import type { Json } from "../../../core/json.ts";
 import { documentValue } from "../../../core/json.ts";
 import { CASE_SENSITIVE, defineKinds, type Kind, type ResourcePolicyForm } from "../../../core/kind.ts";
 import { code } from "../../../core/text.ts";
+import { policyDocument } from "../../../policy/document.ts";
 import { sizeLimit } from "../../checks.ts";
 import { gather } from "../../connection/requests.ts";
 import { placeOf, replacedBy } from "../../dialects/terraform.ts";
@@ -86,7 +88,7 @@ export function resourcePolicy<Client, Name extends keyof Client & string>(
     item: [],
     value,
   });
-  const document = { type: "resource", ...spec.form } as const;
+  const document = policyDocument({ type: "resource", ...spec.form });
   return {
     id,
     kinds: defineKinds<string>(id, {
