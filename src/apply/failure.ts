@@ -2,7 +2,7 @@ import type { UserError } from "../core/errors.ts";
 import type { Operation } from "../core/operation.ts";
 import { SENSITIVE } from "../core/sensitive.ts";
 import { code, mapCodeSpans, oneLine } from "../core/text.ts";
-import { CloudError } from "../services/connection/failure.ts";
+import { CloudError } from "../services/failure.ts";
 import { summaries } from "./gates/plan.ts";
 
 export interface Failure {

@@ -7,7 +7,7 @@ import { MASKED_ACCOUNT } from "../core/mask-accounts.ts";
 import { isAwsAccount } from "../core/places.ts";
 import { code, oneLine } from "../core/text.ts";
 import type { Connection, Identity } from "../services/connection/connect.ts";
-import { CloudError } from "../services/connection/failure.ts";
+import { CloudError } from "../services/failure.ts";
 import { audienceOf } from "./audience.ts";
 import type { ReadingFlags } from "./flags.ts";
 import type { Shell } from "./shell.ts";

@@ -1,6 +1,6 @@
 import { capitalise, messageOf } from "../../core/text.ts";
-import { CloudError, type FailureKind } from "../connection/failure.ts";
 import type { Pacer } from "../connection/pacing.ts";
+import { CloudError, type FailureKind } from "../failure.ts";
 
 /** Inference sees only the last overload of an SDK method, which is the one with a callback. */
 type Call<Method> = Method extends (

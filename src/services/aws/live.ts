@@ -1,7 +1,7 @@
 import type { Scope } from "../../core/entry.ts";
 import { splitPlace } from "../../core/places.ts";
 import { capitalise } from "../../core/text.ts";
-import { outsidePatterns } from "../connection/failure.ts";
+import { outsidePatterns } from "../failure.ts";
 import type { Batch, PrepareBatch, Reader, ScopeReader } from "../live.ts";
 import { type Calls, callsOf } from "./calls.ts";
 import type { AwsSession } from "./session.ts";

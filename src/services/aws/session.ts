@@ -5,10 +5,10 @@ import { UserError } from "../../core/errors.ts";
 import { partitionOf } from "../../core/places.ts";
 import { code } from "../../core/text.ts";
 import { parseArn } from "../../policy/arn.ts";
-import { CloudError, OutOfReach } from "../connection/failure.ts";
 import { type Pacer, pacerFor } from "../connection/pacing.ts";
 import { type Reach, reachOf } from "../connection/reach.ts";
 import type { AwsAccess, Targets } from "../connection/targets.ts";
+import { CloudError, OutOfReach } from "../failure.ts";
 import { callsOf } from "./calls.ts";
 
 type Credentials = STS["config"]["credentials"];

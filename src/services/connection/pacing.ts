@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
-import { CloudError } from "./failure.ts";
+import { CloudError } from "../failure.ts";
 
 const FIRST_DELAY_MS = 100;
 const CALLS_AT_ONCE = 8;

@@ -2,9 +2,9 @@ import type { CloudReader, Observation, Unread } from "../../core/cloud.ts";
 import { groupBy, uniqueBy } from "../../core/collections.ts";
 import { covers, keyOf, type Scope } from "../../core/entry.ts";
 import { code } from "../../core/text.ts";
+import { CloudError, OutOfReach } from "../failure.ts";
 import { serviceOf } from "../index.ts";
 import type { ScopeReader } from "../live.ts";
-import { CloudError, OutOfReach } from "./failure.ts";
 import type { ReadSessions } from "./sessions.ts";
 
 async function readerFor(sessions: ReadSessions, scopes: readonly [Scope, ...Scope[]]): Promise<ScopeReader> {

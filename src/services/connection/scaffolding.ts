@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors.ts";
 import { code } from "../../core/text.ts";
+import { explained } from "../failure.ts";
 import { SERVICES } from "../index.ts";
-import { explained } from "./failure.ts";
 import { gather } from "./requests.ts";
 import type { Sessions } from "./sessions.ts";
 

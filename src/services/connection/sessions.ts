@@ -1,7 +1,7 @@
 import { code } from "../../core/text.ts";
 import { type AwsSession, openAws } from "../aws/session.ts";
+import { explained, OutOfReach } from "../failure.ts";
 import { type GoogleProject, type GoogleSession, openGoogle } from "../google/session.ts";
-import { explained, OutOfReach } from "./failure.ts";
 import { onDemand } from "./requests.ts";
 import type { Identity, Targets } from "./targets.ts";
 

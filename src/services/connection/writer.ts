@@ -3,10 +3,10 @@ import { UserError } from "../../core/errors.ts";
 import { entryKind } from "../../core/kind.ts";
 import type { Operation } from "../../core/operation.ts";
 import { hasSymbol } from "../../core/symbol.ts";
+import { explained } from "../failure.ts";
 import { serviceOf } from "../index.ts";
 import { type Batch, NO_WRITER, type Writer } from "../live.ts";
 import { batchesOf } from "./batches.ts";
-import { explained } from "./failure.ts";
 import type { Sessions } from "./sessions.ts";
 
 /** The writer that may make the operation. Throws a `UserError` if there is none. */

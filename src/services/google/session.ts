@@ -1,10 +1,10 @@
 import { isObject } from "../../core/json.ts";
 import { messageOf } from "../../core/text.ts";
-import { CloudError, type FailureKind, hasCode } from "../connection/failure.ts";
 import { type Guard, type Pacer, type Pacing, pacerFor } from "../connection/pacing.ts";
 import { type Reach, reachOf } from "../connection/reach.ts";
 import { onDemand } from "../connection/requests.ts";
 import type { GoogleAccess } from "../connection/targets.ts";
+import { CloudError, type FailureKind, hasCode } from "../failure.ts";
 import {
   type Bucket,
   type GoogleReads,

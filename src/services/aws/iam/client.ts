@@ -1,6 +1,6 @@
 import type { IAM } from "@aws-sdk/client-iam";
-import { unless } from "../../connection/failure.ts";
 import { allPages } from "../../connection/requests.ts";
+import { unless } from "../../failure.ts";
 import type { Calls } from "../calls.ts";
 import type { AwsApi } from "../live.ts";
 

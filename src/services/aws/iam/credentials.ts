@@ -1,4 +1,4 @@
-import { CloudError } from "../../connection/failure.ts";
+import { CloudError } from "../../failure.ts";
 import { type IamReads, ifPresent } from "./client.ts";
 
 type Listing = (iam: IamReads, user: { UserName: string }) => Promise<readonly unknown[] | undefined>;

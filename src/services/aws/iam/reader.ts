@@ -1,8 +1,8 @@
 import { type Entry, type Scope, splitObject } from "../../../core/entry.ts";
 import type { Kind } from "../../../core/kind.ts";
-import { CloudError } from "../../connection/failure.ts";
 import type { Reach } from "../../connection/reach.ts";
 import { gather, onDemand } from "../../connection/requests.ts";
+import { CloudError } from "../../failure.ts";
 import { awsReader } from "../live.ts";
 import type { IamReads } from "./client.ts";
 import { IAM_READS, iamApi } from "./client.ts";

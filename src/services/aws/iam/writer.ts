@@ -1,10 +1,10 @@
 import { type Entry, isObjectEntry, sameValue, splitObject } from "../../../core/entry.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { Operation } from "../../../core/operation.ts";
-import { type CloudError, unless } from "../../connection/failure.ts";
 import type { Pacer } from "../../connection/pacing.ts";
 import { edited } from "../../connection/requests.ts";
 import { phrase } from "../../entries.ts";
+import { type CloudError, unless } from "../../failure.ts";
 import type { Batch } from "../../live.ts";
 import { awsWriter } from "../live.ts";
 import type { IamWrites } from "./client.ts";

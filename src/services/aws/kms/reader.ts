@@ -1,8 +1,8 @@
 import type { KMS } from "@aws-sdk/client-kms";
 import { type Entry, type Scope, splitObject } from "../../../core/entry.ts";
 import { documentValue } from "../../../core/json.ts";
-import { outsidePatterns, unless } from "../../connection/failure.ts";
 import { allPages, gather, onDemand, shared } from "../../connection/requests.ts";
+import { outsidePatterns, unless } from "../../failure.ts";
 import type { Calls } from "../calls.ts";
 import { awsReader, type ReadContext } from "../live.ts";
 import { aliasEntry, keyEntry, keyObject, keyPolicy } from "./model.ts";

@@ -1,5 +1,5 @@
 import type { LFTag, Resource, ResourceType } from "@aws-sdk/client-lakeformation";
-import { CloudError, hasCode } from "../../connection/failure.ts";
+import { CloudError, hasCode } from "../../failure.ts";
 import { ALL_TABLES, type LakeTarget, type TagMatch } from "./model.ts";
 
 /** The name under which the service lists a grant on every table of a database. */

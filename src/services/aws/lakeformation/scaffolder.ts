@@ -3,10 +3,10 @@
 import { UserError } from "../../../core/errors.ts";
 import { splitPlace } from "../../../core/places.ts";
 import { code } from "../../../core/text.ts";
-import { outsidePatterns, unless } from "../../connection/failure.ts";
 import { allPages, gather } from "../../connection/requests.ts";
 import type { Labelled, ScaffoldCalls, Scaffolder } from "../../connection/scaffolding.ts";
 import type { Sessions } from "../../connection/sessions.ts";
+import { outsidePatterns, unless } from "../../failure.ts";
 import { callsOf } from "../calls.ts";
 
 interface Database {

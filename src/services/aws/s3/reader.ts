@@ -1,8 +1,8 @@
 import type { S3 } from "@aws-sdk/client-s3";
 import { type Entry, type Scope, splitObject } from "../../../core/entry.ts";
 import { documentValue } from "../../../core/json.ts";
-import { unless } from "../../connection/failure.ts";
 import { allPages, gather, shared } from "../../connection/requests.ts";
+import { unless } from "../../failure.ts";
 import type { Calls } from "../calls.ts";
 import { awsReader, type ClientSettings, type ReadContext } from "../live.ts";
 import { BLOCK_SETTINGS, bucketPolicy, publicBlock } from "./model.ts";

@@ -1,7 +1,7 @@
 import { splitObject } from "../../../core/entry.ts";
 import { code } from "../../../core/text.ts";
-import { hasCode, OutOfReach } from "../../connection/failure.ts";
 import { gather, onDemand, shared } from "../../connection/requests.ts";
+import { hasCode, OutOfReach } from "../../failure.ts";
 import type { Reader } from "../../live.ts";
 import { bindingsOf } from "../model.ts";
 import { NOT_EMULATED } from "../session.ts";

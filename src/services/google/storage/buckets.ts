@@ -1,4 +1,4 @@
-import { CloudError, OutOfReach, outsidePatterns, unless } from "../../connection/failure.ts";
+import { CloudError, OutOfReach, outsidePatterns, unless } from "../../failure.ts";
 import type { Bucket } from "../api.ts";
 import type { GoogleProject } from "../session.ts";
 

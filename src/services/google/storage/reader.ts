@@ -1,8 +1,8 @@
 import { groupBy } from "../../../core/collections.ts";
 import { type Entry, type Scope, splitObject } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
-import { OutOfReach } from "../../connection/failure.ts";
 import { allPages, gather, onDemand, shared } from "../../connection/requests.ts";
+import { OutOfReach } from "../../failure.ts";
 import type { Reader } from "../../live.ts";
 import type { Bucket } from "../api.ts";
 import { binding, bindingsOf, bucketEntry, bucketObject, bucketSetting } from "../model.ts";

@@ -1,4 +1,4 @@
-import { CloudError } from "../../connection/failure.ts";
+import { CloudError } from "../../failure.ts";
 import type { GoogleRequest, Send } from "../api.ts";
 
 /** What it takes to bill a request to a project. */

@@ -1,9 +1,9 @@
 /** The empty buckets that example tests grant on. */
 import { code } from "../../../core/text.ts";
-import { OutOfReach, unless } from "../../connection/failure.ts";
 import { allPages } from "../../connection/requests.ts";
 import type { Labelled, ScaffoldCalls, Scaffolder } from "../../connection/scaffolding.ts";
 import type { Sessions } from "../../connection/sessions.ts";
+import { OutOfReach, unless } from "../../failure.ts";
 import { findBucket } from "./buckets.ts";
 
 interface Bucket {

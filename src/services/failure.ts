@@ -1,5 +1,5 @@
-import { UserError } from "../../core/errors.ts";
-import { code, oneLine } from "../../core/text.ts";
+import { UserError } from "../core/errors.ts";
+import { code, oneLine } from "../core/text.ts";
 
 /**
  * - `throttled`, `transient`: the same call may work later.
