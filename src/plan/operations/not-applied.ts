@@ -26,7 +26,7 @@ const holdsSymbol = ({ place, on, item, value }: Entry) => hasSymbol([place, on,
 
 /** Gives a function that says why Latchkey must not make an operation, if it must not. No acceptance lifts these. */
 export function notAppliedReasons(
-  { context, isIncomparable }: SimulationResult,
+  { isLive, isIncomparable }: SimulationResult,
   restraints: Restraints,
   puts: readonly PlannedWrite[],
 ) {
@@ -43,7 +43,7 @@ export function notAppliedReasons(
     const isUnknown = action === "remove" ? isSymbolic(entry) : holdsSymbol(entry);
     if (isUnknown || isIncomparable(entry)) return "It depends on a value that is not known.";
     if (change.latest.resource.multiplicity) return "How many instances its resource has is not known.";
-    if (!restraints.isOffline && !context.isLive(entry)) return "The cloud could not be read there.";
+    if (!restraints.isOffline && !isLive(entry)) return "The cloud could not be read there.";
     if (action !== "remove")
       return (contested.get(keyOf(entry))?.length ?? 0) > 1 ? "Two resources give it different values." : undefined;
     if (restraints.isDeclaredOutside(entry))

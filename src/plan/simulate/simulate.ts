@@ -15,7 +15,6 @@ import type { AppliedWrite } from "./simulated-cloud.ts";
 /** A `RuleContext`, and also which resource made each write and why. */
 export interface SimulationResult extends ChangeSet, RuleContext {
   readonly simulation: Simulation;
-  readonly context: RuleContext;
   readonly naming: Naming;
   readonly incomparable: readonly Incomparable[];
   /** Whether a symbol keeps base and head from being compared at this slot. */
@@ -56,7 +55,7 @@ export function simulate(input: SimulationInput, changeSet: ChangeSet): Simulati
     mayName: (text) => naming.mayName(text),
     phrase: (slots) => naming.phrase(slots),
   };
-  return { ...changeSet, ...context, simulation, context, naming, incomparable, isIncomparable };
+  return { ...changeSet, ...context, simulation, naming, incomparable, isIncomparable };
 }
 
 type Timeline = Pick<RuleContext, "before" | "midway" | "applied" | "after" | "writes">;
