@@ -98,6 +98,8 @@ function checkBlockedEdits(result: SimulationResult): RuleResult<Id> {
   const violations = [...result.touched].flatMap((change): Violation<Id>[] => {
     const { blocked } = change;
     if (!blocked || undecided.has(change) || reported.has(rootCauseOf(change, result))) return [];
+    // A resource that holds no access before or after, such as a queue with no policy, is not Latchkey's concern.
+    if (change.lastApplied.length === 0 && change.desired.length === 0) return [];
     const unmade = newGrants(change, result, "unmade");
     if (!unmade && blocked.why !== "refused") return [];
     const { field, ...explanation } = blockedEdit(change, blocked, result);
