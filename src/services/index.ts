@@ -4,11 +4,12 @@ import { kms } from "./aws/kms/index.ts";
 import { lakeFormation } from "./aws/lakeformation/index.ts";
 import { logs } from "./aws/logs/index.ts";
 import { s3 } from "./aws/s3/index.ts";
+import { sqs } from "./aws/sqs/index.ts";
 import { googleIam } from "./google/iam/index.ts";
 import { googleStorage } from "./google/storage/index.ts";
 import type { Service } from "./service.ts";
 
-export const SERVICES: readonly Service[] = [iam, lakeFormation, googleStorage, googleIam, s3, kms, logs];
+export const SERVICES: readonly Service[] = [iam, lakeFormation, googleStorage, googleIam, s3, kms, logs, sqs];
 
 const byId = new Map(SERVICES.map((service) => [service.id, service]));
 

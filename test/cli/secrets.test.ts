@@ -103,7 +103,7 @@ const USES = {
     inline(document(allow('"kms:Decrypt"', "values(aws_kms_key.k)[*].arn"))) +
     `resource "aws_kms_key" "k" {\n  for_each = nonsensitive(toset([${s}]))\n}\n`,
   "instance of an unsupported type": (s) =>
-    `${roleBlock()}resource "aws_sqs_queue_policy" "q" {\n  for_each = nonsensitive(toset([${s}]))\n  queue_url = each.key\n  policy = "{}"\n}\n`,
+    `${roleBlock()}resource "aws_media_store_container_policy" "q" {\n  for_each = nonsensitive(toset([${s}]))\n  container_name = each.key\n  policy = "{}"\n}\n`,
   template: (s) => roleBlock(`description = templatestring("$\${\${${s}}}", {})`),
   "bucket policy": (s) =>
     `resource "aws_s3_bucket_policy" "b" {\n  bucket = ${s}\n  policy = ${document(`{ Effect = "Allow", Principal = "*", Action = "s3:GetObject", Resource = "arn:aws:s3:::\${${s}}/*" }`)}\n}\n`,

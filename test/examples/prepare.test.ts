@@ -315,7 +315,7 @@ describe("what is not run is said", () => {
       tf("aws_kms_key", "k", { policy: encoded(allowing("kms:*")) }),
     ];
     const skipped = async (files) => (await prepare(files)).result.skipped.map(({ what }) => what);
-    expect(await skipped(terraform(...blocks))).toEqual(["`aws_kms_key.k`", "`aws_sqs_queue.q`"]);
+    expect(await skipped(terraform(...blocks))).toEqual(["`aws_sqs_queue.q`", "`aws_kms_key.k`"]);
     expect(await skipped(IAM_EXAMPLES["user.yaml"])).toEqual(["`AccessKey/clerk`"]);
   });
 

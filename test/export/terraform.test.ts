@@ -133,7 +133,11 @@ test.each([
   ],
   ["an unknown count", `variable "n" {}\n${tfRole("r", { count: expression("var.n") })}`, /main.tf:2: How many/],
   ["an unreadable file", { "main.tf": tfRole("r"), "broken.tf": 'resource "aws_iam_role" {' }, /broken.tf:1/],
-  ["an unsupported type", tfRole("r") + tf("aws_sqs_queue_policy", "q", { policy: "{}" }), /aws_sqs_queue_policy/],
+  [
+    "an unsupported type",
+    tfRole("r") + tf("aws_media_store_container_policy", "q", { policy: "{}" }),
+    /aws_media_store_container_policy/,
+  ],
   [
     "two values for one entry",
     tfPolicy("a") + tfPolicy("b", { name: "a", policy: encoded(allowing("*")) }),

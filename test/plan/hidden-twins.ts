@@ -165,8 +165,8 @@ export const LOOK_ALIKES = {
   "a root that has both names, and a type that is not simulated": (role, arn) => ({
     "c/main.tf":
       tfAttachment("other", "somebody", arn) +
-      tf("aws_sqs_queue_policy", "q", {
-        queue_url: "q",
+      tf("aws_media_store_container_policy", "q", {
+        container_name: "q",
         policy: `{"Statement":[{"Principal":{"AWS":"role/${role}"}}]}`,
       }),
   }),

@@ -108,9 +108,9 @@ test("nothing is removed while an unreadable file may still declare it", async (
 });
 
 test("an unsupported type is listed only when the change touches it", async () => {
-  const queue = (policy) => tf("aws_sqs_queue_policy", "q", { queue_url: "https://example.com/q", policy });
-  expect((await plan(queue("a"), queue("a") + tfRole("r"))).unchecked).toEqual([]);
-  expect((await plan(queue("a"), queue("b"))).unchecked).toMatchObject([{ cause: "unsupported" }]);
+  const container = (policy) => tf("aws_media_store_container_policy", "q", { container_name: "q", policy });
+  expect((await plan(container("a"), container("a") + tfRole("r"))).unchecked).toEqual([]);
+  expect((await plan(container("a"), container("b"))).unchecked).toMatchObject([{ cause: "unsupported" }]);
 });
 
 test("an object whose kind is misspelt is not removed as if it had been deleted", async () => {

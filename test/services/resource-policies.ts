@@ -20,4 +20,10 @@ export const RESOURCE_POLICIES = {
     Action: "logs:PutLogEvents",
     Resource: `arn:aws:logs:us-east-1:${ACCOUNT}:log-group:app:*`,
   },
+  "queue-policy": {
+    type: "aws_sqs_queue_policy",
+    fields: (policy) => ({ queue_url: `https://sqs.us-east-1.amazonaws.com/${ACCOUNT}/jobs`, policy }),
+    Action: "sqs:SendMessage",
+    Resource: `arn:aws:sqs:us-east-1:${ACCOUNT}:jobs`,
+  },
 };

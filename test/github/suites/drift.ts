@@ -63,7 +63,7 @@ export function drift(app) {
       const repository = drifted();
       await install(repository);
       clouds.remove([app.grant(FULL)]);
-      repository.push({ "tf/main.tf": 'resource "aws_sqs_queue_policy" "q" {}' });
+      repository.push({ "tf/main.tf": 'resource "aws_media_store_container_policy" "q" {}' });
       expect(await install(repository)).toMatchObject([
         { state: "closed", body: expect.stringContaining("Not checked") },
       ]);

@@ -118,14 +118,14 @@ describe("what cannot be read", () => {
   it.each([
     [1, object("iam.services.k8s.aws/v1alpha1", "Role", "x")],
     [1, object("iam.cnrm.cloud.google.com/v1beta1", "IAMPolicyMember", "x")],
-    [1, object("sqs.aws.upbound.io/v1beta1", "QueuePolicy", "x")],
-    [1, object("sqs.aws.upbound.io/v1beta1", "Queue", "x", { policy: '{"Statement": []}' })],
+    [1, object("sns.aws.upbound.io/v1beta1", "TopicPolicy", "x")],
+    [1, object("sns.aws.upbound.io/v1beta1", "Topic", "x", { policy: '{"Statement": []}' })],
     [1, object("kubernetes.crossplane.io/v1alpha2", "Object", "x", { manifest: role("r") })],
     [1, object("tf.upbound.io/v1beta1", "Workspace", "x", { module: 'resource "aws_iam_role" "r" {}' })],
     [1, { kind: "Kustomization", spec: { patches: [{ target: { kind: "Role" }, patch: "path: /spec/forProvider" }] } }],
     [1, { apiVersion: UPJET, kind: "Role", spec: {} }],
     [1, { ...role("r"), spec: { forProvider: "text" } }],
-    [0, object("sqs.aws.upbound.io/v1beta1", "Queue", "x")],
+    [0, object("sns.aws.upbound.io/v1beta1", "Topic", "x")],
     [0, object("ecr.aws.upbound.io/v1beta1", "LifecyclePolicy", "x", { policy: "{}" })],
     [0, { apiVersion: "rbac.authorization.k8s.io/v1", kind: "Role", rules: [{ apiGroups: ["iam.aws.upbound.io"] }] }],
   ])("has %i unread inputs for %j", async (count, document) => {
