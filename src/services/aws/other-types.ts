@@ -68,12 +68,6 @@ export const OTHER_AWS_TYPES: Readonly<Record<string, TerraformSchema>> = {
     generatedField: "name",
     hasDataSource: true,
   },
-  aws_sqs_queue: {
-    ...HOLDS_POLICY,
-    attributes: { arn: arn("sqs", "{name}") },
-    generatedField: "name",
-    hasDataSource: true,
-  },
   aws_transfer_user: HOLDS_POLICY,
   aws_vpc_endpoint: HOLDS_POLICY,
 };
