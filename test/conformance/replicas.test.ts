@@ -98,11 +98,9 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
     }),
   );
 
-  const unreadInputs = [];
+  const gaps = [];
   clouds.hook(() => {
-    unreadInputs.push(
-      ...CHANGES.filter((change) => !["old", "new"].some((version) => clouds.has(grantOf(change, version)))),
-    );
+    gaps.push(...CHANGES.filter((change) => !["old", "new"].some((version) => clouds.has(grantOf(change, version)))));
   });
   const lostAnswers = [
     { status: 500, after: true },
@@ -110,7 +108,7 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
   ];
   const tallies = [
     failSome(clouds, [{ status: 400 }, { status: 503 }, ...lostAnswers]),
-    failSome(github, [{ status: 429 }, { status: 502 }, ...lostAnswers]),
+    failSome(github, [{ status: 429, headers: { "retry-after": "0" } }, { status: 502 }, ...lostAnswers]),
   ];
 
   const events = [];
@@ -119,7 +117,8 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
     webhooks.hold();
     const result = act();
     const distinct = webhooks.release();
-    events.push(...distinct);
+    // An approval calls for no job, so it is not stored.
+    events.push(...distinct.filter(({ event }) => event !== "pull_request_review"));
     const repeats = Array.from({ length: total - distinct.length }, () => pick(distinct));
     const shuffled = [...distinct, ...repeats].map((delivery) => ({ delivery, rank: random() }));
     await pLimit(12).map(
@@ -184,7 +183,7 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
   expect(policiesOf(clouds.entries({ kind: "attachment" }))).toEqual(
     policiesOf(CHANGES.map((change) => grantOf(change, "new"))),
   );
-  expect(unreadInputs).toEqual([]);
+  expect(gaps).toEqual([]);
   expect((await app.store.jobs.counts()).failed).toBe(0);
 
   const writes = clouds.calls.filter(isIamWrite);
@@ -210,11 +209,15 @@ test("a replica that wakes just before its apply does not reopen a merge that an
   pull.comment("reviewer", applyCommandOf(pull));
   await app.settled(TIMEOUT_MS);
 
-  const held = github.pause(/reviews$/);
+  // The apply reads the reviews before it writes, but so do the jobs that come before it.
+  const applying = store.database.db.selectFrom("jobs").select("id").where("kind", "=", "apply");
+  let isAsleep = false;
+  github.hook(async ({ name }) => {
+    if (!name.endsWith("reviews") || !(await applying.where("state", "=", "running").executeTakeFirst())) return;
+    isAsleep ||= sleeper.signal("SIGSTOP");
+  });
   pull.merge();
-  await held.reached;
-  sleeper.signal("SIGSTOP");
-  held.release();
+  await app.until(() => isAsleep, TIMEOUT_MS);
   await app.spawn();
   const merge = () => mergesIn(store.database, repository.id).get(pull.number);
   await app.until(async () => (await merge())?.state === "done", TIMEOUT_MS);
