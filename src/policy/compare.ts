@@ -107,7 +107,7 @@ async function onlyAllowedBy(side: PolicySet, other: PolicySet): Promise<Changed
 
 /** A typo or an API call's name grants nothing. Any other unknown name may be a new action. */
 async function isNoAction(name: string): Promise<boolean> {
-  const kind = hasSymbol(name) ? undefined : (await misspelling(name))?.kind;
+  const kind = hasSymbol(name) ? undefined : (await misspelling(name))?.mistake;
   return kind === "typo" || kind === "call";
 }
 

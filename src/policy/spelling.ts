@@ -8,7 +8,7 @@ export interface Misspelling {
    * - `action`: the service has no such action, or none that the catalogue knows of yet.
    * - `service`: the prefix is unknown, and may be new or retired.
    */
-  readonly kind: "typo" | "call" | "action" | "service";
+  readonly mistake: "typo" | "call" | "action" | "service";
   readonly nearest?: string;
 }
 
@@ -42,14 +42,14 @@ export async function misspelling(action: string): Promise<Misspelling | undefin
   const actions = await actionsOf(service);
   if (!actions) return misspeltService(action);
   if (READING_VERB.test(name)) return undefined;
-  if (hasWildcard(name) || name.length > LONGEST_NAME) return { kind: "action" };
+  if (hasWildcard(name) || name.length > LONGEST_NAME) return { mistake: "action" };
   const call = API_CALLS.get(`${service}:${name}`);
-  if (call) return { kind: "call", nearest: call };
+  if (call) return { mistake: "call", nearest: call };
   const { closest, distance } = await import("fastest-levenshtein");
   const found = actions.get(closest(name, [...actions.keys()]));
   const gap = found ? distance(name, found.name.toLowerCase()) : name.length;
-  if (!found || gap > Math.max(name.length / 4, 1)) return { kind: "action" };
-  return { kind: gap <= TYPO_DISTANCE ? "typo" : "action", nearest: `${service}:${found.name}` };
+  if (!found || gap > Math.max(name.length / 4, 1)) return { mistake: "action" };
+  return { mistake: gap <= TYPO_DISTANCE ? "typo" : "action", nearest: `${service}:${found.name}` };
 }
 
 /** A prefix is taken for a typo only if a similar one has that very action. */
@@ -60,7 +60,7 @@ async function misspeltService(action: string): Promise<Misspelling> {
     (prefix) => service.length < LONGEST_NAME && distance(service.toLowerCase(), prefix) <= TYPO_DISTANCE,
   );
   for (const prefix of hasWildcard(name) ? [] : similar) {
-    if ((await expand(`${prefix}:${name}`)).length > 0) return { kind: "action", nearest: `${prefix}:${name}` };
+    if ((await expand(`${prefix}:${name}`)).length > 0) return { mistake: "action", nearest: `${prefix}:${name}` };
   }
-  return { kind: "service" };
+  return { mistake: "service" };
 }

@@ -39,12 +39,12 @@ describe("the action catalogue", () => {
     ["s3:getobject", undefined],
     ["s3:Get*", undefined],
     ["acm:View*", undefined],
-    ["s3:GetOjectTagging", { kind: "typo", nearest: "s3:GetObjectTagging" }],
-    ["s3:HeadObject", { kind: "call", nearest: "s3:GetObject" }],
-    ["s3:TeleportEverythingHome", { kind: "action" }],
-    ["s3:Gte*", { kind: "action" }],
-    ["dynamo:GetItem", { kind: "action", nearest: "dynamodb:GetItem" }],
-    ["servicefromnextyear:Run", { kind: "service" }],
+    ["s3:GetOjectTagging", { mistake: "typo", nearest: "s3:GetObjectTagging" }],
+    ["s3:HeadObject", { mistake: "call", nearest: "s3:GetObject" }],
+    ["s3:TeleportEverythingHome", { mistake: "action" }],
+    ["s3:Gte*", { mistake: "action" }],
+    ["dynamo:GetItem", { mistake: "action", nearest: "dynamodb:GetItem" }],
+    ["servicefromnextyear:Run", { mistake: "service" }],
   ])("judges the spelling of %s", async (action, expected) => {
     expect(await misspelling(action)).toEqual(expected);
   });

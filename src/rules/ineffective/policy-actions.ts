@@ -19,7 +19,7 @@ import { documentName } from "../../services/naming.ts";
 const IDS = ["unknown-action", "action-resource-mismatch"] as const;
 type Id = (typeof IDS)[number];
 
-const SEVERITIES: Record<Misspelling["kind"], Severity> = {
+const SEVERITIES: Record<Misspelling["mistake"], Severity> = {
   typo: "error",
   call: "warning",
   action: "warning",
@@ -78,8 +78,8 @@ async function unknownActions(entry: Entry): Promise<StatementFault[]> {
   for (const action of actions.filter((text) => !hasSymbol(text))) {
     const wrong = await misspelling(action);
     if (!wrong) continue;
-    const { kind, nearest } = wrong;
-    const isRedundant = kind === "call" && statements.every((s) => !names(s, action) || names(s, nearest ?? ""));
+    const { mistake, nearest } = wrong;
+    const isRedundant = mistake === "call" && statements.every((s) => !names(s, action) || names(s, nearest ?? ""));
     const advice = isRedundant
       ? `${code(nearest ?? "")} beside it covers that call, so it can be removed.`
       : nearest
@@ -88,9 +88,9 @@ async function unknownActions(entry: Entry): Promise<StatementFault[]> {
     faults.push({
       key: action.toLowerCase(),
       rule: "unknown-action",
-      severity: isRedundant ? "note" : SEVERITIES[kind],
-      title: `${capitalise(documentName(entry))} names ${code(action)}, ${kind === "service" ? "of a service that is not known" : hasWildcard(action) ? "which matches no known action" : "which is not a known action"}`,
-      detail: `It allows and denies nothing${kind === "typo" || kind === "call" ? "" : ", unless it is newer than Latchkey's list of actions"}. ${advice}`,
+      severity: isRedundant ? "note" : SEVERITIES[mistake],
+      title: `${capitalise(documentName(entry))} names ${code(action)}, ${mistake === "service" ? "of a service that is not known" : hasWildcard(action) ? "which matches no known action" : "which is not a known action"}`,
+      detail: `It allows and denies nothing${mistake === "typo" || mistake === "call" ? "" : ", unless it is newer than Latchkey's list of actions"}. ${advice}`,
       remedy: nearest === undefined || isRedundant ? undefined : { edit: "replace-text", from: action, to: nearest },
     });
   }

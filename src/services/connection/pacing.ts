@@ -34,7 +34,7 @@ export type Guard = () => void | Promise<void>;
 export interface Pacer {
   /** Makes one call within the account's limit, and repeats it while it is throttled or gets no proper answer. */
   call<T>(send: () => Promise<T>): Promise<T>;
-  /** Repeats a whole step while it fails in a way that the cloud catching up with itself would mend. */
+  /** Repeats a whole step while it fails in a way that the cloud catching up with itself would clear. */
   outlast<T>(isLag: (error: CloudError) => boolean, step: () => Promise<T>, attempts?: number): Promise<T>;
   /** The same, asking `guard` just before each attempt. What it throws passes through, and ends the attempts. */
   guarded(guard: Guard | undefined): Pacer;

@@ -36,10 +36,17 @@ export function serving(app) {
     test("fails the health check while the store can be read but not written", async () => {
       const { db } = app.store.database;
       const turns = (status) => app.until(async () => (await statusOf(server.port, "/healthz")) === status, 5000);
-      await sql`create trigger refuse before insert on deliveries begin select raise(fail, 'disk full'); end`.execute(
-        db,
-      );
-      await turns(503).finally(() => sql`drop trigger refuse`.execute(db));
+      const [refuse, allow] = app.env.DATABASE_URL
+        ? [
+            sql`alter table deliveries add constraint refuse check (false) not valid`,
+            sql`alter table deliveries drop constraint refuse`,
+          ]
+        : [
+            sql`create trigger refuse before insert on deliveries begin select raise(fail, 'disk full'); end`,
+            sql`drop trigger refuse`,
+          ];
+      await refuse.execute(db);
+      await turns(503).finally(() => allow.execute(db));
       await turns(200);
       expect(await db.selectFrom("deliveries").select("id").where("id", "like", "probe%").execute()).toEqual([]);
     });
