@@ -12,7 +12,7 @@ import { RULES } from "../../src/rules/index.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 import { openStore } from "../../src/store/store.ts";
 import { connection } from "../services/connection/support.ts";
-import { PROJECT } from "../stand-ins/fixture.ts";
+import { PROJECT } from "../stand-ins/world.ts";
 import { designs, entriesOf, filesOf, owns, SURROUNDINGS } from "./manifests.ts";
 import { ACCOUNT, applyConfig, RUN } from "./support.ts";
 
