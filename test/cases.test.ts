@@ -1,18 +1,23 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { DEFAULT_REPOSITORY_CONFIG } from "../src/config/defaults.ts";
-import { planChange } from "../src/plan/plan-change.ts";
+import { planChange } from "../src/plan/index.ts";
+import { renderComment } from "../src/report/comment.ts";
+import { renderJson } from "../src/report/json.ts";
 import { RULES } from "../src/rules/index.ts";
 import { directorySnapshot } from "../src/source/directory.ts";
 import { ACCOUNT } from "./support/plan.ts";
 
 const CASES = join(import.meta.dirname, "cases");
-const cases = readdirSync(CASES)
-  .filter((name) => existsSync(join(CASES, name, "case.json")))
-  .map((name) => ({ name, ...JSON.parse(readFileSync(join(CASES, name, "case.json"), "utf8")) }));
+const cases = readdirSync(CASES, { recursive: true, encoding: "utf8" })
+  .filter((path) => path.endsWith("/case.json"))
+  .map((path) => ({ name: dirname(path), ...JSON.parse(readFileSync(join(CASES, path), "utf8")) }));
 
-test.each(cases)("$name: $story", async ({ name, flags, names, actor, anySeverity }) => {
+const missingFrom = (text, words = []) => words.filter((word) => !text.toLowerCase().includes(word.toLowerCase()));
+
+test.each(cases)("$name: $story", async (want) => {
+  const { name, flags, mayRaise = [], actor, anySeverity } = want;
   const plan = await planChange(
     {
       base: await directorySnapshot(join(CASES, name, "base")),
@@ -23,11 +28,25 @@ test.each(cases)("$name: $story", async ({ name, flags, names, actor, anySeverit
     RULES,
   );
   const raised = plan.findings.filter(({ introduced, severity }) => introduced && (anySeverity || severity !== "note"));
+  const { effects } = JSON.parse(renderJson(plan));
 
-  expect(raised.map(({ family }) => family).sort()).toEqual(flags.toSorted());
-  expect(plan.unchecked).toEqual([]);
-  expect(plan.resources).toBeGreaterThan(0);
-  const said = raised.map(({ message }) => message.toLowerCase()).join(" ");
-  for (const word of names) expect(said).toContain(word.toLowerCase());
+  if (want.noticed) expect([...raised, ...plan.unchecked, ...effects]).not.toEqual([]);
+  else if (want.quiet) expect([...raised, ...plan.unchecked]).toEqual([]);
+  else {
+    const counted = raised.filter(({ family }) => flags.includes(family) || !mayRaise.includes(family));
+    expect(counted.map(({ family }) => family).sort()).toEqual(flags.toSorted());
+    expect(plan.unchecked).toEqual([]);
+    expect(plan.resources).toBeGreaterThan(0);
+    expect(missingFrom(counted.map(({ message }) => message).join(" "), want.names)).toEqual([]);
+  }
   for (const { side, file } of raised) expect(existsSync(join(CASES, name, side, file))).toBe(true);
+
+  if (want.gains) {
+    const gained = effects.filter(({ gains }) => gains.length > 0);
+    const missing = gained.map(({ principal, gains }) => missingFrom([principal, ...gains].join(" "), want.gains));
+    expect(missing).toContainEqual([]);
+  }
+  const comment = renderComment(plan).body.replaceAll("\\", "");
+  expect(missingFrom(comment, want.says)).toEqual([]);
+  expect(missingFrom(comment, want.never)).toEqual(want.never ?? []);
 });
