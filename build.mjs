@@ -2,6 +2,7 @@
 // The chunks sit two folders below the package, as the sources that look for templates/ and app.yml do.
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
+import { tsImport } from "tsx/esm/api";
 
 rmSync("dist", { recursive: true, force: true });
 await build({
@@ -15,3 +16,6 @@ await build({
   target: "node20.20",
   logLevel: "warning",
 });
+
+const { extractManagedPolicies } = await tsImport("./src/policy/managed-files.ts", import.meta.url);
+extractManagedPolicies();

@@ -1,61 +1,41 @@
-import type { JsonObject } from "../core/json.ts";
-import { hasSymbol } from "../core/symbol.ts";
+/** AWS's managed policies, as they were when this release was built. Nothing is read until one is asked for. */
+import type { Json } from "../core/json.ts";
 import { parseArn, shortName } from "./arn.ts";
 import { type Policy, parsePolicy } from "./document.ts";
+import { type ManagedPolicyListing, readDocument, readListings } from "./managed-files.ts";
 
-const allowing = (...statements: JsonObject[]): Policy =>
-  parsePolicy({ Statement: statements.map((statement) => ({ Effect: "Allow", Resource: "*", ...statement })) });
+export const ADMINISTRATOR = parsePolicy({ Statement: { Effect: "Allow", Action: "*", Resource: "*" } });
 
-export const ADMINISTRATOR = allowing({ Action: "*" });
-const READS_IAM = allowing({ Action: ["iam:Get*", "iam:List*"] });
-const NO_IAM = allowing();
-const denying = (...Action: string[]) => allowing({ Effect: "Deny", Action });
+let listings: ReadonlyMap<string, ManagedPolicyListing> | undefined;
+const parsed = new Map<string, Policy>();
 
-/** Those that deny every action that manages IAM. Most of them deny whatever they do not list. */
-const DENY_MANAGING_IAM = [
-  "AWSCompromisedKeyQuarantineV2",
-  "AWSCompromisedKeyQuarantineV3",
-  "AWSIAMIdentityCenterAllowListForIdentityContext",
-  "AmazonDataZoneEnvironmentRolePermissionsBoundary",
-  "AmazonDataZoneSageMakerEnvironmentRolePermissionsBoundary",
-  "AmazonSecurityLakePermissionsBoundary",
-  "IAMAuditRootUserCredentials",
-  "IAMCreateRootUserPassword",
-  "IAMDeleteRootUserCredentials",
-  "S3UnlockBucketPolicy",
-  "SQSUnlockQueuePolicy",
-  "SageMakerStudioProjectUserRolePermissionsBoundary",
-];
-const NO_MANAGING = denying(
-  "iam:Attach*Policy",
-  "iam:Put*Policy",
-  "iam:CreatePolicyVersion",
-  "iam:UpdateAssumeRolePolicy",
-);
-
-const WELL_KNOWN = new Map([
-  ["AdministratorAccess", ADMINISTRATOR],
-  ["IAMFullAccess", allowing({ Action: "iam:*" })],
-  ["PowerUserAccess", allowing({ NotAction: ["iam:*", "organizations:*", "account:*"] })],
-  ["ReadOnlyAccess", READS_IAM],
-  ["IAMReadOnlyAccess", READS_IAM],
-  ["AWSDenyAll", denying("*")],
-  ["AWSCompromisedKeyQuarantine", denying("iam:Attach*Policy", "iam:PutUserPolicy")],
-  ...DENY_MANAGING_IAM.map((name) => [name, NO_MANAGING] as const),
-]);
-
-const MAY_MANAGE_IAM = /^(IAM(?!User|Self|Access)|AdministratorAccess)/;
+/** By lower-case name, since IAM's names are unique whatever their case and path. */
+export function managedPolicies(): ReadonlyMap<string, ManagedPolicyListing> {
+  listings ??= new Map(readListings().map((listing) => [listing.name.toLowerCase(), listing]));
+  return listings;
+}
 
 export function isAwsManaged(policyArn: string): boolean {
   return parseArn(policyArn)?.account === "aws";
 }
 
-/**
- * What one of AWS's own policies is known to allow and deny without reading it. That is complete as to managing IAM, and
- * may leave out anything else. Undefined where the name does not tell.
- */
+/** The document that ships for one of AWS's own policies. Undefined for any other, and for a name that is not listed. */
+export function managedDocument(policyArn: string): Json | undefined {
+  const listing = isAwsManaged(policyArn) ? managedPolicies().get(shortName(policyArn).toLowerCase()) : undefined;
+  if (!listing) return undefined;
+  const document = readDocument(listing);
+  // The documents are those of the `aws` partition. The others have the same with their own ARNs, give or take a service.
+  const partition = /^arn:aws-[a-z-]+:/.exec(policyArn)?.[0];
+  return partition ? JSON.parse(JSON.stringify(document).replaceAll("arn:aws:", partition)) : document;
+}
+
+/** `managedDocument`, parsed once. AWS edits its policies, so a document that was read live comes before this. */
 export function presumedPolicy(policyArn: string): Policy | undefined {
-  const name = shortName(policyArn);
-  if (!isAwsManaged(policyArn) || hasSymbol(name)) return undefined;
-  return WELL_KNOWN.get(name) ?? (MAY_MANAGE_IAM.test(name) ? undefined : NO_IAM);
+  const known = parsed.get(policyArn);
+  if (known) return known;
+  const document = managedDocument(policyArn);
+  if (document === undefined) return undefined;
+  const policy = parsePolicy(document);
+  parsed.set(policyArn, policy);
+  return policy;
 }
