@@ -83,12 +83,25 @@ export class Fields {
     return String(this.raw(name)) === "true";
   }
 
+  /** Whether the flag is set, or unknown. */
+  mayBeSet(name: string): boolean {
+    return this.flag(name) || hasSymbol(this.raw(name));
+  }
+
+  /** Whether the block itself is unknown, so that it may stand for none or for several. */
+  get isUnknown(): boolean {
+    return typeof this.#values === "string";
+  }
+
   /** An unknown list reads as one unknown item. */
   texts(name: string): string[] | undefined {
     const value = this.raw(name);
     if (value === undefined) return undefined;
     if (!isList(value) && !isSymbol(value)) this.refuse(name, "is not a list", "Put it in brackets.");
-    return asList(value).flatMap((item) => (item === null || typeof item === "object" ? [] : [String(item)]));
+    const items = asList(value).filter((item) => item !== null);
+    if (isList(value) && items.some((item) => typeof item === "object" && !hasSymbol(item)))
+      this.refuse(name, "has an item that is not text", "List plain values.");
+    return items.map((item) => (typeof item === "object" ? symbol(`item of ${this.spell(name)}`, item) : String(item)));
   }
 
   requiredTexts(name: string): string[] {
@@ -128,6 +141,7 @@ export class Fields {
   }
 
   #missing(name: string): string {
+    if (this.#resource.incomplete) return symbol(this.spell(name), this.#resource.address);
     this.refuse(name, "is missing", "Add it.");
     return symbol(`missing ${this.spell(name)}`, this.#resource.address, "generated");
   }

@@ -93,6 +93,8 @@ export interface Resource {
   readonly multiplicity?: string;
   /** Its fields or its existence rest on variable defaults that may not be the real values. */
   readonly assumed?: true;
+  /** Something that is not read may add fields, so a required one that is absent is unknown and not missing. */
+  readonly incomplete?: true;
   readonly lifecycle: Lifecycle;
   readonly uses: readonly Use[];
   /** In the repository, by real path. Inside a downloaded module this is the `module` block that calls it. */

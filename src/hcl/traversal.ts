@@ -21,6 +21,7 @@ export function traverse(source: Value, steps: readonly Step[], context: Context
 }
 
 function attribute(source: Value, name: string, context: Context): Value {
+  if (isSequence(source) && source.mayBeItem) return attribute(source.items[0] ?? null, name, context);
   const found = isMapping(source) ? memberOf(source, name, context.scope) : isUnknown(source) ? UNDECIDED : undefined;
   if (found !== undefined) return decided(found, source, name, context);
   const subject = isMapping(source) ? `This ${source.kind}` : `This value is ${describe(source)}, so it`;
@@ -28,6 +29,8 @@ function attribute(source: Value, name: string, context: Context): Value {
 }
 
 function index(source: Value, key: Value, context: Context): Value {
+  if (isSequence(source) && source.mayBeItem && typeof key === "string" && /^[a-z_]/i.test(key))
+    return attribute(source, key, context);
   // The item that represents a sequence of unknown length may not be there.
   if (isSequence(source) && representativeOf(source) !== undefined) markMayFail(context);
   if (isSequence(source)) return decided(itemOf(source, key, context.scope), source, key, context);

@@ -16,6 +16,8 @@ export interface Sequence {
   readonly least: number;
   /** Counts nested sequences in full, so that doubling a value again and again meets a limit. */
   readonly size: number;
+  /** Only a schema could tell whether this is a list of one item or the item itself, so it reads as either. */
+  readonly mayBeItem?: true;
 }
 
 export interface Mapping {

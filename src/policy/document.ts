@@ -1,7 +1,7 @@
 import { unique } from "../core/collections.ts";
 import { asList, isObject, type Json, type JsonObject, stableJson } from "../core/json.ts";
 import type { DocumentForm, DocumentKind } from "../core/kind.ts";
-import { isSymbol, lowerCase } from "../core/symbol.ts";
+import { hasSymbol, isSymbol, lowerCase } from "../core/symbol.ts";
 
 /** Principal type (`AWS`, `Service`, `Federated`, `CanonicalUser`) to identifiers. `"*"` reads as `{ AWS: ["*"] }`. */
 export type Principals = Readonly<Record<string, readonly string[]>>;
@@ -28,7 +28,10 @@ export interface Statement {
 export interface Policy {
   readonly version: string;
   readonly statements: readonly Statement[];
-  /** What stands where a statement, or the whole document, should be: symbols, or text that is no policy. */
+  /**
+   * What stands where a statement, or the whole document, should be: symbols, text that is no policy, or a statement
+   * whose effect, conditions or element names are unknown.
+   */
   readonly opaque: readonly Json[];
 }
 
@@ -36,15 +39,16 @@ export interface Policy {
 export function parsePolicy(document: Json): Policy {
   if (!isObject(document)) return { version: "", statements: [], opaque: [document] };
   const items = asList(document.Statement);
+  const unnamed = Object.entries(document).filter(([key]) => hasSymbol(key));
   return {
     version: String(document.Version ?? "2008-10-17"),
     statements: items.filter(isReadable).map(parseStatement),
-    opaque: items.filter((item) => !isReadable(item)),
+    opaque: [...items.filter((item) => !isReadable(item)), ...unnamed],
   };
 }
 
 function isReadable(item: Json): item is JsonObject {
-  return isObject(item) && !isSymbol(item.Condition);
+  return isObject(item) && !isSymbol(item.Condition) && !hasSymbol(item.Effect) && !hasSymbol(Object.keys(item));
 }
 
 function parseStatement(statement: JsonObject): Statement {

@@ -4,7 +4,7 @@ import { OTHER_AWS_DATA_SOURCES, OTHER_AWS_TYPES } from "./aws/other-types.ts";
 import type { TerraformSchema, TerraformType } from "./dialects/terraform-schema.ts";
 import { OTHER_GOOGLE_DATA_SOURCES, OTHER_GOOGLE_TYPES } from "./google/other-types.ts";
 import { SERVICES } from "./index.ts";
-import type { ServiceTypes } from "./service-types.ts";
+import type { Prerequisite, ServiceTypes } from "./service-types.ts";
 
 function merged<T>(table: (types: ServiceTypes) => Readonly<Record<string, T>> | undefined): ReadonlyMap<string, T> {
   return new Map(SERVICES.flatMap(({ types }) => Object.entries(table(types) ?? {})));
@@ -36,6 +36,7 @@ function buildIndex() {
       define,
     })),
     resources,
+    prerequisites: merged(({ prerequisites }) => prerequisites),
     dataSources: new Map<string, TerraformSchema>([
       ...shared.map(([type, { attributes }]) => [type, { attributes }] as const),
       ...Object.entries({ ...OTHER_AWS_DATA_SOURCES, ...OTHER_GOOGLE_DATA_SOURCES }),
@@ -77,6 +78,10 @@ export function isSupported(dialect: Dialect, type: string): boolean {
 /** What is known of a Terraform resource type, supported or not. Empty for one that nobody has described. */
 export function resourceSchema(type: string): TerraformSchema {
   return index().resources.get(type) ?? familyMember(type) ?? {};
+}
+
+export function prerequisiteFor(type: string): Prerequisite | undefined {
+  return index().prerequisites.get(type);
 }
 
 export function dataSourceSchema(type: string): TerraformSchema {

@@ -41,6 +41,12 @@ export function notWritten(what: string): string {
   return `Latchkey does not write ${what}, and in \`manage\` no other tool does. Make that change by other means.`;
 }
 
+/** A resource of a type that `prerequisiteFor` knows, with the values of the fields that name it. */
+export interface DeclaredPrerequisite {
+  readonly type: string;
+  readonly values: readonly string[];
+}
+
 /** What one side of a change declares in one project. Plain data. */
 export interface ParsedProject {
   /** Its `actors` include the roles that provider blocks assume. */
@@ -49,6 +55,7 @@ export interface ParsedProject {
   readonly unreadInputs: readonly UnreadInput[];
   /** In `manage` only: what is declared, holds no access, and is of a type that Latchkey does not write. */
   readonly unwritten?: readonly UnreadInput[];
+  readonly prerequisites?: readonly DeclaredPrerequisite[];
   /** Whole sentences. Provider versions and pruning are left to the planner, which knows when they matter. */
   readonly assumptions: readonly string[];
   /** `moved` blocks in the order they apply, with full addresses of modules, resources or instances. */

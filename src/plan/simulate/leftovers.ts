@@ -46,12 +46,16 @@ function computeLeftovers(result: SimulationResult): Leftover[] {
       const enforced = new Set(change.blocked ? wantsOf(change.enforced).map(keyOf) : []);
       return change.lastApplied.flatMap((claim) =>
         claim.wants
-          .filter((entry) => isWorthListing(entry) && stays(entry))
+          .filter((entry) => (isWorthListing(entry) || isLoosening(entry)) && stays(entry))
           .flatMap(
             (entry) => confirmLeftover({ entry, change, claim, held: enforced.has(keyOf(entry)) }, result) ?? [],
           ),
       );
     });
+}
+
+function isLoosening({ kind, item: [name = ""] }: Entry): boolean {
+  return entryKind(kind).reportedWhenLeft?.includes(name) ?? false;
 }
 
 /** An entry that stays is a leftover if head drops it, or narrows it by an edit that is never applied. */
@@ -84,7 +88,7 @@ function isLeftToTheCloud(change: ResourceChange, entry: Entry): boolean {
 export function findRemovableLeftovers(result: SimulationResult): Set<string> {
   const claims = result.changes.flatMap(({ enforced }) => enforced);
   const lookedAfter = new Set(claims.flatMap(({ wants, spares = [] }) => [...wants, ...spares]).map(keyOf));
-  const isPartOfObject = (entry: Entry) => isMandatoryDocument(entry) || isObjectEntry(entry);
+  const isPartOfObject = (entry: Entry) => isMandatoryDocument(entry) || isObjectEntry(entry) || isLoosening(entry);
   const lost = findLeftovers(result).filter(
     ({ entry, change }) => change.action !== "forget" && !isPartOfObject(entry),
   );

@@ -3,6 +3,7 @@ import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import { keyOf, objectKey, type Slot } from "../../core/entry.ts";
 import type { Actor, RuleContext, Write } from "../../core/rule.ts";
 import type { State } from "../../core/state.ts";
+import { prerequisiteFor } from "../../services/resource-types.ts";
 import type { ChangeSet } from "../diff/group-diff.ts";
 import { claimedScopes } from "../diff/neighbours.ts";
 import { causeOf } from "../diff/resource-change.ts";
@@ -29,7 +30,7 @@ export function simulate(input: SimulationInput, changeSet: ChangeSet): Simulati
   const isLive = liveState.isLive.bind(liveState);
   const simulation = applyUntilStable(changeSet.changes, before, head, {
     isLive,
-    isPresumed: (object) => !isLive(object) && !head.declares(object),
+    isPresumed: (object) => (!isLive(object) && !head.declares(object)) || isCreatedByTool(object, input),
   });
 
   const incomparable = findIncomparable(changeSet);
@@ -56,6 +57,15 @@ export function simulate(input: SimulationInput, changeSet: ChangeSet): Simulati
     phrase: (slots) => naming.phrase(slots),
   };
   return { ...changeSet, ...context, simulation, naming, incomparable, isIncomparable };
+}
+
+/** Whether a resource that is not simulated may create the object. In `manage` no tool runs to do that. */
+function isCreatedByTool(object: Slot, { projectGroup }: SimulationInput): boolean {
+  return projectGroup.head.some(
+    ({ project, prerequisites = [] }) =>
+      project.mode !== "manage" &&
+      prerequisites.some(({ type, values }) => prerequisiteFor(type)?.creates(object, values)),
+  );
 }
 
 type Timeline = Pick<RuleContext, "before" | "midway" | "applied" | "after" | "writes">;

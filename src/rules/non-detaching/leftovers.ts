@@ -7,7 +7,7 @@
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
-import { isAccess } from "../../core/relevance.ts";
+import { isAccess, isWorthListing } from "../../core/relevance.ts";
 import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
@@ -91,6 +91,7 @@ function withoutImplied(leftovers: readonly Leftover[], result: SimulationResult
 
 /** A leftover that grants nothing, or that an actor needs, is only a note. */
 function downgradeOf({ entry, held }: Leftover, result: SimulationResult): Partial<Explanation> {
+  if (!isWorthListing(entry)) return { severity: "note" };
   if (!isAccess(entry) && !held) return { rule: "thumbprint-left" };
   return reportOf(entry, result).isNeededByActor ? { severity: "note" } : {};
 }

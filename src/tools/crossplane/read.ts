@@ -7,7 +7,7 @@ import { readKubernetesProjects } from "../kubernetes/projects.ts";
 import type { ManifestReader, ParsedProject } from "../project.ts";
 import { COMPOSITION_GROUP } from "./kinds.ts";
 import { type ClusterContext, withConfiguredAccount } from "./providers.ts";
-import { interpret } from "./resource.ts";
+import { interpret, prerequisiteOf } from "./resource.ts";
 import { unwrittenInput } from "./unread-inputs.ts";
 
 export const readCrossplane: ManifestReader = async (snapshot, options) => {
@@ -25,7 +25,8 @@ export const readCrossplane: ManifestReader = async (snapshot, options) => {
       unreadInputs: [...parsed.unreadInputs, ...unreadSubstitutions(member.objects, variables)],
     }))
     .filter(
-      ({ resources, unreadInputs, unwritten = [] }) => resources.length + unreadInputs.length + unwritten.length > 0,
+      ({ resources, unreadInputs, unwritten = [], prerequisites = [] }) =>
+        resources.length + unreadInputs.length + unwritten.length + prerequisites.length > 0,
     );
 };
 
@@ -59,6 +60,7 @@ function parseProject(
         .flatMap((object) => unwrittenInput(object) ?? [])
         .map((unreadInput) => ({ ...unreadInput, id: scope + unreadInput.id })),
     }),
+    prerequisites: objects.flatMap((object) => prerequisiteOf({ object, project }, cluster) ?? []),
     assumptions,
     moves: [],
     forgets: [],

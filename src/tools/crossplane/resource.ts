@@ -1,17 +1,18 @@
 import { unique } from "../../core/collections.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
-import { isSymbol } from "../../core/symbol.ts";
+import { isSymbol, symbol } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
+import { prerequisiteFor } from "../../services/resource-types.ts";
 import { nameOf } from "../kubernetes/metadata.ts";
 import type { ProjectObject } from "../kubernetes/object-index.ts";
 import { addressOf, describe, type KubeObject } from "../kubernetes/objects.ts";
 import { withSymbols } from "../kubernetes/placeholders.ts";
 import { at, objectAt, textAt, withoutNulls } from "../kubernetes/tree.ts";
 import { unreadObject } from "../kubernetes/unread-inputs.ts";
-import type { UnreadInput } from "../project.ts";
-import { writtenExternalName } from "./identity.ts";
-import { supportedType } from "./kinds.ts";
+import type { DeclaredPrerequisite, UnreadInput } from "../project.ts";
+import { referencedObject, writtenExternalName } from "./identity.ts";
+import { managedType, supportedType } from "./kinds.ts";
 import { lifecycleOf } from "./lifecycle.ts";
 import { type ClusterContext, connectionOf, providerVersion } from "./providers.ts";
 import { resolveReferences } from "./references.ts";
@@ -67,6 +68,16 @@ export function interpret(placed: ProjectObject, cluster: ClusterContext): Inter
     actor,
     unreadInputs: [...resolutions.flatMap((resolution) => resolution.unreadInputs), ...unreadInputs],
   };
+}
+
+/** A field that a Ref or a Selector fills is unknown. */
+export function prerequisiteOf(placed: ProjectObject, cluster: ClusterContext): DeclaredPrerequisite | undefined {
+  const { type = "" } = managedType(placed.object.value) ?? {};
+  const fields = prerequisiteFor(type)?.fields;
+  if (!fields || lifecycleOf(placed.object.value).inertBy) return undefined;
+  const object = referencedObject(placed, cluster);
+  const read = (field: string) => (field === "externalName" ? object.externalName() : object.field(field));
+  return { type, values: fields.map((field) => read(field) ?? symbol(field)) };
 }
 
 function malformed(object: KubeObject): UnreadInput | undefined {

@@ -123,7 +123,7 @@ export const IAM_CONTRIB_KINDS = contribGroup("iam", {
     edits: { externalName: "leaked", path: "loops" },
     externalName: "name",
     renamed: { assume_role_policy: "assumeRolePolicyDocument" },
-    lateInitialised: ["permissions_boundary", "description"],
+    lateInitialised: ["permissions_boundary", "description", "max_session_duration"],
     references: { permissionsBoundary: policyArn },
   },
   User: {

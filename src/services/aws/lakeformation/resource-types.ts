@@ -4,6 +4,7 @@ import { externalNameOf, iamArnOf } from "../../dialects/crossplane.ts";
 import { regionalArn } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import type { ServiceTypes } from "../../service-types.ts";
+import { LAKE_PREREQUISITES } from "./prerequisites.ts";
 import { LAKE_TERRAFORM_TYPES as terraform } from "./terraform.ts";
 
 const [database, table] = [externalNameOf("CatalogDatabase", "glue"), externalNameOf("CatalogTable", "glue")];
@@ -15,6 +16,7 @@ const location: ReferenceTarget = {
 
 export const LAKE_TYPES: ServiceTypes = {
   terraform,
+  prerequisites: LAKE_PREREQUISITES,
   related: {
     // Whoever creates a Glue database or table holds rights on it, so a grant has to know that it uses one.
     aws_glue_catalog_database: {

@@ -1,20 +1,26 @@
 import type { Fields } from "../../../core/fields.ts";
-import { isSymbol } from "../../../core/symbol.ts";
+import { hasSymbol, symbol } from "../../../core/symbol.ts";
 import { ALL_TABLES, type LakeTarget, type TagMatch } from "./model.ts";
 
 const tagMatch = (block: Fields): TagMatch => ({ key: block.required("key"), values: block.requiredTexts("values") });
+
+function tableName(block: Fields): string {
+  if (block.flag("wildcard")) return ALL_TABLES;
+  if (block.isUnknown || !block.mayBeSet("wildcard")) return block.required("name");
+  return symbol("table or wildcard", [block.raw("wildcard"), block.raw("name")]);
+}
 
 const BLOCKS: Readonly<Record<string, (block: Fields) => LakeTarget>> = {
   database: (block) => ({ type: "database", database: block.required("name") }),
   table: (block) => ({
     type: "table",
     database: block.required("database_name"),
-    table: block.flag("wildcard") ? ALL_TABLES : block.required("name"),
+    table: tableName(block),
   }),
   table_with_columns(block) {
     const included = block.texts("column_names") ?? [];
     const excluded = block.texts("excluded_column_names") ?? [];
-    if (included.length === 0 && !block.flag("wildcard") && !isSymbol(block.raw("wildcard"))) {
+    if (included.length === 0 && !block.mayBeSet("wildcard")) {
       block.refuse("wildcard", "is not set, and no columns are listed", "List the columns, or set the wildcard.");
     }
     return {
@@ -51,8 +57,12 @@ export function lakeTarget(fields: Fields): LakeTarget | undefined {
       catalog: block.text("catalog_id") ?? block.text("table_catalog_id") ?? catalog,
     })),
   );
-  if (fields.flag("catalog_resource")) targets.push({ type: "catalog", catalog });
-  if (targets.length !== 1) {
+  const flag = fields.raw("catalog_resource");
+  if (fields.flag("catalog_resource") || (hasSymbol(flag) && targets.length === 0))
+    targets.push({ type: "catalog", catalog });
+  // A block of unknown number may give no target.
+  const unsure = Object.keys(BLOCKS).flatMap((field) => fields.blocks(field).filter(({ isUnknown }) => isUnknown));
+  if (targets.length === 0 || targets.length - unsure.length > 1) {
     fields.refuse(
       "permissions",
       `has ${targets.length === 0 ? "no target" : "several targets"}`,

@@ -41,12 +41,10 @@ export class Body {
         (field) => block.value(field, inner) ?? inner(field),
       );
     });
-    return blocks.length > 0
-      ? list(
-          blocks,
-          blocks.some((block) => typeof block === "string"),
-        )
-      : undefined;
+    if (blocks.length === 0) return undefined;
+    const isPartial = blocks.some((block) => typeof block === "string");
+    // Providers on the plugin framework have single nested blocks, which are read without `[0]`.
+    return { ...list(blocks, isPartial), ...(blocks.length === 1 && { mayBeItem: true }) };
   }
 
   /** Never fails: see `Context.orSymbol`. Blocks of unknown number are one symbol among the others. */

@@ -10,7 +10,7 @@ import { resourceSchema } from "../../../services/resource-types.ts";
 import type { ConfigBlock } from "../config/block.ts";
 import { memoized } from "../memoize.ts";
 import { isSupportedBlock } from "../schema/access-types.ts";
-import { computedAttribute, isNameField } from "../schema/attributes.ts";
+import { computedAttribute, isNameField, kindOfComputed } from "../schema/attributes.ts";
 import { Body } from "./body.ts";
 import { type Context, openObject } from "./context.ts";
 import { givenValue } from "./given-values.ts";
@@ -112,7 +112,7 @@ export class ResourceInstance implements TerraformInstance {
     if (this.isData)
       return symbol(["data", this.type, attribute].filter(Boolean).join("."), [this.arguments(), this.places()]);
     const names = this.body.json(this.body.names().filter((name) => isNameField(this.type, name)));
-    return this.#module.run.symbolAt(this.address, attribute, kind, names);
+    return this.#module.run.symbolAt(this.address, attribute, kind ?? kindOfComputed(attribute), names);
   }
 
   /** The account and region, or the Google project. */

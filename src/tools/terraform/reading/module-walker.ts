@@ -1,5 +1,7 @@
 import type { Resource } from "../../../core/resource.ts";
-import type { ParsedProject, UnreadInput } from "../../project.ts";
+import { symbol } from "../../../core/symbol.ts";
+import { prerequisiteFor } from "../../../services/resource-types.ts";
+import type { DeclaredPrerequisite, ParsedProject, UnreadInput } from "../../project.ts";
 import { blockIn } from "../config/block.ts";
 import type { ModuleConfig } from "../config/module.ts";
 import { addressIn, stepsOf } from "../evaluation/address.ts";
@@ -79,6 +81,21 @@ export class ModuleWalker {
         const instances = () => blocks.flatMap(([name, configBlock]) => module.block(name, configBlock).instances());
         return module.run.tracer.collect(() => instances().flatMap((instance) => unwrittenInput(instance) ?? [])).value;
       });
+  }
+
+  prerequisites(): DeclaredPrerequisite[] {
+    return this.modules.flatMap(({ module }) =>
+      [...module.config.resources].flatMap(([name, configBlock]) => {
+        const [type = ""] = configBlock.labels;
+        const fields = configBlock.type === "resource" && prerequisiteFor(type)?.fields;
+        if (!fields) return [];
+        const declared = (instance: ResourceInstance) => ({
+          type,
+          values: fields.map((field) => String(instance.given(field) ?? symbol(field))),
+        });
+        return module.run.tracer.collect(() => module.block(name, configBlock).instances().map(declared)).value;
+      }),
+    );
   }
 
   #enter(outer: Placed, call: ModuleCall): void {

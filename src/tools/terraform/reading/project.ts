@@ -115,6 +115,7 @@ function evaluated(root: ModuleInstance, project: Project, lockFile: Body | unde
     resources: withInheritedOrder(resources),
     unreadInputs: mergeUnreadInputs(walker.unreadInputs),
     ...(project.mode === "manage" && { unwritten: mergeUnreadInputs(walker.unwritten()) }),
+    prerequisites: walker.prerequisites(),
     assumptions: assumptionsOf(project, [...walker.defaults].sort(), root.root.missing),
     moves: inOrder(walker.moves),
     forgets: uniqueBy(walker.forgets, ({ address }) => address),

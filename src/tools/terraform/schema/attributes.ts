@@ -4,7 +4,7 @@
  * has the template `arn:{partition}:iam::{account}:role{path}{name}`, so a role named `ci` has a known `arn`.
  */
 import { dnsSuffixOf } from "../../../core/places.ts";
-import { symbol } from "../../../core/symbol.ts";
+import { type SymbolKind, symbol } from "../../../core/symbol.ts";
 import { fromJson } from "../../../hcl/json.ts";
 import type { Value } from "../../../hcl/value.ts";
 import {
@@ -66,6 +66,11 @@ function own<T>(table: Readonly<Record<string, T>> | undefined, name: string): T
 export function isNameField(type: string, field: string): boolean {
   const [, noun] = /^(\w+)_(?:name|id|identifier)$/.exec(field) ?? [];
   return noun ? type.endsWith(`_${noun}`) : ["name", "identifier"].includes(field);
+}
+
+/** An external id that a resource does not set is made up by the third party that will assume the role. */
+export function kindOfComputed(path: string): SymbolKind {
+  return path.endsWith("external_id") ? "generated" : "unknown";
 }
 
 /** An attribute's value, or undefined when only the cloud knows it. `configured` gives the argument of that name. */

@@ -167,7 +167,8 @@ export const IAM_OBJECT_TYPES = {
     fieldTypes: { force_destroy: "bool" },
     tagged: true,
     edits: { name: "renamed" },
-    strips: (fields) => (fields.flag("force_destroy") ? ["membership", "attachment", "inline-policy"] : ["membership"]),
+    strips: (fields) =>
+      fields.mayBeSet("force_destroy") ? ["membership", "attachment", "inline-policy"] : ["membership"],
     claims(fields) {
       const { on, claim } = principal(fields, "user");
       return [claim, boundaryClaim(fields, on), ...tagClaims(fields, on)];
