@@ -57,6 +57,8 @@ export interface ReferenceTarget {
   /** The list field that is filled. Without it, the reference fills one value. */
   readonly list?: string;
   value(target: ReferencedObject): string;
+  /** What is known of the value when the object is not found. By default nothing is, and the value is `unknown`. */
+  unresolved?(unknown: string, referrer: ReferencedObject): string;
 }
 
 export interface ReferencedObject {

@@ -40,6 +40,8 @@ export interface Use {
 export interface Lifecycle {
   /** Deleting the resource leaves the cloud alone. Names the setting that asks for it, as users write it. */
   readonly retainedBy?: string;
+  /** The setting whose unknown value decides whether deleting the resource leaves the cloud alone. */
+  readonly unknownRetention?: string;
   /** Edits to these fields, or with `all` to any, are not applied. A nested path is joined with dots. */
   readonly ignores?: { readonly fields: readonly string[] | "all"; readonly by: string };
   /** The tag keys that the provider leaves to others. A symbol in one stands for any text. */

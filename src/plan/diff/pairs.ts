@@ -72,14 +72,17 @@ export function pairResources(projectGroup: ProjectGroup): ResourcePair[] {
   return [...pairs, ...unpaired.remaining.map((head) => ({ head }))];
 }
 
-/** Drops the stand-in for a template that has real instances on the other side, so that it is neither new nor deleted. */
+/**
+ * Drops the stand-in for a template that has real instances on the other side, so that it is neither new nor deleted.
+ * Where its own side has some too, they are of another template of the same name, and it stays.
+ */
 function withoutStandIns(parsedProjects: readonly ParsedProject[], others: readonly ParsedProject[]): ParsedProject[] {
-  const real = new Set(
-    others.flatMap(({ resources }) => resources.filter((r) => !isStandIn(r)).map(({ block }) => block)),
-  );
+  const realBlocks = (side: readonly ParsedProject[]) =>
+    new Set(side.flatMap(({ resources }) => resources.filter((r) => !isStandIn(r)).map(({ block }) => block)));
+  const [own, real] = [realBlocks(parsedProjects), realBlocks(others)];
   return parsedProjects.map((parsed) => ({
     ...parsed,
-    resources: parsed.resources.filter((r) => !(isStandIn(r) && real.has(r.block))),
+    resources: parsed.resources.filter((r) => !(isStandIn(r) && real.has(r.block) && !own.has(r.block))),
   }));
 }
 

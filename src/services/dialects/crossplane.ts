@@ -56,5 +56,12 @@ export function iamArnOf(kind: "Role" | "User" | "Group" | "Policy"): ReferenceT
       const resource = `${kind.toLowerCase()}${target.field("path") ?? "/"}${target.field("name") ?? externalName}`;
       return formatArn({ partition, service: "iam", region: "", account, resource });
     },
+    // A Policy object makes a policy of its own account, so it is none of AWS's.
+    ...(kind === "Policy" && {
+      unresolved(unknown, referrer) {
+        const { partition, account } = referrer.destination();
+        return formatArn({ partition, service: "iam", region: "", account, resource: `policy/${unknown}` });
+      },
+    }),
   };
 }

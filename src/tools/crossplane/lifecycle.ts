@@ -1,16 +1,20 @@
-import { isList, type JsonObject } from "../../core/json.ts";
+import { asList, isList, type JsonObject } from "../../core/json.ts";
 import type { Lifecycle } from "../../core/resource.ts";
+import { hasSymbol } from "../../core/symbol.ts";
 import { annotationOf } from "../kubernetes/metadata.ts";
 import { namespaceOf } from "../kubernetes/objects.ts";
 import { neverPrunedBy } from "../kubernetes/pruning.ts";
 import { at, textAt, textsAt } from "../kubernetes/tree.ts";
+
+/** A symbol, or a placeholder that another tool fills in. */
+const isUnknown = (text: string | undefined) => text !== undefined && (hasSymbol(text) || /[$<{]/.test(text));
 
 export function lifecycleOf(value: JsonObject): Lifecycle {
   const policies = isList(at(value, "spec", "managementPolicies"))
     ? textsAt(value, "spec", "managementPolicies")
     : ["*"];
   const setting = `managementPolicies: [${policies.join(", ")}]`;
-  const may = (action: string) => policies.includes("*") || policies.includes(action);
+  const may = (action: string) => policies.some((policy) => policy === "*" || policy === action || isUnknown(policy));
 
   // Namespaced resources have no deletion policy, and elsewhere an explicit Delete in the list beats it.
   const orphans =
@@ -21,9 +25,13 @@ export function lifecycleOf(value: JsonObject): Lifecycle {
   const retainedBy =
     paused ?? (may("Delete") ? undefined : setting) ?? (orphans ? "deletionPolicy: Orphan" : neverPrunedBy(value));
   const inertBy = paused ?? (may("Create") || may("Update") ? undefined : setting);
+  const unknownRetention = ["deletionPolicy", "managementPolicies"].find((name) =>
+    asList(at(value, "spec", name)).some((item) => isUnknown(textAt(item))),
+  );
 
   return {
     ...(retainedBy && { retainedBy }),
+    ...(unknownRetention && { unknownRetention }),
     ...(inertBy && { inertBy }),
     ...(paused && { paused: true }),
     ...(!may("Update") && { ignores: { fields: "all", by: setting } }),

@@ -86,7 +86,10 @@ function follow(
   lookup: Lookup,
 ): { values: readonly string[]; uses: Use[]; unreadInputs: UnreadInput[] } {
   const { referrer, target, key, field, source } = lookup;
-  const { values, addresses, problem } = lookUp(reference, lookup);
+  const { values: found, addresses, unresolved, problem } = lookUp(reference, lookup);
+  const values = found.map(
+    (value) => (unresolved && target.unresolved?.(value, referencedObject(referrer, lookup.cluster))) || value,
+  );
   const uses = addresses.map((address) => ({ field, address, attribute: target.attribute }));
   // What a Composition leaves to a composite that is not in the repository is no fault.
   if (problem === undefined || hasSymbol(reference)) return { values, uses, unreadInputs: [] };
@@ -100,6 +103,7 @@ interface LookupResult {
   readonly values: readonly string[];
   /** Of the targets in the referrer's own project. */
   readonly addresses: readonly string[];
+  readonly unresolved?: true;
   readonly problem?: string;
 }
 
@@ -123,7 +127,7 @@ function lookUp(reference: Json, lookup: Lookup): LookupResult {
       return { values, addresses: own.map(({ object }) => addressOf(object)) };
     }
     const unknown = symbol(`${target.kind} ${query.name ?? "by selector"}`, lookupKey);
-    return { values: [unknown], addresses: [], problem: failure(query, target, found, objectIndex) };
+    return { values: [unknown], unresolved: true, addresses: [], problem: failure(query, target, found, objectIndex) };
   };
   const known = lookupResults.get(objectIndex) ?? new Map<string, LookupResult>();
   const key = `${referrer.project.id} ${lookupKey}`;

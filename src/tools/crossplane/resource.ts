@@ -4,7 +4,7 @@ import type { Resource } from "../../core/resource.ts";
 import { isSymbol, symbol } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
 import { prerequisiteFor } from "../../services/resource-types.ts";
-import { nameOf } from "../kubernetes/metadata.ts";
+import { annotationOf, nameOf } from "../kubernetes/metadata.ts";
 import type { ProjectObject } from "../kubernetes/object-index.ts";
 import { addressOf, describe, type KubeObject } from "../kubernetes/objects.ts";
 import { withSymbols } from "../kubernetes/placeholders.ts";
@@ -14,6 +14,7 @@ import type { DeclaredPrerequisite, UnreadInput } from "../project.ts";
 import { referencedObject, writtenExternalName } from "./identity.ts";
 import { managedType, supportedType } from "./kinds.ts";
 import { lifecycleOf } from "./lifecycle.ts";
+import { misspeltInput } from "./misspelt.ts";
 import { type ClusterContext, connectionOf, providerVersion } from "./providers.ts";
 import { resolveReferences } from "./references.ts";
 import { unsupportedInput } from "./unread-inputs.ts";
@@ -30,8 +31,9 @@ const DETAILS = ["description", "tags", "labels"];
 /** What one object means for access: a resource, unread inputs, both or nothing. */
 export function interpret(placed: ProjectObject, cluster: ClusterContext): Interpretation {
   const { object, project } = placed;
+  if (isObservedMock(object) && !at(object.value, "spec")) return { unreadInputs: [] };
   const type = supportedType(object.value);
-  const refusal = type ? malformed(object) : unsupportedInput(object);
+  const refusal = type ? malformed(object) : (misspeltInput(object) ?? unsupportedInput(object));
   if (!type || refusal) return { unreadInputs: refusal ? [refusal] : [] };
 
   const part = (name: string) => objectAt(withoutNulls(objectAt(object.value, "spec", name)));
@@ -58,6 +60,7 @@ export function interpret(placed: ProjectObject, cluster: ClusterContext): Inter
     ...(credentials && { credentials }),
     fields,
     ...(Object.keys(setOnce).length > 0 && { setOnce }),
+    ...((object.composed?.isIncomplete || isObservedMock(object)) && { incomplete: true }),
     lifecycle: lifecycleOf(object.value),
     uses: resolutions.flatMap(({ uses }) => uses),
     span: object.span,
@@ -78,6 +81,16 @@ export function prerequisiteOf(placed: ProjectObject, cluster: ClusterContext): 
   const object = referencedObject(placed, cluster);
   const read = (field: string) => (field === "externalName" ? object.externalName() : object.field(field));
   return { type, values: fields.map((field) => read(field) ?? symbol(field)) };
+}
+
+/**
+ * What `crossplane render --observed-resources` takes: a status, and only as much of a spec as some function reads.
+ * The spec is still read, so that adding a status cannot hide a real manifest.
+ */
+function isObservedMock({ value, composed }: KubeObject): boolean {
+  return (
+    !composed && isObject(value.status) && annotationOf(value, "crossplane.io/composition-resource-name") !== undefined
+  );
 }
 
 function malformed(object: KubeObject): UnreadInput | undefined {

@@ -14,7 +14,7 @@ export function clusterDeletion(toolName: string): Deletion {
     // The cluster outlives a folder: its objects are matched by address wherever they now are, or else pruned.
     successors: (gone) => [gone],
     retainedBy: retentionSetting,
-    unknownRetention: () => undefined,
+    unknownRetention: ({ lifecycle }) => lifecycle.unknownRetention && code(lifecycle.unknownRetention),
     forgottenBy: () => undefined,
     async explainMissing({ file, resources, isReported }, files) {
       if (isReported) return undefined;

@@ -15,7 +15,13 @@ export interface KubeObject {
   /** By the names of `trackedFields`. */
   readonly fieldSpans: Readonly<Record<string, Span>>;
   /** Set when a controller made it from a template. `composite` is the address of the object that owns it. */
-  readonly composed?: { readonly address: string; readonly block: string; readonly composite: string };
+  readonly composed?: {
+    readonly address: string;
+    readonly block: string;
+    readonly composite: string;
+    /** Something that is not read may give it more fields. */
+    readonly isIncomplete?: boolean;
+  };
 }
 
 /** The cluster drops the namespace that kustomize or an author gives a cluster-scoped object. */

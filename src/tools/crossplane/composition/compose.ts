@@ -10,12 +10,14 @@ import { textAt } from "../../kubernetes/tree.ts";
 import { unreadObject } from "../../kubernetes/unread-inputs.ts";
 import type { Project, UnreadInput } from "../../project.ts";
 import { isCustomGroup } from "../kinds.ts";
+import { nearKinds, withKind } from "../misspelt.ts";
 import type { ClusterContext } from "../providers.ts";
 import { type Composite, compositeOf, symbolicComposite } from "./composite.ts";
 import { CompositionIndex, select } from "./composition-index.ts";
 import { parseComposition } from "./definition.ts";
 import type { Source } from "./patch.ts";
 import { type Cluster, render } from "./render.ts";
+import { type PatchUse, unusedPatches } from "./unused.ts";
 
 const MAX_NESTING = 10;
 const MAX_SETTLED = 100;
@@ -49,6 +51,7 @@ export function compose(members: readonly KubernetesProject[], config: Repositor
     const output = outputs.get(placed.project);
     if (output) composer.complete(placed, output);
   }
+  for (const placed of relevant) outputs.get(placed.project)?.unreadInputs.push(...composer.unused(placed));
   return [...outputs.values()];
 }
 
@@ -56,6 +59,7 @@ class Composer {
   readonly #compositions: CompositionIndex;
   readonly #cluster: ClusterContext;
   readonly #used = new Set<ProjectObject>();
+  readonly #use: PatchUse = new Map();
 
   constructor(compositions: CompositionIndex, cluster: ClusterContext) {
     this.#compositions = compositions;
@@ -68,7 +72,10 @@ class Composer {
     if (!composite) return;
     const refuse = (reason: string) => {
       const unreadInput = unreadObject(object, "composition", "unknown", `${describe(object)} ${reason}`);
-      output.unreadInputs.push({ ...unreadInput, hides: { addresses: [composite.address] } });
+      // With a misspelt kind it is still the composite that it was.
+      const meant = nearKinds(object.value, this.#compositions.kinds).map((kind) => withKind(object, kind));
+      const aliases = meant.flatMap((each) => this.#match(each, output.project)?.composite.address ?? []);
+      output.unreadInputs.push({ ...unreadInput, hides: { addresses: [composite.address, ...aliases] } });
     };
 
     const [composition, ...alternatives] = selected;
@@ -105,6 +112,13 @@ class Composer {
     this.#instantiate(placed, composite, output, 0, output.objects.length);
   }
 
+  /** Call it once every composite has been rendered. */
+  unused({ object }: ProjectObject): UnreadInput[] {
+    return parseComposition(object)
+      .templates.filter(({ base }) => isAccess(base.value) || this.#compositions.isNearAccess(base.value))
+      .flatMap((template) => unusedPatches(object, template, this.#use));
+  }
+
   #match(object: KubeObject, project: Project): { composite: Composite; selected: ProjectObject[] } | undefined {
     if (!isCustomGroup(groupOf(object.value))) return undefined;
     const definition = this.#compositions.definitionOf(object.value, project);
@@ -126,7 +140,7 @@ class Composer {
       }
       return settled.get(key);
     };
-    const cluster = { ...this.#cluster, project, settle };
+    const cluster = { ...this.#cluster, project, settle, use: this.#use };
     return cluster;
   }
 

@@ -10,6 +10,8 @@ export interface Composite extends Source {
   readonly address: string;
   /** The claim or composite that it comes from. A symbolic one has none. */
   readonly origin?: KubeObject;
+  /** Its XRD is not in the repository, so a field that it leaves out may have a default. */
+  readonly lacksDefaults?: boolean;
 }
 
 const OWNER_LABELS = ["crossplane.io/composite", "crossplane.io/claim-name", "crossplane.io/claim-namespace"] as const;
@@ -51,6 +53,7 @@ export function compositeOf(origin: KubeObject, definition: JsonObject | undefin
   return {
     address,
     origin,
+    lacksDefaults: definition === undefined,
     value: { ...value, kind, metadata, spec: { ...objectAt(value, "spec"), ...(isClaim && { claimRef }) } },
     beyond: (path) => (path[0] === "status" ? symbol(`${lastName(address)}.${path.join(".")}`, address) : undefined),
   };

@@ -58,6 +58,11 @@ export class CompositionIndex {
     );
   }
 
+  /** The kinds that XRDs define or Compositions serve. */
+  get kinds(): string[] {
+    return [...this.#definitions.keys(), ...this.#byKind.keys()];
+  }
+
   definitionOf(value: JsonObject, project: Project): JsonObject | undefined {
     return nearest(this.#definitions.get(groupKindOf(value)), project)[0]?.object.value;
   }

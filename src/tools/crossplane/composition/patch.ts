@@ -1,5 +1,5 @@
 import { UserError } from "../../../core/errors.ts";
-import { isList, isObject, type Json, type JsonObject, stableJson } from "../../../core/json.ts";
+import { asList, isList, isObject, type Json, type JsonObject, stableJson } from "../../../core/json.ts";
 import { isSymbol, symbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { at, expandWildcards, listAt, type Path, parsePath, textAt, withValue } from "../../kubernetes/tree.ts";
@@ -27,8 +27,16 @@ export function patchType(patch: Json): string {
   return textAt(patch, "type") ?? "FromCompositeFieldPath";
 }
 
-/** The target after the patch. It is unchanged when an optional source field is absent. */
-export function applyPatch(patch: Json, source: Source, target: JsonObject): JsonObject {
+/**
+ * The target after the patch. It is unchanged when an optional source field is absent. Otherwise `applied` is given the
+ * input and the result of each transform.
+ */
+export function applyPatch(
+  patch: Json,
+  source: Source,
+  target: JsonObject,
+  applied?: (steps: readonly Json[]) => void,
+): JsonObject {
   const combines = patchType(patch).startsWith("Combine");
   const fieldPaths = (combines ? listAt(patch, "combine", "variables") : [patch]).map(
     (variable) => textAt(variable, "fromFieldPath") ?? "",
@@ -44,7 +52,10 @@ export function applyPatch(patch: Json, source: Source, target: JsonObject): Jso
     inputs.push(input);
   }
   const input = combines ? sprintf(textAt(patch, "combine", "string", "fmt") ?? "", inputs) : (inputs[0] ?? null);
-  const value = listAt(patch, "transforms").reduce(applyTransform, input);
+  const steps = [input];
+  for (const transform of listAt(patch, "transforms")) steps.push(applyTransform(steps.at(-1) ?? null, transform));
+  applied?.(steps);
+  const value = steps.at(-1) ?? null;
   const policy = mergePolicy(patch);
   return expandWildcards(target, parsePath(toFieldPath)).reduce((patched, path) => {
     const old = at(patched, ...path);
@@ -74,9 +85,10 @@ function mergePolicy(patch: Json): MergePolicy | undefined {
 
 function merge(old: Json | undefined, value: Json, policy: MergePolicy): Json {
   if (old === undefined || old === null || old === "") return value;
+  if (isSymbol(old) && policy.appends && isList(value)) return [old, ...value];
   if (isList(old) && policy.appends && (isList(value) || isSymbol(value))) {
     const had = new Set(old.map(stableJson));
-    return [...old, ...listAt(value).filter((item) => !had.has(stableJson(item)))];
+    return [...old, ...asList(value).filter((item) => !had.has(stableJson(item)))];
   }
   if (!isObject(old) || !isObject(value)) return policy.keeps ? old : value;
   const merged = Object.entries(value).map(([key, item]) => [key, merge(at(old, key), item, policy)]);

@@ -1,5 +1,5 @@
 import { UserError } from "../../../core/errors.ts";
-import { type Json, type JsonObject, stableJson } from "../../../core/json.ts";
+import { hashOf, type Json, type JsonObject, stableJson } from "../../../core/json.ts";
 import type { Span } from "../../../core/resource.ts";
 import { symbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
@@ -16,6 +16,7 @@ import { type Composite, ownerLabels } from "./composite.ts";
 import { parseComposition, type Template, type Written } from "./definition.ts";
 import { environmentOf } from "./environment.ts";
 import { applyPatch, patchType, type Source } from "./patch.ts";
+import type { PatchUse } from "./unused.ts";
 
 export interface Rendered {
   readonly object: KubeObject;
@@ -33,6 +34,8 @@ interface Sources {
 
 export interface Cluster extends ClusterContext {
   readonly project: Project;
+  /** Where `render` records the patches that it applies. */
+  readonly use: PatchUse;
   /** A nested composite once its own Composition has filled its status. Undefined for anything else. */
   settle(object: KubeObject): Source | undefined;
 }
@@ -62,7 +65,7 @@ export function render(
       );
     }
     const resources = parsedComposition.templates.map((template) => {
-      const result = renderTemplate(template, composition, sources);
+      const result = renderTemplate(template, composition, sources, cluster);
       const outgoing = template.patches.map(({ value }) => value).filter((patch) => patchType(patch).includes("To"));
       if (outgoing.length === 0) return result;
       const observed = cluster.settle(result.object) ?? observe(result.object, cluster);
@@ -87,28 +90,44 @@ function written(sources: Sources, target: keyof Sources, patch: Json, from: Sou
   return value instanceof UserError ? sources : { ...sources, [target]: { ...sources[target], value } };
 }
 
-function renderTemplate({ name, base, patches }: Template, composition: KubeObject, sources: Sources): Rendered {
-  const { composite } = sources;
+function renderTemplate(
+  { name, base, patches }: Template,
+  composition: KubeObject,
+  given: Sources,
+  cluster: Cluster,
+): Rendered {
+  const { composite } = given;
+  let sources = given;
   const composed = {
     address: `${composite.address}#${name}`,
     block: `${addressOf(composition)}#${name}`,
     composite: composite.address,
   };
   let object: KubeObject = { ...base, composed };
+  // A function that is not read can set any field.
+  let isIncomplete = parseComposition(composition).otherSteps.length > 0;
   for (const patch of patches) {
     const type = patchType(patch.value);
+    // Patches apply in order, so a later one of this resource can read what this one puts into the environment.
+    if (type.includes("ToEnvironment"))
+      sources = written(sources, "environment", patch.value, observe(object, cluster));
     if (type.includes("To")) continue;
     const source = type.includes("Environment") ? sources.environment : composite;
     const current = object.value;
+    const record = (steps: readonly Json[]) =>
+      cluster.use.set(patch, new Set([...(cluster.use.get(patch) ?? []), ...steps.map((step) => hashOf(step))]));
     const value = attempt(() => {
-      if (type !== "PatchSet") return applyPatch(patch.value, source, current);
+      if (type !== "PatchSet") return applyPatch(patch.value, source, current, record);
       throw new UserError(`there is no patch set ${code(textAt(patch.value, "patchSetName") ?? "")}`);
     });
+    isIncomplete ||= value === current && source === composite && composite.lacksDefaults === true;
     if (value instanceof UserError) return { object, failure: { reason: value.message, span: patch.span } };
     object = edited(object, value, () => placeOf(patch, composite));
   }
   const fieldSpans = { ...object.fieldSpans, "metadata.name": base.fieldSpans["metadata.name"] ?? base.span };
-  return { object: { ...object, value: owned(object.value, composite), fieldSpans } };
+  return {
+    object: { ...object, value: owned(object.value, composite), fieldSpans, composed: { ...composed, isIncomplete } },
+  };
 }
 
 /** A value that is copied straight from a claim is placed in the claim, where its author would change it. */
