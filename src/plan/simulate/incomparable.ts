@@ -1,7 +1,8 @@
 import { groupBy } from "../../core/collections.ts";
-import { canonicalValue, isSymbolic, mayCoincide } from "../../core/entry.ts";
+import { canonicalValue, type Entry, isSymbolic, mayCoincide } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { mayEqual } from "../../core/symbol.ts";
+import { parseArn } from "../../policy/arn.ts";
 import type { Declared } from "../diff/declaration-index.ts";
 import type { ChangeSet } from "../diff/group-diff.ts";
 
@@ -9,6 +10,12 @@ import type { ChangeSet } from "../diff/group-diff.ts";
 export interface Incomparable {
   readonly was: Declared;
   readonly is: Declared;
+}
+
+/** An ARN in the entry's own account is none of the cloud's own, even where that account is not known. */
+function haveOtherOwners(...entries: Entry[]): boolean {
+  const owners = entries.map(({ item: [arn = ""] }) => parseArn(arn)?.account);
+  return owners.includes("aws") && owners.includes(entries[0]?.place);
 }
 
 export function findIncomparable({ touched, declarations: { base, head } }: ChangeSet): Incomparable[] {
@@ -26,7 +33,9 @@ export function findIncomparable({ touched, declarations: { base, head } }: Chan
       const candidates = (isSymbolic(entry) ? addedByKind : symbolicByKind).get(entry.kind) ?? [];
       // An edit of a cached reference has no effect whatever it resolves to, so the unknown value decides nothing.
       const isEditedRef = (is: Declared) => is.change === was.change && was.change.blocked?.why === "cached";
-      return candidates.filter((is) => mayCoincide(entry, is.entry) && !isEditedRef(is)).map((is) => ({ was, is }));
+      return candidates
+        .filter((is) => mayCoincide(entry, is.entry) && !haveOtherOwners(entry, is.entry) && !isEditedRef(is))
+        .map((is) => ({ was, is }));
     }
     // Documents are compared statement by statement, when the permission changes are worked out.
     if (entryKind(entry.kind).document || entryKind(entry.kind).nature !== "access") return [];
