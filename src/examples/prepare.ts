@@ -12,6 +12,7 @@ import { declaredEntries } from "../tools/claims.ts";
 import type { ModuleLoader, ParsedProject } from "../tools/project.ts";
 import { isCodeFile } from "../tools/terraform/config/module.ts";
 import type { RunIdentity } from "./isolation/isolate.ts";
+import { select } from "./isolation/select.ts";
 import { readManifest } from "./read/crossplane.ts";
 import type { Example, ExampleReadOptions, Source } from "./read/source.ts";
 import { readDirectory } from "./read/terraform.ts";
@@ -43,6 +44,8 @@ export interface Prepared {
   readonly versions: readonly LabelledVersion[];
   readonly timeoutSeconds: number;
   readonly skipsImport: boolean;
+  /** What the example is about and a run leaves out. With any, it cannot pass. */
+  readonly untested: readonly string[];
   readonly secrets: readonly Secret[];
 }
 
@@ -53,7 +56,7 @@ export async function prepareExample(request: PrepareRequest): Promise<Prepared>
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const result = resultOf(request.path, "failed", error.message);
-    return { result, versions: [], timeoutSeconds: 0, skipsImport: false, secrets: [] };
+    return { result, versions: [], timeoutSeconds: 0, skipsImport: false, untested: [], secrets: [] };
   }
 }
 
@@ -92,6 +95,7 @@ async function prepare(request: PrepareRequest): Promise<Prepared> {
     versions,
     timeoutSeconds: Math.min(timeoutSeconds, maxTimeoutSeconds),
     skipsImport,
+    untested: untestedIn(example),
     secrets: new Sensitivity(sources.map(({ parsed }) => parsed)).secrets,
   };
 }
@@ -104,6 +108,12 @@ const labelled = ({ parsed, inventory }: CheckedVersion, label: string): Labelle
 const isEmpty = ({ parsed, inventory }: CheckedVersion) => parsed.resources.length + inventory.scaffolds.length === 0;
 const contentOf = ({ parsed, inventory }: CheckedVersion) =>
   stableJson([declaredEntries([parsed]), inventory.scaffolds]);
+
+function untestedIn(example: Example): string[] {
+  const { resources, skipped } = select(example);
+  const left = example.subjects?.filter(({ address }) => !resources.some((resource) => resource.address === address));
+  return (left ?? skipped).map(({ what }) => what);
+}
 
 function read(snapshot: Snapshot, request: PrepareRequest, later?: ParsedProject): Promise<Example> {
   const { path, examples, runId, sandbox, rawVariables, loadModule } = request;

@@ -17,7 +17,9 @@ export interface Skip {
   readonly reason: string;
 }
 
-export type Status = "waiting" | "running" | "passed" | "failed" | "refused" | "skipped" | "timed out" | "cancelled";
+/** `partly tested`: all that ran passed, and something that the example is about did not run. */
+export type Status =
+  "waiting" | "running" | "passed" | "partly tested" | "failed" | "refused" | "skipped" | "timed out" | "cancelled";
 
 /** Plain data. All text is safe to publish, in the form that `code` in core/text.ts describes. */
 export interface ExampleResult {
@@ -46,7 +48,7 @@ export function isOver({ status }: ExampleResult): boolean {
 }
 
 export function isFine({ status }: ExampleResult): boolean {
-  return status === "passed" || status === "skipped";
+  return status === "passed" || status === "partly tested" || status === "skipped";
 }
 
 /** "2 passed, 1 failed" */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { CloudReader } from "../core/cloud.ts";
 import { UserError } from "../core/errors.ts";
+import { listOf } from "../core/text.ts";
 import { concealer } from "../plan/index.ts";
 import type { Connection } from "../services/connection/connect.ts";
 import { exampleRunsIn } from "../store/examples.ts";
@@ -9,7 +10,7 @@ import type { Store } from "../store/store.ts";
 import type { RunIdentity } from "./isolation/isolate.ts";
 import type { Prepared } from "./prepare.ts";
 import { wordFrom } from "./read/placeholders.ts";
-import { type ExampleResult, mapText, type Phase, type PhaseName } from "./result.ts";
+import { type ExampleResult, isFine, mapText, type Phase, type PhaseName } from "./result.ts";
 import { ExampleRunner, type RunnerOptions } from "./runner.ts";
 import { idsOf, limitsOf, type Sandbox } from "./sandbox.ts";
 import { leaseOfRun } from "./sweep.ts";
@@ -93,14 +94,18 @@ export async function runExample(request: RunRequest): Promise<ExampleResult> {
         note(index, { ms: Math.round(performance.now() - start) });
       }
     }
-    result = { ...result, status: "passed" };
+    const { untested } = prepared;
+    result =
+      untested.length > 0
+        ? { ...result, status: "partly tested", reasons: [`Not tested: ${listOf(untested, 10)}.`] }
+        : { ...result, status: "passed" };
   } catch (error) {
     const phases = result.phases.map((phase) => ({ ...phase, state: ENDED[phase.state] ?? phase.state }));
     result = { ...result, phases, ...endingOf(error, request, signal) };
   } finally {
     clearTimeout(timer);
     stop.abort();
-    const leftovers = result.status === "passed" ? [] : await tearDown(clouds, turn.runId, runner.inventory);
+    const leftovers = isFine(result) ? [] : await tearDown(clouds, turn.runId, runner.inventory);
     if (leftovers.length === 0) await exampleRunsIn(store.database).forget(turn.runId);
     result = { ...result, leftovers };
   }

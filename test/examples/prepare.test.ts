@@ -378,3 +378,29 @@ describe("versions", () => {
     expect(result).toMatchObject({ status: "running", notes: [expect.stringContaining("`c.yaml` and `d.yaml`")] });
   });
 });
+
+describe("what is not tested", () => {
+  const key = (id) => `
+---
+apiVersion: iam.aws.upbound.io/v1beta1
+kind: AccessKey
+metadata: {name: key, annotations: {${id && `meta.upbound.io/example-id: iam/v1beta1/${id}`}}}
+spec: {forProvider: {user: ann}}
+---
+apiVersion: iam.aws.upbound.io/v1beta1
+kind: User
+metadata: {name: ann}
+spec: {forProvider: {}}
+`;
+  const terraform =
+    'resource "aws_iam_user" "ann" { name = "ann" }\nresource "aws_iam_access_key" "key" { user = "ann" }';
+
+  test.each([
+    ["a subject that is skipped", key("accesskey"), ["`AccessKey/key`"]],
+    ["a skipped object beside the subject", key("user"), []],
+    ["a skipped object where no subject is named", key(""), ["`AccessKey/key`"]],
+    ["a skipped Terraform resource", { "keys/main.tf": terraform }, ["`aws_iam_access_key.key`"]],
+  ])("%s", async (_, files, untested) => {
+    expect(await prepare(files)).toMatchObject({ result: { status: "running" }, untested });
+  });
+});

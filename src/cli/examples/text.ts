@@ -16,6 +16,7 @@ export function exampleText(result: ExampleResult, paint: Paint): string {
       ({ severity, title, detail }) => `With the provider's own controller (${severity}): ${title}. ${detail}`,
     ),
   ];
-  const heading = `${paint("bold", oneLine(path))}: ${paint(isFine(result) ? "green" : "red", status)}`;
+  const color = status === "passed" ? "green" : isFine(result) ? "yellow" : "red";
+  const heading = `${paint("bold", oneLine(path))}: ${paint(color, status)}`;
   return [heading, ...lines.map((line) => `  ${oneLine(line)}`), ""].join("\n");
 }

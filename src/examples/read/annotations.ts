@@ -9,6 +9,7 @@ import type { UptestOptions } from "./source.ts";
 
 const TIMEOUT = "uptest.upbound.io/timeout";
 const UPDATE = "uptest.upbound.io/update-parameter";
+const EXAMPLE_ID = "meta.upbound.io/example-id";
 const HOOK = /^uptest\.upbound\.io\/.*-hook$/;
 
 export function manualReason({ value }: KubeObject): string | undefined {
@@ -37,6 +38,14 @@ function isNamedBy({ value }: KubeObject, exampleId: string): boolean {
   return `${groupOf(value).split(".")[0]}/${version}/${kindOf(value)}`.toLowerCase() === exampleId.toLowerCase();
 }
 
+/** The objects that an example id names. Without one, all but Kubernetes' own and provider configs. */
+export function subjectsOf(objects: readonly KubeObject[]): KubeObject[] {
+  const ids = objects.flatMap(({ value }) => annotationOf(value, EXAMPLE_ID) ?? []);
+  const named = objects.filter((object) => ids.some((id) => isNamedBy(object, id)));
+  if (named.length > 0) return named;
+  return objects.filter(({ value }) => groupOf(value).includes(".") && !kindOf(value).endsWith("ProviderConfig"));
+}
+
 /** The objects with each update parameter merged in. Undefined if there is none. */
 export function withUpdates(objects: readonly KubeObject[]): KubeObject[] | undefined {
   const patches = new Map<KubeObject, JsonObject>();
@@ -45,7 +54,7 @@ export function withUpdates(objects: readonly KubeObject[]): KubeObject[] | unde
     if (text === undefined) continue;
     const patch = documentValue(text);
     if (!isObject(patch)) throw new UserError(`${code(UPDATE)} of ${describe(object)} is not a JSON object.`);
-    const id = annotationOf(object.value, "meta.upbound.io/example-id") ?? "";
+    const id = annotationOf(object.value, EXAMPLE_ID) ?? "";
     const target = [object, ...objects].find((candidate) => isNamedBy(candidate, id)) ?? object;
     if (target === object || !patches.has(target)) patches.set(target, patch);
   }

@@ -13,7 +13,7 @@ import { supportedType } from "../../tools/crossplane/kinds.ts";
 import { readCrossplane } from "../../tools/crossplane/read.ts";
 import { addressOf, describe, type KubeObject, objectsIn } from "../../tools/kubernetes/objects.ts";
 import type { ParsedProject } from "../../tools/project.ts";
-import { manualReason, uptestOptionsOf, withUpdates } from "./annotations.ts";
+import { manualReason, subjectsOf, uptestOptionsOf, withUpdates } from "./annotations.ts";
 import { glueOfObjects, isGlue } from "./glue.ts";
 import { fillPlaceholders } from "./placeholders.ts";
 import { type Example, type ExampleReadOptions, emptyProject, type Source } from "./source.ts";
@@ -44,7 +44,10 @@ export async function readManifest(
   }
   const edited = withUpdates(own);
   const updated = edited && (await sourceOf([...edited, ...objects.slice(own.length)], readOptions));
-  return { ...source, ...uptestOptionsOf(own), updated, borrowed };
+  const subjects = subjectsOf(own)
+    .filter((object) => !isGlue(object) || manualReason(object))
+    .map((object) => ({ address: addressOf(object), what: describe(object) }));
+  return { ...source, ...uptestOptionsOf(own), subjects, updated, borrowed };
 }
 
 /** How many of a file's Refs and Selectors lead nowhere, and how many objects it needs that nothing declares. */

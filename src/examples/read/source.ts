@@ -22,6 +22,8 @@ export interface UptestOptions {
 }
 
 export interface Example extends Source, UptestOptions {
+  /** What it is an example of, where that is not all that it declares. Without it, every skipped part counts. */
+  readonly subjects?: readonly { readonly address: string; readonly what: string }[];
   /** With the update parameter merged in. */
   readonly updated?: Source;
   /** The other files whose objects it refers to, which are created with it. */

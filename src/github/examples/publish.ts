@@ -19,6 +19,7 @@ export interface ExamplesPayload extends PullPayload {
 
 const ENDINGS = {
   passed: "success",
+  "partly tested": "neutral",
   failed: "failure",
   refused: "failure",
   skipped: "skipped",
