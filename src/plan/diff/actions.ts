@@ -12,7 +12,7 @@ import type { EditOutcome } from "../../core/resource-type.ts";
 import { code } from "../../core/text.ts";
 import { claimsOf, wantedBy, wantsOf } from "../../tools/claims.ts";
 import type { Action } from "../../tools/tool.ts";
-import { editedFields, withFieldsOf } from "./edits.ts";
+import { doubtfulEdits, editedFields, withFieldsOf } from "./edits.ts";
 import type { ResourcePair } from "./pairs.ts";
 import { type BlockedEdit, type EnforcedClaim, isObserver, type ResourceChange } from "./resource-change.ts";
 
@@ -45,13 +45,16 @@ export function planResourceChange(pair: ResourcePair): ResourceChange {
   if (isUnchanged(base, head)) return changeWith("keep", lastApplied);
 
   const asked = findIgnoredEdit(base, head);
-  const wanted = withFieldsOf(head, base, asked?.fields ?? []);
+  const written = withFieldsOf(head, base, asked?.fields ?? []);
+  const doubtful = managed ? [] : doubtfulEdits(base, written, blockingFields(base, written));
+  const wanted = withFieldsOf(written, base, doubtful);
   const desired = enforcedClaims(wanted, head);
   const { edits } = claimsOf(head).resourceType;
   const edited = editedFields(base, wanted, Object.keys(edits));
   return {
     ...changeWith("update", desired),
     edited,
+    ...(doubtful.length > 0 && { doubtful }),
     ...(managed ? { blocked: asked } : planToolUpdate(base, wanted, asked)),
   };
 }
@@ -61,16 +64,29 @@ function isUnchanged(base: Resource, head: Resource): boolean {
   return base === head || sameJson(settings(base), settings(head));
 }
 
+/** The fields whose edit the tool never applies. A reference to another object is left out: that is an edit for certain. */
+function blockingFields(base: Resource, head: Resource): string[] {
+  const { edits } = claimsOf(head).resourceType;
+  const targets = ({ uses }: Resource, field: string) => uses.filter((use) => use.field === field);
+  return Object.keys({ ...edits, ...head.setOnce }).filter((field) =>
+    isCached(base, head, field)
+      ? targets(head, field).length > 0 && sameJson(targets(base, field), targets(head, field))
+      : ["refused", "ignored", "loops"].includes(edits[field] ?? ""),
+  );
+}
+
+/** Once a reference is resolved, its result stays in the cluster although git never shows it. */
+function isCached(base: Resource, head: Resource, field: string): boolean {
+  return head.setOnce?.[field] === "reference" && base.setOnce?.[field] !== undefined;
+}
+
 /** What the resource's own tool makes of an edit, which it may not see, ignore, refuse or only half apply. */
 function planToolUpdate(
   base: Resource,
   wanted: Resource,
   asked: BlockedEdit | undefined,
 ): Pick<ResourceChange, "action" | "enforced" | "blocked"> {
-  // Once a reference is resolved, its result stays in the cluster although git never shows it.
-  const references = Object.keys(wanted.setOnce ?? {}).filter(
-    (field) => wanted.setOnce?.[field] === "reference" && base.setOnce?.[field],
-  );
+  const references = Object.keys(wanted.setOnce ?? {}).filter((field) => isCached(base, wanted, field));
   const cached = editedFields(base, wanted, references);
   const seen = withFieldsOf(wanted, base, cached);
   const { edits } = claimsOf(wanted).resourceType;

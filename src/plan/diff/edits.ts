@@ -3,6 +3,7 @@ import { unique } from "../../core/collections.ts";
 import { canonicalValue, keyOf } from "../../core/entry.ts";
 import { isObject, type Json, type JsonObject, stableJson } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
+import { hasUnknown, isSymbol, mayEqual } from "../../core/symbol.ts";
 import { claimsOf } from "../../tools/claims.ts";
 
 /** Equal for claims that ask the same of the cloud, however they are spelled. */
@@ -29,6 +30,14 @@ export function editedFields(base: Resource, head: Resource, among: readonly str
     if (!before.read.has(field) && !after.read.has(field))
       return !sameIgnoringCase(base.fields[field], head.fields[field]);
     return signature(claimsOf(withFieldsOf(head, base, [field])).claims) !== signature(after.claims);
+  });
+}
+
+/** The edited fields among these whose unknown value may be what it was, so that nothing is edited. */
+export function doubtfulEdits(base: Resource, head: Resource, among: readonly string[]): string[] {
+  return editedFields(base, head, among).filter((field) => {
+    const values = [base.fields[field] ?? null, head.fields[field] ?? null] as const;
+    return hasUnknown(values) && (values.some(isSymbol) || mayEqual(stableJson(values[0]), stableJson(values[1])));
   });
 }
 

@@ -34,6 +34,8 @@ export interface ResourceChange extends ResourcePair, ResourceAction {
   /** The edited fields that its own tool cannot change in place. */
   readonly edited: readonly string[];
   readonly blocked?: BlockedEdit;
+  /** The fields that would be blocked if their unknown values differ. They are simulated as unchanged. */
+  readonly doubtful?: readonly string[];
 }
 
 /** An observe-only object describes what others manage. */
@@ -62,11 +64,12 @@ export function causeOf(change: ResourceChange, field?: string): Cause {
 }
 
 /** Whether the change alters anything about the resource that bears on access. */
-export function isTouched({ action, base, head, lastApplied, enforced, blocked }: ResourceChange): boolean {
+export function isTouched({ action, base, head, lastApplied, enforced, blocked, doubtful }: ResourceChange): boolean {
   if (action === "keep") return false;
   if (action !== "update" || !base || !head) return lastApplied.length + enforced.length + problemsOf(head).length > 0;
   return (
     blocked !== undefined ||
+    doubtful !== undefined ||
     signature(lastApplied) !== signature(enforced) ||
     !sameJson(problemsOf(base), problemsOf(head))
   );

@@ -17,10 +17,11 @@ import {
 import { entryKind } from "../../core/kind.ts";
 import { isAccess } from "../../core/relevance.ts";
 import { defineRule, type RuleResult, type Undecided } from "../../core/rule.ts";
-import { hasUnknown, symbolsIn } from "../../core/symbol.ts";
+import { hasUnknown, type SymbolInfo, symbolsIn } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
 import type { Declared, SimulationResult } from "../../plan/index.ts";
 import { causeOf, nameOf, type ResourceChange, unmanagedEntries } from "../../plan/index.ts";
+import { canonicalStatement, parsePolicy } from "../../policy/document.ts";
 
 const ADVICE = "Give the unknown a value in the config or with `--var`, or check it by hand.";
 
@@ -31,6 +32,9 @@ function checkUnknownValues(result: SimulationResult): RuleResult<never> {
       ...possiblyUnmanaged(result),
       ...possiblyOwned(result),
       ...possiblyStillDeclared(result),
+      ...possiblyBlocked(result),
+      ...possiblyMissing(result),
+      ...possiblyFreed(result),
     ],
   };
 }
@@ -122,6 +126,52 @@ function possiblyStillDeclared({ simulation, declarations, naming, isIncomparabl
     if (!match) return [];
     const reason = `${naming.phrase([slot])} is removed, and ${nameOf(match.change)} may still declare it under an unknown name. ${ADVICE}`;
     return [{ subject: keyOf(slot), cause: causeOf(change, field), reason }];
+  });
+}
+
+const labelsOf = (symbols: readonly SymbolInfo[]) => listOf(unique(symbols.map(({ label }) => code(label))), 3);
+
+/** The simulation takes such a field to be unchanged, since an edit of it would be an error. */
+function possiblyBlocked({ touched }: SimulationResult): Undecided[] {
+  return [...touched].flatMap((change) => {
+    const [base, head] = [change.base?.resource, change.head?.resource];
+    if (!base || !head || !change.doubtful) return [];
+    return change.doubtful.map((field) => {
+      const unknowns = labelsOf(symbolsIn([base.fields[field] ?? null, head.fields[field] ?? null]));
+      const reason = `An edit of ${code(field)} of ${nameOf(change)} is never applied, and whether this is one depends on ${unknowns}. ${ADVICE}`;
+      return { subject: `${head.address} ${field} edited`, cause: causeOf(change, field), reason };
+    });
+  });
+}
+
+function possiblyMissing(result: SimulationResult): Undecided[] {
+  return result.simulation.refusals.flatMap(({ write, missing }): Undecided[] => {
+    const creator = missing && possibleCreator(missing, result);
+    if (!missing || !creator || result.isIncomparable(missing)) return [];
+    const reason = `${nameOf(write.change)} needs ${result.naming.phrase([missing])}, which ${nameOf(creator.change)} may create under an unknown name. ${ADVICE}`;
+    return [{ subject: `${keyOf(missing)} missing`, cause: causeOf(write.change, write.field), reason }];
+  });
+}
+
+/** The resource that declares an object whose unknown name may be this one's. */
+export function possibleCreator(object: Slot, { declarations }: SimulationResult): Declared | undefined {
+  return declarations.head.all.find(({ entry }) => hasUnknown(entry.on) && mayCoincide(object, entry));
+}
+
+/** A deny that is lifted frees whatever the unknown parts of its document allow. */
+function possiblyFreed({ writes, naming }: SimulationResult): Undecided[] {
+  return writes.flatMap(({ slot, before, after, cause }): Undecided[] => {
+    if (!before || !after || !entryKind(slot.kind).document || !hasUnknown(after.value)) return [];
+    const { statements, opaque } = parsePolicy(after.value);
+    const kept = new Set(statements.map((statement) => canonicalStatement({ ...statement, sid: "" })));
+    const isLifted = parsePolicy(before.value).statements.some(
+      (statement) => statement.effect === "Deny" && !kept.has(canonicalStatement({ ...statement, sid: "" })),
+    );
+    const actions = statements.flatMap(({ effect, actions = [] }) => (effect === "Allow" ? actions : []));
+    const unknowns = symbolsIn([opaque, actions]);
+    if (!isLifted || unknowns.length === 0) return [];
+    const reason = `A deny of ${naming.phrase([slot])} is edited or removed, and what that frees depends on ${labelsOf(unknowns)}. ${ADVICE}`;
+    return [{ subject: `${keyOf(slot)} incomparable`, cause, reason }];
   });
 }
 

@@ -7,6 +7,7 @@ import { code, listOf } from "../../core/text.ts";
 import { groupOf } from "../kubernetes/metadata.ts";
 import type { ObjectIndex, ProjectObject, Query } from "../kubernetes/object-index.ts";
 import { addressOf, describe, namespaceOf } from "../kubernetes/objects.ts";
+import { withSymbols } from "../kubernetes/placeholders.ts";
 import { at, objectAt, textAt, without } from "../kubernetes/tree.ts";
 import { unreadObject } from "../kubernetes/unread-inputs.ts";
 import type { UnreadInput } from "../project.ts";
@@ -52,7 +53,12 @@ export function resolveReferences(
       const values = results.flatMap((each) => each.values);
       result = { ...result, [field]: target.list ? values : (values[0] ?? "") };
       const [uses, unreadInputs] = [results.flatMap((each) => each.uses), results.flatMap((each) => each.unreadInputs)];
-      resolutions.push({ ...place, always: choice.always, uses, unreadInputs });
+      // A placeholder may stand for the name that the Ref had, so putting one there is not known to be an edit.
+      const isOpen = asList(value[choice.key]).some((reference) => {
+        const name = textAt(reference, "name") ?? textAt(reference) ?? "";
+        return !hasSymbol(name) && isSymbol(withSymbols(name, referrer.object, choice.key));
+      });
+      resolutions.push({ ...place, always: choice.always || isOpen, uses, unreadInputs });
     }
     return result;
   };

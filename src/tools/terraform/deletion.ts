@@ -15,7 +15,10 @@ export const deletion: Deletion = {
   retainedBy: (resource) =>
     retentionSetting(resource) ??
     (resource.fields.deletion_policy === "ABANDON" ? '`deletion_policy = "ABANDON"`' : undefined),
-  unknownRetention: ({ fields }) => (hasSymbol(fields.deletion_policy) ? "`deletion_policy`" : undefined),
+  unknownRetention: ({ fields, lifecycle }) =>
+    hasSymbol(fields.deletion_policy)
+      ? "`deletion_policy`"
+      : lifecycle.unknownRetention && code(lifecycle.unknownRetention),
   forgottenBy(resource, successors) {
     const address = withoutKeys(resource.address);
     const isForgotten = successors.some(({ forgets }) => forgets.some((forget) => isUnder(address, forget.address)));

@@ -1,6 +1,7 @@
 import type { Claim } from "../../../core/claim.ts";
 import type { Fields } from "../../../core/fields.ts";
 import { asList, documentValue, isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { hasSymbol, symbol } from "../../../core/symbol.ts";
 import { contribGroup } from "../../dialects/contrib.ts";
 import { externalNameOf, iamArnOf } from "../../dialects/crossplane.ts";
 import { resourcePolicyClaim } from "../policy-rewrites.ts";
@@ -17,17 +18,23 @@ function defined(object: Record<string, Json | undefined>): JsonObject {
 }
 
 const objects = (value: Json | undefined) => asList(value).filter(isObject);
+/** The symbols that stand where an object, or a list of them, should be. */
+const unknowns = (value: Json | undefined) => asList(value).filter((item) => !isObject(item) && hasSymbol(item));
 
 function principal(value: Json | undefined): Json | undefined {
   if (!isObject(value)) return value;
   if (value.allowAnon === true) return "*";
-  const AWS = objects(value.awsPrincipals).flatMap(
-    (item) => item.iamUserArn ?? item.iamRoleArn ?? item.awsAccountId ?? [],
-  );
+  const AWS = [
+    ...objects(value.awsPrincipals).flatMap((item) => item.iamUserArn ?? item.iamRoleArn ?? item.awsAccountId ?? []),
+    ...unknowns(value.awsPrincipals),
+    ...unknowns(value.allowAnon),
+  ];
   return defined({ AWS, Service: value.service, Federated: value.federated });
 }
 
 function condition(value: Json | undefined): Json | undefined {
+  const open = [value, ...objects(value).map((item) => item.conditions)].flatMap(unknowns);
+  if (open.length > 0) return symbol("condition", value);
   const operators = objects(value).map((item) => {
     const tests = objects(item.conditions).map((test) => [
       test.key,
@@ -41,7 +48,7 @@ function condition(value: Json | undefined): Json | undefined {
 /** The community provider's structured S3 policy, as the document that it sends. */
 function structuredPolicy(policy: Json): Json {
   if (!isObject(policy)) return policy;
-  const Statement = objects(policy.statements).map((statement) =>
+  const known = objects(policy.statements).map((statement) =>
     defined({
       Sid: statement.sid,
       Effect: statement.effect,
@@ -54,6 +61,7 @@ function structuredPolicy(policy: Json): Json {
       Condition: condition(statement.condition),
     }),
   );
+  const Statement = [...known, ...unknowns(policy.statements)];
   return defined({ Version: policy.version ?? "2012-10-17", Id: policy.id, Statement });
 }
 
