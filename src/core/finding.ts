@@ -16,6 +16,18 @@ export interface Suggestion {
   readonly text: string;
 }
 
+/** One edge of a path through the access graph. */
+export interface PathStep extends Partial<Position> {
+  readonly from: string;
+  readonly to: string;
+  /** The actions or roles that it takes, for a diagram. */
+  readonly label: string;
+  /** What follows `from` in a sentence: "can assume role `ops`". */
+  readonly how: string;
+  /** The change opens this edge. */
+  readonly opened: boolean;
+}
+
 /** All text is in the form that `code` in text.ts describes. */
 export interface Finding extends Position {
   /** Leaves out file and line, and changes when the access at stake does. */
@@ -32,11 +44,31 @@ export interface Finding extends Position {
   readonly detail: string;
   /** Title and detail together. */
   readonly message: string;
+  /** How the principal gets there, for a finding about the access graph. */
+  readonly path?: readonly PathStep[];
   /** The ids of the projects that it was found in. */
   readonly projects: readonly string[];
   /** Present only when planning the edited file cleared this finding and raised no other. */
   readonly suggestion?: Suggestion;
   readonly accepted?: { readonly by: string; readonly reason: string };
+}
+
+/** The finding with each of its texts rewritten. */
+export function mapFindingText(finding: Finding, rewrite: (text: string) => string): Finding {
+  const { title, detail, message } = finding;
+  const path = finding.path?.map((step) => ({
+    ...step,
+    from: rewrite(step.from),
+    to: rewrite(step.to),
+    how: rewrite(step.how),
+  }));
+  return {
+    ...finding,
+    title: rewrite(title),
+    detail: rewrite(detail),
+    message: rewrite(message),
+    ...(path && { path }),
+  };
 }
 
 /**

@@ -52,6 +52,7 @@ export const RULE_IDS = {
   "action-resource-mismatch": rule("ineffective", "error", "An action cannot apply to the resources named"),
   "public-access": rule("exposure", "warning", "Something becomes public"),
   administrator: rule("exposure", "warning", "Someone becomes administrator of an account or project"),
+  escalation: rule("exposure", "warning", "Someone gains a path to administrator"),
   "open-trust": rule("exposure", "warning", "A role trusts any account or any OIDC subject"),
   "cross-account": rule("exposure", "warning", "A resource is opened to another account"),
 } satisfies Record<string, RuleIdInfo>;

@@ -1,5 +1,5 @@
 import type { Entry, Scope, Slot } from "./entry.ts";
-import type { Side } from "./finding.ts";
+import type { PathStep, Side } from "./finding.ts";
 import type { Json } from "./json.ts";
 import type { Mode } from "./operation.ts";
 import type { Resource } from "./resource.ts";
@@ -71,6 +71,8 @@ export interface RuleContext {
   readonly projectRoles: Readonly<Record<string, readonly string[]>>;
   /** Whether the scope was read from the cloud, so that absence from `before` is a fact. */
   isLive(scope: Scope): boolean;
+  /** Why the scope could not be read, where the cloud was asked and refused or failed. */
+  readFailure(scope: Scope): string | undefined;
   /** The resource that declares the slot: in head, else in base. */
   declarer(slot: Slot): Cause | undefined;
   /** False for text that the plan may not show: in a redacted plan, whatever the manifests do not hold. */
@@ -105,6 +107,7 @@ export interface Violation<Id extends RuleId = RuleId> {
   readonly detail: string;
   /** For an error that predicts a failed apply: the slots that the cloud will not write, or the scopes that it will not add to. */
   readonly refused?: readonly Scope[];
+  readonly path?: readonly PathStep[];
   /** Applied to `cause`, unless it has a resource of its own. */
   readonly remedy?: Remedy;
 }

@@ -1,4 +1,5 @@
 /** Masks known texts in finished output: the generated names in a public plan, and whatever a cloud says of an example. */
+import { mapFindingText } from "../core/finding.ts";
 import { mapNames } from "../core/permission-change.ts";
 import { code } from "../core/text.ts";
 import { shortName } from "../policy/arn.ts";
@@ -33,12 +34,7 @@ export function concealed(plan: Plan, replacements: ReadonlyMap<string, string>)
   return {
     ...plan,
     checkedAgainst: plan.checkedAgainst.map(hide),
-    findings: plan.findings.map((finding) => ({
-      ...finding,
-      title: hide(finding.title),
-      detail: hide(finding.detail),
-      message: hide(finding.message),
-    })),
+    findings: plan.findings.map((finding) => mapFindingText(finding, hide)),
     changes: plan.changes.map((change) => ({ ...change, object: hide(change.object), what: hide(change.what) })),
     permissionChanges: plan.permissionChanges.map((change) => mapNames(change, hide)),
     operations: plan.operations.map((operation) => ({

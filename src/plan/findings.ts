@@ -55,6 +55,7 @@ export function buildFindings(violations: readonly ComparedViolation[], config: 
       side: first.cause.side,
       ...position,
       ...writeMessage(group),
+      ...(first.path && { path: first.path }),
       projects: unique(group.map(({ cause }) => cause.project)),
     };
     return [{ finding, violations: group }];

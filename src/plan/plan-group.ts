@@ -30,8 +30,8 @@ import { prepareSimulation, type SimulationInput, withLatestReads } from "./simu
 import { type SimulationResult, simulate } from "./simulate/simulate.ts";
 import { nameOf } from "./wording.ts";
 
-/** Who holds a policy, and what those holders are attached to, is known only after a read. */
-const MAX_FOLLOW_UP_READS = 3;
+/** Who holds a policy is known only after a read, and each hop of a path through the access graph takes up to three. */
+const MAX_FOLLOW_UP_READS = 24;
 
 export interface GroupPlan {
   readonly violations: readonly ComparedViolation[];

@@ -5,16 +5,21 @@
 import { lowerCase } from "../core/symbol.ts";
 import { parseArn, principalOfArn } from "./arn.ts";
 import { type Context, conditionHolds } from "./conditions.ts";
-import { canonicalPrincipal, type Policy, type Principals, type Statement } from "./document.ts";
+import { type Condition, canonicalPrincipal, type Policy, type Principals, type Statement } from "./document.ts";
 import { all, any, not, type Tristate, toTristate } from "./tristate.ts";
 import { equals, matches } from "./wildcard.ts";
 
 export interface Request {
-  /** The ARN of the role or user that calls. */
+  /** The ARN of the role or user that calls, unless `callerType` says that it is a service or an identity provider. */
   readonly caller: string;
+  readonly callerType?: "Service" | "Federated";
   readonly action: string;
   /** Left out, it asks whether the action is allowed on anything at all. */
   readonly resource?: string;
+  /** The value of a lower-case condition key, beyond what every call carries. `null` is absent and `undefined` unknown. */
+  fact?(key: string): string | null | undefined;
+  /** Whether the caller picks the value of a key that is unknown, and so meets an allow's condition and avoids a deny's. */
+  isChosen?(key: string): boolean;
 }
 
 /** Keys that only a service, or a request about an object, carries. */
@@ -56,16 +61,43 @@ export function matchesRequest(policy: Policy, effect: "Allow" | "Deny", request
 }
 
 function applies(statement: Statement, request: Request): Tristate {
-  const action = lowerCase(request.action);
-  const named = listed(statement.actions, statement.notActions, (pattern) => matches(lowerCase(pattern), action));
+  const named = namesAction(statement, request.action);
   if (named === "no") return named;
-  const context = contextOf(request.caller);
-  return all([
-    named,
-    coversResource(statement, request.resource),
-    coversCaller(statement, request.caller),
-    ...statement.conditions.map((condition) => conditionHolds(condition, context)),
-  ]);
+  const covered = all([named, coversResource(statement, request), coversCaller(statement, request)]);
+  if (covered === "no") return covered;
+  const meets = (condition: Condition) => {
+    const key = lowerCase(condition.key);
+    const value = factOf(request, key);
+    if (value === undefined) return request.isChosen?.(key) ? toTristate(statement.effect === "Allow") : "maybe";
+    const values = condition.values.flatMap((text) => withVariables(text, request));
+    return conditionHolds({ ...condition, values }, new Map([[key, value]]));
+  };
+  return all([covered, ...statement.conditions.map(meets)]);
+}
+
+export function namesAction(
+  { actions, notActions }: Pick<Statement, "actions" | "notActions">,
+  action: string,
+): Tristate {
+  const wanted = lowerCase(action);
+  return listed(actions, notActions, (pattern) => matches(lowerCase(pattern), wanted));
+}
+
+function factOf(request: Request, key: string): string | null | undefined {
+  const given = request.fact?.(key);
+  return given !== undefined || request.callerType ? given : contextOf(request.caller).get(key);
+}
+
+/** The text with the policy variables that are known filled in. It matches nothing if the request lacks one. */
+function withVariables(text: string, request: Request): string[] {
+  if (!text.includes("${")) return [text];
+  let isAbsent = false;
+  const filled = text.replace(/\$\{([^{},]+)\}/g, (variable, key: string) => {
+    const value = factOf(request, lowerCase(key));
+    isAbsent ||= value === null;
+    return value ?? variable;
+  });
+  return isAbsent ? [] : [filled];
 }
 
 function listed(
@@ -76,12 +108,23 @@ function listed(
   return excluded ? not(any(excluded.map(test))) : any(included?.map(test) ?? []);
 }
 
-function coversResource({ effect, resources, notResources }: Statement, resource: string | undefined): Tristate {
+function coversResource({ effect, resources, notResources }: Statement, request: Request): Tristate {
+  const { resource } = request;
   if (resource === undefined) return toTristate(effect === "Allow" || resources?.includes("*") === true);
-  return listed(resources, notResources, (pattern) => matches(pattern, resource));
+  return listed(resources, notResources, (pattern) =>
+    any(withVariables(pattern, request).map((filled) => matches(filled, resource))),
+  );
 }
 
-function coversCaller({ principals, notPrincipals }: Statement, caller: string): Tristate {
+function coversCaller({ principals, notPrincipals }: Statement, { caller, callerType }: Request): Tristate {
+  if (callerType) {
+    const isNamed = (named: Principals) =>
+      any([
+        toTristate(named.AWS?.includes("*") === true),
+        ...(named[callerType] ?? []).map((id) => equals(id, caller)),
+      ]);
+    return notPrincipals ? not(isNamed(notPrincipals)) : isNamed(principals ?? {});
+  }
   // An account in `NotPrincipal` exempts only its root user.
   if (notPrincipals) return not(names(notPrincipals, (id) => (id === "*" ? "yes" : isCaller(id, caller))));
   if (!principals) return "yes";

@@ -3,6 +3,7 @@ import type { SimulationResult } from "../plan/index.ts";
 import { SERVICES } from "../services/index.ts";
 import { lossesRule } from "./collateral/losses.ts";
 import { recreatedPrincipalsRule } from "./collateral/recreated-principals.ts";
+import { escalationRule } from "./exposure/escalation.ts";
 import { openPoliciesRule } from "./exposure/open-policies.ts";
 import { blockedEditsRule } from "./ineffective/blocked-edits.ts";
 import { policyActionsRule } from "./ineffective/policy-actions.ts";
@@ -30,5 +31,6 @@ export const RULES: readonly Rule<SimulationResult>[] = [
   limitsRule,
   policyActionsRule,
   openPoliciesRule,
+  escalationRule,
   ...SERVICES.flatMap(({ rules }) => rules),
 ];

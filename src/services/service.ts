@@ -5,6 +5,7 @@ import type { State } from "../core/state.ts";
 import type { ServiceChecks } from "./checks.ts";
 import type { ServiceDrift } from "./drift.ts";
 import type { ServiceExport } from "./export.ts";
+import type { ServiceGraph } from "./graph.ts";
 import type { ServiceLive } from "./live.ts";
 import type { ServiceOperations } from "./operations.ts";
 import type { ServicePermissions } from "./permissions.ts";
@@ -61,6 +62,7 @@ export interface Service {
   readonly model: ServiceModel;
   readonly live: ServiceLive;
   readonly permissions: ServicePermissions;
+  readonly graph: ServiceGraph;
   readonly operations: ServiceOperations;
   /** The rules that hold only for this service. Those in `src/rules` apply to it as well. */
   readonly rules: readonly Rule[];

@@ -40,6 +40,12 @@ export class LiveState {
       .find(Boolean);
   }
 
+  /** The reason, if the cloud was asked for the scope and refused or failed. */
+  failureAt(scope: Scope): string | undefined {
+    const unread = this.whyUnread(scope);
+    return unread?.cause === "denied" || unread?.cause === "failed" ? unread.reason : undefined;
+  }
+
   /** Resolves with whether anything new was asked for. Scopes that hold symbols cannot be, and stay offline. */
   async read(wanted: readonly Scope[]): Promise<boolean> {
     if (!this.#cloud) return false;

@@ -1,4 +1,5 @@
 import { unique } from "../../core/collections.ts";
+import { mapFindingText } from "../../core/finding.ts";
 import type { TracedFinding } from "../findings.ts";
 import type { Plan } from "../plan.ts";
 import type { Sensitivity, Topic } from "./sensitivity.ts";
@@ -16,13 +17,7 @@ export function redactedPlan(plan: Plan, found: readonly TracedFinding[], sensit
     ...(sensitiveAccounts.length > 0 && { sensitiveAccounts }),
     findings: plan.findings.map((finding) => {
       const topic = { resources: causes.get(finding.id) };
-      const { title, detail, message } = finding;
-      return {
-        ...finding,
-        title: redact(title, topic),
-        detail: redact(detail, topic),
-        message: redact(message, topic),
-      };
+      return mapFindingText(finding, (text) => redact(text, topic));
     }),
     changes: plan.changes.map((change) => ({ ...change, object: redact(change.object), what: redact(change.what) })),
     operations: plan.operations.map((operation) => {

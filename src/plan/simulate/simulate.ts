@@ -47,6 +47,7 @@ export function simulate(input: SimulationInput, changeSet: ChangeSet): Simulati
     ownAccounts: bindingsOf(config).flatMap(({ account }) => account ?? []),
     projectRoles: config.projectRoles,
     isLive,
+    readFailure: (scope) => liveState.failureAt(scope),
     declarer(slot) {
       const declarers = head.declares(slot) ? head.of(slot) : base.of(slot);
       const declared = declarers.find(({ change }) => changeSet.touched.has(change)) ?? declarers[0];

@@ -1,5 +1,6 @@
 import type { Service } from "../../service.ts";
 import { iamDrift } from "./drift.ts";
+import { iamGraph } from "./graph/index.ts";
 import { IAM_KINDS } from "./kinds.ts";
 import { iamLive } from "./live.ts";
 import { iamOperations } from "./operations.ts";
@@ -24,6 +25,7 @@ export const iam: Service = {
   model: iamModel,
   permissions: iamPermissions,
   live: iamLive,
+  graph: iamGraph,
   operations: iamOperations,
   checks: iamChecks,
   rules: [

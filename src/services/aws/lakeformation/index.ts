@@ -1,6 +1,7 @@
 import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
 import { lakeDrift } from "./drift.ts";
+import { lakeGraph } from "./graph.ts";
 import { LAKE_KINDS } from "./kinds.ts";
 import { lakeLive } from "./live.ts";
 import { lakeModel } from "./model.ts";
@@ -19,6 +20,7 @@ export const lakeFormation: Service = {
   model: lakeModel,
   permissions: ENTRIES_ONLY,
   live: lakeLive,
+  graph: lakeGraph,
   operations: lakeOperations,
   checks: lakeChecks,
   rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule],

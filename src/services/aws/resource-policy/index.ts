@@ -18,6 +18,7 @@ import { gather } from "../../connection/requests.ts";
 import { placeOf, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
+import { NO_EDGES } from "../../graph.ts";
 import { type Absent, BY_OBJECT_NAME, NO_WRITER, type Reader, type ServiceLive } from "../../live.ts";
 import { REVIEW_ONLY } from "../../operations.ts";
 import type { PermissionSubject } from "../../permissions.ts";
@@ -107,6 +108,7 @@ export function resourcePolicy<Client, Name extends keyof Client & string>(
       reader: "policy" in reader ? async () => policyReader(entry, reader) : reader,
       writer: NO_WRITER,
     },
+    graph: NO_EDGES,
     operations: REVIEW_ONLY,
     checks: { limits: [sizeLimit(kind, spec.maxSize)] },
     rules: "none" in lockout ? [] : [resourcePolicyLockoutRule({ kind, ...lockout })],

@@ -1,4 +1,5 @@
 /** The IAM policy of every Google resource but a bucket, whose policy is bound up with its ACLs. */
+
 import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 import { NO_WRITER } from "../../live.ts";
 import { GOOGLE_PROJECT, REVIEW_ONLY } from "../../operations.ts";
@@ -7,6 +8,7 @@ import type { Service } from "../../service.ts";
 import { googleDrift } from "../drift.ts";
 import { bindingParts, describeBinding, describeObject, namesOfMember } from "../model.ts";
 import { googleSandbox } from "../sandbox.ts";
+import { googleIamGraph } from "./graph.ts";
 import { GOOGLE_IAM_TYPES } from "./resource-types.ts";
 import { googleExposureRule } from "./rules/exposure.ts";
 import { googleIamLockoutRule } from "./rules/lockout.ts";
@@ -35,6 +37,7 @@ export const googleIam: Service = {
     reader: async () => (await import("./reader.ts")).reader,
     writer: NO_WRITER,
   },
+  graph: googleIamGraph,
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
   checks: { limits: [], listedAs: (slot) => bindingParts(slot).member },
   rules: [googleIamLockoutRule, googleExposureRule],

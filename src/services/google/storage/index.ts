@@ -1,3 +1,4 @@
+import { NO_EDGES } from "../../graph.ts";
 import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
 import { googleDrift } from "../drift.ts";
@@ -18,6 +19,7 @@ export const googleStorage: Service = {
   model: storageModel,
   permissions: ENTRIES_ONLY,
   live: storageLive,
+  graph: NO_EDGES,
   operations: storageOperations,
   checks: storageChecks,
   rules: [bucketLockoutRule, refusedGrantsRule],

@@ -1,13 +1,11 @@
 import { lastWrites } from "../../../../core/declared.ts";
 import { keyOf, objectKey, type Scope, type Slot } from "../../../../core/entry.ts";
-import { PARTITIONS } from "../../../../core/places.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { shortName } from "../../../../policy/arn.ts";
-import type { Policy, Statement } from "../../../../policy/document.ts";
+import type { Policy } from "../../../../policy/document.ts";
 import { evaluate } from "../../../../policy/evaluate.ts";
 import { isAwsManaged } from "../../../../policy/managed.ts";
-import { covers } from "../../../../policy/permission.ts";
 import { acceptedWrites, policyOf } from "../../../documents.ts";
 import { describe } from "../../../entries.ts";
 import { named, objectName } from "../../../naming.ts";
@@ -17,50 +15,17 @@ import {
   type AttachedPolicy,
   affectedPrincipals,
   attachmentScope,
-  identityOf,
-  type PrincipalPolicies,
   policiesOf,
   principalsOf,
   writeTo,
 } from "../attached-policies.ts";
 import { documentSlot, objectSlot } from "../model.ts";
+import { confers, ESCALATION, gives, POWERS, powerOf } from "../powers.ts";
 
 const IDS = ["administrator"] as const;
 type Id = (typeof IDS)[number];
 
-/** Whoever has `iam:*` can give itself every other right. Applying manifests takes it, so for an actor it is a note. */
-const POWERS = [
-  { action: "*:*", forActor: "warning", becomes: "becomes administrator of the account", allows: "`*` on `*`" },
-  { action: "iam:*", forActor: "note", becomes: "can make itself administrator", allows: "`iam:*` on `*`" },
-] as const;
-
-type Power = (typeof POWERS)[number];
-
-const ESCALATION = { caller: "arn:aws:iam::000000000000:role/any", action: "iam:AttachRolePolicy" };
 const ADVICE = "Unless that is meant, grant only the actions and resources that the job needs.";
-
-function confers(statement: Statement, { action }: Power): boolean {
-  // A condition on tags narrows what can be reached. Others, such as MFA, only say how.
-  if (statement.effect !== "Allow" || statement.conditions.some(({ key }) => /tag/i.test(key))) return false;
-  const pattern = statement.notActions && action === "*:*" ? ESCALATION.action : action;
-  const unconditional = { ...statement, conditions: [] };
-  const request = { principal: { pattern: "*" }, action: { pattern }, conditions: [] };
-  // IAM takes only ARNs of its own partition, so whichever one the statement names is the account's.
-  return PARTITIONS.some(({ id }) => covers(unconditional, { ...request, resource: { pattern: `arn:${id}:*` } }));
-}
-
-function gives(policy: Policy | undefined, power: Power): boolean {
-  return policy?.statements.some((statement) => confers(statement, power)) ?? false;
-}
-
-function powerOf(rights: PrincipalPolicies): Power | undefined {
-  const held = POWERS.find(
-    (power) =>
-      rights.grants.some(({ policy }) => gives(policy, power)) &&
-      rights.boundaries.every(({ policy }) => gives(policy, power)),
-  );
-  return held && evaluate(identityOf(rights), ESCALATION) !== "no" ? held : undefined;
-}
 
 function checkAdministrator(context: RuleContext): RuleResult<Id> {
   return {

@@ -1,0 +1,130 @@
+import { groupBy, uniqueBy } from "../../core/collections.ts";
+import { type Entry, keyOf, type Scope, type Slot } from "../../core/entry.ts";
+import type { Kind } from "../../core/kind.ts";
+import type { State } from "../../core/state.ts";
+import {
+  type AccessRequest,
+  type Edge,
+  type Grant,
+  type GraphView,
+  type Principal,
+  principalKey,
+} from "../../services/graph.ts";
+import { SERVICES } from "../../services/index.ts";
+
+/** Edges in order, each starting where the last one ends. Empty from a principal to itself. */
+export type Path = readonly Edge[];
+
+/** A principal, and a shortest path between it and where the search began. */
+export interface Reached {
+  readonly principal: Principal;
+  readonly path: Path;
+}
+
+/** Who can act as whom in one state. Edges are evaluated when they are first asked for, and what they depend on is noted. */
+export class AccessGraph {
+  readonly view: GraphView;
+  readonly #needs = new Map<string, Scope>();
+  readonly #needsToFollow = new Map<string, Scope>();
+  readonly #edges = new Map<string, Edge[]>();
+  #byKind: ReadonlyMap<Kind, readonly Entry[]> | undefined;
+
+  constructor(state: State, isNew: (object: Slot) => boolean = () => false) {
+    const noteIn = (noted: Map<string, Scope>) => (scopes: readonly Scope[]) => {
+      for (const scope of scopes) noted.set(keyOf(scope), scope);
+    };
+    this.view = {
+      state,
+      isNew,
+      need: noteIn(this.#needs),
+      needToFollow: noteIn(this.#needsToFollow),
+      entriesOf: (kind) => {
+        this.#byKind ??= groupBy(state, (entry) => entry.kind);
+        return this.#byKind.get(kind) ?? [];
+      },
+    };
+  }
+
+  /** The scopes that the answers so far depend on. */
+  get needs(): Scope[] {
+    return [...this.#needs.values()];
+  }
+
+  get needsToFollow(): Scope[] {
+    return [...this.#needsToFollow.values()];
+  }
+
+  edgesFrom(principal: Principal, through?: Principal): Edge[] {
+    const key = `${principalKey(principal)}\n${through ? principalKey(through) : ""}`;
+    const edges =
+      this.#edges.get(key) ?? SERVICES.flatMap(({ graph }) => graph.edgesFrom(principal, this.view, through));
+    this.#edges.set(key, edges);
+    return edges;
+  }
+
+  namedBy(principal: Principal): Principal[] {
+    return uniqueBy(
+      SERVICES.flatMap(({ graph }) => graph.namedBy(principal, this.view)),
+      principalKey,
+    );
+  }
+
+  principals(accounts: readonly string[]): Principal[] {
+    return uniqueBy(
+      SERVICES.flatMap(({ graph }) => graph.principals(this.view, accounts)),
+      principalKey,
+    );
+  }
+
+  /** What lets the principal make the request as itself: a certain grant, if it has one. */
+  grant(principal: Principal, request: AccessRequest): Grant | undefined {
+    const grants = SERVICES.flatMap(({ graph }) => graph.grants(principal, request, this.view));
+    return grants.find(({ isCertain }) => isCertain) ?? grants[0];
+  }
+
+  /** The start, then all that it can act as, nearest first. A certain path is preferred to a shorter one that is not. */
+  reach(start: Principal, isUsable: (edge: Edge) => boolean = () => true): Reached[] {
+    return search([start], (principal, path) =>
+      this.edgesFrom(principal)
+        .filter(isUsable)
+        .map((edge) => ({ principal: edge.to, path: [...path, edge] })),
+    );
+  }
+
+  /** The ends, then all who can act as one of them: those that a policy on the way names, and any of `others`. */
+  reachedFrom(ends: readonly Principal[], others: readonly Principal[] = []): Reached[] {
+    const edgesTo = groupBy(
+      others.flatMap((other) => this.edgesFrom(other)),
+      ({ to }) => principalKey(to),
+    );
+    return search(ends, (principal, path) => {
+      const key = principalKey(principal);
+      const named = this.namedBy(principal).flatMap((source) => this.edgesFrom(source, principal));
+      return [...named.filter(({ to }) => principalKey(to) === key), ...(edgesTo.get(key) ?? [])].map((edge) => ({
+        principal: edge.from,
+        path: [edge, ...path],
+      }));
+    });
+  }
+}
+
+export function isCertain(grants: readonly Grant[]): boolean {
+  return grants.every((grant) => grant.isCertain);
+}
+
+/** Breadth first, over the certain edges and then over the rest. */
+function search(starts: readonly Principal[], next: (principal: Principal, path: Path) => Reached[]): Reached[] {
+  const found = new Map<string, Reached>();
+  const certain = starts.map((principal): Reached => ({ principal, path: [] }));
+  const uncertain: Reached[] = [];
+  // Both lists grow while they are walked.
+  for (const queue of [certain, uncertain]) {
+    for (const reached of queue) {
+      const key = principalKey(reached.principal);
+      if (found.has(key)) continue;
+      found.set(key, reached);
+      for (const step of next(reached.principal, reached.path)) (isCertain(step.path) ? certain : uncertain).push(step);
+    }
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,166 @@
+/**
+ * Reports the paths to administrator that a change opens. Each edge that it opens is followed to the nearest
+ * administrator that its principal could not reach before, and then back to anyone broad who can be that principal.
+ */
+import { uniqueBy } from "../../core/collections.ts";
+import { defineRule, type RuleContext, type RuleResult, type Undecided, type Violation } from "../../core/rule.ts";
+import { capitalise, listOf } from "../../core/text.ts";
+import {
+  edgeKey,
+  GraphDiff,
+  isCertain,
+  needsOnly,
+  type OpenedEdge,
+  type Path,
+  pathSentence,
+  type Reached,
+  stepOf,
+} from "../../plan/index.ts";
+import { type Edge, isAdministrator, type Principal, principalKey } from "../../services/graph.ts";
+import { SERVICES } from "../../services/index.ts";
+import { unreadOnPaths } from "./unread-paths.ts";
+
+interface Escalation {
+  readonly opened: OpenedEdge;
+  readonly administrator: Principal;
+  readonly path: Path;
+  readonly isCertain: boolean;
+}
+
+function findEscalations(diff: GraphDiff): { opened: OpenedEdge[]; escalations: Escalation[] } {
+  const isNewlyReported = (edge: Edge) =>
+    edge.hasOwnRule === true &&
+    !diff.before.edgesFrom(edge.from).some((old) => old.isCertain === edge.isCertain && edgeKey(old) === edgeKey(edge));
+  const tails = new Map<string, Reached[]>();
+  const administratorsFrom = (start: Principal) => {
+    const found =
+      tails.get(principalKey(start)) ??
+      diff.after.reach(start, (edge) => !isNewlyReported(edge)).filter(({ principal }) => isAdministrator(principal));
+    tails.set(principalKey(start), found);
+    return found;
+  };
+  const opened = diff.openedEdges((principal) => administratorsFrom(principal).length > 0);
+  const found = opened
+    .filter(({ edge }) => !edge.hasOwnRule)
+    .flatMap((open) =>
+      administratorsFrom(open.edge.to).map(({ principal, path }) => ({
+        opened: open,
+        administrator: principal,
+        path: [open.edge, ...path],
+        isCertain: open.isCertain && isCertain(path),
+      })),
+    );
+  found.sort((a, b) => Number(b.isCertain) - Number(a.isCertain) || a.path.length - b.path.length);
+  const news = uniqueBy(found, subjectOf).filter(({ path, administrator }) => isNews(diff, path, administrator));
+  // Where a change opens two edges of one path, the later one stands for both.
+  const raised = new Map(news.map((escalation) => [subjectOf(escalation), escalation]));
+  const isShownLater = ({ path, administrator, isCertain }: Escalation) =>
+    path.slice(1).some(({ from }) => {
+      const later = raised.get(`${principalKey(from)} ${principalKey(administrator)}`);
+      return later !== undefined && later.path.length < path.length && (later.isCertain || !isCertain);
+    });
+  const distinct = uniqueBy(
+    news.filter((escalation) => !isShownLater(escalation)),
+    ({ opened }) => opened,
+  );
+  return { opened, escalations: distinct.map((escalation) => fromBroadest(diff, escalation)) };
+}
+
+function subjectOf({ opened, administrator }: Escalation): string {
+  return `${principalKey(opened.edge.from)} ${principalKey(administrator)}`;
+}
+
+function standsFor(held: Principal, wanted: Principal): boolean {
+  return principalKey(held) === principalKey(wanted) || (!!wanted.superior && standsFor(held, wanted.superior));
+}
+
+/** Whether the path's first principal was no such administrator as easily before, and no other rule says that it is now. */
+function isNews({ before, after }: GraphDiff, path: Path, administrator: Principal): boolean {
+  const [first] = path;
+  if (!first) return false;
+  const isReported = (edge: Edge) => edge.hasOwnRule && edge.isCertain && standsFor(edge.to, administrator);
+  if (after.edgesFrom(first.from).some(isReported)) return false;
+  const safeguards = safeguardsOn(path);
+  return !before
+    .reach(first.from, (edge) => edge.isCertain && needsOnly(edge, safeguards))
+    .some(({ principal }) => standsFor(principal, administrator));
+}
+
+function safeguardsOn(path: Path): string[] {
+  return path.flatMap(({ safeguards = [] }) => safeguards);
+}
+
+function fromBroadest(diff: GraphDiff, escalation: Escalation): Escalation {
+  if (!escalation.isCertain) return escalation;
+  const paths = diff.after
+    .reachedFrom([escalation.opened.edge.from])
+    .filter(({ principal, path }) => principal.isBroad && isCertain(path))
+    .map(({ path }) => [...path, ...escalation.path]);
+  return { ...escalation, path: paths.find((path) => isNews(diff, path, escalation.administrator)) ?? escalation.path };
+}
+
+function violationOf(
+  context: RuleContext,
+  diff: GraphDiff,
+  escalation: Escalation,
+  actors: ReadonlySet<string>,
+): Violation<"escalation"> {
+  const { opened, administrator, path } = escalation;
+  const { from } = path[0] ?? opened.edge;
+  const steps = path.map((edge) => stepOf(context, edge, edge === opened.edge));
+  const former = diff.before.edgesFrom(opened.edge.from).find((old) => edgeKey(old) === edgeKey(opened.edge));
+  const dropped = former?.safeguards?.filter((safeguard) => !safeguardsOn(path).includes(safeguard)) ?? [];
+  const can = dropped.length > 0 ? `no longer needs ${listOf(dropped)} to` : "can";
+  return {
+    rule: "escalation",
+    subject: subjectOf(escalation),
+    cause: opened.cause,
+    // Applying manifests takes the right to manage access.
+    severity: actors.has(principalKey(from)) ? "note" : undefined,
+    title: `${capitalise(from.describe(context))} ${can} become ${administrator.describe(context)}`,
+    detail: `${pathSentence(steps)} Unless that is meant, narrow this grant to the principals and resources that the job needs.`,
+    path: steps,
+  };
+}
+
+function undecidedOf(context: RuleContext, escalation: Escalation): Undecided {
+  const { opened, administrator, path } = escalation;
+  const doubtful = path.find((edge) => !edge.isCertain) ?? opened.edge;
+  const { from, how } = stepOf(context, doubtful);
+  const since = doubtful.isCertain ? "this is new to" : "";
+  const question = since ? `${since} ${from}, which ${how}` : `${from} ${how}`;
+  return {
+    subject: `escalation ${subjectOf(escalation)}`,
+    cause: opened.cause,
+    reason: `${capitalise(opened.edge.from.describe(context))} may become ${administrator.describe(context)}. The manifests do not tell whether ${question}.`,
+  };
+}
+
+function checkEscalation(context: RuleContext): RuleResult<"escalation"> {
+  const diff = new GraphDiff(context);
+  const { opened, escalations } = findEscalations(diff);
+  const isBroad = ({ path }: Escalation) => Number(path[0]?.from.isBroad === true);
+  const certain = escalations.filter((escalation) => escalation.isCertain).sort((a, b) => isBroad(b) - isBroad(a));
+  const raised = new Set(certain.map(({ opened }) => opened.cause.resource));
+  const doubts = escalations.filter(({ opened }) => !raised.has(opened.cause.resource));
+  const unread = certain.length === 0 ? unreadOnPaths(context, diff, opened, "paths to administrator") : {};
+  const actors = new Set(SERVICES.flatMap(({ graph }) => graph.actors?.(context) ?? []).map(principalKey));
+  return {
+    violations: certain.map((escalation) => violationOf(context, diff, escalation, actors)),
+    undecided: [
+      ...uniqueBy(doubts, ({ opened }) => opened.cause.resource).map((doubt) => undecidedOf(context, doubt)),
+      ...(unread.undecided ?? []),
+    ],
+    assumptions: unread.assumptions,
+  };
+}
+
+export const escalationRule = defineRule({
+  ids: ["escalation"],
+  needs(context) {
+    const diff = new GraphDiff(context);
+    findEscalations(diff);
+    return diff.needs;
+  },
+  check: checkEscalation,
+});
