@@ -74,7 +74,8 @@ export interface GraphView {
 
 /** Where a write may have opened an edge. */
 export type Opening =
-  | { readonly from: Principal }
+  /** `isAdoption` is set where the write may only declare what the cloud, which was not read, has already. */
+  | { readonly from: Principal; readonly isAdoption?: boolean }
   /** `fromUnnamed` is set where principals that `namedBy` does not give may have gained the edge. */
   | { readonly to: Principal; readonly fromUnnamed: boolean };
 

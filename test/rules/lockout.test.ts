@@ -235,17 +235,22 @@ describe("Lake Formation's administrators", () => {
     ["need not keep others", both, settings([DEPLOYER])],
     ["do not count a read-only one", both, settings([analyst], [DEPLOYER]), lost],
     ["lose it when the settings are destroyed", both + role("app"), role("app"), lost],
-    ["must have it when first declared", role("app"), role("app") + settings([analyst]), lost],
+    [
+      "must have it when first declared",
+      role("app"),
+      role("app") + settings([analyst]),
+      [lost, "note escalation"].flat(),
+    ],
     ["must be listed when first declared", role("app"), role("app") + settings(), lost],
-    ["cannot lose it from a list that base left empty", settings([]), settings([analyst])],
+    ["cannot lose it from a list that base left empty", settings([]), settings([analyst]), "note escalation"],
     [
       "do not know it as the caller's identity, which is a session",
       both,
       `data "aws_caller_identity" "me" {}\n${settings(["${data.aws_caller_identity.me.arn}"])}`,
       lost,
     ],
-    ["may be first declared with it", role("app"), role("app") + both],
-    ["cannot lose one that they never had", settings([analyst]), settings([arn("role/other")])],
+    ["may be first declared with it", role("app"), role("app") + both, "note escalation"],
+    ["cannot lose one that they never had", settings([analyst]), settings([arn("role/other")]), "warning escalation"],
   ]);
 
   it.each([
@@ -329,6 +334,7 @@ describe("a Google project's policy", () => {
       "is kept under a first whole policy with it",
       role("app"),
       role("app") + whole({ "roles/resourcemanager.projectIamAdmin": robot }),
+      "note escalation",
     ],
     [
       "is not at stake when someone else loses the role",

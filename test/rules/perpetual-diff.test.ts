@@ -168,8 +168,13 @@ describe("two writers for one slot", () => {
       bucketPolicy("b", bucketDocument("one", { Action: ["s3:GetObject"] })),
       [],
     ),
-    adding("fight over the data lake settings", settings("a", "one"), settings("b", "two"), ["error writers-fight"]),
-    adding("do not meet in two regions", settings("a", "one", "eu-west-1"), settings("b", "two", "eu-west-2"), []),
+    adding("fight over the data lake settings", settings("a", "one"), settings("b", "two"), [
+      "error writers-fight",
+      "warning escalation",
+    ]),
+    adding("do not meet in two regions", settings("a", "one", "eu-west-1"), settings("b", "two", "eu-west-2"), [
+      "note escalation",
+    ]),
     adding(
       "fight over an external name",
       upjetRole(),
@@ -277,7 +282,7 @@ describe("Lake Formation", () => {
       "misreads a grant whose principal becomes an administrator",
       admins("ops"),
       admins("ops", "analyst"),
-      ["error never-reads-back"],
+      ["error never-reads-back", "warning escalation"],
       ["analyst"],
     ],
     [

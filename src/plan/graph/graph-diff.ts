@@ -13,12 +13,14 @@ export interface OpenedEdge {
   /** False where the edge may not be there, or may have been there before. */
   readonly isCertain: boolean;
   readonly cause: Cause;
+  readonly isAdoption?: boolean;
 }
 
 /** A principal whose own rights a write may have widened. */
 export interface Widened {
   readonly principal: Principal;
   readonly write: Write;
+  readonly isAdoption?: boolean;
 }
 
 export class GraphDiff {
@@ -44,7 +46,9 @@ export class GraphDiff {
     // A new object is written first, and what is put on it says more.
     openings.sort((a, b) => Number(a.write.after?.item.length === 0) - Number(b.write.after?.item.length === 0));
     this.widened = uniqueBy(
-      openings.flatMap(({ opening, write }) => ("from" in opening ? [{ principal: opening.from, write }] : [])),
+      openings.flatMap(({ opening, write }) =>
+        "from" in opening ? [{ principal: opening.from, isAdoption: opening.isAdoption, write }] : [],
+      ),
       ({ principal }) => principalKey(principal),
     );
     this.#entered = openings.flatMap(({ opening, write }) =>
@@ -66,7 +70,9 @@ export class GraphDiff {
         const unnamed = fromUnnamed && matters(principal) ? this.after.principals([principal.place]) : [];
         return uniqueBy([...named, ...unnamed], principalKey).flatMap((from) => this.#opened(from, write, principal));
       }),
-      ...this.widened.flatMap(({ principal, write }) => this.#opened(principal, write)),
+      ...this.widened.flatMap(({ principal, write, isAdoption }) =>
+        this.#opened(principal, write).map((open) => ({ ...open, isAdoption })),
+      ),
     ];
     this.#hasOpened ||= opened.some(({ edge }) => !edge.hasOwnRule);
     opened.sort((a, b) => Number(b.isCertain) - Number(a.isCertain));

@@ -116,7 +116,7 @@ function violationOf(
     subject: subjectOf(escalation),
     cause: opened.cause,
     // Applying manifests takes the right to manage access.
-    severity: actors.has(principalKey(from)) ? "note" : undefined,
+    severity: opened.isAdoption || actors.has(principalKey(from)) ? "note" : undefined,
     title: `${capitalise(from.describe(context))} ${can} become ${administrator.describe(context)}`,
     detail: `${pathSentence(steps)} Unless that is meant, narrow this grant to the principals and resources that the job needs.`,
     path: steps,

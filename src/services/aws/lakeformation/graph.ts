@@ -23,8 +23,13 @@ const byPrincipal = perView((view) =>
 
 export const lakeGraph: ServiceGraph = {
   ...NO_EDGES,
-  openings: ({ slot, after }, change) =>
-    slot.kind === "lake-admin" && after ? [{ from: listed(slot, change.after) }] : [],
+  openings({ slot, after }, { context, after: view }) {
+    if (slot.kind !== "lake-admin" || !after) return [];
+    const list = { ...slot, item: [] };
+    return [
+      { from: listed(slot, view), isAdoption: !context.isLive(list) && context.before.within(list).length === 0 },
+    ];
+  },
   edgesFrom: (from, view) =>
     (byPrincipal(view).get(principalKey(from)) ?? []).map((entry) => ({
       from,

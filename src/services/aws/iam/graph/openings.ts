@@ -14,6 +14,7 @@ import { policyOf } from "../../../documents.ts";
 import type { GraphChange, GraphView, Opening } from "../../../graph.ts";
 import { attachmentScope, policiesOf, principalsOf } from "../attached-policies.ts";
 import { holdersScope, objectSlot } from "../model.ts";
+import { powerOf } from "../powers.ts";
 import { namedIn, trustSlot } from "./assume.ts";
 import { about, documentScopes } from "./caller.ts";
 import { iamPrincipal, isCallers } from "./principals.ts";
@@ -33,11 +34,18 @@ export function iamOpenings(write: Write, change: GraphChange): Opening[] {
   };
   const principals = principalsOf(change.context, write)
     .flatMap((principal) => (principal.kind === "group" ? [principal, ...members(principal)] : [principal]))
-    .filter((principal) => change.after.state.get(principal) || !change.before.state.get(principal));
+    .filter((principal) => change.after.state.get(principal) || !change.before.state.get(principal))
+    .filter((principal) => change.guarded.length > 0 || !becomesAdministrator(principal, change));
   // Whoever could already edit and assume a role was held back by its boundary.
   const trust = slot.kind === "boundary" && before && before !== after && change.after.state.get(trustSlot(object));
   const trusted = trust ? namedIn(trust, change.after) : [];
   return [...principals.map(iamPrincipal), ...trusted].map((from) => ({ from }));
+}
+
+/** The rule `administrator` reports that, and nothing that it could reach would be news. */
+function becomesAdministrator(principal: Slot, { before, after }: GraphChange): boolean {
+  const isAdministrator = ({ state }: GraphView) => powerOf(policiesOf(state, principal)) !== undefined;
+  return isAdministrator(after) && !isAdministrator(before);
 }
 
 function trustOpenings({ slot, before, after }: Write, view: GraphView): Opening[] {
