@@ -254,3 +254,15 @@ test("where anyone may read, credentials of another account do not give that acc
   const { reasons } = await run(EXAMPLE, { redact: true });
   expect([...reasons, ...clouds.writes()]).toEqual([expect.stringMatching(/^Latchkey could not sign in\D*$/)]);
 });
+
+test("an example whose subject is skipped is partly tested, and says what was not", async () => {
+  const result = await run({
+    "keys/main.tf":
+      'resource "aws_iam_user" "ann" { name = "ann" }\nresource "aws_iam_access_key" "key" { user = "ann" }',
+  });
+  expect(result).toMatchObject({
+    status: "partly tested",
+    reasons: ["Not tested: `aws_iam_access_key.key`."],
+    leftovers: [],
+  });
+});

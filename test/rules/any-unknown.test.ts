@@ -73,6 +73,7 @@ const CHANGES = {
     }),
   "a trust policy loses its condition": (wide) => role({ assume_role_policy: trust(OUTSIDER, wide ? {} : MFA) }),
   "an attachment is swapped": (wide) => ({
+    ...role(),
     aws_iam_role_policy_attachment: { role: "app", policy_arn: managed(wide) },
   }),
   "a list of policies grows": (wide) => role({ managed_policy_arns: [managed(false), ...when(wide, managed(true))] }),

@@ -74,3 +74,14 @@ test.each([
 ])("an unknown %s is no error", async (_, target) => {
   expect(raised(await plan("", `variable "x" {}${grant("DESCRIBE", target)}`))).not.toContain("error bad-field");
 });
+
+test("a role that is created under an unknown name may be the one that a grant needs", async () => {
+  const head = `
+variable "name" {}
+variable "trust" {}
+${resource("aws_iam_role", "name = var.name", "assume_role_policy = var.trust")}
+${resource("aws_iam_role_policy", 'role = "app"', 'name = "work"', "policy = var.trust")}`;
+  const result = await plan("", head, { live: [] });
+  expect(raised(result)).toEqual([]);
+  expect(result.unchecked.map(({ reason }) => reason).join()).toContain("may create under an unknown name");
+});

@@ -19,6 +19,7 @@ import {
 import { serviceOf } from "../../services/index.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 import { toolOf } from "../../tools/index.ts";
+import { possibleCreator } from "../undecided/unknown-values.ts";
 
 const IDS = ["bad-field", "immutable-field", "missing-object", "already-exists", "delete-conflict"] as const;
 type Id = (typeof IDS)[number];
@@ -59,6 +60,8 @@ function refused({ write, round, missing, blockers }: RefusedWrite, result: Simu
   if (blockers) return [deleteConflict(write, blockers, result)];
   // An object that is declared and not made is reported with the edit that was to make it.
   if (!missing || result.declarations.head.of(missing).some(({ change }) => change.blocked)) return [];
+  // `undecided/` lists these as unchecked.
+  if (result.isIncomparable(missing) || possibleCreator(missing, result)) return [];
   return [missingObject(write, missing, result)];
 }
 

@@ -1,5 +1,6 @@
 import { groupBy } from "../../../core/collections.ts";
 import type { Lifecycle, Resource, Use } from "../../../core/resource.ts";
+import { hasSymbol } from "../../../core/symbol.ts";
 import { attempt } from "../../../hcl/errors.ts";
 import { staticPath } from "../../../hcl/references.ts";
 import { parseExpression } from "../../../hcl/syntax/parse.ts";
@@ -24,6 +25,7 @@ export function lifecycleOf(instance: ResourceInstance): Lifecycle {
     ...(flag(block, "prevent_destroy", context) && { preventDestroy: true }),
     ...(flag(block, "destroy", context) === false && { retainedBy: "destroy = false" }),
     ...(String(instance.given("skip_destroy")) === "true" && { retainedBy: "skip_destroy = true" }),
+    ...(hasSymbol(instance.given("skip_destroy")) && { unknownRetention: "skip_destroy" }),
     ...(replaceTriggers.length > 0 && { replaceTriggers }),
     ...(importId !== undefined && { importId }),
   };
