@@ -25,6 +25,8 @@ export interface ResourcePolicyForm {
   readonly needsResource: boolean;
   /** Each resource must be `*` or an ARN. */
   readonly needsArns: boolean;
+  /** It takes no character above U+00FF. */
+  readonly isLatin1?: true;
   /** For a service that refuses a policy which names another resource than the one that it is on. */
   readonly confinedTo?: {
     /** "bucket", as in "outside the bucket". */

@@ -125,11 +125,25 @@ function coversCaller({ principals, notPrincipals }: Statement, { caller, caller
       ]);
     return notPrincipals ? not(isNamed(notPrincipals)) : isNamed(principals ?? {});
   }
-  // An account in `NotPrincipal` exempts only its root user.
-  if (notPrincipals) return not(names(notPrincipals, (id) => (id === "*" ? "yes" : isCaller(id, caller))));
+  if (notPrincipals) return not(spares(notPrincipals, caller));
   if (!principals) return "yes";
   const account = parseArn(caller)?.account ?? "";
   return names(principals, (id) => any([toTristate(id === "*"), equals(id, account), isCaller(id, caller)]));
+}
+
+/**
+ * Whether a `NotPrincipal` leaves the caller out. An account in it stands for its root user alone. A role calls as one of
+ * its sessions, and AWS may test the account, the role and the session in turn, so a role that is listed alone is not spared.
+ */
+function spares(principals: Principals, caller: string): Tristate {
+  const lists = (test: (id: string) => Tristate) => names(principals, test);
+  if (lists((id) => toTristate(id === "*")) === "yes") return "yes";
+  if (!principalOfArn(caller)?.on.startsWith("role/")) return lists((id) => isCaller(id, caller));
+  const role = lists((id) => (id.includes(":assumed-role/") ? "no" : isCaller(id, caller)));
+  const session = lists((id) => (id.includes(":role/") ? "no" : isCaller(id, caller)));
+  const account = lists((id) => equals(id, parseArn(caller)?.account ?? ""));
+  if (role === "yes" && session === "yes") return "yes";
+  return session === "no" && (role === "no" || account === "no") ? "no" : "maybe";
 }
 
 function names(principals: Principals, test: (id: string) => Tristate): Tristate {

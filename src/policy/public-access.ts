@@ -8,6 +8,7 @@ import { parseArn } from "./arn.ts";
 import { holdsWithoutKey, isMatch, isMismatch, patternsOf } from "./conditions.ts";
 import type { Condition, Statement } from "./document.ts";
 import { covers, type Permission } from "./permission.ts";
+import { hasWildcard } from "./wildcard.ts";
 
 const ACCOUNT_KEYS = /^(aws:(principalaccount|principalarn|sourceaccount|sourceowner)|kms:calleraccount)$/;
 const ORGANISATION_KEYS = /^aws:(principal|source)org(id|paths)$/;
@@ -28,16 +29,29 @@ const SHARED_ISSUERS = [
 /** Shared issuers whose audience, which others cannot choose, tells their customers apart. */
 const AUDIENCE_ISSUERS = ["accounts.google.com", "cognito-identity.amazonaws.com"];
 
-function isWide(pattern: string): boolean {
+/** Claims that any customer of a shared issuer can give whatever value they like. */
+const UNOWNED_CLAIMS =
+  /:(ref|ref_type|ref_protected|environment|workflow|event_name|pipeline_source|runner_environment|repository_visibility|user_access_level|build_branch|pipeline_slug)$/;
+
+/** Ids are handed out at random, so a wildcard anywhere in one matches strangers'. */
+const ID_KEYS = /(account|owner|orgid|sourcevpce?)$/;
+
+/** Like S3, this takes a range wider than /8, or than /32 in IPv6, for the public. Private IPv6 addresses are a /7. */
+function isWideRange(pattern: string): boolean {
+  const [, address = "", bits] = /^([\da-f.:]+)\/(\d+)$/i.exec(pattern) ?? [];
+  return bits !== undefined && !/^f[cd]/i.test(address) && Number(bits) < (address.includes(":") ? 32 : 8);
+}
+
+function isWide(key: string, pattern: string): boolean {
   const arn = parseArn(pattern);
-  if (arn) return arn.account === "*" || (arn.account === "" && arn.resource === "*");
-  return /^(\*|arn:.*\*|o-\*|.*\/0)$/.test(pattern);
+  if (arn) return hasWildcard(arn.account) || (arn.account === "" && arn.resource === "*");
+  return /^(\*|arn:.*\*|o-\*.*)$/.test(pattern) || isWideRange(pattern) || (ID_KEYS.test(key) && hasWildcard(pattern));
 }
 
 function limitsCallers(condition: Condition): boolean {
   const key = lowerCase(condition.key);
   const known = [ACCOUNT_KEYS, ORGANISATION_KEYS, ORIGIN_KEYS].some((keys) => keys.test(key));
-  return hasSymbol(key) || (known && !patternsOf(condition).some(isWide));
+  return hasSymbol(key) || (known && !patternsOf(condition).some((pattern) => isWide(key, pattern)));
 }
 
 /** Whether a request must match the condition. `IfExists` is no way round a key that every signed request carries. */
@@ -90,6 +104,7 @@ export function allowsAnySubject({ conditions }: Permission, issuer: string): bo
     if (hasSymbol([condition.key, condition.operator])) return true;
     const key = condition.key.toLowerCase();
     if (!isMatch(condition) || !key.startsWith(`${issuer.toLowerCase()}:`)) return false;
+    if (isSharedIssuer(issuer) && UNOWNED_CLAIMS.test(key)) return false;
     if (/:(aud|amr)$/.test(key) && !(AUDIENCE_ISSUERS.includes(issuer) && key.endsWith(":aud"))) return false;
     return !patternsOf(condition).some((pattern) => /^((repo|project_path|organization):?)?\*/.test(pattern));
   });

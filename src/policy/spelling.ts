@@ -64,3 +64,12 @@ async function misspeltService(action: string): Promise<Misspelling> {
   }
   return { mistake: "service" };
 }
+
+/** The known name that the text is a letter or two away from, whatever their case. */
+export async function nearestName(text: string, names: readonly string[]): Promise<string | undefined> {
+  if (text.length > LONGEST_NAME) return undefined;
+  const { distance } = await import("fastest-levenshtein");
+  const gaps = names.map((name) => distance(text.toLowerCase(), name.toLowerCase()));
+  const least = Math.min(...gaps);
+  return least <= TYPO_DISTANCE ? names[gaps.indexOf(least)] : undefined;
+}

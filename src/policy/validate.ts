@@ -43,9 +43,16 @@ export function validatePolicy(document: Json, form: DocumentForm): string[] {
       "has a statement that is not an object",
     ),
     ...items.filter(isObject).flatMap((item) => unknownElements(item, STATEMENT_ELEMENTS)),
+    ...items.filter(isObject).flatMap(shapeFaults),
+    ...wideCharacters(document, form),
     ...sids.filter((sid) => /[^a-z0-9]/i.test(sid)).map((sid) => `has the Sid ${code(sid)}, which is not alphanumeric`),
     ...repeated(sids).map((sid) => `uses the Sid ${code(sid)} twice`),
-    ...statements.flatMap((statement) => [...elementFaults(statement, form), ...valueFaults(statement, form)]),
+    ...statements.flatMap((statement) => [
+      ...elementFaults(statement, form),
+      ...valueFaults(statement, form),
+      ...principalFaults(statement, form),
+      ...arnFaults(statement, form),
+    ]),
   ];
 }
 
@@ -96,11 +103,9 @@ function elementFaults(statement: Statement, form: DocumentForm): string[] {
 }
 
 function valueFaults(statement: Statement, form: DocumentForm): string[] {
-  const { effect, principals, notPrincipals, conditions } = statement;
+  const { effect, conditions } = statement;
   const actions = literals(statement.actions, statement.notActions).filter((action) => action !== "*");
   const isResource = (text: string) => text === "*" || parseArn(text) || /^arn:.*\*/.test(text);
-  const isPrincipal = (id: string) => id === "*" || /^(\d{12}|A[A-Z0-9]{15,})$/.test(id) || parseArn(id);
-  const ids = literals(principals?.AWS, notPrincipals?.AWS);
   return [
     ...literals([effect])
       .filter((text) => text !== "Allow" && text !== "Deny")
@@ -116,13 +121,80 @@ function valueFaults(statement: Statement, form: DocumentForm): string[] {
     ...literals(statement.resources, statement.notResources)
       .filter((text) => (form.type !== "resource" || form.needsArns) && !isResource(text))
       .map((text) => `has the resource ${code(text)}, which is not an ARN`),
+    ...literals(conditions.map(({ operator }) => operator))
+      .filter((operator) => !isOperator(operator) || /NullIfExists$/i.test(operator))
+      .map((operator) => `has the unknown condition operator ${code(operator)}`),
+  ];
+}
+
+function principalFaults({ principals, notPrincipals }: Statement, form: DocumentForm): string[] {
+  const isPrincipal = (id: string) => id === "*" || /^(\d{12}|A[A-Z0-9]{15,})$/.test(id) || parseArn(id);
+  const ids = literals(principals?.AWS, notPrincipals?.AWS);
+  const services = literals(principals?.Service, notPrincipals?.Service);
+  const typeOf = (id: string) => /^arn:[^:]*:iam::[^:]*:(group|policy|instance-profile)\//.exec(id)?.[1];
+  return [
     ...literals(Object.keys({ ...principals, ...notPrincipals }))
       .filter((type) => !PRINCIPAL_TYPES.includes(type))
       .map((type) => `has the unknown principal type ${code(type)}`),
     ...ids.filter((id) => !isPrincipal(id)).map((id) => `has the principal ${code(id)}, which is no account or ARN`),
     ...ids.filter((id) => id !== "*" && hasWildcard(id)).map((id) => `has a wildcard in the principal ${code(id)}`),
-    ...literals(conditions.map(({ operator }) => operator))
-      .filter((operator) => !isOperator(operator))
-      .map((operator) => `has the unknown condition operator ${code(operator)}`),
+    ...[...(principals?.AWS ?? []), ...(notPrincipals?.AWS ?? [])]
+      .filter(typeOf)
+      .map((id) => `has the ${typeOf(id)} ${code(id)} as a principal, where only an account, role or user can be one`),
+    ...services
+      .filter((id) => id !== "*" && !id.includes("${") && (hasWildcard(id) || !id.includes(".")))
+      .map((id) => `has the service principal ${code(id)}, which is not of the form \`service.amazonaws.com\``),
+    ...when(
+      form.type === "trust" && notPrincipals !== undefined,
+      "has a `NotPrincipal`, which a trust policy does not take",
+    ),
   ];
+}
+
+/** IAM checks the ARNs in its own policies this far. Others that name no resource are accepted, and match nothing. */
+function arnFaults({ resources, notResources }: Statement, form: DocumentForm): string[] {
+  return (form.type === "identity" ? literals(resources, notResources) : []).flatMap((text) => {
+    const arn = parseArn(text);
+    if (!arn || text.includes("${")) return [];
+    return [
+      ...when(
+        !/^aws(-|$)/.test(arn.partition) && !hasWildcard(arn.partition),
+        `has the resource ${code(text)}, whose partition is not \`aws\` or one like it`,
+      ),
+      ...when(
+        arn.service === "iam" && arn.region !== "" && !hasWildcard(arn.region),
+        `has the resource ${code(text)}, and IAM's ARNs have no Region`,
+      ),
+    ];
+  });
+}
+
+/** JSON of the wrong type, which `parsePolicy` reads past. */
+function shapeFaults({ Principal, NotPrincipal, Condition }: JsonObject): string[] {
+  const isMisshapen = (value: Json | undefined) =>
+    value !== undefined && value !== null && !isObject(value) && !hasSymbol(value);
+  const tests = isObject(Condition) ? Object.entries(Condition).filter(([operator]) => !hasSymbol(operator)) : [];
+  const isNested = (value: Json) => asList(value).some((item) => typeof item === "object" && item !== null);
+  return [
+    ...when(
+      [Principal, NotPrincipal].some((value) => isMisshapen(value) && asList(value).join() !== "*"),
+      "has a principal without its type, as in `{ AWS = … }`",
+    ),
+    ...when(isMisshapen(Condition) && asList(Condition).length > 0, "has a `Condition` that is not an object"),
+    ...tests
+      .filter(([, keys]) => isMisshapen(keys))
+      .map(([operator]) => `has no object of condition keys under ${code(operator)}`),
+    ...tests
+      .flatMap(([, keys]) => (isObject(keys) ? Object.entries(keys) : []))
+      .filter(([, value]) => isNested(value))
+      .map(([key]) => `has a list or an object among the values of ${code(key)}`),
+  ];
+}
+
+/** IAM and KMS take nothing above U+00FF, such as the dash or the quotes that a word processor puts in. */
+function wideCharacters(document: Json, form: DocumentForm): string[] {
+  if (form.type === "resource" && !form.isLatin1) return [];
+  const [found] = /[\u0100-\u{10ffff}]/u.exec(literalParts(JSON.stringify(document)).join("")) ?? [];
+  const point = found?.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+  return when(point !== undefined, `has the character U+${point}, and AWS takes none above U+00FF`);
 }

@@ -35,7 +35,12 @@ export function sizeLimit(kind: Kind, highest: number): Limit {
 }
 
 /** A statement that grants nothing. `key` tells it from other faults, whichever document holds it. */
-export type StatementFault = Omit<Violation<"unknown-action" | "action-resource-mismatch">, "subject" | "cause"> & {
+export type StatementFault = Omit<
+  Violation<
+    "unknown-action" | "action-resource-mismatch" | "bad-condition" | "bad-resource" | "bad-principal" | "bad-variable"
+  >,
+  "subject" | "cause"
+> & {
   readonly key: string;
 };
 

@@ -26,7 +26,7 @@ describe("the evaluator", () => {
     ["lets ForAnyValue fail for an absent key", denyWhen("ForAnyValue:StringNotEquals", "aws:CalledVia", "x"), "yes"],
     ["tests absence with Null", denyWhen("Null", "aws:SourceArn", "true"), "no"],
     ["cannot decide a network condition", denyWhen("NotIpAddress", "aws:SourceIp", "192.0.2.0/24"), "maybe"],
-    ["spares a NotPrincipal that names the caller", [allow(), deny({ NotPrincipal: { AWS: caller } })], "yes"],
+    ["does not spare a role that a NotPrincipal names alone", [allow(), deny({ NotPrincipal: { AWS: caller } })], "no"],
     ["does not spare it for naming its account", [allow(), deny({ NotPrincipal: { AWS: "123456789012" } })], "no"],
   ])("%s", (_, statements, expected) => {
     expect(evaluate({ policies: [policy(...statements)], boundaries: [] }, request)).toBe(expected);

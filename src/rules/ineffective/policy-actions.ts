@@ -1,4 +1,4 @@
-/** Reports actions that grant nothing: ones that do not exist, and ones that cannot apply to the resources named. */
+/** Reports the parts of a policy that AWS accepts and that match nothing: actions, resources, conditions and principals. */
 
 import { unique, uniqueBy } from "../../core/collections.ts";
 import { declared } from "../../core/declared.ts";
@@ -9,14 +9,25 @@ import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import { type Action, canApply, expand, splitAction } from "../../policy/catalogue.ts";
 import type { Statement } from "../../policy/document.ts";
+import { conditionMistakes } from "../../policy/mistakes/conditions.ts";
+import type { Mistake } from "../../policy/mistakes/mistake.ts";
+import { principalMistakes } from "../../policy/mistakes/principals.ts";
+import { resourceMistakes, variableMistakes } from "../../policy/mistakes/resources.ts";
 import { type Misspelling, misspelling } from "../../policy/spelling.ts";
 import { contains, hasWildcard } from "../../policy/wildcard.ts";
 import type { StatementFault } from "../../services/checks.ts";
-import { isDocument, isRefused, policyOf } from "../../services/documents.ts";
+import { isDocument, isRefused, policyOf, usageOf } from "../../services/documents.ts";
 import { SERVICES, serviceOf } from "../../services/index.ts";
 import { documentName } from "../../services/naming.ts";
 
-const IDS = ["unknown-action", "action-resource-mismatch"] as const;
+const IDS = [
+  "unknown-action",
+  "action-resource-mismatch",
+  "bad-condition",
+  "bad-resource",
+  "bad-principal",
+  "bad-variable",
+] as const;
 type Id = (typeof IDS)[number];
 
 const SEVERITIES: Record<Misspelling["mistake"], Severity> = {
@@ -61,9 +72,40 @@ function faultsIn(entry: Entry): Promise<StatementFault[]> {
     Promise.all(
       isRefused(entry)
         ? []
-        : [unknownActions(entry), serviceOf(entry).checks.statementFaults?.(entry) ?? mismatches(entry)],
+        : [
+            unknownActions(entry),
+            serviceOf(entry).checks.statementFaults?.(entry) ?? mismatches(entry),
+            mistakes(entry),
+          ],
     ).then((lists) => uniqueBy(lists.flat(), ({ key }) => key));
   found.set(entry, faults);
+  return faults;
+}
+
+async function mistakes(entry: Entry): Promise<StatementFault[]> {
+  const { statements, version, opaque } = policyOf(entry);
+  const under = (rule: Id, list: readonly Mistake[]) =>
+    list.map(
+      ({ fault, detail, severity, correction }): StatementFault => ({
+        key: fault,
+        rule,
+        severity,
+        title: `${capitalise(documentName(entry))} ${fault}`,
+        detail,
+        remedy: correction && { edit: "replace-text", ...correction },
+      }),
+    );
+  const faults = under(
+    "bad-principal",
+    opaque.length > 0 ? [] : principalMistakes(statements, usageOf(entry) === "trust"),
+  );
+  for (const statement of statements) {
+    faults.push(
+      ...under("bad-condition", await conditionMistakes(statement)),
+      ...under("bad-resource", await resourceMistakes(statement)),
+      ...under("bad-variable", variableMistakes(statement, version)),
+    );
+  }
   return faults;
 }
 

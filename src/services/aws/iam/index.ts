@@ -12,6 +12,7 @@ import { administratorRule } from "./rules/administrator.ts";
 import { deletedBoundariesRule } from "./rules/boundaries.ts";
 import { iamChecks } from "./rules/checks.ts";
 import { iamLockoutRule } from "./rules/lockout.ts";
+import { managedNamesRule } from "./rules/managed-names.ts";
 import { missingPrincipalsRule } from "./rules/missing-principals.ts";
 import { openTrustRule } from "./rules/open-trust.ts";
 import { trustLockoutRule } from "./rules/trust-lockout.ts";
@@ -32,6 +33,7 @@ export const iam: Service = {
     iamLockoutRule,
     trustLockoutRule,
     missingPrincipalsRule,
+    managedNamesRule,
     deletedBoundariesRule,
     actorRightsRule,
     administratorRule,

@@ -20,7 +20,7 @@ const keyPolicies = resourcePolicy({
   noun: "KMS key",
   policyName: "the key policy",
   place: "region",
-  form: { needsResource: false, needsArns: false },
+  form: { needsResource: false, needsArns: false, isLatin1: true },
   maxSize: 32_768,
   // In a key policy `*` is that key, so `kms:Create*` does not give `CreateKey`.
   actsOnObject: ({ templates }) => templates.some((template) => template.includes(":key/")),
@@ -28,9 +28,11 @@ const keyPolicies = resourcePolicy({
     arn: ({ on }, { partition, region, account }) => `arn:${partition}:kms:${region}:${account}:${on}`,
     write: "kms:PutKeyPolicy",
     read: ["kms:GetKeyPolicy", "kms:DescribeKey"],
+    refresh: ({ resource }) =>
+      resource.type === "aws_kms_key" ? ["kms:GetKeyRotationStatus", "kms:ListResourceTags"] : [],
     needsAllow: true,
     recovery:
-      "KMS refuses such a policy unless its lockout check is bypassed, and then only a principal that the policy allows, or AWS Support, can undo it. Allow `kms:*` to the account, or `kms:PutKeyPolicy` to the actor, and exempt the actor from any deny.",
+      "KMS refuses such a policy unless its lockout check is bypassed, and then only a principal that the policy allows, or AWS Support, can undo it. Allow `kms:*` to the account, or `kms:PutKeyPolicy`, `kms:Describe*`, `kms:Get*` and `kms:List*` to the actor, and exempt the actor from any deny.",
   },
   reader: async () => (await import("./reader.ts")).reader,
   export: async () => (await import("./export.ts")).exporter,

@@ -21,6 +21,7 @@ import { acceptedWrites } from "../../documents.ts";
 import { lockoutSeverity } from "../../lockouts.ts";
 import { documentName } from "../../naming.ts";
 import { type AwsActor, applies, awsActors, jobOf } from "../iam/actors.ts";
+import { isSamePrincipal } from "../iam/model.ts";
 
 /** How one kind of resource policy is managed. */
 export interface PolicyManagement {
@@ -35,7 +36,7 @@ export interface PolicyManagement {
   readonly remove?: string;
   /** The further actions with which every plan reads the resource itself. */
   refresh?(cause: Cause): readonly string[];
-  /** Even the owning account needs an allow in the policy to replace it, as with a KMS key. */
+  /** Even the owning account needs an allow in the policy for each of these, as with a KMS key. */
   readonly needsAllow: boolean;
   /** Who can undo a lockout, then how to avoid it, in whole sentences. */
   readonly recovery: string;
@@ -76,8 +77,8 @@ function requestsOf(management: PolicyManagement, { arn: caller }: AwsActor, { e
   return actions.map((action) => ({ caller, action, resource }));
 }
 
-function permitsRequest({ needsAllow, write }: PolicyManagement, policy: Policy, request: Request): Tristate {
-  const allowed = needsAllow && request.action === write ? matchesRequest(policy, "Allow", request) : "yes";
+function permitsRequest({ needsAllow }: PolicyManagement, policy: Policy, request: Request): Tristate {
+  const allowed = needsAllow ? matchesRequest(policy, "Allow", request) : "yes";
   return all([allowed, not(matchesRequest(policy, "Deny", request))]);
 }
 
@@ -114,23 +115,51 @@ function checkActorKeepsAccess(
     const reason = `Whether ${documentName(entry)} shuts out ${actor.name} depends on a value that is not known. Give its variables values to check it.`;
     return { undecided: [{ subject, cause, reason }] };
   }
-  const writable = !lost.some(({ action }) => action === management.write);
-  const actions = listOf(
-    lost.map(({ action }) => code(action)),
-    3,
-  );
-  const why =
-    matchesRequest(after, "Deny", first) === "no"
-      ? `It ${certain ? "gives" : "may give"} ${actions} to neither the actor nor its account.`
-      : `A deny of ${actions} ${certain ? "matches the actor" : "has a condition that Latchkey cannot decide for the actor"}.`;
+  // Where some are lost for certain, those that only may be are left out.
+  const named = certain ? lost.filter((request) => lets(after, request) === "no") : lost;
+  const isDenied = (request: Request) => matchesRequest(after, "Deny", request) === (certain ? "yes" : "maybe");
+  const [denied, unallowed] = [named.filter(isDenied), named.filter((request) => !isDenied(request))];
+  const why = [
+    unallowed.length > 0 &&
+      `It ${certain ? "gives" : "may give"} ${actionList(unallowed, 4)} to neither the actor nor its account.`,
+    denied.length > 0 &&
+      `A deny of ${actionList(denied, 3)} ${certain ? "matches the actor" : "has a condition that Latchkey cannot decide for the actor"}.`,
+    denied.some((request) => isDeniedAsSession(after, request)) &&
+      "A `NotPrincipal` spares a role only if it lists its session and its account as well.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+  const advice = [
+    unallowed.length > 0 && `Allow the actor ${actionList(unallowed, 4)}.`,
+    denied.length > 0 && `${EXEMPT_ACTOR}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+  const writable = !named.some(({ action }) => action === management.write);
   const title = `${capitalise(documentName(entry))} ${certain ? "shuts" : "may shut"} out ${actor.name}, ${jobOf(actor)}`;
-  const detail = `${why} ${consequenceOf(management, lost, writable)}`;
+  const detail = `${why} ${writable ? `${consequenceOf(management, named)} ${advice}` : management.recovery}`;
   const severity = lockoutSeverity(cause, certain && !writable);
   return { violations: [{ rule: ID, subject, cause, severity, title, detail }] };
 }
 
-function consequenceOf({ remove, recovery }: PolicyManagement, lost: readonly Request[], writable: boolean): string {
-  if (lost.every(({ action }) => action === remove))
-    return `The actor can still edit the policy, but destroying it fails. ${EXEMPT_ACTOR}.`;
-  return writable ? `Every later plan fails until the actor replaces the policy by hand. ${EXEMPT_ACTOR}.` : recovery;
+function actionList(requests: readonly Request[], most: number): string {
+  return listOf(
+    requests.map(({ action }) => code(action)),
+    most,
+  );
+}
+
+/** Whether the deny is one whose `NotPrincipal` lists the caller's role, and so was meant to spare it. */
+function isDeniedAsSession(policy: Policy, request: Request): boolean {
+  const statements = policy.statements.filter(({ notPrincipals }) =>
+    notPrincipals?.AWS?.some((id) => isSamePrincipal(id, request.caller)),
+  );
+  return matchesRequest({ ...policy, statements }, "Deny", request) !== "no";
+}
+
+/** For an actor that can still replace the policy. */
+function consequenceOf({ remove }: PolicyManagement, lost: readonly Request[]): string {
+  return lost.every(({ action }) => action === remove)
+    ? "The actor can still edit the policy, but destroying it fails."
+    : "Every later plan fails until the actor replaces the policy by hand.";
 }

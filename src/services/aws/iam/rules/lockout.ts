@@ -4,8 +4,9 @@
  * only `iam:*` attachment can detach the old policy first, and the actor may then not attach the new one.
  */
 
-import { uniqueBy } from "../../../../core/collections.ts";
-import { keyOf, objectKey, type Scope, type Slot } from "../../../../core/entry.ts";
+import { unique, uniqueBy } from "../../../../core/collections.ts";
+import { keyOf, objectKey, type Scope, type Slot, splitObject } from "../../../../core/entry.ts";
+import { asList } from "../../../../core/json.ts";
 import {
   defineRule,
   type RuleContext,
@@ -147,27 +148,49 @@ function lossOf(
     isMidway && !writes.some((w) => w.after && w.cause.resource.address === trigger.cause.resource.address);
   const certain = start === "yes" && at(moment) === "no" && known && !assumed && !racing;
   const verb = certain ? "can no longer" : "may no longer be able to";
-  const needed = listOf(requests.slice(0, 2).map(({ action }) => code(action)));
   return {
     rule: "iam-lockout",
-    subject: `${objectKey(principal)} ${ability.what}`,
+    subject: `${objectKey(principal)} ${ability.what}${isStrippedByDeletion(context, trigger) ? " on deletion" : ""}`,
     cause: trigger.cause,
     severity: lockoutSeverity(trigger.cause, certain),
     title: `${capitalise(actor.name)}, ${jobOf(actor)}, ${verb} ${ability.what}${isMidway ? " part of the way through the apply" : ""}`,
     detail: isMidway
       ? `${capitalise(context.phrase([trigger.slot]))} ${racing ? "can go" : "goes"} before its replacement is in place, and then the actor may not add that. ${UNDO} Add the new grant in one change and remove the old in the next.`
-      : `After the change to ${context.phrase([trigger.slot])}, ${whatIsLeft(context, at(moment), then, known)} ${UNDO} ${adviceFor(then, requests, needed)}, or have another identity apply this.`,
+      : `After the change to ${context.phrase([trigger.slot])}, ${whatIsLeft(context, at(moment), then, known)} ${UNDO} ${adviceFor(context, before, then, requests)}, or have another identity apply this.`,
   };
 }
 
-/** Another allow helps only where no deny or boundary stands in its way. */
-function adviceFor(rights: PrincipalPolicies, requests: readonly Request[], needed: string): string {
-  const mayState = ({ policy }: AttachedPolicy, effect: "Allow" | "Deny") =>
-    !policy || requests.some((request) => matchesRequest(policy, effect, request) !== "no");
-  if (allPolicies(rights).some((holding) => holding.policy && mayState(holding, "Deny")))
-    return `Leave ${needed} out of the deny`;
-  if (!rights.boundaries.every((boundary) => mayState(boundary, "Allow"))) return `Allow ${needed} in its boundary too`;
-  return `Keep a statement that allows it ${needed}`;
+/**
+ * Whether destroying an account-wide attachment takes a policy that another resource gives. In base the two fight over
+ * it, which is a lockout too, and must not make this one pass for an existing problem.
+ */
+function isStrippedByDeletion(context: RuleContext, { slot, cause: { side, resource } }: Write): boolean {
+  const [type, name] = splitObject(slot.on);
+  const isAccountWide =
+    resource.type === "aws_iam_policy_attachment" && !asList(resource.fields[`${type}s`]).includes(name);
+  return side === "base" && isAccountWide && context.declarer(slot)?.side === "head";
+}
+
+/** Names only actions that the actor had. Another allow helps only where no deny or boundary stands in its way. */
+function adviceFor(
+  context: RuleContext,
+  before: PrincipalPolicies,
+  rights: PrincipalPolicies,
+  requests: readonly Request[],
+): string {
+  const held = requests.filter((request) => evaluate(identityOf(before), request) !== "no");
+  const lost = held.length > 0 ? held : requests;
+  const stated = ({ policy }: AttachedPolicy, effect: "Allow" | "Deny") =>
+    lost.filter((request) => !policy || matchesRequest(policy, effect, request) !== "no");
+  const names = (some: readonly Request[]) => listOf(unique(some.map(({ action }) => code(action))).slice(0, 2));
+  const denying = allPolicies(rights).find((holding) => holding.policy && stated(holding, "Deny").length > 0);
+  // AWS's own policies cannot be edited.
+  if (denying?.arn && isAwsManaged(denying.arn))
+    return `Keep ${named(context, shortName(denying.arn), "the policy that denies it")} off it`;
+  if (denying) return `Leave ${names(stated(denying, "Deny"))} out of the deny`;
+  if (rights.boundaries.some((boundary) => stated(boundary, "Allow").length === 0))
+    return `Allow ${names(lost)} in its boundary too`;
+  return `Keep a statement that allows it ${names(lost)}`;
 }
 
 function mayManage({ arn: caller }: AwsActor, { grants }: PrincipalPolicies): boolean {

@@ -56,7 +56,32 @@ function checkMissingPrincipals(context: RuleContext): RuleResult<Id> {
       ];
     }),
   );
-  return { violations };
+  return { violations: [...violations, ...selfTrusts(context)] };
+}
+
+/** A role's trust policy is sent in the call that creates it, when IAM cannot yet find the role. */
+function selfTrusts(context: RuleContext): Violation<Id>[] {
+  const { writes, after, declarer } = context;
+  const created = writes.filter((write) => write.slot.kind === "role" && write.after && !write.before);
+  return created.flatMap(({ slot: role, cause }): Violation<Id>[] => {
+    const trust = after.get({ ...role, kind: "trust" });
+    const { dialect, lifecycle } = cause.resource;
+    if (!trust || lifecycle.importId || !principalsIn(trust).some((named) => keyOf(named) === keyOf(role))) return [];
+    // A controller adopts a role that is there already, which only a live plan rules out.
+    const isCertain = dialect === "terraform" || context.isLive(role);
+    return [
+      {
+        rule: "missing-principal",
+        subject: `${keyOf(trust)} ${keyOf(role)}`,
+        cause: declarer(trust) ?? cause,
+        severity: isCertain ? "error" : "warning",
+        refused: isCertain ? [role, trust] : undefined,
+        title: `${capitalise(describe(role).object)} is new, and its trust policy names the role itself`,
+        detail:
+          "IAM refuses a principal that does not exist yet, so the role is not created. In its place trust the account, with a condition that `aws:PrincipalArn` is the role's ARN, and allow the role `sts:AssumeRole` on itself.",
+      },
+    ];
+  });
 }
 
 /** Only principals that a write newly names are looked up. */
