@@ -3,6 +3,18 @@ import { stableJson } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
 import type { ParsedProject, Project } from "../project.ts";
 
+/** In the id of the unread input for text of a Composition that no composite uses. */
+export const UNUSED_TOPIC = " unused patch ";
+
+/** Base without the unused text that head uses or has dropped. Neither leaves anything to check. */
+function withoutSettledText(base: readonly ParsedProject[], head: readonly ParsedProject[]): ParsedProject[] {
+  const remaining = new Set(head.flatMap(({ unreadInputs }) => unreadInputs.map(({ id }) => id)));
+  return base.map((parsed) => {
+    const unreadInputs = parsed.unreadInputs.filter(({ id }) => !id.includes(UNUSED_TOPIC) || remaining.has(id));
+    return unreadInputs.length === parsed.unreadInputs.length ? parsed : { ...parsed, unreadInputs };
+  });
+}
+
 interface Declared {
   readonly resource: Resource;
   readonly project: Project;
@@ -12,7 +24,8 @@ interface Declared {
  * Base, with each object in the project that has it at head, where several projects could be meant. Adding
  * `prod/role.yaml` beside `dev/role.yaml` splits one project in two, and only the second continues the first.
  */
-export function alignProjects(base: readonly ParsedProject[], head: readonly ParsedProject[]): ParsedProject[] {
+export function alignProjects(read: readonly ParsedProject[], head: readonly ParsedProject[]): ParsedProject[] {
+  const base = withoutSettledText(read, head);
   const [before, after] = [byAddress(base), byAddress(head)];
   const homes = new Map<Resource, Project>();
   for (const [address, olds] of before) {

@@ -75,6 +75,13 @@ test("a branch of a map that no composite takes is unchecked only when the map i
   expect((await plan(files("s3:PutObject"), files("s3:PutObject", "edited"))).unchecked).toEqual([]);
 });
 
+test("a composite that sets the source of an unused patch clears it", async () => {
+  const patches = [toPolicy("spec.action", { type: "string", string: { fmt: allow("%s") } })];
+  const files = (spec) => yaml(composition(patches, { base: READS }), composite(spec), definition);
+  expect((await plan("", files({}))).unchecked).toHaveLength(1);
+  expect((await plan(files({}), files({ action: "s3:PutObject" }))).unchecked).toEqual([]);
+});
+
 test("an unknown list that is appended to a known one is kept", async () => {
   const base = object(UPJET, "GroupMembership", "m", { group: "ops", users: ["ann"] });
   const append = {

@@ -8,6 +8,7 @@ import { code } from "../../../core/text.ts";
 import { addressOf, describe, type KubeObject } from "../../kubernetes/objects.ts";
 import { at, listAt, objectAt, parsePath, textAt } from "../../kubernetes/tree.ts";
 import type { UnreadInput } from "../../project.ts";
+import { UNUSED_TOPIC } from "../align.ts";
 import type { Template, Written } from "./definition.ts";
 import { patchType } from "./patch.ts";
 
@@ -30,7 +31,7 @@ export function unusedPatches(composition: KubeObject, template: Template, use: 
     const what = results ? "takes every branch of" : "sets the source of";
     return [
       {
-        id: `${addressOf(composition)}#${template.name} unused ${field}`,
+        id: `${addressOf(composition)}#${template.name}${UNUSED_TOPIC}${field}`,
         fingerprint: hashOf(results ? branchesOf(patch.value) : unused),
         content: unused,
         cause: "unknown",
