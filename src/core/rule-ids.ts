@@ -38,6 +38,7 @@ export const RULE_IDS = {
   "missing-object": rule("invalid", "error", "A grant needs an object that does not exist"),
   "already-exists": rule("invalid", "error", "A new object's name is taken"),
   "delete-conflict": rule("invalid", "error", "An object cannot be deleted"),
+  "dependency-cycle": rule("invalid", "error", "Resources wait for one another, so nothing is applied"),
   "manage-refused": rule("invalid", "error", "A Terraform root with remote state is in manage mode"),
   quota: rule("invalid", "error", "A quota is exceeded"),
   "document-size": rule("invalid", "error", "A policy is too long"),

@@ -2,11 +2,12 @@
 
 export { concealer } from "./conceal.ts";
 export { planResourceChange } from "./diff/actions.ts";
+export { missingMove } from "./diff/apply-order.ts";
 export type { Declared } from "./diff/declaration-index.ts";
 export { diffProjectGroup } from "./diff/group-diff.ts";
 export { groupProjects } from "./diff/project-groups.ts";
 export type { BlockedEdit, EnforcedClaim, ResourceChange } from "./diff/resource-change.ts";
-export { causeOf, collidesWithItself, isObserver, keptBy } from "./diff/resource-change.ts";
+export { causeOf, collidesWithItself, isObserver, isRenamed, keptBy } from "./diff/resource-change.ts";
 export { positionOf } from "./findings.ts";
 export type { Path, Reached } from "./graph/access-graph.ts";
 export { isCertain } from "./graph/access-graph.ts";
@@ -33,6 +34,5 @@ export type { PlannedWrite } from "./simulate/planned-write.ts";
 export { unmanagedEntries } from "./simulate/planned-write.ts";
 export type { SimulationResult } from "./simulate/simulate.ts";
 export type { AppliedWrite, RefusedWrite } from "./simulate/simulated-cloud.ts";
-export { isRenamed } from "./simulate/simulated-cloud.ts";
 export { findUnfixableDifferences } from "./simulate/tool-writes.ts";
 export { applierName, fieldList, nameOf, namesApart, nextRunOf, resourceName } from "./wording.ts";

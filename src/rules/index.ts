@@ -7,6 +7,7 @@ import { escalationRule } from "./exposure/escalation.ts";
 import { openPoliciesRule } from "./exposure/open-policies.ts";
 import { blockedEditsRule } from "./ineffective/blocked-edits.ts";
 import { policyActionsRule } from "./ineffective/policy-actions.ts";
+import { applyOrderRule } from "./invalid/apply-order.ts";
 import { failuresRule } from "./invalid/failures.ts";
 import { limitsRule } from "./invalid/limits.ts";
 import { malformedPoliciesRule } from "./invalid/malformed-policies.ts";
@@ -25,6 +26,7 @@ export const RULES: readonly Rule<SimulationResult>[] = [
   competingWritersRule,
   readBackRule,
   failuresRule,
+  applyOrderRule,
   unknownValuesRule,
   misspeltFieldsRule,
   malformedPoliciesRule,

@@ -1,6 +1,6 @@
 import type { Resource } from "../core/resource.ts";
 import type { Remedy } from "../core/rule.ts";
-import type { ResourceAction } from "./tool.ts";
+import type { Move, ResourceAction } from "./tool.ts";
 
 export interface Fix {
   readonly advice: string;
@@ -12,7 +12,9 @@ export interface Advice {
   /** How to have the old thing deleted and a new one made. With `keepsObject`, both would be one object in the cloud. */
   recreate(resource: Resource, keepsObject: boolean): Fix;
   /** How to keep access that `remover` takes away and `keeper` declares, if the tool has a way of its own. */
-  keepShared(remover: ResourceAction, keeper: ResourceAction, keeperRaces: boolean): Fix | undefined;
+  keepShared(remover: ResourceAction, keeper: ResourceAction): Fix | undefined;
+  /** How to declare a move that `Addressing.movesBetween` gave for these two resources. */
+  declareMove(move: Move, from: Resource, to: Resource): Fix;
   /** How to have a grant written again at once when the object that it is on is replaced. */
   readonly followReplacement: string;
   /** How to make an edited reference take effect, where the tool has kept what it first resolved to. */

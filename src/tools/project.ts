@@ -1,6 +1,7 @@
 import type { Overrides, ProjectSettings } from "../config/projects.ts";
 import type { RepositoryConfig } from "../config/repository.ts";
 import type { Position, UncheckedCause } from "../core/finding.ts";
+import type { Graph } from "../core/graph.ts";
 import type { Json } from "../core/json.ts";
 import type { Resource } from "../core/resource.ts";
 import type { Secret } from "../core/sensitive.ts";
@@ -58,6 +59,8 @@ export interface ParsedProject {
   readonly prerequisites?: readonly DeclaredPrerequisite[];
   /** Whole sentences. Provider versions and pruning are left to the planner, which knows when they matter. */
   readonly assumptions: readonly string[];
+  /** What each declaration depends on, for a tool that orders its writes by that. Only that tool reads it. */
+  readonly dependencies?: Graph;
   /** `moved` blocks in the order they apply, with full addresses of modules, resources or instances. */
   readonly moves: readonly { readonly from: string; readonly to: string }[];
   /** `removed` blocks that do not destroy. Their addresses have no instance keys. */

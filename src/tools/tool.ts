@@ -45,6 +45,33 @@ export interface ReferencedChange extends ResourceAction {
   readonly createsObject: boolean;
 }
 
+/** One half of what is done about a resource. A replacement has both. */
+export interface Step {
+  readonly change: ResourceAction;
+  readonly phase: "destroy" | "write";
+  /** The change gives it nothing to write, though it may repair what the cloud has lost. */
+  readonly idle?: boolean;
+}
+
+/** Things that wait for one another, for which the tool refuses the whole run. */
+export interface Cycle {
+  /** A cycle of the apply comes from what this change destroys, and not from head alone. */
+  readonly of: "configuration" | "apply";
+  /** Its members as their author knows them, with nothing that could be sensitive. */
+  readonly names: readonly string[];
+  readonly steps: readonly Step[];
+}
+
+export interface ApplyOrder {
+  /** Whether `other` is certain to be finished before `step` starts. Where neither waits, either may come first. */
+  waitsFor(step: Step, other: Step): boolean;
+  /** Those that base does not have. */
+  cycles(): Cycle[];
+}
+
+/** Tells the tool that what was at one address is now at another. */
+export type Move = ParsedProject["moves"][number];
+
 /** A file that declared resources in base, of which head has these no longer. */
 export interface MissingResources {
   readonly file: string;
@@ -69,6 +96,8 @@ export interface Addressing {
   scope(project: Project): string;
   /** Gives the address that a resource of base has once the moves that this project declares are made. */
   mover(parsed: ParsedProject): (address: string) => string;
+  /** The moves that would each take a resource from one address to the other, widest first. */
+  movesBetween(from: string, to: string): Move[];
   /** The other addresses that the tool takes for the same resource unasked, when head has nothing at this one. */
   aliases(address: string): string[];
   /**
@@ -111,16 +140,15 @@ export interface Deletion {
 export interface Applying {
   /** Creating an object whose name is taken adopts that object. Otherwise the creation fails. */
   readonly adoptsExisting: boolean;
+  /** A write that the cloud refuses is tried again unasked, so it does no harm if it comes too early. */
+  readonly retries: boolean;
   /**
    * Whether a resource that would be kept or updated is replaced because of what it refers to. `referenced` gives the
    * changing resources of its project at an address. It is asked again until no more are replaced.
    */
   forcesReplacement(resource: Resource, referenced: (address: string) => readonly ReferencedChange[]): boolean;
-  /**
-   * Whether every write for `other` is certain to be done before the first for `change`. Both are this tool's, and may
-   * be in different projects. Where neither waits for the other, the worse order is simulated.
-   */
-  waitsFor(change: ResourceAction, other: ResourceAction): boolean;
+  /** The order of one project's steps in the run that follows the merge. Either side of the project may be missing. */
+  order(steps: readonly Step[], base: ParsedProject | undefined, head: ParsedProject | undefined): ApplyOrder;
 }
 
 /** The tool's own terms, for messages. Advice must be safe to follow word for word. */

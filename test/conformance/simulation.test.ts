@@ -1,129 +1,79 @@
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { afterAll, expect, test, vi } from "vitest";
+import { groupBy } from "../../src/core/collections.ts";
 import { connect } from "../../src/services/connection/connect.ts";
 import { plan } from "../support/plan.ts";
-import { declaredIn, samplePairs, terraformOf } from "./simulation/generator.ts";
-import { rootOf } from "./simulation/opentofu.ts";
-import { MOTO_ACCOUNT, startMoto } from "./support/tools.ts";
+import { compare, predictionOf } from "./simulation/comparison.ts";
+import { samplePairs } from "./simulation/generator.ts";
+import { terraformOf } from "./simulation/manifests.ts";
+import { startOpenTofu } from "./simulation/opentofu.ts";
+import { MOTO_ACCOUNT } from "./support/tools.ts";
 
-const PAIRS = Number(process.env.SIMULATION_PAIRS ?? 12);
+const PAIRS = Number(process.env.SIMULATION_PAIRS ?? 30);
 const SEED = Number(process.env.SIMULATION_SEED ?? 1);
-const PAIRS_PER_ROOT = 20;
-/** One apply for the merge, two for repairs, and one that must find nothing to do. */
-const APPLIES = 4;
+/** A folder in which to keep what OpenTofu did, so that a later run compares again without it. */
+const RECORDS = process.env.SIMULATION_RECORDS;
+const PAIRS_PER_ROOT = 50;
 
-let moto = null;
-beforeAll(async () => {
-  moto = await startMoto();
-  for (const [name, value] of Object.entries(moto.env)) vi.stubEnv(name, value);
-});
-afterAll(() => moto.stop());
+let openTofu = null;
+afterAll(() => openTofu?.stop());
 
-/** What a plan says, in the generator's terms. */
-function predictionOf({ findings, changes, unchecked }) {
-  const raised = findings.filter(({ introduced }) => introduced);
-  const keys = (test) =>
-    changes
-      .filter((row) => row.object.startsWith("role") && /`/.test(row.what) && test(row))
-      .map(({ object, what }) => [object, what].map((text) => /(\w+)`$/.exec(text)[1]).join(" "))
-      .sort();
-  const has = (family) => raised.some((finding) => finding.family === family);
-  return {
-    unchecked: unchecked.length,
-    fails: has("invalid"),
-    loops: has("perpetual-diff"),
-    varies: keys(({ after }) => after === "varies"),
-    leftovers: has("non-detaching") ? keys(({ declared, after }) => declared === "no" && after === "yes") : [],
-    losses: has("collateral")
-      ? keys(({ now, declared, after }) => now === "yes" && declared === "yes" && after === "no")
-      : [],
-  };
+const recordPath = (name) => join(RECORDS, `${SEED}-${name}.json`);
+
+function recorded(name, files) {
+  const record = RECORDS && existsSync(recordPath(name)) && JSON.parse(readFileSync(recordPath(name), "utf8"));
+  return isDeepStrictEqual(record?.files, files) ? record : undefined;
 }
 
-/** What happened, apart from the entries of which the plan said that they can go either way. */
-function outcomeOf(name, pair, start, applies, varies) {
-  const [base, head] = [declaredIn(pair.base), declaredIn(pair.head)];
-  const last = applies.at(-1);
-  const had = [...start.held.get(name)].filter((key) => !varies.includes(key)).sort();
-  return {
-    unchecked: 0,
-    fails: applies[0].errors.has(name),
-    loops: last.changed.has(name),
-    varies,
-    leftovers: had.filter((key) => base.has(key) && !head.has(key) && last.held.get(name).has(key)),
-    losses: had.filter((key) => head.has(key) && applies.some(({ held }) => !held.get(name).has(key))),
-  };
-}
-
-async function runBatch(pairs) {
-  await moto.reset();
-  const byName = new Map(pairs.map((pair, index) => [`c${index}`, pair]));
-  const text = (name, side) => terraformOf(byName.get(name)[side], `${name}-`);
-  const root = await rootOf(moto, [...byName.keys()]);
-  root.write((name) => text(name, "base"));
-  const start = await root.apply();
-  expect([...start.errors.values()]).toEqual([]);
-
-  const cloud = connect({ aws: [{ account: MOTO_ACCOUNT }], session: "rehearsal" }).reader();
-  const predictions = new Map();
-  for (const name of byName.keys()) {
-    const [offline, live] = [
-      await plan(text(name, "base"), text(name, "head")),
-      await plan(text(name, "base"), text(name, "head"), { cloud }),
-    ];
-    expect.soft(predictionOf(live), `live and offline differ\n${text(name, "head")}`).toEqual(predictionOf(offline));
-    predictions.set(name, predictionOf(live));
+/** While the cloud holds base, it also checks that a plan which reads it says what the offline plan says. */
+async function observe(batch) {
+  openTofu ??= await startOpenTofu();
+  for (const [name, value] of Object.entries(openTofu.moto.env)) vi.stubEnv(name, value);
+  const observed = await openTofu.observe(batch, async () => {
+    const cloud = connect({ aws: [{ account: MOTO_ACCOUNT }], session: "simulation" }).reader();
+    for (const { base, head } of batch.values()) {
+      const [live, offline] = [await plan(base, head, { cloud }), await plan(base, head)];
+      expect.soft(predictionOf(live), `live and offline differ\n${head["main.tf"]}`).toEqual(predictionOf(offline));
+    }
+  });
+  if (RECORDS) {
+    mkdirSync(RECORDS, { recursive: true });
+    for (const [name, seen] of observed)
+      writeFileSync(recordPath(name), JSON.stringify({ files: batch.get(name), ...seen }));
   }
-
-  // A cycle in one case's graph stops the whole root before any write. Latchkey builds no such graph and cannot foresee it.
-  const cyclic = new Set();
-  const applies = [];
-  while (applies.length < APPLIES) {
-    root.write((name) => text(name, cyclic.has(name) ? "base" : "head"));
-    const apply = await root.apply();
-    const refused = [...apply.errors].filter(([name, error]) => error.includes("Cycle:") && !cyclic.has(name));
-    for (const [name] of refused) cyclic.add(name);
-    if (refused.length === 0) applies.push(apply);
-  }
-  root.remove();
-  return [...byName]
-    .filter(([name]) => !cyclic.has(name))
-    .map(([name, pair]) => {
-      const predicted = predictions.get(name);
-      const happened = outcomeOf(name, pair, start, applies, predicted.varies);
-      // An apply that fails stops part of the way, and Latchkey says only that it fails.
-      if (happened.fails)
-        return {
-          pair,
-          predicted: { fails: predicted.fails },
-          happened: { fails: true },
-          error: applies[0].errors.get(name),
-        };
-      return { pair, predicted, happened };
-    });
+  return observed;
 }
 
-test(`leftovers, losses and loops are those of OpenTofu on moto, in ${PAIRS} random changes`, {
+test(`failures, leftovers, losses and loops are those of OpenTofu on moto, in ${PAIRS} random changes`, {
   timeout: 3_600_000,
-  // Now and then an apply that races ends in an error. A run for the record is never repeated.
-  retry: process.env.SIMULATION_PAIRS ? 0 : 1,
 }, async () => {
-  const pairs = samplePairs(SEED, PAIRS);
-  const results = [];
-  for (let start = 0; start < PAIRS; start += PAIRS_PER_ROOT)
-    results.push(...(await runBatch(pairs.slice(start, start + PAIRS_PER_ROOT))));
+  const pairs = samplePairs(SEED, PAIRS).map((pair, index) => {
+    const name = `c${index}`;
+    const files = { base: terraformOf(pair.base, `${name}-`), head: terraformOf(pair.head, `${name}-`) };
+    return { name, pair, files, observed: recorded(name, files) };
+  });
+  const unseen = pairs.filter(({ observed }) => !observed);
+  for (let start = 0; start < unseen.length; start += PAIRS_PER_ROOT) {
+    const batch = unseen.slice(start, start + PAIRS_PER_ROOT);
+    const observed = await observe(new Map(batch.map(({ name, files }) => [name, files])));
+    for (const each of batch) each.observed = observed.get(each.name);
+  }
 
+  const results = [];
+  for (const { name, pair, files, observed } of pairs) {
+    const result = compare(pair, observed, predictionOf(await plan(files.base, files.head)));
+    expect.soft(result.predicted, `${name} ${JSON.stringify({ pair, observed })}`).toEqual(result.happened);
+    results.push(result);
+  }
   const count = (test) => results.filter(test).length;
   console.table({
-    pairs: pairs.length,
-    "refused as a cycle": pairs.length - results.length,
-    agree: count(({ predicted, happened }) => JSON.stringify(predicted) === JSON.stringify(happened)),
+    pairs: results.length,
+    agree: count(({ predicted, happened }) => isDeepStrictEqual(predicted, happened)),
+    ...Object.fromEntries([...groupBy(results, ({ kind }) => kind)].map(([kind, own]) => [kind, own.length])),
     leftovers: count(({ happened }) => happened.leftovers?.length),
     losses: count(({ happened }) => happened.losses?.length),
     loops: count(({ happened }) => happened.loops),
-    failures: count(({ happened }) => happened.fails),
-    "either way": count(({ predicted }) => predicted.varies?.length && !predicted.loops),
   });
-  expect(results.length).toBeGreaterThan(PAIRS * 0.9);
-  for (const { pair, predicted, happened, error = "" } of results)
-    expect.soft(predicted, `${JSON.stringify(pair)} ${error}`).toEqual(happened);
 });

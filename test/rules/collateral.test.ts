@@ -122,8 +122,8 @@ describe("one grant with two declarations", () => {
       "is one finding when a role is renamed without a moved block",
       tfRole("r") + tfAttachment("a", expression("aws_iam_role.r.name"), READ),
       tfRole("s", { name: "r" }) + tfAttachment("a", expression("aws_iam_role.s.name"), READ),
-      ["warning still-declared"],
-      ["role `r`"],
+      ["warning already-exists"],
+      ["Role `r`", "either way"],
     ],
     [
       "is safe in manage",
@@ -223,8 +223,8 @@ describe("a recreated object", () => {
       "is a stranger to a policy that trusted it",
       trusted(1) + tfRole("r"),
       trusted(1) + tfRole("q", { name: "r" }),
-      ["warning still-declared"],
-      ["stops admitting role `r`"],
+      ["warning already-exists"],
+      ["policies that name it"],
     ],
     [
       "is safe under a new name",

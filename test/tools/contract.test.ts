@@ -139,7 +139,10 @@ describe.each(TOOLS)("$name", (tool) => {
     expect(tool.deletion.retainedBy(resource)).toBeUndefined();
     expect(tool.deletion.forgottenBy(resource, projects)).toBeUndefined();
     expect(tool.applying.forcesReplacement(resource, () => [{ ...b, createsObject: true }])).toBe(false);
-    expect([tool.applying.waitsFor(a, b), tool.applying.waitsFor(b, a)]).toEqual([false, false]);
+    const steps = [a, b].map((change) => ({ change, phase: "write" as const }));
+    const order = tool.applying.order(steps, undefined, projects[0]);
+    expect([order.waitsFor(steps[0], steps[1]), order.waitsFor(steps[1], steps[0])]).toEqual([false, false]);
+    expect(order.cycles()).toEqual([]);
   });
 
   test("words its names and advice so that they fit into a message", async () => {

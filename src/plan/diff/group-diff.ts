@@ -1,5 +1,6 @@
 import type { PlanOptions } from "../request.ts";
 import { planResourceChange } from "./actions.ts";
+import { MergeOrder } from "./apply-order.ts";
 import { DeclarationIndex, type DeclarationIndexes, indexDeclarations } from "./declaration-index.ts";
 import { withFreshNames } from "./fresh-names.ts";
 import { findNeighbours } from "./neighbours.ts";
@@ -16,6 +17,7 @@ export interface ChangeSet {
   readonly touched: ReadonlySet<ResourceChange>;
   /** What all the resources of the group declare. */
   readonly declarations: DeclarationIndexes;
+  readonly order: MergeOrder;
 }
 
 /** How head differs from base in one group of projects, as far as the manifests tell. */
@@ -37,7 +39,11 @@ export function diffProjectGroup(
   const projectGroup = withFreshNames(given, draft);
   const allChanges = projectGroup === given ? draft : planResourceChanges(pairResources(projectGroup));
   const isPlanned = ({ latest }: ResourceChange) => only?.includes(latest.project.id) ?? true;
-  const touched = new Set(allChanges.filter((change) => isPlanned(change) && (everything || isTouched(change))));
+  const order = new MergeOrder(allChanges, projectGroup);
+  const inCycle = new Set(order.cycles.flatMap(({ members }) => members));
+  const touched = new Set(
+    allChanges.filter((change) => isPlanned(change) && (everything || isTouched(change) || inCycle.has(change))),
+  );
   if (touched.size === 0) return undefined;
   const changes = findNeighbours(allChanges, touched);
   const declarations = indexDeclarations(allChanges);
@@ -52,11 +58,12 @@ export function diffProjectGroup(
   return {
     projectGroup,
     allChanges,
-    merge: { changes, touched, declarations },
+    merge: { changes, touched, declarations, order },
     baseline: {
       changes: counterparts(changes),
       touched: new Set(counterparts(touched)),
       declarations: { base: head, head },
+      order: new MergeOrder([...unchanged.values()], { base: projectGroup.base, head: projectGroup.base }),
     },
   };
 }

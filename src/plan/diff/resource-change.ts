@@ -1,10 +1,11 @@
 import type { Claim } from "../../core/claim.ts";
-import { isObjectEntry, keyOf } from "../../core/entry.ts";
+import { type Entry, isObjectEntry, keyOf } from "../../core/entry.ts";
 import type { Problem } from "../../core/fields.ts";
 import { sameJson } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
 import type { EditOutcome } from "../../core/resource-type.ts";
 import type { Cause } from "../../core/rule.ts";
+import { serviceOf } from "../../services/index.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 import type { ResourceAction, ResourceVersion } from "../../tools/tool.ts";
 import { signature } from "./edits.ts";
@@ -55,7 +56,18 @@ export function keptBy({ retainedBy, action, edited, base, head }: ResourceChang
 export function collidesWithItself({ action, latest, lastApplied, enforced }: ResourceChange): boolean {
   if (action !== "replace" || !latest.resource.lifecycle.createBeforeDestroy) return false;
   const [old, made] = [wantsOf(lastApplied)[0], wantsOf(enforced)[0]];
-  return old !== undefined && made !== undefined && isObjectEntry(old) && keyOf(old) === keyOf(made);
+  return old !== undefined && made !== undefined && isObjectEntry(old) && nameKey(old) === nameKey(made);
+}
+
+/** Equal for two objects that the cloud will not hold together, such as policies of one name on different paths. */
+export function nameKey(object: Entry): string {
+  const name = serviceOf(object).checks.uniqueName?.(object);
+  return name ? `${object.place} ${name}` : keyOf(object);
+}
+
+/** The object keeps its access under a new name. It is simulated as a replacement that nothing can block. */
+export function isRenamed({ managed, edited, latest }: ResourceChange): boolean {
+  return !managed && edited.some((field) => claimsOf(latest.resource).resourceType.edits[field] === "renamed");
 }
 
 export function causeOf(change: ResourceChange, field?: string): Cause {

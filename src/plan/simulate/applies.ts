@@ -13,7 +13,7 @@ import { wantsOf } from "../../tools/claims.ts";
 import type { DeclarationIndex } from "../diff/declaration-index.ts";
 import type { EnforcedClaim, ResourceChange } from "../diff/resource-change.ts";
 import { firstManagedWrites, laterManagedWrites } from "./managed-writes.ts";
-import { orderWrites } from "./order.ts";
+import { orderWrites, type StepOrder } from "./order.ts";
 import type { PlannedWrite } from "./planned-write.ts";
 import { type AppliedWrite, type CloudKnowledge, type RefusedWrite, SimulatedCloud } from "./simulated-cloud.ts";
 import { firstToolWrites, laterToolWrites } from "./tool-writes.ts";
@@ -38,6 +38,7 @@ export interface Simulation {
 /** Applies to a copy of `before` until nothing writes or a state recurs. */
 export function applyUntilStable(
   allChanges: readonly ResourceChange[],
+  order: StepOrder,
   before: State,
   head: DeclarationIndex,
   knowledge: CloudKnowledge,
@@ -58,12 +59,11 @@ export function applyUntilStable(
       if (planned.length === 0) break;
       seen.set(cloud.fingerprint, round - 1);
     }
-    const { early, grants, late } = orderWrites(planned);
-    const removedKeys = new Set([...early, ...late].map(({ entry }) => keyOf(entry)));
+    const { early, grants, late } = orderWrites(planned, order, cloud.state);
     const start = cloud.made.length;
-    for (const write of early) cloud.write(write, round, removedKeys);
+    for (const write of early) cloud.write(write, round);
     if (round === 1) earlyRemovals = cloud.made.length;
-    for (const write of [...grants, ...late]) cloud.write(write, round, removedKeys);
+    for (const write of [...grants, ...late]) cloud.write(write, round);
 
     const made = cloud.made.slice(start);
     const lastWrites = new Map(made.map((write) => [keyOf(write.slot), write]));

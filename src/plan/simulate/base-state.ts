@@ -9,6 +9,9 @@ import { claimedScopes } from "../diff/neighbours.ts";
 import { isObserver, type ResourceChange } from "../diff/resource-change.ts";
 import { applyUntilStable } from "./applies.ts";
 
+/** Base is applied until it converges, so the order within one apply makes no difference. */
+const UNORDERED = { waitsFor: () => false };
+
 /** The cloud as base would leave it: base applied until it converges, over the defaults of what it refers to. */
 export function simulateBaseState(changes: readonly ResourceChange[], declarations: DeclarationIndexes): State {
   const versions = changes.flatMap(({ base }) => base ?? []);
@@ -23,8 +26,13 @@ export function simulateBaseState(changes: readonly ResourceChange[], declaratio
     }),
   ];
   const everythingExists = { isLive: () => false, isPresumed: () => true };
-  return applyUntilStable(creators, new MutableState(given), new DeclarationIndex(creators, "head"), everythingExists)
-    .after;
+  return applyUntilStable(
+    creators,
+    UNORDERED,
+    new MutableState(given),
+    new DeclarationIndex(creators, "head"),
+    everythingExists,
+  ).after;
 }
 
 /** A paused object did its work before it was paused. */

@@ -5,7 +5,7 @@ import { isMandatoryDocument, isWorthListing } from "../../core/relevance.ts";
 import { losesAccess } from "../../policy/document.ts";
 import { comesWithObject } from "../../services/entries.ts";
 import { wantsOf } from "../../tools/claims.ts";
-import type { ResourceChange } from "../diff/resource-change.ts";
+import { collidesWithItself, type ResourceChange } from "../diff/resource-change.ts";
 import type { SimulationResult } from "./simulate.ts";
 
 /** Access that the change takes out of the code and that the cloud keeps. */
@@ -41,7 +41,7 @@ function computeLeftovers(result: SimulationResult): Leftover[] {
     );
   };
   return [...result.touched]
-    .filter((change) => !failed.has(change))
+    .filter((change) => !failed.has(change) && !collidesWithItself(change))
     .flatMap((change) => {
       const enforced = new Set(change.blocked ? wantsOf(change.enforced).map(keyOf) : []);
       return change.lastApplied.flatMap((claim) =>

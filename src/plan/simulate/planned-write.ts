@@ -10,6 +10,8 @@ export interface PlannedWrite {
   readonly field: string;
   /** A removal that follows the resource's own grants. */
   readonly late?: boolean;
+  /** It is part of destroying the resource, which a tool may order apart from its other writes. */
+  readonly destroys?: true;
 }
 
 /** The wanted entries that the cloud lacks or holds with another value. For an object only existence is compared. */

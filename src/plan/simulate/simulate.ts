@@ -28,7 +28,7 @@ export function simulate(input: SimulationInput, changeSet: ChangeSet): Simulati
   const { base, head } = changeSet.declarations;
   const { config } = options;
   const isLive = liveState.isLive.bind(liveState);
-  const simulation = applyUntilStable(changeSet.changes, before, head, {
+  const simulation = applyUntilStable(changeSet.changes, changeSet.order, before, head, {
     isLive,
     isPresumed: (object) => (!isLive(object) && !head.declares(object)) || isCreatedByTool(object, input),
   });

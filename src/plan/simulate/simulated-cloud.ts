@@ -9,9 +9,10 @@ import {
 } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { Draft, type State } from "../../core/state.ts";
-import { blockersOf, defaultsOf, requires } from "../../services/entries.ts";
-import { claimsOf, wantsOf } from "../../tools/claims.ts";
+import { defaultsOf, requires } from "../../services/entries.ts";
+import { wantsOf } from "../../tools/claims.ts";
 import type { ResourceChange } from "../diff/resource-change.ts";
+import { dependentsOf, strips } from "./deletions.ts";
 import type { OrderedWrite } from "./order.ts";
 
 /** A write that the cloud took. */
@@ -32,7 +33,10 @@ export interface RefusedWrite {
   readonly write: OrderedWrite;
   readonly round: number;
   readonly missing?: Slot;
+  /** Set for every deletion. It can be empty if the write has a `collision`. */
   readonly blockers?: readonly Entry[];
+  /** It is refused in only some of the orders that can happen. */
+  readonly races?: boolean;
 }
 
 /** How far absence from the state can be trusted. */
@@ -68,15 +72,14 @@ export class SimulatedCloud {
       .join("\n");
   }
 
-  /** `removedKeys` holds the keys that this round removes, which do not block a deletion: a tool waits or retries. */
-  write(write: OrderedWrite, round: number, removedKeys: ReadonlySet<string>): void {
+  write(write: OrderedWrite, round: number): void {
     const { action, entry, change } = write;
     const isObject = isObjectEntry(entry);
     // Latchkey leaves buckets and keys to another tool. Offline, that tool is taken to have made them.
     const isLeftToOthers = isObject && change.managed && entryKind(entry.kind).readOnly;
     if (isLeftToOthers && (action === "remove" || this.#knowledge.isLive(entry))) return;
     if (action === "put") this.#put(write, round);
-    else if (isObject) this.#deleteObject(write, round, removedKeys);
+    else if (isObject) this.#deleteObject(write, round);
     else this.#record(write, round, entry, undefined);
   }
 
@@ -99,16 +102,18 @@ export class SimulatedCloud {
     );
   }
 
-  #deleteObject(write: OrderedWrite, round: number, removedKeys: ReadonlySet<string>): void {
-    const { entry: object, change } = write;
-    const { resource } = change.base ?? change.latest;
-    const strips = change.managed ? [] : claimsOf(resource).strips;
-    const needing = blockersOf(object, resource.destination.partition).flatMap((scope) => this.state.within(scope));
-    const blockers = needing.filter((entry) => !strips.includes(entry.kind) && !removedKeys.has(keyOf(entry)));
-    if (blockers.length > 0 && !isRenamed(change)) {
-      this.refusals.push({ write, round, blockers });
+  /** Where a deletion may or may not be refused, that is recorded, and the simulation goes on as if it were not. */
+  #deleteObject(write: OrderedWrite, round: number): void {
+    const { entry: object, conflicts = [], cleared, collision } = write;
+    const needing = dependentsOf(write, this.state);
+    const left = needing.filter((entry) => !strips(write, entry) && !cleared?.has(keyOf(entry)));
+    const blockers = [...left, ...conflicts.filter(({ races }) => !races).map(({ entry }) => entry)];
+    if (blockers.length > 0 || collision) {
+      this.refusals.push({ write, round, blockers, races: blockers.length === 0 && collision?.races });
       return;
     }
+    if (conflicts.length > 0)
+      this.refusals.push({ write, round, blockers: conflicts.map(({ entry }) => entry), races: true });
     for (const entry of [...needing, ...this.state.beside(object)]) {
       if (!isObjectEntry(entry)) this.#record(write, round, entry, undefined, object);
     }
@@ -130,9 +135,4 @@ export class SimulatedCloud {
     this.#written.set(keyOf(slot), slot);
     this.made.push({ slot, before, after, change, field, round, racesWith, withObject });
   }
-}
-
-/** The object keeps its access under a new name. It is simulated as a replacement that nothing can block. */
-export function isRenamed({ managed, edited, latest }: ResourceChange): boolean {
-  return !managed && edited.some((field) => claimsOf(latest.resource).resourceType.edits[field] === "renamed");
 }

@@ -3,7 +3,7 @@ import type { State } from "../../core/state.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 import { signature } from "../diff/edits.ts";
 import { retentionOf } from "../diff/pairs.ts";
-import { collidesWithItself, type EnforcedClaim, type ResourceChange } from "../diff/resource-change.ts";
+import { collidesWithItself, type EnforcedClaim, isRenamed, type ResourceChange } from "../diff/resource-change.ts";
 import { missingOf, type PlannedWrite, present, puts, removals, unmanagedEntries, without } from "./planned-write.ts";
 
 /** What the resource's own tool writes in the apply that follows the merge. */
@@ -85,6 +85,11 @@ function create(change: ResourceChange, state: State): PlannedWrite[] {
 }
 
 function destroy(change: ResourceChange, state: State): PlannedWrite[] {
+  const writes = undo(change, state);
+  return isRenamed(change) ? writes : writes.map((write) => ({ destroys: true, ...write }));
+}
+
+function undo(change: ResourceChange, state: State): PlannedWrite[] {
   const late = change.latest.resource.lifecycle.createBeforeDestroy ?? false;
   const [first] = change.lastApplied;
   if (first?.wants.some(isObjectEntry)) return removals(change, first, present(first.wants, state), late);

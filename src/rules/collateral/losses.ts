@@ -9,8 +9,17 @@ import { isAccess } from "../../core/relevance.ts";
 import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code } from "../../core/text.ts";
-import type { Declared, SimulationResult } from "../../plan/index.ts";
-import { type AppliedWrite, applierName, causeOf, isRenamed, nameOf, namesApart, nextRunOf } from "../../plan/index.ts";
+import type { Declared, ResourceChange, SimulationResult } from "../../plan/index.ts";
+import {
+  type AppliedWrite,
+  applierName,
+  causeOf,
+  isRenamed,
+  missingMove,
+  nameOf,
+  namesApart,
+  nextRunOf,
+} from "../../plan/index.ts";
 import { losesAccess } from "../../policy/document.ts";
 import { isDefault } from "../../services/entries.ts";
 import type { Fix } from "../../tools/advice.ts";
@@ -43,7 +52,7 @@ function checkLoss(loss: AppliedWrite, lostObjects: ReadonlySet<string>, result:
   const [declared] = declarations.head.of(slot);
   const wasUndeclared = !declarations.base.names(slot) && result.before.get(slot) !== undefined;
   if (!withObject) {
-    if (declared) return [stillDeclared(loss, declared, result)];
+    if (declared) return isPartOfCollision(loss, result) ? [] : [stillDeclared(loss, declared, result)];
     return wasUndeclared ? stripped(loss, result) : [];
   }
 
@@ -55,6 +64,23 @@ function checkLoss(loss: AppliedWrite, lostObjects: ReadonlySet<string>, result:
   if (!declared) return wasUndeclared && isRecreated ? [droppedByRecreation(loss, undefined, result)] : [];
   const isBackAtOnce = isRecreated && !lostObjects.has(objectKey(withObject));
   return [isBackAtOnce ? droppedByRecreation(loss, declared, result) : stillDeclared(loss, declared, result)];
+}
+
+/** The move whose absence makes a removal race with a grant, as a key. */
+function missingMoveKey(gone: ResourceChange, added: ResourceChange | undefined, { declarations }: SimulationResult) {
+  const move = added && missingMove(gone, added, declarations);
+  return move && `${move.from} ${move.to}`;
+}
+
+/** A module with a new label is one finding, and the collision of its names is the one to show. */
+function isPartOfCollision({ change, racesWith }: AppliedWrite, result: SimulationResult): boolean {
+  const key = missingMoveKey(change, racesWith, result);
+  return (
+    key !== undefined &&
+    result.simulation.refusals.some(
+      ({ write }) => missingMoveKey(write.change, write.collision?.creator, result) === key,
+    )
+  );
 }
 
 function stillDeclared(loss: AppliedWrite, declared: Declared, result: SimulationResult): Violation<Id> {
@@ -71,6 +97,7 @@ function stillDeclared(loss: AppliedWrite, declared: Declared, result: Simulatio
   return {
     rule: "still-declared",
     severity: racesWith ? "warning" : undefined,
+    together: missingMoveKey(change, racesWith, result),
     subject: keyOf(slot),
     cause: causeOf(change, field),
     title: capitalise(
@@ -88,8 +115,10 @@ function adviceFor({ change, racesWith, withObject }: AppliedWrite, declared: De
   const tool = toolOf(change.latest.project);
   if (withObject && !result.after.get(withObject))
     return { advice: `Delete ${nameOf(declared.change)} as well, or keep ${naming.phrase([withObject])}.` };
-  const own = tool.advice.keepShared(change, racesWith ?? declared.change, racesWith !== undefined);
+  const own = tool.advice.keepShared(change, racesWith ?? declared.change);
   if (own) return own;
+  const move = racesWith && missingMove(change, racesWith, result.declarations);
+  if (move) return tool.advice.declareMove(move, change.latest.resource, racesWith.latest.resource);
   if (change.head) return { advice: "Declare each grant in one place, or make the two edits in separate changes." };
   const revokesMore = wantsOf(change.lastApplied).some((entry) => !result.after.get(entry));
   return {

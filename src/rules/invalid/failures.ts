@@ -7,15 +7,7 @@ import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts"
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { PlannedWrite, RefusedWrite, SimulationResult } from "../../plan/index.ts";
-import {
-  applierName,
-  causeOf,
-  collidesWithItself,
-  fieldList,
-  isObserver,
-  nameOf,
-  type ResourceChange,
-} from "../../plan/index.ts";
+import { causeOf, collidesWithItself, fieldList, isObserver, nameOf, type ResourceChange } from "../../plan/index.ts";
 import { serviceOf } from "../../services/index.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 import { toolOf } from "../../tools/index.ts";
@@ -55,30 +47,14 @@ function badFields(change: ResourceChange, { naming }: SimulationResult): Violat
   }));
 }
 
-function refused({ write, round, missing, blockers }: RefusedWrite, result: SimulationResult): Violation<Id>[] {
-  if (round > 1 || result.isIncomparable(write.entry)) return [];
-  if (blockers) return [deleteConflict(write, blockers, result)];
+function refused({ write, round, missing }: RefusedWrite, result: SimulationResult): Violation<Id>[] {
+  if (round > 1 || !missing || result.isIncomparable(write.entry)) return [];
   // An object that is declared and not made is reported with the edit that was to make it.
-  if (!missing || result.declarations.head.of(missing).some(({ change }) => change.blocked)) return [];
+  if (result.declarations.head.of(missing).some(({ change }) => change.blocked || collidesWithItself(change)))
+    return [];
   // `undecided/` lists these as unchecked.
   if (result.isIncomparable(missing) || possibleCreator(missing, result)) return [];
   return [missingObject(write, missing, result)];
-}
-
-function deleteConflict(
-  { entry, change }: PlannedWrite,
-  blockers: readonly Entry[],
-  { naming }: SimulationResult,
-): Violation<Id> {
-  const why = change.edited.length > 0 ? `The edit of ${fieldList(change, change.edited)} replaces it. ` : "";
-  return {
-    rule: "delete-conflict",
-    subject: keyOf(entry),
-    refused: [entry],
-    cause: causeOf(change, change.edited[0]),
-    title: capitalise(`${naming.phrase([entry])} cannot be deleted while ${naming.phrase(blockers)} is there`),
-    detail: `${why}${applierName(change)} does not remove that first, so the cloud refuses and the access stays. Remove it in this change or before.`,
-  };
 }
 
 function missingObject({ entry, change, field }: PlannedWrite, missing: Slot, result: SimulationResult): Violation<Id> {
@@ -105,12 +81,13 @@ function takenNames(change: ResourceChange, result: SimulationResult): Violation
   const { applying, advice } = toolOf(latest.project);
   if (managed || applying.adoptsExisting || importId || (action !== "create" && action !== "replace")) return [];
   return objectsOf(change).flatMap((object): Violation<Id>[] => {
-    if (!result.before.get(object) || hasSymbol(object.on)) return [];
+    const [holder = object] = collidesWithItself(change) ? wantsOf(change.lastApplied) : [];
+    if (!result.before.get(holder) || hasSymbol(object.on)) return [];
     const common = {
       rule: "already-exists",
       subject: keyOf(object),
       cause: causeOf(change),
-      title: capitalise(`${naming.phrase([object])} already exists`),
+      title: capitalise(`${naming.phrase([holder])} already exists`),
     } as const;
     if (collidesWithItself(change)) {
       return [{ ...common, detail: advice.replacementCollides }];

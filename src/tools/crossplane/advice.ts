@@ -18,6 +18,7 @@ export const advice: Advice = {
       : { advice: "Rename this object so that the old one is deleted.", remedy: { edit: "rename-object" } };
   },
   keepShared: () => undefined,
+  declareMove: () => ({ advice: "Give the object its old name back." }),
   followReplacement: "Avoid the replacement if it cannot be missing until then.",
   refreshReference: "Write the value itself, or set `policy.resolve: Always` on the reference.",
   deletedProject: "Nothing applies the folder any more. Remove its objects and let that sync first, then delete it.",

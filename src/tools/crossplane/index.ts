@@ -16,6 +16,7 @@ export const crossplane: Tool = {
     // An object belongs to the cluster, whichever folder it is applied from.
     scope: () => "cluster",
     mover: () => (address) => address,
+    movesBetween: () => [],
     aliases: () => [],
     alignBase: alignProjects,
     conflictKeys: ({ resources }) => resources.map(({ address }) => address),
@@ -24,7 +25,12 @@ export const crossplane: Tool = {
   },
   deletion: clusterDeletion("Crossplane"),
   // Each object is reconciled by itself, and a controller that finds its external name in the cloud takes it over.
-  applying: { adoptsExisting: true, forcesReplacement: () => false, waitsFor: () => false },
+  applying: {
+    adoptsExisting: true,
+    retries: true,
+    forcesReplacement: () => false,
+    order: () => ({ waitsFor: () => false, cycles: () => [] }),
+  },
   advice,
   editor,
   wording: {

@@ -1,18 +1,24 @@
+import { code } from "../../core/text.ts";
 import type { Advice } from "../advice.ts";
+import { moduleOf } from "./moves.ts";
 
 export const advice: Advice = {
   recreate: () => ({ advice: "Give the resource a new name, so that the old one is destroyed." }),
-  keepShared(remover, keeper, keeperRaces) {
+  keepShared(remover, keeper) {
     const [{ resource, project }, kept] = [remover.latest, keeper.latest.resource];
     if (keeper.latest.project.id !== project.id) return undefined;
     if (kept === resource) return { advice: "Drop `create_before_destroy` from it." };
     if (kept.block === resource.block)
       return { advice: "Key the instances by what they grant, with `for_each` and `moved` blocks." };
-    const isRename = !remover.head && keeperRaces && keeper.action === "create" && kept.type === resource.type;
-    if (!isRename) return undefined;
+    return undefined;
+  },
+  declareMove(move, from, to) {
+    // The editor writes the block beside the resource, where it can only name what is in the same module.
+    const isLocal = moduleOf(from.address) === moduleOf(to.address);
+    const where = moduleOf(move.from) === "" && moduleOf(move.to) === "" ? "" : " in the root module";
     return {
-      advice: "Add a `moved` block with exactly these two addresses, so that nothing is destroyed.",
-      remedy: { edit: "add-moved", from: resource.address, resource: kept },
+      advice: `Add a \`moved\` block${where} from ${code(move.from)} to ${code(move.to)}, so that nothing is destroyed.`,
+      ...(isLocal && { remedy: { edit: "add-moved", from: from.address, resource: to } }),
     };
   },
   followReplacement: "Refer to the object's `id`, or use `replace_triggered_by`.",

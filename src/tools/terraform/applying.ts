@@ -4,13 +4,14 @@
  * the ARN comes out the same.
  */
 import { stableJson } from "../../core/json.ts";
-import { isUnder } from "../../core/resource.ts";
 import { symbolsIn } from "../../core/symbol.ts";
 import { claimsOf } from "../claims.ts";
 import type { Applying, ReferencedChange, ResourceVersion } from "../tool.ts";
+import { applyOrder } from "./apply-graph.ts";
 
 export const applying: Applying = {
   adoptsExisting: false,
+  retries: false,
 
   forcesReplacement(resource, referenced) {
     const { ignores, replaceTriggers = [] } = resource.lifecycle;
@@ -29,12 +30,7 @@ export const applying: Applying = {
     );
   },
 
-  waitsFor({ latest: { project, resource } }, { head: other }) {
-    if (other?.project.id !== project.id) return false;
-    // Dependencies are between blocks, whichever instance an expression picks.
-    const { address, block } = other.resource;
-    return resource.uses.some((use) => isUnder(address, use.address) || isUnder(use.address, block));
-  },
+  order: applyOrder,
 };
 
 /** A plan knows only what the manifest sets. An id or ARN is unknown until the object is made. */

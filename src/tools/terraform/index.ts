@@ -6,7 +6,7 @@ import { advice } from "./advice.ts";
 import { applying } from "./applying.ts";
 import { deletion } from "./deletion.ts";
 import { editor } from "./editor.ts";
-import { mover } from "./moves.ts";
+import { mover, movesBetween } from "./moves.ts";
 import { readTerraform } from "./read.ts";
 import { moduleLanguage } from "./variants.ts";
 
@@ -20,6 +20,7 @@ export const terraform: Tool = {
     // Each root has a state of its own.
     scope: ({ id }) => id,
     mover: ({ moves }) => mover(moves),
+    movesBetween,
     // Terraform moves `a` to `a[0]` by itself when `count` is added, and back when it is removed.
     aliases: (address) => [address.endsWith("[0]") ? address.slice(0, -3) : `${address}[0]`],
     alignBase: (base) => base,

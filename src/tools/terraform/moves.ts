@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/collections.ts";
-import type { ParsedProject } from "../project.ts";
+import type { Move } from "../tool.ts";
 
-export type Move = ParsedProject["moves"][number];
+export type { Move };
 
 const STEP = /\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]|\.?[^.[]+/g;
 
@@ -12,6 +12,31 @@ function prefixesOf(address: string): string[] {
 
 export function withoutKeys(address: string): string {
   return address.includes("[") ? address.replace(STEP, (step) => (step.startsWith("[") ? "" : step)) : address;
+}
+
+const MODULE_CALL = /module\.[^.[]+(\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\])?\./y;
+
+/** The module instance that holds a resource, with a dot after it. Empty for the root. */
+export function moduleOf(address: string): string {
+  let end = 0;
+  for (MODULE_CALL.lastIndex = 0; MODULE_CALL.test(address); ) end = MODULE_CALL.lastIndex;
+  return address.slice(0, end);
+}
+
+/** The moves that turn one address into the other, from that of a whole module to that of the instance. */
+export function movesBetween(from: string, to: string): Move[] {
+  const isAddress = (prefix: string) => {
+    const local = `${prefix}.`.slice(moduleOf(`${prefix}.`).length);
+    return local === "" || withoutKeys(local).split(".").length === 3;
+  };
+  const isModule = (prefix: string) => moduleOf(`${prefix}.`) === `${prefix}.`;
+  const targets = prefixesOf(to).filter(isAddress);
+  return prefixesOf(from)
+    .filter(isAddress)
+    .flatMap((prefix) => {
+      const target = targets.find((other) => to.slice(other.length) === from.slice(prefix.length));
+      return target && isModule(target) === isModule(prefix) ? { from: prefix, to: target } : [];
+    });
 }
 
 /** A move that names an instance on either side leaves the block's other instances where they are. */

@@ -1,120 +1,175 @@
+/**
+ * Draws pairs of a base and a head as plain data. A config has objects, grants between them, and perhaps a module.
+ * An object's first letter is its type: `r0` is a role, `u0` a user, `g0` a group and `p0` a policy. `m0` is the role
+ * that the module declares, to which it attaches a policy of its own, `mp`.
+ */
 import fc from "fast-check";
-import { allowing, encoded, expression, tf, tfPolicy, tfRole } from "../../support/manifests.ts";
 
 const ROLES = ["r0", "r1"];
+const USERS = ["u0", "u1"];
+const GROUPS = ["g0", "g1"];
 const POLICIES = ["p0", "p1", "p2"];
 const INLINE = ["i0", "i1"];
 
-const role = fc.constantFrom(...ROLES);
+const holder = fc.constantFrom(...ROLES, "r0", "u0", "g0", "m0");
 const policy = fc.constantFrom(...POLICIES);
 const reference = fc.constantFrom("name", "name", "id");
 const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+const oneIn = (count) => fc.nat(count - 1).map((drawn) => drawn === 0);
+const some = (items) => fc.shuffledSubarray(items, { minLength: 1, maxLength: 2 });
+const weighted = (...choices) => fc.oneof(...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })));
+const grantOf = (type, fields) => fc.record({ type: fc.constant(type), ...fields });
+const editOf = (names, fields) => fc.record({ edit: fc.constantFrom(...names), ...fields });
 
-/** Every way in which Terraform can give a role a policy. */
-const grant = fc.oneof(
-  { weight: 4, arbitrary: fc.record({ type: fc.constant("attachment"), role, policy, reference }) },
-  {
-    weight: 2,
-    arbitrary: fc.record({
-      type: fc.constant("counted"),
-      role,
-      policies: fc.shuffledSubarray(POLICIES, { minLength: 1 }),
-      reference,
-      createFirst: fc.boolean(),
-    }),
-  },
-  {
-    weight: 2,
-    arbitrary: fc.record({ type: fc.constant("inline"), role, name: fc.constantFrom(...INLINE), reference }),
-  },
-  { weight: 1, arbitrary: fc.record({ type: fc.constant("exclusive"), role, policies: fc.subarray(POLICIES) }) },
-  {
-    weight: 1,
-    arbitrary: fc.record({ type: fc.constant("holders"), policy, roles: fc.subarray(ROLES, { minLength: 1 }) }),
-  },
+/** Every way in which Terraform can give a principal a policy, or a group a member. */
+const grant = weighted(
+  [4, grantOf("attachment", { holder, policy, reference })],
+  [2, grantOf("counted", { holder, policies: some(POLICIES), reference, createFirst: fc.boolean() })],
+  [2, grantOf("inline", { holder, name: fc.constantFrom(...INLINE), reference })],
+  [2, grantOf("exclusive", { holder, policies: some(POLICIES) })],
+  [1, grantOf("holders", { policy, holders: some([...ROLES, "u0", "g0"]) })],
+  [1, grantOf("members", { holder: fc.constantFrom(...GROUPS), users: some(USERS) })],
+  [2, grantOf("groups", { user: fc.constantFrom(...USERS), groups: some(GROUPS) })],
 );
 
-const roleSettings = fc.record({
-  managed: optional(fc.subarray(POLICIES)),
-  inline: optional(fc.subarray(INLINE)),
-  ignores: fc.constantFrom(false, false, false, true),
-});
-const position = fc.nat(11);
+const lists = { managed: optional(fc.subarray(POLICIES, { maxLength: 2 })), inline: optional(fc.subarray(INLINE)) };
+const position = fc.nat(59);
 
-const edit = fc.oneof(
-  fc.record({ edit: fc.constant("add"), grant }),
-  fc.record({ edit: fc.constantFrom("delete", "delete", "rename", "move", "forget", "shift"), position }),
-  fc.record({ edit: fc.constant("rewrite"), position, role, policy, policies: fc.shuffledSubarray(POLICIES) }),
-  fc.record({ edit: fc.constant("role"), role, settings: roleSettings }),
-  fc.record({ edit: fc.constant("unset"), role, field: fc.constantFrom("managed", "inline") }),
-  fc.record({ edit: fc.constant("path"), role }),
+const edit = weighted(
+  [2, editOf(["add"], { grant })],
+  [5, editOf(["delete", "delete", "rename", "move", "forget", "shift"], { position })],
+  [2, editOf(["rewrite"], { position, policy, policies: some(POLICIES) })],
+  [2, editOf(["setLists"], { position, ...lists })],
+  [2, editOf(["unset"], { position, field: fc.constantFrom("managed", "inline") })],
+  [3, editOf(["drop"], { position })],
+  [3, editOf(["path", "path", "describe", "newName"], { position })],
+  [2, editOf(["relabel", "relabelModule"], { position, moved: fc.boolean() })],
+  [1, editOf(["dependOn", "mention"], { position, other: position })],
 );
 
-function applyEdit(config, change, serial) {
-  const index = change.position % config.grants.length;
-  const target = config.grants[index];
-  const withGrant = (...replacement) => ({ ...config, grants: config.grants.toSpliced(index, 1, ...replacement) });
-  const withRole = (settings) => ({
-    ...config,
-    roles: { ...config.roles, [change.role]: { ...config.roles[change.role], ...settings } },
-  });
-  if (change.edit === "add")
-    return { ...config, grants: [...config.grants, { ...change.grant, label: `added${serial}` }] };
-  if (change.edit === "role") return withRole({ managed: change.settings.managed, inline: change.settings.inline });
-  if (change.edit === "unset") return withRole({ [change.field]: undefined });
-  if (change.edit === "path") return withRole({ path: "/moved/" });
-  if (!target || target.movedFrom || target.forgotten) return config;
-  const edits = {
-    delete: () => withGrant(),
-    rename: () => withGrant({ ...target, label: `renamed${serial}` }),
-    move: () => withGrant({ ...target, label: `moved${serial}`, movedFrom: target.label }),
-    forget: () => withGrant({ ...target, forgotten: true }),
-    shift: () => withGrant({ ...target, policies: target.policies?.slice(1) }),
-    rewrite: () => withGrant({ ...target, role: change.role, policy: change.policy, policies: change.policies }),
+const isRole = (name) => name.startsWith("r");
+const isPolicy = (name) => name.startsWith("p");
+const live = (grants) => grants.filter(({ forgotten }) => !forgotten);
+const LISTS = ["policies", "holders", "users", "groups"];
+const namedBy = (item) =>
+  [item.holder, item.policy, item.user, ...LISTS.flatMap((list) => item[list] ?? [])].filter(Boolean);
+
+/** Declares whatever is named. `settings` has what a new object starts with. */
+function completed(config, settings = {}) {
+  const objects = { ...config.objects };
+  const declare = (name) => {
+    objects[name] ??= { label: name, ...settings[name] };
   };
-  return edits[change.edit]();
+  for (const name of live(config.grants).flatMap(namedBy)) declare(name);
+  for (const { managed = [] } of Object.values(objects)) managed.forEach(declare);
+  return { ...config, objects };
 }
 
-/** What the text of a config declares, as `role policy`. It is worked out here and not by Latchkey. */
-export function declaredIn({ roles, grants }) {
-  const ofRoles = Object.entries(roles).flatMap(([name, { managed = [], inline = [] }]) =>
-    [...managed, ...inline].map((item) => `${name} ${item}`),
+/** Deletes an object, with the grants that cannot do without it and its place in every list. */
+function dropped({ objects, grants }, name) {
+  const less = (list) => list?.filter((item) => item !== name);
+  const kept = grants
+    .filter((item) => item.forgotten || ![item.holder, item.policy, item.user].includes(name))
+    .map((item) => ({ ...item, ...Object.fromEntries(LISTS.map((list) => [list, less(item[list])])) }))
+    .filter(({ holders }) => holders?.length !== 0);
+  const others = Object.entries(objects).filter(([key]) => key !== name);
+  return {
+    objects: Object.fromEntries(others.map(([key, object]) => [key, { ...object, managed: less(object.managed) }])),
+    grants: kept,
+  };
+}
+
+function applyEdit(config, change, serial) {
+  const pick = (items, at = change.position) => items[at % items.length];
+  const objectLike = (test, at = change.position) => pick(Object.keys(config.objects).filter(test), at);
+  const withObject = (test, settings) => {
+    const name = objectLike(test);
+    const object = config.objects[name];
+    return object ? { ...config, objects: { ...config.objects, [name]: { ...object, ...settings(object) } } } : config;
+  };
+  const withGrant = (replace) => {
+    const target = pick(live(config.grants).filter(({ movedFrom }) => !movedFrom));
+    return { ...config, grants: config.grants.flatMap((item) => (item === target ? replace(item) : item)) };
+  };
+  const relabelled = ({ label, movedFrom }) =>
+    movedFrom ? {} : { label: `relabelled${serial}`, movedFrom: change.moved ? label : undefined };
+  const edits = {
+    add: () => ({ ...config, grants: [...config.grants, { ...change.grant, label: `added${serial}` }] }),
+    delete: () => withGrant(() => []),
+    rename: () => withGrant((item) => ({ ...item, label: `renamed${serial}` })),
+    move: () => withGrant((item) => ({ ...item, label: `moved${serial}`, movedFrom: item.label })),
+    forget: () => withGrant((item) => ({ ...item, forgotten: true })),
+    shift: () =>
+      withGrant((item) => ({
+        ...item,
+        policies: item.policies?.slice(1),
+        users: item.users?.slice(1),
+        groups: item.groups?.slice(1),
+      })),
+    rewrite: () =>
+      withGrant((item) => ({
+        ...item,
+        policy: item.policy && change.policy,
+        policies: item.policies && change.policies,
+      })),
+    setLists: () => withObject(isRole, () => ({ managed: change.managed, inline: change.inline })),
+    unset: () => withObject(isRole, () => ({ [change.field]: undefined })),
+    drop: () => dropped(config, objectLike(Boolean)),
+    path: () =>
+      withObject(
+        (name) => isRole(name) || isPolicy(name),
+        () => ({ path: "/moved/" }),
+      ),
+    describe: () => withObject(isPolicy, () => ({ description: "new" })),
+    newName: () => withObject(isPolicy, () => ({ suffix: "b" })),
+    relabel: () => withObject(Boolean, relabelled),
+    relabelModule: () => withObject((name) => name === "m0" || !config.objects.m0, relabelled),
+    dependOn: () => withObject(Boolean, () => ({ dependsOn: pick(config.grants, change.other)?.label })),
+    mention: () => withObject(isPolicy, () => ({ mentions: objectLike(isRole, change.other) })),
+  };
+  return completed(edits[change.edit]());
+}
+
+/** What the text of a config declares, as `holder item`. It is worked out here and not by Latchkey. */
+export function declaredIn({ objects, grants }) {
+  const named = (name) => name + (objects[name]?.suffix ?? "");
+  const ofObjects = Object.entries(objects).flatMap(([name, { managed = [], inline = [] }]) =>
+    [...managed, ...inline, ...(name === "m0" ? ["mp"] : [])].map((item) => `${name} ${named(item)}`),
   );
-  const ofGrants = grants
-    .filter(({ forgotten }) => !forgotten)
-    .flatMap((item) => {
-      if (item.type === "holders") return item.roles.map((name) => `${name} ${item.policy}`);
-      return { attachment: [item.policy], inline: [item.name], counted: item.policies, exclusive: item.policies }[
-        item.type
-      ].map((name) => `${item.role} ${name}`);
-    });
-  return new Set([...ofRoles, ...ofGrants]);
+  const ofGrants = live(grants).flatMap((item) => {
+    const items = item.policies ?? item.users ?? [item.policy ?? item.name ?? item.user];
+    return (item.holders ?? item.groups ?? [item.holder]).flatMap((on) => items.map((name) => `${on} ${named(name)}`));
+  });
+  return new Set([...ofObjects, ...ofGrants]);
 }
 
 /** Whether every exclusive list has all that is declared within its reach, so that base comes to rest. */
 function agrees(config) {
   const declared = [...declaredIn(config)].map((key) => key.split(" "));
-  const lacks = (list, name, among) =>
-    list && declared.some(([holder, item]) => holder === name && among.includes(item) && !list.includes(item));
+  const lacks = (list, on, among) =>
+    list && declared.some(([name, item]) => name === on && among.includes(item) && !list.includes(item));
+  const disagrees = {
+    exclusive: (item) => lacks(item.policies, item.holder, [...POLICIES, "mp"]),
+    members: (item) => lacks(item.users, item.holder, USERS),
+    holders: (item) => declared.some(([on, name]) => name === item.policy && !item.holders.includes(on)),
+  };
   return !(
-    Object.entries(config.roles).some(
+    Object.entries(config.objects).some(
       ([name, { managed, inline }]) => lacks(managed, name, POLICIES) || lacks(inline, name, INLINE),
-    ) ||
-    config.grants.some((item) => item.type === "exclusive" && lacks(item.policies, item.role, POLICIES)) ||
-    config.grants.some(
-      (item) =>
-        item.type === "holders" &&
-        declared.some(([holder, name]) => name === item.policy && !item.roles.includes(holder)),
-    )
+    ) || config.grants.some((item) => disagrees[item.type]?.(item))
   );
 }
 
+const settings = fc.record({
+  ...Object.fromEntries(ROLES.map((name) => [name, fc.record({ ...lists, ignores: oneIn(4), createFirst: oneIn(5) })])),
+  ...Object.fromEntries([...POLICIES, ...GROUPS].map((name) => [name, fc.record({ createFirst: oneIn(5) })])),
+});
+
 const base = fc
-  .record({
-    roles: fc.record({ r0: roleSettings, r1: roleSettings }),
-    grants: fc.array(grant, { minLength: 1, maxLength: 4 }),
-  })
-  .map((config) => ({ ...config, grants: config.grants.map((item, index) => ({ ...item, label: `g${index}` })) }))
+  .tuple(fc.array(grant, { minLength: 1, maxLength: 3 }), settings)
+  .map(([grants, drawn]) =>
+    completed({ objects: {}, grants: grants.map((item, index) => ({ ...item, label: `grant${index}` })) }, drawn),
+  )
   .filter(agrees);
 
 export function samplePairs(seed, count) {
@@ -123,56 +178,4 @@ export function samplePairs(seed, count) {
     .map(([config, edits]) => ({ base: config, head: edits.reduce(applyEdit, config) }))
     .filter((sides) => JSON.stringify(sides.base) !== JSON.stringify(sides.head));
   return fc.sample(pair, { seed, numRuns: count, unbiased: true });
-}
-
-const TYPES = {
-  attachment: "aws_iam_role_policy_attachment",
-  counted: "aws_iam_role_policy_attachment",
-  inline: "aws_iam_role_policy",
-  exclusive: "aws_iam_role_policy_attachments_exclusive",
-  holders: "aws_iam_policy_attachment",
-};
-const DOCUMENT = encoded(allowing("s3:GetObject"));
-const arn = (name) => expression(`aws_iam_policy.${name}.arn`);
-const roleOf = (name, attribute = "name") => expression(`aws_iam_role.${name}.${attribute}`);
-
-function grantText(item) {
-  const type = TYPES[item.type];
-  if (item.forgotten) return `removed {\n  from = ${type}.${item.label}\n  lifecycle {\n    destroy = false\n  }\n}\n`;
-  const holder = () => roleOf(item.role, item.reference);
-  const attributes = {
-    attachment: () => ({ role: holder(), policy_arn: arn(item.policy) }),
-    counted: () => ({
-      count: item.policies.length,
-      role: holder(),
-      policy_arn: expression(`[${item.policies.map((name) => arn(name).expression)}][count.index]`),
-    }),
-    inline: () => ({ name: item.name, role: holder(), policy: DOCUMENT }),
-    exclusive: () => ({ role_name: holder(), policy_arns: item.policies.map(arn) }),
-    holders: () => ({ name: "holders", policy_arn: arn(item.policy), roles: item.roles.map((name) => roleOf(name)) }),
-  }[item.type]();
-  const moved = item.movedFrom ? `moved {\n  from = ${type}.${item.movedFrom}\n  to = ${type}.${item.label}\n}\n` : "";
-  return (
-    tf(type, item.label, attributes, item.createFirst ? "lifecycle {\ncreate_before_destroy = true\n}" : "") + moved
-  );
-}
-
-/** The config as Terraform, with `prefix` before every name in the cloud. */
-export function terraformOf({ roles, grants }, prefix) {
-  const roleText = ([name, { path, managed, inline, ignores }]) => {
-    const blocks = inline
-      ?.map((item) => `inline_policy {\nname = "${item}"\npolicy = ${DOCUMENT.expression}\n}\n`)
-      .join("");
-    const lifecycle = ignores ? "lifecycle {\nignore_changes = [managed_policy_arns]\n}" : "";
-    return tfRole(
-      name,
-      { name: prefix + name, path, managed_policy_arns: managed?.map(arn) },
-      (blocks === "" ? "inline_policy {}\n" : (blocks ?? "")) + lifecycle,
-    );
-  };
-  return [
-    ...POLICIES.map((name) => tfPolicy(name, { name: prefix + name })),
-    ...Object.entries(roles).map(roleText),
-    ...grants.map(grantText),
-  ].join("\n");
 }

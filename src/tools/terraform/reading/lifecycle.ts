@@ -1,5 +1,4 @@
-import { groupBy } from "../../../core/collections.ts";
-import type { Lifecycle, Resource, Use } from "../../../core/resource.ts";
+import type { Lifecycle, Use } from "../../../core/resource.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { attempt } from "../../../hcl/errors.ts";
 import { staticPath } from "../../../hcl/references.ts";
@@ -9,7 +8,6 @@ import { type Argument, blockIn, type ConfigBlock, literalText } from "../config
 import { itemsOf, stepsOf } from "../evaluation/address.ts";
 import type { Context } from "../evaluation/context.ts";
 import type { ResourceInstance } from "../evaluation/resource.ts";
-import { withoutKeys } from "../moves.ts";
 
 export function lifecycleOf(instance: ResourceInstance): Lifecycle {
   const { context } = instance.instanceKey;
@@ -45,22 +43,6 @@ export function explicitDependencies(configBlock: ConfigBlock, context: Context)
     ...own.map(({ address }) => ({ field: "depends_on", address, attribute: "" })),
     ...(caller ? explicitDependencies(caller.configBlock, caller.context) : []),
   ];
-}
-
-/** Terraform turns `create_before_destroy` on for everything that a block with it depends on. */
-export function withInheritedOrder(resources: readonly Resource[]): readonly Resource[] {
-  const early = new Set(resources.filter(({ lifecycle }) => lifecycle.createBeforeDestroy).map(({ block }) => block));
-  if (early.size === 0) return resources;
-  const blockOf = new Map(resources.map(({ address, block }) => [address, block]));
-  const byBlock = groupBy(resources, ({ block }) => block);
-  for (const block of early)
-    for (const { address } of byBlock.get(block)?.flatMap(({ uses }) => uses) ?? [])
-      early.add(blockOf.get(address) ?? withoutKeys(address));
-  return resources.map((resource) =>
-    early.has(resource.block)
-      ? { ...resource, lifecycle: { ...resource.lifecycle, createBeforeDestroy: true } }
-      : resource,
-  );
 }
 
 function ignoredFields(argument: Argument | undefined): readonly string[] | "all" {

@@ -12,7 +12,7 @@ import { ModuleInstance } from "../evaluation/module.ts";
 import { type Provider, providerNamed } from "../evaluation/provider.ts";
 import { type ProjectSpec, prefixOf, Run } from "../evaluation/run.ts";
 import { inOrder } from "../moves.ts";
-import { withInheritedOrder } from "./lifecycle.ts";
+import { dependenciesOf, withInheritedOrder } from "./dependencies.ts";
 import { ModuleWalker } from "./module-walker.ts";
 import { providerVersions } from "./provider-versions.ts";
 import { type Evaluation, withRedactions } from "./redacted.ts";
@@ -109,10 +109,13 @@ function evaluated(root: ModuleInstance, project: Project, lockFile: Body | unde
     return version ? { ...resource, version } : resource;
   });
   const account = (project.bound && project.account) || providerNamed(root, "aws").account();
+  const modules = walker.modules.map(({ module }) => module);
+  const dependencies = dependenciesOf(modules);
   const actors = unique(walker.resources.map(({ provider }) => provider)).flatMap(actorOf);
   return {
     project: { ...project, ...(!hasSymbol(account) && { account }), actors: unique([...project.actors, ...actors]) },
-    resources: withInheritedOrder(resources),
+    resources: withInheritedOrder(resources, modules, dependencies),
+    dependencies,
     unreadInputs: mergeUnreadInputs(walker.unreadInputs),
     ...(project.mode === "manage" && { unwritten: mergeUnreadInputs(walker.unwritten()) }),
     prerequisites: walker.prerequisites(),
