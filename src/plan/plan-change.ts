@@ -1,4 +1,5 @@
 import type { Snapshot } from "../source/snapshot.ts";
+import { accountForChange } from "./coverage/account.ts";
 import { readChange } from "./diff/read.ts";
 import { LiveState } from "./live/live-state.ts";
 import { unreadTwinFinder } from "./operations/unread-twins.ts";
@@ -18,10 +19,12 @@ export async function planChange(request: PlanRequest, rules: Rules): Promise<Pl
   const liveState = new LiveState(cloud);
   const findUnreadTwins = unreadTwinFinder(head, sides.head, options);
   const { plan, found, sensitivity } = await planWithCauses(sides, liveState, { ...request, findUnreadTwins }, rules);
-  if (!request.suggest) return plan;
+  const accounted = request.everything ? plan.unchecked : await accountForChange(request, sides, plan.unchecked);
+  const unchecked = accounted.map((item) => ({ ...item, reason: sensitivity.redact(item.reason) }));
+  if (!request.suggest) return { ...plan, unchecked };
 
   onProgress?.("Trying fixes");
   const replan = async (edited: Snapshot) =>
     (await planWithCauses(await readChange(base, edited, options), liveState, request, rules)).plan;
-  return withSuggestions(plan, found, { head, sensitivity, replan });
+  return { ...(await withSuggestions(plan, found, { head, sensitivity, replan })), unchecked };
 }

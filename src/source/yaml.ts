@@ -72,8 +72,32 @@ export function parseYaml(text: string): YamlDocument[] {
       .filter(({ value }) => value !== null);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    throw new YamlError(oneLine(error.reason), (error.mark?.line ?? 0) + 1, (error.mark?.column ?? 0) + 1);
+    const line = (error.mark?.line ?? 0) + 1;
+    throw pastingFault(source, line) ?? new YamlError(oneLine(error.reason), line, (error.mark?.column ?? 0) + 1);
   }
+}
+
+/** What editors, chats and merges leave in a file. The parser trips on these some lines later, and names something else. */
+const PASTING_FAULTS: readonly (readonly [pattern: RegExp, reason: string, anywhere?: true])[] = [
+  [/^(?=<{7} |>{7} )/, "a merge conflict marker is left in the file", true],
+  [/^(?=```|~~~)/, "a Markdown code fence is left in the file", true],
+  [
+    /^[ -]*(?:[\w./"'-]+:)?(?=[\u00A0\u2000-\u200A\u202F\u3000])/,
+    "a non-breaking or other special space stands for a plain one",
+  ],
+  [/^ *(?=[\u200B-\u200D\u2060\uFEFF])/, "an invisible character starts the line"],
+  [/^ *(?=\t\s*[^\s#])/, "a tab indents the line, and YAML allows only spaces"],
+];
+
+/** The first such fault at or before the line after the one where parsing failed. */
+function pastingFault(source: string, failedAt: number): YamlError | undefined {
+  const lines = source.split("\n", failedAt + 1);
+  for (const [pattern, reason, anywhere] of PASTING_FAULTS) {
+    // A script in a block of text may hold tabs and special spaces, so those count only beside the failure.
+    const index = lines.findIndex((text, at) => (anywhere || at >= failedAt - 3) && pattern.test(text));
+    if (index >= 0) return new YamlError(reason, index + 1, (pattern.exec(lines[index] ?? "")?.[0].length ?? 0) + 1);
+  }
+  return undefined;
 }
 
 /** The lines of the value at `path`, or of the nearest value around it that is written. */

@@ -3,7 +3,7 @@ import type { RepositoryConfig } from "../config/repository.ts";
 import type { Position, UncheckedCause } from "../core/finding.ts";
 import type { Graph } from "../core/graph.ts";
 import type { Json } from "../core/json.ts";
-import type { Resource } from "../core/resource.ts";
+import type { Resource, Span } from "../core/resource.ts";
 import type { Secret } from "../core/sensitive.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 
@@ -30,6 +30,12 @@ export interface UnreadInput extends Position {
   readonly reason: string;
   /** For a resource or object that was evaluated and not understood: its type and fields. It can be sensitive. */
   readonly content?: Json;
+  /** Where the changed actions, principals and ARNs are looked up to be shown, if not in `content`. Null shows none. */
+  readonly values?: Json;
+  /** What else in the project can undo or fight with it, as a hash. It is also listed when that changes. */
+  readonly surroundings?: string;
+  /** It is listed only when both sides have it, and both this and `fingerprint` differ. */
+  readonly onlyEdits?: string;
   /**
    * The resources that may be missing from the project because of it, and so are never taken for deleted or
    * new: those whose address is or lies under one of `addresses`, those written in one of `files`, or all.
@@ -67,6 +73,11 @@ export interface ParsedProject {
   readonly forgets: readonly (Position & { readonly address: string })[];
   /** The instance keys and actors that are sensitive. Each resource redacts its own sensitive fields. */
   readonly secrets: readonly Secret[];
+  /**
+   * What was read in full besides the spans of `resources` and the files that `inputs` names exactly, such as a claim
+   * or a chart's values. Whatever no project consumed is searched for access when it changes (plan/coverage/).
+   */
+  readonly consumed?: readonly Span[];
   /** Path prefixes. A change to a path that starts with none of them cannot change this project. */
   readonly inputs: readonly string[];
 }

@@ -10,6 +10,8 @@ import { isUnder, type Resource } from "../../core/resource.ts";
 import { code, oneLine } from "../../core/text.ts";
 import { addressScopeOf, toolOf } from "../../tools/index.ts";
 import type { ParsedProject, Project, UnreadInput } from "../../tools/project.ts";
+import { accessPartOf } from "../../tools/unread/access-part.ts";
+import { describeChangedTerms } from "../coverage/changed-terms.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 
 interface LocatedInput {
@@ -28,14 +30,24 @@ export function fillUnreadInputs(sides: ProjectGroup): ProjectGroup & { unchecke
   const changedInHead = changed(unreadInputs.head, unreadInputs.base);
   const head = fillIn(sides.head, sides.base, changedInHead);
   const base = fillIn(sides.base, sides.head, changed(unreadInputs.base, unreadInputs.head));
-  const unchecked = [...changedInHead, ...vanished(unreadInputs.base, unreadInputs.head)].map(asUnchecked);
+  const earlier = new Map(unreadInputs.base.map((located) => [identity(located), located.unreadInput]));
+  const gone = vanished(unreadInputs.base, unreadInputs.head);
+  const unchecked = [
+    ...changedInHead.flatMap((located) =>
+      withChangedTerms(located, earlier.get(identity(located)), located.unreadInput),
+    ),
+    ...gone.flatMap((located) => withChangedTerms(located, located.unreadInput, undefined)),
+    ...unreadInputs.head.flatMap((located) => hitFromOutside(located, earlier.get(identity(located)))),
+  ];
   const counted = fillUnknownCounts({ base, head });
   return { ...counted, unchecked: [...unchecked, ...counted.unchecked] };
 }
 
 /** Every unread input of head, whether or not the change touches it. */
 export function listUnreadInputs({ head }: ProjectGroup): Unchecked[] {
-  return collect(head, "head").map(asUnchecked);
+  return collect(head, "head")
+    .filter(({ unreadInput }) => !unreadInput.onlyEdits)
+    .map(asUnchecked);
 }
 
 /** What the change asks of a `manage` project beyond access. No other tool applies such a project, so nobody makes it. */
@@ -51,6 +63,23 @@ export function listUnwritten({ base, head }: ProjectGroup): Unchecked[] {
 
 function asUnchecked({ unreadInput: { file, line, cause, reason }, project, side }: LocatedInput): Unchecked {
   return { file, line, cause, reason, side, project: project.id };
+}
+
+function withChangedTerms(located: LocatedInput, base?: UnreadInput, head?: UnreadInput): Unchecked[] {
+  if (located.unreadInput.onlyEdits && !(base?.onlyEdits && head?.onlyEdits && base.onlyEdits !== head.onlyEdits))
+    return [];
+  const item = asUnchecked(located);
+  // A value that becomes sensitive must not be shown as the one that it replaces.
+  if (base?.values === null || head?.values === null) return [item];
+  const [before, after] = [base, head].map((each) => accessPartOf(each?.values ?? each?.content ?? null));
+  return [{ ...item, reason: item.reason + describeChangedTerms(before, after) }];
+}
+
+function hitFromOutside(located: LocatedInput, base: UnreadInput | undefined): Unchecked[] {
+  const { fingerprint, surroundings, reason } = located.unreadInput;
+  if (base?.fingerprint !== fingerprint || base.surroundings === surroundings) return [];
+  const why = "It is not edited, but the change replaces what it is on, or writes to the same access.";
+  return [{ ...asUnchecked(located), reason: `${reason} ${why}` }];
 }
 
 function collect(parsedProjects: readonly ParsedProject[], side: Side): LocatedInput[] {

@@ -1,8 +1,10 @@
 import type { RepositoryConfig } from "../../config/repository.ts";
 import { unique, uniqueBy } from "../../core/collections.ts";
+import type { Span } from "../../core/resource.ts";
 import { unreadSubstitutions, variablesIn } from "../kubernetes/flux.ts";
-import { groupOf } from "../kubernetes/metadata.ts";
+import { groupOf, kindOf } from "../kubernetes/metadata.ts";
 import { type KubernetesProject, ObjectIndex } from "../kubernetes/object-index.ts";
+import { addressOf, type KubeObject } from "../kubernetes/objects.ts";
 import { readKubernetesProjects } from "../kubernetes/projects.ts";
 import type { ManifestReader, ParsedProject } from "../project.ts";
 import { COMPOSITION_GROUP } from "./kinds.ts";
@@ -36,6 +38,16 @@ async function withComposed(members: KubernetesProject[], config: RepositoryConf
   return compose(members, config);
 }
 
+/** Besides resources: the claims that were expanded, and what expands them and connects them to an account. */
+function consumedBy(objects: readonly KubeObject[]): Span[] {
+  const expanded = new Set(objects.map(({ composed }) => composed?.composite));
+  const isRead = (object: KubeObject) =>
+    expanded.has(addressOf(object)) ||
+    (groupOf(object.value) === COMPOSITION_GROUP && kindOf(object.value) === "Composition") ||
+    (kindOf(object.value).endsWith("ProviderConfig") && /\b(aws|gcp)\b/.test(groupOf(object.value)));
+  return objects.filter(isRead).map(({ span }) => span);
+}
+
 function parseProject(
   { project, objects, unreadInputs, assumptions }: KubernetesProject,
   cluster: ClusterContext,
@@ -61,6 +73,7 @@ function parseProject(
         .map((unreadInput) => ({ ...unreadInput, id: scope + unreadInput.id })),
     }),
     prerequisites: objects.flatMap((object) => prerequisiteOf({ object, project }, cluster) ?? []),
+    consumed: consumedBy(objects),
     assumptions,
     moves: [],
     forgets: [],

@@ -7,7 +7,8 @@ import { describe, type KubeObject } from "../kubernetes/objects.ts";
 import { at, listAt, without } from "../kubernetes/tree.ts";
 import { unreadObject } from "../kubernetes/unread-inputs.ts";
 import { notWritten, type UnreadInput } from "../project.ts";
-import { managedType } from "./kinds.ts";
+import { accessPartOf } from "../unread/access-part.ts";
+import { isCustomGroup, managedType } from "./kinds.ts";
 import { lifecycleOf } from "./lifecycle.ts";
 
 /** These name access kinds, in schemas and rules, and declare none. */
@@ -25,9 +26,17 @@ export function unsupportedInput(object: KubeObject): UnreadInput | undefined {
     return unreadObject(object, "type", "unsupported", reason);
   }
   if (ONLY_DESCRIBES.test(groupOf(value)) || ONLY_DESCRIBES.test(groupKindOf(value))) return undefined;
-  if (!embedsAccess(without(value, "metadata", "status")) && !patchesAccess(value)) return undefined;
+  if (!embedsAccess(without(value, "metadata", "status")) && !patchesAccess(value)) return composedInput(object);
   const reason = `${describe(object)} holds manifests or patches of access, which are not read. Review them by hand.`;
   return unreadObject(object, "embedded", "unsupported", reason);
+}
+
+/** What a Composition makes is in no file, so the search of changed files does not see it. */
+function composedInput(object: KubeObject): UnreadInput | undefined {
+  const part = object.composed && !isCustomGroup(groupOf(object.value)) ? accessPartOf(object.value) : undefined;
+  if (!part?.kinds.has("right") && !part?.shown.some((term) => /\d{12}|@/.test(term))) return undefined;
+  const reason = `${describe(object)} holds what looks like access, and is not simulated. Review it by hand.`;
+  return { ...unreadObject(object, "holds", "unsupported", reason), fingerprint: part.fingerprint };
 }
 
 /** The unread input for a cloud resource that holds no access. */

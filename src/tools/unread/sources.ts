@@ -28,6 +28,8 @@ const PROGRAM = /\.([cm]?[jt]sx?|py|go|java|kt|scala|rb|rs|cs|php|swift|[ch](pp)
 const NEAR_ACCESS =
   /polic(y|ies)|iam\b|role_?name|roles\/|[a-z]Access\b|cdk|pulumi|terraform|helm|lake.?formation|bucket/i;
 
+export const declaresNothing = (path: string) => DECLARES_NOTHING.some((pattern) => pattern.test(path));
+
 export const LANGUAGES = TOOLS.flatMap(({ modules }) => modules ?? []);
 
 const languageOf = (path: string) => LANGUAGES.find((language) => language.isCodeFile(path));
@@ -61,7 +63,7 @@ export class Sources {
 
   async unread(): Promise<Source[]> {
     const paths = [...this.#manifests.snapshot.files.keys()]
-      .filter((path) => path !== REPOSITORY_CONFIG_PATH && !DECLARES_NOTHING.some((pattern) => pattern.test(path)))
+      .filter((path) => path !== REPOSITORY_CONFIG_PATH && !declaresNothing(path))
       .sort();
     const sources = await Promise.all(
       paths.map(async (path) => {

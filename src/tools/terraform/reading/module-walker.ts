@@ -15,6 +15,7 @@ import { restsOnDefaults } from "../evaluation/variables.ts";
 import { type Move, withoutKeys } from "../moves.ts";
 import { holdsAccess, isSupportedBlock } from "../schema/access-types.ts";
 import { flag } from "./lifecycle.ts";
+import { otherInputs, outputInputs } from "./other-resources.ts";
 import { resourceOf } from "./resource.ts";
 import {
   mayBeUnwritten,
@@ -66,8 +67,11 @@ export class ModuleWalker {
     for (const report of this.#unread) report();
     for (const placed of this.modules) {
       const { module } = placed;
-      for (const [name, configBlock] of module.config.resources)
+      for (const [name, configBlock] of module.config.resources) {
         if (holdsAccess(configBlock)) this.#readBlock(placed, module.block(name, configBlock));
+        else if (!placed.dormant) this.#search(module, () => otherInputs(module.block(name, configBlock)));
+      }
+      if (!module.caller) this.#search(module, () => outputInputs(module));
       if (!placed.dormant) this.#readRefactoring(module);
     }
   }
@@ -96,6 +100,11 @@ export class ModuleWalker {
         return module.run.tracer.collect(() => module.block(name, configBlock).instances().map(declared)).value;
       }),
     );
+  }
+
+  /** A default or an error in what holds no access is not worth a word, so the notes are dropped. */
+  #search(module: ModuleInstance, find: () => UnreadInput[]): void {
+    for (const unreadInput of module.run.tracer.collect(find).value) this.unreadInputs.add(unreadInput);
   }
 
   #enter(outer: Placed, call: ModuleCall): void {

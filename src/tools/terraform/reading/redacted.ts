@@ -13,7 +13,7 @@ import { SENSITIVE, type Secret } from "../../../core/sensitive.ts";
 import { fitsAround, symbol, symbolsIn } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { FUNCTIONS } from "../../../hcl/functions/index.ts";
-import type { ParsedProject } from "../../project.ts";
+import type { ParsedProject, UnreadInput } from "../../project.ts";
 import type { Run } from "../evaluation/run.ts";
 
 export interface Evaluation {
@@ -30,11 +30,15 @@ export function withRedactions(real: Evaluation, redacted: Evaluation): ParsedPr
     byAddress.get(address) ??
     byBlock.get(block)?.find((other) => fitsAround(address, other.address.replaceAll("[*]", `[${symbol("key")}]`)));
   const actors = project.actors.filter((actor) => !redacted.parsed.project.actors.includes(actor));
+  const counterparts = new Map(redacted.parsed.unreadInputs.map((unreadInput) => [unreadInput.id, unreadInput]));
+  const isOpen = ({ id, content, values }: UnreadInput) =>
+    sameJson([content, values], [counterparts.get(id)?.content, counterparts.get(id)?.values]);
   const ownErrors = [...real.run.errors].filter((message) => !redacted.run.errors.has(message));
   return {
     ...real.parsed,
     unreadInputs: unreadInputs.map((unreadInput) => ({
       ...unreadInput,
+      ...(!isOpen(unreadInput) && { values: null }),
       reason: ownErrors.reduce(withoutNames, unreadInput.reason),
     })),
     resources: resources.map((resource) => marked(resource, counterpartOf(resource))),

@@ -1,6 +1,6 @@
 import { groupBy, unique } from "../../../core/collections.ts";
 import type { Position } from "../../../core/finding.ts";
-import { documentValue, hashOf, isList, isObject, type Json } from "../../../core/json.ts";
+import { documentValue, hashOf, isList, isObject, type Json, sameJson } from "../../../core/json.ts";
 import { code, listOf } from "../../../core/text.ts";
 import { canonicalPolicy } from "../../../policy/document.ts";
 import { resourceSchema } from "../../../services/resource-types.ts";
@@ -13,6 +13,7 @@ import type { ResourceInstance } from "../evaluation/resource.ts";
 import { untrustedDefaults } from "../evaluation/variables.ts";
 import { withoutKeys } from "../moves.ts";
 import { isSupportedBlock, unsupportedFields } from "../schema/access-types.ts";
+import { outsideFingerprint } from "./outside-edits.ts";
 import { unreadFiles } from "./unread-files.ts";
 
 const COSMETIC = ["tags", "labels", "description", "title"];
@@ -24,12 +25,14 @@ export function unsupportedInput(instance: ResourceInstance): UnreadInput | unde
     fields === "all" ? instance.body.names().filter((name) => !COSMETIC.includes(name)) : fields,
   );
   if (fields !== "all" && Object.keys(values).length === 0) return undefined;
-  if (resourceSchema(instance.type).grantsNothing?.(values)) return undefined;
+  if (resourceSchema(instance.type).grantsNothing?.(values) || sameJson(values, { acl: "private" })) return undefined;
+  const surroundings = outsideFingerprint(instance);
   const what = fields === "all" ? code(instance.type) : `${listOf(fields.map(code))} of ${code(instance.type)}`;
   return {
     ...unreadInputAt(instance, "unsupported"),
     fingerprint: hashOf([canonical(values), instance.places(), instance.instanceKey.multiplicity]),
     content: [{ resource: instance.type }, values],
+    ...(surroundings && { surroundings }),
     cause: "unsupported",
     reason: `${what} holds access and is not simulated. Review ${code(withoutKeys(instance.address))} by hand`,
   };
@@ -106,6 +109,7 @@ export function unreadModule(
       instanceKey.multiplicity,
       files,
     ]),
+    values: call.inputs(instanceKey),
     cause: "unreadable",
     hides: { addresses: [call.address] },
   };
@@ -125,18 +129,23 @@ export function unreadKeyedRemoval(position: Position, from: string): UnreadInpu
 export function mergeUnreadInputs(unreadInputs: Iterable<UnreadInput>): UnreadInput[] {
   return [...groupBy(unreadInputs, ({ id }) => id).values()].map((same) => {
     const addresses = unique(same.flatMap(({ hides }) => (hides === "all" ? [] : (hides?.addresses ?? []))));
-    const fingerprint = hashOf(unique(same.map((unreadInput) => unreadInput.fingerprint)).sort());
+    const merged = (key: "fingerprint" | "surroundings" | "onlyEdits") =>
+      hashOf(unique(same.map((unreadInput) => unreadInput[key])).sort());
+    const values = same.flatMap(({ values }) => (values === undefined ? [] : [values]));
     const contents = same.flatMap(({ content }) => (content === undefined ? [] : [content]));
     return {
       ...same[0],
-      fingerprint,
+      fingerprint: merged("fingerprint"),
+      ...(same.some(({ surroundings }) => surroundings) && { surroundings: merged("surroundings") }),
+      ...(same[0].onlyEdits && { onlyEdits: merged("onlyEdits") }),
+      ...(values.length > 0 && { values }),
       ...(contents.length > 0 && { content: contents }),
       ...(addresses.length > 0 && { hides: { addresses } }),
     };
   });
 }
 
-function unreadInputAt(
+export function unreadInputAt(
   { address, block, instanceKey }: ResourceInstance,
   kind: string,
 ): Pick<UnreadInput, "id" | "file" | "line"> {

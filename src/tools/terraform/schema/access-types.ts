@@ -1,5 +1,5 @@
-import { isSupported, resourceSchema } from "../../../services/resource-types.ts";
-import { isUnsupportedAccessType } from "../../../services/unsupported-types.ts";
+import { isSupported } from "../../../services/resource-types.ts";
+import { isUnsupportedAccessType, unsupportedFieldsOf } from "../../../services/unsupported-types.ts";
 import { blockType, type ConfigBlock } from "../config/block.ts";
 
 export function isSupportedBlock({ type, labels: [resourceType = ""] }: ConfigBlock): boolean {
@@ -11,10 +11,10 @@ export function unsupportedFields(configBlock: ConfigBlock): readonly string[] |
   const [type = ""] = configBlock.labels;
   if (configBlock.type !== "resource") return undefined;
   if (isUnsupportedAccessType(type)) return "all";
-  const written = resourceSchema(type).unsupportedFields?.filter(
+  const written = unsupportedFieldsOf(type).filter(
     (field) => configBlock.arguments.has(field) || configBlock.blocks.some((block) => blockType(block) === field),
   );
-  return written?.length ? written : undefined;
+  return written.length > 0 ? written : undefined;
 }
 
 export function holdsAccess(configBlock: ConfigBlock): boolean {

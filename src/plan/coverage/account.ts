@@ -1,0 +1,139 @@
+/**
+ * Accounts for every changed file, whatever its format. The readers say what they consumed, and that part was simulated
+ * or is among their own unread inputs. The remainder is compared between base and head. Where it differs in something
+ * that looks like access, or feeds something unread that does, it is unchecked. Otherwise it has no bearing.
+ */
+import { posix } from "node:path";
+import pLimit from "p-limit";
+import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
+import { isIgnored } from "../../config/projects.ts";
+import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
+import type { Unchecked } from "../../core/finding.ts";
+import { isList, isObject, type Json, sameJson } from "../../core/json.ts";
+import { code } from "../../core/text.ts";
+import { changedPaths } from "../../source/snapshot.ts";
+import { type Lines, linesAt } from "../../source/yaml.ts";
+import { accessPartOf } from "../../tools/unread/access-part.ts";
+import { type Edit, fedBy, type Sides } from "../../tools/unread/feeds.ts";
+import { declaresNothing, LANGUAGES } from "../../tools/unread/sources.ts";
+import { type Remainder, Unconsumed } from "../../tools/unread/unconsumed.ts";
+import type { ProjectGroup } from "../diff/project-groups.ts";
+import type { PlanRequest } from "../request.ts";
+import { describeChangedTerms } from "./changed-terms.ts";
+
+const READS_AT_ONCE = 16;
+/** Values in these may be sensitive, which only the module that takes them says. */
+const isVariableFile = (path: string) =>
+  LANGUAGES.some((language) => language.isVariableFile(path)) || /(^|\/)\.env|secret[^/]*\.(env|hcl|txt)$/i.test(path);
+
+/** `listed`, which the readers and the simulation gave, with what changed in each, and then all that they missed. */
+export async function accountForChange(
+  request: Pick<PlanRequest, "base" | "head" | "config" | "only">,
+  projects: ProjectGroup,
+  listed: readonly Unchecked[],
+): Promise<Unchecked[]> {
+  const { base, head, config, only } = request;
+  const sides: Sides = {
+    base: new Unconsumed(base, projects.base),
+    head: new Unconsumed(head, projects.head),
+    counts: (path) => path !== REPOSITORY_CONFIG_PATH && !declaresNothing(path) && !isIgnored(config, path),
+  };
+  const paths = uniqueBy(changedPaths(base, head).filter(sides.counts).sort(), (path) =>
+    (head.files.has(path) ? head : base).realPath(path),
+  );
+  const limit = pLimit(READS_AT_ONCE);
+  const edits = (await limit.map(paths, (path) => editsIn(path, sides))).flat();
+
+  const isMoved = moveFinder(edits);
+  const byFile = groupBy(listed, ({ file }) => file);
+  const isWholeFile = wholeFileFinder(projects);
+  const added = new Map<Unchecked, string>();
+  const missed: Unchecked[] = [];
+  for (const edit of edits) {
+    const latest = edit.head ?? edit.base;
+    if (!latest || isMoved(edit)) continue;
+    const terms = isVariableFile(latest.file) ? "" : describeChangedTerms(edit.base?.part, edit.head?.part);
+    const known = byFile.get(latest.file)?.find((item) => isAbout(item, edit, isWholeFile(item)));
+    if (known) {
+      if (isWholeFile(known) && !added.get(known)) added.set(known, terms);
+      continue;
+    }
+    const reason = await whyUnchecked(edit, latest, terms, sides);
+    const project = projectAround(latest.file, projects);
+    if (!reason || (only && !only.includes(project))) continue;
+    const side = edit.head ? "head" : "base";
+    missed.push({ file: latest.file, line: firstChangedLine(edit), side, cause: "unsupported", reason, project });
+  }
+  return [...listed.map((item) => ({ ...item, reason: item.reason + (added.get(item) ?? "") })), ...missed];
+}
+
+/** Pairs a file's documents by name, and those that share a name by their order. */
+async function editsIn(path: string, sides: Sides): Promise<Edit[]> {
+  const [base, head] = await Promise.all([sides.base.in(path), sides.head.in(path)]);
+  const isSame = (a: Remainder) => (b: Remainder) => a.value !== undefined && sameJson(a.value, b.value);
+  const [before, after] = [groupBy(base, ({ name }) => name), groupBy(head, ({ name }) => name)];
+  return unique([...after.keys(), ...before.keys()]).flatMap((name) => {
+    const [earlier = [], later = []] = [before.get(name), after.get(name)];
+    const gone = earlier.filter((remainder) => !later.some(isSame(remainder)));
+    const come = later.filter((remainder) => !earlier.some(isSame(remainder)));
+    return Array.from({ length: Math.max(gone.length, come.length) }, (_, at) => ({ base: gone[at], head: come[at] }));
+  });
+}
+
+/** What goes from one file to another in the same folder is applied as before. Another folder may be another cluster. */
+function moveFinder(edits: readonly Edit[]): (edit: Edit) => boolean {
+  const key = (remainder: Remainder | undefined) =>
+    remainder?.part && `${posix.dirname(remainder.file)} ${remainder.name} ${remainder.part.fingerprint}`;
+  const gone = new Set(edits.map(({ base, head }) => !head && key(base)));
+  const come = new Set(edits.map(({ base, head }) => !base && key(head)));
+  return ({ base, head }) => {
+    const moved = base && head ? undefined : key(base ?? head);
+    return moved !== undefined && gone.has(moved) && come.has(moved);
+  };
+}
+
+/** A reader that could not evaluate a file at all, such as a template, has no values of it to compare. */
+function wholeFileFinder({ base, head }: ProjectGroup): (item: Unchecked) => boolean {
+  const places = new Set(
+    [...base, ...head]
+      .flatMap(({ unreadInputs }) => unreadInputs)
+      .filter(({ content, values }) => content === undefined && values === undefined)
+      .map(({ file, line }) => `${file}:${line}`),
+  );
+  return ({ file, line }) => places.has(`${file}:${line}`);
+}
+
+function isAbout({ side, line }: Unchecked, edit: Edit, isWholeFile: boolean): boolean {
+  const remainder = edit[side];
+  return isWholeFile || (remainder !== undefined && line >= remainder.line && line <= remainder.endLine);
+}
+
+async function whyUnchecked(edit: Edit, latest: Remainder, terms: string, sides: Sides): Promise<string | undefined> {
+  const subject = code(latest.name || latest.file);
+  const wayOut = `Review it by hand, or if it cannot affect access, add ${code(latest.file)} to ${code("ignore")} in the config.`;
+  if (edit.base?.part?.fingerprint !== edit.head?.part?.fingerprint) {
+    if (latest.fault) return `${subject} looks like access and cannot be read: ${latest.fault}. Fix the file.`;
+    return `${subject} holds what looks like access, and is not simulated. ${wayOut}${terms}`;
+  }
+  const fed = await fedBy(edit, sides);
+  const where = fed?.name ? `${code(fed.name)} in ${code(fed.file)}` : code(fed?.file ?? "");
+  return fed && `${subject} feeds ${where}, which holds what looks like access and is not simulated. ${wayOut}`;
+}
+
+function projectAround(file: string, { base, head }: ProjectGroup): string {
+  const around = [...head, ...base].filter(({ project: { root } }) => root === "." || file.startsWith(`${root}/`));
+  const [nearest] = around.toSorted((a, b) => b.project.root.length - a.project.root.length);
+  // No tool applies a file that nothing reads, so in `manage` it is no part of what Latchkey was to write.
+  return nearest && nearest.project.mode !== "manage" ? nearest.project.id : `files:${posix.dirname(file)}`;
+}
+
+function firstChangedLine({ base, head }: Edit): number {
+  const descend = (before: Json | undefined, after: Json | undefined, lines: Lines): number => {
+    if (!(isList(after) || isObject(after)) || !(isList(before) || isObject(before))) return lines.line;
+    const earlier = new Map(Object.entries(before));
+    const changed = Object.entries(after).filter(([key, item]) => !sameJson(earlier.get(key), item));
+    const [key, item] = changed.find(([name, value]) => accessPartOf({ [name]: value })) ?? changed[0] ?? [];
+    return key === undefined ? lines.line : descend(earlier.get(key), item, linesAt(lines, [key]));
+  };
+  return head?.lines ? descend(base?.value, head.value, head.lines) : ((head ?? base)?.line ?? 1);
+}

@@ -1,0 +1,115 @@
+/** Finds access in the blocks that no list marks as holding any: inert types, unlisted types, and a root's outputs. */
+import { hashOf, type Json } from "../../../core/json.ts";
+import { code, listOf } from "../../../core/text.ts";
+import type { Expression } from "../../../hcl/syntax/tree.ts";
+import { termsIn } from "../../../policy/terms.ts";
+import { classOf } from "../../../services/unsupported-types.ts";
+import type { UnreadInput } from "../../project.ts";
+import { accessPartOf } from "../../unread/access-part.ts";
+import { allArguments, blockType, type ConfigBlock } from "../config/block.ts";
+import type { ModuleInstance } from "../evaluation/module.ts";
+import type { ResourceBlock, ResourceInstance } from "../evaluation/resource.ts";
+import { withoutKeys } from "../moves.ts";
+import { unreadInputAt } from "./unread-inputs.ts";
+
+/** The fields that name the identity that a workload runs as, and so whose access it has. */
+const RUNS_AS = /(^|_)(role|role_arn|iam_instance_profile|service_account|service_account_email)$/;
+
+export function otherInputs(block: ResourceBlock): UnreadInput[] {
+  const { configBlock } = block;
+  if (configBlock.type !== "resource") return [];
+  const isListed = classOf(configBlock.labels[0] ?? "") !== "unlisted";
+  const { spelled, identities } = suspectFields(configBlock);
+  const provisioners = configBlock.blocks.filter(({ type }) => type === "provisioner").flatMap(allArguments);
+  if (isListed && spelled.length + identities.length + provisioners.length === 0) return [];
+  return block.instances().flatMap((instance) => {
+    const commands = provisioners.map((argument) => instance.instanceKey.context.content(argument));
+    const values = { ...instance.body.json(isListed ? spelled : undefined), commands };
+    return [...heldInput(instance, values), ...(isListed ? runsAsInput(instance, identities) : [])];
+  });
+}
+
+function heldInput(instance: ResourceInstance, values: Record<string, Json>): UnreadInput[] {
+  const part = accessPartOf(values);
+  // Nearly every resource names the ARN of some other.
+  if (!part || !(part.kinds.has("right") || part.kinds.has("principal"))) return [];
+  const reason = `${code(withoutKeys(instance.address))} holds what looks like access, and ${code(instance.type)} is not simulated. Review it by hand`;
+  return [
+    {
+      ...unreadInputAt(instance, "holds"),
+      fingerprint: hashOf([part.fingerprint, instance.instanceKey.multiplicity]),
+      values: { resource: instance.type, ...values },
+      cause: "unsupported",
+      reason,
+    },
+  ];
+}
+
+/** A role that is renamed is still the same role, so one that the project declares is known by its address. */
+function runsAsInput(instance: ResourceInstance, fields: readonly string[]): UnreadInput[] {
+  if (fields.length === 0) return [];
+  const { run } = instance.instanceKey.context.module;
+  const { value: values, notes } = run.tracer.collect(() => instance.body.json(fields));
+  const declared = notes.flatMap((note) => (note.kind === "read" ? [run.stableAddress(note.address)] : []));
+  const reason = `${code(withoutKeys(instance.address))} gets another ${listOf(fields.map(code))}, and with it other access. Review it by hand`;
+  return [
+    {
+      ...unreadInputAt(instance, "runs as"),
+      fingerprint: hashOf(values),
+      onlyEdits: hashOf(declared.length > 0 ? declared.sort() : values),
+      values,
+      cause: "unsupported",
+      reason,
+    },
+  ];
+}
+
+/** Another root can read an output, and make a policy of it. */
+export function outputInputs(root: ModuleInstance): UnreadInput[] {
+  return [...root.config.outputs].flatMap(([name, configBlock]): UnreadInput[] => {
+    const argument = configBlock.arguments.get("value");
+    const values = argument && root.context(`output.${name}`).content(argument);
+    const part = values === undefined ? undefined : accessPartOf(values);
+    // The ARN of a policy is only its name, and what is in that policy is simulated.
+    if (!part?.kinds.has("right") || part.shown.every((term) => /^arn:(?!.*:aws:policy\/)/.test(term))) return [];
+    const reason = `The output ${code(name)} holds what looks like access, and what reads it is not known. Review it by hand`;
+    const shown = configBlock.arguments.has("sensitive") ? {} : { values };
+    const about = { id: `output ${name}`, fingerprint: part.fingerprint, ...root.position(configBlock) };
+    return [{ ...about, ...shown, cause: "unsupported", reason }];
+  });
+}
+
+interface SuspectFields {
+  /** Those with a right or a principal written out in them. */
+  readonly spelled: readonly string[];
+  readonly identities: readonly string[];
+}
+
+const literalTerms = new WeakMap<Expression, boolean>();
+
+function spellsAccess(expression: Expression): boolean {
+  let found = literalTerms.get(expression);
+  if (found === undefined) {
+    const texts: string[] = [];
+    JSON.stringify(expression, (key, value: unknown) => {
+      if ((key === "value" || key === "text") && typeof value === "string") texts.push(value);
+      return key === "range" ? undefined : value;
+    });
+    found = texts.some((text) => termsIn(text).some(({ kind }) => kind !== "resource"));
+    literalTerms.set(expression, found);
+  }
+  return found;
+}
+
+/** Inert resources are many, so only these fields of them are evaluated. */
+function suspectFields(configBlock: ConfigBlock): SuspectFields {
+  const fields = [
+    ...[...configBlock.arguments].map(([name, argument]) => ({ name, given: [argument] })),
+    ...configBlock.blocks.map((inner) => ({ name: blockType(inner), given: allArguments(inner) })),
+  ].filter(({ name }) => !["description", "tags", "labels", "for_each", "count", "provisioner"].includes(name));
+  const spelled = fields.filter(({ given }) => given.some(({ expression }) => spellsAccess(expression)));
+  return {
+    spelled: spelled.map(({ name }) => name),
+    identities: fields.filter((field) => RUNS_AS.test(field.name) && !spelled.includes(field)).map(({ name }) => name),
+  };
+}

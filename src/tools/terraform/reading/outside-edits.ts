@@ -1,0 +1,87 @@
+/**
+ * Access that is not simulated can be hit by an edit to another block. A function that is replaced loses its
+ * permissions, and a dataset's `access` list fights with a new `google_bigquery_dataset_iam_member`. What can hit a
+ * resource goes into its fingerprint, so that it is listed although its own lines did not change.
+ */
+import { hashOf, type Json } from "../../../core/json.ts";
+import { references } from "../../../hcl/references.ts";
+import { allArguments, blockIn, type ConfigBlock } from "../config/block.ts";
+import type { ModuleInstance } from "../evaluation/module.ts";
+import type { ResourceInstance } from "../evaluation/resource.ts";
+import { withoutKeys } from "../moves.ts";
+import { isNameField } from "../schema/attributes.ts";
+
+/** Provider schemas do not say which edits replace a resource. These are the ones that do and keep its name. */
+const REPLACING =
+  /^(package_type|location|region|project|path|fifo_(queue|topic)|hash_key|range_key|encryption_configuration|encrypted|kms_key_id|performance_mode|vpc_endpoint_type|vpc_id|role_arn)$/;
+/** The last words of a type that puts access on the resource that its first words name. */
+const ACCESS_SUFFIX = /_(iam_(member|binding|policy)|access|(resource_)?policy|permission|acl|grant)$/;
+
+const typeOf = ({ labels }: ConfigBlock) => labels[0] ?? "";
+
+/** Undefined when nothing in its module can hit it. */
+export function outsideFingerprint(instance: ResourceInstance): string | undefined {
+  const { module } = instance.instanceKey.context;
+  const { value: found } = module.run.tracer.collect(() => [
+    ...targetsOf(instance, module).map(replacementOf),
+    ...otherWriters(instance, module).map((other) => other.body.json()),
+  ]);
+  return found.length > 0 ? hashOf(found.map((each) => hashOf(each)).sort()) : undefined;
+}
+
+function instancesOf(module: ModuleInstance, wanted: (name: string, block: ConfigBlock) => boolean) {
+  return [...module.config.resources]
+    .filter(([name, configBlock]) => configBlock.type === "resource" && wanted(name, configBlock))
+    .flatMap(([name, configBlock]) => module.block(name, configBlock).instances());
+}
+
+/** The resources that its access is on: those of its own service that it refers to or names. */
+function targetsOf(instance: ResourceInstance, module: ModuleInstance): ResourceInstance[] {
+  if (!ACCESS_SUFFIX.test(instance.type)) return [];
+  const stem = instance.type.replace(ACCESS_SUFFIX, "");
+  const paths = allArguments(instance.block.configBlock).flatMap(({ expression }) => references(expression));
+  const referred = new Set(paths.map(({ path }) => path.slice(0, 2).join(".")));
+  const values = Object.values(instance.body.json());
+  const isOfStem = (type: string) => (type === stem || type.startsWith(`${stem}_`)) && !ACCESS_SUFFIX.test(type);
+  return instancesOf(module, (_, configBlock) => isOfStem(typeOf(configBlock))).filter((other) => {
+    const isOnlyInstance = other.block.instances().length === 1;
+    const isReferred = isOnlyInstance && referred.has(other.block.configBlock.labels.join("."));
+    return isReferred || namesOf(other).some((name) => values.some((value) => isNamedBy(value, name)));
+  });
+}
+
+/** Changes when Terraform would destroy the resource and make it again. */
+function replacementOf(target: ResourceInstance): Json {
+  const { context } = target.instanceKey;
+  const { module } = context;
+  const triggers = blockIn(target.block.configBlock, "lifecycle")?.arguments.get("replace_triggered_by");
+  const paths = triggers ? references(triggers.expression) : [];
+  const triggering = new Set(paths.map(({ path }) => path.slice(0, 2).join(".")));
+  return [
+    withoutKeys(module.run.stableAddress(target.address)),
+    target.body.json(target.body.names().filter((name) => REPLACING.test(name))),
+    instancesOf(module, (name) => triggering.has(name)).map((trigger) => trigger.body.json()),
+  ];
+}
+
+/** Resources of other types that write access on the same object, where this one may own all of it. */
+function otherWriters(instance: ResourceInstance, module: ModuleInstance): ResourceInstance[] {
+  const stem = instance.type.replace(/_access$/, "");
+  const isWriter = (type: string) =>
+    type !== instance.type && type !== stem && type.replace(ACCESS_SUFFIX, "") === stem;
+  const writers = instancesOf(module, (_, block) => isWriter(typeOf(block)) && /_iam_/.test(typeOf(block)));
+  const names = writers.length > 0 ? namesOf(instance, stem) : [];
+  return writers.filter((other) =>
+    Object.values(other.body.json()).some((value) => names.some((name) => isNamedBy(value, name))),
+  );
+}
+
+function namesOf({ type, body }: ResourceInstance, asType = type): string[] {
+  const names = body.json(body.names().filter((name) => isNameField(asType, name)));
+  return Object.values(names).filter((name) => typeof name === "string");
+}
+
+/** By itself, or as the end of an ARN or a path. */
+function isNamedBy(value: Json, name: string): boolean {
+  return typeof value === "string" && value.endsWith(name) && /(^|[:/])$/.test(value.slice(0, -name.length));
+}

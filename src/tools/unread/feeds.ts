@@ -1,0 +1,91 @@
+/** Finds the unread access that a changed document feeds, when the document itself holds none. */
+import { posix } from "node:path";
+import { isList, isObject, type Json, sameJson } from "../../core/json.ts";
+import { foldersAround } from "../kubernetes/files.ts";
+import { couldBeManifest } from "../kubernetes/manifest-index.ts";
+import { groupOf, kindOf, nameOf } from "../kubernetes/metadata.ts";
+import { at } from "../kubernetes/tree.ts";
+import type { Remainder, Unconsumed } from "./unconsumed.ts";
+
+/** One document in its two versions. At least one is there. */
+export interface Edit {
+  readonly base?: Remainder;
+  readonly head?: Remainder;
+}
+
+export interface Sides {
+  readonly base: Unconsumed;
+  readonly head: Unconsumed;
+  /** Whether a path is neither documentation nor ignored. */
+  readonly counts: (path: string) => boolean;
+}
+
+const PACKAGE_GROUP = "pkg.crossplane.io";
+
+const holdsRight = ({ part }: Remainder) => part?.kinds.has("right") === true;
+
+export async function fedBy(edit: Edit, sides: Sides): Promise<Remainder | undefined> {
+  const latest = edit.head ?? edit.base;
+  if (latest?.value === undefined || sameJson(edit.base?.value, edit.head?.value)) return undefined;
+  const { file, value } = latest;
+  const folder = posix.dirname(file);
+  const search = async (side: Unconsumed, paths: Iterable<string>, matches = (_: Remainder) => true) => {
+    for (const path of paths) {
+      if (!sides.counts(path)) continue;
+      const found = (await side.in(path)).find((other) => holdsRight(other) && matches(other));
+      if (found) return found;
+    }
+    return undefined;
+  };
+  const differs = (...path: string[]) => !sameJson(at(edit.base?.value, ...path), at(edit.head?.value, ...path));
+  const manifests = () => [...sides.head.snapshot.files.keys()].filter(couldBeManifest);
+
+  // A package can define any custom kind. This is the one case in which the whole repository is searched.
+  if (groupOf(value) === PACKAGE_GROUP && kindOf(value) === "Configuration" && differs("spec", "package"))
+    return search(sides.head, manifests(), isCustomObject);
+  // A chart hands its values to the charts that it depends on.
+  if (differs("dependencies") && posix.basename(file) === "Chart.yaml")
+    return search(sides.head, [posix.join(folder, "values.yaml")]);
+
+  // A path that comes or goes brings its file with it. A file that comes or goes too is listed by itself.
+  const [before, after] = [textsIn(edit.base?.value), textsIn(edit.head?.value)];
+  const named = (side: Unconsumed, texts: Set<string>, others: Set<string>) =>
+    [...texts]
+      .filter((text) => !others.has(text))
+      .flatMap((text) => filesNamed(text, file, side))
+      .filter((path) => path !== file && sides.base.snapshot.files.has(path) && sides.head.snapshot.files.has(path));
+  const byPath =
+    (await search(sides.head, named(sides.head, after, before))) ??
+    (await search(sides.base, named(sides.base, before, after)));
+  if (byPath || !latest.name || !["spec", "data", "stringData"].some((key) => differs(key))) return byPath;
+
+  const beside = manifests().filter((path) => posix.dirname(path) === folder);
+  return search(sides.head, beside, (other) => other.name !== latest.name && refersTo(other.value, value));
+}
+
+function isCustomObject({ value }: Remainder): boolean {
+  return groupOf(value).includes(".") && !/(k8s|fluxcd|argoproj|crossplane|upbound)\.io$/.test(groupOf(value));
+}
+
+function textsIn(value: Json | undefined, found = new Set<string>()): Set<string> {
+  if (typeof value === "string") found.add(value);
+  else if (isList(value) || isObject(value)) for (const item of Object.values(value)) textsIn(item, found);
+  return found;
+}
+
+/** The file, or the manifests of the folder, that a text names from `file` or from the top of the repository. */
+function filesNamed(text: string, file: string, { snapshot }: Unconsumed): string[] {
+  if (!/^[\w./-]{1,300}$/.test(text) || !/\w/.test(text)) return [];
+  const folders = foldersAround(file);
+  const paths = [folders[0] ?? ".", "."].map((folder) => posix.join(folder, text).replace(/\/$/, ""));
+  const files = paths.filter((path) => snapshot.files.has(path));
+  const roots = paths.filter((path) => snapshot.files.has(`${path}/kustomization.yaml`) || text.includes("/"));
+  if (files.length > 0 || roots.length === 0) return files;
+  return [...snapshot.files.keys()].filter((path) => roots.includes(posix.dirname(path)) && couldBeManifest(path));
+}
+
+/** Whether a value has a reference, by kind and name, to the object. */
+function refersTo(value: Json | undefined, object: Json): boolean {
+  if (isObject(value) && value.kind === kindOf(object) && value.name === nameOf(object)) return true;
+  return (isList(value) || isObject(value)) && Object.values(value).some((item) => refersTo(item, object));
+}
