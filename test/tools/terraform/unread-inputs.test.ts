@@ -92,7 +92,7 @@ describe("a type that is not supported", () => {
     ["google_project_iam_custom_role", "", 1],
     ["aws_transfer_user", 'policy = "{}"', 1],
     ["aws_s3_bucket", 'acl = "public-read"', 1],
-    ["aws_transfer_user", "policy = null", 0],
+    ["aws_vpc_endpoint", "policy = null", 0],
     ["aws_iam_access_key", "count = 0", 0],
     ["aws_autoscaling_policy", "", 0],
     ["aws_ecr_lifecycle_policy", "", 0],
