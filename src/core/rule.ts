@@ -64,6 +64,8 @@ export interface RuleContext {
   readonly writes: readonly Write[];
   /** What head declares on the objects that the change touches. Existing problems are looked for only here. */
   readonly focus: readonly Entry[];
+  /** The resources whose objects the change makes anew, for those that no entry stands for, such as an S3 bucket. Base against itself has none. */
+  readonly created?: readonly Resource[];
   readonly actors: readonly Actor[];
   /** The AWS accounts that the config names, between which access is not foreign. */
   readonly ownAccounts: readonly string[];

@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { BLOCK_NAMES, bucketPolicy as livePolicy, publicBlock } from "../../src/services/aws/s3/model.ts";
-import { tf } from "../support/manifests.ts";
+import { expression, tf } from "../support/manifests.ts";
 import { actions, gained, lost, object } from "../support/permissions.ts";
 import { ACCOUNT } from "../support/plan.ts";
 import { planOf, verdicts } from "../support/verdicts.ts";
-import { allow, bucketPolicy, role, S3, variables } from "./terraform.ts";
+import { allow, bucketPolicy, document, role, S3, variables } from "./terraform.ts";
 
 const app = role("app");
 const reading = (Principal) => allow("s3:GetObject", `${S3}/*`, { Principal });
@@ -79,5 +79,46 @@ describe("an S3 ACL", () => {
     ["that is private holds no access", app, acl("private")],
     ["that grants something is unchecked", acl("private"), acl("public-read"), "unchecked"],
     ["that stops granting is unchecked", acl("public-read"), acl("private"), "unchecked"],
+  ]);
+});
+
+describe("the block that a new bucket has", () => {
+  const bucket = (fields = {}) => tf("aws_s3_bucket", "logs", { bucket: "logs", ...fields });
+  const policy = document(reading("*"));
+  const ordered = tf("aws_s3_bucket_policy", "logs", {
+    bucket: "logs",
+    policy,
+    depends_on: [expression("aws_s3_bucket_public_access_block.logs")],
+  });
+  const imported = 'import {\n  to = aws_s3_bucket.logs\n  id = "logs"\n}\n';
+  const exposed = "warning public-access";
+
+  verdicts({}, [
+    ["refuses a public policy", app, app + bucket() + open, refused, ["Every new bucket"]],
+    ["refuses the bucket's own policy, whatever lifts it later", app, app + bucket({ policy }) + aclsOnly, refused],
+    ["refuses it for certain when it is declared too", app, app + bucket() + full + open, refused],
+    [
+      "races a policy that does not wait",
+      app,
+      app + bucket() + aclsOnly + open,
+      [exposed, overridden],
+      ["`depends_on`"],
+    ],
+    ["lets through one that waits, as is advised", app, app + bucket() + aclsOnly + ordered, exposed],
+    ["lets a private policy through", app, app + bucket() + own],
+    ["is not presumed of an older bucket", bucket(), bucket() + open, exposed],
+    ["is not presumed of an imported one", app, app + bucket() + imported + open, exposed],
+  ]);
+});
+
+describe("S3 takes a policy for public", () => {
+  const from = (operator, key, value) =>
+    full + bucketPolicy({ ...reading("*"), Condition: { [operator]: { [key]: value } } });
+
+  verdicts({}, [
+    ["with a pattern for its VPC", full, from("StringLike", "aws:SourceVpc", "vpc-*"), refused],
+    ["with a range wider than /8", full, from("IpAddress", "aws:SourceIp", "0.0.0.0/1"), refused],
+    ["but not with one VPC", full, from("StringLike", "aws:SourceVpc", "vpc-1a2b3c4d")],
+    ["but not with a narrow range", full, from("IpAddress", "aws:SourceIp", "203.0.113.0/24")],
   ]);
 });

@@ -1,3 +1,4 @@
+import type { Resource } from "../../core/resource.ts";
 import type { PlanOptions } from "../request.ts";
 import { planResourceChange } from "./actions.ts";
 import { MergeOrder } from "./apply-order.ts";
@@ -18,6 +19,8 @@ export interface ChangeSet {
   /** What all the resources of the group declare. */
   readonly declarations: DeclarationIndexes;
   readonly order: MergeOrder;
+  /** See `RuleContext.created`. */
+  readonly created?: readonly Resource[];
 }
 
 /** How head differs from base in one group of projects, as far as the manifests tell. */
@@ -47,6 +50,10 @@ export function diffProjectGroup(
   if (touched.size === 0) return undefined;
   const changes = findNeighbours(allChanges, touched);
   const declarations = indexDeclarations(allChanges);
+  const created = allChanges
+    .filter(({ action, managed }) => !managed && (action === "create" || action === "replace"))
+    .map(({ latest }) => latest.resource)
+    .filter(({ lifecycle }) => !lifecycle.importId);
 
   const unchanged = new Map(
     allChanges.flatMap((change) =>
@@ -58,7 +65,7 @@ export function diffProjectGroup(
   return {
     projectGroup,
     allChanges,
-    merge: { changes, touched, declarations, order },
+    merge: { changes, touched, declarations, order, created },
     baseline: {
       changes: counterparts(changes),
       touched: new Set(counterparts(touched)),

@@ -14,7 +14,9 @@ import { combined } from "../../../core/rule-results.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../../core/text.ts";
 import { parseArn } from "../../../policy/arn.ts";
-import { type Policy, parsePolicy } from "../../../policy/document.ts";
+import { findConditionKey } from "../../../policy/condition-keys.ts";
+import { holdsWithoutKey } from "../../../policy/conditions.ts";
+import { type Condition, type Policy, parsePolicy } from "../../../policy/document.ts";
 import { matchesRequest, type Request } from "../../../policy/evaluate.ts";
 import { all, not, type Tristate } from "../../../policy/tristate.ts";
 import { acceptedWrites } from "../../documents.ts";
@@ -55,10 +57,10 @@ export function resourcePolicyLockoutRule(management: PolicyManagement): Rule {
   });
 }
 
-function checkPolicies(context: RuleContext, management: PolicyManagement): RuleResult<typeof ID> {
+async function checkPolicies(context: RuleContext, management: PolicyManagement): Promise<RuleResult<typeof ID>> {
   const actors = awsActors(context);
   const writes = acceptedWrites(context).filter(({ slot }) => slot.kind === management.kind);
-  return combined(
+  const results = await Promise.all(
     lastWrites(writes).flatMap(({ slot, cause }) => {
       const entry = context.after.get(slot);
       if (!entry) return [];
@@ -67,6 +69,7 @@ function checkPolicies(context: RuleContext, management: PolicyManagement): Rule
         .map((actor) => checkActorKeepsAccess(context, management, actor, { entry, cause }));
     }),
   );
+  return combined(results);
 }
 
 function requestsOf(management: PolicyManagement, { arn: caller }: AwsActor, { entry, cause }: Declared): Request[] {
@@ -90,18 +93,34 @@ function dependsOnSymbols(policy: Policy, request: Request): boolean {
   return policy.opaque.length > 0 || undecided.some(({ resources: _, ...others }) => hasSymbol(JSON.stringify(others)));
 }
 
-function checkActorKeepsAccess(
+/** Without the denies that need a global key which no request carries. `bad-condition` reports those. */
+async function withoutIdleDenies(policy: Policy): Promise<Policy> {
+  const isUnmet = async (condition: Condition) =>
+    /^aws:[\w/-]+$/i.test(condition.key) &&
+    /^[a-z:]+$/i.test(condition.operator) &&
+    !/^Null$/i.test(condition.operator) &&
+    !holdsWithoutKey(condition) &&
+    !(await findConditionKey(condition.key));
+  const statements = [];
+  for (const statement of policy.statements) {
+    const unmet = statement.effect === "Deny" ? await Promise.all(statement.conditions.map(isUnmet)) : [];
+    if (!unmet.includes(true)) statements.push(statement);
+  }
+  return { ...policy, statements };
+}
+
+async function checkActorKeepsAccess(
   context: RuleContext,
   management: PolicyManagement,
   actor: AwsActor,
   { entry, cause }: Declared,
-): RuleResult<typeof ID> {
+): Promise<RuleResult<typeof ID>> {
   const lets = (policy: Policy, request: Request) => permitsRequest(management, policy, request);
   const account = parseArn(actor.arn)?.account ?? "";
   const read = ({ value }: Entry) =>
     parsePolicy(mapStrings(value, (text) => text.replaceAll(UNKNOWN_ACCOUNT, account)));
   const previous = context.before.get(entry);
-  const [before, after] = [previous && read(previous), read(entry)];
+  const [before, after] = [previous && read(previous), await withoutIdleDenies(read(entry))];
   const lost = requestsOf(management, actor, { entry, cause }).filter((request) => {
     const [start, end] = [before ? lets(before, request) : "yes", lets(after, request)];
     return start === "yes" ? end !== "yes" : start === "maybe" && end === "no";
