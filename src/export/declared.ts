@@ -46,7 +46,7 @@ export async function declaredAccess(all: readonly ParsedProject[], cloud?: Clou
   const redact = (text: string) => sensitivity.redact(text);
   const problems = unique([
     ...parsedProjects.flatMap(({ unreadInputs }) =>
-      unreadInputs.map(({ file, line, reason }) => `${file}:${line}: ${reason}`),
+      unreadInputs.filter(({ onlyEdits }) => !onlyEdits).map(({ file, line, reason }) => `${file}:${line}: ${reason}`),
     ),
     ...resources.flatMap(faultsOf),
     ...declared.flatMap((one) => unknownsOf(one, sensitivity, isExported)),

@@ -112,7 +112,7 @@ async function whyUnchecked(edit: Edit, latest: Remainder, terms: string, sides:
   const subject = code(latest.name || latest.file);
   const wayOut = `Review it by hand, or if it cannot affect access, add ${code(latest.file)} to ${code("ignore")} in the config.`;
   if (edit.base?.part?.fingerprint !== edit.head?.part?.fingerprint) {
-    if (latest.fault) return `${subject} looks like access and cannot be read: ${latest.fault}. Fix the file.`;
+    if (latest.fault) return `${subject} looks like access and cannot be read: ${latest.fault}. Fix the file.${terms}`;
     return `${subject} holds what looks like access, and is not simulated. ${wayOut}${terms}`;
   }
   const fed = await fedBy(edit, sides);

@@ -52,7 +52,8 @@ export class Unconsumed {
       return documents.flatMap((document) => this.#remainderOf(document, file));
     if (isPartlyRead) return [];
     const whole = { file, line: 1, endLine: Number.POSITIVE_INFINITY, name: "" };
-    const isBroken = documents instanceof UserError && !/\{[{%]/.test(text);
+    // Templates, tags such as CloudFormation's `!Ref`, and JSON with comments are valid for the program that reads them.
+    const isBroken = documents instanceof UserError && !/\{[{%]|[\s[]![A-Za-z]|^\s*\/[/*]/m.test(text);
     return [{ ...whole, part: accessPartOfText(text), ...(isBroken && { fault: documents.message }) }];
   }
 

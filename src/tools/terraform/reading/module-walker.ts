@@ -15,7 +15,7 @@ import { restsOnDefaults } from "../evaluation/variables.ts";
 import { type Move, withoutKeys } from "../moves.ts";
 import { holdsAccess, isSupportedBlock } from "../schema/access-types.ts";
 import { flag } from "./lifecycle.ts";
-import { otherInputs, outputInputs } from "./other-resources.ts";
+import { otherInputs, outputInputs, switchedOffInput } from "./other-resources.ts";
 import { resourceOf } from "./resource.ts";
 import {
   mayBeUnwritten,
@@ -140,6 +140,8 @@ export class ModuleWalker {
         this.unreadInputs.add(unreadDormantBlock(instance, countedBy));
       return;
     }
+    if (instances.length === 0 && !module.caller && own.some(({ kind }) => kind === "default"))
+      this.unreadInputs.add(switchedOffInput(block));
     const around = [...placed.notes, ...own];
     this.#take(around);
     for (const instance of instances) {

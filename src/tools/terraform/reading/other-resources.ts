@@ -64,6 +64,24 @@ function runsAsInput(instance: ResourceInstance, fields: readonly string[]): Unr
   ];
 }
 
+/** A pipeline can set the variable whose default leaves a block with no instances, so an edit of its access is listed. */
+export function switchedOffInput({ configBlock, address, context: { module } }: ResourceBlock): UnreadInput {
+  const terms = allArguments(configBlock).flatMap(({ expression }) => termsSpelledIn(expression));
+  const fingerprint = hashOf(terms.toSorted());
+  const mayBePrivate = /external.?id|sensitive/i.test(
+    JSON.stringify(allArguments(configBlock).map(({ expression }) => expression)),
+  );
+  return {
+    ...module.position(configBlock),
+    id: `off ${withoutKeys(module.run.stableAddress(address))}`,
+    fingerprint,
+    onlyEdits: fingerprint,
+    values: mayBePrivate ? null : terms,
+    cause: "unknown",
+    reason: `${code(withoutKeys(address))} is edited, and has no instances while its variables keep their defaults. Give them their real values in the config or with ${code("--var")}`,
+  };
+}
+
 /** Another root can read an output, and make a policy of it. */
 export function outputInputs(root: ModuleInstance): UnreadInput[] {
   return [...root.config.outputs].flatMap(([name, configBlock]): UnreadInput[] => {
@@ -73,7 +91,7 @@ export function outputInputs(root: ModuleInstance): UnreadInput[] {
     // The ARN of a policy is only its name, and what is in that policy is simulated.
     if (!part?.kinds.has("right") || part.shown.every((term) => /^arn:(?!.*:aws:policy\/)/.test(term))) return [];
     const reason = `The output ${code(name)} holds what looks like access, and what reads it is not known. Review it by hand`;
-    const shown = configBlock.arguments.has("sensitive") ? {} : { values };
+    const shown = { values: configBlock.arguments.has("sensitive") ? null : values };
     const about = { id: `output ${name}`, fingerprint: part.fingerprint, ...root.position(configBlock) };
     return [{ ...about, ...shown, cause: "unsupported", reason }];
   });
@@ -85,18 +103,19 @@ interface SuspectFields {
   readonly identities: readonly string[];
 }
 
-const literalTerms = new WeakMap<Expression, boolean>();
+const spelledTerms = new WeakMap<Expression, string[]>();
 
-function spellsAccess(expression: Expression): boolean {
-  let found = literalTerms.get(expression);
-  if (found === undefined) {
+/** The rights and principals that are written out in an expression. */
+function termsSpelledIn(expression: Expression): string[] {
+  let found = spelledTerms.get(expression);
+  if (!found) {
     const texts: string[] = [];
     JSON.stringify(expression, (key, value: unknown) => {
       if ((key === "value" || key === "text") && typeof value === "string") texts.push(value);
       return key === "range" ? undefined : value;
     });
-    found = texts.some((text) => termsIn(text).some(({ kind }) => kind !== "resource"));
-    literalTerms.set(expression, found);
+    found = texts.flatMap(termsIn).flatMap(({ kind, text }) => (kind === "resource" ? [] : [text]));
+    spelledTerms.set(expression, found);
   }
   return found;
 }
@@ -107,7 +126,7 @@ function suspectFields(configBlock: ConfigBlock): SuspectFields {
     ...[...configBlock.arguments].map(([name, argument]) => ({ name, given: [argument] })),
     ...configBlock.blocks.map((inner) => ({ name: blockType(inner), given: allArguments(inner) })),
   ].filter(({ name }) => !["description", "tags", "labels", "for_each", "count", "provisioner"].includes(name));
-  const spelled = fields.filter(({ given }) => given.some(({ expression }) => spellsAccess(expression)));
+  const spelled = fields.filter(({ given }) => given.some(({ expression }) => termsSpelledIn(expression).length > 0));
   return {
     spelled: spelled.map(({ name }) => name),
     identities: fields.filter((field) => RUNS_AS.test(field.name) && !spelled.includes(field)).map(({ name }) => name),

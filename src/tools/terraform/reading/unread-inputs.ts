@@ -138,7 +138,7 @@ export function mergeUnreadInputs(unreadInputs: Iterable<UnreadInput>): UnreadIn
       fingerprint: merged("fingerprint"),
       ...(same.some(({ surroundings }) => surroundings) && { surroundings: merged("surroundings") }),
       ...(same[0].onlyEdits && { onlyEdits: merged("onlyEdits") }),
-      ...(values.length > 0 && { values }),
+      ...(values.length > 0 && { values: values.includes(null) ? null : values }),
       ...(contents.length > 0 && { content: contents }),
       ...(addresses.length > 0 && { hides: { addresses } }),
     };

@@ -1,0 +1,111 @@
+import { describe, expect, it } from "vitest";
+import { servicePrefixes } from "../../src/policy/catalogue.ts";
+import { SERVICE_PREFIXES } from "../../src/policy/service-prefixes.ts";
+import { parseYaml } from "../../src/source/yaml.ts";
+import { plan } from "../support/plan.ts";
+
+const ROLE = "arn:aws:iam::111122223333:role/";
+const policy = (Action, rest = {}) => ({ Statement: [{ Effect: "Allow", Action, Resource: "*", ...rest }] });
+const object = (kind, name, rest) =>
+  JSON.stringify({ apiVersion: "platform.example.org/v1", kind, metadata: { name }, ...rest }, null, 2);
+const claim = (spec) => object("Identity", "billing", { spec: { policy: policy("s3:GetObject"), ...spec } });
+
+/** The reasons listed when `§` in the files goes from one text to the other. */
+async function reasons(files, before, after, options = {}) {
+  const side = (text) => Object.fromEntries(Object.entries(files).map(([path, v]) => [path, v.replaceAll("§", text)]));
+  return (await plan(side(before), side(after), options)).unchecked.map(({ reason }) => reason);
+}
+
+describe("a changed value that nothing reads", () => {
+  it.each([
+    ["a policy file", "p.json", JSON.stringify(policy("§")), "s3:GetObject", "*"],
+    ["a script", "grant.sh", "gcloud projects add-iam-policy-binding p --role §", "roles/viewer", "roles/owner"],
+    ["CloudFormation", "stack.yaml", "Resources:\n  R:\n    Name: !Ref N\n    Action: §\n", "s3:GetObject", "iam:*"],
+    ["a program", "app.py", 'role.attach("§")', "ReadOnlyAccess", "AdministratorAccess"],
+    ["an account", "values.yaml", 'trustedAccounts: ["§"]', "111122223333", "999999999999"],
+    ["another provider", "main.tf", 'resource "helm_release" "a" { values = ["arn: §"] }', `${ROLE}a`, `${ROLE}b`],
+    ["an inert type", "main.tf", 'resource "aws_ssm_parameter" "a" { value = "§" }', `${ROLE}a`, `${ROLE}b`],
+    ["an output", "main.tf", 'output "actions" { value = ["§"] }', "s3:GetObject", "s3:*"],
+    [
+      "a block that a default turns off",
+      "main.tf",
+      'variable "n" { default = 0 }\nresource "google_project_iam_member" "a" {\ncount = var.n\nrole = "§"\n}',
+      "roles/viewer",
+      "roles/owner",
+    ],
+  ])("is listed with both versions in %s", async (_, path, text, before, after) => {
+    const [reason, ...others] = await reasons({ [path]: text }, before, after);
+    expect(others).toEqual([]);
+    expect(reason).toContain(`\`${before}\``);
+    if (after !== "*") expect(reason).toContain(`now names \`${after}\``);
+  });
+
+  const awsAuth = `- rolearn: ${ROLE}ci\n  groups: [§]\n`;
+  const lambda = 'resource "aws_lambda_function" "f" {\nfunction_name = "f"\n§\n}\n';
+  const permission = 'resource "aws_lambda_permission" "p" { function_name = "f" }';
+  const dataset = 'resource "google_bigquery_dataset" "d" {\ndataset_id = "d"\naccess { role = "OWNER" }\n}\n§';
+  const member =
+    'resource "google_bigquery_dataset_iam_member" "m" {\ndataset_id = "d"\nrole = "roles/viewer"\nmember = "user:a@example.com"\n}';
+
+  it.each([
+    ["who gets a policy", { "a.yaml": claim({ serviceAccount: "§" }) }, "a", "b", 1],
+    ["aws-auth's groups", { "a.yaml": object("ConfigMap", "aws-auth", { data: { mapRoles: awsAuth } }) }, "a", "b", 1],
+    ["a listed claim", { "a.yaml": claim({}), "kustomization.yaml": "resources: [§]" }, "", "a.yaml", 1],
+    ["a function's role", { "main.tf": lambda }, 'role = "a"', 'role = "b"', 1],
+    ["a replaced function", { "main.tf": lambda + permission }, 'package_type = "Zip"', 'package_type = "Image"', 1],
+    ["a new member of a dataset", { "main.tf": dataset }, "", member, 1],
+    ["a function that stays", { "main.tf": lambda + permission }, "timeout = 1", "timeout = 2", 0],
+    ["replicas beside a policy", { "a.yaml": claim({ replicas: "§" }) }, "1", "2", 0],
+    ["a comment", { "a.yaml": `# §\n${claim({})}` }, "s3:GetObject", "s3:*", 0],
+    [
+      "layout and order",
+      { "a.yaml": "actions:§" },
+      " [s3:GetObject, s3:PutObject]",
+      '\n- "s3:PutObject"\n- s3:GetObject',
+      0,
+    ],
+    ["an image", { "a.yaml": "image: 111122223333.dkr.ecr.eu-west-1.amazonaws.com/a:§" }, "1", "2", 0],
+    ["prose", { "README.md": "Needs §" }, "s3:GetObject", "s3:*", 0],
+  ])("%s", async (_, files, before, after, count) => {
+    expect(await reasons(files, before, after)).toHaveLength(count);
+  });
+
+  it("is silent once the advice is followed", async () => {
+    const files = { "p.json": JSON.stringify(policy("§")) };
+    expect(await reasons(files, "s3:GetObject", "*")).toEqual([expect.stringContaining("add `p.json` to `ignore`")]);
+    expect(await reasons(files, "s3:GetObject", "*", { config: { ignore: ["p.json"] } })).toEqual([]);
+  });
+
+  it.each([
+    [
+      "an external id",
+      "p.json",
+      JSON.stringify(policy("s3:*", { Condition: { StringEquals: { "sts:ExternalId": "§" } } })),
+    ],
+    ["an external id in a script", "a.sh", "aws sts assume-role --external-id §"],
+    ["a Secret", "a.yaml", object("Secret", "a", { data: { role: "§" } })],
+    ["a private variable", "a.yaml", "env: [{name: API_TOKEN, value: '§'}]"],
+    [
+      "a sensitive variable",
+      "main.tf",
+      'variable "a" {\nsensitive = true\ndefault = "§"\n}\nresource "aws_lambda_permission" "p" { principal = var.a }',
+    ],
+  ])("does not show %s", async (_, path, text) => {
+    const found = await reasons({ [path]: text }, `${ROLE}hush-a`, `${ROLE}hush-b`);
+    expect(found).toHaveLength(1);
+    expect(found[0]).not.toContain("hush");
+  });
+});
+
+it.each([
+  ["```yaml\na: 1\nb: 2\n```\n", "line 1, column 1: a Markdown code fence"],
+  ["a:\n  b: 1\n\u00a0\u00a0c:\n    d: 1\n  e: 2\n", "line 3, column 1: a non-breaking"],
+  ["a:\n\tb: 1\n", "line 2, column 1: a tab"],
+  ["a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> x\n", "line 2, column 1: a merge conflict marker"],
+])("a YAML error in %j names its cause", (text, message) => {
+  expect(() => parseYaml(text)).toThrow(message);
+});
+
+it("the list of service prefixes is the catalogue's", async () => {
+  expect(SERVICE_PREFIXES).toEqual(await servicePrefixes());
+});
