@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path/posix";
 import { groupBy, unique } from "../core/collections.ts";
+import { fillPattern, type ProjectSettings } from "./projects.ts";
 
 /** What the layout of a repository suggests for one Terraform root. */
 export interface Layout {
@@ -7,6 +8,19 @@ export interface Layout {
   readonly environments: readonly string[];
   /** In rising precedence, with `{env}`, `{root}` and `{path}` in place. */
   readonly varFiles: readonly string[];
+  readonly workspace?: string;
+}
+
+/** One way in which a root seems to be applied. */
+export interface InferredEnvironment {
+  readonly root: string;
+  /** Absent for a run with no variable file or workspace. */
+  readonly name?: string;
+  /** In rising precedence. */
+  readonly varFiles: readonly string[];
+  readonly workspace?: string;
+  /** The file that says so. Without one it follows from where the variable files lie. */
+  readonly source?: string;
 }
 
 interface VarFile {
@@ -22,7 +36,7 @@ const USUAL_NAME =
   /(^|[-_.])(dev|development|test|qa|uat|int|integration|stage|staging|stg|preprod|nonprod|prod|production|prd|live|sandbox|demo)($|[-_.\d])/;
 const SHARED_NAME = /(^|\/)(common|shared|globals?|defaults?)(\.tfvars(\.json)?)?$/;
 
-/** Guesses environments from where the variable files lie. `init` writes the guess down for a person to check. */
+/** Guesses environments from where the variable files lie. */
 export function discoverLayouts(roots: readonly string[], paths: readonly string[]): Layout[] {
   const candidates = paths.filter(
     (path) => EXTENSION.test(path) && !(LOADED_ANYWAY.test(path) && roots.includes(dirname(path))),
@@ -36,7 +50,8 @@ export function discoverLayouts(roots: readonly string[], paths: readonly string
     // In a folder whose files are named after roots, a file with another name may be that of a root that is gone.
     const common = (byRoot.get(undefined) ?? []).filter(({ pattern }) =>
       ownedFolders.has(dirname(pattern))
-        ? SHARED_NAME.test(pattern) && own.some((file) => dirname(file.pattern) === dirname(pattern))
+        ? SHARED_NAME.test(pattern) &&
+          (own.length === 0 || own.some((file) => dirname(file.pattern) === dirname(pattern)))
         : own.length === 0,
     );
     const patterns = unique([...common, ...own].map(({ pattern }) => pattern));
@@ -46,6 +61,29 @@ export function discoverLayouts(roots: readonly string[], paths: readonly string
       varFiles: patterns.sort((a, b) => Number(SHARED_NAME.test(b)) - Number(SHARED_NAME.test(a))),
     };
   });
+}
+
+/** One root's environments as a config entry. Undefined if no list of patterns gives each exactly its files. */
+export function layoutOf(
+  root: string,
+  environments: readonly Pick<ProjectSettings, "environment" | "varFiles" | "workspace">[],
+  exists: (path: string) => boolean,
+): Layout | undefined {
+  const named = environments.flatMap(({ environment, ...rest }) =>
+    environment ? [{ name: environment, ...rest }] : [],
+  );
+  const patternOf = (path: string, name: string) => {
+    const below = path.startsWith(`${root}/`) ? path.slice(root.length) : undefined;
+    return `${below === undefined ? "" : "{path}"}${(below ?? path).replaceAll(name, "{env}")}`;
+  };
+  const longestFirst = named.toSorted((a, b) => b.varFiles.length - a.varFiles.length);
+  const varFiles = unique(longestFirst.flatMap((each) => each.varFiles.map((path) => patternOf(path, each.name))));
+  const workspace = named.some((each) => each.workspace) ? "{env}" : undefined;
+  const fits = named.every(({ name, ...own }) => {
+    const files = varFiles.map((pattern) => fillPattern(pattern, root, name)).filter(exists);
+    return files.join() === own.varFiles.join() && own.workspace === (workspace && name);
+  });
+  return fits ? { root, environments: named.map(({ name }) => name), varFiles, workspace } : undefined;
 }
 
 function generalise(path: string, roots: readonly string[], all: readonly string[]): VarFile | undefined {

@@ -15,6 +15,23 @@ export interface Overrides {
   readonly varFiles?: readonly string[];
   /** As typed after `--var NAME=`: a string, or an expression when the variable's type is not primitive. */
   readonly rawVariables?: Readonly<Record<string, string>>;
+  /** By project id. */
+  readonly plannedValues?: Readonly<Record<string, PlannedValues>>;
+}
+
+/** What a Terraform plan adds to one project's code, on both sides of a change. It holds nothing sensitive. */
+export interface PlannedValues {
+  /** Those that no file of head sets. A sensitive one is a symbol. */
+  readonly variables: JsonObject;
+  /** Those that were given another value than head's files have. */
+  readonly overriding: JsonObject;
+  /** By the address of an instance. */
+  readonly attributes: Readonly<Record<string, JsonObject>>;
+  /** The address that each data source has in head, by the symbol for what it asks. */
+  readonly dataSources: Readonly<Record<string, string>>;
+  readonly account?: string;
+  /** None of the values may be shown. */
+  readonly isConcealed: boolean;
 }
 
 /** How one folder is planned in one environment. */
@@ -35,6 +52,8 @@ export interface ProjectSettings {
   readonly variables: JsonObject;
   /** By reference, such as `data.terraform_remote_state.network.outputs.name`. */
   readonly values?: JsonObject;
+  /** Set when the config does not give the environment. `source` is the file that does, if any does. */
+  readonly inferred?: { readonly source?: string };
 }
 
 export function matchesAny(text: string, globs: readonly string[]): boolean {
@@ -49,20 +68,24 @@ export function isIgnored(config: RepositoryConfig, path: string): boolean {
 }
 
 /** One entry per environment of the project in `root`, which is `.` for the top of the repository. */
-export function settingsFor(config: RepositoryConfig, root: string, overrides: Overrides = {}): ProjectSettings[] {
+export function settingsFor(
+  config: RepositoryConfig,
+  root: string,
+  overrides: Overrides = {},
+  inferred?: readonly string[],
+): ProjectSettings[] {
   const project = config.projects.find(({ path }) => {
     const glob = posix.normalize(path).replace(/\/$/, "");
     return glob === root || glob === "**" || matchesAny(root, [glob]);
   });
-  const environments = project?.environments?.length ? project.environments : [undefined];
+  const environments = project?.environments?.length ? project.environments : (inferred ?? [undefined]);
   return environments.map((environment) => {
-    const ofEnvironment = environment === undefined ? undefined : config.environments[environment];
+    const ofEnvironment =
+      environment === undefined || !Object.hasOwn(config.environments, environment)
+        ? undefined
+        : config.environments[environment];
     const merged = { ...config, ...ofEnvironment, ...project };
-    const fill = (pattern: string) =>
-      pattern
-        .replaceAll("{env}", environment ?? "")
-        .replaceAll("{root}", posix.basename(root))
-        .replaceAll("{path}", root);
+    const fill = (pattern: string) => fillPattern(pattern, root, environment);
     return {
       environment,
       mode: overrides.mode ?? merged.mode ?? "review",
@@ -81,6 +104,10 @@ export function settingsFor(config: RepositoryConfig, root: string, overrides: O
       values: merged.values && { ...config.values, ...ofEnvironment?.values, ...project?.values },
     };
   });
+}
+
+export function fillPattern(pattern: string, root: string, environment = ""): string {
+  return pattern.replaceAll("{env}", environment).replaceAll("{root}", posix.basename(root)).replaceAll("{path}", root);
 }
 
 /** Every part of the config that can name an account or a Google project. */

@@ -3,10 +3,10 @@ import { oneLine } from "../core/text.ts";
 import type { Layout } from "./discover.ts";
 
 /** A repository config that changes nothing but how the projects found are read, with the next steps as comments. */
-export function starterConfig(layouts: readonly Layout[], otherProjects: readonly string[]): string {
+export function starterConfig(layouts: readonly Layout[]): string {
   const configured = layouts.filter(({ environments }) => environments.length > 0);
   const environments = unique(configured.flatMap((layout) => layout.environments)).sort();
-  const plain = [...layouts.filter((layout) => !configured.includes(layout)).map(({ root }) => root), ...otherProjects];
+  const plain = layouts.filter((layout) => !configured.includes(layout)).map(({ root }) => root);
   const blocks = [
     ["# Latchkey reads this file from the default branch only.", "version: 1"],
     [
@@ -17,8 +17,8 @@ export function starterConfig(layouts: readonly Layout[], otherProjects: readonl
     environments.length === 0
       ? ["# Where the manifests are applied, and by whom. Without actors, lockouts are not checked.", ...binding("")]
       : [
-          "# Guessed from the variable files. Say where each is applied, and by whom: without actors,",
-          "# lockouts are not checked.",
+          "# Inferred from the repository, so check them. Say where each is applied, and by whom:",
+          "# without actors, lockouts are not checked.",
           "environments:",
           ...environments.flatMap((name) => [`  ${quote(name)}:`, ...binding("    ")]),
         ],
@@ -38,11 +38,12 @@ function binding(indent: string): string[] {
   ];
 }
 
-function projectLines({ root, environments, varFiles }: Layout): string[] {
+function projectLines({ root, environments, varFiles, workspace }: Layout): string[] {
   return [
     `  - path: ${quote(root)}`,
     `    environments: [${environments.map(quote).join(", ")}]`,
     `    varFiles: [${varFiles.map(quote).join(", ")}]`,
+    ...(workspace ? [`    workspace: ${quote(workspace)}`] : []),
   ];
 }
 

@@ -20,7 +20,7 @@ export function evaluateCall(call: ExpressionOf<"call">, context: Context): Valu
   if (name === "can") return succeeds(call.args, context);
   const written = call.args.map((argument) => evaluateIn(argument, context));
   const args = call.expandsLast ? expand(written) : written;
-  const builtin = FUNCTIONS.get(name);
+  const builtin = context.scope.functions?.get(name) ?? FUNCTIONS.get(name);
   const result = args && builtin ? apply(name, builtin, args, call, context) : undefined;
   if (result === undefined || (isUnknown(result) && !isGenerated(result))) markMayFail(context);
   return result === undefined ? derive(args ? name : `${name}...`, args ?? written) : result;

@@ -31,3 +31,13 @@ export function attempt<T>(compute: () => T): T | undefined {
     throw error;
   }
 }
+
+/** As `attempt`, but also undefined past a limit, the engine's own on the stack included. */
+export function unlessFailing<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof HclError || error instanceof RangeError) return undefined;
+    throw error;
+  }
+}

@@ -1,3 +1,4 @@
+import type { Builtin } from "./functions/builtin.ts";
 import type { Budget } from "./limits.ts";
 import type { Value } from "./value.ts";
 
@@ -15,6 +16,8 @@ export interface Files {
 export interface Scope {
   /** The value of a root name such as `var`, or undefined if there is none. */
   readonly resolve: (name: string) => Value | undefined;
+  /** Functions besides the language's own, which they replace. */
+  readonly functions?: ReadonlyMap<string, Builtin>;
   readonly budget: Budget;
   /** Sensitive texts and those derived from them, for `issensitive` and to keep them out of labels and errors. */
   readonly secrets: Set<string>;

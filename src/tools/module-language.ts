@@ -13,8 +13,13 @@ export interface ModuleLanguage {
   readonly delegatingBlocks: RegExp;
   /** Matches every block that defines values for the rest of the module. */
   readonly valueBlocks: RegExp;
-  /** Reads each project again for every file that may give it other values. */
-  readVariants(snapshot: Snapshot, passed: readonly PassedVariables[], options: ReadOptions): Promise<Variants>;
+  /** Reads each project again for every file that may give it other values, and without what was inferred for `read`. */
+  readVariants(
+    snapshot: Snapshot,
+    passed: readonly PassedVariables[],
+    options: ReadOptions,
+    read: readonly ParsedProject[],
+  ): Promise<Variants>;
 }
 
 /** The variables that a workflow or script passes to a tool. */

@@ -80,6 +80,10 @@ export interface ParsedProject {
   readonly consumed?: readonly Span[];
   /** Path prefixes. A change to a path that starts with none of them cannot change this project. */
   readonly inputs: readonly string[];
+  /** Its inputs may say more than was taken from them, so they are still searched before a revoke. */
+  readonly isPartlyRead?: true;
+  /** Files that decide values which are symbols in it, such as a script that Terragrunt runs. */
+  readonly behindUnknowns?: readonly string[];
 }
 
 export interface RemoteModule {
@@ -102,6 +106,11 @@ export type ModuleLoader = (request: ModuleRequest) => Promise<RemoteModule>;
 export interface ReadOptions {
   readonly config: RepositoryConfig;
   readonly overrides?: Overrides;
+  /**
+   * Lets projects in `review` mode take environments and remote states from what the repository suggests. Whatever
+   * proves that a write is safe reads without it.
+   */
+  readonly infers?: boolean;
   /** Without one, every module that is not local is an unread input. */
   readonly loadModule?: ModuleLoader;
   /** By project id, the other side's projects whose inputs have not changed. A reader may return them as they are. */

@@ -6,7 +6,7 @@ import { starterConfig } from "../../src/config/starter.ts";
 
 /** The variable files that the starter config gives a root in each environment. */
 function filesOf(root, roots, paths) {
-  const config = parseRepositoryConfig(starterConfig(discoverLayouts(roots, paths), ["clusters/a"]), "starter");
+  const config = parseRepositoryConfig(starterConfig(discoverLayouts(roots, paths)), "starter");
   return Object.fromEntries(
     settingsFor(config, root).map(({ environment = "none", varFiles }) => [environment, varFiles]),
   );
@@ -30,7 +30,7 @@ test("a shared folder gives a root the common file, then its own, and never anot
   const paths = ["vars/prod/iam.tfvars", "vars/prod/common.tfvars", "vars/prod/retired.tfvars", "vars/dev/dns.tfvars"];
   const roots = ["stacks/iam", "stacks/dns", "stacks/other"];
   expect(filesOf("stacks/iam", roots, paths)).toEqual({ prod: ["vars/prod/common.tfvars", "vars/prod/iam.tfvars"] });
-  expect(filesOf("stacks/other", roots, paths)).toEqual({ none: [] });
+  expect(filesOf("stacks/other", roots, paths)).toEqual({ prod: ["vars/prod/common.tfvars"] });
 });
 
 test("a root whose name looks like an environment is not taken for one", () => {
@@ -45,6 +45,9 @@ test("files that Terraform loads by itself make no environment", () => {
 
 test("odd names cannot add keys to the config", () => {
   const layouts = [{ root: "a\nmode: manage", environments: ["true"], varFiles: ["#{env}"] }];
-  const config = parseRepositoryConfig(starterConfig(layouts, ["b\nignore: [x]"]), "starter");
+  const config = parseRepositoryConfig(
+    starterConfig([...layouts, { root: "b\nignore: [x]", environments: [], varFiles: [] }]),
+    "starter",
+  );
   expect(config).toMatchObject({ mode: "review", ignore: [], projects: [{ path: "a\nmode: manage" }] });
 });

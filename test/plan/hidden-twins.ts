@@ -98,12 +98,16 @@ export const HIDING_PLACES = {
   "a module that nothing here calls": (role, arn) => ({ "modules/m/main.tf": tfAttachment("twin", role, arn) }),
   "a Terragrunt unit": (role, arn) => ({
     "modules/m/main.tf": MODULE,
-    "live/x/terragrunt.hcl": `terraform { source = "../../modules/m" }\ninputs = {\n  role = "${role}"\n  arn = "${arn}"\n}\n`,
+    "live/x/terragrunt.hcl": `terraform { source = get_env("SOURCE", "../../modules/m") }\ninputs = {\n  role = "${role}"\n  arn = "${arn}"\n}\n`,
   }),
   "a Terragrunt unit with shared inputs": (role, arn) => ({
     "live/root.hcl": `locals { all = yamldecode(file(find_in_parent_folders("all.yaml"))) }\ninputs = local.all\n`,
     "live/all.yaml": `arn: ${arn}\n`,
     [`live/${role}/terragrunt.hcl`]: `include { path = find_in_parent_folders("root.hcl") }\nterraform { source = "git::ssh://git.example.com/m.git//grant" }\ninputs = { role = basename(get_terragrunt_dir()) }\n`,
+  }),
+  "a Terragrunt hook": (role, arn) => ({
+    "live/x/main.tf": "",
+    "live/x/terragrunt.hcl": `terraform {\n  after_hook "a" {\n    commands = ["apply"]\n    execute = ["aws", "iam", "attach-role-policy", "--role-name", "${role}", "--policy-arn", "${arn}"]\n  }\n}\n`,
   }),
   "an unsupported Terraform type": (role, arn) => ({
     "b/main.tf": `locals { env = "${halves(role)[0]}" }\n${tf("awscc_iam_role", "twin", { role_name: expression(`"\${local.env}-${halves(role)[1]}"`), managed_policy_arns: [arn] })}`,

@@ -2,10 +2,11 @@ import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
 import { DEFAULT_REPOSITORY_CONFIG, REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
-import { discoverLayouts } from "../../config/discover.ts";
+import { layoutOf } from "../../config/discover.ts";
 import { starterConfig } from "../../config/starter.ts";
+import { groupBy, unique } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
-import { code, count, messageOf } from "../../core/text.ts";
+import { code, count, listOf, messageOf } from "../../core/text.ts";
 import { EXIT } from "../../report/verdict.ts";
 import { readProjects } from "../../tools/index.ts";
 import type { Shell } from "../shell.ts";
@@ -23,12 +24,20 @@ export async function run(command: Command, shell: Shell): Promise<number> {
     throw new UserError(`${code(REPOSITORY_CONFIG_PATH)} exists already. \`--print\` shows what \`init\` would write.`);
   }
   shell.progress("Finding projects");
-  const projects = (await readProjects(snapshot, { config: DEFAULT_REPOSITORY_CONFIG })).map(({ project }) => project);
-  const rootsOf = (wanted: string) => projects.filter(({ tool }) => tool === wanted).map(({ root }) => root);
-  const config = starterConfig(
-    discoverLayouts(rootsOf("terraform"), [...snapshot.files.keys()]),
-    rootsOf("crossplane"),
-  );
+  const parsedProjects = await readProjects(snapshot, { config: DEFAULT_REPOSITORY_CONFIG, infers: true });
+  const projects = parsedProjects.map(({ project }) => project).filter(({ id }) => !id.endsWith("#unread"));
+  const layouts = [...groupBy(projects, ({ root }) => root)].map(([root, environments]) => {
+    const layout = layoutOf(root, environments, (path) => snapshot.files.has(path));
+    const inferred = environments.filter(({ inferred, environment }) => inferred && environment);
+    const names = listOf(inferred.map(({ environment = "" }) => code(environment)));
+    const sources = listOf(
+      unique(inferred.map((each) => (each.inferred?.source ? code(each.inferred.source) : "its variable files"))),
+    );
+    const fate = layout ? "" : " They follow no one pattern, so they are left out and found again by each plan.";
+    if (inferred.length > 0) shell.note(`Inferred ${names} for ${code(root)} from ${sources}.${fate}`);
+    return layout ?? { root, environments: [], varFiles: [] };
+  });
+  const config = starterConfig(layouts);
   if (print) {
     shell.print(config.trimEnd());
     return EXIT.fine;

@@ -6,7 +6,8 @@ import type { ChangedFiles } from "../../tools/tool.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 
 /** Reads both sides. A project that the change cannot affect is read once, and is the same object on both. */
-export async function readChange(base: Snapshot, head: Snapshot, options: ReadOptions): Promise<ProjectGroup> {
+export async function readChange(base: Snapshot, head: Snapshot, given: ReadOptions): Promise<ProjectGroup> {
+  const options = { ...given, infers: true };
   const changed = changedPaths(base, head);
   const isAffected = ({ inputs }: ParsedProject) =>
     changed.some((path) => inputs.some((prefix) => path.startsWith(prefix)));

@@ -1,69 +1,60 @@
 import { posix } from "node:path";
-import { type ProjectSettings, settingsFor } from "../../config/projects.ts";
+import type { ProjectSettings } from "../../config/projects.ts";
+import { unique } from "../../core/collections.ts";
 import type { ManifestReader, ParsedProject, ReadOptions, UnreadInput } from "../project.ts";
-import { parseFile } from "./config/files.ts";
-import type { ModuleConfig } from "./config/module.ts";
-import { ModuleCache } from "./config/module-cache.ts";
-import { mover } from "./moves.ts";
-import { findRoots, isSkipped } from "./projects/roots.ts";
+import type { ProjectSpec } from "./evaluation/run.ts";
+import { findProjects } from "./projects/find.ts";
 import { StaticAccess } from "./projects/static-access.ts";
-import { unreadTerragruntFiles } from "./projects/terragrunt.ts";
 import { uncalledModuleInput } from "./projects/uncalled-modules.ts";
 import { unloadedVariableFiles, withUnloadedVariables } from "./projects/unloaded-variables.ts";
 import { unreadFolders } from "./projects/unread-folders.ts";
-import {
-  fixedPrefix,
-  isAutomatic,
-  isVariableFile,
-  readVariableFiles,
-  variableFilesOf,
-} from "./projects/variable-files.ts";
+import { isVariableFile } from "./projects/variable-files.ts";
 import { readProject } from "./reading/project.ts";
+import { unreadScriptFile, unreadTerragruntFiles } from "./terragrunt/unread-files.ts";
 
-interface Found {
-  readonly id: string;
-  readonly module: ModuleConfig;
-  readonly settings: ProjectSettings;
-  readonly varFiles: readonly string[];
-}
-
-/**
- * A folder with unread inputs and nothing to evaluate, such as a Terragrunt unit, gives a project with no resources.
- */
+/** A folder with unread inputs and nothing to evaluate, such as an uncalled module, gives a project with no resources. */
 export const readTerraform: ManifestReader = async (snapshot, options) => {
-  const { config, overrides, unchanged } = options;
-  const moduleCache = new ModuleCache(options.loadModule);
-  const { modules, roots, uncalled } = await findRoots(snapshot, moduleCache, config);
+  const { modules, roots, uncalled, specs, units, paths } = await findProjects(snapshot, options);
   const access = new StaticAccess(modules);
-  const automatic = [...snapshot.files.keys()].filter(isAutomatic);
-  const projects = roots.flatMap((module) =>
-    settingsFor(config, module.folder, overrides).map((settings) => ({
-      id: `terraform:${module.folder}${settings.environment ? `@${settings.environment}` : ""}`,
-      module,
-      settings,
-      varFiles: variableFilesOf(snapshot, automatic, module.folder, settings),
-    })),
-  );
+  const read = await Promise.all(specs.map((spec) => reusable(spec, options) ?? readProject(spec)));
 
-  const paths = [...snapshot.files.keys()].filter(
-    (path) => /\.(tfvars|hcl|json|ya?ml|tftpl|tpl)$/.test(path) && !isSkipped(config, path),
-  );
-  const loaded = new Set(projects.flatMap(({ varFiles }) => varFiles.map((path) => snapshot.realPath(path))));
+  // A file that was only inferred to be one root's may also be that of a root with no inferred environments.
+  const loadedBy = (chosen: readonly ParsedProject[]) =>
+    new Set(chosen.flatMap(({ inputs }) => inputs).map((path) => snapshot.realPath(path)));
+  const inferring = new Set(specs.filter(({ settings }) => settings.inferred).map(({ root }) => root));
+  const named = specs.filter(({ settings }) => !settings.inferred);
+  const loaded = new Set([
+    ...named
+      .flatMap(({ root, varFiles, automaticFiles }) => [...automaticFiles(root), ...varFiles])
+      .map((path) => snapshot.realPath(path)),
+    ...loadedBy(read.filter((_, index) => specs[index]?.unitFile)),
+  ]);
+  const inferred = new Set(specs.flatMap(({ varFiles }) => varFiles).map((path) => snapshot.realPath(path)));
   const unloaded = paths.filter((path) => isVariableFile(path) && !loaded.has(snapshot.realPath(path)));
-  const unreadVariableFiles = await unloadedVariableFiles(snapshot, unloaded, roots, access);
-  const parsedProjects = await Promise.all(
-    projects.map(async (project) => {
-      const parsed = unchanged?.get(project.id) ?? (await readRoot(project, moduleCache, options));
-      return withUnloadedVariables(parsed, unreadVariableFiles.get(project.module.folder) ?? []);
-    }),
+  const isLoadedFor = (path: string, root: string) => inferring.has(root) && inferred.has(snapshot.realPath(path));
+  const unreadVariableFiles = await unloadedVariableFiles(snapshot, unloaded, roots, access, isLoadedFor);
+  const parsedProjects = read.map((parsed) =>
+    withUnloadedVariables(parsed, unreadVariableFiles.get(parsed.project.root) ?? []),
   );
 
   const loose = [
     ...uncalled.flatMap((module) => uncalledModuleInput(module, access) ?? []),
-    ...(await unreadTerragruntFiles(snapshot, paths, access)),
+    ...(await unreadTerragruntFiles(snapshot, paths, units)),
+    ...unique(read.flatMap(({ behindUnknowns = [] }) => behindUnknowns)).map((path) => ({
+      unreadInput: unreadScriptFile(snapshot, path),
+      folder: posix.dirname(path),
+      input: path,
+    })),
   ];
   return [...parsedProjects, ...unreadFolders(loose, options)].map(inSentences);
 };
+
+/** Inferred settings can differ between the sides although no file that the other side read has changed. */
+function reusable({ id, settings }: ProjectSpec, { unchanged }: ReadOptions): ParsedProject | undefined {
+  const other = unchanged?.get(id);
+  const valuesOf = ({ varFiles, workspace }: ProjectSettings) => JSON.stringify([varFiles, workspace]);
+  return other && valuesOf(other.project) === valuesOf(settings) ? other : undefined;
+}
 
 /**
  * Adds the full stop that reasons ending in an error's message lack. A project that needs none is returned as the same
@@ -78,26 +69,4 @@ function inSentences(parsed: ParsedProject): ParsedProject {
       isEnded(unreadInput) ? unreadInput : { ...unreadInput, reason: `${unreadInput.reason}.` },
     ),
   };
-}
-
-export async function readRoot(
-  { id, module, settings, varFiles }: Found,
-  moduleCache: ModuleCache,
-  options: ReadOptions,
-): Promise<ParsedProject> {
-  const { snapshot, folder } = module;
-  const { values, faults } = await readVariableFiles(snapshot, varFiles);
-  const lockPath = posix.join(folder, ".terraform.lock.hcl");
-  const lockFile = snapshot.files.has(lockPath) ? (await parseFile(snapshot, lockPath)).body : undefined;
-  const spec = {
-    id,
-    root: folder,
-    snapshot,
-    moduleCache,
-    settings,
-    fileVariables: values,
-    rawVariables: options.overrides?.rawVariables ?? {},
-    finalAddress: mover(options.laterMoves?.get(id) ?? []),
-  };
-  return readProject(spec, module, { lockFile, varFiles, faults, inputs: settings.varFiles.map(fixedPrefix) });
 }

@@ -1,16 +1,17 @@
 import { posix } from "node:path";
-import { type ProjectSettings, settingsFor } from "../../config/projects.ts";
+import { groupBy } from "../../core/collections.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import type { ModuleLanguage, PassedVariables, Variant, Variants } from "../module-language.ts";
-import type { ReadOptions } from "../project.ts";
+import type { ParsedProject, ReadOptions } from "../project.ts";
 import { parseFile } from "./config/files.ts";
 import { isCodeFile, type ModuleConfig } from "./config/module.ts";
 import { ModuleCache } from "./config/module-cache.ts";
-import { findRoots } from "./projects/roots.ts";
+import { NO_OTHER_ROOTS, type ProjectSpec } from "./evaluation/run.ts";
+import { findProjects } from "./projects/find.ts";
 import { StaticAccess } from "./projects/static-access.ts";
 import { rootsOf } from "./projects/unloaded-variables.ts";
-import { isAutomatic, isVariableFile, variableFilesOf } from "./projects/variable-files.ts";
-import { readRoot } from "./read.ts";
+import { isAutomatic, isVariableFile } from "./projects/variable-files.ts";
+import { readProject } from "./reading/project.ts";
 
 /** Terraform resources that hand manifests or commands to another tool. */
 const DELEGATING_BLOCK =
@@ -29,25 +30,22 @@ async function readVariants(
   snapshot: Snapshot,
   passed: readonly PassedVariables[],
   options: ReadOptions,
+  read: readonly ParsedProject[],
 ): Promise<Variants> {
-  const moduleCache = new ModuleCache(options.loadModule);
-  const { modules, roots } = await findRoots(snapshot, moduleCache, options.config);
+  const partlyRead = new Set(read.filter(({ isPartlyRead }) => isPartlyRead).map(({ project }) => project.root));
+  const { modules, roots, specs } = await findProjects(snapshot, { ...options, infers: false });
   const access = new StaticAccess(modules);
   const paths = [...snapshot.files.keys()].filter(isVariableFile).sort();
-  const automatic = paths.filter(isAutomatic);
-  const projects = roots.flatMap((module) =>
-    settingsFor(options.config, module.folder, options.overrides).map((settings) => ({
-      id: `terraform:${module.folder}`,
-      module,
-      settings,
-      varFiles: variableFilesOf(snapshot, automatic, module.folder, settings),
-    })),
-  );
-  const variableFiles = new Set(projects.flatMap(({ varFiles }) => varFiles));
+  const withCode = new Set(new ModuleCache().folders(snapshot));
+  const projects = specs.flatMap((spec) => {
+    const module = roots.find(({ folder }) => folder === spec.root);
+    return module ? [{ spec, module }] : [];
+  });
+  const variableFiles = new Set(projects.flatMap(({ spec }) => [...spec.automaticFiles(spec.root), ...spec.varFiles]));
   const loaded = new Set([...variableFiles].map((path) => snapshot.realPath(path)));
   const unloaded = await Promise.all(
     paths
-      .filter((path) => !loaded.has(snapshot.realPath(path)) && !liesInOtherCode(path, roots, moduleCache, snapshot))
+      .filter((path) => !loaded.has(snapshot.realPath(path)) && !liesInOtherCode(path, roots, withCode))
       .map(async (path) => {
         const { body } = await parseFile(snapshot, path, "values");
         return { path, names: body?.attributes.map(({ name }) => name) ?? [], roots: rootsOf(path, body, roots) };
@@ -55,10 +53,10 @@ async function readVariants(
   );
 
   const variants: Variant[] = [];
-  for (const project of projects) {
-    const { module, settings, varFiles } = project;
-    const add = async (file: string, changes: { varFiles?: string[]; settings?: ProjectSettings }) =>
-      variants.push({ file, parsed: await readRoot({ ...project, ...changes }, moduleCache, options) });
+  for (const { spec, module } of projects) {
+    const { settings, varFiles } = spec;
+    const add = async (file: string, changes: Partial<ProjectSpec>) =>
+      variants.push({ file, parsed: await readProject({ ...spec, ...changes }) });
     const matters = (name: string) => access.reachIn(module).variables.has(name);
     const files = unloaded
       .filter((file) => file.roots.includes(module) && file.names.some(matters))
@@ -72,6 +70,12 @@ async function readVariants(
     for (const { file, variables } of passed.filter((each) => Object.keys(each.variables).some(matters)))
       await add(file, { settings: { ...settings, variables: { ...variables, ...settings.variables } } });
   }
+  // What was inferred may be wrong, so it rules nothing out: the project may also be what it is with those values unknown.
+  for (const spec of specs.filter(({ root }) => partlyRead.has(root))) {
+    const parsed = await readProject({ ...spec, others: NO_OTHER_ROOTS.others });
+    for (const [file, resources] of groupBy(parsed.resources, ({ span }) => span.file))
+      variants.push({ file, parsed: { ...parsed, resources } });
+  }
   return { variants, variableFiles };
 }
 
@@ -79,14 +83,7 @@ async function readVariants(
  * An `*.auto.tfvars` or `terraform.tfvars` file beside code that is not a root, such as ignored code, belongs to that
  * code.
  */
-function liesInOtherCode(
-  path: string,
-  roots: readonly ModuleConfig[],
-  moduleCache: ModuleCache,
-  snapshot: Snapshot,
-): boolean {
+function liesInOtherCode(path: string, roots: readonly ModuleConfig[], withCode: ReadonlySet<string>): boolean {
   const folder = posix.dirname(path);
-  return (
-    isAutomatic(path) && moduleCache.folders(snapshot).includes(folder) && !roots.some((root) => root.folder === folder)
-  );
+  return isAutomatic(path) && withCode.has(folder) && !roots.some((root) => root.folder === folder);
 }

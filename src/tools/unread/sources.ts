@@ -54,7 +54,9 @@ export class Sources {
     this.#config = config;
     this.#used = new Set([
       ...resources.flatMap(({ span, fieldSpans }) => [span, ...Object.values(fieldSpans)]).map(({ file }) => file),
-      ...parsedProjects.flatMap(({ project, inputs }) => (project.id.endsWith("#unread") ? [] : inputs)),
+      ...parsedProjects.flatMap(({ project, inputs, isPartlyRead }) =>
+        isPartlyRead || project.id.endsWith("#unread") ? [] : inputs,
+      ),
       ...unreadInputs.filter(({ content }) => content !== undefined).map(({ file }) => file),
     ]);
     this.#unreadInputs = new Set(unreadInputs.filter(({ content }) => content === undefined).map(({ file }) => file));
@@ -96,6 +98,8 @@ export class Sources {
 
   async #wasRead(path: string): Promise<boolean> {
     if (isCodeFile(path)) return this.wasEvaluated(path);
+    // Terragrunt's hooks and commands are never evaluated.
+    if (/\.hcl(\.json)?$/.test(path)) return false;
     const file = this.#manifests.snapshot.realPath(path);
     if (this.#unreadInputs.has(file)) return false;
     if (this.#used.has(file)) return true;

@@ -44,7 +44,9 @@ export async function unreadInput(
   const sources = new Sources(files, parsedProjects, options.config);
   const unread = await sources.unread();
   const settings = unread.map(({ path, outline }) => ({ file: path, variables: outline.variables }));
-  const found = await Promise.all(LANGUAGES.map((language) => language.readVariants(snapshot, settings, options)));
+  const found = await Promise.all(
+    LANGUAGES.map((language) => language.readVariants(snapshot, settings, options, parsedProjects)),
+  );
   const variants = found.flatMap((each) => each.variants);
   const evaluated = [...parsedProjects, ...variants.map(({ parsed }) => parsed)]
     .flatMap(({ unreadInputs }) => unreadInputs)

@@ -151,31 +151,6 @@ describe("a module that cannot be had", () => {
   });
 });
 
-describe("Terragrunt", () => {
-  const unit = (source, name) => `terraform {\n source = "${source}"\n}\ninputs = { name = "${name}" }\n`;
-
-  it("is an unread input where a unit may deploy access, and so are the files that feed it", async () => {
-    const files = (name, shared) => ({
-      "live/app/terragrunt.hcl": unit("git::https://git.example/a.git", name),
-      "live/env.hcl": 'locals {\n all = yamldecode(file("env.yaml"))\n}',
-      "live/env.yaml": shared,
-      "live/.tflint.hcl": "locals {}",
-    });
-    const unreadInputs = (await readAll(files("a", "a"))).flatMap((parsed) => parsed.unreadInputs);
-    expect(unreadInputs.map(({ file }) => file)).toEqual(["live/app/terragrunt.hcl", "live/env.hcl", "live/env.yaml"]);
-    expect(await unreadInputsDiffer(files("a", "a"), files("b", "a"))).toBe(true);
-    expect(await unreadInputsDiffer(files("a", "a"), files("a", "b"))).toBe(true);
-  });
-
-  it("is no unread input where the unit's module holds no access", async () => {
-    const files = {
-      "live/terragrunt.hcl": unit("../modules//vm", "a"),
-      "modules/vm/main.tf": resource("aws_instance.i"),
-    };
-    expect(await readAll(files)).toEqual([]);
-  });
-});
-
 it("refuses a removed block for one instance, and forgets nothing", async () => {
   const parsed = await read({ "main.tf": ROLE + block("removed", "from = aws_iam_role.old[1]") });
   expect(parsed).toMatchObject({

@@ -13,7 +13,7 @@ export interface Fault extends Position {
   readonly reason: string;
 }
 
-type Parsed =
+export type Parsed =
   | { readonly body: Body; readonly fault?: undefined }
   | { readonly body?: undefined; readonly fault: Fault; readonly text: string };
 

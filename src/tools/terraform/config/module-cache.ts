@@ -5,6 +5,7 @@ import { stableJson } from "../../../core/json.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ModuleLoader, ModuleRequest, RemoteModule } from "../../project.ts";
 import { memoized } from "../memoize.ts";
+import { type Parsed, parseFile } from "./files.ts";
 import { isCodeFile, loadModuleConfig, type ModuleConfig } from "./module.ts";
 
 /** A load whose result can be read without awaiting once it has finished, since evaluation is synchronous. */
@@ -17,6 +18,8 @@ interface Shelf {
   readonly folders: ReadonlyMap<string, readonly string[]>;
   readonly modules: Map<string, PendingLoad<ModuleConfig>>;
   readonly files: Map<string, PendingLoad<Uint8Array | UserError>>;
+  readonly parsed: Map<string, PendingLoad<Parsed>>;
+  allFolders?: ReadonlySet<string>;
 }
 
 /** The files and modules loaded from one snapshot, shared by all of its projects. */
@@ -43,6 +46,22 @@ export class ModuleCache {
     return memoized(this.#shelf(snapshot).files, path, () => pendingLoad(snapshot.read(path).catch(refusal)));
   }
 
+  parsed(snapshot: Snapshot, path: string, role: "code" | "values" = "code"): PendingLoad<Parsed> {
+    return memoized(this.#shelf(snapshot).parsed, `${role} ${path}`, () =>
+      pendingLoad(parseFile(snapshot, path, role)),
+    );
+  }
+
+  isFolder(snapshot: Snapshot, path: string): boolean {
+    const shelf = this.#shelf(snapshot);
+    if (!shelf.allFolders) {
+      const folders = new Set(Array.from(snapshot.files.keys(), posix.dirname));
+      for (const folder of folders) folders.add(posix.dirname(folder));
+      shelf.allFolders = folders;
+    }
+    return shelf.allFolders.has(path);
+  }
+
   package(request: ModuleRequest): PendingLoad<RemoteModule | UserError> {
     return memoized(this.#packages, stableJson(request), () => pendingLoad(this.#loadModule(request).catch(refusal)));
   }
@@ -52,6 +71,7 @@ export class ModuleCache {
       folders: groupBy([...snapshot.files.keys(), ...snapshot.brokenLinks.keys()].filter(isCodeFile), posix.dirname),
       modules: new Map(),
       files: new Map(),
+      parsed: new Map(),
     }));
   }
 }

@@ -13,6 +13,7 @@ export interface ModuleConfig {
   readonly snapshot: Snapshot;
   readonly folder: string;
   readonly files: readonly string[];
+  readonly codeFiles: readonly CodeFile[];
   readonly variables: ReadonlyMap<string, ConfigBlock>;
   readonly locals: ReadonlyMap<string, Argument>;
   readonly outputs: ReadonlyMap<string, ConfigBlock>;
@@ -27,6 +28,14 @@ export interface ModuleConfig {
   readonly calledFolders: readonly string[];
   /** With any of these, the rest is incomplete. */
   readonly faults: readonly Fault[];
+}
+
+export interface CodeFile {
+  readonly path: string;
+  readonly configBlocks: readonly ConfigBlock[];
+  readonly fault?: Fault;
+  /** Given only for a file that could not be parsed. */
+  readonly text?: string;
 }
 
 const LABELS = new Map(
@@ -46,18 +55,21 @@ export async function loadModuleConfig(
   folder: string,
   paths: readonly string[],
 ): Promise<ModuleConfig> {
-  const isOverride = (path: string) => /(^|[/_])override\.(tf|tofu)(\.json)?$/.test(path);
   // OpenTofu reads `a.tofu` in place of `a.tf`.
   const listed = new Set(paths);
   const files = paths
     .filter((path) => !/\.tf(\.json)?$/.test(path) || !listed.has(path.replace(/\.tf(\.json)?$/, ".tofu$1")))
-    .sort()
-    .sort((a, b) => Number(isOverride(a)) - Number(isOverride(b)));
+    .sort();
+  return assembleModule(snapshot, folder, await Promise.all(files.map((path) => readCodeFile(snapshot, path))));
+}
+
+export function assembleModule(snapshot: Snapshot, folder: string, given: readonly CodeFile[]): ModuleConfig {
+  const isOverride = (path: string) => /(^|[/_])override\.(tf|tofu)(\.json)?$/.test(path);
+  const codeFiles = given.toSorted((a, b) => Number(isOverride(a.path)) - Number(isOverride(b.path)));
+  const files = codeFiles.map(({ path }) => path);
   const declared = new Declarations();
   const sources: string[] = [];
-  for (const { path, configBlocks, fault, text } of await Promise.all(
-    files.map((path) => readBlocks(snapshot, path)),
-  )) {
+  for (const { path, configBlocks, fault, text = "" } of codeFiles) {
     for (const configBlock of configBlocks) declared.add(configBlock, isOverride(path));
     if (fault) declared.faults.push(fault);
     for (const [, source = ""] of text.matchAll(/\bsource"?\s{0,80}[=:]\s{0,80}"(\.[^"\n]{0,500})"/g))
@@ -67,7 +79,7 @@ export async function loadModuleConfig(
   const calledFolders = sources
     .filter(isLocalSource)
     .map((source) => folderOfSource({ snapshot, folder, files }, source));
-  return { snapshot, folder, files, calledFolders, ...declared };
+  return { snapshot, folder, files, codeFiles, calledFolders, ...declared };
 }
 
 /** `..` out of a linked folder leads to the neighbours of the folder that it links to, as on disk. */
@@ -86,8 +98,12 @@ export function backendOf({ unnamed }: ModuleConfig): ConfigBlock | undefined {
     .at(-1);
 }
 
-/** `text` is given only for a file that could not be parsed. */
-async function readBlocks(snapshot: Snapshot, path: string) {
+/** `file` is where its blocks are shown. Throws for a block that Terraform refuses. */
+export function codeFileOf(path: string, file: string, body: Body): CodeFile {
+  return { path, configBlocks: topLevelBlocks(body).map((block) => configBlockOf(block, file)) };
+}
+
+async function readCodeFile(snapshot: Snapshot, path: string): Promise<CodeFile> {
   const file = snapshot.realPath(path);
   const broken = (fault: Fault, text = "") => ({ path, configBlocks: [], fault, text });
   if (snapshot.brokenLinks.has(path))
@@ -95,12 +111,7 @@ async function readBlocks(snapshot: Snapshot, path: string) {
   const parsed = await parseFile(snapshot, path);
   if (parsed.fault) return broken(parsed.fault, parsed.text);
   try {
-    return {
-      path,
-      configBlocks: topLevelBlocks(parsed.body).map((block) => configBlockOf(block, file)),
-      fault: undefined,
-      text: "",
-    };
+    return codeFileOf(path, file, parsed.body);
   } catch (error) {
     return broken(faultOf(error, file));
   }

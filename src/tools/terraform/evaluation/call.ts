@@ -118,13 +118,13 @@ export class ModuleCall {
   }
 
   #load(): Loaded | Unreachable {
-    const { run, config, caller } = this.#parent;
+    const { run, config, mount: within } = this.#parent;
     if (this.#keys.length > MAX_MODULE_DEPTH)
       throw new HclLimitError(`This is past the limit of ${MAX_MODULE_DEPTH} modules that call one another`);
     const [source, version] = [this.text("source"), this.text("version")];
     if (!source || (version === undefined && this.configBlock.arguments.has("version")))
       return this.#unreachable("its source or version is not known");
-    if (isLocalSource(source)) return this.#open(config.snapshot, folderOfSource(config, source), caller?.mount);
+    if (isLocalSource(source)) return this.#open(config.snapshot, folderOfSource(config, source), within);
 
     const key = this.#keys.join(".");
     const found = run.need(run.spec.moduleCache.package({ source, version, root: run.spec.root, key }));

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { unique } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
 import { hashOf } from "../../../core/json.ts";
 import { literalParts, mayEqual } from "../../../core/symbol.ts";
@@ -13,47 +14,78 @@ export function isDataFile(path: string): boolean {
   return /\.(tfvars|json|ya?ml|tpl|tftpl|tmpl|txt|csv)$/.test(path);
 }
 
-/** What the file functions see: the repository from the root's folder, and the modules that were downloaded. */
-export function filesOf(run: Run): Files {
+/** Where Terragrunt's functions, which give absolute paths, take the top of the repository to be. */
+export const CHECKOUT = "/checkout";
+const MOUNTED = /^(\.terraform\/modules\/[^/]+)(?:\/(.*))?$/;
+
+function outside(): never {
+  throw new HclError("Files outside the repository are not read");
+}
+
+/** Resolves a path that is relative to a folder of the tree, or lies under `CHECKOUT`. */
+export function pathInTree(folder: string, given: string): string {
+  const isAbsolute = `${given}/`.startsWith(`${CHECKOUT}/`);
+  if (!isAbsolute && /^[/~]/.test(given)) outside();
+  const path = (isAbsolute ? posix.join(".", given.slice(CHECKOUT.length)) : posix.join(folder, given)).replace(
+    /\/$/,
+    "",
+  );
+  return /^\.\.(\/|$)/.test(path) ? outside() : path;
+}
+
+/**
+ * What the file functions see: the repository from `folder`, and the modules that were downloaded. Without a `folder`
+ * paths start where Terraform runs, which for a Terragrunt unit is its module with the unit's own files laid over it.
+ */
+export function filesOf(run: Run, folder?: string): Files {
   const listings = new Map<string, string[]>();
   const fingerprints = new Map<string, string>();
+  const { snapshot: tree, root, unitFile } = run.spec;
+  const unit = folder === undefined ? run.unit : undefined;
 
-  function locate(given: string, asFolder = false): { snapshot: Snapshot; path: string } {
-    const [, mount = "", inner = "."] = /^(\.terraform\/modules\/[^/]+)(?:\/(.*))?$/.exec(posix.normalize(given)) ?? [];
+  /** The places where the path may be, in rising precedence. */
+  function places(given: string, asFolder = false): { snapshot: Snapshot; path: string }[] {
+    if (unitFile === undefined && given.startsWith("/")) outside();
+    const place = (snapshot: Snapshot, from: string, written: string) => {
+      const found = pathInTree(from, written);
+      const path = asFolder ? prefixOf(found) : found;
+      if (snapshot === tree) run.inputs.add(literalParts(path)[0] ?? "");
+      return { snapshot, path };
+    };
+    const [, mount = "", inner = "."] = MOUNTED.exec(posix.normalize(given)) ?? [];
     const mounted = run.mounts.get(mount);
-    const found = posix.join(...(mounted ? [inner] : [run.spec.root, given])).replace(/\/$/, "");
-    if (/^[/~]/.test(given) || /^\.\.(\/|$)/.test(found))
-      throw new HclError("Files outside the repository are not read");
-    const path = asFolder ? prefixOf(found) : found;
-    if (!mounted) run.inputs.add(literalParts(path)[0] ?? "");
-    return { snapshot: mounted ?? run.spec.snapshot, path };
+    if (mounted) return [place(mounted, ".", inner)];
+    if (!unit || given.startsWith("/")) return [place(tree, folder ?? root, given)];
+    const inModule = place(unit.module.snapshot, unit.module.folder, given);
+    return posix.normalize(given).startsWith("..") ? [inModule] : [inModule, place(tree, root, given)];
   }
+  const locate = (given: string) => places(given).findLast(({ snapshot, path }) => snapshot.files.has(path));
 
   return {
     read(given) {
-      const { snapshot, path } = locate(given);
-      if (!snapshot.files.has(path)) return undefined;
-      const content = run.need(run.spec.moduleCache.file(snapshot, path));
+      const found = locate(given);
+      const content = found && run.need(run.spec.moduleCache.file(found.snapshot, found.path));
       if (content instanceof UserError) throw new HclError(content.message);
       return content;
     },
-    exists(given) {
-      const { snapshot, path } = locate(given);
-      return snapshot.files.has(path);
-    },
+    exists: (given) => locate(given) !== undefined,
     list: (given) =>
-      memoized(listings, given, () => {
-        const { snapshot, path } = locate(given, true);
-        return [...snapshot.files.keys()]
-          .filter((file) => file.startsWith(path))
-          .map((file) => file.slice(path.length));
-      }),
+      memoized(listings, given, () =>
+        unique(
+          places(given, true).flatMap(({ snapshot, path }) =>
+            [...snapshot.files.keys()].filter((file) => file.startsWith(path)).map((file) => file.slice(path.length)),
+          ),
+        ),
+      ),
     fingerprint: (given) =>
       memoized(fingerprints, given, () => {
-        const { snapshot, path } = locate(given.replace(run.cwd, "."));
-        // Where even the extension is unknown, code and documentation are still not what is meant.
-        const isLikely = (file: string) => literalParts(path).at(-1) !== "" || isDataFile(file);
-        return hashOf([...snapshot.files].filter(([file]) => isLikely(file) && mayEqual(file, path)).sort());
+        const files = places(given.replace(run.cwd, ".")).flatMap(({ snapshot, path }) => {
+          // Where even the extension is unknown, code and documentation are still not what is meant.
+          const isLikely = (file: string) =>
+            literalParts(path).at(-1) !== "" || isDataFile(file) || (folder !== undefined && file.endsWith(".hcl"));
+          return [...snapshot.files].filter(([file]) => isLikely(file) && mayEqual(file, path));
+        });
+        return hashOf(files.sort());
       }),
   };
 }

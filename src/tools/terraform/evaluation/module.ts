@@ -10,6 +10,7 @@ import { object, type Value } from "../../../hcl/value.ts";
 import type { Argument, ConfigBlock } from "../config/block.ts";
 import { backendOf, type ModuleConfig } from "../config/module.ts";
 import { memoized } from "../memoize.ts";
+import { unitFingerprint } from "../terragrunt/unit.ts";
 import { Body } from "./body.ts";
 import { ModuleCall } from "./call.ts";
 import { Context, openObject } from "./context.ts";
@@ -20,7 +21,7 @@ import { imagined } from "./instance-key.ts";
 import type { Provider } from "./provider.ts";
 import { ResourceBlock } from "./resource.ts";
 import type { Run } from "./run.ts";
-import { markedIfSensitive, missingVariables, variableValue, workspaceOf } from "./variables.ts";
+import { isFailingInput, markedIfSensitive, missingVariables, variableValue, workspaceOf } from "./variables.ts";
 
 interface Caller {
   readonly configBlock: ConfigBlock;
@@ -39,6 +40,8 @@ export class ModuleInstance {
   readonly run: Run;
   readonly config: ModuleConfig;
   readonly caller?: Caller;
+  /** Set in a downloaded module: see `Caller.mount`. */
+  readonly mount?: string;
   readonly files: Files;
   /** What the root alone declares, for every module under it. */
   readonly root: {
@@ -57,11 +60,12 @@ export class ModuleInstance {
     this.run = run;
     this.config = config;
     this.caller = caller;
+    this.mount = caller ? caller.mount : run.unit?.mount;
     const parent = caller?.context.module;
     this.files = parent?.files ?? filesOf(run);
     this.root = parent?.root ?? {
       backend: backendOf(config),
-      missing: missingVariables(config, run.spec),
+      missing: missingVariables(config, run),
       imports: importsOf(this),
     };
     run.distrustsDefaults ||= this.root.missing.length > 0;
@@ -83,6 +87,7 @@ export class ModuleInstance {
   /** What lies in a downloaded module is shown at the block that calls it. */
   span({ file, range }: ConfigBlock | Argument): Span {
     if (this.caller?.mount) return this.caller.context.module.span(this.caller.configBlock);
+    if (this.mount && this.run.unit && this.config.files.includes(file)) return this.run.unit.span;
     return { file, line: range.line, endLine: range.endLine };
   }
 
@@ -135,7 +140,9 @@ export class ModuleInstance {
     const local = kind === "local" && config.locals.get(name);
     if (local) return context.written(local);
     if (kind === "var") {
-      const given = (caller?.configBlock.arguments ?? this.run.spec.fileVariables).get(name);
+      const given = (caller?.configBlock.arguments ?? this.run.fileVariables).get(name);
+      const { unit } = this.run;
+      if (!caller && !given && unit && isFailingInput(this.run, name)) return unitFingerprint(unit);
       const argument = given ?? config.variables.get(name)?.arguments.get("default");
       return argument ? ((given && caller?.context) || context).written(argument) : null;
     }
@@ -181,7 +188,7 @@ export class ModuleInstance {
             "module",
             this.caller?.mount
               ? posix.join(this.caller.mount, config.folder)
-              : posix.relative(`/${run.spec.root}`, `/${config.folder}`) || ".",
+              : posix.relative(`/${run.unit?.module.folder ?? run.spec.root}`, `/${config.folder}`) || ".",
           ],
           ["root", "."],
           ["cwd", run.cwd],

@@ -1,9 +1,12 @@
 import { asList, isObject, type Json } from "../../../core/json.ts";
 import { UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../../core/places.ts";
 import { hasSymbol, symbol } from "../../../core/symbol.ts";
+import { attempt } from "../../../hcl/errors.ts";
+import { toJson } from "../../../hcl/json.ts";
 import { parseArn } from "../../../policy/arn.ts";
 import type { ConfigBlock } from "../config/block.ts";
 import { memoized } from "../memoize.ts";
+import { isUnknownSetup } from "../terragrunt/unread-parts.ts";
 import { stepsOf } from "./address.ts";
 import { Body } from "./body.ts";
 import type { Context } from "./context.ts";
@@ -40,7 +43,12 @@ export class Provider {
   /** The role that it assumes last, or the service account that it impersonates. */
   actor(): string | undefined {
     const assumed = asList(this.field("assume_role") ?? this.field("assume_role_with_web_identity")).at(-1);
-    return text(isObject(assumed) ? assumed.role_arn : assumed) ?? text(this.field("impersonate_service_account"));
+    const own = text(isObject(assumed) ? assumed.role_arn : assumed) ?? text(this.field("impersonate_service_account"));
+    if (own || this.name !== "aws" || this.field("profile") !== null) return own;
+    // Terragrunt assumes this role before it runs Terraform.
+    const { unit, spec } = this.#module.run;
+    const role = attempt(() => toJson(unit?.config.argument("iam_role") ?? null));
+    return role === undefined ? symbol("iam_role", spec.id) : text(role);
   }
 
   /** The account that the block itself spells out. */
@@ -100,7 +108,14 @@ export class Provider {
   }
 
   field(name: string): Json {
-    return memoized(this.#fields, name, () => this.#module.run.tracer.once(() => this.#body?.field(name) ?? null))();
+    return memoized(this.#fields, name, () => this.#module.run.tracer.once(() => this.#read(name)))();
+  }
+
+  #read(name: string): Json {
+    if (this.#body) return this.#body.field(name);
+    // A provider block that Terragrunt generates from unknown text may sign in as anyone.
+    const isHidden = ["profile", "credentials"].includes(name) && this.#module.run.unit?.generated.some(isUnknownSetup);
+    return isHidden ? symbol(`generated ${name}`) : null;
   }
 }
 

@@ -16,6 +16,8 @@ import { type Context, openObject } from "./context.ts";
 import { givenValue } from "./given-values.ts";
 import { collectionOf, type InstanceKey, instanceKeysOf } from "./instance-key.ts";
 import type { ModuleInstance } from "./module.ts";
+import { remoteOutputs } from "./other-roots.ts";
+import { plannedAttribute } from "./planned-values.ts";
 import { type Provider, providerOf } from "./provider.ts";
 
 /** A `resource`, `data` or `ephemeral` block in one instance of its module. */
@@ -139,7 +141,10 @@ export class ResourceInstance implements TerraformInstance {
 
   #attribute(name: string): Value {
     const configured = () => this.body.value(name, (path) => this.unknown(path));
-    const found = () => computedAttribute(this, name, configured) ?? this.unknown(name);
+    const found = () => {
+      const computed = remoteOutputs(this, name) ?? computedAttribute(this, name, configured);
+      return plannedAttribute(this, name, computed) ?? computed ?? this.unknown(name);
+    };
     return this.isData ? givenValue(this.block.context, `${this.address}.${name}`, found) : found();
   }
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { ProjectSettings } from "../../../config/projects.ts";
+import type { PlannedValues, ProjectSettings } from "../../../config/projects.ts";
 import { type SymbolKind, symbol } from "../../../core/symbol.ts";
-import { HclLimitError } from "../../../hcl/errors.ts";
+import { HclError, HclLimitError } from "../../../hcl/errors.ts";
 import { Budget } from "../../../hcl/limits.ts";
 import { isUnknown } from "../../../hcl/unknown.ts";
 import type { Value } from "../../../hcl/value.ts";
@@ -9,6 +9,8 @@ import { fingerprint, measure } from "../../../hcl/value-stats.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { Argument } from "../config/block.ts";
 import type { ModuleCache, PendingLoad } from "../config/module-cache.ts";
+import type { Unit } from "../terragrunt/unit.ts";
+import type { ModuleInstance } from "./module.ts";
 import { Tracer } from "./trace.ts";
 
 const LIMITS = { "instances of blocks": 100_000, "instances of modules": 10_000 };
@@ -20,14 +22,54 @@ export interface ProjectSpec {
   readonly snapshot: Snapshot;
   readonly moduleCache: ModuleCache;
   readonly settings: ProjectSettings;
-  /** The winning value of each variable that a variable file sets. */
-  readonly fileVariables: ReadonlyMap<string, Argument>;
+  /** The `terragrunt.hcl` of a Terragrunt unit. */
+  readonly unitFile?: string;
+  /** The variable files that its settings name, in rising precedence. */
+  readonly varFiles: readonly string[];
+  /** The variable files of a folder that Terraform loads unasked, in rising precedence. */
+  readonly automaticFiles: (folder: string) => readonly string[];
+  readonly others: OtherRoots;
+  /** Whether a remote state may be taken for what the root with that backend declares. */
+  readonly infers: boolean;
+  readonly planned?: PlannedValues;
+  /** Told of each data source that `planned` has values for, by address. Without it they are found by identity. */
+  readonly onPlannedData?: (identity: string, address: string) => void;
   readonly rawVariables: Readonly<Record<string, string>>;
   /**
    * Maps an address to the one that it has in head, after moves. Both sides name their symbols by that, so they compare
    * equal.
    */
   readonly finalAddress: (address: string) => string;
+}
+
+/** The other projects of the snapshot. Each look-up gives nothing unless exactly one fits. */
+export interface OtherRoots {
+  inFolder(folder: string, environment: string | undefined): ProjectSpec | undefined;
+  withState(key: string, workspace: string): ProjectSpec | undefined;
+}
+
+/** The rest of a spec that only Terragrunt's own files are evaluated with. */
+export const NO_OTHER_ROOTS = {
+  varFiles: [],
+  automaticFiles: () => [],
+  rawVariables: {},
+  finalAddress: (address) => address,
+  others: { inFolder: () => undefined, withState: () => undefined },
+  infers: false,
+} satisfies Partial<ProjectSpec>;
+
+/** Each pass finds the files that the last one's files name, so real code needs only a few. */
+const MAX_PASSES = 100;
+
+/** Repeats `evaluate`, each time in a new run, until it needs nothing that is not loaded. */
+export async function settled<T>(spec: ProjectSpec, redacts: boolean, evaluate: (run: Run) => T) {
+  for (let pass = 1; ; pass++) {
+    const run = new Run(spec, redacts);
+    run.isLastPass = pass > MAX_PASSES;
+    const result = evaluate(run);
+    if (run.awaited.size === 0) return { run, result };
+    await Promise.all(run.awaited);
+  }
 }
 
 /**
@@ -39,8 +81,8 @@ export class Run {
   /** The root's folder on disk, of which only the end is known. */
   readonly cwd: string;
   readonly tracer = new Tracer();
-  readonly budget = new Budget();
-  readonly secrets = new Set<string>();
+  readonly budget: Budget;
+  readonly secrets: Set<string>;
   /** The last step of each instance's address that has a key, such as `reader["a"]`. */
   readonly keyedSteps = new Set<string>();
   /** The messages of the errors that became unread inputs. */
@@ -48,8 +90,20 @@ export class Run {
   /** Set once some value has been marked sensitive. */
   hasSensitive = false;
   readonly #redacts: boolean;
-  readonly inputs = new Set<string>();
-  readonly awaited = new Set<Promise<unknown>>();
+  readonly #reader?: Run;
+  readonly inputs: Set<string>;
+  readonly awaited: Set<Promise<unknown>>;
+  isLastPass = false;
+  /** Set by `openRoot`, as `fileVariables` is. */
+  unit?: Unit;
+  /** The winning value of each variable that a variable file sets. */
+  readonly fileVariables = new Map<string, Argument>();
+  /** The files that a Terragrunt `run_cmd` names. */
+  readonly scripts = new Set<string>();
+  /** The roots whose outputs were read, by project id. */
+  readonly otherRoots: Map<string, () => { module: ModuleInstance; outputs: Value } | undefined>;
+  /** The folders of the roots that a remote state was resolved to. */
+  readonly resolvedStates = new Set<string>();
   /** Downloaded modules, by the folder that `path.module` places them in. */
   readonly mounts = new Map<string, Snapshot>();
   /** Set once some default is known to be only a guess. */
@@ -57,10 +111,21 @@ export class Run {
   readonly #counts = new Map<string, number>();
 
   /** With `redacts`, a symbol takes the place of each sensitive value. */
-  constructor(spec: ProjectSpec, redacts = false) {
+  constructor(spec: ProjectSpec, redacts = false, reader?: Run) {
+    this.#reader = reader;
+    this.budget = reader?.budget ?? new Budget();
+    this.secrets = reader?.secrets ?? new Set();
+    this.inputs = reader?.inputs ?? new Set();
+    this.awaited = reader?.awaited ?? new Set();
+    this.otherRoots = reader?.otherRoots ?? new Map();
     this.#redacts = redacts;
     this.spec = spec;
     this.cwd = posix.join(symbol("path.cwd"), spec.root);
+  }
+
+  /** A run of another project, for its outputs. What it loads, spends and finds sensitive counts for this one. */
+  forOther(spec: ProjectSpec): Run {
+    return new Run(spec, this.#redacts, this.#reader ?? this);
   }
 
   /** A value that is false, null or empty is not redacted: it reveals nothing, and conditions often depend on it. */
@@ -68,12 +133,22 @@ export class Run {
     const { elements } = measure(value);
     const isBlank = typeof value === "object" ? elements === 1 : value === "" || typeof value === "boolean";
     if (isBlank || isUnknown(value)) return value;
-    this.hasSensitive = true;
+    (this.#reader ?? this).hasSensitive = true;
     return this.#redacts ? symbol("sensitive", fingerprint(value)) : value;
   };
 
   need<T>({ value, promise }: PendingLoad<T>): T | undefined {
-    if (value === undefined) this.awaited.add(promise);
+    if (value !== undefined) return value;
+    if ((this.#reader ?? this).isLastPass)
+      throw new HclLimitError(`Files name one another more than ${MAX_PASSES} deep`);
+    this.awaited.add(promise);
+    return undefined;
+  }
+
+  /** For what evaluation cannot go on without. The error is never seen, since the run is then discarded. */
+  require<T>(load: PendingLoad<T>): T {
+    const value = this.need(load);
+    if (value === undefined) throw new HclError("This is not loaded yet");
     return value;
   }
 

@@ -1,19 +1,23 @@
+import { stableJson } from "../../../core/json.ts";
 import { symbol } from "../../../core/symbol.ts";
 import { code, listOf } from "../../../core/text.ts";
 import { convert } from "../../../hcl/convert.ts";
-import { HclError } from "../../../hcl/errors.ts";
+import { attempt, HclError } from "../../../hcl/errors.ts";
 import { evaluate } from "../../../hcl/evaluate.ts";
-import { fromJson } from "../../../hcl/json.ts";
+import { fromJson, toJson } from "../../../hcl/json.ts";
+import { memberOf, UNDECIDED, unknownMember } from "../../../hcl/lookup.ts";
 import { staticPath } from "../../../hcl/references.ts";
 import type { Scope } from "../../../hcl/scope.ts";
 import { markSecret } from "../../../hcl/secrets.ts";
 import { parseExpression } from "../../../hcl/syntax/parse.ts";
 import { parseType } from "../../../hcl/types.ts";
-import type { Value } from "../../../hcl/value.ts";
+import { isUnknown } from "../../../hcl/unknown.ts";
+import { isMapping, type Value } from "../../../hcl/value.ts";
 import { type Argument, blockIn, type ConfigBlock, literalText } from "../config/block.ts";
 import type { ModuleConfig } from "../config/module.ts";
 import type { ModuleInstance } from "./module.ts";
-import type { ProjectSpec, Run } from "./run.ts";
+import { plannedValue } from "./planned-values.ts";
+import type { Run } from "./run.ts";
 import type { Note } from "./trace.ts";
 
 const WORKSPACE = "terraform.workspace";
@@ -28,10 +32,16 @@ export function untrustedDefaults({ root: { missing } }: ModuleInstance): string
 }
 
 /** The root's variables that have neither a default nor a value. */
-export function missingVariables({ variables }: ModuleConfig, spec: ProjectSpec): string[] {
-  const { rawVariables, settings, fileVariables } = spec;
+export function missingVariables({ variables }: ModuleConfig, run: Run): string[] {
+  const { rawVariables, settings, planned } = run.spec;
+  const inputs = run.unit?.config.inputs();
   const isGiven = (name: string) =>
-    Object.hasOwn(rawVariables, name) || Object.hasOwn(settings.variables, name) || fileVariables.has(name);
+    Object.hasOwn(rawVariables, name) ||
+    Object.hasOwn(settings.variables, name) ||
+    run.fileVariables.has(name) ||
+    Object.hasOwn({ ...planned?.variables, ...planned?.overriding }, name) ||
+    isUnknown(inputs) ||
+    (isMapping(inputs) && inputs.members.has(name));
   return [...variables]
     .filter(([name, configBlock]) => !configBlock.arguments.has("default") && !isGiven(name))
     .map(([name]) => name);
@@ -92,16 +102,43 @@ function isSensitive({ run }: ModuleInstance, { arguments: given }: ConfigBlock)
   });
 }
 
-function rootValue(run: Run, name: string, type: Argument | undefined): Value | undefined {
-  const { rawVariables, settings, fileVariables } = run.spec;
+/** What the root's variable is set to, before its default and its type apply. */
+export function rootValue(run: Run, name: string, type: Argument | undefined): Value | undefined {
+  const { rawVariables, settings, planned } = run.spec;
   if (Object.hasOwn(rawVariables, name)) {
     const text = rawVariables[name] ?? "";
-    const isText = !type || ["string", "number", "bool"].includes(String(staticPath(type.expression)?.[0]));
-    return isText ? text : evaluate(parseExpression(text), givenScope(run, "--var"));
+    return takesText(type) ? text : evaluate(parseExpression(text), givenScope(run, "--var"));
   }
+  if (planned && Object.hasOwn(planned.overriding, name)) return plannedValue(run, planned.overriding[name] ?? null);
   if (Object.hasOwn(settings.variables, name)) return fromJson(settings.variables[name] ?? null);
-  const argument = fileVariables.get(name);
-  return argument && evaluate(argument.expression, givenScope(run, argument.file));
+  const argument = run.fileVariables.get(name);
+  if (argument) return evaluate(argument.expression, givenScope(run, argument.file));
+
+  // Terragrunt passes its inputs in the environment, as JSON, which a variable with no type keeps as text.
+  const input = inputOf(run, name);
+  if (input === undefined && planned && Object.hasOwn(planned.variables, name))
+    return plannedValue(run, planned.variables[name] ?? null);
+  if (input === undefined || input === null || isUnknown(input)) return input;
+  if (typeof input !== "string") return type ? input : stableJson(toJson(input));
+  return takesText(type)
+    ? input
+    : (attempt(() => evaluate(parseExpression(input), givenScope(run, "inputs"))) ?? input);
+}
+
+function takesText(type: Argument | undefined): boolean {
+  return !type || ["string", "number", "bool"].includes(String(staticPath(type.expression)?.[0]));
+}
+
+function inputOf(run: Run, name: string): Value | undefined {
+  const inputs = run.unit?.config.inputs();
+  if (!isMapping(inputs)) return undefined;
+  const scope = constantScope(run, "inputs");
+  const input = memberOf(inputs, name, scope);
+  return input === UNDECIDED ? unknownMember(inputs, name, scope) : input;
+}
+
+export function isFailingInput(run: Run, name: string): boolean {
+  return attempt(() => [toJson(inputOf(run, name) ?? null)]) === undefined;
 }
 
 /** A name in a given value is nearly always text that lacks its quotes. It may be a secret, so it is not repeated. */
@@ -114,6 +151,6 @@ function givenScope(run: Run, file: string): Scope {
   return { ...constantScope(run, file), resolve };
 }
 
-function constantScope({ budget, secrets, onSensitive }: Run, file: string): Scope {
+export function constantScope({ budget, secrets, onSensitive }: Run, file: string): Scope {
   return { resolve: () => undefined, budget, secrets, onSensitive, file };
 }

@@ -1,13 +1,15 @@
 import { posix } from "node:path";
-import { isIgnored } from "../../../config/projects.ts";
+import { isIgnored, matchesAny } from "../../../config/projects.ts";
 import type { RepositoryConfig } from "../../../config/repository.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import { backendOf, type ModuleConfig } from "../config/module.ts";
 import type { ModuleCache } from "../config/module-cache.ts";
+import type { FoundUnit } from "../terragrunt/units.ts";
 import { isAutomatic } from "./variable-files.ts";
 
 export interface Folders {
   readonly modules: readonly ModuleConfig[];
+  /** Apart from Terragrunt units. */
   readonly roots: readonly ModuleConfig[];
   /** Modules that no root calls. They are applied from somewhere else, or not at all. */
   readonly uncalled: readonly ModuleConfig[];
@@ -24,6 +26,7 @@ export async function findRoots(
   snapshot: Snapshot,
   moduleCache: ModuleCache,
   config: RepositoryConfig,
+  units: readonly FoundUnit[],
 ): Promise<Folders> {
   const folders = moduleCache.folders(snapshot).filter((folder) => !isSkipped(config, folder));
   const modules = await Promise.all(folders.map((folder) => moduleCache.module(snapshot, folder).promise));
@@ -40,18 +43,31 @@ export async function findRoots(
     ),
   );
   const called = new Set(modules.flatMap(({ calledFolders }) => calledFolders));
+  const unitFolders = new Set(units.map(({ folder }) => folder));
+  const deployed = new Set([...unitFolders, ...units.flatMap(({ source }) => source?.folder ?? [])]);
+  // `**` gives settings to whatever lies below, modules included.
+  const globs = [...named].filter((glob) => !glob.includes("**"));
 
-  const isDeclaredRoot = (module: ModuleConfig) => named.has(module.folder) || backendOf(module) !== undefined;
+  const isDeclaredRoot = (module: ModuleConfig) => {
+    const backend = backendOf(module);
+    // A module for Terragrunt often has an empty `backend` block, which `remote_state` fills.
+    const isFilledIn = deployed.has(module.folder) && backend?.arguments.size === 0;
+    return named.has(module.folder) || (backend !== undefined && !isFilledIn);
+  };
   const isOnlyShared = ({ files, folder }: ModuleConfig) =>
     files.every((path) => linkedTo.has(path)) && !named.has(folder) && !applied.has(folder);
   const looksLikeModule = ({ folder, providers }: ModuleConfig) =>
-    MODULE_FOLDER.test(folder) && providers.size === 0 && !applied.has(folder);
+    MODULE_FOLDER.test(folder) && providers.size === 0 && !applied.has(folder) && !matchesAny(folder, globs);
   const candidates = modules.filter((module) => !isOnlyShared(module));
-  const roots = candidates.filter(
-    (module) => isDeclaredRoot(module) || !(called.has(module.folder) || looksLikeModule(module)),
-  );
+  const roots = candidates
+    .filter(({ folder }) => !unitFolders.has(folder))
+    .filter(
+      (module) =>
+        isDeclaredRoot(module) ||
+        !(called.has(module.folder) || deployed.has(module.folder) || looksLikeModule(module)),
+    );
 
-  const reached = new Set(roots);
+  const reached = new Set([...roots, ...modules.filter(({ folder }) => deployed.has(folder))]);
   for (const { calledFolders } of reached)
     for (const module of calledFolders.flatMap((folder) => byFolder.get(folder) ?? [])) reached.add(module);
   return { modules, roots, uncalled: candidates.filter((module) => !reached.has(module)) };

@@ -20,6 +20,7 @@ export async function unloadedVariableFiles(
   unloaded: readonly string[],
   roots: readonly ModuleConfig[],
   access: StaticAccess,
+  isLoadedFor: (path: string, root: string) => boolean,
 ): Promise<Map<string, UnreadInput[]>> {
   const unreadInputs = new Map(roots.map(({ folder }) => [folder, [] as UnreadInput[]]));
   const files = await Promise.all(
@@ -27,6 +28,7 @@ export async function unloadedVariableFiles(
   );
   for (const { path, body, fault } of files) {
     for (const root of rootsOf(path, body, roots)) {
+      if (isLoadedFor(path, root.folder)) continue;
       const { variables } = access.reachIn(root);
       const set = (body?.attributes ?? []).filter(({ name }) => variables.has(name));
       if (body ? set.length === 0 : variables.size === 0) continue;

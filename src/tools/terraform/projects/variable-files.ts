@@ -1,9 +1,8 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { matchesAny, type ProjectSettings } from "../../../config/projects.ts";
+import { groupBy } from "../../../core/collections.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
-import { type Argument, argumentsOf } from "../config/block.ts";
-import { type Fault, parseFile } from "../config/files.ts";
 
 export function isVariableFile(path: string): boolean {
   return /\.tfvars(\.json)?$/.test(path);
@@ -13,39 +12,28 @@ export function isAutomatic(path: string): boolean {
   return /((^|\/)terraform|\.auto)\.tfvars(\.json)?$/.test(path);
 }
 
-/** The files that a project loads, in rising precedence. `automatic` lists those of the whole snapshot. */
-export function variableFilesOf(
-  snapshot: Snapshot,
-  automatic: readonly string[],
-  root: string,
-  { varFiles }: ProjectSettings,
-): string[] {
+/** Gives the files of a folder that Terraform loads unasked, in rising precedence. */
+export function automaticFilesIn(snapshot: Snapshot): (folder: string) => readonly string[] {
   const isMain = (path: string) => Number(!path.includes(".auto.tfvars"));
-  const own = automatic
-    .filter((path) => posix.dirname(path) === root)
+  const paths = [...snapshot.files.keys()]
+    .filter(isAutomatic)
     .sort()
     .sort((a, b) => isMain(b) - isMain(a));
-  const named = varFiles.flatMap((glob) => {
+  const byFolder = groupBy(paths, posix.dirname);
+  return (folder) => byFolder.get(folder) ?? [];
+}
+
+/** The files that a project's settings name, in rising precedence. */
+export function namedVariableFiles(snapshot: Snapshot, { varFiles }: ProjectSettings): string[] {
+  return varFiles.flatMap((glob) => {
     if (snapshot.files.has(glob)) return [glob];
     if (!picomatch.scan(glob).isGlob) return [];
     const prefix = fixedPrefix(glob);
     return [...snapshot.files.keys()].filter((path) => path.startsWith(prefix) && matchesAny(path, [glob])).sort();
   });
-  return [...own, ...named];
 }
 
 /** What every path that the glob matches starts with. */
 export function fixedPrefix(glob: string): string {
   return picomatch.scan(glob).base;
-}
-
-export async function readVariableFiles(snapshot: Snapshot, paths: readonly string[]) {
-  const [values, faults] = [new Map<string, Argument>(), [] as Fault[]];
-  for (const path of paths) {
-    const { body, fault } = await parseFile(snapshot, path, "values");
-    if (fault) faults.push(fault);
-    for (const [name, argument] of argumentsOf(body?.attributes ?? [], snapshot.realPath(path)))
-      values.set(name, argument);
-  }
-  return { values, faults };
 }

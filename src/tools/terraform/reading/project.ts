@@ -1,17 +1,23 @@
+import { posix } from "node:path";
 import { unique, uniqueBy } from "../../../core/collections.ts";
 import { hashOf } from "../../../core/json.ts";
 import { hasSymbol, isSymbol } from "../../../core/symbol.ts";
 import { code, listOf } from "../../../core/text.ts";
-import { HclError } from "../../../hcl/errors.ts";
+import { HclError, unlessFailing } from "../../../hcl/errors.ts";
 import type { Body } from "../../../hcl/syntax/tree.ts";
 import { formatArn, parseArn } from "../../../policy/arn.ts";
 import type { ParsedProject, Project, UnreadInput } from "../../project.ts";
-import type { Fault } from "../config/files.ts";
-import { backendOf, type ModuleConfig } from "../config/module.ts";
+import { type Fault, parseFile } from "../config/files.ts";
+import { backendOf } from "../config/module.ts";
 import { ModuleInstance } from "../evaluation/module.ts";
 import { type Provider, providerNamed } from "../evaluation/provider.ts";
-import { type ProjectSpec, prefixOf, Run } from "../evaluation/run.ts";
+import { openRoot, type Root } from "../evaluation/root.ts";
+import { type ProjectSpec, prefixOf, type Run, settled } from "../evaluation/run.ts";
 import { inOrder } from "../moves.ts";
+import { fixedPrefix } from "../projects/variable-files.ts";
+import { UnreadableFile } from "../terragrunt/config.ts";
+import { unitFingerprint } from "../terragrunt/unit.ts";
+import { filesBehindUnknowns, isUnknownSetup, unreadParts } from "../terragrunt/unread-parts.ts";
 import { dependenciesOf, withInheritedOrder } from "./dependencies.ts";
 import { ModuleWalker } from "./module-walker.ts";
 import { providerVersions } from "./provider-versions.ts";
@@ -19,38 +25,22 @@ import { type Evaluation, withRedactions } from "./redacted.ts";
 import { unreadFiles } from "./unread-files.ts";
 import { mergeUnreadInputs } from "./unread-inputs.ts";
 
-/** What was read for a project besides its code. */
-interface Extras {
-  readonly lockFile?: Body;
-  readonly inputs: readonly string[];
-  readonly varFiles: readonly string[];
-  readonly faults: readonly Fault[];
+export async function readProject(spec: ProjectSpec): Promise<ParsedProject> {
+  const { snapshot, root } = spec;
+  const lockPath = posix.join(root, ".terraform.lock.hcl");
+  const lockFile = snapshot.files.has(lockPath) ? (await parseFile(snapshot, lockPath)).body : undefined;
+  const real = await evaluateFully(spec, lockFile, false);
+  return real.run.hasSensitive ? withRedactions(real, await evaluateFully(spec, lockFile, true)) : real.parsed;
 }
 
-/** Each pass finds the files that the last one's files name, so real code needs two or three. */
-const MAX_PASSES = 100;
-
-export async function readProject(spec: ProjectSpec, config: ModuleConfig, extras: Extras): Promise<ParsedProject> {
-  const real = await evaluateFully(spec, config, extras, false);
-  return real.run.hasSensitive ? withRedactions(real, await evaluateFully(spec, config, extras, true)) : real.parsed;
-}
-
-async function evaluateFully(
-  spec: ProjectSpec,
-  config: ModuleConfig,
-  extras: Extras,
-  redacts: boolean,
-): Promise<Evaluation> {
-  for (let pass = 1; ; pass++) {
-    const run = new Run(spec, redacts);
-    const parsed = readOnce(run, config, extras, pass);
-    if (run.awaited.size === 0)
-      return {
-        run,
-        parsed: { ...parsed, inputs: unique([prefixOf(spec.root), ...extras.inputs, ...run.inputs]) },
-      };
-    await Promise.all(run.awaited);
-  }
+async function evaluateFully(spec: ProjectSpec, lockFile: Body | undefined, redacts: boolean): Promise<Evaluation> {
+  const { run, result } = await settled(spec, redacts, (each) => readOnce(each, lockFile));
+  const { varFiles, inferred } = spec.settings;
+  // The prefix covers both spellings of YAML, and does not mark the file as read in full.
+  const sources = inferred?.source ? [inferred.source.replace(/ya?ml$/, "")] : [];
+  const inputs = unique([prefixOf(spec.root), ...varFiles.map(fixedPrefix), ...run.inputs, ...sources]);
+  const isWhole = !spec.unitFile && !inferred && run.otherRoots.size === 0;
+  return { run, parsed: { ...result, inputs, ...(!isWhole && { isPartlyRead: true }) } };
 }
 
 export function emptyTerraformProject({
@@ -62,44 +52,69 @@ export function emptyTerraformProject({
   return { project, resources: [], unreadInputs: [], assumptions: [], moves: [], forgets: [], secrets: [], inputs: [] };
 }
 
-function readOnce(run: Run, config: ModuleConfig, extras: Extras, pass: number): ParsedProject {
-  const backend = backendOf(config);
+function readOnce(run: Run, lockFile: Body | undefined): ParsedProject {
+  const { snapshot, root, unitFile } = run.spec;
   const empty = emptyTerraformProject(run.spec);
-  const project = { ...empty.project, ...(backend && { backend: { file: backend.file, line: backend.range.line } }) };
-  const unreadable = (faults: readonly Fault[]): ParsedProject => {
-    const { snapshot, root } = run.spec;
-    const fingerprint = hashOf([
-      unreadFiles(run, snapshot, root),
-      extras.varFiles.map((path) => snapshot.files.get(path)),
-    ]);
+  let project = empty.project;
+  let opened: Root | undefined;
+  // What Latchkey cannot work out of a sound unit stops no revoke by itself, since its text is searched for the grant.
+  const unreadable = (faults: readonly Fault[], isSound = false): ParsedProject => {
     const unreadInputs = uniqueBy(faults, ({ file }) => file).map(
       (fault): UnreadInput => ({
         ...fault,
         id: `unreadable ${fault.file}`,
-        fingerprint,
-        cause: "unreadable",
+        fingerprint: unreadRoot(run, opened),
+        cause: isSound ? "unsupported" : "unreadable",
         hides: "all",
       }),
     );
     return { ...empty, project, unreadInputs };
   };
-  if (config.faults.length + extras.faults.length > 0) return unreadable([...config.faults, ...extras.faults]);
   try {
-    if (pass > MAX_PASSES) throw new HclError(`Files name one another more than ${MAX_PASSES} deep`);
-    return evaluated(new ModuleInstance(run, config), project, extras.lockFile) ?? empty;
+    opened = openRoot(run);
+    const { unit } = run;
+    const backend =
+      backendOf(opened.config) ??
+      unit?.config.settings("remote_state").get("")?.at(-1) ??
+      unit?.generated.find(isUnknownSetup)?.setting;
+    if (backend) project = { ...project, backend: { file: backend.file, line: backend.range.line } };
+    if (unit) project = { ...project, includes: [`module ${unit.moduleName}`] };
+    if (opened.faults.length > 0)
+      return unreadable(
+        opened.faults,
+        opened.faults.every((fault) => fault === unit?.fault),
+      );
+    return evaluated(new ModuleInstance(run, opened.config), project, lockFile) ?? empty;
   } catch (error) {
     // A `RangeError` is the engine's own limit on the stack.
     if (!(error instanceof HclError || error instanceof RangeError)) throw error;
-    const written = error instanceof HclError && error.file && run.spec.snapshot.files.has(error.file);
-    const file = (written && error.file) || (config.files[0] ?? config.folder);
+    if (run.awaited.size > 0) return empty;
+    if (error instanceof UnreadableFile) return unreadable([error.fault]);
+    const written = error instanceof HclError && error.file && snapshot.files.has(error.file);
+    const file = (written && error.file) || (unitFile ?? opened?.config.files[0] ?? root);
     const line = (written && error.range?.line) || 1;
-    return unreadable([{ file, line, reason: `${code(config.folder)} cannot be evaluated. ${error.message}` }]);
+    return unreadable(
+      [{ file, line, reason: `${code(root)} cannot be evaluated. ${error.message}` }],
+      unitFile !== undefined,
+    );
   }
+}
+
+/** Stands for a project that cannot be evaluated. Where only a unit's module is missing, its values count, not its text. */
+function unreadRoot(run: Run, opened: Root | undefined): string {
+  const { snapshot, root } = run.spec;
+  const { unit } = run;
+  const given = unit && unlessFailing(() => unitFingerprint(unit));
+  const folders = unique([root, ...(unit && !unit.mount ? [unit.module.folder] : [])]);
+  const written = unlessFailing(() => folders.map((folder) => unreadFiles(run, snapshot, folder)));
+  const files = [...(opened?.varFiles ?? []), ...(given ? [] : [...run.inputs].sort())];
+  return hashOf([written, given, files.map((path) => snapshot.files.get(path))]);
 }
 
 /** Evaluates the project once. Undefined if a module that it calls is still being loaded. */
 function evaluated(root: ModuleInstance, project: Project, lockFile: Body | undefined): ParsedProject | undefined {
   const { run } = root;
+  const { unit } = run;
   const walker = new ModuleWalker(root);
   if (run.awaited.size > 0) return undefined;
   walker.evaluate();
@@ -111,15 +126,17 @@ function evaluated(root: ModuleInstance, project: Project, lockFile: Body | unde
   const account = (project.bound && project.account) || providerNamed(root, "aws").account();
   const modules = walker.modules.map(({ module }) => module);
   const dependencies = dependenciesOf(modules);
+  const holdsAccess = resources.length + walker.unreadInputs.size > 0;
   const actors = unique(walker.resources.map(({ provider }) => provider)).flatMap(actorOf);
   return {
     project: { ...project, ...(!hasSymbol(account) && { account }), actors: unique([...project.actors, ...actors]) },
     resources: withInheritedOrder(resources, modules, dependencies),
     dependencies,
-    unreadInputs: mergeUnreadInputs(walker.unreadInputs),
+    unreadInputs: mergeUnreadInputs([...walker.unreadInputs, ...(unit ? unreadParts(unit, holdsAccess) : [])]),
+    ...(unit && holdsAccess && { behindUnknowns: filesBehindUnknowns(run) }),
     ...(project.mode === "manage" && { unwritten: mergeUnreadInputs(walker.unwritten()) }),
     prerequisites: walker.prerequisites(),
-    assumptions: assumptionsOf(project, [...walker.defaults].sort(), root.root.missing),
+    assumptions: [...inferences(run), ...assumptionsOf(project, [...walker.defaults].sort(), root.root.missing)],
     moves: inOrder(walker.moves),
     forgets: uniqueBy(walker.forgets, ({ address }) => address),
     secrets: [],
@@ -132,6 +149,25 @@ function actorOf(provider: Provider): string[] {
   if (!actor || isSymbol(actor)) return [];
   const arn = parseArn(actor);
   return [arn ? formatArn({ ...arn, account: provider.account() }) : actor];
+}
+
+function inferences({ spec, unit, resolvedStates }: Run): string[] {
+  const { inferred, environment, varFiles, workspace } = spec.settings;
+  const root = code(spec.root);
+  const how = [...varFiles.map(code), ...(workspace ? [`workspace ${code(workspace)}`] : [])];
+  const from = inferred?.source ? code(inferred.source) : "where its variable files lie";
+  return [
+    ...(inferred && environment
+      ? [`Environment ${code(environment)} of ${root}, with ${listOf(how)}, was inferred from ${from}.`]
+      : []),
+    ...(spec.planned ? [`Values that the code of ${root} leaves open were taken from ${code("--tf-plan")}.`] : []),
+    ...[...resolvedStates]
+      .sort()
+      .map((other) => `The remote state of ${code(other)} is taken to hold what that root declares.`),
+    ...(unit?.generated ?? [])
+      .filter(isUnknownSetup)
+      .map(({ name }) => `The text of the generated ${code(name)} is not known, and is taken to declare no resources.`),
+  ];
 }
 
 function assumptionsOf(

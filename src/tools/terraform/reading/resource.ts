@@ -118,7 +118,7 @@ function fieldSpansOf(
   names: readonly string[],
 ): Record<string, Span> {
   const { module } = instanceKey.context;
-  if (module.caller?.mount) return {};
+  if (module.mount) return {};
   return Object.fromEntries(
     names.flatMap((name) => {
       const blocks = configBlock.blocks.filter((block) => blockType(block) === name);

@@ -3,32 +3,39 @@ import { code } from "../../../core/text.ts";
 import type { Body } from "../../../hcl/syntax/tree.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { UnreadInput } from "../../project.ts";
-import { literalText, shapeOf } from "../config/block.ts";
+import { shapeOf } from "../config/block.ts";
 import { parseFile } from "../config/files.ts";
 import { prefixOf } from "../evaluation/run.ts";
-import { isLocalSource, mayHoldAccess } from "../modules/source.ts";
-import type { StaticAccess } from "./static-access.ts";
-import type { UnreadFolderInput } from "./unread-folders.ts";
+import type { UnreadFolderInput } from "../projects/unread-folders.ts";
+import type { FoundUnit } from "./units.ts";
 
-const UNIT = /(^|\/)terragrunt(\.stack)?\.hcl(\.json)?$/;
+const STACK = /(^|\/)terragrunt\.stack\.hcl(\.json)?$/;
 const OTHER_TOOL = /(^|\/)\.[^/]*$|\.(pkr|pkrvars|nomad|tftest|tofutest|tfmock|tm)\.hcl$|docker-bake[^/]*$/;
 const SHARED_BLOCKS = ["locals", "generate", "terraform", "dependency", "include"];
 
-/** An unread input for each unit whose module may hold access, and for the files that such units may take their inputs from. */
+/**
+ * An unread input for each stack, and for the files that a stack or a unit whose source is not known may take its
+ * inputs from.
+ */
 export async function unreadTerragruntFiles(
   snapshot: Snapshot,
   paths: readonly string[],
-  access: StaticAccess,
+  found: readonly FoundUnit[],
 ): Promise<UnreadFolderInput[]> {
   const parse = (chosen: readonly string[]) =>
     Promise.all(chosen.map(async (path) => ({ path, body: (await parseFile(snapshot, path)).body })));
-  const units = (await parse(paths.filter((path) => UNIT.test(path)))).filter(({ path, body }) =>
-    deploysAccess(path, body, access),
-  );
+  const stacks = await parse(paths.filter((path) => STACK.test(path)));
+  const units = [...stacks, ...(await parse(found.filter(({ source }) => !source).map(({ file }) => file)))];
   if (units.length === 0) return [];
 
   const shared = await parse(
-    paths.filter((path) => path.endsWith(".hcl") && !UNIT.test(path) && !OTHER_TOOL.test(path)),
+    paths.filter(
+      (path) =>
+        path.endsWith(".hcl") &&
+        !STACK.test(path) &&
+        !OTHER_TOOL.test(path) &&
+        !found.some(({ file }) => file === path),
+    ),
   );
   const feeds = (body: Body | undefined) =>
     !body ||
@@ -40,7 +47,7 @@ export async function unreadTerragruntFiles(
     (path) => mentioned.has(posix.basename(path)) && units.some((unit) => isNear(posix.dirname(unit.path), path)),
   );
   const files = [
-    ...units,
+    ...stacks,
     ...shared.filter(({ body }) => feeds(body)),
     ...data.map((path) => ({ path, body: undefined })),
   ];
@@ -58,7 +65,7 @@ function unreadUnit(snapshot: Snapshot, path: string, body: Body | undefined): U
     id: `terragrunt ${path}`,
     fingerprint: body ? shapeOf(body) : (snapshot.files.get(path) ?? ""),
     cause: "unsupported",
-    reason: `Terragrunt is not evaluated, and ${code(path)} may hold or feed access. Review it by hand, or give its module the same inputs under ${code("projects")} in the config`,
+    reason: `${code(path)} may hold or feed access through a Terragrunt stack or unit that is not evaluated. Review it by hand`,
   };
 }
 
@@ -66,11 +73,14 @@ function isNear(unit: string, path: string): boolean {
   return path.startsWith(prefixOf(unit)) || prefixOf(unit).startsWith(prefixOf(posix.dirname(path)));
 }
 
-/** A unit whose source cannot be determined is taken to hold access. */
-function deploysAccess(path: string, body: Body | undefined, access: StaticAccess): boolean {
-  const terraform = body?.blocks.find(({ type }) => type === "terraform");
-  const source = literalText(terraform?.body.attributes.find(({ name }) => name === "source")?.expression);
-  if (source === undefined) return true;
-  if (isLocalSource(source)) return access.mayBeIn(posix.join(posix.dirname(path), source).replace(/\/$/, ""));
-  return mayHoldAccess(source.replace(/^tfr:\/\/\/?/, ""));
+/** One of `filesBehindUnknowns`. */
+export function unreadScriptFile(snapshot: Snapshot, path: string): UnreadInput {
+  return {
+    file: snapshot.realPath(path),
+    line: 1,
+    id: `command ${path}`,
+    fingerprint: snapshot.files.get(path) ?? "",
+    cause: "unknown",
+    reason: `${code(path)} feeds values or providers that Terragrunt works out only when it runs. Review it by hand`,
+  };
 }

@@ -1,0 +1,67 @@
+/** The outputs of one root as another reads them, through a Terragrunt `dependency` or `terraform_remote_state`. */
+import { isObject } from "../../../core/json.ts";
+import { attempt } from "../../../hcl/errors.ts";
+import { toJson } from "../../../hcl/json.ts";
+import { unknownMember } from "../../../hcl/lookup.ts";
+import type { Scope } from "../../../hcl/scope.ts";
+import { attributeOf, isMapping, lazy, type Value } from "../../../hcl/value.ts";
+import { memoized } from "../memoize.ts";
+import { stateKey } from "../projects/backends.ts";
+import { openObject } from "./context.ts";
+import { ModuleInstance } from "./module.ts";
+import type { ResourceInstance } from "./resource.ts";
+import { openRoot } from "./root.ts";
+import type { ProjectSpec, Run } from "./run.ts";
+import { restsOnDefaults } from "./variables.ts";
+
+/** An output that cannot be evaluated, or only with doubtful defaults, is a member of the symbol `unknown`. */
+export function outputsOf(run: Run, spec: ProjectSpec, unknown: string, scope: Scope): Value {
+  const open = memoized(run.otherRoots, spec.id, () =>
+    lazy(() => {
+      const other = run.forOther(spec);
+      const { config, faults } = openRoot(other);
+      if (faults.length > 0) return undefined;
+      const module = new ModuleInstance(other, config);
+      return { module, outputs: module.outputs() };
+    }),
+  );
+  const evaluated = (name: string) => {
+    const { module, outputs } = open() ?? {};
+    if (!module || !isMapping(outputs)) return undefined;
+    const { value, notes } = module.run.tracer.collect(() => {
+      const output = attributeOf(outputs, name);
+      // Computes every member, so that the notes are complete.
+      toJson(output ?? null);
+      return output;
+    });
+    return restsOnDefaults(module, notes) ? undefined : value;
+  };
+  return openObject(
+    () => unknown,
+    (name) => attempt(() => evaluated(name)) ?? unknownMember(unknown, name, scope),
+  );
+}
+
+/** By data source, the attribute that holds the outputs. The `values` of `tfe_outputs` are sensitive, and stay unknown. */
+const OUTPUTS = new Map([
+  ["terraform_remote_state", "outputs"],
+  ["tfe_outputs", "nonsensitive_values"],
+]);
+
+/** The attribute, if it is the outputs of a state that one project of the repository keeps. */
+export function remoteOutputs(instance: ResourceInstance, attribute: string): Value | undefined {
+  if (!instance.isData || OUTPUTS.get(instance.type) !== attribute) return undefined;
+  const { context } = instance.instanceKey;
+  const { run } = context.module;
+  const { settings, others, root, infers } = run.spec;
+  const isGiven = Object.keys(settings.values ?? {}).some((key) => key.startsWith(`${instance.address}.`));
+  if (!infers || isGiven) return undefined;
+  const { backend = "remote", config, organization = null, workspace = "default" } = instance.arguments();
+  const [given, named] =
+    instance.type === "tfe_outputs" ? [{ organization, name: workspace }, "default"] : [config, workspace];
+  const key = isObject(given) ? stateKey(String(backend), given, root) : undefined;
+  const other = key === undefined ? undefined : others.withState(key, String(named));
+  if (!other) return undefined;
+  run.resolvedStates.add(other.root);
+  return outputsOf(run, other, instance.unknown(attribute), context.scope());
+}

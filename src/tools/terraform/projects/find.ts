@@ -1,0 +1,87 @@
+import { posix } from "node:path";
+import { type ProjectSettings, settingsFor } from "../../../config/projects.ts";
+import { groupBy } from "../../../core/collections.ts";
+import { lazy } from "../../../hcl/value.ts";
+import type { Snapshot } from "../../../source/snapshot.ts";
+import type { ReadOptions } from "../../project.ts";
+import { backendOf } from "../config/module.ts";
+import { ModuleCache } from "../config/module-cache.ts";
+import type { OtherRoots, ProjectSpec } from "../evaluation/run.ts";
+import { mover } from "../moves.ts";
+import { type FoundUnit, findUnits } from "../terragrunt/units.ts";
+import { stateKeyOf } from "./backends.ts";
+import { inferEnvironments, withInferred } from "./environments.ts";
+import { type Folders, findRoots, isSkipped } from "./roots.ts";
+import { automaticFilesIn, namedVariableFiles } from "./variable-files.ts";
+
+export interface FoundProjects extends Folders {
+  readonly specs: readonly ProjectSpec[];
+  readonly units: readonly FoundUnit[];
+  /** The files that may hold settings or values, apart from those that the config ignores. */
+  readonly paths: readonly string[];
+}
+
+/** Every root and Terragrunt unit of a snapshot, once for each of its environments. */
+export async function findProjects(snapshot: Snapshot, options: ReadOptions): Promise<FoundProjects> {
+  const { config, overrides } = options;
+  const moduleCache = new ModuleCache(options.loadModule);
+  const paths = [...snapshot.files.keys()].filter(
+    (path) => /\.(tfvars|hcl|json|ya?ml|tftpl|tpl)$/.test(path) && !isSkipped(config, path),
+  );
+  const units = await findUnits(snapshot, paths, moduleCache, config);
+  const folders = await findRoots(snapshot, moduleCache, config, units);
+  const inferred = options.infers ? await inferEnvironments(snapshot, paths, folders.roots) : undefined;
+  const automaticFiles = automaticFilesIn(snapshot);
+
+  const stateOf = ({ root, settings: { environment, workspace } }: ProjectSpec) => {
+    const module = folders.roots.find(({ folder }) => folder === root);
+    const usualName = [posix.basename(root), ...(environment ? [environment] : [])].join("-");
+    const key = module
+      ? stateKeyOf(module, workspace ?? usualName)
+      : units.find(({ folder }) => folder === root)?.stateKey;
+    // In HCP Terraform the workspace is part of the key.
+    return `${key} ${module && backendOf(module)?.type === "cloud" ? "default" : (workspace ?? "default")}`;
+  };
+  const byState = lazy(() => groupBy(specs, stateOf));
+  const sole = (found: readonly ProjectSpec[]) => (found.length === 1 ? found[0] : undefined);
+  const others: OtherRoots = {
+    inFolder(folder, environment) {
+      const all = byFolder.get(folder) ?? [];
+      return sole(all) ?? sole(all.filter(({ settings }) => settings.environment === environment));
+    },
+    withState: (key, workspace) => sole(byState().get(`${key} ${workspace}`) ?? []),
+  };
+  const specOf = (root: string, settings: ProjectSettings, unitFile?: string): ProjectSpec => {
+    const id = `terraform:${root}${settings.environment ? `@${settings.environment}` : ""}`;
+    const planned = overrides?.plannedValues?.[id];
+    return {
+      id,
+      root,
+      snapshot,
+      moduleCache,
+      settings: { ...settings, account: settings.account ?? planned?.account },
+      unitFile,
+      varFiles: namedVariableFiles(snapshot, settings),
+      automaticFiles,
+      rawVariables: overrides?.rawVariables ?? {},
+      finalAddress: mover(options.laterMoves?.get(id) ?? []),
+      others,
+      infers: options.infers === true && settings.mode === "review",
+      planned,
+    };
+  };
+  const ofRoots = await Promise.all(
+    folders.roots.map(async (module) => {
+      const environments = inferred?.get(module.folder) ?? [];
+      const all = await withInferred(module, environments, automaticFiles(module.folder), options);
+      return all.map((settings) => specOf(module.folder, settings));
+    }),
+  );
+  const ofUnits = units.flatMap(({ file }) => {
+    const root = posix.dirname(file);
+    return settingsFor(config, root, overrides).map((settings) => specOf(root, settings, file));
+  });
+  const specs: ProjectSpec[] = [...ofRoots.flat(), ...ofUnits];
+  const byFolder = groupBy(specs, ({ root }) => root);
+  return { ...folders, specs, units, paths };
+}

@@ -1,0 +1,198 @@
+import { describe, expect, it } from "vitest";
+import { isLatchkeys } from "../../../src/report/verdict.ts";
+import { awsPolicy, contrib, expression, tfAttachment } from "../../support/manifests.ts";
+import { plan } from "../../support/plan.ts";
+import { block, data, readAll, resource, shown } from "./support.ts";
+
+const USER = block('variable "name"') + resource("aws_iam_user.u", "name = var.name");
+const VALUES = { "iam/main.tf": USER, "values/one.tfvars": 'name = "1"', "values/x/two.tfvars": 'name = "2"' };
+const SIBLINGS = { "iam/main.tf": USER, "iam/dev.tfvars": 'name = "d"', "iam/prod.tfvars": 'name = "p"' };
+
+/** The user's name by project. */
+async function namesIn(files, options = {}) {
+  const parsedProjects = await readAll(files, { infers: true, ...options });
+  return Object.fromEntries(
+    parsedProjects.flatMap(({ project, resources }) =>
+      resources.map(({ fields }) => [project.id.slice(10), shown(fields.name)]),
+    ),
+  );
+}
+
+describe("environments", () => {
+  const steps = (file) =>
+    `{ plan: { steps: [init, { plan: { extra_args: ["-var-file", "../values/${file}.tfvars"] } }] } }`;
+  const projects = `projects: [{ dir: iam, workflow: a }, { dir: ./iam/, workflow: b }]\nworkflows: { a: ${steps("one")}, b: ${steps("x/two")} }`;
+  it.each(
+    Object.entries({
+      "atlantis.yaml": projects,
+      "digger.yml": projects,
+      ".terrateam/config.yml": `dirs: { iam: { workspaces: { one: { tags: [a] }, two: {} } } }
+workflows:
+  - { tag_query: "dir:iam a", plan: [{ type: plan, extra_args: ["-var-file=../values/$TERRATEAM_WORKSPACE.tfvars"] }] }
+  - { tag_query: "", plan: [{ type: plan, extra_args: ["-var-file=../values/x/two.tfvars"] }] }`,
+      ".github/workflows/plan.yml": `jobs:
+  plan:
+    strategy: { matrix: { file: [one, x/two] } }
+    steps:
+      - env: { FILE: "\${{ matrix.file }}" }
+        run: cd iam && terraform plan -var-file="../values/$FILE.tfvars"`,
+    }),
+  )("are taken from %s", async (path, text) => {
+    const files = { ...VALUES, [path]: text };
+    expect(await namesIn(files)).toEqual({ "iam@one": "1", "iam@two": "2" });
+    expect((await readAll(files, { infers: true }))[0].assumptions).toEqual([
+      expect.stringMatching(
+        new RegExp(`^Environment \`one\` of \`iam\`, with \`values/one.tfvars\`.* inferred from \`${path}\``),
+      ),
+    ]);
+  });
+
+  it("are taken from where the variable files lie", async () => {
+    expect(await namesIn({ ...SIBLINGS, "atlantis.yaml": "workspace: [" })).toEqual({
+      "iam@dev": "d",
+      "iam@prod": "p",
+    });
+  });
+
+  it("leave a root that needs no variable file its own project and id", async () => {
+    const files = { ...SIBLINGS, "iam/terraform.tfvars": 'name = "plain"' };
+    expect(await namesIn(files)).toEqual({ iam: "plain", "iam@dev": "d", "iam@prod": "p" });
+  });
+
+  it("are not made of files that set none of the root's variables", async () => {
+    const files = { "iam/main.tf": USER, "iam/backend/dev.tfvars": 'key = "a"', "other/prod.tfvars": "size = 1" };
+    expect(await namesIn(files)).toEqual({ iam: "${var.name}" });
+  });
+
+  it.each([{ mode: "manage" }, { mode: "cleanup" }, { account: "111111111111" }, { workspace: "a" }])(
+    "are not inferred with %o",
+    async (config) => {
+      expect(await namesIn(SIBLINGS, { config })).toEqual({ iam: "${var.name}" });
+    },
+  );
+
+  it("take the account of the config's environment of that name, and never its mode", async () => {
+    const config = { environments: { prod: { account: "222222222222", mode: "manage" } } };
+    const [, prod] = await readAll(SIBLINGS, { infers: true, config });
+    expect(prod.project).toMatchObject({ id: "terraform:iam@prod", account: "222222222222", mode: "review" });
+  });
+
+  it("show the change when a shared variable file is deleted", async () => {
+    const code = block('variable "role"') + block('variable "arn"', `default = "${awsPolicy("AdministratorAccess")}"`);
+    const head = {
+      "iam/main.tf": code + tfAttachment("a", expression("var.role"), expression("var.arn")),
+      "vars/prod/iam.tfvars": 'role = "r"',
+    };
+    const base = { ...head, "vars/prod/common.tfvars": `arn = "${awsPolicy("ReadOnlyAccess")}"` };
+    expect((await plan(base, head)).findings).toMatchObject([{ rule: "administrator" }]);
+  });
+});
+
+const backend = (key) => block("terraform", block('backend "s3"', 'bucket = "state"', `key = "${key}"`));
+const state = (key) =>
+  data("terraform_remote_state.s", 'backend = "s3"', `config = { bucket = "state", key = "${key}" }`);
+const OUTPUT = "data.terraform_remote_state.s.outputs.name";
+const producer = (value) => backend("net") + block('output "name"', `value = ${value}`);
+
+describe("a remote state", () => {
+  const files = (key, more = {}) => ({
+    "net/main.tf": producer('"n"'),
+    "app/main.tf": state(key) + resource("aws_iam_user.u", `name = ${OUTPUT}`),
+    ...more,
+  });
+
+  it("gives the outputs of the root with that backend, and says so", async () => {
+    expect(await namesIn(files("net"))).toEqual({ app: "n" });
+    const [app] = await readAll(files("net"), { infers: true });
+    expect(app).toMatchObject({
+      inputs: expect.arrayContaining(["net/"]),
+      assumptions: [expect.stringContaining("`net`")],
+    });
+  });
+
+  it.each(
+    Object.entries({
+      "no root has the backend": [files("other")],
+      "two roots have it": [files("net", { "copy/main.tf": producer('"m"') })],
+      "the output rests on doubtful defaults": [
+        files("net", {
+          "net/main.tf": producer("var.a") + block('variable "a"', 'default = "n"') + block('variable "b"'),
+        }),
+      ],
+      "Latchkey may write": [files("net"), { config: { mode: "cleanup" } }],
+    }),
+  )("stays unknown when %s", async (_, [given, options]) => {
+    expect(await namesIn(given, options)).toEqual({ app: "${data.terraform_remote_state.outputs.name}" });
+  });
+
+  it("is also found through tfe_outputs, by a workspace named after the root and its environment", async () => {
+    const cloud = block("terraform", block("cloud", 'organization = "acme"', block("workspaces", 'tags = ["a"]')));
+    const reader = data("tfe_outputs.s", 'organization = "acme"', 'workspace = "iam-prod"');
+    const names = await namesIn({
+      ...SIBLINGS,
+      "iam/outputs.tf": cloud + block('output "name"', "value = var.name"),
+      "app/main.tf": reader + resource("aws_iam_user.u", "name = data.tfe_outputs.s.nonsensitive_values.name"),
+    });
+    expect(names.app).toBe("p");
+  });
+
+  it("gives way to the config's values", async () => {
+    expect(await namesIn(files("net"), { config: { values: { [OUTPUT]: "given" } } })).toEqual({ app: "given" });
+  });
+});
+
+describe("an inference licenses no revoke", () => {
+  const arn = awsPolicy("AmazonS3FullAccess");
+  const grant = (policyArn) => ({
+    "x/a.yaml": contrib("RolePolicyAttachment", "a", { roleName: "reports", policyArn }),
+  });
+  const revokes = async (others) => {
+    const config = {
+      projects: [
+        { path: "x", mode: "manage" },
+        { path: ".", mode: "manage" },
+      ],
+    };
+    const { operations } = await plan(
+      { ...others, ...grant(arn) },
+      { ...others, ...grant(awsPolicy("ReadOnlyAccess")) },
+      { config },
+    );
+    return operations.filter((each) => each.action === "remove" && isLatchkeys(each)).length;
+  };
+
+  it("where it would be made with nothing else in the repository", async () => {
+    expect(await revokes({})).toBe(1);
+  });
+
+  it.each(
+    Object.entries({
+      "inferred environments": {
+        "iam/main.tf": block('variable "name"') + tfAttachment("a", expression("var.name"), arn),
+        "iam/prod.tfvars": 'name = "another"',
+      },
+      "a resolved remote state": {
+        "net/main.tf": producer('"another"'),
+        "app/main.tf": state("net") + tfAttachment("a", expression(OUTPUT), arn),
+      },
+      "a Terragrunt dependency": {
+        "net/main.tf": producer('"another"'),
+        "app/main.tf": block('variable "name"') + tfAttachment("a", expression("var.name"), arn),
+        "app/terragrunt.hcl": `dependency "n" { config_path = "../net" }\ninputs = { name = dependency.n.outputs.name }`,
+      },
+    }),
+  )("that only %s would rule out", async (_, others) => {
+    expect(await revokes(others)).toBe(0);
+  });
+});
+
+it("makes roots of the uncalled modules that a glob under projects matches, unless it has **", async () => {
+  const files = {
+    "modules/a/main.tf": USER,
+    "modules/b/main.tf": USER,
+    "main.tf": block('module "b"', 'source = "./modules/b"', 'name = "b"'),
+  };
+  const withPath = (path) => namesIn(files, { config: { projects: [{ path }] } });
+  expect(await withPath("modules/*")).toEqual({ ".": "b", "modules/a": "${var.name}" });
+  expect(await withPath("**")).toEqual({ ".": "b" });
+});
