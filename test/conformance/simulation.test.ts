@@ -6,12 +6,12 @@ import { groupBy } from "../../src/core/collections.ts";
 import { connect } from "../../src/services/connection/connect.ts";
 import { plan } from "../support/plan.ts";
 import { compare, predictionOf } from "./simulation/comparison.ts";
-import { samplePairs } from "./simulation/generator.ts";
+import { sampleDependencyPairs, sampleOverlappingPairs, samplePairs } from "./simulation/generator.ts";
 import { terraformOf } from "./simulation/manifests.ts";
 import { startOpenTofu } from "./simulation/opentofu.ts";
 import { MOTO_ACCOUNT } from "./support/tools.ts";
 
-const PAIRS = Number(process.env.SIMULATION_PAIRS ?? 30);
+const PAIRS = Number(process.env.SIMULATION_PAIRS ?? 12);
 const SEED = Number(process.env.SIMULATION_SEED ?? 1);
 /** A folder in which to keep what OpenTofu did, so that a later run compares again without it. */
 const RECORDS = process.env.SIMULATION_RECORDS;
@@ -46,34 +46,40 @@ async function observe(batch) {
   return observed;
 }
 
-test(`failures, leftovers, losses and loops are those of OpenTofu on moto, in ${PAIRS} random changes`, {
-  timeout: 3_600_000,
-}, async () => {
-  const pairs = samplePairs(SEED, PAIRS).map((pair, index) => {
-    const name = `c${index}`;
-    const files = { base: terraformOf(pair.base, `${name}-`), head: terraformOf(pair.head, `${name}-`) };
-    return { name, pair, files, observed: recorded(name, files) };
-  });
-  const unseen = pairs.filter(({ observed }) => !observed);
-  for (let start = 0; start < unseen.length; start += PAIRS_PER_ROOT) {
-    const batch = unseen.slice(start, start + PAIRS_PER_ROOT);
-    const observed = await observe(new Map(batch.map(({ name, files }) => [name, files])));
-    for (const each of batch) each.observed = observed.get(each.name);
-  }
+test.for([
+  { about: "grants", sample: samplePairs, first: 0 },
+  { about: "dependencies", sample: sampleDependencyPairs, first: 10_000 },
+  { about: "overlapping grants", sample: sampleOverlappingPairs, first: 20_000 },
+])(
+  `${PAIRS} random changes of $about end as they do with OpenTofu on moto`,
+  { timeout: 3_600_000 },
+  async ({ sample, first }) => {
+    const pairs = sample(SEED, PAIRS).map((pair, index) => {
+      const name = `c${first + index}`;
+      const files = { base: terraformOf(pair.base, `${name}-`), head: terraformOf(pair.head, `${name}-`) };
+      return { name, pair, files, observed: recorded(name, files) };
+    });
+    const unseen = pairs.filter(({ observed }) => !observed);
+    for (let start = 0; start < unseen.length; start += PAIRS_PER_ROOT) {
+      const batch = unseen.slice(start, start + PAIRS_PER_ROOT);
+      const observed = await observe(new Map(batch.map(({ name, files }) => [name, files])));
+      for (const each of batch) each.observed = observed.get(each.name);
+    }
 
-  const results = [];
-  for (const { name, pair, files, observed } of pairs) {
-    const result = compare(pair, observed, predictionOf(await plan(files.base, files.head)));
-    expect.soft(result.predicted, `${name} ${JSON.stringify({ pair, observed })}`).toEqual(result.happened);
-    results.push(result);
-  }
-  const count = (test) => results.filter(test).length;
-  console.table({
-    pairs: results.length,
-    agree: count(({ predicted, happened }) => isDeepStrictEqual(predicted, happened)),
-    ...Object.fromEntries([...groupBy(results, ({ kind }) => kind)].map(([kind, own]) => [kind, own.length])),
-    leftovers: count(({ happened }) => happened.leftovers?.length),
-    losses: count(({ happened }) => happened.losses?.length),
-    loops: count(({ happened }) => happened.loops),
-  });
-});
+    const results = [];
+    for (const { name, pair, files, observed } of pairs) {
+      const result = compare(pair, observed, predictionOf(await plan(files.base, files.head)));
+      expect.soft(result.predicted, `${name} ${JSON.stringify({ pair, observed })}`).toEqual(result.happened);
+      results.push(result);
+    }
+    const count = (test) => results.filter(test).length;
+    console.table({
+      pairs: results.length,
+      agree: count(({ predicted, happened }) => isDeepStrictEqual(predicted, happened)),
+      ...Object.fromEntries([...groupBy(results, ({ kind }) => kind)].map(([kind, own]) => [kind, own.length])),
+      leftovers: count(({ happened }) => happened.leftovers?.length),
+      losses: count(({ happened }) => happened.losses?.length),
+      loops: count(({ happened }) => happened.loops),
+    });
+  },
+);

@@ -221,6 +221,17 @@ describe("a recreated object", () => {
     ["is not recreated by the case of its location", bucket("EU"), bucket("eu"), []],
     [
       "is a stranger to a policy that trusted it",
+      ...[1, 2].map(
+        (version) =>
+          trusted(1) +
+          tfPolicy("p", { description: `v${version}` }) +
+          tfRole("r", {}, "lifecycle {\nreplace_triggered_by = [aws_iam_policy.p]\n}"),
+      ),
+      ["error parent-recreated"],
+      ["stops admitting role `r`"],
+    ],
+    [
+      "may be, after a new label",
       trusted(1) + tfRole("r"),
       trusted(1) + tfRole("q", { name: "r" }),
       ["warning already-exists"],

@@ -1,5 +1,4 @@
-import { groupBy } from "../../core/collections.ts";
-import { isUnder } from "../../core/resource.ts";
+import { groupBy, unique } from "../../core/collections.ts";
 import { toolOf } from "../../tools/index.ts";
 import type { ApplyOrder, Cycle, Move, Step } from "../../tools/tool.ts";
 import type { DeclarationIndex, DeclarationIndexes } from "./declaration-index.ts";
@@ -80,12 +79,28 @@ export function missingMove(
   const [from, to] = [gone.latest, added.latest];
   const isAlike = from.project.id === to.project.id && from.resource.type === to.resource.type;
   if (gone.action !== "delete" || added.action !== "create" || !isAlike) return undefined;
-  const holds = (index: DeclarationIndex, side: "base" | "head", address: string) =>
-    index.all.some(({ change }) => {
-      const version = change[side];
-      return version && change.latest.project.id === to.project.id && isUnder(version.resource.address, address);
-    });
+  const { id } = to.project;
   return toolOf(to.project)
     .addressing.movesBetween(from.resource.address, to.resource.address)
-    .find((move) => !holds(head, "head", move.from) && !holds(base, "base", move.to));
+    .find(
+      (move) => !occupied(head, "head").has(`${id} ${move.from}`) && !occupied(base, "base").has(`${id} ${move.to}`),
+    );
+}
+
+const occupiedCache = new WeakMap<DeclarationIndex, Set<string>>();
+
+/** The addresses at or under which one side declares something, each after its project's id. */
+function occupied(index: DeclarationIndex, side: "base" | "head"): Set<string> {
+  const addresses =
+    occupiedCache.get(index) ??
+    new Set(
+      unique(index.all.map(({ change }) => change)).flatMap((change) => {
+        const address = change[side]?.resource.address ?? "";
+        return [...address.matchAll(/[.[]|$/g)].map(
+          (end) => `${change.latest.project.id} ${address.slice(0, end.index)}`,
+        );
+      }),
+    );
+  occupiedCache.set(index, addresses);
+  return addresses;
 }

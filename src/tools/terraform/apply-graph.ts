@@ -38,13 +38,15 @@ export function applyOrder(steps: readonly Step[], base?: ParsedProject, head?: 
   const byNode = new Map(steps.map((step) => [nodeOf(step), step]));
   let built: Graph | undefined;
   const graph = () => (built ??= buildGraph(steps, addressOf, before, after));
-  const awaited = new Map<string, Set<string>>();
+  // What lies behind a node that many steps share is worked out once.
+  const behind = new Map<string, Set<string>>();
+  const leadsTo = (node: string, target: string): boolean =>
+    byNode.has(node)
+      ? (graph().get(node) ?? []).some((next) => next === target || leadsTo(next, target))
+      : memoized(behind, node, () => reachableFrom(graph(), [node])).has(target);
 
   return {
-    waitsFor(step, other) {
-      const node = nodeOf(step);
-      return memoized(awaited, node, () => reachableFrom(graph(), [node])).has(nodeOf(other));
-    },
+    waitsFor: (step, other) => leadsTo(nodeOf(step), nodeOf(other)),
     cycles() {
       const written = findCycles(after);
       if (written.length > 0) {

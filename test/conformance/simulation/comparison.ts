@@ -43,7 +43,8 @@ export function predictionOf({ findings, changes, unchecked }) {
  *   part of the way.
  * - One that may fail has to succeed or to fail with such an error. Nothing else is compared either.
  * - Any other has to succeed with the predicted leftovers, losses and loops. Entries that can go either way are left
- *   out, and where there are some, the apply may also end in the error of a lost race.
+ *   out.
+ * - Where there are such entries, any apply may instead end in the error of a lost race.
  */
 export function compare(pair, { start, applies }, { fails, mayFail, varies, ...predicted }) {
   if (start.errors.length > 0) throw new Error(`Base did not apply: ${start.errors}`);
@@ -52,7 +53,8 @@ export function compare(pair, { start, applies }, { fails, mayFail, varies, ...p
   const isForeseen = errors.some((error) => rules.some((rule) => ERRORS[rule]?.test(error)));
   const isLostRace = (error) => varies.length > 0 && LOST_RACE.test(error);
   const verdict = (kind, agrees) => ({ kind, predicted: rules, happened: agrees ? rules : { errors } });
-  if (fails.length > 0) return verdict(`fails: ${fails[0]}`, isForeseen);
+  if (fails.length > 0)
+    return verdict(`fails: ${fails[0]}`, isForeseen || (errors.length > 0 && errors.every(isLostRace)));
   if (mayFail.length > 0)
     return verdict(`may fail, and ${errors.length > 0 ? "did" : "did not"}`, isForeseen || errors.every(isLostRace));
   const allErrors = applies.flatMap((apply) => apply.errors);

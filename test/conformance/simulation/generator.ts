@@ -172,10 +172,56 @@ const base = fc
   )
   .filter(agrees);
 
-export function samplePairs(seed, count) {
+export function samplePairs(seed, count, test = (_sides) => true) {
   const pair = fc
     .tuple(base, fc.array(edit, { minLength: 1, maxLength: 3 }))
     .map(([config, edits]) => ({ base: config, head: edits.reduce(applyEdit, config) }))
-    .filter((sides) => JSON.stringify(sides.base) !== JSON.stringify(sides.head));
+    .filter((sides) => JSON.stringify(sides.base) !== JSON.stringify(sides.head) && test(sides));
+  return fc.sample(pair, { seed, numRuns: count, unbiased: true });
+}
+
+/** Pairs that edit a grant which base declares twice, or replace a role. They are for losses, which are otherwise rare. */
+export function sampleOverlappingPairs(seed, count) {
+  return samplePairs(seed, count, ({ base, head }) => {
+    const kept = base.grants.filter((item) => head.grants.includes(item));
+    const isTwice = (item) =>
+      declaredIn({ ...base, grants: base.grants.filter((other) => other !== item) }).size === declaredIn(base).size;
+    return (
+      base.grants.some((item) => !kept.includes(item) && isTwice(item)) ||
+      kept.some(({ holder = "" }) => isRole(holder) && head.objects[holder].path)
+    );
+  });
+}
+
+/**
+ * Pairs of policies that hold nothing and only wait for one another, in a new order on each side. They are for cycles
+ * of the apply, which `samplePairs` hardly ever draws.
+ */
+export function sampleDependencyPairs(seed, count) {
+  const each = (arbitrary) => fc.tuple(...POLICIES.map(() => arbitrary));
+  const side = fc.record({
+    order: fc.shuffledSubarray(POLICIES, { minLength: POLICIES.length }),
+    skipsEdge: each(oneIn(3)),
+    createFirst: each(oneIn(4)),
+  });
+  const fate = fc.constantFrom("kept", "updated", "replaced", "replaced", "deleted", "created");
+  const configOf = ({ order, skipsEdge, createFirst }, fates, isHead) => {
+    const fateOf = (name) => fates[POLICIES.indexOf(name)];
+    const names = order.filter((name) => fateOf(name) !== (isHead ? "deleted" : "created"));
+    const objects = names.map((name, index) => [
+      name,
+      {
+        label: name,
+        after: names.slice(0, index).filter((_, earlier) => !skipsEdge[index + earlier - 1]),
+        createFirst: createFirst[index],
+        ...(isHead && { updated: { tagged: true }, replaced: { suffix: "b" } }[fateOf(name)]),
+      },
+    ]);
+    return { objects: Object.fromEntries(objects), grants: [] };
+  };
+  const pair = fc
+    .tuple(side, side, each(fate))
+    .map(([before, after, fates]) => ({ base: configOf(before, fates, false), head: configOf(after, fates, true) }))
+    .filter((sides) => Object.keys(sides.base.objects).length > 0);
   return fc.sample(pair, { seed, numRuns: count, unbiased: true });
 }

@@ -59,14 +59,22 @@ function grantText(item, refer) {
 function objectText(key, object, { objects, grants }, prefix, refer) {
   const { label, path, managed, inline, description, mentions } = object;
   const awaited = grants.find((item) => item.label === object.dependsOn && !item.forgotten);
-  const dependsOn = awaited ? `depends_on = [${typeOf(awaited)}.${awaited.label}]\n` : "";
+  const addresses = awaited
+    ? [`${typeOf(awaited)}.${awaited.label}`]
+    : object.after?.map((name) => blockOf(name, name));
+  const dependsOn = addresses ? `depends_on = [${addresses}]\n` : "";
   const [name, more] = [prefix + key + (object.suffix ?? ""), dependsOn + lifecycleOf(object)];
   if (key === "m0") return `module "${label}" {\n  source = "./unit"\n  prefix = "${prefix}"\n${dependsOn}}\n`;
   if (kindOf(key) === "policy") {
     const passing = (role) =>
       `jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "iam:GetRole", Resource = ${role} }] })`;
     const policy = objects[mentions] ? expression(passing(refer(mentions, "arn").expression)) : DOCUMENT;
-    return tf("aws_iam_policy", label, { name, path, description, policy }, more);
+    return tf(
+      "aws_iam_policy",
+      label,
+      { name, path, description, policy, tags: object.tagged && expression('{ edited = "yes" }') },
+      more,
+    );
   }
   if (kindOf(key) !== "role") return tf(`aws_iam_${kindOf(key)}`, label, { name }, more);
   const blocks = inline?.map((item) => `inline_policy {\nname = "${item}"\npolicy = ${DOCUMENT.expression}\n}\n`);
