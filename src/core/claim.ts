@@ -1,4 +1,5 @@
-import type { Entry, Scope, Slot } from "./entry.ts";
+import { type Entry, keyOf, type Scope, type Slot } from "./entry.ts";
+import type { State } from "./state.ts";
 
 /** What one part of a resource asks of the cloud. With `owns` it is exclusive; without, additive. */
 export interface Claim {
@@ -9,6 +10,13 @@ export interface Claim {
   readonly owns?: readonly Scope[];
   /** Never removed by this claim, wanted or not. */
   readonly spares?: readonly Slot[];
+  /** Spared too, where they cannot be listed. */
+  readonly sparesAlso?: (slot: Slot) => boolean;
+  /** The field is empty, which manages nothing. But the update that empties it removes all that it owned. */
+  readonly clearsOnce?: true;
+  /** An update that writes that other field leaves this one out, and records it as written. */
+  readonly skippedWith?: Quirk & { readonly field: string };
+  readonly comparison?: Comparison;
   /** Creation only adds; what else is in scope goes at the next apply. */
   readonly addsFirst?: true;
   /** Dropping the field from the manifest stops managing it, and the cloud keeps what it has. */
@@ -24,10 +32,32 @@ export interface Claim {
   /** Written once and never compared with the cloud again. */
   readonly writeOnly?: true;
   /** Why the tool never reads this claim back as written, whatever the cloud holds. */
-  readonly perpetualDiff?: {
-    /** A sentence without its full stop. */
-    readonly reason: string;
-    readonly fix: string;
-    readonly respell?: { readonly from: string; readonly to: string };
-  };
+  readonly perpetualDiff?: Quirk;
+}
+
+/** Why a tool does not do what its manifest says. */
+export interface Quirk {
+  /** A sentence without its full stop. */
+  readonly reason: string;
+  readonly fix: string;
+  readonly respell?: { readonly from: string; readonly to: string };
+  /** It rests on something about the cloud that was not read. */
+  readonly assumed?: boolean;
+  /** The tool gives up with an error, where it would otherwise try for ever. */
+  readonly fails?: boolean;
+}
+
+/** For a tool whose comparison of a claim with the cloud can be wrong either way. */
+export interface Comparison {
+  /** Whatever in the manifest decides the result, besides the entries that are wanted. */
+  readonly key: string;
+  readonly needs: readonly Scope[];
+  /** Why it writes nothing to the claim's field, although this cloud differs. */
+  overlooks(cloud: State): Quirk | undefined;
+  /** Why it sees a difference, although this cloud has none. */
+  imagines(cloud: State): Quirk | undefined;
+}
+
+export function isSpared({ spares = [], sparesAlso }: Claim, slot: Slot): boolean {
+  return spares.some((spared) => keyOf(spared) === keyOf(slot)) || sparesAlso?.(slot) === true;
 }

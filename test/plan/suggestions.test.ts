@@ -27,7 +27,7 @@ const provider = (thumbprint) =>
 const listed = (list) => tfRole("r", {}, `  managed_policy_arns = ${list}`);
 const dashed = `${upjetRole()}    managedPolicyArns:\n      - ${READ}\n`;
 const acl = (predefined_acl) =>
-  pinned("google", "6.47.0") + tf("google_storage_bucket_acl", "b", { bucket: "assets", predefined_acl });
+  pinned("google", "7.33.0") + tf("google_storage_bucket_acl", "b", { bucket: "assets", predefined_acl });
 
 async function suggested(base, head, options = {}) {
   const { findings } = await plan(base, head, { suggest: true, ...options });
@@ -80,7 +80,9 @@ test.each([
 });
 
 test("suggests the same ACL as a list with the missing owner", async () => {
-  const text = await suggested(acl("projectPrivate"), acl("private"), { actors: ["ci@acme.iam.gserviceaccount.com"] });
+  const text = await suggested(pinned("google", "7.33.0"), acl("private"), {
+    actors: ["ci@acme.iam.gserviceaccount.com"],
+  });
   expect(text).toMatch(/role_entity = \[.*"OWNER:user-ci@acme.iam.gserviceaccount.com"/);
 });
 

@@ -246,7 +246,7 @@ describe("what AWS rewrites", () => {
 });
 
 describe("Lake Formation", () => {
-  const columns = 'table_with_columns {\ndatabase_name = "Sales"\nname = "orders"\nwildcard = true\n}';
+  const columns = 'table_with_columns {\ndatabase_name = "sales"\nname = "orders"\nwildcard = true\n}';
   const grant = (name, permissions) =>
     object("lakeformation.aws.upbound.io", "Permissions", name, {
       region: "eu-west-1",

@@ -8,11 +8,12 @@ import { claimsOf } from "../../tools/claims.ts";
 
 /** Equal for claims that ask the same of the cloud, however they are spelled. */
 export function signature(claims: readonly Claim[]): string {
-  const parts = claims.flatMap(({ wants, owns = [], spares = [], unset, writeOnly, perpetualDiff }) => [
+  const parts = claims.flatMap(({ wants, owns = [], spares = [], unset, writeOnly, perpetualDiff, comparison }) => [
     ...wants.map((entry) => `wants ${keyOf(entry)} ${canonicalValue(entry)}`),
     ...(unset ? [] : owns).map((scope) => `owns ${keyOf(scope)} ${writeOnly}`),
     ...spares.map((slot) => `spares ${keyOf(slot)}`),
     perpetualDiff?.reason ?? "",
+    comparison?.key ?? "",
   ]);
   return unique(parts).sort().join("\n");
 }

@@ -17,7 +17,10 @@ export function claimedScopes({ lastApplied, enforced, desired, head }: Resource
 export function requiredScopes({ lastApplied, enforced, desired, latest }: ResourceChange): Scope[] {
   const { readBack } = claimsOf(latest.resource).resourceType;
   const claims = unique([...lastApplied, ...enforced, ...desired]);
-  return [...wantsOf(claims).flatMap(requires), ...claims.flatMap((claim) => readBack?.needs(claim) ?? [])];
+  return [
+    ...wantsOf(claims).flatMap(requires),
+    ...claims.flatMap((claim) => [...(readBack?.needs(claim) ?? []), ...(claim.comparison?.needs ?? [])]),
+  ];
 }
 
 /**

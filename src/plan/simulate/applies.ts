@@ -16,7 +16,7 @@ import { firstManagedWrites, laterManagedWrites } from "./managed-writes.ts";
 import { orderWrites, type StepOrder } from "./order.ts";
 import type { PlannedWrite } from "./planned-write.ts";
 import { type AppliedWrite, type CloudKnowledge, type RefusedWrite, SimulatedCloud } from "./simulated-cloud.ts";
-import { firstToolWrites, laterToolWrites } from "./tool-writes.ts";
+import { findSkippedWrites, firstToolWrites, laterToolWrites, type SkippedWrite } from "./tool-writes.ts";
 
 /** Each round settles at least one step of a chain of repairs, and real chains have two or three. */
 const MAX_ROUNDS = 12;
@@ -27,6 +27,7 @@ export interface Simulation {
   /** How many of `made` come before the first grant. */
   readonly earlyRemovals: number;
   readonly refusals: readonly RefusedWrite[];
+  readonly skipped: readonly SkippedWrite[];
   /** The removals whose entry was still gone when their round ended. */
   readonly losses: readonly AppliedWrite[];
   /** By key, the writes that repeat for ever. */
@@ -78,7 +79,8 @@ export function applyUntilStable(
     const declared = head.of(slot).at(-1);
     if (declared) cloud.state.put(declared.entry);
   }
-  return { made: cloud.made, earlyRemovals, refusals: cloud.refusals, losses, unsettled, after: cloud.state };
+  const skipped = changes.flatMap((change) => findSkippedWrites(change, { before, after: cloud.state }));
+  return { made: cloud.made, skipped, earlyRemovals, refusals: cloud.refusals, losses, unsettled, after: cloud.state };
 }
 
 function planFirstRound(changes: readonly ResourceChange[], before: State, head: DeclarationIndex): PlannedWrite[] {

@@ -17,7 +17,7 @@ export function simulateBaseState(changes: readonly ResourceChange[], declaratio
   const versions = changes.flatMap(({ base }) => base ?? []);
   const creators = versions.map((version) => planResourceChange({ head: unpaused(version) }));
   const given = [
-    ...undeclaredObjects(declarations).flatMap(withDefaults),
+    ...undeclaredObjects(changes, declarations).flatMap(withDefaults),
     ...changes.flatMap(claimedScopes).flatMap(initialEntries),
     ...versions.flatMap(({ resource }) => {
       const { claims } = claimsOf(resource);
@@ -40,9 +40,13 @@ function unpaused(version: ResourceVersion): ResourceVersion {
   return version.resource.lifecycle.paused ? { ...version, resource: { ...version.resource, lifecycle: {} } } : version;
 }
 
-function undeclaredObjects({ base, head }: DeclarationIndexes): Slot[] {
+function undeclaredObjects(changes: readonly ResourceChange[], { base, head }: DeclarationIndexes): Slot[] {
   const needed = (index: DeclarationIndex) => index.all.flatMap(({ entry }) => requires(entry));
-  const objects = [...needed(base), ...needed(head).filter((object) => !head.declares(object))];
+  // A claim that wants nothing still strips the defaults of the object that it is on.
+  const emptied = changes
+    .flatMap(({ enforced }) => enforced.flatMap(({ wants, owns = [] }) => (wants.length > 0 ? [] : owns)))
+    .flatMap(({ on, ...scope }) => (on === undefined ? [] : requires({ ...scope, on, value: true })));
+  const objects = [...needed(base), ...[...needed(head), ...emptied].filter((object) => !head.declares(object))];
   return [...new Map(objects.map((object) => [keyOf(object), object])).values()].filter(
     (object) => !base.declares(object),
   );

@@ -30,7 +30,7 @@ export function unmanagedEntries(claim: EnforcedClaim, state: State): { unmanage
   const keys = new Set(kept.map(keyOf));
   const symbolic = kept.filter(isSymbolic);
   const isUnsure = (entry: Entry) => (isSymbolic(entry) ? kept : symbolic).some((slot) => mayCoincide(slot, entry));
-  const others = held.filter((entry) => !keys.has(keyOf(entry)));
+  const others = held.filter((entry) => !keys.has(keyOf(entry)) && !claim.sparesAlso?.(entry));
   return { unmanaged: others.filter((entry) => !isUnsure(entry)), unsure: others.filter(isUnsure) };
 }
 

@@ -1,3 +1,4 @@
+import { isSpared, type Quirk } from "../../core/claim.ts";
 import { type Entry, isObjectEntry } from "../../core/entry.ts";
 import type { State } from "../../core/state.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
@@ -22,7 +23,7 @@ export function firstToolWrites(change: ResourceChange, state: State): PlannedWr
       return [...(isKept ? [] : destroy(change, state)), ...create(change, state)];
     }
     case "update":
-      return [...dropped(change, state), ...rewritten(change, state), ...laterToolWrites(change, state)];
+      return withoutSkipped(change, updateWrites(change, state), state);
     case "keep":
       return laterToolWrites(change, state);
   }
@@ -30,6 +31,55 @@ export function firstToolWrites(change: ResourceChange, state: State): PlannedWr
 
 /** What it writes on any later apply. */
 export function laterToolWrites(change: ResourceChange, state: State): PlannedWrite[] {
+  return withoutSkipped(change, repairs(change, state), state);
+}
+
+/** A write that the manifest calls for and that the tool does not make. */
+export interface SkippedWrite extends PlannedWrite {
+  readonly why: Quirk;
+}
+
+/** What the tool leaves out of the apply that follows the merge, and of any apply once the cloud has settled. */
+export function findSkippedWrites(
+  change: ResourceChange,
+  { before, after }: { before: State; after: State },
+): SkippedWrite[] {
+  if (change.managed || !change.enforced.some(maySkip)) return [];
+  return [
+    ...(change.action === "update" ? skippedAmong(change, updateWrites(change, before), before) : []),
+    ...skippedAmong(change, repairs(change, after), after),
+  ];
+}
+
+const maySkip = ({ comparison, skippedWith }: EnforcedClaim) => comparison !== undefined || skippedWith !== undefined;
+
+function skippedAmong(change: ResourceChange, writes: readonly PlannedWrite[], state: State): SkippedWrite[] {
+  const reasons = new Map<string, Quirk>();
+  for (const { field, comparison } of change.enforced) {
+    const why = comparison?.overlooks(state);
+    if (why) reasons.set(field, why);
+  }
+  for (const { field, skippedWith } of change.enforced) {
+    if (skippedWith && writes.some((write) => write.field === skippedWith.field && !reasons.has(write.field)))
+      reasons.set(field, skippedWith);
+  }
+  return writes.flatMap((write) => {
+    const why = reasons.get(write.field);
+    return why ? [{ ...write, why }] : [];
+  });
+}
+
+function withoutSkipped(change: ResourceChange, writes: PlannedWrite[], state: State): PlannedWrite[] {
+  if (!change.enforced.some(maySkip)) return writes;
+  const fields = skippedAmong(change, writes, state).map(({ field }) => field);
+  return writes.filter(({ field }) => !fields.includes(field));
+}
+
+function updateWrites(change: ResourceChange, state: State): PlannedWrite[] {
+  return [...dropped(change, state), ...rewritten(change, state), ...repairs(change, state)];
+}
+
+function repairs(change: ResourceChange, state: State): PlannedWrite[] {
   const { resourceType } = claimsOf(change.latest.resource);
   const claims = comparedClaims(change);
   if (resourceType.onDifference === undefined) return claims.flatMap((claim) => converge(change, claim, state));
@@ -103,11 +153,14 @@ function undo(change: ResourceChange, state: State): PlannedWrite[] {
 
 /** What the resource applied before and no longer wants. */
 function dropped(change: ResourceChange, state: State): PlannedWrite[] {
-  const kept = [...wantsOf(change.enforced), ...change.enforced.flatMap(({ spares = [] }) => spares)];
+  const kept = wantsOf(change.enforced);
   return change.lastApplied.flatMap((claim) => {
     const goesOn = change.enforced.some(({ field, unset }) => field === claim.field && !unset);
     if (claim.staysWhenOmitted && !goesOn) return [];
-    return removals(change, claim, present(without(claim.wants, kept), state), grantsFirst(change));
+    const isCleared = change.enforced.some(({ field, clearsOnce }) => field === claim.field && clearsOnce);
+    const had = isCleared ? (claim.owns ?? []).flatMap((scope) => state.within(scope)) : present(claim.wants, state);
+    const going = without(had, kept).filter((entry) => !change.enforced.some((other) => isSpared(other, entry)));
+    return removals(change, claim, going, grantsFirst(change));
   });
 }
 

@@ -117,7 +117,22 @@ function checkBlockedEdits(result: SimulationResult): RuleResult<Id> {
       },
     ];
   });
-  return { violations };
+  const others = [...result.touched].filter((change) => !reported.has(change));
+  return { violations: [...violations, ...others.flatMap((change) => skippedWrites(change, result))] };
+}
+
+function skippedWrites(change: ResourceChange, result: SimulationResult): Violation<Id>[] {
+  return result.simulation.skipped
+    .filter((write) => write.change.latest === change.latest)
+    .filter(({ action, entry }) => sameValue(result.after.get(entry), entry) === (action === "remove"))
+    .map(({ action, entry, field, why }) => ({
+      rule: "edit-without-effect",
+      severity: why.assumed ? "warning" : undefined,
+      subject: keyOf(entry),
+      cause: causeOf(change, field),
+      title: capitalise(`${result.naming.phrase([entry])} is never ${action === "put" ? "granted" : "removed"}`),
+      detail: `${why.reason}. ${why.fix}`,
+    }));
 }
 
 export const blockedEditsRule = defineRule({

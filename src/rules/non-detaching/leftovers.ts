@@ -4,6 +4,7 @@
  * last `inline_policy` block is an update that stops managing the field, so its leftover is `field-unmanaged`.
  */
 
+import { isSpared } from "../../core/claim.ts";
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
@@ -20,6 +21,7 @@ import {
   keptBy,
   type Leftover,
   nameOf,
+  nextRunOf,
   type ResourceChange,
 } from "../../plan/index.ts";
 import { shortName } from "../../policy/arn.ts";
@@ -27,7 +29,7 @@ import { lostAllowances } from "../../policy/document.ts";
 import type { LeftoverReport } from "../../services/checks.ts";
 import { describe } from "../../services/entries.ts";
 import { serviceOf } from "../../services/index.ts";
-import { claimsOf } from "../../tools/claims.ts";
+import { claimsOf, wantsOf } from "../../tools/claims.ts";
 import { toolOf } from "../../tools/index.ts";
 import { blockedEdit, newGrants, replacementAdvice, rootCauseOf } from "../ineffective/blocked-edits.ts";
 
@@ -68,7 +70,24 @@ function checkLeftovers(result: SimulationResult): RuleResult<Id> {
       };
     }),
   );
-  return { violations };
+  return { violations: [...violations, ...[...result.touched].flatMap((change) => removedLate(change, result))] };
+}
+
+/** A deletion revokes nothing, and what takes its place only adds at first, as a list does after a predefined ACL. */
+function removedLate(change: ResourceChange, result: SimulationResult): Violation<Id>[] {
+  const { before, applied, after, declarations, simulation } = result;
+  const outlastsApply = (entry: Entry) =>
+    before.get(entry) && applied.get(entry) && !after.get(entry) && !simulation.unsettled.has(keyOf(entry));
+  return wantsOf(change.lastApplied.filter(({ onDelete }) => onDelete === "nothing"))
+    .filter((entry) => isAccess(entry) && !declarations.head.names(entry) && outlastsApply(entry))
+    .map((entry) => ({
+      rule: "deletion-keeps",
+      severity: "warning",
+      subject: `${keyOf(entry)} late`,
+      cause: causeOf(change, change.edited[0]),
+      title: `${capitalise(result.naming.phrase([entry]))} stays until ${nextRunOf(change)}`,
+      detail: `Destroying the old ${nameOf(change)} changes nothing in the cloud, and what takes its place only adds when it is created. The first plan does not show the removal. Apply again straight after the merge.`,
+    }));
 }
 
 function reportOf(entry: Entry, result: SimulationResult): LeftoverReport {
@@ -133,7 +152,17 @@ function explain({ change, claim, entry, held }: Leftover, result: SimulationRes
   if (change.blocked && held) {
     return { rule: BLOCKED_RULES[change.blocked.why], ...blockedEdit(change, change.blocked, result) };
   }
-  const sparing = change.enforced.find(({ spares = [] }) => spares.some((slot) => keyOf(slot) === keyOf(entry)));
+  const skipped = result.simulation.skipped.find((write) => keyOf(write.entry) === keyOf(entry));
+  if (skipped) {
+    const { field, why } = skipped;
+    return {
+      rule: "edit-ignored",
+      field,
+      severity: why.assumed ? "warning" : undefined,
+      detail: `${why.reason}. ${why.fix}`,
+    };
+  }
+  const sparing = change.enforced.find((other) => isSpared(other, entry));
   if (sparing) {
     const { entries, advice } = reportOf(entry, result).spared ?? { entries: "some entries", advice: "List it." };
     return {

@@ -18,7 +18,7 @@ import { SERVICES, serviceOf } from "../../services/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
 import { toolOf } from "../../tools/index.ts";
 
-const IDS = ["never-reads-back", "unstable-value"] as const;
+const IDS = ["never-reads-back", "unstable-value", "bad-field"] as const;
 type Id = (typeof IDS)[number];
 
 function checkReadBack(result: SimulationResult): RuleResult<Id> {
@@ -44,17 +44,20 @@ function misread(change: ResourceChange, claim: EnforcedClaim, result: Simulatio
     !result.after.get(slot) && (result.isLive(slot) || result.before.get(slot) !== undefined || isNew(slot));
   const { resource, project } = change.latest;
   const refresh = { cloud: result.after, resource, actors: project.actors, isAbsent };
-  const perpetualDiff = claim.perpetualDiff ?? claimsOf(resource).resourceType.readBack?.mismatch(claim, refresh);
+  const perpetualDiff =
+    claim.perpetualDiff ??
+    claim.comparison?.imagines(result.after) ??
+    claimsOf(resource).resourceType.readBack?.mismatch(claim, refresh);
   if (!perpetualDiff) return [];
   const [first = change.enforced[0]?.wants[0] ?? claim.expects?.[0]] = claim.wants;
   return [
     {
-      rule: "never-reads-back",
+      rule: perpetualDiff.fails ? "bad-field" : "never-reads-back",
       // An unset field makes no write, so only the sync status suffers.
-      severity: claim.unset ? "warning" : undefined,
+      severity: claim.unset || perpetualDiff.assumed ? "warning" : undefined,
       subject: `${first?.place} ${first?.on} ${perpetualDiff.reason}`,
       cause: causeOf(change, claim.field),
-      title: `${applierName(change)} never sees ${code(claim.field)} of ${first ? naming.object(first) : nameOf(change)} as up to date`,
+      title: `${applierName(change)} never sees ${code(claim.field)} of ${first ? naming.object(first) : nameOf(change)} as up to date${perpetualDiff.fails ? ", and the apply fails" : ""}`,
       detail: `${perpetualDiff.reason}. ${perpetualDiff.fix}`,
       remedy: perpetualDiff.respell && { edit: "replace-text", ...perpetualDiff.respell },
     },

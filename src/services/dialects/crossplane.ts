@@ -31,6 +31,8 @@ export function crossplaneKind(claims: ResourceType["claims"], options: KindOpti
     nestedSpelling: camelCase,
     claims: (fields: Fields) =>
       claims(fields).flatMap((claim): Claim[] => {
+        // An empty list is dropped when the object is serialised, so the provider never sees it.
+        if (claim.clearsOnce) return [];
         if (!lateInitialised.includes(claim.field)) return [claim];
         return fields.has(claim.field) ? [{ ...claim, staysWhenOmitted: true }] : [];
       }),

@@ -60,7 +60,10 @@ export interface TerraformSchema {
   readonly recordsUses?: true;
 }
 
-export interface TerraformType extends ResourceType, TerraformSchema {}
+export interface TerraformType extends ResourceType, TerraformSchema {
+  /** Conformance compares its edits and deletions with the real provider's. Without this they are read from source. */
+  readonly basis?: "observed";
+}
 
 /** The template of an ARN in the instance's own region and account. */
 export function regionalArn(service: string, resource: string): string {

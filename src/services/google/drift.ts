@@ -2,17 +2,10 @@ import { type Entry, splitObject } from "../../core/entry.ts";
 import type { Kind } from "../../core/kind.ts";
 import type { State } from "../../core/state.ts";
 import { commandOptions, type LiveGrant, ONE_GRANT_PER_ENTRY, type ServiceDrift } from "../drift.ts";
-import { type BucketSetting, bindingParts, bucketSetting, EDITORS, OWNERS, VIEWERS } from "./model.ts";
+import { type BucketSetting, bindingParts, bucketSetting } from "./model.ts";
 import { entityOfMember } from "./storage/acl.ts";
 
 const BUCKET_GRANTS: readonly Kind[] = ["bucket-binding", "default-object-acl"];
-
-/** The default object ACL of a new bucket, by member. */
-const DEFAULT_OBJECT_ACL = new Map([
-  [OWNERS, "OWNER"],
-  [EDITORS, "OWNER"],
-  [VIEWERS, "READER"],
-]);
 
 const settingOf = (cloud: State, on: string, name: BucketSetting) =>
   String(cloud.get(bucketSetting(on, name))?.value ?? "");
@@ -53,8 +46,7 @@ export const googleDrift: ServiceDrift = {
     kind === "bucket" || BUCKET_GRANTS.includes(kind)
       ? BUCKET_GRANTS.map((kind) => ({ kind, place, on, item: [] }))
       : [],
-  isAutomatic: ({ kind, item: [member = ""], value }) =>
-    kind === "default-object-acl" && DEFAULT_OBJECT_ACL.get(member) === value,
+  isAutomatic: () => false,
   isUnmanaged: () => true,
   removalCommand,
 };

@@ -1,17 +1,35 @@
-import type { Claim } from "../../../core/claim.ts";
+import type { Claim, Quirk } from "../../../core/claim.ts";
 import type { Fields } from "../../../core/fields.ts";
 import type { Kind } from "../../../core/kind.ts";
 import { regionalPlace } from "../../../core/places.ts";
 import type { ReadBack } from "../../../core/resource-type.ts";
+import { hasSymbol, lowerCase } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { shortName } from "../../../policy/arn.ts";
 import { entryIn, exclusive, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { isSamePrincipal } from "../iam/model.ts";
-import { SETTINGS, targetObject, targetOf } from "./model.ts";
+import { type LakeTarget, SETTINGS, targetObject, targetOf } from "./model.ts";
 import { lakeTarget, TARGET_FIELDS } from "./terraform-targets.ts";
 
 const MERGES_SELECT_ROW_SINCE = "3.49.0";
+
+/** Lake Formation lists names in lower case. The provider looks for a table's rows by name, and SELECT's by the table's alone. */
+function upperCaseName(target: LakeTarget, permissions: readonly string[]): Quirk | undefined {
+  if (!("database" in target)) return undefined;
+  const table = "table" in target ? target.table : "";
+  const columns = target.type === "columns" ? target.columns : [];
+  const name = [table, target.database, ...columns].find((text) => lowerCase(text) !== text);
+  if (name === undefined) return undefined;
+  const fails =
+    target.type === "table" && (name === table || !(permissions.includes("SELECT") || hasSymbol(permissions)));
+  return {
+    reason: `Lake Formation lists ${code(name)} as ${code(lowerCase(name))}, and the provider ${fails ? "does not find the grant that it has just made" : "takes that for another target"}`,
+    fix: "Write it in lower case.",
+    respell: { from: name, to: lowerCase(name) },
+    fails,
+  };
+}
 
 function grantClaims(fields: Fields): Claim[] {
   const target = lakeTarget(fields);
@@ -41,7 +59,7 @@ function grantClaims(fields: Fields): Claim[] {
     {
       ...claim("permissions", "lake-grant", permissions),
       addsFirst: true,
-      perpetualDiff: unread ? perpetualDiff : undefined,
+      perpetualDiff: upperCaseName(target, permissions) ?? (unread ? perpetualDiff : undefined),
     },
   ];
   if (grantable) {
@@ -108,6 +126,7 @@ function settingsClaims(fields: Fields): Claim[] {
 
 export const LAKE_TERRAFORM_TYPES = {
   aws_lakeformation_permissions: {
+    basis: "observed",
     blocks: [
       "database",
       "table",
@@ -125,6 +144,7 @@ export const LAKE_TERRAFORM_TYPES = {
     claims: grantClaims,
   },
   aws_lakeformation_data_lake_settings: {
+    basis: "observed",
     blocks: ["create_database_default_permissions", "create_table_default_permissions"],
     fieldTypes: {
       allow_external_data_filtering: "bool",

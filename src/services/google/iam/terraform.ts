@@ -128,6 +128,7 @@ export function googleIamType(target: string, authority: Authority): TerraformTy
   // Other targets have names of many fields. An edit of one moves every entry, which comes to a replacement too.
   const nameField = target === "storage_bucket" ? "bucket" : GLOBAL_TARGETS.get(target);
   return {
+    basis: target === "storage_bucket" ? "observed" : undefined,
     blocks: ["condition"],
     edits: replacedBy(...REPLACING[authority], ...(nameField ? [nameField] : [])),
     // One request sets the whole policy, so an update has no moment at which only the removals are made.

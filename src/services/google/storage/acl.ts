@@ -1,5 +1,6 @@
-import type { Entry } from "../../../core/entry.ts";
-import { binding, EDITORS, memberOfActor, OWNERS, VIEWERS } from "../model.ts";
+import type { Entry, Slot } from "../../../core/entry.ts";
+import { GOOGLE } from "../../../core/places.ts";
+import { binding, bindingParts, EDITORS, memberOfActor, OWNERS, VIEWERS } from "../model.ts";
 
 export type AclRole = "READER" | "WRITER" | "OWNER";
 
@@ -44,6 +45,29 @@ export function defaultBindings(on: string, uniformAccess: boolean): Entry[] {
     binding(on, `roles/storage.legacy${level}Owner`, EDITORS),
     binding(on, `roles/storage.legacy${level}Reader`, VIEWERS),
   ]);
+}
+
+/** The default object ACL of a new bucket without uniform access. */
+export function defaultObjectAcl(on: string): Entry[] {
+  const grants = predefinedGrants("projectPrivate") ?? [];
+  return grants.map(([role, member]) => ({
+    kind: "default-object-acl",
+    place: GOOGLE,
+    on,
+    item: [member],
+    value: role,
+  }));
+}
+
+/** Tells one ACL entry from the others of its bucket. */
+export function aclItem(slot: Slot): string {
+  const { role, member } = bindingParts(slot);
+  return `${role} ${member}`;
+}
+
+/** Only readers set it. Its value holds each `aclItem` in the order in which Google lists them. */
+export function aclOrderSlot(on: string): Slot {
+  return { kind: "bucket-setting", place: GOOGLE, on, item: ["aclOrder"] };
 }
 
 /** The IAM member for an ACL entity. A project team keeps its project's number. Undefined for no valid entity. */

@@ -2,7 +2,7 @@ import { keyOf } from "../../../core/entry.ts";
 import { code } from "../../../core/text.ts";
 import type { ServiceModel } from "../../service.ts";
 import { bindingParts, bucketEntry, describeBinding, describeMember, describeObject, namesOfMember } from "../model.ts";
-import { defaultBindings } from "./acl.ts";
+import { defaultBindings, defaultObjectAcl } from "./acl.ts";
 
 export const storageModel: ServiceModel = {
   describe(slot) {
@@ -24,11 +24,12 @@ export const storageModel: ServiceModel = {
   },
 
   defaults: ({ on }, createdWith) =>
-    defaultBindings(
-      on,
-      createdWith.some(({ item, value }) => item[0] === "uniformAccess" && value === true),
-    ),
+    createdWith.some(({ item, value }) => item[0] === "uniformAccess" && value === true)
+      ? defaultBindings(on, true)
+      : [...defaultBindings(on, false), ...defaultObjectAcl(on)],
 
   isDefault: (entry) =>
-    entry.kind === "bucket-binding" && defaultBindings(entry.on, true).some((slot) => keyOf(slot) === keyOf(entry)),
+    [...defaultBindings(entry.on, true), ...defaultObjectAcl(entry.on)].some(
+      (given) => keyOf(given) === keyOf(entry) && given.value === entry.value,
+    ),
 };

@@ -7,9 +7,15 @@ import type { Reader } from "../../live.ts";
 import type { Bucket } from "../api.ts";
 import { binding, bindingsOf, bucketEntry, bucketObject, bucketSetting } from "../model.ts";
 import type { GoogleProject } from "../session.ts";
-import { isAclRole, LEGACY_ROLES } from "./acl.ts";
+import { aclItem, aclOrderSlot, isAclRole, LEGACY_ROLES } from "./acl.ts";
 import { findBucket } from "./buckets.ts";
 import { type Home, homeOf, localEntity, localMember, teamOf } from "./members.ts";
+
+function aclBindings(on: string, { acl = [] }: Bucket, home: Home): Entry[] {
+  return acl.flatMap(({ entity, role }) =>
+    isAclRole(role) ? [binding(on, LEGACY_ROLES[role], localEntity(entity, home))] : [],
+  );
+}
 
 function bucketEntries(on: string, bucket: Bucket, home: Home): Entry[] {
   const { uniformBucketLevelAccess, publicAccessPrevention } = bucket.iamConfiguration ?? {};
@@ -17,6 +23,7 @@ function bucketEntries(on: string, bucket: Bucket, home: Home): Entry[] {
     bucketEntry(on),
     bucketSetting(on, "projectId", home.project),
     ...(home.number ? [bucketSetting(on, "projectNumber", home.number)] : []),
+    ...(bucket.acl ? [{ ...aclOrderSlot(on), value: aclBindings(on, bucket, home).map(aclItem) }] : []),
     ...(uniformBucketLevelAccess?.enabled ? [bucketSetting(on, "uniformAccess")] : []),
     ...(publicAccessPrevention === "enforced" ? [bucketSetting(on, "publicAccessPrevention")] : []),
     ...(bucket.defaultObjectAcl ?? []).map(
@@ -50,10 +57,7 @@ function namesTeamsByNumber(scopes: readonly Scope[], home: Home): boolean {
 function withTeamsByNumber(on: string, bindings: readonly Entry[], bucket: Bucket, home: Home): readonly Entry[] {
   if (!bucket.acl) return bindings;
   const isForeign = (entry: Entry) => foreignTeam(entry, home) !== undefined;
-  const acl = bucket.acl.flatMap(({ entity, role }) =>
-    isAclRole(role) ? [binding(on, LEGACY_ROLES[role], localEntity(entity, home))] : [],
-  );
-  return [...bindings.filter((entry) => !isForeign(entry)), ...acl.filter(isForeign)];
+  return [...bindings.filter((entry) => !isForeign(entry)), ...aclBindings(on, bucket, home).filter(isForeign)];
 }
 
 function storageReader(open: () => Promise<readonly GoogleProject[]>, scopes: readonly Scope[]) {

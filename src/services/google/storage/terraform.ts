@@ -1,25 +1,22 @@
 import type { Claim } from "../../../core/claim.ts";
-import { groupBy, unique } from "../../../core/collections.ts";
 import type { Fields } from "../../../core/fields.ts";
 import { GOOGLE } from "../../../core/places.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
-import { code, listOf } from "../../../core/text.ts";
+import { code } from "../../../core/text.ts";
 import { entryIn, exclusive, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { googleIamType } from "../iam/terraform.ts";
-import {
-  type BucketSetting,
-  binding,
-  bucketEntry,
-  bucketObject,
-  bucketSetting,
-  describeMember,
-  OWNERS,
-} from "../model.ts";
+import { type BucketSetting, binding, bucketEntry, bucketObject, bucketSetting, OWNERS } from "../model.ts";
 import { defaultBindings, isAclRole, LEGACY_ROLES, memberOfEntity, predefinedGrants } from "./acl.ts";
+import {
+  comparisonByPosition,
+  isTeamsDefaultRole,
+  KEEPS_PROJECT_DEFAULTS_SINCE,
+  respeltEntity,
+  twoRoles,
+} from "./acl-list.ts";
 import { ownTeams } from "./own-teams.ts";
 
-const KEEPS_PROJECT_DEFAULTS_SINCE = "7.11.0";
 const USE_A_PREDEFINED_ACL = "Use one such as `projectPrivate`.";
 
 type Grant = readonly [role: string, member: string];
@@ -53,23 +50,19 @@ function grants(fields: Fields, field: string, pairs: readonly (readonly [role: 
   return read.map(([role, member]) => [role, local(member)]);
 }
 
-function listedGrants(fields: Fields): Grant[] {
-  const pairs = (fields.texts("role_entity") ?? []).map((text) => {
+function listedPairs(fields: Fields): (readonly [role: string, entity: string])[] {
+  return (fields.texts("role_entity") ?? []).map((text) => {
     const colon = text.indexOf(":");
-    return colon < 0 ? ([text, text] as const) : ([text.slice(0, colon), text.slice(colon + 1)] as const);
+    return colon < 0 ? [text, text] : [text.slice(0, colon), text.slice(colon + 1)];
   });
-  return grants(fields, "role_entity", pairs);
 }
 
-function twoRoles(listed: readonly Grant[]): Claim["perpetualDiff"] {
-  for (const [member, own] of groupBy(listed, ([, member]) => member)) {
-    const roles = unique(own.map(([role]) => role));
-    if (roles.length > 1) {
-      const reason = `An ACL holds one role for each entity, and ${describeMember(member)} is listed as ${listOf(roles.map(code))}`;
-      return { reason, fix: "Keep only the highest, which includes the others." };
-    }
-  }
-  return undefined;
+function listedGrants(fields: Fields): Grant[] {
+  return grants(fields, "role_entity", listedPairs(fields));
+}
+
+function listMismatch(fields: Fields, listed: readonly Grant[]): Claim["perpetualDiff"] {
+  return twoRoles(listed) ?? respeltEntity(listedPairs(fields).map(([, entity]) => entity));
 }
 
 function predefinedClaims(fields: Fields, on: string, name: string): Claim[] {
@@ -92,22 +85,34 @@ function predefinedClaims(fields: Fields, on: string, name: string): Claim[] {
 }
 
 function roleEntityClaims(fields: Fields, on: string, listed: readonly Grant[]): Claim[] {
+  if (listed.length === 0) {
+    // The provider's care for the project's teams is in its comparison of two lists, which an empty one bypasses.
+    const isEmptied = fields.texts("role_entity")?.length === 0;
+    return isEmptied ? [{ field: "role_entity", wants: [], spares: [ownersEntry(on)], clearsOnce: true }] : [];
+  }
+  const isOld = fields.providerOlderThan(KEEPS_PROJECT_DEFAULTS_SINCE);
   const defaults = defaultBindings(on, false);
-  // The project's owners are implicit: Google adds them back, so listing them or not is the same.
-  const wants = [ownersEntry(on), ...listed.map((grant) => aclBinding(on, grant))];
-  const common = { field: "role_entity", wants, staysWhenOmitted: true } as const;
-  const spares = fields.providerOlderThan(KEEPS_PROJECT_DEFAULTS_SINCE) ? [] : defaults;
+  const entries = listed.map((grant) => aclBinding(on, grant));
+  const common = {
+    field: "role_entity",
+    // The project's owners are implicit: Google adds them back, so listing them or not is the same.
+    wants: [ownersEntry(on), ...entries],
+    staysWhenOmitted: true,
+    onDelete: { keeps: isOld ? [ownersEntry(on)] : defaults },
+  } as const;
+  const hasKnownLength = !hasSymbol(listed.map(([role]) => role));
   return [
     {
       ...common,
       owns: aclScopes(on),
-      spares,
       addsFirst: true,
-      onDelete: { keeps: defaults },
-      perpetualDiff: twoRoles(listed),
+      perpetualDiff: listMismatch(fields, listed),
+      ...(isOld
+        ? { comparison: hasKnownLength ? comparisonByPosition(on, entries) : undefined }
+        : { spares: defaults, sparesAlso: isTeamsDefaultRole }),
     },
     // Writing an entry replaces that entity's role at once, even a project default's.
-    { ...common, owns: listed.flatMap(([, member]) => aclScopes(on, member)), onDelete: { keeps: defaults } },
+    { ...common, owns: listed.flatMap(([, member]) => aclScopes(on, member)) },
   ];
 }
 
@@ -134,6 +139,11 @@ function defaultAclClaims(fields: Fields, on: string): Claim[] {
       writeOnly: true,
       staysWhenOmitted: true,
       onDelete: "nothing",
+      skippedWith: {
+        field: fields.spell("role_entity"),
+        reason: `An update of ${code(fields.spell("role_entity"))} ends before it writes ${code(fields.spell("default_acl"))}, and the provider never reads that back`,
+        fix: "Edit the two in separate changes, and apply each.",
+      },
     },
   ];
 }
@@ -145,6 +155,7 @@ function accessControlType(claim: (on: string, grant: Grant) => Omit<Claim, "fie
     claims: (fields) =>
       grants(fields, "entity", [[fields.required("role"), fields.required("entity")]]).map((grant) => ({
         field: "entity",
+        perpetualDiff: respeltEntity([fields.required("entity")]),
         ...claim(bucketOf(fields), grant),
       })),
   };
@@ -152,6 +163,7 @@ function accessControlType(claim: (on: string, grant: Grant) => Omit<Claim, "fie
 
 export const STORAGE_TERRAFORM_TYPES = {
   google_storage_bucket: {
+    basis: "observed",
     attributes: { id: "{name}", url: "gs://{name}", self_link: "https://www.googleapis.com/storage/v1/b/{name}" },
     hasDataSource: true,
     accessFields: ["name", "project", "location", "uniform_bucket_level_access", "public_access_prevention"],
@@ -174,6 +186,7 @@ export const STORAGE_TERRAFORM_TYPES = {
   },
 
   google_storage_bucket_acl: {
+    basis: "observed",
     edits: replacedBy("bucket", "predefined_acl"),
     grantsFirst: true,
     claims(fields) {
@@ -189,28 +202,34 @@ export const STORAGE_TERRAFORM_TYPES = {
       }
       return [
         ...(predefined ? predefinedClaims(fields, on, predefined) : []),
-        ...(listed.length > 0 && !predefined ? roleEntityClaims(fields, on, listed) : []),
+        ...(predefined ? [] : roleEntityClaims(fields, on, listed)),
         ...defaultAclClaims(fields, on),
       ];
     },
   },
 
-  google_storage_bucket_access_control: accessControlType((on, grant) => ({
-    wants: [aclBinding(on, grant)],
-    owns: aclScopes(on, grant[1]),
-    spares: [ownersEntry(on)],
-    onDelete: { keeps: [ownersEntry(on)] },
-  })),
+  google_storage_bucket_access_control: {
+    basis: "observed",
+    ...accessControlType((on, grant) => ({
+      wants: [aclBinding(on, grant)],
+      owns: aclScopes(on, grant[1]),
+      spares: [ownersEntry(on)],
+      onDelete: { keeps: [ownersEntry(on)] },
+    })),
+  },
 
   google_storage_default_object_acl: {
+    basis: "observed",
     edits: replacedBy("bucket"),
     grantsFirst: true,
     claims(fields) {
       const on = bucketOf(fields);
       const listed = listedGrants(fields);
       const wants = [...new Map(listed.map((grant) => [grant[1], objectAclEntry(on, grant)])).values()];
-      const claim = { ...exclusive("role_entity", objectAclScope(on), wants), perpetualDiff: twoRoles(listed) };
-      return fields.has("role_entity") ? [{ ...claim, staysWhenOmitted: true }] : [];
+      const claim = exclusive("role_entity", objectAclScope(on), wants);
+      // Creation sends the whole ACL, so without a list it empties it.
+      const unset = fields.has("role_entity") ? undefined : true;
+      return [{ ...claim, perpetualDiff: listMismatch(fields, listed), staysWhenOmitted: true, unset }];
     },
   },
 

@@ -10,7 +10,7 @@ import {
   OWNERS,
   VIEWERS,
 } from "../../../../src/services/google/model.ts";
-import { defaultBindings, LEGACY_ROLES } from "../../../../src/services/google/storage/acl.ts";
+import { aclItem, defaultBindings, LEGACY_ROLES } from "../../../../src/services/google/storage/acl.ts";
 import { OTHER_PROJECT, OTHER_PROJECT_NUMBER, PROJECT_NUMBER } from "../../../stand-ins/world.ts";
 import { apply, connection, lines, observe, pointAt, put, read, remove, useClouds } from "../../connection/support.ts";
 
@@ -43,6 +43,7 @@ describe("reading", () => {
         bucketSetting(ASSETS, "publicAccessPrevention"),
         bucketSetting(ASSETS, "projectId", clouds.project),
         bucketSetting(ASSETS, "projectNumber", PROJECT_NUMBER),
+        bucketSetting(ASSETS, "aclOrder", defaultBindings(ASSETS, false).map(aclItem)),
         ...defaultBindings(ASSETS, false),
         ...[objectDefault(OWNERS, "OWNER"), objectDefault(EDITORS, "OWNER"), objectDefault(VIEWERS, "READER")],
       ]),

@@ -7,7 +7,7 @@ export const lakeChecks: ServiceChecks = {
     isNeededByActor: kind === "lake-admin" && actors.some(({ id }) => isSamePrincipal(id, principal)),
   }),
   boundPrincipal: ({ kind, item: [principal] }) =>
-    kind === "lake-grant" || kind === "lake-admin" ? principal : undefined,
+    kind === "lake-grant" || kind === "lake-admin" || kind === "lake-read-only-admin" ? principal : undefined,
   // A session among the administrators is a lockout.
   reportsCallerSession: ({ kind }) => kind === "lake-admin",
 };
