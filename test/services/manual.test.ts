@@ -1,6 +1,10 @@
 import { expect, test } from "vitest";
 import { groupBy } from "../../src/core/collections.ts";
 import { resourceTypeFor, resourceTypes } from "../../src/services/resource-types.ts";
+import { KNOWN_CHANGES } from "../conformance/providers/cases.ts";
+import { sampleChanges } from "../conformance/providers/sample.ts";
+import { samplePairs } from "../conformance/simulation/generator.ts";
+import { terraformOf } from "../conformance/simulation/manifests.ts";
 
 const INTRODUCTION = `# Supported resources
 
@@ -10,6 +14,10 @@ read. Any other type that holds access is listed as unchecked when a change touc
 Latchkey writes IAM, Lake Formation grants and settings, and a Cloud Storage bucket's bindings and ACLs. It only reviews
 the rest. Google IAM is read live for buckets and projects; other Google targets and CloudWatch Logs policies are simulated
 against base. An S3 ACL is unchecked unless it is \`private\`.
+
+A type's basis is \`observed\` if the conformance tests apply changes to it with the real provider and compare the result
+with Latchkey's plan ([Accuracy](accuracy.md)). It is \`source\` if its behaviour is read from the provider's source and from bug
+reports. No Crossplane controller is run, so every Crossplane kind is \`source\`.
 
 Each table gives the fields whose edit does not converge in place.
 
@@ -28,23 +36,35 @@ const GOOGLE_IAM = ["policy", "binding", "member"].map((kind) => [
   resourceTypeFor("terraform", `google_pubsub_topic_iam_${kind}`),
 ]);
 
-function table(heading, types) {
+function table(heading, types, basisOf = (_resourceType) => "source") {
   const edits = (resourceType) =>
     [...groupBy(Object.entries(resourceType.edits), ([, outcome]) => outcome)]
       .map(([outcome, fields]) => `${outcome}: ${fields.map(([field]) => `\`${field}\``).join(", ")}`)
       .join("; ");
   const lines = types
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
-    .map(([type, resourceType]) => `| \`${type}\` | ${edits(resourceType)} |\n`);
-  return `\n## ${heading}\n\n| type | edits |\n| --- | --- |\n${lines.join("")}`;
+    .map(([type, resourceType]) => `| \`${type}\` | ${basisOf(resourceType)} | ${edits(resourceType)} |\n`);
+  return `\n## ${heading}\n\n| type | basis | edits |\n| --- | --- | --- |\n${lines.join("")}`;
 }
 
 test("the manual lists the supported types as the code has them (run with -u to write it)", async () => {
   const page = [
     INTRODUCTION,
-    table("Terraform and OpenTofu", [...resourceTypes("terraform"), ...GOOGLE_IAM]),
+    table("Terraform and OpenTofu", [...resourceTypes("terraform"), ...GOOGLE_IAM], ({ basis = "source" }) => basis),
     table("Crossplane, upjet providers, cluster-scoped and namespaced", [...resourceTypes("upjet")]),
     table("Crossplane, community AWS provider", [...resourceTypes("contrib")]),
   ];
   await expect(page.join("")).toMatchFileSnapshot("../../docs/resources.md");
+});
+
+test("the types that are marked as observed are those that the comparisons apply", () => {
+  const texts = [
+    ...[...KNOWN_CHANGES, ...sampleChanges(1, 100)].flatMap(({ base, head }) => [base, head]),
+    ...samplePairs(1, 200).flatMap(({ base, head }) =>
+      [base, head].flatMap((side) => Object.values(terraformOf(side, ""))),
+    ),
+  ];
+  const applied = new Set(texts.flatMap((text) => text.match(/(?<=^resource ")\w+/gm) ?? []));
+  const names = (test) => [...resourceTypes("terraform")].filter(test).map(([type]) => type);
+  expect(names(([, { basis }]) => basis === "observed")).toEqual(names(([type]) => applied.has(type)));
 });

@@ -58,7 +58,17 @@ export function emptyWorld() {
       [PROJECT, PROJECT_NUMBER],
       [OTHER_PROJECT, OTHER_PROJECT_NUMBER],
     ]),
-    buckets: new Map<string, { project: string; metageneration: number; labels?: object; requesterPays?: boolean }>(),
+    buckets: new Map<
+      string,
+      {
+        project: string;
+        metageneration: number;
+        labels?: object;
+        requesterPays?: boolean;
+        location: string;
+        objects: Set<string>;
+      }
+    >(),
   };
 }
 

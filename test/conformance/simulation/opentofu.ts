@@ -6,42 +6,22 @@ import { spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { createInterface } from "node:readline";
 import { IAMClient, paginateGetAccountAuthorizationDetails } from "@aws-sdk/client-iam";
 import { LOOPBACK_ONLY } from "../../support/environment.ts";
+import { QUICK, reattachTo } from "../support/reattach.ts";
 import { MOTO_PROVIDER, startMoto, TOOLS, tofu } from "../support/tools.ts";
 import { startStrictIam } from "./strict-iam.ts";
 
 /** One apply for the merge, two for repairs, and one that must find nothing to do. */
 const APPLIES = 4;
 const PROVIDER = "plugins/registry.terraform.io/hashicorp/aws/6.46.0/linux_amd64/terraform-provider-aws_v6.46.0";
-const LOGS = [
-  "",
-  "_PROVIDER",
-  "_PROVIDER_AWS",
-  "_SDK",
-  "_SDK_PROTO",
-  "_SDK_MUX",
-  "_SDK_FRAMEWORK",
-  "_SDK_HELPER_SCHEMA",
-];
-const QUICK = { GOGC: "400", ...Object.fromEntries(LOGS.map((name) => [`TF_LOG${name}`, "off"])) };
 
-/** In its debug mode the provider prints how to reach it, and outlives each run of OpenTofu. */
 async function startProvider(env) {
   const child = spawn(join(TOOLS, PROVIDER), ["-debug"], {
     env: { ...process.env, ...LOOPBACK_ONLY, ...QUICK, ...env },
     stdio: ["ignore", "pipe", "ignore"],
   });
-  for await (const line of createInterface(child.stdout)) {
-    const [, printed] = /TF_REATTACH_PROVIDERS='(.*)'/.exec(line) ?? [];
-    if (!printed) continue;
-    child.stdout.resume();
-    const [address] = Object.values(JSON.parse(printed));
-    const attach = JSON.stringify({ "registry.opentofu.org/hashicorp/aws": address });
-    return { env: { ...QUICK, TF_REATTACH_PROVIDERS: attach }, stop: () => child.kill("SIGINT") };
-  }
-  throw new Error("The provider did not start");
+  return { env: { ...QUICK, ...(await reattachTo(child, "aws")) }, stop: () => child.kill("SIGINT") };
 }
 
 export async function startOpenTofu() {

@@ -34,5 +34,7 @@ const env = {
   NO_PROXY: "127.0.0.1",
   GCE_METADATA_HOST: host,
 };
-const [status] = await once(spawn(program, args, { env, stdio: "inherit" }), "exit");
+const child = spawn(program, args, { env, stdio: "inherit" });
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
+const [status] = await once(child, "exit");
 process.exit(status ?? 1);

@@ -6,23 +6,24 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream";
 import { LOOPBACK_ONLY } from "../../support/environment.ts";
+import { QUICK, reattachTo } from "./reattach.ts";
 import { TOOLS, toolPath } from "./tools.ts";
 
 export const CURRENT_PROVIDERS = { aws: "6.46.0", google: "7.33.0" };
 
-function providerFolder(name, version) {
+function providerBinary(name, version) {
   const plugins = [join(TOOLS, "envs", `${name}-${version}`), join(TOOLS, "plugins")].filter(existsSync);
   const binary = plugins
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: "utf8" }).map((path) => join(folder, path)))
     .find((path) => basename(path).startsWith(`terraform-provider-${name}_v${version}`));
   if (!binary) throw new Error(`Provider ${name} ${version} is not installed: run .ci/install-tools`);
-  return dirname(binary);
+  return binary;
 }
 
 /** Overridden providers need no `tofu init` and are not hashed on each run. The empty mirror rules out any download. */
 function cliConfig(providers, emptyFolder) {
   const overrides = Object.entries(providers).map(
-    ([name, version]) => `    "hashicorp/${name}" = "${providerFolder(name, version)}"\n`,
+    ([name, version]) => `    "hashicorp/${name}" = "${dirname(providerBinary(name, version))}"\n`,
   );
   return `provider_installation {
   dev_overrides {
@@ -38,7 +39,11 @@ ${overrides.join("")}  }
  * Runs a program in a network namespace with only loopback, where of this machine's listeners only `ports` answer.
  * It inherits no credentials. Where there can be no such namespace the program is not started, and the status is not 0.
  */
-export async function runIsolated(program, args, { cwd = undefined, env = {}, ports = [] } = {}) {
+export async function runIsolated(
+  program,
+  args,
+  { cwd = undefined, env = {}, ports = [], onStart = (_child) => {} } = {},
+) {
   const home = mkdtempSync(join(tmpdir(), "latchkey-isolated-"));
   const sockets = join(home, "sockets");
   mkdirSync(sockets);
@@ -56,6 +61,7 @@ export async function runIsolated(program, args, { cwd = undefined, env = {}, po
       done({ status: error ? (error.code ?? 1) : 0, stdout, stderr }),
     );
     child.stdin.end();
+    onStart(child);
   });
   for (const bridge of bridges) bridge.close();
   rmSync(home, { recursive: true });
@@ -73,9 +79,20 @@ export async function isolatedTofu(args, { providers = CURRENT_PROVIDERS, env = 
     writeFileSync(config, cliConfig(providers, folder));
     return await runIsolated(toolPath("tofu"), args, {
       ...options,
-      env: { TF_CLI_CONFIG_FILE: config, TF_IN_AUTOMATION: "1", ...env },
+      env: { TF_CLI_CONFIG_FILE: config, TF_IN_AUTOMATION: "1", ...QUICK, ...env },
     });
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/** Starts a provider under the same isolation, to serve many runs. Those need `env`, and only one provider block. */
+export async function startIsolatedProvider(name, version, { env, ports }) {
+  let ended = Promise.resolve();
+  const child = await new Promise((onStart, fail) => {
+    ended = runIsolated(providerBinary(name, version), ["-debug"], { env: { ...QUICK, ...env }, ports, onStart }).catch(
+      fail,
+    );
+  });
+  return { env: await reattachTo(child, name), stop: () => child.kill("SIGINT") && ended };
 }

@@ -99,7 +99,9 @@ export function lakeCalls(world, place, caller) {
   function revoke({ Principal, Resource, Permissions, PermissionsWithGrantOption = [] }) {
     const [{ on }, id] = [grantable(Resource), Principal.DataLakePrincipalIdentifier];
     if (!named(on, id, Permissions, PermissionsWithGrantOption).every((entry) => world.state.get(entry))) {
-      throw invalid("No permissions revoked. Grantee does not have the permissions.");
+      // The provider revokes again and again until it reads the second of these.
+      const hasSome = Permissions.some((permission) => all("lake-grant", on, id, permission).length > 0);
+      throw invalid(`No permissions revoked. Grantee ${hasSome ? "does not have the" : "has no"} permissions.`);
     }
     replaceAll(world, named(on, id, Permissions, [...Permissions, ...PermissionsWithGrantOption]));
   }
@@ -136,12 +138,15 @@ export function lakeCalls(world, place, caller) {
     }));
 
   return {
+    GrantPermissions: grant,
+    RevokePermissions: revoke,
     BatchGrantPermissions: inBatch(grant),
     BatchRevokePermissions: inBatch(revoke),
 
     ListPermissions(input) {
       if (input.Principal && !input.Resource) throw invalid("Resource is mandatory.");
-      const grants = [...all("lake-grant"), ...implicit()].filter(isListed(input)).filter(isVisible);
+      const isAsked = ({ item: [id] }) => (input.Principal?.DataLakePrincipalIdentifier ?? id) === id;
+      const grants = [...all("lake-grant"), ...implicit()].filter(isListed(input)).filter(isAsked).filter(isVisible);
       const rows = [...groupBy(grants, ({ on, item }) => `${on} ${item[0]} ${item[1] === "SELECT"}`).values()];
       const { items, next } = pageOf(world, rows, input.NextToken, input.MaxResults);
       const listed = items.map((row) => ({

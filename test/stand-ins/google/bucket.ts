@@ -1,4 +1,5 @@
 import { groupBy } from "../../../src/core/collections.ts";
+import { keyOf } from "../../../src/core/entry.ts";
 import { GOOGLE } from "../../../src/core/places.ts";
 import {
   binding,
@@ -6,6 +7,7 @@ import {
   bindingParts,
   bucketEntry,
   bucketSetting,
+  canonicalMember,
   conditionKey,
   EDITORS,
   OWNERS,
@@ -23,6 +25,21 @@ import { PROJECT, Refusal, replaceAll } from "../world.ts";
 const TEAMS = { "roles/owner": OWNERS, "roles/editor": EDITORS, "roles/viewer": VIEWERS };
 const TEAM = /^(project(?:Owner|Editor|Viewer):)(.*)$/;
 const MANAGERS = ["roles/storage.admin", LEGACY_ROLES.OWNER];
+
+const ROLE_RANK = ["READER", "WRITER", "OWNER"];
+const PROJECT_PRIVATE = { [OWNERS]: "OWNER", [EDITORS]: "OWNER", [VIEWERS]: "READER" };
+const SHARED_ACLS = {
+  private: {},
+  projectPrivate: PROJECT_PRIVATE,
+  publicRead: { allUsers: "READER" },
+  authenticatedRead: { allAuthenticatedUsers: "READER" },
+};
+const BUCKET_ACLS = { ...SHARED_ACLS, publicReadWrite: { allUsers: "WRITER" } };
+const OBJECT_ACLS = {
+  ...SHARED_ACLS,
+  bucketOwnerRead: { [OWNERS]: "READER" },
+  bucketOwnerFullControl: { [OWNERS]: "OWNER" },
+};
 
 const invalid = (message) => new Refusal(400, "invalid", message);
 const unmet = (message) => new Refusal(412, "conditionNotMet", message);
@@ -53,10 +70,11 @@ export function addBucket(
     publicAccessPrevention = false,
     labels = undefined,
     requesterPays = false,
+    location = "US",
   } = {},
 ) {
   const on = `bucket/${name}`;
-  world.buckets.set(name, { project, metageneration: 1, labels, requesterPays });
+  world.buckets.set(name, { project, metageneration: 1, labels, requesterPays, location, objects: new Set() });
   const objectDefaults = [
     defaultEntry(on, OWNERS, "OWNER"),
     defaultEntry(on, EDITORS, "OWNER"),
@@ -124,14 +142,101 @@ export function bucketNamed(world, name) {
         "The member bindings allUsers and allAuthenticatedUsers are not allowed since public access prevention is enforced.",
       );
     }
-    replaceAll(world, old, entries);
+    // What stays keeps its place, so an ACL lists its entries from the oldest to the newest.
+    const kept = new Set(entries.map(keyOf));
+    replaceAll(
+      world,
+      old.filter((entry) => !kept.has(keyOf(entry))),
+      entries,
+    );
     meta.metageneration += 1;
   }
 
-  function describe(full) {
-    const acls = full && !has("uniformAccess") && holds(MANAGERS);
+  function allowAcls() {
+    allow("storage.buckets.update");
+    if (has("uniformAccess"))
+      throw invalid("Cannot use ACL API to update bucket policy when uniform bucket-level access is enabled.");
+  }
+
+  const memberOf = (entity) => canonicalMember(stored(memberOfEntity(entity), true));
+
+  /** One ACL, as the calls on its single entries see it. An entity with several roles is listed with the highest. */
+  function aclOf(entries, roleOf, entryOf) {
+    const byMember = () => groupBy(entries(), ({ item }) => item.at(-1));
+    const shown = ([member, own]) => ({
+      bucket: name,
+      entity: entityOf(member),
+      role: ROLE_RANK.findLast((role) => own.map(roleOf).includes(role)),
+    });
+    const existing = (entity) => {
+      allowAcls();
+      const own = byMember().get(memberOf(entity));
+      if (!own) throw new Refusal(404, "notFound", "The specified key does not exist.");
+      return own;
+    };
+    const get = (entity) => shown([memberOf(entity), existing(entity)]);
     return {
+      items: () => [...byMember()].map(shown),
+      get,
+      list() {
+        allowAcls();
+        return { items: this.items() };
+      },
+      put(_, { entity, role }) {
+        allowAcls();
+        if (!ROLE_RANK.includes(role)) throw invalid(`Invalid role ${role}.`);
+        commit(byMember().get(memberOf(entity)) ?? [], [entryOf(memberOf(entity), role)]);
+        return shown([memberOf(entity), byMember().get(memberOf(entity))]);
+      },
+      delete(entity) {
+        commit(existing(entity), []);
+        return "";
+      },
+    };
+  }
+
+  const acls = {
+    acl: aclOf(
+      aclBindings,
+      ({ item }) => aclRole(item[0]),
+      (member, role) => binding(on, LEGACY_ROLES[role], member),
+    ),
+    defaultObjectAcl: aclOf(
+      () => all("default-object-acl"),
+      ({ value }) => value,
+      (member, role) => defaultEntry(on, member, role),
+    ),
+  };
+
+  function predefined(table, aclName) {
+    if (!aclName) return [];
+    if (!Object.hasOwn(table, aclName)) throw invalid(`Invalid predefined ACL ${aclName}.`);
+    return Object.entries(table[aclName]);
+  }
+
+  function getIamPolicy(query) {
+    allow("storage.buckets.getIamPolicy");
+    const policy = currentPolicy();
+    if (policy.version > Number(query.get("optionsRequestedPolicyVersion") ?? 1))
+      throw invalid("The policy needs version 3.");
+    return policy;
+  }
+
+  function currentPolicy() {
+    const bindings = listedBindings(world, on, (member) =>
+      member.replace(TEAM, (_, type, id) => type + (id || meta.project)),
+    );
+    return { version: bindings.some(({ condition }) => condition) ? 3 : 1, etag: etag(), bindings };
+  }
+
+  function describe(full) {
+    const showsAcls = full && !has("uniformAccess") && holds(MANAGERS);
+    return {
+      id: name,
       name,
+      selfLink: `https://www.googleapis.com/storage/v1/b/${name}`,
+      location: meta.location,
+      storageClass: "STANDARD",
       projectNumber: numberOf(meta.project),
       metageneration: String(meta.metageneration),
       labels: meta.labels,
@@ -139,10 +244,8 @@ export function bucketNamed(world, name) {
         uniformBucketLevelAccess: { enabled: has("uniformAccess") },
         publicAccessPrevention: has("publicAccessPrevention") ? "enforced" : "inherited",
       },
-      acl: acls ? aclBindings().map(({ item }) => ({ entity: entityOf(item[2]), role: aclRole(item[0]) })) : undefined,
-      defaultObjectAcl: acls
-        ? all("default-object-acl").map(({ item, value }) => ({ entity: entityOf(item[0]), role: value }))
-        : undefined,
+      acl: showsAcls ? acls.acl.items() : undefined,
+      defaultObjectAcl: showsAcls ? acls.defaultObjectAcl.items() : undefined,
     };
   }
 
@@ -154,49 +257,50 @@ export function bucketNamed(world, name) {
       return describe(query.get("projection") === "full");
     },
 
-    getIamPolicy(query) {
-      allow("storage.buckets.getIamPolicy");
-      const bindings = listedBindings(world, on, (member) =>
-        member.replace(TEAM, (_, type, id) => type + (id || meta.project)),
-      );
-      const version = bindings.some(({ condition }) => condition) ? 3 : 1;
-      if (version > Number(query.get("optionsRequestedPolicyVersion") ?? 1))
-        throw invalid("The policy needs version 3.");
-      return { version, etag: etag(), bindings };
+    getIamPolicy,
+    acls,
+
+    listObjects: () => ({ items: [...meta.objects].map((object) => ({ name: object, generation: "1" })) }),
+
+    deleteObject(object) {
+      meta.objects.delete(object);
+      return "";
     },
 
     setIamPolicy(_, policy) {
       allow("storage.buckets.setIamPolicy");
       if (policy.etag && policy.etag !== etag())
         throw unmet("At least one of the pre-conditions you specified did not hold.");
-      const entries = policy.bindings.flatMap(({ role, members, condition }) => {
+      const entries = (policy.bindings ?? []).flatMap(({ role, members = [], condition }) => {
         if (TEAMS[role]) throw invalid(`Role ${role} is not supported for this resource.`);
         if (condition && (policy.version !== 3 || !has("uniformAccess")))
           throw invalid("Conditions need uniform bucket-level access.");
         return members.map((member) => binding(on, role, stored(member, false), conditionKey(condition)));
       });
       commit(all("bucket-binding"), entries);
-      return { etag: etag() };
+      return currentPolicy();
     },
 
     update(query, { acl = [], defaultObjectAcl = [] }) {
-      allow("storage.buckets.update");
-      if (has("uniformAccess"))
-        throw invalid("Cannot use ACL API to update bucket policy when uniform bucket-level access is enabled.");
+      allowAcls();
       if (Number(query.get("ifMetagenerationMatch") ?? meta.metageneration) !== meta.metageneration) {
         throw unmet("At least one of the pre-conditions you specified did not hold.");
       }
       if (acl.length > 100) throw new Refusal(400, "tooManyAccessControlEntries", "Too many entries.");
-      const member = (entity) => stored(memberOfEntity(entity), true);
+      const listed = (entries) => entries.map(({ entity, role }) => [memberOf(entity), role]);
       // An empty list is ignored, and the owners' entry is added back.
-      const setsAcl = acl.length > 0 || query.has("predefinedAcl");
-      const setsDefault = defaultObjectAcl.length > 0 || query.has("predefinedDefaultObjectAcl");
+      const setsAcl = acl.length > 0 || query.get("predefinedAcl");
+      const setsDefault = defaultObjectAcl.length > 0 || query.get("predefinedDefaultObjectAcl");
       commit(
         [...(setsAcl ? aclBindings() : []), ...(setsDefault ? all("default-object-acl") : [])],
         [
           ...(setsAcl ? [binding(on, LEGACY_ROLES.OWNER, OWNERS)] : []),
-          ...acl.map(({ entity, role }) => binding(on, LEGACY_ROLES[role], member(entity))),
-          ...defaultObjectAcl.map(({ entity, role }) => defaultEntry(on, member(entity), role)),
+          ...[...listed(acl), ...predefined(BUCKET_ACLS, query.get("predefinedAcl"))].map(([member, role]) =>
+            binding(on, LEGACY_ROLES[role], member),
+          ),
+          ...[...listed(defaultObjectAcl), ...predefined(OBJECT_ACLS, query.get("predefinedDefaultObjectAcl"))].map(
+            ([member, role]) => defaultEntry(on, member, role),
+          ),
         ],
       );
       return describe(false);
@@ -204,6 +308,7 @@ export function bucketNamed(world, name) {
 
     delete() {
       allow("storage.buckets.delete", ["roles/owner", "roles/editor", "roles/storage.admin"]);
+      if (meta.objects.size > 0) throw new Refusal(409, "conflict", "The bucket you tried to delete is not empty.");
       replaceAll(world, world.state.beside(bucketEntry(on)));
       world.buckets.delete(name);
       return "";

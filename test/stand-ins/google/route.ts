@@ -1,10 +1,13 @@
+import { GOOGLE } from "../../../src/core/places.ts";
+import { bindingsOf } from "../../../src/services/google/model.ts";
 import type { Request, Route } from "../http.ts";
-import { answering, pageOf, Refusal, type World } from "../world.ts";
+import { answering, pageOf, Refusal, replaceAll, type World } from "../world.ts";
 import { addBucket, bucketNamed, listedBindings } from "./bucket.ts";
 
 const BUCKET_CALLS = {
   GET: "get",
   PATCH: "update",
+  PUT: "update",
   DELETE: "delete",
   "GET/iam": "getIamPolicy",
   "PUT/iam": "setIamPolicy",
@@ -25,12 +28,18 @@ function listBuckets(world, query) {
   };
 }
 
-function createBucket(world, query, { name, labels, iamConfiguration }) {
+function createBucket(world, query, { name, labels, location, iamConfiguration }) {
   if (!/^[a-z0-9][a-z0-9_.-]{1,61}[a-z0-9]$/.test(name))
     throw new Refusal(400, "invalid", `Invalid bucket name: ${name}`);
   if (world.buckets.has(name)) throw new Refusal(409, "conflict", "The requested bucket name is not available.");
   const uniformAccess = iamConfiguration?.uniformBucketLevelAccess?.enabled;
-  addBucket(world, name, { project: knownProject(world, query.get("project")), labels, uniformAccess });
+  addBucket(world, name, {
+    project: knownProject(world, query.get("project")),
+    labels,
+    location,
+    uniformAccess,
+    publicAccessPrevention: iamConfiguration?.publicAccessPrevention === "enforced",
+  });
   return bucketNamed(world, name).describe(false);
 }
 
@@ -46,15 +55,42 @@ function checkBilling(world, bucket, userProject) {
   throw new Refusal(403, "forbidden", message);
 }
 
+function projectCall(world, project, call, { policy }) {
+  const on = `project/${project}`;
+  const work = () => {
+    knownProject(world, project);
+    if (call === "setIamPolicy") {
+      const held = world.state.within({ kind: "google-binding", place: GOOGLE, on, item: [] });
+      replaceAll(
+        world,
+        held,
+        bindingsOf(on, policy, (member) => member),
+      );
+    }
+    return { bindings: listedBindings(world, on) };
+  };
+  return [`resourcemanager.projects.${call}`, work];
+}
+
+/** The calls on a bucket's objects, its caches and the single entries of its ACLs, which only the providers make. */
+function partCall(world, method, [bucket, part, name], input) {
+  const found = () => bucketNamed(world, bucket);
+  if (part === "anywhereCaches") return ["storage.anywhereCaches.list", () => ({})];
+  if (part === "o") {
+    return name
+      ? ["storage.objects.delete", () => found().deleteObject(name)]
+      : ["storage.objects.list", () => found().listObjects()];
+  }
+  const call = { GET: name ? "get" : "list", DELETE: "delete" }[method] ?? "put";
+  return [`storage.${part}.${call}`, () => found().acls[part][call](name, input)];
+}
+
 function callOf(world, { method, url }, input) {
   const query = url.searchParams;
-  const [, project] = /^\/v1\/projects\/([^/]+):getIamPolicy$/.exec(url.pathname) ?? [];
-  if (project) {
-    return [
-      "resourcemanager.projects.getIamPolicy",
-      () => ({ bindings: listedBindings(world, `project/${knownProject(world, project)}`) }),
-    ];
-  }
+  const [, project, policyCall] = /^\/v1\/projects\/([^/]+):([gs]etIamPolicy)$/.exec(url.pathname) ?? [];
+  if (project) return projectCall(world, project, policyCall, input);
+  const part = /^\/storage\/v1\/b\/([^/]+)\/(acl|defaultObjectAcl|o|anywhereCaches)\/?(.*)$/.exec(url.pathname);
+  if (part) return partCall(world, method, part.slice(1).map(decodeURIComponent), input);
   if (url.pathname === "/storage/v1/b") {
     return method === "GET"
       ? ["storage.buckets.list", () => listBuckets(world, query)]
@@ -78,5 +114,11 @@ function refuse({ status = 500, code = "backendError", message = "Injected fault
 export function googleRoute(world: World, request: Request): Route {
   const input = request.body ? JSON.parse(request.body) : {};
   const [name, work] = callOf(world, request, input);
-  return { name, write: !/\.(get|list)/.test(name), input, refuse, run: answering(refuse, () => ({ body: work() })) };
+  return {
+    name,
+    write: !/\.(get|list)/.test(name),
+    input,
+    refuse,
+    run: answering(refuse, () => ({ status: request.method === "DELETE" ? 204 : 200, body: work() })),
+  };
 }

@@ -12,6 +12,7 @@ const holder = (fields: Fields, type: PrincipalType, field: string = type) => `$
 const policyArn = (fields: Fields) => checkedPolicyArn(fields, "policy_arn", fields.required("policy_arn"));
 
 const attachmentType = (type: PrincipalType): TerraformType => ({
+  basis: "observed",
   edits: replacedBy(type, "policy_arn"),
   claims: (fields) => [
     { field: "policy_arn", wants: [attachment(fields.destination.account, holder(fields, type), policyArn(fields))] },
@@ -19,6 +20,7 @@ const attachmentType = (type: PrincipalType): TerraformType => ({
 });
 
 const inlinePolicyType = (type: PrincipalType): TerraformType => ({
+  basis: "observed",
   attributes: { id: `{${type}}:{name}` },
   generatedField: "name",
   // It is imported as `HOLDER:NAME`.
@@ -37,6 +39,7 @@ const inlinePolicyType = (type: PrincipalType): TerraformType => ({
 });
 
 const exclusiveAttachmentsType = (type: PrincipalType): TerraformType => ({
+  basis: "observed",
   edits: replacedBy(`${type}_name`),
   grantsFirst: true,
   claims(fields) {
@@ -88,6 +91,7 @@ export const IAM_GRANT_TYPES = {
   aws_iam_group_policies_exclusive: exclusiveInlinePoliciesType("group"),
 
   aws_iam_policy_attachment: {
+    basis: "observed",
     edits: replacedBy("name", "policy_arn"),
     claims(fields) {
       const { account } = fields.destination;
@@ -101,6 +105,7 @@ export const IAM_GRANT_TYPES = {
   },
 
   aws_iam_group_membership: {
+    basis: "observed",
     edits: replacedBy("name", "group"),
     claims(fields) {
       const scope = scopeOn(fields, holder(fields, "group"), "membership");
@@ -110,6 +115,7 @@ export const IAM_GRANT_TYPES = {
   },
 
   aws_iam_user_group_membership: {
+    basis: "observed",
     edits: replacedBy("user"),
     claims(fields) {
       const user = checkedName(fields, "user");

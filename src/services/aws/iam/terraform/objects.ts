@@ -140,6 +140,7 @@ function thumbprintClaims(fields: Fields, on: string): Claim[] {
 
 export const IAM_OBJECT_TYPES = {
   aws_iam_role: {
+    basis: "observed",
     attributes: { ...pathAttributes("role"), unique_id: "{#}" },
     generatedField: "name",
     blocks: ["inline_policy"],
@@ -163,6 +164,7 @@ export const IAM_OBJECT_TYPES = {
   },
 
   aws_iam_user: {
+    basis: "observed",
     attributes: { ...pathAttributes("user"), unique_id: "{#}" },
     fieldTypes: { force_destroy: "bool" },
     tagged: true,
@@ -176,12 +178,14 @@ export const IAM_OBJECT_TYPES = {
   },
 
   aws_iam_group: {
+    basis: "observed",
     attributes: { ...pathAttributes("group"), unique_id: "{#}" },
     edits: { name: "renamed" },
     claims: (fields) => [principal(fields, "group").claim],
   },
 
   aws_iam_policy: {
+    basis: "observed",
     attributes: { ...pathAttributes("policy"), id: "{arn}", policy_id: "{#}" },
     generatedField: "name",
     nameFromImportId: shortName,
