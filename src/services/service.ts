@@ -34,6 +34,14 @@ export interface Affected {
   readonly scopes?: readonly Scope[];
 }
 
+/** Access that the cloud grants by itself, under a name that only a live read gives. */
+export interface UsualDefault {
+  readonly slot: Slot;
+  readonly what: string;
+  /** What it is for, in whole sentences. */
+  readonly why: string;
+}
+
 /** What the planner knows about one service. Pure. */
 export interface ServiceModel {
   describe(slot: Slot): Description;
@@ -50,6 +58,10 @@ export interface ServiceModel {
   /** What an account that nobody has set up holds in the scope. */
   initial?(scope: Scope): Entry[];
   isDefault?(entry: Entry): boolean;
+  /** What belongs in the scope and is not in `cloud`. */
+  usualDefault?(scope: Scope, cloud: State): UsualDefault | undefined;
+  /** The data that is deleted with the object: "its objects". */
+  contents?(object: Slot): string;
   /** Where to find the entries that must be gone before the object can be deleted. The rest go with it. */
   blockers?(object: Slot, partition: string): Scope[];
 }

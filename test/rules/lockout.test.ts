@@ -328,13 +328,13 @@ describe("a Google project's policy", () => {
       "is lost to a first whole policy without it",
       role("app"),
       role("app") + whole({ "roles/viewer": "group:all@example.com" }),
-      lost,
+      [lost, "warning undeclared-stripped"],
     ],
     [
       "is kept under a first whole policy with it",
       role("app"),
       role("app") + whole({ "roles/resourcemanager.projectIamAdmin": robot }),
-      "note escalation",
+      ["note escalation", "warning undeclared-stripped"],
     ],
     [
       "is not at stake when someone else loses the role",

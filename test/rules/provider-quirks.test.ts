@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { binding, bucketEntry, bucketSetting } from "../../src/services/google/model.ts";
 import { aclItem, defaultBindings, LEGACY_ROLES } from "../../src/services/google/storage/acl.ts";
-import { object, pinned, roleArn, tf, tfRole } from "../support/manifests.ts";
+import { object, pinned, roleArn, tf, tfPolicy, tfRole } from "../support/manifests.ts";
 import { plan } from "../support/plan.ts";
 import { AS_WRITTEN, verdicts } from "../support/verdicts.ts";
 
@@ -121,7 +121,10 @@ describe("Lake Formation", () => {
     tf("aws_lakeformation_permissions", name, { principal, permissions }, target);
   const settings = (fields = {}) =>
     tf("aws_lakeformation_data_lake_settings", "s", { admins: [roleArn("ops")], ...fields });
-  const auditor = (path) => tfRole("audit", { path }) + settings({ read_only_admins: [roleArn("audit")] });
+  const auditor = (description) =>
+    tfPolicy("p", { description }) +
+    tfRole("audit", {}, "lifecycle {\nreplace_triggered_by = [aws_iam_policy.p]\n}") +
+    settings({ read_only_admins: [roleArn("audit")] });
 
   verdicts({}, [
     ["fails on a table in upper case", "", grant(["SELECT"], table('"sales"', '"Orders"')), "error bad-field"],
@@ -130,9 +133,9 @@ describe("Lake Formation", () => {
     ["takes any case in manage", "", grant(["SELECT"], table('"Sales"', '"Orders"')), [], [], { mode: "manage" }],
     [
       "loses a read-only administrator that is recreated",
-      auditor("/"),
-      auditor("/").replace('"aws_iam_role" "audit"', '"aws_iam_role" "other"'),
-      "warning still-declared",
+      auditor("one"),
+      auditor("two"),
+      "error parent-recreated",
       ["Read-only administrator"],
     ],
   ]);

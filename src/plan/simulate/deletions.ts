@@ -1,8 +1,10 @@
 /** What can stand in the way of deleting an object, given what else the same round writes and in which order. */
+
 import { groupBy } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf } from "../../core/entry.ts";
 import type { State } from "../../core/state.ts";
 import { blockersOf } from "../../services/entries.ts";
+import { serviceOf } from "../../services/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
 import { toolOf } from "../../tools/index.ts";
 import { isRenamed, nameKey, type ResourceChange } from "../diff/resource-change.ts";
@@ -66,7 +68,7 @@ export function examineDeletions(
     return {
       cleared: new Set(cleared.map(({ entry }) => keyOf(entry))),
       conflicts,
-      collision: creation && { creator: creation.change, races: !waitsFor(deletion, creation) },
+      collision: creation && collisionOf(deletion, creation, waitsFor),
     };
   };
   return new Map(deletions.map((deletion) => [deletion, examine(deletion)]));
@@ -82,4 +84,10 @@ function needsFreeName({ action, entry, change }: PlannedWrite): boolean {
   const { project, resource } = change.latest;
   const isMade = change.action === "replace" || (change.action === "create" && !resource.lifecycle.importId);
   return isMade && !toolOf(project).applying.adoptsExisting;
+}
+
+/** An object that holds data is destroyed whichever side wins a race, and that loss matters more than a failed creation. */
+function collisionOf(deletion: PlannedWrite, creation: PlannedWrite, waitsFor: WaitsFor): Deletion["collision"] {
+  const races = !waitsFor(deletion, creation);
+  return races && serviceOf(deletion.entry).model.contents ? undefined : { creator: creation.change, races };
 }

@@ -22,9 +22,11 @@ import {
 } from "../../plan/index.ts";
 import { losesAccess } from "../../policy/document.ts";
 import { isDefault } from "../../services/entries.ts";
+import { serviceOf } from "../../services/index.ts";
 import type { Fix } from "../../tools/advice.ts";
 import { wantsOf } from "../../tools/claims.ts";
 import { toolOf } from "../../tools/index.ts";
+import { strippedDefaults } from "./usual-defaults.ts";
 
 const IDS = ["still-declared", "undeclared-stripped", "parent-recreated"] as const;
 type Id = (typeof IDS)[number];
@@ -40,7 +42,8 @@ function checkLosses(result: SimulationResult): RuleResult<Id> {
   return {
     violations: [
       ...losses.flatMap((loss) => checkLoss(loss, lostObjects, result)),
-      ...made.flatMap((write) => overwritten(write, result)),
+      ...made.flatMap((write) => [...overwritten(write, result), ...lostContents(write, result)]),
+      ...strippedDefaults(result),
     ],
   };
 }
@@ -61,7 +64,9 @@ function checkLoss(loss: AppliedWrite, lostObjects: ReadonlySet<string>, result:
     lostObjects.has(objectKey(slot)) && declarations.head.of(withObject).some((own) => own.change === declared?.change);
   if (isImplied || isRenamed(change)) return [];
   const isRecreated = result.after.get(withObject) !== undefined;
-  if (!declared) return wasUndeclared && isRecreated ? [droppedByRecreation(loss, undefined, result)] : [];
+  const isGivenAgain = loss.before !== undefined && isDefault(loss.before) && result.after.get(slot) !== undefined;
+  if (!declared)
+    return wasUndeclared && isRecreated && !isGivenAgain ? [droppedByRecreation(loss, undefined, result)] : [];
   const isBackAtOnce = isRecreated && !lostObjects.has(objectKey(withObject));
   return [isBackAtOnce ? droppedByRecreation(loss, declared, result) : stillDeclared(loss, declared, result)];
 }
@@ -142,6 +147,25 @@ function droppedByRecreation(
     title: capitalise(`${naming.phrase([slot])} is lost when ${object} is recreated`),
     detail: `${applierName(change)} replaces ${nameOf(change)}, and all that is on it goes too. ${after}`,
   };
+}
+
+function lostContents({ slot, after, change, racesWith }: AppliedWrite, result: SimulationResult): Violation<Id>[] {
+  const isRecreated = !after && isObjectEntry(slot) && result.after.get(slot) !== undefined;
+  const contents = isRecreated && serviceOf(slot).model.contents?.(slot);
+  if (!contents) return [];
+  return [
+    {
+      // Where the object itself is reported as lost, this is the same cause, and so the same finding.
+      rule: change.head ? "parent-recreated" : "still-declared",
+      together: missingMoveKey(change, racesWith, result),
+      // It may be empty.
+      severity: "warning",
+      subject: `${keyOf(slot)} contents`,
+      cause: causeOf(change, change.edited[0]),
+      title: capitalise(`${result.naming.phrase([slot])} is destroyed with all ${contents}, and made again empty`),
+      detail: `${applierName(change)} destroys ${nameOf(change)}, or fails if it is not empty and \`force_destroy\` is off. Avoid that, or copy ${contents} elsewhere first.`,
+    },
+  ];
 }
 
 function stripped({ slot, before, change, field, round }: AppliedWrite, result: SimulationResult): Violation<Id>[] {

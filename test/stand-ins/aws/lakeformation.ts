@@ -99,9 +99,8 @@ export function lakeCalls(world, place, caller) {
   function revoke({ Principal, Resource, Permissions, PermissionsWithGrantOption = [] }) {
     const [{ on }, id] = [grantable(Resource), Principal.DataLakePrincipalIdentifier];
     if (!named(on, id, Permissions, PermissionsWithGrantOption).every((entry) => world.state.get(entry))) {
-      // The provider revokes again and again until it reads the second of these.
-      const hasSome = Permissions.some((permission) => all("lake-grant", on, id, permission).length > 0);
-      throw invalid(`No permissions revoked. Grantee ${hasSome ? "does not have the" : "has no"} permissions.`);
+      // The provider revokes again and again until it reads these words.
+      throw invalid("No permissions revoked. Grantee has no permissions.");
     }
     replaceAll(world, named(on, id, Permissions, [...Permissions, ...PermissionsWithGrantOption]));
   }

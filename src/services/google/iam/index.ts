@@ -12,6 +12,7 @@ import { googleIamGraph } from "./graph.ts";
 import { GOOGLE_IAM_TYPES } from "./resource-types.ts";
 import { googleExposureRule } from "./rules/exposure.ts";
 import { googleIamLockoutRule } from "./rules/lockout.ts";
+import { missingServiceAgent } from "./service-agent.ts";
 
 declare module "../../../core/kind.ts" {
   interface Kinds {
@@ -28,6 +29,7 @@ export const googleIam: Service = {
   model: {
     describe: (slot) => ({ object: describeObject(slot), what: describeBinding(slot) }),
     requires: () => [],
+    usualDefault: missingServiceAgent,
     affected: (entry) => ({ names: namesOfMember(bindingParts(entry).member) }),
   },
   permissions: ENTRIES_ONLY,

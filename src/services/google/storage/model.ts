@@ -28,6 +28,8 @@ export const storageModel: ServiceModel = {
       ? defaultBindings(on, true)
       : [...defaultBindings(on, false), ...defaultObjectAcl(on)],
 
+  contents: () => "its objects",
+
   isDefault: (entry) =>
     [...defaultBindings(entry.on, true), ...defaultObjectAcl(entry.on)].some(
       (given) => keyOf(given) === keyOf(entry) && given.value === entry.value,
