@@ -54,6 +54,7 @@ describe("a changed value that nothing reads", () => {
     ["a function's role", { "main.tf": lambda }, 'role = "a"', 'role = "b"', 1],
     ["a replaced function", { "main.tf": lambda + permission }, 'package_type = "Zip"', 'package_type = "Image"', 1],
     ["a new member of a dataset", { "main.tf": dataset }, "", member, 1],
+    ["a recreated account", { "main.tf": 'resource "google_service_account" "§" { account_id = "j" }' }, "a", "b", 1],
     ["a function that stays", { "main.tf": lambda + permission }, "timeout = 1", "timeout = 2", 0],
     ["replicas beside a policy", { "a.yaml": claim({ replicas: "§" }) }, "1", "2", 0],
     ["a comment", { "a.yaml": `# §\n${claim({})}` }, "s3:GetObject", "s3:*", 0],

@@ -24,7 +24,7 @@ import { describeChangedTerms } from "./changed-terms.ts";
 const READS_AT_ONCE = 16;
 /** Values in these may be sensitive, which only the module that takes them says. */
 const isVariableFile = (path: string) =>
-  LANGUAGES.some((language) => language.isVariableFile(path)) || /(^|\/)\.env|secret[^/]*\.(env|hcl|txt)$/i.test(path);
+  LANGUAGES.some((language) => language.isVariableFile(path)) || /(^|\/)\.env|\.(env|hcl)$/i.test(path);
 
 /** `listed`, which the readers and the simulation gave, with what changed in each, and then all that they missed. */
 export async function accountForChange(
@@ -117,7 +117,9 @@ async function whyUnchecked(edit: Edit, latest: Remainder, terms: string, sides:
   }
   const fed = await fedBy(edit, sides);
   const where = fed?.name ? `${code(fed.name)} in ${code(fed.file)}` : code(fed?.file ?? "");
-  return fed && `${subject} feeds ${where}, which holds what looks like access and is not simulated. ${wayOut}`;
+  return (
+    fed && `${subject} feeds ${where}, which holds what looks like access, and the effect is not simulated. ${wayOut}`
+  );
 }
 
 function projectAround(file: string, { base, head }: ProjectGroup): string {

@@ -12,6 +12,7 @@ const MANIFEST = /\.(ya?ml|json)$/i;
 /** Templates and programs that print manifests. General languages count only in a controller's `functions` folder. */
 const GENERATOR =
   /\.((ya?ml|json)\.(j2|tmpl|template)|gotmpl|tpl|jsonnet|libsonnet|k|cue|pkl)$|(^|\/)functions\/.*\.(py|go)$/;
+const UNIT_TEST = /(^|\/)test_[^/]*\.py$|_test\.(go|py|k)$/;
 /** Never sent to a cluster, so not worth a read. */
 const NEVER_MANIFESTS = [
   /(^|\/)(\.github|\.circleci|\.vscode|\.terraform|node_modules)\//,
@@ -40,7 +41,7 @@ export interface ManifestIndex {
 }
 
 export function isGenerator(path: string): boolean {
-  return GENERATOR.test(path);
+  return GENERATOR.test(path) && !UNIT_TEST.test(path);
 }
 
 export function couldBeManifest(path: string): boolean {

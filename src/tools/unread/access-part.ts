@@ -81,6 +81,11 @@ export function accessPartOf(value: Json): AccessPart | undefined {
   return partOf(Object.fromEntries(kept), root.terms);
 }
 
+/** For a value that feeds unread access. It changes with all but descriptions and how a workload runs. */
+export function inputFingerprint(value: Json): string {
+  return hashOf(cut(nodeOf("", value, false), true));
+}
+
 /** For a script, a program or a template. */
 export function accessPartOfText(written: string): AccessPart | undefined {
   const { words, terms } = excerptOf(written);

@@ -1,7 +1,7 @@
 /** Finds the unread access that a changed document feeds, when the document itself holds none. */
 import { posix } from "node:path";
 import { isList, isObject, type Json, sameJson } from "../../core/json.ts";
-import { foldersAround } from "../kubernetes/files.ts";
+import { foldersAround, scanOf } from "../kubernetes/files.ts";
 import { couldBeManifest } from "../kubernetes/manifest-index.ts";
 import { groupOf, kindOf, nameOf } from "../kubernetes/metadata.ts";
 import { at } from "../kubernetes/tree.ts";
@@ -57,6 +57,12 @@ export async function fedBy(edit: Edit, sides: Sides): Promise<Remainder | undef
   const byPath =
     (await search(sides.head, named(sides.head, after, before))) ??
     (await search(sides.base, named(sides.base, before, after)));
+  // Manifests are simulated where they lie, but not a second time for an object that delivers them somewhere.
+  const isDelivery = latest.name !== "" && groupOf(value) !== "kustomize.config.k8s.io";
+  const delivered = isDelivery ? [...named(sides.head, after, before), ...named(sides.head, before, after)] : [];
+  for (const path of byPath ? [] : delivered.filter(sides.counts)) {
+    if ((await scanOf(sides.head.snapshot, path)).access) return { file: path, line: 1, endLine: 1, name: "" };
+  }
   if (byPath || !latest.name || !["spec", "data", "stringData"].some((key) => differs(key))) return byPath;
 
   const beside = manifests().filter((path) => posix.dirname(path) === folder);

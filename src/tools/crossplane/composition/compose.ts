@@ -9,6 +9,7 @@ import { addressOf, describe, type KubeObject } from "../../kubernetes/objects.t
 import { textAt } from "../../kubernetes/tree.ts";
 import { unreadObject } from "../../kubernetes/unread-inputs.ts";
 import type { Project, UnreadInput } from "../../project.ts";
+import { inputFingerprint } from "../../unread/access-part.ts";
 import { isCustomGroup } from "../kinds.ts";
 import { nearKinds, withKind } from "../misspelt.ts";
 import type { ClusterContext } from "../providers.ts";
@@ -151,6 +152,7 @@ class Composer {
       const reason = `${describe(origin)} is passed to a function in ${describe(composition.object)} that is not read. ${RENDER_ADVICE}`;
       output.unreadInputs.push({
         ...unreadObject(origin, "function", "unsupported", reason),
+        fingerprint: inputFingerprint(origin.value),
         hides: { addresses: [address] },
       });
     }
