@@ -5,6 +5,19 @@ import type { RepositoryConfig } from "./repository.ts";
 
 /** The mistakes that lie between keys, which a schema cannot see. */
 export function repositoryIssues(config: RepositoryConfig): ConfigIssue[] {
+  return [...projectIssues(config), ...guardIssues(config)];
+}
+
+/** A finding's id holds its guard's name. */
+function guardIssues({ guards }: RepositoryConfig): ConfigIssue[] {
+  return guards.flatMap(({ name }, index) =>
+    guards.findIndex((other) => other.name === name) < index
+      ? [{ path: ["guards", index, "name"], message: `Two guards are called ${code(name)}.` }]
+      : [],
+  );
+}
+
+function projectIssues(config: RepositoryConfig): ConfigIssue[] {
   const defined = Object.keys(config.environments);
   return config.projects.flatMap(({ environments = [], varFiles = [] }, project) => {
     const issues: ConfigIssue[] = [];

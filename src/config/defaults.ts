@@ -14,6 +14,7 @@ export const DEFAULT_REPOSITORY_CONFIG: RepositoryConfig = {
   providerConfigs: {},
   projectRoles: {},
   rules: [],
+  guards: [],
   apply: {
     approvals: 1,
     teams: [],

@@ -45,6 +45,26 @@ const severityOverride = z.strictObject({
   paths: globs.default(["**"]).describe("Globs of the files that this applies to"),
 });
 
+const guard = z.strictObject({
+  name: z.string().min(1, "a name cannot be empty").describe("What findings call the guard"),
+  actions: z
+    .array(
+      z
+        .string()
+        .regex(
+          /^([\w*-]+:[\w*?]+|storage\.[\w.*]+)$/,
+          "an action is written as in s3:GetObject or storage.objects.get",
+        ),
+    )
+    .min(1, "a guard needs an action")
+    .describe("The IAM actions or Cloud Storage permissions that are guarded"),
+  resource: z
+    .string()
+    .regex(/^(\*|arn(:[^:\s]*){4}:.+|gs:\/\/\S+)$/, "a resource is an ARN, gs://BUCKET or *")
+    .describe("The ARN or gs://BUCKET that they are guarded on"),
+  only: globs.describe("Globs of the principals that may have that access"),
+});
+
 export const repositorySchema = z.strictObject({
   version: z.literal(1).default(1).describe("The version of this file's format"),
   ...binding,
@@ -60,6 +80,7 @@ export const repositorySchema = z.strictObject({
     .default({})
     .describe("The roles that each Google actor holds on its project or above"),
   rules: z.array(severityOverride).default([]).describe("Severities by rule and path; the last match wins"),
+  guards: z.array(guard).default([]).describe("Access that only certain principals may gain"),
   apply: apply.prefault({}).describe("What must hold before Latchkey writes"),
   drift: z
     .strictObject({ ignore: globs.default([]).describe("Globs of principals and grants that others own") })

@@ -53,15 +53,14 @@ export interface Finding extends Position {
   readonly accepted?: { readonly by: string; readonly reason: string };
 }
 
+export function mapStepText(step: PathStep, rewrite: (text: string) => string): PathStep {
+  return { ...step, from: rewrite(step.from), to: rewrite(step.to), how: rewrite(step.how) };
+}
+
 /** The finding with each of its texts rewritten. */
 export function mapFindingText(finding: Finding, rewrite: (text: string) => string): Finding {
   const { title, detail, message } = finding;
-  const path = finding.path?.map((step) => ({
-    ...step,
-    from: rewrite(step.from),
-    to: rewrite(step.to),
-    how: rewrite(step.how),
-  }));
+  const path = finding.path?.map((step) => mapStepText(step, rewrite));
   return {
     ...finding,
     title: rewrite(title),

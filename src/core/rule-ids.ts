@@ -58,6 +58,7 @@ export const RULE_IDS = {
   "public-access": rule("exposure", "warning", "Something becomes public"),
   administrator: rule("exposure", "warning", "Someone becomes administrator of an account or project"),
   escalation: rule("exposure", "warning", "Someone gains a path to administrator"),
+  guard: rule("exposure", "error", "Someone gains access that a guard in the config forbids"),
   "open-trust": rule("exposure", "warning", "A role trusts any account or any OIDC subject"),
   "cross-account": rule("exposure", "warning", "A resource is opened to another account"),
 } satisfies Record<string, RuleIdInfo>;

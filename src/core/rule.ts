@@ -35,6 +35,14 @@ export interface Actor {
   readonly own: boolean;
 }
 
+/** A team's own rule, from the config: only these principals may do these actions to this resource. */
+export interface Guard {
+  readonly name: string;
+  readonly actions: readonly string[];
+  readonly resource: string;
+  readonly only: readonly string[];
+}
+
 /** Hides values that the manifests mark as sensitive. */
 export interface Redactor {
   /** The message without the sensitive values that it quotes. `about` says which resources or slots it concerns. */
@@ -71,6 +79,7 @@ export interface RuleContext {
   readonly ownAccounts: readonly string[];
   /** From the config: the roles that each Google actor holds on its project or above. */
   readonly projectRoles: Readonly<Record<string, readonly string[]>>;
+  readonly guards: readonly Guard[];
   /** Whether the scope was read from the cloud, so that absence from `before` is a fact. */
   isLive(scope: Scope): boolean;
   /** Why the scope could not be read, where the cloud was asked and refused or failed. */
@@ -109,6 +118,8 @@ export interface Violation<Id extends RuleId = RuleId> {
   readonly detail: string;
   /** For an error that predicts a failed apply: the slots that the cloud will not write, or the scopes that it will not add to. */
   readonly refused?: readonly Scope[];
+  /** It is left out where that rule reports the same field, and so says more. */
+  readonly yieldsTo?: RuleId;
   readonly path?: readonly PathStep[];
   /** Applied to `cause`, unless it has a resource of its own. */
   readonly remedy?: Remedy;

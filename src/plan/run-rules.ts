@@ -1,5 +1,6 @@
+import { groupBy } from "../core/collections.ts";
 import { keyOf } from "../core/entry.ts";
-import type { Rule, RuleResult, Write } from "../core/rule.ts";
+import type { Rule, RuleResult, Violation, Write } from "../core/rule.ts";
 import { causeOf } from "./diff/resource-change.ts";
 import { replay } from "./simulate/applies.ts";
 import { findLeftovers, findRemovableLeftovers } from "./simulate/leftovers.ts";
@@ -17,10 +18,19 @@ export async function runRules(rules: Rules, result: SimulationResult): Promise<
       : []),
   ]);
   return {
-    violations: results.flatMap(({ violations = [] }) => violations),
+    violations: withoutRepeats(results.flatMap(({ violations = [] }) => violations)),
     undecided: results.flatMap(({ undecided = [] }) => undecided),
     assumptions: results.flatMap(({ assumptions = [] }) => assumptions),
   };
+}
+
+function withoutRepeats(violations: readonly Violation[]): Violation[] {
+  const byResource = groupBy(violations, ({ cause }) => cause.resource);
+  return violations.filter(
+    ({ yieldsTo, cause }) =>
+      !yieldsTo ||
+      !byResource.get(cause.resource)?.some((other) => other.rule === yieldsTo && other.cause.field === cause.field),
+  );
 }
 
 /**

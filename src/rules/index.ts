@@ -4,6 +4,7 @@ import { SERVICES } from "../services/index.ts";
 import { lossesRule } from "./collateral/losses.ts";
 import { recreatedPrincipalsRule } from "./collateral/recreated-principals.ts";
 import { escalationRule } from "./exposure/escalation.ts";
+import { guardsRule } from "./exposure/guards.ts";
 import { openPoliciesRule } from "./exposure/open-policies.ts";
 import { blockedEditsRule } from "./ineffective/blocked-edits.ts";
 import { policyActionsRule } from "./ineffective/policy-actions.ts";
@@ -34,5 +35,6 @@ export const RULES: readonly Rule<SimulationResult>[] = [
   policyActionsRule,
   openPoliciesRule,
   escalationRule,
+  guardsRule,
   ...SERVICES.flatMap(({ rules }) => rules),
 ];

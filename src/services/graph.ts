@@ -49,6 +49,10 @@ export interface Edge extends Grant {
   readonly label: string;
   /** What the caller must also have, such as "MFA". An edge that loses one counts as opened. */
   readonly safeguards?: readonly string[];
+  /** It stands for the principals of an account, which each have an edge of their own if their policies allow it. */
+  readonly isDelegation?: boolean;
+  /** It rests on something that is likely and cannot be read, such as that a workload uses a role. */
+  readonly isAssumed?: boolean;
   /** Another rule reports this edge when a change opens it. */
   readonly hasOwnRule?: boolean;
 }
@@ -98,6 +102,10 @@ export interface ServiceGraph {
   principals(view: GraphView, accounts: readonly string[]): Principal[];
   /** What lets the principal make the request as itself. */
   grants(principal: Principal, request: AccessRequest, view: GraphView): Grant[];
+  /** True for a request that `grants` can decide. Else why not, in whole sentences, or nothing if it is another service's. */
+  checkRequest?(request: AccessRequest): Promise<true | string | undefined>;
+  /** The policies or roles that the principal has, for `latchkey can`. */
+  holdings?(principal: Principal, view: GraphView): Grant[];
   /** The principals that apply the manifests. */
   actors?(context: RuleContext): Principal[];
   /** The policy on the resource with this ARN, if the resource is this service's. */

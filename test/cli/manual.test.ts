@@ -17,7 +17,7 @@ async function described(name) {
 }
 
 test("the manual has a section for each command, and for no other", () => {
-  const documented = [...page("commands").matchAll(/^## latchkey (\w+)/gm)].map(([, name]) => name);
+  const documented = [...page("commands").matchAll(/^## latchkey ([\w-]+)/gm)].map(([, name]) => name);
   expect(documented.sort()).toEqual(COMMANDS.map(([name]) => name).sort());
 });
 

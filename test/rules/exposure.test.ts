@@ -93,7 +93,7 @@ describe("trust", () => {
     ["is open with only an external id", app, anyone("sts:ExternalId", "x"), open],
     ["is open with a role of any account", app, anyone("aws:PrincipalArn", "arn:aws:iam::*:role/ci"), open],
     ["is closed by an organisation", app, anyone("aws:PrincipalOrgID", "o-abc")],
-    ["is closed to all but a named account", app, trusting(trusts({ AWS: "999999999999" }))],
+    ["is closed to all but a named account", app, trusting(trusts({ AWS: "999999999999" })), "warning cross-account"],
     [
       "is open with only GitHub's audience",
       app,

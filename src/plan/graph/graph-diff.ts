@@ -79,10 +79,14 @@ export class GraphDiff {
     return uniqueBy(opened, ({ edge }) => edgeKey(edge));
   }
 
-  /** The write that completes the grant. Where none gives it, `fallback` took away what stood in its way. */
-  causeOf({ slots }: Grant, fallback: Write): Cause {
-    const writes = slots.flatMap((slot) => this.#writes.get(keyOf(slot)) ?? []);
-    return (writes.find((write) => write === fallback) ?? writes[0] ?? fallback).cause;
+  /** The write that completes the grants. Where none gives them, `fallback` took away what stood in their way. */
+  causeOf(grants: readonly Grant[], fallback: Cause): Cause {
+    const causes = grants.flatMap(({ slots }) => slots).flatMap((slot) => this.#writes.get(keyOf(slot))?.cause ?? []);
+    return causes.includes(fallback) ? fallback : (causes[0] ?? fallback);
+  }
+
+  isWritten({ slots }: Grant): boolean {
+    return slots.some((slot) => this.#writes.has(keyOf(slot)));
   }
 
   #opened(from: Principal, write: Write, through?: Principal): OpenedEdge[] {
@@ -93,7 +97,7 @@ export class GraphDiff {
       const asEasy = former.get(edgeKey(edge))?.filter((old) => needsOnly(old, edge.safeguards)) ?? [];
       if (asEasy.some((old) => old.isCertain || !edge.isCertain)) return [];
       const isCertain = edge.isCertain && asEasy.length === 0 && !from.isUnknown;
-      return [{ edge, isCertain, cause: this.causeOf(edge, write) }];
+      return [{ edge, isCertain, cause: this.causeOf([edge], write.cause) }];
     });
   }
 }

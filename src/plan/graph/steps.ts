@@ -1,9 +1,11 @@
 /** A path as a plan shows it. */
+
 import type { PathStep } from "../../core/finding.ts";
 import type { RuleContext } from "../../core/rule.ts";
-import { capitalise, listOf } from "../../core/text.ts";
+import { capitalise, code, listOf } from "../../core/text.ts";
 import type { Edge, Grant } from "../../services/graph.ts";
 import { positionOf } from "../findings.ts";
+import type { Access } from "./access.ts";
 
 export type StepContext = Pick<RuleContext, "mayName" | "declarer">;
 
@@ -22,6 +24,23 @@ export function stepOf(context: StepContext, edge: Edge, opened = false): PathSt
     opened,
     ...declaredAt(context, edge),
   };
+}
+
+/** The path, then a last step from its end to the resource. */
+export function accessSteps(
+  context: StepContext,
+  { path, holder, request, grant }: Access,
+  isOpened: (grant: Grant) => boolean = () => false,
+): PathStep[] {
+  const last = {
+    from: holder.describe(context),
+    to: code(request.resource),
+    label: code(request.action),
+    how: grant.describe(context),
+    opened: isOpened(grant),
+    ...declaredAt(context, grant),
+  };
+  return [...path.map((edge) => stepOf(context, edge, isOpened(edge))), last];
 }
 
 /** "Role `ci` can assume role `ops`, which holds `AdministratorAccess`." */

@@ -46,6 +46,7 @@ export function simulate(input: SimulationInput, changeSet: ChangeSet): Simulati
     actors: listActors(input),
     ownAccounts: bindingsOf(config).flatMap(({ account }) => account ?? []),
     projectRoles: config.projectRoles,
+    guards: config.guards,
     isLive,
     readFailure: (scope) => liveState.failureAt(scope),
     declarer(slot) {

@@ -11,6 +11,7 @@ import { actorRightsRule } from "./rules/actor-rights.ts";
 import { administratorRule } from "./rules/administrator.ts";
 import { deletedBoundariesRule } from "./rules/boundaries.ts";
 import { iamChecks } from "./rules/checks.ts";
+import { crossAccountTrustRule } from "./rules/cross-account-trust.ts";
 import { iamLockoutRule } from "./rules/lockout.ts";
 import { managedNamesRule } from "./rules/managed-names.ts";
 import { missingPrincipalsRule } from "./rules/missing-principals.ts";
@@ -39,6 +40,7 @@ export const iam: Service = {
     administratorRule,
     accountQuotasRule,
     openTrustRule,
+    crossAccountTrustRule,
   ],
   drift: iamDrift,
   export: async () => (await import("./export/index.ts")).exporter,

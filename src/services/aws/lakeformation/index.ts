@@ -9,6 +9,7 @@ import { lakeOperations } from "./operations.ts";
 import { LAKE_TYPES } from "./resource-types.ts";
 import { lakeActorRightsRule } from "./rules/actor-rights.ts";
 import { lakeChecks } from "./rules/checks.ts";
+import { lakeCrossAccountRule } from "./rules/cross-account.ts";
 import { lakeLockoutRule } from "./rules/lockout.ts";
 import { wrongPermissionRule } from "./rules/wrong-permission.ts";
 import { lakeSandbox } from "./sandbox.ts";
@@ -23,7 +24,7 @@ export const lakeFormation: Service = {
   graph: lakeGraph,
   operations: lakeOperations,
   checks: lakeChecks,
-  rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule],
+  rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule, lakeCrossAccountRule],
   drift: lakeDrift,
   export: async () => (await import("./export/index.ts")).exporter,
   sandbox: lakeSandbox,

@@ -18,7 +18,6 @@ import { gather } from "../../connection/requests.ts";
 import { placeOf, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
-import { NO_EDGES } from "../../graph.ts";
 import { type Absent, BY_OBJECT_NAME, NO_WRITER, type Reader, type ServiceLive } from "../../live.ts";
 import { REVIEW_ONLY } from "../../operations.ts";
 import type { PermissionSubject } from "../../permissions.ts";
@@ -28,6 +27,7 @@ import type { Calls } from "../calls.ts";
 import { affectedByDocument } from "../iam/affected.ts";
 import { type AwsApi, awsReader } from "../live.ts";
 import { resourcePolicyClaim } from "../policy-rewrites.ts";
+import { resourcePolicyGraph } from "./graph.ts";
 import { type PolicyManagement, resourcePolicyLockoutRule } from "./lockout.ts";
 import { resourcePolicyPermissions } from "./permissions.ts";
 
@@ -108,7 +108,12 @@ export function resourcePolicy<Client, Name extends keyof Client & string>(
       reader: "policy" in reader ? async () => policyReader(entry, reader) : reader,
       writer: NO_WRITER,
     },
-    graph: NO_EDGES,
+    graph: resourcePolicyGraph({
+      id,
+      kind,
+      objectType: spec.objectType,
+      mustAllow: !("none" in lockout) && lockout.needsAllow === true,
+    }),
     operations: REVIEW_ONLY,
     checks: { limits: [sizeLimit(kind, spec.maxSize)] },
     rules: "none" in lockout ? [] : [resourcePolicyLockoutRule({ kind, ...lockout })],

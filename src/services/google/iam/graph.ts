@@ -16,7 +16,7 @@ import {
   perView,
   type ServiceGraph,
 } from "../../graph.ts";
-import { bindingParts, canonicalMember, namesOfMember, PUBLIC_MEMBERS } from "../model.ts";
+import { bindingParts, canonicalMember, describeObject, namesOfMember, PUBLIC_MEMBERS } from "../model.ts";
 import { isContainer, isCustomRole, OWNER, projectScope } from "./roles.ts";
 import {
   ATTACHES,
@@ -212,5 +212,12 @@ export const googleIamGraph: ServiceGraph = {
       ...containers.map(({ on }) => containerAdministrator(on)),
     ];
   },
+  holdings: (principal, view) =>
+    bindingsHeldBy(view, memberOfPrincipal(principal) ?? "").map((entry) => {
+      const [{ role }, [type, name]] = [bindingParts(entry), splitObject(entry.on)];
+      const describe = (names: Names) =>
+        `holds ${names.mayName(role) ? code(role) : "a role"} on ${names.mayName(name) ? describeObject(entry) : `a ${type}`}`;
+      return { describe, isCertain: true, slots: [entry] };
+    }),
   actors: (context) => googleActors(context).map(({ member }) => googleMember(member)),
 };

@@ -1,8 +1,8 @@
-import { NO_EDGES } from "../../graph.ts";
 import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
 import { googleDrift } from "../drift.ts";
 import { googleSandbox } from "../sandbox.ts";
+import { storageGraph } from "./graph.ts";
 import { STORAGE_KINDS } from "./kinds.ts";
 import { storageLive } from "./live.ts";
 import { storageModel } from "./model.ts";
@@ -19,7 +19,7 @@ export const googleStorage: Service = {
   model: storageModel,
   permissions: ENTRIES_ONLY,
   live: storageLive,
-  graph: NO_EDGES,
+  graph: storageGraph,
   operations: storageOperations,
   checks: storageChecks,
   rules: [bucketLockoutRule, refusedGrantsRule],

@@ -16,7 +16,7 @@ import { policyOf } from "../../../documents.ts";
 import { type Edge, type GraphView, type Principal, perView, principalKey } from "../../../graph.ts";
 import { objectSlot } from "../model.ts";
 import { about, type Caller, commercial, type Decision, type Facts, REFUSED, requestOf } from "./caller.ts";
-import { claimsOf, federatedPrincipal, iamPrincipal, principalNamed } from "./principals.ts";
+import { accountPrincipal, claimsOf, federatedPrincipal, iamPrincipal, principalNamed } from "./principals.ts";
 import { ASSUME_ROLE } from "./techniques.ts";
 
 /** What a request carries without each safeguard. */
@@ -126,8 +126,16 @@ export function trustsService(view: GraphView, role: Slot, services: readonly st
 /**
  * Whether a policy on a resource lets the request in, given what the caller's own policies say. Within an account, a
  * policy that names the caller needs no allow from the caller's side. One that names only the account does.
+ * Where the policy `isOptional`, the caller's own allow is enough.
  */
-export function decideWith(caller: Caller, policy: Policy, home: string, request: Request, own: Tristate): Tristate {
+export function decideWith(
+  caller: Caller,
+  policy: Policy,
+  home: string,
+  request: Request,
+  own: Tristate,
+  isOptional = false,
+): Tristate {
   const namesCaller = (id: string) => id === "*" || (parseArn(id) !== undefined && !id.endsWith(":root"));
   const direct = policy.statements.map((s) => ({
     ...s,
@@ -138,7 +146,8 @@ export function decideWith(caller: Caller, policy: Policy, home: string, request
     isLocal ? matchesRequest({ ...policy, statements: direct }, "Allow", request) : "no",
     caller.principal.type === "role" ? caller.isWithinBoundary(request) : "yes",
   ]);
-  return all([admits(policy, request), any([own, alone]), not(caller.isDenied(request))]);
+  const allowed = isOptional ? not(matchesRequest(policy, "Deny", request)) : admits(policy, request);
+  return all([allowed, any([own, alone]), not(caller.isDenied(request))]);
 }
 
 function assumeEdge(from: Principal, role: Slot, action: string, decide: (facts: Facts) => Decision): Edge[] {
@@ -158,14 +167,15 @@ function assumeEdge(from: Principal, role: Slot, action: string, decide: (facts:
   ];
 }
 
-export function assumeAsCaller(view: GraphView, caller: Caller, role: Slot): Edge[] {
+/** `isSingledOut` is set where the question is about this caller and this role, which one side of a change may not name. */
+export function assumeAsCaller(view: GraphView, caller: Caller, role: Slot, isSingledOut: boolean): Edge[] {
   const trust = trustOf(view, role, ASSUME_ROLE);
   return assumeEdge(caller.principal, role, ASSUME_ROLE, (facts) => {
     const own = caller.may(ASSUME_ROLE, role, facts);
     if (!trust) return own.answer === "no" ? REFUSED : { ...own, answer: "maybe" };
     const request = caller.request(ASSUME_ROLE, role, facts);
     // A principal that is only referred to is presumed to be allowed what it is trusted with.
-    const isPresumed = !caller.isKnown && isNamedIn(view, role, caller.principal);
+    const isPresumed = !caller.isKnown && (isSingledOut || isNamedIn(view, role, caller.principal));
     const asWritten = role.place === UNKNOWN_ACCOUNT ? inAccount(trust, role.place, view) : trust;
     return { ...own, answer: decideWith(caller, asWritten, role.place, request, isPresumed ? "yes" : own.answer) };
   });
@@ -228,5 +238,6 @@ export function assumeAsOutsider(view: GraphView, from: Principal, role: Slot): 
   const issuer = from.place.replace(/^.*:oidc-provider\//s, "");
   const isAnySubject = (pattern: string) => /^((repo|project_path|organization):?)?\*/.test(pattern);
   const isOpen = claims ? isSharedIssuer(issuer) && Object.values(claims).every(isAnySubject) : from.isBroad;
-  return edges.map((edge) => ({ ...edge, hasOwnRule: isOpen }));
+  const isDelegation = principalKey(from) === principalKey(accountPrincipal(role.place));
+  return edges.map((edge) => ({ ...edge, hasOwnRule: isOpen, isDelegation }));
 }

@@ -3,7 +3,7 @@ import { unique, uniqueBy } from "../../../../core/collections.ts";
 import { objectKey, type Slot, splitObject } from "../../../../core/entry.ts";
 import { hasSymbol, hasUnknown, isSymbol } from "../../../../core/symbol.ts";
 import { code, listOf } from "../../../../core/text.ts";
-import { principalOfArn, shortName } from "../../../../policy/arn.ts";
+import { principalOfArn } from "../../../../policy/arn.ts";
 import { isAwsManaged } from "../../../../policy/managed.ts";
 import { all, type Tristate } from "../../../../policy/tristate.ts";
 import { hasWildcard, mayOverlap } from "../../../../policy/wildcard.ts";
@@ -13,7 +13,7 @@ import { documentSlot, objectSlot } from "../model.ts";
 import { powerOf } from "../powers.ts";
 import { assumeAsCaller, rolesTrusting, trustSlot, trustsService } from "./assume.ts";
 import { type Caller, callerOf, commercial, type Decision, type Facts, REFUSED } from "./caller.ts";
-import { accountAdministrator, accountPrincipal, iamPrincipal, slotOfPrincipal } from "./principals.ts";
+import { accountAdministrator, accountPrincipal, iamPrincipal, policyName, slotOfPrincipal } from "./principals.ts";
 import {
   type Actions,
   ADD_POLICY,
@@ -53,11 +53,6 @@ function together(...parts: readonly Means[]): Means {
 
 function best(choices: readonly Means[]): Means {
   return choices.find(({ answer }) => answer === "yes") ?? choices.find(({ answer }) => answer === "maybe") ?? NONE;
-}
-
-function policyName(names: Names, { arn, entry }: AttachedPolicy): string {
-  const name = arn ? shortName(arn) : (entry.item[0] ?? "");
-  return names.mayName(name) ? code(name) : "a policy that the manifests do not name";
 }
 
 /** Whether its boundary would leave it able to hand out any right. */
@@ -175,7 +170,7 @@ export class CallerEdges {
         ];
     return uniqueBy(roles, objectKey)
       .filter((role) => objectKey(role) !== objectKey(slot))
-      .flatMap((role) => assumeAsCaller(this.#view, this.#caller, role));
+      .flatMap((role) => assumeAsCaller(this.#view, this.#caller, role, this.#through !== undefined));
   }
 
   #rewritingTrust(): Edge[] {
@@ -256,7 +251,7 @@ export class CallerEdges {
           (names) => `take over any ${noun} that runs as ${to.describe(names)}`,
         );
       });
-      return [...passed, ...taken];
+      return [...passed, ...taken.map((edge) => ({ ...edge, isAssumed: true }))];
     });
   }
 

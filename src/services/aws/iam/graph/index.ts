@@ -6,6 +6,7 @@ import { awsActors } from "../actors.ts";
 import { assumeAsOutsider, namedIn, rolesTrusting, trustSlot } from "./assume.ts";
 import { callerOf } from "./caller.ts";
 import { CallerEdges } from "./edges.ts";
+import { checkAwsRequest, iamGrants, iamHoldings } from "./grants.ts";
 import { iamOpenings } from "./openings.ts";
 import {
   accountAdministrator,
@@ -83,6 +84,8 @@ export const iamGraph: ServiceGraph = {
   edgesFrom,
   namedBy,
   principals,
-  grants: () => [],
+  grants: iamGrants,
+  checkRequest: checkAwsRequest,
+  holdings: iamHoldings,
   actors: (context) => awsActors(context).map(({ principal }) => iamPrincipal(principal)),
 };

@@ -93,6 +93,7 @@ function widens({ slot, before, after }: Write, change: GraphChange): boolean {
       const attached = grants.find(({ entry }) => entry.kind === "attachment" && entry.item[0] === slot.item[0]);
       if (!attached) return false;
       if (after || !attached.policy) view.need(documentScopes(view, attached));
+      if (after && !attached.policy && change.guarded.length > 0) return true;
       if (!after) return allowsMore(attached.policy, undefined, slot.place, change);
       const rewrites = grants.some(
         ({ policy }) => policy && about(policy, REWRITE_POLICY, slot.place).statements.length > 0,
@@ -123,6 +124,7 @@ function allowsMore(
     actions.some((pattern) => guarded.some(({ action }) => mayOverlap(lowerCase(pattern), lowerCase(action))));
   return (
     TECHNIQUE_ACTIONS.some((action) => differ((policy) => about(policy, action, account).statements)) ||
-    differ(({ statements }) => statements.filter(touches))
+    differ(({ statements }) => statements.filter(touches)) ||
+    (guarded.length > 0 && after !== undefined && after.opaque.length > 0)
   );
 }

@@ -1,4 +1,5 @@
 /** AWS's nodes in the access graph. */
+
 import { type Slot, splitObject } from "../../../../core/entry.ts";
 import { stableJson } from "../../../../core/json.ts";
 import { UNKNOWN_ACCOUNT } from "../../../../core/places.ts";
@@ -8,6 +9,7 @@ import { parseArn, principalOfArn, shortName } from "../../../../policy/arn.ts";
 import { canonicalPrincipal } from "../../../../policy/document.ts";
 import { hasWildcard } from "../../../../policy/wildcard.ts";
 import { administratorOf, type GraphView, type Names, type Principal } from "../../../graph.ts";
+import type { AttachedPolicy } from "../attached-policies.ts";
 import { objectSlot } from "../model.ts";
 
 const GITHUB = "token.actions.githubusercontent.com";
@@ -15,6 +17,11 @@ const GITHUB = "token.actions.githubusercontent.com";
 export function accountName(names: Names, account: string): string {
   if (account === UNKNOWN_ACCOUNT) return "the account";
   return names.mayName(account) ? `account ${code(account)}` : "an account that the manifests do not name";
+}
+
+export function policyName(names: Names, { arn, entry }: AttachedPolicy): string {
+  const name = arn ? shortName(arn) : (entry.item[0] ?? "");
+  return names.mayName(name) ? code(name) : "a policy that the manifests do not name";
 }
 
 export function accountAdministrator(account: string): Principal {

@@ -1,0 +1,50 @@
+/** Who may make a request, directly or by a path. */
+import { code } from "../../core/text.ts";
+import { contains } from "../../policy/wildcard.ts";
+import type { AccessRequest, Edge, Grant, Principal } from "../../services/graph.ts";
+import { SERVICES } from "../../services/index.ts";
+import { type AccessGraph, isCertain, type Path } from "./access-graph.ts";
+
+/** A path, and what lets the principal at its end make the request. */
+export interface Access {
+  readonly path: Path;
+  readonly holder: Principal;
+  readonly request: AccessRequest;
+  readonly grant: Grant;
+  readonly isCertain: boolean;
+}
+
+/** The principal's shortest way to make any of the requests. A certain one comes first. */
+export function accessOf(
+  graph: AccessGraph,
+  principal: Principal,
+  requests: readonly AccessRequest[],
+  isUsable?: (edge: Edge) => boolean,
+): Access | undefined {
+  const waysOf = (holder: Principal, path: Path) =>
+    requests.flatMap((request): Access[] => {
+      const grant = graph.grant(holder, request);
+      return grant ? [{ path, holder, request, grant, isCertain: isCertain([...path, grant]) }] : [];
+    });
+  const direct = waysOf(principal, []).find((way) => way.isCertain);
+  if (direct) return direct;
+  const ways = graph.reach(principal, isUsable).flatMap((reached) => waysOf(reached.principal, reached.path));
+  return ways.find((way) => way.isCertain) ?? ways[0];
+}
+
+/** Whether one of the globs, in which `*` matches any text, names the principal. */
+export function isNamedBy(globs: readonly string[], { spellings }: Principal): boolean {
+  return globs
+    .flatMap((glob) => [glob, ...SERVICES.flatMap(({ model }) => model.equivalentGlobs?.(glob) ?? [])])
+    .some((glob) => spellings.some((spelling) => contains(glob.toLowerCase(), spelling.toLowerCase())));
+}
+
+/** Why nobody could make the request as it is written, in whole sentences. */
+export async function faultOfRequest(request: AccessRequest): Promise<string | undefined> {
+  const answers = await Promise.all(SERVICES.map(({ graph }) => graph.checkRequest?.(request)));
+  if (answers.includes(true)) return undefined;
+  return (
+    answers.find((answer) => typeof answer === "string") ??
+    `Latchkey cannot decide ${code(request.action)} on ${code(request.resource)}. Give an IAM action and an ARN, or a Cloud Storage permission and \`gs://BUCKET\`.`
+  );
+}

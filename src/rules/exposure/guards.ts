@@ -1,0 +1,116 @@
+/** Reports whoever a change lets past one of the config's guards, directly or by a path. */
+import { unique, uniqueBy } from "../../core/collections.ts";
+import type { Cause, Guard, RuleContext, RuleResult } from "../../core/rule.ts";
+import { defineRule } from "../../core/rule.ts";
+import { combined } from "../../core/rule-results.ts";
+import { capitalise, code, listOf } from "../../core/text.ts";
+import {
+  type Access,
+  accessOf,
+  accessSteps,
+  faultOfRequest,
+  GraphDiff,
+  isCertain,
+  isNamedBy,
+  type OpenedEdge,
+  pathSentence,
+} from "../../plan/index.ts";
+import { type AccessRequest, type Edge, isAdministrator, type Principal, principalKey } from "../../services/graph.ts";
+import { unreadOnPaths } from "./unread-paths.ts";
+
+interface Breach {
+  readonly principal: Principal;
+  readonly access: Access;
+  readonly cause: Cause;
+}
+
+function requestsOf({ actions, resource }: Guard): AccessRequest[] {
+  return actions.map((action) => ({ action, resource }));
+}
+
+const isUsable = (edge: Edge) => !edge.isDelegation;
+
+function findBreaches(diff: GraphDiff, guard: Guard): { opened: OpenedEdge[]; breaches: Breach[] } {
+  const requests = requestsOf(guard);
+  const accessAfter = (principal: Principal) => accessOf(diff.after, principal, requests, isUsable);
+  const isNew = ({ principal, access }: Breach) => {
+    const former = accessOf(diff.before, principal, requests, isUsable);
+    return !former || (access.isCertain && !former.isCertain);
+  };
+  const opened = diff.openedEdges((principal) => accessAfter(principal) !== undefined);
+  const starts = [
+    ...opened.map(({ edge, cause }) => ({ principal: edge.from, cause })),
+    ...diff.widened.map(({ principal, write }) => ({ principal, cause: write.cause })),
+  ];
+  const gained = uniqueBy(starts, ({ principal }) => principalKey(principal))
+    .flatMap(({ principal, cause }): Breach[] => {
+      const access = accessAfter(principal);
+      return access ? [{ principal, access, cause: diff.causeOf([...access.path, access.grant], cause) }] : [];
+    })
+    .filter(isNew);
+  const isBarred = ({ principal }: Breach) => !isAdministrator(principal) && !isNamedBy(guard.only, principal);
+  // Whoever can act as a principal that is let in gains the access with it.
+  const behind = gained
+    .filter((breach) => !isBarred(breach))
+    .flatMap(({ principal: entered, access, cause }) =>
+      diff.after
+        .reachedFrom([entered], diff.after.principals([entered.place]))
+        .filter(({ path }) => path.every(isUsable))
+        .map(({ principal, path }) => ({
+          principal,
+          cause,
+          access: { ...access, path: [...path, ...access.path], isCertain: access.isCertain && isCertain(path) },
+        })),
+    );
+  const barred = uniqueBy([...gained, ...behind].filter(isBarred).filter(isNew), ({ principal }) =>
+    principalKey(principal),
+  );
+  // Shutting out the later principal of a path shuts out the earlier.
+  const certain = new Set(
+    barred.filter(({ access }) => access.isCertain).map(({ principal }) => principalKey(principal)),
+  );
+  return {
+    opened,
+    breaches: barred.filter(({ access }) => !access.path.some(({ to }) => certain.has(principalKey(to)))),
+  };
+}
+
+async function checkGuard(context: RuleContext, guard: Guard): Promise<RuleResult<"guard">> {
+  const cause = context.writes[0]?.cause;
+  if (!cause) return {};
+  const name = `guard ${code(guard.name)}`;
+  const faults = (await Promise.all(requestsOf(guard).map(faultOfRequest))).flatMap((fault) => fault ?? []);
+  if (faults.length > 0) {
+    const reason = `The config's ${name} was not checked. ${unique(faults).join(" ")}`;
+    return { undecided: [{ subject: `guard ${guard.name}`, cause, reason }] };
+  }
+  const diff = new GraphDiff(context, requestsOf(guard));
+  const { opened, breaches } = findBreaches(diff, guard);
+  const allowed = guard.only.length > 0 ? `only ${listOf(guard.only.map(code))}` : "nobody";
+  const results = breaches.map(({ principal, access, cause }): RuleResult<"guard"> => {
+    const subject = `guard ${guard.name} ${principalKey(principal)}`;
+    const who = capitalise(principal.describe(context));
+    const use = `${code(access.request.action)} on ${code(guard.resource)}`;
+    if (!access.isCertain) {
+      const reason = `${who} may get ${use}, against ${name}. An unknown value or an unread policy decides it.`;
+      return { undecided: [{ subject, cause, reason }] };
+    }
+    const path = accessSteps(context, access, (step) => diff.isWritten(step));
+    const severity = access.path.some(({ isAssumed }) => isAssumed) ? "warning" : undefined;
+    const title = `${who} gets ${use}, against ${name}`;
+    const detail = `${pathSentence(path)} The guard allows ${allowed}. Take that access out, or change the guard in a pull request of its own.`;
+    return { violations: [{ rule: "guard", subject, cause, severity, title, detail, path }] };
+  });
+  return combined(results.length > 0 ? results : [unreadOnPaths(context, diff, opened, "paths past a guard")]);
+}
+
+export const guardsRule = defineRule({
+  ids: ["guard"],
+  needs: (context) =>
+    context.guards.flatMap((guard) => {
+      const diff = new GraphDiff(context, requestsOf(guard));
+      findBreaches(diff, guard);
+      return diff.needs;
+    }),
+  check: async (context) => combined(await Promise.all(context.guards.map((guard) => checkGuard(context, guard)))),
+});

@@ -1,0 +1,55 @@
+/** A resource policy adds no edge to the access graph. It has a say in who may use its resource. */
+import { type Slot, splitObject } from "../../../core/entry.ts";
+import type { Kind } from "../../../core/kind.ts";
+import { isAwsAccount, regionalPlace, splitPlace } from "../../../core/places.ts";
+import { mayEqual } from "../../../core/symbol.ts";
+import { type Arn, parseArn } from "../../../policy/arn.ts";
+import { hasWildcard } from "../../../policy/wildcard.ts";
+import { policyOf } from "../../documents.ts";
+import { NO_EDGES, principalKey, type ServiceGraph } from "../../graph.ts";
+import { namedIn } from "../iam/graph/assume.ts";
+import { iamGraph } from "../iam/graph/index.ts";
+import { accountPrincipal } from "../iam/graph/principals.ts";
+
+interface PolicyKind {
+  /** The service, as ARNs name it. */
+  readonly id: string;
+  readonly kind: Kind;
+  readonly objectType: string;
+  readonly mustAllow: boolean;
+}
+
+export function resourcePolicyGraph({ id, kind, objectType, mustAllow }: PolicyKind): ServiceGraph {
+  // `BUCKET/KEY`, `QUEUE` and `key/ID` all name their object first, after its type if they have that.
+  const nameIn = ({ resource }: Arn) => resource.replace(new RegExp(`^${objectType}[/:]`), "").split("/")[0] ?? "";
+  const isOn = (slot: Slot, arn: Arn | undefined) =>
+    arn?.service === id &&
+    splitObject(slot.on)[1] === nameIn(arn) &&
+    (arn.account === "" || mayEqual(splitPlace(slot).account, arn.account));
+  return {
+    ...NO_EDGES,
+    openings({ slot, before, after }, change) {
+      if (slot.kind !== kind || !change.guarded.some(({ resource }) => isOn(slot, parseArn(resource)))) return [];
+      const { account } = splitPlace(slot);
+      const named = [before, after].flatMap((entry) =>
+        entry ? namedIn({ ...entry, place: account }, change.after) : [],
+      );
+      const wide = [account, "*"].map((one) => principalKey(accountPrincipal(one)));
+      const hadDeny = before && policyOf(before).statements.some(({ effect }) => effect === "Deny");
+      const reachesAll = hadDeny || named.some((principal) => wide.includes(principalKey(principal)));
+      return [...named, ...(reachesAll ? iamGraph.principals(change.after, [account]) : [])].map((from) => ({ from }));
+    },
+    principals: (view) =>
+      view.entriesOf(kind).flatMap((entry) => namedIn({ ...entry, place: splitPlace(entry).account }, view)),
+    resourcePolicy(text, view, callerAccount) {
+      const arn = parseArn(text);
+      if (arn?.service !== id || hasWildcard(nameIn(arn))) return undefined;
+      const entry = view.entriesOf(kind).find((policy) => isOn(policy, arn));
+      const account = arn.account || callerAccount;
+      const place = entry?.place ?? (arn.region ? regionalPlace(account, arn.region) : account);
+      if (isAwsAccount(account) && !hasWildcard(place))
+        view.need([{ kind, place, on: `${objectType}/${nameIn(arn)}`, item: [] }]);
+      return entry && { entry, mustAllow };
+    },
+  };
+}

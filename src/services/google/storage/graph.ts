@@ -1,0 +1,94 @@
+/** Who may use a bucket, through a role on it or on its project. */
+import { type Entry, splitObject } from "../../../core/entry.ts";
+import { GOOGLE } from "../../../core/places.ts";
+import { code, listOf } from "../../../core/text.ts";
+import { all, type Tristate } from "../../../policy/tristate.ts";
+import { contains } from "../../../policy/wildcard.ts";
+import { type GraphView, isAdministrator, NO_EDGES, perView, type ServiceGraph } from "../../graph.ts";
+import { bindingHolds, bindingsHeldBy, googleMember, memberOfPrincipal } from "../iam/graph.ts";
+import { isContainer, isCustomRole } from "../iam/roles.ts";
+import { bindingParts, bucketObject, bucketSetting } from "../model.ts";
+
+const WRITERS = ["admin", "objectAdmin", "objectUser", "legacyBucketWriter", "legacyBucketOwner"];
+
+/** The predefined `roles/storage.*` that have each permission. */
+const ROLES_WITH: Readonly<Record<string, readonly string[]>> = {
+  "storage.objects.get": [
+    "admin",
+    "objectAdmin",
+    "objectUser",
+    "objectViewer",
+    "legacyObjectReader",
+    "legacyObjectOwner",
+  ],
+  "storage.objects.list": [...WRITERS, "objectViewer", "legacyBucketReader"],
+  "storage.objects.create": [...WRITERS, "objectCreator"],
+  "storage.objects.delete": WRITERS,
+  "storage.buckets.setIamPolicy": ["admin", "legacyBucketOwner"],
+};
+
+function bucketOf(resource: string): string | undefined {
+  const name = /^gs:\/\/([^/*?]+)(\/\*?)?$/.exec(resource)?.[1];
+  return name && bucketObject(name);
+}
+
+function rolesWith(action: string): string[] {
+  return Object.entries(ROLES_WITH).flatMap(([name, roles]) =>
+    contains(action, name) ? roles.map((role) => `roles/storage.${role}`) : [],
+  );
+}
+
+const projects = perView(
+  (view) => new Set(view.entriesOf("google-binding").flatMap(({ on }) => (on.startsWith("project/") ? [on] : []))),
+);
+
+/** Offline a bucket's project is known only where the manifests have just one. */
+function holdsBucket(view: GraphView, container: string, bucket: string): Tristate {
+  const [type, id] = splitObject(container);
+  if (type !== "project") return "maybe";
+  const home = view.state.get(bucketSetting(bucket, "projectId"))?.value;
+  if (home !== undefined) return home === id ? "yes" : "no";
+  return projects(view).size === 1 ? "yes" : "maybe";
+}
+
+export const storageGraph: ServiceGraph = {
+  ...NO_EDGES,
+  openings: ({ slot, after }, { guarded }) =>
+    after && slot.kind === "bucket-binding" && guarded.some(({ resource }) => bucketOf(resource) === slot.on)
+      ? [{ from: googleMember(bindingParts(slot).member) }]
+      : [],
+  principals: (view) => view.entriesOf("bucket-binding").map((entry) => googleMember(bindingParts(entry).member)),
+  async checkRequest({ action, resource }) {
+    if (!resource.startsWith("gs://")) return undefined;
+    if (!bucketOf(resource)) return `${code(resource)} is not one whole bucket. Write \`gs://NAME\`.`;
+    return (
+      rolesWith(action).length > 0 || `For a bucket, the actions are ${listOf(Object.keys(ROLES_WITH).map(code))}.`
+    );
+  },
+  grants(principal, { action, resource }, view) {
+    const on = bucketOf(resource);
+    if (!on || principal.place !== GOOGLE) return [];
+    const scope = { kind: "bucket-binding", place: GOOGLE, on, item: [] } as const;
+    view.need([scope, bucketSetting(on, "projectId")]);
+    if (isAdministrator(principal)) {
+      const answer = holdsBucket(view, principal.name, on);
+      return answer === "no"
+        ? []
+        : [{ describe: () => "can do anything there", isCertain: answer === "yes", slots: [] }];
+    }
+    const member = memberOfPrincipal(principal) ?? "";
+    const held: Entry[] = [
+      ...view.state.within(scope).filter((entry) => bindingParts(entry).member === member),
+      ...bindingsHeldBy(view, member).filter((entry) => isContainer(entry.on)),
+    ];
+    const roles = rolesWith(action);
+    return held.flatMap((entry) => {
+      const { role } = bindingParts(entry);
+      const allows = isCustomRole(role) ? "maybe" : roles.includes(role) ? "yes" : "no";
+      const answer = all([allows, bindingHolds(entry), entry.on === on ? "yes" : holdsBucket(view, entry.on, on)]);
+      return answer === "no"
+        ? []
+        : [{ describe: () => `is allowed ${code(action)}`, isCertain: answer === "yes", slots: [entry] }];
+    });
+  },
+};

@@ -1,0 +1,123 @@
+import { describe, expect, it } from "vitest";
+import { parseRepositoryConfig } from "../../../src/config/load.ts";
+import {
+  allow,
+  arn,
+  bucket,
+  bucketMember,
+  bucketPolicy,
+  deny,
+  inline,
+  role,
+  S3,
+  trusts,
+  trustsTokens,
+  variables,
+} from "../../rules/terraform.ts";
+import { verdicts } from "../../support/verdicts.ts";
+import { LAMBDA, liveRole, PULL_REQUEST } from "./manifests.ts";
+
+const GUARD = { name: "logs", actions: ["s3:GetObject"], resource: `${S3}/*`, only: ["ledger-*"] };
+const guarding = (changes = {}) => ({ config: { guards: [{ ...GUARD, ...changes }] } });
+const BROKEN = "error guard";
+const READ = allow("s3:GetObject", `${S3}/*`);
+const QUEUES = allow("sqs:SendMessage");
+const holder =
+  (name, trust) =>
+  (...statements) =>
+    role(name, trust) + inline(name, "work", QUEUES, ...statements);
+const [web, ledger] = [holder("web"), holder("ledger-api")];
+
+describe("a guard on a bucket", () => {
+  const byWeb = holder("ledger-api", [trusts({ AWS: arn("role/web") })]);
+  const byLambda = holder("ledger-api", [LAMBDA]);
+  const toWeb = { ...READ, Principal: { AWS: arn("role/web") } };
+  const onlyLedger = bucketPolicy(
+    deny("s3:GetObject", `${S3}/*`, {
+      Principal: "*",
+      Condition: { ArnNotLike: { "aws:PrincipalArn": arn("role/ledger-*") } },
+    }),
+  );
+  verdicts(guarding(), [
+    ["is broken directly", web(), web(READ), BROKEN, "Role `web` gets `s3:GetObject`"],
+    ["is broken by wildcards", web(), web(allow("s3:Get*")), BROKEN],
+    ["is broken for part of the bucket", web(), web(allow("s3:GetObject", `${S3}/2026/*`)), BROKEN],
+    ["is broken by a pattern that overlaps it", web(), web(allow("s3:GetObject", "arn:aws:s3:::*/public/*")), BROKEN],
+    ["is broken by a deny that goes", web(READ, deny("s3:*")), web(READ), BROKEN],
+    ["is broken by the bucket's policy", web(), web() + bucketPolicy(toWeb), BROKEN],
+    ["is broken by a deny that goes from the bucket's policy", web(READ) + onlyLedger, web(READ), BROKEN],
+    ["is kept by the bucket's policy", web() + onlyLedger, web(READ) + onlyLedger],
+    ["lets in whom it names", ledger(), ledger(READ)],
+    ["says nothing of another bucket", web(), web(allow("s3:GetObject", `${S3}-old/*`))],
+    ["says nothing of access that was there", web(READ), web(allow("s3:Get*", `${S3}/*`))],
+    [
+      "is broken by a new way into a reader",
+      web() + ledger(READ),
+      web() + byWeb(READ),
+      BROKEN,
+      ["can assume role `ledger-api`"],
+    ],
+    ["is broken by a new reader that others can be", web() + byWeb(), web() + byWeb(READ), BROKEN, "`web`"],
+    [
+      "is broken by a token's subject",
+      ledger(READ),
+      holder("ledger-api", [trustsTokens({ sub: PULL_REQUEST })])(READ),
+      BROKEN,
+      "Any pull request",
+    ],
+    [
+      "is broken by passing a reader",
+      web() + byLambda(READ),
+      web(allow(["iam:PassRole", "lambda:CreateFunction", "lambda:InvokeFunction"])) + byLambda(READ),
+      BROKEN,
+    ],
+    ["is broken by a new administrator", web(), web(allow("iam:PutRolePolicy")), [BROKEN, "warning escalation"]],
+    [
+      "is unchecked for an unknown resource",
+      variables("arn") + web(),
+      variables("arn") + web(allow("s3:GetObject", "${var.arn}")),
+      "unchecked",
+    ],
+    [
+      "is unchecked when its action is misspelt",
+      web(),
+      web(READ),
+      "unchecked",
+      [],
+      guarding({ actions: ["s3:GetObjects"] }),
+    ],
+    ["is unchecked when its action cannot apply", web(), web(READ), "unchecked", [], guarding({ resource: S3 })],
+    [
+      "is broken live by a role that no manifest has",
+      byLambda(),
+      byLambda(READ),
+      BROKEN,
+      "`legacy`",
+      {
+        live: [
+          ...liveRole("ledger-api", LAMBDA, QUEUES),
+          ...liveRole("legacy", LAMBDA, allow(["iam:PassRole", "lambda:*"])),
+        ],
+      },
+    ],
+  ]);
+});
+
+describe("a guard on a Google bucket", () => {
+  const adding = (name, member) => [bucket(), bucket() + bucketMember(`roles/storage.${name}`, member)];
+  verdicts(guarding({ actions: ["storage.objects.get"], resource: "gs://assets" }), [
+    ["is broken by a reader", ...adding("objectViewer", "group:web@example.com"), BROKEN],
+    ["is kept by a writer", ...adding("objectCreator", "group:web@example.com")],
+    ["lets in whom it names", ...adding("objectViewer", "group:ledger-team@example.com")],
+  ]);
+});
+
+it.each([
+  [[{ ...GUARD, actions: ["read"] }], "an action is written as in s3:GetObject"],
+  [[{ ...GUARD, actions: [] }], "a guard needs an action"],
+  [[{ ...GUARD, resource: "logs" }], "a resource is an ARN"],
+  [[{ ...GUARD, only: undefined }], "`guards[0].only` is required"],
+  [[GUARD, GUARD], "Two guards are called `logs`"],
+])("a bad guard is refused: %#", (guards, message) => {
+  expect(() => parseRepositoryConfig(JSON.stringify({ guards }), "latchkey.yml")).toThrow(message);
+});
