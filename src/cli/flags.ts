@@ -12,6 +12,7 @@ export interface ReadingFlags {
   readonly varFile?: readonly string[];
   readonly var?: readonly string[];
   readonly moduleDir?: readonly string[];
+  readonly tfPlan?: readonly string[];
   readonly config?: string;
   readonly mode?: Mode;
   readonly offline?: boolean;

@@ -42,7 +42,8 @@ export async function configForReview(
   const edited = await configIn(head.snapshot);
   // A broken config must not block the change that fixes it.
   const current = trusted.files.has(PATH) ? await configIn(trusted).catch(passOverUserError) : undefined;
-  if (!current && !published) return edited;
+  // The change may be someone else's, and must not choose what is read from this machine.
+  if (!current && !published) return { ...edited, moduleDirs: {} };
   shell.note(`The edit of ${code(PATH)} is valid, and takes effect once merged. \`--config ${PATH}\` tries it now.`);
   return current ?? DEFAULT_REPOSITORY_CONFIG;
 }

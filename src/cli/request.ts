@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { DEFAULT_MODULE_HOSTS } from "../config/defaults.ts";
 import type { Overrides } from "../config/projects.ts";
@@ -7,11 +8,13 @@ import { isAwsAccount } from "../core/places.ts";
 import type { PlanRequest } from "../plan/index.ts";
 import { askGit } from "../source/git-process.ts";
 import { withFiles } from "../source/memory.ts";
-import type { ModuleLoader } from "../tools/index.ts";
-import { moduleLoader } from "../tools/index.ts";
+import type { GivenPlan, ModuleLoader } from "../tools/index.ts";
+import { moduleLoader, readPlanFiles } from "../tools/index.ts";
 import type { Audience } from "./audience.ts";
 import type { CloudSession } from "./credentials.ts";
+import { readNamedFile } from "./files.ts";
 import type { ReadingFlags } from "./flags.ts";
+import { configuredModuleDirs } from "./module-dirs.ts";
 import type { Shell } from "./shell.ts";
 import type { Tree } from "./trees.ts";
 import { placeVarFiles, rawVariables } from "./variables.ts";
@@ -41,16 +44,29 @@ export async function planRequest(inputs: Inputs, shell: Shell): Promise<PlanReq
     varFiles: paths,
     rawVariables: rawVariables(flags.var ?? []),
   };
+  const [later, loadModule] = [complete(head), await modulesFor(inputs, shell)];
+  const plans = (flags.tfPlan ?? []).map((typed) => givenPlan(typed, shell.cwd));
+  const plannedValues =
+    plans.length > 0
+      ? await readPlanFiles(plans, later, { config, overrides, loadModule }, audience.redact)
+      : undefined;
   return {
     base: complete(base),
-    head: complete(head),
+    head: later,
     config,
-    overrides,
+    overrides: { ...overrides, plannedValues },
     cloud: live?.connection.reader(),
     redact: audience.redact,
-    loadModule: await modulesFor(inputs, shell),
+    loadModule,
     onProgress: shell.progress,
   };
+}
+
+/** `FILE` or `PROJECT=FILE`. PowerShell's `>` writes UTF-16. */
+function givenPlan(typed: string, cwd: string): GivenPlan {
+  const [, project, name = typed] = (!existsSync(resolve(cwd, typed)) && /^([^=]+?)\/?=(.+)$/.exec(typed)) || [];
+  const content = readNamedFile(cwd, name);
+  return { name, project, text: new TextDecoder(content[0] === 0xff ? "utf-16le" : "utf-8").decode(content) };
 }
 
 /** With several accounts of one cloud, none is the default. */
@@ -59,7 +75,7 @@ function sole(ids: readonly string[]): string | undefined {
 }
 
 export async function modulesFor(
-  { flags, head, audience }: Pick<Inputs, "flags" | "head" | "audience">,
+  { flags, head, audience, config }: Pick<Inputs, "flags" | "head" | "audience"> & Partial<Pick<Inputs, "config">>,
   { cwd, env }: Shell,
 ): Promise<ModuleLoader> {
   const githubToken = audience.redact || audience.fork ? undefined : githubComToken(env);
@@ -67,7 +83,10 @@ export async function modulesFor(
   // A pull request that commits `.terraform` could pass off anything as the module that it calls.
   const planted = audience.published && (await askGit(head.folder, ["ls-files", "--", "*.terraform/*", "*.terraform"]));
   return moduleLoader({
-    moduleDirs: flags.moduleDir?.map((mapping) => mapping.replace(/(?<==)[^=]+$/, (dir) => resolve(cwd, dir))),
+    moduleDirs: [
+      ...(flags.moduleDir ?? []).map((mapping) => mapping.replace(/(?<==)[^=]+$/, (dir) => resolve(cwd, dir))),
+      ...(config ? await configuredModuleDirs(config, head.folder, audience.published) : []),
+    ],
     workingTree: planted ? undefined : head.folder,
     download: !flags.offline || flags.downloadModules ? { hosts: DEFAULT_MODULE_HOSTS, credentials } : undefined,
   });

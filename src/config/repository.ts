@@ -71,6 +71,13 @@ export const repositorySchema = z.strictObject({
   environments: z.record(z.string(), z.strictObject(binding)).default({}).describe("Settings by environment name"),
   projects: z.array(project).default([]).describe("Settings by folder"),
   ignore: globs.default([]).describe("Globs of folders and files that hold no project, such as examples"),
+  moduleDirs: z
+    .record(
+      z.string().regex(/^[^=]+(\?ref=[^=]+)?$/, "write SOURCE or SOURCE@VERSION"),
+      z.string().regex(/^[^=]+$/, "write a folder"),
+    )
+    .default({})
+    .describe("For the CLI, the folder of each remote module's checkout, from the repository's root"),
   providerConfigs: z
     .record(z.string(), z.string())
     .default({})

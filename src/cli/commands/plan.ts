@@ -7,7 +7,7 @@ import { exitStatusOf } from "../../report/verdict.ts";
 import { RULES } from "../../rules/index.ts";
 import { accountsToMask, audienceOf } from "../audience.ts";
 import { connectToCloud, suggestOffline } from "../credentials.ts";
-import { addReadingOptions, type ReadingFlags } from "../flags.ts";
+import { addReadingOptions, type ReadingFlags, repeatable } from "../flags.ts";
 import { configForReview, namedConfig } from "../repository-config.ts";
 import { planRequest } from "../request.ts";
 import type { Shell } from "../shell.ts";
@@ -37,6 +37,7 @@ export function describe(command: Command): void {
   command.option("--base <tree>", "a directory or git revision (default: the merge base with the default branch)");
   addReadingOptions(command)
     .option("--offline", "use no credentials and no network")
+    .addOption(repeatable("--tf-plan <file>", "take unknown values from the output of `terraform show -json PLAN`"))
     .option("--download-modules", "with --offline, still download modules")
     .addOption(new Option("--mode <mode>", "who applies the manifests (default: from the config)").choices(MODES))
     .addOption(new Option("--format <format>", "what to print").choices(Object.keys(FORMATS)).default("text"))
