@@ -89,6 +89,8 @@ export interface Resource {
   readonly fields: JsonObject;
   /** Set when some field is sensitive: what the resource evaluates to with a symbol for each sensitive value. */
   readonly redacted?: Pick<Resource, "fields" | "destination">;
+  /** By field, the keys that its expression writes twice in one object. Its value holds only the last of each. */
+  readonly repeatedKeys?: Readonly<Record<string, readonly string[]>>;
   /** Crossplane fields that are set once and then cached in the cluster, and by what. */
   readonly setOnce?: Readonly<Record<string, "reference" | "initProvider">>;
   /** `count` or `for_each` is a symbol, so this one instance stands for none or many. Holds that symbol. */

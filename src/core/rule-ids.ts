@@ -55,6 +55,7 @@ export const RULE_IDS = {
   "bad-resource": rule("ineffective", "error", "A resource's ARN matches nothing"),
   "bad-principal": rule("ineffective", "warning", "A principal cannot use what it is allowed"),
   "bad-variable": rule("ineffective", "error", "A policy variable is never filled in"),
+  "repeated-key": rule("ineffective", "warning", "A policy has one key twice, and loses the first"),
   "public-access": rule("exposure", "warning", "Something becomes public"),
   administrator: rule("exposure", "warning", "Someone becomes administrator of an account or project"),
   escalation: rule("exposure", "warning", "Someone gains a path to administrator"),

@@ -30,6 +30,20 @@ export function references(expression: Expression): Reference[] {
   return found;
 }
 
+/** The keys that some object in the expression has twice, with different expressions. HCL keeps only the last. */
+export function repeatedKeys(node: Expression): string[] {
+  const children = node.kind === "for" ? [node.collection, node.value] : childrenOf(node);
+  const seen = new Map<unknown, Expression>();
+  const textOf = (value: Expression) => JSON.stringify(value, (name, part) => (name === "range" ? undefined : part));
+  const own = (node.kind === "object" ? node.items : []).flatMap(({ key, value }) => {
+    if (key.kind !== "literal") return [];
+    const earlier = seen.get(key.value);
+    seen.set(key.value, value);
+    return earlier && textOf(earlier) !== textOf(value) ? [String(key.value)] : [];
+  });
+  return [...own, ...children.flatMap(repeatedKeys)];
+}
+
 /** The path of an expression that is nothing but an address, such as the `from` of a `moved` block. */
 export function staticPath(expression: Expression): Path | undefined {
   const node = attempt(() => asNative(expression));

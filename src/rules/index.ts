@@ -8,6 +8,7 @@ import { guardsRule } from "./exposure/guards.ts";
 import { openPoliciesRule } from "./exposure/open-policies.ts";
 import { blockedEditsRule } from "./ineffective/blocked-edits.ts";
 import { policyActionsRule } from "./ineffective/policy-actions.ts";
+import { repeatedKeysRule } from "./ineffective/repeated-keys.ts";
 import { applyOrderRule } from "./invalid/apply-order.ts";
 import { failuresRule } from "./invalid/failures.ts";
 import { limitsRule } from "./invalid/limits.ts";
@@ -33,6 +34,7 @@ export const RULES: readonly Rule<SimulationResult>[] = [
   malformedPoliciesRule,
   limitsRule,
   policyActionsRule,
+  repeatedKeysRule,
   openPoliciesRule,
   escalationRule,
   guardsRule,

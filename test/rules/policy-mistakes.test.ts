@@ -5,7 +5,7 @@ import { conditionMistakes } from "../../src/policy/mistakes/conditions.ts";
 import { resourceMistakes, variableMistakes } from "../../src/policy/mistakes/resources.ts";
 import { validatePolicy } from "../../src/policy/validate.ts";
 import { iamEntry } from "../../src/services/aws/iam/model.ts";
-import { awsPolicy, encoded, tf } from "../support/manifests.ts";
+import { awsPolicy, encoded, expression, tf } from "../support/manifests.ts";
 import { ACCOUNT } from "../support/plan.ts";
 import { verdicts } from "../support/verdicts.ts";
 import {
@@ -540,4 +540,30 @@ describe("the actor", () => {
       ["Keep `AWSDenyAll` off it"],
     ],
   ]);
+});
+
+describe("a key written twice", () => {
+  const [user, team] = ['"aws:username": "a"', '"aws:PrincipalTag/team": "b"'];
+  const json = (condition) =>
+    `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "s3:GetObject", "Resource": "*", "Condition": {${condition}}}]}`;
+  const [twice, once] = [
+    json(`"StringEquals": {${user}}, "StringEquals": {${team}}`),
+    json(`"StringEquals": {${user}, ${team}}`),
+  ];
+  const holding = (policy) => tf("aws_iam_role_policy", "p", { name: "p", role: "app", policy });
+  const spellings = {
+    "in jsonencode": (text) => holding(expression(`jsonencode(${text})`)),
+    "in a local": (text) => `locals {\n  p = ${text}\n}\n${holding(expression("jsonencode(local.p)"))}`,
+    "in JSON text": holding,
+  };
+
+  advised(
+    Object.entries(spellings).map(([name, spell]) => [
+      name,
+      spell(twice),
+      "warning repeated-key",
+      "`StringEquals` once",
+      spell(once),
+    ]),
+  );
 });

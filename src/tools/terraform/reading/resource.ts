@@ -11,6 +11,7 @@ import type { ResourceInstance } from "../evaluation/resource.ts";
 import { type Note, readsBehind, type Traced } from "../evaluation/trace.ts";
 import { withoutKeys } from "../moves.ts";
 import { explicitDependencies, lifecycleOf } from "./lifecycle.ts";
+import { repeatedKeysOf } from "./repeated-keys.ts";
 
 /** The Google types that have a `deletion_policy`, which defaults to the provider block's. The IAM types have none. */
 const HAS_DELETION_POLICY = /^google_(?!\w+_iam_(member|binding|policy|audit_config)$)/;
@@ -57,6 +58,7 @@ export function resourceOf(instance: ResourceInstance): Traced<Resource> {
     type,
     ...fromProvider.value,
     fields: Object.fromEntries(fields),
+    ...repeatedKeysOf(instance),
     uses: uniqueBy(
       [...uses, ...explicitDependencies(block.configBlock, context)],
       (use) => `${use.field} ${use.address} ${use.attribute}`,

@@ -4,13 +4,14 @@ import { unique } from "../../../../core/collections.ts";
 import type { Declared } from "../../../../core/declared.ts";
 import { keyOf } from "../../../../core/entry.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
-import { capitalise, code } from "../../../../core/text.ts";
+import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { allowedPermissions, type Permission } from "../../../../policy/permission.ts";
 import { allowsAnySubject, isOpenToAnyone, isSharedIssuer, issuerOf } from "../../../../policy/public-access.ts";
 import { assumeRoleGrants } from "../../../../policy/trust.ts";
 import { policyOf } from "../../../documents.ts";
 import { describe } from "../../../entries.ts";
 import { effectivePolicies } from "../../../exposure.ts";
+import { repeatedKeysIn } from "../../../repeated-keys.ts";
 
 const IDS = ["open-trust"] as const;
 type Id = (typeof IDS)[number];
@@ -25,12 +26,16 @@ function openTrust(context: RuleContext, { entry, cause }: Declared): Violation<
   const previous = context.before.get(entry);
   const permits = assumeRoleGrants(allowedPermissions(statements));
   const role = capitalise(describe(entry).object);
+  const repeated = repeatedKeysIn(cause).map(code);
   const violation = (who: string, title: string, detail: string): Violation<Id> => ({
     rule: "open-trust",
     subject: `${keyOf(entry)} ${who}`,
     cause,
     title,
-    detail,
+    detail:
+      repeated.length > 0
+        ? `The policy has ${listOf(repeated)} twice in one object, and only the last counts. ${detail}`
+        : detail,
   });
   const anyAccount = permits.some((permit) => isOpenToAnyone(permit, statements));
   // Trusting all subjects of a private issuer is usually meant, so it is reported only if the policy used to name some.
