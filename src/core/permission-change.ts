@@ -3,11 +3,11 @@
  *
  *     { direction: "gained", principal: { type: "object", noun: "role", name: "reports" }, type: "actions",
  *       service: "s3", level: "read", actions: [{ pattern: "GetObject" }, { pattern: "GetObjectAcl" }],
- *       resources: [{ pattern: "arn:aws:s3:::logs/*" }], conditions: [], partial: false }
+ *       resources: [{ pattern: "arn:aws:s3:::logs/*" }], conditions: [] }
  *
  * In a plan every `Name` is already safe to publish. The sentences are made in `report/`.
  */
-import { code, listOf } from "./text.ts";
+import { code, listOf, mapCodeSpans } from "./text.ts";
 
 /** Text from a manifest or the cloud. It is `null` where only the cloud has it and the plan is public. */
 export type Name = string | null;
@@ -26,12 +26,25 @@ export type Principal =
   /** The account that the manifests are applied in, where its id is not known. */
   | { readonly type: "own-account" }
   /** `other` is an ARN, a service principal or anything else that a policy names, as the policy spells it. */
-  | { readonly type: "account" | "oidc-provider" | "other"; readonly name: Name };
+  | ({ readonly type: "account" | "oidc-provider" | "other"; readonly name: Name } & Shortened & Exceptions);
 
-/** What a pattern matches. With `except`, which comes from `NotAction` or `NotResource`, the pattern is `*`. */
-export interface NamePattern {
+interface Shortened {
+  /** The name as a person would say it, as a message: "bucket `ledger`". */
+  readonly short?: string;
+}
+
+interface Exceptions {
+  /** The principals of an account that are left out. */
+  readonly except?: readonly Principal[];
+}
+
+/** What a pattern matches, less what `except` and `kept` do. */
+export interface NamePattern extends Shortened {
   readonly pattern: Name;
+  /** Left out by `NotAction`, `NotResource` or a deny. */
   readonly except?: readonly Name[];
+  /** Allowed both before and after: what a loss narrows to, or what a gain widens. */
+  readonly kept?: readonly NamePattern[];
 }
 
 export interface NamedCondition {
@@ -43,11 +56,13 @@ export interface NamedCondition {
   readonly values: readonly Name[];
 }
 
-interface Conditional {
+export interface Conditional {
   /** All of them must hold. */
   readonly conditions: readonly NamedCondition[];
-  /** Some of it is held both before and after the change. */
-  readonly partial: boolean;
+  /** It is denied where all the conditions of one of these lists hold. */
+  readonly unless?: readonly (readonly NamedCondition[])[];
+  /** It is allowed both before and after where all the conditions of one of these lists hold. */
+  readonly keptWhen?: readonly (readonly NamedCondition[])[];
 }
 
 /** Each of the actions on each of the resources. */
@@ -60,13 +75,41 @@ export interface ActionsPermission extends Conditional {
    * actions that the catalogue lacks. Absent for patterns that span services, and for symbols.
    */
   readonly level?: string;
+  /** One of the actions returns stored data or secrets. */
+  readonly readsData?: true;
+  /** The AWS-managed policy that it comes or goes with. */
+  readonly via?: Name;
   readonly actions: readonly NamePattern[];
   readonly resources: readonly (NamePattern | NamedObject)[];
 }
 
+/** A Google role, or a Lake Formation permission or title. */
+export interface GrantPermission {
+  readonly type: "grant";
+  /** `roles/viewer`, `SELECT`. Absent where there is a `title`. */
+  readonly name?: Name;
+  /** "administrator" */
+  readonly title?: string;
+  /** As for actions; or `administer`, `act as`, or `grant` for the right to pass it on. Absent where it is not known. */
+  readonly level?: string;
+  readonly readsData?: true;
+  /** A message, such as "table `sales.orders`". */
+  readonly on: string | null;
+  /** The expression that limits it. */
+  readonly condition?: Name;
+}
+
+export interface AssumePermission extends Conditional {
+  readonly type: "assume-role";
+  readonly role: NamedObject;
+  /** For a gain, the riskiest of what the role may do. */
+  readonly allows?: readonly NamedPermission[];
+}
+
 export type NamedPermission =
   | ActionsPermission
-  | (Conditional & { readonly type: "assume-role"; readonly role: NamedObject })
+  | GrantPermission
+  | AssumePermission
   /** Whatever these policies allow. */
   | { readonly type: "policies"; readonly names: readonly Name[] }
   /** Whatever this permissions boundary does not allow. */
@@ -89,34 +132,71 @@ export type PermissionChange = NamedPermission & {
 /** The change with every `Name` in it replaced. Redaction rests on this, so a new name must be added here. */
 export function mapNames(change: PermissionChange, replace: (name: string) => string): PermissionChange {
   const name = (text: Name) => (text === null ? null : replace(text));
-  const object = (named: NamedObject) => ({ ...named, name: name(named.name) });
-  const principal = (who: Principal): Principal => {
-    if (who.type === "anyone") return who.except ? { ...who, except: who.except.map(principal) } : who;
-    return who.type === "own-account" ? who : { ...who, name: name(who.name) };
+  // A short form holds parts of its name, which `replace` might not know, so it goes when the name is altered.
+  const named = (text: Name, short: string | undefined) => {
+    const shown = name(text);
+    const isIntact = short !== undefined && text !== null && shown !== null && code(shown) === code(text);
+    return { shown, short: isIntact ? { short: mapCodeSpans(short, replace) } : {} };
   };
-  const pattern = ({ pattern, except }: NamePattern) =>
-    except ? { pattern, except: except.map(name) } : { pattern: name(pattern) };
+  const object = (one: NamedObject) => ({ ...one, name: name(one.name) });
+  const principal = (who: Principal): Principal => {
+    if (who.type === "own-account") return who;
+    if (who.type === "object") return object(who);
+    const except = who.except && { except: who.except.map(principal) };
+    if (who.type === "anyone") return { ...who, ...except };
+    const { shown, short } = named(who.name, who.short);
+    return { type: who.type, name: shown, ...short, ...except };
+  };
+  const pattern = (one: NamePattern): NamePattern => {
+    const { shown, short } = one.pattern === "*" ? { shown: "*", short: {} } : named(one.pattern, one.short);
+    const { except, kept } = one;
+    return {
+      pattern: shown,
+      ...short,
+      ...(except && { except: except.map(name) }),
+      ...(kept && { kept: kept.map(pattern) }),
+    };
+  };
   const conditions = (all: readonly NamedCondition[]) =>
     all.map((one) => ({ ...one, key: name(one.key), operator: name(one.operator), values: one.values.map(name) }));
-
-  const result = { ...change, principal: principal(change.principal) };
-  switch (result.type) {
-    case "actions":
-      return {
-        ...result,
-        actions: result.actions.map((action) => (action.pattern === "*" && !action.except ? action : pattern(action))),
-        resources: result.resources.map((resource) => ("noun" in resource ? object(resource) : pattern(resource))),
-        conditions: conditions(result.conditions),
-      };
-    case "assume-role":
-      return { ...result, role: object(result.role), conditions: conditions(result.conditions) };
-    case "policies":
-      return { ...result, names: result.names.map(name) };
-    case "sensitive-actions":
-      return result;
-    default:
-      return { ...result, name: name(result.name) };
-  }
+  const limits = ({ conditions: own, unless, keptWhen }: Conditional) => ({
+    conditions: conditions(own),
+    ...(unless && { unless: unless.map(conditions) }),
+    ...(keptWhen && { keptWhen: keptWhen.map(conditions) }),
+  });
+  const permission = (one: NamedPermission): NamedPermission => {
+    switch (one.type) {
+      case "actions":
+        return {
+          ...one,
+          ...limits(one),
+          ...(one.via !== undefined && { via: name(one.via) }),
+          actions: one.actions.map(pattern),
+          resources: one.resources.map((resource) => ("noun" in resource ? object(resource) : pattern(resource))),
+        };
+      case "assume-role":
+        return {
+          ...one,
+          ...limits(one),
+          role: object(one.role),
+          ...(one.allows && { allows: one.allows.map(permission) }),
+        };
+      case "grant":
+        return {
+          ...one,
+          on: one.on && mapCodeSpans(one.on, replace),
+          ...(one.name !== undefined && { name: name(one.name) }),
+          ...(one.condition !== undefined && { condition: name(one.condition) }),
+        };
+      case "policies":
+        return { ...one, names: one.names.map(name) };
+      case "sensitive-actions":
+        return one;
+      default:
+        return { ...one, name: name(one.name) };
+    }
+  };
+  return { ...change, ...permission(change), principal: principal(change.principal) };
 }
 
 // Findings name principals and conditions in the same words as reports do, so these three are not in `report/`.
@@ -132,15 +212,16 @@ export function describePrincipal(principal: Principal): string {
   const { type, name } = principal;
   if (name === null) return `a ${type === "object" ? principal.noun : "principal"} that the manifests do not name`;
   if (type === "object") return `${principal.noun} ${code(name)}`;
-  return type === "account" ? `account ${code(name)}` : code(name);
+  const but = principal.except ? ` but ${listOf(principal.except.map(describePrincipal))}` : "";
+  return (type === "account" ? `account ${code(name)}` : code(name)) + but;
 }
 
 /** " when `sub` is `repo:a/b:*`", or nothing for no conditions. */
-export function describeConditions(conditions: readonly NamedCondition[]): string {
+export function describeConditions(conditions: readonly NamedCondition[], word = "when"): string {
   const phrases = conditions.map(({ key, operator, matches, values }) => {
     const test = matches === undefined ? describeName(operator, "is tested against") : matches ? "is" : "is not";
     const shown = values.map((value) => describeName(value, "another value"));
     return `${describeName(key, "a key")} ${test} ${listOf(shown, 3)}`;
   });
-  return phrases.length > 0 ? ` when ${listOf(phrases.sort(), 3)}` : "";
+  return phrases.length > 0 ? ` ${word} ${listOf(phrases.sort(), 3)}` : "";
 }

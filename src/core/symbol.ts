@@ -13,7 +13,7 @@ export type SymbolKind = "unknown" | "generated" | "volatile";
 export interface SymbolInfo {
   readonly token: string;
   readonly kind: SymbolKind;
-  /** For people to read. What logic needs to know is in `kind` and `factsOf`. */
+  /** Part of the token, and what is shown where symbol-names.ts has nothing better. No logic reads it. */
   readonly label: string;
 }
 
@@ -39,7 +39,7 @@ const LABEL_LENGTH = 100;
  * must hold nothing sensitive. It is stripped of the characters that JSON escapes or that ARNs and globs split on.
  */
 export function symbol(label: string, inputs: unknown = null, kind: SymbolKind = "unknown"): string {
-  const shown = showSymbols(label)
+  const shown = withLabels(label)
     .replaceAll('"', "'")
     .replace(/[^\w.'()[\] -]/g, "_")
     .slice(0, LABEL_LENGTH);
@@ -115,8 +115,14 @@ export function replaceSymbols(text: string, values: ReadonlyMap<string, string>
   return text.replace(TOKEN, (token) => values.get(token) ?? token);
 }
 
-export function showSymbols(text: string): string {
-  return text.replace(TOKEN, (_token, _kind, label: string) => `\${${label}}`);
+/** Replaces each symbol. `before` is the text that precedes it. */
+export function mapSymbols(text: string, show: (token: string, label: string, before: string) => string): string {
+  return text.replace(TOKEN, (token, _kind, label: string, at: number) => show(token, label, text.slice(0, at)));
+}
+
+/** The text with `${label}` for each symbol. Tokens are made from this form, so it must never change. */
+export function withLabels(text: string): string {
+  return mapSymbols(text, (_, label) => `\${${label}}`);
 }
 
 /** Whether two texts could be equal once their symbols have values. False is certain; true is not. */

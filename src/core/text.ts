@@ -1,4 +1,5 @@
-import { showSymbols } from "./symbol.ts";
+import { isSymbol } from "./symbol.ts";
+import { nameOfSymbol, qualifierOf, showSymbols } from "./symbol-names.ts";
 
 /**
  * Messages are plain text in which names stand between single backticks. Everything that comes from a manifest, a
@@ -6,6 +7,14 @@ import { showSymbols } from "./symbol.ts";
  */
 export function code(text: string): string {
   return `\`${oneLine(text).replaceAll("`", "'") || " "}\``;
+}
+
+/** A name after its noun: "role `app`". A name that is wholly unknown brings its own words: "role from remote output `app`". */
+export function inProse(text: string, noun?: string): string {
+  const known = isSymbol(text) ? nameOfSymbol(text) : undefined;
+  const name = code(known && (known.noun || !noun) ? known.name + qualifierOf(text) : text);
+  const isImplied = noun === undefined || known?.noun?.includes(noun);
+  return [isImplied ? undefined : known?.noun ? `${noun} from` : noun, known?.noun, name].filter(Boolean).join(" ");
 }
 
 /** Rewrites each name that `code` put in a message. No name holds a backtick, so the spans are exactly the names. */

@@ -35,6 +35,7 @@ import { claimsOf } from "../tools/claims.ts";
 import { readProjects } from "../tools/index.ts";
 import type { ParsedProject, ReadOptions } from "../tools/project.ts";
 import { declaredAmong } from "./declarations.ts";
+import { effectsOf } from "./effects.ts";
 import { ignoredBy } from "./ignored.ts";
 import { reportUnmanaged } from "./report.ts";
 import { select, withoutAbsentProjects } from "./selection.ts";
@@ -89,8 +90,9 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
     sensitivity,
   });
   const { missing, different } = differencesOf(certain, liveState);
-  const described = ({ entry, change, field }: PlannedWrite) => ({
+  const described = async ({ entry, change, field }: PlannedWrite) => ({
     what: sensitivity.redact(phrase(entry), { slots: [entry] }),
+    effects: await effectsOf([{ slot: entry, entry }], causeOf(change, field), { cloud: liveState.state, sensitivity }),
     ...positionOf(causeOf(change, field)),
   });
   const shownAccount = (id: string) => (sensitivity.isSensitivePlace(id) ? SENSITIVE : id);
@@ -99,8 +101,8 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
     checkedAgainst: accounts.map(shownAccount),
     resources: changes.length,
     undeclared,
-    missing: missing.map(described),
-    different: different.map(described),
+    missing: await Promise.all(missing.map(described)),
+    different: await Promise.all(different.map(described)),
     findings: plan.findings.filter(({ family, severity }) => STANDING.includes(family) && severity !== "note"),
     unchecked: [...selection.unchecked, ...absent, ...plan.unchecked, ...beyondPlan, ...partlyRead].map(
       ({ file, line, cause, reason }) => ({ file, line, cause, reason: sensitivity.redact(reason) }),

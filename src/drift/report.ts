@@ -12,6 +12,7 @@ import { serviceOf } from "../services/index.ts";
 import { wantsOf } from "../tools/claims.ts";
 import { toolOf } from "../tools/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
+import { effectsOf } from "./effects.ts";
 import type { UnmanagedEntry } from "./unmanaged.ts";
 import { subjectKey } from "./watch.ts";
 
@@ -80,6 +81,13 @@ async function describeGrant(
       };
   return {
     what: sensitivity.redact(what, { slots: entries }),
+    effects: isSensitive
+      ? []
+      : await effectsOf(
+          entries.map((slot) => ({ slot })),
+          causeOf(change, field),
+          context,
+        ),
     ...positionOf(causeOf(change, field)),
     ...advice,
     trail: {

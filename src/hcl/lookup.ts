@@ -1,4 +1,5 @@
 import { hasSymbol, isSymbol, mayEqual } from "../core/symbol.ts";
+import { named, nameOfSymbol } from "../core/symbol-names.ts";
 import { HclError } from "./errors.ts";
 import { COST } from "./limits.ts";
 import { mismatch, toNumber, toText } from "./primitives.ts";
@@ -50,5 +51,13 @@ export function unknownMember(source: Value, key: Value, scope: Scope): string {
   const name = toText(key);
   const isShown = PLAIN_KEY.test(name) && !holdsSecret(name, scope);
   const step = !isShown ? "[...]" : /^\d/.test(name) ? `[${name}]` : `.${name}`;
-  return derive("index", [source, name], (inner) => inner + step);
+  const token = derive("index", [source, name], (inner) => inner + step);
+  const whole = nameOfSymbol(token);
+  if (!isShown) return token;
+  return named(
+    token,
+    whole.memberNoun
+      ? { noun: whole.memberNoun, name, detail: `of ${whole.name}` }
+      : { ...whole, name: whole.name + step, inline: whole.inline && whole.inline + step },
+  );
 }

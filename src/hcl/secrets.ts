@@ -6,12 +6,14 @@ import type { Scope } from "./scope.ts";
 import { force, isSequence, type Value } from "./value.ts";
 import { measure } from "./value-stats.ts";
 
+type Secrets = Pick<Scope, "secrets" | "budget">;
+
 /** Registers every string and number in a value. */
 export function markSecret(value: Value, secrets: Set<string>): void {
   for (const text of textsIn(value)) secrets.add(text);
 }
 
-export function holdsSecret(value: Value, scope: Scope): boolean {
+export function holdsSecret(value: Value, scope: Secrets): boolean {
   return scope.secrets.size > 0 && secretsAmong(textsIn(value), scope).length > 0;
 }
 
@@ -41,7 +43,7 @@ export function markEscaped(value: Value, escaped: (text: string) => string, sco
   for (const secret of secretsAmong(textsIn(value), scope)) scope.secrets.add(escaped(secret));
 }
 
-function secretsAmong(texts: readonly string[], { secrets, budget }: Scope): string[] {
+function secretsAmong(texts: readonly string[], { secrets, budget }: Secrets): string[] {
   const joined = texts.join("\0");
   budget.spend(secrets.size * (COST.character + joined.length * COST.characterSearched));
   return [...secrets].filter((secret) => secret !== "" && joined.includes(secret));

@@ -8,6 +8,7 @@ import {
   symbolsIn,
   withFacts,
 } from "../core/symbol.ts";
+import { named, nameOfSymbol } from "../core/symbol-names.ts";
 import { isMapping, isSequence, type Value } from "./value.ts";
 import { identityOf, isSymbolic } from "./value-stats.ts";
 
@@ -48,6 +49,13 @@ export function derive(
     [operation, ...identities.map(({ fingerprint }) => fingerprint)],
     volatile === undefined ? "unknown" : "volatile",
   );
+  // People name a computed value after what it is computed from.
+  const source = volatile === undefined && first?.token ? nameOfSymbol(first.token) : undefined;
+  named(token, {
+    ...(source ?? { name: volatile ?? "a computed value" }),
+    detail: `through ${operation}`,
+    prefix: undefined,
+  });
   const { caller } = factsOf(first?.token ?? "");
   return caller ? withFacts(token, { caller }) : token;
 }

@@ -1,6 +1,7 @@
 import type { Snapshot } from "../source/snapshot.ts";
 import { accountForChange } from "./coverage/account.ts";
 import { readChange } from "./diff/read.ts";
+import { atEditedLines } from "./edited-lines.ts";
 import { LiveState } from "./live/live-state.ts";
 import { unreadTwinFinder } from "./operations/unread-twins.ts";
 import type { Plan } from "./plan.ts";
@@ -18,7 +19,9 @@ export async function planChange(request: PlanRequest, rules: Rules): Promise<Pl
   onProgress?.(cloud ? "Reading the cloud and simulating the merge" : "Simulating the merge");
   const liveState = new LiveState(cloud);
   const findUnreadTwins = unreadTwinFinder(head, sides.head, options);
-  const { plan, found, sensitivity } = await planWithCauses(sides, liveState, { ...request, findUnreadTwins }, rules);
+  const traced = await planWithCauses(sides, liveState, { ...request, findUnreadTwins }, rules);
+  const { found, sensitivity } = traced;
+  const plan = await atEditedLines(traced.plan, found, base, head);
   const accounted = request.everything ? plan.unchecked : await accountForChange(request, sides, plan.unchecked);
   const unchecked = accounted.map((item) => ({ ...item, reason: sensitivity.redact(item.reason) }));
   if (!request.suggest) return { ...plan, unchecked };

@@ -1,7 +1,7 @@
 import { unique, uniqueBy } from "../core/collections.ts";
 import { objectKey } from "../core/entry.ts";
 import { stableJson } from "../core/json.ts";
-import { showSymbols } from "../core/symbol.ts";
+import { showSymbols, tellApart } from "../core/symbol-names.ts";
 import { TOOLS } from "../tools/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
 import { concealed } from "./conceal.ts";
@@ -46,6 +46,7 @@ export async function planWithCauses(
   const aligned = TOOLS.reduce((base, { addressing }) => addressing.alignBase(base, sides.head), sides.base);
   const filled = fillUnreadInputs({ base: aligned, head: sides.head });
 
+  for (const text of editedTexts(filled, isPlanned)) tellApart(text);
   const sensitivity = new Sensitivity(filled.head, filled.base);
   const whyAccountUnknown = unknownAccountChecker(filled.head, alternativesFinder(filled));
   const run = { options, rules, liveState, sensitivity, whyAccountUnknown, unread: filled.unchecked };
@@ -111,4 +112,16 @@ export async function planWithCauses(
     .filter(({ project }) => involved.has(project.id))
     .flatMap(({ assumptions }) => assumptions);
   return { plan: { ...redacted, assumptions: unique([...redacted.assumptions, ...ofProjects]) }, found, sensitivity };
+}
+
+/** For each project, the fields of the resources that differ between its sides, which are what a plan speaks of. */
+function editedTexts({ base, head }: ProjectGroup, isPlanned: (id: string) => boolean): string[] {
+  const textsOf = (side: readonly ParsedProject[], id: string) =>
+    new Set(side.find(({ project }) => project.id === id)?.resources.map(({ fields }) => JSON.stringify(fields)));
+  return unique([...base, ...head].map(({ project }) => project.id))
+    .filter(isPlanned)
+    .map((id) => {
+      const [before, after] = [textsOf(base, id), textsOf(head, id)];
+      return [...before, ...after].filter((text) => before.has(text) !== after.has(text)).join();
+    });
 }

@@ -1,7 +1,7 @@
 import { hasSymbol, lowerCase } from "../core/symbol.ts";
 import type { Condition } from "./document.ts";
 import { any, not, type Tristate, toTristate } from "./tristate.ts";
-import { contains, equals, hasWildcard, matches } from "./wildcard.ts";
+import { contains, equals, hasWildcard, intersect, matches } from "./wildcard.ts";
 
 /** What a request carries, by lower-case key. `null` is a key known to be absent; a key left out is unknown. */
 export type Context = ReadonlyMap<string, string | null>;
@@ -93,7 +93,11 @@ export function patternsOf({ operator, values }: Condition): readonly string[] {
 export function implies(given: readonly Condition[], wanted: Condition): boolean {
   return given.some((condition) => {
     if (lowerCase(condition.key) !== lowerCase(wanted.key)) return false;
+    const refused = opposite(wanted);
+    if (refused && areDisjoint(condition, refused)) return true;
     if (isMatch(condition) && isMatch(wanted)) {
+      if (isSetTest(condition) && qualifierOf(condition) !== qualifierOf(wanted)) return false;
+      if (/ignorecase/i.test(condition.operator) && !/ignorecase/i.test(wanted.operator)) return false;
       if (holdsWithoutKey(condition) && !holdsWithoutKey(wanted)) return false;
       const outer = patternsOf(wanted);
       return patternsOf(condition).every((inner) => outer.some((pattern) => contains(pattern, inner)));
@@ -102,4 +106,38 @@ export function implies(given: readonly Condition[], wanted: Condition): boolean
     const [fewer, more] = isMismatch(wanted) ? [wanted, condition] : [condition, wanted];
     return fewer.values.every((value) => more.values.includes(value));
   });
+}
+
+/** Whether no request that meets all of `given` meets `wanted`. False is not certain. A symbol equals only itself. */
+export function excludes(given: readonly Condition[], wanted: Condition): boolean {
+  const refutes = (a: Condition, b: Condition) => {
+    const refused = opposite(b);
+    return refused !== undefined && !isSetTest(a) && implies([a], refused);
+  };
+  return given.some(
+    (condition) =>
+      lowerCase(condition.key) === lowerCase(wanted.key) &&
+      (areDisjoint(condition, wanted) || refutes(condition, wanted) || refutes(wanted, condition)),
+  );
+}
+
+/** For a plain `StringNotEquals` or the like, the condition that holds exactly when it does not. */
+export function opposite(condition: Condition): Condition | undefined {
+  const { operator } = condition;
+  if (!/^((String|Arn)Not(Equals|Like)|NotIpAddress)$/i.test(operator)) return undefined;
+  return { ...condition, operator: operator.replace(/not/i, "") };
+}
+
+const qualifierOf = ({ operator }: Condition) => /^for\w+:/i.exec(operator)?.[0].toLowerCase();
+const isSetTest = (condition: Condition) => qualifierOf(condition) !== undefined;
+
+/** Both ask for one key to have a value, and no value suits both. */
+function areDisjoint(a: Condition, b: Condition): boolean {
+  const familyOf = ({ operator }: Condition) =>
+    /^(String|Arn)(Equals|Like)$/i.test(operator) ? "text" : /^(Bool|Null)$/i.exec(operator)?.[0].toLowerCase();
+  const family = familyOf(a);
+  if (family === undefined || family !== familyOf(b)) return false;
+  const patterns = (condition: Condition) =>
+    family === "text" ? patternsOf(condition) : condition.values.map(lowerCase);
+  return patterns(a).every((left) => patterns(b).every((right) => intersect(left, right).length === 0));
 }

@@ -6,8 +6,8 @@ import { groupBy } from "../core/collections.ts";
 import { hasSymbol, lowerCase, mayEqual } from "../core/symbol.ts";
 import type { PatternSet, Permission } from "./permission.ts";
 
-function isSymbolic(permission: Permission): boolean {
-  return hasSymbol(JSON.stringify(permission));
+function isSymbolic({ principal, action, resource, conditions }: Permission): boolean {
+  return hasSymbol(JSON.stringify([principal, action, resource, conditions]));
 }
 
 /** A symbol may stand for a whole list, so lists are compared as sets of what may be equal. */

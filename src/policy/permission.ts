@@ -22,7 +22,7 @@ export interface Permission {
   readonly conditions: readonly Condition[];
 }
 
-type Axis = "principal" | "action" | "resource";
+export type Axis = "principal" | "action" | "resource";
 
 const EVERYTHING: PatternSet = { pattern: "*" };
 const MOST_ALTERNATIVES = 256;
@@ -45,6 +45,7 @@ function ids(principals: Principals | undefined): string[] | undefined {
 
 interface Extent {
   readonly ranges: readonly PatternSet[];
+  readonly patterns: readonly string[];
   /** The patterns again, so that the usual exact match needs no search. */
   readonly exact: ReadonlySet<string>;
   readonly broad: readonly PatternSet[];
@@ -57,6 +58,7 @@ function extentsOf(statement: Statement): Record<Axis, Extent> {
   const delegates = statement.effect === "Allow" && statement.resources !== undefined;
   const extent = (axis: Axis, all: PatternSet[]): Extent => ({
     ranges: all,
+    patterns: all.map(({ pattern }) => pattern),
     exact: new Set(all.filter(({ except }) => !except).map(({ pattern }) => folded(axis, pattern))),
     broad: all.filter(
       ({ pattern }) => hasWildcard(pattern) || (axis === "principal" && !delegates && !parseArn(pattern)),
@@ -71,12 +73,19 @@ function extentsOf(statement: Statement): Record<Axis, Extent> {
   return known;
 }
 
+/** The patterns that the statement lists on one axis, and whether it applies to all but those. */
+export function patternSetsOf(statement: Statement, axis: Axis): { patterns: readonly string[]; isNegated: boolean } {
+  const { ranges, patterns } = extentsOf(statement)[axis];
+  const except = ranges[0]?.except;
+  return { patterns: except ?? patterns, isNegated: except !== undefined };
+}
+
 function folded(axis: Axis, pattern: string): string {
   return axis === "action" ? lowerCase(pattern) : pattern;
 }
 
 /** A condition that lists values is met by any one of them, so each gives a permission of its own. */
-function alternatives(conditions: readonly Condition[]): Condition[][] {
+export function alternatives(conditions: readonly Condition[]): Condition[][] {
   return conditions.reduce<Condition[][]>(
     (found, condition) => {
       const splits =

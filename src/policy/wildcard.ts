@@ -47,6 +47,55 @@ export function mayOverlap(a: string, b: string): boolean {
   );
 }
 
+/** Two policies whose exact comparison would take too long. */
+export class TooComplexError extends Error {}
+
+const MOST_OVERLAPS = 24;
+const MOST_UNITS = 400;
+/** A symbol, a policy variable or one character. */
+const UNIT = /\uFDD0[^\uFDD1]*\uFDD1|\$\{[^{}]*\}|./gs;
+
+/** Patterns that together match exactly what both do: `a*` and `*a` give `a` and `a*a`. A symbol equals only itself. */
+export function intersect(a: string, b: string): string[] {
+  if (contains(b, a)) return [a];
+  if (contains(a, b)) return [b];
+  if (!hasWildcard(a) || !hasWildcard(b)) return [];
+  const [startA, startB] = [a.slice(0, a.search(/[*?]/)), b.slice(0, b.search(/[*?]/))];
+  if (!startA.startsWith(startB) && !startB.startsWith(startA)) return [];
+  const [left, right] = [a.match(UNIT) ?? [], b.match(UNIT) ?? []];
+  if (left.length + right.length > MOST_UNITS) throw new TooComplexError();
+
+  const known = new Map<number, string[]>();
+  const after = (unit: string, rests: readonly string[]) =>
+    rests.map((rest) => (unit === "*" && rest.startsWith("*") ? rest : unit + rest));
+  const step = (i: number, j: number): string[] => {
+    const [x, y] = [left[i], right[j]];
+    if (x === "*" && y === "*") return after("*", [...from(i + 1, j), ...from(i, j + 1)]);
+    if (x === "*") return [...from(i + 1, j), ...(y === undefined ? [] : after(y, from(i, j + 1)))];
+    if (y === "*") return [...from(i, j + 1), ...(x === undefined ? [] : after(x, from(i + 1, j)))];
+    if (x === undefined || y === undefined) return x === y ? [""] : [];
+    return x === y || x === "?" || y === "?" ? after(x === "?" ? y : x, from(i + 1, j + 1)) : [];
+  };
+  const from = (i: number, j: number): string[] => {
+    const found = known.get(i * MOST_UNITS + j) ?? broadest(step(i, j));
+    if (found.length > MOST_OVERLAPS) throw new TooComplexError();
+    known.set(i * MOST_UNITS + j, found);
+    return found;
+  };
+  return from(0, 0);
+}
+
+/** Without the patterns that another one contains. */
+function broadest(patterns: readonly string[]): string[] {
+  return patterns.reduce<string[]>(
+    (kept, pattern) =>
+      kept.some((other) => contains(other, pattern))
+        ? kept
+        : [...kept.filter((other) => !contains(pattern, other)), pattern],
+    [],
+  );
+}
+
 export function matches(pattern: string, text: string): Tristate {
   if (contains(pattern, text)) return "yes";
   if (!hasWildcard(pattern) && !pattern.includes("${")) return equals(pattern, text);

@@ -1,13 +1,14 @@
-import { groupBy } from "../core/collections.ts";
+import { groupBy, unique } from "../core/collections.ts";
 import type { Finding, Position, Side } from "../core/finding.ts";
 import { RULE_IDS, SEVERITIES } from "../core/rule-ids.ts";
-import { capitalise } from "../core/text.ts";
+import { capitalise, code, listOf } from "../core/text.ts";
 import type { Change, Plan } from "../plan/index.ts";
-import { differsFromCode, inReadingOrder, PRESENCE_WORDS } from "./changes.ts";
+import { differsFromCode, inReadingOrder, outcomeOf } from "./changes.ts";
 import { clip, pathInUrl } from "./markdown.ts";
 import { type PrincipalSummary, summariseByPrincipal } from "./permissions.ts";
 import { render, renderLargest, type Section, sectionOf } from "./render.ts";
-import { basisOf, conclusionOf, headlineOf, isLatchkeys, openFindings } from "./verdict.ts";
+import { summariseForComment } from "./summary.ts";
+import { basisOf, conclusionOf, headlineOf, isLatchkeys, isWorthReporting, openFindings } from "./verdict.ts";
 
 /** The first line of the comment, by which it is found again. */
 export const COMMENT_MARKER = "<!-- latchkey:plan -->";
@@ -38,7 +39,9 @@ export interface Comment {
 }
 
 /** What is seen without opening a fold. */
-const UNFOLDED = { findings: 5, unchecked: 5, permissions: 8, changes: 12, writes: 10 };
+const UNFOLDED = { findings: 3, unchecked: 3, changes: 8, writes: 10 };
+const MAX_OPEN_DETAIL = 400;
+const MAX_PLACES = 3;
 const MAX_PHRASES = 20;
 const MAX_LINK_LENGTH = 2000;
 const MAX_NOTICES = 10;
@@ -48,14 +51,20 @@ const MAX_ITEMS = 3000;
 
 export function renderComment(plan: Plan, context: CommentContext = {}): Comment {
   const located = <T extends Position & { side: Side }>(item: T) => ({ ...item, ...placeOf(item, context) });
-  const findings = variedFirst(openFindings(plan)).map(located);
+  const findings = variedFirst(openFindings(plan)).map(located).map(withFoldedDetail);
   const writes = plan.operations.filter(isLatchkeys);
+  const { rows, sentence } = summariseForComment(plan.permissionChanges);
   // When the comment is too long, it loses items from the end of this list.
   const lists = {
     findings,
-    unchecked: plan.unchecked.map(located),
+    unchecked: [...groupBy(plan.unchecked, ({ reason }) => reason)].map(([reason, group]) => ({
+      reason,
+      places: group.slice(0, MAX_PLACES).map(located),
+      more: group.length - MAX_PLACES,
+    })),
     writes,
     kept: (plan.kept ?? []).map((item) => ({ ...item, what: capitalise(item.what) })),
+    summary: rows,
     assumptions: plan.assumptions,
     details: findings.slice(UNFOLDED.findings),
     permissions: summariseByPrincipal(plan.permissionChanges).map(summaryView),
@@ -69,16 +78,21 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
     marker: COMMENT_MARKER,
     conclusion: conclusionOf(plan),
     headline: headlineOf(plan),
+    where: projectNames(plan),
+    sentence: sentence && capitalise(sentence),
     basis: basisOf(plan),
     sha: (context.headSha ?? context.commits?.head)?.slice(0, 7),
     digest: plan.digest,
     notices: context.notices?.slice(0, MAX_NOTICES).map((notice) => clip(notice, MAX_NOTICE_LENGTH)),
     unfolded: UNFOLDED,
     tally: [...groupBy(findings, ({ rule }) => rule)].map(([rule, { length }]) => ({ ...RULE_IDS[rule], length })),
-    showTable:
-      plan.changes.length <= UNFOLDED.changes &&
-      (plan.permissionChanges.length === 0 || plan.changes.some(differsFromCode)),
-    oneObject: plan.changes.every(({ object }) => object === plan.changes[0]?.object),
+    isNeutral:
+      isWorthReporting(plan) &&
+      [plan.findings.filter(({ introduced }) => introduced), plan.unchecked, lists.kept, rows].every(
+        ({ length }) => length === 0,
+      ),
+    // Findings and the summary say it better, where there are any.
+    showChanges: plan.changes.length <= UNFOLDED.changes && findings.length + rows.length === 0,
   };
   const total = Object.values(lists).reduce((sum, list) => sum + list.length, 0);
   const { items, body } = renderLargest(Math.min(total, MAX_ITEMS), (room) =>
@@ -87,12 +101,29 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
   return { body, showsAllOperations: share(lists, items).writes?.omitted === 0 };
 }
 
+/** The roots and environments that the change touches. A project's id is its tool, a colon, and that. */
+function projectNames({ projects }: Plan): string {
+  const names = unique(projects.map(({ id }) => id.slice(id.indexOf(":") + 1))).filter((name) => name !== ".");
+  return listOf(names.map(code), 2);
+}
+
 /** Within a severity the rules take turns, so that fifty findings of one rule do not push a lockout out of sight. */
 function variedFirst(findings: readonly Finding[]): Finding[] {
   return [...groupBy(findings, ({ rule, severity }) => `${rule} ${severity}`).values()]
     .flatMap((group) => group.map((finding, turn) => ({ finding, turn, rank: SEVERITIES.indexOf(finding.severity) })))
     .sort((a, b) => a.rank - b.rank || a.turn - b.turn)
     .map(({ finding }) => finding);
+}
+
+/** Splits a detail into its first sentences and the rest. A rule that has been explained above is not explained again. */
+function withFoldedDetail<T extends Finding>(finding: T, index: number, all: readonly T[]) {
+  const { rule, detail } = finding;
+  const isRepeat = all.slice(0, Math.min(index, UNFOLDED.findings)).some((other) => other.rule === rule);
+  const ends = [...detail.matchAll(/`[^`]*`|\.(?= |$)/g)].flatMap((found) => (found[0] === "." ? found.index + 1 : []));
+  const fitting =
+    detail.length <= MAX_OPEN_DETAIL ? detail.length : (ends.findLast((end) => end <= MAX_OPEN_DETAIL) ?? ends[0]);
+  const cut = isRepeat ? 0 : (fitting ?? detail.length);
+  return { ...finding, open: detail.slice(0, cut), folded: detail.slice(cut).trim() };
 }
 
 /** Cuts the lists to `room` items in all, filling them in order. */
@@ -127,8 +158,6 @@ function changeView(change: Change, index: number, rows: readonly Change[]) {
     ...change,
     repeatsObject: rows[index - 1]?.object === change.object,
     surprise: differsFromCode(change),
-    now: PRESENCE_WORDS[change.now],
-    declared: PRESENCE_WORDS[change.declared],
-    after: PRESENCE_WORDS[change.after],
+    outcome: outcomeOf(change),
   };
 }

@@ -1,5 +1,5 @@
 import type { Position } from "../core/finding.ts";
-import { type Drift, driftHeadline, isPartlyUnread, tallyOf } from "./drift.ts";
+import { type Difference, type Drift, driftHeadline, effectLines, isPartlyUnread, tallyOf } from "./drift.ts";
 import { pathInUrl } from "./markdown.ts";
 import { render, renderLargest, sectionOf } from "./render.ts";
 
@@ -29,9 +29,10 @@ export function renderDriftIssue(drift: Drift, { redact, repository }: IssueCont
     place: `${item.file}:${item.line}`,
     link: linkTo(`blob/${pathInUrl(`${repository?.branch}/${item.file}`)}#L${item.line}`),
   });
+  const explained = <T extends Difference>(item: T) => ({ ...placed(item), effects: effectLines(item) });
   const sections = {
     undeclared: drift.undeclared.map(({ origin, adopt, remove, ...grant }) => ({
-      ...placed(grant),
+      ...explained(grant),
       origin: origin && {
         ...origin,
         short: origin.commit.slice(0, 7),
@@ -41,8 +42,8 @@ export function renderDriftIssue(drift: Drift, { redact, repository }: IssueCont
       snippet: typeof adopt === "object" ? fenced(adopt.language, adopt.text) : undefined,
       command: remove && fenced("sh", remove),
     })),
-    missing: drift.missing.map(placed),
-    different: drift.different.map(placed),
+    missing: drift.missing.map(explained),
+    different: drift.different.map(explained),
     findings: drift.findings.map(placed),
     unchecked: drift.unchecked.map(placed),
   };

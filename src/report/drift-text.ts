@@ -3,6 +3,7 @@ import {
   type Difference,
   type Drift,
   driftHeadline,
+  effectLines,
   hasDrifted,
   isPartlyUnread,
   type Tally,
@@ -23,7 +24,9 @@ export function renderDriftText(drift: Drift, paint: Paint, redact: boolean): st
 
   const section = (title: string, lines: readonly string[]) =>
     lines.length === 0 ? [] : [[ink("bold", title), ...indented(lines)].join("\n")];
-  const placed = ({ what, file, line }: Difference) => `${oneLine(what)} ${ink("dim", `${file}:${line}`)}`;
+  const placed = ({ what, file, line }: Omit<Difference, "effects">) =>
+    `${oneLine(what)} ${ink("dim", `${file}:${line}`)}`;
+  const explained = (item: Difference) => [placed(item), ...indented(effectLines(item).map(oneLine))];
   const caution = isPartlyUnread(drift) && tally.undeclared > 0;
   const basis = `Compared ${count(drift.resources, "access resource")} with ${listOf(drift.checkedAgainst.map(code))}.`;
   return [
@@ -36,11 +39,11 @@ export function renderDriftText(drift: Drift, paint: Paint, redact: boolean): st
       "Standing problems",
       drift.findings.flatMap((found) => [placed({ ...found, what: found.title }), `  ${oneLine(found.detail)}`]),
     ),
-    ...section("Declared, and missing from the cloud", drift.missing.map(placed)),
-    ...section("Different in the cloud", drift.different.map(placed)),
+    ...section("Declared, and missing from the cloud", drift.missing.flatMap(explained)),
+    ...section("Different in the cloud", drift.different.flatMap(explained)),
     ...section("In the cloud, and declared nowhere", [
       ...(caution ? [ink("yellow", "What could not be read may declare these. Look there before removing any.")] : []),
-      ...drift.undeclared.flatMap((grant) => [placed(grant), ...indented(adviceOn(grant))]),
+      ...drift.undeclared.flatMap((grant) => [...explained(grant), ...indented(adviceOn(grant))]),
     ]),
     `${verdict}\n${ink("dim", basis)}`,
   ].join("\n\n");

@@ -1,13 +1,16 @@
 import type { Slot } from "../core/entry.ts";
 import type { Finding, Position, Unchecked } from "../core/finding.ts";
-import { count } from "../core/text.ts";
+import { capitalise, count } from "../core/text.ts";
 import type { Snippet } from "../services/drift.ts";
+import type { PrincipalSummary } from "./permissions.ts";
 import { EXIT } from "./verdict.ts";
 
 /** Placed at the resource that declares the entry, or for an undeclared one at a resource that manages its object. */
 export interface Difference extends Position {
   /** "`AmazonS3FullAccess` on role `reports`" */
   readonly what: string;
+  /** Who has more and less in the cloud than the manifests say, because of it. */
+  readonly effects: readonly PrincipalSummary[];
 }
 
 /** The commit that took a grant out of the manifests. */
@@ -77,6 +80,19 @@ export function driftHeadline(tally: Tally): string {
 export function driftStatus(tally: Tally, { allowUnchecked = false } = {}): number {
   if (hasDrifted(tally)) return EXIT.failed;
   return tally.unchecked > 0 && !allowUnchecked ? EXIT.unchecked : EXIT.fine;
+}
+
+const MOST_EFFECTS = 6;
+
+/** "Role `etl` gains every action on `*`", and so on. */
+export function effectLines({ effects }: Difference): string[] {
+  const lines = effects.flatMap(({ principal, gains, losses }) => [
+    ...gains.map((gain) => `${capitalise(principal)} gains ${gain}`),
+    ...losses.map((loss) => `${capitalise(principal)} loses ${loss}`),
+  ]);
+  return lines.length > MOST_EFFECTS
+    ? [...lines.slice(0, MOST_EFFECTS), `And ${lines.length - MOST_EFFECTS} more`]
+    : lines;
 }
 
 /** What could not be read may declare a grant that looks undeclared. */

@@ -2,9 +2,11 @@
 import { groupBy, unique } from "../core/collections.ts";
 import {
   type ActionsPermission,
+  type Conditional,
   describeConditions,
   describeName,
   describePrincipal,
+  type GrantPermission,
   type Name,
   type NamedPermission,
   type NamePattern,
@@ -29,7 +31,7 @@ export function summariseByPrincipal(changes: readonly PermissionChange[]): Prin
   });
 }
 
-function describeWho(change: PermissionChange): string {
+export function describeWho(change: PermissionChange): string {
   const { principal } = change;
   const isConditional = "conditions" in change && change.conditions.length > 0;
   return principal.type === "anyone" && !principal.except && isConditional
@@ -38,16 +40,24 @@ function describeWho(change: PermissionChange): string {
 }
 
 function describeChange(change: PermissionChange): string[] {
-  const deny = change.direction === "gained" ? "no longer denied " : "now denied ";
+  const deny = change.direction === "gained" ? "exemption from the deny of " : "to a new deny, ";
   return describePermission(change).map((phrase) => (change.byDeny ? deny : "") + phrase);
 }
 
-function describePermission(permission: NamedPermission): string[] {
+export function describePermission(permission: NamedPermission): string[] {
   switch (permission.type) {
     case "actions":
-      return [`${describeActions(permission)} on ${describeResources(permission)}${describeLimits(permission)}`];
-    case "assume-role":
-      return [`assume ${describePrincipal(permission.role)}${describeLimits(permission)}`];
+      return [
+        `${describeActions(permission)} on ${describeResources(permission)}${describeLimits(permission)}${describeVia(permission)}`,
+      ];
+    case "assume-role": {
+      const allows = permission.allows?.flatMap(describePermission).join("; ");
+      return [
+        `assume ${describePrincipal(permission.role)}${describeLimits(permission)}${allows ? `, which has ${allows}` : ""}`,
+      ];
+    }
+    case "grant":
+      return [describeGrant(permission)];
     case "policies":
       return describePolicies(permission.names);
     case "outside-boundary":
@@ -62,7 +72,8 @@ function describePermission(permission: NamedPermission): string[] {
 }
 
 function describeActions({ service, level, actions }: ActionsPermission): string {
-  if (level === "all") return `${service}: every action`;
+  if (level === "all")
+    return `${service}: ${listOf(actions.map((action) => describePattern(action, "every action", "another action")))}`;
   const names = actions.map((action) =>
     describePattern(action, "every action", "an action that the manifests do not name"),
   );
@@ -85,14 +96,35 @@ function describeResources({ resources }: ActionsPermission): string {
   );
 }
 
-function describePattern({ pattern, except }: NamePattern, everything: string, unnamed: string): string {
-  const describe = (name: Name) => describeName(name, unnamed);
-  if (except) return `${everything} but ${listOf(except.map(describe), 4)}`;
-  return pattern === "*" ? everything : describe(pattern);
+function describePattern(
+  { pattern, except = [], kept = [] }: NamePattern,
+  everything: string,
+  unnamed: string,
+): string {
+  const list = (names: readonly Name[]) => listOf(unique(names.map((name) => describeName(name, unnamed))), 4);
+  return [
+    pattern === "*" ? everything : describeName(pattern, unnamed),
+    except.length > 0 ? ` but ${list(except)}` : "",
+    kept.length > 0 ? ` beyond ${list(kept.map((one) => one.pattern))}` : "",
+  ].join("");
 }
 
-function describeLimits({ conditions, partial }: Pick<ActionsPermission, "conditions" | "partial">): string {
-  return describeConditions(conditions) + (partial ? " (in part)" : "");
+function describeLimits({ conditions, unless = [], keptWhen = [] }: Conditional): string {
+  const each = (lists: typeof unless, word: string) => lists.map((list) => describeConditions(list, word)).join(" or");
+  const kept = keptWhen.length > 0 ? `, beyond what is allowed${each(keptWhen, "when")}` : "";
+  return describeConditions(conditions) + each(unless, "unless") + kept;
+}
+
+function describeVia({ via }: ActionsPermission): string {
+  return via === undefined
+    ? ""
+    : `, through ${via === null ? "a policy that the manifests do not name" : `policy ${code(via)}`}`;
+}
+
+function describeGrant({ name, title, level, on, condition }: GrantPermission): string {
+  const what = title ?? describeName(name ?? null, "a grant that the manifests do not name");
+  const when = condition === undefined ? "" : ` when ${describeName(condition, "a condition holds")}`;
+  return `${level === "grant" ? "the right to grant " : ""}${what} ${title ? "of" : "on"} ${on ?? "an object that the manifests do not name"}${when}`;
 }
 
 function describePolicies(names: readonly Name[]): string[] {

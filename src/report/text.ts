@@ -4,7 +4,7 @@ import type { Operation } from "../core/operation.ts";
 import type { Severity } from "../core/rule-ids.ts";
 import { capitalise, count, oneLine } from "../core/text.ts";
 import type { Change, Kept, Plan } from "../plan/index.ts";
-import { differsFromCode, inReadingOrder, PRESENCE_WORDS } from "./changes.ts";
+import { differsFromCode, inReadingOrder, outcomeOf } from "./changes.ts";
 import { type PrincipalSummary, summariseByPrincipal } from "./permissions.ts";
 import { basisOf, type Conclusion, conclusionOf, headlineOf, isLatchkeys } from "./verdict.ts";
 
@@ -76,9 +76,8 @@ function changeLines(changes: readonly Change[], ink: Paint): string[] {
   return [...groupBy(inReadingOrder(changes), ({ object }) => object)].flatMap(([object, rows]) => [
     oneLine(object),
     ...rows.map((row) => {
-      const move = `${PRESENCE_WORDS[row.now]} → ${PRESENCE_WORDS[row.after]}`;
-      const surprise = differsFromCode(row) ? ink("red", `, but the code says ${PRESENCE_WORDS[row.declared]}`) : "";
-      return `  ${oneLine(row.what)}: ${move}${surprise}`;
+      const outcome = differsFromCode(row) ? ink("red", outcomeOf(row)) : outcomeOf(row);
+      return `  ${oneLine(row.what)}: ${outcome}`;
     }),
   ]);
 }

@@ -74,6 +74,6 @@ export function isRefused(entry: Entry | undefined): boolean {
   return entry !== undefined && isDocument(entry) && faultsOf(entry).length > 0;
 }
 
-export function acceptedWrites(context: RuleContext): Write[] {
+export function acceptedWrites(context: Pick<RuleContext, "writes" | "after">): Write[] {
   return context.writes.filter(({ slot }) => !isRefused(context.after.get(slot)));
 }

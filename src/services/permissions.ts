@@ -1,8 +1,15 @@
-import type { Slot } from "../core/entry.ts";
-import type { NamedPermission } from "../core/permission-change.ts";
+import type { Entry, Slot } from "../core/entry.ts";
+import type { GrantPermission, NamedPermission } from "../core/permission-change.ts";
 import type { RuleContext, Write } from "../core/rule.ts";
 import type { Action } from "../policy/catalogue.ts";
 import type { PolicySet } from "../policy/compare.ts";
+import type { Statement } from "../policy/document.ts";
+
+/** Two states and the writes between them. Drift has these too, without a simulation. */
+export type PermissionContext = Pick<
+  RuleContext,
+  "before" | "after" | "created" | "writes" | "declarer" | "mayName" | "sensitivity" | "phrase"
+>;
 
 /** What a principal may do, or who may use a resource, on one side of a change. */
 export interface Permissions extends PolicySet {
@@ -33,18 +40,37 @@ export interface PermissionSubject {
   readonly lost?: readonly NamedPermission[];
   /** Set where the resource `*` means only the object. It tells which actions can apply to that. */
   readonly actsOnObject?: (action: Action) => boolean;
+  /** The statements of the AWS-managed policies that come or go, each with its policy's name. */
+  readonly managedPolicies?: ReadonlyMap<Statement, string>;
+  /** For a trust policy, what its role may do after the change, as a gain from nothing. */
+  readonly role?: PermissionSubject;
   /** Subjects with the same key have the same two sides, and are compared once. */
   readonly comparisonKey?: string;
 }
 
-/** What a service's entries permit. */
-export interface ServicePermissions {
-  /**
-   * Every subject that the context's writes to this service's entries may alter. Leave out what grants nothing, such
-   * as a document that the cloud refuses. A name in `gained` or `lost` must be `null` unless `context.mayName` it.
-   */
-  subjects(context: RuleContext): PermissionSubject[];
+/** An entry that is one grant. Its texts are as the entry has them, and the planner redacts them. */
+export interface Grant extends Pick<GrantPermission, "title" | "level" | "readsData"> {
+  readonly principal: string;
+  readonly name?: string;
+  /** A message, such as "table `sales.orders`". */
+  readonly on: string;
+  readonly condition?: string;
+  /** Slots that each give all of it too. While one is filled, it is neither gained nor lost. */
+  readonly impliedBy?: readonly Slot[];
 }
 
-/** For a service with no view by principal. Its changes are shown entry by entry, in the plan's table of changes. */
-export const ENTRIES_ONLY: ServicePermissions = { subjects: () => [] };
+/** What a service's entries permit: as statements to compare, or as one grant each. */
+export type ServicePermissions =
+  | {
+      /**
+       * Every subject that the context's writes to this service's entries may alter. Leave out what grants nothing, such
+       * as a document that the cloud refuses. A name in `gained` or `lost` must be `null` unless `context.mayName` it.
+       */
+      subjects(context: PermissionContext): PermissionSubject[];
+      readonly grantOf?: undefined;
+    }
+  | {
+      /** Undefined for an entry that grants nothing, such as a setting. */
+      grantOf(entry: Entry): Grant | undefined;
+      readonly subjects?: undefined;
+    };

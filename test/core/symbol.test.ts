@@ -6,9 +6,9 @@ import {
   lowerCase,
   mayEqual,
   replaceSymbols,
-  showSymbols,
   symbol,
   withFacts,
+  withLabels,
 } from "../../src/core/symbol.ts";
 
 const [X, Y] = [symbol("var.x"), symbol("var.Y")];
@@ -16,7 +16,7 @@ const [X, Y] = [symbol("var.x"), symbol("var.Y")];
 test("a symbol survives JSON and a change of case", () => {
   const quoted = symbol('aws_s3_bucket.b["a/b:c"].arn');
   expect(isSymbol(JSON.parse(`"${quoted}"`))).toBe(true);
-  expect(showSymbols(lowerCase(`Role-${Y}`))).toBe("role-${var.Y}");
+  expect(withLabels(lowerCase(`Role-${Y}`))).toBe("role-${var.Y}");
 });
 
 test.each([

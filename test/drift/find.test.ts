@@ -74,7 +74,17 @@ describe("what is declared", () => {
       tfAttachment("b", "reports", awsPolicy("B"));
     const found = await drift(files, role("reports", trusting({ AWS: "999999999999" })));
     expect(whats(found.missing)).toEqual(["role `gone`", "`B` on role `reports`"]);
-    expect(found.different).toEqual([{ what: "the trust policy on role `reports`", file: "main.tf", line: 3 }]);
+    expect(found.different).toEqual([
+      {
+        what: "the trust policy on role `reports`",
+        effects: [
+          { principal: "account `999999999999`", gains: ["assume role `reports`"], losses: [] },
+          { principal: expect.any(String), gains: [], losses: ["assume role `reports`"] },
+        ],
+        file: "main.tf",
+        line: 3,
+      },
+    ]);
   });
 
   test("a perpetual diff is reported", async () => {
@@ -253,7 +263,7 @@ describe("what is declared nowhere", () => {
   test("a sensitive name is concealed, and gets no command", async () => {
     const files = `variable "n" {\n  default = "hunter2-secret"\n  sensitive = true\n}\n${tfRole("r", { name: expression("var.n") })}`;
     const [{ trail: _, ...shown }] = (await driftWith(files, [attached("A", "hunter2-secret")])).undeclared;
-    expect(shown).toEqual({ what: "`A` on role `(sensitive)`", file: "main.tf", line: 5 });
+    expect(shown).toEqual({ what: "`A` on role `(sensitive)`", effects: [], file: "main.tf", line: 5 });
   });
 });
 

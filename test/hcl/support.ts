@@ -1,4 +1,4 @@
-import { showSymbols, symbol } from "../../src/core/symbol.ts";
+import { symbol, withLabels } from "../../src/core/symbol.ts";
 import { evaluate } from "../../src/hcl/evaluate.ts";
 import { toJson } from "../../src/hcl/json.ts";
 import { Budget } from "../../src/hcl/limits.ts";
@@ -40,7 +40,7 @@ export function run(source, scope = scopeWith()) {
 
 /** The result with its symbols spelled as `${label}`. */
 export function shown(source, scope = scopeWith()) {
-  return JSON.parse(showSymbols(JSON.stringify(run(source, scope))));
+  return JSON.parse(withLabels(JSON.stringify(run(source, scope))));
 }
 
 export function errorFrom(action) {

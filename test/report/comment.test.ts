@@ -41,7 +41,7 @@ test("with no hazard, gains and losses are open and the rest is folded", () => {
     assumptions: ["Deleted files are pruned."],
   });
   const open = body.replace(/<details>.*?<\/details>/gs, "");
-  expect(open).toMatch(/✅ Latchkey: no problems.*s3 write.*sqs read/s);
+  expect(open).toMatch(/✅ Latchkey: no problems.*can now write \(`s3:PutObject`\).*can no longer read/s);
   for (const folded of ["stays attached", "Put inline policy", "pruned"]) {
     expect([body.includes(folded), open.includes(folded)]).toEqual([true, false]);
   }
@@ -76,8 +76,8 @@ test("two hundred findings all survive, at the cost of everything else", () => {
 
 test("one lockout among fifty other errors is seen without unfolding", () => {
   const lockout = finding({ rule: "iam-lockout", title: "The deployer is locked out" });
-  const [open] = bodyOf({ findings: [...many(50, () => finding()), lockout] }).split("<details");
-  expect(open).toMatch(/50 ×.*1 ×.*The deployer is locked out/s);
+  const open = bodyOf({ findings: [...many(50, () => finding()), lockout] }).replace(/<details>.*?<\/details>/gs, "");
+  expect(open).toMatch(/The deployer is locked out.*50 ×.*1 ×/s);
 });
 
 test("a plan whose operations cannot all be shown cannot be armed", () => {

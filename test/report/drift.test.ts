@@ -8,6 +8,7 @@ const place = { file: "iam/secret-file.tf", line: 3 };
 const grant = (more = {}) => ({
   what: "`secret-policy` on role `reports`",
   ...place,
+  effects: [{ principal: "role `secret-role`", gains: ["every action on `*`"], losses: [] }],
   remove: "aws iam secret-command",
   adopt: { language: "hcl", text: "secret-snippet" },
   origin: { commit: "5ec4e7c0".repeat(5), title: "secret-title", date: "2026-01-31", pullRequest: 12 },
@@ -18,7 +19,7 @@ const drift = (undeclared) => ({
   checkedAgainst: ["secret-account"],
   resources: 1,
   undeclared,
-  missing: [{ what: "role `secret-role`", ...place }],
+  missing: [{ what: "role `secret-role`", effects: [], ...place }],
   different: [],
   findings: [],
   unchecked: [{ ...place, cause: "unreadable", reason: "secret-reason" }],
@@ -41,6 +42,7 @@ test("in public, every format only counts", () => {
 
 test("the issue links each part, and warns of what was not read", () => {
   const text = issue(drift([grant()]));
+  expect(text).toContain("- Role `secret-role` gains every action on `*`");
   expect(text).toContain("by [pull request 12 (`5ec4e7c`)](https://github.example/acme/infra/pull/12): secret-title");
   expect(text).toContain(
     "- role `secret-role` · [`iam/secret-file.tf:3`](https://github.example/acme/infra/blob/main/iam/secret-file.tf#L3)",

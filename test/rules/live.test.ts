@@ -126,7 +126,8 @@ describe("a live policy edit", () => {
   it("names the holders that were attached elsewhere", async () => {
     const { findings, permissionChanges } = await planOf(base, head, { live });
     expect(findings[0].title).toContain("`hidden-role` becomes administrator");
-    expect(permissionChanges).toMatchObject([{ direction: "gained", principal: object("role", "hidden-role") }]);
+    expect(permissionChanges[0]).toMatchObject({ direction: "gained", principal: object("role", "hidden-role") });
+    expect(lossesOf({ permissionChanges })).toEqual([]);
   });
 
   it("names nothing that is only live where the plan is public", async () => {

@@ -50,7 +50,8 @@ describe("a public access block", () => {
     ["that is overwritten on purpose strips nothing", "", aclsOnly],
   ]);
 
-  const getObject = actions("s3", "read", ["GetObject"], ["arn:aws:s3:::logs/*"]);
+  const objects = { pattern: `${S3}/*`, short: "bucket `logs`" };
+  const getObject = actions("s3", "read", ["GetObject"], [objects], { readsData: true });
 
   it("that is lifted shows who gains, from a policy that only the cloud has", async () => {
     const document = { Version: "2012-10-17", Statement: [reading("*")] };

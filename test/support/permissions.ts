@@ -7,14 +7,13 @@ export const lost = (principal, permission) => ({ direction: "lost", principal, 
 
 export function actions(service, level, names, resources, fields = {}) {
   const lists = { actions: names.map(pattern), resources: resources.map(pattern) };
-  return { type: "actions", service, level, ...lists, conditions: [], partial: false, ...fields };
+  return { type: "actions", service, level, ...lists, conditions: [], ...fields };
 }
 
 export const assume = (name, conditions = []) => ({
   type: "assume-role",
   role: object("role", name),
   conditions,
-  partial: false,
 });
 
 export const lossesOf = ({ permissionChanges }) => permissionChanges.filter(({ direction }) => direction === "lost");

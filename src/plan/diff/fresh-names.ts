@@ -1,6 +1,7 @@
 import { mapStrings } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
 import { replaceSymbols, type SymbolInfo, symbol, symbolsIn } from "../../core/symbol.ts";
+import { inlineName, named, nameOfSymbol } from "../../core/symbol-names.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 import type { ResourceChange } from "./resource-change.ts";
 
@@ -11,7 +12,8 @@ export function withFreshNames(projectGroup: ProjectGroup, changes: readonly Res
     if (action !== "replace" || !base || !head) continue;
     const old = new Set(ownSymbols(base.resource).map(({ token }) => token));
     for (const { token, kind, label } of ownSymbols(head.resource)) {
-      if (kind === "generated" && old.has(token)) fresh.set(token, symbol(`new ${label}`, token, kind));
+      if (kind !== "generated" || !old.has(token)) continue;
+      fresh.set(token, named(symbol(`new ${label}`, token, kind), { name: `new ${inlineName(nameOfSymbol(token))}` }));
     }
   }
   if (fresh.size === 0) return projectGroup;

@@ -7,45 +7,67 @@ import { lastWrites } from "../../core/declared.ts";
 import { keyOf, sameValue } from "../../core/entry.ts";
 import { stableJson } from "../../core/json.ts";
 import { mapNames, type NamedPermission, type PermissionChange, type Principal } from "../../core/permission-change.ts";
-import type { RuleContext, Undecided, Write } from "../../core/rule.ts";
-import { code, listOf } from "../../core/text.ts";
+import type { Undecided, Write } from "../../core/rule.ts";
+import { inProse, listOf } from "../../core/text.ts";
 import { type ChangedPermission, comparePolicies, type Difference, type PolicySet } from "../../policy/compare.ts";
+import { holdsWithoutKey, isMatch } from "../../policy/conditions.ts";
 import { namePrincipal } from "../../policy/names.ts";
 import { SERVICES } from "../../services/index.ts";
-import type { PermissionSubject, Permissions } from "../../services/permissions.ts";
+import type { PermissionContext, PermissionSubject, Permissions } from "../../services/permissions.ts";
 import { replay } from "../simulate/applies.ts";
-import { groupPermissions, namedObject } from "./group.ts";
+import { compareGrants } from "./grants.ts";
+import { groupPermissions, namedObject, namesIn, redactorOf } from "./group.ts";
+
+const MOST_OF_ROLE = 3;
 
 /**
  * From the cloud now to the cloud once every tool has converged. `repairs` are the writes of base against itself. They
  * undo drift with or without the change, so they are left out.
  */
 export async function comparePermissions(
-  whole: RuleContext,
+  whole: PermissionContext,
   repairs: readonly Write[] = [],
 ): Promise<{ permissionChanges: PermissionChange[]; undecided: Undecided[] }> {
   const context = withoutRepairs(whole, repairs);
   const differences = new Map<string | PermissionSubject, Difference>();
+  const compare = async (subject: PermissionSubject) => {
+    const { before, after, comparisonKey = subject } = subject;
+    const difference = differences.get(comparisonKey) ?? (await comparePolicies(before, after));
+    differences.set(comparisonKey, difference);
+    return difference;
+  };
   const changes: PermissionChange[] = [];
   const undecided: Undecided[] = [];
   for (const subject of subjectsOf(context)) {
-    const { before, after, comparisonKey = subject, sources } = subject;
-    const allowed = differences.get(comparisonKey) ?? (await comparePolicies(before, after));
-    differences.set(comparisonKey, allowed);
+    const { before, after, sources, role } = subject;
+    const allowed = await compare(subject);
     const denied = await comparePolicies(deniedBy(before), deniedBy(after));
-    const redact = (name: string) => context.sensitivity.redact(code(name), { slots: sources }).slice(1, -1);
-    for (const change of changesOf(context, subject, allowed, denied)) changes.push(mapNames(change, redact));
-    if (allowed.unknowns.length > 0) undecided.push(cannotCompare(context, subject.write, allowed));
+    const allows =
+      role && allowed.gains.length > 0
+        ? [...groupPermissions(context, role, (await compare(role)).gains), ...(role.gained ?? [])].slice(
+            0,
+            MOST_OF_ROLE,
+          )
+        : [];
+    const redact = redactorOf(context, [...sources, ...(role?.sources ?? [])]);
+    for (const change of changesOf(context, subject, allowed, denied)) {
+      const isNewlyTrusted = change.type === "assume-role" && change.direction === "gained" && allows.length > 0;
+      changes.push(mapNames(isNewlyTrusted ? { ...change, allows } : change, redact));
+    }
+    const unknowns = [...allowed.unknowns, ...denied.unknowns];
+    if (unknowns.length > 0) undecided.push(cannotCompare(context, subject.write, unknowns));
   }
   // A lifted setting names no principal, so it follows the changes that do.
   const isSetting = ({ type }: PermissionChange) => Number(type === "restricted-by-setting");
   return {
-    permissionChanges: uniqueBy(changes, stableJson).sort((a, b) => isSetting(a) - isSetting(b)),
+    permissionChanges: uniqueBy([...changes, ...compareGrants(context)], stableJson).sort(
+      (a, b) => isSetting(a) - isSetting(b),
+    ),
     undecided: uniqueBy(undecided, ({ subject }) => subject),
   };
 }
 
-function withoutRepairs(context: RuleContext, repairs: readonly Write[]): RuleContext {
+function withoutRepairs(context: PermissionContext, repairs: readonly Write[]): PermissionContext {
   const anyway = lastWrites(repairs).filter(({ slot, after }) => sameValue(after, context.after.get(slot)));
   const keys = new Set(anyway.map(({ slot }) => keyOf(slot)));
   return {
@@ -56,11 +78,13 @@ function withoutRepairs(context: RuleContext, repairs: readonly Write[]): RuleCo
 }
 
 /** Principals first, then resources in the order of their writes. */
-function subjectsOf(context: RuleContext): PermissionSubject[] {
+function subjectsOf(context: PermissionContext): PermissionSubject[] {
   const positions = new Map(lastWrites(context.writes).map(({ slot }, index) => [keyOf(slot), index]));
   const position = ({ policyType, write }: PermissionSubject) =>
     policyType === "identity" ? -1 : (positions.get(keyOf(write.slot)) ?? -1);
-  return SERVICES.flatMap(({ permissions }) => permissions.subjects(context)).sort((a, b) => position(a) - position(b));
+  return SERVICES.flatMap(({ permissions }) => permissions.subjects?.(context) ?? []).sort(
+    (a, b) => position(a) - position(b),
+  );
 }
 
 /** The denies as allows, so that comparing them gives what is newly and no longer denied. */
@@ -69,7 +93,7 @@ function deniedBy({ denies = [] }: Permissions): PolicySet {
 }
 
 function changesOf(
-  context: RuleContext,
+  context: PermissionContext,
   subject: PermissionSubject,
   allowed: Difference,
   denied: Difference,
@@ -78,15 +102,16 @@ function changesOf(
   const ofObject = (direction: PermissionChange["direction"], permissions: readonly NamedPermission[] = []) =>
     permissions.map((permission): PermissionChange => ({ direction, principal: object, ...permission }));
   const principalOf = ({ principal }: ChangedPermission): Principal =>
-    subject.policyType === "identity" ? object : namePrincipal(context, principal);
+    subject.policyType === "identity" ? object : namePrincipal(namesIn(context, subject.slot), principal);
   // `*` under conditions is often a few callers, so it is kept apart from `*` without any.
   const principalKey = (change: ChangedPermission) =>
     stableJson([principalOf(change), principalOf(change).type === "anyone" && change.conditions.length > 0]);
   const byPrincipal = (direction: PermissionChange["direction"], changes: readonly ChangedPermission[]) =>
-    [...groupBy(changes, principalKey).values()].flatMap((own) =>
-      groupPermissions(context, subject, own).map(
-        (permission): PermissionChange => ({ direction, principal: principalOf(own[0]), ...permission }),
-      ),
+    [...groupBy(subject.policyType === "identity" ? changes : changes.map(withCaller), principalKey).values()].flatMap(
+      (own) =>
+        groupPermissions(context, subject, own).map(
+          (permission): PermissionChange => ({ direction, principal: principalOf(own[0]), ...permission }),
+        ),
     );
   return [
     ...ofObject("gained", subject.gained),
@@ -98,13 +123,32 @@ function changesOf(
     ),
     ...ofObject(
       "lost",
-      allowed.dropped.map(({ label }) => ({ type: "unknown-statement", name: label })),
+      allowed.dropped.map(({ token }) => ({ type: "unknown-statement", name: token })),
     ),
   ];
 }
 
-function cannotCompare(context: RuleContext, { slot, cause }: Write, { unknowns }: Difference): Undecided {
-  const values = listOf(unique(unknowns.map(({ label }) => code(label))), 3);
+/** `*` where `aws:PrincipalArn` or `aws:PrincipalAccount` has one value is that principal. Exemptions from a deny are written so. */
+function withCaller(change: ChangedPermission): ChangedPermission {
+  const { principal, conditions } = change;
+  const caller = conditions.find(
+    (condition) =>
+      /^aws:Principal(Arn|Account)$/i.test(condition.key) &&
+      isMatch(condition) &&
+      !holdsWithoutKey(condition) &&
+      condition.values.length === 1,
+  );
+  const pattern = caller?.values[0];
+  if (pattern === undefined || principal.pattern !== "*" || principal.except || principal.kept) return change;
+  return { ...change, principal: { pattern }, conditions: conditions.filter((condition) => condition !== caller) };
+}
+
+function cannotCompare(
+  context: PermissionContext,
+  { slot, cause }: Write,
+  unknowns: Difference["unknowns"],
+): Undecided {
+  const values = listOf(unique(unknowns.map(({ token }) => inProse(token))), 3);
   const reason = `What changes in ${context.phrase([slot])} depends on ${values}. Give that a value, or review this part by hand.`;
   return { subject: `${keyOf(slot)} incomparable`, cause, reason };
 }

@@ -6,7 +6,7 @@
 import { type Entry, splitObject } from "../../core/entry.ts";
 import { documentValue, isList, isObject, type Json } from "../../core/json.ts";
 import { SENSITIVE, type Secret } from "../../core/sensitive.ts";
-import { fitsAround, hasSymbol, replaceSymbols, showSymbols, symbolsIn } from "../../core/symbol.ts";
+import { fitsAround, hasSymbol, replaceSymbols, symbolsIn, withLabels } from "../../core/symbol.ts";
 
 /** One string, number or key of a value. The path leaves out list positions, since order means nothing in a policy. */
 export interface Leaf {
@@ -53,7 +53,7 @@ export const ACCOUNT_PATH = "/account/";
 export const itemPath = (kind: Entry["kind"]) => `/item/${kind}/`;
 export const valuePath = (kind: Entry["kind"]) => `/value/${kind}/`;
 
-const idOf = ({ path, text }: Leaf) => `${path} ${showSymbols(text)}`;
+const idOf = ({ path, text }: Leaf) => `${path} ${withLabels(text)}`;
 
 /** Tells the sensitive leaves of a value from the others, given the value's real and redacted forms. */
 export class Mask {

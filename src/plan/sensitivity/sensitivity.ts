@@ -11,6 +11,7 @@ import type { Resource } from "../../core/resource.ts";
 import { externalIdsIn, SENSITIVE, type Secret, withoutExternalIds } from "../../core/sensitive.ts";
 import type { State } from "../../core/state.ts";
 import { symbolsIn } from "../../core/symbol.ts";
+import { nameOfSymbol } from "../../core/symbol-names.ts";
 import { code, mapCodeSpans } from "../../core/text.ts";
 import { shortName } from "../../policy/arn.ts";
 import { claimsOf, wantedBy } from "../../tools/claims.ts";
@@ -262,7 +263,9 @@ export class Sensitivity {
     const forms = [
       { text, shown },
       { text: shortName(text), shown: shown.includes(SENSITIVE) ? shortName(shown) : SENSITIVE },
-      ...labels.map(({ label }) => ({ text: label, shown: SENSITIVE })),
+      ...labels.flatMap(({ token, label }) =>
+        [label, nameOfSymbol(token).name].map((text) => ({ text, shown: SENSITIVE })),
+      ),
     ];
     for (const form of forms) {
       const key = folded(form.text);

@@ -18,7 +18,7 @@ import { entryKind } from "../../core/kind.ts";
 import { isAccess } from "../../core/relevance.ts";
 import { defineRule, type RuleResult, type Undecided } from "../../core/rule.ts";
 import { hasUnknown, type SymbolInfo, symbolsIn } from "../../core/symbol.ts";
-import { code, listOf } from "../../core/text.ts";
+import { code, inProse, listOf } from "../../core/text.ts";
 import type { Declared, SimulationResult } from "../../plan/index.ts";
 import { causeOf, nameOf, type ResourceChange, unmanagedEntries } from "../../plan/index.ts";
 import { canonicalStatement, parsePolicy } from "../../policy/document.ts";
@@ -45,7 +45,7 @@ function comparisons({ incomparable, naming }: SimulationResult): Undecided[] {
     const labels = symbolsIn(
       [was, is].map(({ entry }) => [entry.on, entry.item, entryKind(entry.kind).document ? null : entry.value]),
     );
-    const unknowns = listOf(unique(labels.map(({ label }) => code(label))));
+    const unknowns = listOf(unique(labels.map(({ token }) => inProse(token))));
     const reason = `Cannot compare ${naming.phrase([was.entry])} in base with ${naming.phrase([is.entry])} in head: whether they are the same depends on ${unknowns}. ${ADVICE}`;
     return { subject: keyOf(is.entry), cause: causeOf(is.change, is.field), reason };
   });
@@ -129,7 +129,7 @@ function possiblyStillDeclared({ simulation, declarations, naming, isIncomparabl
   });
 }
 
-const labelsOf = (symbols: readonly SymbolInfo[]) => listOf(unique(symbols.map(({ label }) => code(label))), 3);
+const labelsOf = (symbols: readonly SymbolInfo[]) => listOf(unique(symbols.map(({ token }) => inProse(token))), 3);
 
 /** The simulation takes such a field to be unchanged, since an edit of it would be an error. */
 function possiblyBlocked({ touched }: SimulationResult): Undecided[] {

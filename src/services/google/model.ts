@@ -78,8 +78,12 @@ export function memberOfActor(actor: string): string {
   return canonicalMember(`${actor.endsWith(".gserviceaccount.com") ? "serviceAccount" : "user"}:${actor}`);
 }
 
+export function shownMember(member: string): string {
+  return TEAM_NAMES[member] ?? member;
+}
+
 export function describeMember(member: string): string {
-  return code(TEAM_NAMES[member] ?? member);
+  return code(shownMember(member));
 }
 
 /** `pubsub_topic/jobs` gives "pubsub topic `jobs`". */

@@ -1,5 +1,6 @@
 import type { ReferencedObject } from "../../core/resource-type.ts";
 import { symbol } from "../../core/symbol.ts";
+import { named } from "../../core/symbol-names.ts";
 import { annotationOf, nameOf } from "../kubernetes/metadata.ts";
 import type { ProjectObject } from "../kubernetes/object-index.ts";
 import { addressOf, type KubeObject } from "../kubernetes/objects.ts";
@@ -18,7 +19,7 @@ export function writtenExternalName(object: KubeObject): string {
     .slice(address.lastIndexOf("/") + 1)
     .replace("*", "")
     .replaceAll("#", ".");
-  const generated = symbol(label, address, "generated");
+  const generated = named(symbol(label, address, "generated"), { name: label });
   if (definitionOf(value)?.cloudAssignsId) return generated;
   return nameOf(value) || (textAt(value, "metadata", "generateName") ?? "") + generated;
 }

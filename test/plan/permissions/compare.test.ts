@@ -31,11 +31,12 @@ const OBJECTS = `${S3}/*`;
 
 const APP = object("role", "app");
 const other = (name) => ({ type: "other", name });
-const reading = (resource, fields) => actions("s3", "read", ["GetObject"], [resource], fields);
+const reading = (resource, fields) => actions("s3", "read", ["GetObject"], [resource], { readsData: true, ...fields });
 
 async function changesOf(base, head) {
   const { permissionChanges, unchecked } = await planOf(base, head);
-  return [...permissionChanges, ...unchecked.map(() => "unchecked")];
+  const inFull = JSON.parse(JSON.stringify(permissionChanges, (name, value) => (name === "short" ? undefined : value)));
+  return [...inFull, ...unchecked.map(() => "unchecked")];
 }
 
 describe("no permission changes for a policy that is", () => {
@@ -103,7 +104,7 @@ describe("permission changes", () => {
       holding(allow("sqs:*Message")),
       [
         gained(APP, actions("sqs", "write", ["DeleteMessage"], ["*"])),
-        gained(APP, actions("sqs", "read", ["ReceiveMessage"], ["*"])),
+        gained(APP, actions("sqs", "read", ["ReceiveMessage"], ["*"], { readsData: true })),
       ],
     ],
     [
@@ -113,10 +114,10 @@ describe("permission changes", () => {
       [gained(APP, actions("s3", "all", ["*"], [S3, OBJECTS]))],
     ],
     [
-      "show a narrower resource as a partial loss",
+      "name what a narrower resource keeps",
       reads("*"),
       reads(OBJECTS),
-      [lost(APP, reading("*", { partial: true }))],
+      [lost(APP, reading({ pattern: "*", kept: [{ pattern: OBJECTS }] }))],
     ],
     [
       "show what a new deny takes",
@@ -132,12 +133,9 @@ describe("permission changes", () => {
     ],
     [
       "name an unread policy",
-      app + attach("app", awsPolicy("AmazonS3FullAccess")),
-      app + attach("app", awsPolicy("ReadOnlyAccess")),
-      [
-        gained(APP, { type: "policies", names: ["ReadOnlyAccess"] }),
-        lost(APP, { type: "policies", names: ["AmazonS3FullAccess"] }),
-      ],
+      app + attach("app", arn("policy/old")),
+      app + attach("app", arn("policy/fresh")),
+      [gained(APP, { type: "policies", names: ["fresh"] }), lost(APP, { type: "policies", names: ["old"] })],
     ],
     [
       "fall to a policy that nobody holds",
@@ -145,12 +143,7 @@ describe("permission changes", () => {
       app + policy("spare", allow("sqs:SendMessage")),
       [gained(object("policy", "spare"), actions("sqs", "write", ["SendMessage"], ["*"]))],
     ],
-    [
-      "count an added symbol as a gain",
-      reads(OBJECTS),
-      reads([OBJECTS, "${var.a}"]),
-      [gained(APP, reading("${var.a}"))],
-    ],
+    ["count an added symbol as a gain", reads(OBJECTS), reads([OBJECTS, "${var.a}"]), [gained(APP, reading("‹a›"))]],
     [
       "give up on a policy that multiplies out too far",
       app,
@@ -174,7 +167,7 @@ describe("permission changes", () => {
       "can compare it with one that it cannot be",
       reads(`${S3}/a`),
       reads("arn:aws:s3:::${var.a}/b"),
-      [gained(APP, reading("arn:aws:s3:::${var.a}/b")), lost(APP, reading(`${S3}/a`))],
+      [gained(APP, reading("arn:aws:s3:::‹a›/b")), lost(APP, reading(`${S3}/a`))],
     ],
     ["cannot compare unknown documents", written("${var.a}"), written("${var.b}"), ["unchecked"]],
     [
@@ -210,7 +203,12 @@ describe("permission changes", () => {
       "cover key policies",
       key(OWN_KEY),
       key(OWN_KEY, allow("kms:Decrypt", "*", { Principal: ci })),
-      [gained(other(ci.AWS), actions("kms", "write", ["Decrypt"], [object("KMS key", expect.any(String))]))],
+      [
+        gained(
+          other(ci.AWS),
+          actions("kms", "read", ["Decrypt"], [object("KMS key", expect.any(String))], { readsData: true }),
+        ),
+      ],
     ],
   ])("%s", async (_, base, head, expected) => {
     expect(await changesOf(base, head)).toEqual(expected);

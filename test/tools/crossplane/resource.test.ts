@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { UNKNOWN_ACCOUNT } from "../../../src/core/places.ts";
-import { showSymbols, symbolsIn } from "../../../src/core/symbol.ts";
+import { symbolsIn, withLabels } from "../../../src/core/symbol.ts";
 import { attachment, CONTRIB, object, read, role } from "./support.ts";
 
 describe("fields", () => {
@@ -88,12 +88,12 @@ describe("providers", () => {
     },
   };
   const config = { providerConfigs: { mapped: "111111111111" } };
-  const accounts = ({ resources }) => resources.map(({ destination }) => showSymbols(destination.account));
+  const accounts = ({ resources }) => resources.map(({ destination }) => withLabels(destination.account));
 
   it("keeps provider configs that nothing maps apart, and takes a declared role for an actor", async () => {
     const result = await read(files, config);
     expect(accounts(result)).toEqual([
-      showSymbols(UNKNOWN_ACCOUNT),
+      withLabels(UNKNOWN_ACCOUNT),
       "111111111111",
       "222222222222",
       "${account of other}",

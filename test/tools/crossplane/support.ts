@@ -1,7 +1,7 @@
 import { dump } from "js-yaml";
 import { repositorySchema } from "../../../src/config/repository.ts";
 import { mapStrings } from "../../../src/core/json.ts";
-import { showSymbols } from "../../../src/core/symbol.ts";
+import { withLabels } from "../../../src/core/symbol.ts";
 import { memorySnapshot } from "../../../src/source/memory.ts";
 import { readCrossplane } from "../../../src/tools/crossplane/read.ts";
 
@@ -40,6 +40,6 @@ export async function read(files, config = {}, overrides = {}) {
     ids: parsedProjects.map(({ project }) => project.id),
     unreadInputs: parsedProjects.flatMap(({ unreadInputs }) => unreadInputs),
     /** With symbols spelled `${label}`. */
-    fields: (end) => mapStrings(find(end).fields, showSymbols),
+    fields: (end) => mapStrings(find(end).fields, withLabels),
   };
 }

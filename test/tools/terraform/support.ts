@@ -1,6 +1,6 @@
 import { repositorySchema } from "../../../src/config/repository.ts";
 import { mapStrings } from "../../../src/core/json.ts";
-import { showSymbols } from "../../../src/core/symbol.ts";
+import { withLabels } from "../../../src/core/symbol.ts";
 import { memorySnapshot } from "../../../src/source/memory.ts";
 import { readTerraform } from "../../../src/tools/terraform/read.ts";
 
@@ -33,7 +33,7 @@ export function data(address, ...lines) {
   return block(`data "${address.replace(".", '" "')}"`, ...lines);
 }
 
-export const shown = (value) => mapStrings(value, showSymbols);
+export const shown = (value) => mapStrings(value, withLabels);
 
 export const addresses = (parsed) => shown(parsed.resources.map(({ address }) => address));
 

@@ -104,7 +104,7 @@ export function boundedBy(state: State, document: Slot): Entry[] {
 }
 
 /** The principals whose own policies the write changes: a group, and not its members. */
-export function principalsOf(context: RuleContext, write: Write): Slot[] {
+export function principalsOf(context: Pick<RuleContext, "before" | "after">, write: Write): Slot[] {
   const { slot } = write;
   if (slot.kind === "membership") return [objectSlot(slot.place, `user/${slot.item[0]}`)];
   if ([...POLICY_KINDS, "role", "user"].includes(slot.kind)) return [objectSlot(slot.place, slot.on)];
@@ -116,7 +116,7 @@ export function principalsOf(context: RuleContext, write: Write): Slot[] {
   return uniqueBy(holders, objectKey).map(({ place, on }) => objectSlot(place, on));
 }
 
-export function affectedPrincipals(context: RuleContext): AffectedPrincipal[] {
+export function affectedPrincipals(context: Pick<RuleContext, "before" | "after" | "writes">): AffectedPrincipal[] {
   const pairs = acceptedWrites(context).flatMap((write) =>
     principalsOf(context, write).map((principal) => ({ principal, write })),
   );

@@ -3,13 +3,14 @@ import { unique } from "../../../core/collections.ts";
 import { lastWrites } from "../../../core/declared.ts";
 import { canonicalValue, splitObject } from "../../../core/entry.ts";
 import type { NamedPermission } from "../../../core/permission-change.ts";
-import type { RuleContext, Write } from "../../../core/rule.ts";
+import type { Write } from "../../../core/rule.ts";
 import { lowerCase } from "../../../core/symbol.ts";
 import { shortName } from "../../../policy/arn.ts";
+import type { Statement } from "../../../policy/document.ts";
 import { isAwsManaged } from "../../../policy/managed.ts";
 import { nameOf } from "../../../policy/names.ts";
 import { acceptedWrites, isDocument, policyIn } from "../../documents.ts";
-import type { PermissionSubject, Permissions, ServicePermissions } from "../../permissions.ts";
+import type { PermissionContext, PermissionSubject, Permissions, ServicePermissions } from "../../permissions.ts";
 import { resourcePolicySubject } from "../resource-policy/permissions.ts";
 import {
   type AffectedPrincipal,
@@ -19,6 +20,7 @@ import {
   policiesOf,
   principalsOf,
 } from "./attached-policies.ts";
+import { objectSlot } from "./model.ts";
 
 export const iamPermissions: ServicePermissions = {
   subjects(context) {
@@ -33,8 +35,12 @@ export const iamPermissions: ServicePermissions = {
   },
 };
 
-function principalSubject(context: RuleContext, { principal, writes }: AffectedPrincipal): PermissionSubject {
-  const [before, after] = [policiesOf(context.before, principal), policiesOf(context.after, principal)];
+function principalSubject(
+  context: PermissionContext,
+  { principal, writes }: AffectedPrincipal,
+  before = policiesOf(context.before, principal),
+): PermissionSubject {
+  const after = policiesOf(context.after, principal);
   return {
     policyType: "identity",
     slot: principal,
@@ -45,6 +51,7 @@ function principalSubject(context: RuleContext, { principal, writes }: AffectedP
       .map(({ entry, document }) => document ?? entry),
     before: permissionsOf(before, after),
     after: permissionsOf(after, before),
+    managedPolicies: new Map([...managedStatementsOnlyIn(before, after), ...managedStatementsOnlyIn(after, before)]),
     gained: namedPermissionsOnlyIn(context, after, before),
     lost: namedPermissionsOnlyIn(context, before, after),
     comparisonKey: fingerprint(before) + fingerprint(after),
@@ -52,35 +59,54 @@ function principalSubject(context: RuleContext, { principal, writes }: AffectedP
 }
 
 /** A policy that nobody is known to have attached stands for whoever will. */
-function unattachedPolicySubject({ before, after }: RuleContext, write: Write): PermissionSubject {
+function unattachedPolicySubject({ before, after }: PermissionContext, write: Write): PermissionSubject {
   const { slot } = write;
   const sides = { before: policyIn(before, slot), after: policyIn(after, slot) };
   return { policyType: "identity", slot, noun: "policy", write, sources: [slot], ...sides };
 }
 
 /** Nobody assumes a role unless its trust policy allows it, so a deny there matters only where it cancels an allow. */
-function trustSubject(context: RuleContext, write: Write): PermissionSubject {
+function trustSubject(context: PermissionContext, write: Write): PermissionSubject {
   const { before, after, ...subject } = resourcePolicySubject(context, write, {
     noun: "role",
     actsOnObject: () => true,
   });
-  return { ...subject, policyType: "trust", before: { ...before, denies: [] }, after: { ...after, denies: [] } };
+  const principal = objectSlot(write.slot.place, write.slot.on);
+  const role = principalSubject(context, { principal, writes: [write] }, { grants: [], boundaries: [] });
+  return { ...subject, role, policyType: "trust", before: { ...before, denies: [] }, after: { ...after, denies: [] } };
 }
 
-/** An unread policy can only be named, and AWS's own are better known by name than by their thousands of actions. */
-function isShownByName({ arn, document }: AttachedPolicy): boolean {
-  return arn !== undefined && (!document || isAwsManaged(arn));
+/** A policy whose document is not known can only be named. */
+function isShownByName({ arn, policy }: AttachedPolicy): boolean {
+  return arn !== undefined && !policy;
+}
+
+/** What a boundary or a deny takes from such a principal cannot be worked out, so it is shown as it stands. */
+function hasUnread({ grants }: PrincipalPolicies): boolean {
+  return grants.some(({ policy }) => !policy || policy.opaque.length > 0);
+}
+
+function managedStatementsOnlyIn(side: PrincipalPolicies, other: PrincipalPolicies): [Statement, string][] {
+  return side.grants.flatMap(({ arn = "", policy }) =>
+    policy && isAwsManaged(arn) && !other.grants.some((held) => held.arn === arn)
+      ? policy.statements.map((statement): [Statement, string] => [statement, shortName(arn)])
+      : [],
+  );
 }
 
 /** The ARNs of the policies that are shown by name, and that `side` has and `other` lacks. */
-function arnsOnlyIn(side: readonly AttachedPolicy[], other: readonly AttachedPolicy[]): string[] {
+function arnsOnlyIn(
+  side: readonly AttachedPolicy[],
+  other: readonly AttachedPolicy[],
+  isNamed = isShownByName,
+): string[] {
   const known = new Set(other.map(({ arn = "" }) => lowerCase(arn)));
-  return unique(side.filter(isShownByName).map(({ arn = "" }) => arn)).filter((arn) => !known.has(lowerCase(arn)));
+  return unique(side.filter(isNamed).map(({ arn = "" }) => arn)).filter((arn) => !known.has(lowerCase(arn)));
 }
 
 /** What `side` has over `other` through the policies and boundaries that are shown by name. */
 function namedPermissionsOnlyIn(
-  context: RuleContext,
+  context: PermissionContext,
   side: PrincipalPolicies,
   other: PrincipalPolicies,
 ): NamedPermission[] {
@@ -88,22 +114,24 @@ function namedPermissionsOnlyIn(
   const names = arnsOnlyIn(side.grants, other.grants).map(name);
   // A boundary takes nothing from a principal that has no policy on one side.
   const isBounded = side.grants.length > 0 && other.grants.length > 0;
-  const boundaries = isBounded ? arnsOnlyIn(other.boundaries, side.boundaries) : [];
+  const isNamed = (boundary: AttachedPolicy) => isShownByName(boundary) || hasUnread(side);
+  const boundaries = isBounded ? arnsOnlyIn(other.boundaries, side.boundaries, isNamed) : [];
   return [
     ...(names.length > 0 ? [{ type: "policies", names } as const] : []),
     ...boundaries.map((arn) => ({ type: "outside-boundary", name: name(arn) }) as const),
   ];
 }
 
-/** The statements of a policy that is shown by name count only if both sides have it, where they can make a grant redundant. */
-function permissionsOf({ grants, boundaries: [boundary] }: PrincipalPolicies, other: PrincipalPolicies): Permissions {
-  const changed = new Set(arnsOnlyIn(grants, other.grants));
-  const policies = grants.flatMap(({ arn = "", policy }) => (policy && !changed.has(arn) ? [policy] : []));
-  const isKnown = boundary && !isShownByName(boundary) && boundary.policy?.opaque.length === 0;
+function permissionsOf(side: PrincipalPolicies, other: PrincipalPolicies): Permissions {
+  const [grants, boundary] = [side.grants, side.boundaries[0]];
+  const policies = grants.flatMap(({ policy }) => policy ?? []);
+  const isKnown = boundary?.policy?.opaque.length === 0;
+  const statements = policies.flatMap((policy) => policy.statements);
   return {
-    statements: policies.flatMap(({ statements }) => statements),
+    statements,
+    denies: hasUnread(side) && hasUnread(other) ? statements.filter(({ effect }) => effect === "Deny") : [],
     opaque: policies.flatMap(({ opaque }) => opaque),
-    boundary: isKnown ? boundary.policy?.statements : undefined,
+    boundary: isKnown ? boundary?.policy?.statements : undefined,
   };
 }
 

@@ -1,4 +1,3 @@
-import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
 import { lakeDrift } from "./drift.ts";
 import { lakeGraph } from "./graph.ts";
@@ -6,6 +5,7 @@ import { LAKE_KINDS } from "./kinds.ts";
 import { lakeLive } from "./live.ts";
 import { lakeModel } from "./model.ts";
 import { lakeOperations } from "./operations.ts";
+import { lakePermissions } from "./permissions.ts";
 import { LAKE_TYPES } from "./resource-types.ts";
 import { lakeActorRightsRule } from "./rules/actor-rights.ts";
 import { lakeChecks } from "./rules/checks.ts";
@@ -19,7 +19,7 @@ export const lakeFormation: Service = {
   kinds: LAKE_KINDS,
   types: LAKE_TYPES,
   model: lakeModel,
-  permissions: ENTRIES_ONLY,
+  permissions: lakePermissions,
   live: lakeLive,
   graph: lakeGraph,
   operations: lakeOperations,

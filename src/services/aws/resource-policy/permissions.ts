@@ -1,11 +1,11 @@
 import { lastWrites } from "../../../core/declared.ts";
 import type { Slot } from "../../../core/entry.ts";
 import type { Kind } from "../../../core/kind.ts";
-import type { RuleContext, Write } from "../../../core/rule.ts";
+import type { Write } from "../../../core/rule.ts";
 import type { State } from "../../../core/state.ts";
 import type { Policy, Statement } from "../../../policy/document.ts";
 import { acceptedWrites, policyIn } from "../../documents.ts";
-import type { PermissionSubject, Permissions, ServicePermissions } from "../../permissions.ts";
+import type { PermissionContext, PermissionSubject, Permissions, ServicePermissions } from "../../permissions.ts";
 
 type Options = Pick<PermissionSubject, "noun" | "actsOnObject">;
 
@@ -21,7 +21,7 @@ export function resourcePolicyPermissions(kind: Kind, options: Options): Service
 
 /** `read` gives the part of the policy that is in force, where that may be less than all of it. */
 export function resourcePolicySubject(
-  context: RuleContext,
+  context: PermissionContext,
   write: Write,
   options: Options,
   read: (state: State, slot: Slot) => Policy = policyIn,

@@ -1,13 +1,13 @@
 /** Who may use a bucket: what its policy allows, less what its public access block overrides. */
 import { lastWrites } from "../../../core/declared.ts";
 import type { Slot } from "../../../core/entry.ts";
-import type { RuleContext, Write } from "../../../core/rule.ts";
+import type { Write } from "../../../core/rule.ts";
 import type { State } from "../../../core/state.ts";
 import type { Policy, Statement } from "../../../policy/document.ts";
 import { allowedPermissions } from "../../../policy/permission.ts";
 import { isOpenToAnyone } from "../../../policy/public-access.ts";
 import { isForeign, isRefused, policyIn } from "../../documents.ts";
-import type { PermissionSubject, ServicePermissions } from "../../permissions.ts";
+import type { PermissionContext, PermissionSubject, ServicePermissions } from "../../permissions.ts";
 import { resourcePolicySubject } from "../resource-policy/permissions.ts";
 import { BLOCK_NAMES, isBlocking, policySlot } from "./model.ts";
 import { isRestricted, isTurnedAway } from "./rules/public-block.ts";
@@ -45,7 +45,7 @@ function policyInForce(state: State, slot: Slot): Policy {
 }
 
 /** The table of changes shows a block come or go, but not which of its settings an edit turns off. */
-function liftedSettings({ before, after }: RuleContext, write: Write): PermissionSubject[] {
+function liftedSettings({ before, after }: PermissionContext, write: Write): PermissionSubject[] {
   const { slot } = write;
   if (slot.kind !== "s3-public-block" || !after.get(slot)) return [];
   const gained = BLOCK_NAMES.filter((name) => isBlocking(before, slot, name) && !isBlocking(after, slot, name)).map(

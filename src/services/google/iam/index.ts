@@ -3,10 +3,10 @@
 import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 import { NO_WRITER } from "../../live.ts";
 import { GOOGLE_PROJECT, REVIEW_ONLY } from "../../operations.ts";
-import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
 import { googleDrift } from "../drift.ts";
 import { bindingParts, describeBinding, describeObject, namesOfMember } from "../model.ts";
+import { googlePermissions } from "../permissions.ts";
 import { googleSandbox } from "../sandbox.ts";
 import { googleIamGraph } from "./graph.ts";
 import { GOOGLE_IAM_TYPES } from "./resource-types.ts";
@@ -32,7 +32,7 @@ export const googleIam: Service = {
     usualDefault: missingServiceAgent,
     affected: (entry) => ({ names: namesOfMember(bindingParts(entry).member) }),
   },
-  permissions: ENTRIES_ONLY,
+  permissions: googlePermissions,
   live: {
     // A project's policy bears on every bucket in it, so it is read whatever the operator's patterns are.
     names: { namesOf: () => [], isAlwaysRead: () => true },

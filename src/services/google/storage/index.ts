@@ -1,6 +1,6 @@
-import { ENTRIES_ONLY } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
 import { googleDrift } from "../drift.ts";
+import { googlePermissions } from "../permissions.ts";
 import { googleSandbox } from "../sandbox.ts";
 import { storageGraph } from "./graph.ts";
 import { STORAGE_KINDS } from "./kinds.ts";
@@ -17,7 +17,7 @@ export const googleStorage: Service = {
   kinds: STORAGE_KINDS,
   types: STORAGE_TYPES,
   model: storageModel,
-  permissions: ENTRIES_ONLY,
+  permissions: googlePermissions,
   live: storageLive,
   graph: storageGraph,
   operations: storageOperations,

@@ -2,6 +2,7 @@ import { UserError } from "../../../core/errors.ts";
 import { hashOf, type Json, type JsonObject, stableJson } from "../../../core/json.ts";
 import type { Span } from "../../../core/resource.ts";
 import { symbol } from "../../../core/symbol.ts";
+import { named } from "../../../core/symbol-names.ts";
 import { code } from "../../../core/text.ts";
 import { linesAt } from "../../../source/yaml.ts";
 import { attempt } from "../../kubernetes/attempt.ts";
@@ -154,7 +155,7 @@ function observe(object: KubeObject, cluster: Cluster): Source {
     const known = observed.get(isExternalName ? "id" : (/^status\.atProvider\.(.+)$/.exec(field)?.[1] ?? ""));
     if (known === "externalName") return writtenExternalName(object);
     if (known) return known(referencedObject({ object, project: cluster.project }, cluster));
-    if (field === "metadata.name") return symbol(label, addressOf(object), "generated");
+    if (field === "metadata.name") return named(symbol(label, addressOf(object), "generated"), { name: label });
     return symbol(`${label}.${field}`, addressOf(object));
   };
   return { value: object.value, beyond };

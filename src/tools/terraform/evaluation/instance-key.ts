@@ -1,4 +1,5 @@
 import { hasSymbol, symbol } from "../../../core/symbol.ts";
+import { inlineName, named, nameOfSymbol } from "../../../core/symbol-names.ts";
 import { HclError } from "../../../hcl/errors.ts";
 import { toJson } from "../../../hcl/json.ts";
 import { derive, isUnknown } from "../../../hcl/unknown.ts";
@@ -107,7 +108,9 @@ export function iterator({ key, value }: Element, onUse = () => {}): Value {
 }
 
 export function anyElement(collection: string): Element {
-  return { key: symbol("each.key", collection), value: symbol("each.value", collection), multiplicity: collection };
+  const whole = inlineName(nameOfSymbol(collection));
+  const each = (part: string) => named(symbol(`each.${part}`, collection), { noun: `each ${part} of`, name: whole });
+  return { key: each("key"), value: each("value"), multiplicity: collection };
 }
 
 /** What a `dynamic` block goes over: any collection. */

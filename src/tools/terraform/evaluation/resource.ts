@@ -2,7 +2,9 @@ import type { Json, JsonObject } from "../../../core/json.ts";
 import { partitionOf } from "../../../core/places.ts";
 import type { Destination } from "../../../core/resource.ts";
 import { type SymbolKind, symbol } from "../../../core/symbol.ts";
+import { named } from "../../../core/symbol-names.ts";
 import { fromJson, toJson } from "../../../hcl/json.ts";
+import { holdsSecret } from "../../../hcl/secrets.ts";
 import { parseExpression } from "../../../hcl/syntax/parse.ts";
 import type { Value } from "../../../hcl/value.ts";
 import type { TerraformInstance } from "../../../services/dialects/terraform-schema.ts";
@@ -19,6 +21,7 @@ import type { ModuleInstance } from "./module.ts";
 import { remoteOutputs } from "./other-roots.ts";
 import { plannedAttribute } from "./planned-values.ts";
 import { type Provider, providerOf } from "./provider.ts";
+import { lookupName } from "./symbol-names.ts";
 
 /** A `resource`, `data` or `ephemeral` block in one instance of its module. */
 export class ResourceBlock {
@@ -111,8 +114,11 @@ export class ResourceInstance implements TerraformInstance {
    * its address and its name, since a new name gives it a new ARN.
    */
   unknown(attribute: string, kind?: SymbolKind): string {
-    if (this.isData)
-      return symbol(["data", this.type, attribute].filter(Boolean).join("."), [this.arguments(), this.places()]);
+    if (this.isData) {
+      const token = symbol(["data", this.type, attribute].filter(Boolean).join("."), [this.arguments(), this.places()]);
+      const isSecret = (text: string) => holdsSecret(text, this.#module.run);
+      return named(token, lookupName(this.type, attribute, this.arguments(), isSecret));
+    }
     const names = this.body.json(this.body.names().filter((name) => isNameField(this.type, name)));
     return this.#module.run.symbolAt(this.address, attribute, kind ?? kindOfComputed(attribute), names);
   }

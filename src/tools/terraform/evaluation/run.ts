@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { PlannedValues, ProjectSettings } from "../../../config/projects.ts";
 import { type SymbolKind, symbol } from "../../../core/symbol.ts";
+import { named } from "../../../core/symbol-names.ts";
 import { HclError, HclLimitError } from "../../../hcl/errors.ts";
 import { Budget } from "../../../hcl/limits.ts";
 import { isUnknown } from "../../../hcl/unknown.ts";
@@ -11,6 +12,7 @@ import type { Argument } from "../config/block.ts";
 import type { ModuleCache, PendingLoad } from "../config/module-cache.ts";
 import type { Unit } from "../terragrunt/unit.ts";
 import type { ModuleInstance } from "./module.ts";
+import { attributeName } from "./symbol-names.ts";
 import { Tracer } from "./trace.ts";
 
 const LIMITS = { "instances of blocks": 100_000, "instances of modules": 10_000 };
@@ -167,7 +169,8 @@ export class Run {
   /** A symbol for an attribute of the resource at `address` that only the state knows. */
   symbolAt(address: string, attribute: string, kind?: SymbolKind, inputs: unknown = null): string {
     const stable = this.stableAddress(address);
-    return symbol(attribute ? `${stable}.${attribute}` : stable, [this.spec.id, inputs], kind);
+    const token = symbol(attribute ? `${stable}.${attribute}` : stable, [this.spec.id, inputs], kind);
+    return named(token, attributeName(stable, attribute));
   }
 }
 

@@ -1,5 +1,6 @@
 import { stableJson } from "../../../core/json.ts";
 import { symbol } from "../../../core/symbol.ts";
+import { named } from "../../../core/symbol-names.ts";
 import { code, listOf } from "../../../core/text.ts";
 import { convert } from "../../../hcl/convert.ts";
 import { attempt, HclError } from "../../../hcl/errors.ts";
@@ -83,7 +84,7 @@ export function variableValue(module: ModuleInstance, name: string, configBlock:
   }
   if (value === undefined && caller) throw new HclError(`The module's required variable ${code(name)} is not set`);
   // Two roots that both have a `var.name` do not mean the same by it.
-  if (value === undefined) return symbol(`var.${name}`, run.spec.id);
+  if (value === undefined) return named(symbol(`var.${name}`, run.spec.id), { name: `var.${name}`, inline: name });
   if (type) value = convert(value, parseType(type.expression, constantScope(run, type.file)));
   return markedIfSensitive(module, configBlock, value);
 }

@@ -3,8 +3,10 @@
  * types; this file applies those descriptions, and knows the types that belong to no cloud. For example `aws_iam_role`
  * has the template `arn:{partition}:iam::{account}:role{path}{name}`, so a role named `ci` has a known `arn`.
  */
+
 import { dnsSuffixOf } from "../../../core/places.ts";
 import { type SymbolKind, symbol } from "../../../core/symbol.ts";
+import { named, nameOfSymbol } from "../../../core/symbol-names.ts";
 import { fromJson } from "../../../hcl/json.ts";
 import type { Value } from "../../../hcl/value.ts";
 import {
@@ -101,6 +103,9 @@ function templatePart(instance: TerraformInstance, part: string): string {
 
 function generatedName(instance: TerraformInstance, field: string, { nameFromImportId }: TerraformSchema): string {
   const id = instance.importId();
-  if (!id) return `${instance.given(`${field}_prefix`) ?? ""}${instance.unknown(field, "generated")}`;
+  if (!id) {
+    const [prefix, rest] = [String(instance.given(`${field}_prefix`) ?? ""), instance.unknown(field, "generated")];
+    return prefix + named(rest, { ...nameOfSymbol(rest), prefix });
+  }
   return nameFromImportId?.(id) ?? (id.startsWith("arn:") ? id.slice(id.lastIndexOf(":") + 1) : id);
 }

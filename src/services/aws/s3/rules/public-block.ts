@@ -11,6 +11,7 @@ import { allowedPermissions } from "../../../../policy/permission.ts";
 import { isOpenToAnyone } from "../../../../policy/public-access.ts";
 import { isRefused, policyOf } from "../../../documents.ts";
 import { documentName } from "../../../naming.ts";
+import type { PermissionContext } from "../../../permissions.ts";
 import { blockSlot, isBlocking, policySlot } from "../model.ts";
 
 const IDS = ["public-access-prevention"] as const;
@@ -34,7 +35,7 @@ export function isRestricted(state: State, policy: Entry): boolean {
 }
 
 /** The Terraform resource that creates the policy's bucket in this change. S3 gives a new bucket a block with every setting on. */
-function newBucketOf({ created = [] }: RuleContext, { place, on }: Slot): Resource | undefined {
+function newBucketOf({ created = [] }: PermissionContext, { place, on }: Slot): Resource | undefined {
   const name = splitObject(on)[1];
   return created.find(
     ({ type, fields, destination }) =>
@@ -43,7 +44,7 @@ function newBucketOf({ created = [] }: RuleContext, { place, on }: Slot): Resour
 }
 
 /** Whether the block that a new bucket starts with is still there when its policy is written. */
-function meetsDefaultBlock(context: RuleContext, policy: Entry): boolean {
+function meetsDefaultBlock(context: PermissionContext, policy: Entry): boolean {
   const bucket = newBucketOf(context, policy);
   if (!bucket) return false;
   // A bucket's own `policy` is written before any other resource can lift the block.
@@ -59,7 +60,7 @@ function racesDefaultBlock(context: RuleContext, { entry, cause }: Declared): bo
 }
 
 /** The change writes a public policy to a bucket that refuses those, before it and after. */
-export function isTurnedAway(context: RuleContext, policy: Entry): boolean {
+export function isTurnedAway(context: PermissionContext, policy: Entry): boolean {
   const { before, after } = context;
   if (sameValue(before.get(policy), policy) || publicActions(policy).length === 0) return false;
   const blocks = (state: State) => isBlocking(state, policy, "block_public_policy");

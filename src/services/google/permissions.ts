@@ -1,0 +1,52 @@
+/** Google's bindings by principal. What a role allows is told from its name, since Latchkey has no list of their permissions. */
+import type { Slot } from "../../core/entry.ts";
+import { documentValue, isObject } from "../../core/json.ts";
+import { hasSymbol } from "../../core/symbol.ts";
+import type { Grant, ServicePermissions } from "../permissions.ts";
+import { bindingParts, describeObject, shownMember } from "./model.ts";
+
+/** The first that matches counts. */
+const LEVELS: readonly (readonly [RegExp, Pick<Grant, "level" | "readsData">])[] = [
+  [/^roles\/owner$/, { level: "all" }],
+  [/^roles\/.*\.admin$/, { level: "administer" }],
+  [/^roles\/iam\.(serviceAccount(TokenCreator|User)|workloadIdentityUser)$/, { level: "act as" }],
+  [
+    /^roles\/(.*(Iam|security|role|Account|Key|organization|folder)Admin|.*Owner)$/,
+    { level: "permissions management" },
+  ],
+  [
+    /^roles\/(.*(objectViewer|ObjectReader|dataViewer|secretAccessor|Decrypter)|pubsub\.subscriber)$|^READER$/,
+    { level: "read", readsData: true },
+  ],
+  [/^roles\/.*(editor|admin|writer|creator|objectUser|publisher|developer)$|^OWNER$/i, { level: "write" }],
+  [/^roles\/.*(viewer|reader|browser)$/i, { level: "read" }],
+];
+
+function levelOf(role: string): Pick<Grant, "level" | "readsData"> {
+  return (!hasSymbol(role) && LEVELS.find(([pattern]) => pattern.test(role))?.[1]) || {};
+}
+
+function expressionOf(condition: string): string {
+  const parsed = documentValue(condition);
+  return isObject(parsed) ? String(parsed.expression) : condition;
+}
+
+export const googlePermissions: ServicePermissions = {
+  grantOf(entry) {
+    const on = describeObject(entry);
+    if (entry.kind === "default-object-acl") {
+      const [name, principal] = [String(entry.value), shownMember(entry.item[0] ?? "")];
+      return { principal, name, ...levelOf(name), on: `new objects of ${on}` };
+    }
+    if (entry.kind !== "bucket-binding" && entry.kind !== "google-binding") return undefined;
+    const { role, condition, member } = bindingParts(entry);
+    const unconditional: Slot = { ...entry, item: [role, "", member] };
+    return {
+      principal: shownMember(member),
+      name: role,
+      ...levelOf(role),
+      on,
+      ...(condition && { condition: expressionOf(condition), impliedBy: [unconditional] }),
+    };
+  },
+};

@@ -1,0 +1,50 @@
+/** What people call the attributes that only Terraform's state or the cloud knows. See core/symbol-names.ts. */
+import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import type { SymbolName } from "../../../core/symbol-names.ts";
+
+/** The attributes that stand for the object itself. */
+const IDENTITY = /^(|arns?|ids?|names?|key_id|email|member|bucket|self_link)$/;
+/** Names that say nothing without their module's. */
+const GENERIC = /^(this|main|default)(\[|$)/;
+const ADDRESS = /^(?:module\.([\w-]+(?:\[.*?\])?)\.)*([\w-]+)\.(.+)$/s;
+const OUTPUTS = /^(terraform_remote_state\.outputs|tfe_outputs\.(nonsensitive_)?values)$/;
+/** The argument that best says what a data source looks up: the first that matches. */
+const LOOKUP_ARGUMENTS = [/^name_regex$/, /^name$/, /^(workspace|key|prefix)$/, /_name$/, /^(bucket|url|arn)$|_id$/];
+
+/** `aws_iam_role` gives "role", and `google_service_account` "service account". */
+function nounOf(type: string): string {
+  return type.replace(/^(aws|google)_((iam|kms|s3|sqs|sns|storage)_)?/, "").replaceAll("_", " ");
+}
+
+export function attributeName(address: string, attribute: string): SymbolName {
+  const [, module, type = "", own = address] = ADDRESS.exec(address) ?? [];
+  const detail = attribute ? `${address}.${attribute}` : address;
+  if (type === "module") return { noun: "module output", name: attribute ? `${own}.${attribute}` : own, detail };
+  const name = !module || !GENERIC.test(own) ? own : own.includes("[") ? `${module}.${own}` : module;
+  if (!IDENTITY.test(attribute)) return { name: `${name}.${attribute}`, detail };
+  return { noun: `the ${nounOf(type)}`, name, inline: attribute === "arn" ? `ARN of ${name}` : name, detail };
+}
+
+/** A data source is named by what it asks for. */
+export function lookupName(
+  type: string,
+  attribute: string,
+  given: JsonObject,
+  isSecret: (text: string) => boolean,
+): SymbolName {
+  const texts = Object.entries({ ...given, ...objectIn(given.config) }).flatMap(([argument, value]) =>
+    typeof value === "string" && value !== "" && !isSecret(value) ? [{ argument, value }] : [],
+  );
+  const [main] = LOOKUP_ARGUMENTS.flatMap((pattern) => texts.filter(({ argument }) => pattern.test(argument)));
+  if (OUTPUTS.test(`${type}.${attribute}`))
+    return { noun: "remote outputs", name: main?.value ?? type, memberNoun: "remote output" };
+  const what = IDENTITY.test(attribute) ? nounOf(type) : `${attribute.replace(/[\W_]+/g, " ")} of ${nounOf(type)}`;
+  if (!main) return { name: what, detail: attribute };
+  return main.argument === "name_regex"
+    ? { noun: `${what} matching`, name: main.value.replace(/^\^|\$$/g, "").replace(/\.[*+]/g, "*"), detail: attribute }
+    : { noun: what, name: main.value, detail: attribute };
+}
+
+function objectIn(value: Json | undefined): JsonObject {
+  return isObject(value) ? value : {};
+}
