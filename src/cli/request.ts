@@ -6,6 +6,7 @@ import type { RepositoryConfig } from "../config/repository.ts";
 import { unique } from "../core/collections.ts";
 import { isAwsAccount } from "../core/places.ts";
 import type { PlanRequest } from "../plan/index.ts";
+import { gitSnapshot } from "../source/git.ts";
 import { askGit } from "../source/git-process.ts";
 import { withFiles } from "../source/memory.ts";
 import type { GivenPlan, ModuleLoader } from "../tools/index.ts";
@@ -88,6 +89,7 @@ export async function modulesFor(
       ...(config ? await configuredModuleDirs(config, head.folder, audience.published) : []),
     ],
     workingTree: planted ? undefined : head.folder,
+    openCommit: (sha) => gitSnapshot(head.folder, sha),
     download: !flags.offline || flags.downloadModules ? { hosts: DEFAULT_MODULE_HOSTS, credentials } : undefined,
   });
 }

@@ -1,6 +1,9 @@
+import { UserError } from "../../core/errors.ts";
+import { code } from "../../core/text.ts";
 import type { ModuleLoader } from "../../tools/index.ts";
 import { moduleLoader } from "../../tools/index.ts";
 import { isBound } from "../binding.ts";
+import { dataUnlessStatus } from "../http-status.ts";
 import type { RepositoryContext } from "../repository.ts";
 
 /**
@@ -14,7 +17,13 @@ export function modulesFor(repository: RepositoryContext, { fork = false } = {})
     const trusted = !fork && !redact && isBound(binding) && new URL(url).host === "github.com";
     const auth = trusted ? ((await github.auth({ type: "installation" })) as { token: string }) : undefined;
     const credentials = auth && { scope: ref.name, githubToken: auth.token };
-    return moduleLoader({ download: { hosts: app.operator.moduleHosts, credentials } });
+    const openCommit = async (sha: string) => {
+      const opening = repository.contents.snapshot(sha).then((data) => ({ data }));
+      const snapshot = await dataUnlessStatus([404, 422], opening);
+      if (!snapshot) throw new UserError(`this repository has no commit ${code(sha)}`);
+      return snapshot;
+    };
+    return moduleLoader({ openCommit, download: { hosts: app.operator.moduleHosts, credentials } });
   };
   return async (request) => {
     loader ??= create();

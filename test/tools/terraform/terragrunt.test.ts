@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { UserError } from "../../../src/core/errors.ts";
 import { memorySnapshot } from "../../../src/source/memory.ts";
+import { moduleLoader } from "../../../src/tools/index.ts";
 import { block, readAll, resource, shown, unreadInputsDiffer } from "./support.ts";
 
 const MODULE = block('variable "name"') + resource("aws_iam_user.u", "name = var.name");
@@ -27,6 +28,25 @@ it("makes each unit a root, and neither its module nor the file that it includes
   expect(await readAll(files)).toMatchObject([
     { project: { id: "terraform:live/a" }, resources: [{ fields: { name: "a" } }], unreadInputs: [] },
   ]);
+});
+
+describe("a source that clones a path", () => {
+  const SHA = "a".repeat(40);
+  const earlier = memorySnapshot({ "modules/user/main.tf": resource("aws_iam_user.u", 'name = "earlier"') });
+  const loadModule = moduleLoader({ openCommit: async (sha) => ({ [SHA]: earlier })[sha] });
+  const cloning = (path, ref) => repository(source(`git::${path}//modules/user?ref=${ref}`));
+
+  it("is read at its commit when the path is the repository's top", async () => {
+    expect(await nameIn(cloning("../..", SHA), { loadModule })).toBe("earlier");
+  });
+
+  it.each([
+    ["a branch, which can move", "../..", "main"],
+    ["a folder, which can be a submodule", "..", SHA],
+    ["a repository beside this one", "../../..", SHA],
+  ])("is unread when it names %s", async (_, path, ref) => {
+    expect(await readUnit(cloning(path, ref), { loadModule })).toMatchObject({ resources: [], unreadInputs: [{}] });
+  });
 });
 
 it("keeps the id of a root that has a terragrunt.hcl beside its code", async () => {

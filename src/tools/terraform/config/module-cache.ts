@@ -14,7 +14,7 @@ export interface PendingLoad<T> {
   readonly promise: Promise<T>;
 }
 
-interface Shelf {
+interface SnapshotCache {
   readonly folders: ReadonlyMap<string, readonly string[]>;
   readonly modules: Map<string, PendingLoad<ModuleConfig>>;
   readonly files: Map<string, PendingLoad<Uint8Array | UserError>>;
@@ -25,7 +25,7 @@ interface Shelf {
 /** The files and modules loaded from one snapshot, shared by all of its projects. */
 export class ModuleCache {
   readonly #loadModule: ModuleLoader;
-  readonly #shelves = new Map<Snapshot, Shelf>();
+  readonly #caches = new Map<Snapshot, SnapshotCache>();
   readonly #packages = new Map<string, PendingLoad<RemoteModule | UserError>>();
 
   constructor(loadModule: ModuleLoader = () => Promise.reject(new UserError("only local modules are read here"))) {
@@ -34,40 +34,40 @@ export class ModuleCache {
 
   /** The folders that hold Terraform code. */
   folders(snapshot: Snapshot): string[] {
-    return [...this.#shelf(snapshot).folders.keys()].sort();
+    return [...this.#cacheOf(snapshot).folders.keys()].sort();
   }
 
   module(snapshot: Snapshot, folder: string): PendingLoad<ModuleConfig> {
-    const { folders, modules } = this.#shelf(snapshot);
+    const { folders, modules } = this.#cacheOf(snapshot);
     return memoized(modules, folder, () => pendingLoad(loadModuleConfig(snapshot, folder, folders.get(folder) ?? [])));
   }
 
   file(snapshot: Snapshot, path: string): PendingLoad<Uint8Array | UserError> {
-    return memoized(this.#shelf(snapshot).files, path, () => pendingLoad(snapshot.read(path).catch(refusal)));
+    return memoized(this.#cacheOf(snapshot).files, path, () => pendingLoad(snapshot.read(path).catch(refusal)));
   }
 
   parsed(snapshot: Snapshot, path: string, role: "code" | "values" = "code"): PendingLoad<Parsed> {
-    return memoized(this.#shelf(snapshot).parsed, `${role} ${path}`, () =>
+    return memoized(this.#cacheOf(snapshot).parsed, `${role} ${path}`, () =>
       pendingLoad(parseFile(snapshot, path, role)),
     );
   }
 
   isFolder(snapshot: Snapshot, path: string): boolean {
-    const shelf = this.#shelf(snapshot);
-    if (!shelf.allFolders) {
+    const cache = this.#cacheOf(snapshot);
+    if (!cache.allFolders) {
       const folders = new Set(Array.from(snapshot.files.keys(), posix.dirname));
       for (const folder of folders) folders.add(posix.dirname(folder));
-      shelf.allFolders = folders;
+      cache.allFolders = folders;
     }
-    return shelf.allFolders.has(path);
+    return cache.allFolders.has(path);
   }
 
   package(request: ModuleRequest): PendingLoad<RemoteModule | UserError> {
     return memoized(this.#packages, stableJson(request), () => pendingLoad(this.#loadModule(request).catch(refusal)));
   }
 
-  #shelf(snapshot: Snapshot): Shelf {
-    return memoized(this.#shelves, snapshot, () => ({
+  #cacheOf(snapshot: Snapshot): SnapshotCache {
+    return memoized(this.#caches, snapshot, () => ({
       folders: groupBy([...snapshot.files.keys(), ...snapshot.brokenLinks.keys()].filter(isCodeFile), posix.dirname),
       modules: new Map(),
       files: new Map(),

@@ -1,6 +1,7 @@
 import { UserError } from "../../../core/errors.ts";
 import { stableJson } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
+import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ModuleLoader, ModuleRequest, RemoteModule } from "../../project.ts";
 import { memoized } from "../memoize.ts";
 import { Checkouts } from "./checkouts.ts";
@@ -14,18 +15,23 @@ interface ModuleLoaderOptions {
   readonly moduleDirs?: readonly string[];
   /** Each root's `.terraform/modules` is looked for under this directory. */
   readonly workingTree?: string;
+  /** Opens another commit of the repository that is being planned. Rejects with a `UserError` if there is none. */
+  readonly openCommit?: (sha: string) => Promise<Snapshot>;
   /** Without it no network is used. */
   readonly download?: DownloadOptions;
 }
 
 /** Make one for each plan: it answers each request once, so base and head get the same module. */
-export function moduleLoader({ moduleDirs = [], workingTree, download }: ModuleLoaderOptions = {}): ModuleLoader {
+export function moduleLoader(options: ModuleLoaderOptions = {}): ModuleLoader {
+  const { moduleDirs = [], workingTree, openCommit, download } = options;
   const checkouts = new Checkouts(moduleDirs);
   const answers = new Map<string, Promise<RemoteModule>>();
   let downloader: Promise<Downloader> | undefined;
 
   async function load(request: ModuleRequest): Promise<RemoteModule> {
     const source = parseSource(request.source);
+    if (source.kind === "own" && openCommit)
+      return { snapshot: await openCommit(source.commit), folder: source.folder };
     const local =
       (await checkouts.load(source, request.version)) ??
       (workingTree === undefined ? undefined : await installedModule(workingTree, request));

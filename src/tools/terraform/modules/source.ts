@@ -23,7 +23,16 @@ export interface GitSource extends Package {
   readonly ref?: string;
 }
 
-export type RemoteSource = RegistrySource | GitSource | (Package & { readonly kind: "other" });
+/** A commit of the repository that is being planned. */
+interface OwnSource extends Package {
+  readonly kind: "own";
+  readonly commit: string;
+}
+
+export type RemoteSource = RegistrySource | GitSource | OwnSource | (Package & { readonly kind: "other" });
+
+/** Stands for the repository's own address. A caller puts it in place of a path that leads to the top of the tree. */
+export const OWN_REPOSITORY = "this-repository";
 
 export const PUBLIC_REGISTRIES: readonly string[] = ["registry.terraform.io", "registry.opentofu.org"];
 
@@ -38,6 +47,12 @@ export function parseSource(source: string): RemoteSource {
   const [location = "", query = ""] = source.split("?");
   const [address = "", ...folders] = location.split(/(?<!:)\/\//);
   const folder = posix.join(".", ...folders).replace(/\/$/, "");
+  const ref = new URLSearchParams(query.replaceAll("+", "%2B")).get("ref") ?? undefined;
+
+  // A branch or tag would mean whatever the applier's clone has under that name.
+  if (address === `git::${OWN_REPOSITORY}` && ref && /^[0-9a-f]{40}$/.test(ref)) {
+    return { kind: "own", id: address, commit: ref, folder };
+  }
 
   const isGit = /^(git::|git@|github\.com\/|bitbucket\.org\/)/.test(address);
   const [, host, path] = (isGit && HOST_AND_PATH.exec(address.replace(/^git::/, ""))) || [];
@@ -46,7 +61,6 @@ export function parseSource(source: string): RemoteSource {
     const segments = path.split("/").filter(Boolean);
     const inner = address.startsWith("github.com/") ? segments.splice(2) : [];
     const repository = segments.join("/").replace(/\.git$/, "");
-    const ref = new URLSearchParams(query.replaceAll("+", "%2B")).get("ref") ?? undefined;
     const id = `${host}/${repository}`.toLowerCase();
     return { kind: "git", id, host: host.toLowerCase(), repository, ref, folder: posix.join(...inner, folder) };
   }
@@ -58,7 +72,8 @@ export function parseSource(source: string): RemoteSource {
 }
 
 /** The source with no version, ref or credentials: for messages, and for identities that must outlast a bump. */
-export function sourceName({ id, folder }: RemoteSource): string {
+export function sourceName({ kind, id, folder }: RemoteSource): string {
+  if (kind === "own") return folder;
   return folder === "." ? id : `${id}//${folder}`;
 }
 

@@ -15,7 +15,7 @@ import type { Fault } from "../config/files.ts";
 import { assembleModule, type ModuleConfig } from "../config/module.ts";
 import { pathInTree } from "../evaluation/files.ts";
 import { prefixOf, type Run } from "../evaluation/run.ts";
-import { mayHoldAccess, parseSource, sourceName } from "../modules/source.ts";
+import { mayHoldAccess, OWN_REPOSITORY, parseSource, sourceName } from "../modules/source.ts";
 import { lastGiven, TerragruntConfig } from "./config.ts";
 import { type GeneratedFile, generatedFiles } from "./generate.ts";
 
@@ -43,6 +43,8 @@ export interface Unit {
 const MOUNT = ".terraform/modules/.terragrunt";
 /** `tfr://HOST/NAMESPACE/NAME/PROVIDER//FOLDER?version=1.0.0`, where the host may be empty. */
 const REGISTRY = /^tfr:\/\/\/?([^?]*)(?:\?(.*))?$/;
+/** `git::../..//FOLDER?ref=COMMIT` clones a repository on disk. Teams use it to deploy an earlier commit of their own. */
+const CLONED_PATH = /^git::(\.[./]*?)(\/\/.*)$/;
 const REMOTE = /^(\w+::|\w+:\/\/|git@|[\w-]+(\.[\w-]+)+\/)/;
 
 export function sourceOf(config: TerragruntConfig): UnitSource {
@@ -50,6 +52,8 @@ export function sourceOf(config: TerragruntConfig): UnitSource {
   if (typeof source !== "string" || hasSymbol(source)) throw new HclError("Its `source` is not known");
   const [, name, query] = REGISTRY.exec(source) ?? [];
   if (name) return { source: name, version: new URLSearchParams(query).get("version") ?? undefined };
+  const [, cloned, rest] = CLONED_PATH.exec(source) ?? [];
+  if (cloned && posix.join(config.folder, cloned, ".") === ".") return { source: `git::${OWN_REPOSITORY}${rest}` };
   return REMOTE.test(source) ? { source } : { folder: pathInTree(config.folder, source) };
 }
 
