@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { Liquid } from "liquidjs";
 import { code, count, listOf } from "../core/text.ts";
 import { toLinkTarget, toMarkdown } from "./markdown.ts";
+import { pathDiagram } from "./path-diagram.ts";
 
 const EXTENSION = ".md.liquid";
 /** In Markdown a blank line means something, so a line that holds only a tag must not leave one. */
@@ -31,12 +32,13 @@ const liquid = new Liquid({
 liquid.registerFilter("code", (name: unknown) => code(String(name ?? "")));
 liquid.registerFilter("count", count);
 liquid.registerFilter("list", listOf);
+liquid.registerFilter("diagram", pathDiagram);
 liquid.registerFilter("url", { raw: true, handler: (url: unknown) => toLinkTarget(String(url)) });
 
 /**
  * Renders `templates/NAME.md.liquid`. Every `{{ value }}` becomes one line of inert text in which names between
  * backticks are code. Filters: `code` makes a name code, `count: "noun"` and `list` word amounts and lists, `url` is
- * for a link's destination, and `raw` is for Markdown that `render` made.
+ * for a link's destination, `diagram` draws a path, and `raw` is for that and for Markdown that `render` made.
  */
 export function render(template: string, data: object = {}): string {
   const markdown: string = liquid.renderFileSync(template, data);
