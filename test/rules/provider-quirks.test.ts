@@ -38,12 +38,14 @@ describe("an ACL list before 7.11", () => {
       listed(owners, ...teams, web),
     ],
     ["drops one that is read earlier", OLD + list(WEB), OLD + list(), [], [], listed(owners, web, ...teams)],
+    ["converges in any order", OLD + list(), OLD + acl({ role_entity: TEAMS.toReversed() })],
     [
-      "never converges with the owners last",
+      "never adds a first entry in the owners' place",
       OLD + list(),
-      OLD + acl({ role_entity: TEAMS.toReversed() }),
-      "warning never-reads-back",
+      OLD + acl({ role_entity: [WEB, ...TEAMS.slice(1)] }),
+      "warning edit-without-effect",
     ],
+    ["never converges with an entry twice", OLD + list(WEB), OLD + list(WEB, WEB), "warning never-reads-back"],
     ["takes the editors along when it is destroyed", OLD + list(), OLD, "warning bucket-lockout"],
   ]);
 });

@@ -50,6 +50,7 @@ export const PROVIDERS = {
         .replace(/(provider "google" \{\s+project +=) "[^"]+"/, `$1 "${PROJECT}"`),
     prepare(clouds, index, { head }) {
       clouds.world.googleCaller = `serviceAccount:${this.actor}`;
+      clouds.seed([binding(`project/${PROJECT}`, "roles/editor", clouds.world.googleCaller)]);
       if (!head.includes('"existing"')) return;
       const [project, number] = [`c${index}-project`, String(1000 + index)];
       clouds.world.projectNumbers.set(project, number);

@@ -120,7 +120,7 @@ export function bucketNamed(world, name) {
   }
 
   function holds(roles) {
-    const members = [world.googleCaller, ...world.googleRoles.map((role) => TEAMS[role])];
+    const members = [world.googleCaller, ...PUBLIC_MEMBERS, ...world.googleRoles.map((role) => TEAMS[role])];
     const granted = all("bucket-binding")
       .filter(({ item }) => members.includes(item[2]))
       .map(({ item }) => item[0]);

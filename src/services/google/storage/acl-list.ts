@@ -1,11 +1,11 @@
 /**
  * How the Google provider compares a `role_entity` list with the ACL that it reads.
  *
- * Before 7.11 it looks at only as many entries as the list has, and leaves out of both sides the position at which the
- * ACL has the project's owners. So with the ACL `owners, editors, viewers, web`:
+ * Before 7.11 it looks at only as many entries of the ACL as the list has, and sees no difference if each of those is
+ * listed or is the project's owners. So with the ACL `owners, editors, viewers, web`:
  *
  * - the list `owners, editors, viewers` shows no difference, and `web` stays;
- * - the list `editors, viewers, web` shows one on every plan.
+ * - nor does the list `editors, viewers, web, ana`, and `ana` is never added.
  */
 import type { Claim, Comparison } from "../../../core/claim.ts";
 import { groupBy, unique } from "../../../core/collections.ts";
@@ -51,15 +51,16 @@ export function comparisonByPosition(on: string, listed: readonly Slot[]): Compa
   const asSet = (items: readonly string[]) => unique(items).sort().join();
   const compare = (cloud: State) => {
     const { items, assumed } = listedAcl(cloud, on);
-    const positions = [...wanted.keys()].filter((position) => !isOwners(items[position]));
-    const seen = (list: readonly string[]) => asSet(positions.map((position) => list[position] ?? ""));
+    const seen = unique(wanted.map((_, position) => items[position] ?? ""));
+    const looksSame =
+      seen.length === unique(wanted).length && seen.every((item) => isOwners(item) || wanted.includes(item));
     const others = (list: readonly string[]) => asSet(list.filter((item) => !isOwners(item)));
     const quirk = (effect: string) => ({
       reason: `${BY_POSITION}, and ${effect} this ACL${assumed ? ASSUMED_ORDER : ""}`,
       fix: UPGRADE,
       assumed,
     });
-    return { looksSame: seen(items) === seen(wanted), isSame: others(items) === others(wanted), quirk };
+    return { looksSame, isSame: others(items) === others(wanted), quirk };
   };
   return {
     key: wanted.join(),
