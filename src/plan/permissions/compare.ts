@@ -106,12 +106,15 @@ function changesOf(
   // `*` under conditions is often a few callers, so it is kept apart from `*` without any.
   const principalKey = (change: ChangedPermission) =>
     stableJson([principalOf(change), principalOf(change).type === "anyone" && change.conditions.length > 0]);
+  const split = (changes: readonly ChangedPermission[]) => {
+    if (subject.policyType !== "identity") return [...groupBy(changes.map(withCaller), principalKey).values()];
+    return isFilled(changes) ? [changes] : [];
+  };
   const byPrincipal = (direction: PermissionChange["direction"], changes: readonly ChangedPermission[]) =>
-    [...groupBy(subject.policyType === "identity" ? changes : changes.map(withCaller), principalKey).values()].flatMap(
-      (own) =>
-        groupPermissions(context, subject, own).map(
-          (permission): PermissionChange => ({ direction, principal: principalOf(own[0]), ...permission }),
-        ),
+    split(changes).flatMap((own) =>
+      groupPermissions(context, subject, own).map(
+        (permission): PermissionChange => ({ direction, principal: principalOf(own[0]), ...permission }),
+      ),
     );
   return [
     ...ofObject("gained", subject.gained),
@@ -151,4 +154,8 @@ function cannotCompare(
   const values = listOf(unique(unknowns.map(({ token }) => inProse(token))), 3);
   const reason = `What changes in ${context.phrase([slot])} depends on ${values}. Give that a value, or review this part by hand.`;
   return { subject: `${keyOf(slot)} incomparable`, cause, reason };
+}
+
+function isFilled<T>(list: readonly T[]): list is readonly [T, ...T[]] {
+  return list.length > 0;
 }

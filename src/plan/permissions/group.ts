@@ -26,6 +26,8 @@ import type { PermissionContext, PermissionSubject } from "../../services/permis
 /** Most dangerous first. */
 const LEVELS = ["all", "permissions management", "write", "tagging", "read", "list"];
 
+const grouped = new WeakMap<readonly ChangedPermission[], Map<string | undefined, NamedPermission[]>>();
+
 export function redactorOf({ sensitivity }: PermissionContext, slots: readonly Slot[]): (name: string) => string {
   return (name) => sensitivity.redact(code(name), { slots }).slice(1, -1);
 }
@@ -64,6 +66,15 @@ export function groupPermissions(
   const shown = changes.filter(
     (change) => !change.sources.some((text) => context.sensitivity.redactsAction(text, sources)),
   );
+  // Roles with the same policies share one list of changes, which can hold thousands. Only a secret sets them apart.
+  const isSensitive = ({ action, resource }: ChangedPermission) =>
+    [action.from, resource.from].some((texts) => texts?.some((text) => names.isSensitive?.(text)));
+  if (policyType === "identity" && shown.length === changes.length && !changes.some(isSensitive)) {
+    const byAccount = grouped.get(changes) ?? new Map<string | undefined, NamedPermission[]>();
+    const permissions = byAccount.get(names.account) ?? groupActions(names, subject, changes);
+    grouped.set(changes, byAccount.set(names.account, permissions));
+    return permissions;
+  }
   const applicable = shown.filter(({ known }) => !known || !actsOnObject || actsOnObject(known));
   return [
     ...groupActions(names, subject, applicable, actsOnObject && namedObject(context, subject)),
