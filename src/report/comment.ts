@@ -5,6 +5,7 @@ import { capitalise, code, listOf } from "../core/text.ts";
 import type { Change, Plan } from "../plan/index.ts";
 import { differsFromCode, inReadingOrder, outcomeOf } from "./changes.ts";
 import { clip, pathInUrl } from "./markdown.ts";
+import { pathDiagram } from "./path-diagram.ts";
 import { type PrincipalSummary, summariseByPrincipal } from "./permissions.ts";
 import { render, renderLargest, type Section, sectionOf } from "./render.ts";
 import { summariseForComment } from "./summary.ts";
@@ -123,7 +124,8 @@ function withFoldedDetail<T extends Finding>(finding: T, index: number, all: rea
   const fitting =
     detail.length <= MAX_OPEN_DETAIL ? detail.length : (ends.findLast((end) => end <= MAX_OPEN_DETAIL) ?? ends[0]);
   const cut = isRepeat ? 0 : (fitting ?? detail.length);
-  return { ...finding, open: detail.slice(0, cut), folded: detail.slice(cut).trim() };
+  const diagram = isRepeat ? undefined : pathDiagram(finding.path);
+  return { ...finding, diagram, open: detail.slice(0, cut), folded: detail.slice(cut).trim() };
 }
 
 /** Cuts the lists to `room` items in all, filling them in order. */

@@ -30,6 +30,19 @@ test("a finding about a deleted resource links to the base", () => {
   expect(bodyOf({ findings: [finding({ side: "base" })] })).toContain(`/blob/${"b".repeat(40)}/`);
 });
 
+test("a path of several hops is drawn once, and its names cannot end the diagram", () => {
+  const path = many(3, (n) => ({
+    from: `r${n}`,
+    to: "```\n@team",
+    label: "`sts:AssumeRole`",
+    how: "",
+    opened: n === 0,
+  }));
+  const body = bodyOf({ findings: many(2, () => finding({ rule: "escalation", path })) });
+  expect(body.match(/```\w*/g)).toEqual(["```mermaid", "```"]);
+  expect(body).not.toContain("@team");
+});
+
 test("with no hazard, gains and losses are open and the rest is folded", () => {
   const body = bodyOf({
     permissionChanges: [
