@@ -57,6 +57,7 @@ describe("a changed value that nothing reads", () => {
     ["a recreated account", { "main.tf": 'resource "google_service_account" "§" { account_id = "j" }' }, "a", "b", 1],
     ["a function that stays", { "main.tf": lambda + permission }, "timeout = 1", "timeout = 2", 0],
     ["replicas beside a policy", { "a.yaml": claim({ replicas: "§" }) }, "1", "2", 0],
+    ["a disk size beside a policy", { "a.yaml": claim({ diskSizeGb: "§" }) }, "200", "100", 0],
     ["a comment", { "a.yaml": `# §\n${claim({})}` }, "s3:GetObject", "s3:*", 0],
     [
       "layout and order",

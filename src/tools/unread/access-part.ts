@@ -24,7 +24,7 @@ export interface AccessPart {
 const DESCRIBES = /^(description|comments?|\$comment|documentation|summary|status|sid)$/i;
 /** How a workload runs. These do not say who gets a right that stands near them. */
 const OPERATIONAL =
-  /^(labels|annotations|tags|image\w*|\w*replicas?(count)?|limits|requests|\w*(interval|timeout|probe)\w*|retries|remediation|affinity|tolerations|node_?selector|log_?level|ports?)$/i;
+  /^(labels|annotations|tags|image\w*|\w*replicas?(count)?|limits|requests|\w*(interval|timeout|probe)\w*|retries|remediation|affinity|tolerations|node_?selector|log_?level|ports?|(disk|volume|storage|vm)_?size\w*|(instance|machine)_?types?|cpus?|memory)$/i;
 /** Bags of unrelated settings, in which a principal says nothing about its neighbours. */
 const UNRELATED = /^(annotations|labels|env\w*|data|with|variables|parameters|substitute|)$/i;
 
