@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { attachment as attached } from "../../src/services/aws/iam/model.ts";
+import { attachment as attached, iamEntry } from "../../src/services/aws/iam/model.ts";
 import { attachment, config, FULL, managed, QUEUE, READ, role } from "../github/manifests.ts";
 import type { Pull } from "../stand-ins/github/pull.ts";
 import { BOT } from "../stand-ins/github/records.ts";
@@ -95,6 +95,29 @@ try {
   await applyAndMerge(adding);
   showCloud("after #2");
   expectCloud("ingest", QUEUE, READ);
+
+  heading("4. One line opens a path to administrator");
+  const trusting = (Principal, Action = "sts:AssumeRole", Condition = undefined) =>
+    JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action, Principal, Condition }] });
+  const [iam, issuer] = [`arn:aws:iam::${clouds.account}`, "token.actions.githubusercontent.com"];
+  const pullRequests = trusting({ Federated: `${iam}:oidc-provider/${issuer}` }, "sts:AssumeRoleWithWebIdentity", {
+    StringEquals: { [`${issuer}:sub`]: `repo:${REPOSITORY}:pull_request` },
+  });
+  const machines = trusting({ Service: "ec2.amazonaws.com" });
+  const ops = (assumeRolePolicy: string) =>
+    role("ops", { assumeRolePolicy, managedPolicyArns: [managed("AdministratorAccess")] });
+  const trusts = (name: string, policy: string) => [
+    iamEntry("role", clouds.account, `role/${name}`, [], { path: "/" }),
+    iamEntry("trust", clouds.account, `role/${name}`, [], JSON.parse(policy)),
+  ];
+  clouds.seed([...trusts("preview", pullRequests), ...trusts("ops", machines), holds("ops", "AdministratorAccess")]);
+  repository.push({
+    "iam/preview.yaml": role("preview", { assumeRolePolicy: pullRequests }),
+    "iam/ops.yaml": ops(machines),
+  });
+  const opening = repository.open({ "iam/ops.yaml": ops(trusting({ AWS: `${iam}:role/preview` })) });
+  await step(opening, "author opens #3, in which role ops trusts role preview");
+  if (!opening.said[0]?.includes("can become administrator")) throw new Error("The path was not reported");
 } finally {
   await app.stop();
 }
