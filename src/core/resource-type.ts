@@ -1,6 +1,7 @@
 import type { Claim } from "./claim.ts";
 import type { Scope, Slot } from "./entry.ts";
 import type { Fields } from "./fields.ts";
+import type { Json } from "./json.ts";
 import type { Kind } from "./kind.ts";
 import type { Destination, Resource } from "./resource.ts";
 import type { State } from "./state.ts";
@@ -31,6 +32,8 @@ export interface ResourceType {
   readonly providerVersion?: (version: string) => string;
   /** What the tool clears off an object in order to delete it. Anything else that needs the object stops the deletion. */
   readonly strips?: (fields: Fields) => readonly Kind[];
+  /** For a queue, a bucket or the like, which has access on it whether or not it declares any. */
+  readonly parent?: (fields: Fields) => Parent;
   /** When the cloud differs: `replaces` revokes all that it reads and grants again; `fails` only reports an error. */
   readonly onDifference?: "replaces" | "fails";
   /** The tool grants before it revokes. */
@@ -45,6 +48,16 @@ export interface ResourceType {
   readonly cloudAssignsId?: true;
   /** Kubernetes kinds: the fields of `status.atProvider` that follow from the manifest. A Composition can patch from them. */
   readonly observed?: Readonly<Record<string, ReferenceTarget["value"] | "externalName">>;
+}
+
+/** What goes when a resource is destroyed. No entry need stand for it, so one with nothing on it stays out of plans. */
+export interface Parent {
+  /** The access on it, whoever wrote that. */
+  readonly scopes: readonly Scope[];
+  /** What else is lost: "its messages". */
+  readonly contents: string;
+  /** The values, with defaults filled in, that it cannot be given without being replaced. */
+  readonly settings?: Json;
 }
 
 /** The kind that a reference points at, and the value that it takes from the object that it finds. */

@@ -73,6 +73,8 @@ export interface ServiceChecks {
   isExposureBlocked?(context: RuleContext, policy: Entry): boolean;
   /** What `isExposureBlocked` needs read from the cloud. */
   exposureNeeds?(context: RuleContext): Scope[];
+  /** Why it is public and what to do, in whole sentences, for an entry that manifests do not write as a policy. */
+  whyPublic?(entry: Entry): string | undefined;
   /** Whether the permit is for an account of the cloud's own, which is then not reported as a foreign one. */
   isForCloudAccount?(permit: Permission): boolean;
 

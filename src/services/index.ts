@@ -1,15 +1,39 @@
 import { entryKind, type Kind } from "../core/kind.ts";
+import { ecr, ecrRegistry } from "./aws/ecr/index.ts";
+import { events } from "./aws/events/index.ts";
+import { glue } from "./aws/glue/index.ts";
 import { iam } from "./aws/iam/index.ts";
 import { kms } from "./aws/kms/index.ts";
 import { lakeFormation } from "./aws/lakeformation/index.ts";
+import { lambda } from "./aws/lambda/index.ts";
+import { lambdaUrls } from "./aws/lambda/urls.ts";
 import { logs } from "./aws/logs/index.ts";
 import { s3 } from "./aws/s3/index.ts";
+import { secretsManager } from "./aws/secretsmanager/index.ts";
+import { sns } from "./aws/sns/index.ts";
 import { sqs } from "./aws/sqs/index.ts";
 import { googleIam } from "./google/iam/index.ts";
 import { googleStorage } from "./google/storage/index.ts";
 import type { Service } from "./service.ts";
 
-export const SERVICES: readonly Service[] = [iam, lakeFormation, googleStorage, googleIam, s3, kms, logs, sqs];
+export const SERVICES: readonly Service[] = [
+  iam,
+  lakeFormation,
+  googleStorage,
+  googleIam,
+  s3,
+  kms,
+  logs,
+  sqs,
+  sns,
+  ecr,
+  ecrRegistry,
+  secretsManager,
+  glue,
+  events,
+  lambda,
+  lambdaUrls,
+];
 
 const byId = new Map(SERVICES.map((service) => [service.id, service]));
 

@@ -4,7 +4,7 @@ import { type Entry, keyOf } from "../core/entry.ts";
 import { Fields, type Notes, type Problem } from "../core/fields.ts";
 import type { Kind } from "../core/kind.ts";
 import type { Resource } from "../core/resource.ts";
-import type { ResourceType } from "../core/resource-type.ts";
+import type { Parent, ResourceType } from "../core/resource-type.ts";
 import { resourceTypeFor } from "../services/resource-types.ts";
 import type { ParsedProject } from "./project.ts";
 
@@ -17,6 +17,7 @@ export interface Declaration {
   /** The fields that the claims depend on. */
   readonly read: ReadonlySet<string>;
   readonly strips: readonly Kind[];
+  readonly parent: Parent | undefined;
   /** The claims depend on the provider's version, and nothing pins it. */
   readonly assumesVersion: boolean;
 }
@@ -31,7 +32,9 @@ export function claimsOf(resource: Resource): Declaration {
   const notes: Notes = { problems: [], read: new Set(), assumesVersion: false };
   const fields = new Fields(resource, resourceType, notes);
   const claims = resourceType.claims(fields).map((claim) => ({ ...claim, field: fields.spell(claim.field) }));
-  const declaration = { resource, resourceType, claims, strips: resourceType.strips?.(fields) ?? [], ...notes };
+  // A queue that declares no access is not Latchkey's to fault, so what is wrong with these fields is not noted.
+  const parent = resourceType.parent?.(new Fields(resource, resourceType, { ...notes, problems: [] }));
+  const declaration = { resource, resourceType, claims, parent, strips: resourceType.strips?.(fields) ?? [], ...notes };
   declarations.set(resource, declaration);
   return declaration;
 }

@@ -2,16 +2,15 @@ import { expect, test } from "vitest";
 import { latchkey } from "../cli/shell.ts";
 import { iam, role, useClouds } from "../services/connection/support.ts";
 import { temporaryFolder } from "../support/folders.ts";
-import { awsPolicy, tf, tfAttachment } from "../support/manifests.ts";
+import { awsPolicy, tf, tfAttachment, UNWRITTEN } from "../support/manifests.ts";
 import { EMPTY_ROOT } from "./gates/support.ts";
 
 const clouds = await useClouds();
-const profile = tf("aws_iam_instance_profile", "web", { name: "web", role: "app" });
 const grant = tfAttachment("a", "app", awsPolicy("AmazonS3ReadOnlyAccess"));
 
 test.each([
-  ["manage", "a skipped resource", 3, profile, []],
-  ["manage", "a grant and a skipped resource", 3, grant + profile, ["iam:AttachRolePolicy"]],
+  ["manage", "a skipped resource", 3, UNWRITTEN.terraform, []],
+  ["manage", "a grant and a skipped resource", 3, grant + UNWRITTEN.terraform, ["iam:AttachRolePolicy"]],
   ["manage", "a grant", 0, grant, ["iam:AttachRolePolicy"]],
   ["cleanup", "an unsupported type that its owner applies", 0, tf("aws_iam_made_up_policy", "p", { name: "p" }), []],
 ])("with --allow-unchecked, %s of %s exits %i", async (mode, _, status, head, writes) => {

@@ -61,11 +61,12 @@ test("a root with a profile is applied only once the config says that it is this
   expect(await attached()).toEqual(["AdministratorAccess"]);
 });
 
-test("manage makes the role, says that it did not make the instance profile, and does not exit 0", async () => {
+test("manage makes a role and its instance profile", async () => {
   const profile = tf("aws_iam_instance_profile", "w", { name: "web", role: expression("aws_iam_role.app.name") });
   const { status, out } = await apply("manage", { "base/main.tf": "", "head/main.tf": tfRole("app") + profile });
-  expect([status, out]).toEqual([3, expect.stringMatching(/not done: .*aws_iam_instance_profile\.w/)]);
-  expect((await iam.getRole({ RoleName: "app" })).Role.RoleName).toBe("app");
+  expect(status, out).toBe(0);
+  const { InstanceProfile } = await iam.getInstanceProfile({ InstanceProfileName: "web" });
+  expect(InstanceProfile.Roles).toMatchObject([{ RoleName: "app" }]);
 });
 
 test("manage fails over a kind of access that it only reviews", async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { UNWRITTEN } from "../support/manifests.ts";
 import { attachment, config, FULL, managed, manifest, READ } from "./manifests.ts";
 import { resultOf, useApp } from "./support.ts";
 
@@ -6,11 +7,11 @@ const app = await useApp();
 const upjet = (kind, fields) => manifest("iam.aws.upbound.io/v1beta1", kind, "web", fields);
 
 test("a merge with something that manage does not write is applied in part", async () => {
-  const edits = { "s3.yaml": attachment(READ), "web.yaml": upjet("InstanceProfile", { role: "reports" }) };
+  const edits = { "s3.yaml": attachment(READ), "web.yaml": upjet(UNWRITTEN.upjet.kind, {}) };
   const pull = await app.land(app.repository().open(edits));
   expect(app.policiesOf()).toEqual([READ]);
   expect(resultOf(pull)).toMatch(
-    /⚠️ Latchkey: applied in part[\s\S]*Not done\s+- .*InstanceProfile[\s\S]*Done\s+1\. Attach/,
+    /⚠️ Latchkey: applied in part[\s\S]*Not done\s+- .*AccountAlias[\s\S]*Done\s+1\. Attach/,
   );
 });
 

@@ -3,7 +3,17 @@ import { planGates } from "../../src/apply/gates/plan.ts";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
 import { conclusionOf } from "../../src/report/verdict.ts";
 import { attachment, iamEntry } from "../../src/services/aws/iam/model.ts";
-import { awsPolicy, expression, object, roleArn, tf, tfAttachment, tfRole, upjet } from "../support/manifests.ts";
+import {
+  awsPolicy,
+  expression,
+  object,
+  roleArn,
+  tf,
+  tfAttachment,
+  tfRole,
+  UNWRITTEN,
+  upjet,
+} from "../support/manifests.ts";
 import { ACCOUNT, cloudOf, plan } from "../support/plan.ts";
 
 const POLICY = awsPolicy("AmazonSQSFullAccess");
@@ -248,10 +258,10 @@ describe("manage", () => {
   );
 
   test.each([
-    tf("aws_iam_instance_profile", "web", { name: "web" }),
+    UNWRITTEN.terraform,
     tf("aws_sqs_queue", "web", { name: "web" }),
     tf("aws_s3_bucket", "web", { bucket: "web" }),
-    upjet("InstanceProfile", "web", { role: "app" }),
+    upjet(UNWRITTEN.upjet.kind, "web", {}),
   ])("says what it does not write, when the change touches it: case %#", async (declared) => {
     const said = [{ reason: expect.stringMatching(/does not write .*web/) }];
     expect((await manage("", declared)).unchecked).toMatchObject(said);
@@ -262,7 +272,7 @@ describe("manage", () => {
 
   test("still revokes beside something that it does not write", async () => {
     const live = [...HELD, attachment(ACCOUNT, "role/app", POLICY)];
-    const planned = await manage(GRANT, tf("aws_iam_instance_profile", "web", { name: "web" }), {}, { live });
+    const planned = await manage(GRANT, UNWRITTEN.terraform, {}, { live });
     expect([planned.operations.map(({ action }) => action), refusals(planned)]).toEqual([["remove"], []]);
   });
 });

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { servicePrefixes } from "../../src/policy/catalogue.ts";
 import { SERVICE_PREFIXES } from "../../src/policy/service-prefixes.ts";
 import { parseYaml } from "../../src/source/yaml.ts";
+import { UNSUPPORTED } from "../support/manifests.ts";
 import { plan } from "../support/plan.ts";
 
 const ROLE = "arn:aws:iam::111122223333:role/";
@@ -42,7 +43,7 @@ describe("a changed value that nothing reads", () => {
 
   const awsAuth = `- rolearn: ${ROLE}ci\n  groups: [§]\n`;
   const lambda = 'resource "aws_lambda_function" "f" {\nfunction_name = "f"\n§\n}\n';
-  const permission = 'resource "aws_lambda_permission" "p" { function_name = "f" }';
+  const container = `resource "aws_media_store_container" "c" {\nname = "c"\n§\n}\nresource "${UNSUPPORTED.terraform}" "p" { container_name = "c" }`;
   const dataset = 'resource "google_bigquery_dataset" "d" {\ndataset_id = "d"\naccess { role = "OWNER" }\n}\n§';
   const member =
     'resource "google_bigquery_dataset_iam_member" "m" {\ndataset_id = "d"\nrole = "roles/viewer"\nmember = "user:a@example.com"\n}';
@@ -52,10 +53,10 @@ describe("a changed value that nothing reads", () => {
     ["aws-auth's groups", { "a.yaml": object("ConfigMap", "aws-auth", { data: { mapRoles: awsAuth } }) }, "a", "b", 1],
     ["a listed claim", { "a.yaml": claim({}), "kustomization.yaml": "resources: [§]" }, "", "a.yaml", 1],
     ["a function's role", { "main.tf": lambda }, 'role = "a"', 'role = "b"', 1],
-    ["a replaced function", { "main.tf": lambda + permission }, 'package_type = "Zip"', 'package_type = "Image"', 1],
+    ["a replaced container", { "main.tf": container }, 'region = "eu-west-1"', 'region = "eu-west-2"', 1],
     ["a new member of a dataset", { "main.tf": dataset }, "", member, 1],
     ["a recreated account", { "main.tf": 'resource "google_service_account" "§" { account_id = "j" }' }, "a", "b", 1],
-    ["a function that stays", { "main.tf": lambda + permission }, "timeout = 1", "timeout = 2", 0],
+    ["a container that stays", { "main.tf": container }, "tags = { a = 1 }", "tags = { a = 2 }", 0],
     ["replicas beside a policy", { "a.yaml": claim({ replicas: "§" }) }, "1", "2", 0],
     ["a disk size beside a policy", { "a.yaml": claim({ diskSizeGb: "§" }) }, "200", "100", 0],
     ["a comment", { "a.yaml": `# §\n${claim({})}` }, "s3:GetObject", "s3:*", 0],
@@ -90,7 +91,7 @@ describe("a changed value that nothing reads", () => {
     [
       "a sensitive variable",
       "main.tf",
-      'variable "a" {\nsensitive = true\ndefault = "§"\n}\nresource "aws_lambda_permission" "p" { principal = var.a }',
+      `variable "a" {\nsensitive = true\ndefault = "§"\n}\nresource "${UNSUPPORTED.terraform}" "p" { principal = var.a }`,
     ],
   ])("does not show %s", async (_, path, text) => {
     const found = await reasons({ [path]: text }, `${ROLE}hush-a`, `${ROLE}hush-b`);

@@ -73,16 +73,6 @@ describe("a public access block", () => {
   });
 });
 
-describe("an S3 ACL", () => {
-  const acl = (name) => app + tf("aws_s3_bucket_acl", "logs", { bucket: "logs", acl: name });
-
-  verdicts({}, [
-    ["that is private holds no access", app, acl("private")],
-    ["that grants something is unchecked", acl("private"), acl("public-read"), "unchecked"],
-    ["that stops granting is unchecked", acl("public-read"), acl("private"), "unchecked"],
-  ]);
-});
-
 describe("the block that a new bucket has", () => {
   const bucket = (fields = {}) => tf("aws_s3_bucket", "logs", { bucket: "logs", ...fields });
   const policy = document(reading("*"));

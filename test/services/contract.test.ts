@@ -7,7 +7,7 @@ import { SERVICES, serviceOf } from "../../src/services/index.ts";
 import { encoded, tf } from "../support/manifests.ts";
 import { ACCOUNT, plan, raised } from "../support/plan.ts";
 import { CHECKED_AS } from "./connection/checked-actions.ts";
-import { RESOURCE_POLICIES } from "./resource-policies.ts";
+import { DERIVED_POLICIES, RESOURCE_POLICIES } from "./resource-policies.ts";
 
 const READ_POLICIES = ["aws-read.json", "google-read.yaml"].flatMap((name) =>
   readFileSync(`config/policies/${name}`, "utf8").split(/[\s",[\]]+/),
@@ -79,7 +79,7 @@ const policyKinds = SERVICES.flatMap(({ kinds }) => Object.keys(kinds)).filter(
 );
 
 test("each kind of resource policy has a fixture", () => {
-  expect(Object.keys(RESOURCE_POLICIES).sort()).toEqual(policyKinds.toSorted());
+  expect([...Object.keys(RESOURCE_POLICIES), ...DERIVED_POLICIES].sort()).toEqual(policyKinds.toSorted());
 });
 
 describe.each(Object.entries(RESOURCE_POLICIES))("%s", (_, { type, fields, Action, Resource }) => {

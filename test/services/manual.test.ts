@@ -3,6 +3,7 @@ import { groupBy } from "../../src/core/collections.ts";
 import { resourceTypeFor, resourceTypes } from "../../src/services/resource-types.ts";
 import { KNOWN_CHANGES } from "../conformance/providers/cases.ts";
 import { sampleChanges } from "../conformance/providers/sample.ts";
+import { ROWS } from "../conformance/resource-types/rows.ts";
 import { samplePairs } from "../conformance/simulation/generator.ts";
 import { terraformOf } from "../conformance/simulation/manifests.ts";
 
@@ -11,9 +12,13 @@ const INTRODUCTION = `# Supported resources
 This page is generated from the resource types. [Terraform](terraform.md) and [Crossplane](crossplane.md) say how they are
 read. Any other type that holds access is listed as unchecked when a change touches it.
 
-Latchkey writes IAM, Lake Formation grants and settings, and a Cloud Storage bucket's bindings and ACLs. It only reviews
+Latchkey writes IAM other than access keys and login profiles, Lake Formation grants and settings, and a Cloud Storage bucket's bindings and ACLs. It only reviews
 the rest. Google IAM is read live for buckets and projects; other Google targets and CloudWatch Logs policies are simulated
-against base. An S3 ACL is unchecked unless it is \`private\`.
+against base. The \`acl\` of an \`aws_s3_bucket\` is unchecked unless it is \`private\`.
+
+A queue, topic, secret, repository, event bus, function or bucket is read for its own \`policy\`, and because destroying it takes
+along all the access that is on it. A Lambda permission or URL, a KMS grant and an S3 ACL are shown as the policy statements
+that they amount to. An id that is generated, as a grant's is, is matched with the one live entry that says the same.
 
 A type's basis is \`observed\` if the conformance tests apply changes to it with the real provider and compare the result
 with Latchkey's plan ([Accuracy](accuracy.md)). It is \`source\` if its behaviour is read from the provider's source and from bug
@@ -65,6 +70,7 @@ test("the types that are marked as observed are those that the comparisons apply
     ),
   ];
   const applied = new Set(texts.flatMap((text) => text.match(/(?<=^resource ")\w+/gm) ?? []));
+  for (const { name } of ROWS) applied.add(name.split(":")[0]);
   const names = (test) => [...resourceTypes("terraform")].filter(test).map(([type]) => type);
   expect(names(([, { basis }]) => basis === "observed")).toEqual(names(([type]) => applied.has(type)));
 });

@@ -1,7 +1,47 @@
 import { ACCOUNT } from "../support/plan.ts";
 
+const arn = (service, resource) => `arn:aws:${service}:us-east-1:${ACCOUNT}:${resource}`;
+
+/** Held as policies, though no manifest writes them as one. Their own tests cover them. */
+export const DERIVED_POLICIES = ["function-permission", "function-url", "key-grant", "s3-acl"];
+
 /** For each kind of resource policy: the Terraform type that sets one, its other fields, and what to allow on what. */
 export const RESOURCE_POLICIES = {
+  "topic-policy": {
+    type: "aws_sns_topic_policy",
+    fields: (policy) => ({ arn: arn("sns", "jobs"), policy }),
+    Action: "sns:Publish",
+    Resource: arn("sns", "jobs"),
+  },
+  "repository-policy": {
+    type: "aws_ecr_repository_policy",
+    fields: (policy) => ({ repository: "app", policy }),
+    Action: "ecr:BatchGetImage",
+  },
+  "registry-policy": {
+    type: "aws_ecr_registry_policy",
+    fields: (policy) => ({ policy }),
+    Action: "ecr:ReplicateImage",
+    Resource: arn("ecr", "repository/*"),
+  },
+  "secret-policy": {
+    type: "aws_secretsmanager_secret_policy",
+    fields: (policy) => ({ secret_arn: arn("secretsmanager", "secret:db-a1B2c3"), policy }),
+    Action: "secretsmanager:GetSecretValue",
+    Resource: "*",
+  },
+  "catalog-policy": {
+    type: "aws_glue_resource_policy",
+    fields: (policy) => ({ policy }),
+    Action: "glue:GetTable",
+    Resource: arn("glue", "table/sales/*"),
+  },
+  "bus-statement": {
+    type: "aws_cloudwatch_event_bus_policy",
+    fields: (policy) => ({ policy }),
+    Action: "events:PutEvents",
+    Resource: arn("events", "event-bus/default"),
+  },
   "s3-policy": {
     type: "aws_s3_bucket_policy",
     fields: (policy) => ({ bucket: "ledger", policy }),

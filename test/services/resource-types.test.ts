@@ -19,7 +19,7 @@ const WITHOUT_CLAIMS = {
 };
 
 const TYPES = SERVICES.flatMap((service) => {
-  const { terraformFamilies = {}, related, dataSources, ...dialects } = service.types;
+  const { terraformFamilies = {}, related, dataSources, prerequisites, ...dialects } = service.types;
   const named = Object.entries(dialects).flatMap(([dialect, types]) =>
     Object.entries(types ?? {}).map(([type, definition]) => ({ service, dialect, name: type, type, definition })),
   );
@@ -35,7 +35,7 @@ const TYPES = SERVICES.flatMap((service) => {
  */
 function explore({ dialect, type, definition }) {
   const notes = { problems: [], read: new Set(), assumesVersion: false };
-  const claims = [];
+  const [claims, held] = [[], []];
   const run = (names) => {
     const values = Object.fromEntries(names.map((name) => [name, symbol(name)]));
     const fields = new Fields(
@@ -44,6 +44,7 @@ function explore({ dialect, type, definition }) {
       notes,
     );
     claims.push(...definition.claims(fields).map((claim) => ({ ...claim, field: fields.spell(claim.field) })));
+    held.push(...(definition.parent?.(fields).scopes ?? []));
   };
   for (let known = -1; known < notes.read.size; ) {
     const names = [...notes.read];
@@ -51,7 +52,7 @@ function explore({ dialect, type, definition }) {
     for (const subset of [names, ...names.flatMap((name) => [[name], names.filter((other) => other !== name)])])
       run(subset);
   }
-  return { read: [...notes.read], claims };
+  return { read: [...notes.read], claims, held };
 }
 
 it("no two services define one type", () => {
@@ -61,7 +62,7 @@ it("no two services define one type", () => {
 
 describe.each(TYPES)("$name", (subject) => {
   const { service, dialect, name, type, definition } = subject;
-  const { read, claims } = explore(subject);
+  const { read, claims, held } = explore(subject);
   const unread = (fields) => fields.filter((field) => ![...read, ...(WITHOUT_CLAIMS[type] ?? [])].includes(field));
 
   it("is in the registry and the manual, and is not listed as unsupported", () => {
@@ -72,7 +73,7 @@ describe.each(TYPES)("$name", (subject) => {
 
   it("claims only its own service's kinds, even when fields are missing or unknown", () => {
     const kinds = claims.flatMap(({ wants, owns = [] }) => [...wants, ...owns]).map(({ kind }) => kind);
-    expect(kinds).not.toEqual([]);
+    expect([...kinds, ...held]).not.toEqual([]);
     expect(kinds.filter((kind) => !(kind in service.kinds))).toEqual([]);
   });
 

@@ -52,3 +52,15 @@ export function object(group, kind, name, forProvider, { metadata = {}, ...spec 
 export const contrib = (...rest) => object("iam.aws.crossplane.io", ...rest);
 export const upjet = (...rest) => object("iam.aws.upbound.io", ...rest);
 export const externalName = (name) => ({ metadata: { annotations: { "crossplane.io/external-name": name } } });
+
+/** For tests of what is not simulated. These hold access, and belong to a service that AWS has closed. */
+export const UNSUPPORTED = {
+  terraform: "aws_media_store_container_policy",
+  upjet: { apiVersion: "mediastore.aws.upbound.io/v1beta1", kind: "ContainerPolicy" },
+};
+
+/** For tests of what `manage` does not write. It holds no access. */
+export const UNWRITTEN = {
+  terraform: tf("aws_iam_account_alias", "web", { account_alias: "web" }),
+  upjet: { kind: "AccountAlias" },
+};

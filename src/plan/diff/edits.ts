@@ -4,7 +4,7 @@ import { canonicalValue, keyOf } from "../../core/entry.ts";
 import { isObject, type Json, type JsonObject, stableJson } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
 import { hasUnknown, isSymbol, mayEqual } from "../../core/symbol.ts";
-import { claimsOf } from "../../tools/claims.ts";
+import { claimsOf, type Declaration } from "../../tools/claims.ts";
 
 /** Equal for claims that ask the same of the cloud, however they are spelled. */
 export function signature(claims: readonly Claim[]): string {
@@ -30,8 +30,13 @@ export function editedFields(base: Resource, head: Resource, among: readonly str
     if (stays && head.fields[field] === undefined) return false;
     if (!before.read.has(field) && !after.read.has(field))
       return !sameIgnoringCase(base.fields[field], head.fields[field]);
-    return signature(claimsOf(withFieldsOf(head, base, [field])).claims) !== signature(after.claims);
+    const unedited = claimsOf(withFieldsOf(head, base, [field]));
+    return signature(unedited.claims) !== signature(after.claims) || parentKey(unedited) !== parentKey(after);
   });
+}
+
+function parentKey({ parent }: Declaration): string {
+  return parent ? stableJson([parent.scopes.map(keyOf), parent.settings ?? null]) : "";
 }
 
 /** The edited fields among these whose unknown value may be what it was, so that nothing is edited. */

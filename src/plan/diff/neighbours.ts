@@ -2,15 +2,14 @@ import { unique } from "../../core/collections.ts";
 import { objectKey, type Scope } from "../../core/entry.ts";
 import { requires } from "../../services/entries.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
-import type { ResourceChange } from "./resource-change.ts";
+import { destroyedScopes, type ResourceChange } from "./resource-change.ts";
 
-/** The entries and scopes that a resource claims, in base or in head. */
-export function claimedScopes({ lastApplied, enforced, desired, head }: ResourceChange): Scope[] {
+/** The entries and scopes that a resource claims, in base or in head, and those that go when it is destroyed. */
+export function claimedScopes(change: ResourceChange): Scope[] {
+  const { lastApplied, enforced, desired, head } = change;
   const declared = head ? claimsOf(head.resource).claims : [];
-  return unique([...lastApplied, ...enforced, ...desired, ...declared]).flatMap(({ wants, owns = [] }) => [
-    ...wants,
-    ...owns,
-  ]);
+  const claims = unique([...lastApplied, ...enforced, ...desired, ...declared]);
+  return [...claims.flatMap(({ wants, owns = [] }) => [...wants, ...owns]), ...destroyedScopes(change)];
 }
 
 /** The objects that its entries need, and whatever else decides what its tool reads back. */

@@ -1,5 +1,5 @@
 import type { Claim } from "../../core/claim.ts";
-import { type Entry, isObjectEntry, keyOf } from "../../core/entry.ts";
+import { type Entry, isObjectEntry, keyOf, type Scope } from "../../core/entry.ts";
 import type { Problem } from "../../core/fields.ts";
 import { sameJson } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
@@ -70,14 +70,30 @@ export function isRenamed({ managed, edited, latest }: ResourceChange): boolean 
   return !managed && edited.some((field) => claimsOf(latest.resource).resourceType.edits[field] === "renamed");
 }
 
+/** The access that goes because its tool destroys the queue, bucket or function that it is on. */
+export function destroyedScopes({ action, managed, base, latest }: ResourceChange): readonly Scope[] {
+  if (managed || !base || (action !== "delete" && action !== "replace") || retentionOf(base.resource)) return [];
+  // A replacement that is made first fails while the old one has the name, and nothing is destroyed.
+  if (action === "replace" && latest.resource.lifecycle.createBeforeDestroy && keepsParent(base, latest)) return [];
+  return claimsOf(base.resource).parent?.scopes ?? [];
+}
+
+/** Whether two versions make a queue, bucket or function of the same name. */
+export function keepsParent(base: ResourceVersion, head: ResourceVersion): boolean {
+  const [old, made] = [base, head].map(({ resource }) => claimsOf(resource).parent?.scopes[0]);
+  return old !== undefined && made !== undefined && keyOf(old) === keyOf(made);
+}
+
 export function causeOf(change: ResourceChange, field?: string): Cause {
   const { resource, project } = change.latest;
   return { resource, field, side: change.head ? "head" : "base", project: project.id, mode: project.mode };
 }
 
 /** Whether the change alters anything about the resource that bears on access. */
-export function isTouched({ action, base, head, lastApplied, enforced, blocked, doubtful }: ResourceChange): boolean {
+export function isTouched(change: ResourceChange): boolean {
+  const { action, base, head, lastApplied, enforced, blocked, doubtful } = change;
   if (action === "keep") return false;
+  if (destroyedScopes(change).length > 0) return true;
   if (action !== "update" || !base || !head) return lastApplied.length + enforced.length + problemsOf(head).length > 0;
   return (
     blocked !== undefined ||

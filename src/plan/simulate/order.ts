@@ -56,7 +56,7 @@ export function orderWrites(
     .map((removal) => place(deletions.has(removal) ? { ...removal, ...deletions.get(removal) } : removal));
 
   const objectsLast = (a: PlannedWrite, b: PlannedWrite) =>
-    Number(isObjectEntry(a.entry)) - Number(isObjectEntry(b.entry));
+    Number(isObjectEntry(a.entry) || !!a.withParent) - Number(isObjectEntry(b.entry) || !!b.withParent);
   return {
     early: placed.filter(({ late }) => !late).sort(objectsLast),
     // A deletion that restores a default can land after the write that was meant to follow it.

@@ -12,6 +12,8 @@ export interface PlannedWrite {
   readonly late?: boolean;
   /** It is part of destroying the resource, which a tool may order apart from its other writes. */
   readonly destroys?: true;
+  /** A removal that is no call of its own: the entry goes with the queue, bucket or function that it is on. */
+  readonly withParent?: "recreated" | "gone";
 }
 
 /** The wanted entries that the cloud lacks or holds with another value. For an object only existence is compared. */

@@ -26,6 +26,8 @@ export interface AppliedWrite {
   readonly racesWith?: ResourceChange;
   /** It came or went with this object. */
   readonly withObject?: Slot;
+  /** It went with a resource for which no entry stands. */
+  readonly withParent?: OrderedWrite["withParent"];
 }
 
 /** A write that the cloud refused, for want of an object or because of what still needs one. */
@@ -122,7 +124,7 @@ export class SimulatedCloud {
   }
 
   #record(
-    { change, field, racesWith }: OrderedWrite,
+    { change, field, racesWith, withParent }: OrderedWrite,
     round: number,
     slot: Slot,
     after: Entry | undefined,
@@ -133,6 +135,6 @@ export class SimulatedCloud {
     if (after) this.state.put(after);
     else this.state.remove(slot);
     this.#written.set(keyOf(slot), slot);
-    this.made.push({ slot, before, after, change, field, round, racesWith, withObject });
+    this.made.push({ slot, before, after, change, field, round, racesWith, withObject, withParent });
   }
 }

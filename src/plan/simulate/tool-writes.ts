@@ -4,7 +4,14 @@ import type { State } from "../../core/state.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 import { signature } from "../diff/edits.ts";
 import { retentionOf } from "../diff/pairs.ts";
-import { collidesWithItself, type EnforcedClaim, isRenamed, type ResourceChange } from "../diff/resource-change.ts";
+import {
+  collidesWithItself,
+  destroyedScopes,
+  type EnforcedClaim,
+  isRenamed,
+  keepsParent,
+  type ResourceChange,
+} from "../diff/resource-change.ts";
 import { missingOf, type PlannedWrite, present, puts, removals, unmanagedEntries, without } from "./planned-write.ts";
 
 /** What the resource's own tool writes in the apply that follows the merge. */
@@ -135,8 +142,24 @@ function create(change: ResourceChange, state: State): PlannedWrite[] {
 }
 
 function destroy(change: ResourceChange, state: State): PlannedWrite[] {
-  const writes = undo(change, state);
+  const own = undo(change, state);
+  const writes = [...own, ...parentRemovals(change, state, own)];
   return isRenamed(change) ? writes : writes.map((write) => ({ destroys: true, ...write }));
+}
+
+/** What others have put on a queue, bucket or function goes with it. */
+function parentRemovals(change: ResourceChange, state: State, own: readonly PlannedWrite[]): PlannedWrite[] {
+  const held = destroyedScopes(change).flatMap((scope) => state.within(scope));
+  const {
+    base,
+    head,
+    edited: [field = ""],
+  } = change;
+  const withParent = base && head && keepsParent(base, head) ? "recreated" : "gone";
+  return without(
+    held,
+    own.map(({ entry }) => entry),
+  ).map((entry) => ({ action: "remove", entry, change, field, withParent }));
 }
 
 function undo(change: ResourceChange, state: State): PlannedWrite[] {

@@ -54,6 +54,7 @@ function checkLoss(loss: AppliedWrite, lostObjects: ReadonlySet<string>, result:
   if (!isAccess(slot) || simulation.unsettled.has(keyOf(slot)) || result.isIncomparable(slot)) return [];
   const [declared] = declarations.head.of(slot);
   const wasUndeclared = !declarations.base.names(slot) && result.before.get(slot) !== undefined;
+  if (loss.withParent && !loss.racesWith) return lostWithParent(loss, declared, wasUndeclared, result);
   if (!withObject) {
     if (declared) return isPartOfCollision(loss, result) ? [] : [stillDeclared(loss, declared, result)];
     return wasUndeclared ? stripped(loss, result) : [];
@@ -69,6 +70,32 @@ function checkLoss(loss: AppliedWrite, lostObjects: ReadonlySet<string>, result:
     return wasUndeclared && isRecreated && !isGivenAgain ? [droppedByRecreation(loss, undefined, result)] : [];
   const isBackAtOnce = isRecreated && !lostObjects.has(objectKey(withObject));
   return [isBackAtOnce ? droppedByRecreation(loss, declared, result) : stillDeclared(loss, declared, result)];
+}
+
+/** What was on a queue, bucket or function that the change destroys. It is missed only if that or its grant stays. */
+function lostWithParent(
+  loss: AppliedWrite,
+  declared: Declared | undefined,
+  wasUndeclared: boolean,
+  result: SimulationResult,
+): Violation<Id>[] {
+  const { slot, before, change } = loss;
+  const object = result.naming.object(slot);
+  if (loss.withParent === "recreated") {
+    const isMissed = declared !== undefined || (wasUndeclared && before !== undefined && !isDefault(before));
+    return isMissed ? [droppedByRecreation(loss, declared, result, object)] : [];
+  }
+  if (!declared) return [];
+  const [parent, keeper] = namesApart(change, declared.change);
+  return [
+    {
+      rule: "still-declared",
+      subject: keyOf(slot),
+      cause: causeOf(change, change.edited[0]),
+      title: capitalise(`${result.naming.phrase([slot])} is removed although head still declares it`),
+      detail: `${applierName(change)} destroys ${object} when it ${change.action}s ${parent}, and all that is on it goes too, although ${keeper} declares it. Delete ${keeper} as well, or have it refer to the resource that it is meant for.`,
+    },
+  ];
 }
 
 /** The move whose absence makes a removal race with a grant, as a key. */
@@ -135,8 +162,8 @@ function droppedByRecreation(
   { slot, change, withObject = slot }: AppliedWrite,
   declared: Declared | undefined,
   { naming }: SimulationResult,
+  object = naming.phrase([withObject]),
 ): Violation<Id> {
-  const object = naming.phrase([withObject]);
   const after = declared
     ? `${nameOf(declared.change)} names it by text that does not change, so it is only restored by ${nextRunOf(declared.change)}. ${toolOf(declared.change.latest.project).advice.followReplacement}`
     : "No manifest declares this, so nothing restores it. Declare it first, or avoid the replacement.";

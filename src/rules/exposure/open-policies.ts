@@ -66,6 +66,7 @@ function openResource(context: RuleContext, { entry, cause }: Declared): Violati
           cause,
           title: `${object} is public: anyone (\`*\`) is allowed ${what}`,
           detail:
+            serviceOf(entry).checks.whyPublic?.(entry) ??
             "No condition ties the caller to an account, organisation or network. Unless that is meant, name the principals or add a condition on `aws:PrincipalOrgID`.",
         }
       : {

@@ -30,15 +30,10 @@ export const OTHER_AWS_TYPES: Readonly<Record<string, TerraformSchema>> = {
   aws_cloudfront_origin_access_identity: {
     attributes: { id: "{#}", iam_arn: "arn:{partition}:iam::cloudfront:user/CloudFront Origin Access Identity {id}" },
   },
-  aws_cloudwatch_event_bus: { attributes: named("events", "event-bus/{name}"), hasDataSource: true },
   aws_cloudwatch_event_rule: { generatedField: "name" },
   aws_codebuild_project: { attributes: identifiedByArn("codebuild", "project/{name}") },
   aws_codecommit_repository: { attributes: { arn: arn("codecommit", "{repository_name}") } },
   aws_dynamodb_table: { attributes: named("dynamodb", "table/{name}"), hasDataSource: true },
-  aws_ecr_repository: {
-    attributes: { ...named("ecr", "repository/{name}"), registry_id: "{account}" },
-    hasDataSource: true,
-  },
   aws_ecs_cluster: { attributes: identifiedByArn("ecs", "cluster/{name}") },
   aws_efs_file_system: { attributes: { id: "fs-{#}", arn: arn("elasticfilesystem", "file-system/{id}") } },
   aws_eks_cluster: { attributes: named("eks", "cluster/{name}"), hasDataSource: true },
@@ -49,22 +44,10 @@ export const OTHER_AWS_TYPES: Readonly<Record<string, TerraformSchema>> = {
     hasDataSource: true,
   },
   aws_kinesis_stream: { attributes: { arn: arn("kinesis", "stream/{name}") }, hasDataSource: true },
-  aws_lambda_function: { attributes: { id: "{function_name}", arn: arn("lambda", "function:{function_name}") } },
   aws_opensearch_domain: SEARCH_DOMAIN,
   aws_route53_zone: { attributes: { id: "{zone_id}", arn: "arn:{partition}:route53:::hostedzone/{zone_id}" } },
-  aws_secretsmanager_secret: {
-    ...HOLDS_POLICY,
-    attributes: identifiedByArn("secretsmanager", "secret:{name}-{#}"),
-    generatedField: "name",
-  },
   aws_sfn_state_machine: {
     attributes: identifiedByArn("states", "stateMachine:{name}"),
-    generatedField: "name",
-    hasDataSource: true,
-  },
-  aws_sns_topic: {
-    ...HOLDS_POLICY,
-    attributes: identifiedByArn("sns", "{name}"),
     generatedField: "name",
     hasDataSource: true,
   },

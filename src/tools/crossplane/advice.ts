@@ -1,7 +1,14 @@
 import type { Advice } from "../advice.ts";
+import { claimsOf } from "../claims.ts";
 
 export const advice: Advice = {
-  recreate({ address }, keepsObject) {
+  recreate(resource, keepsObject) {
+    const { parent } = claimsOf(resource);
+    if (parent) {
+      return {
+        advice: `Put the old value back, and declare a second object for the new one. Delete this one only when nothing needs it, since that destroys ${parent.contents}.`,
+      };
+    }
     // Two objects for one role would race, and deleting the old one takes the role's access along.
     if (keepsObject) {
       return {
@@ -9,7 +16,7 @@ export const advice: Advice = {
           "Put the old value back, or declare a new object with another name in the cloud and move the access over.",
       };
     }
-    const isComposed = address.includes("#");
+    const isComposed = resource.address.includes("#");
     return isComposed
       ? {
           advice:

@@ -1,9 +1,14 @@
 import { code } from "../../core/text.ts";
 import type { Advice } from "../advice.ts";
+import { claimsOf } from "../claims.ts";
 import { moduleOf } from "./moves.ts";
 
 export const advice: Advice = {
-  recreate: () => ({ advice: "Give the resource a new name, so that the old one is destroyed." }),
+  recreate(resource) {
+    const { parent } = claimsOf(resource);
+    const cost = parent ? `, and with it ${parent.contents}` : "";
+    return { advice: `Give the resource a new name, so that the old one is destroyed${cost}.` };
+  },
   keepShared(remover, keeper) {
     const [{ resource, project }, kept] = [remover.latest, keeper.latest.resource];
     if (keeper.latest.project.id !== project.id) return undefined;

@@ -237,7 +237,7 @@ describe("the writer", () => {
     put(bucketPolicy(account, "logs", allowing("s3:*"))),
     put(keyEntry(place, "key/1111")),
     put(binding(`project/${project}`, "roles/owner", "allUsers")),
-    put(iam("instance-profile", "role/a", ["web"])),
+    put(iam("login-profile", "user/a", [])),
     put(iam("policy-document", "aws-policy/ReadOnlyAccess", [], allowing("*"))),
     put(iam("tag", "role/a", ["owner"], symbol("var.owner"))),
     { ...put(attached("a")), withheld: "another repository declares it" },

@@ -45,8 +45,10 @@ const crossAccount = [
     "list*",
   ]),
 ];
-// Example tests skip account-wide settings.
-const sandbox = [...writes, ...actions("glue", GLUE_CALLS)].filter((action) => !action.endsWith("PutDataLakeSettings"));
+// Example tests skip account-wide settings and instance profiles.
+const sandbox = [...writes, ...actions("glue", GLUE_CALLS)].filter(
+  (action) => !/:(PutDataLakeSettings|PassRole|(?!Get)\w+InstanceProfile)$/.test(action),
+);
 
 test.each(Object.entries({ read: reads, write: [...writes, ...crossAccount], sandbox }))(
   "the AWS %s policy allows exactly the calls that are made",
@@ -65,7 +67,7 @@ test("no call is listed that the code never makes, and the read policy only read
   const source = files.map((name) => readFileSync(`src/services/${name}`, "utf8")).join("");
   const listed = [readCalls.map(methodOf), IAM_WRITES, LAKE_WRITES, GLUE_CALLS].flat();
   expect(listed.filter((call) => source.match(new RegExp(`[."]${call}\\b`, "g")).length < 2)).toEqual([]);
-  expect(awsActions("read").filter((action) => !/:(Get|List)/.test(action))).toEqual([]);
+  expect(awsActions("read").filter((action) => !/:(Describe|Get|List)/.test(action))).toEqual([]);
 });
 
 const permissions = (calls) => Object.values(calls).map((call) => call({}, {}, {}));

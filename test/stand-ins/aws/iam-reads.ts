@@ -109,6 +109,12 @@ export function iamReads(iam) {
       }));
     },
 
+    GetInstanceProfile({ InstanceProfileName }) {
+      const profile = iam.principal("InstanceProfile", iam.need(`instance-profile/${InstanceProfileName}`));
+      const Roles = iam.all("instance-profile", undefined, InstanceProfileName).map(({ on }) => role(on));
+      return { InstanceProfile: { ...profile, Roles } };
+    },
+
     ListInstanceProfilesForRole: (input) =>
       iam.paged(input, iam.profiles(iam.need(`role/${input.RoleName}`)), (InstanceProfiles) => ({ InstanceProfiles })),
 

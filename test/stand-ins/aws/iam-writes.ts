@@ -197,6 +197,22 @@ function providerWrites(iam) {
   };
 }
 
+function profileWrites(iam) {
+  const named = ({ InstanceProfileName }) => iam.need(`instance-profile/${InstanceProfileName}`);
+  const roles = (input) => iam.all("instance-profile", undefined, splitObject(named(input))[1]);
+  return {
+    CreateInstanceProfile: (input) =>
+      create(iam, `instance-profile/${input.InstanceProfileName}`, { path: input.Path ?? "/" }, input),
+    AddRoleToInstanceProfile(input) {
+      within(roles(input).length + 1, 1, "InstanceSessionsPerInstanceProfile");
+      iam.put("instance-profile", iam.need(`role/${input.RoleName}`), [input.InstanceProfileName]);
+    },
+    RemoveRoleFromInstanceProfile: ({ RoleName, InstanceProfileName }) =>
+      removeExisting(iam, "instance-profile", `role/${RoleName}`, InstanceProfileName),
+    DeleteInstanceProfile: (input) => destroy(iam, named(input), { "roles from instance profile": roles(input) }),
+  };
+}
+
 export function iamWrites(iam) {
   const membership = ({ GroupName, UserName }) => [
     iam.need(`group/${GroupName}`),
@@ -207,6 +223,7 @@ export function iamWrites(iam) {
     ...roleWrites(iam),
     ...policyWrites(iam),
     ...providerWrites(iam),
+    ...profileWrites(iam),
     AddUserToGroup(input) {
       const [group, user] = membership(input);
       iam.put("membership", group, [user]);

@@ -18,6 +18,7 @@ export function kmsCalls(world, place) {
         input,
       ),
     ListAliases: (input) => paged("Aliases", [{ AliasName: "alias/aws/s3" }, ...aliases()], input),
+    ListGrants: (input) => paged("Grants", [], input),
     GetKeyPolicy({ KeyId }) {
       const [policy] = all("key-policy", `key/${KeyId}`);
       if (!policy) throw new Refusal(400, "NotFoundException", `Key ${KeyId} does not exist`);
@@ -33,6 +34,13 @@ export function s3Calls(world, account, region) {
     ListBuckets() {
       const Buckets = policies().flatMap(({ place, on }) => (place === account ? [{ Name: splitObject(on)[1] }] : []));
       return { body: xml({ ListAllMyBucketsResult: { Buckets } }, "Bucket") };
+    },
+    GetBucketAcl: () => ({ body: xml({ AccessControlPolicy: { Owner: { ID: account } } }) }),
+    GetBucketOwnershipControls() {
+      throw new Refusal(404, "OwnershipControlsNotFoundError", "The bucket ownership controls were not found");
+    },
+    GetBucketReplication() {
+      throw new Refusal(404, "ReplicationConfigurationNotFoundError", "The replication configuration was not found");
     },
     GetPublicAccessBlock({ url }) {
       const on = `s3/${url.pathname.split("/")[1]}`;

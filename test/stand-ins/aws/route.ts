@@ -42,9 +42,17 @@ const JSON_RPC = {
   error: (code, Message) => ({ headers: { "x-amzn-errortype": code }, body: { __type: code, Message } }),
 };
 
+const S3_ACTIONS = {
+  acl: "GetBucketAcl",
+  ownershipControls: "GetBucketOwnershipControls",
+  policy: "GetBucketPolicy",
+  publicAccessBlock: "GetPublicAccessBlock",
+  replication: "GetBucketReplication",
+};
+
 function s3Action({ pathname, searchParams }) {
   if (pathname === "/") return "ListBuckets";
-  return searchParams.has("publicAccessBlock") ? "GetPublicAccessBlock" : "GetBucketPolicy";
+  return S3_ACTIONS[Object.keys(S3_ACTIONS).find((part) => searchParams.has(part))];
 }
 
 const REST_XML = {

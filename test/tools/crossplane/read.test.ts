@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { repositorySchema } from "../../../src/config/repository.ts";
 import { memorySnapshot } from "../../../src/source/memory.ts";
 import { readCrossplane } from "../../../src/tools/crossplane/read.ts";
+import { UNSUPPORTED } from "../../support/manifests.ts";
 import { object, read, role, UPJET, yaml } from "./support.ts";
 
 describe("loose projects", () => {
@@ -118,14 +119,14 @@ describe("what cannot be read", () => {
   it.each([
     [1, object("iam.services.k8s.aws/v1alpha1", "Role", "x")],
     [1, object("iam.cnrm.cloud.google.com/v1beta1", "IAMPolicyMember", "x")],
-    [1, object("sns.aws.upbound.io/v1beta1", "TopicPolicy", "x")],
-    [1, object("sns.aws.upbound.io/v1beta1", "Topic", "x", { policy: '{"Statement": []}' })],
+    [1, object(UNSUPPORTED.upjet.apiVersion, UNSUPPORTED.upjet.kind, "x", { policy: '{"Statement": []}' })],
+    [1, object(UNSUPPORTED.upjet.apiVersion, "Container", "x", { policy: '{"Statement": []}' })],
     [1, object("kubernetes.crossplane.io/v1alpha2", "Object", "x", { manifest: role("r") })],
     [1, object("tf.upbound.io/v1beta1", "Workspace", "x", { module: 'resource "aws_iam_role" "r" {}' })],
     [1, { kind: "Kustomization", spec: { patches: [{ target: { kind: "Role" }, patch: "path: /spec/forProvider" }] } }],
     [1, { apiVersion: UPJET, kind: "Role", spec: {} }],
     [1, { ...role("r"), spec: { forProvider: "text" } }],
-    [0, object("sns.aws.upbound.io/v1beta1", "Topic", "x")],
+    [0, object(UNSUPPORTED.upjet.apiVersion, "Container", "x")],
     [0, object("ecr.aws.upbound.io/v1beta1", "LifecyclePolicy", "x", { policy: "{}" })],
     [0, { apiVersion: "rbac.authorization.k8s.io/v1", kind: "Role", rules: [{ apiGroups: ["iam.aws.upbound.io"] }] }],
   ])("has %i unread inputs for %j", async (count, document) => {
@@ -176,7 +177,7 @@ describe("what cannot be read", () => {
 it.each([
   ["aws_iam_role", 1],
   ["aws_kms_key_policy", 1],
-  ["aws_lambda_permission", 1],
+  [UNSUPPORTED.terraform, 1],
   ["aws_s3_bucket", 0],
   ["aws_instance", 0],
 ])("a Workspace with inline Terraform code for %s has %i unread inputs", async (type, count) => {

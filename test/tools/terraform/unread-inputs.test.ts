@@ -4,6 +4,7 @@ import { UserError } from "../../../src/core/errors.ts";
 import { isSymbol } from "../../../src/core/symbol.ts";
 import { memorySnapshot } from "../../../src/source/memory.ts";
 import { readTerraform } from "../../../src/tools/terraform/read.ts";
+import { UNSUPPORTED } from "../../support/manifests.ts";
 import { addresses, block, probe, read, readAll, resource, unreadInputsDiffer } from "./support.ts";
 
 const ROLE = resource("aws_iam_role.r", 'name = "r"');
@@ -85,18 +86,16 @@ describe("a field that cannot be evaluated", () => {
 
 describe("a type that is not supported", () => {
   it.each([
-    ["aws_iam_access_key", "", 1],
-    ["aws_lambda_permission", "", 1],
-    ["aws_media_store_container_policy", "", 1],
+    [UNSUPPORTED.terraform, "", 1],
     ["azurerm_role_assignment", "", 1],
     ["google_project_iam_custom_role", "", 1],
     ["aws_transfer_user", 'policy = "{}"', 1],
     ["aws_s3_bucket", 'acl = "public-read"', 1],
     ["aws_vpc_endpoint", "policy = null", 0],
-    ["aws_iam_access_key", "count = 0", 0],
+    [UNSUPPORTED.terraform, "count = 0", 0],
     ["aws_autoscaling_policy", "", 0],
     ["aws_ecr_lifecycle_policy", "", 0],
-    ["aws_iam_instance_profile", "", 0],
+    ["aws_iam_account_alias", "", 0],
     ["google_service_account", "", 0],
   ])("%s { %s } gives %i unread inputs", async (type, line, count) => {
     expect((await read(resource(`${type}.x`, line))).unreadInputs.map(({ cause }) => cause)).toEqual(
@@ -107,7 +106,7 @@ describe("a type that is not supported", () => {
   it("changes with its values, and not with their spelling", async () => {
     const policy = (action) =>
       block("locals", `action = ${action}`) +
-      resource("aws_sns_topic_policy.x", "policy = jsonencode({ Statement = [{ Action = local.action }] })");
+      resource(`${UNSUPPORTED.terraform}.x`, "policy = jsonencode({ Statement = [{ Action = local.action }] })");
     expect(await unreadInputsDiffer(policy('"a"'), policy('"b"'))).toBe(true);
     expect(await unreadInputsDiffer(policy('"a"'), `\n${policy('["a"]')}`)).toBe(false);
   });

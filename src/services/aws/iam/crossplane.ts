@@ -9,6 +9,7 @@ import { contribGroup } from "../../dialects/contrib.ts";
 import { externalNameOf, iamArnOf } from "../../dialects/crossplane.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import { iamEntry, objectOfArn } from "./model.ts";
+import { IAM_CREDENTIAL_TYPES as CREDENTIALS } from "./terraform/credentials.ts";
 import { IAM_GRANT_TYPES as GRANTS } from "./terraform/grants.ts";
 import { IAM_OBJECT_TYPES as OBJECTS } from "./terraform/objects.ts";
 
@@ -82,6 +83,14 @@ export const IAM_UPJET_KINDS = upjetGroup("iam", "aws", {
     references: { user, group: listed(group, "groups"), groups: listed(group, "groups") },
   },
   OpenIDConnectProvider: { terraform: OBJECTS.aws_iam_openid_connect_provider, cloudAssignsId: true },
+  InstanceProfile: { terraform: CREDENTIALS.aws_iam_instance_profile, externalName: "name", references: { role } },
+  AccessKey: {
+    terraform: CREDENTIALS.aws_iam_access_key,
+    externalName: "id",
+    cloudAssignsId: true,
+    references: { user },
+  },
+  UserLoginProfile: { terraform: CREDENTIALS.aws_iam_user_login_profile, references: { user } },
 });
 
 function contribRoleClaims(fields: Fields): Claim[] {

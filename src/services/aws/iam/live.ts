@@ -13,7 +13,9 @@ export const iamLive: ServiceLive = {
       if (isShared(slot)) return [];
       const [type, name] = splitObject(slot.on);
       const own = type === "policy" ? name.slice(name.lastIndexOf("/") + 1) : name;
-      return slot.kind === "membership" ? [own, slot.item[0] ?? ""] : [own];
+      return slot.kind === "membership" || (slot.kind === "instance-profile" && slot.item.length > 0)
+        ? [own, slot.item[0] ?? ""]
+        : [own];
     },
     isAlwaysRead: isShared,
   },

@@ -4,7 +4,7 @@ import { gather, shared } from "../../connection/requests.ts";
 import { type IamReads, iamPages, ifPresent, type Paging } from "./client.ts";
 import { credentialTypes } from "./credentials.ts";
 import { entriesOn } from "./entries.ts";
-import { arnOfObject, attachment, iamEntry } from "./model.ts";
+import { arnOfObject, attachment, iamEntry, keySuffix } from "./model.ts";
 import { principalReads } from "./principal-calls.ts";
 
 export interface IamAccount {
@@ -52,11 +52,21 @@ export function lookups(iam: IamReads, { account, partition }: IamAccount) {
     });
   }
 
+  async function profile(InstanceProfileName: string): Promise<Entry[]> {
+    const found = (await ifPresent(iam.getInstanceProfile({ InstanceProfileName })))?.InstanceProfile;
+    if (!found) return [];
+    return [
+      ...entriesOn(account, `instance-profile/${found.InstanceProfileName}`).principal({ Path: found.Path }),
+      ...(found.Roles ?? []).flatMap(({ RoleName }) => entriesOn(account, `role/${RoleName}`).profiles([found])),
+    ];
+  }
+
   /** The object, and whatever comes in the same answer. */
   const object = shared(async (on): Promise<Entry[]> => {
     const [type, name] = splitObject(on);
     if (type === "oidc-provider") return provider(on);
     if (type === "group") return group(name);
+    if (type === "instance-profile") return profile(name);
     if (type === "role") {
       const role = (await ifPresent(iam.getRole({ RoleName: name })))?.Role;
       return role ? entriesOn(account, `role/${role.RoleName}`).role(role) : [];
@@ -113,6 +123,18 @@ export function lookups(iam: IamReads, { account, partition }: IamAccount) {
       const RoleName = splitObject(on)[1];
       const pages = await pagesIfPresent((paging) => iam.listInstanceProfilesForRole({ RoleName, ...paging }));
       return pages.flatMap((page) => entriesOn(account, on).profiles(page.InstanceProfiles));
+    }),
+
+    accessKeys: shared(async (on) => {
+      const found = await ifPresent(iam.listAccessKeys({ UserName: splitObject(on)[1] }));
+      return (found?.AccessKeyMetadata ?? []).map(({ AccessKeyId = "", Status = "Active" }) =>
+        iamEntry("access-key", account, on, [keySuffix(AccessKeyId)], Status),
+      );
+    }),
+
+    loginProfile: shared(async (on) => {
+      const found = await ifPresent(iam.getLoginProfile({ UserName: splitObject(on)[1] }));
+      return found ? [iamEntry("login-profile", account, on, [])] : [];
     }),
 
     credentials: shared(async (on) =>

@@ -1,6 +1,6 @@
 /**
  * IAM's entries. The place is the account. Objects are `role/NAME`, `user/NAME`, `group/NAME`, `policy/[PATH/]NAME`,
- * `oidc-provider/HOST[/PATH]`, and for AWS's own policies `aws-policy/[PATH/]NAME`.
+ * `oidc-provider/HOST[/PATH]`, `instance-profile/NAME`, and for AWS's own policies `aws-policy/[PATH/]NAME`.
  *
  * | kind                 | on                 | item                                | value            |
  * | -------------------- | ------------------ | ----------------------------------- | ---------------- |
@@ -16,6 +16,9 @@
  * | audience, thumbprint | oidc-provider      | client id; lower-case thumbprint    | true             |
  * | role-setting         | role               | `description`, `maxSessionDuration` | absent if default|
  * | tag                  | any but group      | key                                 | text             |
+ * | profile              | instance-profile   |                                     | `{ path }`       |
+ * | access-key           | user               | the end of its id                   | its status       |
+ * | login-profile        | user               |                                     | true             |
  * | instance-profile     | role               | profile name                        | true             |
  * | policy-holder        | policy             | what it is attached to or bounds    | true             |
  * | credential           | user               | its type, such as `access key`      | true             |
@@ -24,7 +27,7 @@
 import { type Entry, type Scope, type Slot, splitObject } from "../../../core/entry.ts";
 import { isObject, type Json } from "../../../core/json.ts";
 import type { Kind } from "../../../core/kind.ts";
-import { isSymbol } from "../../../core/symbol.ts";
+import { hasSymbol, isSymbol } from "../../../core/symbol.ts";
 import { formatArn, parseArn, principalOfArn } from "../../../policy/arn.ts";
 
 export type PrincipalType = "role" | "user" | "group";
@@ -38,6 +41,7 @@ const OBJECT_KINDS: Readonly<Record<string, Kind>> = {
   policy: "policy",
   "aws-policy": "policy",
   "oidc-provider": "oidc-provider",
+  "instance-profile": "profile",
 };
 
 export function iamEntry(kind: Kind, account: string, on: string, item: readonly string[], value: Json = true): Entry {
@@ -106,4 +110,14 @@ export function documentSlot(account: string, policyArn: string): Slot | undefin
 /** The roles, users and groups that use a policy in any way. */
 export function holdersScope({ place, on }: Slot): Scope {
   return { kind: "policy-holder", place, on, item: [] };
+}
+
+/** The role that an instance profile holds, whichever that is. */
+export function profileRoles({ place, on }: Slot): Scope {
+  return { kind: "instance-profile", place, item: [splitObject(on)[1]] };
+}
+
+/** As much of an access key's id as tells it from the user's other key. The rest is kept out of plans. */
+export function keySuffix(id: string): string {
+  return hasSymbol(id) ? id : id.slice(-4);
 }

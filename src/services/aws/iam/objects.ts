@@ -43,6 +43,8 @@ function createCall(iam: IamWrites, object: Entry, parts: readonly Entry[]): Pro
       return iam.createUser({ ...principal, UserName: name });
     case "group":
       return iam.createGroup({ Path: principal.Path, GroupName: name });
+    case "profile":
+      return iam.createInstanceProfile({ Path: principal.Path, InstanceProfileName: name });
     case "policy": {
       const nameStart = name.lastIndexOf("/") + 1;
       const description = isObject(object.value) ? object.value.description : undefined;
@@ -64,6 +66,9 @@ function createCall(iam: IamWrites, object: Entry, parts: readonly Entry[]): Pro
   }
 }
 
+/** These are read with an object, and written apart from it. */
+const HELD = ["membership", "instance-profile"];
+
 async function existsAsWanted(iam: IamWrites, where: IamAccount, object: Entry, parts: readonly Entry[]) {
   const single = lookups(iam, where);
   const found = [
@@ -71,7 +76,7 @@ async function existsAsWanted(iam: IamWrites, where: IamAccount, object: Entry, 
     ...(object.kind === "policy" ? await single.document(object.on) : []),
   ];
   // Given no thumbprint, IAM fetches one.
-  const ignored = parts.some(({ kind }) => kind === "thumbprint") ? ["membership"] : ["membership", "thumbprint"];
+  const ignored = parts.some(({ kind }) => kind === "thumbprint") ? HELD : [...HELD, "thumbprint"];
   const fingerprint = (entries: readonly Entry[]) =>
     entries
       .filter(({ kind }) => !ignored.includes(kind))
@@ -124,6 +129,7 @@ export function deleteObject(
   if (kind === "role") return iam.deleteRole({ RoleName: name });
   if (kind === "user") return iam.deleteUser({ UserName: name });
   if (kind === "group") return iam.deleteGroup({ GroupName: name });
+  if (kind === "profile") return iam.deleteInstanceProfile({ InstanceProfileName: name });
   const arn = arnOfObject(partition, account, on);
   return kind === "policy"
     ? deletePolicy(iam, arn)

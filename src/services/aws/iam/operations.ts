@@ -15,14 +15,16 @@ import {
   type PendingWrites,
   type ServiceOperations,
 } from "../../operations.ts";
+import { generatedId } from "../resource-policy/statements.ts";
 import { iamModel } from "./semantics.ts";
 
 const NO_ATTACHMENT_ROOM = "The quota of attached policies leaves no room for the new one until then.";
 const NO_INLINE_ROOM = "The size limit of inline policies leaves no room for the rest until then.";
+const ONE_ROLE = "An instance profile holds only one role at a time.";
 
 /** Terraform ends a generated name with a timestamp of 18 digits and a counter of 8 hex digits. */
 const GENERATED_SUFFIX = /^\d{18}[0-9a-f]{8}$/;
-const NAMED_KINDS: readonly Kind[] = ["role", "user", "group", "policy", "inline-policy"];
+const NAMED_KINDS: readonly Kind[] = ["role", "user", "group", "policy", "inline-policy", "instance-profile"];
 
 /** How Terraform, controllers, CloudFormation, the CDK, Pulumi, Ansible, the SDKs and the CLI write IAM. */
 const PATTERNS = [
@@ -30,6 +32,7 @@ const PATTERNS = [
   /\b(iam|identity)\.(aws|services)\.(?!amazon)|\biam\.(New|Cfn)?(Role|User|Group|(Managed)?Policy)/,
   /(attach|put)[-_]?(role|user|group)[-_]?(policy|permissions)|add[-_]?user[-_]?to[-_]?group/i,
   /iam[ .]create[-_]?(role|user|group|policy|open)|\biam_(role|user|group|managed_policy|policy):\s*$/im,
+  /(add|remove)[-_]?role[-_]?(to|from)[-_]?instance|iam[ .]create[-_]?instance[-_]?profile/i,
   /Policy_?Attachment|managed_?polic|policy_?arn|iamRoleStatements/i,
 ];
 
@@ -38,6 +41,7 @@ export const iamOperations: ServiceOperations = {
     forcedFirst: (writes) => [
       ...overAttachmentQuota(writes).map((slot) => ({ slot, reason: NO_ATTACHMENT_ROOM })),
       ...overInlineSize(writes).map((slot) => ({ slot, reason: NO_INLINE_ROOM })),
+      ...replacedProfileRoles(writes).map((slot) => ({ slot, reason: ONE_ROLE })),
     ],
     attachedDocuments: (entry) =>
       entry.kind === "attachment" ? iamModel.requires(entry).filter(({ kind }) => kind === "policy") : [],
@@ -46,7 +50,10 @@ export const iamOperations: ServiceOperations = {
     isCloudOwned: ({ on }) => on.startsWith("aws-policy/"),
   },
   target: AWS_ACCOUNT,
-  lookups: { ...NO_LOOKUPS, generatedName },
+  lookups: {
+    ...NO_LOOKUPS,
+    generatedName: (entry) => (entry.kind === "access-key" ? generatedId : generatedName)(entry),
+  },
   vocabulary: {
     patterns: PATTERNS,
     namesOf,
@@ -62,6 +69,12 @@ function byHolder(kind: Kind, entries: readonly Entry[]) {
     entries.filter((entry) => entry.kind === kind),
     objectKey,
   );
+}
+
+function replacedProfileRoles({ puts, removals }: PendingWrites): Slot[] {
+  const profileOf = ({ kind, place, item }: Entry) => kind === "instance-profile" && `${place} ${item}`.toLowerCase();
+  const filled = new Set(puts.map(profileOf).filter(Boolean));
+  return removals.filter((entry) => filled.has(profileOf(entry)));
 }
 
 /** As many of a holder's detachments as its new attachments need to stay within the quota. */
@@ -90,11 +103,11 @@ function overInlineSize({ puts, removals, before, limitFor }: PendingWrites): Sl
 }
 
 /** A name with a `name_prefix` is known when exactly one live name has that prefix and a generated suffix. */
-function generatedName({ kind, place, on, item: [inlineName = ""] }: Entry): NameLookup | undefined {
-  const isInline = kind === "inline-policy";
-  const scope = isInline ? { kind, place, on, item: [] } : { kind, place, item: [] };
+function generatedName({ kind, place, on, item: [itemName = ""] }: Entry): NameLookup | undefined {
+  const isItem = kind === "inline-policy" || kind === "instance-profile";
+  const scope = isItem ? { kind, place, on, item: [] } : { kind, place, item: [] };
   if (!NAMED_KINDS.includes(kind) || isOpen(scope)) return undefined;
-  const name = isInline ? inlineName : on;
+  const name = isItem ? itemName : on;
   const resolve = (live: readonly Entry[]) => {
     const [prefix = ""] = literalParts(name);
     const suffixes = live

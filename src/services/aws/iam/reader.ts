@@ -15,6 +15,7 @@ const PROVIDER_KINDS: readonly Kind[] = ["oidc-provider", "audience", "thumbprin
 const PRINCIPAL_TYPES = ["role", "user", "group"];
 
 async function lookUp(single: Lookups, { kind, on, item: [first] }: Scope): Promise<readonly Entry[]> {
+  if (on === undefined && kind === "instance-profile") return single.object(`instance-profile/${first}`);
   if (on === undefined) return kind === "attachment" ? single.attachmentsOf(first ?? "") : single.groupsOf(first ?? "");
   const [type] = splitObject(on);
   switch (kind) {
@@ -24,6 +25,10 @@ async function lookUp(single: Lookups, { kind, on, item: [first] }: Scope): Prom
       return PRINCIPAL_TYPES.includes(type) ? single.inline(on, first) : [];
     case "instance-profile":
       return type === "role" ? single.profiles(on) : [];
+    case "access-key":
+      return type === "user" ? single.accessKeys(on) : [];
+    case "login-profile":
+      return type === "user" ? single.loginProfile(on) : [];
     case "credential":
       return type === "user" ? single.credentials(on) : [];
     case "policy-holder":

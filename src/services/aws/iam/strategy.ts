@@ -11,9 +11,9 @@ const OBJECTS_PER_CALL = 50;
 /** Kinds that have a request of their own. The rest come with their object. */
 const OWN_REQUEST: readonly Kind[] = ["attachment", "inline-policy", "instance-profile", "policy-document"];
 
-/** A policy's holders and a user's groups have a call of their own, although they span the account. */
+/** A policy's holders, a user's groups and a profile's role have a call of their own, although they span the account. */
 export function hasLookup({ kind, on, item }: Scope): boolean {
-  return on !== undefined || (item.length > 0 && (kind === "attachment" || kind === "membership"));
+  return on !== undefined || (item.length > 0 && ["attachment", "membership", "instance-profile"].includes(kind));
 }
 
 /** The listings that together answer the scope: one for each type of object, a `preferred` one if there is a choice. */

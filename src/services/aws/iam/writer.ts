@@ -74,6 +74,16 @@ function writeBoundary(iam: IamWrites, { action, entry }: Operation): Promise<un
       });
 }
 
+/** A profile takes one role, and refuses even that one a second time. */
+async function writeProfileRole(iam: IamWrites, pair: { InstanceProfileName: string; RoleName: string }, put: boolean) {
+  if (!put) return iam.removeRoleFromInstanceProfile(pair);
+  const { InstanceProfile } = await iam.getInstanceProfile({ InstanceProfileName: pair.InstanceProfileName });
+  const isHeld = InstanceProfile?.Roles?.some(
+    ({ RoleName }) => RoleName?.toLowerCase() === pair.RoleName.toLowerCase(),
+  );
+  return isHeld ? undefined : iam.addRoleToInstanceProfile(pair);
+}
+
 function send(iam: IamWrites, where: IamAccount, batch: Batch): Promise<unknown> {
   const [operation, ...rest] = batch;
   const { entry } = operation;
@@ -100,6 +110,8 @@ function send(iam: IamWrites, where: IamAccount, batch: Batch): Promise<unknown>
       return put ? holder.putInline(first, documentText(entry.value)) : holder.deleteInline(first);
     case "membership":
       return iam[put ? "addUserToGroup" : "removeUserFromGroup"]({ GroupName: name, UserName: first });
+    case "instance-profile":
+      return writeProfileRole(iam, { InstanceProfileName: first, RoleName: name }, put);
     case "audience": {
       const call = put ? iam.addClientIDToOpenIDConnectProvider : iam.removeClientIDFromOpenIDConnectProvider;
       return call({ OpenIDConnectProviderArn: arn, ClientID: first });

@@ -1,6 +1,9 @@
 import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
+import type { Action } from "../../../policy/catalogue.ts";
+import { policyDocument } from "../../../policy/document.ts";
 import type { Service } from "../../service.ts";
 import { resourcePolicy } from "../resource-policy/index.ts";
+import { statementSubjects } from "../resource-policy/statements.ts";
 import { kmsModel } from "./model.ts";
 import { kmsOperations } from "./operations.ts";
 import { KMS_TYPES } from "./resource-types.ts";
@@ -8,10 +11,14 @@ import { KMS_TYPES } from "./resource-types.ts";
 declare module "../../../core/kind.ts" {
   interface Kinds {
     "key-policy": true;
+    "key-grant": true;
     "kms-key": true;
     "kms-alias": true;
   }
 }
+
+// In a key policy `*` is that key, so `kms:Create*` does not give `CreateKey`.
+const actsOnObject = ({ templates }: Action) => templates.some((template) => template.includes(":key/"));
 
 const keyPolicies = resourcePolicy({
   id: "kms",
@@ -22,8 +29,7 @@ const keyPolicies = resourcePolicy({
   place: "region",
   form: { needsResource: false, needsArns: false, isLatin1: true },
   maxSize: 32_768,
-  // In a key policy `*` is that key, so `kms:Create*` does not give `CreateKey`.
-  actsOnObject: ({ templates }) => templates.some((template) => template.includes(":key/")),
+  actsOnObject,
   lockout: {
     arn: ({ on }, { partition, region, account }) => `arn:${partition}:kms:${region}:${account}:${on}`,
     write: "kms:PutKeyPolicy",
@@ -45,11 +51,23 @@ export const kms: Service = {
   kinds: {
     ...keyPolicies.kinds,
     ...defineKinds("kms", {
+      "key-grant": {
+        nature: "access",
+        document: policyDocument({ type: "resource", needsResource: false, needsArns: false }),
+        readOnly: true,
+        ignoresCase: CASE_SENSITIVE,
+      },
       "kms-key": { nature: "object", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
       "kms-alias": { nature: "fact", document: false, readOnly: false, ignoresCase: CASE_SENSITIVE },
     }),
   },
   model: kmsModel,
+  permissions: {
+    subjects: (context) => [
+      ...(keyPolicies.permissions.subjects?.(context) ?? []),
+      ...statementSubjects(context, "key-grant", { noun: "KMS key", actsOnObject }),
+    ],
+  },
   live: {
     ...keyPolicies.live,
     // The operator's patterns match a key's aliases, which only the reader can look up.

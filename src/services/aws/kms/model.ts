@@ -6,10 +6,12 @@
  * | ---------- | ------------ | ---------- |
  * | kms-key    | key          | true       |
  * | key-policy | key          | document   |
+ * | key-grant  | key          | document; the item is the grant's id |
  * | kms-alias  | `alias/NAME` | the key id |
  */
 import { type Entry, type Slot, splitObject } from "../../../core/entry.ts";
 import type { Json } from "../../../core/json.ts";
+import type { Kind } from "../../../core/kind.ts";
 import { partitionOf, splitPlace } from "../../../core/places.ts";
 import { code } from "../../../core/text.ts";
 import { shortName } from "../../../policy/arn.ts";
@@ -47,13 +49,15 @@ function defaultPolicyOf(key: Slot): Entry {
   return keyPolicy(key.place, key.on, defaultKeyPolicy(partitionOf(region), account));
 }
 
+const WHAT: Partial<Record<Kind, string>> = { "key-policy": "the key policy", "key-grant": "a grant" };
+
 export const kmsModel: ServiceModel = {
   describe: ({ kind, on }) => ({
     object: `KMS key ${code(splitObject(on)[1])}`,
-    what: kind === "key-policy" ? "the key policy" : "exists",
+    what: WHAT[kind] ?? "exists",
   }),
-  requires: ({ kind, place, on }) => (kind === "key-policy" ? [keyEntry(place, on)] : []),
-  affected: (entry, states) => (entry.kind === "key-policy" ? affectedByDocument(entry, states) : { names: [] }),
+  requires: ({ kind, place, on }) => (kind in WHAT ? [keyEntry(place, on)] : []),
+  affected: (entry, states) => (entry.kind in WHAT ? affectedByDocument(entry, states) : { names: [] }),
   defaults: (key) => [defaultPolicyOf(key)],
   isDefault: (entry) => entry.kind === "key-policy" && !losesAccess(entry.value, defaultPolicyOf(entry).value),
 };

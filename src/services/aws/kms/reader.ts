@@ -5,11 +5,17 @@ import { allPages, gather, onDemand, shared } from "../../connection/requests.ts
 import { outsidePatterns, unless } from "../../failure.ts";
 import type { Calls } from "../calls.ts";
 import { awsReader, type ReadContext } from "../live.ts";
+import { documentOf } from "../resource-policy/statements.ts";
+import { grantStatement } from "./grants.ts";
 import { aliasEntry, keyEntry, keyObject, keyPolicy } from "./model.ts";
 
-const KMS_READS = ["getKeyPolicy", "listAliases", "listKeys"] as const;
+const KMS_READS = ["getKeyPolicy", "listAliases", "listGrants", "listKeys"] as const;
 
 type KmsReads = Calls<KMS, (typeof KMS_READS)[number]>;
+
+/** Only a bare id: an ARN could name a key of another account. */
+const KEY_ID = /^[\w-]+$/;
+const NO_KEY = ["NotFound", "InvalidArn"];
 
 const nextMarker = (page: { Truncated?: boolean; NextMarker?: string }) =>
   page.Truncated ? page.NextMarker : undefined;
@@ -29,10 +35,23 @@ function kmsReader(kms: KmsReads, { place, reach }: ReadContext) {
   });
 
   const policyOf = shared(async (KeyId): Promise<Entry[]> => {
-    // Only a bare id: an ARN could name a key of another account.
-    if (!/^[\w-]+$/.test(KeyId)) return [];
-    const found = await unless(["NotFound", "InvalidArn"], kms.getKeyPolicy({ KeyId, PolicyName: "default" }));
+    if (!KEY_ID.test(KeyId)) return [];
+    const found = await unless(NO_KEY, kms.getKeyPolicy({ KeyId, PolicyName: "default" }));
     return found?.Policy ? [keyPolicy(place, keyObject(KeyId), documentValue(found.Policy))] : [];
+  });
+
+  const grantsOf = shared(async (KeyId): Promise<Entry[]> => {
+    if (!KEY_ID.test(KeyId)) return [];
+    const pages = await unless(
+      NO_KEY,
+      allPages((Marker) => kms.listGrants({ KeyId, Marker, Limit: 100 }), nextMarker),
+    );
+    const grants = (pages ?? []).flatMap(({ Grants = [] }) => Grants);
+    return grants.map(({ GrantId = "", GranteePrincipal: grantee = "", Operations: operations = [], Constraints }) => {
+      const [equals, subset] = [Constraints?.EncryptionContextEquals, Constraints?.EncryptionContextSubset];
+      const value = documentOf(grantStatement({ grantee, operations, equals, subset }));
+      return { kind: "key-grant", place, on: keyObject(KeyId), item: [GrantId], value };
+    });
   });
 
   /** A key has no name, so it is within reach when its id or one of its aliases is. */
@@ -47,6 +66,7 @@ function kmsReader(kms: KmsReads, { place, reach }: ReadContext) {
     const ids = await withinReach(on === undefined ? await keyIds() : [splitObject(on)[1]]);
     if (on !== undefined && ids.length === 0) throw outsidePatterns();
     if (kind === "key-policy") return gather(ids, policyOf);
+    if (kind === "key-grant") return gather(ids, grantsOf);
     // Listed, not described: a key's own policy can deny every other call about it.
     const existing = new Set(await keyIds());
     return ids.filter((id) => existing.has(id)).map((id) => keyEntry(place, keyObject(id)));

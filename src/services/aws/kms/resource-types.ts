@@ -1,20 +1,36 @@
 import { shortName } from "../../../policy/arn.ts";
 import { contribGroup } from "../../dialects/contrib.ts";
+import { externalNameOf, iamArnOf } from "../../dialects/crossplane.ts";
 import { placeOf, replacedBy } from "../../dialects/terraform.ts";
 import { regionalArn, type TerraformType } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import type { ServiceTypes } from "../../service-types.ts";
 import { resourcePolicyClaim } from "../policy-rewrites.ts";
+import { KMS_GRANT } from "./grants.ts";
 import { aliasEntry, defaultKeyPolicy, keyEntry, keyObject, keyPolicy } from "./model.ts";
+
+/** The settings that a key is created with, and their defaults. */
+const FIXED_SETTINGS = {
+  key_usage: "ENCRYPT_DECRYPT",
+  customer_master_key_spec: "SYMMETRIC_DEFAULT",
+  multi_region: "false",
+};
 
 const terraform = {
   aws_kms_key: {
     attributes: { key_id: "{id}", arn: regionalArn("kms", "key/{id}") },
     generatedField: "id",
     nameFromImportId: (id) => (id.startsWith("arn:") ? shortName(id) : id),
-    accessFields: ["policy", "bypass_policy_lockout_safety_check"],
+    accessFields: ["policy", "bypass_policy_lockout_safety_check", ...Object.keys(FIXED_SETTINGS)],
+    plannedFields: ["policy", "bypass_policy_lockout_safety_check"],
     fieldTypes: { bypass_policy_lockout_safety_check: "bool" },
-    edits: {},
+    edits: replacedBy(...Object.keys(FIXED_SETTINGS)),
+    // The key is an entry, so what is on it goes with that.
+    parent: (fields) => ({
+      scopes: [],
+      contents: "the means to decrypt what it encrypted",
+      settings: Object.entries(FIXED_SETTINGS).map(([field, usual]) => fields.text(field) ?? usual),
+    }),
     claims(fields) {
       const [place, on] = [placeOf(fields), keyObject(fields.required("id"))];
       const key = { field: "id", wants: [keyEntry(place, on)] };
@@ -38,6 +54,8 @@ const terraform = {
       return [{ ...resourcePolicyClaim("policy", keyPolicy(place, on, fields.document("policy"))), onDelete }];
     },
   },
+
+  aws_kms_grant: KMS_GRANT,
 
   // An alias grants nothing. It is read because it tells which live key a manifest means.
   aws_kms_alias: {
@@ -65,7 +83,14 @@ export const KMS_TYPES: ServiceTypes = {
     aws_kms_replica_external_key: HOLDS_POLICY,
     aws_kms_replica_key: HOLDS_POLICY,
   },
-  upjet: upjetGroup("kms", "aws", { Key: { terraform: terraform.aws_kms_key, ...NAMED_BY_ID } }),
+  upjet: upjetGroup("kms", "aws", {
+    Key: { terraform: terraform.aws_kms_key, ...NAMED_BY_ID },
+    Grant: {
+      terraform: KMS_GRANT,
+      ...NAMED_BY_ID,
+      references: { keyId: externalNameOf("Key"), granteePrincipal: iamArnOf("Role") },
+    },
+  }),
   contrib: contribGroup("kms", {
     Key: { claims: terraform.aws_kms_key.claims, edits: { externalName: "leaked" }, ...NAMED_BY_ID },
   }),

@@ -10,6 +10,7 @@ import { NO_EDGES, principalKey, type ServiceGraph } from "../../graph.ts";
 import { namedIn } from "../iam/graph/assume.ts";
 import { iamGraph } from "../iam/graph/index.ts";
 import { accountPrincipal } from "../iam/graph/principals.ts";
+import { joinStatements } from "./statements.ts";
 
 interface PolicyKind {
   /** The service, as ARNs name it. */
@@ -17,11 +18,13 @@ interface PolicyKind {
   readonly kind: Kind;
   readonly objectType: string;
   readonly mustAllow: boolean;
+  readonly nameInArn: ((resource: string) => string) | undefined;
 }
 
-export function resourcePolicyGraph({ id, kind, objectType, mustAllow }: PolicyKind): ServiceGraph {
+export function resourcePolicyGraph({ id, kind, objectType, mustAllow, nameInArn }: PolicyKind): ServiceGraph {
   // `BUCKET/KEY`, `QUEUE` and `key/ID` all name their object first, after its type if they have that.
-  const nameIn = ({ resource }: Arn) => resource.replace(new RegExp(`^${objectType}[/:]`), "").split("/")[0] ?? "";
+  const nameIn = ({ resource }: Arn) =>
+    nameInArn?.(resource) ?? resource.replace(new RegExp(`^${objectType}[/:]`), "").split("/")[0] ?? "";
   const isOn = (slot: Slot, arn: Arn | undefined) =>
     arn?.service === id &&
     splitObject(slot.on)[1] === nameIn(arn) &&
@@ -44,7 +47,7 @@ export function resourcePolicyGraph({ id, kind, objectType, mustAllow }: PolicyK
     resourcePolicy(text, view, callerAccount) {
       const arn = parseArn(text);
       if (arn?.service !== id || hasWildcard(nameIn(arn))) return undefined;
-      const entry = view.entriesOf(kind).find((policy) => isOn(policy, arn));
+      const entry = joinStatements(view.entriesOf(kind).filter((policy) => isOn(policy, arn)));
       const account = arn.account || callerAccount;
       const place = entry?.place ?? (arn.region ? regionalPlace(account, arn.region) : account);
       if (isAwsAccount(account) && !hasWildcard(place))

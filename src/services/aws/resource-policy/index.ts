@@ -2,46 +2,47 @@
  * Builds a whole service from the few facts that tell one sort of resource policy from another. It fits wherever access
  * is one document on one named resource. Latchkey reviews such policies and never writes them.
  *
- * Each policy is one entry on the object `OBJECT_TYPE/NAME`. No entry stands for the resource itself. A service with
- * more than that, such as S3 with its public access block, spreads the result and replaces the parts that differ.
+ * Each policy is one entry on the object `OBJECT_TYPE/NAME`. No entry stands for the resource itself: its type
+ * says what goes with it. A service with more than that, such as S3 with its public access block, spreads the result and replaces the parts that differ.
  */
 
 import { type Entry, splitObject } from "../../../core/entry.ts";
-import type { Fields } from "../../../core/fields.ts";
 import type { Json } from "../../../core/json.ts";
 import { documentValue } from "../../../core/json.ts";
-import { CASE_SENSITIVE, defineKinds, type Kind, type ResourcePolicyForm } from "../../../core/kind.ts";
+import { CASE_SENSITIVE, defineKinds, type ResourcePolicyForm } from "../../../core/kind.ts";
+import { splitPlace } from "../../../core/places.ts";
+import { hasSymbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
+import type { Arn } from "../../../policy/arn.ts";
 import { policyDocument } from "../../../policy/document.ts";
 import { sizeLimit } from "../../checks.ts";
-import { gather } from "../../connection/requests.ts";
-import { placeOf, replacedBy } from "../../dialects/terraform.ts";
-import type { TerraformType } from "../../dialects/terraform-schema.ts";
+import { gather, shared } from "../../connection/requests.ts";
 import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
 import { type Absent, BY_OBJECT_NAME, NO_WRITER, type Reader, type ServiceLive } from "../../live.ts";
-import { REVIEW_ONLY } from "../../operations.ts";
+import { NO_LOOKUPS, REVIEW_ONLY } from "../../operations.ts";
 import type { PermissionSubject } from "../../permissions.ts";
 import type { Service } from "../../service.ts";
 import type { ServiceTypes } from "../../service-types.ts";
 import type { Calls } from "../calls.ts";
 import { affectedByDocument } from "../iam/affected.ts";
 import { type AwsApi, awsReader } from "../live.ts";
-import { resourcePolicyClaim } from "../policy-rewrites.ts";
 import { resourcePolicyGraph } from "./graph.ts";
 import { type PolicyManagement, resourcePolicyLockoutRule } from "./lockout.ts";
 import { resourcePolicyPermissions } from "./permissions.ts";
+import { generatedId, splitStatements, statementSubjects } from "./statements.ts";
+import { type PolicyLocation, type TypeBuilders, typeBuilders } from "./types.ts";
 
-interface ResourcePolicy<Client, Name extends keyof Client & string> extends Pick<PermissionSubject, "actsOnObject"> {
+interface ResourcePolicy<Client, Name extends keyof Client & string>
+  extends PolicyLocation,
+    Pick<PermissionSubject, "actsOnObject"> {
   readonly id: string;
-  /** The service must also add it to the interface `Kinds`. */
-  readonly kind: Kind;
-  readonly objectType: string;
   /** What messages call the resource: "SQS queue". */
   readonly noun: string;
-  /** What messages call its policy: "the queue policy". `null` where the policy is a resource in its own right. */
+  /**
+   * What messages call its policy, "the queue policy", or each of its statements, "permission". `null` where the policy
+   * is a resource in its own right.
+   */
   readonly policyName: string | null;
-  /** Whether a name is unique in an account, or in one region of it. */
-  readonly place: "account" | "region";
   readonly form: Omit<ResourcePolicyForm, "type">;
   /** In characters, without whitespace. */
   readonly maxSize: number;
@@ -49,73 +50,65 @@ interface ResourcePolicy<Client, Name extends keyof Client & string> extends Pic
   readonly lockout: Omit<PolicyManagement, "kind"> | Absent;
   readonly reader: PolicyApi<Client, Name> | ServiceLive["reader"];
   readonly export: Service["export"];
+  /** The name in the last part of an ARN, for a service whose names can hold a slash. */
+  nameInArn?(resource: string): string;
+  /** Whether it is the policy that AWS gives a new resource. */
+  isDefault?(policy: Entry): boolean;
+  /** As in `ServiceChecks`. */
+  readonly whyPublic?: string;
   types(define: TypeBuilders): ServiceTypes;
 }
 
 interface PolicyApi<Client, Name extends keyof Client & string> extends AwsApi<Client, Name> {
   /** The names of all the resources in the place. */
   list(calls: Calls<Client, Name>): Promise<string[]>;
-  /** The text of the policy. Undefined if the resource has none or does not exist. `name` comes from a manifest. */
-  policy(calls: Calls<Client, Name>, name: string): Promise<string | undefined>;
+  /** The policy, or its text. Undefined if the resource has none or does not exist. `name` comes from a manifest. */
+  policy(
+    calls: Calls<Client, Name>,
+    name: string,
+    where: Pick<Arn, "partition" | "region" | "account">,
+  ): Promise<Json | undefined>;
 }
-
-interface PolicyField {
-  /** The field that holds the document. */
-  readonly field: string;
-  /** The fields that say which resource it is. An edit of one replaces the Terraform resource. */
-  readonly namedBy: readonly string[];
-  name(fields: Fields): string;
-  /** Set where AWS returns the document as it was sent, so that no spelling of it makes a perpetual diff. */
-  readonly isStoredAsWritten?: true;
-}
-
-interface TypeBuilders {
-  /** A type such as `aws_sqs_queue_policy`. Destroying it deletes the policy. */
-  policyResource(policy: PolicyField): TerraformType;
-  /** A type such as `aws_sqs_queue`, whose policy field is optional and computed: dropping it leaves the policy. */
-  parentResource(policy: PolicyField): TerraformType;
-}
-
-type PolicyEntry = (place: string, name: string, document: Json) => Entry;
 
 export function resourcePolicy<Client, Name extends keyof Client & string>(
   spec: ResourcePolicy<Client, Name>,
 ): Service {
-  const { id, kind, noun, policyName, lockout, reader, actsOnObject } = spec;
-  const entry: PolicyEntry = (place, name, value) => ({
-    kind,
-    place,
-    on: `${spec.objectType}/${name}`,
-    item: [],
-    value,
-  });
+  const { id, kind, noun, policyName, lockout, reader, actsOnObject, byStatement } = spec;
+  const what = ([id = ""]: readonly string[]) => {
+    if (!byStatement) return policyName ?? "the document";
+    return hasSymbol(id) ? `a ${policyName}` : `${policyName} ${code(id)}`;
+  };
   const document = policyDocument({ type: "resource", ...spec.form });
   return {
     id,
     kinds: defineKinds<string>(id, {
       [kind]: { nature: "access", document, readOnly: true, ignoresCase: CASE_SENSITIVE },
     }),
-    types: spec.types(typeBuilders(entry, spec.place)),
+    types: spec.types(typeBuilders(spec)),
     model: {
-      describe: ({ on }) => ({ object: `${noun} ${code(splitObject(on)[1])}`, what: policyName ?? "the document" }),
+      describe: ({ on, item }) => ({ object: `${noun} ${code(splitObject(on)[1])}`, what: what(item) }),
       isWholeObject: () => policyName === null,
       requires: () => [],
+      isDefault: spec.isDefault,
       affected: (policy, states) => affectedByDocument(policy, states),
     },
-    permissions: resourcePolicyPermissions(kind, { noun, actsOnObject }),
+    permissions: byStatement
+      ? { subjects: (context) => statementSubjects(context, kind, { noun, actsOnObject }) }
+      : resourcePolicyPermissions(kind, { noun, actsOnObject }),
     live: {
       names: BY_OBJECT_NAME,
-      reader: "policy" in reader ? async () => policyReader(entry, reader) : reader,
+      reader: "policy" in reader ? async () => policyReader(spec, reader) : reader,
       writer: NO_WRITER,
     },
     graph: resourcePolicyGraph({
       id,
       kind,
       objectType: spec.objectType,
+      nameInArn: spec.nameInArn,
       mustAllow: !("none" in lockout) && lockout.needsAllow === true,
     }),
-    operations: REVIEW_ONLY,
-    checks: { limits: [sizeLimit(kind, spec.maxSize)] },
+    operations: { ...REVIEW_ONLY, lookups: { ...NO_LOOKUPS, generatedName: generatedId } },
+    checks: { limits: [sizeLimit(kind, spec.maxSize)], whyPublic: () => spec.whyPublic },
     rules: "none" in lockout ? [] : [resourcePolicyLockoutRule({ kind, ...lockout })],
     drift: RESOURCE_POLICY_DRIFT,
     export: spec.export,
@@ -123,33 +116,19 @@ export function resourcePolicy<Client, Name extends keyof Client & string>(
   };
 }
 
-function typeBuilders(entry: PolicyEntry, uniqueIn: "account" | "region"): TypeBuilders {
-  function claim({ field, name, isStoredAsWritten }: PolicyField, fields: Fields) {
-    const place = uniqueIn === "account" ? fields.destination.account : placeOf(fields);
-    const policy = entry(place, name(fields), fields.document(field));
-    return isStoredAsWritten ? { field, wants: [policy] } : resourcePolicyClaim(field, policy);
-  }
-  return {
-    policyResource: (policy) => ({ edits: replacedBy(...policy.namedBy), claims: (fields) => [claim(policy, fields)] }),
-    parentResource: (policy) => ({
-      accessFields: [...policy.namedBy, policy.field],
-      // No entry stands for the resource itself, so no operation shows that it is missing.
-      plannedFields: [policy.field],
-      edits: replacedBy(...policy.namedBy),
-      claims: (fields) => (fields.raw(policy.field) ? [{ ...claim(policy, fields), staysWhenOmitted: true }] : []),
-    }),
-  };
-}
-
 function policyReader<Client, Name extends keyof Client & string>(
-  entry: PolicyEntry,
+  { kind, objectType, byStatement }: PolicyLocation,
   api: PolicyApi<Client, Name>,
 ): Reader {
-  return awsReader(api, (calls, { place, reach }) => async ({ on }) => {
-    const names = on === undefined ? (await api.list(calls)).filter(reach.allows) : [splitObject(on)[1]];
-    return gather(names, async (name) => {
-      const text = await api.policy(calls, name);
-      return text ? [entry(place, name, documentValue(text))] : [];
+  return awsReader(api, (calls, { place, reach, account, partition }) => {
+    const where = { partition, account, region: splitPlace({ place }).region ?? "" };
+    const read = shared(async (name): Promise<Entry[]> => {
+      const text = await api.policy(calls, name, where);
+      if (!text) return [];
+      const [scope, value] = [{ kind, place, on: `${objectType}/${name}`, item: [] }, documentValue(text)];
+      return byStatement ? splitStatements(scope, value) : [{ ...scope, value }];
     });
+    return async ({ on }) =>
+      gather(on === undefined ? (await api.list(calls)).filter(reach.allows) : [splitObject(on)[1]], read);
   });
 }

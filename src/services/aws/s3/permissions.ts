@@ -1,4 +1,4 @@
-/** Who may use a bucket: what its policy allows, less what its public access block overrides. */
+/** Who may use a bucket: what its policy and ACL allow, less what its public access block overrides. */
 import { lastWrites } from "../../../core/declared.ts";
 import type { Slot } from "../../../core/entry.ts";
 import type { Write } from "../../../core/rule.ts";
@@ -10,6 +10,7 @@ import { isForeign, isRefused, policyIn } from "../../documents.ts";
 import type { PermissionContext, PermissionSubject, ServicePermissions } from "../../permissions.ts";
 import { resourcePolicySubject } from "../resource-policy/permissions.ts";
 import { BLOCK_NAMES, isBlocking, policySlot } from "./model.ts";
+import { isAclBlocked } from "./rules/acls.ts";
 import { isRestricted, isTurnedAway } from "./rules/public-block.ts";
 
 const noun = "S3 bucket";
@@ -26,6 +27,9 @@ export const s3Permissions: ServicePermissions = {
     });
     return [
       ...accepted.map((write) => resourcePolicySubject(context, write, { noun }, policyInForce)),
+      ...lastWrites(context.writes)
+        .filter(({ slot, after }) => slot.kind === "s3-acl" && !(after && isAclBlocked(context, after)))
+        .map((write) => resourcePolicySubject(context, write, { noun })),
       ...lastWrites(context.writes).flatMap((write) => liftedSettings(context, write)),
     ];
   },

@@ -1,6 +1,7 @@
 import type { Claim } from "../../../core/claim.ts";
 import type { Fields } from "../../../core/fields.ts";
 import type { JsonObject } from "../../../core/json.ts";
+import { isAwsAccount } from "../../../core/places.ts";
 import { isSymbol } from "../../../core/symbol.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
 import { replacedBy } from "../../dialects/terraform.ts";
@@ -8,8 +9,10 @@ import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import type { ServiceTypes } from "../../service-types.ts";
 import { resourcePolicyClaim } from "../policy-rewrites.ts";
+import { BUCKET_ACL } from "./acl.ts";
 import { S3_CONTRIB_KINDS } from "./contrib.ts";
-import { bucketPolicy, publicBlock } from "./model.ts";
+import { accountBlock, BUCKET_KINDS, bucketPolicy, publicBlock } from "./model.ts";
+import { OWNERSHIP_CONTROLS, REPLICATION } from "./settings.ts";
 
 const ON_BUCKET = { id: "{bucket}" };
 
@@ -21,9 +24,12 @@ function bucketPolicyClaim(fields: Fields): Claim {
 }
 
 /** The `private` ACL gives the owner what the owner has anyway. An ACL that it replaces is unchecked in base. */
-function isPrivateAcl({ acl, grant, access_control_policy }: JsonObject): boolean {
-  return acl === "private" && !grant && !access_control_policy;
+function isPrivateAcl({ acl, ...others }: JsonObject): boolean {
+  return acl === "private" && Object.keys(others).length === 0;
 }
+
+const settingIn = (fields: Fields) => (name: string) =>
+  isSymbol(fields.raw(name)) ? fields.required(name) : fields.flag(name);
 
 const terraform = {
   aws_s3_bucket: {
@@ -37,6 +43,10 @@ const terraform = {
     grantsNothing: isPrivateAcl,
     edits: replacedBy("bucket"),
     claims: (fields) => (fields.raw("policy") ? [{ ...bucketPolicyClaim(fields), staysWhenOmitted: true }] : []),
+    parent(fields) {
+      const bucket = { place: fields.destination.account, on: `s3/${fields.required("bucket")}`, item: [] };
+      return { scopes: BUCKET_KINDS.map((kind) => ({ ...bucket, kind })), contents: "its objects" };
+    },
   },
 
   aws_s3_bucket_policy: {
@@ -49,24 +59,48 @@ const terraform = {
     attributes: ON_BUCKET,
     edits: replacedBy("bucket"),
     claims(fields) {
-      const setting = (name: string) => (isSymbol(fields.raw(name)) ? fields.required(name) : fields.flag(name));
-      return [
-        { field: "bucket", wants: [publicBlock(fields.destination.account, fields.required("bucket"), setting)] },
-      ];
+      const block = publicBlock(fields.destination.account, fields.required("bucket"), settingIn(fields));
+      return [{ field: "bucket", wants: [block] }];
     },
   },
+
+  aws_s3_account_public_access_block: {
+    edits: replacedBy("account_id"),
+    claims(fields) {
+      const { account } = fields.destination;
+      const named = fields.text("account_id");
+      const place = named && isAwsAccount(named) && isAwsAccount(account) ? named : account;
+      return [{ field: "block_public_policy", wants: [accountBlock(place, settingIn(fields))] }];
+    },
+  },
+
+  aws_s3_bucket_acl: BUCKET_ACL,
+  aws_s3_bucket_ownership_controls: OWNERSHIP_CONTROLS,
+  aws_s3_bucket_replication_configuration: REPLICATION,
 } satisfies Record<string, TerraformType>;
+
+const references = { bucket: externalNameOf("Bucket") };
 
 export const S3_TYPES: ServiceTypes = {
   terraform,
   related: {
     aws_s3_access_point: { unsupportedFields: ["policy"] },
-    aws_s3_bucket_acl: { grantsNothing: isPrivateAcl },
-    aws_s3_bucket_ownership_controls: { attributes: ON_BUCKET },
     aws_s3_bucket_versioning: { attributes: ON_BUCKET },
   },
-  upjet: upjetGroup("s3", "aws", {
-    BucketPolicy: { terraform: terraform.aws_s3_bucket_policy, references: { bucket: externalNameOf("Bucket") } },
-  }),
+  upjet: {
+    ...upjetGroup("s3", "aws", {
+      BucketPolicy: { terraform: terraform.aws_s3_bucket_policy, references },
+      BucketACL: { terraform: terraform.aws_s3_bucket_acl, references },
+      BucketOwnershipControls: { terraform: terraform.aws_s3_bucket_ownership_controls, references },
+      BucketPublicAccessBlock: { terraform: terraform.aws_s3_bucket_public_access_block, references },
+      BucketReplicationConfiguration: {
+        terraform: terraform.aws_s3_bucket_replication_configuration,
+        references: { ...references, "destination.bucket": references.bucket },
+      },
+    }),
+    ...upjetGroup("s3control", "aws", {
+      AccountPublicAccessBlock: { terraform: terraform.aws_s3_account_public_access_block },
+    }),
+  },
   contrib: S3_CONTRIB_KINDS,
 };

@@ -76,17 +76,18 @@ export const sqs = resourcePolicy<SQS, "getQueueAttributes" | "getQueueUrl" | "l
       namedBy: ["queue_url"],
       name: (fields) => queueName(fields.required("queue_url")),
     });
-    const queue = parentResource({ field: "policy", namedBy: ["name"], name: (fields) => fields.required("name") });
+    const parent = { field: "policy", namedBy: ["name"], contents: "its messages" };
+    const queue = parentResource({ ...parent, name: (fields) => fields.required("name") });
     // With no `name`, upjet knows a queue only by its external name, which is its URL.
     const upjetQueue = parentResource({
-      field: "policy",
-      namedBy: ["name"],
+      ...parent,
       name: (fields) => fields.text("name") || queueName(fields.required("id")),
     });
     return {
       terraform: {
-        aws_sqs_queue_policy: { ...policy, attributes: { id: "{queue_url}" } },
+        aws_sqs_queue_policy: { basis: "observed", ...policy, attributes: { id: "{queue_url}" } },
         aws_sqs_queue: {
+          basis: "observed",
           ...queue,
           attributes: {
             id: "{url}",

@@ -13,7 +13,7 @@ import { type ResourceBlock, ResourceInstance } from "../evaluation/resource.ts"
 import type { Note } from "../evaluation/trace.ts";
 import { restsOnDefaults } from "../evaluation/variables.ts";
 import { type Move, withoutKeys } from "../moves.ts";
-import { holdsAccess, isSupportedBlock } from "../schema/access-types.ts";
+import { hasOtherFields, holdsAccess, isSupportedBlock } from "../schema/access-types.ts";
 import { flag } from "./lifecycle.ts";
 import { otherInputs, outputInputs, switchedOffInput } from "./other-resources.ts";
 import { resourceOf } from "./resource.ts";
@@ -69,7 +69,8 @@ export class ModuleWalker {
       const { module } = placed;
       for (const [name, configBlock] of module.config.resources) {
         if (holdsAccess(configBlock)) this.#readBlock(placed, module.block(name, configBlock));
-        else if (!placed.dormant) this.#search(module, () => otherInputs(module.block(name, configBlock)));
+        if (!placed.dormant && hasOtherFields(configBlock))
+          this.#search(module, () => otherInputs(module.block(name, configBlock)));
       }
       if (!module.caller) this.#search(module, () => outputInputs(module));
       if (!placed.dormant) this.#readRefactoring(module);

@@ -10,6 +10,7 @@ import { allArguments, blockType, type ConfigBlock } from "../config/block.ts";
 import type { ModuleInstance } from "../evaluation/module.ts";
 import type { ResourceBlock, ResourceInstance } from "../evaluation/resource.ts";
 import { withoutKeys } from "../moves.ts";
+import { knownFields } from "../schema/access-types.ts";
 import { unreadInputAt } from "./unread-inputs.ts";
 
 /** The fields that name the identity that a workload runs as, and so whose access it has. */
@@ -137,10 +138,13 @@ function termsSpelledIn(expression: Expression): string[] {
 
 /** Inert resources are many, so only these fields of them are evaluated. */
 function suspectFields(configBlock: ConfigBlock): SuspectFields {
+  const known = knownFields(configBlock.labels[0] ?? "");
   const fields = [
     ...[...configBlock.arguments].map(([name, argument]) => ({ name, given: [argument] })),
     ...configBlock.blocks.map((inner) => ({ name: blockType(inner), given: allArguments(inner) })),
-  ].filter(({ name }) => !["description", "tags", "labels", "for_each", "count", "provisioner"].includes(name));
+  ].filter(
+    ({ name }) => !["description", "tags", "labels", "for_each", "count", "provisioner", ...known].includes(name),
+  );
   const spelled = fields.filter(({ given }) => given.some(({ expression }) => termsSpelledIn(expression).length > 0));
   return {
     spelled: spelled.map(({ name }) => name),

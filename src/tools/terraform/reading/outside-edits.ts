@@ -1,6 +1,6 @@
 /**
- * Access that is not simulated can be hit by an edit to another block. A function that is replaced loses its
- * permissions, and a dataset's `access` list fights with a new `google_bigquery_dataset_iam_member`. What can hit a
+ * Access that is not simulated can be hit by an edit to another block. A file system that is replaced loses its
+ * policy, and a dataset's `access` list fights with a new `google_bigquery_dataset_iam_member`. What can hit a
  * resource goes into its fingerprint, so that it is listed although its own lines did not change.
  */
 import { hashOf, type Json } from "../../../core/json.ts";
@@ -13,7 +13,7 @@ import { isNameField } from "../schema/attributes.ts";
 
 /** Provider schemas do not say which edits replace a resource. These are the ones that do and keep its name. */
 const REPLACING =
-  /^(package_type|location|region|project|path|fifo_(queue|topic)|hash_key|range_key|encryption_configuration|encrypted|kms_key_id|performance_mode|vpc_endpoint_type|vpc_id|role_arn)$/;
+  /^(location|region|project|path|fifo_(queue|topic)|hash_key|range_key|encrypted|kms_key_id|performance_mode|vpc_endpoint_type|vpc_id|role_arn)$/;
 /** The last words of a type that puts access on the resource that its first words name. */
 const ACCESS_SUFFIX = /_(iam_(member|binding|policy)|access|(resource_)?policy|permission|acl|grant)$/;
 

@@ -1,4 +1,4 @@
-import { isSupported } from "../../../services/resource-types.ts";
+import { isSupported, resourceSchema } from "../../../services/resource-types.ts";
 import { isUnsupportedAccessType, unsupportedFieldsOf } from "../../../services/unsupported-types.ts";
 import { blockType, type ConfigBlock } from "../config/block.ts";
 
@@ -19,4 +19,14 @@ export function unsupportedFields(configBlock: ConfigBlock): readonly string[] |
 
 export function holdsAccess(configBlock: ConfigBlock): boolean {
   return isSupportedBlock(configBlock) || unsupportedFields(configBlock) !== undefined;
+}
+
+/** Whether a block has fields that are neither simulated nor reported as unsupported, as a function has its role. */
+export function hasOtherFields(configBlock: ConfigBlock): boolean {
+  return !holdsAccess(configBlock) || resourceSchema(configBlock.labels[0] ?? "").accessFields !== undefined;
+}
+
+/** The fields of a type that are simulated or reported as unsupported, where that is not all of them. */
+export function knownFields(type: string): string[] {
+  return [...(resourceSchema(type).accessFields ?? []), ...unsupportedFieldsOf(type)];
 }

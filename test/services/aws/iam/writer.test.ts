@@ -119,8 +119,9 @@ test.each([
   [iam("instance-profile", "role/a", ["web"]), /instance profile/],
 ])("deleting a role strips nothing that the plan did not list: %#", async (extra, cause) => {
   clouds.seed([...role("a"), extra]);
+  const seeded = lines(clouds.entries());
   await expect(apply(role("a").map(remove))).rejects.toThrow(cause);
-  expect(lines(clouds.entries())).toEqual(lines([...role("a"), extra]));
+  expect(lines(clouds.entries())).toEqual(seeded);
 });
 
 test("editing a description keeps the session duration, and the other way round", async () => {

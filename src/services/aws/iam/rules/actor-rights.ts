@@ -20,6 +20,7 @@ const ACTIONS: Readonly<Record<string, readonly [string?, string?, string?]>> = 
   group: ["CreateGroup", "UpdateGroup", "DeleteGroup"],
   policy: ["CreatePolicy", undefined, "DeletePolicy"],
   "oidc-provider": ["CreateOpenIDConnectProvider", undefined, "DeleteOpenIDConnectProvider"],
+  profile: ["CreateInstanceProfile", undefined, "DeleteInstanceProfile"],
   trust: [undefined, "UpdateAssumeRolePolicy"],
   "policy-document": [undefined, "CreatePolicyVersion"],
   "inline-policy": ["Put%Policy", "Put%Policy", "Delete%Policy"],

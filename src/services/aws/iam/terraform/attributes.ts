@@ -85,7 +85,6 @@ function policyArn(source: TerraformInstance): string | undefined {
 }
 
 export const IAM_RELATED_TYPES: Readonly<Record<string, TerraformSchema>> = {
-  aws_iam_instance_profile: { attributes: pathAttributes("instance-profile"), generatedField: "name" },
   aws_iam_saml_provider: { attributes: { id: "{arn}", arn: iamArn("saml-provider/{name}") } },
 };
 

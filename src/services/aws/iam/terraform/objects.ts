@@ -23,7 +23,7 @@ const MAX_SESSION_SECONDS = 43_200;
 /** Crossplane puts these on everything that it creates. */
 const CROSSPLANE_TAGS = ["crossplane-kind", "crossplane-name", "crossplane-providerconfig", "crossplane-namespace"];
 
-function path(fields: Fields): string {
+export function checkedPath(fields: Fields): string {
   const value = fields.text("path") || "/";
   if (!hasSymbol(value) && !(value.startsWith("/") && value.endsWith("/"))) {
     fields.refuse("path", "does not start and end with a slash", "Write it as `/team/`.");
@@ -33,7 +33,10 @@ function path(fields: Fields): string {
 
 function principal(fields: Fields, type: PrincipalType): { on: string; claim: Claim } {
   const on = `${type}/${checkedName(fields, "name", type === "group" ? 128 : 64)}`;
-  return { on, claim: { field: "name", wants: [entryIn(scopeOn(fields, on, type), [], { path: path(fields) })] } };
+  return {
+    on,
+    claim: { field: "name", wants: [entryIn(scopeOn(fields, on, type), [], { path: checkedPath(fields) })] },
+  };
 }
 
 /** Tags are a map, or in the community Crossplane provider a list of pairs. */
@@ -193,7 +196,7 @@ export const IAM_OBJECT_TYPES = {
     edits: replacedBy("name", "path", "description"),
     claims(fields) {
       const { account } = fields.destination;
-      const on = policyObject(path(fields), checkedName(fields, "name"));
+      const on = policyObject(checkedPath(fields), checkedName(fields, "name"));
       return [
         {
           field: "name",

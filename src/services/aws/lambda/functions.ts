@@ -1,0 +1,39 @@
+/** How permissions and URLs name a function, and how their readers list them. */
+import type { Lambda } from "@aws-sdk/client-lambda";
+import type { Fields } from "../../../core/fields.ts";
+import { allPages } from "../../connection/requests.ts";
+import { externalNameOf } from "../../dialects/crossplane.ts";
+import type { Calls } from "../calls.ts";
+import type { ClientSettings } from "../live.ts";
+
+/** A name, perhaps with an alias or a version. Never an ARN, which could name another account's function. */
+export const QUALIFIED_NAME = /^[\w-]{1,64}(:[\w$-]{1,128})?$/;
+
+/** `NAME` or `NAME:QUALIFIER`. An alias and a version each have a policy and a URL of their own. */
+export function qualifiedName(fields: Fields): string {
+  const name = fields.required("function_name").replace(/^(arn:.*|\d{12}):function:/, "");
+  const qualifier = fields.text("qualifier");
+  return qualifier && !name.endsWith(`:${qualifier}`) ? `${name}:${qualifier}` : name;
+}
+
+export const ON_FUNCTION = { namedBy: ["function_name", "qualifier"], name: qualifiedName };
+
+export const FUNCTION_REFERENCES = { functionName: externalNameOf("Function"), qualifier: externalNameOf("Alias") };
+
+export const lambdaApi = {
+  prefix: "lambda",
+  client: async (settings: ClientSettings) => new (await import("@aws-sdk/client-lambda")).Lambda(settings),
+  async list(api: Calls<Lambda, "listFunctions">): Promise<string[]> {
+    const pages = await allPages(
+      (Marker) => api.listFunctions({ Marker }),
+      (page) => page.NextMarker,
+    );
+    return pages.flatMap(({ Functions = [] }) => Functions.map(({ FunctionName = "" }) => FunctionName));
+  },
+};
+
+/** The API takes the qualifier apart from the name. */
+export function functionRequest(qualified: string) {
+  const [FunctionName, Qualifier] = qualified.split(":");
+  return { FunctionName, Qualifier };
+}

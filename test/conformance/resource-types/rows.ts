@@ -1,0 +1,264 @@
+/**
+ * A row is a change and what becomes of the entries in its `scope`: `new` values, `no` entries, or `yes`, the old ones.
+ * `raises` lists its findings. All rows share one root, so each must use names of its own.
+ */
+import { IAM } from "@aws-sdk/client-iam";
+import { KMS } from "@aws-sdk/client-kms";
+import { Lambda } from "@aws-sdk/client-lambda";
+import { S3 } from "@aws-sdk/client-s3";
+import { encoded, expression, roleArn, TRUST, tf } from "../../support/manifests.ts";
+import { MOTO_ACCOUNT as ACCOUNT } from "../support/tools.ts";
+
+const REGIONAL = `${ACCOUNT}/us-east-1`;
+const arn = (service, resource) => `arn:aws:${service}:us-east-1:${ACCOUNT}:${resource}`;
+const scope = (kind, on, place = REGIONAL) => ({ kind, place, on, item: [] });
+
+/** What rows grant on and do not declare. To create a bucket, the provider would call S3 Control at a host of its own. */
+export async function createFixtures() {
+  const [iam, s3, lambda] = [new IAM(), new S3({ forcePathStyle: true }), new Lambda()];
+  for (const RoleName of ["first", "second", "third"])
+    await iam.createRole({ RoleName, AssumeRolePolicyDocument: JSON.stringify(TRUST) });
+  for (const name of ["edited", "deleted"]) {
+    await iam.createUser({ UserName: name });
+    for (const type of ["acl", "ownership", "replica"]) await s3.createBucket({ Bucket: `${type}-${name}` });
+    await s3.putBucketVersioning({ Bucket: `replica-${name}`, VersioningConfiguration: { Status: "Enabled" } });
+    const code = { Runtime: "python3.12", Handler: "main.run", Code: { ZipFile: EMPTY_ZIP } };
+    await lambda.createFunction({ FunctionName: name, Role: roleArn("first"), ...code });
+  }
+  const key = async () => (await new KMS().createKey({})).KeyMetadata.KeyId;
+  return { keys: { edited: await key(), deleted: await key() } };
+}
+
+const EMPTY_ZIP = Buffer.from(`PK\x05\x06${"\0".repeat(18)}`);
+
+/**
+ * An edit and a deletion of one type. `declare(name, version, fixtures)` gives its resource, for the versions 0 and 1, and
+ * `parent(name)` what stays on both sides.
+ */
+function editAndDeletion(type, { declare, parent = (_name) => "", scopeOf, deletion = {}, ...more }) {
+  const row = (name, head) => (fixtures) => ({
+    base: parent(name) + declare(name, 0, fixtures),
+    head: parent(name) + (head ? declare(name, 1, fixtures) : ""),
+    scope: scopeOf(name, fixtures),
+  });
+  return [
+    { name: `${type}: an edit`, outcome: "new", make: row("edited", true), ...more },
+    { name: `${type}: a deletion`, outcome: "no", make: row("deleted", false), ...deletion },
+  ];
+}
+
+const policy = (version, Action, Resource) =>
+  encoded({
+    Version: "2012-10-17",
+    Statement: [
+      { Sid: "use", Effect: "Allow", Principal: { AWS: roleArn(["first", "second"][version]) }, Action, Resource },
+    ],
+  });
+
+/** By the type of a parent: its policy resource, how that names it, and the policy's kind, object, action and resource. */
+const POLICIES = {
+  aws_sqs_queue: ["queue_url", "id", "queue-policy", "queue", "sqs:SendMessage", () => "*"],
+  aws_sns_topic: ["arn", "arn", "topic-policy", "topic", "sns:Publish", (name) => arn("sns", name)],
+  aws_secretsmanager_secret: [
+    "secret_arn",
+    "arn",
+    "secret-policy",
+    "secret",
+    "secretsmanager:GetSecretValue",
+    () => "*",
+  ],
+  aws_ecr_repository: ["repository", "name", "repository-policy", "repository", "ecr:BatchGetImage", () => undefined],
+  aws_cloudwatch_event_bus: [
+    "event_bus_name",
+    "name",
+    "bus-statement",
+    "event-bus",
+    "events:PutEvents",
+    (name) => arn("events", `event-bus/${name}`),
+  ],
+};
+
+function policyOn(type, name, version) {
+  const [field, attribute, , , action, resource] = POLICIES[type];
+  const fields = {
+    [field]: expression(`${type}.${name}.${attribute}`),
+    policy: policy(version, action, resource(name)),
+  };
+  return tf(`${type}_policy`, name, fields);
+}
+
+const policyScope = (type, name) => scope(POLICIES[type][2], `${POLICIES[type][3]}/${name}`);
+
+const policyRows = Object.keys(POLICIES).flatMap((type) =>
+  editAndDeletion(`${type}_policy`, {
+    parent: (name) => tf(type, name, { name }),
+    declare: (name, version) => policyOn(type, name, version),
+    scopeOf: (name) => policyScope(type, name),
+  }),
+);
+
+function ownPolicy(type, name, then, expected) {
+  const [, , , , action, resource] = POLICIES[type];
+  const make = () => ({
+    base: tf(type, name, { name, policy: policy(0, action, resource(name)) }),
+    head: tf(type, name, { name, policy: then }),
+    scope: policyScope(type, name),
+  });
+  return { name: `${type}: its own policy is ${name}`, make, ...expected };
+}
+
+const STAYS = { outcome: "yes", raises: ["error field-unmanaged"] };
+
+const singleton = (type, kind, on, action, resource) => ({
+  name: `${type}: an edit`,
+  outcome: "new",
+  make() {
+    const [base, head] = [0, 1].map((version) => tf(type, "only", { policy: policy(version, action, resource) }));
+    return { base, head, scope: scope(kind, on) };
+  },
+});
+
+const repository = (more) =>
+  tf("aws_ecr_repository", "replaced", { name: "replaced" }, more) + policyOn("aws_ecr_repository", "replaced", 0);
+
+const onBucket = (kind, prefix) => (name) => scope(kind, `s3/${prefix}-${name}`, ACCOUNT);
+
+export const ROWS = [
+  ...policyRows,
+  ...["aws_sqs_queue", "aws_sns_topic", "aws_secretsmanager_secret"].map((type) =>
+    ownPolicy(type, "dropped", undefined, STAYS),
+  ),
+  ownPolicy("aws_secretsmanager_secret", "emptied", "{}", { outcome: "no" }),
+  {
+    name: "aws_ecr_repository: a replacement loses the policy",
+    outcome: "no",
+    raises: ["error parent-recreated"],
+    make: () => ({
+      base: repository(""),
+      head: repository('encryption_configuration { encryption_type = "KMS" }'),
+      scope: policyScope("aws_ecr_repository", "replaced"),
+    }),
+  },
+  singleton(
+    "aws_glue_resource_policy",
+    "catalog-policy",
+    "catalog/default",
+    "glue:GetTable",
+    arn("glue", "table/sales/*"),
+  ),
+  singleton(
+    "aws_ecr_registry_policy",
+    "registry-policy",
+    "registry/private",
+    "ecr:ReplicateImage",
+    arn("ecr", "repository/*"),
+  ),
+
+  ...editAndDeletion("aws_cloudwatch_event_permission", {
+    parent: (name) => tf("aws_cloudwatch_event_bus", `open-${name}`, { name: `open-${name}` }),
+    declare: (name, version) =>
+      tf(
+        "aws_cloudwatch_event_permission",
+        name,
+        {
+          event_bus_name: expression(`aws_cloudwatch_event_bus.open-${name}.name`),
+          statement_id: "send",
+          principal: "*",
+        },
+        `condition {\nkey = "aws:PrincipalOrgID"\ntype = "StringEquals"\nvalue = "o-000000000${version}"\n}`,
+      ),
+    scopeOf: (name) => scope("bus-statement", `event-bus/open-${name}`),
+  }),
+  ...editAndDeletion("aws_lambda_permission", {
+    declare: (name, version) =>
+      tf("aws_lambda_permission", name, {
+        function_name: name,
+        statement_id: name === "edited" ? "events" : undefined,
+        action: "lambda:InvokeFunction",
+        principal: "events.amazonaws.com",
+        source_arn: arn("events", `rule/nightly-${version}`),
+      }),
+    scopeOf: (name) => scope("function-permission", `function/${name}`),
+  }),
+  ...editAndDeletion("aws_lambda_function_url", {
+    declare: (name, version) =>
+      tf("aws_lambda_function_url", name, { function_name: name, authorization_type: ["AWS_IAM", "NONE"][version] }),
+    scopeOf: (name) => scope("function-url", `function/${name}`),
+    raises: ["warning public-access"],
+  }),
+  ...editAndDeletion("aws_kms_grant", {
+    declare: (name, version, { keys }) =>
+      tf(
+        "aws_kms_grant",
+        name,
+        { key_id: keys[name], grantee_principal: roleArn("first"), operations: ["Decrypt", "Encrypt"].slice(version) },
+        'constraints { encryption_context_subset = { team = "data" } }',
+      ),
+    scopeOf: (name, { keys }) => scope("key-grant", `key/${keys[name]}`),
+    hasGeneratedId: true,
+  }),
+
+  ...editAndDeletion("aws_s3_bucket_acl", {
+    declare: (name, version) =>
+      tf("aws_s3_bucket_acl", name, { bucket: `acl-${name}`, acl: ["log-delivery-write", "public-read"][version] }),
+    scopeOf: onBucket("s3-acl", "acl"),
+    raises: ["warning public-access"],
+    deletion: { outcome: "yes", raises: ["error deletion-keeps"] },
+  }),
+  ...editAndDeletion("aws_s3_bucket_ownership_controls", {
+    declare: (name, version) =>
+      tf(
+        "aws_s3_bucket_ownership_controls",
+        name,
+        { bucket: `ownership-${name}` },
+        `rule { object_ownership = "${["ObjectWriter", "BucketOwnerPreferred"][version]}" }`,
+      ),
+    scopeOf: onBucket("s3-ownership", "ownership"),
+  }),
+  ...editAndDeletion("aws_s3_bucket_replication_configuration", {
+    declare: (name, version) =>
+      tf(
+        "aws_s3_bucket_replication_configuration",
+        name,
+        { bucket: `replica-${name}`, role: roleArn("first") },
+        `rule {\nid = "all"\nstatus = "Enabled"\ndestination {\nbucket = "arn:aws:s3:::copies"\naccount = "${[ACCOUNT, "999999999999"][version]}"\n}\n}`,
+      ),
+    scopeOf: onBucket("s3-replica", "replica"),
+    raises: ["warning cross-account"],
+  }),
+
+  {
+    name: "aws_iam_instance_profile: another role",
+    outcome: "new",
+    make() {
+      const [base, head] = ["first", "second"].map((role) =>
+        tf("aws_iam_instance_profile", "edited", { name: "edited", role }),
+      );
+      return { base, head, scope: { kind: "instance-profile", place: ACCOUNT, item: ["edited"] } };
+    },
+  },
+  {
+    name: "aws_iam_instance_profile: no role",
+    outcome: "no",
+    make() {
+      const [base, head] = ["third", undefined].map((role) =>
+        tf("aws_iam_instance_profile", "emptied", { name: "emptied", role }),
+      );
+      return { base, head, scope: scope("instance-profile", "role/third", ACCOUNT) };
+    },
+  },
+  ...editAndDeletion("aws_iam_access_key", {
+    declare: (name, version) => tf("aws_iam_access_key", name, { user: name, status: ["Active", "Inactive"][version] }),
+    scopeOf: (name) => scope("access-key", `user/${name}`, ACCOUNT),
+    hasGeneratedId: true,
+  }),
+  {
+    name: "aws_iam_user_login_profile: a deletion",
+    outcome: "no",
+    make: () => ({
+      base: tf("aws_iam_user_login_profile", "deleted", { user: "deleted" }),
+      head: "",
+      scope: scope("login-profile", "user/deleted", ACCOUNT),
+    }),
+  },
+];
