@@ -41,7 +41,7 @@ function checkLosses(result: SimulationResult): RuleResult<Id> {
   );
   return {
     violations: [
-      ...losses.flatMap((loss) => checkLoss(loss, lostObjects, result)),
+      ...lossesApartFromCollisions(result).flatMap((loss) => checkLoss(loss, lostObjects, result)),
       ...made.flatMap((write) => [...overwritten(write, result), ...lostContents(write, result)]),
       ...strippedDefaults(result),
     ],
@@ -56,7 +56,7 @@ function checkLoss(loss: AppliedWrite, lostObjects: ReadonlySet<string>, result:
   const wasUndeclared = !declarations.base.names(slot) && result.before.get(slot) !== undefined;
   if (loss.withParent && !loss.racesWith) return lostWithParent(loss, declared, wasUndeclared, result);
   if (!withObject) {
-    if (declared) return isPartOfCollision(loss, result) ? [] : [stillDeclared(loss, declared, result)];
+    if (declared) return [stillDeclared(loss, declared, result)];
     return wasUndeclared ? stripped(loss, result) : [];
   }
 
@@ -104,15 +104,13 @@ function missingMoveKey(gone: ResourceChange, added: ResourceChange | undefined,
   return move && `${move.from} ${move.to}`;
 }
 
-/** A module with a new label is one finding, and the collision of its names is the one to show. */
-function isPartOfCollision({ change, racesWith }: AppliedWrite, result: SimulationResult): boolean {
-  const key = missingMoveKey(change, racesWith, result);
-  return (
-    key !== undefined &&
-    result.simulation.refusals.some(
-      ({ write }) => missingMoveKey(write.change, write.collision?.creator, result) === key,
-    )
+/** A module with a new label is one finding. If its names collide, that is the one to show. */
+function lossesApartFromCollisions(result: SimulationResult): AppliedWrite[] {
+  const { losses, refusals } = result.simulation;
+  const colliding = new Set(
+    refusals.flatMap(({ write }) => missingMoveKey(write.change, write.collision?.creator, result) ?? []),
   );
+  return losses.filter(({ change, racesWith }) => !colliding.has(missingMoveKey(change, racesWith, result) ?? ""));
 }
 
 function stillDeclared(loss: AppliedWrite, declared: Declared, result: SimulationResult): Violation<Id> {
@@ -154,7 +152,9 @@ function adviceFor({ change, racesWith, withObject }: AppliedWrite, declared: De
   if (change.head) return { advice: "Declare each grant in one place, or make the two edits in separate changes." };
   const revokesMore = wantsOf(change.lastApplied).some((entry) => !result.after.get(entry));
   return {
-    advice: revokesMore ? "Run the apply twice, so that the gap is short." : capitalise(`${tool.wording.howToRetain}.`),
+    advice: revokesMore
+      ? `First edit ${nameOf(change)} to hold just the access that should stay, and let that be applied. Then ${tool.wording.howToRetain}.`
+      : capitalise(`${tool.wording.howToRetain}.`),
   };
 }
 
