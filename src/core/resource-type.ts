@@ -69,6 +69,8 @@ export interface ReferenceTarget {
   readonly attribute: string;
   /** The list field that is filled. Without it, the reference fills one value. */
   readonly list?: string;
+  /** The one value's field, where the Ref is not named after it. */
+  readonly field?: string;
   value(target: ReferencedObject): string;
   /** What is known of the value when the object is not found. By default nothing is, and the value is `unknown`. */
   unresolved?(unknown: string, referrer: ReferencedObject): string;

@@ -33,6 +33,7 @@ export const RULE_IDS = {
   "iam-lockout": rule("lockout", "error", "An actor loses its own IAM rights"),
   "trust-lockout": rule("lockout", "error", "An actor's role can no longer be assumed as before"),
   "resource-policy-lockout": rule("lockout", "error", "A resource policy shuts out its manager"),
+  "cluster-lockout": rule("lockout", "warning", "An actor loses its access to an EKS cluster"),
   "bad-field": rule("invalid", "error", "A field is missing, or has a value that the cloud refuses"),
   "immutable-field": rule("invalid", "error", "A field cannot be changed in place"),
   "missing-object": rule("invalid", "error", "A grant needs an object that does not exist"),

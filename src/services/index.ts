@@ -1,5 +1,6 @@
 import { entryKind, type Kind } from "../core/kind.ts";
 import { ecr, ecrRegistry } from "./aws/ecr/index.ts";
+import { eks } from "./aws/eks/index.ts";
 import { events } from "./aws/events/index.ts";
 import { glue } from "./aws/glue/index.ts";
 import { iam } from "./aws/iam/index.ts";
@@ -33,6 +34,7 @@ export const SERVICES: readonly Service[] = [
   events,
   lambda,
   lambdaUrls,
+  eks,
 ];
 
 const byId = new Map(SERVICES.map((service) => [service.id, service]));

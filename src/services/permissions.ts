@@ -1,6 +1,7 @@
 import type { Entry, Slot } from "../core/entry.ts";
 import type { GrantPermission, NamedPermission } from "../core/permission-change.ts";
 import type { RuleContext, Write } from "../core/rule.ts";
+import type { State } from "../core/state.ts";
 import type { Action } from "../policy/catalogue.ts";
 import type { PolicySet } from "../policy/compare.ts";
 import type { Statement } from "../policy/document.ts";
@@ -70,7 +71,7 @@ export type ServicePermissions =
       readonly grantOf?: undefined;
     }
   | {
-      /** Undefined for an entry that grants nothing, such as a setting. */
-      grantOf(entry: Entry): Grant | undefined;
+      /** Undefined for an entry that grants nothing, such as a setting. `other` is the other side of the change. */
+      grantOf(entry: Entry, other: State): Grant | undefined;
       readonly subjects?: undefined;
     };

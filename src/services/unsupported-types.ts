@@ -28,7 +28,7 @@ function listedFields(type: string): string[] {
 }
 
 export function classOf(type: string): TypeClass {
-  if (isSupported("terraform", type)) return "modelled";
+  if (isSupported("terraform", type) && !resourceSchema(type).onlyNamed) return "modelled";
   if (isIn(LISTS.access, type)) return "access";
   if (listedFields(type).length > 0) return "fields";
   return isIn(LISTS.inert, type) ? "inert" : "unlisted";

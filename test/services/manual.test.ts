@@ -20,6 +20,9 @@ A queue, topic, secret, repository, event bus, function or bucket is read for it
 along all the access that is on it. A Lambda permission or URL, a KMS grant and an S3 ACL are shown as the policy statements
 that they amount to. An id that is generated, as a grant's is, is matched with the one live entry that says the same.
 
+A Kubernetes ConfigMap type is simulated only where its \`metadata\` spells out the name \`aws-auth\`. That map is never read
+live, and is taken to belong to the cluster whose node groups its project declares. Kubernetes RBAC is not evaluated.
+
 A type's basis is \`observed\` if the conformance tests apply changes to it with the real provider and compare the result
 with Latchkey's plan ([Accuracy](accuracy.md)). It is \`source\` if its behaviour is read from the provider's source and from bug
 reports. No Crossplane controller is run, so every Crossplane kind is \`source\`.

@@ -81,7 +81,7 @@ describe.each(TYPES)("$name", (subject) => {
     expect(unread(claims.map(({ field }) => field))).toEqual([]);
     expect(unread(Object.keys(definition.edits))).toEqual([]);
     const filled = Object.entries(definition.references ?? {}).filter(([key]) => !key.includes("."));
-    expect(unread(filled.map(([key, { list }]) => list ?? key))).toEqual([]);
+    expect(unread(filled.map(([key, { list, field }]) => list ?? field ?? key))).toEqual([]);
   });
 
   it.runIf(dialect === "terraform")(

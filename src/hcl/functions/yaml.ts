@@ -10,10 +10,11 @@ import {
   YAMLException,
 } from "js-yaml";
 import type { Json } from "../../core/json.ts";
+import { hasSymbol } from "../../core/symbol.ts";
 import { HCL_LIMITS } from "../limits.ts";
 import { numberFromText, numberToText } from "../numbers.ts";
+import { isUnknown } from "../unknown.ts";
 import { entriesOf, isMapping, isSequence, type Value } from "../value.ts";
-import { isSymbolic } from "../value-stats.ts";
 import { fail, undecided } from "./builtin.ts";
 
 const TRUE = /^(?:y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;
@@ -76,9 +77,9 @@ export function decodeYaml(source: string): Json {
     : ((documents[0] ?? null) as Json);
 }
 
-/** Byte for byte as Terraform writes it, which no library's options reproduce. */
+/** Byte for byte as Terraform writes it, which no library's options reproduce. An unknown part stays a symbol in the text. */
 export function encodeYaml(value: Value): string {
-  if (isSymbolic(value)) undecided();
+  if (isUnknown(value)) undecided();
   const written = node(value, 0, 0);
   const isPlain = value === null || typeof value === "number" || typeof value === "boolean";
   return `${written}\n${isPlain ? "...\n" : ""}`;
@@ -89,6 +90,7 @@ function node(value: Value, indent: number, column: number): string {
   const lineBreak = `\n${" ".repeat(indent)}`;
   if (isSequence(value))
     return value.items.map((item) => `- ${node(item, indent + 2, indent + 2)}`).join(lineBreak) || "[]";
+  if (isMapping(value) && value.open) return node(value.open.whole, indent, column);
   if (isMapping(value))
     return (
       entriesOf(value)
@@ -96,6 +98,8 @@ function node(value: Value, indent: number, column: number): string {
         .join(lineBreak) || "{}"
     );
   if (typeof value !== "string") return typeof value === "number" ? numberToText(value) : String(value);
+  // Folding would split a symbol.
+  if (hasSymbol(value)) return quote(value);
   const margin = " ".repeat(Math.max(indent, 2));
   return /\n/.test(value) && !/ \n| $|[^\n -~\u00a0-\ud7ff\ue000-\ufffd]/.test(value)
     ? block(value, margin)

@@ -25,7 +25,7 @@ export function compareGrants(context: PermissionContext): PermissionChange[] {
       const entry = side.get(slot);
       // What the cloud gives every bucket comes and goes with it, and says nothing.
       if (entry && isDefault(entry) && requires(entry).some((object) => !other.get(object))) return [];
-      const grant = entry && !sameValue(entry, other.get(slot)) && serviceOf(slot).permissions.grantOf?.(entry);
+      const grant = entry && !sameValue(entry, other.get(slot)) && serviceOf(slot).permissions.grantOf?.(entry, other);
       return entry && grant && !grant.impliedBy?.some((wider) => other.get(wider)) ? [{ entry, grant }] : [];
     });
   const [gains, losses] = [onlyIn(context.after, context.before), onlyIn(context.before, context.after)];

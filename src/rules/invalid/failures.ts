@@ -3,6 +3,7 @@
 import { groupBy, unique } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, type Slot, sameValue } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
+import { splitPlace } from "../../core/places.ts";
 import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
@@ -107,7 +108,9 @@ function takenNames(change: ResourceChange, result: SimulationResult): Violation
 /** Two resources create one name. That works only for the very same object, under a tool that adopts what it finds. */
 function duplicateNames({ declarations, touched, naming }: SimulationResult): Violation<Id>[] {
   if (![...touched].some((change) => objectsOf(change).length > 0)) return [];
-  const objects = declarations.head.all.filter(({ entry }) => isObjectEntry(entry) && !hasSymbol(entry.on));
+  // A name can hold an ARN of its own account, which is one account even where it is not known.
+  const isNamed = (object: Entry) => !hasSymbol(object.on.replaceAll(splitPlace(object).account, ""));
+  const objects = declarations.head.all.filter(({ entry }) => isObjectEntry(entry) && isNamed(entry));
   const name = (object: Entry) =>
     uniqueName(object) ? `${object.place} ${uniqueName(object)}` : keyOf({ ...object, item: [] });
   return [...groupBy(objects, ({ entry }) => name(entry))].flatMap(([subject, sameName]): Violation<Id>[] => {

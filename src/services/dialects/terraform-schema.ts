@@ -17,6 +17,8 @@ export interface TerraformInstance {
   /** The ARN of whoever applies it, if there is just one. */
   awsActor(): string | undefined;
   importId(): string | undefined;
+  /** A symbol for whatever its provider configuration points at, such as a Kubernetes cluster. */
+  providerTarget(): string;
   /** A symbol for an attribute that cannot be known before the apply. */
   unknown(attribute: string, kind?: SymbolKind): string;
   /** Evaluates an HCL expression with `names` in scope. The expression must never come from a manifest. */
@@ -50,6 +52,8 @@ export interface TerraformSchema {
   readonly tagged?: true;
   /** For a simulated type that is mostly about something else: the only fields that are evaluated. */
   readonly accessFields?: readonly string[];
+  /** For a Kubernetes type: only a block whose `metadata` spells out this name is simulated. The rest are searched. */
+  readonly onlyNamed?: string;
   /** Those of `accessFields` that show in a plan's operations, when not all do. */
   readonly plannedFields?: readonly string[];
   /** Optional fields that hold access and are not simulated. A change to a block that sets one is unchecked. */

@@ -43,7 +43,7 @@ export function resolveReferences(
     for (const stem of unique(Object.keys(value).flatMap((key) => REFERENCE_KEY.exec(key)?.[1] ?? []))) {
       const target = targets.get(top === undefined ? stem : `${holder}.${stem}`);
       if (!target) continue;
-      const field = target.list ?? stem;
+      const field = target.list ?? target.field ?? stem;
       result = without(result, `${stem}Ref`, `${stem}Refs`, `${stem}Selector`);
       const choice = decidingKey(value, stem, field);
       if (!choice) continue;

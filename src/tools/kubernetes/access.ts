@@ -1,7 +1,7 @@
 /** Tells by names alone whether an object or a text could decide access, so that what is not simulated is unchecked. */
 import { isList, isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { isSupported, resourceSchema } from "../../services/resource-types.ts";
-import { isUnsupportedAccessType } from "../../services/unsupported-types.ts";
+import { resourceSchema } from "../../services/resource-types.ts";
+import { classOf, isUnsupportedAccessType } from "../../services/unsupported-types.ts";
 import { CONTROLLERS } from "../controllers.ts";
 import { groupOf, groupsIn, kindOf } from "./metadata.ts";
 import { at } from "./tree.ts";
@@ -34,7 +34,7 @@ const TERRAFORM_RESOURCE = /resource\s{1,9}\\?"(\w{1,120})/g;
 /** Whether a text holds Terraform code, for a controller to run, with a resource that is there to decide access. */
 function embedsTerraformAccess(text: string): boolean {
   return [...text.matchAll(TERRAFORM_RESOURCE)].some(([, type = ""]) =>
-    isSupported("terraform", type) ? !resourceSchema(type).accessFields : isUnsupportedAccessType(type),
+    classOf(type) === "modelled" ? !resourceSchema(type).accessFields : isUnsupportedAccessType(type),
   );
 }
 

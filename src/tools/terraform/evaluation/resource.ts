@@ -105,6 +105,12 @@ export class ResourceInstance implements TerraformInstance {
     return this.provider.actor() ?? (others.length === 0 ? first : undefined);
   }
 
+  providerTarget(): string {
+    const { key } = this.provider;
+    const token = symbol(`provider.${key}`, this.#module.run.symbolAt(`provider.${key}`, "", "generated"), "generated");
+    return named(token, { name: `provider ${key}` });
+  }
+
   importId(): string | undefined {
     return this.#module.root.imports().get(this.address)?.();
   }

@@ -1,9 +1,12 @@
 import { isSupported, resourceSchema } from "../../../services/resource-types.ts";
 import { isUnsupportedAccessType, unsupportedFieldsOf } from "../../../services/unsupported-types.ts";
-import { blockType, type ConfigBlock } from "../config/block.ts";
+import { blockIn, blockType, type ConfigBlock, literalText } from "../config/block.ts";
 
-export function isSupportedBlock({ type, labels: [resourceType = ""] }: ConfigBlock): boolean {
-  return type === "resource" && isSupported("terraform", resourceType);
+export function isSupportedBlock(configBlock: ConfigBlock): boolean {
+  const [type = ""] = configBlock.labels;
+  if (configBlock.type !== "resource" || !isSupported("terraform", type)) return false;
+  const { onlyNamed } = resourceSchema(type);
+  return !onlyNamed || literalText(blockIn(configBlock, "metadata")?.arguments.get("name")?.expression) === onlyNamed;
 }
 
 /** The fields of a block that hold access and are not simulated. `all` for a whole type; undefined for none. */

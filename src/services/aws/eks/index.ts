@@ -1,0 +1,48 @@
+import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
+import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
+import { NO_WRITER } from "../../live.ts";
+import { REVIEW_ONLY } from "../../operations.ts";
+import type { Service } from "../../service.ts";
+import { eksGraph } from "./graph.ts";
+import { eksModel, memberOf, partsOf } from "./model.ts";
+import { eksPermissions } from "./permissions.ts";
+import { EKS_TYPES } from "./resource-types.ts";
+import { clusterLockoutRule, nodesRule } from "./rules.ts";
+
+const ACCESS = { nature: "access", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE } as const;
+
+const KINDS = defineKinds("eks", {
+  "eks-access-entry": { ...ACCESS, nature: "object" },
+  "eks-group": ACCESS,
+  "eks-user-name": ACCESS,
+  "eks-access-policy": ACCESS,
+  "eks-pod-identity": { ...ACCESS, nature: "object" },
+  "eks-pod-role": ACCESS,
+  "eks-node-role": ACCESS,
+  "aws-auth-list": { ...ACCESS, nature: "detail" },
+  "aws-auth-mapping": ACCESS,
+});
+
+declare module "../../../core/kind.ts" {
+  interface Kinds extends Record<keyof typeof KINDS, true> {}
+}
+
+export const eks: Service = {
+  id: "eks",
+  kinds: KINDS,
+  types: EKS_TYPES,
+  model: eksModel,
+  live: {
+    names: { namesOf: (slot) => [partsOf(slot).cluster], isAlwaysRead: () => false },
+    reader: async () => (await import("./reader.ts")).reader,
+    writer: NO_WRITER,
+  },
+  permissions: eksPermissions,
+  graph: eksGraph,
+  operations: REVIEW_ONLY,
+  rules: [clusterLockoutRule, nodesRule],
+  checks: { limits: [], boundPrincipal: (entry) => (entry.kind === "eks-access-entry" ? memberOf(entry) : undefined) },
+  drift: RESOURCE_POLICY_DRIFT,
+  export: "not exported",
+  sandbox: "not run",
+};

@@ -1,0 +1,101 @@
+/**
+ * EKS's entries. The place is `ACCOUNT/REGION`. `aws-auth` is inside its cluster, which a Kubernetes provider does not
+ * name, so its place is the account and its cluster is a symbol that stands for that provider.
+ *
+ * | kind              | on                                | item                    | value                      |
+ * | ----------------- | --------------------------------- | ----------------------- | -------------------------- |
+ * | eks-access-entry  | `access-entry/CLUSTER/ARN`        |                         | its type                   |
+ * | eks-group         | access entry                      | Kubernetes group        | true                       |
+ * | eks-user-name     | access entry                      |                         | Kubernetes user name       |
+ * | eks-access-policy | access entry                      | policy ARN              | namespaces, or true        |
+ * | eks-pod-identity  | `pod-identity/CLUSTER/NS/ACCOUNT` |                         | true                       |
+ * | eks-pod-role      | pod identity                      | role ARN                | session policy, or true    |
+ * | eks-node-role     | `cluster/CLUSTER`                 | role ARN, type, name    | true                       |
+ * | aws-auth-list     | `aws-auth/CLUSTER`                | key, such as `mapRoles` | true                       |
+ * | aws-auth-mapping  | `aws-auth/CLUSTER`                | key, principal, group   | true; user name for no group |
+ */
+import type { Entry, Slot } from "../../../core/entry.ts";
+import type { Json } from "../../../core/json.ts";
+import type { Kind } from "../../../core/kind.ts";
+import { hasUnknown, mayEqual } from "../../../core/symbol.ts";
+import { code } from "../../../core/text.ts";
+import { principalOfArn, shortName } from "../../../policy/arn.ts";
+import type { Tristate } from "../../../policy/tristate.ts";
+import type { ServiceModel } from "../../service.ts";
+import { principalSpellings } from "../iam/affected.ts";
+
+export const CLUSTER_ADMIN_POLICY = "AmazonEKSClusterAdminPolicy";
+export const MASTERS = "system:masters";
+
+export function eksEntry(kind: Kind, place: string, on: string, item: string[] = [], value: Json = true): Entry {
+  return { kind, place, on, item, value };
+}
+
+export const accessEntryObject = (cluster: string, arn: string) => `access-entry/${cluster}/${arn}`;
+
+export const podIdentityObject = (cluster: string, namespace: string, serviceAccount: string) =>
+  `pod-identity/${cluster}/${namespace}/${serviceAccount}`;
+
+/** `rest` is an access entry's principal, or a pod identity's `NAMESPACE/SERVICE_ACCOUNT`. */
+export function partsOf({ on }: Pick<Slot, "on">): { type: string; cluster: string; rest: string } {
+  const [type = "", cluster = "", ...rest] = on.split("/");
+  return { type, cluster, rest: rest.join("/") };
+}
+
+export const clusterName = (slot: Slot) => `EKS cluster ${code(partsOf(slot).cluster)}`;
+
+/** The AWS principal that the entry lets into its cluster. */
+export function memberOf(slot: Slot): string | undefined {
+  if (slot.kind === "aws-auth-mapping") return slot.item[1];
+  if (slot.kind === "eks-node-role") return slot.item[0];
+  const { type, rest } = partsOf(slot);
+  return type === "access-entry" ? rest : undefined;
+}
+
+/** Whether two ARNs name one role or user, whatever their paths. An account that is not known is taken to fit. */
+export function isSameMember(a: string, b: string): Tristate {
+  const [one, other] = [principalOfArn(a), principalOfArn(b)];
+  if (!one || !other) return a === b ? "yes" : mayEqual(a, b) ? "maybe" : "no";
+  if (!mayEqual(one.account, other.account) || !mayEqual(one.on, other.on)) return "no";
+  return one.on === other.on ? "yes" : "maybe";
+}
+
+export function makesAdministrator({ kind, item, value }: Entry): Tristate {
+  const is = (text: string, wanted: string) => (text === wanted ? "yes" : mayEqual(text, wanted) ? "maybe" : "no");
+  if (kind === "aws-auth-mapping") return is(item[2] ?? "", MASTERS);
+  if (kind !== "eks-access-policy" || Array.isArray(value)) return "no";
+  const named = is(shortName(item[0] ?? ""), CLUSTER_ADMIN_POLICY);
+  return named === "yes" && hasUnknown(value) ? "maybe" : named;
+}
+
+function describeObject(slot: Slot): string {
+  const { type, rest } = partsOf(slot);
+  if (type === "access-entry") return `the access entry of ${code(shortName(rest))} in ${clusterName(slot)}`;
+  if (type === "pod-identity") return `the pod identity of ${code(rest)} in ${clusterName(slot)}`;
+  return type === "aws-auth" ? `${code("aws-auth")} of ${clusterName(slot)}` : clusterName(slot);
+}
+
+function describeItem({ kind, item: [first = "", member = "", group = ""] }: Slot): string {
+  if (kind === "eks-group") return `Kubernetes group ${code(first)}`;
+  if (kind === "eks-user-name") return "the Kubernetes user name";
+  if (kind === "eks-node-role") return `node role ${code(shortName(first))}`;
+  if (kind !== "aws-auth-mapping") return first ? code(shortName(first)) : "exists";
+  return `${group ? `Kubernetes group ${code(group)} for` : "the mapping of"} ${code(shortName(member))}`;
+}
+
+const PARENTS: Readonly<Record<string, Kind>> = {
+  "access-entry": "eks-access-entry",
+  "pod-identity": "eks-pod-identity",
+};
+
+export const eksModel: ServiceModel = {
+  describe: (slot) => ({ object: describeObject(slot), what: describeItem(slot) }),
+  requires(entry) {
+    const kind = PARENTS[partsOf(entry).type];
+    return kind && kind !== entry.kind ? [{ kind, place: entry.place, on: entry.on, item: [] }] : [];
+  },
+  affected(entry) {
+    const arn = entry.kind === "eks-pod-role" ? entry.item[0] : memberOf(entry);
+    return { names: arn ? principalSpellings(arn) : [] };
+  },
+};

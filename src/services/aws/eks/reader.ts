@@ -1,0 +1,89 @@
+import type { EKS } from "@aws-sdk/client-eks";
+import type { Entry } from "../../../core/entry.ts";
+import { documentValue } from "../../../core/json.ts";
+import { allPages, gather, shared } from "../../connection/requests.ts";
+import { OutOfReach, unless } from "../../failure.ts";
+import type { Calls } from "../calls.ts";
+import { awsReader, type ReadContext } from "../live.ts";
+import { eksEntry, partsOf } from "./model.ts";
+
+const EKS_READS = [
+  "describeAccessEntry",
+  "describeFargateProfile",
+  "describeNodegroup",
+  "describePodIdentityAssociation",
+  "listAssociatedAccessPolicies",
+  "listPodIdentityAssociations",
+] as const;
+
+const MISSING = ["ResourceNotFound"];
+const next = (page: { nextToken?: string }) => page.nextToken;
+
+function eksReader(eks: Calls<EKS, (typeof EKS_READS)[number]>, { place }: ReadContext) {
+  async function accessEntry(on: string): Promise<Entry[]> {
+    const { cluster: clusterName, rest: principalArn } = partsOf({ on });
+    const { accessEntry: found = {} } = await eks.describeAccessEntry({ clusterName, principalArn });
+    const pages = await allPages(
+      (nextToken) => eks.listAssociatedAccessPolicies({ clusterName, principalArn, nextToken }),
+      next,
+    );
+    return [
+      eksEntry("eks-access-entry", place, on, [], found.type ?? "STANDARD"),
+      ...(found.username ? [eksEntry("eks-user-name", place, on, [], found.username)] : []),
+      ...(found.kubernetesGroups ?? []).map((group) => eksEntry("eks-group", place, on, [group])),
+      ...pages
+        .flatMap(({ associatedAccessPolicies = [] }) => associatedAccessPolicies)
+        .map(({ policyArn = "", accessScope: { type, namespaces = [] } = {} }) =>
+          eksEntry("eks-access-policy", place, on, [policyArn], type === "cluster" || namespaces.toSorted()),
+        ),
+    ];
+  }
+
+  async function podIdentity(on: string): Promise<Entry[]> {
+    const { cluster: clusterName, rest } = partsOf({ on });
+    const [namespace, serviceAccount] = rest.split("/");
+    const pages = await allPages(
+      (nextToken) => eks.listPodIdentityAssociations({ clusterName, namespace, serviceAccount, nextToken }),
+      next,
+    );
+    const listed = pages.flatMap(({ associations = [] }) => associations);
+    return gather(listed, async ({ associationId }) => {
+      const { association = {} } = await eks.describePodIdentityAssociation({ clusterName, associationId });
+      const limit = association.policy ? documentValue(association.policy) : true;
+      const roles = [association.roleArn || [], association.targetRoleArn || []].flat();
+      return [
+        eksEntry("eks-pod-identity", place, on),
+        ...roles.map((arn) => eksEntry("eks-pod-role", place, on, [arn], limit)),
+      ];
+    });
+  }
+
+  async function nodeRole(on: string, type: string, name: string): Promise<Entry[]> {
+    const clusterName = partsOf({ on }).cluster;
+    const arn =
+      type === "node group"
+        ? (await eks.describeNodegroup({ clusterName, nodegroupName: name })).nodegroup?.nodeRole
+        : (await eks.describeFargateProfile({ clusterName, fargateProfileName: name })).fargateProfile
+            ?.podExecutionRoleArn;
+    return arn ? [eksEntry("eks-node-role", place, on, [arn, type, name])] : [];
+  }
+
+  const [accessEntries, podIdentities] = [shared(accessEntry), shared(podIdentity)];
+  function read(on: string, [, type, name]: readonly string[]): Promise<Entry[]> {
+    if (on.startsWith("access-entry/")) return accessEntries(on);
+    if (on.startsWith("pod-identity/")) return podIdentities(on);
+    if (on.startsWith("cluster/") && type && name) return nodeRole(on, type, name);
+    throw new OutOfReach("offline-only", "Latchkey reads only the EKS objects that the manifests name");
+  }
+  return async ({ on = "", item }: { on?: string; item: readonly string[] }) =>
+    (await unless(MISSING, read(on, item))) ?? [];
+}
+
+export const reader = awsReader(
+  {
+    prefix: "eks",
+    calls: EKS_READS,
+    client: async (settings) => new (await import("@aws-sdk/client-eks")).EKS(settings),
+  },
+  eksReader,
+);

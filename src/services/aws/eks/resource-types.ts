@@ -1,0 +1,127 @@
+import type { Fields } from "../../../core/fields.ts";
+import type { Json } from "../../../core/json.ts";
+import type { ReferenceTarget } from "../../../core/resource-type.ts";
+import { hasSymbol, symbol } from "../../../core/symbol.ts";
+import { code } from "../../../core/text.ts";
+import { parseArn } from "../../../policy/arn.ts";
+import { externalNameOf, iamArnOf } from "../../dialects/crossplane.ts";
+import { entryIn, exclusive, placeOf, replacedBy } from "../../dialects/terraform.ts";
+import type { TerraformType } from "../../dialects/terraform-schema.ts";
+import { upjetGroup } from "../../dialects/upjet.ts";
+import type { ServiceTypes } from "../../service-types.ts";
+import { AWS_AUTH } from "./aws-auth.ts";
+import { accessEntryObject, eksEntry, podIdentityObject } from "./model.ts";
+
+const entryOf = (fields: Fields) =>
+  accessEntryObject(fields.required("cluster_name"), fields.required("principal_arn"));
+
+function accessScope(fields: Fields): Json {
+  const [scope] = fields.blocks("access_scope");
+  if (!scope && !fields.has("access_scope")) return fields.required("access_scope");
+  const type = scope?.required("type") ?? symbol("access_scope", fields.raw("access_scope"));
+  if (hasSymbol(type)) return type;
+  return type === "cluster" || (scope?.texts("namespaces") ?? []).toSorted();
+}
+
+/** EKS lets the role into the cluster by itself, in `aws-auth` or with an access entry. */
+function nodes(type: string, roleField: string, nameField: string): TerraformType {
+  return {
+    generatedField: nameField,
+    accessFields: ["cluster_name", roleField, nameField],
+    edits: replacedBy("cluster_name", roleField, nameField),
+    claims(fields) {
+      const item = [fields.required(roleField), type, fields.required(nameField)];
+      const on = `cluster/${fields.required("cluster_name")}`;
+      return [{ field: roleField, wants: [eksEntry("eks-node-role", placeOf(fields), on, item)] }];
+    },
+  };
+}
+
+const terraform = {
+  aws_eks_access_entry: {
+    edits: replacedBy("cluster_name", "principal_arn", "type"),
+    claims(fields) {
+      const [place, on] = [placeOf(fields), entryOf(fields)];
+      const [groups, userName] = [fields.texts("kubernetes_groups"), fields.text("user_name")];
+      const type = fields.text("type") ?? "STANDARD";
+      const reserved = type === "STANDARD" && groups?.find((group) => group.startsWith("system:"));
+      if (reserved) {
+        const fix = "Associate an access policy instead, or bind a group of your own.";
+        fields.refuse("kubernetes_groups", `has ${code(reserved)}, and EKS refuses groups that start so`, fix);
+      }
+      const scope = { kind: "eks-group", place, on, item: [] } as const;
+      const held = groups?.map((group) => entryIn(scope, [group]));
+      const name = userName && eksEntry("eks-user-name", place, on, [], userName);
+      // Both fields are optional and computed.
+      return [
+        { field: "principal_arn", wants: [eksEntry("eks-access-entry", place, on, [], type)] },
+        ...(held ? [{ ...exclusive("kubernetes_groups", scope, held), staysWhenOmitted: true as const }] : []),
+        ...(name ? [{ field: "user_name", wants: [name], staysWhenOmitted: true as const }] : []),
+      ];
+    },
+  },
+
+  aws_eks_access_policy_association: {
+    blocks: ["access_scope"],
+    edits: replacedBy("cluster_name", "principal_arn", "policy_arn", "access_scope"),
+    claims(fields) {
+      const arn = fields.required("policy_arn");
+      if (parseArn(arn)?.service === "iam") {
+        const fix = `Name an EKS access policy, as ${code("arn:aws:eks::aws:cluster-access-policy/NAME")}.`;
+        fields.refuse("policy_arn", "is an IAM policy", fix);
+      }
+      const policy = eksEntry("eks-access-policy", placeOf(fields), entryOf(fields), [arn], accessScope(fields));
+      return [{ field: "policy_arn", wants: [policy] }];
+    },
+  },
+
+  aws_eks_pod_identity_association: {
+    edits: replacedBy("cluster_name", "namespace", "service_account"),
+    claims(fields) {
+      const place = placeOf(fields);
+      const on = podIdentityObject(
+        fields.required("cluster_name"),
+        fields.required("namespace"),
+        fields.required("service_account"),
+      );
+      const limit = fields.raw("policy") ? fields.document("policy") : true;
+      const roles = [fields.required("role_arn"), fields.text("target_role_arn") || []].flat();
+      const wants = roles.map((arn) => eksEntry("eks-pod-role", place, on, [arn], limit));
+      return [
+        { field: "service_account", wants: [eksEntry("eks-pod-identity", place, on)] },
+        exclusive("role_arn", { kind: "eks-pod-role", place, on, item: [] }, wants),
+      ];
+    },
+  },
+
+  aws_eks_node_group: nodes("node group", "node_role_arn", "node_group_name"),
+  aws_eks_fargate_profile: nodes("Fargate profile", "pod_execution_role_arn", "fargate_profile_name"),
+  kubernetes_config_map: AWS_AUTH,
+  kubernetes_config_map_v1: AWS_AUTH,
+  kubernetes_config_map_v1_data: AWS_AUTH,
+} satisfies Record<string, TerraformType>;
+
+const clusterName = externalNameOf("Cluster");
+const entryPrincipal: ReferenceTarget = {
+  kind: "AccessEntry",
+  attribute: "principalArn",
+  value: (target) => target.field("principalArn") ?? symbol("principalArn", target.address),
+};
+
+export const EKS_TYPES: ServiceTypes = {
+  terraform,
+  upjet: upjetGroup("eks", "aws", {
+    AccessEntry: {
+      terraform: terraform.aws_eks_access_entry,
+      references: { clusterName, principalArnFromRole: { ...iamArnOf("Role"), field: "principalArn" } },
+    },
+    AccessPolicyAssociation: {
+      terraform: terraform.aws_eks_access_policy_association,
+      references: { clusterName, principalArn: entryPrincipal },
+    },
+    PodIdentityAssociation: {
+      terraform: terraform.aws_eks_pod_identity_association,
+      references: { clusterName, roleArn: iamArnOf("Role"), targetRoleArn: iamArnOf("Role") },
+    },
+  }),
+};
