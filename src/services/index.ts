@@ -4,6 +4,7 @@ import { eks } from "./aws/eks/index.ts";
 import { events } from "./aws/events/index.ts";
 import { glue } from "./aws/glue/index.ts";
 import { iam } from "./aws/iam/index.ts";
+import { identityCenter } from "./aws/identity-center/index.ts";
 import { kms } from "./aws/kms/index.ts";
 import { lakeFormation } from "./aws/lakeformation/index.ts";
 import { lambda } from "./aws/lambda/index.ts";
@@ -35,6 +36,7 @@ export const SERVICES: readonly Service[] = [
   lambda,
   lambdaUrls,
   eks,
+  identityCenter,
 ];
 
 const byId = new Map(SERVICES.map((service) => [service.id, service]));

@@ -4,7 +4,7 @@
  *
  * A service that Latchkey never writes uses `REVIEW_ONLY`.
  */
-import { type Entry, type Scope, type Slot, splitObject } from "../core/entry.ts";
+import { type Entry, isObjectEntry, type Scope, type Slot, splitObject } from "../core/entry.ts";
 import { isAwsAccount, splitPlace } from "../core/places.ts";
 import type { Destination, Lifecycle } from "../core/resource.ts";
 import type { State } from "../core/state.ts";
@@ -129,6 +129,19 @@ export const GOOGLE_PROJECT: WriteTarget = {
 };
 
 export const NO_LOOKUPS: LiveLookups = { generatedName: () => undefined, destination: () => undefined };
+
+/** For objects whose id the cloud assigns, and whose entry's value is a name that only one of them has. */
+export function idByName(entry: Entry): NameLookup | undefined {
+  if (!isObjectEntry(entry)) return undefined;
+  return {
+    name: entry.on,
+    scope: { kind: entry.kind, place: entry.place, item: [] },
+    resolve(live) {
+      const [found, other] = live.filter(({ value }) => value === entry.value);
+      return found && !other ? splitObject(found.on)[1] : undefined;
+    },
+  };
+}
 
 /** For a service whose kinds are all read-only. None of its entries is ever revoked, so it needs no patterns. */
 export const REVIEW_ONLY: ServiceOperations = {

@@ -35,7 +35,7 @@ export const iamPermissions: ServicePermissions = {
   },
 };
 
-function principalSubject(
+export function principalSubject(
   context: PermissionContext,
   { principal, writes }: AffectedPrincipal,
   before = policiesOf(context.before, principal),

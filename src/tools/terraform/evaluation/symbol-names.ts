@@ -1,5 +1,5 @@
 /** What people call the attributes that only Terraform's state or the cloud knows. See core/symbol-names.ts. */
-import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { asList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import type { SymbolName } from "../../../core/symbol-names.ts";
 
 /** The attributes that stand for the object itself. */
@@ -9,7 +9,13 @@ const GENERIC = /^(this|main|default)(\[|$)/;
 const ADDRESS = /^(?:module\.([\w-]+(?:\[.*?\])?)\.)*([\w-]+)\.(.+)$/s;
 const OUTPUTS = /^(terraform_remote_state\.outputs|tfe_outputs\.(nonsensitive_)?values)$/;
 /** The argument that best says what a data source looks up: the first that matches. */
-const LOOKUP_ARGUMENTS = [/^name_regex$/, /^name$/, /^(workspace|key|prefix)$/, /_name$/, /^(bucket|url|arn)$|_id$/];
+const LOOKUP_ARGUMENTS = [
+  /^name_regex$/,
+  /^(name|attribute_value)$/,
+  /^(workspace|key|prefix)$/,
+  /_name$/,
+  /^(bucket|url|arn)$|_id$/,
+];
 
 /** `aws_iam_role` gives "role", and `google_service_account` "service account". */
 function nounOf(type: string): string {
@@ -32,7 +38,13 @@ export function lookupName(
   given: JsonObject,
   isSecret: (text: string) => boolean,
 ): SymbolName {
-  const texts = Object.entries({ ...given, ...objectIn(given.config) }).flatMap(([argument, value]) =>
+  // The identity store's data sources hold the name two blocks down.
+  const identifier = firstBlock(firstBlock(given.alternate_identifier).unique_attribute ?? given.filter);
+  const texts = Object.entries({
+    ...given,
+    ...objectIn(given.config),
+    attribute_value: identifier.attribute_value,
+  }).flatMap(([argument, value]) =>
     typeof value === "string" && value !== "" && !isSecret(value) ? [{ argument, value }] : [],
   );
   const [main] = LOOKUP_ARGUMENTS.flatMap((pattern) => texts.filter(({ argument }) => pattern.test(argument)));
@@ -43,6 +55,10 @@ export function lookupName(
   return main.argument === "name_regex"
     ? { noun: `${what} matching`, name: main.value.replace(/^\^|\$$/g, "").replace(/\.[*+]/g, "*"), detail: attribute }
     : { noun: what, name: main.value, detail: attribute };
+}
+
+function firstBlock(value: Json | undefined): JsonObject {
+  return objectIn(asList(value)[0]);
 }
 
 function objectIn(value: Json | undefined): JsonObject {
