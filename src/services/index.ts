@@ -10,6 +10,7 @@ import { lakeFormation } from "./aws/lakeformation/index.ts";
 import { lambda } from "./aws/lambda/index.ts";
 import { lambdaUrls } from "./aws/lambda/urls.ts";
 import { logs } from "./aws/logs/index.ts";
+import { organizations } from "./aws/organizations/index.ts";
 import { s3 } from "./aws/s3/index.ts";
 import { secretsManager } from "./aws/secretsmanager/index.ts";
 import { sns } from "./aws/sns/index.ts";
@@ -37,6 +38,7 @@ export const SERVICES: readonly Service[] = [
   lambdaUrls,
   eks,
   identityCenter,
+  organizations,
 ];
 
 const byId = new Map(SERVICES.map((service) => [service.id, service]));

@@ -23,6 +23,10 @@ that they amount to. An id that is generated, as a grant's is, is matched with t
 A Kubernetes ConfigMap type is simulated only where its \`metadata\` spells out the name \`aws-auth\`. That map is never read
 live, and is taken to belong to the cluster whose node groups its project declares. Kubernetes RBAC is not evaluated.
 
+Of a service or resource control policy, the denies are compared and checked against the actors. A change to its allows is
+unchecked, and so is one on an organizational unit unless the actors' place in the tree is read live. Paths to administrator
+ignore control policies.
+
 A type's basis is \`observed\` if the conformance tests apply changes to it with the real provider and compare the result
 with Latchkey's plan ([Accuracy](accuracy.md)). It is \`source\` if its behaviour is read from the provider's source and from bug
 reports. No Crossplane controller is run, so every Crossplane kind is \`source\`.
