@@ -20,6 +20,7 @@ export const RULE_IDS = {
   "field-unmanaged": rule("non-detaching", "error", "Omitting a field stops managing its access"),
   "deletion-keeps": rule("non-detaching", "error", "Deleting a resource revokes nothing"),
   retained: rule("non-detaching", "warning", "The manifests ask for access to be left in place"),
+  "open-to-iam": rule("non-detaching", "warning", "A Lake Formation revoke leaves its target open through IAM"),
   "thumbprint-left": rule("non-detaching", "note", "A thumbprint removed from the code stays"),
   "still-declared": rule("collateral", "error", "Access that head still declares is removed"),
   "undeclared-stripped": rule("collateral", "error", "Access that the manifests never declared is removed"),
