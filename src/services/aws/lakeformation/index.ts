@@ -11,6 +11,7 @@ import { lakeActorRightsRule } from "./rules/actor-rights.ts";
 import { lakeChecks } from "./rules/checks.ts";
 import { lakeCrossAccountRule } from "./rules/cross-account.ts";
 import { lakeLockoutRule } from "./rules/lockout.ts";
+import { openToIamRule } from "./rules/open-to-iam.ts";
 import { wrongPermissionRule } from "./rules/wrong-permission.ts";
 import { lakeSandbox } from "./sandbox.ts";
 
@@ -24,7 +25,7 @@ export const lakeFormation: Service = {
   graph: lakeGraph,
   operations: lakeOperations,
   checks: lakeChecks,
-  rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule, lakeCrossAccountRule],
+  rules: [lakeLockoutRule, lakeActorRightsRule, wrongPermissionRule, openToIamRule, lakeCrossAccountRule],
   drift: lakeDrift,
   export: async () => (await import("./export/index.ts")).exporter,
   sandbox: lakeSandbox,
