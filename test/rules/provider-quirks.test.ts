@@ -50,6 +50,28 @@ describe("an ACL list before 7.11", () => {
   ]);
 });
 
+describe("a single ACL entry whose entity is edited", () => {
+  const [from, to] = ["domain-example.org", "group-web@example.com"];
+  const entry = (type, label, entity) =>
+    tf(`google_storage_${type}_access_control`, label, { bucket: "assets", role: "READER", entity });
+
+  verdicts(asEditor, [
+    ["is replaced on a bucket", NEW + entry("bucket", "a", from), NEW + entry("bucket", "a", to)],
+    [
+      "stays in a default object ACL",
+      NEW + entry("default_object", "a", from),
+      NEW + entry("default_object", "a", to),
+      "error edit-leaks",
+      ["example.org"],
+    ],
+    [
+      "goes once the block is relabelled",
+      NEW + entry("default_object", "a", from),
+      NEW + entry("default_object", "b", to),
+    ],
+  ]);
+});
+
 describe("an ACL list from 7.11", () => {
   const foreign = "OWNER:project-editors-77";
   const crossplane = (roleEntity) =>

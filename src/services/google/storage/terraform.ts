@@ -233,9 +233,11 @@ export const STORAGE_TERRAFORM_TYPES = {
     },
   },
 
-  google_storage_default_object_access_control: accessControlType((on, grant) => ({
-    wants: [objectAclEntry(on, grant)],
-  })),
+  google_storage_default_object_access_control: {
+    ...accessControlType((on, grant) => ({ wants: [objectAclEntry(on, grant)] })),
+    // No field forces a replacement, so the provider writes the new entry and never deletes the old one.
+    edits: { bucket: "leaked", entity: "leaked" },
+  },
   google_storage_bucket_iam_policy: googleIamType("storage_bucket", "policy"),
   google_storage_bucket_iam_binding: googleIamType("storage_bucket", "binding"),
   google_storage_bucket_iam_member: googleIamType("storage_bucket", "member"),
