@@ -74,6 +74,8 @@ export interface RuleContext {
   readonly focus: readonly Entry[];
   /** The resources whose objects the change makes anew, for those that no entry stands for, such as an S3 bucket. Base against itself has none. */
   readonly created?: readonly Resource[];
+  /** The file of a new or edited input that could not be read, such as a module. It may create any object that is missing. */
+  readonly unreadCreator?: string;
   readonly actors: readonly Actor[];
   /** The AWS accounts that the config names, between which access is not foreign. */
   readonly ownAccounts: readonly string[];

@@ -141,6 +141,20 @@ const CHANGES = {
     const statements = ["123456789012", ...when(wide, "999999999999")].map(statement);
     return { "s3.aws.crossplane.io/BucketPolicy": { bucketName: "data", region: "eu-west-1", policy: { statements } } };
   },
+  "a bucket's ACL is opened": (wide) => ({
+    google_storage_bucket_acl: {
+      bucket: "data",
+      predefined_acl: null,
+      role_entity: ["OWNER:group-ops@example.com", ...when(wide, "READER:allUsers")],
+    },
+  }),
+  "a predefined ACL is opened": (wide) => ({
+    google_storage_bucket_acl: {
+      bucket: "data",
+      predefined_acl: wide ? "publicRead" : "projectPrivate",
+      role_entity: null,
+    },
+  }),
   "a community attachment is edited": (wide) => ({
     "iam.aws.crossplane.io/Role": { assumeRolePolicyDocument: trust(EC2) },
     "iam.aws.crossplane.io/RolePolicyAttachment": { roleNameRef: { name: "app" }, policyArn: managed(!wide) },
@@ -158,7 +172,7 @@ async function outcome(base, head) {
 }
 
 /** What these give is not worked out for an unknown group or member. The new entry is still listed among the changes. */
-const ONLY_LISTED = /audience|lake grant|joins a group|Google binding/;
+const ONLY_LISTED = /audience|lake grant|joins a group|Google binding|ACL/;
 
 test.each(Object.entries(CHANGES))("%s", async (name, resources) => {
   const [base, head] = [resources(false), resources(true)];
@@ -178,4 +192,14 @@ test.each(Object.entries(CHANGES))("%s", async (name, resources) => {
     }
   }
   expect(faults).toEqual([]);
+});
+
+test.each([
+  ["var.c", "var.b"],
+  ["var.a", "var.c"],
+])("an ACL whose two forms are unknown is unchecked when they become %s and %s", async (...edited) => {
+  const acl = (predefined, list) =>
+    `variable "a" {}\nvariable "b" {}\nvariable "c" {}\nresource "google_storage_bucket_acl" "it" {\nbucket = "data"\npredefined_acl = ${predefined}\nrole_entity = ${list}\n}`;
+  const result = await plan(acl("var.a", "var.b"), acl(...edited));
+  expect([raised(result), result.unchecked.length]).toEqual([[], 1]);
 });

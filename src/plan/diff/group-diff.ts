@@ -9,6 +9,7 @@ import { pairResources } from "./pairs.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 import { planResourceChanges } from "./replacements.ts";
 import { isTouched, type ResourceChange } from "./resource-change.ts";
+import { findUnreadCreator } from "./unread-inputs.ts";
 
 /** The resources that one simulation applies. */
 export interface ChangeSet {
@@ -21,6 +22,8 @@ export interface ChangeSet {
   readonly order: MergeOrder;
   /** See `RuleContext.created`. */
   readonly created?: readonly Resource[];
+  /** See `RuleContext.unreadCreator`. */
+  readonly unreadCreator?: string;
 }
 
 /** How head differs from base in one group of projects, as far as the manifests tell. */
@@ -65,7 +68,7 @@ export function diffProjectGroup(
   return {
     projectGroup,
     allChanges,
-    merge: { changes, touched, declarations, order, created },
+    merge: { changes, touched, declarations, order, created, unreadCreator: findUnreadCreator(projectGroup) },
     baseline: {
       changes: counterparts(changes),
       touched: new Set(counterparts(touched)),

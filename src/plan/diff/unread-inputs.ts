@@ -50,6 +50,13 @@ export function listUnreadInputs({ head }: ProjectGroup): Unchecked[] {
     .map(asUnchecked);
 }
 
+/** See `RuleContext.unreadCreator`. What is unchanged has been applied already, and in `manage` what is unread never is. */
+export function findUnreadCreator({ base, head }: ProjectGroup): string | undefined {
+  return changed(collect(head, "head"), collect(base, "base")).find(
+    ({ unreadInput, project }) => unreadInput.hides && project.mode !== "manage",
+  )?.unreadInput.file;
+}
+
 /** What the change asks of a `manage` project beyond access. No other tool applies such a project, so nobody makes it. */
 export function listUnwritten({ base, head }: ProjectGroup): Unchecked[] {
   const asUnread = (parsed: ParsedProject): ParsedProject => ({

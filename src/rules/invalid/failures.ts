@@ -5,6 +5,7 @@ import { type Entry, isObjectEntry, keyOf, type Slot, sameValue } from "../../co
 import { entryKind } from "../../core/kind.ts";
 import { splitPlace } from "../../core/places.ts";
 import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
+import { combined } from "../../core/rule-results.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { PlannedWrite, RefusedWrite, SimulationResult } from "../../plan/index.ts";
@@ -19,13 +20,11 @@ type Id = (typeof IDS)[number];
 
 function checkFailures(result: SimulationResult): RuleResult<Id> {
   const checks = [badFields, takenNames, protectedDeletions, immutableInManage];
-  return {
-    violations: [
-      ...result.changes.flatMap((change) => checks.flatMap((check) => check(change, result))),
-      ...result.simulation.refusals.flatMap((refusal) => refused(refusal, result)),
-      ...duplicateNames(result),
-    ],
-  };
+  return combined([
+    { violations: result.changes.flatMap((change) => checks.flatMap((check) => check(change, result))) },
+    ...result.simulation.refusals.map((refusal) => refused(refusal, result)),
+    { violations: duplicateNames(result) },
+  ]);
 }
 
 const objectsOf = (change: ResourceChange) => wantsOf(change.desired).filter(isObjectEntry);
@@ -48,14 +47,18 @@ function badFields(change: ResourceChange, { naming }: SimulationResult): Violat
   }));
 }
 
-function refused({ write, round, missing }: RefusedWrite, result: SimulationResult): Violation<Id>[] {
-  if (round > 1 || !missing || result.isIncomparable(write.entry)) return [];
+function refused({ write, round, missing }: RefusedWrite, result: SimulationResult): RuleResult<Id> {
+  if (round > 1 || !missing || result.isIncomparable(write.entry)) return {};
   // An object that is declared and not made is reported with the edit that was to make it.
   if (result.declarations.head.of(missing).some(({ change }) => change.blocked || collidesWithItself(change)))
-    return [];
+    return {};
   // `undecided/` lists these as unchecked.
-  if (result.isIncomparable(missing) || possibleCreator(missing, result)) return [];
-  return [missingObject(write, missing, result)];
+  if (result.isIncomparable(missing) || possibleCreator(missing, result)) return {};
+  if (result.unreadCreator && !serviceOf(missing).operations.order.isCloudOwned(missing)) {
+    const reason = `${nameOf(write.change)} needs ${result.naming.phrase([missing])}, which does not exist unless what could not be read in ${code(result.unreadCreator)} creates it. Check that by hand.`;
+    return { undecided: [{ subject: `${keyOf(missing)} missing`, cause: causeOf(write.change, write.field), reason }] };
+  }
+  return { violations: [missingObject(write, missing, result)] };
 }
 
 function missingObject({ entry, change, field }: PlannedWrite, missing: Slot, result: SimulationResult): Violation<Id> {

@@ -1,7 +1,7 @@
 import type { Claim } from "../../../core/claim.ts";
 import type { Fields } from "../../../core/fields.ts";
 import { GOOGLE } from "../../../core/places.ts";
-import { hasSymbol } from "../../../core/symbol.ts";
+import { hasSymbol, isSymbol, symbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { entryIn, exclusive, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
@@ -63,6 +63,14 @@ function listedGrants(fields: Fields): Grant[] {
 
 function listMismatch(fields: Fields, listed: readonly Grant[]): Claim["perpetualDiff"] {
   return twoRoles(listed) ?? respeltEntity(listedPairs(fields).map(([, entity]) => entity));
+}
+
+/** The provider takes only one of `predefined_acl` and `role_entity`, so an unknown one beside the other must be null. */
+function predefinedName(fields: Fields): string | undefined {
+  const [name, list] = [fields.text("predefined_acl"), fields.raw("role_entity")];
+  if (!isSymbol(name) || listedPairs(fields).length === 0) return name;
+  // Where both are unknown, either may be the ACL.
+  return isSymbol(list) ? symbol(`${name} or ${list}`, [name, list]) : undefined;
 }
 
 function predefinedClaims(fields: Fields, on: string, name: string): Claim[] {
@@ -191,9 +199,9 @@ export const STORAGE_TERRAFORM_TYPES = {
     grantsFirst: true,
     claims(fields) {
       const on = bucketOf(fields);
-      const predefined = fields.text("predefined_acl");
+      const predefined = predefinedName(fields);
       const listed = listedGrants(fields);
-      if (predefined && listed.length > 0) {
+      if (predefined && listed.length > 0 && !isSymbol(fields.raw("role_entity"))) {
         fields.refuse(
           "predefined_acl",
           `is set together with ${code(fields.spell("role_entity"))}`,

@@ -3,7 +3,7 @@ import { type Entry, keyOf, type Scope, type Slot } from "../../../../core/entry
 import { splitPlace } from "../../../../core/places.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import { hasSymbol } from "../../../../core/symbol.ts";
-import { capitalise } from "../../../../core/text.ts";
+import { capitalise, code } from "../../../../core/text.ts";
 import { isDocument, policyOf, usageOf } from "../../../documents.ts";
 import { describe, phrase } from "../../../entries.ts";
 import { objectOfArn, objectSlot } from "../model.ts";
@@ -36,7 +36,7 @@ function checkMissingPrincipals(context: RuleContext): RuleResult<Id> {
   const deletes = writes.some((write) => !write.after && isPrincipal(write.slot));
   const deleted = (principal: Slot) => before.get(principal) !== undefined;
   const inFocus = new Set(focus.map(keyOf));
-  const violations = uniqueBy(deletes ? [...focus, ...after] : focus, keyOf).flatMap((entry) =>
+  const missing = uniqueBy(deletes ? [...focus, ...after] : focus, keyOf).flatMap((entry) =>
     principalsIn(entry).flatMap((principal): Violation<Id>[] => {
       if (after.get(principal)) return [];
       if (!deleted(principal) && !(inFocus.has(keyOf(entry)) && context.isLive(principal))) return [];
@@ -56,7 +56,14 @@ function checkMissingPrincipals(context: RuleContext): RuleResult<Id> {
       ];
     }),
   );
-  return { violations: [...violations, ...selfTrusts(context)] };
+  const { unreadCreator } = context;
+  if (!unreadCreator) return { violations: [...missing, ...selfTrusts(context)] };
+  const undecided = missing.map(({ subject, cause, title }) => ({
+    subject,
+    cause,
+    reason: `${title}. What could not be read in ${code(unreadCreator)} may create it. Check that by hand.`,
+  }));
+  return { violations: selfTrusts(context), undecided };
 }
 
 /** A role's trust policy is sent in the call that creates it, when IAM cannot yet find the role. */
