@@ -42,6 +42,8 @@ export interface Lifecycle {
   readonly retainedBy?: string;
   /** The setting whose unknown value decides whether deleting the resource leaves the cloud alone. */
   readonly unknownRetention?: string;
+  /** Crossplane: `deletionPolicy: Orphan` would not retain it, and only its management policies can. */
+  readonly ignoresDeletionPolicy?: true;
   /** Edits to these fields, or with `all` to any, are not applied. A nested path is joined with dots. */
   readonly ignores?: { readonly fields: readonly string[] | "all"; readonly by: string };
   /** The tag keys that the provider leaves to others. A symbol in one stands for any text. */

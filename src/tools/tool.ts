@@ -162,7 +162,7 @@ export interface Wording {
   /** When it next repairs what is missing: "the next apply". */
   readonly nextRun: string;
   /** How to stop managing a resource and keep its access, as an imperative clause with no capital or full stop. */
-  readonly howToRetain: string;
+  howToRetain(resource: Resource): string;
   /** How to tell Latchkey which account the resource is in, as a whole sentence. */
   howToNameAccount(resource: Resource): string;
 }

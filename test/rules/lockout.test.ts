@@ -305,7 +305,7 @@ describe("a Google bucket's access", () => {
   it("shows the ACL as a list with the missing owner, and states the assumption", async () => {
     const { findings, assumptions } = await planOf(open, closed, asRobot);
     expect(findings[0].detail).toContain(
-      `role_entity = ["OWNER:project-owners-PROJECT_NUMBER", "OWNER:user-${ROBOT}"]`,
+      `role_entity = ["OWNER:project-owners-PROJECT_NUMBER", "OWNER:project-editors-PROJECT_NUMBER", "READER:project-viewers-PROJECT_NUMBER", "OWNER:user-${ROBOT}"]`,
     );
     expect(assumptions.join()).toContain("project Editor and nothing more");
   });

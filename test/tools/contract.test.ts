@@ -149,8 +149,8 @@ describe.each(TOOLS)("$name", (tool) => {
     const versions = versionsIn(await read(files));
     const { wording, deletion } = tool;
     expect(new Set(versions.map(wording.qualifiedName)).size).toBe(versions.length);
-    expect(wording.howToRetain).toMatch(/^[a-z].*[^.]$/);
     for (const { resource } of versions) {
+      expect(wording.howToRetain(resource)).toMatch(/^[a-z].*[^.]$/);
       expect(wording.resourceName(resource)).toMatch(CODE_SPAN);
       const sentences = [wording.howToNameAccount(resource), deletion.assumption(resource) ?? []].flat();
       for (const sentence of sentences) expect(sentence).toMatch(SENTENCE);

@@ -149,13 +149,26 @@ function adviceFor({ change, racesWith, withObject }: AppliedWrite, declared: De
   if (own) return own;
   const move = racesWith && missingMove(change, racesWith, result.declarations);
   if (move) return tool.advice.declareMove(move, change.latest.resource, racesWith.latest.resource);
-  if (change.head) return { advice: "Declare each grant in one place, or make the two edits in separate changes." };
+  const retain = tool.wording.howToRetain(change.latest.resource);
+  // A second resource for the same object would collide with this one.
+  if (change.head && wantsOf(change.desired).some(isObjectEntry))
+    return { advice: "Declare each grant in one place, or make the two edits in separate changes." };
+  const letGo = change.head
+    ? `declare its new values in a new resource. As for the old one, undo this edit and ${retain}.`
+    : `${retain}.`;
   const revokesMore = wantsOf(change.lastApplied).some((entry) => !result.after.get(entry));
   return {
     advice: revokesMore
-      ? `First edit ${nameOf(change)} to hold just the access that should stay, and let that be applied. Then ${tool.wording.howToRetain}.`
-      : capitalise(`${tool.wording.howToRetain}.`),
+      ? `First edit ${nameOf(change)} to hold just the access that should stay, and let that be applied. Then ${letGo}`
+      : capitalise(letGo),
   };
+}
+
+/** A resource can follow a replacement only within its own project. */
+function followAdvice(replaced: ResourceChange, { latest: { project } }: ResourceChange): string {
+  return project.id === replaced.latest.project.id
+    ? toolOf(project).advice.followReplacement
+    : "Avoid the replacement if it cannot be missing until then.";
 }
 
 function droppedByRecreation(
@@ -165,7 +178,7 @@ function droppedByRecreation(
   object = naming.phrase([withObject]),
 ): Violation<Id> {
   const after = declared
-    ? `${nameOf(declared.change)} names it by text that does not change, so it is only restored by ${nextRunOf(declared.change)}. ${toolOf(declared.change.latest.project).advice.followReplacement}`
+    ? `${nameOf(declared.change)} names it by text that does not change, so it is only restored by ${nextRunOf(declared.change)}. ${followAdvice(change, declared.change)}`
     : "No manifest declares this, so nothing restores it. Declare it first, or avoid the replacement.";
   return {
     rule: "parent-recreated",

@@ -51,10 +51,17 @@ export function newGrants(change: ResourceChange, result: SimulationResult, whic
 }
 
 /** How to get the old thing deleted and the new one made, when the tool will not do it for an edit. */
-export function replacementAdvice({ latest, lastApplied, desired }: ResourceChange): Fix {
+export function replacementAdvice({ base, latest, lastApplied, desired }: ResourceChange): Fix {
   const [old, next] = [wantsOf(lastApplied)[0], wantsOf(desired)[0]];
   const keepsObject = old !== undefined && next !== undefined && isObjectEntry(old) && keyOf(old) === keyOf(next);
-  return toolOf(latest.project).advice.recreate(latest.resource, keepsObject);
+  const { advice, deletion } = toolOf(latest.project);
+  const fix = advice.recreate(latest.resource, keepsObject);
+  // What counts when the old one is deleted is the setting that was last applied to it.
+  const retention = base && !keepsObject && deletion.retainedBy(base.resource);
+  if (!retention) return fix;
+  return {
+    advice: `The old one would be left in the cloud, so first remove ${retention} in a change of its own, with the old value, and let that be applied. Then make the edit. ${fix.advice}`,
+  };
 }
 
 /** Why the edit does not reach the cloud, and what to do instead. */
@@ -68,9 +75,15 @@ export function blockedEdit(
   const never = unmade ? `, so what the code now says of ${unmade} never reaches the cloud` : "";
   const { advice: recreate, remedy } = replacementAdvice(change);
   const tool = toolOf(change.latest.project);
-  const isInPlace = fields.every((field) => !Object.hasOwn(claimsOf(change.latest.resource).resourceType.edits, field));
+  const { edits } = claimsOf(change.latest.resource).resourceType;
+  const outcomes = fields.flatMap((field) => (Object.hasOwn(edits, field) ? [edits[field]] : []));
+  const isInPlace = outcomes.length === 0;
+  const isOnlyHeldBack = change.managed || outcomes.every((outcome) => outcome === "replaced" || outcome === "renamed");
+  const lift = isOnlyHeldBack
+    ? "Lift that setting if the edit should count."
+    : `Lifting that is not enough. ${recreate}`;
   const details: Record<BlockedEdit["why"], string> = {
-    asked: `Because of ${by}, ${applierName(change)} does not apply this edit of ${name}${never}. Lift that setting if the edit should count.`,
+    asked: `Because of ${by}, ${applierName(change)} does not apply this edit of ${name}${never}. ${lift}`,
     refused: `${edited} cannot change in place. ${tool.name} refuses the whole update of ${name}, on every reconcile${never}. ${recreate}`,
     ignored: `${edited} cannot change in place. ${applierName(change)} ignores the edit and ${name} still looks healthy${never}. ${recreate}`,
     cached: `${tool.name} resolved the reference for ${edited} of ${name} once and keeps the result${never}. ${isInPlace ? tool.advice.refreshReference : recreate}`,

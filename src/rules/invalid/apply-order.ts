@@ -103,7 +103,7 @@ function nameCollision(
     : {
         advice: isSameProject
           ? "Keep each name with the resource that has it, with `moved` blocks if addresses change, or free the name in an earlier change."
-          : `To keep the object, ${wording.howToRetain}. ${toolOf(creator.latest.project).advice.adopt}`,
+          : `To keep the object, ${wording.howToRetain(change.latest.resource)}. ${toolOf(creator.latest.project).advice.adopt}`,
       };
   const order = races
     ? `Nothing makes the creation of ${added} wait until ${gone} is destroyed, so it can go either way: the apply fails, or the object is made anew and loses what others have put on it, or granted it in policies that name it.`

@@ -63,9 +63,11 @@ function refused({ write, round, missing }: RefusedWrite, result: SimulationResu
 
 function missingObject({ entry, change, field }: PlannedWrite, missing: Slot, result: SimulationResult): Violation<Id> {
   const { naming } = result;
-  const why = result.before.get(missing) ? "This change deletes it" : "The cloud does not have it";
-  const advice =
-    change.managed && entryKind(missing.kind).readOnly
+  const isDeleted = result.before.get(missing) !== undefined;
+  const why = isDeleted ? "This change deletes it" : "The cloud does not have it";
+  const advice = isDeleted
+    ? `Keep it, or leave ${nameOf(change)} out.`
+    : change.managed && entryKind(missing.kind).readOnly
       ? "Latchkey does not create such objects: create it first."
       : "Check the name and path, or create it first.";
   return {
@@ -129,7 +131,7 @@ function duplicateNames({ declarations, touched, naming }: SimulationResult): Vi
         refused: onOtherPaths ? sameName.map(({ entry }) => entry) : [],
         cause: causeOf(blamed.change, blamed.field),
         title: `The name of ${naming.phrase([blamed.entry])} is used twice`,
-        detail: `${listOf(sameName.map(({ change }) => nameOf(change)))} each create it, so the second will fail. Keep one, or rename one.`,
+        detail: `${listOf(sameName.map(({ change }) => nameOf(change)))} each create it, so the second will fail. Give ${nameOf(blamed.change)} another name in the cloud, or leave it out.`,
       },
     ];
   });
@@ -181,8 +183,8 @@ function immutableInManage(change: ResourceChange, result: SimulationResult): Vi
       cause: causeOf(change, change.edited[0]),
       title: `${fields} of ${naming.phrase([old])} cannot change in place`,
       detail: keepsName
-        ? "Latchkey does not delete and recreate an object under one name. Put the old value back, or give it a new name."
-        : `Latchkey creates ${naming.phrase([object])} and then deletes the old one, so whatever names the old ARN stops working. Update those first.`,
+        ? "Latchkey does not delete and recreate an object under one name. Put the old value back, or declare a second resource with a new name."
+        : `Latchkey creates ${naming.phrase([object])} and then deletes the old one, so whatever names the old ARN stops working. Declare the new one as a second resource, update those, and delete the old one in a later change.`,
     },
   ];
 }

@@ -3,6 +3,7 @@
 import { uniqueBy } from "../../core/collections.ts";
 import { type Declared, declared } from "../../core/declared.ts";
 import { keyOf, type Scope, type Slot } from "../../core/entry.ts";
+import { entryKind } from "../../core/kind.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../core/rule.ts";
 import type { State } from "../../core/state.ts";
 import { capitalise } from "../../core/text.ts";
@@ -39,6 +40,14 @@ function checkLimits(context: RuleContext): RuleResult<Id> {
   return { violations };
 }
 
+/** A second trust or resource policy would overwrite the first, and a holder's inline policies share one limit. */
+function adviceOnSize({ kind }: Slot): string {
+  const { document } = entryKind(kind);
+  return document && document.type === "identity"
+    ? "Shorten it, or move statements to a new managed policy and attach that."
+    : "Shorten it, since there can be only one.";
+}
+
 function checkLimit(context: RuleContext, limit: Limit, { entry, cause }: Declared): Violation<Id>[] {
   const amount = amountIn(context.after, limit, entry);
   const live = liveQuota(context.before, limit, entry);
@@ -51,7 +60,7 @@ function checkLimit(context: RuleContext, limit: Limit, { entry, cause }: Declar
     limit.measure === "size" ? documentName(entry) : describe(limit.sharedBy?.(entry).holder ?? entry).object;
   // The amount is part of the subject, so that growing further past a limit is a new finding and shrinking is not.
   const level = certain ? Math.max(amount, amountIn(context.before, limit, entry)) : "default";
-  const advice = isCount ? "Merge or remove some." : "Shorten it, or move statements to another policy.";
+  const advice = isCount ? "Merge or remove some." : adviceOnSize(entry);
   return [
     {
       rule: isCount ? "quota" : "document-size",

@@ -4,9 +4,9 @@
  * last `inline_policy` block is an update that stops managing the field, so its leftover is `field-unmanaged`.
  */
 
-import { isSpared } from "../../core/claim.ts";
+import { type Claim, isSpared } from "../../core/claim.ts";
 import { groupBy, unique } from "../../core/collections.ts";
-import { type Entry, isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
+import { covers, type Entry, isObjectEntry, keyOf, objectKey } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { isAccess, isWorthListing } from "../../core/relevance.ts";
 import { defineRule, type RuleResult, type Violation } from "../../core/rule.ts";
@@ -86,7 +86,7 @@ function removedLate(change: ResourceChange, result: SimulationResult): Violatio
       subject: `${keyOf(entry)} late`,
       cause: causeOf(change, change.edited[0]),
       title: `${capitalise(result.naming.phrase([entry]))} stays until ${nextRunOf(change)}`,
-      detail: `Destroying the old ${nameOf(change)} changes nothing in the cloud, and what takes its place only adds when it is created. The first plan does not show the removal. Apply again straight after the merge.`,
+      detail: `Destroying the old ${nameOf(change)} changes nothing in the cloud, and what takes its place only adds when it is created. The first plan does not show the removal. ${toolOf(change.latest.project).applying.retries ? "No edit is needed if it can stay until then." : "If the applier can still manage it then, apply again straight after the merge."}`,
     }));
 }
 
@@ -178,7 +178,7 @@ function explain({ change, claim, entry, held }: Leftover, result: SimulationRes
       detail: `Destroying ${name} changes nothing in the cloud. Take the access out of it and apply that first, then delete it.`,
     };
   }
-  return omission(change, entry, claim.field);
+  return omission(change, entry, claim, result);
 }
 
 function leak(change: ResourceChange, result: SimulationResult): Explanation {
@@ -191,16 +191,25 @@ function leak(change: ResourceChange, result: SimulationResult): Explanation {
   return { rule: "edit-leaks", field: edited[0], detail: `${does} ${advice}`, remedy };
 }
 
-function omission(change: ResourceChange, entry: Entry, field: string): Explanation {
+function omission(
+  change: ResourceChange,
+  entry: Entry,
+  { field, owns = [] }: Claim,
+  { declarations }: SimulationResult,
+): Explanation {
   const { emptyValues = {} } = serviceOf(entry).checks;
-  const emptied = Object.hasOwn(emptyValues, field) ? emptyValues[field] : undefined;
+  // An empty set would fight with the resources that now declare part of it.
+  const isShared = declarations.head.all.some(
+    (other) => other.change !== change && owns.some((scope) => covers(scope, other.entry)),
+  );
+  const emptied = !isShared && Object.hasOwn(emptyValues, field) ? emptyValues[field] : undefined;
   const isEmptyList = change.latest.resource.fields[field] !== undefined;
   const why = isEmptyList
     ? `The provider takes an empty ${code(field)} for an unset one, and stops managing it.`
     : `Without ${code(field)}, ${applierName(change)} stops managing it and the cloud keeps what it has.`;
   const advice = emptied
     ? `Write ${code(emptied.text)} to remove everything.`
-    : "Keep the field with what should remain, or remove the access by hand.";
+    : `Keep the field with what should remain${isShared ? " and drop it once that is applied" : ""}, or remove the access by hand.`;
   return {
     rule: "field-unmanaged",
     field,

@@ -4,7 +4,7 @@
  */
 
 import { unique } from "../../core/collections.ts";
-import { keyOf, type Slot } from "../../core/entry.ts";
+import { covers, isObjectEntry, keyOf, type Slot } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { defineRule, type Remedy, type RuleResult, type Violation } from "../../core/rule.ts";
 import { combined } from "../../core/rule-results.ts";
@@ -13,7 +13,8 @@ import { capitalise, code, listOf } from "../../core/text.ts";
 import type { SimulationResult } from "../../plan/index.ts";
 import { applierName, causeOf, findUnfixableDifferences, nameOf, type ResourceChange } from "../../plan/index.ts";
 import { serviceOf } from "../../services/index.ts";
-import { claimsOf } from "../../tools/claims.ts";
+import { claimsOf, wantsOf } from "../../tools/claims.ts";
+import { toolOf } from "../../tools/index.ts";
 
 const IDS = ["writers-fight", "never-reads-back"] as const;
 type Id = (typeof IDS)[number];
@@ -119,9 +120,29 @@ function detailOf(fight: Fight): string {
       .filter((change) => change !== owner?.change)
       .map(nameOf),
   );
-  return owner
-    ? `${code(owner.field)} of ${nameOf(owner.change)} owns the whole set and lacks it, while ${declarers} declares it. Declare it in one place only, or make the two agree.`
-    : `${declarers} each write their own value there. Keep one of them.`;
+  if (!owner) return `${declarers} each write their own value there. ${mergeAdvice(fight)}`;
+  const isMutual = changesIn(fight).every(({ enforced }) =>
+    enforced.some(({ owns = [] }) => owns.some((scope) => covers(scope, fight.slot))),
+  );
+  const advice = isMutual ? "Give each the same access, since each owns the set." : "To keep it, add it to that set.";
+  return `${code(owner.field)} of ${nameOf(owner.change)} owns the whole set and lacks it, while ${declarers} declares it. ${advice}`;
+}
+
+/** Deleting a writer that has been applied would delete the value that the other one wrote, so it is let go of. */
+function mergeAdvice(fight: Fight): string {
+  const hasWritten = ({ lastApplied }: ResourceChange) =>
+    wantsOf(lastApplied).some((entry) => keyOf(entry) === keyOf(fight.slot));
+  const isEdited = ({ action }: ResourceChange) => action !== "keep";
+  const rank = (change: ResourceChange) =>
+    4 * Number(wantsOf(change.desired).some(isObjectEntry)) + 2 * Number(hasWritten(change)) + Number(isEdited(change));
+  const [kept, ...others] = changesIn(fight).toSorted((a, b) => rank(b) - rank(a));
+  const merge = entryKind(fight.slot.kind).document ? "Merge the statements into" : "Put the value that is meant in";
+  const withdrawals = others.map((change) => {
+    const [name, { resource, project }] = [nameOf(change), change.latest];
+    if (hasWritten(change)) return ` As for ${name}, ${toolOf(project).wording.howToRetain(resource)}.`;
+    return change.base ? ` Undo the edit of ${name}.` : ` Leave ${name} out.`;
+  });
+  return kept ? `${merge} ${nameOf(kept)}.${withdrawals.join("")}` : "";
 }
 
 function remedyFor({ slot, owner }: Fight): Remedy | undefined {

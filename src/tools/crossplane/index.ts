@@ -38,7 +38,10 @@ export const crossplane: Tool = {
     qualifiedName: ({ resource }) => code(resource.address),
     fieldName: (field) => (field === "externalName" ? "crossplane.io/external-name" : field),
     nextRun: "its next reconcile",
-    howToRetain: "set its deletion policy to `Orphan`, let that sync, and only then delete it",
+    howToRetain({ lifecycle }) {
+      const setting = lifecycle.ignoresDeletionPolicy ? "managementPolicies: [Observe]" : "deletionPolicy: Orphan";
+      return `set ${code(setting)} on it, let that sync, and only then delete it`;
+    },
     howToNameAccount: () => `Name it under ${code("providerConfigs")} in the config.`,
   },
   async declare(grant, { dialect }) {

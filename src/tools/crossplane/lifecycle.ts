@@ -17,10 +17,8 @@ export function lifecycleOf(value: JsonObject): Lifecycle {
   const may = (action: string) => policies.some((policy) => policy === "*" || policy === action || isUnknown(policy));
 
   // Namespaced resources have no deletion policy, and elsewhere an explicit Delete in the list beats it.
-  const orphans =
-    namespaceOf(value) === undefined &&
-    textAt(value, "spec", "deletionPolicy") === "Orphan" &&
-    !policies.includes("Delete");
+  const ignoresDeletionPolicy = namespaceOf(value) !== undefined || policies.includes("Delete");
+  const orphans = !ignoresDeletionPolicy && textAt(value, "spec", "deletionPolicy") === "Orphan";
   const paused = annotationOf(value, "crossplane.io/paused") === "true" ? 'crossplane.io/paused: "true"' : undefined;
   const retainedBy =
     paused ?? (may("Delete") ? undefined : setting) ?? (orphans ? "deletionPolicy: Orphan" : neverPrunedBy(value));
@@ -32,6 +30,7 @@ export function lifecycleOf(value: JsonObject): Lifecycle {
   return {
     ...(retainedBy && { retainedBy }),
     ...(unknownRetention && { unknownRetention }),
+    ...(ignoresDeletionPolicy && { ignoresDeletionPolicy }),
     ...(inertBy && { inertBy }),
     ...(paused && { paused: true }),
     ...(!may("Update") && { ignores: { fields: "all", by: setting } }),

@@ -7,7 +7,7 @@ import type { ParsedProject } from "../project.ts";
 import type { ChangedFiles, Deletion, MissingReason, MissingResources } from "../tool.ts";
 import { parseFile } from "./config/files.ts";
 import { isCodeFile } from "./config/module.ts";
-import { withoutKeys } from "./moves.ts";
+import { mover, withoutKeys } from "./moves.ts";
 
 export const deletion: Deletion = {
   // A root keeps its state when its folder moves. When it is deleted, nothing runs to destroy its resources.
@@ -20,8 +20,12 @@ export const deletion: Deletion = {
       ? "`deletion_policy`"
       : lifecycle.unknownRetention && code(lifecycle.unknownRetention),
   forgottenBy(resource, successors) {
-    const address = withoutKeys(resource.address);
-    const isForgotten = successors.some(({ forgets }) => forgets.some((forget) => isUnder(address, forget.address)));
+    // Moves come first, which is the only way to let go of one instance of a block.
+    const isForgotten = successors.some(({ forgets, moves }) =>
+      [resource.address, mover(moves)(resource.address)].some((address) =>
+        forgets.some((forget) => isUnder(withoutKeys(address), forget.address)),
+      ),
+    );
     return isForgotten ? "a `removed` block that does not destroy" : undefined;
   },
   explainMissing: findBlocksInIgnoredFiles,

@@ -37,7 +37,13 @@ export const terraform: Tool = {
     qualifiedName: ({ resource, project }) => `${code(resource.address)} in ${code(project.root)}`,
     fieldName: (field) => field,
     nextRun: "the next apply",
-    howToRetain: "drop it with a `removed` block that does not destroy",
+    howToRetain({ address }) {
+      // A `removed` block takes no instance key.
+      const first = address.includes("[")
+        ? ", once a `moved` block gives it an address of its own if other instances stay"
+        : "";
+      return `drop it with a \`removed\` block that does not destroy${first}`;
+    },
     howToNameAccount({ type }) {
       const [inProvider, inConfig] = type.startsWith("google_")
         ? ["project", "googleProject"]

@@ -61,7 +61,10 @@ describe("lifecycle", () => {
     [{}, {}],
     [{ deletionPolicy: "Orphan" }, { retainedBy: "deletionPolicy: Orphan" }],
     [{ deletionPolicy: "Orphan", managementPolicies: ["*"] }, { retainedBy: "deletionPolicy: Orphan" }],
-    [{ deletionPolicy: "Orphan", managementPolicies: ["Observe", "Create", "Delete"] }, ignores(NO_UPDATE)],
+    [
+      { deletionPolicy: "Orphan", managementPolicies: ["Observe", "Create", "Delete"] },
+      { ...ignores(NO_UPDATE), ignoresDeletionPolicy: true },
+    ],
     [{ managementPolicies: ["Create", "Update"] }, { retainedBy: "managementPolicies: [Create, Update]" }],
     [{ managementPolicies: ["Observe"] }, { retainedBy: OBSERVE, inertBy: OBSERVE, ...ignores(OBSERVE) }],
   ])("follows %j", async (spec, lifecycle) => {

@@ -34,7 +34,7 @@ function checkDeletion(context: RuleContext, { slot, cause }: Write): RuleResult
   const staying = boundedBy(context.after, { ...slot, kind: "policy-document" });
   if (staying.length > 0) {
     const title = `${capitalise(policy)} cannot be deleted while it is a permissions boundary`;
-    const detail = `IAM refuses because of ${context.phrase(staying)}. Replace that boundary in this change or before.`;
+    const detail = `IAM refuses because of ${context.phrase(staying)}. Replace that boundary first, in a change of its own.`;
     return { violations: [{ rule: "delete-conflict", subject, cause, refused: [slot], title, detail }] };
   }
   if (boundarySlots(context, slot).every((boundary) => context.isLive(boundary))) return {};

@@ -1,10 +1,13 @@
 import { unique } from "../../../../core/collections.ts";
+import { isOlder } from "../../../../core/fields.ts";
 import { asList, isList } from "../../../../core/json.ts";
+import type { Resource } from "../../../../core/resource.ts";
 import type { Remedy, RuleContext, Write } from "../../../../core/rule.ts";
 import { code } from "../../../../core/text.ts";
 import type { GoogleActor } from "../../../aws/iam/actors.ts";
-import { bindingParts, bucketSetting, EDITORS } from "../../model.ts";
-import { entityOfMember, predefinedGrants } from "../acl.ts";
+import { binding, bindingParts, bucketSetting, EDITORS } from "../../model.ts";
+import { entityOfMember, LEGACY_ROLES, predefinedGrants } from "../acl.ts";
+import { KEEPS_PROJECT_DEFAULTS_SINCE } from "../acl-list.ts";
 import { writesAcl } from "./bucket-facts.ts";
 
 interface Fix {
@@ -31,7 +34,8 @@ export function aclFix(context: RuleContext, { slot, cause }: Write, actor: Goog
   const entity = (member: string) => entityOfMember(member, number ?? PLACEHOLDER);
   const asEditor = bindingParts(slot).member === EDITORS && number !== undefined;
   const missing = `OWNER:${entity(asEditor || !actor ? EDITORS : actor.member)}`;
-  const list = unique([...(canned?.map(([role, member]) => `${role}:${entity(member)}`) ?? written), missing]);
+  const grants = canned && [...canned, ...keptDefaults(context, slot.on, cause.resource)];
+  const list = unique([...(grants?.map(([role, member]) => `${role}:${entity(member)}`) ?? written), missing]);
   const advice = `Write the ACL as ${code(`${listField}${dialect === "terraform" ? " =" : ":"} [${list.map((item) => `"${item}"`).join(", ")}]`)}.`;
   if (missing.endsWith(PLACEHOLDER)) return { advice };
   // Google adds the owners' entry back by itself, so the list can do without a number that is not known.
@@ -40,6 +44,14 @@ export function aclFix(context: RuleContext, { slot, cause }: Write, actor: Goog
     ? { edit: "set-field", field: listField, value, replaces: cannedField }
     : { edit: "add-item", field: listField, item: missing };
   return { advice, remedy };
+}
+
+/** The teams' entries that base declared. A current provider cannot take them out of a list, so the list must name them. */
+function keptDefaults(context: RuleContext, on: string, { dialect, version }: Resource) {
+  if (dialect === "terraform" && version !== undefined && isOlder(version, KEEPS_PROJECT_DEFAULTS_SINCE)) return [];
+  return (predefinedGrants("projectPrivate") ?? []).filter(([role, member]) =>
+    context.declarer(binding(on, LEGACY_ROLES[role], member)),
+  );
 }
 
 function projectNumber(context: RuleContext, on: string, written: readonly string[]): string | undefined {
