@@ -1,7 +1,7 @@
 import { attachment, iamEntry } from "../../../src/services/aws/iam/model.ts";
 import { allowing, encoded, expression, tf, tfAttachment, tfRole, upjet } from "../../support/manifests.ts";
 import { ACCOUNT } from "../../support/plan.ts";
-import { arn, role, trusts } from "../terraform.ts";
+import { arn, projectMember, role, trusts } from "../terraform.ts";
 import {
   FULL,
   lifecycle,
@@ -71,7 +71,34 @@ const LIVE = {
 const work = (...actions) =>
   tf("aws_iam_role_policy", "work", { name: "work", role: "app", policy: encoded(allowing(...actions)) });
 
+const editors = (...members) =>
+  tf("google_project_iam_binding", "editors", { project: "acme-data", role: "roles/editor", members });
+const ANN = "user:ann@example.com";
+
 export const COLLATERAL = [
+  [
+    "a first binding of the editors",
+    "undeclared-stripped",
+    "",
+    editors(ANN),
+    {
+      "List it": editors(ANN, "serviceAccount:1@cloudservices.gserviceaccount.com"),
+      "use an additive resource": projectMember("roles/editor", ANN),
+    },
+  ],
+  [
+    "a role with policies made elsewhere is replaced",
+    "parent-recreated",
+    tfRole("app", { force_detach_policies: true }),
+    tfRole("app", { force_detach_policies: true, path: "/team/" }),
+    {
+      "Declare it first": [
+        tfRole("app", { managed_policy_arns: [QUEUE] }),
+        tfRole("app", { force_detach_policies: true, managed_policy_arns: [QUEUE], path: "/team/" }),
+      ],
+    },
+    { live: LIVE.live.filter(({ kind }) => kind !== "inline-policy") },
+  ],
   [
     "one of two attachments is deleted",
     "still-declared",

@@ -163,7 +163,18 @@ const waiting = tf("aws_s3_bucket_policy", "logs", {
   depends_on: [expression("aws_s3_bucket_public_access_block.logs")],
 });
 
+const ownership = (name) =>
+  tf("aws_s3_bucket_ownership_controls", "logs", { bucket: "logs" }, `rule {\nobject_ownership = "${name}"\n}`);
+const logsAcl = tf("aws_s3_bucket_acl", "logs", { bucket: "logs", acl: "log-delivery-write" });
+
 export const INVALID = [
+  [
+    "an S3 ACL where the owner is enforced",
+    "uniform-access",
+    ownership("BucketOwnerEnforced"),
+    ownership("BucketOwnerEnforced") + logsAcl,
+    { "use `BucketOwnerPreferred`": [ownership("BucketOwnerPreferred"), ownership("BucketOwnerPreferred") + logsAcl] },
+  ],
   ...BAD_FIELDS.map((row) => corrected("bad-field", row)),
   ...BAD_ACLS.map((row) => corrected("bad-field", row, GOOGLE_BUCKET)),
   ...WRONG_PERMISSIONS.map((row) => corrected("wrong-permission", row)),

@@ -1,5 +1,5 @@
 import { allowing, contrib, encoded, pinned, roleArn, tf, tfAttachment, tfRole } from "../../support/manifests.ts";
-import { acl } from "../terraform.ts";
+import { acl, bucket } from "../terraform.ts";
 import {
   contribAttachment,
   FULL,
@@ -60,7 +60,29 @@ const WEB = "READER:group-web@example.com";
 const toIam = lakeGrant("iam", ["ALL"], ORDERS, { principal: "IAM_ALLOWED_PRINCIPALS" });
 const toOthers = lakeGrant("others", ["SELECT"], ORDERS, { principal: roleArn("reports") });
 
+const listed = (version, more, fields = {}) =>
+  pinned("google", version) + bucket() + acl({ role_entity: [...TEAMS, ...more], ...fields });
+
 export const NON_DETACHING = [
+  [
+    "an old provider overlooks the last entry",
+    "edit-ignored",
+    listed("6.0.0", [WEB]),
+    listed("6.0.0", []),
+    { "Upgrade the Google provider to 7.11.0": listed("7.11.0", []) },
+  ],
+  [
+    "a list and the default ACL are edited together",
+    "edit-ignored",
+    listed("7.33.0", [WEB], { default_acl: "publicRead" }),
+    listed("7.33.0", [], { default_acl: "projectPrivate" }),
+    {
+      "Edit the two in separate changes": [
+        listed("7.33.0", [], { default_acl: "publicRead" }),
+        listed("7.33.0", [], { default_acl: "projectPrivate" }),
+      ],
+    },
+  ],
   [
     "a table is open to IAM",
     "open-to-iam",

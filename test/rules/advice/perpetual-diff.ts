@@ -59,6 +59,20 @@ const caller = 'data "aws_caller_identity" "me" {}\n';
 
 export const PERPETUAL_DIFF = [
   [
+    "an entity in capitals",
+    "never-reads-back",
+    entities(),
+    entities("READER:group-Web@example.com"),
+    { "Write it in lower case": entities("READER:group-web@example.com") },
+  ],
+  [
+    "a team by its project's id",
+    "never-reads-back",
+    entities(),
+    entities("READER:project-viewers-shop"),
+    { "Write the number in place of the project's id": entities("READER:project-viewers-2") },
+  ],
+  [
     "an attachment beside a list",
     "writers-fight",
     listing(READ),
