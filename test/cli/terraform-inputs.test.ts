@@ -63,9 +63,10 @@ describe("--tf-plan", () => {
     const code = (key) =>
       `data "aws_x" "d" { key = "${key}" }\n${tfAttachment("a", expression("data.aws_x.d.role"), FULL)}`;
     const data = [{ address: "data.aws_x.d", mode: "data", type: "aws_x", values: { key: "new", role: "reports" } }];
-    expect(await planned(code("old"), code("new"), planFile({}, { data }))).toMatch(
-      /^(?=.*reports)(?=.*data\.aws_x\.role)/s,
-    );
+    const { unchecked } = JSON.parse(await planned(code("old"), code("new"), planFile({}, { data })));
+    expect(unchecked).toMatchObject([
+      { cause: "unknown", reason: expect.stringMatching(/old›` in base .*`reports` in head/) },
+    ]);
   });
 
   test("goes to the environment whose variables agree, and asks when that does not tell", async () => {

@@ -65,13 +65,16 @@ it("every rule finds nothing and reads nothing when sound manifests do not chang
   expect(RULES.map((rule) => [rule.ids, seen.get(rule)])).toEqual(RULES.map(({ ids }) => [ids, []]));
 });
 
+/** Latchkey writes these as documents in order to compare them. AWS takes them as fields, which have no joint size. */
+const DERIVED_DOCUMENTS = ["s3-acl", "key-grant"];
+
 describe.each(SERVICES)("the limits of $id", ({ kinds, checks: { limits } }) => {
   it("are on its own kinds", () => {
     expect(Object.keys(kinds)).toEqual(expect.arrayContaining(limits.map(({ kind }) => kind)));
   });
 
   it("bound the size of each of its documents", () => {
-    const documents = Object.keys(kinds).filter((kind) => kinds[kind].document);
+    const documents = Object.keys(kinds).filter((kind) => kinds[kind].document && !DERIVED_DOCUMENTS.includes(kind));
     const bounded = limits.filter(({ measure }) => measure !== "count").map(({ kind }) => kind);
     expect([...new Set(bounded)].sort()).toEqual(documents.sort());
   });

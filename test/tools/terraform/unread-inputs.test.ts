@@ -96,7 +96,6 @@ describe("a type that is not supported", () => {
     ["aws_autoscaling_policy", "", 0],
     ["aws_ecr_lifecycle_policy", "", 0],
     ["aws_iam_account_alias", "", 0],
-    ["google_service_account", "", 0],
   ])("%s { %s } gives %i unread inputs", async (type, line, count) => {
     expect((await read(resource(`${type}.x`, line))).unreadInputs.map(({ cause }) => cause)).toEqual(
       Array(count).fill("unsupported"),

@@ -133,8 +133,9 @@ describe("defaults", () => {
     expect(await unreadInputsDiffer(code("a", "a"), code("b", "a", 2))).toBe(false);
   });
 
-  it("leave a block without instances in silence once every required variable has a value", async () => {
-    expect((await read(switchedOff({}), { config: { variables: { env: "prod" } } })).unreadInputs).toEqual([]);
+  it("report only the edits of a block without instances once every required variable has a value", async () => {
+    const { unreadInputs } = await read(switchedOff({}), { config: { variables: { env: "prod" } } });
+    expect(unreadInputs.map(({ onlyEdits }) => onlyEdits !== undefined)).toEqual([true, true]);
   });
 });
 
