@@ -1,4 +1,4 @@
-import type { Entry } from "./entry.ts";
+import { type Entry, objectKey } from "./entry.ts";
 import type { Json } from "./json.ts";
 import type { RuleId } from "./rule-ids.ts";
 
@@ -53,4 +53,9 @@ export interface Shown {
   readonly addsGrants: boolean;
   /** What the change asks for that neither Latchkey nor another tool will do. */
   readonly undone?: readonly string[];
+}
+
+/** Equal for operations that take the same action on the same object. */
+export function objectAction({ action, entry }: Operation): string {
+  return `${action} ${objectKey(entry)}`;
 }

@@ -12,7 +12,7 @@ import { entryKind } from "../core/kind.ts";
 import type { Family } from "../core/rule-ids.ts";
 import { SENSITIVE } from "../core/sensitive.ts";
 import { hasSymbol } from "../core/symbol.ts";
-import { doubtAbout, identified } from "../export/projects.ts";
+import { identified, whyUncertain } from "../export/projects.ts";
 import type { PlannedWrite } from "../plan/index.ts";
 import {
   causeOf,
@@ -24,7 +24,7 @@ import {
   positionOf,
   type ResourceChange,
   scopesOf,
-  unreadTwinFinder,
+  unreadDeclarationFinder,
 } from "../plan/index.ts";
 import type { Drift } from "../report/drift.ts";
 import { RULES } from "../rules/index.ts";
@@ -37,9 +37,9 @@ import type { ParsedProject, ReadOptions } from "../tools/project.ts";
 import { declaredAmong } from "./declarations.ts";
 import { effectsOf } from "./effects.ts";
 import { ignoredBy } from "./ignored.ts";
+import { undeclaredSlots, withoutPossiblyDeclared } from "./possibly-declared.ts";
 import { reportUnmanaged } from "./report.ts";
 import { select, withoutAbsentProjects } from "./selection.ts";
-import { undeclaredSlots, withoutTwins } from "./twins.ts";
 import { findUnmanaged } from "./unmanaged.ts";
 import { watchedScopes } from "./watch.ts";
 
@@ -75,7 +75,7 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
   );
 
   const changes = unchangedResources(compared);
-  const certain = changes.filter(({ latest }) => !doubtAbout(latest.resource));
+  const certain = changes.filter(({ latest }) => !whyUncertain(latest.resource));
   sensitivity.add(all);
   sensitivity.observe(liveState.state);
   const isIgnored = ignoredBy(config.drift.ignore);
@@ -109,8 +109,8 @@ export async function findDrift(request: DriftRequest): Promise<Drift> {
     ),
     otherAccounts: selection.otherAccounts,
   };
-  const findTwins = unreadTwinFinder(head, all, { config, overrides, loadModule });
-  return withoutTwins(drift, await findTwins(undeclaredSlots(drift)));
+  const findDeclarations = unreadDeclarationFinder(head, all, { config, overrides, loadModule });
+  return withoutPossiblyDeclared(drift, await findDeclarations(undeclaredSlots(drift)));
 }
 
 function unchangedResources(parsedProjects: readonly ParsedProject[]): ResourceChange[] {
@@ -143,8 +143,8 @@ function namedIn({ resources }: ParsedProject): Slot[] {
 function uncheckedBeyondPlan(change: ResourceChange, liveState: LiveState): Drift["unchecked"] {
   const position = positionOf(causeOf(change));
   if (scopesOf(change).some((scope) => liveState.whyUnread(scope))) return [];
-  const doubt = doubtAbout(change.latest.resource);
-  if (doubt) return [{ ...position, cause: "unknown", reason: `${doubt}.` }];
+  const uncertainty = whyUncertain(change.latest.resource);
+  if (uncertainty) return [{ ...position, cause: "unknown", reason: `${uncertainty}.` }];
   const [failure] = watchedScopes(change).flatMap((scope) => liveState.whyUnread(scope) ?? []);
   const reason = `Undeclared grants beside ${nameOf(change)} could not be looked for: ${failure?.reason}`;
   return failure ? [{ ...position, cause: "unreadable", reason }] : [];

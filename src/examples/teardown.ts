@@ -21,7 +21,7 @@ export interface Clouds {
 
 const DELETION_ORDER = [...SANDBOX_TYPES.keys()];
 
-export function describeScaffold({ type, name }: Scaffold): string {
+function describeScaffold({ type, name }: Scaffold): string {
   return `${type} ${code(name)}`;
 }
 

@@ -14,7 +14,7 @@ import { type Access, ExportError } from "../services/export/inventory.ts";
 import type { Exporter } from "../services/export.ts";
 import { claimsOf, wantsOf } from "../tools/claims.ts";
 import type { ParsedProject } from "../tools/project.ts";
-import { doubtAbout, identified } from "./projects.ts";
+import { identified, whyUncertain } from "./projects.ts";
 import { withoutSensitivePlaces } from "./sensitive-places.ts";
 
 interface Declared {
@@ -100,8 +100,8 @@ function faultsOf(resource: Resource): string[] {
   const faults = claimsOf(resource).problems.map(
     ({ field, fault, fix }) => `${originOf(resource, field)}: ${code(field)} of ${name} ${fault}. ${fix}`,
   );
-  const doubt = doubtAbout(resource);
-  return doubt ? [...faults, `${originOf(resource)}: ${doubt}.`] : faults;
+  const uncertainty = whyUncertain(resource);
+  return uncertainty ? [...faults, `${originOf(resource)}: ${uncertainty}.`] : faults;
 }
 
 /** The account and region are the only unknowns that every target can fill in itself. */

@@ -51,7 +51,7 @@ export async function identified(
 }
 
 /** Why the resource may not be what is really applied, although its values are known. Has no full stop. */
-export function doubtAbout(resource: Resource): string | undefined {
+export function whyUncertain(resource: Resource): string | undefined {
   const { multiplicity, assumed } = resource;
   const name = resourceName(resource);
   if (multiplicity !== undefined) return `How many instances ${name} has is not known`;

@@ -1,7 +1,7 @@
 /** Masks known texts in finished output: the generated names in a public plan, and whatever a cloud says of an example. */
 import { mapFindingText } from "../core/finding.ts";
 import { mapNames } from "../core/permission-change.ts";
-import { code } from "../core/text.ts";
+import { code, escapeRegExp } from "../core/text.ts";
 import { shortName } from "../policy/arn.ts";
 import type { Plan } from "./plan.ts";
 
@@ -56,6 +56,6 @@ function spellings(text: string): string[] {
 }
 
 function patternFor(text: string): string {
-  const escaped = text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const escaped = escapeRegExp(text);
   return text.length < DISTINCTIVE_LENGTH ? `(?<![a-z0-9])${escaped}(?![a-z0-9])` : escaped;
 }

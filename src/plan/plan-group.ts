@@ -19,8 +19,8 @@ import { inUnreadAccounts } from "./live/unread.ts";
 import { principalScopes, withConsequences } from "./operations/consequences.ts";
 import { operationsOf } from "./operations/diff.ts";
 import { settleRevokes } from "./operations/kept.ts";
-import type { Restraints } from "./operations/not-applied.ts";
-import { declaredTwins, type TwinFinder } from "./operations/unread-twins.ts";
+import type { ApplyConditions } from "./operations/not-applied.ts";
+import { type DeclarationFinder, possibleDeclarationsIn } from "./operations/possible-declarations.ts";
 import { comparePermissions } from "./permissions/compare.ts";
 import type { Change, Kept } from "./plan.ts";
 import type { PlanOptions } from "./request.ts";
@@ -64,8 +64,8 @@ export async function planGroup(diff: GroupDiff, outside: readonly ParsedProject
   const { input, result } = await simulateAndRead(prepareSimulation(diff, run), rules);
   sensitivity.observe(input.before);
   const unchanged = simulate(input, input.baseline);
-  const planned = operationsOf(result, restraintsOf(run, outside));
-  const settled = await settleRevokes(planned, result, twinFinder(input, outside), options);
+  const planned = operationsOf(result, applyConditionsOf(run, outside));
+  const settled = await settleRevokes(planned, result, declarationFinder(input, outside), options);
   const [checked, baseline, { permissionChanges, undecided }] = await Promise.all([
     runRules(rules, result),
     runRules(rules, unchanged),
@@ -114,10 +114,10 @@ async function simulateAndRead(
   }
 }
 
-function restraintsOf(
+function applyConditionsOf(
   { liveState, unread, whyAccountUnknown }: PlanRun,
   outside: readonly ParsedProject[],
-): Restraints {
+): ApplyConditions {
   let outsideKeys: Set<string> | undefined;
   return {
     isOffline: liveState.isOffline,
@@ -131,7 +131,10 @@ function restraintsOf(
 }
 
 /** Looks for other declarations in all of head. An unreadable input on the same accounts may declare anything. */
-function twinFinder({ merge, projectGroup, options }: SimulationInput, outside: readonly ParsedProject[]): TwinFinder {
+function declarationFinder(
+  { merge, projectGroup, options }: SimulationInput,
+  outside: readonly ParsedProject[],
+): DeclarationFinder {
   const accounts = new Set([...merge.touched].map(({ latest }) => latest.project.account));
   const mayShareAccount = ({ project }: ParsedProject) =>
     project.account === undefined || accounts.has(project.account);
@@ -139,9 +142,9 @@ function twinFinder({ merge, projectGroup, options }: SimulationInput, outside: 
     unreadInputs.filter(({ hides, cause }) => hides && cause === "unreadable"),
   );
   return async (slots) => [
-    ...declaredTwins([...projectGroup.head, ...outside], slots),
+    ...possibleDeclarationsIn([...projectGroup.head, ...outside], slots),
     ...slots.flatMap((slot) => unreadable.map(({ file }) => ({ ...slot, file }))),
-    ...((await options.findUnreadTwins?.(slots)) ?? []),
+    ...((await options.findUnreadDeclarations?.(slots)) ?? []),
   ];
 }
 

@@ -4,7 +4,7 @@ import type { CloudReader } from "../core/cloud.ts";
 import type { Slot } from "../core/entry.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import type { ModuleLoader } from "../tools/project.ts";
-import type { Twin, TwinFinder } from "./operations/unread-twins.ts";
+import type { DeclarationFinder, PossibleDeclaration } from "./operations/possible-declarations.ts";
 
 export interface PlanOptions {
   readonly config: RepositoryConfig;
@@ -21,13 +21,13 @@ export interface PlanOptions {
   /** What other repositories on the same accounts declare. It is never removed. */
   readonly declaredElsewhere?: readonly Slot[];
   /** What they may declare, of all that the plan removes. */
-  readonly twinsElsewhere?: readonly Twin[];
+  readonly possiblyDeclaredElsewhere?: readonly PossibleDeclaration[];
   /** One of them could not be read. */
   readonly othersUnread?: boolean;
   /** The ids that someone has accepted. A revoke with such an `accept` is not withheld. */
   readonly accepted?: readonly string[];
   /** Searches head's unread input. A plan that is made from parsed projects alone has none. */
-  readonly findUnreadTwins?: TwinFinder;
+  readonly findUnreadDeclarations?: DeclarationFinder;
 }
 
 export interface PlanRequest extends PlanOptions {

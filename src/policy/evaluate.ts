@@ -56,7 +56,7 @@ function contextOf(caller: string): Context {
 /** Whether any statement of the policy with this effect applies to the request. */
 export function matchesRequest(policy: Policy, effect: "Allow" | "Deny", request: Request): Tristate {
   const found = any(policy.statements.filter((s) => s.effect === effect).map((s) => applies(s, request)));
-  // An unread statement is seldom a deny, and counting it as one would put every answer in doubt.
+  // An unread statement is seldom a deny, and counting it as one would make every answer "maybe".
   return found === "no" && effect === "Allow" && policy.opaque.length > 0 ? "maybe" : found;
 }
 

@@ -50,7 +50,7 @@ export function incomparable(gains: readonly Permission[], losses: readonly Perm
     const byAction = groupBy(other, ({ action }) => action.pattern);
     for (const permission of side.filter(isSymbolic)) {
       const candidates = hasSymbol(permission.action.pattern) ? other : (byAction.get(permission.action.pattern) ?? []);
-      for (const twin of candidates) if (mayBeSame(permission, twin)) found.add(permission).add(twin);
+      for (const candidate of candidates) if (mayBeSame(permission, candidate)) found.add(permission).add(candidate);
     }
   }
   return found;

@@ -15,9 +15,11 @@ const ORGANISATION_KEYS = /^aws:(principal|source)org(id|paths)$/;
 const ORIGIN_KEYS =
   /^(aws:(source(arn|ip|vpce?|vpcarn)|vpce(account|orgid|orgpaths)|userid|principalservicename(slist)?)|s3:dataaccesspoint(account|arn))$/;
 
+export const GITHUB_ISSUER = "token.actions.githubusercontent.com";
+
 /** Issuers that sign tokens for anyone who opens an account with them. */
 const SHARED_ISSUERS = [
-  "token.actions.githubusercontent.com",
+  GITHUB_ISSUER,
   "gitlab.com",
   "app.terraform.io",
   "app.eu.terraform.io",

@@ -1,4 +1,5 @@
 import type { Position } from "../core/finding.ts";
+import { fenceFor } from "../core/text.ts";
 import { type Difference, type Drift, driftHeadline, effectLines, isPartlyUnread, tallyOf } from "./drift.ts";
 import { pathInUrl } from "./markdown.ts";
 import { render, renderLargest, sectionOf } from "./render.ts";
@@ -11,10 +12,8 @@ export interface IssueContext {
 
 const MOST_IN_SECTION = 200;
 
-/** A fence is longer than any run of backticks inside it, so nothing inside can end it. */
 function fenced(language: string, text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(text);
   return `${fence}${language}\n${text}\n${fence}`;
 }
 

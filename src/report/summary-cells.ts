@@ -14,6 +14,7 @@ import {
   type Principal,
 } from "../core/permission-change.ts";
 import { code, listOf } from "../core/text.ts";
+import { GITHUB_ISSUER } from "../policy/public-access.ts";
 import { describeWho } from "./permissions.ts";
 
 /** By access level. */
@@ -32,7 +33,6 @@ const READS_DATA = { verb: "read data", risk: 4 };
 const OTHER = { verb: "use", risk: 2.5 };
 
 export const CALLER_KEYS = /^aws:(userid|username|PrincipalArn|PrincipalAccount|PrincipalOrgID)$/i;
-const GITHUB = "token.actions.githubusercontent.com";
 const USUAL_AUDIENCE = "sts.amazonaws.com";
 
 export function verbOf(permission: ActionsPermission | GrantPermission): { verb: string; risk: number } {
@@ -112,7 +112,8 @@ export class Namer {
     const subject = conditions.find(({ key, matches }) => key === "sub" && matches);
     if (!subject)
       return { who: principal.type === "anyone" ? describeWho(change) : this.#principal(principal), conditions };
-    const issuer = "name" in principal && principal.name === GITHUB ? "GitHub Actions" : this.#principal(principal);
+    const issuer =
+      "name" in principal && principal.name === GITHUB_ISSUER ? "GitHub Actions" : this.#principal(principal);
     return {
       who: `${listOf(subject.values.map((value) => describeName(value, "a subject")))} from ${issuer}`,
       conditions: conditions.filter((condition) => condition !== subject),

@@ -18,6 +18,7 @@ import {
   type NamedPermission,
   type NamePattern,
   type PermissionChange,
+  type Principal,
 } from "../core/permission-change.ts";
 import { code, count, listOf } from "../core/text.ts";
 import { describePermission } from "./permissions.ts";
@@ -63,7 +64,7 @@ const OUTSIDER = 4;
 
 export function summariseForComment(changes: readonly PermissionChange[]): Summary {
   const namer = new Namer(changes);
-  const gaining = new Set(changes.filter(isGained).map(({ principal }) => describePrincipal(principal)));
+  const gaining = new Set(changes.filter(isGained).map(({ principal }) => principalKey(principal)));
   const drafts = [...groupBy(withoutLesserGains(changes), managedPolicyKey).values()]
     .map((group) => draftOf(group, namer, gaining))
     .sort((a, b) => Number(b.isGain) - Number(a.isGain) || b.risk - a.risk);
@@ -76,6 +77,15 @@ export function summariseForComment(changes: readonly PermissionChange[]): Summa
     amount === 0 ? `nobody ${verb}s` : `${count(amount, "principal")} ${verb}${amount === 1 ? "s" : ""}`;
   const sentence = `${clause(gainers, "gain")} access and ${clause(losers, "lose")} ${losers === 0 ? "any" : "some"}. The ${ROWS_OF_LARGE_CHANGE} riskiest of ${rows.length} changes:`;
   return { rows: rows.slice(0, ROWS_OF_LARGE_CHANGE), sentence };
+}
+
+function principalKey(principal: Principal): string {
+  return JSON.stringify([
+    principal.type,
+    "noun" in principal && principal.noun,
+    "name" in principal && principal.name,
+    "except" in principal && principal.except,
+  ]);
 }
 
 function isGained({ direction }: PermissionChange): boolean {
@@ -93,13 +103,13 @@ function withoutLesserGains(changes: readonly PermissionChange[]): PermissionCha
     change.conditions.length === 0 &&
     change.actions.some(isAll) &&
     change.resources.some(isAll);
-  const administrators = new Set(changes.filter(isEverything).map(({ principal }) => describePrincipal(principal)));
+  const administrators = new Set(changes.filter(isEverything).map(({ principal }) => principalKey(principal)));
   return changes.filter(
     (change) =>
       change.type !== "actions" ||
       !isGained(change) ||
       isEverything(change) ||
-      !administrators.has(describePrincipal(change.principal)),
+      !administrators.has(principalKey(change.principal)),
   );
 }
 
@@ -149,7 +159,7 @@ function draftOf(
           : actionCells({ ...change, conditions }, isGain, change.byDeny, namer);
       case "assume-role": {
         // A role that gains in this change has rows of its own.
-        const allows = gaining.has(describePrincipal(change.role)) ? undefined : change.allows;
+        const allows = gaining.has(principalKey(change.role)) ? undefined : change.allows;
         const isService = change.principal.type === "other" && !change.principal.short;
         return { ...assumeCells({ ...change, conditions, allows }, isGain, namer), ...(isService && { risk: 2 }) };
       }

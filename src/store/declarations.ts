@@ -3,7 +3,7 @@ import type { Database } from "./database.ts";
 
 export interface Declared {
   readonly commit: string;
-  /** Each slot's place holds its account. `file` is where it may be declared, for a slot that is only in doubt. */
+  /** Each slot's place holds its account. `file` is where it may be declared, for a slot that is not declared for certain. */
   readonly slots: readonly (Slot & { readonly file?: string })[];
 }
 

@@ -17,6 +17,8 @@ export interface Project extends ProjectSettings {
   readonly includes: readonly string[];
   /** A Terraform root with a `backend` or `cloud` block: where that block is. */
   readonly backend?: Position;
+  /** No tool applies it. It only carries the unread inputs of a folder that belongs to no root. */
+  readonly isPlaceholder?: true;
 }
 
 /** Something that could hold access and could not be read. It is reported only when the change touches it. */

@@ -25,7 +25,7 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   }
   shell.progress("Finding projects");
   const parsedProjects = await readProjects(snapshot, { config: DEFAULT_REPOSITORY_CONFIG, infers: true });
-  const projects = parsedProjects.map(({ project }) => project).filter(({ id }) => !id.endsWith("#unread"));
+  const projects = parsedProjects.map(({ project }) => project).filter(({ isPlaceholder }) => !isPlaceholder);
   const layouts = [...groupBy(projects, ({ root }) => root)].map(([root, environments]) => {
     const layout = layoutOf(root, environments, (path) => snapshot.files.has(path));
     const inferred = environments.filter(({ inferred, environment }) => inferred && environment);

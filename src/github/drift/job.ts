@@ -2,7 +2,7 @@ import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
 import { UserError } from "../../core/errors.ts";
 import { code, count } from "../../core/text.ts";
 import { withOrigins } from "../../drift/origins.ts";
-import { undeclaredSlots, withoutTwins } from "../../drift/twins.ts";
+import { undeclaredSlots, withoutPossiblyDeclared } from "../../drift/possibly-declared.ts";
 import { type Drift, hasDrifted, isPartlyUnread, tallyOf } from "../../report/drift.ts";
 import { renderDriftIssue } from "../../report/drift-issue.ts";
 import { render } from "../../report/render.ts";
@@ -62,8 +62,9 @@ async function driftOf(repository: RepositoryContext): Promise<Drift> {
     declaredElsewhere: others.slots,
   });
   const asked = undeclaredSlots(own);
-  const doubts = asked.length > 0 ? await declaredByOthers(repository, config, accounts, defaultBranch, asked) : others;
-  const found = withoutTwins(own, doubts.twins);
+  const { possible } =
+    asked.length > 0 ? await declaredByOthers(repository, config, accounts, defaultBranch, asked) : others;
+  const found = withoutPossiblyDeclared(own, possible);
   const drift =
     others.unread.length > 0 && found.undeclared.length > 0 ? withUnreadNeighbours(found, others.unread.length) : found;
   if (redact) return drift;

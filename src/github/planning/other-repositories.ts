@@ -13,7 +13,7 @@ import { UserError } from "../../core/errors.ts";
 import { hashOf } from "../../core/json.ts";
 import { regionalPlace, splitPlace } from "../../core/places.ts";
 import { hasSymbol } from "../../core/symbol.ts";
-import type { Plan, Twin } from "../../plan/index.ts";
+import type { Plan, PossibleDeclaration } from "../../plan/index.ts";
 import type { Declared } from "../../store/declarations.ts";
 import { accountsOf, type ListedRepository, overridesOf, repositoriesSharingAccounts } from "../binding.ts";
 import { findRepository, type RepositoryContext } from "../repository.ts";
@@ -33,7 +33,7 @@ export interface OtherDeclarations {
   /** What is declared there. */
   readonly slots: Slot[];
   /** Those of the revoked entries that may be declared there, under an unknown name or in unreadable input. */
-  readonly twins: Twin[];
+  readonly possible: PossibleDeclaration[];
   /** The repositories that could not be read. The gates then allow no removal. */
   readonly unread: readonly UnreadRepository[];
 }
@@ -82,13 +82,13 @@ export async function declaredByOthers(
       branches: () => branchesOf(repository, listed),
     })),
   ];
-  const [slots, twins] = [[] as (readonly Slot[])[], [] as Twin[][]];
+  const [slots, possible] = [[] as (readonly Slot[])[], [] as PossibleDeclaration[][]];
   const unread: UnreadRepository[] = [];
   for (const { name, branches } of sources) {
     try {
       for (const other of await branches()) {
         slots.push(await declaredOn(other));
-        twins.push(await twinsOn(other, asked, repository));
+        possible.push(await possiblyDeclaredOn(other, asked, repository));
       }
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -98,7 +98,7 @@ export async function declaredByOthers(
       log.warn({ other: name, reason: error.message }, "A repository on the same account cannot be read");
     }
   }
-  return { slots: slots.flat(), twins: twins.flat(), unread };
+  return { slots: slots.flat(), possible: possible.flat(), unread };
 }
 
 /**
@@ -157,20 +157,24 @@ function declaredOn(branch: Branch): Promise<readonly Slot[]> {
   });
 }
 
-async function twinsOn(branch: Branch, slots: readonly Slot[], asker: RepositoryContext): Promise<Twin[]> {
+async function possiblyDeclaredOn(
+  branch: Branch,
+  slots: readonly Slot[],
+  asker: RepositoryContext,
+): Promise<PossibleDeclaration[]> {
   if (slots.length === 0) return [];
   const { app, ref, redact, defaultBranch } = branch.repository;
   // No branch has a colon in its name.
-  const twins = await readCached(branch, `${ref.id}@${branch.name}:twins`, slots, (request) =>
-    app.pool.run(ref.name, "twins", { ...request, slots }),
+  const possible = await readCached(branch, `${ref.id}@${branch.name}:possible`, slots, (request) =>
+    app.pool.run(ref.name, "mayDeclare", { ...request, slots }),
   );
   const source = branch.name === defaultBranch ? ref.name : `${ref.name}@${branch.name}`;
   const isPrivate = asker.redact && !redact;
-  if (isPrivate && twins.length > 0) {
-    const files = unique(twins.map(({ file }) => file));
+  if (isPrivate && possible.length > 0) {
+    const files = unique(possible.map(({ file }) => file));
     asker.log.info({ other: source, files }, "A private repository may still declare access that is to be removed");
   }
-  return twins.map(({ file = "", ...slot }) => ({ ...slot, file, source, isPrivate }));
+  return possible.map(({ file = "", ...slot }) => ({ ...slot, file, source, isPrivate }));
 }
 
 /** Caches a result in the store, by commit, config and the slots asked about. */

@@ -49,7 +49,7 @@ export async function planLive(
   if (plan.projects.some(({ mode }) => mode !== "review")) await learnOwnIdentities(repository, plan);
   const refined = { ...request, ownActors: ownActors(repository) };
   let isOutdated = refined.ownActors.length > request.ownActors.length;
-  let [revoked, elsewhere]: [Slot[], OtherDeclarations] = [[], { slots: [], twins: [], unread: [] }];
+  let [revoked, elsewhere]: [Slot[], OtherDeclarations] = [[], { slots: [], possible: [], unread: [] }];
   // Each plan reads the cloud again and may find a new revoke, so repeat until every revoke has been looked up in the
   // other repositories.
   for (;;) {
@@ -58,14 +58,14 @@ export async function planLive(
     if (all.length > revoked.length) {
       revoked = all;
       elsewhere = await declaredElsewhere(repository, change.config, plan, { branch, revoked });
-      isOutdated ||= elsewhere.slots.length + elsewhere.twins.length + elsewhere.unread.length > 0;
+      isOutdated ||= elsewhere.slots.length + elsewhere.possible.length + elsewhere.unread.length > 0;
     }
     if (!isOutdated) return { plan, unreadRepositories: elsewhere.unread };
-    const { slots, twins, unread } = elsewhere;
+    const { slots, possible, unread } = elsewhere;
     plan = await run(repository, {
       ...refined,
       declaredElsewhere: slots,
-      twinsElsewhere: twins,
+      possiblyDeclaredElsewhere: possible,
       othersUnread: unread.length > 0,
     });
     isOutdated = false;

@@ -2,7 +2,7 @@ import type { Slot } from "../../core/entry.ts";
 import { findDrift } from "../../drift/find.ts";
 import { prepareExample } from "../../examples/prepare.ts";
 import type { PlanOptions, PlanRequest } from "../../plan/index.ts";
-import { declaredTwins, planChange, planParsedProjects, unreadTwinFinder } from "../../plan/index.ts";
+import { planChange, planParsedProjects, possibleDeclarationsIn, unreadDeclarationFinder } from "../../plan/index.ts";
 import { RULES } from "../../rules/index.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import type { ParsedProject, ReadOptions } from "../../tools/index.ts";
@@ -34,9 +34,12 @@ export const TASKS = {
   },
 
   /** Which of these slots the repository may declare, and in what files. */
-  async twins({ head, slots, ...options }: ReadRequest & { readonly slots: readonly Slot[] }) {
+  async mayDeclare({ head, slots, ...options }: ReadRequest & { readonly slots: readonly Slot[] }) {
     const parsedProjects = await readProjects(head, options);
-    return [...declaredTwins(parsedProjects, slots), ...(await unreadTwinFinder(head, parsedProjects, options)(slots))];
+    return [
+      ...possibleDeclarationsIn(parsedProjects, slots),
+      ...(await unreadDeclarationFinder(head, parsedProjects, options)(slots)),
+    ];
   },
 };
 

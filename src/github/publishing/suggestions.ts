@@ -1,4 +1,5 @@
 import type { Finding, Suggestion } from "../../core/finding.ts";
+import { fenceFor } from "../../core/text.ts";
 import type { Plan } from "../../plan/index.ts";
 import { render } from "../../report/render.ts";
 import { openFindings } from "../../report/verdict.ts";
@@ -37,10 +38,8 @@ export async function postSuggestions(repository: RepositoryContext, pull: PullR
   }
 }
 
-/** The fence is longer than any run of backticks in the text, so the text cannot close it. */
 function bodyOf(repository: RepositoryContext, { title }: Finding, { text }: Suggestion): string {
-  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(text);
   const lines = text === "" || text.endsWith("\n") ? text : `${text}\n`;
   return `${render("replies/suggestion", publishable(repository, { title }))}\n\n${fence}suggestion\n${lines}${fence}`;
 }

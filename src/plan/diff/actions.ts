@@ -12,7 +12,7 @@ import type { EditOutcome } from "../../core/resource-type.ts";
 import { code } from "../../core/text.ts";
 import { claimsOf, wantedBy, wantsOf } from "../../tools/claims.ts";
 import type { Action } from "../../tools/tool.ts";
-import { doubtfulEdits, editedFields, withFieldsOf } from "./edits.ts";
+import { editedFields, possiblyUneditedFields, withFieldsOf } from "./edits.ts";
 import type { ResourcePair } from "./pairs.ts";
 import { type BlockedEdit, type EnforcedClaim, isObserver, type ResourceChange } from "./resource-change.ts";
 
@@ -46,15 +46,15 @@ export function planResourceChange(pair: ResourcePair): ResourceChange {
 
   const asked = findIgnoredEdit(base, head);
   const written = withFieldsOf(head, base, asked?.fields ?? []);
-  const doubtful = managed ? [] : doubtfulEdits(base, written, blockingFields(base, written));
-  const wanted = withFieldsOf(written, base, doubtful);
+  const possiblyBlocked = managed ? [] : possiblyUneditedFields(base, written, blockingFields(base, written));
+  const wanted = withFieldsOf(written, base, possiblyBlocked);
   const desired = enforcedClaims(wanted, head);
   const { edits } = claimsOf(head).resourceType;
   const edited = editedFields(base, wanted, Object.keys(edits));
   return {
     ...changeWith("update", desired),
     edited,
-    ...(doubtful.length > 0 && { doubtful }),
+    ...(possiblyBlocked.length > 0 && { possiblyBlocked }),
     ...(managed ? { blocked: asked } : planToolUpdate(base, wanted, asked)),
   };
 }

@@ -40,7 +40,7 @@ function parentKey({ parent }: Declaration): string {
 }
 
 /** The edited fields among these whose unknown value may be what it was, so that nothing is edited. */
-export function doubtfulEdits(base: Resource, head: Resource, among: readonly string[]): string[] {
+export function possiblyUneditedFields(base: Resource, head: Resource, among: readonly string[]): string[] {
   return editedFields(base, head, among).filter((field) => {
     const values = [base.fields[field] ?? null, head.fields[field] ?? null] as const;
     return hasUnknown(values) && (values.some(isSymbol) || mayEqual(stableJson(values[0]), stableJson(values[1])));

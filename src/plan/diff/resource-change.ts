@@ -36,7 +36,7 @@ export interface ResourceChange extends ResourcePair, ResourceAction {
   readonly edited: readonly string[];
   readonly blocked?: BlockedEdit;
   /** The fields that would be blocked if their unknown values differ. They are simulated as unchanged. */
-  readonly doubtful?: readonly string[];
+  readonly possiblyBlocked?: readonly string[];
 }
 
 /** An observe-only object describes what others manage. */
@@ -91,13 +91,13 @@ export function causeOf(change: ResourceChange, field?: string): Cause {
 
 /** Whether the change alters anything about the resource that bears on access. */
 export function isTouched(change: ResourceChange): boolean {
-  const { action, base, head, lastApplied, enforced, blocked, doubtful } = change;
+  const { action, base, head, lastApplied, enforced, blocked, possiblyBlocked } = change;
   if (action === "keep") return false;
   if (destroyedScopes(change).length > 0) return true;
   if (action !== "update" || !base || !head) return lastApplied.length + enforced.length + problemsOf(head).length > 0;
   return (
     blocked !== undefined ||
-    doubtful !== undefined ||
+    possiblyBlocked !== undefined ||
     signature(lastApplied) !== signature(enforced) ||
     !sameJson(problemsOf(base), problemsOf(head))
   );

@@ -13,13 +13,13 @@ import { findLeftovers, findRemovableLeftovers } from "../simulate/leftovers.ts"
 import { firstManagedWrites } from "../simulate/managed-writes.ts";
 import type { PlannedWrite } from "../simulate/planned-write.ts";
 import type { SimulationResult } from "../simulate/simulate.ts";
-import { notAppliedReasons, type Restraints } from "./not-applied.ts";
+import { type ApplyConditions, notAppliedReasons } from "./not-applied.ts";
 import { forcedFirst } from "./order.ts";
 
 const OBJECT_VERBS = { put: "Create", remove: "Delete", adopt: "Adopt" } as const;
 
 /** What would bring the cloud to head, for the resources that the change touches, whoever applies them. */
-export function operationsOf(result: SimulationResult, restraints: Restraints): Operation[] {
+export function operationsOf(result: SimulationResult, conditions: ApplyConditions): Operation[] {
   const { declarations, naming } = result;
   const planned = changesToWrite(result).flatMap((change) =>
     firstManagedWrites(change, result.before, declarations.head),
@@ -35,7 +35,7 @@ export function operationsOf(result: SimulationResult, restraints: Restraints): 
   );
   const valueText = (entry: Entry | undefined) => result.sensitivity.valueText(entry);
   const leftovers = findRemovableLeftovers(result);
-  const whyNotApplied = notAppliedReasons(result, restraints, puts);
+  const whyNotApplied = notAppliedReasons(result, conditions, puts);
   const isMissed = missedByOwner(result);
   const goesFirst = forcedFirst(
     puts.map(({ entry }) => entry),

@@ -13,7 +13,7 @@ import type { Kept } from "../plan.ts";
 import type { PlanOptions } from "../request.ts";
 import { replay } from "../simulate/applies.ts";
 import type { SimulationResult } from "../simulate/simulate.ts";
-import type { Twin, TwinFinder } from "./unread-twins.ts";
+import type { DeclarationFinder, PossibleDeclaration } from "./possible-declarations.ts";
 
 export interface Settled {
   readonly operations: readonly Operation[];
@@ -34,17 +34,20 @@ function isOwnRevoke({ action, mode, leftover, entry }: Operation): boolean {
 export async function settleRevokes(
   planned: readonly Operation[],
   result: SimulationResult,
-  findTwins: TwinFinder,
-  { declaredElsewhere = [], twinsElsewhere = [], accepted = [], othersUnread }: PlanOptions,
+  findDeclarations: DeclarationFinder,
+  { declaredElsewhere = [], possiblyDeclaredElsewhere = [], accepted = [], othersUnread }: PlanOptions,
 ): Promise<Settled> {
   const elsewhere = new Set(declaredElsewhere.map(keyOf));
   const isDeclared = ({ action, entry }: Operation) => action === "remove" && elsewhere.has(keyOf(entry));
   const unproven = planned.filter(
     (operation) => isOwnRevoke(operation) && !operation.withheld && !isDeclared(operation),
   );
-  const twins = groupBy([...(await findTwins(unproven.map(({ entry }) => slotOf(entry)))), ...twinsElsewhere], keyOf);
+  const possible = groupBy(
+    [...(await findDeclarations(unproven.map(({ entry }) => slotOf(entry)))), ...possiblyDeclaredElsewhere],
+    keyOf,
+  );
   const checked = planned.map((operation) => {
-    const found = unproven.includes(operation) ? twins.get(keyOf(operation.entry)) : undefined;
+    const found = unproven.includes(operation) ? possible.get(keyOf(operation.entry)) : undefined;
     if (!found) return operation;
     // The id covers the files, so an acceptance lapses when one more file may declare the grant.
     const accept = hashOf([operation.id, unique(found.map(({ source, file }) => `${source} ${file}`)).sort()], 8);
@@ -83,8 +86,8 @@ export async function settleRevokes(
   };
 }
 
-export function mayBeDeclaredBy(twins: readonly Twin[]): string {
-  const places = twins.map(({ file, source, isPrivate }) => {
+export function mayBeDeclaredBy(possible: readonly PossibleDeclaration[]): string {
+  const places = possible.map(({ file, source, isPrivate }) => {
     if (isPrivate) return "a file in another repository on the same account";
     return source === undefined ? code(file) : `${code(file)} in ${code(source)}`;
   });

@@ -13,7 +13,7 @@ import type { PlannedWrite } from "../simulate/planned-write.ts";
 import type { SimulationResult } from "../simulate/simulate.ts";
 
 /** What lies outside the simulation and can still stop an operation. */
-export interface Restraints {
+export interface ApplyConditions {
   readonly isOffline: boolean;
   readonly whyAccountUnknown: UnknownAccountCheck;
   /** Whether a project of head declares it, among those that were not simulated together with this one. */
@@ -27,28 +27,28 @@ const holdsSymbol = ({ place, on, item, value }: Entry) => hasSymbol([place, on,
 /** Gives a function that says why Latchkey must not make an operation, if it must not. No acceptance lifts these. */
 export function notAppliedReasons(
   { isLive, isIncomparable }: SimulationResult,
-  restraints: Restraints,
+  conditions: ApplyConditions,
   puts: readonly PlannedWrite[],
 ) {
   const contested = groupBy(puts, ({ entry }) => keyOf(entry));
 
   return (action: Operation["action"], entry: Entry, change: ResourceChange): string | undefined => {
     if (entryKind(entry.kind).readOnly) return "It is left to another tool: Latchkey only reviews this kind of access.";
-    if (restraints.isOffline && hasSymbol(entry.place)) return undefined;
-    const isWritten = !restraints.isOffline && change.latest.project.mode !== "review";
-    if (isWritten && restraints.whyAccountUnknown(change)) return "Its account is not known to be this one.";
+    if (conditions.isOffline && hasSymbol(entry.place)) return undefined;
+    const isWritten = !conditions.isOffline && change.latest.project.mode !== "review";
+    if (isWritten && conditions.whyAccountUnknown(change)) return "Its account is not known to be this one.";
     const deleted = action === "remove" && change.action !== "update" ? change.base?.resource : undefined;
     const setting = deleted && toolOf(deleted).deletion.unknownRetention(deleted);
     if (setting) return `Its ${setting} is not known.`;
     const isUnknown = action === "remove" ? isSymbolic(entry) : holdsSymbol(entry);
     if (isUnknown || isIncomparable(entry)) return "It depends on a value that is not known.";
     if (change.latest.resource.multiplicity) return "How many instances its resource has is not known.";
-    if (!restraints.isOffline && !isLive(entry)) return "The cloud could not be read there.";
+    if (!conditions.isOffline && !isLive(entry)) return "The cloud could not be read there.";
     if (action !== "remove")
       return (contested.get(keyOf(entry))?.length ?? 0) > 1 ? "Two resources give it different values." : undefined;
-    if (restraints.isDeclaredOutside(entry))
+    if (conditions.isDeclaredOutside(entry))
       return "Another environment that is planned against this account declares it.";
-    const [unread] = change.head ? [] : restraints.newlyUnread;
+    const [unread] = change.head ? [] : conditions.newlyUnread;
     if (unread) return `${code(unread.file)} could not be read, and may still declare it.`;
     return wantsOf(change.desired).some(isSymbolic) ? "What takes its place is not known." : undefined;
   };

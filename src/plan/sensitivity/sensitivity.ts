@@ -12,7 +12,7 @@ import { externalIdsIn, SENSITIVE, type Secret, withoutExternalIds } from "../..
 import type { State } from "../../core/state.ts";
 import { symbolsIn } from "../../core/symbol.ts";
 import { nameOfSymbol } from "../../core/symbol-names.ts";
-import { code, mapCodeSpans } from "../../core/text.ts";
+import { code, escapeRegExp, mapCodeSpans } from "../../core/text.ts";
 import { shortName } from "../../policy/arn.ts";
 import { claimsOf, wantedBy } from "../../tools/claims.ts";
 import type { ParsedProject } from "../../tools/project.ts";
@@ -293,6 +293,6 @@ function enter(table: Map<string, SensitiveResource[]>, key: string, owner: Sens
 
 /** Matches the text where it is not part of a longer name. */
 function wholeName(text: string): RegExp {
-  const escaped = text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const escaped = escapeRegExp(text);
   return new RegExp(`(?<![\\w-])${escaped}(?![\\w-])`, "gi");
 }

@@ -97,12 +97,12 @@ async function unknownKey(condition: Condition, statement: Statement, listed?: C
 }
 
 function repeatedInOtherCase({ operator, key }: Condition, { conditions }: Statement): Mistake | undefined {
-  const twin = conditions.find(
+  const repeated = conditions.find(
     (other) => other.operator === operator && other.key < key && other.key.toLowerCase() === key.toLowerCase(),
   );
-  if (!twin) return undefined;
+  if (!repeated) return undefined;
   return {
-    fault: `tests both ${code(twin.key)} and ${code(key)} under ${code(operator)}`,
+    fault: `tests both ${code(repeated.key)} and ${code(key)} under ${code(operator)}`,
     detail: "Condition keys ignore case, so these are one key. Write it once, with the values that are meant.",
     severity: "warning",
   };

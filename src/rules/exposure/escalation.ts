@@ -51,16 +51,18 @@ function findEscalations(diff: GraphDiff): { opened: OpenedEdge[]; escalations: 
       })),
     );
   found.sort((a, b) => Number(b.isCertain) - Number(a.isCertain) || a.path.length - b.path.length);
-  const news = uniqueBy(found, subjectOf).filter(({ path, administrator }) => isNews(diff, path, administrator));
+  const unreported = uniqueBy(found, subjectOf).filter(({ path, administrator }) =>
+    isNewAndUnreported(diff, path, administrator),
+  );
   // Where a change opens two edges of one path, the later one stands for both.
-  const raised = new Map(news.map((escalation) => [subjectOf(escalation), escalation]));
+  const raised = new Map(unreported.map((escalation) => [subjectOf(escalation), escalation]));
   const isShownLater = ({ path, administrator, isCertain }: Escalation) =>
     path.slice(1).some(({ from }) => {
       const later = raised.get(`${principalKey(from)} ${principalKey(administrator)}`);
       return later !== undefined && later.path.length < path.length && (later.isCertain || !isCertain);
     });
   const distinct = uniqueBy(
-    news.filter((escalation) => !isShownLater(escalation)),
+    unreported.filter((escalation) => !isShownLater(escalation)),
     ({ opened }) => opened,
   );
   return { opened, escalations: distinct.map((escalation) => fromBroadest(diff, escalation)) };
@@ -75,7 +77,7 @@ function standsFor(held: Principal, wanted: Principal): boolean {
 }
 
 /** Whether the path's first principal was no such administrator as easily before, and no other rule says that it is now. */
-function isNews({ before, after }: GraphDiff, path: Path, administrator: Principal): boolean {
+function isNewAndUnreported({ before, after }: GraphDiff, path: Path, administrator: Principal): boolean {
   const [first] = path;
   if (!first) return false;
   const isReported = (edge: Edge) => edge.hasOwnRule && edge.isCertain && standsFor(edge.to, administrator);
@@ -96,7 +98,10 @@ function fromBroadest(diff: GraphDiff, escalation: Escalation): Escalation {
     .reachedFrom([escalation.opened.edge.from])
     .filter(({ principal, path }) => principal.isBroad && isCertain(path))
     .map(({ path }) => [...path, ...escalation.path]);
-  return { ...escalation, path: paths.find((path) => isNews(diff, path, escalation.administrator)) ?? escalation.path };
+  return {
+    ...escalation,
+    path: paths.find((path) => isNewAndUnreported(diff, path, escalation.administrator)) ?? escalation.path,
+  };
 }
 
 function violationOf(
@@ -125,10 +130,9 @@ function violationOf(
 
 function undecidedOf(context: RuleContext, escalation: Escalation): Undecided {
   const { opened, administrator, path } = escalation;
-  const doubtful = path.find((edge) => !edge.isCertain) ?? opened.edge;
-  const { from, how } = stepOf(context, doubtful);
-  const since = doubtful.isCertain ? "this is new to" : "";
-  const question = since ? `${since} ${from}, which ${how}` : `${from} ${how}`;
+  const unproven = path.find((edge) => !edge.isCertain) ?? opened.edge;
+  const { from, how } = stepOf(context, unproven);
+  const question = unproven.isCertain ? `this is new to ${from}, which ${how}` : `${from} ${how}`;
   return {
     subject: `escalation ${subjectOf(escalation)}`,
     cause: opened.cause,
@@ -142,13 +146,13 @@ function checkEscalation(context: RuleContext): RuleResult<"escalation"> {
   const isBroad = ({ path }: Escalation) => Number(path[0]?.from.isBroad === true);
   const certain = escalations.filter((escalation) => escalation.isCertain).sort((a, b) => isBroad(b) - isBroad(a));
   const raised = new Set(certain.map(({ opened }) => opened.cause.resource));
-  const doubts = escalations.filter(({ opened }) => !raised.has(opened.cause.resource));
+  const uncertain = escalations.filter(({ opened }) => !raised.has(opened.cause.resource));
   const unread = certain.length === 0 ? unreadOnPaths(context, diff, opened, "paths to administrator") : {};
   const actors = new Set(SERVICES.flatMap(({ graph }) => graph.actors?.(context) ?? []).map(principalKey));
   return {
     violations: certain.map((escalation) => violationOf(context, diff, escalation, actors)),
     undecided: [
-      ...uniqueBy(doubts, ({ opened }) => opened.cause.resource).map((doubt) => undecidedOf(context, doubt)),
+      ...uniqueBy(uncertain, ({ opened }) => opened.cause.resource).map((one) => undecidedOf(context, one)),
       ...(unread.undecided ?? []),
     ],
     assumptions: unread.assumptions,

@@ -135,8 +135,8 @@ const labelsOf = (symbols: readonly SymbolInfo[]) => listOf(unique(symbols.map((
 function possiblyBlocked({ touched }: SimulationResult): Undecided[] {
   return [...touched].flatMap((change) => {
     const [base, head] = [change.base?.resource, change.head?.resource];
-    if (!base || !head || !change.doubtful) return [];
-    return change.doubtful.map((field) => {
+    if (!base || !head || !change.possiblyBlocked) return [];
+    return change.possiblyBlocked.map((field) => {
       const unknowns = labelsOf(symbolsIn([base.fields[field] ?? null, head.fields[field] ?? null]));
       const reason = `An edit of ${code(field)} of ${nameOf(change)} is never applied, and whether this is one depends on ${unknowns}. ${ADVICE}`;
       return { subject: `${head.address} ${field} edited`, cause: causeOf(change, field), reason };

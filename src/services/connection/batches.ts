@@ -1,5 +1,5 @@
-import { isObjectEntry, objectKey } from "../../core/entry.ts";
-import type { Operation } from "../../core/operation.ts";
+import { isObjectEntry } from "../../core/entry.ts";
+import { type Operation, objectAction } from "../../core/operation.ts";
 import { SERVICES, serviceOf } from "../index.ts";
 import type { Batch, Batching } from "../live.ts";
 import type { Service } from "../service.ts";
@@ -9,7 +9,6 @@ function batchingOf({ live: { writer } }: Service): Batching | undefined {
 }
 
 const objectParts = ({ entry }: Operation) => batchingOf(serviceOf(entry))?.objectParts ?? [];
-const objectAction = ({ action, entry }: Operation) => `${action} ${objectKey(entry)}`;
 
 /** Whether the operation creates or deletes an object, in a request that other entries go along with. */
 function carriesParts(operation: Operation): boolean {

@@ -1,11 +1,10 @@
 import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
-import { UserError } from "../../core/errors.ts";
+import { fault, UserError } from "../../core/errors.ts";
 import { readText, type Snapshot } from "../../source/snapshot.ts";
 import { parseYaml, type YamlDocument } from "../../source/yaml.ts";
 import { CONTROLLERS } from "../controllers.ts";
 import { mentionsAccess } from "./access.ts";
-import { fault } from "./attempt.ts";
 import { groupsIn } from "./metadata.ts";
 
 /** What a file's text shows without parsing it. */

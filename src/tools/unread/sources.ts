@@ -3,9 +3,8 @@ import { LRUCache } from "lru-cache";
 import { REPOSITORY_CONFIG_PATH } from "../../config/defaults.ts";
 import { isIgnored } from "../../config/projects.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
-import { UserError } from "../../core/errors.ts";
+import { fault, UserError } from "../../core/errors.ts";
 import { TOOLS } from "../index.ts";
-import { fault } from "../kubernetes/attempt.ts";
 import { couldBeManifest, isGenerator, type ManifestIndex } from "../kubernetes/manifest-index.ts";
 import type { ParsedProject } from "../project.ts";
 import { type Outline, outlineOfText } from "./outline.ts";
@@ -55,7 +54,7 @@ export class Sources {
     this.#used = new Set([
       ...resources.flatMap(({ span, fieldSpans }) => [span, ...Object.values(fieldSpans)]).map(({ file }) => file),
       ...parsedProjects.flatMap(({ project, inputs, isPartlyRead }) =>
-        isPartlyRead || project.id.endsWith("#unread") ? [] : inputs,
+        isPartlyRead || project.isPlaceholder ? [] : inputs,
       ),
       ...unreadInputs.filter(({ content }) => content !== undefined).map(({ file }) => file),
     ]);

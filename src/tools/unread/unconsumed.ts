@@ -1,10 +1,9 @@
 import { groupBy } from "../../core/collections.ts";
-import { UserError } from "../../core/errors.ts";
+import { fault, UserError } from "../../core/errors.ts";
 import { isList, isObject, type Json } from "../../core/json.ts";
 import type { Span } from "../../core/resource.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import { type Lines, linesAt, type YamlDocument } from "../../source/yaml.ts";
-import { fault } from "../kubernetes/attempt.ts";
 import { documentsOf } from "../kubernetes/files.ts";
 import { kindOf, nameOf } from "../kubernetes/metadata.ts";
 import type { ParsedProject } from "../project.ts";
@@ -94,7 +93,7 @@ export class Unconsumed {
 }
 
 function isEvaluated({ project }: ParsedProject): boolean {
-  return !project.id.endsWith("#unread");
+  return !project.isPlaceholder;
 }
 
 function without(spans: readonly Span[], value: Json, lines: Lines): Json {

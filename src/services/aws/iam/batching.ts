@@ -1,5 +1,5 @@
 import { type Entry, isObjectEntry, objectKey } from "../../../core/entry.ts";
-import type { Operation } from "../../../core/operation.ts";
+import { objectAction } from "../../../core/operation.ts";
 import { parsePolicy } from "../../../policy/document.ts";
 import { requires } from "../../entries.ts";
 import type { Batch, Batching } from "../../live.ts";
@@ -14,7 +14,6 @@ export const iamBatching: Batching = {
   reorder: (batches) => boundariesLast(creationsFirst(batches)),
 };
 
-const objectAction = ({ action, entry }: Operation) => `${action} ${objectKey(entry)}`;
 const isObjectBatch = ([{ entry }]: Batch) => entry.kind in IAM_KINDS && isObjectEntry(entry);
 
 /** The IAM objects that must exist for the cloud to accept this entry. */

@@ -1,11 +1,10 @@
-import { UserError } from "../../../core/errors.ts";
+import { attempt, UserError } from "../../../core/errors.ts";
 import { hashOf, type Json, type JsonObject, stableJson } from "../../../core/json.ts";
 import type { Span } from "../../../core/resource.ts";
 import { symbol } from "../../../core/symbol.ts";
 import { named } from "../../../core/symbol-names.ts";
 import { code } from "../../../core/text.ts";
 import { linesAt } from "../../../source/yaml.ts";
-import { attempt } from "../../kubernetes/attempt.ts";
 import { labelsOf } from "../../kubernetes/metadata.ts";
 import { addressOf, edited, type KubeObject, lastName, spanOf } from "../../kubernetes/objects.ts";
 import { at, objectAt, type Path, parsePath, textAt } from "../../kubernetes/tree.ts";

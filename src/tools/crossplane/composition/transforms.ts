@@ -1,11 +1,10 @@
 import { createHash } from "node:crypto";
 import { unique } from "../../../core/collections.ts";
-import { UserError } from "../../../core/errors.ts";
+import { attempt, UserError } from "../../../core/errors.ts";
 import { isList, type Json, stableJson } from "../../../core/json.ts";
 import { hasSymbol, isSymbol, literalParts, mapLiteral, symbol, symbolsIn } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { parseYaml } from "../../../source/yaml.ts";
-import { attempt } from "../../kubernetes/attempt.ts";
 import { firstMatch } from "../../kubernetes/regexp.ts";
 import { at, listAt, MAX_OBJECT_SIZE, textAt } from "../../kubernetes/tree.ts";
 import { plainText, sprintf } from "./format.ts";

@@ -1,10 +1,9 @@
 import { groupBy } from "../../../core/collections.ts";
-import { UserError } from "../../../core/errors.ts";
+import { fault, UserError } from "../../../core/errors.ts";
 import { asList } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import { linesAt, parseYaml, type YamlDocument } from "../../../source/yaml.ts";
-import { fault } from "../attempt.ts";
 import { documentsOf, foldersAround, textOf } from "../files.ts";
 import { annotationOf, groupKindOf } from "../metadata.ts";
 import { describe, objectsIn } from "../objects.ts";

@@ -1,11 +1,10 @@
 import { posix } from "node:path";
-import { UserError } from "../../../core/errors.ts";
+import { fault, UserError } from "../../../core/errors.ts";
 import type { Position } from "../../../core/finding.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import type { Span } from "../../../core/resource.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import { type Lines, linesAt } from "../../../source/yaml.ts";
-import { fault } from "../attempt.ts";
 import { documentsOf, textOf } from "../files.ts";
 import { spanOf } from "../objects.ts";
 import { listAt, objectAt, textAt, textsAt } from "../tree.ts";

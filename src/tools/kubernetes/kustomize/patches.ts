@@ -1,8 +1,7 @@
-import { UserError } from "../../../core/errors.ts";
+import { attempt, UserError } from "../../../core/errors.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
 import { linesAt, type YamlDocument } from "../../../source/yaml.ts";
-import { attempt } from "../attempt.ts";
 import { kindOf, nameOf } from "../metadata.ts";
 import { edited, spanOf } from "../objects.ts";
 import { isLiteral } from "../regexp.ts";

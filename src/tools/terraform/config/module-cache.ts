@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { groupBy } from "../../../core/collections.ts";
-import { UserError } from "../../../core/errors.ts";
+import { fault, UserError } from "../../../core/errors.ts";
 import { stableJson } from "../../../core/json.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ModuleLoader, ModuleRequest, RemoteModule } from "../../project.ts";
@@ -43,7 +43,7 @@ export class ModuleCache {
   }
 
   file(snapshot: Snapshot, path: string): PendingLoad<Uint8Array | UserError> {
-    return memoized(this.#cacheOf(snapshot).files, path, () => pendingLoad(snapshot.read(path).catch(refusal)));
+    return memoized(this.#cacheOf(snapshot).files, path, () => pendingLoad(snapshot.read(path).catch(fault)));
   }
 
   parsed(snapshot: Snapshot, path: string, role: "code" | "values" = "code"): PendingLoad<Parsed> {
@@ -63,7 +63,7 @@ export class ModuleCache {
   }
 
   package(request: ModuleRequest): PendingLoad<RemoteModule | UserError> {
-    return memoized(this.#packages, stableJson(request), () => pendingLoad(this.#loadModule(request).catch(refusal)));
+    return memoized(this.#packages, stableJson(request), () => pendingLoad(this.#loadModule(request).catch(fault)));
   }
 
   #cacheOf(snapshot: Snapshot): SnapshotCache {
@@ -84,9 +84,4 @@ function pendingLoad<T>(promise: Promise<T>): PendingLoad<T> {
     () => {},
   );
   return result;
-}
-
-function refusal(error: unknown): UserError {
-  if (error instanceof UserError) return error;
-  throw error;
 }

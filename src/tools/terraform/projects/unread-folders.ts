@@ -25,6 +25,7 @@ export function unreadFolders(
     });
     return {
       ...empty,
+      project: { ...empty.project, isPlaceholder: true },
       unreadInputs: found.map(({ unreadInput }) => unreadInput),
       inputs: found.map(({ input }) => input),
     };

@@ -33,7 +33,7 @@ const narrowed = new WeakMap<Policy, Map<string, Policy>>();
 
 /**
  * The statements about one action. An allow of wholly unknown actions is left out, like an unread document: it would
- * put every technique in doubt, where one doubt says as much.
+ * make every technique uncertain, and one unchecked entry for the policy says as much.
  */
 export function about(policy: Policy, action: string, account: string): Policy {
   const known = narrowed.get(policy) ?? new Map<string, Policy>();

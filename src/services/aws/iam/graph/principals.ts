@@ -7,12 +7,11 @@ import { hasSymbol, hasUnknown, isSymbol, lowerCase } from "../../../../core/sym
 import { code, listOf } from "../../../../core/text.ts";
 import { parseArn, principalOfArn, shortName } from "../../../../policy/arn.ts";
 import { canonicalPrincipal } from "../../../../policy/document.ts";
+import { GITHUB_ISSUER } from "../../../../policy/public-access.ts";
 import { hasWildcard } from "../../../../policy/wildcard.ts";
 import { administratorOf, type GraphView, type Names, type Principal } from "../../../graph.ts";
 import type { AttachedPolicy } from "../attached-policies.ts";
 import { objectSlot } from "../model.ts";
-
-const GITHUB = "token.actions.githubusercontent.com";
 
 export function accountName(names: Names, account: string): string {
   if (account === UNKNOWN_ACCOUNT) return "the account";
@@ -128,7 +127,7 @@ export function claimsOf({ type, name }: Principal): Claims | undefined {
 function subjectName(issuer: string, subject: string): string | undefined {
   const serviceAccount = /^system:serviceaccount:(.*)$/s.exec(subject)?.[1];
   if (serviceAccount) return `Kubernetes service account ${code(serviceAccount.replace(":", "/"))}`;
-  const [, repository, rest = "*"] = (issuer === GITHUB && /^repo:([^:]+)(?::(.*))?$/s.exec(subject)) || [];
+  const [, repository, rest = "*"] = (issuer === GITHUB_ISSUER && /^repo:([^:]+)(?::(.*))?$/s.exec(subject)) || [];
   if (!repository) return undefined;
   if (rest === "pull_request") return `any pull request of ${code(repository)}`;
   if (rest === "*") return `any workflow of ${code(repository)}`;

@@ -39,8 +39,8 @@ function unlistedPolicies({ writes }: RuleContext): UnlistedPolicy[] {
   });
 }
 
-/** AWS tells new policies from old by capitals and digits, as `SQS` from `SNS` or `V3` from `V2`, and never by a slip. */
-function isSlip(name: string, listed: string): boolean {
+/** A name that differs in a capital or a digit, as `SQS` from `SNS` or `V3` from `V2`, may be a newer policy and no typo. */
+function isTypo(name: string, listed: string): boolean {
   const outline = (text: string) => text.replace(/[^A-Z0-9]/g, "");
   return outline(name) === outline(listed);
 }
@@ -52,7 +52,7 @@ async function violationOf({ write, arn, object }: UnlistedPolicy): Promise<Viol
   const to = nearest && listedArn(nearest, arn);
   const isWrongPath = nearest?.toLowerCase() === name.toLowerCase();
   // The list is that of the `aws` partition, and the others have policies of their own.
-  const isCertain = nearest !== undefined && (isWrongPath || isSlip(name, nearest)) && !arn.startsWith("arn:aws-");
+  const isCertain = nearest !== undefined && (isWrongPath || isTypo(name, nearest)) && !arn.startsWith("arn:aws-");
   const advice = to
     ? `${isCertain ? "Use" : "Did you mean"} ${code(to)}${isCertain ? "." : "?"}`
     : "Check the name and its path.";

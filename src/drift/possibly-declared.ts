@@ -1,6 +1,6 @@
 import { groupBy } from "../core/collections.ts";
 import { keyOf, type Slot } from "../core/entry.ts";
-import type { Twin } from "../plan/index.ts";
+import type { PossibleDeclaration } from "../plan/index.ts";
 import { mayBeDeclaredBy } from "../plan/index.ts";
 import type { Drift } from "../report/drift.ts";
 
@@ -9,13 +9,13 @@ export function undeclaredSlots({ undeclared }: Drift): Slot[] {
 }
 
 /** A grant that unread input could declare is unchecked rather than undeclared, so nobody is told to remove it. */
-export function withoutTwins(drift: Drift, twins: readonly Twin[]): Drift {
-  const byKey = groupBy(twins, keyOf);
+export function withoutPossiblyDeclared(drift: Drift, possible: readonly PossibleDeclaration[]): Drift {
+  const byKey = groupBy(possible, keyOf);
   const grants = drift.undeclared.map((grant) => ({
     grant,
     found: grant.trail?.slots.flatMap((slot) => byKey.get(keyOf(slot)) ?? []) ?? [],
   }));
-  const inDoubt = grants
+  const unproven = grants
     .filter(({ found }) => found.length > 0)
     .map(({ grant: { file, line }, found }) => {
       const reason = `Nothing that was read declares a grant beside this resource. ${mayBeDeclaredBy(found)}`;
@@ -24,6 +24,6 @@ export function withoutTwins(drift: Drift, twins: readonly Twin[]): Drift {
   return {
     ...drift,
     undeclared: grants.filter(({ found }) => found.length === 0).map(({ grant }) => grant),
-    unchecked: [...drift.unchecked, ...inDoubt],
+    unchecked: [...drift.unchecked, ...unproven],
   };
 }

@@ -21,10 +21,10 @@ const revokes = ({ operations }) => operations.filter((each) => each.action === 
 async function edit(role, arn, others, { mode = "manage", isElsewhere = false, ...options } = {}) {
   const slots = [attachment(ACCOUNT, `role/${role}`, arn)];
   const there = { head: snapshotOf(others), config: repositorySchema.parse(config), overrides: { account: ACCOUNT } };
-  const twins = isElsewhere ? await TASKS.twins({ ...there, slots }) : [];
+  const twins = isElsewhere ? await TASKS.mayDeclare({ ...there, slots }) : [];
   const here = isElsewhere ? {} : others;
-  const twinsElsewhere = twins.map((twin) => ({ ...twin, source: "acme/data" }));
-  const request = { mode, config, twinsElsewhere, ...options };
+  const possiblyDeclaredElsewhere = twins.map((twin) => ({ ...twin, source: "acme/data" }));
+  const request = { mode, config, possiblyDeclaredElsewhere, ...options };
   return plan({ ...here, ...grant(role, arn) }, { ...here, ...grant(role, READ) }, request);
 }
 

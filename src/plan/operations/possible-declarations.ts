@@ -1,4 +1,4 @@
-/** A twin is a second declaration, real or possible, of access that is about to be removed. One twin stops the removal. */
+/** Finds the files that may still declare access that is about to be removed. One such file stops the removal. */
 import { groupBy, uniqueBy } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, mayCoincide, type Slot, slotOf } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
@@ -11,7 +11,7 @@ import type { UnreadInput } from "../../tools/unread/units.ts";
 import { couldDeclare } from "./could-declare.ts";
 
 /** A slot that is about to be removed, and a file that may still declare it. */
-export interface Twin extends Slot {
+export interface PossibleDeclaration extends Slot {
   readonly file: string;
   /** Where the file is, if not in the tree that is planned: `owner/name`, or a branch of this repository. */
   readonly source?: string;
@@ -19,17 +19,17 @@ export interface Twin extends Slot {
   readonly isPrivate?: boolean;
 }
 
-export type TwinFinder = (slots: readonly Slot[]) => Promise<Twin[]>;
+export type DeclarationFinder = (slots: readonly Slot[]) => Promise<PossibleDeclaration[]>;
 
 /**
- * Looks for twins beyond `parsedProjects`: in input that was not read, and in projects under values that none of them
+ * Looks for declarations beyond `parsedProjects`: in input that was not read, and in projects under values that none of them
  * loads. That reads most of the snapshot, so it is put off until there is something to look for.
  */
-export function unreadTwinFinder(
+export function unreadDeclarationFinder(
   snapshot: Snapshot,
   parsedProjects: readonly ParsedProject[],
   options: ReadOptions,
-): TwinFinder {
+): DeclarationFinder {
   let input: Promise<UnreadInput> | undefined;
   return async (all) => {
     const slots = all.filter(({ kind }) => entryKind(kind).nature !== "detail");
@@ -39,7 +39,9 @@ export function unreadTwinFinder(
     );
     const { units, variants } = await input;
     return distinct([
-      ...variants.flatMap(({ file, parsed }) => declaredTwins([parsed], slots).map((twin) => ({ ...twin, file }))),
+      ...variants.flatMap(({ file, parsed }) =>
+        possibleDeclarationsIn([parsed], slots).map((slot) => ({ ...slot, file })),
+      ),
       ...slots.flatMap((slot) =>
         units.filter((unit) => couldDeclare(unit, slot)).map(({ file }) => ({ ...slotOf(slot), file })),
       ),
@@ -48,10 +50,13 @@ export function unreadTwinFinder(
 }
 
 /**
- * The twins among resources that were read: those that are the slot for some value of an unknown name, account or
- * region. Deleting an object also takes away whatever is on it or attaches it, so those are its twins too.
+ * The possible declarations among resources that were read: those that are the slot for some value of an unknown name, account or
+ * region. Deleting an object also takes away whatever is on it or attaches it, so those count too.
  */
-export function declaredTwins(parsedProjects: readonly ParsedProject[], slots: readonly Slot[]): Twin[] {
+export function possibleDeclarationsIn(
+  parsedProjects: readonly ParsedProject[],
+  slots: readonly Slot[],
+): PossibleDeclaration[] {
   if (slots.length === 0) return [];
   const needs = (entry: Entry) => (slots.some(isObjectEntry) ? requires(entry) : []);
   const declared = parsedProjects
@@ -73,6 +78,6 @@ export function declaredTwins(parsedProjects: readonly ParsedProject[], slots: r
   );
 }
 
-function distinct(twins: readonly Twin[]): Twin[] {
-  return uniqueBy(twins, (twin) => `${keyOf(twin)} ${twin.file}`);
+function distinct(possible: readonly PossibleDeclaration[]): PossibleDeclaration[] {
+  return uniqueBy(possible, (declaration) => `${keyOf(declaration)} ${declaration.file}`);
 }
