@@ -26,7 +26,7 @@ export const advice: Advice = {
       ...(isLocal && { remedy: { edit: "add-moved", from: from.address, resource: to } }),
     };
   },
-  followReplacement: "Refer to the object's `id`, or use `replace_triggered_by`.",
+  followReplacement: "Give it a `replace_triggered_by` that names the replaced resource.",
   refreshReference: "Write the value itself.",
   deletedProject:
     "Deleting a Terraform root destroys nothing. Remove its resources and apply that first, then delete the folder.",

@@ -233,7 +233,6 @@ export const COLLATERAL = [
     under("/") + byName(),
     under("/team/") + byName(),
     {
-      "Refer to the object's `id`": under("/team/") + tfAttachment("read", expression("aws_iam_role.app.id"), READ),
       "`replace_triggered_by`": under("/team/") + byName(lifecycle("replace_triggered_by = [aws_iam_role.app]")),
     },
   ],
