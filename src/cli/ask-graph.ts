@@ -6,6 +6,7 @@ import { select } from "../drift/selection.ts";
 import { LiveState, type Question, queryGraph } from "../plan/index.ts";
 import { type Answers, renderAnswers } from "../report/answers.ts";
 import { printableJson } from "../report/json.ts";
+import { EXIT } from "../report/verdict.ts";
 import { readProjects } from "../tools/index.ts";
 import { accountsToMask, audienceOf } from "./audience.ts";
 import { connectToCloud, suggestOffline } from "./credentials.ts";
@@ -55,7 +56,10 @@ export async function askGraph(command: Command, shell: Shell, question: Questio
   // Live, the cloud says what an unread file would have.
   const unread = live
     ? []
-    : all.flatMap(({ unreadInputs }) => unreadInputs).map(({ file, line, reason }) => ({ file, line, reason }));
+    : all
+        .flatMap(({ unreadInputs }) => unreadInputs)
+        .filter(({ onlyEdits }) => !onlyEdits)
+        .map(({ file, line, reason }) => ({ file, line, reason }));
   const unchecked = [...unread, ...failures.map((reason) => ({ reason: `The cloud could not be read: ${reason}` }))];
   return maskAccounts({ answers, unchecked }, accountsToMask(audience, live?.identities));
 }
@@ -64,5 +68,5 @@ export async function askGraph(command: Command, shell: Shell, question: Questio
 export function printAnswers(command: Command, shell: Shell, result: Answers): number {
   const { format, allowUnchecked } = command.opts<Flags>();
   shell.print(format === "json" ? printableJson(result) : renderAnswers(result, shell.paint));
-  return result.unchecked.length > 0 && !allowUnchecked ? 3 : 0;
+  return result.unchecked.length > 0 && !allowUnchecked ? EXIT.unchecked : EXIT.fine;
 }

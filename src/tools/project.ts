@@ -36,7 +36,10 @@ export interface UnreadInput extends Position {
   readonly values?: Json;
   /** What else in the project can undo or fight with it, as a hash. It is also listed when that changes. */
   readonly surroundings?: string;
-  /** It is listed only when both sides have it, and both this and `fingerprint` differ. */
+  /**
+   * It is listed only when both sides have it, and both this and `fingerprint` differ. Its `reason` describes that edit,
+   * so a command that reads one tree leaves it out.
+   */
   readonly onlyEdits?: string;
   /**
    * The resources that may be missing from the project because of it, and so are never taken for deleted or

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { ops, PULL_REQUEST } from "../plan/graph/manifests.ts";
 import { allow, arn, inline, role, trusts, trustsTokens } from "../rules/terraform.ts";
 import { latchkey } from "./shell.ts";
@@ -37,6 +37,25 @@ test("can lists whom a subject can act as, with the declaring lines", async () =
   expect(out).toContain("role `preview` can assume role `ops`  main.tf:7");
   expect(out).toContain("Administrator of account `123456789012`");
   expect(out).not.toContain("reports");
+});
+
+test.each([
+  [
+    "a workload that runs as a role",
+    'resource "aws_ecs_task_definition" "web" { task_role_arn = aws_iam_role.web.arn }',
+    0,
+  ],
+  ["a module that cannot be read", 'module "roles" { source = "./missing" }', 3],
+])("who-can beside %s", async (_, block, expected) => {
+  const folder = mkdtempSync(join(tmpdir(), "latchkey-graph-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "main.tf"), `${role("web")}\n${block}\n`);
+  const line = "who-can s3:GetObject arn:aws:s3:::ledger/* --offline --head . --format json";
+  const { status, out } = await latchkey(line, { cwd: folder });
+  expect(JSON.parse(out).unchecked.map(({ reason }) => reason)).toEqual(
+    expected ? [expect.stringContaining("missing")] : [],
+  );
+  expect(status).toBe(expected);
 });
 
 test.each([
