@@ -4,6 +4,9 @@ title: Latchkey read
 description: Lets Latchkey plan
 stage: GA
 includedPermissions:
+  - iam.serviceAccountKeys.list
+  - iam.serviceAccounts.getIamPolicy
+  - iam.serviceAccounts.list
   - resourcemanager.projects.getIamPolicy
   - serviceusage.services.use # only for requester-pays buckets
   - storage.buckets.get

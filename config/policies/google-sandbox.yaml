@@ -4,6 +4,9 @@ title: Latchkey sandbox
 description: Lets Latchkey run example tests
 stage: GA
 includedPermissions:
+  - iam.serviceAccountKeys.list
+  - iam.serviceAccounts.getIamPolicy
+  - iam.serviceAccounts.list
   - resourcemanager.projects.getIamPolicy
   - serviceusage.services.use # only for requester-pays buckets
   - storage.buckets.create

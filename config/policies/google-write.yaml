@@ -4,6 +4,9 @@ title: Latchkey write
 description: Lets Latchkey plan and apply
 stage: GA
 includedPermissions:
+  - iam.serviceAccountKeys.list
+  - iam.serviceAccounts.getIamPolicy
+  - iam.serviceAccounts.list
   - resourcemanager.projects.getIamPolicy
   - serviceusage.services.use # only for requester-pays buckets
   - storage.buckets.get

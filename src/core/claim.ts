@@ -17,6 +17,8 @@ export interface Claim {
   /** An update that writes that other field leaves this one out, and records it as written. */
   readonly skippedWith?: Quirk & { readonly field: string };
   readonly comparison?: Comparison;
+  /** Creation takes over an object that already has the name, where the tool would otherwise fail. */
+  readonly adoptsExisting?: true;
   /** Creation only adds; what else is in scope goes at the next apply. */
   readonly addsFirst?: true;
   /** Dropping the field from the manifest stops managing it, and the cloud keeps what it has. */

@@ -7,7 +7,7 @@ export type { Declared } from "./diff/declaration-index.ts";
 export { diffProjectGroup } from "./diff/group-diff.ts";
 export { groupProjects } from "./diff/project-groups.ts";
 export type { BlockedEdit, EnforcedClaim, ResourceChange } from "./diff/resource-change.ts";
-export { causeOf, collidesWithItself, isObserver, isRenamed, keptBy } from "./diff/resource-change.ts";
+export { adoptsExisting, causeOf, collidesWithItself, isObserver, isRenamed, keptBy } from "./diff/resource-change.ts";
 export { positionOf } from "./findings.ts";
 export type { Access } from "./graph/access.ts";
 export { accessOf, faultOfRequest, isNamedBy } from "./graph/access.ts";

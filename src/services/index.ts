@@ -16,6 +16,7 @@ import { secretsManager } from "./aws/secretsmanager/index.ts";
 import { sns } from "./aws/sns/index.ts";
 import { sqs } from "./aws/sqs/index.ts";
 import { googleIam } from "./google/iam/index.ts";
+import { googleServiceAccounts } from "./google/service-accounts/index.ts";
 import { googleStorage } from "./google/storage/index.ts";
 import type { Service } from "./service.ts";
 
@@ -24,6 +25,7 @@ export const SERVICES: readonly Service[] = [
   lakeFormation,
   googleStorage,
   googleIam,
+  googleServiceAccounts,
   s3,
   kms,
   logs,

@@ -62,6 +62,8 @@ export interface ServiceModel {
   usualDefault?(scope: Scope, cloud: State): UsualDefault | undefined;
   /** The data that is deleted with the object: "its objects". */
   contents?(object: Slot): string;
+  /** Making it again loses the grants to it, which matters more than that the creation may fail. */
+  isCostlyToRecreate?(object: Slot): boolean;
   /** Where to find the entries that must be gone before the object can be deleted. The rest go with it. */
   blockers?(object: Slot, partition: string): Scope[];
 }

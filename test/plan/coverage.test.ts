@@ -55,7 +55,6 @@ describe("a changed value that nothing reads", () => {
     ["a function's role", { "main.tf": lambda }, 'role = "a"', 'role = "b"', 1],
     ["a replaced container", { "main.tf": container }, 'region = "eu-west-1"', 'region = "eu-west-2"', 1],
     ["a new member of a dataset", { "main.tf": dataset }, "", member, 1],
-    ["a recreated account", { "main.tf": 'resource "google_service_account" "§" { account_id = "j" }' }, "a", "b", 1],
     ["a container that stays", { "main.tf": container }, "tags = { a = 1 }", "tags = { a = 2 }", 0],
     ["replicas beside a policy", { "a.yaml": claim({ replicas: "§" }) }, "1", "2", 0],
     ["a disk size beside a policy", { "a.yaml": claim({ diskSizeGb: "§" }) }, "200", "100", 0],

@@ -13,12 +13,15 @@ This page is generated from the resource types. [Terraform](terraform.md) and [C
 read. Any other type that holds access is listed as unchecked when a change touches it.
 
 Latchkey writes IAM other than access keys and login profiles, Lake Formation grants and settings, and a Cloud Storage bucket's bindings and ACLs. It only reviews
-the rest. Google IAM is read live for buckets and projects; other Google targets and CloudWatch Logs policies are simulated
+the rest. Google IAM is read live for buckets, projects and service accounts; other Google targets and CloudWatch Logs policies are simulated
 against base. The \`acl\` of an \`aws_s3_bucket\` is unchecked unless it is \`private\`.
 
 A queue, topic, secret, repository, event bus, function or bucket is read for its own \`policy\`, and because destroying it takes
 along all the access that is on it. A Lambda permission or URL, a KMS grant and an S3 ACL are shown as the policy statements
 that they amount to. An id that is generated, as a grant's is, is matched with the one live entry that says the same.
+
+A Google service account that is made again has a new id, so the grants to it are reported as lost. A declared key is matched
+with a live one only if the account has just one. A key with \`public_key_data\` is unchecked in Terraform.
 
 A Kubernetes ConfigMap type is simulated only where its \`metadata\` spells out the name \`aws-auth\`. That map is never read
 live, and is taken to belong to the cluster whose node groups its project declares. Kubernetes RBAC is not evaluated.

@@ -14,6 +14,8 @@ const WITHOUT_CLAIMS = {
   aws_iam_group_membership: ["name"],
   aws_iam_policy_attachment: ["name"],
   "iam.aws.upbound.io/GroupMembership": ["name"],
+  google_service_account_key: ["keepers"],
+  "cloudplatform.gcp.upbound.io/ServiceAccountKey": ["keepers"],
   google_storage_bucket: ["project", "location"],
   "storage.gcp.upbound.io/Bucket": ["project", "location"],
 };

@@ -7,6 +7,7 @@ import type { EditOutcome } from "../../core/resource-type.ts";
 import type { Cause } from "../../core/rule.ts";
 import { serviceOf } from "../../services/index.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
+import { toolOf } from "../../tools/index.ts";
 import type { ResourceAction, ResourceVersion } from "../../tools/tool.ts";
 import { signature } from "./edits.ts";
 import { type ResourcePair, retentionOf } from "./pairs.ts";
@@ -57,6 +58,11 @@ export function collidesWithItself({ action, latest, lastApplied, enforced }: Re
   if (action !== "replace" || !latest.resource.lifecycle.createBeforeDestroy) return false;
   const [old, made] = [wantsOf(lastApplied)[0], wantsOf(enforced)[0]];
   return old !== undefined && made !== undefined && isObjectEntry(old) && nameKey(old) === nameKey(made);
+}
+
+/** Whether creating the resource takes over an object that already has its name. */
+export function adoptsExisting({ latest, desired }: ResourceChange): boolean {
+  return toolOf(latest.project).applying.adoptsExisting || desired.some((claim) => claim.adoptsExisting);
 }
 
 /** Equal for two objects that the cloud will not hold together, such as policies of one name on different paths. */

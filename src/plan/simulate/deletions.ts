@@ -7,7 +7,7 @@ import { blockersOf } from "../../services/entries.ts";
 import { serviceOf } from "../../services/index.ts";
 import { claimsOf } from "../../tools/claims.ts";
 import { toolOf } from "../../tools/index.ts";
-import { isRenamed, nameKey, type ResourceChange } from "../diff/resource-change.ts";
+import { adoptsExisting, isRenamed, nameKey, type ResourceChange } from "../diff/resource-change.ts";
 import type { PlannedWrite } from "./planned-write.ts";
 
 export interface Deletion {
@@ -81,13 +81,14 @@ function isPatient({ managed, latest }: ResourceChange): boolean {
 
 function needsFreeName({ action, entry, change }: PlannedWrite): boolean {
   if (action !== "put" || !isObjectEntry(entry) || change.managed) return false;
-  const { project, resource } = change.latest;
+  const { resource } = change.latest;
   const isMade = change.action === "replace" || (change.action === "create" && !resource.lifecycle.importId);
-  return isMade && !toolOf(project).applying.adoptsExisting;
+  return isMade && !adoptsExisting(change);
 }
 
 /** An object that holds data is destroyed whichever side wins a race, and that loss matters more than a failed creation. */
 function collisionOf(deletion: PlannedWrite, creation: PlannedWrite, waitsFor: WaitsFor): Deletion["collision"] {
   const races = !waitsFor(deletion, creation);
-  return races && serviceOf(deletion.entry).model.contents ? undefined : { creator: creation.change, races };
+  const { contents, isCostlyToRecreate } = serviceOf(deletion.entry).model;
+  return races && (contents || isCostlyToRecreate?.(deletion.entry)) ? undefined : { creator: creation.change, races };
 }

@@ -99,7 +99,11 @@ function lostWithParent(
 }
 
 /** The move whose absence makes a removal race with a grant, as a key. */
-function missingMoveKey(gone: ResourceChange, added: ResourceChange | undefined, { declarations }: SimulationResult) {
+export function missingMoveKey(
+  gone: ResourceChange,
+  added: ResourceChange | undefined,
+  { declarations }: SimulationResult,
+) {
   const move = added && missingMove(gone, added, declarations);
   return move && `${move.from} ${move.to}`;
 }

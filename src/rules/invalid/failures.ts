@@ -9,7 +9,15 @@ import { combined } from "../../core/rule-results.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
 import type { PlannedWrite, RefusedWrite, SimulationResult } from "../../plan/index.ts";
-import { causeOf, collidesWithItself, fieldList, isObserver, nameOf, type ResourceChange } from "../../plan/index.ts";
+import {
+  adoptsExisting,
+  causeOf,
+  collidesWithItself,
+  fieldList,
+  isObserver,
+  nameOf,
+  type ResourceChange,
+} from "../../plan/index.ts";
 import { serviceOf } from "../../services/index.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 import { toolOf } from "../../tools/index.ts";
@@ -84,8 +92,8 @@ function takenNames(change: ResourceChange, result: SimulationResult): Violation
   const { declarations, naming } = result;
   const { action, managed, latest } = change;
   const { importId } = latest.resource.lifecycle;
-  const { applying, advice } = toolOf(latest.project);
-  if (managed || applying.adoptsExisting || importId || (action !== "create" && action !== "replace")) return [];
+  const { advice } = toolOf(latest.project);
+  if (managed || adoptsExisting(change) || importId || (action !== "create" && action !== "replace")) return [];
   return objectsOf(change).flatMap((object): Violation<Id>[] => {
     const [holder = object] = collidesWithItself(change) ? wantsOf(change.lastApplied) : [];
     if (!result.before.get(holder) || hasSymbol(object.on)) return [];
@@ -121,7 +129,7 @@ function duplicateNames({ declarations, touched, naming }: SimulationResult): Vi
   return [...groupBy(objects, ({ entry }) => name(entry))].flatMap(([subject, sameName]): Violation<Id>[] => {
     const blamed = sameName.findLast(({ change }) => touched.has(change));
     const resources = sameName.map(({ change }) => change.latest.resource);
-    const isCreatedTwice = resources.filter((resource) => !toolOf(resource).applying.adoptsExisting).length > 1;
+    const isCreatedTwice = sameName.filter(({ change }) => !adoptsExisting(change)).length > 1;
     const onOtherPaths = unique(sameName.map(({ entry }) => keyOf(entry))).length > 1;
     if (!blamed || !(isCreatedTwice || onOtherPaths) || resources.some(({ multiplicity }) => multiplicity)) return [];
     return [

@@ -1,5 +1,6 @@
-/** The parts of Cloud Storage's and Resource Manager's JSON that Latchkey uses. */
+/** The parts of Cloud Storage's, Resource Manager's and IAM's JSON that Latchkey uses. */
 import type { JsonObject } from "../../core/json.ts";
+import { allPages } from "../connection/requests.ts";
 
 export interface AclEntry {
   readonly entity: string;
@@ -31,11 +32,16 @@ export interface IamPolicy {
   readonly bindings?: readonly Binding[];
 }
 
+export interface ServiceAccount {
+  readonly email: string;
+  readonly disabled?: boolean;
+}
+
 export interface GoogleRequest {
   /** The permission that it needs. */
   readonly call: string;
   readonly method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
-  readonly service?: "cloudresourcemanager";
+  readonly service?: "cloudresourcemanager" | "iam";
   /** The bucket that the request is on. */
   readonly bucket?: string;
   /** From the service's root. */
@@ -53,7 +59,40 @@ const BUCKETS = "storage/v1/b";
 const onBucket = (bucket: string, rest = "") => ({ bucket, path: `${BUCKETS}/${encodeURIComponent(bucket)}${rest}` });
 
 export function googleReads(send: Send, project: string) {
+  const inIam = (rest: string) =>
+    ({ service: "iam", path: `v1/projects/${encodeURIComponent(project)}/${rest}` }) as const;
+  const onAccount = (email: string, rest: string) => inIam(`serviceAccounts/${encodeURIComponent(email)}${rest}`);
+
+  /** Every item of a listing whose pages hold them in `field`. */
+  async function listAll<Item>(field: string, request: GoogleRequest): Promise<Item[]> {
+    type Page = Record<string, Item[]> & { nextPageToken?: string };
+    const pages = await allPages(
+      (pageToken) => send<Page>({ ...request, query: { ...request.query, pageToken } }),
+      (page) => page.nextPageToken,
+    );
+    return pages.flatMap((page) => page[field] ?? []);
+  }
+
   return {
+    listServiceAccounts: () =>
+      listAll<ServiceAccount>("accounts", {
+        call: "iam.serviceAccounts.list",
+        ...inIam("serviceAccounts"),
+        query: { pageSize: 100 },
+      }),
+    listKeys: (email: string) =>
+      send<{ keys?: { name: string }[] }>({
+        call: "iam.serviceAccountKeys.list",
+        ...onAccount(email, "/keys"),
+        query: { keyTypes: "USER_MANAGED" },
+      }),
+    getServiceAccountPolicy: (email: string) =>
+      send<IamPolicy>({
+        call: "iam.serviceAccounts.getIamPolicy",
+        method: "POST",
+        ...onAccount(email, ":getIamPolicy"),
+        query: { "options.requestedPolicyVersion": POLICY_VERSION },
+      }),
     listBuckets: (query: { maxResults: number; pageToken?: string }) =>
       send<{ items?: Bucket[]; nextPageToken?: string }>({
         call: "storage.buckets.list",

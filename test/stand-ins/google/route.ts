@@ -3,6 +3,7 @@ import { bindingsOf } from "../../../src/services/google/model.ts";
 import type { Request, Route } from "../http.ts";
 import { answering, pageOf, Refusal, replaceAll, type World } from "../world.ts";
 import { addBucket, bucketNamed, listedBindings } from "./bucket.ts";
+import { iamCall } from "./iam.ts";
 
 const BUCKET_CALLS = {
   GET: "get",
@@ -89,6 +90,8 @@ function callOf(world, { method, url }, input) {
   const query = url.searchParams;
   const [, project, policyCall] = /^\/v1\/projects\/([^/]+):([gs]etIamPolicy)$/.exec(url.pathname) ?? [];
   if (project) return projectCall(world, project, policyCall, input);
+  const inIam = iamCall(world, url);
+  if (inIam) return inIam;
   const part = /^\/storage\/v1\/b\/([^/]+)\/(acl|defaultObjectAcl|o|anywhereCaches)\/?(.*)$/.exec(url.pathname);
   if (part) return partCall(world, method, part.slice(1).map(decodeURIComponent), input);
   if (url.pathname === "/storage/v1/b") {

@@ -1,13 +1,14 @@
 /** The IAM policy of every Google resource but a bucket, whose policy is bound up with its ACLs. */
 
 import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
-import { NO_WRITER } from "../../live.ts";
+import { BY_OBJECT_NAME, NO_WRITER } from "../../live.ts";
 import { GOOGLE_PROJECT, REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { googleDrift } from "../drift.ts";
 import { bindingParts, describeBinding, describeObject, namesOfMember } from "../model.ts";
 import { googlePermissions } from "../permissions.ts";
 import { googleSandbox } from "../sandbox.ts";
+import { accountEntry, projectOfAccount } from "../service-accounts/model.ts";
 import { googleIamGraph } from "./graph.ts";
 import { GOOGLE_IAM_TYPES } from "./resource-types.ts";
 import { googleExposureRule } from "./rules/exposure.ts";
@@ -28,20 +29,24 @@ export const googleIam: Service = {
   types: GOOGLE_IAM_TYPES,
   model: {
     describe: (slot) => ({ object: describeObject(slot), what: describeBinding(slot) }),
-    requires: () => [],
+    requires: ({ on }) => (projectOfAccount(on) === undefined ? [] : [accountEntry(on)]),
     usualDefault: missingServiceAgent,
     affected: (entry) => ({ names: namesOfMember(bindingParts(entry).member) }),
   },
   permissions: googlePermissions,
   live: {
     // A project's policy bears on every bucket in it, so it is read whatever the operator's patterns are.
-    names: { namesOf: () => [], isAlwaysRead: () => true },
+    names: { ...BY_OBJECT_NAME, isAlwaysRead: ({ on }) => projectOfAccount(on) === undefined },
     reader: async () => (await import("./reader.ts")).reader,
     writer: NO_WRITER,
   },
   graph: googleIamGraph,
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
-  checks: { limits: [], listedAs: (slot) => bindingParts(slot).member },
+  checks: {
+    limits: [],
+    listedAs: (slot) => bindingParts(slot).member,
+    boundPrincipal: (entry) => bindingParts(entry).member,
+  },
   rules: [googleIamLockoutRule, googleExposureRule],
   drift: googleDrift,
   async export() {

@@ -11,7 +11,7 @@ export const PROJECT_ID: ReferenceTarget = {
   value: (target) => target.field("projectId") ?? target.externalName(),
 };
 
-const serviceAccountId: ReferenceTarget = {
+export const serviceAccountId: ReferenceTarget = {
   kind: "ServiceAccount",
   service: "cloudplatform",
   attribute: "serviceAccountId",

@@ -19,7 +19,6 @@ const RUNS_AS = /(^|_)(role|role_arn|iam_instance_profile|service_account|servic
 export function otherInputs(block: ResourceBlock): UnreadInput[] {
   const { configBlock } = block;
   if (configBlock.type !== "resource") return [];
-  if (configBlock.labels[0] === "google_service_account") return block.instances().map(recreatedInput);
   const isListed = classOf(configBlock.labels[0] ?? "") !== "unlisted";
   const { spelled, identities } = suspectFields(configBlock);
   const provisioners = configBlock.blocks.filter(({ type }) => type === "provisioner").flatMap(allArguments);
@@ -29,20 +28,6 @@ export function otherInputs(block: ResourceBlock): UnreadInput[] {
     const values = { ...instance.body.json(isListed ? spelled : undefined), commands };
     return [...heldInput(instance, values), ...(isListed ? runsAsInput(instance, identities) : [])];
   });
-}
-
-/** A service account that is made again under its old name has a new id, and its grants stay with the deleted one. */
-function recreatedInput(instance: ResourceInstance): UnreadInput {
-  const address = hashOf(instance.instanceKey.context.module.run.stableAddress(instance.address));
-  return {
-    ...unreadInputAt(instance, "recreated"),
-    id: `recreated ${hashOf([instance.places(), instance.given("account_id")])}`,
-    fingerprint: address,
-    onlyEdits: address,
-    values: null,
-    cause: "unsupported",
-    reason: `${code(withoutKeys(instance.address))} has a new address, so the service account is deleted and made again, and loses its grants. Add a ${code("moved")} block`,
-  };
 }
 
 function heldInput(instance: ResourceInstance, values: Record<string, Json>): UnreadInput[] {

@@ -3,6 +3,7 @@ import { bindingParts } from "../../model.ts";
 import { LEGACY_ROLES } from "../acl.ts";
 
 export const storageChecks: ServiceChecks = {
+  boundPrincipal: (entry) => (entry.kind === "bucket-binding" ? bindingParts(entry).member : undefined),
   limits: [
     countLimit("bucket-binding", "members in its bindings", 1500),
     {
