@@ -108,6 +108,8 @@ export interface ServiceGraph {
   holdings?(principal: Principal, view: GraphView): Grant[];
   /** The principals that apply the manifests. */
   actors?(context: RuleContext): Principal[];
+  /** For an ARN with wildcards: the same ARN for each resource that it matches and that has a policy among the entries. */
+  resourcesMatching?(pattern: string, entries: Iterable<Entry>): string[];
   /** The policy on the resource with this ARN, if the resource is this service's. */
   resourcePolicy?(arn: string, view: GraphView, callerAccount: string): ResourcePolicyEntry | undefined;
 }

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { ops, PULL_REQUEST } from "../plan/graph/manifests.ts";
-import { allow, arn, inline, role, trusts, trustsTokens } from "../rules/terraform.ts";
+import { allow, arn, bucketPolicy, inline, role, S3, trusts, trustsTokens } from "../rules/terraform.ts";
 import { latchkey } from "./shell.ts";
 
 const cwd = mkdtempSync(join(tmpdir(), "latchkey-graph-"));
@@ -14,7 +14,8 @@ writeFileSync(
     ops(trusts({ AWS: arn("role/preview") })) +
     role("reports") +
     inline("reports", "read", allow("s3:GetObject", "arn:aws:s3:::ledger/2026/*")) +
-    role("web"),
+    role("web") +
+    bucketPolicy(allow("s3:GetObject", `${S3}/*`, { Principal: { AWS: arn("role/web") } })),
 );
 const ask = (line) => latchkey(`${line} --offline --head . --account 123456789012`, { cwd });
 
@@ -29,6 +30,11 @@ test("who-can lists those with the access and those with a path to it", async ()
     ["any pull request of `example/shop`", 3],
   ]);
   expect(answers[1].path[0]).toMatchObject({ file: "main.tf", line: 20 });
+});
+
+test("who-can with a pattern reads the policies of the buckets that it matches", async () => {
+  const { out } = await ask("who-can s3:GetObject arn:aws:s3:::lo*/* --format json");
+  expect(JSON.parse(out).answers.map(({ principal }) => principal)).toContain("role `web`");
 });
 
 test("can lists whom a subject can act as, with the declaring lines", async () => {

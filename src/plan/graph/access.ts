@@ -1,4 +1,7 @@
 /** Who may make a request, directly or by a path. */
+
+import { unique } from "../../core/collections.ts";
+import type { Entry } from "../../core/entry.ts";
 import { code } from "../../core/text.ts";
 import { contains } from "../../policy/wildcard.ts";
 import type { AccessRequest, Edge, Grant, Principal } from "../../services/graph.ts";
@@ -12,6 +15,12 @@ export interface Access {
   readonly request: AccessRequest;
   readonly grant: Grant;
   readonly isCertain: boolean;
+}
+
+/** The request, then its part on each resource that it matches, since a resource's policy answers only for that resource. */
+export function withParts(request: AccessRequest, entries: Iterable<Entry>): AccessRequest[] {
+  const parts = SERVICES.flatMap(({ graph }) => graph.resourcesMatching?.(request.resource, entries) ?? []);
+  return unique([request.resource, ...parts]).map((resource) => ({ ...request, resource }));
 }
 
 /** The principal's shortest way to make any of the requests. A certain one comes first. */

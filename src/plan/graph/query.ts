@@ -13,7 +13,7 @@ import type { LiveState } from "../live/live-state.ts";
 import type { PlanOptions } from "../request.ts";
 import { Sensitivity } from "../sensitivity/sensitivity.ts";
 import { prepareSimulation, withLatestReads } from "../simulate/input.ts";
-import { isNamedBy } from "./access.ts";
+import { accessOf, isNamedBy, withParts } from "./access.ts";
 import { AccessGraph, isCertain } from "./access-graph.ts";
 import { accessSteps, declaredAt, type StepContext, stepOf } from "./steps.ts";
 
@@ -34,17 +34,20 @@ export type Question = (graph: AccessGraph, context: StepContext, accounts: read
 export function whoCan(request: AccessRequest): Question {
   return (graph, context, accounts) => {
     const principals = graph.principals(accounts);
-    const grants = new Map(principals.map((principal) => [principalKey(principal), graph.grant(principal, request)]));
+    const requests = withParts(request, graph.view.state);
+    const direct = new Map(
+      principals.map((principal) => [principalKey(principal), accessOf(graph, principal, requests, () => false)]),
+    );
     const reaching = (certain: boolean) =>
       graph.reachedFrom(
-        principals.filter((principal) => grants.get(principalKey(principal))?.isCertain === certain),
+        principals.filter((principal) => direct.get(principalKey(principal))?.isCertain === certain),
         principals,
       );
     const answers = [...reaching(true), ...reaching(false)].flatMap(({ principal, path }) => {
       const holder = path.at(-1)?.to ?? principal;
-      const grant = grants.get(principalKey(holder));
-      if (!grant || isAdministrator(principal)) return [];
-      const access = { path, holder, request, grant, isCertain: isCertain([...path, grant]) };
+      const own = direct.get(principalKey(holder));
+      if (!own || isAdministrator(principal)) return [];
+      const access = { ...own, path, isCertain: own.isCertain && isCertain(path) };
       return [{ principal, access }];
     });
     answers.sort((a, b) => Number(b.access.isCertain) - Number(a.access.isCertain));

@@ -14,6 +14,7 @@ import {
   isNamedBy,
   type OpenedEdge,
   pathSentence,
+  withParts,
 } from "../../plan/index.ts";
 import { type AccessRequest, type Edge, isAdministrator, type Principal, principalKey } from "../../services/graph.ts";
 import { unreadOnPaths } from "./unread-paths.ts";
@@ -30,8 +31,13 @@ function requestsOf({ actions, resource }: Guard): AccessRequest[] {
 
 const isUsable = (edge: Edge) => !edge.isDelegation;
 
-function findBreaches(diff: GraphDiff, guard: Guard): { opened: OpenedEdge[]; breaches: Breach[] } {
-  const requests = requestsOf(guard);
+function findBreaches(
+  context: RuleContext,
+  guard: Guard,
+): { diff: GraphDiff; opened: OpenedEdge[]; breaches: Breach[] } {
+  const entries = [...context.before, ...context.after];
+  const requests = requestsOf(guard).flatMap((request) => withParts(request, entries));
+  const diff = new GraphDiff(context, requests);
   const accessAfter = (principal: Principal) => accessOf(diff.after, principal, requests, isUsable);
   const isNew = ({ principal, access }: Breach) => {
     const former = accessOf(diff.before, principal, requests, isUsable);
@@ -70,6 +76,7 @@ function findBreaches(diff: GraphDiff, guard: Guard): { opened: OpenedEdge[]; br
     barred.filter(({ access }) => access.isCertain).map(({ principal }) => principalKey(principal)),
   );
   return {
+    diff,
     opened,
     breaches: barred.filter(({ access }) => !access.path.some(({ to }) => certain.has(principalKey(to)))),
   };
@@ -84,8 +91,7 @@ async function checkGuard(context: RuleContext, guard: Guard): Promise<RuleResul
     const reason = `The config's ${name} was not checked. ${unique(faults).join(" ")}`;
     return { undecided: [{ subject: `guard ${guard.name}`, cause, reason }] };
   }
-  const diff = new GraphDiff(context, requestsOf(guard));
-  const { opened, breaches } = findBreaches(diff, guard);
+  const { diff, opened, breaches } = findBreaches(context, guard);
   const allowed = guard.only.length > 0 ? `only ${listOf(guard.only.map(code))}` : "nobody";
   const results = breaches.map(({ principal, access, cause }): RuleResult<"guard"> => {
     const subject = `guard ${guard.name} ${principalKey(principal)}`;
@@ -106,11 +112,6 @@ async function checkGuard(context: RuleContext, guard: Guard): Promise<RuleResul
 
 export const guardsRule = defineRule({
   ids: ["guard"],
-  needs: (context) =>
-    context.guards.flatMap((guard) => {
-      const diff = new GraphDiff(context, requestsOf(guard));
-      findBreaches(diff, guard);
-      return diff.needs;
-    }),
+  needs: (context) => context.guards.flatMap((guard) => findBreaches(context, guard).diff.needs),
   check: async (context) => combined(await Promise.all(context.guards.map((guard) => checkGuard(context, guard)))),
 });

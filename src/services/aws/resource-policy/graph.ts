@@ -3,8 +3,8 @@ import { type Slot, splitObject } from "../../../core/entry.ts";
 import type { Kind } from "../../../core/kind.ts";
 import { isAwsAccount, regionalPlace, splitPlace } from "../../../core/places.ts";
 import { mayEqual } from "../../../core/symbol.ts";
-import { type Arn, parseArn } from "../../../policy/arn.ts";
-import { hasWildcard } from "../../../policy/wildcard.ts";
+import { type Arn, formatArn, parseArn } from "../../../policy/arn.ts";
+import { contains, hasWildcard } from "../../../policy/wildcard.ts";
 import { policyOf } from "../../documents.ts";
 import { NO_EDGES, principalKey, type ServiceGraph } from "../../graph.ts";
 import { namedIn } from "../iam/graph/assume.ts";
@@ -22,9 +22,9 @@ interface PolicyKind {
 }
 
 export function resourcePolicyGraph({ id, kind, objectType, mustAllow, nameInArn }: PolicyKind): ServiceGraph {
+  const typePrefix = new RegExp(`^${objectType}[/:]`);
   // `BUCKET/KEY`, `QUEUE` and `key/ID` all name their object first, after its type if they have that.
-  const nameIn = ({ resource }: Arn) =>
-    nameInArn?.(resource) ?? resource.replace(new RegExp(`^${objectType}[/:]`), "").split("/")[0] ?? "";
+  const nameIn = ({ resource }: Arn) => nameInArn?.(resource) ?? resource.replace(typePrefix, "").split("/")[0] ?? "";
   const isOn = (slot: Slot, arn: Arn | undefined) =>
     arn?.service === id &&
     splitObject(slot.on)[1] === nameIn(arn) &&
@@ -44,6 +44,23 @@ export function resourcePolicyGraph({ id, kind, objectType, mustAllow, nameInArn
     },
     principals: (view) =>
       view.entriesOf(kind).flatMap((entry) => namedIn({ ...entry, place: splitPlace(entry).account }, view)),
+    resourcesMatching(pattern, entries) {
+      const arn = parseArn(pattern);
+      if (arn?.service !== id || ![arn.region, arn.account, nameIn(arn)].some(hasWildcard)) return [];
+      const glob = nameIn(arn);
+      const prefix = typePrefix.exec(arn.resource)?.[0] ?? "";
+      const suffix = arn.resource.slice(prefix.length + glob.length);
+      // A final `*` also matches what lies in the resource, as `logs*` does `logs/KEY`.
+      const suffixes = suffix === "" && glob.endsWith("*") ? ["", "/*"] : [suffix];
+      const filled = (part: string, value = "") => (hasWildcard(part) && contains(part, value) ? value : part);
+      return [...entries]
+        .filter((entry) => entry.kind === kind && contains(glob, splitObject(entry.on)[1]))
+        .flatMap((entry) => {
+          const { account, region } = splitPlace(entry);
+          const placed = { ...arn, account: filled(arn.account, account), region: filled(arn.region, region) };
+          return suffixes.map((end) => formatArn({ ...placed, resource: prefix + splitObject(entry.on)[1] + end }));
+        });
+    },
     resourcePolicy(text, view, callerAccount) {
       const arn = parseArn(text);
       if (arn?.service !== id || hasWildcard(nameIn(arn))) return undefined;
