@@ -19,6 +19,8 @@ export interface Limit {
   readonly initial?: number;
   /** Where the account's own value is, and the amount up to which no account's can be reached, so it is not read. */
   readonly quota?: { slot(place: string): Slot; readonly readAbove: number };
+  /** How to get under it, where the usual advice does not fit. */
+  readonly advice?: string;
   /** Which entries of the kind count, if not all. */
   counts?(entry: Entry): boolean;
   /** For a limit that is not on the entry's own object: the entries that share it, and whose limit it is. */

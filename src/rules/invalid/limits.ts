@@ -60,7 +60,7 @@ function checkLimit(context: RuleContext, limit: Limit, { entry, cause }: Declar
     limit.measure === "size" ? documentName(entry) : describe(limit.sharedBy?.(entry).holder ?? entry).object;
   // The amount is part of the subject, so that growing further past a limit is a new finding and shrinking is not.
   const level = certain ? Math.max(amount, amountIn(context.before, limit, entry)) : "default";
-  const advice = isCount ? "Merge or remove some." : adviceOnSize(entry);
+  const advice = limit.advice ?? (isCount ? "Merge or remove some." : adviceOnSize(entry));
   return [
     {
       rule: isCount ? "quota" : "document-size",

@@ -75,3 +75,17 @@ test.each([
     kind("PolicyAttachment", { policyIdRef: { name: "a" }, targetId: ACCOUNT });
   expect(raised(await plan("", head, { actors }))).toEqual(expected);
 });
+
+test.each([
+  ["SERVICE_CONTROL_POLICY", 9_000, [], 0],
+  ["SERVICE_CONTROL_POLICY", 11_000, ["error document-size"], 0],
+  ["RESOURCE_CONTROL_POLICY", 4_000, [], 0],
+  ["RESOURCE_CONTROL_POLICY", 9_000, [], 1],
+  ["RESOURCE_CONTROL_POLICY", 11_000, ["error document-size"], 0],
+])("a %s of about %i characters", async (type, size, expected, unchecked) => {
+  const Resource = Array.from({ length: size / 50 }, (_, index) => `arn:aws:s3:::${String(index).padStart(34, "b")}`);
+  const Principal = type === "RESOURCE_CONTROL_POLICY" ? "*" : undefined;
+  const result = await plan("", policy({ Action: "s3:DeleteBucket", Resource, Principal }, type));
+  expect([raised(result), result.unchecked.length]).toEqual([expected, unchecked]);
+  expect(JSON.stringify(result.findings)).not.toContain("managed policy");
+});

@@ -27,7 +27,8 @@ const STORE_READS = ["describeGroup", "listGroupMemberships", "listGroups"] as c
 type Sso = Calls<SSOAdmin, (typeof SSO_READS)[number]>;
 type Store = Calls<Identitystore, (typeof STORE_READS)[number]>;
 
-const MISSING = ["ResourceNotFound"];
+/** Wraps the calls about one object only: around a listing of many, one that has gone would hide the rest. */
+const ifFound = async <T>(items: Promise<T[]>) => (await unless(["ResourceNotFound"], items)) ?? [];
 
 async function listed<Page extends { NextToken?: string }, Item>(
   load: (token: string | undefined) => Promise<Page>,
@@ -46,7 +47,7 @@ function assignment(
   return ssoEntry("sso-assignment", place, `permission-set/${found.PermissionSetArn}`, item);
 }
 
-async function readSet(sso: Sso, InstanceArn: string, PermissionSetArn: string, { kind, place }: Scope) {
+async function readParts(sso: Sso, InstanceArn: string, PermissionSetArn: string, { kind, place }: Scope) {
   const set = { InstanceArn, PermissionSetArn };
   const entry = (item: string[], value?: Entry["value"]) =>
     ssoEntry(kind, place, `permission-set/${PermissionSetArn}`, item, value);
@@ -63,7 +64,7 @@ async function readSet(sso: Sso, InstanceArn: string, PermissionSetArn: string, 
       const policy = found?.ManagedPolicyArn || (reference && customerPolicy(reference));
       return policy ? [entry([], policy)] : [];
     }
-    case "sso-policy": {
+    default: {
       const managed = await listed(
         (NextToken) => sso.listManagedPoliciesInPermissionSet({ ...set, NextToken }),
         (page) => page.AttachedManagedPolicies?.map(({ Arn = "" }) => Arn),
@@ -74,19 +75,22 @@ async function readSet(sso: Sso, InstanceArn: string, PermissionSetArn: string, 
       );
       return [...managed, ...own].map((policy) => entry([policy]));
     }
-    default: {
-      const accounts = await listed(
-        (NextToken) => sso.listAccountsForProvisionedPermissionSet({ ...set, NextToken }),
-        (page) => page.AccountIds,
-      );
-      return gather(accounts, (AccountId) =>
-        listed(
-          (NextToken) => sso.listAccountAssignments({ ...set, AccountId, NextToken }),
-          (page) => page.AccountAssignments?.map((found) => assignment(place, found)),
-        ),
-      );
-    }
   }
+}
+
+async function readSet(sso: Sso, InstanceArn: string, PermissionSetArn: string, scope: Scope): Promise<Entry[]> {
+  if (scope.kind !== "sso-assignment") return ifFound(readParts(sso, InstanceArn, PermissionSetArn, scope));
+  const set = { InstanceArn, PermissionSetArn };
+  const accounts = listed(
+    (NextToken) => sso.listAccountsForProvisionedPermissionSet({ ...set, NextToken }),
+    (page) => page.AccountIds,
+  );
+  return gather(await ifFound(accounts), (AccountId) =>
+    listed(
+      (NextToken) => sso.listAccountAssignments({ ...set, AccountId, NextToken }),
+      (page) => page.AccountAssignments?.map((found) => assignment(scope.place, found)),
+    ),
+  );
 }
 
 async function readGroups(store: Store, IdentityStoreId: string, { kind, place, on }: Scope): Promise<Entry[]> {
@@ -100,12 +104,14 @@ async function readGroups(store: Store, IdentityStoreId: string, { kind, place, 
   if (kind === "sso-group")
     return on === undefined
       ? all()
-      : [group(await store.describeGroup({ IdentityStoreId, GroupId: splitObject(on)[1] }))];
+      : ifFound(store.describeGroup({ IdentityStoreId, GroupId: splitObject(on)[1] }).then((found) => [group(found)]));
   return gather(on === undefined ? (await all()).map((found) => found.on) : [on], (one) =>
-    listed(
-      (NextToken) => store.listGroupMemberships({ IdentityStoreId, GroupId: splitObject(one)[1], NextToken }),
-      (page) =>
-        page.GroupMemberships?.map(({ MemberId }) => ssoEntry(kind, place, one, [`sso-user/${MemberId?.UserId}`])),
+    ifFound(
+      listed(
+        (NextToken) => store.listGroupMemberships({ IdentityStoreId, GroupId: splitObject(one)[1], NextToken }),
+        (page) =>
+          page.GroupMemberships?.map(({ MemberId }) => ssoEntry(kind, place, one, [`sso-user/${MemberId?.UserId}`])),
+      ),
     ),
   );
 }
@@ -141,21 +147,23 @@ function identityCenterReader(sso: Sso, reach: ReadContext["reach"], openStore: 
     if (kind === "sso-assignment" && item[0]) {
       const [type, PrincipalId] = splitObject(item[0]);
       const PrincipalType = type === "sso-user" ? "USER" : "GROUP";
-      return listed(
-        (NextToken) => sso.listAccountAssignmentsForPrincipal({ InstanceArn, PrincipalType, PrincipalId, NextToken }),
-        (page) => page.AccountAssignments?.map((found) => assignment(place, found)),
+      return ifFound(
+        listed(
+          (NextToken) => sso.listAccountAssignmentsForPrincipal({ InstanceArn, PrincipalType, PrincipalId, NextToken }),
+          (page) => page.AccountAssignments?.map((found) => assignment(place, found)),
+        ),
       );
     }
     const sets = await listed(
       (NextToken) => sso.listPermissionSets({ InstanceArn, NextToken }),
       (page) => page.PermissionSets,
     );
-    return gather(sets, async (arn) => (await unless(MISSING, readSet(sso, InstanceArn, arn, scope))) ?? []);
+    return gather(sets, (arn) => readSet(sso, InstanceArn, arn, scope));
   }
   return async (scope: Scope) => {
-    const entries = (await unless(MISSING, read(scope))) ?? [];
-    // A part of someone's assignments must not pass for all of them.
-    if (scope.kind === "sso-assignment" && !entries.every(reach.mayRead)) throw outsidePatterns();
+    const entries = await read(scope);
+    // A part of a listing must not pass for all of it.
+    if (!entries.every(reach.mayRead)) throw outsidePatterns();
     return entries;
   };
 }

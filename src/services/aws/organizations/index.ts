@@ -6,13 +6,15 @@ import { NO_EDGES } from "../../graph.ts";
 import { BY_OBJECT_NAME, NO_WRITER } from "../../live.ts";
 import { idByName, NO_LOOKUPS, REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
-import { organizationsModel } from "./model.ts";
+import { MAX_SIZE, organizationsModel } from "./model.ts";
 import { ORGANIZATIONS_TYPES } from "./resource-types.ts";
 import { controlPoliciesRule } from "./rules.ts";
 import { organizationsPermissions } from "./targets.ts";
 
 const ACCESS = { nature: "access", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE } as const;
 const CONTROL_POLICY = { ...ACCESS, document: policyDocument({ type: "identity" }), mandatory: true } as const;
+
+const SPLIT = "Shorten it, or move denies to a second policy with the same targets.";
 
 const KINDS = defineKinds("organizations", {
   "org-policy": { ...ACCESS, nature: "object" },
@@ -38,7 +40,9 @@ export const organizations: Service = {
   graph: NO_EDGES,
   operations: { ...REVIEW_ONLY, lookups: { ...NO_LOOKUPS, generatedName: idByName } },
   rules: [controlPoliciesRule],
-  checks: { limits: [sizeLimit("scp", 5_120), sizeLimit("rcp", 5_120)] },
+  checks: {
+    limits: [sizeLimit("scp", MAX_SIZE), sizeLimit("rcp", MAX_SIZE)].map((limit) => ({ ...limit, advice: SPLIT })),
+  },
   drift: RESOURCE_POLICY_DRIFT,
   export: "not exported",
   sandbox: "not run",

@@ -25,6 +25,10 @@ export const MANAGEMENT = "management account";
 export const SCP = "SERVICE_CONTROL_POLICY";
 export const RCP = "RESOURCE_CONTROL_POLICY";
 
+/** The size limit of an SCP, which AWS doubled in May 2026. An RCP had the same limit until then, and may have kept it. */
+export const MAX_SIZE = 10_240;
+export const SAFE_RCP_SIZE = 5_120;
+
 export const idOf = ({ on }: Pick<Slot, "on">) => splitObject(on)[1];
 
 export function policySlot(kind: Kind, place: string, id: string): Slot {

@@ -5,7 +5,7 @@ import { allPages, gather, onDemand, shared } from "../../connection/requests.ts
 import { OutOfReach, outsidePatterns, unless } from "../../failure.ts";
 import type { Calls } from "../calls.ts";
 import { awsReader, type ReadContext } from "../live.ts";
-import { attachment, contentEntry, idOf, isRoot, MANAGEMENT, policySlot, RCP, SCP, targetSlot } from "./model.ts";
+import { attachment, contentEntry, idOf, isRoot, MANAGEMENT, policySlot, SCP, targetSlot } from "./model.ts";
 
 const READS = [
   "describeOrganization",
@@ -16,6 +16,7 @@ const READS = [
   "listTargetsForPolicy",
 ] as const;
 
+const sdk = () => import("@aws-sdk/client-organizations");
 const next = (page: { NextToken?: string }) => page.NextToken;
 
 function organizationsReader(api: Calls<Organizations, (typeof READS)[number]>, { place, reach }: ReadContext) {
@@ -31,18 +32,26 @@ function organizationsReader(api: Calls<Organizations, (typeof READS)[number]>, 
     ];
   });
 
-  /** Only control policies are listed. One of another type is read by its id. */
-  const controlPolicies = (TargetId?: string) =>
-    gather([SCP, RCP] as const, async (Filter) => {
-      const pages = await allPages(
+  /** AWS lists one type at a time. All are asked for, since a policy that is left out would count as absent. */
+  const policies = async (TargetId?: string) =>
+    gather(Object.values((await sdk()).PolicyType), async (Filter) => {
+      const listing = allPages(
         (NextToken) =>
           TargetId
             ? api.listPoliciesForTarget({ TargetId, Filter, NextToken })
             : api.listPolicies({ Filter, NextToken }),
         next,
       );
+      // Not every partition has every type.
+      const pages = (await unless(Filter === SCP ? [] : ["InvalidInput"], listing)) ?? [];
       return pages.flatMap(({ Policies = [] }) => Policies);
     });
+
+  /** A part of a listing must not pass for all of it. */
+  function whole(entries: Entry[]): Entry[] {
+    if (!entries.every(reach.mayRead)) throw outsidePatterns();
+    return entries;
+  }
 
   const attachments = shared(async (PolicyId) => {
     const listing = allPages((NextToken) => api.listTargetsForPolicy({ PolicyId, NextToken }), next);
@@ -61,19 +70,16 @@ function organizationsReader(api: Calls<Organizations, (typeof READS)[number]>, 
   return async ({ kind, on, item: [policyId] }: Scope): Promise<Entry[]> => {
     if (kind === "org-attachment" && policyId) {
       const found = await attachments(policyId);
-      // A part of a policy's targets must not pass for all of them.
-      if (on === undefined && !found.every(reach.mayRead)) throw outsidePatterns();
-      return found;
+      return on === undefined ? whole(found) : found;
     }
     if (on === undefined) {
       if (kind !== "org-policy") throw new OutOfReach("offline-only", "Latchkey does not list a whole organization");
-      return (await controlPolicies()).map(({ Id = "", Name = "" }) => ({
-        ...policySlot(kind, place, Id),
-        value: Name,
-      }));
+      return whole(
+        (await policies()).map(({ Id = "", Name = "" }) => ({ ...policySlot(kind, place, Id), value: Name })),
+      );
     }
     const id = idOf({ on });
-    if (kind === "org-attachment") return (await controlPolicies(id)).map(({ Id = "" }) => attachment(place, id, Id));
+    if (kind === "org-attachment") return (await policies(id)).map(({ Id = "" }) => attachment(place, id, Id));
     if (kind !== "org-ancestors") return policy(id);
     return [{ ...targetSlot(kind, place, id), value: id === (await management()) ? MANAGEMENT : await ancestors(id) }];
   };
@@ -83,7 +89,7 @@ export const reader = awsReader(
   {
     prefix: "organizations",
     calls: READS,
-    client: async (settings) => new (await import("@aws-sdk/client-organizations")).Organizations(settings),
+    client: async (settings) => new (await sdk()).Organizations(settings),
   },
   organizationsReader,
 );

@@ -11,10 +11,21 @@ import { parseArn } from "../../../policy/arn.ts";
 import { canonicalStatement } from "../../../policy/document.ts";
 import { matchesRequest } from "../../../policy/evaluate.ts";
 import { any, type Tristate, toTristate } from "../../../policy/tristate.ts";
+import { documentSize } from "../../../policy/validate.ts";
 import { policyOf } from "../../documents.ts";
 import { objectName } from "../../naming.ts";
 import { type AwsActor, applies, awsActors, jobOf } from "../iam/actors.ts";
-import { attachmentsOf, contentOf, idOf, isRoot, MANAGEMENT, policySlot, targetSlot } from "./model.ts";
+import {
+  attachmentsOf,
+  contentOf,
+  idOf,
+  isRoot,
+  MANAGEMENT,
+  MAX_SIZE,
+  policySlot,
+  SAFE_RCP_SIZE,
+  targetSlot,
+} from "./model.ts";
 import { type AlteredTarget, alteredTargets, documentsOn, isContent } from "./targets.ts";
 
 /** These types of policy have no say in access. */
@@ -129,7 +140,17 @@ function doubts(context: RuleContext, altered: readonly AlteredTarget[]): Undeci
       cause,
       reason: `${capitalise(context.phrase([slot]))} changes, and what it is attached to is not known. Review it by hand.`,
     }));
-  return [...onTargets, ...unplaced];
+  const large = context.writes
+    .filter(({ slot, after }) => {
+      const size = slot.kind === "rcp" && after ? documentSize(after.value) : 0;
+      return size > SAFE_RCP_SIZE && size <= MAX_SIZE;
+    })
+    .map(({ slot, cause }) => ({
+      subject: `${keyOf(slot)} size`,
+      cause,
+      reason: `${capitalise(context.phrase([slot]))} has over ${SAFE_RCP_SIZE} characters, which AWS may refuse in a resource control policy. Check the quota, or shorten it.`,
+    }));
+  return [...onTargets, ...unplaced, ...large];
 }
 
 function needs(context: RuleContext): Scope[] {
