@@ -6,7 +6,7 @@ import type { Cause, RuleContext, Write } from "../../core/rule.ts";
 import { acceptedWrites } from "../../services/documents.ts";
 import { type AccessRequest, type Edge, type Grant, type Principal, principalKey } from "../../services/graph.ts";
 import { serviceOf } from "../../services/index.ts";
-import { AccessGraph } from "./access-graph.ts";
+import { AccessGraph, GraphLimitError } from "./access-graph.ts";
 
 export interface OpenedEdge {
   readonly edge: Edge;
@@ -23,6 +23,9 @@ export interface Widened {
   readonly isAdoption?: boolean;
 }
 
+/** Roles that may all pass each other have as many edges as the square of their number. */
+const MAX_EDGES = 60_000;
+
 export class GraphDiff {
   readonly before: AccessGraph;
   readonly after: AccessGraph;
@@ -35,8 +38,8 @@ export class GraphDiff {
     const writes = lastWrites(acceptedWrites(context));
     this.#writes = new Map(writes.map((write) => [keyOf(write.slot), write]));
     const isNew = (object: Slot) => this.#writes.has(keyOf(object)) && !context.before.get(object);
-    this.before = new AccessGraph(context.before, isNew);
-    this.after = new AccessGraph(context.after, isNew);
+    this.before = new AccessGraph(context.before, isNew, MAX_EDGES);
+    this.after = new AccessGraph(context.after, isNew, MAX_EDGES);
     const change = { context, before: this.before.view, after: this.after.view, guarded };
     const openings = writes.flatMap((write) =>
       serviceOf(write.slot)
@@ -60,6 +63,21 @@ export class GraphDiff {
   get needs(): Scope[] {
     const graphs = [this.before, this.after];
     return graphs.flatMap((graph) => [...graph.needs, ...(this.#hasOpened ? graph.needsToFollow : [])]);
+  }
+
+  /** What `search` finds, or undefined if it meets too many edges. */
+  withinLimit<T>(search: () => T): T | undefined {
+    try {
+      return search();
+    } catch (error) {
+      if (error instanceof GraphLimitError) return undefined;
+      throw error;
+    }
+  }
+
+  /** The first write that may have opened an edge. */
+  get firstCause(): Cause | undefined {
+    return (this.widened[0] ?? this.#entered[0])?.write.cause;
   }
 
   /** A whole account is searched for new ways into a principal only if that principal `matters`. */

@@ -18,7 +18,7 @@ import {
 } from "../../plan/index.ts";
 import { type Edge, isAdministrator, type Principal, principalKey } from "../../services/graph.ts";
 import { SERVICES } from "../../services/index.ts";
-import { unreadOnPaths } from "./unread-paths.ts";
+import { tooManyPaths, unreadOnPaths } from "./unread-paths.ts";
 
 interface Escalation {
   readonly opened: OpenedEdge;
@@ -32,24 +32,26 @@ function findEscalations(diff: GraphDiff): { opened: OpenedEdge[]; escalations: 
     edge.hasOwnRule === true &&
     !diff.before.edgesFrom(edge.from).some((old) => old.isCertain === edge.isCertain && edgeKey(old) === edgeKey(edge));
   const tails = new Map<string, Reached[]>();
+  const follow = (starts: readonly Principal[]) => {
+    const fresh = starts.filter((start) => !tails.has(principalKey(start)));
+    for (const [key, ends] of diff.after.endsReached(fresh, isAdministrator, (edge) => !isNewlyReported(edge)))
+      tails.set(key, ends);
+  };
   const administratorsFrom = (start: Principal) => {
-    const found =
-      tails.get(principalKey(start)) ??
-      diff.after.reach(start, (edge) => !isNewlyReported(edge)).filter(({ principal }) => isAdministrator(principal));
-    tails.set(principalKey(start), found);
-    return found;
+    if (!tails.has(principalKey(start))) follow([start]);
+    return tails.get(principalKey(start)) ?? [];
   };
   const opened = diff.openedEdges((principal) => administratorsFrom(principal).length > 0);
-  const found = opened
-    .filter(({ edge }) => !edge.hasOwnRule)
-    .flatMap((open) =>
-      administratorsFrom(open.edge.to).map(({ principal, path }) => ({
-        opened: open,
-        administrator: principal,
-        path: [open.edge, ...path],
-        isCertain: open.isCertain && isCertain(path),
-      })),
-    );
+  const followed = opened.filter(({ edge }) => !edge.hasOwnRule);
+  follow(followed.map(({ edge }) => edge.to));
+  const found = followed.flatMap((open) =>
+    administratorsFrom(open.edge.to).map(({ principal, path }) => ({
+      opened: open,
+      administrator: principal,
+      path: [open.edge, ...path],
+      isCertain: open.isCertain && isCertain(path),
+    })),
+  );
   found.sort((a, b) => Number(b.isCertain) - Number(a.isCertain) || a.path.length - b.path.length);
   const unreported = uniqueBy(found, subjectOf).filter(({ path, administrator }) =>
     isNewAndUnreported(diff, path, administrator),
@@ -140,14 +142,15 @@ function undecidedOf(context: RuleContext, escalation: Escalation): Undecided {
   };
 }
 
-function checkEscalation(context: RuleContext): RuleResult<"escalation"> {
-  const diff = new GraphDiff(context);
+const SOUGHT = "paths to administrator";
+
+function checkEscalation(context: RuleContext, diff: GraphDiff): RuleResult<"escalation"> {
   const { opened, escalations } = findEscalations(diff);
   const isBroad = ({ path }: Escalation) => Number(path[0]?.from.isBroad === true);
   const certain = escalations.filter((escalation) => escalation.isCertain).sort((a, b) => isBroad(b) - isBroad(a));
   const raised = new Set(certain.map(({ opened }) => opened.cause.resource));
   const uncertain = escalations.filter(({ opened }) => !raised.has(opened.cause.resource));
-  const unread = certain.length === 0 ? unreadOnPaths(context, diff, opened, "paths to administrator") : {};
+  const unread = certain.length === 0 ? unreadOnPaths(context, diff, opened, SOUGHT) : {};
   const actors = new Set(SERVICES.flatMap(({ graph }) => graph.actors?.(context) ?? []).map(principalKey));
   return {
     violations: certain.map((escalation) => violationOf(context, diff, escalation, actors)),
@@ -163,8 +166,11 @@ export const escalationRule = defineRule({
   ids: ["escalation"],
   needs(context) {
     const diff = new GraphDiff(context);
-    findEscalations(diff);
+    diff.withinLimit(() => findEscalations(diff));
     return diff.needs;
   },
-  check: checkEscalation,
+  check(context) {
+    const diff = new GraphDiff(context);
+    return diff.withinLimit(() => checkEscalation(context, diff)) ?? tooManyPaths(diff, SOUGHT);
+  },
 });

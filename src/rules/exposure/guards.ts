@@ -17,7 +17,7 @@ import {
   withParts,
 } from "../../plan/index.ts";
 import { type AccessRequest, type Edge, isAdministrator, type Principal, principalKey } from "../../services/graph.ts";
-import { unreadOnPaths } from "./unread-paths.ts";
+import { tooManyPaths, unreadOnPaths } from "./unread-paths.ts";
 
 interface Breach {
   readonly principal: Principal;
@@ -31,13 +31,20 @@ function requestsOf({ actions, resource }: Guard): AccessRequest[] {
 
 const isUsable = (edge: Edge) => !edge.isDelegation;
 
-function findBreaches(
-  context: RuleContext,
-  guard: Guard,
-): { diff: GraphDiff; opened: OpenedEdge[]; breaches: Breach[] } {
+interface Found {
+  readonly opened: OpenedEdge[];
+  readonly breaches: Breach[];
+}
+
+/** `found` is undefined where the graph is too large to search. */
+function search(context: RuleContext, guard: Guard): { diff: GraphDiff; found: Found | undefined } {
   const entries = [...context.before, ...context.after];
   const requests = requestsOf(guard).flatMap((request) => withParts(request, entries));
   const diff = new GraphDiff(context, requests);
+  return { diff, found: diff.withinLimit(() => findBreaches(diff, guard, requests)) };
+}
+
+function findBreaches(diff: GraphDiff, guard: Guard, requests: readonly AccessRequest[]): Found {
   const accessAfter = (principal: Principal) => accessOf(diff.after, principal, requests, isUsable);
   const isNew = ({ principal, access }: Breach) => {
     const former = accessOf(diff.before, principal, requests, isUsable);
@@ -76,7 +83,6 @@ function findBreaches(
     barred.filter(({ access }) => access.isCertain).map(({ principal }) => principalKey(principal)),
   );
   return {
-    diff,
     opened,
     breaches: barred.filter(({ access }) => !access.path.some(({ to }) => certain.has(principalKey(to)))),
   };
@@ -91,7 +97,9 @@ async function checkGuard(context: RuleContext, guard: Guard): Promise<RuleResul
     const reason = `The config's ${name} was not checked. ${unique(faults).join(" ")}`;
     return { undecided: [{ subject: `guard ${guard.name}`, cause, reason }] };
   }
-  const { diff, opened, breaches } = findBreaches(context, guard);
+  const { diff, found } = search(context, guard);
+  if (!found) return tooManyPaths(diff, `paths past ${name}`);
+  const { opened, breaches } = found;
   const allowed = guard.only.length > 0 ? `only ${listOf(guard.only.map(code))}` : "nobody";
   const results = breaches.map(({ principal, access, cause }): RuleResult<"guard"> => {
     const subject = `guard ${guard.name} ${principalKey(principal)}`;
@@ -112,6 +120,6 @@ async function checkGuard(context: RuleContext, guard: Guard): Promise<RuleResul
 
 export const guardsRule = defineRule({
   ids: ["guard"],
-  needs: (context) => context.guards.flatMap((guard) => findBreaches(context, guard).diff.needs),
+  needs: (context) => context.guards.flatMap((guard) => search(context, guard).diff.needs),
   check: async (context) => combined(await Promise.all(context.guards.map((guard) => checkGuard(context, guard)))),
 });

@@ -1,6 +1,12 @@
 import type { RuleContext, RuleResult } from "../../core/rule.ts";
 import type { GraphDiff, OpenedEdge } from "../../plan/index.ts";
 
+/** For a search that passed the graph's limit. */
+export function tooManyPaths({ firstCause: cause }: GraphDiff, sought: string): RuleResult<never> {
+  const reason = `So many principals can act as each other that the search for ${sought} was given up. Narrow the wildcard that links them, such as \`iam:PassRole\` on \`*\`, or review this by hand.`;
+  return cause ? { undecided: [{ subject: sought, cause, reason }] } : {};
+}
+
 /** What a search of the graph that found nothing could not see. `sought` is plural: "paths to administrator". */
 export function unreadOnPaths(
   context: RuleContext,

@@ -271,3 +271,20 @@ describe("live", () => {
     expect(verdictOf(await planOf(ci(), ci(assuming), { cloud }))).toEqual(["unchecked"]);
   });
 });
+
+describe("roles that may all pass each other", () => {
+  const fleet = (count, ...statements) =>
+    tf("aws_iam_role", "fleet", { count, name: "fleet-${count.index}", assume_role_policy: document(LAMBDA) }) +
+    policy("shared", allow("iam:PassRole"), ...statements) +
+    tf("aws_iam_role_policy_attachment", "fleet", {
+      count,
+      role: "${aws_iam_role.fleet[count.index].name}",
+      policy_arn: "${aws_iam_policy.shared.arn}",
+    });
+
+  verdicts({}, [
+    ["are silent where none is an administrator", fleet(20), fleet(20, FUNCTIONS)],
+    ["are one finding", ops(LAMBDA) + fleet(20), ops(LAMBDA) + fleet(20, FUNCTIONS), RAISED, "and 19 more"],
+    ["are unchecked past the limit on edges", fleet(250), fleet(250, FUNCTIONS), "unchecked"],
+  ]);
+});
