@@ -191,6 +191,14 @@ describe("a bucket or key policy", () => {
   const app = role("app");
   const [lost, possible] = ["error resource-policy-lockout", "warning resource-policy-lockout"];
 
+  verdicts({}, [
+    ["shuts out an unknown actor by a deny to everyone", app, app + everyone("s3:*", [S3, `${S3}/*`]), lost],
+    ["shuts out an unknown actor if nobody may replace it", key(OWN_KEY), key(only(arn("root"), "kms:Decrypt")), lost],
+    ["may exempt an unknown actor", app, app + unless("ArnNotLike", "aws:PrincipalArn", arn("role/app"))],
+    ["may deny an unknown actor the objects", app, app + everyone("s3:*", `${S3}/*`)],
+    ["may allow an unknown actor the key", key(OWN_KEY), key(only(DEPLOYER, "kms:Put*"))],
+  ]);
+
   verdicts(asDeployer, [
     [
       "shuts out an actor that a deny does not exempt",

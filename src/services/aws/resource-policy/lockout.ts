@@ -17,7 +17,7 @@ import { parseArn } from "../../../policy/arn.ts";
 import { findConditionKey } from "../../../policy/condition-keys.ts";
 import { holdsWithoutKey } from "../../../policy/conditions.ts";
 import { type Condition, type Policy, parsePolicy } from "../../../policy/document.ts";
-import { matchesRequest, type Request } from "../../../policy/evaluate.ts";
+import { matchesRequest, namesAction, type Request } from "../../../policy/evaluate.ts";
 import { all, not, type Tristate } from "../../../policy/tristate.ts";
 import { acceptedWrites } from "../../documents.ts";
 import { lockoutSeverity } from "../../lockouts.ts";
@@ -64,12 +64,44 @@ async function checkPolicies(context: RuleContext, management: PolicyManagement)
     lastWrites(writes).flatMap(({ slot, cause }) => {
       const entry = context.after.get(slot);
       if (!entry) return [];
-      return actors
-        .filter((actor) => applies(actor, cause))
-        .map((actor) => checkActorKeepsAccess(context, management, actor, { entry, cause }));
+      const applying = actors.filter((actor) => applies(actor, cause));
+      if (applying.length === 0) return [checkSomeoneKeepsAccess(context, management, { entry, cause })];
+      return applying.map((actor) => checkActorKeepsAccess(context, management, actor, { entry, cause }));
     }),
   );
   return combined(results);
+}
+
+/** A policy that nobody may replace is a lockout whoever the actor is. */
+async function checkSomeoneKeepsAccess(
+  context: RuleContext,
+  management: PolicyManagement,
+  { entry, cause }: Declared,
+): Promise<RuleResult<typeof ID>> {
+  const previous = context.before.get(entry);
+  const why = whyNobodyWrites(management, entry);
+  if (!why || (previous && whyNobodyWrites(management, previous))) return {};
+  const title = `${capitalise(documentName(entry))} shuts out whoever applies these manifests`;
+  const detail = `${why} ${management.recovery}`;
+  return { violations: [{ rule: ID, subject: objectKey(entry), cause, title, detail }] };
+}
+
+function whyNobodyWrites({ write, needsAllow, arn }: PolicyManagement, entry: Entry): string | undefined {
+  const { statements, opaque } = parsePolicy(entry.value);
+  const allows = statements.some((s) => s.effect !== "Deny" && namesAction(s, write) !== "no");
+  if (needsAllow && !allows && statements.length > 0 && opaque.length === 0)
+    return `It gives ${code(write)} to nobody.`;
+  const { account, region = "" } = splitPlace(entry);
+  const own = ["*", arn(entry, { partition: "aws", account, region })];
+  const deniesAll = statements.some(
+    (s) =>
+      s.effect === "Deny" &&
+      s.conditions.length === 0 &&
+      s.principals?.AWS?.includes("*") &&
+      s.resources?.some((resource) => own.includes(resource)) &&
+      namesAction(s, write) === "yes",
+  );
+  return deniesAll ? `It denies ${code(write)} to everyone.` : undefined;
 }
 
 function requestsOf(management: PolicyManagement, { arn: caller }: AwsActor, { entry, cause }: Declared): Request[] {
