@@ -77,14 +77,14 @@ export function parseYaml(text: string): YamlDocument[] {
   }
 }
 
+const SPECIAL_SPACE = "a non-breaking or other special space stands for a plain one";
+const SPECIAL_INDENT = /^[ \n]?[\u00A0\u2000-\u200A\u202F\u3000]/;
+
 /** What editors, chats and merges leave in a file. The parser trips on these some lines later, and names something else. */
 const PASTING_FAULTS: readonly (readonly [pattern: RegExp, reason: string, anywhere?: true])[] = [
   [/^(?=<{7} |>{7} )/, "a merge conflict marker is left in the file", true],
   [/^(?=```|~~~)/, "a Markdown code fence is left in the file", true],
-  [
-    /^[ -]*(?:[\w./"'-]+:)?(?=[\u00A0\u2000-\u200A\u202F\u3000])/,
-    "a non-breaking or other special space stands for a plain one",
-  ],
+  [/^[ -]*(?:[\w./"'-]+:)?(?=[\u00A0\u2000-\u200A\u202F\u3000])/, SPECIAL_SPACE],
   [/^ *(?=[\u200B-\u200D\u2060\uFEFF])/, "an invisible character starts the line"],
   [/^ *(?=\t\s*[^\s#])/, "a tab indents the line, and YAML allows only spaces"],
 ];
@@ -166,6 +166,10 @@ function outline(events: readonly Event[], source: string): Lines[] {
     } else {
       let node: Outline;
       if (event.type === EVENT_ID.SCALAR) {
+        const isKey = open.at(-1)?.type === EVENT_ID.MAPPING && open.at(-1)?.key === undefined;
+        // YAML takes such a space for part of the key, so the line would quietly move to another level.
+        if (isKey && SPECIAL_INDENT.test(source.slice(Math.max(0, event.valueStart - 1), event.valueStart + 1)))
+          YAMLException.throwAt(source, event.valueStart, SPECIAL_SPACE);
         const written = source.slice(event.valueStart, event.valueEnd).trimEnd().length;
         const line = lineOf(event.valueStart);
         const endLine = lineOf(event.valueStart + written - 1);

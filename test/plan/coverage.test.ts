@@ -41,6 +41,7 @@ describe("a changed value that nothing reads", () => {
     if (after !== "*") expect(reason).toContain(`now names \`${after}\``);
   });
 
+  const step = (version, name) => `steps:\n- uses: a/sign-in@${version}\n  with:\n    role-to-assume: ${ROLE}${name}\n`;
   const awsAuth = `- rolearn: ${ROLE}ci\n  groups: [§]\n`;
   const lambda = 'resource "aws_lambda_function" "f" {\nfunction_name = "f"\n§\n}\n';
   const container = `resource "aws_media_store_container" "c" {\nname = "c"\n§\n}\nresource "${UNSUPPORTED.terraform}" "p" { container_name = "c" }`;
@@ -67,6 +68,8 @@ describe("a changed value that nothing reads", () => {
       0,
     ],
     ["an image", { "a.yaml": "image: 111122223333.dkr.ecr.eu-west-1.amazonaws.com/a:§" }, "1", "2", 0],
+    ["the version of a workflow's step", { "a.yml": step("§", "ci") }, "v3", "v4", 0],
+    ["the role of a workflow's step", { "a.yml": step("v3", "§") }, "ci", "ops", 1],
     ["prose", { "README.md": "Needs §" }, "s3:GetObject", "s3:*", 0],
   ])("%s", async (_, files, before, after, count) => {
     expect(await reasons(files, before, after)).toHaveLength(count);
@@ -102,6 +105,7 @@ describe("a changed value that nothing reads", () => {
 it.each([
   ["```yaml\na: 1\nb: 2\n```\n", "line 1, column 1: a Markdown code fence"],
   ["a:\n  b: 1\n\u00a0\u00a0c:\n    d: 1\n  e: 2\n", "line 3, column 1: a non-breaking"],
+  ["a:\n  b: 1\n\u00a0\u00a0c: 1\n", "line 3, column 1: a non-breaking"],
   ["a:\n\tb: 1\n", "line 2, column 1: a tab"],
   ["a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> x\n", "line 2, column 1: a merge conflict marker"],
 ])("a YAML error in %j names its cause", (text, message) => {

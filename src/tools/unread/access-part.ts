@@ -175,6 +175,13 @@ function embeddedIn(text: string): Json | undefined {
   }
 }
 
+/** The role that a workflow's step signs in `with` says nothing about the job's other steps. */
+function holdsPrincipal({ key, items = [], terms }: Node): boolean {
+  const count = (found: readonly Found[]) => found.filter(({ kind }) => kind === "principal").length;
+  const inputs = items.flatMap((step) => step.members?.filter((m) => m.key === "with") ?? []);
+  return count(terms) > (key === "steps" ? count(inputs.flatMap((input) => input.terms)) : 0);
+}
+
 /** What is kept of a node: its terms, and with `isNear` all else that is not operational. */
 function cut(node: Node, isNear: boolean): Json | undefined {
   const keepsAll = isNear && !OPERATIONAL.test(node.key);
@@ -184,7 +191,7 @@ function cut(node: Node, isNear: boolean): Json | undefined {
     return items.length === 1 ? items[0] : items.map(stableJson).sort();
   }
   if (!node.members) return node.leaf;
-  const namesPrincipal = (member: Node) => !member.members && member.terms.some(({ kind }) => kind === "principal");
+  const namesPrincipal = (member: Node) => !member.members && holdsPrincipal(member);
   const isAboutPrincipal = !UNRELATED.test(node.key) && node.members.some(namesPrincipal);
   const members = node.members.map((member) => {
     const isKept = keepsAll || isAboutPrincipal || termsIn(member.key).length > 0;
