@@ -40,6 +40,9 @@ describe("a guard on a bucket", () => {
   );
   verdicts(guarding(), [
     ["is broken directly", web(), web(READ), BROKEN, "Role `web` gets `s3:GetObject`"],
+    ["is broken by the right to replace its policy", web(), web(allow("s3:PutBucketPolicy", S3)), BROKEN],
+    ["is kept by a deny of the writer's own", web(), web(allow("s3:PutBucketPolicy", S3), deny("s3:GetObject"))],
+    ["is kept by the right to another's policy", web(), web(allow("s3:PutBucketPolicy", `${S3}-old`))],
     ["is broken by wildcards", web(), web(allow("s3:Get*")), BROKEN],
     ["is broken for part of the bucket", web(), web(allow("s3:GetObject", `${S3}/2026/*`)), BROKEN],
     ["is broken by a pattern that overlaps it", web(), web(allow("s3:GetObject", "arn:aws:s3:::*/public/*")), BROKEN],

@@ -22,6 +22,8 @@ import { admitsOutsider, decideWith } from "./assume.ts";
 import { about, callerOf, commercial, type Decision } from "./caller.ts";
 import { accountAdministrator, accountPrincipal, isCallers, policyName, slotOfPrincipal } from "./principals.ts";
 
+const REPLACE_POLICY = "s3:PutBucketPolicy";
+
 function isAwsRequest({ action, resource }: AccessRequest): boolean {
   return action.includes(":") && (resource === "*" || parseArn(resource) !== undefined);
 }
@@ -63,7 +65,25 @@ function probesOf(request: AccessRequest, policies: readonly Policy[]): AccessRe
 
 const spansAccounts = perView((view) => new Set(view.entriesOf("role").map(({ place }) => place)).size > 1);
 
+/** Whoever may replace a bucket's policy can allow itself the rest. */
+export function meansTo({ action, resource }: AccessRequest): AccessRequest | undefined {
+  const bucket = /^arn:[^:]+:s3:::[^/]+/.exec(resource)?.[0];
+  return bucket && action !== REPLACE_POLICY ? { action: REPLACE_POLICY, resource: bucket } : undefined;
+}
+
 export function iamGrants(principal: Principal, request: AccessRequest, view: GraphView): Grant[] {
+  const direct = directGrants(principal, request, view);
+  const [means, slot] = [meansTo(request), slotOfPrincipal(principal)];
+  if (!means || !slot || direct.some(({ isCertain }) => isCertain)) return direct;
+  const caller = callerOf(view, principal, slot);
+  if (caller.allowing(means.action).length === 0) return direct;
+  const wanted = caller.request(request.action, request.resource);
+  if (caller.isDenied(wanted) === "yes" || caller.isWithinBoundary(wanted) === "no") return direct;
+  const describe = () => `can use ${code(means.action)} to allow itself ${code(request.action)}`;
+  return [...direct, ...directGrants(principal, means, view).map((grant) => ({ ...grant, describe }))];
+}
+
+function directGrants(principal: Principal, request: AccessRequest, view: GraphView): Grant[] {
   const slot = slotOfPrincipal(principal);
   const isAdministrator = principalKey(principal) === principalKey(accountAdministrator(principal.place));
   if (!isAwsRequest(request) || !(slot || isAdministrator || isCallers(principal))) return [];

@@ -17,6 +17,7 @@ import { holdersScope, objectSlot } from "../model.ts";
 import { powerOf } from "../powers.ts";
 import { namedIn, trustSlot } from "./assume.ts";
 import { about, documentScopes } from "./caller.ts";
+import { meansTo } from "./grants.ts";
 import { iamPrincipal, isCallers } from "./principals.ts";
 import { REWRITE_POLICY, TECHNIQUE_ACTIONS } from "./techniques.ts";
 
@@ -120,8 +121,9 @@ function allowsMore(
     const hasNew = (these: string[], those: string[]) => these.some((text) => !those.includes(text));
     return hasNew(texts(after, "Allow"), texts(before, "Allow")) || hasNew(texts(before, "Deny"), texts(after, "Deny"));
   };
+  const sought = guarded.flatMap((request) => [request, meansTo(request) ?? []].flat());
   const touches = ({ actions = ["*"] }: Statement) =>
-    actions.some((pattern) => guarded.some(({ action }) => mayOverlap(lowerCase(pattern), lowerCase(action))));
+    actions.some((pattern) => sought.some(({ action }) => mayOverlap(lowerCase(pattern), lowerCase(action))));
   return (
     TECHNIQUE_ACTIONS.some((action) => differ((policy) => about(policy, action, account).statements)) ||
     differ(({ statements }) => statements.filter(touches)) ||
