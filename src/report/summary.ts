@@ -165,6 +165,12 @@ function draftOf(
       }
       case "grant":
         return grantCells(change, isGain);
+      case "restricted-by-setting":
+        return {
+          ...plainCells(isGain ? "turns off" : "turns on", [describeName(change.name, "a setting")]),
+          on: ["its public access block"],
+          risk: 3.5,
+        };
       default:
         return { ...plainCells(isGain ? "gains" : "loses", describePermission(change)), risk: 3.5 };
     }
@@ -255,7 +261,9 @@ function managedCells(parts: readonly ActionsPermission[], isGain: boolean, name
 
 function assumeCells(permission: AssumePermission, isGain: boolean, namer: Namer): Cells {
   const [first, ...others] = permission.allows ?? [];
-  const power = first ? `, which ${describePower(first, namer)}${others.length > 0 ? " and more" : ""}` : "";
+  const viaOf = (part: NamedPermission | undefined) => (part?.type === "actions" ? part.via : undefined);
+  const hasMore = others.some((other) => !viaOf(first) || viaOf(other) !== viaOf(first));
+  const power = first ? `, which ${describePower(first, namer)}${hasMore ? " and more" : ""}` : "";
   const risk = Math.max(5, first?.type === "actions" ? verbOf(first).risk : 0);
   return {
     ...frameOf(permission, isGain),

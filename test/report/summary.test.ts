@@ -89,6 +89,19 @@ test.each([
     ["| role `app` | gets `AmazonSQSFullAccess`, so can now **do anything** (`sqs:*`) | every resource |"],
   ],
   [
+    "a role with one AWS-managed policy has no more",
+    app + attach("app", awsPolicy("AmazonS3ReadOnlyAccess")),
+    role("app", [trusts({ Service: "ec2.amazonaws.com" }), trusts(VENDOR)]) +
+      attach("app", awsPolicy("AmazonS3ReadOnlyAccess")),
+    ["| account `999999999999` | can now **assume** | role `app`, which has `AmazonS3ReadOnlyAccess` |"],
+  ],
+  [
+    "a setting of a public access block is turned off",
+    tf("aws_s3_bucket_public_access_block", "logs", { bucket: "logs", block_public_policy: true }),
+    tf("aws_s3_bucket_public_access_block", "logs", { bucket: "logs", block_public_policy: false }),
+    ["| S3 bucket `logs` | turns off `block_public_policy` | its public access block |"],
+  ],
+  [
     "members with the same grant share a row",
     "",
     member("a", viewer, "user:a@example.com") + member("b", viewer, "user:b@example.com"),
