@@ -59,6 +59,14 @@ describe("an administrator", () => {
       "`ann`",
     ],
     ["is not made by every action on one bucket", app, held(allow("*", S3))],
+    ["is made by an inline policy", app, app + inline("app", "all", allow("*")), made, "through inline policy `all`"],
+    [
+      "is made by a deny that goes",
+      app + admin + inline("app", "limit", { ...allow("iam:*"), Effect: "Deny" }),
+      app + admin,
+      made,
+      ["what limited it no longer does"],
+    ],
     ["is not made twice", app + admin, app + admin + inline("app", "all", allow("*"))],
     ["is not made under a deny of IAM", app, held(allow("*"), deny("iam:*"))],
     [

@@ -48,6 +48,8 @@ function checkPrincipal(context: RuleContext, { principal, writes }: AffectedPri
   const members = context.after
     .within({ kind: "membership", place: principal.place, on: principal.on, item: [] })
     .map(({ item }) => objectName(context, objectSlot(principal.place, `user/${item[0]}`)));
+  // Where it held those policies already, a deny or a boundary was in their way.
+  const lifted = writeTo(writes, sources) ? "" : ", and what limited it no longer does";
   const isActor = awsActors(context).some((actor) => objectKey(actor.principal) === objectKey(principal));
   const isSpelledOut = sources.some(({ policy }) => policy?.statements.some((s) => !s.notActions && confers(s, power)));
   const allows = isSpelledOut ? power.allows : "every action that `NotAction` does not name, IAM's among them, on `*`";
@@ -58,13 +60,14 @@ function checkPrincipal(context: RuleContext, { principal, writes }: AffectedPri
       cause,
       severity: isActor ? power.forActor : undefined,
       title: `${capitalise(objectName(context, principal))} ${power.becomes} through ${through}`,
-      detail: `That allows ${allows}${members.length > 0 ? `, to ${listOf(members)}` : ""}. ${ADVICE}`,
+      detail: `That allows ${allows}${members.length > 0 ? `, to ${listOf(members)}` : ""}${lifted}. ${ADVICE}`,
     },
   ];
 }
 
 function sourceName(context: RuleContext, principal: Slot, { entry, arn }: AttachedPolicy): string {
-  const policy = named(context, arn ? shortName(arn) : (entry.item[0] ?? ""), "a policy");
+  const name = named(context, arn ? shortName(arn) : (entry.item[0] ?? ""), "a policy");
+  const policy = !arn && context.mayName(entry.item[0] ?? "") ? `inline policy ${name}` : name;
   return objectKey(entry) === objectKey(principal) ? policy : `${policy} of ${objectName(context, entry)}`;
 }
 
