@@ -4,6 +4,7 @@ title: Latchkey read
 description: Lets Latchkey plan
 stage: GA
 includedPermissions:
+  - iam.roles.list
   - iam.serviceAccountKeys.list
   - iam.serviceAccounts.getIamPolicy
   - iam.serviceAccounts.list

@@ -4,6 +4,7 @@ title: Latchkey sandbox
 description: Lets Latchkey run example tests
 stage: GA
 includedPermissions:
+  - iam.roles.list
   - iam.serviceAccountKeys.list
   - iam.serviceAccounts.getIamPolicy
   - iam.serviceAccounts.list

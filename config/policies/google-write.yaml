@@ -4,6 +4,7 @@ title: Latchkey write
 description: Lets Latchkey plan and apply
 stage: GA
 includedPermissions:
+  - iam.roles.list
   - iam.serviceAccountKeys.list
   - iam.serviceAccounts.getIamPolicy
   - iam.serviceAccounts.list

@@ -15,6 +15,7 @@ import { s3 } from "./aws/s3/index.ts";
 import { secretsManager } from "./aws/secretsmanager/index.ts";
 import { sns } from "./aws/sns/index.ts";
 import { sqs } from "./aws/sqs/index.ts";
+import { googleCustomRoles } from "./google/custom-roles/index.ts";
 import { googleIam } from "./google/iam/index.ts";
 import { googleServiceAccounts } from "./google/service-accounts/index.ts";
 import { googleStorage } from "./google/storage/index.ts";
@@ -25,6 +26,7 @@ export const SERVICES: readonly Service[] = [
   lakeFormation,
   googleStorage,
   googleIam,
+  googleCustomRoles,
   googleServiceAccounts,
   s3,
   kms,

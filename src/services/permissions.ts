@@ -58,6 +58,8 @@ export interface Grant extends Pick<GrantPermission, "title" | "level" | "readsD
   readonly condition?: string;
   /** Slots that each give all of it too. While one is filled, it is neither gained nor lost. */
   readonly impliedBy?: readonly Slot[];
+  /** Another entry that gives the principal and the target, as a binding does for a permission of its role. */
+  readonly through?: Slot;
 }
 
 /** What a service's entries permit: as statements to compare, or as one grant each. */
@@ -71,7 +73,7 @@ export type ServicePermissions =
       readonly grantOf?: undefined;
     }
   | {
-      /** Undefined for an entry that grants nothing, such as a setting. `other` is the other side of the change. */
-      grantOf(entry: Entry, other: State): Grant | undefined;
+      /** Undefined for an entry that grants nothing, such as a setting. `own` is its side of the change. */
+      grantOf(entry: Entry, other: State, own: State): Grant | Grant[] | undefined;
       readonly subjects?: undefined;
     };

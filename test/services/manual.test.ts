@@ -23,6 +23,9 @@ that they amount to. An id that is generated, as a grant's is, is matched with t
 A Google service account that is made again has a new id, so the grants to it are reported as lost. A declared key is matched
 with a live one only if the account has just one. A key with \`public_key_data\` is unchecked in Terraform.
 
+A permission that a Google custom role gains or loses is shown for each member that keeps the role. A project's roles are read
+live, and an organization's are not. Permissions are checked for their form, and not against Google's list.
+
 A Kubernetes ConfigMap type is simulated only where its \`metadata\` spells out the name \`aws-auth\`. That map is never read
 live, and is taken to belong to the cluster whose node groups its project declares. Kubernetes RBAC is not evaluated.
 

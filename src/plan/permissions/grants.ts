@@ -25,8 +25,11 @@ export function compareGrants(context: PermissionContext): PermissionChange[] {
       const entry = side.get(slot);
       // What the cloud gives every bucket comes and goes with it, and says nothing.
       if (entry && isDefault(entry) && requires(entry).some((object) => !other.get(object))) return [];
-      const grant = entry && !sameValue(entry, other.get(slot)) && serviceOf(slot).permissions.grantOf?.(entry, other);
-      return entry && grant && !grant.impliedBy?.some((wider) => other.get(wider)) ? [{ entry, grant }] : [];
+      if (!entry || sameValue(entry, other.get(slot))) return [];
+      return [serviceOf(slot).permissions.grantOf?.(entry, other, side) ?? []]
+        .flat()
+        .filter((grant) => !grant.impliedBy?.some((wider) => other.get(wider)))
+        .map((grant) => ({ entry, grant }));
     });
   const [gains, losses] = [onlyIn(context.after, context.before), onlyIn(context.before, context.after)];
   return [
@@ -46,8 +49,9 @@ function certain(side: readonly Held[], other: readonly Held[]): Held[] {
 }
 
 function changeOf(context: PermissionContext, direction: PermissionChange["direction"], held: Held): PermissionChange {
-  const { principal, name, condition, on, impliedBy: _, ...rest } = held.grant;
-  const isDeclared = context.declarer(held.entry) !== undefined || isDefault(held.entry);
+  const { principal, name, condition, on, impliedBy: _, through, ...rest } = held.grant;
+  const sources = through ? [held.entry, through] : [held.entry];
+  const isDeclared = sources.every((slot) => context.declarer(slot) !== undefined) || isDefault(held.entry);
   const names = namesIn(context, held.entry, isDeclared);
   let mayShowTarget = true;
   mapCodeSpans(on, (part) => {
@@ -63,5 +67,5 @@ function changeOf(context: PermissionContext, direction: PermissionChange["direc
     ...(condition !== undefined && { condition: nameOf(names, condition) }),
     on: mayShowTarget ? on : null,
   };
-  return mapNames(change, redactorOf(context, [held.entry]));
+  return mapNames(change, redactorOf(context, sources));
 }

@@ -37,6 +37,12 @@ export interface ServiceAccount {
   readonly disabled?: boolean;
 }
 
+export interface CustomRole {
+  readonly name: string;
+  readonly stage?: string;
+  readonly includedPermissions?: readonly string[];
+}
+
 export interface GoogleRequest {
   /** The permission that it needs. */
   readonly call: string;
@@ -74,6 +80,12 @@ export function googleReads(send: Send, project: string) {
   }
 
   return {
+    listRoles: () =>
+      listAll<CustomRole>("roles", {
+        call: "iam.roles.list",
+        ...inIam("roles"),
+        query: { view: "FULL", pageSize: 1000 },
+      }),
     listServiceAccounts: () =>
       listAll<ServiceAccount>("accounts", {
         call: "iam.serviceAccounts.list",

@@ -31,22 +31,24 @@ function expressionOf(condition: string): string {
   return isObject(parsed) ? String(parsed.expression) : condition;
 }
 
+export function grantOfBinding(slot: Slot): Grant {
+  const { role, condition, member } = bindingParts(slot);
+  const unconditional: Slot = { ...slot, item: [role, "", member] };
+  return {
+    principal: shownMember(member),
+    name: role,
+    ...levelOf(role),
+    on: describeObject(slot),
+    ...(condition && { condition: expressionOf(condition), impliedBy: [unconditional] }),
+  };
+}
+
 export const googlePermissions: ServicePermissions = {
   grantOf(entry) {
-    const on = describeObject(entry);
     if (entry.kind === "default-object-acl") {
       const [name, principal] = [String(entry.value), shownMember(entry.item[0] ?? "")];
-      return { principal, name, ...levelOf(name), on: `new objects of ${on}` };
+      return { principal, name, ...levelOf(name), on: `new objects of ${describeObject(entry)}` };
     }
-    if (entry.kind !== "bucket-binding" && entry.kind !== "google-binding") return undefined;
-    const { role, condition, member } = bindingParts(entry);
-    const unconditional: Slot = { ...entry, item: [role, "", member] };
-    return {
-      principal: shownMember(member),
-      name: role,
-      ...levelOf(role),
-      on,
-      ...(condition && { condition: expressionOf(condition), impliedBy: [unconditional] }),
-    };
+    return entry.kind === "bucket-binding" || entry.kind === "google-binding" ? grantOfBinding(entry) : undefined;
   },
 };

@@ -34,9 +34,21 @@ function keys(world, query, project, email) {
   return { keys: named.length > 0 ? named : undefined };
 }
 
+/** Permissions are listed only in the full view. */
+function roles(world, query, project) {
+  return held(world, "custom-role")
+    .filter(({ on }) => on.startsWith(`custom_role/projects/${project}/`))
+    .map(({ on }) => {
+      const permissions = query.get("view") === "FULL" ? held(world, "role-permission", on) : [];
+      const includedPermissions = permissions.length > 0 ? permissions.map(({ item }) => item[0]) : undefined;
+      return { name: on.replace("custom_role/", ""), stage: "GA", includedPermissions };
+    });
+}
+
 /** The permission that the call needs, and its work. Undefined for a path of another API. */
 export function iamCall(world, { pathname, searchParams: query }) {
   const [, project, rest = ""] = /^\/v1\/projects\/([^/]+)\/(.+)$/.exec(pathname) ?? [];
+  if (rest === "roles") return ["iam.roles.list", () => page(world, query, "roles", roles(world, query, project))];
   if (rest === "serviceAccounts")
     return ["iam.serviceAccounts.list", () => page(world, query, "accounts", accounts(world, project))];
   const [, email, call] = /^serviceAccounts\/([^/:]+)(\/keys|:getIamPolicy)$/.exec(rest) ?? [];

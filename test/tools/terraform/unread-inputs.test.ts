@@ -88,7 +88,7 @@ describe("a type that is not supported", () => {
   it.each([
     [UNSUPPORTED.terraform, "", 1],
     ["azurerm_role_assignment", "", 1],
-    ["google_project_iam_custom_role", "", 1],
+    ["google_iam_deny_policy", "", 1],
     ["aws_transfer_user", 'policy = "{}"', 1],
     ["aws_s3_bucket", 'acl = "public-read"', 1],
     ["aws_vpc_endpoint", "policy = null", 0],

@@ -16,6 +16,7 @@ import {
   perView,
   type ServiceGraph,
 } from "../../graph.ts";
+import { definitionScopes, permissionOf, permissionScope } from "../custom-roles/model.ts";
 import { bindingParts, canonicalMember, describeObject, namesOfMember, PUBLIC_MEMBERS } from "../model.ts";
 import { isContainer, isCustomRole, OWNER, projectScope } from "./roles.ts";
 import {
@@ -23,8 +24,10 @@ import {
   DEPLOYS,
   EDITS_ROLES,
   IMPERSONATES,
+  LIKE_ROLE,
   RUNS_AS_DEFAULT,
   SETS_POLICY,
+  SETS_PROJECT_POLICY,
   TECHNIQUE_ROLES,
 } from "./techniques.ts";
 
@@ -131,19 +134,47 @@ export function bindingHolds(entry: Entry): Tristate {
   return /^\s*request\.time\s*[<>]=?\s*timestamp\([^()]*\)\s*$/.test(expression) ? "yes" : "maybe";
 }
 
-function edgesOfBinding(view: GraphView, from: Principal, entry: Entry): Edge[] {
+/** A binding, as the predefined role whose technique it allows. For a custom role, `permission` is what allows it. */
+interface HeldRole {
+  readonly entry: Entry;
+  readonly role: string;
+  readonly permission?: Entry;
+}
+
+function rolesOf(view: GraphView, entry: Entry): HeldRole[] {
   const { role } = bindingParts(entry);
-  const edge = (to: Principal, how: (names: Names) => string, others: readonly Entry[] = []): Edge[] => {
-    const slots = [entry, ...others];
-    const answer = all(slots.map(bindingHolds));
-    const roles = unique(slots.map((slot) => bindingParts(slot).role))
-      .filter((name) => !isCustomRole(name))
-      .map(code);
+  if (!isCustomRole(role) || !(isContainer(entry.on) || accountOn(entry))) return [{ entry, role }];
+  view.need(definitionScopes(role));
+  const likes = view.state.within(permissionScope(role)).flatMap((permission): HeldRole[] => {
+    // An unknown permission may be the worst that a binding there can give.
+    const worst = isContainer(entry.on) ? SETS_PROJECT_POLICY : "iam.serviceAccounts.getAccessToken";
+    const like = LIKE_ROLE.get(hasSymbol(permission.item) ? worst : permissionOf(permission));
+    // A right over folders or organizations does nothing when it is bound on a project.
+    const isIdle = entry.on.startsWith("project/") && /^resourcemanager\.(?!projects)/.test(permissionOf(permission));
+    return like && !isIdle ? [{ entry, role: like, permission }] : [];
+  });
+  return [{ entry, role }, ...likes];
+}
+
+function labelOf({ role, permission }: HeldRole): string[] {
+  if (permission) return [hasSymbol(permission.item) ? "a custom role" : code(permissionOf(permission))];
+  return isCustomRole(role) ? [] : [code(role)];
+}
+
+function edgesOfRole(view: GraphView, from: Principal, held: HeldRole, allHeld: readonly HeldRole[]): Edge[] {
+  const { entry, role } = held;
+  const edge = (to: Principal, how: (names: Names) => string, others: readonly HeldRole[] = []): Edge[] => {
+    const used = [held, ...others];
+    const slots = used.flatMap((one) => (one.permission ? [one.permission, one.entry] : [one.entry]));
+    const answer = all(
+      used.flatMap((one): Tristate[] => [bindingHolds(one.entry), hasSymbol(one.permission?.item) ? "maybe" : "yes"]),
+    );
+    const roles = unique(used.flatMap(labelOf));
     if (answer === "no" || to.name === from.name) return [];
     const describe = (names: Names) => `can use ${roles.join(" and ")} to ${how(names)}`;
     return [{ from, to, label: roles.join(", "), describe, isCertain: answer === "yes", slots }];
   };
-  const beside = (test: (other: Entry) => boolean) => bindingsHeldBy(view, from.name).filter(test).slice(0, 1);
+  const beside = (test: (other: HeldRole) => boolean) => allHeld.filter(test).slice(0, 1);
   if (isContainer(entry.on)) {
     const administrator = containerAdministrator(entry.on);
     const where = (names: Names) => containerName(names, entry.on);
@@ -156,9 +187,7 @@ function edgesOfBinding(view: GraphView, from: Principal, entry: Entry): Edge[] 
     if (SETS_POLICY.includes(role)) return edge(administrator, (names) => `grant itself any role on ${where(names)}`);
     if (EDITS_ROLES.includes(role)) {
       const [type, id] = splitObject(entry.on);
-      const custom = beside(
-        (other) => other.on === entry.on && bindingParts(other).role.startsWith(`${type}s/${id}/roles/`),
-      );
+      const custom = beside((other) => other.entry.on === entry.on && other.role.startsWith(`${type}s/${id}/roles/`));
       return custom.length > 0
         ? edge(administrator, () => "add any permission to a custom role that it holds", custom)
         : [];
@@ -176,8 +205,8 @@ function edgesOfBinding(view: GraphView, from: Principal, entry: Entry): Edge[] 
         : [];
     const home = projectOf(account) === undefined ? entry.on : `project/${projectOf(account)}`;
     view.need(policyScopes(home));
-    const [deploys] = beside((other) => other.on === home && bindingParts(other).role in DEPLOYS);
-    const noun = deploys && DEPLOYS[bindingParts(deploys).role];
+    const [deploys] = beside((other) => other.entry.on === home && other.role in DEPLOYS);
+    const noun = deploys && DEPLOYS[deploys.role];
     return deploys ? edge(to, (names) => `run its own ${noun} as ${to.describe(names)}`, [deploys]) : [];
   });
 }
@@ -187,7 +216,8 @@ function edgesFrom(principal: Principal, view: GraphView): Edge[] {
   if (member === undefined) return [];
   const home = projectOf(member);
   if (home !== undefined) view.needToFollow([projectScope(home)]);
-  return bindingsHeldBy(view, member).flatMap((entry) => edgesOfBinding(view, principal, entry));
+  const held = bindingsHeldBy(view, member).flatMap((entry) => rolesOf(view, entry));
+  return held.flatMap((one) => edgesOfRole(view, principal, one, held));
 }
 
 export const googleIamGraph: ServiceGraph = {
@@ -195,7 +225,9 @@ export const googleIamGraph: ServiceGraph = {
   openings({ slot, after }, { guarded, after: view }) {
     if (!after) return [];
     const { role, member } = bindingParts(slot);
-    const isTechnique = TECHNIQUE_ROLES.includes(role) || (isCustomRole(role) && isContainer(slot.on));
+    const isTechnique =
+      TECHNIQUE_ROLES.includes(role) ||
+      (isCustomRole(role) && (isContainer(slot.on) || accountOn(after) !== undefined));
     if (isTechnique && !isCustomRole(role) && role !== OWNER) view.needToFollow(policyScopes(slot.on));
     return isTechnique || guarded.length > 0 ? [{ from: googleMember(member) }] : [];
   },

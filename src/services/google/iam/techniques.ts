@@ -54,6 +54,36 @@ export const RUNS_AS_DEFAULT: Readonly<Record<string, string>> = {
   "roles/deploymentmanager.editor": "@cloudservices.gserviceaccount.com",
 };
 
+export const SETS_PROJECT_POLICY = "resourcemanager.projects.setIamPolicy";
+
+/** For a permission of a custom role, the predefined role above whose technique it is enough for. */
+export const LIKE_ROLE: ReadonlyMap<string, string> = new Map([
+  [SETS_PROJECT_POLICY, "roles/resourcemanager.projectIamAdmin"],
+  ["resourcemanager.folders.setIamPolicy", "roles/resourcemanager.folderIamAdmin"],
+  ["resourcemanager.organizations.setIamPolicy", "roles/resourcemanager.organizationAdmin"],
+  ["iam.roles.update", "roles/iam.roleAdmin"],
+  ["iam.serviceAccounts.getAccessToken", "roles/iam.serviceAccountTokenCreator"],
+  ["iam.serviceAccounts.signBlob", "roles/iam.serviceAccountTokenCreator"],
+  ["iam.serviceAccounts.signJwt", "roles/iam.serviceAccountTokenCreator"],
+  ["iam.serviceAccountKeys.create", "roles/iam.serviceAccountKeyAdmin"],
+  ["iam.serviceAccounts.setIamPolicy", "roles/iam.serviceAccountAdmin"],
+  ["iam.serviceAccounts.actAs", ATTACHES],
+  ["compute.instances.create", "roles/compute.instanceAdmin"],
+  ["compute.instances.setMetadata", "roles/compute.instanceAdmin"],
+  ["cloudfunctions.functions.create", "roles/cloudfunctions.developer"],
+  ["cloudfunctions.functions.update", "roles/cloudfunctions.developer"],
+  ["run.services.create", "roles/run.developer"],
+  ["run.services.update", "roles/run.developer"],
+  ["cloudbuild.builds.create", "roles/cloudbuild.builds.editor"],
+  ["cloudscheduler.jobs.create", "roles/cloudscheduler.admin"],
+  ["composer.environments.create", "roles/composer.admin"],
+  ["dataflow.jobs.create", "roles/dataflow.developer"],
+  ["dataproc.clusters.create", "roles/dataproc.editor"],
+  ["deploymentmanager.deployments.create", "roles/deploymentmanager.editor"],
+  ["notebooks.instances.create", "roles/notebooks.admin"],
+  ["workflows.workflows.create", "roles/workflows.editor"],
+]);
+
 export const TECHNIQUE_ROLES: readonly string[] = [
   ...SETS_POLICY,
   ...EDITS_ROLES,

@@ -1,10 +1,12 @@
 /** Who may use a bucket, through a role on it or on its project. */
 import { type Entry, splitObject } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
+import { hasSymbol } from "../../../core/symbol.ts";
 import { code, listOf } from "../../../core/text.ts";
 import { all, type Tristate } from "../../../policy/tristate.ts";
 import { contains } from "../../../policy/wildcard.ts";
 import { type GraphView, isAdministrator, NO_EDGES, perView, type ServiceGraph } from "../../graph.ts";
+import { definitionScopes, permissionOf, permissionScope, roleEntry } from "../custom-roles/model.ts";
 import { bindingHolds, bindingsHeldBy, googleMember, memberOfPrincipal } from "../iam/graph.ts";
 import { isContainer, isCustomRole } from "../iam/roles.ts";
 import { bindingParts, bucketObject, bucketSetting } from "../model.ts";
@@ -51,6 +53,19 @@ function holdsBucket(view: GraphView, container: string, bucket: string): Trista
   return projects(view).size === 1 ? "yes" : "maybe";
 }
 
+/** The permissions of a custom role that may allow the action. Undefined if the role is neither declared nor read. */
+function permissionsFor(view: GraphView, role: string, action: string): Entry[] | undefined {
+  view.need(definitionScopes(role));
+  if (!view.state.get(roleEntry(role))) return undefined;
+  const held = view.state.within(permissionScope(role));
+  return held.filter((entry) => hasSymbol(entry.item) || contains(action, permissionOf(entry)));
+}
+
+function customRoleAllows(permissions: readonly Entry[] | undefined): Tristate {
+  if (permissions?.length === 0) return "no";
+  return permissions?.some(({ item }) => !hasSymbol(item)) ? "yes" : "maybe";
+}
+
 export const storageGraph: ServiceGraph = {
   ...NO_EDGES,
   openings: ({ slot, after }, { guarded }) =>
@@ -84,11 +99,18 @@ export const storageGraph: ServiceGraph = {
     const roles = rolesWith(action);
     return held.flatMap((entry) => {
       const { role } = bindingParts(entry);
-      const allows = isCustomRole(role) ? "maybe" : roles.includes(role) ? "yes" : "no";
+      const permissions = isCustomRole(role) ? permissionsFor(view, role, action) : [];
+      const allows = isCustomRole(role) ? customRoleAllows(permissions) : roles.includes(role) ? "yes" : "no";
       const answer = all([allows, bindingHolds(entry), entry.on === on ? "yes" : holdsBucket(view, entry.on, on)]);
       return answer === "no"
         ? []
-        : [{ describe: () => `is allowed ${code(action)}`, isCertain: answer === "yes", slots: [entry] }];
+        : [
+            {
+              describe: () => `is allowed ${code(action)}`,
+              isCertain: answer === "yes",
+              slots: [entry, ...(permissions ?? [])],
+            },
+          ];
     });
   },
 };
