@@ -4,6 +4,8 @@ title: Latchkey read
 description: Lets Latchkey plan
 stage: GA
 includedPermissions:
+  - bigquery.datasets.get
+  - bigquery.datasets.getIamPolicy
   - iam.roles.list
   - iam.serviceAccountKeys.list
   - iam.serviceAccounts.getIamPolicy

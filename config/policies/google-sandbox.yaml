@@ -4,6 +4,8 @@ title: Latchkey sandbox
 description: Lets Latchkey run example tests
 stage: GA
 includedPermissions:
+  - bigquery.datasets.get
+  - bigquery.datasets.getIamPolicy
   - iam.roles.list
   - iam.serviceAccountKeys.list
   - iam.serviceAccounts.getIamPolicy

@@ -4,6 +4,8 @@ title: Latchkey write
 description: Lets Latchkey plan and apply
 stage: GA
 includedPermissions:
+  - bigquery.datasets.get
+  - bigquery.datasets.getIamPolicy
   - iam.roles.list
   - iam.serviceAccountKeys.list
   - iam.serviceAccounts.getIamPolicy

@@ -54,6 +54,8 @@ export interface ResourceType {
 export interface Parent {
   /** The access on it, whoever wrote that. */
   readonly scopes: readonly Scope[];
+  /** What the cloud gives every new one, and so is not lost with this one. */
+  readonly defaults?: readonly Slot[];
   /** What else is lost: "its messages". */
   readonly contents: string;
   /** The values, with defaults filled in, that it cannot be given without being replaced. */

@@ -45,9 +45,6 @@ describe("a changed value that nothing reads", () => {
   const awsAuth = `- rolearn: ${ROLE}ci\n  groups: [§]\n`;
   const lambda = 'resource "aws_lambda_function" "f" {\nfunction_name = "f"\n§\n}\n';
   const container = `resource "aws_media_store_container" "c" {\nname = "c"\n§\n}\nresource "${UNSUPPORTED.terraform}" "p" { container_name = "c" }`;
-  const dataset = 'resource "google_bigquery_dataset" "d" {\ndataset_id = "d"\naccess { role = "OWNER" }\n}\n§';
-  const member =
-    'resource "google_bigquery_dataset_iam_member" "m" {\ndataset_id = "d"\nrole = "roles/viewer"\nmember = "user:a@example.com"\n}';
 
   it.each([
     ["who gets a policy", { "a.yaml": claim({ serviceAccount: "§" }) }, "a", "b", 1],
@@ -55,7 +52,6 @@ describe("a changed value that nothing reads", () => {
     ["a listed claim", { "a.yaml": claim({}), "kustomization.yaml": "resources: [§]" }, "", "a.yaml", 1],
     ["a function's role", { "main.tf": lambda }, 'role = "a"', 'role = "b"', 1],
     ["a replaced container", { "main.tf": container }, 'region = "eu-west-1"', 'region = "eu-west-2"', 1],
-    ["a new member of a dataset", { "main.tf": dataset }, "", member, 1],
     ["a container that stays", { "main.tf": container }, "tags = { a = 1 }", "tags = { a = 2 }", 0],
     ["replicas beside a policy", { "a.yaml": claim({ replicas: "§" }) }, "1", "2", 0],
     ["a disk size beside a policy", { "a.yaml": claim({ diskSizeGb: "§" }) }, "200", "100", 0],

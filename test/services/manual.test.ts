@@ -13,7 +13,7 @@ This page is generated from the resource types. [Terraform](terraform.md) and [C
 read. Any other type that holds access is listed as unchecked when a change touches it.
 
 Latchkey writes IAM other than access keys and login profiles, Lake Formation grants and settings, and a Cloud Storage bucket's bindings and ACLs. It only reviews
-the rest. Google IAM is read live for buckets, projects and service accounts; other Google targets and CloudWatch Logs policies are simulated
+the rest. Google IAM is read live for buckets, projects, service accounts and BigQuery datasets; other Google targets and CloudWatch Logs policies are simulated
 against base. The \`acl\` of an \`aws_s3_bucket\` is unchecked unless it is \`private\`.
 
 A queue, topic, secret, repository, event bus, function or bucket is read for its own \`policy\`, and because destroying it takes
@@ -25,6 +25,10 @@ with a live one only if the account has just one. A key with \`public_key_data\`
 
 A permission that a Google custom role gains or loses is shown for each member that keeps the role. A project's roles are read
 live, and an organization's are not. Permissions are checked for their form, and not against Google's list.
+
+A BigQuery dataset's \`access\` list and its IAM policy are one set of bindings. A view, routine or dataset that may read it is
+shown with the role \`authorized\`, which every write by a \`google_bigquery_dataset_iam_*\` resource removes. Roles and
+addresses in the list are compared as the current provider does, so an old one's diff on \`roles/bigquery.dataViewer\` is not reported.
 
 A Kubernetes ConfigMap type is simulated only where its \`metadata\` spells out the name \`aws-auth\`. That map is never read
 live, and is taken to belong to the cluster whose node groups its project declares. Kubernetes RBAC is not evaluated.

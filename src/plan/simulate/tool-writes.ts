@@ -156,10 +156,14 @@ function parentRemovals(change: ResourceChange, state: State, own: readonly Plan
     edited: [field = ""],
   } = change;
   const withParent = base && head && keepsParent(base, head) ? "recreated" : "gone";
-  return without(
-    held,
-    own.map(({ entry }) => entry),
-  ).map((entry) => ({ action: "remove", entry, change, field, withParent }));
+  const defaults = (base && claimsOf(base.resource).parent?.defaults) ?? [];
+  return without(held, [...own.map(({ entry }) => entry), ...defaults]).map((entry) => ({
+    action: "remove",
+    entry,
+    change,
+    field,
+    withParent,
+  }));
 }
 
 function undo(change: ResourceChange, state: State): PlannedWrite[] {

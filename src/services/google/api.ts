@@ -1,5 +1,5 @@
-/** The parts of Cloud Storage's, Resource Manager's and IAM's JSON that Latchkey uses. */
-import type { JsonObject } from "../../core/json.ts";
+/** The parts of Google's JSON APIs that Latchkey uses. */
+import type { Json, JsonObject } from "../../core/json.ts";
 import { allPages } from "../connection/requests.ts";
 
 export interface AclEntry {
@@ -43,11 +43,29 @@ export interface CustomRole {
   readonly includedPermissions?: readonly string[];
 }
 
+interface DatasetReference {
+  readonly projectId: string;
+  readonly datasetId: string;
+}
+
+export interface DatasetAccess {
+  readonly role?: string;
+  readonly userByEmail?: string;
+  readonly groupByEmail?: string;
+  readonly domain?: string;
+  readonly specialGroup?: string;
+  readonly iamMember?: string;
+  readonly view?: DatasetReference & { readonly tableId: string };
+  readonly routine?: DatasetReference & { readonly routineId: string };
+  readonly dataset?: { readonly dataset: DatasetReference };
+  readonly condition?: Json;
+}
+
 export interface GoogleRequest {
   /** The permission that it needs. */
   readonly call: string;
   readonly method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
-  readonly service?: "cloudresourcemanager" | "iam";
+  readonly service?: "cloudresourcemanager" | "iam" | "bigquery";
   /** The bucket that the request is on. */
   readonly bucket?: string;
   /** From the service's root. */
@@ -80,6 +98,13 @@ export function googleReads(send: Send, project: string) {
   }
 
   return {
+    getDataset: (id: string) =>
+      send<{ access?: DatasetAccess[] }>({
+        call: "bigquery.datasets.get",
+        service: "bigquery",
+        path: `bigquery/v2/projects/${encodeURIComponent(project)}/datasets/${encodeURIComponent(id)}`,
+        query: { accessPolicyVersion: POLICY_VERSION },
+      }),
     listRoles: () =>
       listAll<CustomRole>("roles", {
         call: "iam.roles.list",

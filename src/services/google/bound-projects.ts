@@ -1,3 +1,4 @@
+import type { Slot } from "../../core/entry.ts";
 import { code } from "../../core/text.ts";
 import { onDemand } from "../connection/requests.ts";
 import type { ReadSessions } from "../connection/sessions.ts";
@@ -10,6 +11,10 @@ export function boundProjects(sessions: ReadSessions) {
   const projects = onDemand(sessions.google);
   return {
     ids: async () => (await projects()).map(({ project }) => project),
+    /** Whether the operator's name patterns let the slot be read. With no credentials, `read` says so. */
+    async mayRead(id: string, slot: Pick<Slot, "kind" | "on">): Promise<boolean> {
+      return (await projects()).find(({ project }) => project === id)?.reach.mayRead(slot) ?? true;
+    },
     /** `what` names what is read, in the plural. */
     async read<T>(id: string, what: string, work: (reads: GoogleReads) => Promise<T>): Promise<T> {
       const target = (await projects()).find(({ project }) => project === id);

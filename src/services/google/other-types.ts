@@ -27,7 +27,6 @@ export const OTHER_GOOGLE_TYPES: Readonly<Record<string, TerraformSchema>> = {
   google_bigquery_dataset: {
     attributes: inProject("datasets/{dataset_id}"),
     hasDataSource: true,
-    unsupportedFields: ["access"],
   },
   google_bigquery_table: { attributes: inProject("datasets/{dataset_id}/tables/{table_id}") },
   google_cloud_run_v2_job: { attributes: inProject("locations/{location}/jobs/{name}") },

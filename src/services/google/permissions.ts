@@ -15,7 +15,7 @@ const LEVELS: readonly (readonly [RegExp, Pick<Grant, "level" | "readsData">])[]
     { level: "permissions management" },
   ],
   [
-    /^roles\/(.*(objectViewer|ObjectReader|dataViewer|secretAccessor|Decrypter)|pubsub\.subscriber)$|^READER$/,
+    /^roles\/(.*(objectViewer|ObjectReader|dataViewer|secretAccessor|Decrypter)|pubsub\.subscriber)$|^(READER|authorized)$/,
     { level: "read", readsData: true },
   ],
   [/^roles\/.*(editor|admin|writer|creator|objectUser|publisher|developer)$|^OWNER$/i, { level: "write" }],

@@ -96,6 +96,11 @@ describe("reading", () => {
     expect(await read(scopes(ON))).toEqual([]);
   });
 
+  test("one outside the operator's patterns is not read", async () => {
+    const { unread } = await observe(scopes(ON), { google: { names: ["other-*"] } });
+    expect(unread.map(({ cause }) => cause)).toEqual(KINDS.map(() => "denied"));
+  });
+
   test("another project's is unread", async () => {
     const { unread } = await observe(scopes(ON.replace("acme-data", "elsewhere")));
     expect(unread.map(({ cause }) => cause)).toEqual(KINDS.map(() => "unbound"));

@@ -2,6 +2,7 @@ import { GOOGLE } from "../../../src/core/places.ts";
 import { bindingsOf } from "../../../src/services/google/model.ts";
 import type { Request, Route } from "../http.ts";
 import { answering, pageOf, Refusal, replaceAll, type World } from "../world.ts";
+import { bigQueryCall } from "./bigquery.ts";
 import { addBucket, bucketNamed, listedBindings } from "./bucket.ts";
 import { iamCall } from "./iam.ts";
 
@@ -90,8 +91,8 @@ function callOf(world, { method, url }, input) {
   const query = url.searchParams;
   const [, project, policyCall] = /^\/v1\/projects\/([^/]+):([gs]etIamPolicy)$/.exec(url.pathname) ?? [];
   if (project) return projectCall(world, project, policyCall, input);
-  const inIam = iamCall(world, url);
-  if (inIam) return inIam;
+  const elsewhere = iamCall(world, url) ?? bigQueryCall(world, url);
+  if (elsewhere) return elsewhere;
   const part = /^\/storage\/v1\/b\/([^/]+)\/(acl|defaultObjectAcl|o|anywhereCaches)\/?(.*)$/.exec(url.pathname);
   if (part) return partCall(world, method, part.slice(1).map(decodeURIComponent), input);
   if (url.pathname === "/storage/v1/b") {

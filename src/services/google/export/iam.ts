@@ -2,6 +2,7 @@ import { groupBy, uniqueBy } from "../../../core/collections.ts";
 import { type Entry, keyOf, type Scope, splitObject } from "../../../core/entry.ts";
 import { type Attributes, type Block, Expression } from "../../../hcl/write.ts";
 import type { Module } from "../../export/module.ts";
+import { DATASET, isAuthorized } from "../bigquery/model.ts";
 import { bindingParts } from "../model.ts";
 import { isAclClaim } from "./acl.ts";
 import { memberValue } from "./project-teams.ts";
@@ -57,7 +58,7 @@ export function addGoogleIam(module: Module, kind: "bucket-binding" | "google-bi
   const { inventory } = module;
   const claims = inventory.access.exclusive.filter((claim) => !isAclClaim(claim));
   const owned = uniqueBy(
-    claims.flatMap(({ owns = [] }) => owns).filter((scope) => scope.kind === kind),
+    claims.flatMap(({ owns = [] }) => owns).filter((scope) => scope.kind === kind && !isAuthorized(scope)),
     keyOf,
   );
   for (const scope of owned.sort((a, b) => a.item.length - b.item.length)) {
@@ -76,8 +77,15 @@ function addResource(module: Module, scope: Scope, holds: readonly Entry[]): voi
     module.inventory.refuse(holds[0] ?? { ...scope, on }, "Latchkey cannot export the policies of that type of object");
     return;
   }
+  const view = holds.find(isAuthorized);
+  if (view) {
+    module.inventory.refuse(view, "Latchkey cannot export a dataset's authorized views, routines and datasets");
+    return;
+  }
+  const spelled = (member: string) =>
+    target.type === DATASET && /^(allUsers$|principal)/.test(member) ? `iamMember:${member}` : member;
   const members = (entries: readonly Entry[]) =>
-    entries.map((entry) => memberValue(module, on, bindingParts(entry).member));
+    entries.map((entry) => memberValue(module, on, spelled(bindingParts(entry).member)));
   const [role, key = "", member] = scope.item;
   const condition = conditionOf(key);
   const add = (authority: string, attributes: Attributes, ...idParts: unknown[]) => {

@@ -1,9 +1,11 @@
 /** The IAM policy of every Google resource but a bucket, whose policy is bound up with its ACLs. */
 
+import { keyOf, splitObject } from "../../../core/entry.ts";
 import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
-import { BY_OBJECT_NAME, NO_WRITER } from "../../live.ts";
+import { NO_WRITER } from "../../live.ts";
 import { GOOGLE_PROJECT, REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
+import { defaultAccess, splitDataset } from "../bigquery/model.ts";
 import { googleDrift } from "../drift.ts";
 import { bindingParts, describeBinding, describeObject, namesOfMember } from "../model.ts";
 import { googlePermissions } from "../permissions.ts";
@@ -30,13 +32,18 @@ export const googleIam: Service = {
   model: {
     describe: (slot) => ({ object: describeObject(slot), what: describeBinding(slot) }),
     requires: ({ on }) => (projectOfAccount(on) === undefined ? [] : [accountEntry(on)]),
+    isDefault: (entry) =>
+      splitDataset(entry.on) !== undefined && defaultAccess(entry.on).some((given) => keyOf(given) === keyOf(entry)),
     usualDefault: missingServiceAgent,
     affected: (entry) => ({ names: namesOfMember(bindingParts(entry).member) }),
   },
   permissions: googlePermissions,
   live: {
     // A project's policy bears on every bucket in it, so it is read whatever the operator's patterns are.
-    names: { ...BY_OBJECT_NAME, isAlwaysRead: ({ on }) => projectOfAccount(on) === undefined },
+    names: {
+      namesOf: ({ on }) => [splitDataset(on)?.id ?? splitObject(on)[1]],
+      isAlwaysRead: ({ on }) => projectOfAccount(on) === undefined && splitDataset(on) === undefined,
+    },
     reader: async () => (await import("./reader.ts")).reader,
     writer: NO_WRITER,
   },

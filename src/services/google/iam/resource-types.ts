@@ -2,6 +2,7 @@ import { asList, isObject, type Json, stableJson } from "../../../core/json.ts";
 import type { ReferenceTarget } from "../../../core/resource-type.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import type { ServiceTypes } from "../../service-types.ts";
+import { DATASET_KINDS, DATASET_TERRAFORM_TYPES } from "../bigquery/resource-types.ts";
 import { googleIamType } from "./terraform.ts";
 
 export const PROJECT_ID: ReferenceTarget = {
@@ -32,7 +33,7 @@ function googlePolicy(blocks: Json | undefined, auditConfigs: Json | undefined):
 }
 
 export const GOOGLE_IAM_TYPES = {
-  terraform: {},
+  terraform: DATASET_TERRAFORM_TYPES,
   terraformFamilies: {
     "google_*_iam_policy": (target) => googleIamType(target, "policy"),
     "google_*_iam_binding": (target) => googleIamType(target, "binding"),
@@ -44,11 +45,14 @@ export const GOOGLE_IAM_TYPES = {
       overrides: { policy_data: (source) => googlePolicy(source.given("binding"), source.given("audit_config")) },
     },
   },
-  upjet: upjetGroup("cloudplatform", "gcp", {
-    ProjectIAMMember: { terraform: googleIamType("project", "member"), references: { project: PROJECT_ID } },
-    ServiceAccountIAMMember: {
-      terraform: googleIamType("service_account", "member"),
-      references: { serviceAccountId },
-    },
-  }),
+  upjet: {
+    ...DATASET_KINDS,
+    ...upjetGroup("cloudplatform", "gcp", {
+      ProjectIAMMember: { terraform: googleIamType("project", "member"), references: { project: PROJECT_ID } },
+      ServiceAccountIAMMember: {
+        terraform: googleIamType("service_account", "member"),
+        references: { serviceAccountId },
+      },
+    }),
+  },
 } satisfies ServiceTypes;

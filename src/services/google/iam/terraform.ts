@@ -8,6 +8,7 @@ import { hasSymbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { exclusive, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
+import { AUTHORIZED, accessScope, DATASET, datasetObject, isAuthorized } from "../bigquery/model.ts";
 import { binding, bindingKind, bucketObject, conditionKey, PUBLIC_MEMBERS } from "../model.ts";
 import { ownTeams } from "../storage/own-teams.ts";
 
@@ -43,9 +44,14 @@ const GLOBAL_TARGETS: ReadonlyMap<string, string> = new Map([
   ["service_account", "service_account_id"],
 ]);
 
+export function datasetOf(fields: Fields): string {
+  return datasetObject(fields.text("project") || fields.destination.googleProject, fields.required("dataset_id"));
+}
+
 /** A target is named by its parts or by one `projects/P/locations/L/things/T` path. Both give `P/L/T`. */
 function targetObject(fields: Fields, type: string): string {
   if (type === "storage_bucket") return bucketObject(fields.required("bucket"));
+  if (type === DATASET) return datasetOf(fields);
   const global = GLOBAL_TARGETS.get(type);
   if (global) {
     const name =
@@ -65,6 +71,9 @@ function targetObject(fields: Fields, type: string): string {
   return `${type}/${unique([...parents, ...names.filter((name) => !isPath(name))]).join("/")}`;
 }
 
+/** A dataset's IAM resources write `allUsers` and federated members after this prefix. */
+const withoutDatasetPrefix = (member: string) => member.replace(/^iamMember:/, "");
+
 function bindings(fields: Fields, field: string, on: string, grants: readonly Grant[]): Entry[] {
   const members = grants.map(({ member }) => member);
   const refused = members.find(
@@ -78,8 +87,7 @@ function bindings(fields: Fields, field: string, on: string, grants: readonly Gr
       "Name a live principal with its type, as in `group:ADDRESS`.",
     );
   }
-  const local =
-    bindingKind(on) === "bucket-binding" ? ownTeams(fields.destination, members) : (member: string) => member;
+  const local = bindingKind(on) === "bucket-binding" ? ownTeams(fields.destination, members) : withoutDatasetPrefix;
   return grants.map(({ role, member, condition }) => binding(on, role, local(member), condition));
 }
 
@@ -124,15 +132,31 @@ const REPLACING: Readonly<Record<Authority, readonly string[]>> = {
   member: ["role", "condition", "member"],
 };
 
+/** The provider reads a dataset's list without its authorized views, and so drops them whenever it writes the list back. */
+function droppingAuthorized(claim: Claim, on: string): Claim[] {
+  return [
+    { ...claim, sparesAlso: isAuthorized },
+    { field: claim.field, wants: claim.wants, owns: [accessScope(on, AUTHORIZED)], writeOnly: true },
+  ];
+}
+
 export function googleIamType(target: string, authority: Authority): TerraformType {
   // Other targets have names of many fields. An edit of one moves every entry, which comes to a replacement too.
   const nameField = target === "storage_bucket" ? "bucket" : GLOBAL_TARGETS.get(target);
   return {
     basis: target === "storage_bucket" ? "observed" : undefined,
     blocks: ["condition"],
-    edits: replacedBy(...REPLACING[authority], ...(nameField ? [nameField] : [])),
+    edits: replacedBy(
+      ...REPLACING[authority],
+      ...(nameField ? [nameField] : []),
+      ...(target === DATASET ? ["dataset_id", "project"] : []),
+    ),
     // One request sets the whole policy, so an update has no moment at which only the removals are made.
     grantsFirst: true,
-    claims: (fields) => [CLAIMS[authority](fields, targetObject(fields, target))],
+    claims(fields) {
+      const on = targetObject(fields, target);
+      const claim = CLAIMS[authority](fields, on);
+      return target === DATASET ? droppingAuthorized(claim, on) : [claim];
+    },
   };
 }

@@ -1,7 +1,6 @@
 /**
  * Access that is not simulated can be hit by an edit to another block. A file system that is replaced loses its
- * policy, and a dataset's `access` list fights with a new `google_bigquery_dataset_iam_member`. What can hit a
- * resource goes into its fingerprint, so that it is listed although its own lines did not change.
+ * policy. What can hit a resource goes into its fingerprint, so that it is listed although its own lines did not change.
  */
 import { hashOf, type Json } from "../../../core/json.ts";
 import { references } from "../../../hcl/references.ts";
@@ -22,10 +21,7 @@ const typeOf = ({ labels }: ConfigBlock) => labels[0] ?? "";
 /** Undefined when nothing in its module can hit it. */
 export function outsideFingerprint(instance: ResourceInstance): string | undefined {
   const { module } = instance.instanceKey.context;
-  const { value: found } = module.run.tracer.collect(() => [
-    ...targetsOf(instance, module).map(replacementOf),
-    ...otherWriters(instance, module).map((other) => other.body.json()),
-  ]);
+  const { value: found } = module.run.tracer.collect(() => targetsOf(instance, module).map(replacementOf));
   return found.length > 0 ? hashOf(found.map((each) => hashOf(each)).sort()) : undefined;
 }
 
@@ -64,20 +60,8 @@ function replacementOf(target: ResourceInstance): Json {
   ];
 }
 
-/** Resources of other types that write access on the same object, where this one may own all of it. */
-function otherWriters(instance: ResourceInstance, module: ModuleInstance): ResourceInstance[] {
-  const stem = instance.type.replace(/_access$/, "");
-  const isWriter = (type: string) =>
-    type !== instance.type && type !== stem && type.replace(ACCESS_SUFFIX, "") === stem;
-  const writers = instancesOf(module, (_, block) => isWriter(typeOf(block)) && /_iam_/.test(typeOf(block)));
-  const names = writers.length > 0 ? namesOf(instance, stem) : [];
-  return writers.filter((other) =>
-    Object.values(other.body.json()).some((value) => names.some((name) => isNamedBy(value, name))),
-  );
-}
-
-function namesOf({ type, body }: ResourceInstance, asType = type): string[] {
-  const names = body.json(body.names().filter((name) => isNameField(asType, name)));
+function namesOf({ type, body }: ResourceInstance): string[] {
+  const names = body.json(body.names().filter((name) => isNameField(type, name)));
   return Object.values(names).filter((name) => typeof name === "string");
 }
 
