@@ -10,6 +10,8 @@ includedPermissions:
   - iam.serviceAccountKeys.list
   - iam.serviceAccounts.getIamPolicy
   - iam.serviceAccounts.list
+  - iam.workloadIdentityPoolProviders.list
+  - iam.workloadIdentityPools.list
   - resourcemanager.projects.getIamPolicy
   - serviceusage.services.use # only for requester-pays buckets
   - storage.buckets.get

@@ -17,6 +17,7 @@ import { sns } from "./aws/sns/index.ts";
 import { sqs } from "./aws/sqs/index.ts";
 import { googleCustomRoles } from "./google/custom-roles/index.ts";
 import { googleIam } from "./google/iam/index.ts";
+import { googleIdentityPools } from "./google/identity-pools/index.ts";
 import { googleServiceAccounts } from "./google/service-accounts/index.ts";
 import { googleStorage } from "./google/storage/index.ts";
 import type { Service } from "./service.ts";
@@ -27,6 +28,7 @@ export const SERVICES: readonly Service[] = [
   googleStorage,
   googleIam,
   googleCustomRoles,
+  googleIdentityPools,
   googleServiceAccounts,
   s3,
   kms,

@@ -30,6 +30,9 @@ A BigQuery dataset's \`access\` list and its IAM policy are one set of bindings.
 shown with the role \`authorized\`, which every write by a \`google_bigquery_dataset_iam_*\` resource removes. Roles and
 addresses in the list are compared as the current provider does, so an old one's diff on \`roles/bigquery.dataViewer\` is not reported.
 
+A workload identity provider for GitHub, GitLab.com or HCP Terraform is \`open-trust\` unless its condition tests a claim that
+names a customer. Deleted pools and providers are not read, so a new one whose id was deleted in the last 30 days is not reported.
+
 A Kubernetes ConfigMap type is simulated only where its \`metadata\` spells out the name \`aws-auth\`. That map is never read
 live, and is taken to belong to the cluster whose node groups its project declares. Kubernetes RBAC is not evaluated.
 

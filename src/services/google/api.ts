@@ -61,6 +61,23 @@ export interface DatasetAccess {
   readonly condition?: Json;
 }
 
+/** Manifests are put in this form too, where `disabled` is text if it is unknown. */
+export interface PoolProvider {
+  readonly disabled?: boolean | string;
+  readonly attributeCondition?: string;
+  readonly attributeMapping?: Json;
+  readonly oidc?: {
+    readonly issuerUri: string;
+    readonly allowedAudiences?: readonly string[];
+    readonly jwksJson?: string;
+  };
+  readonly aws?: { readonly accountId: string };
+  readonly saml?: { readonly idpMetadataXml: string };
+  readonly x509?: { readonly trustStore?: { readonly trustAnchors?: readonly { readonly pemCertificate?: string }[] } };
+}
+
+const POOLS = "locations/global/workloadIdentityPools";
+
 export interface GoogleRequest {
   /** The permission that it needs. */
   readonly call: string;
@@ -104,6 +121,16 @@ export function googleReads(send: Send, project: string) {
         service: "bigquery",
         path: `bigquery/v2/projects/${encodeURIComponent(project)}/datasets/${encodeURIComponent(id)}`,
         query: { accessPolicyVersion: POLICY_VERSION },
+      }),
+    listPools: () =>
+      listAll<{ name: string; disabled?: boolean; mode?: string }>("workloadIdentityPools", {
+        call: "iam.workloadIdentityPools.list",
+        ...inIam(POOLS),
+      }),
+    listProviders: (pool: string) =>
+      listAll<PoolProvider & { name: string }>("workloadIdentityPoolProviders", {
+        call: "iam.workloadIdentityPoolProviders.list",
+        ...inIam(`${POOLS}/${encodeURIComponent(pool)}/providers`),
       }),
     listRoles: () =>
       listAll<CustomRole>("roles", {

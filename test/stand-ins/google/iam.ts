@@ -45,9 +45,38 @@ function roles(world, query, project) {
     });
 }
 
+const POOLS = "locations/global/workloadIdentityPools";
+
+/** Names have the project's number, whichever way it was asked for. */
+function pools(world, project) {
+  return held(world, "identity-pool")
+    .filter(({ on }) => on.split("/")[1] === project)
+    .map(({ on }) => ({
+      name: `projects/${world.projectNumbers.get(project)}/${POOLS}/${on.split("/")[2]}`,
+      disabled: held(world, "identity-pool-status", on)[0]?.value === "disabled" || undefined,
+    }));
+}
+
+/** Only OIDC providers. */
+function providers(world, project, pool) {
+  const on = `identity_pool/${project}/${pool}`;
+  if (held(world, "identity-pool", on).length === 0) throw new Refusal(404, "notFound", "Unknown pool");
+  return held(world, "identity-provider", on).map(({ item, value }) => ({
+    name: `projects/${world.projectNumbers.get(project)}/${POOLS}/${pool}/providers/${item[0]}`,
+    disabled: value.status === "disabled" || undefined,
+    attributeCondition: value.condition || undefined,
+    attributeMapping: value.mapping,
+    oidc: { issuerUri: value.issuer, allowedAudiences: value.audiences.length > 0 ? value.audiences : undefined },
+  }));
+}
+
 /** The permission that the call needs, and its work. Undefined for a path of another API. */
 export function iamCall(world, { pathname, searchParams: query }) {
   const [, project, rest = ""] = /^\/v1\/projects\/([^/]+)\/(.+)$/.exec(pathname) ?? [];
+  const listing = (field, list) => [`iam.${field}.list`, () => page(world, query, field, list())];
+  if (rest === POOLS) return listing("workloadIdentityPools", () => pools(world, project));
+  if (rest.startsWith(POOLS))
+    return listing("workloadIdentityPoolProviders", () => providers(world, project, rest.split("/")[3]));
   if (rest === "roles") return ["iam.roles.list", () => page(world, query, "roles", roles(world, query, project))];
   if (rest === "serviceAccounts")
     return ["iam.serviceAccounts.list", () => page(world, query, "accounts", accounts(world, project))];
