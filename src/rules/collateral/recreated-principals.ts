@@ -20,7 +20,7 @@ function checkRecreatedPrincipals(result: SimulationResult): RuleResult<Id> {
   const { simulation, naming } = result;
   const recreated = simulation.made.flatMap((write) => {
     const { slot, before, after, change } = write;
-    if (!before || after || !result.after.get(slot) || isRenamed(change)) return [];
+    if (!before || after || !result.after.get(slot) || isRenamed(change) || result.isIncomparable(slot)) return [];
     const identity = serviceOf(slot).checks.principalIdentity?.(before, change.latest.resource.destination.partition);
     return identity ? [{ ...write, identity }] : [];
   });

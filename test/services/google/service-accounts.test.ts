@@ -69,6 +69,12 @@ test.each([
   expect(permissionChanges.map(({ direction, principal }) => [direction, principal.name])).toEqual(expected);
 });
 
+test("an id that becomes unknown may be the same account", async () => {
+  const unknown = `variable "id" {}\n${account({ account_id: expression("var.id") })}`;
+  const result = await plan(account() + grant, unknown + grant);
+  expect([raised(result), result.unchecked.length]).toEqual([[], 1]);
+});
+
 test("an uploaded key is unchecked", async () => {
   expect((await plan(account(), account() + key({ public_key_data: "AAAA" }))).unchecked).toHaveLength(1);
 });
