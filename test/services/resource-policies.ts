@@ -51,7 +51,7 @@ export const RESOURCE_POLICIES = {
   "key-policy": {
     type: "aws_kms_key_policy",
     fields: (policy) => ({ key_id: "1234abcd-12ab-34cd-56ef-1234567890ab", policy }),
-    Action: "kms:Decrypt",
+    Action: "kms:*",
     Resource: "*",
   },
   "log-policy": {
