@@ -29,6 +29,8 @@ function requestsOf({ actions, resource }: Guard): AccessRequest[] {
   return actions.map((action) => ({ action, resource }));
 }
 
+const ANY_NAME = "latchkey-any";
+
 const isUsable = (edge: Edge) => !edge.isDelegation;
 
 interface Found {
@@ -39,11 +41,26 @@ interface Found {
 /** `found` is undefined where the graph is too large to search. */
 function search(context: RuleContext, guard: Guard): { diff: GraphDiff; found: Found | undefined } {
   const entries = [...context.before, ...context.after];
-  const requests = requestsOf(guard).flatMap((request) => withParts(request, entries));
-  const diff = new GraphDiff(context, requests);
-  return { diff, found: diff.withinLimit(() => findBreaches(diff, guard, requests)) };
+  // Access to any part of a pattern satisfies a request for it. So each action counts by itself, and so does a name that
+  // only access to the whole would match: holding some of what is guarded does not excuse gaining the rest.
+  const rights = requestsOf(guard).flatMap((request) => [
+    withParts(request, entries),
+    ...(request.resource.includes("*") ? [[{ ...request, resource: request.resource.replaceAll("*", ANY_NAME) }]] : []),
+  ]);
+  const diff = new GraphDiff(context, rights.flat());
+  const found = diff.withinLimit(() => {
+    const each = rights.map((requests) => findBreaches(diff, guard, requests));
+    const breaches = each.flatMap(({ breaches }) => breaches);
+    breaches.sort((a, b) => Number(b.access.isCertain) - Number(a.access.isCertain));
+    return {
+      opened: unique(each.flatMap(({ opened }) => opened)),
+      breaches: uniqueBy(breaches, ({ principal }) => principalKey(principal)),
+    };
+  });
+  return { diff, found };
 }
 
+/** Whoever could make none of the requests before, and can make one now. */
 function findBreaches(diff: GraphDiff, guard: Guard, requests: readonly AccessRequest[]): Found {
   const accessAfter = (principal: Principal) => accessOf(diff.after, principal, requests, isUsable);
   const isNew = ({ principal, access }: Breach) => {
