@@ -48,3 +48,8 @@ export function shortName(text: string): string {
   const [first] = symbolsIn(name);
   return first?.label === UNKNOWN_PATH && name.startsWith(first.token) ? name.slice(first.token.length) : name;
 }
+
+/** Writes each `${name}` as `‹name›`, as messages write unknown values. A policy variable such as `${aws:username}` stays. */
+export function showPlaceholders(text: string): string {
+  return text.replace(/\$\{([^{}:*?$]+)\}/g, "‹$1›");
+}

@@ -18,6 +18,13 @@ async function reasons(files, before, after, options = {}) {
 }
 
 describe("a changed value that nothing reads", () => {
+  it("shows a placeholder as an unknown value, and a policy variable as it is", async () => {
+    const document = policy("s3:GetObject", { Resource: "arn:aws:s3:::${region}-§/${aws:username}" });
+    expect(await reasons({ "p.json": JSON.stringify(document) }, "a", "b")).toEqual([
+      expect.stringContaining("now names `arn:aws:s3:::‹region›-b/${aws:username}`"),
+    ]);
+  });
+
   it.each([
     ["a policy file", "p.json", JSON.stringify(policy("§")), "s3:GetObject", "*"],
     ["a script", "grant.sh", "gcloud projects add-iam-policy-binding p --role §", "roles/viewer", "roles/owner"],

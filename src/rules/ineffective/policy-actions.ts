@@ -7,6 +7,7 @@ import { defineRule, type RuleContext, type RuleResult, type Violation } from ".
 import type { Severity } from "../../core/rule-ids.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../core/text.ts";
+import { showPlaceholders } from "../../policy/arn.ts";
 import { type Action, canApply, expand, splitAction } from "../../policy/catalogue.ts";
 import type { Statement } from "../../policy/document.ts";
 import { conditionMistakes } from "../../policy/mistakes/conditions.ts";
@@ -169,7 +170,7 @@ function mismatch(
   resources: readonly string[],
 ): StatementFault {
   const [example] = templates.toSorted((a, b) => a.length - b.length);
-  const takes = example ? `an ARN such as ${code(example)}` : "only the resource `*`";
+  const takes = example ? `an ARN such as ${code(showPlaceholders(example))}` : "only the resource `*`";
   const result = serviceOf(entry).checks.onMismatch ?? "so this grants nothing";
   const isCertain = SERVICES.some(({ checks }) => checks.exactActionPrefixes?.includes(service));
   return {
