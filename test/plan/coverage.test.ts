@@ -49,11 +49,22 @@ describe("a changed value that nothing reads", () => {
   });
 
   const step = (version, name) => `steps:\n- uses: a/sign-in@${version}\n  with:\n    role-to-assume: ${ROLE}${name}\n`;
+  const subscription = {
+    "main.tf": 'resource "aws_sns_topic_subscription" "s" { endpoint = "arn:aws:sqs:eu-west-1:§" }',
+  };
   const awsAuth = `- rolearn: ${ROLE}ci\n  groups: [§]\n`;
   const lambda = 'resource "aws_lambda_function" "f" {\nfunction_name = "f"\n§\n}\n';
   const container = `resource "aws_media_store_container" "c" {\nname = "c"\n§\n}\nresource "${UNSUPPORTED.terraform}" "p" { container_name = "c" }`;
 
   it.each([
+    ["a subscriber in another account", subscription, "123456789012:in", "999999999999:in", 1],
+    ["a subscriber in the same account", subscription, "123456789012:in", "123456789012:out", 0],
+    [
+      "a layer's version",
+      { "main.tf": lambda },
+      ...[1, 2].map((n) => `layers = ["arn:aws:lambda:eu-west-1:999999999999:layer:agent:${n}"]`),
+      0,
+    ],
     ["who gets a policy", { "a.yaml": claim({ serviceAccount: "§" }) }, "a", "b", 1],
     ["aws-auth's groups", { "a.yaml": object("ConfigMap", "aws-auth", { data: { mapRoles: awsAuth } }) }, "a", "b", 1],
     ["a listed claim", { "a.yaml": claim({}), "kustomization.yaml": "resources: [§]" }, "", "a.yaml", 1],

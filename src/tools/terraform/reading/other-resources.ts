@@ -1,8 +1,9 @@
 /** Finds access in the blocks that no list marks as holding any: inert types, unlisted types, and a root's outputs. */
 import { hashOf, type Json } from "../../../core/json.ts";
+import { hasSymbol } from "../../../core/symbol.ts";
 import { code, listOf } from "../../../core/text.ts";
 import type { Expression } from "../../../hcl/syntax/tree.ts";
-import { termsIn } from "../../../policy/terms.ts";
+import { type Term, termsIn } from "../../../policy/terms.ts";
 import { classOf } from "../../../services/unsupported-types.ts";
 import type { UnreadInput } from "../../project.ts";
 import { accessPartOf } from "../../unread/access-part.ts";
@@ -16,17 +17,24 @@ import { unreadInputAt } from "./unread-inputs.ts";
 /** The fields that name the identity that a workload runs as, and so whose access it has. */
 const RUNS_AS = /(^|_)(role|role_arn|iam_instance_profile|service_account|service_account_email)$/;
 
+/** The ARN of something that receives data, with its account written out. */
+const RECEIVER = /^arn:[^:]+:(?:sqs|sns|events|kinesis|firehose|logs|lambda):[^:]*:(\d{12}):(?!layer:)/;
+
 export function otherInputs(block: ResourceBlock): UnreadInput[] {
   const { configBlock } = block;
   if (configBlock.type !== "resource") return [];
   const isListed = classOf(configBlock.labels[0] ?? "") !== "unlisted";
-  const { spelled, identities } = suspectFields(configBlock);
+  const { spelled, identities, receivers } = suspectFields(configBlock);
   const provisioners = configBlock.blocks.filter(({ type }) => type === "provisioner").flatMap(allArguments);
-  if (isListed && spelled.length + identities.length + provisioners.length === 0) return [];
+  if (isListed && [spelled, identities, receivers, provisioners].every(({ length }) => length === 0)) return [];
   return block.instances().flatMap((instance) => {
     const commands = provisioners.map((argument) => instance.instanceKey.context.content(argument));
     const values = { ...instance.body.json(isListed ? spelled : undefined), commands };
-    return [...heldInput(instance, values), ...(isListed ? runsAsInput(instance, identities) : [])];
+    return [
+      ...heldInput(instance, values),
+      ...(isListed ? runsAsInput(instance, identities) : []),
+      ...sendsInput(instance, receivers),
+    ];
   });
 }
 
@@ -44,6 +52,17 @@ function heldInput(instance: ResourceInstance, values: Record<string, Json>): Un
       reason,
     },
   ];
+}
+
+/** A subscription or an event target grants nothing, and still sends data out of the account. */
+function sendsInput(instance: ResourceInstance, receivers: readonly string[]): UnreadInput[] {
+  if (receivers.length === 0) return [];
+  const account = instance.place("account");
+  const outside = hasSymbol(account) ? [] : receivers.filter((arn) => RECEIVER.exec(arn)?.[1] !== account);
+  if (outside.length === 0) return [];
+  const reason = `${code(withoutKeys(instance.address))} names a receiver in another account, and ${code(instance.type)} is not simulated. Review it by hand`;
+  const values = outside.toSorted();
+  return [{ ...unreadInputAt(instance, "sends"), fingerprint: hashOf(values), values, cause: "unsupported", reason }];
 }
 
 /** A role that is renamed is still the same role, so one that the project declares is known by its address. */
@@ -102,12 +121,18 @@ interface SuspectFields {
   /** Those with a right or a principal written out in them. */
   readonly spelled: readonly string[];
   readonly identities: readonly string[];
+  /** The ARNs of queues, streams and the like that are written out in any field. */
+  readonly receivers: readonly string[];
 }
 
-const spelledTerms = new WeakMap<Expression, string[]>();
+const spelledTerms = new WeakMap<Expression, Term[]>();
 
 /** The rights and principals that are written out in an expression. */
 function termsSpelledIn(expression: Expression): string[] {
+  return allTermsIn(expression).flatMap(({ kind, text }) => (kind === "resource" ? [] : [text]));
+}
+
+function allTermsIn(expression: Expression): Term[] {
   let found = spelledTerms.get(expression);
   if (!found) {
     const texts: string[] = [];
@@ -115,7 +140,7 @@ function termsSpelledIn(expression: Expression): string[] {
       if ((key === "value" || key === "text") && typeof value === "string") texts.push(value);
       return key === "range" ? undefined : value;
     });
-    found = texts.flatMap(termsIn).flatMap(({ kind, text }) => (kind === "resource" ? [] : [text]));
+    found = texts.flatMap(termsIn);
     spelledTerms.set(expression, found);
   }
   return found;
@@ -133,6 +158,9 @@ function suspectFields(configBlock: ConfigBlock): SuspectFields {
   const spelled = fields.filter(({ given }) => given.some(({ expression }) => termsSpelledIn(expression).length > 0));
   return {
     spelled: spelled.map(({ name }) => name),
+    receivers: fields
+      .flatMap(({ given }) => given.flatMap(({ expression }) => allTermsIn(expression)))
+      .flatMap(({ text }) => (RECEIVER.test(text) ? [text] : [])),
     identities: fields.filter((field) => RUNS_AS.test(field.name) && !spelled.includes(field)).map(({ name }) => name),
   };
 }
