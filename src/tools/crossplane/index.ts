@@ -1,4 +1,5 @@
 import { code } from "../../core/text.ts";
+import { showPlaceholders } from "../../policy/arn.ts";
 import { clusterDeletion } from "../kubernetes/deletion.ts";
 import type { Tool } from "../tool.ts";
 import { advice } from "./advice.ts";
@@ -34,8 +35,8 @@ export const crossplane: Tool = {
   advice,
   editor,
   wording: {
-    resourceName: ({ address }) => code(address.slice(address.indexOf("/") + 1)),
-    qualifiedName: ({ resource }) => code(resource.address),
+    resourceName: ({ address }) => code(showPlaceholders(address.slice(address.indexOf("/") + 1))),
+    qualifiedName: ({ resource }) => code(showPlaceholders(resource.address)),
     fieldName: (field) => (field === "externalName" ? "crossplane.io/external-name" : field),
     nextRun: "its next reconcile",
     howToRetain({ lifecycle }) {

@@ -1,6 +1,7 @@
 import { isList, isObject, type JsonObject } from "../../core/json.ts";
 import type { Span } from "../../core/resource.ts";
 import { code } from "../../core/text.ts";
+import { showPlaceholders } from "../../policy/arn.ts";
 import { type Lines, linesAt, type YamlDocument } from "../../source/yaml.ts";
 import { CONTROLLERS } from "../controllers.ts";
 import { groupKindOf, groupOf, kindOf, nameOf } from "./metadata.ts";
@@ -48,7 +49,7 @@ export function lastName(address: string): string {
 /** How messages name an object. */
 export function describe({ value, composed }: KubeObject): string {
   const name = composed ? lastName(composed.address) : nameOf(value);
-  return code(`${kindOf(value)}/${name}`);
+  return code(showPlaceholders(`${kindOf(value)}/${name}`));
 }
 
 export function spanOf(file: string, { line, endLine }: Lines): Span {
