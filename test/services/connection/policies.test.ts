@@ -70,12 +70,22 @@ test("no call is listed that the code never makes, and the read policy only read
   expect(awsActions("read").filter((action) => !/:(Describe|Get|List)/.test(action))).toEqual([]);
 });
 
-const permissions = (calls) => Object.values(calls).map((call) => call({}, {}, {}));
-const named = ({ call }) => call;
-const googleRead = [...permissions(googleReads(named, "project")), BILLING_PERMISSION];
-const { createBucket, deleteBucket, ...edits } = googleWrites(named, "project");
-const googleWrite = [...googleRead, ...permissions(edits)];
-const googleSandbox = [...googleWrite, ...permissions({ createBucket, deleteBucket })];
+/** The permissions of the requests that these calls send. */
+function permissions(api, isIncluded = (_name) => true) {
+  const sent = [];
+  const send = async ({ call }) => {
+    sent.push(call);
+    return {};
+  };
+  for (const [name, call] of Object.entries(api(send, "project"))) if (isIncluded(name)) call({}, {}, {});
+  return sent;
+}
+
+/** BigQuery leaves a dataset's `access` out of its answer to a caller that lacks this. */
+const DATASET_ACCESS = "bigquery.datasets.getIamPolicy";
+const googleRead = [...permissions(googleReads), BILLING_PERMISSION, DATASET_ACCESS];
+const googleWrite = [...googleRead, ...permissions(googleWrites, (name) => !/^(create|delete)Bucket$/.test(name))];
+const googleSandbox = [...googleRead, ...permissions(googleWrites)];
 
 test.each(Object.entries({ read: googleRead, write: googleWrite, sandbox: googleSandbox }))(
   "the Google %s role allows exactly the calls that are made",
