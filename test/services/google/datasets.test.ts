@@ -97,6 +97,12 @@ describe("reading", () => {
     expect(await read([accessScope(ON)])).toEqual([]);
   });
 
+  test("an answer that leaves the list out is no empty list", async () => {
+    clouds.fail("bigquery.datasets.get", { status: 200 });
+    const { unread } = await observe([accessScope(ON)]);
+    expect(unread).toMatchObject([{ cause: "denied", reason: expect.stringContaining("getIamPolicy") }]);
+  });
+
   test("one outside the operator's patterns is not read", async () => {
     const { unread } = await observe([accessScope(ON)], { google: { names: ["other-*"] } });
     expect(unread.map(({ cause }) => cause)).toEqual(["denied"]);

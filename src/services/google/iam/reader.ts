@@ -22,7 +22,13 @@ async function accountPolicy(reads: GoogleReads, email: string): Promise<IamPoli
 /** BigQuery names the dataset that it lacks, which tells its answer from an emulator's. */
 async function datasetBindings(reads: GoogleReads, on: string, id: string): Promise<Entry[]> {
   try {
-    const { access = [] } = await reads.getDataset(id);
+    const { access } = await reads.getDataset(id);
+    // Every dataset has an owner, so an answer with no list has hidden it.
+    if (!access)
+      throw new OutOfReach(
+        "denied",
+        "the dataset's `access` was left out, as it is without `bigquery.datasets.getIamPolicy`",
+      );
     return access.flatMap((item) => accessEntry(on, item) ?? []);
   } catch (error) {
     if (hasCode(error, "404") && messageOf(error).includes("Not found: Dataset")) return [];
