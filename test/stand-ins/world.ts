@@ -58,6 +58,8 @@ export function emptyWorld() {
       [PROJECT, PROJECT_NUMBER],
       [OTHER_PROJECT, OTHER_PROJECT_NUMBER],
     ]),
+    /** The caller lacks `bigquery.datasets.getIamPolicy`. */
+    hidesDatasetAccess: false,
     buckets: new Map<
       string,
       {

@@ -98,7 +98,8 @@ describe("reading", () => {
   });
 
   test("an answer that leaves the list out is no empty list", async () => {
-    clouds.fail("bigquery.datasets.get", { status: 200 });
+    clouds.seed(LIVE.live);
+    clouds.world.hidesDatasetAccess = true;
     const { unread } = await observe([accessScope(ON)]);
     expect(unread).toMatchObject([{ cause: "denied", reason: expect.stringContaining("getIamPolicy") }]);
   });

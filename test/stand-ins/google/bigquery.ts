@@ -28,6 +28,7 @@ export function bigQueryCall(world, { pathname, searchParams: query }) {
     const on = `bigquery_dataset/${project}/${id}`;
     const held = world.state.within({ kind: "google-binding", place: GOOGLE, on, item: [] }).map(bindingParts);
     if (held.length === 0) throw new Refusal(404, "notFound", `Not found: Dataset ${project}:${id}`);
+    if (world.hidesDatasetAccess) return {};
     const isShown = ({ condition }) => !condition || query.get("accessPolicyVersion") === "3";
     return { access: held.filter(isShown).map(itemOf) };
   };
