@@ -138,6 +138,7 @@ describe.each(["SQLite", "PostgreSQL"])("a server on %s", (kind) => {
     });
     onTestFinished(app.stop);
     const { github, clouds } = app;
+    clouds.addLakeAdmins();
     const repository = github.createRepository(REPOSITORY, { "README.md": "" });
     let server = await app.spawn();
 
