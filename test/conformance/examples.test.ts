@@ -61,7 +61,9 @@ describe("against moto", () => {
     const folder = temporaryFolder(IAM_EXAMPLES);
     const results = await Promise.all([0, 1].map(() => start(folder, moto.env, ".").ended));
     for (const { status, output } of results) {
-      expect([output, status]).toEqual([expect.stringContaining(`${Object.keys(IAM_EXAMPLES).length} passed`), 0]);
+      const tally = `${Object.keys(IAM_EXAMPLES).length - 1} passed, 1 partly tested`;
+      expect([output, status]).toEqual([expect.stringContaining(tally), 0]);
+      expect(output).toContain("Not tested: `AccessKey/clerk`.");
     }
     expect(await account()).toEqual(before);
   });
