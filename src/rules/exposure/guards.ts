@@ -29,6 +29,7 @@ function requestsOf({ actions, resource }: Guard): AccessRequest[] {
   return actions.map((action) => ({ action, resource }));
 }
 
+/** Replaces `*` to ask about a whole pattern: a policy on `logs/*` matches `logs/latchkey-any`, and one on `logs/2026/*` does not. */
 const ANY_NAME = "latchkey-any";
 
 const isUsable = (edge: Edge) => !edge.isDelegation;
@@ -41,8 +42,8 @@ interface Found {
 /** `found` is undefined where the graph is too large to search. */
 function search(context: RuleContext, guard: Guard): { diff: GraphDiff; found: Found | undefined } {
   const entries = [...context.before, ...context.after];
-  // Access to any part of a pattern satisfies a request for it. So each action counts by itself, and so does a name that
-  // only access to the whole would match: holding some of what is guarded does not excuse gaining the rest.
+  // Each of these lists is searched by itself, so that a principal which held one is still reported for gaining another.
+  // An action has one list for any part of the resource, and under a wildcard one more for the whole of it.
   const rights = requestsOf(guard).flatMap((request) => [
     withParts(request, entries),
     ...(request.resource.includes("*") ? [[{ ...request, resource: request.resource.replaceAll("*", ANY_NAME) }]] : []),
