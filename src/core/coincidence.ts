@@ -6,7 +6,7 @@
  * there, and are told apart from the start. So each name in a slot has a trie in each direction, and only the slots
  * that the best of those cannot rule out are compared.
  */
-import { groupBy, memoized } from "./collections.ts";
+import { getOrCompute, groupBy } from "./collections.ts";
 import { foldedItem, foldedObject, mayCoincide, type Slot } from "./entry.ts";
 import { charactersOf, hasSymbol } from "./symbol.ts";
 
@@ -22,7 +22,7 @@ export function coincidenceFinder<T extends { readonly entry: Slot }>(items: rea
     const group = groups.get(groupOf(slot)) ?? [];
     let best: Candidates = { count: group.length, list: () => [...group.keys()] };
     for (let way = 0; way < 2 * (1 + slot.item.length) && best.count > FEW; way += 1) {
-      const trie = memoized(tries, `${groupOf(slot)} ${way}`, () =>
+      const trie = getOrCompute(tries, `${groupOf(slot)} ${way}`, () =>
         nodeOf(group.map(({ entry }, index) => ({ index, characters: spell(entry, way) }))),
       );
       const found = search(trie, spell(slot, way));

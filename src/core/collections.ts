@@ -38,7 +38,7 @@ export function memoize<K extends object, T>(compute: (key: K) => T): (key: K) =
 }
 
 /** The value that `cache` holds for `key`, computed and stored if it holds none. */
-export function memoized<K, V>(
+export function getOrCompute<K, V>(
   cache: Pick<Map<K, V>, "get"> & { set(key: K, value: V): unknown },
   key: K,
   compute: () => V,

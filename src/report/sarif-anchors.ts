@@ -4,7 +4,7 @@
  */
 import { posix } from "node:path";
 import { diffArrays } from "diff";
-import { memoized } from "../core/collections.ts";
+import { getOrCompute } from "../core/collections.ts";
 import type { Position, Side } from "../core/finding.ts";
 import { changedPaths, type Snapshot } from "../source/snapshot.ts";
 
@@ -101,5 +101,5 @@ function sortedBy<T>(items: readonly T[], measure: (item: T) => number): T[] {
 
 function onceEach<T>(compute: (path: string) => T): (path: string) => T {
   const known = new Map<string, T>();
-  return (path) => memoized(known, path, () => compute(path));
+  return (path) => getOrCompute(known, path, () => compute(path));
 }

@@ -2,7 +2,7 @@
  * Where a project's resources have entries, without the resources. It is small enough to keep for every project of a
  * large repository, and tells which of them a plan has to look at.
  */
-import { memoized, unique } from "../core/collections.ts";
+import { getOrCompute, unique } from "../core/collections.ts";
 import { isObjectEntry, type Scope, type Slot } from "../core/entry.ts";
 import type { Kind } from "../core/kind.ts";
 import type { Resource } from "../core/resource.ts";
@@ -77,7 +77,7 @@ export class Footprint implements Summary {
     for (const { entries, scopes } of resources.map(reachOf)) {
       // An owner of a whole set adds no entry to it. If it removes another's, that entry's object is asked for.
       for (const { place, kind, item } of [...entries, ...scopes.filter(({ item }) => item.length > 0)])
-        memoized(this.#place(place).itemsByKind, kind, () => new Names()).add(item[0] ?? "");
+        getOrCompute(this.#place(place).itemsByKind, kind, () => new Names()).add(item[0] ?? "");
       for (const scope of [...entries, ...scopes]) {
         const place = this.#place(scope.place);
         if (scope.on === undefined) place.spanning.push(scope);
@@ -87,7 +87,7 @@ export class Footprint implements Summary {
   }
 
   #place(place: string): Place {
-    return memoized(this.#places, place, () => ({ objects: new Names(), itemsByKind: new Map(), spanning: [] }));
+    return getOrCompute(this.#places, place, () => ({ objects: new Names(), itemsByKind: new Map(), spanning: [] }));
   }
 
   mayAnswer(query: Query): boolean {

@@ -5,7 +5,7 @@
 import { type ApplyConfig, commandGates, isDigestOf, type Person } from "../../apply/gates/command.ts";
 import { reconcileGates } from "../../apply/gates/reconcile.ts";
 import type { Refusal } from "../../apply/gates/refusal.ts";
-import { memoized } from "../../core/collections.ts";
+import { getOrCompute } from "../../core/collections.ts";
 import { wordsAfterApply } from "../commands/parse.ts";
 import { recogniseCommands } from "../commands/recognise.ts";
 import { saysCancel } from "../commands/says-cancel.ts";
@@ -67,7 +67,7 @@ export async function checkConsent(
 ): Promise<{ refusals: Refusal[]; by: string }> {
   const people = new Map<string, Promise<Person>>();
   const askers = await standingAskers(comments, offer, (login) =>
-    memoized(people, login, () => fetchPermissions(repository, { login }, config.teams)),
+    getOrCompute(people, login, () => fetchPermissions(repository, { login }, config.teams)),
   );
   return { refusals: reconcileGates(askers, config), by: askers.findLast(({ canWrite }) => canWrite)?.login ?? "" };
 }

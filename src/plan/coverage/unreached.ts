@@ -5,7 +5,7 @@
  */
 
 import { posix } from "node:path";
-import { groupBy, memoized, uniqueBy } from "../../core/collections.ts";
+import { getOrCompute, groupBy, uniqueBy } from "../../core/collections.ts";
 import { fieldsText } from "../../core/resource.ts";
 import { code, listOf } from "../../core/text.ts";
 import { type Term, type TermKind, termsIn } from "../../policy/terms.ts";
@@ -78,7 +78,7 @@ async function writtenIn(paths: readonly string[], side: Unconsumed, byRow: Term
     const text = (await side.text(path)).replace(COMMENT, "").replace(GRANTS_NOTHING, (part) => part.replace(/./g, ""));
     return text.split("\n").flatMap((row, index) => {
       // A bare account id is as often the owner of an image.
-      const terms = memoized(byRow, row, () => termsIn(row)).filter((term) => !/^\d+$/.test(term.text));
+      const terms = getOrCompute(byRow, row, () => termsIn(row)).filter((term) => !/^\d+$/.test(term.text));
       const wildcards = row.includes(`"${WILDCARD}"`) ? [{ kind: "resource", text: WILDCARD } as const] : [];
       return [...terms, ...wildcards].map((term) => ({ ...term, file, line: index + 1 }));
     });

@@ -1,5 +1,5 @@
 import type { Claim } from "../../core/claim.ts";
-import { memoized } from "../../core/collections.ts";
+import { getOrCompute } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, type Scope } from "../../core/entry.ts";
 import type { Problem } from "../../core/fields.ts";
 import { sameJson } from "../../core/json.ts";
@@ -49,7 +49,7 @@ export function memoizeUnchanged<T>(compute: (change: ResourceChange) => T): (ch
   return (change) => {
     const { action, base, latest } = change;
     const isUnchanged = action === "keep" && base?.resource === change.head?.resource;
-    return isUnchanged ? memoized(known, latest.resource, () => compute(change)) : compute(change);
+    return isUnchanged ? getOrCompute(known, latest.resource, () => compute(change)) : compute(change);
   };
 }
 

@@ -1,4 +1,4 @@
-import { groupBy, memoized, uniqueBy } from "../../core/collections.ts";
+import { getOrCompute, groupBy, uniqueBy } from "../../core/collections.ts";
 import { type Entry, keyOf, type Scope, type Slot } from "../../core/entry.ts";
 import type { Kind } from "../../core/kind.ts";
 import type { State } from "../../core/state.ts";
@@ -47,7 +47,7 @@ export class AccessGraph {
       isNew,
       need: noteIn(this.#needs),
       needToFollow: noteIn(this.#needsToFollow),
-      entriesOf: (kind) => memoized(this.#byKind, kind, () => state.ofKind(kind)),
+      entriesOf: (kind) => getOrCompute(this.#byKind, kind, () => state.ofKind(kind)),
     };
   }
 

@@ -4,7 +4,7 @@
  * Resources can only undo one another's work where they write to the same object, so base falls into parts, such as a
  * role with its attachments. Each is simulated when something in it is first asked for, and most never are.
  */
-import { groupBy, memoize, memoized, unique, uniqueBy } from "../../core/collections.ts";
+import { getOrCompute, groupBy, memoize, unique, uniqueBy } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, objectKey, type Scope, type Slot } from "../../core/entry.ts";
 import type { Kind } from "../../core/kind.ts";
 import type { Resource } from "../../core/resource.ts";
@@ -46,7 +46,7 @@ export class BaseState implements State {
       return [...objects, ...spanning.flatMap((scope) => this.#candidatesWithin(scope).map(objectKey))];
     });
     for (const [index, objects] of this.#objects.entries())
-      for (const object of objects) memoized(this.#writers, object, () => []).push(index);
+      for (const object of objects) getOrCompute(this.#writers, object, () => []).push(index);
   }
 
   [Symbol.iterator](): Iterator<Entry> {
@@ -75,7 +75,7 @@ export class BaseState implements State {
   }
 
   #candidatesWithin(scope: Scope): Entry[] {
-    return memoized(this.#indexes, scope.kind, () => new MutableState(this.#byKind.get(scope.kind))).within(scope);
+    return getOrCompute(this.#indexes, scope.kind, () => new MutableState(this.#byKind.get(scope.kind))).within(scope);
   }
 
   #partWith(object: string): State {

@@ -1,4 +1,4 @@
-import { memoize, memoized, unique } from "../../core/collections.ts";
+import { getOrCompute, memoize, unique } from "../../core/collections.ts";
 import { type Json, stableJson } from "../../core/json.ts";
 import type { Use } from "../../core/resource.ts";
 import { hasSymbol, symbol } from "../../core/symbol.ts";
@@ -92,7 +92,7 @@ function lookUp(objectIndex: ObjectIndex, reference: Reference): LookupResult {
     const unknown = unknownTarget(reference);
     return { values: [unknown], addresses: [], problem: failure(query, kind, found, objectIndex) };
   };
-  return memoized(lookupResults(objectIndex), `${referrer.project.id} ${reference.attribute} ${identity}`, search);
+  return getOrCompute(lookupResults(objectIndex), `${referrer.project.id} ${reference.attribute} ${identity}`, search);
 }
 
 /** Stands for the target of a reference that has no single one. */

@@ -8,7 +8,7 @@
  * for the writes that would have waited for it. Resources of types that Latchkey does not read pass dependencies on,
  * and are taken not to change.
  */
-import { groupBy, memoized, unique } from "../../core/collections.ts";
+import { getOrCompute, groupBy, unique } from "../../core/collections.ts";
 import { findCycles, type Graph, reachableFrom } from "../../core/graph.ts";
 import { lazy } from "../../hcl/value.ts";
 import type { ParsedProject } from "../project.ts";
@@ -42,7 +42,7 @@ export function applyOrder(steps: readonly Step[], base?: ParsedProject, head?: 
   const leadsTo = (node: string, target: string): boolean =>
     byNode().has(node)
       ? (graph().get(node) ?? []).some((next) => next === target || leadsTo(next, target))
-      : memoized(behind, node, () => reachableFrom(graph(), [node])).has(target);
+      : getOrCompute(behind, node, () => reachableFrom(graph(), [node])).has(target);
 
   return {
     waitsFor: (step, other) => leadsTo(nodeOf(step), nodeOf(other)),
@@ -72,14 +72,16 @@ export function applyOrder(steps: readonly Step[], base?: ParsedProject, head?: 
  */
 function buildGraph(steps: readonly Step[], addressOf: (step: Step) => string, before: Graph, after: Graph): Graph {
   const graph = new Map<string, string[]>();
-  const connect = (from: string, to: string) => memoized(graph, from, () => []).push(to);
+  const connect = (from: string, to: string) => getOrCompute(graph, from, () => []).push(to);
   const byBlock = groupBy(steps, (step) => withoutKeys(addressOf(step)));
   const blocksBehind = (dependencies: Graph) => {
     const found = new Map<string, string[]>();
     return (block: string | undefined) =>
       block === undefined
         ? []
-        : memoized(found, block, () => [...reachableFrom(dependencies, [block])].filter((node) => byBlock.has(node)));
+        : getOrCompute(found, block, () =>
+            [...reachableFrom(dependencies, [block])].filter((node) => byBlock.has(node)),
+          );
   };
   const [inBase, inHead] = [blocksBehind(before), blocksBehind(after)];
   const active = new Set(steps.filter(({ idle }) => !idle).map((step) => withoutKeys(addressOf(step))));

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { isIgnored } from "../../../config/projects.ts";
 import type { RepositoryConfig } from "../../../config/repository.ts";
-import { groupBy, memoized, unique } from "../../../core/collections.ts";
+import { getOrCompute, groupBy, unique } from "../../../core/collections.ts";
 import { hashOf } from "../../../core/json.ts";
 import type { Bundle } from "../bundle.ts";
 import { foldersAround, foldersOf } from "../files.ts";
@@ -40,7 +40,7 @@ export class FolderContents {
     const isKustomized = this.#kustomizations.has(path);
     const selected = !isKustomized && selects ? below(path, this.#index.paths, selects) : undefined;
     const key = hashOf([path, selected, edits && Object.keys(edits.value).length > 0 && [edits.value, edits.file]]);
-    return memoized(this.#built, key, () => this.#build(sync, isKustomized, selected));
+    return getOrCompute(this.#built, key, () => this.#build(sync, isKustomized, selected));
   }
 
   /** Without a kustomization, Argo CD takes the `selected` files, and Flux every YAML file and kustomization below. */

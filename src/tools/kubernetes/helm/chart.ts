@@ -1,6 +1,6 @@
 /** Gathers a chart and the dependencies that the repository holds, as `helm dependency build` would lay them out. */
 import { posix } from "node:path";
-import { groupBy, memoize, memoized, unique } from "../../../core/collections.ts";
+import { getOrCompute, groupBy, memoize, unique } from "../../../core/collections.ts";
 import { fault, UserError } from "../../../core/errors.ts";
 import { hashOf, type Json, type JsonObject } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
@@ -94,7 +94,7 @@ const loaded = memoize((_: Snapshot) => ({
 export function loadChart(snapshot: Snapshot, folder: string): Promise<Chart | UserError> {
   const { charts, packages } = loaded(snapshot);
   const top = { path: ".", scope: [], switches: [], budget: { files: MAX_FILES } };
-  return memoized(charts, folder, () => load({ snapshot, folder, packages }, top).catch(fault));
+  return getOrCompute(charts, folder, () => load({ snapshot, folder, packages }, top).catch(fault));
 }
 
 /** A YAML file of values, or undefined for an empty one. Rejects with a `UserError` that names the file. */

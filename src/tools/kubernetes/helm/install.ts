@@ -1,4 +1,4 @@
-import { memoize, memoized } from "../../../core/collections.ts";
+import { getOrCompute, memoize } from "../../../core/collections.ts";
 import { fault, UserError } from "../../../core/errors.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { type Scan, scanText } from "../files.ts";
@@ -44,7 +44,7 @@ export async function scanTemplates(
 ): Promise<ScannedTemplate[]> {
   const json = JSON.stringify(values);
   const scans = new Map<string, Scan>();
-  const scanOnce = (text: string) => memoized(scans, text, () => scanText(text));
+  const scanOnce = (text: string) => getOrCompute(scans, text, () => scanText(text));
   const valuesMatter = index.matters(scanOnce(json));
   const scanned: ScannedTemplate[] = [];
   for (const template of templates) {

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { fault, UserError } from "../../../core/errors.ts";
 import { code } from "../../../core/text.ts";
 import type { Unpacked } from "../../../source/archive.ts";
@@ -21,7 +21,7 @@ export class Packages {
   /** Rejects with a `UserError`. */
   open(holder: Snapshot, path: string): Promise<Snapshot> {
     const hash = holder.files.get(path) ?? "";
-    return memoized(this.#opened, hash, () =>
+    return getOrCompute(this.#opened, hash, () =>
       this.#inTurn(async () => {
         this.#checkSize();
         const content = byHash.get(hash) ?? (await unpackFile(holder, path));

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isIgnored } from "../../../config/projects.ts";
 import type { RepositoryConfig } from "../../../config/repository.ts";
-import { groupBy, memoized, unique } from "../../../core/collections.ts";
+import { getOrCompute, groupBy, unique } from "../../../core/collections.ts";
 import { attempt, fault, UserError } from "../../../core/errors.ts";
 import { hashOf } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
@@ -122,7 +122,7 @@ export class Kustomizations {
   }
 
   #bundleOf(root: Kustomization): Promise<Bundle> {
-    return memoized(this.#bundles, root, () =>
+    return getOrCompute(this.#bundles, root, () =>
       bundleOf(closureOf(root, this.#workspace), this.#workspace, this.#index),
     );
   }

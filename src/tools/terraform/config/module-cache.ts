@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupBy, memoized } from "../../../core/collections.ts";
+import { getOrCompute, groupBy } from "../../../core/collections.ts";
 import { fault, UserError } from "../../../core/errors.ts";
 import { stableJson } from "../../../core/json.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
@@ -39,7 +39,9 @@ export class ModuleCache {
 
   module(snapshot: Snapshot, folder: string): PendingLoad<ModuleConfig> {
     const { folders, modules } = this.#cacheOf(snapshot);
-    return memoized(modules, folder, () => pendingLoad(loadModuleConfig(snapshot, folder, folders.get(folder) ?? [])));
+    return getOrCompute(modules, folder, () =>
+      pendingLoad(loadModuleConfig(snapshot, folder, folders.get(folder) ?? [])),
+    );
   }
 
   outline(snapshot: Snapshot, folder: string): Promise<ModuleOutline> {
@@ -52,11 +54,11 @@ export class ModuleCache {
   }
 
   file(snapshot: Snapshot, path: string): PendingLoad<Uint8Array | UserError> {
-    return memoized(this.#cacheOf(snapshot).files, path, () => pendingLoad(snapshot.read(path).catch(fault)));
+    return getOrCompute(this.#cacheOf(snapshot).files, path, () => pendingLoad(snapshot.read(path).catch(fault)));
   }
 
   parsed(snapshot: Snapshot, path: string, role: "code" | "values" = "code"): PendingLoad<Parsed> {
-    return memoized(this.#cacheOf(snapshot).parsed, `${role} ${path}`, () =>
+    return getOrCompute(this.#cacheOf(snapshot).parsed, `${role} ${path}`, () =>
       pendingLoad(parseFile(snapshot, path, role)),
     );
   }
@@ -72,11 +74,11 @@ export class ModuleCache {
   }
 
   package(request: ModuleRequest): PendingLoad<RemoteModule | UserError> {
-    return memoized(this.#packages, stableJson(request), () => pendingLoad(this.#loadModule(request).catch(fault)));
+    return getOrCompute(this.#packages, stableJson(request), () => pendingLoad(this.#loadModule(request).catch(fault)));
   }
 
   #cacheOf(snapshot: Snapshot): SnapshotCache {
-    return memoized(this.#caches, snapshot, () => ({
+    return getOrCompute(this.#caches, snapshot, () => ({
       folders: groupBy([...snapshot.files.keys(), ...snapshot.brokenLinks.keys()].filter(isCodeFile), posix.dirname),
       modules: new Map(),
       files: new Map(),

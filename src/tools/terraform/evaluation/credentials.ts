@@ -1,4 +1,4 @@
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { asList, hashOf, type Json } from "../../../core/json.ts";
 import type { Credentials } from "../../../core/resource.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
@@ -25,7 +25,7 @@ export function credentialsOf(instance: ResourceInstance): Credentials | undefin
   const { provider, type, instanceKey } = instance;
   const root = rootOf(instanceKey.context.module);
   if (!type.startsWith("google_"))
-    return memoized(ofProviders, provider, () => root.run.tracer.once(() => awsCredentials(provider, root)))();
+    return getOrCompute(ofProviders, provider, () => root.run.tracer.once(() => awsCredentials(provider, root)))();
   return instance.given("project") ? undefined : googleCredentials(provider, root);
 }
 

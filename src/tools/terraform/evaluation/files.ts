@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { memoized, unique } from "../../../core/collections.ts";
+import { getOrCompute, unique } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
 import { hashOf } from "../../../core/json.ts";
 import { literalParts, mayEqual } from "../../../core/symbol.ts";
@@ -78,7 +78,7 @@ export function filesOf(run: Run, folder?: string): Files {
     },
     exists: (given) => locate(given) !== undefined,
     list: (given) =>
-      memoized(listings, given, () =>
+      getOrCompute(listings, given, () =>
         unique(
           places(given, true).flatMap(({ snapshot, path }) =>
             [...snapshot.files.keys()].filter((file) => file.startsWith(path)).map((file) => file.slice(path.length)),
@@ -86,7 +86,7 @@ export function filesOf(run: Run, folder?: string): Files {
         ),
       ),
     fingerprint: (given) =>
-      memoized(fingerprints, given, () => {
+      getOrCompute(fingerprints, given, () => {
         const files = places(given.replace(run.cwd, ".")).flatMap(({ snapshot, path }) => {
           // Where even the extension is unknown, code and documentation are still not what is meant.
           const isLikely = (file: string) =>

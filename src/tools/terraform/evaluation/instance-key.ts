@@ -1,4 +1,4 @@
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { hasSymbol, symbol } from "../../../core/symbol.ts";
 import { inlineName, named, nameOfSymbol } from "../../../core/symbol-names.ts";
 import { HclError } from "../../../hcl/errors.ts";
@@ -165,7 +165,7 @@ export function collectionOf(
   if (!unknown) return object(byKey);
   const whole = () => derive("instances", [unknown.instanceKey.multiplicity ?? null, unknown.value]);
   // Under any other key is an instance that is not the one evaluated, so only symbols can be given for it.
-  const collection = openObject(whole, (key) => memoized(byKey, key, () => derive("index", [whole(), key])));
+  const collection = openObject(whole, (key) => getOrCompute(byKey, key, () => derive("index", [whole(), key])));
   const elements = instances.map(({ instanceKey: { key = "", multiplicity }, value }) => ({
     key,
     value,

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { hashOf, type Json } from "../../../core/json.ts";
 import type { Span } from "../../../core/resource.ts";
 import { symbol } from "../../../core/symbol.ts";
@@ -97,16 +97,16 @@ export class ModuleInstance {
   }
 
   block(name: string, configBlock: ConfigBlock): ResourceBlock {
-    return memoized(this.#blocks, configBlock, () => new ResourceBlock(this, name, configBlock));
+    return getOrCompute(this.#blocks, configBlock, () => new ResourceBlock(this, name, configBlock));
   }
 
   call(configBlock: ConfigBlock): ModuleCall {
-    return memoized(this.#calls, configBlock, () => new ModuleCall(this, configBlock));
+    return getOrCompute(this.#calls, configBlock, () => new ModuleCall(this, configBlock));
   }
 
   /** The value of a root name, such as `var` or `aws_iam_role`. */
   resolve(name: string): Value {
-    return memoized(this.#names, name, () => this.#namespace(name));
+    return getOrCompute(this.#names, name, () => this.#namespace(name));
   }
 
   outputs(): Value {
@@ -222,6 +222,6 @@ export class ModuleInstance {
   }
 
   #cell(key: string, compute: () => Value): Value {
-    return memoized(this.#cells, key, () => this.run.tracer.cell(compute))();
+    return getOrCompute(this.#cells, key, () => this.run.tracer.cell(compute))();
   }
 }

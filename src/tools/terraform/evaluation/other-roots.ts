@@ -1,6 +1,6 @@
 /** The outputs of one root as another reads them, through a Terragrunt `dependency` or `terraform_remote_state`. */
 
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { hashOf, isObject } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
 import { attempt } from "../../../hcl/errors.ts";
@@ -21,7 +21,7 @@ import { restsOnDefaults, untrustedDefaults } from "./variables.ts";
  * output if there is a `doubt`, which ends the message about an edited one.
  */
 export function outputsOf(run: Run, spec: ProjectSpec, unknown: string, scope: Scope, doubt?: string): Value {
-  const open = memoized(run.otherRoots, spec.id, () =>
+  const open = getOrCompute(run.otherRoots, spec.id, () =>
     lazy(() => {
       const other = run.forOther(spec);
       const { config, faults } = openRoot(other);

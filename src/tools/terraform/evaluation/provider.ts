@@ -1,4 +1,4 @@
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { asList, isObject, type Json } from "../../../core/json.ts";
 import { UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../../core/places.ts";
 import { hasSymbol, symbol } from "../../../core/symbol.ts";
@@ -108,7 +108,7 @@ export class Provider {
   }
 
   field(name: string): Json {
-    return memoized(this.#fields, name, () => this.#module.run.tracer.once(() => this.#read(name)))();
+    return getOrCompute(this.#fields, name, () => this.#module.run.tracer.once(() => this.#read(name)))();
   }
 
   #read(name: string): Json {
@@ -130,7 +130,7 @@ export function providerOf(configBlock: ConfigBlock, context: Context): Provider
 
 /** `key` is `aws`, `aws.ALIAS`, or for OpenTofu's providers with `for_each`, `aws.ALIAS["KEY"]`. */
 export function providerNamed(module: ModuleInstance, key: string): Provider {
-  return memoized(module.providers, key, () => {
+  return getOrCompute(module.providers, key, () => {
     const [name = ""] = key.split("[");
     const configBlock = module.config.providers.get(name);
     // An empty block in a child module only declares that the provider is passed in.

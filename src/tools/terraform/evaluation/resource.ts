@@ -1,4 +1,4 @@
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import { partitionOf } from "../../../core/places.ts";
 import type { Destination } from "../../../core/resource.ts";
@@ -64,7 +64,7 @@ export class ResourceInstance implements TerraformInstance {
     this.#module = instanceKey.context.module;
     this.value = openObject(
       () => this.unknown(""),
-      (name) => memoized(this.#attributes, name, () => this.#module.run.tracer.cell(() => this.#read(name)))(),
+      (name) => getOrCompute(this.#attributes, name, () => this.#module.run.tracer.cell(() => this.#read(name)))(),
     );
   }
 

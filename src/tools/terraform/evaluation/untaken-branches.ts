@@ -1,4 +1,4 @@
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { hashOf } from "../../../core/json.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
@@ -34,7 +34,7 @@ export function noteUntaken(context: Context, argument: Argument): void {
   const { module, owner } = context;
   const { run } = module;
   const valueFor = (expression: Expression) => attempt(() => evaluate(expression, context.scope(argument.file)));
-  for (const { selector, others } of memoized(choices, argument.expression, () =>
+  for (const { selector, others } of getOrCompute(choices, argument.expression, () =>
     choicesIn(argument.expression).filter(dependsOnVariablesOnly),
   )) {
     const { value: chosen, notes } = run.tracer.collect(() => valueFor(selector));

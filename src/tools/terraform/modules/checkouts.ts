@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
 import { code } from "../../../core/text.ts";
 import { directorySnapshot } from "../../../source/directory.ts";
@@ -40,7 +40,7 @@ export class Checkouts {
 
     const { directory } = checkout;
     const revision = checkout.version ? undefined : await this.#revision(directory, ref, constraint);
-    const snapshot = await memoized(this.#snapshots, JSON.stringify([directory, revision]), () =>
+    const snapshot = await getOrCompute(this.#snapshots, JSON.stringify([directory, revision]), () =>
       revision ? gitSnapshot(directory, revision) : directorySnapshot(directory),
     );
     return { snapshot, folder: checkout.source.folder === "." ? source.folder : "." };
@@ -51,7 +51,7 @@ export class Checkouts {
     // A plain folder inside some other repository must not take that repository's tags for its own.
     if (!existsSync(join(directory, ".git"))) return undefined;
     if (ref || !constraint) return ref;
-    const tags = await memoized(this.#tags, directory, async () =>
+    const tags = await getOrCompute(this.#tags, directory, async () =>
       ((await askGit(directory, ["tag", "--list"])) ?? "").split("\n"),
     );
     const tag = newestMatch(tags, constraint);

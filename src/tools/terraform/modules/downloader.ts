@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { memoized, unique } from "../../../core/collections.ts";
+import { getOrCompute, unique } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
 import { code } from "../../../core/text.ts";
 import { type Unpacked, unpack } from "../../../source/archive.ts";
@@ -70,7 +70,7 @@ export class Downloader {
   }
 
   #once(key: string, fetchArchive: () => Promise<Unpacked>): Promise<Snapshot> {
-    return memoized(this.#snapshots, key, async () => {
+    return getOrCompute(this.#snapshots, key, async () => {
       if (this.#bytes > MAX_BYTES_IN_ALL)
         throw new UserError(`one plan's modules may take ${MAX_BYTES_IN_ALL >> 20} MiB`);
       const { snapshot, bytes } = await fetchArchive();
@@ -94,7 +94,7 @@ export class Downloader {
   }
 
   #ask(url: URL, token: string | undefined, authorization: (token: string) => string): Promise<Download> {
-    return memoized(this.#answers, url.href, () =>
+    return getOrCompute(this.#answers, url.href, () =>
       withOrWithoutToken(token, (sent) => this.#get(url, sent && authorization(sent))),
     );
   }

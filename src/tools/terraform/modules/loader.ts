@@ -1,4 +1,4 @@
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
 import { stableJson } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
@@ -45,5 +45,5 @@ export function moduleLoader(options: ModuleLoaderOptions = {}): ModuleLoader {
     return (await downloader).load(source, request.version);
   }
 
-  return (request) => memoized(answers, stableJson(request), () => load(request));
+  return (request) => getOrCompute(answers, stableJson(request), () => load(request));
 }

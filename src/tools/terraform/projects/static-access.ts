@@ -1,4 +1,4 @@
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { type Path, references } from "../../../hcl/references.ts";
 import { resourceSchema } from "../../../services/resource-types.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
@@ -61,7 +61,7 @@ export class StaticAccess {
   }
 
   reachIn(module: ModuleConfig): Reach {
-    return memoized(this.#reaches, module, () => {
+    return getOrCompute(this.#reaches, module, () => {
       const configBlocks = this.#configBlocks(module);
       const providers = configBlocks.length > 0 ? [...module.providers.values()] : [];
       const reached = new Set([...configBlocks.flatMap(accessArguments), ...providers.flatMap(allArguments)]);

@@ -6,7 +6,7 @@
  * under it. One is stale if a file that it is written in differs, or if it refers to a stale one. What is impure (see
  * `Run.impure`) is always stale, so every effect on the run happens again.
  */
-import { memoize, memoized, unique } from "../../../core/collections.ts";
+import { getOrCompute, memoize, unique } from "../../../core/collections.ts";
 import { reachableFrom } from "../../../core/graph.ts";
 import { hashOf } from "../../../core/json.ts";
 import { type Path, references } from "../../../hcl/references.ts";
@@ -47,7 +47,7 @@ export class Reuse implements Reusable {
     const declarations = declarationsOf(root, modules);
     for (const { name, stamp, needs } of declarations) {
       this.stamps.set(name, (this.stamps.get(name) ?? "") + stamp);
-      for (const needed of needs) memoized(users, needed, () => []).push(name);
+      for (const needed of needs) getOrCompute(users, needed, () => []).push(name);
     }
     this.common = common;
     this.impure = run.impure;

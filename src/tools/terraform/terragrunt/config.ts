@@ -4,7 +4,7 @@
  */
 
 import { posix } from "node:path";
-import { memoized } from "../../../core/collections.ts";
+import { getOrCompute } from "../../../core/collections.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { HclError } from "../../../hcl/errors.ts";
@@ -100,7 +100,7 @@ export class TerragruntConfig {
     const { budget, secrets, onSensitive } = run;
     const folder = posix.dirname(path);
     this.#scope = {
-      resolve: (name) => memoized(this.#names, name, () => this.#namespace(name)),
+      resolve: (name) => getOrCompute(this.#names, name, () => this.#namespace(name)),
       functions: terragruntFunctions(this),
       files: filesOf(run, folder),
       cwd: posix.join(CHECKOUT, folder),
@@ -135,14 +135,14 @@ export class TerragruntConfig {
 
   evaluate(argument: Argument | undefined): Value | undefined {
     if (!argument) return undefined;
-    return memoized(this.#values, argument, () => lazy(() => evaluate(argument.expression, this.#scope)))();
+    return getOrCompute(this.#values, argument, () => lazy(() => evaluate(argument.expression, this.#scope)))();
   }
 
   /** The blocks of a type by label, each with the versions of it that are merged, in rising precedence. */
   settings(type: BlockType): Map<string, Setting[]> {
     const merged = new Map<string, Setting[]>();
     for (const { config } of this.#layers())
-      for (const [label, setting] of config.#own(type)) memoized(merged, label, () => []).push(setting);
+      for (const [label, setting] of config.#own(type)) getOrCompute(merged, label, () => []).push(setting);
     return merged;
   }
 
