@@ -63,12 +63,12 @@ const guard = z.strictObject({
       z
         .string()
         .regex(
-          /^([\w*-]+:[\w*?]+|storage\.[\w.*]+)$/,
-          "an action is written as in s3:GetObject or storage.objects.get",
+          /^([\w*-]+:[\w*?]+|storage\.[\w.*]+|[A-Z_]+)$/,
+          "an action is written as in s3:GetObject, SELECT or storage.objects.get",
         ),
     )
     .min(1, "a guard needs an action")
-    .describe("The IAM actions or Cloud Storage permissions that are guarded"),
+    .describe("The IAM actions, or Lake Formation or Cloud Storage permissions, that are guarded"),
   resource: z
     .string()
     .regex(/^(\*|arn(:[^:\s]*){4}:.+|gs:\/\/\S+)$/, "a resource is an ARN, gs://BUCKET or *")

@@ -1,12 +1,15 @@
 import { unique } from "../core/collections.ts";
 import { isOpen } from "../core/entry.ts";
 import type { Actor } from "../core/rule.ts";
+import { RULE_IDS } from "../core/rule-ids.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { code, listOf } from "../core/text.ts";
 import { claimsOf } from "../tools/claims.ts";
 import { toolOf } from "../tools/index.ts";
 import { claimedScopes } from "./diff/neighbours.ts";
 import type { ResourceChange } from "./diff/resource-change.ts";
+import type { ComparedViolation } from "./findings.ts";
+import { unseenDenies } from "./graph/access.ts";
 import type { LiveState } from "./live/live-state.ts";
 import { scopesOf } from "./live/needs.ts";
 import { nameOf } from "./wording.ts";
@@ -64,4 +67,11 @@ export function listAssumptions(
         `Lockouts were not checked, because who applies the manifests is not known. Name it with ${code("actors")} in the config or ${code("--actor")}.`,
     ),
   ];
+}
+
+/** What may block the exposures that the change introduces. A deny that it does not touch bears on no other verdict. */
+export function listUnseenDenies(violations: readonly ComparedViolation[]): string[] {
+  const exposures = violations.filter(({ rule, introduced }) => introduced && RULE_IDS[rule].family === "exposure");
+  const entries = exposures.flatMap(({ cause }) => claimsOf(cause.resource).claims.flatMap(({ wants }) => wants));
+  return unseenDenies(entries.map(({ place }) => place));
 }

@@ -10,7 +10,7 @@ export type { BlockedEdit, EnforcedClaim, ResourceChange } from "./diff/resource
 export { adoptsExisting, causeOf, collidesWithItself, isObserver, isRenamed, keptBy } from "./diff/resource-change.ts";
 export { positionOf } from "./findings.ts";
 export type { Access } from "./graph/access.ts";
-export { accessOf, faultOfRequest, isNamedBy, withParts } from "./graph/access.ts";
+export { accessOf, assumptionsOn, faultOfRequest, isNamedBy, withCounterparts, withParts } from "./graph/access.ts";
 export type { Path, Reached } from "./graph/access-graph.ts";
 export { isCertain } from "./graph/access-graph.ts";
 export type { OpenedEdge } from "./graph/graph-diff.ts";

@@ -10,7 +10,7 @@ import { hasSymbol } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
 import { claimsOf, declaredEntries, wantsOf } from "../tools/claims.ts";
 import type { ParsedProject } from "../tools/project.ts";
-import { listAssumptions } from "./assumptions.ts";
+import { listAssumptions, listUnseenDenies } from "./assumptions.ts";
 import { summariseChanges } from "./changes.ts";
 import { type Lacking, Lookups } from "./deferred.ts";
 import type { GroupDiff } from "./diff/group-diff.ts";
@@ -93,14 +93,19 @@ export async function planGroup(diff: GroupDiff, outside: readonly ParsedProject
     ...touched.flatMap((change) => listUncompared(change, liveState, options)),
     ...(liveState.isOffline || options.everything ? [] : inUnreadAccounts(touched, liveState, run.whyAccountUnknown)),
   ];
+  const violations = markIntroduced(checked.violations, baseline.violations);
   return {
-    violations: markIntroduced(checked.violations, baseline.violations),
+    violations,
     changes: summariseChanges(settled.result),
     permissionChanges,
     operations: withConsequences(settled.operations, result, checked.violations),
     kept: settled.kept,
     unchecked,
-    assumptions: [...listAssumptions(touched, result.actors, liveState), ...checked.assumptions],
+    assumptions: [
+      ...listAssumptions(touched, result.actors, liveState),
+      ...checked.assumptions,
+      ...listUnseenDenies(violations),
+    ],
   };
 }
 

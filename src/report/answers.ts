@@ -1,4 +1,5 @@
 /** What `latchkey who-can` and `latchkey can` print. */
+import { unique } from "../core/collections.ts";
 import type { Position } from "../core/finding.ts";
 import { capitalise, code, listOf, oneLine } from "../core/text.ts";
 import type { Answer } from "../plan/index.ts";
@@ -28,5 +29,7 @@ export function renderAnswers({ answers, unchecked }: Answers, paint: Paint): st
     unchecked.length > 0
       ? [[paint("bold", "Unchecked"), ...unchecked.map((item) => line(item.reason, item))].join("\n")]
       : [];
-  return [...(blocks.length > 0 ? blocks : ["Nobody that Latchkey knows of."]), ...unread].join("\n\n");
+  const assumptions = unique(answers.flatMap((answer) => answer.assumptions)).map((text) => line(text, {}));
+  const assumed = assumptions.length > 0 ? [[paint("bold", "Assumptions"), ...assumptions].join("\n")] : [];
+  return [...(blocks.length > 0 ? blocks : ["Nobody that Latchkey knows of."]), ...assumed, ...unread].join("\n\n");
 }

@@ -57,6 +57,8 @@ export interface Edge extends Grant {
   readonly isDelegation?: boolean;
   /** It rests on something that is likely and cannot be read, such as that a workload uses a role. */
   readonly isAssumed?: boolean;
+  /** What it takes for granted, in whole sentences. It is listed when a path through the edge is reported. */
+  readonly assumption?: string;
   /** Another rule reports this edge when a change opens it. */
   readonly hasOwnRule?: boolean;
 }
@@ -82,8 +84,11 @@ export interface GraphView {
 
 /** Where a write may have opened an edge. */
 export type Opening =
-  /** `isAdoption` is set where the write may only declare what the cloud, which was not read, has already. */
-  | { readonly from: Principal; readonly isAdoption?: boolean }
+  /**
+   * `isAdoption` is set where the write may only declare what the cloud, which was not read, has already. `assumptions`
+   * say what a search from there cannot see, and are listed when it finds nothing.
+   */
+  | { readonly from: Principal; readonly isAdoption?: boolean; readonly assumptions?: readonly string[] }
   /** `fromUnnamed` is set where principals that `namedBy` does not give may have gained the edge. */
   | { readonly to: Principal; readonly fromUnnamed: boolean };
 
@@ -108,6 +113,10 @@ export interface ServiceGraph {
   grants(principal: Principal, request: AccessRequest, view: GraphView): Grant[];
   /** True for a request that `grants` can decide. Else why not, in whole sentences, or nothing if it is another service's. */
   checkRequest?(request: AccessRequest): Promise<true | string | undefined>;
+  /** What this service must allow as well, or instead, for another's request. Each is guarded along with it. */
+  counterparts?(request: AccessRequest): AccessRequest[];
+  /** A sentence on what can deny access in this place whatever the graph says, such as an organization's policies. */
+  unseenDenies?(place: string): string | undefined;
   /** The policies or roles that the principal has, for `latchkey can`. */
   holdings?(principal: Principal, view: GraphView): Grant[];
   /** The principals that apply the manifests. */

@@ -11,7 +11,7 @@ Examples:
 
 export function describe(command: Command): void {
   addGraphOptions(command)
-    .argument("<action>", "an IAM action or a Cloud Storage permission")
+    .argument("<action>", "an IAM action or a Lake Formation or Cloud Storage permission")
     .argument("<resource>", "an ARN or gs://BUCKET")
     .addHelpText("after", EXAMPLES);
 }

@@ -23,6 +23,21 @@ export function withParts(request: AccessRequest, entries: Iterable<Entry>): Acc
   return unique([request.resource, ...parts]).map((resource) => ({ ...request, resource }));
 }
 
+/** The request, then what other services must allow for it, such as Lake Formation for a Glue table. */
+export function withCounterparts(request: AccessRequest): AccessRequest[] {
+  return [request, ...SERVICES.flatMap(({ graph }) => graph.counterparts?.(request) ?? [])];
+}
+
+/** What may deny the access that is found in these places. */
+export function unseenDenies(places: readonly string[]): string[] {
+  return unique(unique(places).flatMap((place) => SERVICES.flatMap(({ graph }) => graph.unseenDenies?.(place) ?? [])));
+}
+
+/** What the path's edges take for granted. */
+export function assumptionsOn(path: Path): string[] {
+  return path.flatMap(({ assumption }) => assumption ?? []);
+}
+
 /** The principal's shortest way to make any of the requests. A certain one comes first. */
 export function accessOf(
   graph: AccessGraph,
@@ -54,6 +69,6 @@ export async function faultOfRequest(request: AccessRequest): Promise<string | u
   if (answers.includes(true)) return undefined;
   return (
     answers.find((answer) => typeof answer === "string") ??
-    `Latchkey cannot decide ${code(request.action)} on ${code(request.resource)}. Give an IAM action and an ARN, or a Cloud Storage permission and \`gs://BUCKET\`.`
+    `Latchkey cannot decide ${code(request.action)} on ${code(request.resource)}. Give an IAM action and an ARN, a Lake Formation permission and a Glue ARN, or a Cloud Storage permission and \`gs://BUCKET\`.`
   );
 }

@@ -1,5 +1,5 @@
 /** The access graph before and after a change, and the edges that the change opens. Only what the writes can touch is evaluated. */
-import { groupBy, uniqueBy } from "../../core/collections.ts";
+import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
 import { lastWrites } from "../../core/declared.ts";
 import { keyOf, type Scope, type Slot } from "../../core/entry.ts";
 import type { Cause, RuleContext, Write } from "../../core/rule.ts";
@@ -30,6 +30,8 @@ export class GraphDiff {
   readonly before: AccessGraph;
   readonly after: AccessGraph;
   readonly widened: readonly Widened[];
+  /** What a search from the writes cannot see. */
+  readonly assumptions: readonly string[];
   readonly #entered: readonly (Widened & { readonly fromUnnamed: boolean })[];
   readonly #writes: ReadonlyMap<string, Write>;
   #hasOpened = false;
@@ -54,6 +56,7 @@ export class GraphDiff {
       ),
       ({ principal }) => principalKey(principal),
     );
+    this.assumptions = unique(openings.flatMap(({ opening }) => ("from" in opening && opening.assumptions) || []));
     this.#entered = openings.flatMap(({ opening, write }) =>
       "to" in opening ? [{ principal: opening.to, fromUnnamed: opening.fromUnnamed, write }] : [],
     );

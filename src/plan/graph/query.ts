@@ -3,7 +3,7 @@ import { unique, uniqueBy } from "../../core/collections.ts";
 import { mapStepText, type PathStep, type Position } from "../../core/finding.ts";
 import { stableJson } from "../../core/json.ts";
 import type { State } from "../../core/state.ts";
-import { type AccessRequest, isAdministrator, principalKey } from "../../services/graph.ts";
+import { type AccessRequest, isAdministrator, type Principal, principalKey } from "../../services/graph.ts";
 import { SERVICES } from "../../services/index.ts";
 import type { ParsedProject } from "../../tools/project.ts";
 import { diffProjectGroup } from "../diff/group-diff.ts";
@@ -13,8 +13,8 @@ import type { LiveState } from "../live/live-state.ts";
 import type { PlanOptions } from "../request.ts";
 import { Sensitivity } from "../sensitivity/sensitivity.ts";
 import { prepareSimulation, withLatestReads } from "../simulate/input.ts";
-import { accessOf, isNamedBy, withParts } from "./access.ts";
-import { AccessGraph, isCertain } from "./access-graph.ts";
+import { accessOf, assumptionsOn, isNamedBy, unseenDenies, withParts } from "./access.ts";
+import { AccessGraph, isCertain, type Path } from "./access-graph.ts";
 import { accessSteps, declaredAt, type StepContext, stepOf } from "./steps.ts";
 
 /** One principal that can make the request, or that the principal asked about can act as. */
@@ -27,9 +27,15 @@ export interface Answer {
   readonly holds?: readonly ({ readonly what: string } & Partial<Position>)[];
   /** The environments that the answer holds in, where the tree has several. */
   readonly environments?: readonly string[];
+  /** What it takes for granted. */
+  readonly assumptions: readonly string[];
 }
 
 export type Question = (graph: AccessGraph, context: StepContext, accounts: readonly string[]) => Answer[];
+
+function assumptionsOf(holder: Principal, path: Path): string[] {
+  return unique([...assumptionsOn(path), ...unseenDenies([holder.place])]);
+}
 
 export function whoCan(request: AccessRequest): Question {
   return (graph, context, accounts) => {
@@ -55,6 +61,7 @@ export function whoCan(request: AccessRequest): Question {
       principal: principal.describe(context),
       certain: access.isCertain,
       path: accessSteps(context, access),
+      assumptions: assumptionsOf(access.holder, access.path),
     }));
   };
 }
@@ -70,6 +77,7 @@ export function whatCan(glob: string): Question {
         principal: principal.describe(context),
         certain: isCertain(path),
         path: path.map((edge) => stepOf(context, edge)),
+        assumptions: assumptionsOf(principal, path),
         holds: SERVICES.flatMap((service) => service.graph.holdings?.(principal, graph.view) ?? []).map((grant) => ({
           what: grant.describe(context),
           ...declaredAt(context, grant),

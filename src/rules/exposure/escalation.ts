@@ -6,6 +6,7 @@ import { memoize, uniqueBy } from "../../core/collections.ts";
 import { defineRule, type RuleContext, type RuleResult, type Undecided, type Violation } from "../../core/rule.ts";
 import { capitalise, listOf } from "../../core/text.ts";
 import {
+  assumptionsOn,
   edgeKey,
   GraphDiff,
   isCertain,
@@ -182,7 +183,7 @@ function checkEscalation(context: RuleContext): RuleResult<"escalation"> {
       ...uniqueBy(uncertain, ({ opened }) => opened.cause.resource).map((one) => undecidedOf(context, one)),
       ...(unread.undecided ?? []),
     ],
-    assumptions: unread.assumptions,
+    assumptions: [...certain.flatMap(({ path }) => assumptionsOn(path)), ...(unread.assumptions ?? [])],
   };
 }
 

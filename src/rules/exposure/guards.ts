@@ -8,12 +8,14 @@ import {
   type Access,
   accessOf,
   accessSteps,
+  assumptionsOn,
   faultOfRequest,
   GraphDiff,
   isCertain,
   isNamedBy,
   type OpenedEdge,
   pathSentence,
+  withCounterparts,
   withParts,
 } from "../../plan/index.ts";
 import { type AccessRequest, type Edge, isAdministrator, type Principal, principalKey } from "../../services/graph.ts";
@@ -31,6 +33,8 @@ function requestsOf({ actions, resource }: Guard): AccessRequest[] {
 
 /** Replaces `*` to ask about a whole pattern: a policy on `logs/*` matches `logs/latchkey-any`, and one on `logs/2026/*` does not. */
 const ANY_NAME = "latchkey-any";
+/** Not one that stands for the region or the account of an ARN. */
+const WILDCARD_IN_NAME = /(?<!^arn(?::[^:]*){1,4})\*|\*$/g;
 
 const isUsable = (edge: Edge) => !edge.isDelegation;
 
@@ -53,10 +57,14 @@ function search(context: RuleContext, guard: Guard): Search {
   const entries = [...context.before, ...context.after];
   // Each of these lists is searched by itself, so that a principal which held one is still reported for gaining another.
   // An action has one list for any part of the resource, and under a wildcard one more for the whole of it.
-  const rights = requestsOf(guard).flatMap((request) => [
-    withParts(request, entries),
-    ...(request.resource.includes("*") ? [[{ ...request, resource: request.resource.replaceAll("*", ANY_NAME) }]] : []),
-  ]);
+  const requests = uniqueBy(
+    requestsOf(guard).flatMap(withCounterparts),
+    ({ action, resource }) => `${action} ${resource}`,
+  );
+  const rights = requests.flatMap((request) => {
+    const resource = request.resource.replace(WILDCARD_IN_NAME, ANY_NAME);
+    return [withParts(request, entries), ...(resource === request.resource ? [] : [[{ ...request, resource }]])];
+  });
   const diff = new GraphDiff(context, rights.flat());
   const found = diff.withinLimit(() => {
     const each = rights.map((requests) => findBreaches(diff, guard, requests));
@@ -139,7 +147,10 @@ async function checkGuard(context: RuleContext, { guard, diff, found }: Search):
     const severity = access.path.some(({ isAssumed }) => isAssumed) ? "warning" : undefined;
     const title = `${who} gets ${use}, against ${name}`;
     const detail = `${pathSentence(path)} The guard allows ${allowed}. Take that access out, or change the guard in a pull request of its own.`;
-    return { violations: [{ rule: "guard", subject, cause, severity, title, detail, path }] };
+    return {
+      violations: [{ rule: "guard", subject, cause, severity, title, detail, path }],
+      assumptions: assumptionsOn(access.path),
+    };
   });
   return combined(results.length > 0 ? results : [unreadOnPaths(context, diff, opened, "paths past a guard")]);
 }

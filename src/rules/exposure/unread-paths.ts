@@ -25,5 +25,5 @@ export function unreadOnPaths(
     (scope) => scope.on === undefined && scope.item.length === 0 && !context.isLive(scope),
   );
   const assumption = `A wildcard can reach principals that the manifests do not declare. No ${sought} are assumed to pass through them.`;
-  return spansAccount ? { assumptions: [assumption] } : {};
+  return { assumptions: [...(spansAccount ? [assumption] : []), ...diff.assumptions] };
 }

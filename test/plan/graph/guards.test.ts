@@ -158,3 +158,54 @@ it.each([
 ])("a bad guard is refused: %#", (guards, message) => {
   expect(() => parseRepositoryConfig(JSON.stringify({ guards }), "latchkey.yml")).toThrow(message);
 });
+
+describe("a guard on a table", () => {
+  const TABLES = "arn:aws:glue:*:*:table/sales/*";
+  const table = (name, database = "sales") =>
+    `table {\ndatabase_name = "${database}"\n${name === "*" ? "wildcard = true" : `name = "${name}"`}\n}`;
+  const grant = (permission, target, principal = arn("role/web")) =>
+    `resource "aws_lakeformation_permissions" "${permission}_${target.length}" {\nprincipal = "${principal}"\npermissions = ["${permission}"]\n${target}\n}\n`;
+  const byTag = 'lf_tag_policy {\nresource_type = "TABLE"\nexpression {\nkey = "team"\nvalues = ["a"]\n}\n}';
+  const orders = grant("SELECT", table("orders"));
+  const on = (actions, resource = TABLES) => guarding({ actions, resource });
+  verdicts(on(["SELECT"]), [
+    ["is broken by the permission", web(), web() + orders, BROKEN, "Role `web` gets `SELECT`"],
+    ["is broken by `ALL`", web(), web() + grant("ALL", table("orders")), BROKEN],
+    ["is broken by every table in place of one", web() + orders, web() + grant("SELECT", table("*")), BROKEN],
+    ["is broken by leaving it to IAM", "", grant("ALL", table("orders"), "IAM_ALLOWED_PRINCIPALS"), BROKEN],
+    ["is kept by another permission", web(), web() + grant("DESCRIBE", table("orders"))],
+    ["is kept by another database", web(), web() + grant("SELECT", table("orders", "stock"))],
+    ["is kept by whom it names", ledger(), ledger() + grant("SELECT", table("orders"), arn("role/ledger-api"))],
+    [
+      "is broken by a way into a holder",
+      holder("ledger-api")() + web() + grant("SELECT", table("orders"), arn("role/ledger-api")),
+      holder("ledger-api", [trusts({ AWS: arn("role/web") })])() +
+        web() +
+        grant("SELECT", table("orders"), arn("role/ledger-api")),
+      BROKEN,
+    ],
+    ["cannot be decided for a grant by tag", web(), web() + grant("SELECT", byTag), "unchecked"],
+    [
+      "takes a Glue action for its permission",
+      web(allow("glue:GetTable")),
+      web(allow("glue:GetTable")) + orders,
+      BROKEN,
+      "gets `DESCRIBE`",
+      on(["glue:GetTable"]),
+    ],
+    ["takes a whole catalog for its tables", web(), web() + orders, BROKEN, [], on(["glue:*"], "arn:aws:glue:*:*:*")],
+    ["is not checked with a permission that tables lack", web(), web() + orders, "unchecked", [], on(["SELEKT"])],
+  ]);
+});
+
+describe("the right to replace a policy", () => {
+  const SECRET = "arn:aws:secretsmanager:*:*:secret:ledger-*";
+  verdicts(guarding({ actions: ["secretsmanager:GetSecretValue"], resource: SECRET }), [
+    ["breaks a guard on a secret", web(), web(allow("secretsmanager:PutResourcePolicy")), BROKEN],
+    [
+      "keeps it for another secret",
+      web(),
+      web(allow("secretsmanager:PutResourcePolicy", SECRET.replace("ledger", "web"))),
+    ],
+  ]);
+});

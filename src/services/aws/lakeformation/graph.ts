@@ -1,20 +1,14 @@
-/** A data lake's administrators in the access graph. Each can grant itself any table. */
+/** A data lake in the access graph: who holds its grants, and its administrators, who can each grant themselves any table. */
 import { groupBy, memoize } from "../../../core/collections.ts";
-import type { Slot } from "../../../core/entry.ts";
-import { splitPlace } from "../../../core/places.ts";
+import { type GraphView, NO_EDGES, principalKey, type ServiceGraph } from "../../graph.ts";
 import {
-  administratorOf,
-  type GraphView,
-  NO_EDGES,
-  type Principal,
-  principalKey,
-  type ServiceGraph,
-} from "../../graph.ts";
-import { accountAdministrator, principalNamed } from "../iam/graph/principals.ts";
-
-function listed(slot: Slot, view: GraphView): Principal {
-  return principalNamed(slot.item[0] ?? "", splitPlace(slot).account, view);
-}
+  checkLakeRequest,
+  grantOpenings,
+  lakeAdministrator,
+  lakeCounterparts,
+  lakeGrants,
+  listed,
+} from "./requests.ts";
 
 const byPrincipal = memoize((view: GraphView) =>
   groupBy(view.entriesOf("lake-admin"), (entry) => principalKey(listed(entry, view))),
@@ -22,8 +16,9 @@ const byPrincipal = memoize((view: GraphView) =>
 
 export const lakeGraph: ServiceGraph = {
   ...NO_EDGES,
-  openings({ slot, after }, { context, after: view }) {
-    if (slot.kind !== "lake-admin" || !after) return [];
+  openings(write, change) {
+    const [{ slot, after }, { context, after: view }] = [write, change];
+    if (slot.kind !== "lake-admin" || !after) return grantOpenings(write, change);
     const list = { ...slot, item: [] };
     return [
       { from: listed(slot, view), isAdoption: !context.isLive(list) && context.before.within(list).length === 0 },
@@ -32,16 +27,17 @@ export const lakeGraph: ServiceGraph = {
   edgesFrom: (from, view) =>
     (byPrincipal(view).get(principalKey(from)) ?? []).map((entry) => ({
       from,
-      to: administratorOf(
-        entry.place,
-        "data lake",
-        () => "the data lake",
-        accountAdministrator(splitPlace(entry).account),
-      ),
+      to: lakeAdministrator(entry.place),
       label: "is listed as",
       describe: () => "is listed as a Lake Formation administrator, and so can grant itself any table",
       isCertain: true,
       slots: [entry],
     })),
-  principals: (view) => view.entriesOf("lake-admin").map((entry) => listed(entry, view)),
+  principals: (view) => [
+    ...view.entriesOf("lake-admin").flatMap((entry) => [listed(entry, view), lakeAdministrator(entry.place)]),
+    ...view.entriesOf("lake-grant").map((entry) => listed(entry, view)),
+  ],
+  grants: lakeGrants,
+  checkRequest: checkLakeRequest,
+  counterparts: lakeCounterparts,
 };

@@ -1,4 +1,5 @@
 import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
+import { GOOGLE } from "../../../core/places.ts";
 import { policyDocument } from "../../../policy/document.ts";
 import { sizeLimit } from "../../checks.ts";
 import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
@@ -36,8 +37,13 @@ export const organizations: Service = {
   model: organizationsModel,
   live: { names: BY_OBJECT_NAME, reader: async () => (await import("./reader.ts")).reader, writer: NO_WRITER },
   permissions: organizationsPermissions,
-  // A control policy only takes away. The graph ignores it, and so may show a path that one closes.
-  graph: NO_EDGES,
+  graph: {
+    ...NO_EDGES,
+    unseenDenies: (place) =>
+      place === GOOGLE
+        ? undefined
+        : "No control policy of an AWS organization is taken to deny the access that is reported.",
+  },
   operations: { ...REVIEW_ONLY, lookups: { ...NO_LOOKUPS, generatedName: idByName } },
   rules: [controlPoliciesRule],
   checks: {

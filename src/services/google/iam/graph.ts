@@ -15,8 +15,9 @@ import {
   type Principal,
   type ServiceGraph,
 } from "../../graph.ts";
-import { definitionScopes, permissionOf, permissionScope } from "../custom-roles/model.ts";
+import { definitionScopes, permissionOf, permissionScope, roleEntry } from "../custom-roles/model.ts";
 import { bindingParts, canonicalMember, describeObject, namesOfMember, PUBLIC_MEMBERS } from "../model.ts";
+import { accountObject, DISABLED, statusEntry } from "../service-accounts/model.ts";
 import { isContainer, isCustomRole, OWNER, projectScope } from "./roles.ts";
 import {
   ATTACHES,
@@ -36,6 +37,11 @@ const MEMBER_NOUNS: Readonly<Record<string, string>> = {
   serviceAccount: "service account",
   domain: "anyone in domain",
 };
+
+const UNSEEN_GRANTS =
+  "No path is taken to pass through a Google group's members, through what a project inherits, or through bindings on a service account that the manifests do not declare.";
+const UNDEFINED_ROLE = "A custom role whose permissions are neither declared nor read is taken to open no path.";
+const CAN_ENABLE = "A disabled service account on a path is taken to be enabled again.";
 
 export function googleMember(member: string): Principal {
   const [, name = member] = namesOfMember(member);
@@ -160,6 +166,10 @@ function labelOf({ role, permission }: HeldRole): string[] {
   return isCustomRole(role) ? [] : [code(role)];
 }
 
+function isDisabled({ state }: GraphView, { name }: Principal): boolean {
+  return state.get(statusEntry(accountObject(name.replace(/^serviceAccount:/, "")), DISABLED))?.value === DISABLED;
+}
+
 function edgesOfRole(view: GraphView, from: Principal, held: HeldRole, allHeld: readonly HeldRole[]): Edge[] {
   const { entry, role } = held;
   const edge = (to: Principal, how: (names: Names) => string, others: readonly HeldRole[] = []): Edge[] => {
@@ -171,7 +181,8 @@ function edgesOfRole(view: GraphView, from: Principal, held: HeldRole, allHeld: 
     const roles = unique(used.flatMap(labelOf));
     if (answer === "no" || to.name === from.name) return [];
     const describe = (names: Names) => `can use ${roles.join(" and ")} to ${how(names)}`;
-    return [{ from, to, label: roles.join(", "), describe, isCertain: answer === "yes", slots }];
+    const assumption = isDisabled(view, to) ? CAN_ENABLE : undefined;
+    return [{ from, to, label: roles.join(", "), describe, isCertain: answer === "yes", slots, assumption }];
   };
   const beside = (test: (other: HeldRole) => boolean) => allHeld.filter(test).slice(0, 1);
   if (isContainer(entry.on)) {
@@ -228,8 +239,17 @@ export const googleIamGraph: ServiceGraph = {
       TECHNIQUE_ROLES.includes(role) ||
       (isCustomRole(role) && (isContainer(slot.on) || accountOn(after) !== undefined));
     if (isTechnique && !isCustomRole(role) && role !== OWNER) view.needToFollow(policyScopes(slot.on));
-    return isTechnique || guarded.length > 0 ? [{ from: googleMember(member) }] : [];
+    if (!isTechnique && guarded.length === 0) return [];
+    const isUndefined = isCustomRole(role) && !view.state.get(roleEntry(role));
+    // The rule `administrator` reports an owner, and nothing that it could reach would be news.
+    const leadsOn = isTechnique && role !== OWNER;
+    const assumptions = [...(leadsOn ? [UNSEEN_GRANTS] : []), ...(isUndefined ? [UNDEFINED_ROLE] : [])];
+    return [{ from: googleMember(member), assumptions }];
   },
+  unseenDenies: (place) =>
+    place === GOOGLE
+      ? "No deny policy or organization policy of Google's is taken to block the access that is reported."
+      : undefined,
   edgesFrom,
   namedBy: (principal, view) =>
     (index(view).onAccounts.get(memberOfPrincipal(principal) ?? "") ?? []).map((entry) =>

@@ -12,6 +12,8 @@ import { bindingParts } from "../model.ts";
 import { activeProviders, admitsAnyone, isInPool, poolStatus, providerOf, splitPool } from "./model.ts";
 
 const TYPE = "google-federation";
+const ADMITS =
+  "An identity provider's condition is not evaluated, and is taken to admit someone new. A member is taken to be of the pool that has its id, in whichever project.";
 
 /** An edited provider admits others, and so is another principal. */
 function admittedBy(entry: Entry): Principal {
@@ -50,6 +52,7 @@ function edgesOfProvider(view: GraphView, entry: Entry): Edge[] {
       // Who has one subject or attribute depends on the issuer's claims.
       isCertain: member.endsWith(`/${splitPool(entry.on).id}/*`) && !hasSymbol(entry.value),
       slots: [entry, poolStatus(entry.on)],
+      assumption: ADMITS,
     }));
 }
 

@@ -31,6 +31,7 @@ import {
   LIFT_BOUNDARY,
   PASS_ROLE,
   POWER_USER_ACTIONS,
+  RESTORE_POLICY,
   REWRITE_POLICY,
   REWRITE_TRUST,
   WORKLOADS,
@@ -38,6 +39,9 @@ import {
 
 const ADMINISTRATOR_ACCESS = "arn:aws:iam::aws:policy/AdministratorAccess";
 const UNBOUNDED: Facts = { "iam:permissionsboundary": null, "iam:policyarn": ADMINISTRATOR_ACCESS };
+
+const CAN_START = "A workload on a path is taken to have all else that it needs to start, such as a subnet.";
+const IS_IN_USE = "Which workload has which role is not read, so a role that trusts a service is taken to be in use.";
 
 /** A decision, and the actions that it rests on. */
 interface Means extends Decision {
@@ -239,7 +243,7 @@ export class CallerEdges {
             to,
             together(passes, starts, trusted(role)),
             (names) => `run its own ${noun} as ${to.describe(names)}`,
-          );
+          ).map((edge) => ({ ...edge, assumption: CAN_START }));
         },
       );
 
@@ -270,7 +274,7 @@ export class CallerEdges {
           (names) => `take over any ${noun} that runs as ${to.describe(names)}`,
         );
       });
-      return [...passed, ...taken.map((edge) => ({ ...edge, isAssumed: true }))];
+      return [...passed, ...taken.map((edge) => ({ ...edge, isAssumed: true, assumption: IS_IN_USE }))];
     });
   }
 
@@ -285,9 +289,13 @@ export class CallerEdges {
     const rewrites = (attached: readonly AttachedPolicy[]) =>
       attached.flatMap(({ arn, entry }) => {
         const document = arn && !isAwsManaged(arn) && documentSlot(entry.place, arn);
-        return document
-          ? [together(this.#may(REWRITE_POLICY, objectSlot(entry.place, document.on)), given("yes", [entry]))]
-          : [];
+        if (!document) return [];
+        const policy = objectSlot(entry.place, document.on);
+        return [
+          together(this.#may(REWRITE_POLICY, policy), given("yes", [entry])),
+          // What its older versions allow is not read.
+          together(this.#may(RESTORE_POLICY, policy), given("maybe", [entry])),
+        ];
       });
     const groups = [
       ...(target.principal.type === "group" ? [target.slot] : []),
@@ -314,17 +322,18 @@ export class CallerEdges {
     return this.#edge(this.#administrator, together(means, reached), (names) => `give every right to ${whom(names)}`);
   }
 
-  #raisingThrough({ to, isCertain, slots, safeguards }: Edge): Edge[] {
+  #raisingThrough({ to, isCertain, slots, safeguards, assumption }: Edge): Edge[] {
     const slot = slotOfPrincipal(to);
     const editing = [
       REWRITE_POLICY,
+      RESTORE_POLICY,
       ...(ADD_POLICY[to.type] ?? []),
       ...(LIFT_BOUNDARY[to.type] ?? []),
       ...(to.type === "user" ? (ADD_POLICY.group ?? []) : []),
     ];
     if (!slot || !editing.some((action) => this.#caller.allowing(action).length > 0)) return [];
     const edges = this.#raising(callerOf(this.#view, to, slot), given(isCertain ? "yes" : "maybe", slots));
-    return edges.map((edge) => ({ ...edge, safeguards }));
+    return edges.map((edge) => ({ ...edge, safeguards, assumption }));
   }
 
   /** A new role can be made to trust its maker, and a new user needs credentials. */

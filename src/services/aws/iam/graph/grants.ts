@@ -14,10 +14,9 @@ import { SERVICES } from "../../../index.ts";
 import { admitsOutsider, decideWith } from "./assume.ts";
 import { about, callerOf, commercial, type Decision } from "./caller.ts";
 import { accountAdministrator, accountPrincipal, isCallers, policyName, slotOfPrincipal } from "./principals.ts";
+import { REPLACE_POLICY } from "./techniques.ts";
 
-const REPLACE_POLICY = "s3:PutBucketPolicy";
-
-function isAwsRequest({ action, resource }: AccessRequest): boolean {
+export function isAwsRequest({ action, resource }: AccessRequest): boolean {
   return action.includes(":") && (resource === "*" || parseArn(resource) !== undefined);
 }
 
@@ -58,10 +57,13 @@ function probesOf(request: AccessRequest, policies: readonly Policy[]): AccessRe
 
 const spansAccounts = memoize((view: GraphView) => new Set(view.entriesOf("role").map(({ place }) => place)).size > 1);
 
-/** Whoever may replace a bucket's policy can allow itself the rest. */
-export function meansTo({ action, resource }: AccessRequest): AccessRequest | undefined {
-  const bucket = /^arn:[^:]+:s3:::[^/]+/.exec(resource)?.[0];
-  return bucket && action !== REPLACE_POLICY ? { action: REPLACE_POLICY, resource: bucket } : undefined;
+/** Whoever may replace a resource's policy can allow itself the rest. */
+export function meansTo(request: AccessRequest): AccessRequest | undefined {
+  const [means] = REPLACE_POLICY.flatMap(([pattern, action, ending = ""]) => {
+    const resource = pattern.exec(request.resource)?.[0];
+    return resource && action !== request.action ? [{ action, resource: resource + ending }] : [];
+  });
+  return isAwsRequest(request) ? means : undefined;
 }
 
 export function iamGrants(principal: Principal, request: AccessRequest, view: GraphView): Grant[] {

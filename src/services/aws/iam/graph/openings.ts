@@ -17,9 +17,9 @@ import { holdersScope, objectSlot } from "../model.ts";
 import { powerOf } from "../powers.ts";
 import { namedIn, trustSlot } from "./assume.ts";
 import { about, documentScopes } from "./caller.ts";
-import { meansTo } from "./grants.ts";
+import { isAwsRequest, meansTo } from "./grants.ts";
 import { iamPrincipal, isCallers } from "./principals.ts";
-import { REWRITE_POLICY, TECHNIQUE_ACTIONS } from "./techniques.ts";
+import { RESTORE_POLICY, REWRITE_POLICY, TECHNIQUE_ACTIONS } from "./techniques.ts";
 
 export function iamOpenings(write: Write, change: GraphChange): Opening[] {
   const { slot, before, after } = write;
@@ -97,7 +97,9 @@ function widens({ slot, before, after }: Write, change: GraphChange): boolean {
       if (after && !attached.policy && change.guarded.length > 0) return true;
       if (!after) return allowsMore(attached.policy, undefined, slot.place, change);
       const rewrites = grants.some(
-        ({ policy }) => policy && about(policy, REWRITE_POLICY, slot.place).statements.length > 0,
+        ({ policy }) =>
+          policy &&
+          [REWRITE_POLICY, RESTORE_POLICY].some((action) => about(policy, action, slot.place).statements.length > 0),
       );
       return rewrites || allowsMore(undefined, attached.policy, slot.place, change);
     }
@@ -121,7 +123,7 @@ function allowsMore(
     const hasNew = (these: string[], those: string[]) => these.some((text) => !those.includes(text));
     return hasNew(texts(after, "Allow"), texts(before, "Allow")) || hasNew(texts(before, "Deny"), texts(after, "Deny"));
   };
-  const sought = guarded.flatMap((request) => [request, meansTo(request) ?? []].flat());
+  const sought = guarded.filter(isAwsRequest).flatMap((request) => [request, meansTo(request) ?? []].flat());
   const touches = ({ actions = ["*"] }: Statement) =>
     actions.some((pattern) => sought.some(({ action }) => mayOverlap(lowerCase(pattern), lowerCase(action))));
   return (

@@ -137,8 +137,28 @@ export const POWER_USER_ACTIONS = [
 export const ASSUME_ROLE = "sts:AssumeRole";
 export const REWRITE_TRUST = "iam:UpdateAssumeRolePolicy";
 export const REWRITE_POLICY = "iam:CreatePolicyVersion";
+export const RESTORE_POLICY = "iam:SetDefaultPolicyVersion";
 export const JOIN_GROUP = "iam:AddUserToGroup";
 export const ISSUE_CREDENTIALS = ["iam:CreateAccessKey", "iam:CreateLoginProfile", "iam:UpdateLoginProfile"];
+
+/** The start of a resource's ARN and the action that replaces its policy. With `ending`, the policy is on the ARN that ends so. */
+export const REPLACE_POLICY: readonly (readonly [resource: RegExp, action: string, ending?: string])[] = [
+  [/^arn:[^:]+:s3:::[^/]+/, "s3:PutBucketPolicy"],
+  [/^arn:[^:]+:kms:.+/, "kms:PutKeyPolicy"],
+  [/^arn:[^:]+:sqs:.+/, "sqs:SetQueueAttributes"],
+  [/^arn:[^:]+:sns:.+/, "sns:SetTopicAttributes"],
+  [/^arn:[^:]+:secretsmanager:.+/, "secretsmanager:PutResourcePolicy"],
+  [/^arn:[^:]+:ecr:.+/, "ecr:SetRepositoryPolicy"],
+  [/^arn:[^:]+:lambda:.+/, "lambda:AddPermission"],
+  [/^arn:[^:]+:dynamodb:[^/]+\/[^/]+/, "dynamodb:PutResourcePolicy"],
+  [/^arn:[^:]+:kinesis:.+/, "kinesis:PutResourcePolicy"],
+  [/^arn:[^:]+:events:[^/]+:event-bus\/.+/, "events:PutPermission"],
+  [/^arn:[^:]+:elasticfilesystem:.+/, "elasticfilesystem:PutFileSystemPolicy"],
+  [/^arn:[^:]+:backup:.+/, "backup:PutBackupVaultAccessPolicy"],
+  [/^arn:[^:]+:es:[^/]+\/[^/]+/, "es:UpdateDomainConfig"],
+  [/^arn:[^:]+:glue:[^:]*:[^:]*:/, "glue:PutResourcePolicy", "catalog"],
+  [/^arn:[^:]+:logs:.+/, "logs:PutResourcePolicy"],
+];
 
 /** By type of principal. */
 export const ADD_POLICY: Readonly<Record<string, readonly string[]>> = {
@@ -159,6 +179,7 @@ export const TECHNIQUE_ACTIONS: readonly string[] = [
     ASSUME_ROLE,
     REWRITE_TRUST,
     REWRITE_POLICY,
+    RESTORE_POLICY,
     JOIN_GROUP,
     ...ISSUE_CREDENTIALS,
     ...[ADD_POLICY, LIFT_BOUNDARY, CREATE].flatMap((table) => Object.values(table).flat()),
