@@ -41,7 +41,8 @@ export async function applyBranch(task: JobContext, { ref, branch }: BranchPaylo
 async function queueMissedMerges({ app, github, at, ref, pulls }: RepositoryContext, branch: string): Promise<boolean> {
   const planned = new Set((await pulls.open(branch)).filter(({ posted }) => posted?.shown).map(({ number }) => number));
   if (planned.size === 0) return false;
-  const recent = { base: branch, state: "closed", sort: "updated", direction: "desc", per_page: 100 } as const;
+  // No `base` is asked for, since an upper layer of a stack has the layer below as its own.
+  const recent = { state: "closed", sort: "updated", direction: "desc", per_page: 100 } as const;
   const { data } = await github.rest.pulls.list({ ...at, ...recent });
   const missed = data.filter(({ number, merged_at }) => merged_at && planned.has(number));
   for (const { number } of missed) await app.store.jobs.add(pullJob({ ref, number }));
@@ -49,12 +50,19 @@ async function queueMissedMerges({ app, github, at, ref, pulls }: RepositoryCont
 }
 
 /** By the branch's history, since merge times count only seconds. One that was interrupted is finished first. */
-async function findOldestMerge({ contents }: RepositoryContext, merges: readonly Merge[]): Promise<Merge | undefined> {
+async function findOldestMerge(repository: RepositoryContext, merges: readonly Merge[]): Promise<Merge | undefined> {
   const started = merges.find(({ target }) => target);
   if (started) return started;
   let [oldest] = merges;
   for (const merge of merges.slice(1)) {
-    if (oldest && (await contents.isAncestor(merge.sha, oldest.sha))) oldest = merge;
+    if (oldest && (await goesBefore(repository, merge, oldest))) oldest = merge;
   }
   return oldest;
+}
+
+/** The layers of a stack can share one merge commit. Only the top layer's plan showed all of it, so that goes first. */
+async function goesBefore({ contents, pulls }: RepositoryContext, merge: Merge, other: Merge): Promise<boolean> {
+  if (merge.sha !== other.sha) return contents.isAncestor(merge.sha, other.sha);
+  const [own, others] = await Promise.all([merge, other].map(async ({ number }) => (await pulls.get(number))?.head));
+  return own !== undefined && others !== undefined && contents.isAncestor(others.sha, own.sha);
 }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { Pull } from "../../stand-ins/github/pull.ts";
 import { attachment, config, FULL, QUEUE, READ, role, TOPIC } from "../manifests.ts";
 import { applyCommandOf, planOf, resultOf } from "../support.ts";
 
@@ -52,6 +53,20 @@ export function branches(app) {
       const history = await app.store.journal.history({ limit: 3 });
       expect(history.map(({ pullRequest }) => pullRequest).reverse()).toEqual([2, 2, 1]);
       expect([resultOf(earlier), resultOf(later)].join()).toMatch(/applied 2 operations[\s\S]*applied 1 operation/);
+    });
+
+    test("of a stack that share one commit stop no layer, though only the lowest is heard of", async () => {
+      const repo = repository();
+      const lower = repo.open(EDIT);
+      repo.move("lower", lower.head);
+      const upper = repo.open(ADD_QUEUE, { base: "lower" });
+      for (const layer of [lower, upper]) layer.stack();
+      for (const layer of [lower, upper]) await app.arm(layer);
+      github.webhooks.hold();
+      Pull.mergeGroup([lower, upper], "merge", "maintainer");
+      await app.done(await github.webhooks.send(github.webhooks.release().find(({ action }) => action === "closed")));
+      expect([resultOf(lower), resultOf(upper)].join()).toMatch(/nothing to apply[\s\S]*applied 3 operations/);
+      expect(app.policiesOf()).toEqual([READ, QUEUE]);
     });
 
     test("an armed merge that is heard of late neither grants nor removes what the tip says otherwise of", async () => {

@@ -133,15 +133,19 @@ export class Pull extends Issue {
     return Pull.mergeGroup([this], method, by);
   }
 
-  /** As a merge queue does: each on top of the one before, and the branch moves once. */
+  /**
+   * As a merge queue does: each on top of the one before, and the branch moves once. The layers of a stack, given from
+   * the bottom up, share one merge commit.
+   */
   static mergeGroup(pulls: Pull[], method: MergeMethod, by = "github-merge-queue[bot]") {
     const [{ repository, base: own, stackBase: base = own }] = pulls;
     let onto = repository.tip(base);
-    for (const pull of pulls) {
-      const sha = pull.#commitOnto(onto, method);
-      if (!sha) throw new Error(`Pull request ${pull.number} has conflicts`);
-      pull.merged = { sha, at: now(), by, onto };
-      pull.state = "closed";
+    const top = pulls[pulls.length - 1];
+    for (const group of method === "merge" && top.stackBase ? [pulls] : pulls.map((pull) => [pull])) {
+      const last = group[group.length - 1];
+      const sha = last.#commitOnto(onto, method);
+      if (!sha) throw new Error(`Pull request ${last.number} has conflicts`);
+      for (const pull of group) Object.assign(pull, { merged: { sha, at: now(), by, onto }, state: "closed" });
       onto = sha;
     }
     repository.move(base, onto, by);
