@@ -31,8 +31,7 @@ export async function renderSarif(plan: Plan, version: string, sides: Sides): Pr
     .map(async (finding) => ({ ...resultOf(finding), ...(await placed(finding, finding.message)) }));
   const unchecked = plan.unchecked.map(async (item) => ({
     ruleId: "unchecked",
-    level: UNCHECKED.severity,
-    suppressions: suppressionsOf(item.accepted),
+    ...standingOf(UNCHECKED.severity, item.accepted),
     properties: { side: item.side, cause: item.cause },
     ...(await placed(item, item.reason)),
   }));
@@ -75,15 +74,15 @@ function describeRules() {
 function resultOf({ id, rule, severity, side, accepted }: Finding) {
   return {
     ruleId: rule,
-    level: severity,
+    ...standingOf(severity, accepted),
     partialFingerprints: { "latchkey/v1": id },
-    suppressions: suppressionsOf(accepted),
     properties: { side },
   };
 }
 
-function suppressionsOf(accepted: Accepted | undefined) {
-  return accepted && [{ kind: "external", justification: accepted.reason }];
+/** Code scanning ignores `suppressions`, and would fail its check on an accepted error. */
+function standingOf(level: string, accepted: Accepted | undefined) {
+  return accepted ? { level: "note", suppressions: [{ kind: "external", justification: accepted.reason }] } : { level };
 }
 
 /** In SARIF's plain text, brackets make a link and braces a placeholder. */

@@ -39,6 +39,13 @@ test("the results are what the change introduces or leaves unchecked", async () 
   expect(tool.driver.rules.map(({ id }) => id)).toEqual(expect.arrayContaining(["edit-leaks", "unchecked"]));
 });
 
+test("what was accepted is a note, so that code scanning passes as the job does", async () => {
+  const accepted = { by: "reviewer", reason: "known" };
+  const input = plan({ findings: [finding({ accepted })], unchecked: [unchecked({ accepted })] });
+  const expected = { level: "note", suppressions: [{ kind: "external", justification: "known" }] };
+  expect((await sarif(input)).runs[0].results).toMatchObject([expected, expected]);
+});
+
 test("each rule has the description and help that code scanning requires, with its own fix and no dead link", async () => {
   for (const { id, fullDescription, help } of (await sarif(plan())).runs[0].tool.driver.rules) {
     expect(fullDescription.text, id).toMatch(/^.{20,1024}$/);
