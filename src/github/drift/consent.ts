@@ -10,7 +10,7 @@ import { wordsAfterApply } from "../commands/parse.ts";
 import { recogniseCommands } from "../commands/recognise.ts";
 import { saysCancel } from "../commands/says-cancel.ts";
 import { fetchPermissions } from "../permissions.ts";
-import { type Comment, isEdited } from "../publishing/conversation.ts";
+import { type Comment, isEdited, markerOf } from "../publishing/conversation.ts";
 import type { RepositoryContext } from "../repository.ts";
 
 /** A plan as it was posted on the drift issue. */
@@ -33,11 +33,11 @@ export const cancelledTopic = (comment: number) => `cancelled:${comment}`;
 
 /** The id of the last `/cancel` that was answered. Another bot could forge this, and would only stop an apply. */
 function lastAnsweredCancel(comments: readonly Comment[]): number {
-  const answers = comments.filter(({ user }) => user?.type === "Bot");
-  return Math.max(
-    -1,
-    ...answers.map(({ body = "" }) => Number(/^<!-- latchkey:cancelled:(\d+) /.exec(body)?.[1] ?? -1)),
-  );
+  const ids = comments.flatMap(({ user, body = "" }) => {
+    const id = Number(/\d+/.exec(body)?.[0]);
+    return user?.type === "Bot" && body.startsWith(markerOf(cancelledTopic(id))) ? [id] : [];
+  });
+  return Math.max(-1, ...ids);
 }
 
 /** The people whose `/apply` no writer has cancelled, in the order in which they asked. */
