@@ -28,18 +28,29 @@ test.each([
   expect(diagnoseWebhook(hook, attempts)).toEqual({ ok, detail: expect.stringContaining(text) });
 });
 
+test.each([
+  ["went to a former address", { url: "https://old.example/api/github/webhooks" }, true, "untested"],
+  ["was answered by another program", { response: { payload: "<html>Sign in</html>" } }, false, "other than Latchkey"],
+  ["has no answer on record", { response: { payload: null } }, true, "took the latest"],
+])("a delivery with status 200 that %s", (_, details, ok, text) => {
+  const hook = { ...at("/api/github/webhooks"), content_type: "json", secret: "********" };
+  const attempts = [{ status_code: 200, status: "OK", delivered_at: "" }];
+  expect(diagnoseWebhook(hook, attempts, details)).toEqual({ ok, detail: expect.stringContaining(text) });
+});
+
 test("the doctor reads the log of deliveries, and names each read that GitHub refuses", async () => {
   github.createRepository("acme/infra", { "main.tf": "" }).open({ "main.tf": "# edited" });
+  github.teams.set("acme/security", ["reviewer"]);
   await github.webhooks.sent();
   const [, webhook, , reads] = await checkApp(github.env);
   expect(webhook).toMatchObject({ ok: false, detail: expect.stringContaining("failed to connect") });
   expect(reads).toMatchObject({ ok: true, detail: "Each read that was tried in `acme/infra` works." });
 
-  for (const call of [/tarball/, /reviews/, /blobs/]) github.fail(call, { status: 403 });
+  for (const call of [/tarball/, /reviews/, /blobs/, /memberships/]) github.fail(call, { status: 403 });
   const refused = (await checkApp(github.env))[3];
-  expect([refused.ok, refused.detail.match(/[\w ]+(?= cannot)/g)]).toEqual([
+  expect([refused.ok, refused.detail.match(/[\w' ]+(?= cannot)/g)]).toEqual([
     false,
-    [" a file", " an archive", " reviews"],
+    [" a file", " an archive", " reviews", " a team's members"],
   ]);
 });
 

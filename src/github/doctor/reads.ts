@@ -58,9 +58,18 @@ export async function checkReads(github: GitHub): Promise<Omit<Diagnosis, "name"
       await read("review comments", rest.pulls.listReviewComments({ ...page, pull_number: pull.number }));
       if (pull.user) await read("a person's access", fetchPermissions({ github, at }, pull.user));
     }
+    if (owner.type === "Organization") await read("a team's members", readTeamMembership(github, owner.login));
     if (failures.length > 0) return { ok: false, detail: failures.join("\n") };
     const untried = pull ? "" : " It has no pull request to try the rest on.";
     return { ok: true, detail: `Each read that was tried in ${code(full_name)} works.${untried}` };
   }
   return { ok: true, detail: "No repository with a commit was found, so none was tried." };
+}
+
+/** Jobs take a refusal of this read for "not a member", so only this shows why `apply.teams` lets nobody apply. */
+async function readTeamMembership({ rest }: GitHub, org: string): Promise<void> {
+  const [team] = (await rest.teams.list({ org, per_page: 1 })).data;
+  if (!team) return;
+  const [member] = (await rest.teams.listMembersInOrg({ org, team_slug: team.slug, per_page: 1 })).data;
+  if (member) await rest.teams.getMembershipForUserInOrg({ org, team_slug: team.slug, username: member.login });
 }

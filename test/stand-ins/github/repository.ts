@@ -111,7 +111,7 @@ export class Repository {
       id: this.id,
       name,
       full_name: this.fullName,
-      owner: { login: owner },
+      owner: { login: owner, type: "Organization" },
       private: this.visibility !== "public",
       visibility: this.visibility,
       default_branch: this.defaultBranch,

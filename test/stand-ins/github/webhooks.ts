@@ -11,7 +11,9 @@ export interface Delivery {
 interface Attempt {
   id: bigint;
   delivery: Delivery;
+  url: string | undefined;
   status: number;
+  answer: string | null;
   at: string;
   redelivery: boolean;
 }
@@ -19,7 +21,12 @@ interface Attempt {
 /** Real ids are too large for a JavaScript number. */
 const FIRST_ATTEMPT_ID = 2n ** 61n;
 
-/** Signs and sends events. Like GitHub, it tries each once and keeps a log. */
+const UNANSWERED = { status: 0, answer: null };
+
+/**
+ * Signs and sends events. Like GitHub, it tries each once and keeps a log. Unlike GitHub, it waits for the answer however
+ * long that takes, so that a slow machine loses no delivery.
+ */
 export class Webhooks {
   readonly secret = randomUUID();
   readonly attempts: Attempt[] = [];
@@ -60,11 +67,14 @@ export class Webhooks {
   /** Resolves with the status of the answer, or 0 when there was none. */
   async send(delivery: Delivery, secret: string = this.secret): Promise<number> {
     const url = this.urls[this.#turn++ % this.urls.length];
-    const status = url === undefined ? 0 : await post(url, delivery, secret).catch(() => 0);
+    const { status, answer } =
+      url === undefined ? UNANSWERED : await post(url, delivery, secret).catch(() => UNANSWERED);
     this.attempts.push({
       id: FIRST_ATTEMPT_ID + BigInt(this.attempts.length),
       delivery,
+      url,
       status,
+      answer,
       at: new Date().toISOString(),
       redelivery: this.attempts.some((attempt) => attempt.delivery === delivery),
     });
@@ -88,11 +98,6 @@ export function signed({ guid, event, body }: Delivery, secret: string) {
 }
 
 async function post(url: string, delivery: Delivery, secret: string) {
-  const response = await fetch(url, {
-    method: "POST",
-    signal: AbortSignal.timeout(10_000),
-    ...signed(delivery, secret),
-  });
-  await response.arrayBuffer();
-  return response.status;
+  const response = await fetch(url, { method: "POST", ...signed(delivery, secret) });
+  return { status: response.status, answer: await response.text() };
 }

@@ -67,6 +67,14 @@ export const APP_ENDPOINTS: Endpoint[] = [
     },
   ],
   [
+    "GET /app/hook/deliveries/{id}",
+    "app",
+    ({ state: { webhooks }, params }) => {
+      const { url, status, answer } = found(webhooks.attempts.find(({ id }) => String(id) === params.id));
+      return { body: { url, status_code: status, response: { headers: null, payload: answer } } };
+    },
+  ],
+  [
     "POST /app/hook/deliveries/{id}/attempts",
     "app",
     ({ state: { webhooks }, params }) => {
@@ -103,6 +111,23 @@ export const APP_ENDPOINTS: Endpoint[] = [
       const permission = { maintain: "write", triage: "read" }[role] ?? role;
       return { body: { permission, role_name: role, user: user(params.login) } };
     },
+  ],
+  [
+    "GET /orgs/{org}/teams",
+    "members:read",
+    (context) => {
+      const teams = [...context.state.teams.keys()].map((name) => name.split("/"));
+      return paged(
+        context,
+        teams.filter(([org]) => org === context.params.org).map(([, slug]) => ({ slug })),
+      );
+    },
+  ],
+  [
+    "GET /orgs/{org}/teams/{team}/members",
+    "members:read",
+    (context) =>
+      paged(context, found(context.state.teams.get(`${context.params.org}/${context.params.team}`)).map(user)),
   ],
   [
     "GET /orgs/{org}/teams/{team}/memberships/{login}",
