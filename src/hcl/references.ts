@@ -33,6 +33,16 @@ export const references = memoize((expression: Expression): readonly Reference[]
   return found;
 });
 
+/** The expression and all that are inside it. */
+export function nodesIn(expression: Expression): Expression[] {
+  const nodes = [expression];
+  for (const node of nodes) {
+    const children = node.kind === "for" ? [node.collection, node.key, node.value, node.condition] : childrenOf(node);
+    for (const child of children) if (child) nodes.push(child);
+  }
+  return nodes;
+}
+
 /** The keys that some object in the expression has twice, with different expressions. HCL keeps only the last. */
 export function repeatedKeys(node: Expression): string[] {
   if (node.kind === "literal") return [];

@@ -17,6 +17,9 @@ export interface PendingLoad<T> {
 interface SnapshotCache {
   readonly folders: ReadonlyMap<string, readonly string[]>;
   readonly modules: Map<string, PendingLoad<ModuleConfig>>;
+  readonly outlines: Map<string, Promise<ModuleOutline>>;
+  /** By folder, how many calls of `holding` are under way. */
+  readonly holders: Map<string, number>;
   readonly files: Map<string, PendingLoad<Uint8Array | UserError>>;
   readonly parsed: Map<string, PendingLoad<Parsed>>;
   allFolders?: ReadonlySet<string>;
@@ -45,12 +48,22 @@ export class ModuleCache {
   }
 
   outline(snapshot: Snapshot, folder: string): Promise<ModuleOutline> {
-    return outlineModule(snapshot, folder, this.#cacheOf(snapshot).folders.get(folder) ?? []);
+    const { folders, outlines } = this.#cacheOf(snapshot);
+    return getOrCompute(outlines, folder, () => outlineModule(snapshot, folder, folders.get(folder) ?? []));
   }
 
-  /** Lets go of a module's syntax trees. It is loaded again if something asks for it. */
-  release(snapshot: Snapshot, folder: string): void {
-    this.#cacheOf(snapshot).modules.delete(folder);
+  /** When the last `work` that holds a folder ends, its syntax trees are let go. They are loaded again if asked for. */
+  async holding<T>(snapshot: Snapshot, folders: readonly string[], work: () => Promise<T>): Promise<T> {
+    const { modules, holders } = this.#cacheOf(snapshot);
+    const count = (step: number) => {
+      for (const folder of folders) {
+        const left = (holders.get(folder) ?? 0) + step;
+        holders.set(folder, left);
+        if (left === 0) modules.delete(folder);
+      }
+    };
+    count(1);
+    return work().finally(() => count(-1));
   }
 
   file(snapshot: Snapshot, path: string): PendingLoad<Uint8Array | UserError> {
@@ -81,6 +94,8 @@ export class ModuleCache {
     return getOrCompute(this.#caches, snapshot, () => ({
       folders: groupBy([...snapshot.files.keys(), ...snapshot.brokenLinks.keys()].filter(isCodeFile), posix.dirname),
       modules: new Map(),
+      outlines: new Map(),
+      holders: new Map(),
       files: new Map(),
       parsed: new Map(),
     }));

@@ -5,27 +5,27 @@ import type { Snapshot } from "../../../source/snapshot.ts";
 import { isLocalSource } from "../modules/source.ts";
 import { literalText } from "./block.ts";
 import { assembleModule, codeFilesAmong, type ModuleConfig, readCodeFile } from "./module.ts";
+import { MAY_READ_OUTSIDE, type OutsideRead, outsideReadsOf } from "./outside-reads.ts";
 
 /** What decides whether a folder is a root and what it may read. Of `unnamed`, only the `terraform` blocks are all there. */
 export interface ModuleOutline
   extends Pick<
     ModuleConfig,
-    "snapshot" | "folder" | "files" | "variables" | "providers" | "unnamed" | "calledFolders"
+    "snapshot" | "folder" | "files" | "variables" | "providers" | "calls" | "unnamed" | "calledFolders" | "faults"
   > {
   /** It may read something besides its own folder, its `calledFolders` and its variable files. */
   readonly reachesOut: boolean;
+  readonly outsideReads: readonly OutsideRead[];
 }
 
 interface FileOutline {
   readonly mustParse: boolean;
-  readonly reachesOut: boolean;
+  readonly mayReadOutside: boolean;
 }
 
 /** The blocks that an outline needs, and the `source` that is taken from a file which cannot be parsed. */
 const MUST_PARSE = /(?:module|terraform|provider|variable)(?![\w.-])|source"?\s*[=:]\s*"\./;
-/** A comment may stand between a function's name and its arguments. */
-const REACHES_OUT = /\b(?:file\w*|templatefile|templatestring)\s*[(/#]|local_file|terraform_remote_state|tfe_outputs/;
-const UNKNOWN: FileOutline = { mustParse: true, reachesOut: true };
+const UNKNOWN: FileOutline = { mustParse: true, mayReadOutside: true };
 
 const outlines = new LRUCache<string, FileOutline>({ max: 100_000 });
 
@@ -37,8 +37,9 @@ export async function outlineModule(
 ): Promise<ModuleOutline> {
   const files = await Promise.all(
     codeFilesAmong(paths).map(async (path) => {
-      const { mustParse, reachesOut } = knownOutline(snapshot, path) ?? (await outlineFile(snapshot, path));
-      return { reachesOut, codeFile: mustParse ? await readCodeFile(snapshot, path) : { path, configBlocks: [] } };
+      const { mustParse, mayReadOutside } = knownOutline(snapshot, path) ?? (await outlineFile(snapshot, path));
+      const codeFile = mustParse ? await readCodeFile(snapshot, path) : { path, configBlocks: [] };
+      return { codeFile, outsideReads: mayReadOutside ? codeFile.configBlocks.flatMap(outsideReadsOf) : [] };
     }),
   );
   const module = assembleModule(
@@ -46,10 +47,23 @@ export async function outlineModule(
     folder,
     files.map(({ codeFile }) => codeFile),
   );
-  const { variables, providers, unnamed, calledFolders } = module;
-  const sources = [...module.calls.values()].map((call) => literalText(call.arguments.get("source")?.expression) ?? "");
-  const reachesOut = files.some((file) => file.reachesOut) || !sources.every(isLocalSource);
-  return { snapshot, folder, files: module.files, variables, providers, unnamed, calledFolders, reachesOut };
+  const { files: names, variables, providers, calls, unnamed, calledFolders, faults } = module;
+  const sources = [...calls.values()].map((call) => literalText(call.arguments.get("source")?.expression) ?? "");
+  const outsideReads = files.flatMap((file) => file.outsideReads);
+  const reachesOut = outsideReads.length > 0 || !sources.every(isLocalSource);
+  return {
+    snapshot,
+    folder,
+    files: names,
+    variables,
+    providers,
+    calls,
+    unnamed,
+    calledFolders,
+    faults,
+    reachesOut,
+    outsideReads,
+  };
 }
 
 /** JSON can spell any word with escapes. */
@@ -61,7 +75,8 @@ function knownOutline({ files }: Snapshot, path: string): FileOutline | undefine
 async function outlineFile(snapshot: Snapshot, path: string): Promise<FileOutline> {
   const text = await searchableText(snapshot, path);
   if (text === undefined) return UNKNOWN;
-  const outline = { mustParse: MUST_PARSE.test(text), reachesOut: REACHES_OUT.test(text) };
+  const mayReadOutside = MAY_READ_OUTSIDE.test(text);
+  const outline = { mustParse: mayReadOutside || MUST_PARSE.test(text), mayReadOutside };
   outlines.set(snapshot.files.get(path) ?? "", outline);
   return outline;
 }

@@ -8,6 +8,7 @@ import { toJson } from "../../../hcl/json.ts";
 import { unknownMember } from "../../../hcl/lookup.ts";
 import type { Scope } from "../../../hcl/scope.ts";
 import { attributeOf, isMapping, lazy, type Value } from "../../../hcl/value.ts";
+import { STATE_OUTPUTS } from "../config/outside-reads.ts";
 import { stateKey } from "../projects/backends.ts";
 import { openObject } from "./context.ts";
 import { ModuleInstance } from "./module.ts";
@@ -72,17 +73,25 @@ function noteGuessedOutput(
   reader.tracer.note({ kind: "unread", unreadInput });
 }
 
-/** By data source, the attribute that holds the outputs. The `values` of `tfe_outputs` are sensitive, and stay unknown. */
-const OUTPUTS = new Map([
-  ["terraform_remote_state", "outputs"],
-  ["tfe_outputs", "nonsensitive_values"],
-]);
-
 /** The attribute, if it is the outputs of a state that one project of the repository keeps. */
 export function remoteOutputs(instance: ResourceInstance, attribute: string): Value | undefined {
-  if (!instance.isData || OUTPUTS.get(instance.type) !== attribute) return undefined;
+  const other = instance.isData && STATE_OUTPUTS.get(instance.type) === attribute && remoteRoot(instance);
+  if (!other) return undefined;
   const { context } = instance.instanceKey;
   const { run } = context.module;
+  const { mode } = run.spec.settings;
+  // No write may rest on a guess at what a state holds.
+  const doubt =
+    mode === "review"
+      ? undefined
+      : `and is not followed in ${code(mode)} mode. Give it under ${code("values")} in the config`;
+  if (!doubt) run.resolvedStates.add(other.root);
+  return outputsOf(run, other, instance.unknown(attribute), context.scope(), doubt);
+}
+
+/** The project that keeps the state which a data source of `STATE_OUTPUTS` reads. */
+export function remoteRoot(instance: ResourceInstance): ProjectSpec | undefined {
+  const { run } = instance.instanceKey.context.module;
   const { settings, root, infers } = run.spec;
   const isGiven = Object.keys(settings.values ?? {}).some((key) => key.startsWith(`${instance.address}.`));
   if (!infers || isGiven) return undefined;
@@ -91,13 +100,5 @@ export function remoteOutputs(instance: ResourceInstance, attribute: string): Va
   const [given, named] =
     instance.type === "tfe_outputs" ? [{ organization, name: workspace }, "default"] : [config, workspace];
   const key = isObject(given) ? stateKey(String(backend), given, root) : undefined;
-  const other = key === undefined ? undefined : run.findRoot({ state: key, workspace: String(named) });
-  if (!other) return undefined;
-  // No write may rest on a guess at what a state holds.
-  const doubt =
-    settings.mode === "review"
-      ? undefined
-      : `and is not followed in ${code(settings.mode)} mode. Give it under ${code("values")} in the config`;
-  if (!doubt) run.resolvedStates.add(other.root);
-  return outputsOf(run, other, instance.unknown(attribute), context.scope(), doubt);
+  return key === undefined ? undefined : run.findRoot({ state: key, workspace: String(named) });
 }

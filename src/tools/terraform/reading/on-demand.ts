@@ -13,6 +13,7 @@ import { type ProjectSpec, prefixOf } from "../evaluation/run.ts";
 import { conflictKeys } from "../projects/conflict-keys.ts";
 import type { FoundProjects } from "../projects/find.ts";
 import { emptyTerraformProject, readProject, settingsInputs } from "./project.ts";
+import { reachOf, variableFilesOf } from "./reach.ts";
 import type { Reusable } from "./reuse.ts";
 import { summariseSpelling } from "./spelling.ts";
 
@@ -85,7 +86,7 @@ export class OnDemandReader {
   }
 
   #evaluable(spec: ProjectSpec, { inputs, isComplete }: Bounds): Evaluable {
-    const { snapshot, moduleCache, root, unitFile } = spec;
+    const { snapshot, moduleCache, unitFile } = spec;
     // With the files in the key, base and head each have an entry. Terragrunt also asks whether paths exist.
     const files = [digestUnder(snapshot, inputs), unitFile && listingOf(snapshot)];
     const lineage = hashOf({ ...this.#givenTo(spec), laterMoves: null }, 32);
@@ -99,9 +100,7 @@ export class OnDemandReader {
         return module;
       },
       evaluate: (earlier) =>
-        this.#limit(() =>
-          readProject(spec, earlier as Reusable | undefined).finally(() => moduleCache.release(snapshot, root)),
-        ),
+        this.#limit(async () => (await reachOf(spec)).loaded(() => readProject(spec, earlier as Reusable | undefined))),
       conflictKeys,
     };
   }
@@ -114,10 +113,6 @@ export class OnDemandReader {
 }
 
 const listingOf = memoize((snapshot: Snapshot) => hashOf(pathsUnder(snapshot, "")));
-
-function variableFilesOf({ root, varFiles, automaticFiles }: ProjectSpec): string[] {
-  return [...automaticFiles(root), ...varFiles];
-}
 
 /** A link or submodule that takes the place of a folder changes all that is under it. */
 function mayBeAffected(inputs: readonly string[], changed: readonly string[]): boolean {

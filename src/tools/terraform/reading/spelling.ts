@@ -54,6 +54,8 @@ export async function summariseSpelling(
   const { snapshot, settings, rawVariables, planned } = spec;
   if (settings.environment || settings.values || planned || !modules.every(isPlain(spec))) return undefined;
   const paths = [...modules.flatMap(({ files }) => files), ...variableFiles];
+  // JSON can spell any word with escapes.
+  if (modules.some(({ files }) => files.some((path) => path.endsWith(".json")))) return undefined;
   const texts = await Promise.all(paths.map((path) => searchableText(snapshot, path)));
   const words = new Set(["true", "false", "null"]);
   let joins = false;
