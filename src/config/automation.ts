@@ -1,8 +1,10 @@
 /** Reads which variable files and workspace each root is applied with, from the configs of the tools that apply it. */
+
 import { posix } from "node:path";
 import { groupBy, uniqueBy } from "../core/collections.ts";
 import { passOverUserError } from "../core/errors.ts";
 import { asList, isObject, type Json, type JsonObject } from "../core/json.ts";
+import { memoizeByPaths } from "../source/file-lists.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import type { InferredEnvironment } from "./discover.ts";
 import { matchesAny } from "./projects.ts";
@@ -27,18 +29,24 @@ const VAR_FILE = /-var-file[= ]+["']?([^\s"']+)/g;
 /** GitHub's own limit on the jobs of a matrix. */
 const MAX_COMBINATIONS = 256;
 
+const sourcesIn = memoizeByPaths((paths) =>
+  READERS.flatMap(([pattern, read]) =>
+    paths
+      .filter((path) => pattern.test(path))
+      .sort()
+      .map((source) => ({ source, read })),
+  ),
+);
+
 export async function automatedEnvironments(
   snapshot: Snapshot,
   roots: readonly string[],
 ): Promise<InferredEnvironment[]> {
   const found: InferredEnvironment[] = [];
-  const paths = roots.length > 0 ? [...snapshot.files.keys()] : [];
-  for (const [pattern, read] of READERS) {
-    for (const source of paths.filter((path) => pattern.test(path)).sort()) {
-      const document = await documentIn(snapshot, source).catch(passOverUserError);
-      for (const invocation of isObject(document) ? read(document, roots) : [])
-        found.push(...environmentOf(invocation, source, snapshot, roots));
-    }
+  for (const { source, read } of roots.length > 0 ? sourcesIn(snapshot) : []) {
+    const document = await documentIn(snapshot, source).catch(passOverUserError);
+    for (const invocation of isObject(document) ? read(document, roots) : [])
+      found.push(...environmentOf(invocation, source, snapshot, roots));
   }
   const distinct = uniqueBy(found, ({ root, varFiles, workspace }) => JSON.stringify([root, varFiles, workspace]));
   return [...groupBy(distinct, ({ root }) => root).values()].flatMap((all) =>

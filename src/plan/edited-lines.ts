@@ -4,7 +4,8 @@
  */
 import type { Finding, Position } from "../core/finding.ts";
 import { fieldSpan } from "../core/resource.ts";
-import { changedPaths, type Snapshot } from "../source/snapshot.ts";
+import { changedPaths } from "../source/file-lists.ts";
+import type { Snapshot } from "../source/snapshot.ts";
 import type { TracedFinding } from "./findings.ts";
 import type { Plan } from "./plan.ts";
 

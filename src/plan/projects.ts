@@ -4,7 +4,7 @@ import { hashOf } from "../core/json.ts";
 import { accountOf } from "../core/places.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
-import { changedPaths } from "../source/snapshot.ts";
+import { changedPaths } from "../source/file-lists.ts";
 import { toolOf } from "../tools/index.ts";
 import { claimedScopes } from "./diff/neighbours.ts";
 import type { ProjectGroup } from "./diff/project-groups.ts";

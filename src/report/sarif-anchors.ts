@@ -6,7 +6,8 @@ import { posix } from "node:path";
 import { diffArrays } from "diff";
 import { getOrCompute } from "../core/collections.ts";
 import type { Position, Side } from "../core/finding.ts";
-import { changedPaths, type Snapshot } from "../source/snapshot.ts";
+import { changedPaths } from "../source/file-lists.ts";
+import type { Snapshot } from "../source/snapshot.ts";
 
 export type Sides = Readonly<Record<Side, Snapshot>>;
 

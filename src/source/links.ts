@@ -52,7 +52,7 @@ export async function resolveLinks(
 }
 
 /** A listing with its links followed. It depends on nothing else, so it can serve several snapshots. */
-export interface Layout extends Pick<Snapshot, "files" | "brokenLinks"> {
+export interface Layout extends Pick<Snapshot, "files" | "brokenLinks" | "linkedPaths"> {
   readonly entries: ReadonlyMap<string, TreeEntry>;
 }
 
@@ -69,17 +69,19 @@ export async function layOut(listing: readonly TreeEntry[], readBlob: BlobReader
       ? follow({ files: plain, targets, folders: foldersOf([...plain.keys(), ...targets.keys()]) })
       : { entries: plain, brokenLinks: new Map<string, string>() };
   for (const { path, mode, hash } of kept) if (mode === SUBMODULE_MODE) brokenLinks.set(path, `submodule ${hash}`);
-  const files = new Map<string, string>();
-  for (const [path, { hash }] of entries) files.set(path, hash);
-  return { entries, files, brokenLinks };
+  const [files, linkedPaths] = [new Map<string, string>(), new Map<string, string>()];
+  entries.forEach((entry, path) => {
+    files.set(path, entry.hash);
+    if (entry.path !== path) linkedPaths.set(path, entry.path);
+  });
+  return { entries, files, brokenLinks, linkedPaths };
 }
 
-export function snapshotOf(label: string, { entries, files, brokenLinks }: Layout, readBlob: BlobReader): Snapshot {
+export function snapshotOf(label: string, { entries, ...lists }: Layout, readBlob: BlobReader): Snapshot {
   return {
     label,
-    files,
-    brokenLinks,
-    realPath: (path) => entries.get(path)?.path ?? path,
+    ...lists,
+    realPath: (path) => lists.linkedPaths.get(path) ?? path,
     async read(path) {
       const entry = entries.get(path);
       if (!entry) throw new UserError(`${code(path)} does not exist`);

@@ -6,6 +6,7 @@ export const EMPTY_SNAPSHOT: Snapshot = {
   label: "nothing",
   files: new Map(),
   brokenLinks: new Map(),
+  linkedPaths: new Map(),
   realPath: (path) => path,
   read: (path) => Promise.reject(new UserError(`${code(path)} does not exist`)),
 };
@@ -26,6 +27,7 @@ export function withFiles(snapshot: Snapshot, files: Readonly<Record<string, str
     label: snapshot.label,
     files: hashes,
     brokenLinks: snapshot.brokenLinks,
+    linkedPaths: snapshot.linkedPaths,
     realPath: (path) => snapshot.realPath(path),
     read: async (path) => contents.get(snapshot.realPath(path)) ?? snapshot.read(path),
   };

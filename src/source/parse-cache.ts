@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { compareLists } from "./file-lists.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 const caches: { keys(): Iterable<string>; delete(key: string): unknown }[] = [];
@@ -15,9 +16,8 @@ export function parseCache<V extends object | string>(maxSize: number): LRUCache
  * memory would follow the number of pull requests rather than the size of the repositories.
  */
 export function forgetEdits(base: Snapshot, head: Snapshot): void {
-  const edited = new Set<string>();
-  for (const [path, hash] of head.files) if (base.files.get(path) !== hash) edited.add(hash);
+  const edited = new Set(compareLists(base.files, head.files).changed.map((path) => head.files.get(path)));
   for (const cache of caches) {
-    for (const key of [...cache.keys()]) if (edited.has(key.split(" ", 1).join())) cache.delete(key);
+    for (const key of [...cache.keys()]) if (edited.has(key.split(" ", 1)[0])) cache.delete(key);
   }
 }

@@ -11,6 +11,8 @@ export interface Snapshot {
   readonly files: ReadonlyMap<string, string>;
   /** Links that dangle, loop or leave the tree, with their targets. They are never followed. */
   readonly brokenLinks: ReadonlyMap<string, string>;
+  /** Each path that leads through a link, with its `realPath`. */
+  readonly linkedPaths: ReadonlyMap<string, string>;
   /** The path that git knows a file by, which differs when it is reached through a link. */
   realPath(path: string): string;
   /** Rejects with a `UserError` for a path that is not listed or a file past `MAX_FILE_BYTES`. */
@@ -26,12 +28,4 @@ export function blobHash(content: Uint8Array): string {
 /** UTF-8 without a byte order mark. Rejects other encodings rather than misread them. */
 export async function readText(snapshot: Snapshot, path: string): Promise<string> {
   return new TextDecoder("utf-8", { fatal: true }).decode(await snapshot.read(path));
-}
-
-export function changedPaths(base: Snapshot, head: Snapshot): string[] {
-  const differing = (a: ReadonlyMap<string, string>, b: ReadonlyMap<string, string>) => [
-    ...[...a.keys()].filter((path) => a.get(path) !== b.get(path)),
-    ...[...b.keys()].filter((path) => !a.has(path)),
-  ];
-  return [...new Set([...differing(base.files, head.files), ...differing(base.brokenLinks, head.brokenLinks)])];
 }

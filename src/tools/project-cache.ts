@@ -5,7 +5,7 @@
 import { LRUCache } from "lru-cache";
 import { fault, UserError } from "../core/errors.ts";
 import { namesForgotten } from "../core/symbol-names.ts";
-import { digestUnder } from "../source/digest.ts";
+import { digestUnder } from "../source/file-lists.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { Footprint } from "./footprint.ts";
 import type { ModuleLoader, ParsedProject, Summary } from "./project.ts";

@@ -9,11 +9,13 @@ const snapshot = fc
 
 test("a worker gets each snapshot's files in their order, whatever came before", () => {
   let edits = 0;
-  const property = fc.property(fc.array(fc.tuple(snapshot, fc.boolean())), (sent) => {
-    const [main, worker] = [new Packer(), new Packer()];
-    for (const [each, isBase] of sent) {
+  const property = fc.property(fc.array(fc.tuple(snapshot, fc.boolean(), fc.nat(9))), (sent) => {
+    const worker = new Packer();
+    let main = new Packer();
+    for (const [each, isBase, failure] of sent) {
+      if (failure === 1) main = new Packer();
       const packed = structuredClone(main.pack(each, 1, { isBase }));
-      if (packed.isEdits && packed.files.size > 0) edits += 1;
+      if (packed.edits >= 0 && packed.files.size > 0) edits += 1;
       expect([...worker.unpack(packed, each.read).files]).toEqual([...each.files]);
     }
   });

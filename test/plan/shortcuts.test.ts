@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { repositorySchema } from "../../src/config/repository.ts";
 import { UserError } from "../../src/core/errors.ts";
+import { Packer } from "../../src/github/planning/packing.ts";
 import { withRead } from "../../src/plan/deferred.ts";
 import { readChange } from "../../src/plan/diff/read.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
@@ -146,6 +147,17 @@ const registryWith = (version) => async () => {
   return { snapshot: memorySnapshot(grant(version)), folder: "." };
 };
 
+/** Plans as a server's worker does, with its evaluated projects and its lists of files. */
+function warmWorker() {
+  const [cache, main, worker] = [new ProjectCache(), new Packer(), new Packer()];
+  const handOver = (files, isBase) => {
+    const snapshot = memorySnapshot(Object.fromEntries(Object.entries(files).sort()));
+    return worker.unpack(structuredClone(main.pack(snapshot, 1, { isBase })), snapshot.read);
+  };
+  return (base, head, request) =>
+    plan({}, {}, { ...request, cache, base: handOver(base, true), head: handOver(head, false) });
+}
+
 describe("shortcuts and caches", () => {
   it.each([
     ["plain roots", historyOf(PLAIN)],
@@ -153,7 +165,7 @@ describe("shortcuts and caches", () => {
   ])("give the plan that reading every project gives, among %s", async (_, history) => {
     let spoke = 0;
     const property = fc.asyncProperty(history, async ({ start, commits, isLive, ...settings }) => {
-      const cache = new ProjectCache();
+      const planInWorker = warmWorker();
       let base = edited(SHARED, start);
       for (const [writes, version] of commits) {
         const head = edited(base, writes);
@@ -164,7 +176,9 @@ describe("shortcuts and caches", () => {
         const request = { ...settings, live, loadModule };
         const whole = await plan(base, head, { ...request, readsAll: true });
         expect(await plan(base, head, request)).toEqual(whole);
-        expect(await plan(base, head, { ...request, cache })).toEqual(whole);
+        // A push to the same pull request meets all that the last plan kept of base.
+        await planInWorker(base, edited(base, writes.slice(1)), request);
+        expect(await planInWorker(base, head, request)).toEqual(whole);
         spoke += raised(whole).length;
         base = head;
       }

@@ -2,8 +2,9 @@ import { existsSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { directorySnapshot } from "../../src/source/directory.ts";
+import { changedPaths } from "../../src/source/file-lists.ts";
 import { gitSnapshot } from "../../src/source/git.ts";
-import { changedPaths, readText } from "../../src/source/snapshot.ts";
+import { readText } from "../../src/source/snapshot.ts";
 import { temporaryFolder, temporaryRepository, writeFiles } from "../support/folders.ts";
 
 const pathsIn = async (folder) => [...(await directorySnapshot(folder)).files.keys()].sort();

@@ -3,8 +3,9 @@ import { join, relative } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { directorySnapshot } from "../../src/source/directory.ts";
+import { changedPaths } from "../../src/source/file-lists.ts";
 import { FILE_MODE, LINK_MODE, resolveLinks, SUBMODULE_MODE } from "../../src/source/links.ts";
-import { changedPaths, MAX_FILE_BYTES, readText } from "../../src/source/snapshot.ts";
+import { MAX_FILE_BYTES, readText } from "../../src/source/snapshot.ts";
 import { temporaryFolder } from "../support/folders.ts";
 
 /** Each blob's content is its hash. */

@@ -1,7 +1,7 @@
 /** What the planner relies on from every tool. A new tool needs an entry in `SAMPLES`. */
 import { describe, expect, test } from "vitest";
 import { repositorySchema } from "../../src/config/repository.ts";
-import { changedPaths } from "../../src/source/snapshot.ts";
+import { changedPaths } from "../../src/source/file-lists.ts";
 import { claimsOf } from "../../src/tools/claims.ts";
 import { PLATFORMS, TOOLS, toolOf } from "../../src/tools/index.ts";
 import { ackRole, policyMember } from "../support/controllers.ts";

@@ -14,7 +14,7 @@ import { fault, UserError } from "../../core/errors.ts";
 import type { Unchecked } from "../../core/finding.ts";
 import { hashOf, isList, isObject, type Json, sameJson } from "../../core/json.ts";
 import { code, listOf } from "../../core/text.ts";
-import { changedPaths } from "../../source/snapshot.ts";
+import { changedPaths } from "../../source/file-lists.ts";
 import { type Lines, linesAt } from "../../source/yaml.ts";
 import type { GuessedChart } from "../../tools/project.ts";
 import { accessPartOf } from "../../tools/unread/access-part.ts";

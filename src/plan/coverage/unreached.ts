@@ -9,6 +9,7 @@ import { getOrCompute, groupBy, uniqueBy } from "../../core/collections.ts";
 import { fieldsText } from "../../core/resource.ts";
 import { code, listOf } from "../../core/text.ts";
 import { type Term, type TermKind, termsIn } from "../../policy/terms.ts";
+import { memoizeByPaths } from "../../source/file-lists.ts";
 import type { ParsedProject } from "../../tools/project.ts";
 import { COMMENT, VOCABULARY } from "../../tools/unread/access-part.ts";
 import type { Sides } from "../../tools/unread/feeds.ts";
@@ -33,6 +34,8 @@ const WILDCARD = "*";
 const PLACEHOLDER = /\$?\{\{?[^{}]*\}\}?|%[sdv]/;
 const MOST_SHOWN = 6;
 
+const foldersIn = memoizeByPaths((paths) => new Set(paths.map(posix.dirname)));
+
 /** `paths` are the changed files. There is at most one entry for each. */
 export async function findUnreached(
   paths: readonly string[],
@@ -54,11 +57,9 @@ export async function findUnreached(
   const replacesHidden = (term: Written) =>
     hiddenBefore.get(term.file)?.some((old) => term.text === WILDCARD || (grants(old) && grants(term)));
   // A change that shows something may well bring a module with options that it does not use.
-  const known = new Set([
-    ...[...sides.base.snapshot.files.keys()].map(posix.dirname),
-    ...projects.head.map(({ project }) => project.root),
-  ]);
-  const isInNewModule = ({ file }: Written) => !known.has(posix.dirname(file));
+  const isKnown = (folder: string) =>
+    foldersIn(sides.base.snapshot).has(folder) || projects.head.some(({ project }) => project.root === folder);
+  const isInNewModule = ({ file }: Written) => !isKnown(posix.dirname(file));
   const unreached = come.filter((term) =>
     earlier === later ? hidden.has(term) || replacesHidden(term) : hidden.has(term) && !isInNewModule(term),
   );

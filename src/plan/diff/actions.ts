@@ -4,7 +4,7 @@
  * `ignored` gives an `update` that is `blocked` and goes on enforcing the old policy.
  */
 import type { Claim } from "../../core/claim.ts";
-import { unique } from "../../core/collections.ts";
+import { memoize, unique } from "../../core/collections.ts";
 import { keyOf } from "../../core/entry.ts";
 import { sameJson } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
@@ -16,6 +16,8 @@ import { editedFields, possiblyUneditedFields, withFieldsOf } from "./edits.ts";
 import type { ResourcePair } from "./pairs.ts";
 import { type BlockedEdit, type EnforcedClaim, isObserver, type ResourceChange } from "./resource-change.ts";
 
+const ownClaims = memoize((resource: Resource) => enforcedClaims(resource, resource));
+
 /** Decides what the tool, or Latchkey, does about a resource, and what it enforces afterwards. */
 export function planResourceChange(pair: ResourcePair): ResourceChange {
   const latest = pair.head ?? pair.base;
@@ -23,7 +25,7 @@ export function planResourceChange(pair: ResourcePair): ResourceChange {
   const managed = latest.project.mode === "manage";
   const base = pair.base && !isObserver(pair.base.resource) ? pair.base.resource : undefined;
   const head = pair.head && !isObserver(pair.head.resource) ? pair.head.resource : undefined;
-  const lastApplied = base ? enforcedClaims(base, base) : [];
+  const lastApplied = base ? ownClaims(base) : [];
   // V8 is many times slower at a literal that starts with a spread and then adds to it.
   const changeWith = (action: Action, claims: readonly EnforcedClaim[] = []): ResourceChange => ({
     action,
@@ -59,9 +61,10 @@ export function planResourceChange(pair: ResourcePair): ResourceChange {
   };
 }
 
+const settingsOf = ({ fields, destination, lifecycle, version }: Resource) => [fields, destination, lifecycle, version];
+
 function isUnchanged(base: Resource, head: Resource): boolean {
-  const settings = ({ fields, destination, lifecycle, version }: Resource) => [fields, destination, lifecycle, version];
-  return base === head || sameJson(settings(base), settings(head));
+  return base === head || sameJson(settingsOf(base), settingsOf(head));
 }
 
 /** The fields whose edit the tool never applies. A reference to another object is left out: that is an edit for certain. */

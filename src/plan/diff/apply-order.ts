@@ -1,4 +1,5 @@
 import { groupBy, unique } from "../../core/collections.ts";
+import { lazy } from "../../hcl/value.ts";
 import { toolOf } from "../../tools/index.ts";
 import type { ApplyOrder, Cycle, Move, Step } from "../../tools/tool.ts";
 import type { DeclarationIndex, DeclarationIndexes } from "./declaration-index.ts";
@@ -15,32 +16,32 @@ export interface BlockingCycle extends Cycle {
 /** The order of the applies that follow a merge. Each project has its own, and nothing orders two of them. */
 export class MergeOrder {
   readonly cycles: readonly BlockingCycle[];
-  readonly #orders = new Map<string, ApplyOrder>();
-  readonly #successors: ReadonlyMap<string, string>;
+  readonly #orders = new Map<string, () => ApplyOrder>();
+  readonly #successors = new Map<string, string>();
 
   constructor(changes: readonly ResourceChange[], { base, head }: ProjectGroup) {
     // A project that has moved destroys what it dropped on the way.
-    this.#successors = new Map(
-      changes.flatMap(({ base, head }) => (base && head ? [[base.project.id, head.project.id]] : [])),
-    );
+    for (const { base, head } of changes) if (base && head) this.#successors.set(base.project.id, head.project.id);
     this.cycles = [...groupBy(changes, (change) => this.#projectOf(change))].flatMap(([id, own]) => {
       const before = base.find(({ project }) => (this.#successors.get(project.id) ?? project.id) === id);
       const after = head.find(({ project }) => project.id === id);
       const [{ latest, managed }] = own;
-      const order = toolOf(latest.project).applying.order(own.flatMap(stepsOf), before, after);
+      const order = lazy(() => toolOf(latest.project).applying.order(own.flatMap(stepsOf), before, after));
       this.#orders.set(id, order);
       if (managed || before === after) return [];
-      return order.cycles().map((cycle) => {
-        const members = new Set(cycle.steps.map(({ change }) => change));
-        return { ...cycle, members: own.filter((change) => members.has(change)), stopped: own };
-      });
+      return order()
+        .cycles()
+        .map((cycle) => {
+          const members = new Set(cycle.steps.map(({ change }) => change));
+          return { ...cycle, members: own.filter((change) => members.has(change)), stopped: own };
+        });
     });
   }
 
   /** Whether `other` is certain to be finished before `step` starts. */
   waitsFor(step: ChangeStep, other: ChangeStep): boolean {
     const id = this.#projectOf(step.change);
-    return id === this.#projectOf(other.change) && (this.#orders.get(id)?.waitsFor(step, other) ?? false);
+    return id === this.#projectOf(other.change) && (this.#orders.get(id)?.().waitsFor(step, other) ?? false);
   }
 
   #projectOf({ head, latest: { project } }: ResourceChange): string {

@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/collections.ts";
+import { getOrCompute } from "../../core/collections.ts";
 import type { Destination, Resource } from "../../core/resource.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import { addressScopeOf, isStandIn, toolOf } from "../../tools/index.ts";
@@ -23,21 +23,34 @@ const versionsIn = ({ resources, project }: ParsedProject): ResourceVersion[] =>
 
 /** The resources of head that have no partner yet. */
 class Unpaired {
-  readonly #byAddress: ReadonlyMap<string, ResourceVersion[]>;
+  readonly #byScope = new Map<string, Map<string, ResourceVersion[]>>();
+  /** The versions at each address, in the order of head. */
+  readonly #lists: ResourceVersion[][] = [];
 
-  constructor(versions: readonly ResourceVersion[]) {
-    this.#byAddress = groupBy(versions, ({ project, resource }) => `${addressScopeOf(project)} ${resource.address}`);
+  constructor(projects: readonly ParsedProject[]) {
+    for (const parsed of projects) {
+      const byAddress = getOrCompute(this.#byScope, addressScopeOf(parsed.project), () => new Map());
+      for (const version of versionsIn(parsed)) {
+        const versions = byAddress.get(version.resource.address) ?? [];
+        if (versions.push(version) > 1) continue;
+        byAddress.set(version.resource.address, versions);
+        this.#lists.push(versions);
+      }
+    }
   }
 
   get remaining(): ResourceVersion[] {
-    return [...this.#byAddress.values()].flat();
+    return this.#lists.filter((versions) => versions.length > 0).flat();
   }
 
-  /** Where several projects hold the address, the one of `project` is preferred. */
-  take(project: Project, address: string): ResourceVersion | undefined {
-    const versions = this.#byAddress.get(`${addressScopeOf(project)} ${address}`) ?? [];
-    const own = versions.findIndex((version) => version.project.id === project.id);
-    return versions.splice(Math.max(own, 0), 1)[0];
+  /** Takes resources by their address. Where several projects hold one, that of `project` is preferred. */
+  takerFor(project: Project): (address: string) => ResourceVersion | undefined {
+    const byAddress = this.#byScope.get(addressScopeOf(project));
+    return (address) => {
+      const versions = byAddress?.get(address) ?? [];
+      const own = versions.findIndex((version) => version.project.id === project.id);
+      return own > 0 ? versions.splice(own, 1)[0] : versions.shift();
+    };
   }
 }
 
@@ -46,7 +59,7 @@ export function pairResources(projectGroup: ProjectGroup): ResourcePair[] {
   const heads = new Map(projectGroup.head.map((parsed) => [parsed.project.id, parsed]));
   const baseIds = new Set(projectGroup.base.map(({ project }) => project.id));
   const added = projectGroup.head.filter(({ project }) => !baseIds.has(project.id));
-  const unpaired = new Unpaired(withoutStandIns(projectGroup.head, projectGroup.base).flatMap(versionsIn));
+  const unpaired = new Unpaired(withoutStandIns(projectGroup.head, projectGroup.base));
 
   const pairs: ResourcePair[] = [];
   for (const parsed of withoutStandIns(projectGroup.base, projectGroup.head)) {
@@ -58,12 +71,16 @@ export function pairResources(projectGroup: ProjectGroup): ResourcePair[] {
           parsed,
           added.filter(({ project }) => project.tool === platform),
         );
-    const movers = successors.map((successor) => ({ project: successor.project, moved: addressing.mover(successor) }));
+    const movers = successors.map((successor) => ({
+      take: unpaired.takerFor(successor.project),
+      moved: addressing.mover(successor),
+    }));
     for (const base of versionsIn(parsed)) {
       let head: ResourceVersion | undefined;
-      for (const { project, moved } of movers) {
+      for (const { take, moved } of movers) {
         const address = moved(base.resource.address);
-        for (const candidate of [address, ...addressing.aliases(address)]) head ??= unpaired.take(project, candidate);
+        head ??= take(address);
+        if (!head) for (const alias of addressing.aliases(address)) head ??= take(alias);
       }
       if (head) pairs.push({ base: inSamePlace(base, head), head });
       else pairs.push({ base: withHeadSettings(base, later), ...explainRetention(base, successors) });
@@ -76,7 +93,12 @@ export function pairResources(projectGroup: ProjectGroup): ResourcePair[] {
  * Drops the stand-in for a template that has real instances on the other side, so that it is neither new nor deleted.
  * Where its own side has some too, they are of another template of the same name, and it stays.
  */
-function withoutStandIns(parsedProjects: readonly ParsedProject[], others: readonly ParsedProject[]): ParsedProject[] {
+function withoutStandIns(
+  parsedProjects: readonly ParsedProject[],
+  others: readonly ParsedProject[],
+): readonly ParsedProject[] {
+  if (!parsedProjects.some(({ project, resources }) => resources.some(toolOf(project).addressing.isStandIn)))
+    return parsedProjects;
   const realBlocks = (side: readonly ParsedProject[]) =>
     new Set(side.flatMap(({ resources }) => resources.filter((r) => !isStandIn(r)).map(({ block }) => block)));
   const [own, real] = [realBlocks(parsedProjects), realBlocks(others)];
@@ -88,6 +110,7 @@ function withoutStandIns(parsedProjects: readonly ParsedProject[], others: reado
 
 /** An account or region that one side names and the other leaves open is taken to be the same one. */
 function inSamePlace(base: ResourceVersion, head: ResourceVersion): ResourceVersion {
+  if (base.resource === head.resource) return base;
   const [before, after] = [base.resource.destination, head.resource.destination];
   const open = (["account", "region", "googleProject"] as const).filter(
     (part) => before[part] !== after[part] && hasSymbol([before[part], after[part]]),

@@ -1,5 +1,6 @@
 import { groupBy } from "../../core/collections.ts";
-import { changedPaths, type Snapshot } from "../../source/snapshot.ts";
+import { changedPaths } from "../../source/file-lists.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
 import { addressScopeOf, readProjects, toolOf } from "../../tools/index.ts";
 import type { ParsedProject, ReadOptions } from "../../tools/project.ts";
 import type { ChangedFiles, MissingReason } from "../../tools/tool.ts";

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { isIgnored } from "../../config/projects.ts";
 import type { RepositoryConfig } from "../../config/repository.ts";
+import { memoizeByPaths } from "../../source/file-lists.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import { CONTROLLERS } from "../controllers.ts";
 import { isAccess } from "./access.ts";
@@ -52,8 +53,13 @@ export function couldBeManifest(path: string): boolean {
   return (MANIFEST.test(path) || isGenerator(path)) && !NEVER_MANIFESTS.some((pattern) => pattern.test(path));
 }
 
+const candidatesIn = memoizeByPaths((paths) => paths.filter(couldBeManifest).sort());
+const kustomizationsIn = memoizeByPaths((paths) =>
+  paths.filter((path) => KUSTOMIZATION_FILES.includes(posix.basename(path))).sort(),
+);
+
 export async function indexManifests(snapshot: Snapshot, config: RepositoryConfig): Promise<ManifestIndex> {
-  const paths = [...snapshot.files.keys()].filter((path) => couldBeManifest(path) && !isIgnored(config, path)).sort();
+  const paths = candidatesIn(snapshot).filter((path) => !isIgnored(config, path));
   const limit = pLimit(READS_AT_ONCE);
   const scan = (path: string) => limit(() => scanOf(snapshot, path));
   const scans = await Promise.all(paths.map(scan));
@@ -66,9 +72,7 @@ export async function indexManifests(snapshot: Snapshot, config: RepositoryConfi
   return {
     snapshot,
     paths,
-    kustomizations: [...snapshot.files.keys()]
-      .filter((path) => KUSTOMIZATION_FILES.includes(posix.basename(path)))
-      .sort(),
+    kustomizations: kustomizationsIn(snapshot),
     limit,
     usesControllers,
     usesGitOps: scans.some(({ deploys }) => deploys),

@@ -6,12 +6,13 @@ import type { Snapshot } from "../../source/snapshot.ts";
 import type { UnreadInput } from "../project.ts";
 import type { Scan } from "./files.ts";
 import { foldersAround } from "./files.ts";
+import { chartFolders } from "./helm/chart.ts";
 import { isGenerator } from "./manifest-index.ts";
 
 /** By the folder of each Helm chart, a fingerprint of what feeds its templates: values, helpers and data files. */
 export function chartsOf(snapshot: Snapshot): Map<string, string> {
   const isChart = (folder: string) => snapshot.files.has(posix.join(folder, "Chart.yaml"));
-  const charts = [...snapshot.files.keys()].filter((path) => posix.basename(path) === "Chart.yaml").map(posix.dirname);
+  const charts = [...chartFolders(snapshot).keys()];
   if (charts.length === 0) return new Map();
   const feeds = [...snapshot.files].filter(
     ([path]) => !/(^|\/)(templates\/(.*\/)?[^_/][^/]*|Chart\.(yaml|lock)|[^/]*\.md)$/.test(path),

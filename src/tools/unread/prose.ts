@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { changedPaths, type Snapshot } from "../../source/snapshot.ts";
+import { changedPaths } from "../../source/file-lists.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
 import { KUSTOMIZATION_FILES } from "../kubernetes/manifest-index.ts";
 import { LANGUAGES } from "./sources.ts";
 

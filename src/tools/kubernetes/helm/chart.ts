@@ -4,7 +4,7 @@ import { getOrCompute, groupBy, memoize, unique } from "../../../core/collection
 import { fault, UserError } from "../../../core/errors.ts";
 import { hashOf, type Json, type JsonObject } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
-import { pathsUnder } from "../../../source/digest.ts";
+import { memoizeByPaths, pathsUnder } from "../../../source/file-lists.ts";
 import { parseCache } from "../../../source/parse-cache.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import { documentsOf, textOf } from "../files.ts";
@@ -78,9 +78,11 @@ const HELM_FILES = ["Chart.yaml", "requirements.yaml", "values.yaml", ".helmigno
 
 const outlines = parseCache<TemplateOutline>(16_000_000);
 
+const chartFiles = memoizeByPaths((paths) => paths.filter((path) => posix.basename(path) === "Chart.yaml").sort());
+
 /** By the folder of each chart, every path below it. */
 export const chartFolders = memoize((snapshot: Snapshot): ReadonlyMap<string, readonly string[]> => {
-  const charts = [...snapshot.files.keys()].filter((path) => posix.basename(path) === "Chart.yaml").sort();
+  const charts = chartFiles(snapshot);
   return new Map(
     charts.map((path) => [posix.dirname(path), pathsUnder(snapshot, path.slice(0, -"Chart.yaml".length))]),
   );

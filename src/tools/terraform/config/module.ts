@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { getOrCompute, memoize } from "../../../core/collections.ts";
 import { code, count } from "../../../core/text.ts";
 import { HclError } from "../../../hcl/errors.ts";
 import { blocksOf } from "../../../hcl/syntax/json.ts";
@@ -104,8 +105,12 @@ export function backendOf({ unnamed }: Pick<ModuleConfig, "unnamed">): ConfigBlo
 
 /** `file` is where its blocks are shown. Throws for a block that Terraform refuses. */
 export function codeFileOf(path: string, file: string, body: Body): CodeFile {
-  return { path, configBlocks: topLevelBlocks(body).map((block) => configBlockOf(block, file)) };
+  const make = () => topLevelBlocks(body).map((block) => configBlockOf(block, file));
+  return { path, configBlocks: getOrCompute(blocksByFile(body), file, make) };
 }
+
+/** An unedited file keeps its blocks, and so all that is memoized for them. */
+const blocksByFile = memoize((_: Body) => new Map<string, readonly ConfigBlock[]>());
 
 export async function readCodeFile(snapshot: Snapshot, path: string): Promise<CodeFile> {
   const file = snapshot.realPath(path);
@@ -137,6 +142,8 @@ function topLevelBlocks(body: Body): Block[] {
   return [...LABELS].flatMap(([type, labels]) => blocksOf(body, type, labels));
 }
 
+const nameOf = memoize(({ labels }: ConfigBlock) => labels.join("."));
+
 class Declarations {
   readonly variables = new Map<string, ConfigBlock>();
   readonly locals = new Map<string, Argument>();
@@ -163,8 +170,9 @@ class Declarations {
     }
   }
 
-  #placeOf({ type, labels, arguments: given }: ConfigBlock): [Map<string, ConfigBlock>, string] {
-    const name = labels.join(".");
+  #placeOf(configBlock: ConfigBlock): [Map<string, ConfigBlock>, string] {
+    const { type, arguments: given } = configBlock;
+    const name = nameOf(configBlock);
     if (type === "variable") return [this.variables, name];
     if (type === "output") return [this.outputs, name];
     if (type === "module") return [this.calls, name];

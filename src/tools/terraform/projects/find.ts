@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { type ProjectSettings, settingsFor } from "../../../config/projects.ts";
 import { groupBy, sole } from "../../../core/collections.ts";
 import { lazy } from "../../../hcl/value.ts";
+import { memoizeByPaths } from "../../../source/file-lists.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ReadOptions } from "../../project.ts";
 import { backendOf } from "../config/module.ts";
@@ -23,17 +24,19 @@ export interface FoundProjects extends Folders {
   readonly paths: readonly string[];
 }
 
+const settingsFilesIn = memoizeByPaths((paths) =>
+  paths.filter((path) => /\.(tfvars|hcl|json|ya?ml|tftpl|tpl)$/.test(path)),
+);
+
 /** Every root and Terragrunt unit of a snapshot, once for each of its environments. */
 export async function findProjects(snapshot: Snapshot, options: ReadOptions): Promise<FoundProjects> {
   const { config, overrides } = options;
   const moduleCache = new ModuleCache(options.loadModule);
-  const paths = [...snapshot.files.keys()].filter(
-    (path) => /\.(tfvars|hcl|json|ya?ml|tftpl|tpl)$/.test(path) && !isSkipped(config, path),
-  );
+  const paths = settingsFilesIn(snapshot).filter((path) => !isSkipped(config, path));
   const units = await findUnits(snapshot, paths, moduleCache, config);
   const folders = await findRoots(snapshot, moduleCache, config, units);
   const inferred = options.infers ? await inferEnvironments(snapshot, paths, folders.roots) : undefined;
-  const automaticFiles = automaticFilesIn(snapshot);
+  const automaticFiles = (folder: string) => automaticFilesIn(snapshot).get(folder) ?? [];
 
   const stateOf = ({ root, settings: { environment, workspace } }: ProjectSpec) => {
     const module = folders.roots.find(({ folder }) => folder === root);

@@ -6,7 +6,7 @@ import { backendOf } from "../config/module.ts";
 import type { ModuleCache } from "../config/module-cache.ts";
 import type { ModuleOutline } from "../config/outline.ts";
 import type { FoundUnit } from "../terragrunt/units.ts";
-import { isAutomatic } from "./variable-files.ts";
+import { automaticFilesIn } from "./variable-files.ts";
 
 export interface Folders {
   readonly modules: readonly ModuleOutline[];
@@ -34,14 +34,16 @@ export async function findRoots(
   const byFolder = new Map(modules.map((module) => [module.folder, module]));
   const named = new Set(config.projects.map(({ path }) => posix.normalize(path).replace(/\/$/, "")));
   const applied = new Set(
-    [...snapshot.files.keys()]
-      .filter((path) => isAutomatic(path) && snapshot.realPath(path) === path)
+    [...automaticFilesIn(snapshot).values()]
+      .flat()
+      .filter((path) => snapshot.realPath(path) === path)
       .map((path) => posix.dirname(path)),
   );
   const linkedTo = new Set(
-    modules.flatMap(({ files, folder }) =>
-      files.map((path) => snapshot.realPath(path)).filter((real) => posix.dirname(real) !== folder),
-    ),
+    [...snapshot.linkedPaths].flatMap(([path, real]) => {
+      const folder = posix.dirname(path);
+      return posix.dirname(real) !== folder && byFolder.get(folder)?.files.includes(path) ? real : [];
+    }),
   );
   const called = new Set(modules.flatMap(({ calledFolders }) => calledFolders));
   const unitFolders = new Set(units.map(({ folder }) => folder));

@@ -6,7 +6,7 @@
  *     module.a (expand)         its `count`, `for_each` and `depends_on`, for which all that is in it waits
  *     module.a                  the whole module, which waits for all that is in it
  */
-import { unique, uniqueBy } from "../../../core/collections.ts";
+import { memoize, unique, uniqueBy } from "../../../core/collections.ts";
 import { type Graph, reachableFrom } from "../../../core/graph.ts";
 import type { Resource } from "../../../core/resource.ts";
 import { type Path, references } from "../../../hcl/references.ts";
@@ -37,7 +37,7 @@ export function dependenciesOf(modules: readonly ModuleInstance[]): Graph {
     for (const [name, local] of config.locals) declare(`local.${name}`, namedBy([local], module));
     for (const [name, output] of config.outputs) declare(`output.${name}`, namedBy(argumentsIn(output), module));
     for (const [name, block] of config.resources) {
-      const named = namedBy(argumentsIn(block), module);
+      const named = nodesAt(pathsIn(block), module);
       const others = named.filter((node) => node !== prefix + name);
       const isSelfReferential =
         others.length < named.length && namedBy(argumentsIn(block, MAY_NAME_ITSELF), module).includes(prefix + name);
@@ -68,12 +68,20 @@ function argumentsIn(block: ConfigBlock, except: readonly string[] = []): Argume
   ];
 }
 
+const pathsOf = (written: readonly Argument[]) =>
+  written.flatMap(({ expression }) => references(expression)).map(({ path }) => path);
+
+const pathsIn = memoize((block: ConfigBlock) => pathsOf(argumentsIn(block)));
+
 function namedBy(written: readonly Argument[], module: ModuleInstance): string[] {
-  const prefix = prefixOf(module);
-  return written
-    .flatMap(({ expression }) => references(expression))
-    .flatMap(({ path }) => nodeAt(path, module.config) ?? [])
-    .map((node) => prefix + node);
+  return nodesAt(pathsOf(written), module);
+}
+
+function nodesAt(paths: readonly Path[], module: ModuleInstance): string[] {
+  return paths
+    .map((path) => nodeAt(path, module.config))
+    .filter((node) => node !== undefined)
+    .map((node) => prefixOf(module) + node);
 }
 
 function nodeAt(path: Path, config: ModuleConfig): string | undefined {

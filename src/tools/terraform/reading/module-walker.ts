@@ -1,21 +1,22 @@
+import { memoize } from "../../../core/collections.ts";
 import { hashOf } from "../../../core/json.ts";
 import type { Resource } from "../../../core/resource.ts";
 import { symbol } from "../../../core/symbol.ts";
 import { named } from "../../../core/symbol-names.ts";
 import { prerequisiteFor } from "../../../services/resource-types.ts";
 import type { DeclaredPrerequisite, ParsedProject, UnreadInput } from "../../project.ts";
-import { blockIn } from "../config/block.ts";
+import { blockIn, type ConfigBlock } from "../config/block.ts";
 import type { ModuleConfig } from "../config/module.ts";
 import { addressIn, stepsOf } from "../evaluation/address.ts";
 import type { ModuleCall } from "../evaluation/call.ts";
 import { imagined, instanceCountFingerprint } from "../evaluation/instance-key.ts";
 import type { ModuleInstance } from "../evaluation/module.ts";
-import type { Provider } from "../evaluation/provider.ts";
+import { type Provider, providerNamed } from "../evaluation/provider.ts";
 import { type ResourceBlock, ResourceInstance } from "../evaluation/resource.ts";
 import type { Note, Traced } from "../evaluation/trace.ts";
 import { restsOnDefaults } from "../evaluation/variables.ts";
-import { type Move, withoutKeys } from "../moves.ts";
-import { hasOtherFields, holdsAccess, isSupportedBlock } from "../schema/access-types.ts";
+import { declarationOf, type Move, withoutKeys } from "../moves.ts";
+import { hasOtherFields, holdsAccess, isSupportedBlock, unsupportedFields } from "../schema/access-types.ts";
 import { flag } from "./lifecycle.ts";
 import { otherInputs, outputInputs, switchedOffInput } from "./other-resources.ts";
 import { resourceOf } from "./resource.ts";
@@ -50,6 +51,20 @@ function within({ multiplicity: outer }: Placed, own: string | undefined): strin
     : (own ?? outer);
 }
 
+/** `plainProvider` is set for a block that is simulated whole, always has one instance and names no provider. */
+const traitsOf = memoize((configBlock: ConfigBlock) => {
+  const isPlain =
+    isSupportedBlock(configBlock) &&
+    !unsupportedFields(configBlock) &&
+    !["count", "for_each", "provider"].some((name) => configBlock.arguments.has(name)) &&
+    !blockIn(configBlock, "lifecycle")?.arguments.has("enabled");
+  return {
+    isAccess: holdsAccess(configBlock),
+    hasOthers: hasOtherFields(configBlock),
+    plainProvider: isPlain ? configBlock.labels[0]?.split("_")[0] : undefined,
+  };
+});
+
 /** Goes through a project's modules and gathers what bears on access. */
 export class ModuleWalker {
   readonly modules: Placed[] = [];
@@ -80,8 +95,10 @@ export class ModuleWalker {
       const { module } = placed;
       for (const [name, configBlock] of module.config.resources) {
         const block = () => module.block(name, configBlock);
-        if (holdsAccess(configBlock)) this.#readBlock(placed, block(), versions, reuse);
-        if (!placed.dormant && hasOtherFields(configBlock))
+        const { isAccess, hasOthers, plainProvider } = traitsOf(configBlock);
+        const isTakenOver = plainProvider && !placed.dormant && this.#takeOver(placed, name, plainProvider, reuse);
+        if (isAccess && !isTakenOver) this.#readBlock(placed, block(), versions, reuse);
+        if (!placed.dormant && hasOthers)
           this.#search(placed, () => reuse.result("inputs", module.addressOf(name), () => otherInputs(block())));
       }
       if (!module.caller) this.#search(placed, () => outputInputs(module));
@@ -148,6 +165,21 @@ export class ModuleWalker {
         });
       }
     }
+  }
+
+  /** Most blocks have one instance, and its earlier result is then all that `#readBlock` would give. */
+  #takeOver({ module, notes }: Placed, name: string, provider: string, reuse: Reuse): boolean {
+    const address = module.addressOf(name);
+    const read = reuse.earlierResult<Traced<Resource>>(
+      "resource",
+      address,
+      module.caller ? declarationOf(address) : name,
+    );
+    if (!read) return false;
+    this.#take(notes);
+    this.#take(read.notes);
+    this.resources.push({ resource: read.value, provider: providerNamed(module, provider) });
+    return true;
   }
 
   #readBlock(placed: Placed, block: ResourceBlock, versions: ReadonlyMap<string, string>, reuse: Reuse): void {

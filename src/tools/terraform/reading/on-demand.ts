@@ -4,7 +4,7 @@ import { groupBy, memoize, unique } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
 import { hashOf } from "../../../core/json.ts";
 import { lazy } from "../../../hcl/value.ts";
-import { digestUnder, pathsUnder } from "../../../source/digest.ts";
+import { digestUnder, pathsUnder } from "../../../source/file-lists.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ParsedProject, ReadOptions } from "../../project.ts";
 import { type Evaluable, ProjectCache, type Summarised } from "../../project-cache.ts";

@@ -24,7 +24,8 @@ export interface Reusable {
   /** By declaration, the files that it is written in and their hashes. */
   readonly stamps: ReadonlyMap<string, string>;
   readonly impure: ReadonlySet<string>;
-  readonly results: ReadonlyMap<string, unknown>;
+  /** By aspect and address. */
+  readonly results: ReadonlyMap<string, ReadonlyMap<string, unknown>>;
 }
 
 /** These stand for all the provider blocks together, and for what is always stale. */
@@ -36,7 +37,7 @@ export class Reuse implements Reusable {
   readonly common: string;
   readonly stamps = new Map<string, string>();
   readonly impure: Set<string>;
-  readonly results = new Map<string, unknown>();
+  readonly results = new Map<string, Map<string, unknown>>();
   readonly #earlier: Reusable["results"] | undefined;
   readonly #stale: ReadonlySet<string>;
 
@@ -65,11 +66,16 @@ export class Reuse implements Reusable {
 
   /** What `compute` gives for the block or instance at `address`. One `aspect` always has one type of result. */
   result<T>(aspect: string, address: string, compute: () => T): T {
-    const key = `${aspect} ${address}`;
-    const earlier = this.#stale.has(declarationOf(address)) ? undefined : this.#earlier?.get(key);
-    const result = (earlier as T | undefined) ?? compute();
-    this.results.set(key, result);
+    const result = this.earlierResult<T>(aspect, address, declarationOf(address)) ?? compute();
+    getOrCompute(this.results, aspect, () => new Map()).set(address, result);
     return result;
+  }
+
+  /** The last evaluation's result, if it still holds. It is then this one's too. */
+  earlierResult<T>(aspect: string, address: string, declaration: string): T | undefined {
+    const result = this.#stale.has(declaration) ? undefined : this.#earlier?.get(aspect)?.get(address);
+    if (result !== undefined) getOrCompute(this.results, aspect, () => new Map()).set(address, result);
+    return result as T | undefined;
   }
 
   /** Without the earlier results, which would otherwise be kept for ever. */
@@ -88,16 +94,18 @@ interface Declaration {
 
 function declarationsOf({ config, run }: ModuleInstance, modules: readonly ModuleInstance[]): Declaration[] {
   const { snapshot } = run.spec;
+  const fileStamps = new Map<string, string>();
+  const stampOfFile = (file: string) => getOrCompute(fileStamps, file, () => stampOf(snapshot, [file]));
   const declare = (name: string, files: readonly string[], needs: readonly string[] = []): Declaration => ({
     name,
-    stamp: stampOf(snapshot, files),
+    stamp: files.reduce((stamp, file) => stamp + stampOfFile(file), ""),
     needs: files.every((file) => snapshot.files.has(file)) ? needs : [UNKNOWN],
   });
-  const ofBlock = (name: string, block: ConfigBlock, needs: readonly string[]) => {
-    const { files, named } = partsOf(block);
-    return declare(name, [...files], [...named, ...needs]);
+  const ofBlock = (name: string, block: ConfigBlock) => {
+    const { files, needs } = inputsOf(block);
+    return declare(name, files, needs);
   };
-  const providers = Array.from(config.providers, ([key, block]) => ofBlock(`provider.${key}`, block, []));
+  const providers = Array.from(config.providers, ([key, block]) => ofBlock(`provider.${key}`, block));
   const imports = config.unnamed.filter(({ type }) => type === "import");
   return [
     ...providers,
@@ -106,10 +114,10 @@ function declarationsOf({ config, run }: ModuleInstance, modules: readonly Modul
     declare(ANY_BLOCK, [], ["import", "provider.aws"]),
     ...imports.map((block) => declare("import", [block.file], [...block.arguments].flatMap(readByImport))),
     ...Array.from(config.locals, ([name, local]) => declare(`local.${name}`, [local.file], namedIn(local))),
-    ...Array.from(config.variables, ([name, block]) => declare(`var.${name}`, [...partsOf(block).files])),
+    ...Array.from(config.variables, ([name, block]) => declare(`var.${name}`, inputsOf(block).files)),
     ...Array.from(run.fileVariables, ([name, { file }]) => declare(`var.${name}`, [file])),
-    ...Array.from(config.resources, ([name, block]) => ofBlock(name, block, [ANY_BLOCK, providerOf(block)])),
-    ...Array.from(config.calls, ([name, block]) => ofBlock(`module.${name}`, block, [ANY_BLOCK, ...passedBy(block)])),
+    ...Array.from(config.resources, ([name, block]) => ofBlock(name, block)),
+    ...Array.from(config.calls, ([name, block]) => ofBlock(`module.${name}`, block)),
     ...modules.flatMap(({ caller, config: called }) => {
       if (!caller) return [];
       const { stamp, needs } = summaryOf(called);
@@ -127,6 +135,12 @@ const summaryOf = memoize(({ snapshot, files, resources, calls }: ModuleConfig) 
 function stampOf(snapshot: Snapshot, files: readonly string[]): string {
   return files.map((file) => `${file}\0${snapshot.files.get(file)}\0`).join("");
 }
+
+const inputsOf = memoize((block: ConfigBlock) => {
+  const { files, named } = partsOf(block);
+  const implied = block.type === "module" ? passedBy(block) : [providerOf(block)];
+  return { files: [...files], needs: block.type === "provider" ? [...named] : [...named, ANY_BLOCK, ...implied] };
+});
 
 /** The files that a block is written in, which are several with an override file, and the declarations that it names. */
 function partsOf(block: ConfigBlock, parts = { files: new Set<string>(), named: new Set<string>() }) {
