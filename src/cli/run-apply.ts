@@ -76,6 +76,8 @@ export async function confirmAndApply(
     const isWhole = plan.unchecked.length + madeByNobody(plan).length === 0;
     return finish({ succeeded: true, reasons: [isWhole ? "Nothing to apply." : "Nothing was changed."], steps: [] });
   }
+  if (operationsFor(plan, flags.mode).some(({ action }) => action === "remove"))
+    shell.note("Only this repository was searched for other declarations of what is removed.");
   if (!flags.yes && !(await confirm(`Make ${count(amount, "operation")}?`, shell))) {
     return finish({ succeeded: false, reasons: ["Nothing was changed."], steps: [] });
   }

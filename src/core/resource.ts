@@ -54,6 +54,8 @@ export interface Lifecycle {
   readonly retainedBy?: string;
   /** The setting whose unknown value decides whether deleting the resource leaves the cloud alone. */
   readonly unknownRetention?: string;
+  /** A flag of the controller that would leave the cloud alone, and is taken to be off. */
+  readonly deletedUnless?: string;
   /** Crossplane: `deletionPolicy: Orphan` would not retain it, and only its management policies can. */
   readonly ignoresDeletionPolicy?: true;
   /** Edits to these fields, or with `all` to any, are not applied. A nested path is joined with dots. */

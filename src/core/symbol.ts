@@ -25,6 +25,8 @@ export interface SymbolFacts {
   readonly caller?: "role" | "session";
   /** It is the ARN of the role behind a session. */
   readonly isSessionIssuer?: true;
+  /** It stands for a policy that is known, and too large to analyse. */
+  readonly isTooLarge?: true;
 }
 
 const KINDS: Record<string, SymbolKind> = { u: "unknown", g: "generated", v: "volatile" };

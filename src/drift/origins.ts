@@ -58,7 +58,11 @@ export async function withOrigins(
       if (commit.parent && isWanted()) await examine(commit, commit.parent);
     }
   }
-  return { ...drift, undeclared: drift.undeclared.map((grant) => ({ ...grant, origin: origins.get(grant) })) };
+  const undeclared = drift.undeclared.map((grant): Undeclared => {
+    const origin = origins.get(grant);
+    return origin ? { ...grant, origin } : { ...grant, isUntraced: true };
+  });
+  return { ...drift, undeclared };
 }
 
 /** Every grant's first path, then every grant's second, so that no one grant uses up the search. */

@@ -1,10 +1,11 @@
 import { unique } from "../core/collections.ts";
-import { isOpen } from "../core/entry.ts";
-import type { Actor } from "../core/rule.ts";
+import { isObjectEntry, isOpen } from "../core/entry.ts";
+import type { RuleContext } from "../core/rule.ts";
 import { RULE_IDS } from "../core/rule-ids.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { code, listOf } from "../core/text.ts";
-import { claimsOf } from "../tools/claims.ts";
+import { serviceOf } from "../services/index.ts";
+import { claimsOf, wantedBy } from "../tools/claims.ts";
 import { toolOf } from "../tools/index.ts";
 import { claimedScopes } from "./diff/neighbours.ts";
 import type { ResourceChange } from "./diff/resource-change.ts";
@@ -14,12 +15,19 @@ import type { LiveState } from "./live/live-state.ts";
 import { scopesOf } from "./live/needs.ts";
 import { nameOf } from "./wording.ts";
 
+/** Other resources can wait for an object. A tool that retries each resource by itself has no cycles. */
+function isReplacedInOrder({ action, managed, latest: { resource } }: ResourceChange): boolean {
+  if (action !== "replace" || managed || toolOf(resource).applying.retries) return false;
+  return claimsOf(resource).parent !== undefined || wantedBy(resource).some(isObjectEntry);
+}
+
 /** What the plan for these resources takes for granted, in whole sentences. */
 export function listAssumptions(
   touched: readonly ResourceChange[],
-  actors: readonly Actor[],
+  context: RuleContext,
   liveState: LiveState,
 ): string[] {
+  const { actors, writes } = context;
   const about = (test: (change: ResourceChange) => unknown, sentence: (names: string) => string) => {
     const names = unique(touched.filter(test).map(nameOf));
     return names.length > 0 ? [sentence(listOf(names, 3))] : [];
@@ -53,6 +61,25 @@ export function listAssumptions(
         .filter(({ action, managed }) => !managed && (action === "delete" || action === "forget"))
         .flatMap(({ latest: { resource } }) => toolOf(resource).deletion.assumption(resource) ?? []),
     ),
+    ...unique(
+      touched.flatMap(
+        ({ action, managed, latest }) =>
+          (!managed && action === "delete" && latest.resource.lifecycle.deletedUnless) || [],
+      ),
+    ).map(
+      (setting) =>
+        `What leaves the cluster is taken to be deleted from the cloud, which it is not if its controller runs with ${code(setting)}.`,
+    ),
+    ...unique(
+      writes.flatMap(
+        ({ after, ...write }) => (after && serviceOf(after).checks.assumption?.({ ...write, after }, context)) ?? [],
+      ),
+    ),
+    ...about(
+      isReplacedInOrder,
+      (names) =>
+        `No resource of a type that is not simulated is taken to close a dependency cycle with the replacement of ${names}.`,
+    ),
     ...about(
       ({ managed, latest }) => !managed && claimsOf(latest.resource).assumesVersion,
       (names) => `Nothing pins the provider of ${names}, so a current version is assumed.`,
@@ -72,6 +99,6 @@ export function listAssumptions(
 /** What may block the exposures that the change introduces. A deny that it does not touch bears on no other verdict. */
 export function listUnseenDenies(violations: readonly ComparedViolation[]): string[] {
   const exposures = violations.filter(({ rule, introduced }) => introduced && RULE_IDS[rule].family === "exposure");
-  const entries = exposures.flatMap(({ cause }) => claimsOf(cause.resource).claims.flatMap(({ wants }) => wants));
+  const entries = exposures.flatMap(({ cause }) => wantedBy(cause.resource));
   return unseenDenies(entries.map(({ place }) => place));
 }

@@ -102,7 +102,8 @@ export async function planGroup(diff: GroupDiff, outside: readonly ParsedProject
     kept: settled.kept,
     unchecked,
     assumptions: [
-      ...listAssumptions(touched, result.actors, liveState),
+      ...listAssumptions(touched, result, liveState),
+      ...settled.assumptions,
       ...checked.assumptions,
       ...listUnseenDenies(violations),
     ],

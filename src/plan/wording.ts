@@ -33,3 +33,6 @@ export function fieldList({ latest }: ResourceChange, fields: readonly string[])
   const { wording } = toolOf(latest.resource);
   return listOf(fields.map((field) => code(wording.fieldName(field))));
 }
+
+/** What to do about unknown values that decide a result. */
+export const GIVE_A_VALUE = "Give that a value under `variables` or `values` in the config, or review this by hand.";

@@ -6,9 +6,9 @@
  */
 import { unique, uniqueBy } from "../core/collections.ts";
 import { type Json, stableJson } from "../core/json.ts";
-import { hasSymbol, hasUnknown, type SymbolInfo, symbol, symbolsIn } from "../core/symbol.ts";
+import { hasSymbol, hasUnknown, type SymbolInfo, symbolsIn } from "../core/symbol.ts";
 import { type Action, actionsOf, applicableTo, expand, splitAction } from "./catalogue.ts";
-import { canonicalStatement, type Statement } from "./document.ts";
+import { canonicalStatement, type Statement, tooLargePolicy } from "./document.ts";
 import { incomparable } from "./incomparable.ts";
 import { permissionsOf } from "./permission.ts";
 import { holdsAction, type Region, Splitter, serviceOfPattern } from "./regions.ts";
@@ -52,7 +52,6 @@ type Allowed = Region & { readonly statement: Statement };
 
 /** Each service's part of the catalogue takes milliseconds to load, and `ReadOnlyAccess` names hundreds. */
 const MOST_SERVICES_EXPANDED = 12;
-const TOO_COMPLEX = symbol("a policy too large to analyse");
 
 const keys = new WeakMap<Statement, string>();
 
@@ -168,7 +167,7 @@ export async function comparePolicies(before: PolicySet, after: PolicySet): Prom
     return await differenceOf(before, after);
   } catch (error) {
     if (!(error instanceof TooComplexError)) throw error;
-    return { gains: [], losses: [], unknowns: symbolsIn(TOO_COMPLEX), dropped: [] };
+    return { gains: [], losses: [], unknowns: symbolsIn(tooLargePolicy()), dropped: [] };
   }
 }
 

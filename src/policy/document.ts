@@ -1,7 +1,7 @@
 import { unique } from "../core/collections.ts";
 import { asList, isObject, type Json, type JsonObject, stableJson } from "../core/json.ts";
 import type { DocumentForm, DocumentKind } from "../core/kind.ts";
-import { hasSymbol, isSymbol, lowerCase } from "../core/symbol.ts";
+import { hasSymbol, isSymbol, lowerCase, symbol, withFacts } from "../core/symbol.ts";
 
 /** Principal type (`AWS`, `Service`, `Federated`, `CanonicalUser`) to identifiers. `"*"` reads as `{ AWS: ["*"] }`. */
 export type Principals = Readonly<Record<string, readonly string[]>>;
@@ -160,4 +160,9 @@ function allowances(document: Json): Statement[] {
         ),
       );
     });
+}
+
+/** What stands for a policy that is past a limit on work. Equal documents give the same symbol. */
+export function tooLargePolicy(document: Json = null): string {
+  return withFacts(symbol("a policy too large to analyse", document), { isTooLarge: true });
 }

@@ -1,6 +1,15 @@
 import type { Position } from "../core/finding.ts";
 import { fenceFor } from "../core/text.ts";
-import { type Difference, type Drift, driftHeadline, effectLines, isPartlyUnread, tallyOf } from "./drift.ts";
+import {
+  type Difference,
+  type Drift,
+  driftHeadline,
+  effectLines,
+  isPartlyUnread,
+  NOT_COMPARED,
+  tallyOf,
+  UNTRACED,
+} from "./drift.ts";
 import { pathInUrl } from "./markdown.ts";
 import { render, renderLargest, sectionOf } from "./render.ts";
 
@@ -39,6 +48,7 @@ export function renderDriftIssue(drift: Drift, { redact, repository, mayReconcil
         short: origin.commit.slice(0, 7),
         link: linkTo(origin.pullRequest ? `pull/${origin.pullRequest}` : `commit/${origin.commit}`),
       },
+      untraced: grant.isUntraced && UNTRACED,
       advice: typeof adopt === "string" ? adopt : undefined,
       snippet: typeof adopt === "object" ? fenced(adopt.language, adopt.text) : undefined,
       command: remove && fenced("sh", remove),
@@ -51,6 +61,12 @@ export function renderDriftIssue(drift: Drift, { redact, repository, mayReconcil
   const longest = Math.max(1, ...Object.values(sections).map(({ length }) => length));
   return renderLargest(Math.min(longest, MOST_IN_SECTION), (most) => {
     const cut = Object.entries(sections).map(([name, items]) => [name, sectionOf(items, most)]);
-    return render("drift/issue", { ...drift, ...Object.fromEntries(cut), headline, caution: isPartlyUnread(drift) });
+    return render("drift/issue", {
+      ...drift,
+      ...Object.fromEntries(cut),
+      headline,
+      caution: isPartlyUnread(drift),
+      notCompared: NOT_COMPARED,
+    });
   }).body;
 }

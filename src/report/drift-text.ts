@@ -6,8 +6,10 @@ import {
   effectLines,
   hasDrifted,
   isPartlyUnread,
+  NOT_COMPARED,
   type Tally,
   tallyOf,
+  UNTRACED,
   type Undeclared,
 } from "./drift.ts";
 import { printableJson } from "./json.ts";
@@ -28,7 +30,7 @@ export function renderDriftText(drift: Drift, paint: Paint, redact: boolean): st
     `${oneLine(what)} ${ink("dim", `${file}:${line}`)}`;
   const explained = (item: Difference) => [placed(item), ...indented(effectLines(item).map(oneLine))];
   const caution = isPartlyUnread(drift) && tally.undeclared > 0;
-  const basis = `Compared ${count(drift.resources, "access resource")} with ${listOf(drift.checkedAgainst.map(code))}.`;
+  const basis = `Compared ${count(drift.resources, "access resource")} with ${listOf(drift.checkedAgainst.map(code))}. ${NOT_COMPARED}`;
   return [
     ...section("Not compared, being for other accounts", drift.otherAccounts.map(oneLine)),
     ...section(
@@ -54,12 +56,13 @@ function colourOf(tally: Tally) {
   return tally.unchecked > 0 ? "yellow" : "green";
 }
 
-function adviceOn({ origin, adopt, remove }: Undeclared): string[] {
+function adviceOn({ origin, isUntraced, adopt, remove }: Undeclared): string[] {
   const pull = origin?.pullRequest ? ` (#${origin.pullRequest})` : "";
   const dropped =
     origin && `Dropped from the code by ${origin.commit.slice(0, 7)}${pull} on ${origin.date}: ${origin.title}`;
   return [
     ...(dropped ? [dropped] : []),
+    ...(isUntraced ? [UNTRACED] : []),
     ...(remove ? ["To remove it:", `  ${remove}`] : []),
     ...(typeof adopt === "string" ? [`To keep it: ${adopt}`] : []),
     ...(typeof adopt === "object" ? ["To keep it, add:", ...indented(adopt.text.split("\n"))] : []),

@@ -29,6 +29,8 @@ export interface Undeclared extends Difference {
   /** Quoted for a POSIX shell. */
   readonly remove?: string;
   readonly origin?: Origin;
+  /** The history was searched, as far as the limits on that allow, and has no `origin`. */
+  readonly isUntraced?: true;
   /** What to look for in the history, and in which files and folders. Never shown. */
   readonly trail: { readonly slots: readonly Slot[]; readonly paths: readonly string[] };
 }
@@ -84,6 +86,11 @@ export function driftStatus(tally: Tally, { allowUnchecked = false } = {}): numb
   if (hasDrifted(tally)) return EXIT.failed;
   return tally.unchecked > 0 && !allowUnchecked ? EXIT.unchecked : EXIT.fine;
 }
+
+export const UNTRACED =
+  "No recent commit dropped it. It was never declared, or was dropped before the history that is searched.";
+export const NOT_COMPARED =
+  "Objects that the manifests no longer mention are not compared, nor are IAM paths and policy descriptions.";
 
 const MOST_EFFECTS = 6;
 

@@ -1,7 +1,7 @@
 import type { Entry, Scope, Slot } from "../core/entry.ts";
 import type { Json } from "../core/json.ts";
 import type { Kind } from "../core/kind.ts";
-import type { RuleContext, Violation } from "../core/rule.ts";
+import type { RuleContext, Violation, Write } from "../core/rule.ts";
 import type { SymbolInfo } from "../core/symbol.ts";
 import type { Permission } from "../policy/permission.ts";
 
@@ -70,6 +70,9 @@ export interface EmptyValue {
 /** What the rules in `src/rules` need to know about a service. */
 export interface ServiceChecks {
   readonly limits: readonly Limit[];
+
+  /** A sentence on what the plan takes for granted about an entry that the change writes. It names nothing that is live. */
+  assumption?(write: Write & { readonly after: Entry }, context: RuleContext): string | undefined;
 
   /** Whether another setting keeps this open policy from taking effect. A rule of the service must then report it. */
   isExposureBlocked?(context: RuleContext, policy: Entry): boolean;

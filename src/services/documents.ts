@@ -2,9 +2,9 @@ import type { Entry, Slot } from "../core/entry.ts";
 import { type DocumentForm, entryKind, type ResourcePolicyForm } from "../core/kind.ts";
 import type { RuleContext, Write } from "../core/rule.ts";
 import type { State } from "../core/state.ts";
-import { symbol } from "../core/symbol.ts";
+
 import { code } from "../core/text.ts";
-import { type Policy, parsePolicy } from "../policy/document.ts";
+import { type Policy, parsePolicy, tooLargePolicy } from "../policy/document.ts";
 import { countPermissions } from "../policy/permission.ts";
 import { validatePolicy } from "../policy/validate.ts";
 
@@ -27,9 +27,7 @@ export function usageOf({ kind }: Pick<Entry, "kind">): DocumentForm["type"] | u
 function bounded({ value }: Entry): Policy {
   const policy = parsePolicy(value);
   const permits = policy.statements.reduce((sum, statement) => sum + countPermissions(statement), 0);
-  return permits > MOST_PERMITS
-    ? { ...policy, statements: [], opaque: [symbol("a policy too large to analyse", value)] }
-    : policy;
+  return permits > MOST_PERMITS ? { ...policy, statements: [], opaque: [tooLargePolicy(value)] } : policy;
 }
 
 export function policyOf(entry: Entry): Policy {

@@ -111,7 +111,11 @@ async function liveForImports(
   shell: Shell,
 ): Promise<CloudSession | undefined> {
   const without = (why: string) =>
-    void shell.note(oneLine(`The cloud is not read, so there are no \`import\` blocks.${why}`));
+    void shell.note(
+      oneLine(
+        `The cloud is not read, so there are no \`import\` blocks, nor values for what the manifests leave to the cloud.${why}`,
+      ),
+    );
   if (flags.offline || fork) return without("");
   return connectToCloud(flags, config, shell).catch((error: unknown) => {
     if (!(error instanceof UserError) || flags.account) throw error;

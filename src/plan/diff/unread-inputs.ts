@@ -3,6 +3,7 @@
  * missing from head and would be planned as deleted. So they are copied over from base, and the file is listed as
  * unchecked. The same is done the other way round.
  */
+
 import { groupBy, unique } from "../../core/collections.ts";
 import type { Side, Unchecked } from "../../core/finding.ts";
 import { stableJson } from "../../core/json.ts";
@@ -13,6 +14,7 @@ import type { ParsedProject, Project, UnreadInput } from "../../tools/project.ts
 import { accessPartOf } from "../../tools/unread/access-part.ts";
 import { describeChangedTerms } from "../coverage/changed-terms.ts";
 import { contentOf, identified } from "../unchecked-ids.ts";
+import { GIVE_A_VALUE } from "../wording.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 
 interface LocatedInput {
@@ -168,7 +170,7 @@ function fillUnknownCounts(sides: ProjectGroup): ProjectGroup & { unchecked: Unc
       if (!old || counts(old) === counts(instances)) return instances;
       const unknown = [...instances, ...old].find(({ multiplicity }) => multiplicity)?.multiplicity ?? "";
       const { file, line } = instances[0].span;
-      const reason = `Which instances ${code(block)} has depends on ${code(oneLine(unknown))}, so base and head cannot be compared. Give that a value in the config or with \`--var\`.`;
+      const reason = `Which instances ${code(block)} has depends on ${code(oneLine(unknown))}, so base and head cannot be compared. ${GIVE_A_VALUE}`;
       const content = [old.map(contentOf), instances.map(contentOf)];
       unchecked.push(
         identified({ file, line, reason, cause: "unknown", side: "head", project: parsed.project.id }, content),

@@ -18,11 +18,14 @@ import type { DeclarationFinder, PossibleDeclaration } from "./possible-declarat
 export interface Settled {
   readonly operations: readonly Operation[];
   readonly kept: readonly Kept[];
+  readonly assumptions: readonly string[];
   /** The simulation with the kept access still there, for saying who gains and loses what. */
   readonly result: SimulationResult;
 }
 
 const MOST_FILES_NAMED = 3;
+const NAMES_ARE_PLAIN =
+  "No file is taken to declare what Latchkey removes under a name that is encrypted, encoded or fetched while a program runs.";
 
 /** A removal that Latchkey would make itself. */
 function isOwnRevoke({ action, mode, leftover, entry }: Operation): boolean {
@@ -82,6 +85,7 @@ export async function settleRevokes(
       reason,
       accept,
     })),
+    assumptions: removed.some(isOwnRevoke) ? [NAMES_ARE_PLAIN] : [],
     result: withEntries(result, restored, new Set(removed.map(({ entry }) => keyOf(entry)))),
   };
 }

@@ -16,7 +16,7 @@ import {
 } from "../../core/permission-change.ts";
 import { splitPlace } from "../../core/places.ts";
 import type { Undecided, Write } from "../../core/rule.ts";
-import { symbolsIn } from "../../core/symbol.ts";
+import { factsOf, symbolsIn } from "../../core/symbol.ts";
 import { inProse, listOf } from "../../core/text.ts";
 import { type ChangedPermission, comparePolicies, type Difference, type PolicySet } from "../../policy/compare.ts";
 import { holdsWithoutKey, isMatch } from "../../policy/conditions.ts";
@@ -24,6 +24,7 @@ import { nameOf, namePrincipal } from "../../policy/names.ts";
 import { SERVICES } from "../../services/index.ts";
 import type { PermissionContext, PermissionSubject, Permissions } from "../../services/permissions.ts";
 import { replay } from "../simulate/applies.ts";
+import { GIVE_A_VALUE } from "../wording.ts";
 import { compareGrants } from "./grants.ts";
 import { groupPermissions, namedObject, namesIn, redactorOf } from "./group.ts";
 
@@ -168,7 +169,9 @@ function cannotCompare(
   unknowns: Difference["unknowns"],
 ): Undecided {
   const values = listOf(unique(unknowns.map(({ token }) => inProse(token))), 3);
-  const reason = `What changes in ${context.phrase([slot])} depends on ${values}. Give that a value, or review this part by hand.`;
+  const reason = unknowns.some(({ token }) => factsOf(token).isTooLarge)
+    ? `What changes in ${context.phrase([slot])} was not worked out, since its principals, actions, resources and conditions combine in too many ways. Review it by hand.`
+    : `What changes in ${context.phrase([slot])} depends on ${values}. ${GIVE_A_VALUE}`;
   return { subject: `${keyOf(slot)} incomparable`, cause, reason };
 }
 

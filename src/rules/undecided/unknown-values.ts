@@ -21,10 +21,8 @@ import { defineRule, type RuleResult, type Undecided } from "../../core/rule.ts"
 import { hasUnknown, type SymbolInfo, symbolsIn } from "../../core/symbol.ts";
 import { code, inProse, listOf } from "../../core/text.ts";
 import type { Declared, SimulationResult } from "../../plan/index.ts";
-import { causeOf, nameOf, type ResourceChange, unmanagedEntries } from "../../plan/index.ts";
+import { causeOf, GIVE_A_VALUE, nameOf, type ResourceChange, unmanagedEntries } from "../../plan/index.ts";
 import { canonicalStatement, parsePolicy } from "../../policy/document.ts";
-
-const ADVICE = "Give the unknown a value in the config or with `--var`, or check it by hand.";
 
 function checkUnknownValues(result: SimulationResult): RuleResult<never> {
   return {
@@ -47,7 +45,7 @@ function comparisons({ incomparable, naming }: SimulationResult): Undecided[] {
       [was, is].map(({ entry }) => [entry.on, entry.item, entryKind(entry.kind).document ? null : entry.value]),
     );
     const unknowns = listOf(unique(labels.map(({ token }) => inProse(token))));
-    const reason = `Cannot compare ${naming.phrase([was.entry])} in base with ${naming.phrase([is.entry])} in head: whether they are the same depends on ${unknowns}. ${ADVICE}`;
+    const reason = `Cannot compare ${naming.phrase([was.entry])} in base with ${naming.phrase([is.entry])} in head: whether they are the same depends on ${unknowns}. ${GIVE_A_VALUE}`;
     return { subject: keyOf(is.entry), cause: causeOf(is.change, is.field), reason };
   });
 }
@@ -62,7 +60,7 @@ function mayFight(
   return {
     subject: keyOf(slot),
     cause: declared ? causeOf(declared.change, declared.field) : causeOf(owner, field),
-    reason: `${code(field)} of ${nameOf(owner)} owns its whole set, and whether it removes ${naming.phrase([slot])} depends on an unknown value. ${ADVICE}`,
+    reason: `${code(field)} of ${nameOf(owner)} owns its whole set, and whether it removes ${naming.phrase([slot])} depends on an unknown value. ${GIVE_A_VALUE}`,
   };
 }
 
@@ -124,7 +122,7 @@ function possiblyStillDeclared({ simulation, declarations, naming, isIncomparabl
       (declared) => declared.change.latest.resource.block !== change.latest.resource.block && isNear(slot, declared),
     );
     if (!match) return [];
-    const reason = `${naming.phrase([slot])} is removed, and ${nameOf(match.change)} may still declare it under an unknown name. ${ADVICE}`;
+    const reason = `${naming.phrase([slot])} is removed, and ${nameOf(match.change)} may still declare it under an unknown name. ${GIVE_A_VALUE}`;
     return [{ subject: keyOf(slot), cause: causeOf(change, field), reason }];
   });
 }
@@ -138,7 +136,7 @@ function possiblyBlocked({ touched }: SimulationResult): Undecided[] {
     if (!base || !head || !change.possiblyBlocked) return [];
     return change.possiblyBlocked.map((field) => {
       const unknowns = labelsOf(symbolsIn([base.fields[field] ?? null, head.fields[field] ?? null]));
-      const reason = `An edit of ${code(field)} of ${nameOf(change)} is never applied, and whether this is one depends on ${unknowns}. ${ADVICE}`;
+      const reason = `An edit of ${code(field)} of ${nameOf(change)} is never applied, and whether this is one depends on ${unknowns}. ${GIVE_A_VALUE}`;
       return { subject: `${head.address} ${field} edited`, cause: causeOf(change, field), reason };
     });
   });
@@ -148,7 +146,7 @@ function possiblyMissing(result: SimulationResult): Undecided[] {
   return result.simulation.refusals.flatMap(({ write, missing }): Undecided[] => {
     const creator = missing && possibleCreator(missing, result);
     if (!missing || !creator || result.isIncomparable(missing)) return [];
-    const reason = `${nameOf(write.change)} needs ${result.naming.phrase([missing])}, which ${nameOf(creator.change)} may create under an unknown name. ${ADVICE}`;
+    const reason = `${nameOf(write.change)} needs ${result.naming.phrase([missing])}, which ${nameOf(creator.change)} may create under an unknown name. ${GIVE_A_VALUE}`;
     return [{ subject: `${keyOf(missing)} missing`, cause: causeOf(write.change, write.field), reason }];
   });
 }
@@ -174,7 +172,7 @@ function possiblyFreed({ writes, naming }: SimulationResult): Undecided[] {
     const actions = statements.flatMap(({ effect, actions = [] }) => (effect === "Allow" ? actions : []));
     const unknowns = symbolsIn([opaque, actions]);
     if (!isLifted || unknowns.length === 0) return [];
-    const reason = `A deny of ${naming.phrase([slot])} is edited or removed, and what that frees depends on ${labelsOf(unknowns)}. ${ADVICE}`;
+    const reason = `A deny of ${naming.phrase([slot])} is edited or removed, and what that frees depends on ${labelsOf(unknowns)}. ${GIVE_A_VALUE}`;
     return [{ subject: `${keyOf(slot)} incomparable`, cause, reason }];
   });
 }

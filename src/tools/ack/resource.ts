@@ -63,7 +63,12 @@ function lifecycleOf(placed: ProjectObject, cluster: ClusterContext): Lifecycle 
   if (annotationOf(value, DELETION_POLICY)) return lifecycleByAnnotation(value, DELETION_POLICY, "retain");
   // A Namespace sets the policy for one service, as `iam.services.k8s.aws/deletion-policy`.
   const key = `${groupOf(value)}/deletion-policy`;
-  return lifecycleByAnnotation(value, key, "retain", namespaceAnnotation(placed, cluster, key));
+  const policy = namespaceAnnotation(placed, cluster, key);
+  const lifecycle = lifecycleByAnnotation(value, key, "retain", policy);
+  // With neither annotation, a flag of the controller decides.
+  return policy === undefined && !lifecycle.retainedBy
+    ? { ...lifecycle, deletedUnless: "--deletion-policy=retain" }
+    : lifecycle;
 }
 
 /** The controller works in its own account, unless the object's Namespace or an IAMRoleSelector picks another. */

@@ -4,7 +4,7 @@ import { NO_WRITER } from "../../live.ts";
 import { REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { eksGraph } from "./graph.ts";
-import { eksModel, memberOf, partsOf } from "./model.ts";
+import { eksModel, isLeftToRbac, memberOf, partsOf } from "./model.ts";
 import { eksPermissions } from "./permissions.ts";
 import { EKS_TYPES } from "./resource-types.ts";
 import { clusterLockoutRule, nodesRule } from "./rules.ts";
@@ -27,6 +27,9 @@ declare module "../../../core/kind.ts" {
   interface Kinds extends Record<keyof typeof KINDS, true> {}
 }
 
+const RBAC_IS_NOT_READ =
+  "What a Kubernetes group or user may do is up to the cluster's RBAC, which is not read. Only `system:masters` is taken to administer it.";
+
 export const eks: Service = {
   id: "eks",
   kinds: KINDS,
@@ -41,7 +44,11 @@ export const eks: Service = {
   graph: eksGraph,
   operations: REVIEW_ONLY,
   rules: [clusterLockoutRule, nodesRule],
-  checks: { limits: [], boundPrincipal: (entry) => (entry.kind === "eks-access-entry" ? memberOf(entry) : undefined) },
+  checks: {
+    limits: [],
+    assumption: ({ after }) => (isLeftToRbac(after) ? RBAC_IS_NOT_READ : undefined),
+    boundPrincipal: (entry) => (entry.kind === "eks-access-entry" ? memberOf(entry) : undefined),
+  },
   drift: RESOURCE_POLICY_DRIFT,
   export: "not exported",
   sandbox: "not run",

@@ -68,6 +68,17 @@ export function makesAdministrator({ kind, item, value }: Entry): Tristate {
   return named === "yes" && hasUnknown(value) ? "maybe" : named;
 }
 
+/** Whether it maps a principal to a Kubernetes group or user, other than those that every cluster has for administrators and nodes. */
+export function isLeftToRbac({ kind, item, value }: Entry): boolean {
+  const names: Partial<Record<Entry["kind"], unknown>> = {
+    "eks-group": item[0],
+    "eks-user-name": value,
+    "aws-auth-mapping": item[2] || value,
+  };
+  const name = names[kind];
+  return typeof name === "string" && !/^(system:(masters|bootstrappers|node.*))?$/s.test(name);
+}
+
 function describeObject(slot: Slot): string {
   const { type, rest } = partsOf(slot);
   if (type === "access-entry") return `the access entry of ${code(shortName(rest))} in ${clusterName(slot)}`;

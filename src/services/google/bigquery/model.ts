@@ -3,10 +3,13 @@
  * `bigquery_dataset/PROJECT/ID`. `{ role = "READER", group_by_email = "a@example.com" }` is `roles/bigquery.dataViewer`
  * for `group:a@example.com`. A view, routine or dataset that may read it has the role `authorized`.
  */
+
 import { unique } from "../../../core/collections.ts";
 import type { Entry, Scope, Slot } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
+import type { Write } from "../../../core/rule.ts";
 import { isSymbol } from "../../../core/symbol.ts";
+import { code } from "../../../core/text.ts";
 import type { DatasetAccess } from "../api.ts";
 import { binding, conditionKey } from "../model.ts";
 
@@ -18,6 +21,15 @@ const BASIC_ROLES: ReadonlyMap<string, string> = new Map([
   ["WRITER", "roles/bigquery.dataEditor"],
   ["READER", "roles/bigquery.dataViewer"],
 ]);
+
+/** BigQuery lists `roles/bigquery.dataViewer` as `READER`, which an old provider takes for a difference. */
+export function listedRoleAssumption({ slot, cause: { resource } }: Write): string | undefined {
+  const [role = ""] = slot.item;
+  const isRenamed = splitDataset(slot.on) && [...BASIC_ROLES.values()].includes(role);
+  return isRenamed && JSON.stringify(resource.fields.access ?? null).includes(role)
+    ? `The provider is taken to be recent enough to know ${code(role)} in a dataset's ${code("access")} by the name that BigQuery lists. An old one never converges.`
+    : undefined;
+}
 
 /** `id` may be a whole path. */
 export function datasetObject(project: string, id: string): string {

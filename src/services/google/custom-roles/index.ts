@@ -64,7 +64,14 @@ export const googleCustomRoles: Service = {
   },
   graph,
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
-  checks: { limits: [countLimit("role-permission", "permissions", 3000)], listedAs: permissionOf },
+  checks: {
+    limits: [countLimit("role-permission", "permissions", 3000)],
+    listedAs: permissionOf,
+    assumption: ({ slot }) =>
+      slot.kind === "role-permission"
+        ? "A custom role's new permissions are not looked up in Google's list, and are taken to exist. Google refuses a misspelt one."
+        : undefined,
+  },
   rules: [customRoleBindingsRule, customRoleLockoutRule],
   drift: googleDrift,
   export: "not exported",

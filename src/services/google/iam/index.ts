@@ -5,7 +5,7 @@ import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 import { NO_WRITER } from "../../live.ts";
 import { GOOGLE_PROJECT, REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
-import { defaultAccess, splitDataset } from "../bigquery/model.ts";
+import { defaultAccess, listedRoleAssumption, splitDataset } from "../bigquery/model.ts";
 import { googleDrift } from "../drift.ts";
 import { bindingParts, describeBinding, describeObject, namesOfMember } from "../model.ts";
 import { googlePermissions } from "../permissions.ts";
@@ -51,6 +51,7 @@ export const googleIam: Service = {
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
   checks: {
     limits: [],
+    assumption: listedRoleAssumption,
     listedAs: (slot) => bindingParts(slot).member,
     boundPrincipal: (entry) => bindingParts(entry).member,
   },

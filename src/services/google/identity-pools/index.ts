@@ -62,7 +62,13 @@ export const googleIdentityPools: Service = {
   },
   graph: identityPoolGraph,
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
-  checks: { limits: [] },
+  checks: {
+    limits: [],
+    assumption: ({ slot, before }) =>
+      !before && slot.kind !== "identity-pool-status"
+        ? "The id of a new identity pool or provider is taken not to have been deleted in the last 30 days, for which Google keeps it."
+        : undefined,
+  },
   rules: [identityPoolRule, identityPoolLockoutRule],
   drift: googleDrift,
   export: "not exported",

@@ -93,7 +93,10 @@ export function terragruntFunctions(config: TerragruntConfig): ReadonlyMap<strin
         return FUNCTIONS.get("jsonencode")?.run([encoded], site) ?? null;
       }),
       sops_decrypt_file: fixed([anything], ([path], site) => unknownFile("sops_decrypt_file", path, site)),
-      get_env: variadic([text], anything, ([name], fallback) => symbol(`env.${name}`, [id, fallback.map(toJson)])),
+      get_env: variadic([text], anything, ([name], fallback) => {
+        const given = settings.values?.[`env.${name}`];
+        return given === undefined ? symbol(`env.${name}`, [id, fallback.map(toJson)]) : String(given ?? "");
+      }),
       run_cmd: variadic([], anything, (_, args) => {
         for (const word of args.flatMap((arg) => (typeof arg === "string" ? arg.split(/\s+/) : []))) {
           const path = attempt(() => pathInTree(config.folder, word));

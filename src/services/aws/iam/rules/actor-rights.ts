@@ -56,6 +56,8 @@ function writersOf(actors: readonly AwsActor[], { slot, cause }: Write): AwsActo
 interface ActorRights {
   readonly live: boolean;
   refuses(write: Write): Request | undefined;
+  /** Whether the write takes a call that its known policies neither allow nor refuse. */
+  isOpen(write: Write): boolean;
 }
 
 /**
@@ -78,6 +80,10 @@ function actorRights(context: RuleContext, actor: AwsActor): ActorRights {
   const declared = mentionsIam && context.declarer(principal) !== undefined && own.size === 0;
   return {
     live,
+    isOpen(write) {
+      const request = requestFor(context, actor, write);
+      return request !== undefined && !this.refuses(write) && !identities.some((at) => evaluate(at, request) === "yes");
+    },
     refuses(write) {
       if (!live && (!declared || objectKey(write.slot) === objectKey(principal))) return undefined;
       const request = requestFor(context, actor, write);
@@ -109,7 +115,16 @@ function checkActorRights(context: RuleContext): RuleResult<Id> {
       },
     ];
   });
-  return { violations: uniqueBy(violations, ({ subject }) => subject) };
+  const trusted = actors.filter((actor) =>
+    context.writes.some((write) => writersOf([actor], write).length > 0 && rights.get(actor)?.isOpen(write)),
+  );
+  return {
+    violations: uniqueBy(violations, ({ subject }) => subject),
+    assumptions: trusted.map(
+      ({ name }) =>
+        `${capitalise(name)} is taken to be allowed the IAM calls that the change needs. Its known policies do not tell.`,
+    ),
+  };
 }
 
 function writerNeeds(context: RuleContext): Scope[] {

@@ -17,6 +17,7 @@ import {
 } from "../../../../core/rule.ts";
 import { combined } from "../../../../core/rule-results.ts";
 import type { State } from "../../../../core/state.ts";
+import { isSymbol } from "../../../../core/symbol.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
 import { shortName } from "../../../../policy/arn.ts";
 import { evaluate, type Identity, matchesRequest, type Request } from "../../../../policy/evaluate.ts";
@@ -236,7 +237,8 @@ function unreadAdditions(context: RuleContext, actor: AwsActor): Undecided[] {
     });
   return [...policies, ...groups].flatMap((slot) => {
     const write = gained(slot);
-    if (!write) return [];
+    // No credentials can read a policy whose ARN is unknown, and the comparison of permissions lists it.
+    if (!write || (slot.kind === "attachment" && isSymbol(slot.item[0]))) return [];
     const reason = `${capitalise(context.phrase([slot]))} may deny ${actor.name} its IAM rights, and the policy was not read. Plan with credentials that can read it.`;
     return [{ subject: `${keyOf(slot)} unread`, cause: write.cause, reason }];
   });
