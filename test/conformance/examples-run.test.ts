@@ -231,7 +231,8 @@ describe("it cleans up", () => {
   test("when it times out", async () => {
     const held = clouds.pause("iam:CreateRole", "after");
     const running = run(role("a", {}, { "uptest.upbound.io/timeout": "1" }));
-    setTimeout(held.release, 1200);
+    // The run's own timer started before this call, so it fires first.
+    void held.reached.then(() => setTimeout(held.release, 1000));
     expect([(await running).status, ...clouds.withoutLakeAdmins()]).toEqual(["timed out"]);
   });
 });

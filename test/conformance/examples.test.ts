@@ -15,7 +15,6 @@ import { allowing, TRUST } from "../support/manifests.ts";
 import { startPostgres } from "./support/postgres.ts";
 import { startMoto } from "./support/tools.ts";
 
-const TIMEOUT_MS = 120_000;
 const marked = { repositories: [listed(REPOSITORY)], sandbox: {} };
 const SANDBOXES = { aws: [{ account: ACCOUNT, ...marked }], google: [{ project: PROJECT, ...marked }] };
 const checksOf = (pull) => pull.repository.checks.filter(({ name }) => name.startsWith("Latchkey example"));
@@ -74,7 +73,7 @@ describe("against moto", () => {
     await app.spawn({ env: moto.env });
     const pull = app.github.createRepository(REPOSITORY, { "README.md": "" }).open(IAM_EXAMPLES);
     pull.comment("maintainer", '/test-examples="role.yaml,inline.yaml"');
-    await app.settled(TIMEOUT_MS);
+    await app.settled();
     expect(checksOf(pull).map(({ conclusion }) => conclusion)).toEqual(["success", "success"]);
     expect(await account()).toEqual(before);
   });
@@ -155,7 +154,7 @@ describe.each(["SQLite", "PostgreSQL"])("a server on %s", (kind) => {
       await server.kill();
       held.release();
       server = await app.spawn();
-      await app.settled(TIMEOUT_MS);
+      await app.settled();
       const left = [...clouds.withoutLakeAdmins(), ...(await exampleRunsIn(app.store.database).all())];
       expect([phase, ...current().map(({ conclusion }) => conclusion), ...left]).toEqual([phase, "success"]);
       expect(pull.said.filter((body) => body.includes("Latchkey examples"))).toHaveLength(1);

@@ -51,7 +51,7 @@ async function read(kind, place, on = undefined, item = []) {
   return entries.filter((entry) => entry.kind === kind);
 }
 
-test("an edit replaces a resource exactly where its type says so", { timeout: 120_000 }, async () => {
+test("an edit replaces a resource exactly where its type says so", async () => {
   const types = { ...EKS_TYPES.terraform, ...IDENTITY_CENTER_TYPES.terraform, ...ORGANIZATIONS_TYPES.terraform };
   expect(Object.keys(types).filter((type) => type.startsWith("aws_") && !EDITS[type])).toEqual([]);
   const rows = Object.entries(EDITS).flatMap(([type, { base, edits }]) =>
@@ -91,7 +91,7 @@ test("an edit replaces a resource exactly where its type says so", { timeout: 12
   expect(replaced.sort()).toEqual(listed.sort());
 });
 
-test("policies, their attachments and groups are edited and deleted as planned", { timeout: 180_000 }, async () => {
+test("policies, their attachments and groups are edited and deleted as planned", async () => {
   const organizations = new Organizations();
   await organizations.createOrganization({ FeatureSet: "ALL" });
   const ParentId = (await organizations.listRoots({})).Roots[0].Id;

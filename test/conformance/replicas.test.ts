@@ -19,7 +19,6 @@ const PULLS_PER_REPOSITORY = 7;
 const DELIVERIES_PER_ROUND = [200, 150, 150];
 const FAILING_SHARE = 0.2;
 const LEASE_SECONDS = 5;
-const TIMEOUT_MS = 400_000;
 
 const DRAWS = fc.sample(fc.noBias(fc.nat(999_999)), { seed: SEED, numRuns: 50_000 });
 let drawn = 0;
@@ -125,11 +124,8 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
       shuffled.sort((a, b) => a.rank - b.rank),
       ({ delivery }) => webhooks.send(delivery),
     );
-    await app.until(
-      async () => (await app.store.deliveries.missing(events.map(({ guid }) => guid))).length === 0,
-      TIMEOUT_MS,
-    );
-    await app.settled(TIMEOUT_MS);
+    await app.until(async () => (await app.store.deliveries.missing(events.map(({ guid }) => guid))).length === 0);
+    await app.settled();
     return result;
   }
 
@@ -164,10 +160,7 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
     replica.signal("SIGSTOP");
     held.release({ status: 400 });
     await sleep(2 * LEASE_SECONDS * 1000);
-    await app.until(
-      () => clouds.has(attachment(ACCOUNT, `role/${call.input.RoleName}`, call.input.PolicyArn)),
-      TIMEOUT_MS,
-    );
+    await app.until(() => clouds.has(attachment(ACCOUNT, `role/${call.input.RoleName}`, call.input.PolicyArn)));
     replica.signal("SIGCONT");
   }
 
@@ -175,7 +168,7 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
     killOneMidWrite().then(pauseOneMidWrite),
     round(DELIVERIES_PER_ROUND[2], () => pulls.map((pull) => pull.merge(pick(["merge", "squash", "rebase"])))),
   ]);
-  await app.settled(TIMEOUT_MS);
+  await app.settled();
 
   expect(pulls.map(resultOf).filter((result) => !result?.includes("applied 2 operations"))).toEqual([]);
   expect(pulls.map(planOf)).not.toContain(undefined);
@@ -204,10 +197,10 @@ test("a replica that wakes just before its apply does not reopen a merge that an
   clouds.seed([grantOf(change, "old"), grantOf(change, "new")]);
   const repository = github.createRepository(change.repository, { ...config("manage"), ...manifestOf(change, "old") });
   const pull = repository.open(manifestOf(change, "new"));
-  await app.settled(TIMEOUT_MS);
+  await app.settled();
   pull.review("reviewer");
   pull.comment("reviewer", applyCommandOf(pull));
-  await app.settled(TIMEOUT_MS);
+  await app.settled();
 
   // The apply reads the reviews before it writes, but so do the jobs that come before it.
   const applying = store.database.db.selectFrom("jobs").select("id").where("kind", "=", "apply");
@@ -217,14 +210,14 @@ test("a replica that wakes just before its apply does not reopen a merge that an
     isAsleep ||= sleeper.signal("SIGSTOP");
   });
   pull.merge();
-  await app.until(() => isAsleep, TIMEOUT_MS);
+  await app.until(() => isAsleep);
   await app.spawn();
   const merge = () => mergesIn(store.database, repository.id).get(pull.number);
-  await app.until(async () => (await merge())?.state === "done", TIMEOUT_MS);
+  await app.until(async () => (await merge())?.state === "done");
 
   logs.length = 0;
   sleeper.signal("SIGCONT");
-  await app.until(() => logs.some(({ kind, level }) => kind === "apply" && level === "warn"), TIMEOUT_MS);
+  await app.until(() => logs.some(({ kind, level }) => kind === "apply" && level === "warn"));
   expect((await merge()).state).toBe("done");
   expect(clouds.names(isIamWrite)).toEqual(["iam:DetachRolePolicy"]);
 });

@@ -16,7 +16,7 @@ import { mirrorConfig, runTool, toolPath } from "./support/tools.ts";
 /** A unit comes after the one that it depends on. The modules need no provider, so nothing is downloaded. */
 const UNITS = ["network", "shallow", "deep", "plain"].map((name) => `live/prod/${name}`);
 
-test("each unit has the outputs that Terragrunt gives it", { timeout: 60_000 }, async () => {
+test("each unit has the outputs that Terragrunt gives it", async () => {
   const folder = temporaryFolder();
   cpSync(join(import.meta.dirname, "terragrunt-fixture"), folder, { recursive: true });
   execFileSync("git", ["init", "--quiet"], { cwd: folder });

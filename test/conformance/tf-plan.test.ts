@@ -29,9 +29,7 @@ resource "aws_iam_role_policy" "p" {
 output "names" { value = [aws_iam_role.r.name, aws_iam_user.u.unique_id] }
 `;
 
-test("a plan from OpenTofu fills in variables, data sources, generated names and ids, but no secret", {
-  timeout: 300_000,
-}, async () => {
+test("a plan from OpenTofu fills in variables, data sources, generated names and ids, but no secret", async () => {
   const moto = await startMoto();
   onTestFinished(() => void moto.stop());
   const call = (target, body) =>

@@ -7,7 +7,7 @@ import { serving } from "./suites/server.ts";
 import { stories } from "./suites/stories.ts";
 import { useApp } from "./support.ts";
 
-const operator = operatorBinding();
+const operator = { ...operatorBinding(), moduleHosts: ["registry.example"] };
 operator.aws.push({ account: "999999999999", sandbox: {}, repositories: [listed("acme/unlisted")] });
 
 // Starting a server costs as much as a dozen tests, so the suites share one.
@@ -17,7 +17,5 @@ const app = await useApp({
 });
 // The first scheduled drift report and sweep must be over before any test has a repository.
 await app.until(() => ["drift", "sweep"].every((job) => app.logs.some(({ kind }) => kind === job)));
-// A later sweep would sign in to the sandbox in the middle of a test that counts cloud calls.
-const tomorrow = Date.now() + 86_400_000;
-await app.store.database.db.updateTable("schedules").set({ fired_at: tomorrow }).where("name", "=", "sweep").execute();
+await app.postpone("sweep");
 for (const suite of [drift, serving, stories, planning, commands, merges]) suite(app);

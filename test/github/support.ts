@@ -3,7 +3,7 @@ import { attachment as attached } from "../../src/services/aws/iam/model.ts";
 import type { Edits } from "../stand-ins/github/git.ts";
 import type { Pull } from "../stand-ins/github/pull.ts";
 import type { RepositoryOptions } from "../stand-ins/github/repository.ts";
-import { type AppOptions, REPOSITORY, startApp } from "../support/app.ts";
+import { type AppOptions, prepareApp, REPOSITORY } from "../support/app.ts";
 import { attachment, config, FULL, managed } from "./manifests.ts";
 
 const saidOn = (pull: Pull, topic: string) => pull.said.filter((body) => body.startsWith(`<!-- latchkey:${topic}`));
@@ -21,7 +21,9 @@ export const applyCommandOf = (pull: Pull) => /\/apply [0-9a-f]+/.exec(planOf(pu
 
 /** One server for all the tests of a file, with GitHub and the clouds emptied before each. */
 export async function useApp(options?: AppOptions) {
-  const app = await startApp(options);
+  const prepared = await prepareApp(options);
+  await prepared.postpone("recover", "resume");
+  const app = { ...prepared, server: await prepared.serve() };
   const { github, clouds } = app;
   beforeEach(app.reset);
   afterEach(() => app.settled());

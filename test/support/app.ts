@@ -112,6 +112,16 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
         return sent === github.webhooks.attempts.length;
       }, timeoutMs),
 
+    /** Keeps these schedules from firing, so that their calls cannot fall in the middle of a test. */
+    async postpone(...names: string[]) {
+      const fired_at = Date.now() + 86_400_000;
+      await store.database.db
+        .insertInto("schedules")
+        .values(names.map((name) => ({ name, fired_at })))
+        .onConflict((conflict) => conflict.column("name").doUpdateSet({ fired_at }))
+        .execute();
+    },
+
     /** Runs the server in this process. The SDKs read the clouds' address from this process's environment. */
     async serve(own: Record<string, string> = {}) {
       Object.assign(process.env, clouds.env);

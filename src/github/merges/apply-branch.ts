@@ -6,16 +6,16 @@ import { applyMerge } from "./apply-merge.ts";
 import { runIdOf, stopMergeOnFailure } from "./attempt.ts";
 
 /**
- * How long a merge waits for other merges whose webhooks have not been handled, in multiples of `settleMs`. Going ahead
- * is safe: an apply that finds operations nobody was shown stops.
+ * How long a merge waits for other merges whose webhooks have not been handled. Going ahead is safe: an apply that
+ * finds operations nobody was shown stops.
  */
-const LONGEST_WAIT = 15;
+const LONGEST_WAIT_MS = 30 * 60_000;
 
 /** Applies the oldest merge that is pending on a branch, and runs again until there is none. */
 export async function applyBranch(task: JobContext, { ref, branch }: BranchPayload) {
   const repository = await openRepository(task, ref);
   if (!repository) return;
-  const { store, retryMs, settleMs } = task.app;
+  const { store, retryMs } = task.app;
   const pending = async () => (await repository.merges.underWay(branch)).filter(({ state }) => state === "pending");
   const attempt = <T>(merge: Merge, work: () => Promise<T>) =>
     stopMergeOnFailure(repository, merge, runIdOf(repository, merge), work);
@@ -25,7 +25,7 @@ export async function applyBranch(task: JobContext, { ref, branch }: BranchPaylo
   const next = await attempt(first, async () => {
     const now = await store.now();
     const waitedMs = now - (first.queuedAt ?? now);
-    if (waitedMs < LONGEST_WAIT * settleMs && (await queueMissedMerges(repository, branch))) return "merges-missed";
+    if (waitedMs < LONGEST_WAIT_MS && (await queueMissedMerges(repository, branch))) return "merges-missed";
     return findOldestMerge(repository, await pending());
   });
   if (next === "merges-missed") return { againInMs: 2 * retryMs };

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Pull } from "../../stand-ins/github/pull.ts";
 import { attachment, CONFIG, config, FULL, managed, QUEUE, READ, role, TOPIC } from "../manifests.ts";
 import { planOf, replyOn } from "../support.ts";
@@ -169,6 +169,31 @@ export function planning(app) {
       expect(planOf(pull)).toContain("Planned offline");
       expect(replyOn(pull)).toContain(reason);
       expect(clouds.calls).toEqual([]);
+    });
+
+    test.each([
+      ["are sent for a branch of a private, bound repository", {}, {}, "Bearer registry-secret"],
+      ["are not sent for a fork", {}, { fork: true }, undefined],
+      ["are not sent for a public repository", { visibility: "public" }, {}, undefined],
+      ["are not sent for a repository that is not bound", { name: "acme/unlisted" }, {}, undefined],
+    ])("from TF_TOKEN_ variables %s", async (_, settings, options, authorization) => {
+      const sent = [];
+      const fetchFromLoopback = fetch;
+      vi.stubEnv("TF_TOKEN_registry_example", "registry-secret");
+      vi.stubEnv("TF_TOKEN_unlisted_example", "another-secret");
+      vi.stubGlobal("fetch", async (url, init) => {
+        const { hostname } = new URL(url);
+        if (hostname === "127.0.0.1") return fetchFromLoopback(url, init);
+        sent.push([hostname, init.headers.authorization]);
+        return new Response(null, { status: 404 });
+      });
+      onTestFinished(() => void vi.unstubAllGlobals().unstubAllEnvs());
+      const call = (name) => `module "${name}" {\n  source = "${name}.example/acme/iam/aws"\n}\n`;
+      const edit = { "iam/main.tf": call("registry") + call("unlisted") };
+      const pull = await app.done(app.repository({}, settings).open(edit, options));
+      expect(sent).toEqual([["registry.example", authorization]]);
+      expect(pull.check.conclusion).toBe("action_required");
+      expect(JSON.stringify([pull.said, pull.check, app.logs])).not.toContain("-secret");
     });
 
     test("are not steered by a config edit inside the pull request", async () => {

@@ -97,7 +97,11 @@ export function signed({ guid, event, body }: Delivery, secret: string) {
   return { headers, body };
 }
 
-async function post(url: string, delivery: Delivery, secret: string) {
-  const response = await fetch(url, { method: "POST", ...signed(delivery, secret) });
-  return { status: response.status, answer: await response.text() };
+async function post(url: string, delivery: Delivery, secret: string): Promise<Pick<Attempt, "status" | "answer">> {
+  const { headers, body } = signed(delivery, secret);
+  // After a stall, the server can close a kept connection just as it is used again.
+  const response = await fetch(url, { method: "POST", headers: { ...headers, connection: "close" }, body });
+  const answer = await response.text();
+  // A 202 says only that the server is still storing it, and a repeat does no harm.
+  return response.status === 202 ? post(url, delivery, secret) : { status: response.status, answer };
 }

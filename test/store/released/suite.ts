@@ -7,9 +7,6 @@ import { nextId } from "../../stand-ins/github/records.ts";
 import { operatorBinding, prepareApp, REPOSITORY } from "../../support/app.ts";
 import { cloudWith } from "./inputs.ts";
 
-/** The first plan also loads the planner. */
-const PATIENCE_MS = 300_000;
-
 /** Commands lapse and old rows are pruned, so every time is moved on until the server stopped a minute ago. */
 function readRecording(name) {
   const read = (suffix) => readFileSync(new URL(`0.1.0/${name}.${suffix}`, import.meta.url), "utf8");
@@ -75,17 +72,13 @@ export async function releasedStore(name, load) {
       expect(out).toMatch(/before: .*s3:GetObject.*\n {2}after: .*s3:PutObject/);
     });
 
-    test(
-      "has waiting jobs, which run",
-      async () => {
-        await app.serve();
-        await app.settled(PATIENCE_MS);
-        expect(planOf(asked)).toContain("**Armed**");
-        expect([planOf(unplanned), unplanned.check.conclusion]).toEqual([expect.stringContaining("/apply"), "success"]);
-        expect(app.clouds.writes()).toEqual([]);
-      },
-      PATIENCE_MS,
-    );
+    test("has waiting jobs, which run", async () => {
+      await app.serve();
+      await app.settled();
+      expect(planOf(asked)).toContain("**Armed**");
+      expect([planOf(unplanned), unplanned.check.conclusion]).toEqual([expect.stringContaining("/apply"), "success"]);
+      expect(app.clouds.writes()).toEqual([]);
+    });
 
     test("has an acceptance that still clears its finding", async () => {
       armed.comment("reviewer", "/plan");
