@@ -4,6 +4,8 @@ import { checkLimit, HCL_LIMITS, limitError } from "../limits.ts";
 import type { Range } from "./tree.ts";
 
 const IDENTIFIER = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
+/** The pattern above takes milliseconds to compile, and few names need it. */
+const ASCII_IDENTIFIER = /[A-Za-z_][\w-]*(?![\w\u0080-\uFFFF-])/y;
 
 /** A position in a source text. The grammar reads characters directly, because templates nest within expressions. */
 export class Cursor {
@@ -14,6 +16,8 @@ export class Cursor {
   /** Inside brackets a line break is only space; in a body or an object it ends an item. */
   multiline = false;
   #depth = 0;
+  /** The line on which the latest range began. Most ranges begin on the same one. */
+  #lastLine = 1;
   readonly #lineStarts: number[];
   readonly #within: Range | undefined;
 
@@ -55,8 +59,7 @@ export class Cursor {
   }
 
   take(token: string): boolean {
-    this.peek();
-    if (!this.at(token)) return false;
+    if (this.peek() !== token[0] || !this.at(token)) return false;
     this.advance(token.length);
     return true;
   }
@@ -76,11 +79,12 @@ export class Cursor {
 
   identifier(): string | undefined {
     this.peek();
-    return this.match(IDENTIFIER);
+    return this.match(ASCII_IDENTIFIER) ?? this.match(IDENTIFIER);
   }
 
   keyword(word: string): boolean {
-    const [start, end] = [this.start(), this.end];
+    const start = this.start();
+    const { end } = this;
     if (this.at(word) && this.identifier() === word) return true;
     this.position = start;
     this.end = end;
@@ -106,8 +110,9 @@ export class Cursor {
 
   range(offset: number, endOffset = this.end): Range {
     if (this.#within) return this.#within;
-    const line = this.#lineOf(offset);
-    const endLine = endOffset < (this.#lineStarts[line] ?? Infinity) ? line : this.#lineOf(endOffset);
+    if (!this.#isOn(this.#lastLine, offset)) this.#lastLine = this.#lineOf(offset);
+    const line = this.#lastLine;
+    const endLine = this.#isOn(line, endOffset) ? line : this.#lineOf(endOffset);
     const column = offset - (this.#lineStarts[line - 1] ?? 0) + 1;
     const endColumn = endOffset - (this.#lineStarts[endLine - 1] ?? 0) + 1;
     return { line, column, offset, endLine, endColumn, endOffset };
@@ -123,8 +128,13 @@ export class Cursor {
     this.fail(`Expected ${what}, but found ${describeCharacter(this.text.codePointAt(this.position))}`);
   }
 
+  #isOn(line: number, offset: number): boolean {
+    return offset >= (this.#lineStarts[line - 1] ?? 0) && offset < (this.#lineStarts[line] ?? Infinity);
+  }
+
   #lineOf(offset: number): number {
-    let [low, high] = [1, this.#lineStarts.length];
+    let low = 1;
+    let high = this.#lineStarts.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((this.#lineStarts[middle] ?? 0) <= offset) low = middle + 1;

@@ -21,6 +21,8 @@ const PRECEDENCE: Record<BinaryOperator, number> = {
 const OPERATORS = Object.keys(PRECEDENCE) as BinaryOperator[];
 const NUMBER = /\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const DIGITS = /\d+/y;
+/** Most keys: one word that is no keyword, before `=`. */
+const PLAIN_KEY = /(?!(?:true|false|null)\b)[A-Za-z_]\w*(?= *=[^=])/y;
 const KEYWORDS = new Map([
   ["true", true],
   ["false", false],
@@ -135,7 +137,8 @@ function readTerm(cursor: Cursor): Expression {
   while (cursor.take("::")) name += `::${cursor.identifier() ?? cursor.expected("a function name")}`;
   if (cursor.take("(")) return cursor.nested(true, () => readCall(cursor, name, start));
   if (name.includes("::")) cursor.expected("`(` after the function name");
-  const [value, range] = [KEYWORDS.get(name), cursor.range(start)];
+  const value = KEYWORDS.get(name);
+  const range = cursor.range(start);
   return value === undefined ? { kind: "variable", name, range } : { kind: "literal", value, range };
 }
 
@@ -187,6 +190,9 @@ function readObject(cursor: Cursor, start: number): Expression {
 
 function readKey(cursor: Cursor): Expression {
   const isBare = cursor.peek() !== "(";
+  const start = cursor.position;
+  const word = cursor.match(PLAIN_KEY);
+  if (word) return { kind: "literal", value: word, range: cursor.range(start) };
   const key = readExpression(cursor);
   const isWord = key.kind === "variable" && cursor.text.charAt(cursor.end - 1) !== '"';
   if (isBare && isWord) return { kind: "literal", value: key.name, range: key.range };

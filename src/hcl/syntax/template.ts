@@ -4,6 +4,8 @@ import { readExpression, readForHead } from "./expression.ts";
 import { assemble, dedent, type Piece, stripAroundMarkers, type Tag } from "./template-pieces.ts";
 import type { Expression } from "./tree.ts";
 
+/** Most strings: printable ASCII with no `$`, `%` or escape, which stands for itself. */
+const PLAIN_STRING = /"[ !#&-[\]-~]*"/y;
 const QUOTED_TEXT = /[^"\\$%\n]+|[$%](?!\{)/y;
 const LINE_TEXT = /[^$%\n]+|[$%](?!\{)/y;
 const ESCAPED_OPENER = /\$\$\{|%%\{/y;
@@ -13,6 +15,8 @@ const HEREDOC_OPENER = /<<-?[\p{ID_Start}_][\p{ID_Continue}-]*\r?\n/uy;
 
 export function readQuoted(cursor: Cursor): Expression {
   const start = cursor.position;
+  const plain = cursor.match(PLAIN_STRING);
+  if (plain) return { kind: "literal", value: plain.slice(1, -1), range: cursor.range(start) };
   const pieces: Piece[] = [];
   cursor.advance(1);
   for (;;) {
@@ -29,6 +33,8 @@ export function readQuoted(cursor: Cursor): Expression {
 
 export function readLabel(cursor: Cursor): string {
   const start = cursor.position;
+  const plain = cursor.match(PLAIN_STRING);
+  if (plain) return plain.slice(1, -1);
   cursor.advance(1);
   const text = readQuotedText(cursor);
   if (atTag(cursor)) cursor.fail("A block label cannot hold a template");
