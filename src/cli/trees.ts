@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
 import { code } from "../core/text.ts";
 import { directorySnapshot } from "../source/directory.ts";
-import { findCommit, gitSnapshot, mergeBase, repositoryRoot } from "../source/git.ts";
+import { commitSnapshot, findCommit, gitSnapshot, mergeBase, repositoryRoot } from "../source/git.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import type { Shell } from "./shell.ts";
 
@@ -14,11 +14,16 @@ export interface Tree {
   readonly folder: string;
   /** Absent for a directory. */
   readonly commit?: string;
+  /** Set where git has said so already. */
+  readonly isInRepository?: boolean;
 }
 
 /** By default, the whole working tree that holds the current folder. */
 export async function openHead(name: string | undefined, { cwd }: Shell): Promise<Tree> {
-  if (name === undefined) return directoryTree(await topOf(cwd));
+  if (name === undefined) {
+    const top = await repositoryRoot(cwd);
+    return { ...(await directoryTree(top ?? cwd)), isInRepository: top !== undefined };
+  }
   const folder = await folderNamed(name, cwd);
   return folder ? directoryTree(folder) : revisionTree(name, await topOf(cwd));
 }
@@ -33,7 +38,7 @@ export async function openBase(
   const folder = name === undefined ? undefined : await folderNamed(name, cwd);
   if (folder) return directoryTree(folder);
   // When head is a folder inside a repository, a revision means that same folder.
-  const inRepository = head.commit !== undefined || (await repositoryRoot(head.folder)) !== undefined;
+  const inRepository = head.isInRepository || (await repositoryRoot(head.folder)) !== undefined;
   if (name !== undefined) return revisionTree(name, inRepository ? head.folder : await topOf(cwd));
   if (!inRepository) {
     throw new UserError(`${code(head.folder)} is not in a git repository. Name the base with \`--base\`.`);
@@ -45,7 +50,7 @@ export async function openBase(
   if (target && base === (await findCommit(head.folder, revision))) {
     throw new UserError("The checkout holds no commit of the pull request. Name its merge commit with `--head`.");
   }
-  return revisionTree(base, head.folder);
+  return { snapshot: await commitSnapshot(head.folder, base), folder: head.folder, commit: base };
 }
 
 /** The commit in which the tree's paths can be linked to. A folder below the top of its repository has none. */
@@ -76,5 +81,5 @@ async function directoryTree(folder: string): Promise<Tree> {
 
 async function revisionTree(revision: string, folder: string): Promise<Tree> {
   const snapshot = await gitSnapshot(folder, revision);
-  return { snapshot, folder, commit: snapshot.label };
+  return { snapshot, folder, commit: snapshot.label, isInRepository: true };
 }

@@ -35,6 +35,11 @@ export async function gitSnapshot(folder: string, revision: string): Promise<Sna
   if (!commit) {
     throw new UserError(`${code(revision)} is neither a directory nor a git revision.${await shallowHint(folder)}`);
   }
+  return commitSnapshot(folder, commit);
+}
+
+/** The same for the full SHA of a commit that git has just named. */
+export async function commitSnapshot(folder: string, commit: string): Promise<Snapshot> {
   const listing = records(await git(folder, ["ls-tree", "-r", "-z", commit])).map((record): TreeEntry => {
     const tab = record.indexOf("\t");
     const [mode = "", , hash = ""] = record.slice(0, tab).split(" ");
