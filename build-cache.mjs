@@ -1,9 +1,10 @@
-// Saves V8's code cache for dist/cli/program.js. V8 compiles a function at its first call, so this plans a small change
+// Saves V8's code cache for the scripts in dist/cli/. V8 compiles a function at its first call, so this uses each
 // first. A cache of all the functions is three times the size, and takes longer to load than it saves.
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { Script } from "node:vm";
 
 const root = (action) => `
@@ -41,13 +42,38 @@ writeFileSync(join(base, "main.tf"), root("s3:GetObject"));
 writeFileSync(join(head, "main.tf"), root("s3:PutObject"));
 writeFileSync(config, 'account: "123456789012"\nactors: ["arn:aws:iam::123456789012:role/deployer"]\n');
 
-const url = new URL("dist/cli/program.js", import.meta.url);
-const program = new Script(readFileSync(url, "utf8"), { filename: "program.js" });
+/** Runs a script of dist/cli/, and saves its cache when this process ends. */
+function run(name) {
+  const url = new URL(`dist/cli/${name}.js`, import.meta.url);
+  const script = new Script(readFileSync(url, "latin1"), { filename: `${name}.js` });
+  process.on("exit", () => writeFileSync(new URL(`${name}.cache`, url), script.createCachedData()));
+  const module = { exports: {} };
+  script.runInThisContext()(createRequire(url), module, url.href);
+  return module.exports;
+}
+
 process.on("exit", () => {
   rmSync(folder, { recursive: true });
-  writeFileSync(new URL("program.cache", url), program.createCachedData());
   // What the plan finds is no fault of the build. Status 2 says that the program could not plan.
   if (process.exitCode !== 2) process.exitCode = 0;
 });
+
+// The SDK is given made-up keys and an answer from memory, so it reads no profile and opens no socket.
+Object.assign(process.env, {
+  AWS_ACCESS_KEY_ID: "none",
+  AWS_SECRET_ACCESS_KEY: "none",
+  AWS_CONFIG_FILE: join(folder, "none"),
+  AWS_SHARED_CREDENTIALS_FILE: join(folder, "none"),
+  AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
+});
+const answer =
+  "<Response><ListRolesResult><Roles><member><RoleName>app</RoleName></member></Roles></ListRolesResult></Response>";
+const requestHandler = {
+  handle: async () => ({ response: { statusCode: 200, headers: {}, body: Readable.from([Buffer.from(answer)]) } }),
+};
+const { IAM, STS } = run("aws-sdk");
+await new STS({ region: "us-east-1", requestHandler }).getCallerIdentity({});
+await new IAM({ region: "us-east-1", requestHandler }).listRoles({});
+
 process.argv.push("plan", "--offline", "--base", base, "--head", head, "--config", config);
-program.runInThisContext()(createRequire(url), url.href);
+run("program");

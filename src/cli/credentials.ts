@@ -33,7 +33,7 @@ export function currentUser({ env }: Shell): string {
 export async function defaultRegion({ env }: Shell): Promise<string | undefined> {
   const named = env.AWS_REGION || env.AWS_DEFAULT_REGION;
   if (named) return named;
-  const { parseKnownFiles } = await import("@smithy/core/config");
+  const { parseKnownFiles } = await import("../services/aws/sdk.ts");
   const profiles = await parseKnownFiles({
     configFilepath: env.AWS_CONFIG_FILE || undefined,
     filepath: env.AWS_SHARED_CREDENTIALS_FILE || undefined,

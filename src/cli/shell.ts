@@ -21,7 +21,7 @@ export interface Shell {
 const CLEAR_LINE = "\r\u001B[2K";
 
 export function processShell(): Shell {
-  const { stdin, stdout, stderr, env } = process;
+  const { stdout, stderr, env } = process;
   const coloured = stdout.isTTY && stdout.hasColors();
   let stepShown = false;
 
@@ -46,7 +46,7 @@ export function processShell(): Shell {
       stderr.write(`${CLEAR_LINE}${oneLine(step).slice(0, (stderr.columns || 80) - 2)}…`);
       stepShown = true;
     },
-    ask: stdin.isTTY && stderr.isTTY ? askTerminal : undefined,
+    ask: stderr.isTTY && process.stdin.isTTY ? askTerminal : undefined,
   };
 }
 

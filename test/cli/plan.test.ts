@@ -116,7 +116,8 @@ test("an offline plan with no config loads no SDK, template or store", () => {
     maxBuffer: 2 ** 28,
   });
   const packages = new Set(stderr.match(/(?<=node_modules\/)[\w@-]+/g));
-  expect([status, packages.has("js-yaml")]).toEqual([1, true]);
+  // The AWS SDK's own script is no package, and shows by what it loads.
+  expect([status, stderr.includes("node:crypto"), stderr.includes("node:https")]).toEqual([1, true, false]);
   expect(["@aws-sdk", "@google-cloud", "@octokit", "liquidjs", "kysely"].filter((name) => packages.has(name))).toEqual(
     [],
   );

@@ -73,7 +73,7 @@ function withoutExternalId(error: unknown, { externalId }: AwsAccess): unknown {
 export async function openAws(access: AwsAccess, { session, ...pacing }: Targets): Promise<AwsSession> {
   // Its notice about future releases is for whoever upgrades the SDK, not for each user's terminal.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
-  const sdk = await import("@aws-sdk/client-sts");
+  const sdk = await import("./sdk.ts");
   const home = access.region || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || "us-east-1";
   const own = new sdk.STS(clientSettings(home, emulatorCredentials()));
   // A gate of its own: roles are assumed from inside calls that already hold a place at the account's gate.

@@ -91,7 +91,7 @@ export type IamReads = Calls<IAM, (typeof IAM_READS)[number]>;
 export type IamWrites = IamReads & Calls<IAM, (typeof IAM_WRITES)[number]>;
 
 export function iamApi<Name extends keyof IAM & string>(calls: readonly Name[]): AwsApi<IAM, Name> {
-  return { prefix: "iam", calls, client: async (settings) => new (await import("@aws-sdk/client-iam")).IAM(settings) };
+  return { prefix: "iam", calls, client: async (settings) => new (await import("../sdk.ts")).IAM(settings) };
 }
 
 /** Undefined for what does not exist. A name that IAM would not accept names nothing either. */

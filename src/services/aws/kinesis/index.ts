@@ -44,10 +44,7 @@ export const kinesis = resourcePolicy<Kinesis, "getResourcePolicy" | "listStream
     prefix: "kinesis",
     calls: ["getResourcePolicy", "listStreams"],
     async client(settings) {
-      const [{ Kinesis }, { STS }] = await Promise.all([
-        import("@aws-sdk/client-kinesis"),
-        import("@aws-sdk/client-sts"),
-      ]);
+      const [{ Kinesis }, { STS }] = await Promise.all([import("@aws-sdk/client-kinesis"), import("../sdk.ts")]);
       // Its own handler speaks only HTTP/2, which emulators and many proxies do not.
       return new Kinesis({ ...settings, requestHandler: new STS(settings).config.requestHandler });
     },
