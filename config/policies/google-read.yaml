@@ -6,6 +6,8 @@ stage: GA
 includedPermissions:
   - bigquery.datasets.get
   - bigquery.datasets.getIamPolicy
+  - dataform.repositories.get
+  - dataform.workflowConfigs.get
   - iam.roles.list
   - iam.serviceAccountKeys.list
   - iam.serviceAccounts.getIamPolicy
@@ -17,3 +19,6 @@ includedPermissions:
   - storage.buckets.get
   - storage.buckets.getIamPolicy
   - storage.buckets.list
+  - storage.objects.get # only for object ACLs; it also allows reading the objects, so drop it if you declare none
+  - storage.objects.getIamPolicy # only for object ACLs
+  - workflows.workflows.get

@@ -60,6 +60,12 @@ export function emptyWorld() {
     ]),
     /** The caller lacks `bigquery.datasets.getIamPolicy`. */
     hidesDatasetAccess: false,
+    /** The caller lacks `storage.objects.getIamPolicy`. */
+    hidesObjectAcls: false,
+    /** Dataform's and Workflows' resources, by their path after `v1/`. */
+    workloads: new Map<string, object>(),
+    /** The Google APIs that the project has not enabled, such as `dataform`. */
+    disabledApis: [] as string[],
     buckets: new Map<
       string,
       {

@@ -82,7 +82,7 @@ export interface GoogleRequest {
   /** The permission that it needs. */
   readonly call: string;
   readonly method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
-  readonly service?: "cloudresourcemanager" | "iam" | "bigquery";
+  readonly service?: "cloudresourcemanager" | "iam" | "bigquery" | "dataform" | "workflows";
   /** The bucket that the request is on. */
   readonly bucket?: string;
   /** From the service's root. */
@@ -103,6 +103,8 @@ export function googleReads(send: Send, project: string) {
   const inIam = (rest: string) =>
     ({ service: "iam", path: `v1/projects/${encodeURIComponent(project)}/${rest}` }) as const;
   const onAccount = (email: string, rest: string) => inIam(`serviceAccounts/${encodeURIComponent(email)}${rest}`);
+  const inRegion = (region: string, rest: string) =>
+    `v1/projects/${encodeURIComponent(project)}/locations/${region}/${rest}`;
 
   /** Every item of a listing whose pages hold them in `field`. */
   async function listAll<Item>(field: string, request: GoogleRequest): Promise<Item[]> {
@@ -121,6 +123,27 @@ export function googleReads(send: Send, project: string) {
         service: "bigquery",
         path: `bigquery/v2/projects/${encodeURIComponent(project)}/datasets/${encodeURIComponent(id)}`,
         query: { accessPolicyVersion: POLICY_VERSION },
+      }),
+    getDataformRepository: (region: string, name: string) =>
+      send<{ serviceAccount?: string }>({
+        call: "dataform.repositories.get",
+        service: "dataform",
+        path: inRegion(region, `repositories/${name}`),
+        query: { fields: "serviceAccount" },
+      }),
+    getDataformWorkflowConfig: (region: string, repository: string, name: string) =>
+      send<{ invocationConfig?: { serviceAccount?: string } }>({
+        call: "dataform.workflowConfigs.get",
+        service: "dataform",
+        path: inRegion(region, `repositories/${repository}/workflowConfigs/${name}`),
+        query: { fields: "invocationConfig" },
+      }),
+    getWorkflow: (region: string, name: string) =>
+      send<{ serviceAccount?: string }>({
+        call: "workflows.workflows.get",
+        service: "workflows",
+        path: inRegion(region, `workflows/${name}`),
+        query: { fields: "serviceAccount" },
       }),
     listPools: () =>
       listAll<{ name: string; disabled?: boolean; mode?: string }>("workloadIdentityPools", {
@@ -170,6 +193,13 @@ export function googleReads(send: Send, project: string) {
         call: "storage.buckets.getIamPolicy",
         ...onBucket(name, "/iam"),
         query: { optionsRequestedPolicyVersion: POLICY_VERSION },
+      }),
+    /** Asks for nothing else of the object. */
+    getObjectAcl: (bucket: string, name: string) =>
+      send<{ acl?: AclEntry[]; owner?: { entity?: string } }>({
+        call: "storage.objects.get",
+        ...onBucket(bucket, `/o/${encodeURIComponent(name)}`),
+        query: { projection: "full", fields: "acl,owner" },
       }),
     getProjectPolicy: () =>
       send<IamPolicy>({

@@ -16,11 +16,11 @@ export function boundProjects(sessions: ReadSessions) {
       return (await projects()).find(({ project }) => project === id)?.reach.mayRead(slot) ?? true;
     },
     /** `what` names what is read, in the plural. */
-    async read<T>(id: string, what: string, work: (reads: GoogleReads) => Promise<T>): Promise<T> {
+    async read<T>(id: string, what: string, work: (reads: GoogleReads, isEmulated: boolean) => Promise<T>): Promise<T> {
       const target = (await projects()).find(({ project }) => project === id);
       if (!target) throw new OutOfReach("unbound", `there are no credentials for Google project ${code(id)}`);
       try {
-        return await work(target.reads);
+        return await work(target.reads, target.emulated);
       } catch (error) {
         if (!target.emulated || !hasCode(error, ...NOT_EMULATED)) throw error;
         throw new OutOfReach("offline-only", `the emulator has no ${what}`);

@@ -81,9 +81,9 @@ function permissions(api, isIncluded = (_name) => true) {
   return sent;
 }
 
-/** BigQuery leaves a dataset's `access` out of its answer to a caller that lacks this. */
-const DATASET_ACCESS = "bigquery.datasets.getIamPolicy";
-const googleRead = [...permissions(googleReads), BILLING_PERMISSION, DATASET_ACCESS];
+/** A dataset's `access` and an object's ACL are left out of the answer to a caller that lacks these. */
+const ACCESS_LISTS = ["bigquery.datasets.getIamPolicy", "storage.objects.getIamPolicy"];
+const googleRead = [...permissions(googleReads), BILLING_PERMISSION, ...ACCESS_LISTS];
 const googleWrite = [...googleRead, ...permissions(googleWrites, (name) => !/^(create|delete)Bucket$/.test(name))];
 const googleSandbox = [...googleRead, ...permissions(googleWrites)];
 

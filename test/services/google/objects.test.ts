@@ -1,7 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { GOOGLE } from "../../../src/core/places.ts";
+import { OWNERS } from "../../../src/services/google/model.ts";
+import { UPLOADER } from "../../stand-ins/google/bucket.ts";
 import { expression, object, tf } from "../../support/manifests.ts";
 import { plan } from "../../support/plan.ts";
-import { AS_WRITTEN, verdicts } from "../../support/verdicts.ts";
+import { AS_WRITTEN, verdictOf, verdicts } from "../../support/verdicts.ts";
+import { connection, lines, observe, read, useClouds } from "../connection/support.ts";
 
 const ON = { bucket: "site", object: "index.html" };
 const TEAM = "group-web@example.com";
@@ -45,4 +49,52 @@ describe("an object's ACL", () => {
 test("manage says that it writes no object's ACL", async () => {
   const { operations } = await plan("", listed(TEAM), { mode: "manage" });
   expect(JSON.stringify(operations)).toContain("Latchkey only reviews");
+});
+
+const clouds = await useClouds();
+
+describe("reading", () => {
+  const WEB = "group:web@example.com";
+  const scope = (...item) => ({ kind: "object-acl", place: GOOGLE, on: "bucket/site", item });
+  const live = (base, head) => plan(base, head, { cloud: connection().reader() });
+
+  function upload(name, grants, options = {}) {
+    clouds.addBucket("site", options);
+    clouds.world.buckets.get("site").objects.add(name);
+    const entries = Object.entries(grants).map(([member, value]) => ({ ...scope(name, member), value }));
+    clouds.seed(entries);
+    return entries;
+  }
+
+  test.each(["index.html", "a b/../c?d#é%2F"])("the ACL of %s, in a requester-pays bucket", async (name) => {
+    const entries = upload(name, { [WEB]: "READER", [OWNERS]: "OWNER" }, { requesterPays: true });
+    expect(lines(await read([scope(name), scope("missing"), scope("..")]))).toEqual(lines(entries));
+  });
+
+  test("a new list strips the grants that it lacks, but never the owner's", async () => {
+    upload("index.html", { [WEB]: "READER" });
+    expect(verdictOf(await live("", listed(TEAM)))).toEqual([]);
+    clouds.seed([{ ...scope("index.html", "user:ana@example.com"), value: "READER" }]);
+    expect(verdictOf(await live("", listed(TEAM)))).toEqual(["error undeclared-stripped"]);
+  });
+
+  test.each([[[]], [[`OWNER:user-${UPLOADER.split(":")[1]}`]]])("a list with %j is already applied", async (owner) => {
+    upload("index.html", { [WEB]: "READER" });
+    const { operations, unchecked } = await live("", acl({ role_entity: [`READER:${TEAM}`, ...owner] }));
+    expect([operations.filter(({ action }) => action !== "adopt"), unchecked]).toEqual([[], []]);
+  });
+
+  test("an ACL that is hidden does not pass for an empty one", async () => {
+    upload("index.html", { [WEB]: "READER" });
+    clouds.world.hidesObjectAcls = true;
+    expect((await observe([scope("index.html")])).unread).toMatchObject([{ cause: "denied" }]);
+  });
+
+  test("no object is asked for under uniform access, outside the operator's patterns, or for a whole bucket", async () => {
+    upload("index.html", {}, { uniformAccess: true });
+    expect(await read([scope("index.html")])).toEqual([]);
+    const { unread } = await observe([scope("index.html"), scope()], { google: { names: ["other-*"] } });
+    expect(unread.map(({ cause }) => cause)).toEqual(["denied", "offline-only"]);
+    expect(clouds.names().filter((name) => name.startsWith("storage.objects"))).toEqual([]);
+  });
 });

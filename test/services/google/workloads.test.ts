@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { tf } from "../../support/manifests.ts";
 import { plan } from "../../support/plan.ts";
 import { AS_WRITTEN, verdicts } from "../../support/verdicts.ts";
+import { connection, useClouds } from "../connection/support.ts";
 
 const [ETL, ADMIN] = ["etl", "admin"].map((name) => `${name}@acme-data.iam.gserviceaccount.com`);
 const PLACE = { project: "acme-data", region: "europe-west2", name: "sales" };
@@ -21,8 +22,9 @@ const config = (account) =>
     `invocation_config { service_account = "${account}" }`,
   );
 
-async function moves(base, head) {
-  const { permissionChanges } = await plan(base, head);
+async function moves(base, head, options = {}) {
+  const { permissionChanges, unchecked } = await plan(base, head, options);
+  expect(unchecked).toEqual([]);
   return permissionChanges.map(({ direction, on }) => `${direction} ${on}`).sort();
 }
 
@@ -61,4 +63,44 @@ test("an account's path names the same account", async () => {
 
 test("a repository with no account runs as Dataform's service agent", async () => {
   expect((await moves(repository(ETL), repository(undefined)))[0]).toMatch(/^gained .*@gcp-sa-dataform/);
+});
+
+const clouds = await useClouds();
+
+describe("reading", () => {
+  const IN_REGION = "projects/acme-data/locations/europe-west2";
+  const live = (google = {}) => ({ cloud: connection({ google }).reader() });
+  const [gained, lost] = [`gained service account \`${ETL}\``, `lost service account \`${ADMIN}\``];
+
+  describe.each([
+    ["repositories/sales", repository, { serviceAccount: ADMIN }, "dataform"],
+    ["repositories/sales/workflowConfigs/sales", config, { invocationConfig: { serviceAccount: ADMIN } }, "dataform"],
+    ["workflows/sales", workflow, { serviceAccount: ADMIN }, "workflows"],
+  ])("%s", (path, declare, held, api) => {
+    test("loses the account that it has in the cloud, if it is there", async () => {
+      expect(await moves("", declare(ETL), live())).toEqual([gained]);
+      clouds.world.workloads.set(`${IN_REGION}/${path}`, held);
+      expect(await moves("", declare(ETL), live())).toEqual([gained, lost]);
+    });
+
+    test("is unchecked outside the operator's patterns, and where its API is off", async () => {
+      expect((await plan("", declare(ETL), live({ names: ["other-*"] }))).unchecked).toHaveLength(1);
+      expect(await moves("", declare(ETL), live({ names: ["sales"] }))).toEqual([gained]);
+      clouds.world.disabledApis.push(api);
+      expect((await plan("", declare(ETL), live())).unchecked).toHaveLength(1);
+    });
+  });
+
+  test("a repository with no account is read as running as the service agent", async () => {
+    clouds.world.workloads.set(`${IN_REGION}/repositories/sales`, {});
+    expect(await moves(repository(ADMIN), repository(undefined), live())).toEqual([]);
+  });
+
+  test("the region can be the provider's, and with none base stands in", async () => {
+    clouds.world.workloads.set(`${IN_REGION}/workflows/sales`, { serviceAccount: ADMIN });
+    const [base, head] = ["old@example.com", ETL].map((account) => workflow(account).replace(/region.*/, ""));
+    const provider = 'provider "google" {\nregion = "europe-west2"\n}\n';
+    expect(await moves(provider, provider + head, live())).toEqual([gained, lost]);
+    expect(await moves(base, head, live())).toEqual([gained, "lost service account `old@example.com`"]);
+  });
 });

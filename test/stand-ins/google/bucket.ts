@@ -26,6 +26,8 @@ const TEAMS = { "roles/owner": OWNERS, "roles/editor": EDITORS, "roles/viewer": 
 const TEAM = /^(project(?:Owner|Editor|Viewer):)(.*)$/;
 const MANAGERS = ["roles/storage.admin", LEGACY_ROLES.OWNER];
 
+export const UPLOADER = `serviceAccount:uploader@${PROJECT}.iam.gserviceaccount.com`;
+
 const ROLE_RANK = ["READER", "WRITER", "OWNER"];
 const PROJECT_PRIVATE = { [OWNERS]: "OWNER", [EDITORS]: "OWNER", [VIEWERS]: "READER" };
 const SHARED_ACLS = {
@@ -249,8 +251,21 @@ export function bucketNamed(world, name) {
     };
   }
 
+  /** Its uploader owns it. The ACL comes only in the full projection, and never under uniform access. */
+  function getObject(object, query) {
+    if (!meta.objects.has(object)) throw new Refusal(404, "notFound", `No such object: ${name}/${object}`);
+    const described = { name: object, bucket: name, generation: "1" };
+    if (query.get("projection") !== "full" || has("uniformAccess") || world.hidesObjectAcls) return described;
+    const owner = { entity: entityOf(UPLOADER) };
+    const granted = all("object-acl")
+      .filter(({ item }) => item[0] === object)
+      .map(({ item, value }) => ({ entity: entityOf(item[1]), role: value }));
+    return { ...described, owner, acl: [{ ...owner, role: "OWNER" }, ...granted] };
+  }
+
   return {
     describe,
+    getObject,
 
     get(query) {
       allow("storage.buckets.get", [...MANAGERS, ...Object.values(LEGACY_ROLES)]);

@@ -5,6 +5,7 @@ import { answering, pageOf, Refusal, replaceAll, type World } from "../world.ts"
 import { bigQueryCall } from "./bigquery.ts";
 import { addBucket, bucketNamed, listedBindings } from "./bucket.ts";
 import { iamCall } from "./iam.ts";
+import { workloadCall } from "./workloads.ts";
 
 const BUCKET_CALLS = {
   GET: "get",
@@ -74,10 +75,17 @@ function projectCall(world, project, call, { policy }) {
   return [`resourcemanager.projects.${call}`, work];
 }
 
-/** The calls on a bucket's objects, its caches and the single entries of its ACLs, which only the providers make. */
-function partCall(world, method, [bucket, part, name], input) {
+/** The calls on a bucket's objects, its caches and the single entries of its ACLs. */
+function partCall(world, { method, url }, [bucket, part, name], input) {
   const found = () => bucketNamed(world, bucket);
   if (part === "anywhereCaches") return ["storage.anywhereCaches.list", () => ({})];
+  if (part === "o" && name && method === "GET") {
+    const work = () => {
+      checkBilling(world, bucket, url.searchParams.get("userProject"));
+      return found().getObject(name, url.searchParams);
+    };
+    return ["storage.objects.get", work];
+  }
   if (part === "o") {
     return name
       ? ["storage.objects.delete", () => found().deleteObject(name)]
@@ -91,10 +99,10 @@ function callOf(world, { method, url }, input) {
   const query = url.searchParams;
   const [, project, policyCall] = /^\/v1\/projects\/([^/]+):([gs]etIamPolicy)$/.exec(url.pathname) ?? [];
   if (project) return projectCall(world, project, policyCall, input);
-  const elsewhere = iamCall(world, url) ?? bigQueryCall(world, url);
+  const elsewhere = workloadCall(world, url) ?? iamCall(world, url) ?? bigQueryCall(world, url);
   if (elsewhere) return elsewhere;
   const part = /^\/storage\/v1\/b\/([^/]+)\/(acl|defaultObjectAcl|o|anywhereCaches)\/?(.*)$/.exec(url.pathname);
-  if (part) return partCall(world, method, part.slice(1).map(decodeURIComponent), input);
+  if (part) return partCall(world, { method, url }, part.slice(1).map(decodeURIComponent), input);
   if (url.pathname === "/storage/v1/b") {
     return method === "GET"
       ? ["storage.buckets.list", () => listBuckets(world, query)]
@@ -110,6 +118,12 @@ function callOf(world, { method, url }, input) {
   return [`storage.buckets.${call}`, work];
 }
 
+/** `fields` asks for only some of an answer's members. */
+function partial(answer, { searchParams }) {
+  const wanted = searchParams.get("fields")?.split(",");
+  return wanted ? Object.fromEntries(wanted.map((field) => [field, answer[field]])) : answer;
+}
+
 function refuse({ status = 500, code = "backendError", message = "Injected fault" }) {
   return { status, body: { error: { code: status, message, errors: [{ reason: code, message }] } } };
 }
@@ -123,6 +137,9 @@ export function googleRoute(world: World, request: Request): Route {
     write: !/\.(get|list)/.test(name),
     input,
     refuse,
-    run: answering(refuse, () => ({ status: request.method === "DELETE" ? 204 : 200, body: work() })),
+    run: answering(refuse, () => ({
+      status: request.method === "DELETE" ? 204 : 200,
+      body: partial(work(), request.url),
+    })),
   };
 }

@@ -37,7 +37,7 @@ export const googleObjects: Service = {
   permissions: { grantOf: (entry) => grantOfAcl(entry, memberOf(entry), objectOf(entry)) },
   live: {
     names: BY_OBJECT_NAME,
-    reader: { none: "reading an object's ACL takes the right to read the object, which Latchkey does not ask for" },
+    reader: async () => (await import("./reader.ts")).reader,
     writer: NO_WRITER,
   },
   graph: NO_EDGES,

@@ -1,18 +1,16 @@
-/**
- * Google workloads that run as a service account. Each has one entry, on `TYPE/PROJECT/REGION/NAME`, whose item is the
- * account's address.
- */
+/** Google workloads that run as a service account. */
 import { type Entry, type Slot, splitObject } from "../../../core/entry.ts";
 import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 import { GOOGLE } from "../../../core/places.ts";
 import { code } from "../../../core/text.ts";
 import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
 import { type Edge, NO_EDGES, type Principal } from "../../graph.ts";
-import { BY_OBJECT_NAME, NO_WRITER } from "../../live.ts";
+import { NO_WRITER } from "../../live.ts";
 import { GOOGLE_PROJECT, REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { googleMember } from "../iam/graph.ts";
 import { canonicalMember, describeObject, namesOfMember } from "../model.ts";
+import { KIND, splitWorkload } from "./model.ts";
 import { WORKLOAD_TYPES } from "./resource-types.ts";
 
 declare module "../../../core/kind.ts" {
@@ -21,10 +19,9 @@ declare module "../../../core/kind.ts" {
   }
 }
 
-const KIND = "workload-account";
-
 const memberOf = ({ item: [email] }: Slot) => canonicalMember(`serviceAccount:${email}`);
 const accountOf = ({ item: [email = ""] }: Slot) => `service account ${code(email)}`;
+const describeWorkload = ({ on }: Slot) => describeObject({ on: on.replace("//", "/") });
 
 function workload(slot: Slot): Principal {
   const [type, path] = splitObject(slot.on);
@@ -34,7 +31,7 @@ function workload(slot: Slot): Principal {
     name: slot.on,
     spellings: [slot.on],
     describe: (names) =>
-      path.split("/").every(names.mayName) ? describeObject(slot) : `a ${type.replaceAll("_", " ")}`,
+      path.split("/").filter(Boolean).every(names.mayName) ? describeWorkload(slot) : `a ${type.replaceAll("_", " ")}`,
   };
 }
 
@@ -51,7 +48,7 @@ export const googleWorkloads: Service = {
   }),
   types: WORKLOAD_TYPES,
   model: {
-    describe: (slot) => ({ object: describeObject(slot), what: accountOf(slot) }),
+    describe: (slot) => ({ object: describeWorkload(slot), what: accountOf(slot) }),
     requires: () => [],
     affected: (entry) => ({ names: namesOfMember(memberOf(entry)) }),
   },
@@ -59,8 +56,8 @@ export const googleWorkloads: Service = {
     grantOf: (entry) => ({ principal: entry.on, name: "runs as", level: "act as", on: accountOf(entry) }),
   },
   live: {
-    names: BY_OBJECT_NAME,
-    reader: { none: "Latchkey does not read Dataform or Workflows live" },
+    names: { namesOf: ({ on }) => splitWorkload(on).names.slice(0, 1), isAlwaysRead: () => false },
+    reader: async () => (await import("./reader.ts")).reader,
     writer: NO_WRITER,
   },
   graph: {

@@ -1,6 +1,6 @@
 import { uniqueBy } from "../../../core/collections.ts";
 import { isList, isObject, type Json } from "../../../core/json.ts";
-import { partitionOf, UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT, UNKNOWN_REGION } from "../../../core/places.ts";
+import { partitionOf, UNKNOWN_ACCOUNT, UNKNOWN_GOOGLE_PROJECT } from "../../../core/places.ts";
 import type { Destination, Resource, Span, Use } from "../../../core/resource.ts";
 import { hasSymbol, symbol } from "../../../core/symbol.ts";
 import { toBool } from "../../../hcl/primitives.ts";
@@ -102,7 +102,7 @@ function destinationOf(instance: ResourceInstance): Destination {
   if (instance.type.startsWith("google_"))
     return {
       account: UNKNOWN_ACCOUNT,
-      region: UNKNOWN_REGION,
+      region: instance.place("region"),
       partition: "aws",
       googleProject: instance.place("googleProject"),
     };
