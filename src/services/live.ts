@@ -12,13 +12,13 @@ import type { ReadSessions, Sessions } from "./connection/sessions.ts";
 
 export interface ServiceLive {
   readonly names: NameMatching;
-  readonly reader: (() => Promise<Reader>) | Absent;
+  readonly reader: () => Promise<Reader>;
   readonly writer: Writer | Absent;
   /** For a service whose example tests need something empty to grant on. */
   readonly scaffolder?: () => Promise<Scaffolder>;
 }
 
-/** The service has no reader, or no writer. The reason is shown to users, as a clause without a full stop. */
+/** The service lacks something, such as a writer. The reason is shown to users, as a clause without a full stop. */
 export interface Absent {
   readonly none: string;
 }

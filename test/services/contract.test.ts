@@ -43,19 +43,16 @@ describe.each(SERVICES)("$id", (service) => {
     }
   });
 
-  test("leaves every kind unread, with a reason, when it has no reader or no credentials", async () => {
+  test("leaves every kind unread, with a reason, when it has no credentials", async () => {
     const scopes = kinds.map((kind) => ({ ...slotOf(kind), on: undefined, item: [] }));
-    const why =
-      "none" in reader
-        ? { cause: "offline-only", reason: reader.none }
-        : { cause: "unbound", reason: expect.stringMatching(/\w/) };
+    const why = { cause: "unbound", reason: expect.stringMatching(/\w/) };
     expect(await unconnected().reader().observe(scopes)).toEqual({
       entries: [],
       unread: scopes.map((scope) => ({ scope, ...why })),
     });
   });
 
-  test.skipIf("none" in reader)("makes only calls that the read policies allow", async () => {
+  test("makes only calls that the read policies allow", async () => {
     const actions = (await reader()).calls.flatMap((call) => CHECKED_AS[call] ?? [call]);
     expect(actions).not.toEqual([]);
     expect(READ_POLICIES).toEqual(expect.arrayContaining(actions));

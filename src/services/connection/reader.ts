@@ -8,9 +8,7 @@ import type { ScopeReader } from "../live.ts";
 import type { ReadSessions } from "./sessions.ts";
 
 async function readerFor(sessions: ReadSessions, scopes: readonly [Scope, ...Scope[]]): Promise<ScopeReader> {
-  const { reader } = serviceOf(scopes[0]).live;
-  if ("none" in reader) throw new OutOfReach("offline-only", reader.none);
-  return (await reader()).open(sessions, scopes);
+  return (await serviceOf(scopes[0]).live.reader()).open(sessions, scopes);
 }
 
 function unreadFor(scope: Scope, error: unknown): Unread {

@@ -345,9 +345,3 @@ describe("scaffolding", () => {
     expect(clouds.writes()).toEqual([]);
   });
 });
-
-test("a log resource policy is left to base, without a call", async () => {
-  const { unread } = await observe([{ kind: "log-policy", place, on: "log-policy/search", item: [] }]);
-  expect(unread).toMatchObject([{ cause: "offline-only" }]);
-  expect(clouds.calls).toEqual([]);
-});

@@ -19,7 +19,7 @@ const actions = (service, calls) =>
   calls.map((call) => `${service}:${capitalise(call)}`).flatMap((action) => CHECKED_AS[action] ?? [action]);
 
 // A client is built from its list and has no other method, so the lists are all that the code can call.
-const readers = await Promise.all(SERVICES.flatMap(({ live: { reader } }) => ("none" in reader ? [] : reader())));
+const readers = await Promise.all(SERVICES.map(({ live }) => live.reader()));
 const readCalls = readers.flatMap(({ calls }) => calls).filter((call) => call.includes(":"));
 const methodOf = (call) => call.replace(/^.*:(.)/, (_, first) => first.toLowerCase());
 const reads = readCalls.flatMap((call) => CHECKED_AS[call] ?? [call]);
