@@ -118,6 +118,12 @@ export class Fields {
     );
   }
 
+  /** The first such block, or an empty one. */
+  block(name: string): Fields {
+    const empty = { values: {}, parent: this.#parent ?? this.spell(name) };
+    return this.blocks(name)[0] ?? new Fields(this.#resource, this.#resourceType, this.#notes, empty);
+  }
+
   document(name: string): Json {
     return documentValue(this.raw(name) || this.#missing(name));
   }

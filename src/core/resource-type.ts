@@ -1,7 +1,6 @@
 import type { Claim } from "./claim.ts";
 import type { Scope, Slot } from "./entry.ts";
 import type { Fields } from "./fields.ts";
-import type { Json } from "./json.ts";
 import type { Kind } from "./kind.ts";
 import type { Destination, Resource } from "./resource.ts";
 import type { State } from "./state.ts";
@@ -24,6 +23,8 @@ export interface ResourceType {
   claims(fields: Fields): Claim[];
   /** By field, as this tool's manifests spell it. */
   readonly edits: Readonly<Record<string, EditOutcome>>;
+  /** For those of `edits` that are settings and no access: whether this change to one is an edit with that outcome. */
+  readonly editTests?: Readonly<Record<string, (before: Fields, after: Fields) => boolean>>;
   /** This tool's name for a top-level field that `claims` asks for. */
   readonly spelling?: (field: string) => string;
   /** This tool's name for a field inside a block. */
@@ -63,10 +64,6 @@ export interface Parent {
   readonly defaults?: readonly Slot[];
   /** What else is lost: "its messages". */
   readonly contents: string;
-  /** The values, with defaults filled in, that it cannot be given without being replaced. */
-  readonly settings?: Json;
-  /** The fields among those that the provider fills in from the cloud, so that dropping one is no edit. */
-  readonly computed?: readonly string[];
 }
 
 /** The kind that a reference points at, and the value that it takes from the object that it finds. */

@@ -39,6 +39,14 @@ export function claimsOf(resource: Resource): Declaration {
   return declaration;
 }
 
+/** Whether the type's own test takes the change to a setting for an edit. Undefined if it has none for the field. */
+export function isSettingEdited(base: Resource, head: Resource, field: string): boolean | undefined {
+  const { resourceType } = claimsOf(head);
+  const fieldsOf = (resource: Resource) =>
+    new Fields(resource, resourceType, { problems: [], read: new Set(), assumesVersion: false });
+  return resourceType.editTests?.[field]?.(fieldsOf(base), fieldsOf(head));
+}
+
 /** The lines of a resource's manifest that its claims answer for. */
 export function consumedSpans({ dialect, type, span, fieldSpans }: Resource): Span[] {
   return isSupported(dialect, type) ? [span, ...Object.values(fieldSpans)] : [];

@@ -153,6 +153,8 @@ export interface Applying {
    * changing resources of its project at an address. It is asked again until no more are replaced.
    */
   forcesReplacement(resource: Resource, referenced: (address: string) => readonly ReferencedChange[]): boolean;
+  /** Whether the resource goes to another region or project, and the tool remembers the old one and destroys it there. */
+  relocates(base: Resource, head: Resource): boolean;
   /** The order of one project's steps in the run that follows the merge. Either side of the project may be missing. */
   order(steps: readonly Step[], base: ParsedProject | undefined, head: ParsedProject | undefined): ApplyOrder;
 }

@@ -6,16 +6,18 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { OpenSearch } from "@aws-sdk/client-opensearch";
-import { S3Control } from "@aws-sdk/client-s3-control";
 import { SQS } from "@aws-sdk/client-sqs";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { canonicalValue } from "../../src/core/entry.ts";
-import { accountBlock, accountBlockSlot } from "../../src/services/aws/s3/model.ts";
+import { accountBlockSlot } from "../../src/services/aws/s3/model.ts";
 import { connect } from "../../src/services/connection/connect.ts";
 import { isDefault } from "../../src/services/entries.ts";
 import { plan, raised } from "../support/plan.ts";
-import { createFixtures, ROWS } from "./resource-types/rows.ts";
+import { ROWS as ALL_ROWS, createFixtures } from "./resource-types/rows.ts";
 import { MOTO_ACCOUNT, MOTO_PROVIDER, startMoto, tofu } from "./support/tools.ts";
+
+/** The slow rows add two minutes of waiting. */
+const ROWS = ALL_ROWS.filter(({ isSlow }) => !isSlow || process.env.SLOW_ROWS);
 
 let moto = null;
 const results = new Map();
@@ -31,7 +33,9 @@ beforeAll(async () => {
 
   const run = async (side, ...args) => {
     writeFileSync(join(cwd, "main.tf"), MOTO_PROVIDER + rows.map((row) => row[side]).join(""));
-    const { status, stderr } = await tofu([...args, "-no-color"], { cwd, env: moto.env });
+    // The provider puts the account before S3 Control's host name. As a proxy, moto gets those calls too.
+    const env = { ...moto.env, HTTP_PROXY: moto.url, NO_PROXY: "127.0.0.1" };
+    const { status, stderr } = await tofu([...args, "-no-color"], { cwd, env });
     expect(status, stderr).toBe(0);
   };
   const apply = (side) => run(side, "apply", "-auto-approve", "-parallelism=100");
@@ -110,6 +114,7 @@ test.each([
   "file-system-policy",
   "table-policy",
   "stream-policy",
+  "log-policy",
 ])("a listing finds every %s that is found by name", async (kind) => {
   const named = [...results.values()].flatMap(({ after }) => after).filter((entry) => entry.kind === kind);
   const { entries } = await reader().observe([{ kind, place: `${MOTO_ACCOUNT}/us-east-1`, item: [] }]);
@@ -117,21 +122,11 @@ test.each([
   expect(entries).toEqual(expect.arrayContaining(named));
 });
 
-// The provider would look for S3 Control at a host of its own, so this one is written with the SDK.
 test("the account's public access block is read, whatever the operator's patterns", async () => {
-  const read = () => reader(["app-*"]).observe([accountBlockSlot({ place: MOTO_ACCOUNT })]);
-  expect(await read()).toEqual({ entries: [], unread: [] });
-  await new S3Control({
-    endpointProvider: () => ({ url: new URL(moto.url) }),
-    disableHostPrefix: true,
-  }).putPublicAccessBlock({
-    AccountId: MOTO_ACCOUNT,
-    PublicAccessBlockConfiguration: { BlockPublicPolicy: true },
-  });
-  expect((await read()).entries).toEqual([accountBlock(MOTO_ACCOUNT, (name) => name === "block_public_policy")]);
+  const { entries } = await reader(["app-*"]).observe([accountBlockSlot({ place: MOTO_ACCOUNT })]);
+  expect(entries).toHaveLength(1);
 });
 
-// The provider waits minutes for each change to a domain, so this one is written with the SDK.
 test("a domain is read with its policy and its VPC, by name and by listing", async () => {
   const value = { Version: "2012-10-17", Statement: [{ Effect: "Allow", Principal: "*", Action: "es:*" }] };
   const search = new OpenSearch();
@@ -143,7 +138,7 @@ test("a domain is read with its policy and its VPC, by name and by listing", asy
     const scopes = names.flatMap((on) =>
       ["domain-policy", "domain-vpc"].map((kind) => ({ kind, place, on, item: [] })),
     );
-    expect(await reader().observe(scopes)).toMatchObject({
+    expect(await reader(["search", "plain", "missing"]).observe(scopes)).toMatchObject({
       entries: [
         { on: "domain/search", value },
         { on: "domain/search", kind: "domain-vpc" },

@@ -14,11 +14,15 @@ This page is generated from the resource types. [Terraform](terraform.md), [Cros
 [ACK and Config Connector](controllers.md) say how they are read. Any other type that holds access is listed as unchecked when a change touches it.
 
 Latchkey writes IAM other than access keys and login profiles, Lake Formation grants and settings, and a Cloud Storage bucket's bindings and ACLs. It only reviews
-the rest. Google IAM is read live for buckets, projects, service accounts and BigQuery datasets; other Google targets and CloudWatch Logs policies are simulated
+the rest. Google IAM is read live for buckets, projects, service accounts and BigQuery datasets; other Google targets are simulated
 against base. The \`acl\` of an \`aws_s3_bucket\` is unchecked unless it is \`private\`.
 
 A queue, topic, secret, repository, event bus, function, bucket, vault, table, stream or search domain is read for its own policy, and
-because destroying it takes along all the access that is on it. The tables list the edits that are known to replace one.
+because destroying it takes along all the access that is on it. The tables list the settings that replace one, some only in one
+direction, as when a domain's encryption is turned off. An edit that depends on an unknown value is unchecked. Since AWS provider 6, a
+resource whose region changes is replaced too. These replacements are not recognised: a domain's move to an engine version that AWS cannot
+upgrade it to, its loss of fine-grained access control, encryption that is turned on before Elasticsearch 6.7, and the unlocking of a
+Cloud Storage retention policy.
 
 A Lambda permission or URL, a KMS grant and an S3 ACL are shown as the policy statements that they amount to.
 An id that is generated, as a grant's is, is matched with the one live entry that says the same.
@@ -39,9 +43,12 @@ A BigQuery dataset's \`access\` list and its IAM policy are one set of bindings.
 shown with the role \`authorized\`, which every write by a \`google_bigquery_dataset_iam_*\` resource removes. Roles and
 addresses in the list are compared as the current provider does, so an old one's diff on \`roles/bigquery.dataViewer\` is not reported.
 
-An object's ACL is simulated against base, since reading it takes the right to read the object. An upload that resets it is not
-reported. Of a Dataform repository, its workflow configs and a Workflows workflow, only the service account is simulated, also
-against base.
+An object's ACL is read live only for the objects that manifests name. That takes \`storage.objects.get\`, which also allows reading
+their data, though Latchkey asks for none. If your role leaves it out, a change to such an ACL is unchecked. An upload that resets
+an ACL is not reported, and a list that stops naming the object's owner is shown as a loss, although the owner keeps access.
+
+Of a Dataform repository, its workflow configs and a Workflows workflow, only the service account is simulated. It is read live
+where the resource or its provider gives the region.
 
 A workload identity provider for GitHub, GitLab.com or HCP Terraform is \`open-trust\` unless its condition tests a claim that
 names a customer. Deleted pools and providers are not read, so a new one whose id was deleted in the last 30 days is not reported.

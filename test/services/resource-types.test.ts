@@ -14,8 +14,6 @@ const WITHOUT_CLAIMS = {
   aws_iam_group_membership: ["name"],
   aws_iam_policy_attachment: ["name"],
   "iam.aws.upbound.io/GroupMembership": ["name"],
-  google_service_account_key: ["keepers"],
-  "cloudplatform.gcp.upbound.io/ServiceAccountKey": ["keepers"],
   google_storage_bucket: ["project", "location"],
   "storage.gcp.upbound.io/Bucket": ["project", "location"],
 };
@@ -46,6 +44,7 @@ function explore({ dialect, type, definition }) {
       notes,
     );
     claims.push(...definition.claims(fields).map((claim) => ({ ...claim, field: fields.spell(claim.field) })));
+    for (const test of Object.values(definition.editTests ?? {})) test(fields, fields);
     held.push(...(definition.parent?.(fields).scopes ?? []));
   };
   for (let known = -1; known < notes.read.size; ) {

@@ -11,6 +11,7 @@ import type { Resource } from "../../core/resource.ts";
 import type { EditOutcome } from "../../core/resource-type.ts";
 import { code } from "../../core/text.ts";
 import { claimsOf, wantedBy, wantsOf } from "../../tools/claims.ts";
+import { toolOf } from "../../tools/index.ts";
 import type { Action } from "../../tools/tool.ts";
 import { editedFields, possiblyUneditedFields, withFieldsOf } from "./edits.ts";
 import type { ResourcePair } from "./pairs.ts";
@@ -67,14 +68,17 @@ function isUnchanged(base: Resource, head: Resource): boolean {
   return base === head || sameJson(settingsOf(base), settingsOf(head));
 }
 
-/** The fields whose edit the tool never applies. A reference to another object is left out: that is an edit for certain. */
+/**
+ * The fields whose edit the tool never applies, and the settings whose edit replaces the resource. A reference to another
+ * object is left out: that is an edit for certain.
+ */
 function blockingFields(base: Resource, head: Resource): string[] {
-  const { edits } = claimsOf(head).resourceType;
+  const { edits, editTests = {} } = claimsOf(head).resourceType;
   const targets = ({ uses }: Resource, field: string) => uses.filter((use) => use.field === field);
   return Object.keys({ ...edits, ...head.setOnce }).filter((field) =>
     isCached(base, head, field)
       ? targets(head, field).length > 0 && sameJson(targets(base, field), targets(head, field))
-      : ["refused", "ignored", "loops"].includes(edits[field] ?? ""),
+      : field in editTests || ["refused", "ignored", "loops"].includes(edits[field] ?? ""),
   );
 }
 
@@ -114,6 +118,7 @@ function planToolUpdate(
   const blocked = blocks.find((block) => block?.fields.length);
   const leaks = having("leaked").length > 0;
   const enforced = enforcedClaims(leaks ? seen : withFieldsOf(seen, base, stuck), wanted);
+  if (toolOf(wanted).applying.relocates(base, wanted)) return { action: "replace", enforced, blocked };
   // In another account or region the tool does not find what it made, and makes it again.
   const place = (claims: readonly Claim[]) => wantsOf(claims)[0]?.place;
   const [from, to] = [place(claimsOf(base).claims), place(enforced)];

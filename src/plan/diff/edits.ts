@@ -4,7 +4,7 @@ import { canonicalValue, keyOf } from "../../core/entry.ts";
 import { isObject, type Json, type JsonObject, stableJson } from "../../core/json.ts";
 import type { Resource } from "../../core/resource.ts";
 import { hasUnknown, isSymbol, mayEqual } from "../../core/symbol.ts";
-import { claimsOf, type Declaration } from "../../tools/claims.ts";
+import { claimsOf, type Declaration, isSettingEdited } from "../../tools/claims.ts";
 
 /** Equal for claims that ask the same of the cloud, however they are spelled. */
 export function signature(claims: readonly Claim[]): string {
@@ -26,9 +26,9 @@ export function editedFields(base: Resource, head: Resource, among: readonly str
   const [before, after] = [claimsOf(base), claimsOf(head)];
   return among.filter((field) => {
     if (stableJson(base.fields[field]) === stableJson(head.fields[field])) return false;
-    const stays =
-      before.parent?.computed?.includes(field) ||
-      before.claims.some((claim) => claim.field === field && claim.staysWhenOmitted);
+    const isEdit = isSettingEdited(base, head, field);
+    if (isEdit !== undefined) return isEdit;
+    const stays = before.claims.some((claim) => claim.field === field && claim.staysWhenOmitted);
     if (stays && head.fields[field] === undefined) return false;
     if (!before.read.has(field) && !after.read.has(field))
       return !sameIgnoringCase(base.fields[field], head.fields[field]);
@@ -38,7 +38,7 @@ export function editedFields(base: Resource, head: Resource, among: readonly str
 }
 
 function parentKey({ parent }: Declaration): string {
-  return parent ? stableJson([parent.scopes.map(keyOf), parent.settings ?? null]) : "";
+  return parent ? stableJson(parent.scopes.map(keyOf)) : "";
 }
 
 /** The edited fields among these whose unknown value may be what it was, so that nothing is edited. */

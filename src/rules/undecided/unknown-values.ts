@@ -23,6 +23,7 @@ import { code, inProse, listOf } from "../../core/text.ts";
 import type { Declared, SimulationResult } from "../../plan/index.ts";
 import { causeOf, GIVE_A_VALUE, nameOf, type ResourceChange, unmanagedEntries } from "../../plan/index.ts";
 import { canonicalStatement, parsePolicy } from "../../policy/document.ts";
+import { claimsOf, wantsOf } from "../../tools/claims.ts";
 
 function checkUnknownValues(result: SimulationResult): RuleResult<never> {
   return {
@@ -129,14 +130,22 @@ function possiblyStillDeclared({ simulation, declarations, naming, isIncomparabl
 
 const labelsOf = (symbols: readonly SymbolInfo[]) => listOf(unique(symbols.map(({ token }) => inProse(token))), 3);
 
-/** The simulation takes such a field to be unchanged, since an edit of it would be an error. */
-function possiblyBlocked({ touched }: SimulationResult): Undecided[] {
+/** The simulation takes such a field to be unchanged, since an edit of it would be an error or a replacement. */
+function possiblyBlocked({ touched, before }: SimulationResult): Undecided[] {
   return [...touched].flatMap((change) => {
     const [base, head] = [change.base?.resource, change.head?.resource];
     if (!base || !head || !change.possiblyBlocked) return [];
-    return change.possiblyBlocked.map((field) => {
+    const { resourceType, parent, claims } = claimsOf(base);
+    const own = new Set(wantsOf(claims).map(keyOf));
+    // A queue or the like that is made again with all that it has loses no access.
+    const isHarmless =
+      parent?.scopes.length &&
+      parent.scopes.every((scope) => before.within(scope).every((entry) => own.has(keyOf(entry))));
+    return change.possiblyBlocked.flatMap((field) => {
+      const replaces = resourceType.edits[field] === "replaced";
+      if (replaces && isHarmless) return [];
       const unknowns = labelsOf(symbolsIn([base.fields[field] ?? null, head.fields[field] ?? null]));
-      const reason = `An edit of ${code(field)} of ${nameOf(change)} is never applied, and whether this is one depends on ${unknowns}. ${GIVE_A_VALUE}`;
+      const reason = `An edit of ${code(field)} of ${nameOf(change)} ${replaces ? "replaces it" : "is never applied"}, and whether this is one depends on ${unknowns}. ${GIVE_A_VALUE}`;
       return { subject: `${head.address} ${field} edited`, cause: causeOf(change, field), reason };
     });
   });

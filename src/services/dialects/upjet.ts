@@ -27,7 +27,7 @@ const WRAPPED_PROVIDERS: Readonly<Record<Cloud, readonly (readonly [release: str
  * that leaks forces no replacement, so it goes through.
  */
 function fromTerraform(cloud: Cloud, { terraform, ...options }: UpjetKind): ResourceType {
-  const { edits, onDifference } = terraform;
+  const { edits, editTests = {}, onDifference } = terraform;
   const kind = crossplaneKind(terraform.claims, options);
   return {
     ...terraform,
@@ -38,6 +38,7 @@ function fromTerraform(cloud: Cloud, { terraform, ...options }: UpjetKind): Reso
         outcome === "leaked" ? outcome : "refused",
       ]),
     ),
+    editTests: Object.fromEntries(Object.entries(editTests).map(([field, test]) => [kind.spelling(field), test])),
     providerVersion: (version) =>
       WRAPPED_PROVIDERS[cloud].find(([release]) => !isOlder(version, release))?.[1] ?? version,
     onDifference: onDifference && "fails",
@@ -64,5 +65,5 @@ export function upjetGroup(
  * if upjet lacks that. An edit is refused or makes a second one, and neither takes access off the first.
  */
 export function onlyParent(terraform: ResourceType, externalName?: string): UpjetKind {
-  return { terraform: { ...terraform, edits: {}, isOnlyParent: true }, externalName };
+  return { terraform: { ...terraform, edits: {}, editTests: {}, isOnlyParent: true }, externalName };
 }

@@ -83,6 +83,7 @@ export function controllerTool({ adoptsExisting, wording, advice, ...own }: Cont
       adoptsExisting,
       retries: true,
       forcesReplacement: () => false,
+      relocates: () => false,
       order: () => ({ waitsFor: () => false, cycles: () => [] }),
     },
     advice: { ...sharedAdvice, ...advice },

@@ -3,11 +3,14 @@
  * its `arn` is unknown in the plan, so an attachment with `policy_arn = aws_iam_policy.p.arn` is replaced too, even if
  * the ARN comes out the same.
  */
+import { isOlder } from "../../core/fields.ts";
 import { stableJson } from "../../core/json.ts";
-import { symbolsIn } from "../../core/symbol.ts";
+import { hasSymbol, symbolsIn } from "../../core/symbol.ts";
 import { claimsOf } from "../claims.ts";
 import type { Applying, ReferencedChange, ResourceVersion } from "../tool.ts";
 import { applyOrder } from "./apply-graph.ts";
+
+const REGIONAL = /^aws_(?!iam_|organizations_|s3_account_)/;
 
 export const applying: Applying = {
   adoptsExisting: false,
@@ -28,6 +31,18 @@ export const applying: Applying = {
         referenced(address).some((other) => firesTrigger(other, attribute)),
       )
     );
+  },
+
+  relocates(base, head) {
+    const differs = (part: "googleProject" | "region") => {
+      const [from, to] = [base.destination[part], head.destination[part]];
+      return from !== to && !hasSymbol(from) && !hasSymbol(to);
+    };
+    if (differs("googleProject"))
+      return claimsOf(head).resourceType.edits.project === "replaced" && base.fields.project !== head.fields.project;
+    if (!differs("region") || base.destination.account !== head.destination.account) return false;
+    // Since version 6, the AWS provider keeps each resource's region in its state.
+    return REGIONAL.test(head.type) && [base, head].every(({ version }) => !version || !isOlder(version, "6.0.0"));
   },
 
   order: applyOrder,

@@ -10,9 +10,11 @@ import { IAM } from "@aws-sdk/client-iam";
 import { Kinesis } from "@aws-sdk/client-kinesis";
 import { KMS } from "@aws-sdk/client-kms";
 import { Lambda } from "@aws-sdk/client-lambda";
+import { OpenSearch } from "@aws-sdk/client-opensearch";
 import { S3 } from "@aws-sdk/client-s3";
 import { SSOAdmin } from "@aws-sdk/client-sso-admin";
 import { targetObject } from "../../../src/services/aws/lakeformation/model.ts";
+import { accountBlockSlot } from "../../../src/services/aws/s3/model.ts";
 import { encoded, expression, roleArn, TRUST, tf } from "../../support/manifests.ts";
 import { MOTO_ACCOUNT as ACCOUNT } from "../support/tools.ts";
 
@@ -20,7 +22,7 @@ const REGIONAL = `${ACCOUNT}/us-east-1`;
 const arn = (service, resource) => `arn:aws:${service}:us-east-1:${ACCOUNT}:${resource}`;
 const scope = (kind, on, place = REGIONAL) => ({ kind, place, on, item: [] });
 
-/** What rows grant on and do not declare. To create a bucket, the provider would call S3 Control at a host of its own. */
+/** What rows grant on and do not declare. */
 export async function createFixtures() {
   const [iam, s3, lambda] = [new IAM(), new S3({ forcePathStyle: true }), new Lambda()];
   // Its own handler speaks only HTTP/2.
@@ -41,6 +43,8 @@ export async function createFixtures() {
       AttributeDefinitions: [{ AttributeName: "id", AttributeType: "S" }],
     });
   }
+  for (const DomainName of ["edited", "left", "joined", "own", "dropped"])
+    await new OpenSearch().createDomain({ DomainName, EngineVersion: "OpenSearch_2.11" });
   await new EKS().createCluster({ name: "main", roleArn: roleArn("first"), resourcesVpcConfig: {} });
   const { FileSystemId } = await new EFS().createFileSystem({ CreationToken: "edited" });
   const sso = new SSOAdmin();
@@ -136,17 +140,66 @@ function ownPolicy(type, name, then, expected) {
 
 const STAYS = { outcome: "yes", raises: ["error field-unmanaged"] };
 
-const singleton = (type, kind, on, action, resource) => ({
-  name: `${type}: an edit`,
-  outcome: "new",
-  make() {
-    const [base, head] = [0, 1].map((version) => tf(type, "only", { policy: policy(version, action, resource) }));
-    return { base, head, scope: scope(kind, on) };
-  },
+const REGIONS = { edited: "us-east-1", deleted: "eu-west-2" };
+
+/** For a type of which a region has one. */
+const singleton = (type, kind, on, action, resource) =>
+  editAndDeletion(type, {
+    declare: (name, version) => tf(type, name, { region: REGIONS[name], policy: policy(version, action, resource) }),
+    scopeOf: (name) => scope(kind, on, `${ACCOUNT}/${REGIONS[name]}`),
+  });
+
+/** The policy names its parent by text, so it is not replaced with it. */
+const recreated = (type, [base, head], held, scope) => ({
+  name: `${type}: a replacement loses the policy`,
+  outcome: "no",
+  raises: ["error parent-recreated"],
+  make: () => ({ base: base + held, head: head + held, scope }),
 });
 
-const repository = (more) =>
-  tf("aws_ecr_repository", "replaced", { name: "replaced" }, more) + policyOn("aws_ecr_repository", "replaced", 0);
+const bucket = (object_lock_enabled) => tf("aws_s3_bucket", "replaced", { bucket: "replaced", object_lock_enabled });
+
+/** moto's domains are made through its API, since the provider waits ten minutes for a new one. */
+const domainPolicy = (name, domain_name, version) =>
+  tf("aws_opensearch_domain_policy", name, { domain_name, access_policies: policy(version, "es:ESHttpGet", "*") });
+const importedDomain = (name, access_policies) =>
+  `import {\nto = aws_opensearch_domain.${name}\nid = "${name}"\n}\n${tf("aws_opensearch_domain", name, { domain_name: name, access_policies })}`;
+const domainRow = (name, domain, [base, head], expected) => ({
+  name,
+  make: () => ({ base, head, scope: scope("domain-policy", `domain/${domain}`) }),
+  isSlow: true,
+  ...expected,
+});
+
+/** The provider waits a minute after each write to a domain. */
+const DOMAIN_ROWS = [
+  domainRow(
+    "aws_opensearch_domain_policy: an edit",
+    "edited",
+    [0, 1].map((version) => domainPolicy("edited", "edited", version)),
+    { outcome: "new" },
+  ),
+  domainRow(
+    "aws_opensearch_domain_policy: another domain",
+    "left",
+    ["left", "joined"].map((name) => domainPolicy("moved", name, 0)),
+    { outcome: "yes", raises: ["error edit-leaks"] },
+  ),
+  domainRow(
+    "aws_opensearch_domain: its own policy is edited",
+    "own",
+    [0, 1].map((version) => importedDomain("own", policy(version, "es:ESHttpGet", "*"))),
+    { outcome: "new" },
+  ),
+  domainRow(
+    "aws_opensearch_domain: its own policy is dropped",
+    "dropped",
+    [policy(0, "es:ESHttpGet", "*"), undefined].map((text) => importedDomain("dropped", text)),
+    STAYS,
+  ),
+];
+
+const repository = (more) => tf("aws_ecr_repository", "replaced", { name: "replaced" }, more);
 
 const onBucket = (kind, prefix) => (name) => scope(kind, `s3/${prefix}-${name}`, ACCOUNT);
 
@@ -231,24 +284,64 @@ export const ROWS = [
     ownPolicy(type, "dropped", undefined, STAYS),
   ),
   ownPolicy("aws_secretsmanager_secret", "emptied", "{}", { outcome: "no" }),
-  {
-    name: "aws_ecr_repository: a replacement loses the policy",
-    outcome: "no",
-    raises: ["error parent-recreated"],
-    make: () => ({
-      base: repository(""),
-      head: repository('encryption_configuration { encryption_type = "KMS" }'),
-      scope: policyScope("aws_ecr_repository", "replaced"),
+  recreated(
+    "aws_ecr_repository",
+    ["", 'encryption_configuration { encryption_type = "KMS" }'].map(repository),
+    policyOn("aws_ecr_repository", "replaced", 0),
+    policyScope("aws_ecr_repository", "replaced"),
+  ),
+  recreated(
+    "aws_s3_bucket",
+    [undefined, true].map(bucket),
+    tf("aws_s3_bucket_policy", "replaced", {
+      bucket: expression("aws_s3_bucket.replaced.bucket"),
+      policy: policy(0, "s3:GetObject", "arn:aws:s3:::replaced/*"),
     }),
+    scope("s3-policy", "s3/replaced", ACCOUNT),
+  ),
+  {
+    name: "aws_secretsmanager_secret: another region",
+    outcome: "no",
+    moves: true,
+    make() {
+      const own = {
+        name: "moved",
+        policy: policy(0, "secretsmanager:GetSecretValue", "*"),
+        recovery_window_in_days: 0,
+      };
+      const [base, head] = [undefined, "eu-west-2"].map((region) =>
+        tf("aws_secretsmanager_secret", "moved", { ...own, region }),
+      );
+      return { base, head, scope: policyScope("aws_secretsmanager_secret", "moved") };
+    },
   },
-  singleton(
+  ...DOMAIN_ROWS,
+  ...editAndDeletion("aws_cloudwatch_log_resource_policy", {
+    declare: (name, version) =>
+      tf("aws_cloudwatch_log_resource_policy", name, {
+        policy_name: name,
+        policy_document: policy(version, "logs:PutLogEvents", "*"),
+      }),
+    scopeOf: (name) => scope("log-policy", `log-policy/${name}`),
+  }),
+  {
+    name: "aws_s3_account_public_access_block: an edit",
+    outcome: "new",
+    make() {
+      const [base, head] = [false, true].map((ignore_public_acls) =>
+        tf("aws_s3_account_public_access_block", "only", { block_public_acls: false, ignore_public_acls }),
+      );
+      return { base, head, scope: accountBlockSlot({ place: ACCOUNT }) };
+    },
+  },
+  ...singleton(
     "aws_glue_resource_policy",
     "catalog-policy",
     "catalog/default",
     "glue:GetTable",
     arn("glue", "table/sales/*"),
   ),
-  singleton(
+  ...singleton(
     "aws_ecr_registry_policy",
     "registry-policy",
     "registry/private",

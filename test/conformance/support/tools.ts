@@ -61,12 +61,16 @@ export async function startMoto({ managedPolicies = false } = {}) {
   return { url, env, reset, stop: () => child.kill() };
 }
 
-/** A provider block for moto. An unimplemented call is a 500, which is otherwise retried for minutes. */
+/**
+ * A provider block for moto. `max_retries` counts attempts. By default an unimplemented call, which is a 500, is retried
+ * for minutes. One attempt is too few: on a busy machine Go's client can close a connection while it still reads the
+ * answer ("use of closed network connection"), and the SDK's remedy for that is to retry.
+ */
 export const MOTO_PROVIDER = `provider "aws" {
   region                  = "us-east-1"
   skip_metadata_api_check = true
   s3_use_path_style       = true
-  max_retries             = 1
+  max_retries             = 3
 }
 `;
 

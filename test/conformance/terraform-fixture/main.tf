@@ -15,7 +15,7 @@ provider "aws" {
   alias                   = "tagged"
   region                  = "eu-west-2"
   skip_metadata_api_check = true
-  max_retries             = 1
+  max_retries             = 3
   default_tags {
     tags = { environment = var.environment, tier = 0 }
   }

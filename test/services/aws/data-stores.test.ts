@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { encoded, expression, object, roleArn, tf } from "../../support/manifests.ts";
+import { encoded, expression, object, pinned, roleArn, tf } from "../../support/manifests.ts";
 import { ACCOUNT } from "../../support/plan.ts";
 import { AS_WRITTEN, planOf, verdicts } from "../../support/verdicts.ts";
 
@@ -44,6 +44,14 @@ describe("a replaced parent", () => {
     tf("aws_dynamodb_table", "t", { name: "orders", hash_key: "id", ...more }) +
     tf("aws_dynamodb_resource_policy", "t", { resource_arn, policy: policy(APP, "dynamodb:GetItem", orders) });
   const byReference = (more) => table(more, expression("aws_dynamodb_table.t.arn"));
+  const bare = (hash_key) => tf("aws_dynamodb_table", "t", { name: "orders", hash_key });
+  const UNKNOWN = 'variable "key" {}\n';
+  const bucket = (object_lock_enabled) =>
+    tf("aws_s3_bucket", "b", { bucket: "ledger", object_lock_enabled }) +
+    tf("aws_s3_bucket_policy", "b", { bucket: "ledger", policy: policy(APP, "s3:GetObject", "arn:aws:s3:::ledger/*") });
+  const queue = (region) => tf("aws_sqs_queue", "q", { name: "jobs", region, policy: policy(APP, "sqs:SendMessage") });
+  const queueOnVersion5 = (region) =>
+    `${pinned("aws", "5.100.0")}provider "aws" {\nregion = "${region}"\n}\n${queue(undefined)}`;
   const clicks = arn("kinesis", "stream/clicks");
   const stream = (name, shard_count = 1) =>
     tf("aws_kinesis_stream", "s", { name, shard_count }) +
@@ -54,6 +62,20 @@ describe("a replaced parent", () => {
     ["a vault whose key is dropped stays", vault(arn("kms", "key/1")), vault(undefined)],
     ["a table with a new key", table({}), table({ range_key: "at" }), "error parent-recreated"],
     ["unless the policy follows its ARN", byReference({}), byReference({ range_key: "at" })],
+    ["a table whose key may be the same", table({}), UNKNOWN + table({ hash_key: expression("var.key") }), "unchecked"],
+    ["unless it has no policy", bare("id"), UNKNOWN + bare(expression("var.key"))],
+    ["a table that is restored", table({}), table({ restore_source_name: "old" }), "error parent-recreated"],
+    ["a table that forgets its source", table({ restore_source_name: "old" }), table({})],
+    ["a bucket that gets Object Lock", bucket(undefined), bucket(true), "error parent-recreated"],
+    ["a bucket that spells out having none", bucket(undefined), bucket(false)],
+    ["a queue in another region", queue(undefined), queue("us-east-1")],
+    [
+      "which an older provider leaves behind",
+      ...["eu-west-1", "us-east-1"].map(queueOnVersion5),
+      "error edit-leaks",
+      [],
+      AS_WRITTEN,
+    ],
     ["a table that is edited in place", table({}), table({ read_capacity: 5 })],
     ["a renamed stream", stream("clicks"), stream("views"), "error still-declared"],
     ["a stream with more shards", stream("clicks"), stream("clicks", 2)],

@@ -1,9 +1,11 @@
 /** The access policies of AWS Backup vaults. */
+
 import type { Backup } from "@aws-sdk/client-backup";
 import { splitObject } from "../../../core/entry.ts";
 import { formatArn } from "../../../policy/arn.ts";
 import { allPages } from "../../connection/requests.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
+import { keptWhenOmitted } from "../../dialects/fixed-settings.ts";
 import { regionalArn } from "../../dialects/terraform-schema.ts";
 import { onlyParent, upjetGroup } from "../../dialects/upjet.ts";
 import { hasCode, unless } from "../../failure.ts";
@@ -77,8 +79,7 @@ export const backup = resourcePolicy<Backup, "getBackupVaultAccessPolicy" | "lis
       namedBy: ["name"],
       name: (fields) => fields.required("name"),
       contents: "its recovery points",
-      fixed: { kms_key_arn: (fields) => fields.text("kms_key_arn") ?? "" },
-      computed: ["kms_key_arn"],
+      fixed: { kms_key_arn: keptWhenOmitted() },
     });
     return {
       terraform: {

@@ -1,8 +1,18 @@
 /** The resource policies of DynamoDB tables. A stream has its own, and is named `TABLE/stream/LABEL`. */
+
 import type { DynamoDB } from "@aws-sdk/client-dynamodb";
+import type { Fields } from "../../../core/fields.ts";
 import type { ReferenceTarget } from "../../../core/resource-type.ts";
 import { formatArn } from "../../../policy/arn.ts";
 import { allPages } from "../../connection/requests.ts";
+import {
+  comesOrGoes,
+  defaultsTo,
+  differs,
+  inBlock,
+  keptWhenOmitted,
+  type SettingTest,
+} from "../../dialects/fixed-settings.ts";
 import { regionalArn } from "../../dialects/terraform-schema.ts";
 import { onlyParent, upjetGroup } from "../../dialects/upjet.ts";
 import { unless } from "../../failure.ts";
@@ -23,6 +33,16 @@ const TABLE_ARN: ReferenceTarget = {
   value: (table) =>
     formatArn({ ...table.destination(), service: "dynamodb", resource: `table/${table.externalName()}` }),
 };
+
+/** The provider compares them as a set, and by name alone. */
+function localIndexes(fields: Fields, field: string): string[] {
+  return fields
+    .blocks(field)
+    .map((index) => index.required("name"))
+    .sort();
+}
+
+const decreases: SettingTest = (before, after, field) => Number(after.text(field)) < Number(before.text(field));
 
 export const dynamoDb = resourcePolicy<DynamoDB, "getResourcePolicy" | "listTables">({
   id: "dynamodb",
@@ -77,16 +97,24 @@ export const dynamoDb = resourcePolicy<DynamoDB, "getResourcePolicy" | "listTabl
       name: (fields) => fields.required("name"),
       contents: "its items",
       fixed: {
-        hash_key: (fields) => fields.text("hash_key") ?? "",
-        range_key: (fields) => fields.text("range_key") ?? "",
+        hash_key: keptWhenOmitted(),
+        range_key: defaultsTo(""),
+        local_secondary_index: differs(localIndexes),
+        restore_source_name: keptWhenOmitted(),
+        restore_source_table_arn: keptWhenOmitted(),
+        restore_backup_arn: keptWhenOmitted(),
+        restore_date_time: defaultsTo(""),
+        restore_to_latest_time: defaultsTo("false"),
+        import_table: inBlock({ s3_bucket_source: comesOrGoes }),
+        warm_throughput: inBlock({ read_units_per_second: decreases, write_units_per_second: decreases }),
       },
-      computed: ["hash_key"],
     });
     return {
       terraform: {
         aws_dynamodb_resource_policy: { basis: "observed", ...policy, attributes: { id: "{resource_arn}" } },
         aws_dynamodb_table: {
           ...table,
+          blocks: ["local_secondary_index", "import_table", "s3_bucket_source", "warm_throughput"],
           attributes: { id: "{name}", arn: regionalArn("dynamodb", "table/{name}") },
           hasDataSource: true,
         },

@@ -1,9 +1,11 @@
 /** The policies of ECR repositories, and the one of a region's registry. */
+
 import type { ECR } from "@aws-sdk/client-ecr";
 import { splitObject } from "../../../core/entry.ts";
 import { formatArn } from "../../../policy/arn.ts";
 import { allPages } from "../../connection/requests.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
+import { defaultsTo, inBlock, keptWhenOmitted } from "../../dialects/fixed-settings.ts";
 import { regionalArn } from "../../dialects/terraform-schema.ts";
 import { onlyParent, upjetGroup } from "../../dialects/upjet.ts";
 import { unless } from "../../failure.ts";
@@ -71,9 +73,7 @@ export const ecr = resourcePolicy<ECR, "describeRepositories" | "getRepositoryPo
       name: (fields) => fields.required("name"),
       contents: "its images",
       fixed: {
-        // The key is left out: where it is not written, it is the one that AWS chose, which may be the same.
-        encryption_configuration: (fields) =>
-          fields.blocks("encryption_configuration")[0]?.text("encryption_type") ?? "AES256",
+        encryption_configuration: inBlock({ encryption_type: defaultsTo("AES256"), kms_key: keptWhenOmitted() }),
       },
     });
     return {

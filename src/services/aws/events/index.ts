@@ -1,9 +1,11 @@
 /** The policies of EventBridge buses. A bus policy owns all the statements, and a permission adds one. */
+
 import type { EventBridge } from "@aws-sdk/client-eventbridge";
 import type { Fields } from "../../../core/fields.ts";
 import { formatArn } from "../../../policy/arn.ts";
 import { allPages } from "../../connection/requests.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
+import { defaultsTo } from "../../dialects/fixed-settings.ts";
 import { regionalArn } from "../../dialects/terraform-schema.ts";
 import { onlyParent, upjetGroup } from "../../dialects/upjet.ts";
 import { unless } from "../../failure.ts";
@@ -72,7 +74,12 @@ export const events = resourcePolicy<EventBridge, "describeEventBus" | "listEven
     const onBus = { namedBy: ["event_bus_name"], name: busName };
     const policy = policyResource({ ...onBus, field: "policy" });
     const statement = statementResource({ ...onBus, id: "statement_id", field: "principal", statement: permission });
-    const bus = parentResource({ namedBy: ["name"], name: (fields) => fields.required("name"), contents: "its rules" });
+    const bus = parentResource({
+      namedBy: ["name"],
+      name: (fields) => fields.required("name"),
+      contents: "its rules",
+      fixed: { event_source_name: defaultsTo("") },
+    });
     const references = { eventBusName: externalNameOf("Bus") };
     return {
       terraform: {

@@ -1,6 +1,7 @@
 import { shortName } from "../../../policy/arn.ts";
 import { contribGroup } from "../../dialects/contrib.ts";
 import { externalNameOf, iamArnOf } from "../../dialects/crossplane.ts";
+import { defaultsTo, keptWhenOmitted, withFixedSettings } from "../../dialects/fixed-settings.ts";
 import { placeOf, replacedBy } from "../../dialects/terraform.ts";
 import { regionalArn, type TerraformType } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
@@ -9,38 +10,40 @@ import { resourcePolicyClaim } from "../policy-rewrites.ts";
 import { KMS_GRANT } from "./grants.ts";
 import { aliasEntry, defaultKeyPolicy, keyEntry, keyObject, keyPolicy } from "./model.ts";
 
-/** The settings that a key is created with, and their defaults. */
 const FIXED_SETTINGS = {
-  key_usage: "ENCRYPT_DECRYPT",
-  customer_master_key_spec: "SYMMETRIC_DEFAULT",
-  multi_region: "false",
+  key_usage: defaultsTo("ENCRYPT_DECRYPT"),
+  customer_master_key_spec: defaultsTo("SYMMETRIC_DEFAULT"),
+  multi_region: keptWhenOmitted("false"),
+  custom_key_store_id: defaultsTo(""),
+  xks_key_id: defaultsTo(""),
 };
 
 const terraform = {
-  aws_kms_key: {
-    attributes: { key_id: "{id}", arn: regionalArn("kms", "key/{id}") },
-    generatedField: "id",
-    nameFromImportId: (id) => (id.startsWith("arn:") ? shortName(id) : id),
-    accessFields: ["policy", "bypass_policy_lockout_safety_check", ...Object.keys(FIXED_SETTINGS)],
-    plannedFields: ["policy", "bypass_policy_lockout_safety_check"],
-    fieldTypes: { bypass_policy_lockout_safety_check: "bool" },
-    edits: replacedBy(...Object.keys(FIXED_SETTINGS)),
-    // The key is an entry, so what is on it goes with that.
-    parent: (fields) => ({
-      scopes: [],
-      contents: "the means to decrypt what it encrypted",
-      settings: Object.entries(FIXED_SETTINGS).map(([field, usual]) => fields.text(field) ?? usual),
-    }),
-    claims(fields) {
-      const [place, on] = [placeOf(fields), keyObject(fields.required("id"))];
-      const key = { field: "id", wants: [keyEntry(place, on)] };
-      if (!fields.raw("policy")) return [key];
-      return [
-        key,
-        { ...resourcePolicyClaim("policy", keyPolicy(place, on, fields.document("policy"))), staysWhenOmitted: true },
-      ];
+  aws_kms_key: withFixedSettings(
+    {
+      attributes: { key_id: "{id}", arn: regionalArn("kms", "key/{id}") },
+      generatedField: "id",
+      nameFromImportId: (id) => (id.startsWith("arn:") ? shortName(id) : id),
+      accessFields: ["policy", "bypass_policy_lockout_safety_check"],
+      fieldTypes: { bypass_policy_lockout_safety_check: "bool" },
+      edits: {},
+      // The key is an entry, so what is on it goes with that.
+      parent: () => ({
+        scopes: [],
+        contents: "the means to decrypt what it encrypted",
+      }),
+      claims(fields) {
+        const [place, on] = [placeOf(fields), keyObject(fields.required("id"))];
+        const key = { field: "id", wants: [keyEntry(place, on)] };
+        if (!fields.raw("policy")) return [key];
+        return [
+          key,
+          { ...resourcePolicyClaim("policy", keyPolicy(place, on, fields.document("policy"))), staysWhenOmitted: true },
+        ];
+      },
     },
-  },
+    FIXED_SETTINGS,
+  ),
 
   aws_kms_key_policy: {
     fieldTypes: { bypass_policy_lockout_safety_check: "bool" },

@@ -1,7 +1,9 @@
 /** Lambda permissions. Each is one statement of a function's policy. */
+
 import type { Lambda } from "@aws-sdk/client-lambda";
 import type { Fields } from "../../../core/fields.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
+import { comesOrGoes, defaultsTo } from "../../dialects/fixed-settings.ts";
 import { replacedBy } from "../../dialects/terraform.ts";
 import { regionalArn } from "../../dialects/terraform-schema.ts";
 import { onlyParent, upjetGroup } from "../../dialects/upjet.ts";
@@ -73,7 +75,7 @@ export const lambda = resourcePolicy<Lambda, "getPolicy" | "listFunctions">({
       namedBy: ["function_name"],
       name: (fields) => fields.required("function_name"),
       contents: "its versions and aliases",
-      fixed: { package_type: (fields) => fields.text("package_type") ?? "Zip" },
+      fixed: { package_type: defaultsTo("Zip"), tenancy_config: comesOrGoes, durable_config: comesOrGoes },
       alsoHolds: ["function-url"],
     });
     return {
@@ -87,6 +89,7 @@ export const lambda = resourcePolicy<Lambda, "getPolicy" | "listFunctions">({
         },
         aws_lambda_function: {
           ...lambdaFunction,
+          blocks: ["tenancy_config", "durable_config"],
           attributes: { id: "{function_name}", arn: regionalArn("lambda", "function:{function_name}") },
         },
       },

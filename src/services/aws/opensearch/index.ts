@@ -4,6 +4,7 @@
  * AWS advises an open policy for a domain in a VPC, where security groups decide who can connect. So whether a domain is in
  * one is a second entry, and the policy of such a domain is not reported as exposure.
  */
+
 import type { OpenSearch } from "@aws-sdk/client-opensearch";
 import type { Entry, Slot } from "../../../core/entry.ts";
 import { splitObject } from "../../../core/entry.ts";
@@ -12,6 +13,14 @@ import { documentValue } from "../../../core/json.ts";
 import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 import type { ReferenceTarget } from "../../../core/resource-type.ts";
 import { gather, shared } from "../../connection/requests.ts";
+import {
+  differs,
+  inBlock,
+  keptWhenOmitted,
+  type SettingTest,
+  turnsOff,
+  withFixedSettings,
+} from "../../dialects/fixed-settings.ts";
 import { regionalArn, type TerraformType } from "../../dialects/terraform-schema.ts";
 import { onlyParent, upjetGroup } from "../../dialects/upjet.ts";
 import { unless } from "../../failure.ts";
@@ -70,6 +79,15 @@ const DOMAIN: ReferenceTarget = {
 /** An unknown block may stand for none. */
 const hasVpc = (fields: Fields) => fields.blocks("vpc_options").some(({ isUnknown }) => !isUnknown);
 
+const FIXED_SETTINGS = {
+  vpc_options: differs(hasVpc),
+  encrypt_at_rest: inBlock({ enabled: turnsOff, kms_key_id: keptWhenOmitted() }),
+  node_to_node_encryption: inBlock({ enabled: turnsOff }),
+};
+
+const leavesDualStack: SettingTest = (before, after, field) =>
+  before.text(field) === "dualstack" && keptWhenOmitted()(before, after, field);
+
 function types({ policyResource, parentResource, scopeOf }: TypeBuilders): ServiceTypes {
   const named = {
     field: "access_policies",
@@ -79,22 +97,22 @@ function types({ policyResource, parentResource, scopeOf }: TypeBuilders): Servi
   } as const;
   const policy = policyResource(named);
   // Under the newer name `domain_name` forces no replacement, so the old domain keeps its policy.
-  const leakingPolicy: TerraformType = { ...policy, edits: { domain_name: "leaked" } };
-  const parent = parentResource({ ...named, contents: "its indexes", fixed: { vpc_options: hasVpc } });
+  const leakingPolicy: TerraformType = { ...policy, basis: "observed", edits: { domain_name: "leaked" } };
+  const parent = parentResource({ ...named, contents: "its indexes", fixed: FIXED_SETTINGS });
   const vpcClaims = (fields: Fields) =>
     hasVpc(fields) ? [{ field: "vpc_options", wants: [inVpc(scopeOf(fields, named))] }] : [];
   const withoutPolicy = { ...parent, claims: vpcClaims };
   const domain: TerraformType = {
     ...parent,
     claims: (fields) => [...parent.claims(fields), ...vpcClaims(fields)],
-    blocks: ["vpc_options"],
+    blocks: Object.keys(FIXED_SETTINGS),
     attributes: { id: "{arn}", arn: regionalArn("es", "domain/{domain_name}") },
     hasDataSource: true,
   };
   const references = { domainName: DOMAIN };
   return {
     terraform: {
-      aws_opensearch_domain: domain,
+      aws_opensearch_domain: withFixedSettings({ ...domain, basis: "observed" }, { ip_address_type: leavesDualStack }),
       aws_opensearch_domain_policy: leakingPolicy,
       aws_elasticsearch_domain: domain,
       aws_elasticsearch_domain_policy: policy,

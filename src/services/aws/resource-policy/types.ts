@@ -1,4 +1,5 @@
 /** The shapes that Terraform types take around a resource policy. Their upjet kinds are derived from them. */
+
 import type { Claim } from "../../../core/claim.ts";
 import type { Scope } from "../../../core/entry.ts";
 import type { Fields } from "../../../core/fields.ts";
@@ -6,6 +7,7 @@ import type { JsonObject } from "../../../core/json.ts";
 import type { Kind } from "../../../core/kind.ts";
 import { isAwsAccount, regionalPlace } from "../../../core/places.ts";
 import { parseArn } from "../../../policy/arn.ts";
+import { type FixedSettings, withFixedSettings } from "../../dialects/fixed-settings.ts";
 import { entryIn, exclusive, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { resourcePolicyClaim } from "../policy-rewrites.ts";
@@ -38,10 +40,8 @@ interface PolicyField extends Named {
 interface ParentFields extends Named, Partial<Pick<PolicyField, "field" | "isStoredAsWritten">> {
   /** What is destroyed with it, besides access: "its messages". */
   readonly contents: string;
-  /** The other fields whose edit replaces it, each with a reader that applies the provider's default. */
-  readonly fixed?: Readonly<Record<string, (fields: Fields) => JsonObject[string]>>;
-  /** Those of `fixed` that keep their value when they are dropped. */
-  readonly computed?: readonly string[];
+  /** The other fields whose edit replaces it. */
+  readonly fixed?: FixedSettings;
   /** The kinds of other services that are on it too. */
   readonly alsoHolds?: readonly Kind[];
   /** The value of `field` that deletes the policy. */
@@ -89,13 +89,13 @@ export function typeBuilders({ kind, objectType, place, byStatement }: PolicyLoc
   }
 
   function parentResource(parent: ParentFields): TerraformType {
-    const { field, namedBy, contents, fixed = {}, computed = [], alsoHolds = [], emptyValue } = parent;
-    const [own, immutable] = [field ? [field] : [], [...namedBy, ...Object.keys(fixed)]];
-    return {
-      accessFields: [...immutable, ...own],
+    const { field, namedBy, contents, fixed = {}, alsoHolds = [], emptyValue } = parent;
+    const own = field ? [field] : [];
+    const type: TerraformType = {
+      accessFields: [...namedBy, ...own],
       // No entry stands for the resource itself, so no operation shows that it is missing.
       plannedFields: own,
-      edits: replacedBy(...immutable),
+      edits: replacedBy(...namedBy),
       claims(fields) {
         if (!field || !fields.raw(field)) return [];
         const isEmptied = fields.raw(field) === emptyValue;
@@ -105,10 +105,10 @@ export function typeBuilders({ kind, objectType, place, byStatement }: PolicyLoc
       parent(fields) {
         const scope = scopeOf(fields, parent);
         const scopes = [kind, ...alsoHolds].map((each) => ({ ...scope, kind: each }));
-        const settings = Object.values(fixed).map((read) => read(fields));
-        return { scopes, contents, settings, computed: computed.map((name) => fields.spell(name)) };
+        return { scopes, contents };
       },
     };
+    return withFixedSettings(type, fixed);
   }
 
   return {

@@ -4,6 +4,7 @@ import type { JsonObject } from "../../../core/json.ts";
 import { isAwsAccount } from "../../../core/places.ts";
 import { isSymbol } from "../../../core/symbol.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
+import { type SettingTest, withFixedSettings } from "../../dialects/fixed-settings.ts";
 import { replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { onlyParent, upjetGroup } from "../../dialects/upjet.ts";
@@ -31,23 +32,40 @@ function isPrivateAcl({ acl, ...others }: JsonObject): boolean {
 const settingIn = (fields: Fields) => (name: string) =>
   isSymbol(fields.raw(name)) ? fields.required(name) : fields.flag(name);
 
+/** Object Lock has a flag, and an older block that means the same. Neither is turned off by being left out. */
+const locksObjects: SettingTest = (before, after, field) => {
+  const lockOf = (fields: Fields) =>
+    fields.text("object_lock_enabled") ??
+    fields.block("object_lock_configuration").text("object_lock_enabled")?.replace("Enabled", "true");
+  return after.has(field) && lockOf(after) !== undefined && lockOf(after) !== (lockOf(before) ?? "false");
+};
+
 const terraform = {
-  aws_s3_bucket: {
-    attributes: { ...ON_BUCKET, arn: "arn:{partition}:s3:::{bucket}", bucket_domain_name: "{bucket}.s3.{dns_suffix}" },
-    hasDataSource: true,
-    generatedField: "bucket",
-    accessFields: ["bucket", "bucket_prefix", "policy"],
-    // No entry stands for the bucket itself, so no operation shows that it is missing.
-    plannedFields: ["policy"],
-    unsupportedFields: ["acl", "grant"],
-    grantsNothing: isPrivateAcl,
-    edits: replacedBy("bucket"),
-    claims: (fields) => (fields.raw("policy") ? [{ ...bucketPolicyClaim(fields), staysWhenOmitted: true }] : []),
-    parent(fields) {
-      const bucket = { place: fields.destination.account, on: `s3/${fields.required("bucket")}`, item: [] };
-      return { scopes: BUCKET_KINDS.map((kind) => ({ ...bucket, kind })), contents: "its objects" };
+  aws_s3_bucket: withFixedSettings(
+    {
+      basis: "observed",
+      attributes: {
+        ...ON_BUCKET,
+        arn: "arn:{partition}:s3:::{bucket}",
+        bucket_domain_name: "{bucket}.s3.{dns_suffix}",
+      },
+      hasDataSource: true,
+      generatedField: "bucket",
+      accessFields: ["bucket", "bucket_prefix", "policy"],
+      // No entry stands for the bucket itself, so no operation shows that it is missing.
+      plannedFields: ["policy"],
+      unsupportedFields: ["acl", "grant"],
+      blocks: ["object_lock_configuration"],
+      grantsNothing: isPrivateAcl,
+      edits: replacedBy("bucket"),
+      claims: (fields) => (fields.raw("policy") ? [{ ...bucketPolicyClaim(fields), staysWhenOmitted: true }] : []),
+      parent(fields) {
+        const bucket = { place: fields.destination.account, on: `s3/${fields.required("bucket")}`, item: [] };
+        return { scopes: BUCKET_KINDS.map((kind) => ({ ...bucket, kind })), contents: "its objects" };
+      },
     },
-  },
+    { object_lock_enabled: locksObjects, object_lock_configuration: locksObjects },
+  ),
 
   aws_s3_bucket_policy: {
     attributes: ON_BUCKET,
@@ -65,6 +83,7 @@ const terraform = {
   },
 
   aws_s3_account_public_access_block: {
+    basis: "observed",
     edits: replacedBy("account_id"),
     claims(fields) {
       const { account } = fields.destination;

@@ -1,4 +1,5 @@
 /** SNS topic policies. A topic always has one, and the default, which admits only its own account, counts as none. */
+
 import type { SNS } from "@aws-sdk/client-sns";
 import { splitObject } from "../../../core/entry.ts";
 import { splitPlace } from "../../../core/places.ts";
@@ -6,6 +7,7 @@ import type { ReferenceTarget } from "../../../core/resource-type.ts";
 import { formatArn, parseArn } from "../../../policy/arn.ts";
 import { parsePolicy } from "../../../policy/document.ts";
 import { allPages } from "../../connection/requests.ts";
+import { defaultsTo } from "../../dialects/fixed-settings.ts";
 import { regionalArn } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import { unless } from "../../failure.ts";
@@ -83,6 +85,7 @@ export const sns = resourcePolicy<SNS, "getTopicAttributes" | "listTopics">({
       namedBy: ["name"],
       name: (fields) => fields.required("name"),
       contents: "its subscriptions",
+      fixed: { fifo_topic: defaultsTo("false") },
     });
     return {
       terraform: {

@@ -1,8 +1,10 @@
 /** SQS queue policies. */
+
 import type { SQS } from "@aws-sdk/client-sqs";
 import { splitObject } from "../../../core/entry.ts";
 import type { ReferenceTarget } from "../../../core/resource-type.ts";
 import { allPages } from "../../connection/requests.ts";
+import { defaultsTo } from "../../dialects/fixed-settings.ts";
 import { regionalArn } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import { unless } from "../../failure.ts";
@@ -76,7 +78,12 @@ export const sqs = resourcePolicy<SQS, "getQueueAttributes" | "getQueueUrl" | "l
       namedBy: ["queue_url"],
       name: (fields) => queueName(fields.required("queue_url")),
     });
-    const parent = { field: "policy", namedBy: ["name"], contents: "its messages" };
+    const parent = {
+      field: "policy",
+      namedBy: ["name"],
+      contents: "its messages",
+      fixed: { fifo_queue: defaultsTo("false") },
+    };
     const queue = parentResource({ ...parent, name: (fields) => fields.required("name") });
     // With no `name`, upjet knows a queue only by its external name, which is its URL.
     const upjetQueue = parentResource({

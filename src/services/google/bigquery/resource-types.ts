@@ -3,8 +3,9 @@ import type { Entry } from "../../../core/entry.ts";
 import type { Fields } from "../../../core/fields.ts";
 import { asList } from "../../../core/json.ts";
 import type { ReferenceTarget } from "../../../core/resource-type.ts";
-import { symbol } from "../../../core/symbol.ts";
+import { lowerCase, symbol } from "../../../core/symbol.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
+import { defaultsTo, differs, inBlock, withFixedSettings } from "../../dialects/fixed-settings.ts";
 import { exclusive, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
@@ -54,20 +55,27 @@ function datasetClaims(fields: Fields): Claim[] {
   return [{ ...exclusive("access", accessScope(on), wants), staysWhenOmitted: true }];
 }
 
+const FIXED_SETTINGS = {
+  location: differs((fields, field) => lowerCase(fields.text(field) ?? "US")),
+  external_dataset_reference: inBlock({ external_source: defaultsTo(""), connection: defaultsTo("") }),
+};
+
 export const DATASET_TERRAFORM_TYPES = {
-  google_bigquery_dataset: {
-    accessFields: ["dataset_id", "project", "location", "access"],
-    blocks: ["access", ...BLOCKS],
-    edits: replacedBy("dataset_id", "project", "location"),
-    grantsFirst: true,
-    claims: datasetClaims,
-    parent: (fields) => ({
-      scopes: [accessScope(datasetOf(fields))],
-      defaults: fields.blocks("access").length === 0 ? defaultAccess(datasetOf(fields)) : [],
-      contents: "its tables",
-      settings: (fields.text("location") ?? "US").toLowerCase(),
-    }),
-  },
+  google_bigquery_dataset: withFixedSettings(
+    {
+      accessFields: ["dataset_id", "project", "location", "access"],
+      blocks: ["access", "external_dataset_reference", ...BLOCKS],
+      edits: replacedBy("dataset_id", "project"),
+      grantsFirst: true,
+      claims: datasetClaims,
+      parent: (fields) => ({
+        scopes: [accessScope(datasetOf(fields))],
+        defaults: fields.blocks("access").length === 0 ? defaultAccess(datasetOf(fields)) : [],
+        contents: "its tables",
+      }),
+    },
+    FIXED_SETTINGS,
+  ),
   google_bigquery_dataset_access: {
     blocks: BLOCKS,
     edits: replacedBy("dataset_id", "project", "role", ...MEMBER_FIELDS, ...BLOCKS),

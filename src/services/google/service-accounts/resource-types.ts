@@ -2,6 +2,7 @@ import type { Fields } from "../../../core/fields.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { configConnectorKind } from "../../dialects/config-connector.ts";
+import { defaultsTo, differs, withFixedSettings } from "../../dialects/fixed-settings.ts";
 import { replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
@@ -41,15 +42,23 @@ const terraform = {
     },
   },
 
-  google_service_account_key: {
-    generatedField: "id",
-    // Who holds the private half of an uploaded key cannot be told.
-    unsupportedFields: ["public_key_data"],
-    edits: replacedBy("service_account_id", "keepers"),
-    claims: (fields) => [
-      { field: "service_account_id", wants: [keyEntry(accountOfKey(fields), fields.required("id"))] },
-    ],
-  },
+  google_service_account_key: withFixedSettings(
+    {
+      generatedField: "id",
+      // Who holds the private half of an uploaded key cannot be told.
+      unsupportedFields: ["public_key_data"],
+      edits: replacedBy("service_account_id"),
+      claims: (fields) => [
+        { field: "service_account_id", wants: [keyEntry(accountOfKey(fields), fields.required("id"))] },
+      ],
+    },
+    {
+      keepers: differs((fields, field) => fields.raw(field) ?? {}),
+      key_algorithm: defaultsTo("KEY_ALG_RSA_2048"),
+      private_key_type: defaultsTo("TYPE_GOOGLE_CREDENTIALS_FILE"),
+      public_key_type: defaultsTo("TYPE_X509_PEM_FILE"),
+    },
+  ),
 } satisfies Record<string, TerraformType>;
 
 export const SERVICE_ACCOUNT_TYPES: ServiceTypes = {

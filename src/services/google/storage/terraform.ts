@@ -1,8 +1,9 @@
 import type { Claim } from "../../../core/claim.ts";
 import type { Fields } from "../../../core/fields.ts";
 import { GOOGLE } from "../../../core/places.ts";
-import { hasSymbol, isSymbol } from "../../../core/symbol.ts";
+import { hasSymbol, isSymbol, lowerCase } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
+import { defaultsTo, differs, inBlock, withFixedSettings } from "../../dialects/fixed-settings.ts";
 import { entryIn, exclusive, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { googleIamType } from "../iam/terraform.ts";
@@ -131,29 +132,41 @@ function accessControlType(claim: (on: string, grant: Grant) => Omit<Claim, "fie
   };
 }
 
+const FIXED_SETTINGS = {
+  enable_object_retention: defaultsTo("false"),
+  hierarchical_namespace: inBlock({ enabled: defaultsTo("false") }),
+  custom_placement_config: inBlock({
+    data_locations: differs((fields, field) => fields.texts(field)?.map(lowerCase).sort()),
+  }),
+};
+
 export const STORAGE_TERRAFORM_TYPES = {
-  google_storage_bucket: {
-    basis: "observed",
-    attributes: { id: "{name}", url: "gs://{name}", self_link: "https://www.googleapis.com/storage/v1/b/{name}" },
-    hasDataSource: true,
-    accessFields: ["name", "project", "location", "uniform_bucket_level_access", "public_access_prevention"],
-    fieldTypes: { uniform_bucket_level_access: "bool" },
-    edits: replacedBy("name", "project", "location"),
-    claims(fields) {
-      const on = bucketObject(fields.required("name"));
-      const setting = (field: string, name: BucketSetting, whenOn: string): Claim[] => {
-        const text = fields.text(field);
-        if (text === undefined) return [];
-        const wants = text === whenOn || hasSymbol(text) ? [bucketSetting(on, name, text === whenOn || text)] : [];
-        return [{ ...exclusive(field, bucketSetting(on, name), wants), staysWhenOmitted: true }];
-      };
-      return [
-        { field: "name", wants: [bucketEntry(on)] },
-        ...setting("uniform_bucket_level_access", "uniformAccess", "true"),
-        ...setting("public_access_prevention", "publicAccessPrevention", "enforced"),
-      ];
+  google_storage_bucket: withFixedSettings(
+    {
+      basis: "observed",
+      attributes: { id: "{name}", url: "gs://{name}", self_link: "https://www.googleapis.com/storage/v1/b/{name}" },
+      hasDataSource: true,
+      accessFields: ["name", "project", "location", "uniform_bucket_level_access", "public_access_prevention"],
+      blocks: ["hierarchical_namespace", "custom_placement_config"],
+      fieldTypes: { uniform_bucket_level_access: "bool" },
+      edits: replacedBy("name", "project", "location"),
+      claims(fields) {
+        const on = bucketObject(fields.required("name"));
+        const setting = (field: string, name: BucketSetting, whenOn: string): Claim[] => {
+          const text = fields.text(field);
+          if (text === undefined) return [];
+          const wants = text === whenOn || hasSymbol(text) ? [bucketSetting(on, name, text === whenOn || text)] : [];
+          return [{ ...exclusive(field, bucketSetting(on, name), wants), staysWhenOmitted: true }];
+        };
+        return [
+          { field: "name", wants: [bucketEntry(on)] },
+          ...setting("uniform_bucket_level_access", "uniformAccess", "true"),
+          ...setting("public_access_prevention", "publicAccessPrevention", "enforced"),
+        ];
+      },
     },
-  },
+    FIXED_SETTINGS,
+  ),
 
   google_storage_bucket_acl: {
     basis: "observed",

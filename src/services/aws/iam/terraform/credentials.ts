@@ -1,4 +1,5 @@
 /** What lets someone act as a role or a user: instance profiles, access keys and console passwords. */
+import { defaultsTo, withFixedSettings } from "../../../dialects/fixed-settings.ts";
 import { entryIn, exclusive, replacedBy, scopeOn } from "../../../dialects/terraform.ts";
 import type { TerraformType } from "../../../dialects/terraform-schema.ts";
 import { iamEntry, keySuffix, profileRoles } from "../model.ts";
@@ -23,17 +24,20 @@ export const IAM_CREDENTIAL_TYPES = {
     },
   },
 
-  aws_iam_access_key: {
-    basis: "observed",
-    generatedField: "id",
-    nameFromImportId: keySuffix,
-    edits: replacedBy("user"),
-    claims(fields) {
-      const scope = scopeOn(fields, `user/${checkedName(fields, "user", 64)}`, "access-key");
-      const key = entryIn(scope, [keySuffix(fields.required("id"))], fields.text("status") ?? "Active");
-      return [{ field: "user", wants: [key] }];
+  aws_iam_access_key: withFixedSettings(
+    {
+      basis: "observed",
+      generatedField: "id",
+      nameFromImportId: keySuffix,
+      edits: replacedBy("user"),
+      claims(fields) {
+        const scope = scopeOn(fields, `user/${checkedName(fields, "user", 64)}`, "access-key");
+        const key = entryIn(scope, [keySuffix(fields.required("id"))], fields.text("status") ?? "Active");
+        return [{ field: "user", wants: [key] }];
+      },
     },
-  },
+    { pgp_key: defaultsTo("") },
+  ),
 
   aws_iam_user_login_profile: {
     basis: "observed",
