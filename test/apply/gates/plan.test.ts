@@ -50,14 +50,21 @@ test("a plain change passes, unless it was planned offline", async () => {
 test("one operation that cannot be applied stops the rest, unless it is another tool's to make", async () => {
   const unnamed = tfRole("new", { name: undefined, name_prefix: "new-" });
   expect(gate(await planOf(oldGrant, newGrant + unnamed))).toContain("withheld");
-  const logPolicy = tf("aws_cloudwatch_log_resource_policy", "p", {
-    policy_name: "p",
-    policy_document: encoded({
+  const bucketPolicy = tf("aws_s3_bucket_policy", "p", {
+    bucket: "logs",
+    policy: encoded({
       Version: "2012-10-17",
-      Statement: [{ Effect: "Allow", Principal: { Service: "es.amazonaws.com" }, Action: "logs:*", Resource: "*" }],
+      Statement: [
+        {
+          Effect: "Allow",
+          Principal: { AWS: roleArn("app") },
+          Action: "s3:GetObject",
+          Resource: "arn:aws:s3:::logs/*",
+        },
+      ],
     }),
   });
-  for (const planned of [await planOf("", newGrant, { other: unnamed }), await planOf("", newGrant + logPolicy)]) {
+  for (const planned of [await planOf("", newGrant, { other: unnamed }), await planOf("", newGrant + bucketPolicy)]) {
     expect([planned.operations.some(({ withheld }) => withheld), gate(planned)]).toEqual([true, []]);
   }
 });
