@@ -41,7 +41,8 @@ export function parseServerConfig(text: string, file: string): OperatorConfig {
 
 function parseConfig<T>(schema: z.ZodType<T>, check: (config: T) => ConfigIssue[], text: string, file: string): T {
   const { value, lines } = onlyDocument(text, file);
-  const result = schema.safeParse(value, { reportInput: true });
+  // Compiling a schema takes longer than checking one file without.
+  const result = schema.safeParse(value, { reportInput: true, jitless: true });
   const issues = result.success
     ? check(result.data)
     : result.error.issues.flatMap((issue) => configIssuesOf(issue, schema));

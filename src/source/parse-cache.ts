@@ -11,6 +11,11 @@ export function parseCache<V extends object | string>(maxSize: number): LRUCache
   return cache;
 }
 
+/** For many small values. The library's own `max` would allocate room for all of them when the program starts. */
+export function countedCache<V extends object>(most: number): LRUCache<string, V> {
+  return new LRUCache<string, V>({ maxSize: most, sizeCalculation: () => 1 });
+}
+
 /**
  * Drops what was made from the files that a change edits or adds. Few are ever read again, and without this a server's
  * memory would follow the number of pull requests rather than the size of the repositories.

@@ -1,5 +1,6 @@
 import { Agent as HttpAgent } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
+import type { Readable } from "node:stream";
 import type { STS } from "@aws-sdk/client-sts";
 import { UserError } from "../../core/errors.ts";
 import { partitionOf } from "../../core/places.ts";
@@ -32,13 +33,16 @@ const requestHandler = {
   throwOnRequestTimeout: true,
 };
 
+/** The SDK's own first asks whether the body is a web stream, which makes Node load all of those. */
+const streamCollector = async (body: Readable) => Buffer.concat(await body.toArray());
+
 function clientSettings(region: string, credentials: Credentials | undefined) {
   // A manifest names the region, and the region becomes part of a host name.
   if (!/^[a-z]{2,4}(-[a-z]{1,12}){1,3}-\d{1,2}$/.test(region)) {
     throw new OutOfReach("unbound", `${code(region)} is not an AWS region`);
   }
   // The pacer repeats calls, so that waits are shared by the whole account.
-  return { region, credentials, requestHandler, maxAttempts: 1 };
+  return { region, credentials, requestHandler, streamCollector, maxAttempts: 1 };
 }
 
 /** An emulator takes any keys, and looking for real ones would end at the metadata service. */

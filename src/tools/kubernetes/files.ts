@@ -1,8 +1,7 @@
 import { posix } from "node:path";
-import { LRUCache } from "lru-cache";
 import { memoize, unique } from "../../core/collections.ts";
 import { fault, UserError } from "../../core/errors.ts";
-import { parseCache } from "../../source/parse-cache.ts";
+import { countedCache, parseCache } from "../../source/parse-cache.ts";
 import { readText, type Snapshot } from "../../source/snapshot.ts";
 import { parseYaml, type YamlDocument } from "../../source/yaml.ts";
 import { CONTROLLERS } from "../controllers.ts";
@@ -45,7 +44,7 @@ const DEPLOYER_KIND = /kind["']?: *["']?(Kustomization|HelmRelease|GitRepository
 const HOLDS_VALUES = /^kind: *["']?(ConfigMap|Secret)\b|^configMapGenerator:/m;
 
 // Keyed by blob hash, so base, head and later pull requests share the work.
-const scans = new LRUCache<string, Scan>({ max: 100_000 });
+const scans = countedCache<Scan>(100_000);
 const texts = parseCache<string>(32_000_000);
 const parses = parseCache<YamlDocument[]>(16_000_000);
 
