@@ -88,6 +88,8 @@ export interface RuleContext {
   readFailure(scope: Scope): string | undefined;
   /** The resource that declares the slot: in head, else in base. */
   declarer(slot: Slot): Cause | undefined;
+  /** Whether the tool applies the resource that declares `other` in head before it starts on the one that declares `slot`. */
+  waitsFor(slot: Slot, other: Slot): boolean;
   /** Whether a project of head declares the slot that is not simulated with these, being taken for another environment. */
   isDeclaredOutside?(slot: Slot): boolean;
   /** False for text that the plan may not show: in a redacted plan, whatever the manifests do not hold. */

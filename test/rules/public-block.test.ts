@@ -76,11 +76,12 @@ describe("a public access block", () => {
 describe("the block that a new bucket has", () => {
   const bucket = (fields = {}) => tf("aws_s3_bucket", "logs", { bucket: "logs", ...fields });
   const policy = document(reading("*"));
-  const ordered = tf("aws_s3_bucket_policy", "logs", {
-    bucket: "logs",
-    policy,
-    depends_on: [expression("aws_s3_bucket_public_access_block.logs")],
-  });
+  const BLOCK = "aws_s3_bucket_public_access_block.logs";
+  const waitingFor = (first) =>
+    tf("aws_s3_bucket_policy", "logs", { bucket: "logs", policy, depends_on: [expression(first)] });
+  const ordered = waitingFor(BLOCK);
+  const pause = tf("time_sleep", "pause", { depends_on: [expression(BLOCK)] });
+  const optional = `variable "wanted" {}\n${aclsOnly.replace("{", "{\ncount = var.wanted ? 1 : 0")}`;
   const imported = 'import {\n  to = aws_s3_bucket.logs\n  id = "logs"\n}\n';
   const exposed = "warning public-access";
 
@@ -96,6 +97,18 @@ describe("the block that a new bucket has", () => {
       ["`depends_on`"],
     ],
     ["lets through one that waits, as is advised", app, app + bucket() + aclsOnly + ordered, exposed],
+    [
+      "lets through one that waits by way of another resource",
+      app,
+      app + bucket() + aclsOnly + pause + waitingFor("time_sleep.pause"),
+      exposed,
+    ],
+    [
+      "lets through one that waits for an instance of an unknown count",
+      app,
+      app + bucket() + optional + waitingFor(`${BLOCK}[0]`),
+      exposed,
+    ],
     ["lets a private policy through", app, app + bucket() + own],
     ["is not presumed of an older bucket", bucket(), bucket() + open, exposed],
     ["is not presumed of an imported one", app, app + bucket() + imported + open, exposed],

@@ -54,6 +54,10 @@ export function simulate(input: SimulationInput, changeSet: ChangeSet): Simulati
       const declared = declarers.find(({ change }) => changeSet.touched.has(change)) ?? declarers[0];
       return declared && causeOf(declared.change, declared.field);
     },
+    waitsFor(slot, other) {
+      const writesOf = (each: Slot) => head.of(each).map(({ change }) => ({ change, phase: "write" as const }));
+      return writesOf(slot).some((step) => writesOf(other).some((first) => changeSet.order.waitsFor(step, first)));
+    },
     isDeclaredOutside: input.isDeclaredOutside,
     sensitivity,
     mayName: (text) => naming.mayName(text),

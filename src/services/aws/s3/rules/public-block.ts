@@ -3,7 +3,7 @@
 import { unique } from "../../../../core/collections.ts";
 import { type Declared, declared } from "../../../../core/declared.ts";
 import { type Entry, keyOf, type Scope, type Slot, sameValue, splitObject } from "../../../../core/entry.ts";
-import { isUnder, type Resource } from "../../../../core/resource.ts";
+import type { Resource } from "../../../../core/resource.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { capitalise, code, listOf } from "../../../../core/text.ts";
@@ -56,7 +56,7 @@ function racesDefaultBlock(context: RuleContext, { entry, cause }: Declared): bo
   const block = context.declarer(blockSlot(entry));
   if (!block || block.project !== cause.project || cause.mode === "manage" || !newBucketOf(context, entry))
     return false;
-  return !cause.resource.uses.some(({ address }) => isUnder(block.resource.address, address));
+  return !context.waitsFor(entry, blockSlot(entry));
 }
 
 /** The change writes a public policy to a bucket that refuses those, before it and after. */
