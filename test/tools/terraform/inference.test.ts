@@ -196,3 +196,34 @@ it("makes roots of the uncalled modules that a glob under projects matches, unle
   expect(await withPath("modules/*")).toEqual({ ".": "b", "modules/a": "${var.name}" });
   expect(await withPath("**")).toEqual({ ".": "b" });
 });
+
+describe("a variable that a root does not declare", () => {
+  const attaching = (...policies) =>
+    policies.map((name) => tfAttachment(name, "app-${var.env}", awsPolicy(name))).join("");
+  const READ = attaching("ReadOnlyAccess");
+  const reasonsOf = async (...args) => (await plan(...args)).unchecked.map(({ reason }) => reason);
+
+  it("is listed once, where it is first used", async () => {
+    const { unchecked } = await plan("", attaching("ReadOnlyAccess", "SecurityAudit"));
+    expect(unchecked).toMatchObject([{ line: 2, reason: "`var.env` is not declared." }]);
+  });
+
+  it("is an unknown value once base has it too", async () => {
+    const { unchecked, changes } = await plan(READ, attaching("ReadOnlyAccess", "SecurityAudit"));
+    expect([unchecked, changes]).toMatchObject([[], [{ object: "role `app-‹env›`" }]]);
+  });
+
+  it("is listed when a variable file gives it another value", async () => {
+    const files = (env) => ({ "main.tf": READ, "terraform.tfvars": `env = "${env}"` });
+    expect(await reasonsOf(files("dev"), files("prod"))).toEqual(["`var.env` is not declared."]);
+  });
+
+  it("is listed when its declaration is deleted", async () => {
+    expect(await reasonsOf(READ + block('variable "env"'), READ)).toEqual(["`var.env` is not declared."]);
+  });
+
+  it("is a fault in each use where Latchkey may write", async () => {
+    const reasons = await reasonsOf(READ, attaching("ReadOnlyAccess", "SecurityAudit"), { mode: "cleanup" });
+    expect(reasons).toContainEqual(expect.stringContaining("cannot be evaluated"));
+  });
+});

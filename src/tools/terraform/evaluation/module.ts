@@ -21,7 +21,14 @@ import { imagined } from "./instance-key.ts";
 import type { Provider } from "./provider.ts";
 import { ResourceBlock } from "./resource.ts";
 import type { Run } from "./run.ts";
-import { isFailingInput, markedIfSensitive, missingVariables, variableValue, workspaceOf } from "./variables.ts";
+import {
+  isFailingInput,
+  markedIfSensitive,
+  missingVariables,
+  undeclaredValue,
+  variableValue,
+  workspaceOf,
+} from "./variables.ts";
 
 interface Caller {
   readonly configBlock: ConfigBlock;
@@ -156,8 +163,11 @@ export class ModuleInstance {
     const { config, run } = this;
     switch (name) {
       case "var":
-        return this.#table("var", config.variables, (configBlock, key) =>
-          this.#cell(`var.${key}`, () => variableValue(this, key, configBlock)),
+        return this.#table(
+          "var",
+          config.variables,
+          (configBlock, key) => this.#cell(`var.${key}`, () => variableValue(this, key, configBlock)),
+          { undeclared: (key) => this.#cell(`var.${key}`, () => undeclaredValue(this, key)) },
         );
       case "local":
         return this.#table("local", config.locals, (local, key) =>
@@ -198,7 +208,7 @@ export class ModuleInstance {
           name,
           config.resources,
           (configBlock, key) => this.block(`${name}.${key}`, configBlock).value(),
-          `${name}.`,
+          { prefix: `${name}.` },
         );
     }
   }
@@ -207,7 +217,7 @@ export class ModuleInstance {
     root: string,
     declared: ReadonlyMap<string, T>,
     read: (declaration: T, name: string) => Value,
-    prefix = "",
+    { prefix = "", undeclared }: { prefix?: string; undeclared?: (name: string) => Value } = {},
   ): Value {
     return openObject(
       () => {
@@ -215,8 +225,9 @@ export class ModuleInstance {
       },
       (name) => {
         const declaration = declared.get(prefix + name);
-        if (declaration === undefined) throw uncatchable(new HclError(`${code(`${root}.${name}`)} is not declared`));
-        return read(declaration, name);
+        if (declaration !== undefined) return read(declaration, name);
+        if (undeclared && !this.caller && this.run.spec.settings.mode === "review") return undeclared(name);
+        throw uncatchable(new HclError(`${code(`${root}.${name}`)} is not declared`));
       },
     );
   }

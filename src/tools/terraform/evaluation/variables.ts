@@ -1,4 +1,4 @@
-import { stableJson } from "../../../core/json.ts";
+import { hashOf, stableJson } from "../../../core/json.ts";
 import { symbol } from "../../../core/symbol.ts";
 import { named } from "../../../core/symbol-names.ts";
 import { code, listOf } from "../../../core/text.ts";
@@ -8,14 +8,14 @@ import { evaluate } from "../../../hcl/evaluate.ts";
 import { fromJson, toJson } from "../../../hcl/json.ts";
 import { memberOf, UNDECIDED, unknownMember } from "../../../hcl/lookup.ts";
 import { asBool } from "../../../hcl/primitives.ts";
-import { staticPath } from "../../../hcl/references.ts";
+import { references, staticPath } from "../../../hcl/references.ts";
 import type { Scope } from "../../../hcl/scope.ts";
 import { markSecret } from "../../../hcl/secrets.ts";
 import { parseExpression } from "../../../hcl/syntax/parse.ts";
 import { parseType } from "../../../hcl/types.ts";
 import { isUnknown } from "../../../hcl/unknown.ts";
 import { isMapping, type Value } from "../../../hcl/value.ts";
-import { type Argument, blockIn, type ConfigBlock, literalText } from "../config/block.ts";
+import { type Argument, allArguments, blockIn, type ConfigBlock, literalText } from "../config/block.ts";
 import type { ModuleConfig } from "../config/module.ts";
 import type { ModuleInstance } from "./module.ts";
 import { plannedValue } from "./planned-values.ts";
@@ -84,10 +84,39 @@ export function variableValue(module: ModuleInstance, name: string, configBlock:
     if (value !== undefined && !caller) run.tracer.note({ kind: "default", variable: name });
   }
   if (value === undefined && caller) throw new HclError(`The module's required variable ${code(name)} is not set`);
-  // Two roots that both have a `var.name` do not mean the same by it.
-  if (value === undefined) return named(symbol(`var.${name}`, run.spec.id), { name: `var.${name}`, inline: name });
+  if (value === undefined) return unknownVariable(run, name);
   if (type) value = convert(value, parseType(type.expression, constantScope(run, type.file)));
   return markedIfSensitive(module, configBlock, value);
+}
+
+/** Two roots that both have a `var.name` do not mean the same by it. */
+function unknownVariable(run: Run, name: string): string {
+  return named(symbol(`var.${name}`, run.spec.id), { name: `var.${name}`, inline: name });
+}
+
+/**
+ * A variable that a root uses and does not declare. If base does so too it has been applied that way, so a pipeline adds
+ * the declaration. It is therefore listed only when it is first used, or when its value is edited. That value stays
+ * unknown, since the declaration may convert it or mark it sensitive.
+ */
+export function undeclaredValue(root: ModuleInstance, name: string): Value {
+  const { run, config } = root;
+  run.noteImpure(ANY_BLOCK);
+  const blocks = [config.resources, config.calls, config.outputs, config.providers].flatMap((all) => [...all.values()]);
+  const use = [...config.locals.values(), ...blocks.flatMap(allArguments)].find(({ expression }) =>
+    references(expression).some(({ path }) => path[0] === "var" && path[1] === name),
+  );
+  const reason = `${code(`var.${name}`)} is not declared`;
+  if (!use) throw new HclError(reason);
+  const unreadInput = {
+    ...root.position(use),
+    id: `undeclared var.${name}`,
+    fingerprint: hashOf(toJson(rootValue(run, name, undefined) ?? null)),
+    cause: "unreadable" as const,
+    reason,
+  };
+  run.tracer.note({ kind: "unread", unreadInput });
+  return unknownVariable(run, name);
 }
 
 /** `configBlock` is the `variable` or `output` block that has this value. */
