@@ -171,3 +171,8 @@ describe("a variable file that no project loads", () => {
     expect((await read(files("a", 1), { overrides: { varFiles: ["vars/prod.tfvars"] } })).unreadInputs).toEqual([]);
   });
 });
+
+it("reads more files in one loop than it makes passes", async () => {
+  const files = Object.fromEntries(Array.from({ length: 150 }, (_, n) => [`src/${n}.py`, "x"]));
+  expect(await probe('join("", [for name in fileset("src", "*") : file("src/${name}")])', files)).toBe("x".repeat(150));
+});

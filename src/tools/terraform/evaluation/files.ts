@@ -4,6 +4,7 @@ import { UserError } from "../../../core/errors.ts";
 import { hashOf } from "../../../core/json.ts";
 import { literalParts, mayEqual } from "../../../core/symbol.ts";
 import { HclError, uncatchable } from "../../../hcl/errors.ts";
+import { undecided } from "../../../hcl/functions/builtin.ts";
 import type { Files } from "../../../hcl/scope.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import { prefixOf, type Run } from "./run.ts";
@@ -74,7 +75,8 @@ export function filesOf(run: Run, folder?: string): Files {
       const found = locate(given);
       const content = found && run.need(run.spec.moduleCache.file(found.snapshot, found.path));
       if (content instanceof UserError) throw uncatchable(new HclError(content.message));
-      return content;
+      // A file that is still loading is unknown and not missing, so that a loop goes on and asks for all of its files.
+      return found && !content ? undecided() : content;
     },
     exists: (given) => locate(given) !== undefined,
     list: (given) =>
