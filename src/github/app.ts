@@ -6,6 +6,7 @@ import type { RunningJob } from "../store/worker.ts";
 import type { GitHub } from "./client.ts";
 import type { ContentCaches } from "./contents/contents.ts";
 import type { Pool } from "./planning/pool.ts";
+import type { ReadAhead } from "./planning/read-ahead.ts";
 import type { Metrics } from "./server/metrics.ts";
 
 /** What one running server shares between its jobs. */
@@ -15,6 +16,7 @@ export interface App {
   readonly operator: OperatorConfig;
   readonly pool: Pool;
   readonly caches: ContentCaches;
+  readonly readAhead: ReadAhead;
   readonly metrics: Metrics;
   /** Who the server's own cloud credentials are, by account or project, once that has been asked. */
   readonly ownIdentities: Map<string, string | undefined>;

@@ -8,6 +8,7 @@ import type { App } from "./app.ts";
 import { createApp, type GitHub } from "./client.ts";
 import { contentCaches } from "./contents/contents.ts";
 import { Pool } from "./planning/pool.ts";
+import { ReadAhead } from "./planning/read-ahead.ts";
 import { listen } from "./server/http.ts";
 import { startIntake } from "./server/intake-thread.ts";
 import { startJobWorker } from "./server/job-worker.ts";
@@ -73,6 +74,7 @@ export async function serve(env: NodeJS.ProcessEnv, logTo?: DestinationStream): 
       watchMs: settings.LATCHKEY_WATCH_SECONDS * 1000,
       pacing: { retryDelayMs: retryMs / 5, lagDelayMs: lagDelayFor(settleMs) },
       caches: contentCaches(settings.LATCHKEY_CACHE_MB),
+      readAhead: new ReadAhead(),
       ownIdentities: new Map(),
       client: (installation = 0) => clients.forceFetch(installation),
     };

@@ -44,3 +44,12 @@ test.each(["reset", "clean"] as const)("an answer that keeps being cut short is 
   github.fail(GET, { cut, times: Infinity });
   await expect((await clientOf(github)).rest.repos.get(at)).rejects.toMatchObject({ status: 500 });
 });
+
+test("a failed call is repeated three times, unless it creates something", async () => {
+  const client = await clientOf(github);
+  github.fail(GET, { status: 502, times: 3 });
+  expect((await client.rest.repos.get(at)).data).toMatchObject({ id });
+  github.fail("POST issues", { status: 502 });
+  await expect(client.rest.issues.create({ ...at, title: "Once" })).rejects.toMatchObject({ status: 502 });
+  expect([github.names(GET).length, github.names("POST issues").length]).toEqual([4, 1]);
+});

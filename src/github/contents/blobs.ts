@@ -3,12 +3,12 @@
  * first plan of 200 Terraform files takes one archive, and a later push that edits one of them takes one call.
  */
 
-import { Readable } from "node:stream";
+import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import type { ReadableStream } from "node:stream/web";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { Parser } from "tar";
+import { getOrCompute } from "../../core/collections.ts";
 import { LINK_MODE, type TreeEntry } from "../../source/links.ts";
 import { blobHash, MAX_FILE_BYTES } from "../../source/snapshot.ts";
 import { RAW_MEDIA_TYPE } from "../fetch.ts";
@@ -28,6 +28,8 @@ const MOST_OF_CACHE = 1 / 4;
 const CALLS_AT_ONCE = 8;
 /** What a cache entry costs beyond its content. */
 const ENTRY_BYTES = 256;
+
+export const isLikelyRead = (path: string) => LIKELY.test(path);
 
 export type BlobCache = LRUCache<string, Uint8Array>;
 
@@ -63,9 +65,10 @@ export class Blobs {
   async read(hash: string): Promise<Uint8Array> {
     const cached = this.#cache.get(hash);
     if (cached) return cached;
-    const fetching = this.#fetching.get(hash) ?? this.#fetch(hash).finally(() => this.#fetching.delete(hash));
-    this.#fetching.set(hash, fetching);
-    return fetching;
+    // A failure is kept, so that a file which was asked for early is not tried twice in one job.
+    const blob = await getOrCompute(this.#fetching, hash, () => this.#fetch(hash));
+    this.#fetching.delete(hash);
+    return blob;
   }
 
   async #fetch(hash: string): Promise<Uint8Array> {
@@ -97,7 +100,7 @@ export class Blobs {
     const { github, at } = this.#remote;
     const raw = { headers: { accept: RAW_MEDIA_TYPE }, request: { parseSuccessResponseBody: false } };
     const { data } = await github.rest.git.getBlob({ ...at, file_sha: hash, ...raw });
-    const blob = new Uint8Array(await new Response(data as unknown as ReadableStream).arrayBuffer());
+    const blob = new Uint8Array(data as unknown as Buffer);
     if (blobHash(blob) !== hash) throw new Error(`GitHub's answer for blob ${hash} does not have that hash`);
     this.#keep(blob);
     return blob;
@@ -121,7 +124,7 @@ export class Blobs {
       [404],
       github.rest.repos.downloadTarballArchive({ ...at, ref: commit, request }),
     );
-    if (data) await pipeline(Readable.fromWeb(data as ReadableStream), parser as unknown as NodeJS.WritableStream);
+    if (data) await pipeline(data as Readable, parser as unknown as NodeJS.WritableStream);
   }
 
   /** A small Buffer is a view of a shared slab, which it would keep alive and carry whole to a worker. */
@@ -131,5 +134,5 @@ export class Blobs {
 }
 
 function isLikely({ path, mode, size = 0 }: TreeEntry): boolean {
-  return size <= MAX_FILE_BYTES && (mode === LINK_MODE || LIKELY.test(path));
+  return size <= MAX_FILE_BYTES && (mode === LINK_MODE || isLikelyRead(path));
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Layout, layOut, snapshotOf, type TreeEntry } from "../../source/links.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
-import { dataUnlessStatus, statusOf } from "../http-status.ts";
+import { dataUnlessStatus, isOutage, statusOf } from "../http-status.ts";
 import { type BlobCache, Blobs, blobCache } from "./blobs.ts";
 import { type Folder, filesIn, listFolders } from "./folders.ts";
 import type { Remote } from "./remote.ts";
@@ -99,6 +99,18 @@ export class Contents {
     const { github, at } = this.#remote;
     const { data } = await github.rest.repos.compareCommitsWithBasehead({ ...at, basehead: `${base}...${head}` });
     return data.commits.map(({ commit }) => subjectOf(commit.message));
+  }
+
+  /**
+   * Fetches a commit that is likely to be needed, beside other calls. A repository's
+   * first listing is left to the commit that is certain, since the second is made from it.
+   */
+  async prefetch(commit: string): Promise<void> {
+    const isListed = this.#caches.folders.has(this.#keyOf(""));
+    await Promise.all([this.commit(commit), isListed && this.snapshot(commit)]).catch((error: unknown) => {
+      // Whoever does need the commit meets any other failure again.
+      if (isOutage(error)) throw error;
+    });
   }
 
   async snapshot(commit: string): Promise<Snapshot> {

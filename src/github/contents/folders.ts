@@ -42,7 +42,7 @@ export async function listFolders(remote: Remote, commit: string, earlier?: Fold
   async function tree(query: { tree_sha: string; recursive?: string }) {
     const { github, at } = remote;
     const { data } = await github.rest.git.getTree({ ...at, ...query, request: { parseSuccessResponseBody: false } });
-    return (await new Response(data as unknown as ReadableStream).json()) as typeof data;
+    return JSON.parse(String(data)) as typeof data;
   }
 
   async function list(hash: string, prefix: string, old: Folder | undefined): Promise<Folder> {

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { code, messageOf, oneLine } from "../../core/text.ts";
 import type { GitHub } from "../client.ts";
 import { Contents, contentCaches } from "../contents/contents.ts";
@@ -42,7 +43,7 @@ export async function checkReads(github: GitHub): Promise<Omit<Diagnosis, "name"
     });
     await read(
       "an archive",
-      archive.then(({ data: stream }) => (stream as ReadableStream).cancel()),
+      archive.then(({ data: stream }) => (stream as Readable).destroy()),
     );
     await read("check runs", rest.checks.listForRef({ ...page, ref: tip }));
     await read("issues", rest.issues.listForRepo(page));

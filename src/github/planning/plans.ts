@@ -8,6 +8,7 @@ import { partitionOf, splitPlace } from "../../core/places.ts";
 import type { Plan, PlanRequest } from "../../plan/index.ts";
 import { isLatchkeys } from "../../report/verdict.ts";
 import { connect } from "../../services/connection/connect.ts";
+import { changedPaths } from "../../source/file-lists.ts";
 import { isBound, overridesOf, targetsOf } from "../binding.ts";
 import type { RepositoryContext } from "../repository.ts";
 import { modulesFor } from "./modules.ts";
@@ -35,17 +36,20 @@ export function planOffline(repository: RepositoryContext, change: ChangeToPlan,
 
 /**
  * Plans against the accounts that the operator binds the repository to, and offline if there are none. `branch` is
- * where the change lands, and `session` names the reader in CloudTrail.
+ * where the change lands, and `session` names the reader in CloudTrail. `readsAhead` is for a change that is planned again
+ * and again under one session name, as a pull request is.
  */
 export async function planLive(
   repository: RepositoryContext,
   change: ChangeToPlan,
-  { branch, session }: { branch: string; session: string },
+  { branch, session, readsAhead }: { branch: string; session: string; readsAhead?: boolean },
 ): Promise<PlanResult> {
   if (!isBound(repository.binding)) return { plan: await planOffline(repository, change), unreadRepositories: [] };
   const cloud = retryingReader(repository, session);
   const request = { ...change, cloud, loadModule: modulesFor(repository), ownActors: ownActors(repository) };
-  let plan = await run(repository, request);
+  const subject = () => hashOf([repository.ref.id, session, changedPaths(change.base, change.head)], 32);
+  const first = readsAhead ? repository.app.readAhead.start(subject(), cloud) : cloud;
+  let plan = await run(repository, { ...request, cloud: first });
 
   // Latchkey's own identity and the other repositories' declarations cost calls, so they are fetched only if the first
   // plan needs them.

@@ -1,8 +1,13 @@
+import { isIgnored } from "../../config/projects.ts";
+import type { RepositoryConfig } from "../../config/repository.ts";
 import { UserError } from "../../core/errors.ts";
 import { code, listOf } from "../../core/text.ts";
 import type { CheckRun } from "../../report/check.ts";
 import { isWorthReporting } from "../../report/verdict.ts";
+import { changedPaths } from "../../source/file-lists.ts";
+import type { Snapshot } from "../../source/snapshot.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
+import { isLikelyRead } from "../contents/blobs.ts";
 import { mergeResult } from "../contents/merge-result.ts";
 import type { PullPayload } from "../jobs/queue.ts";
 import { planLive, planOffline, touchesOf } from "../planning/plans.ts";
@@ -14,8 +19,9 @@ import { publishPullCheck } from "./check.ts";
 import { checkConfig, checkRunOf } from "./config-check.ts";
 import { failureCheck, failureText, reportingFailure } from "./failure.ts";
 import { publishPlan } from "./publish-plan.ts";
-import { saveRecord } from "./record.ts";
 import { targetOf } from "./state.ts";
+
+const MOST_PREFETCHED = 8;
 
 /** Plans the target's tip against the result of merging into it, and publishes that unless the head has moved on. */
 export async function planOpenPull(
@@ -24,10 +30,7 @@ export async function planOpenPull(
   known: PullRecord,
   asked: PullPayload["asked"],
 ) {
-  // It is on record before the target's tip is read, so a push from here on plans it again.
-  let record: PullRecord = { ...known, head: { sha: pull.head.sha, fork: isFork(pull) }, touches: undefined };
-  await saveRecord(repository, record);
-
+  let record = known;
   const check = (own: CheckRun) => publishPullCheck(repository, record, { sha: pull.head.sha, own, always: !!asked });
 
   const fail = async (reason: string, final: boolean) => {
@@ -37,7 +40,10 @@ export async function planOpenPull(
 
   const work = async () => {
     const { conflicts, head, configCheck, ...planned } = await planMerge(repository, pull);
-    const latest = await fetchPull(repository, pull.number);
+    const [latest, conversation] = await Promise.all([
+      fetchPull(repository, pull.number),
+      Conversation.open(repository, pull.number),
+    ]);
     if (latest.head.sha !== pull.head.sha || targetOf(latest) !== targetOf(pull) || latest.state !== "open") {
       return "overtaken";
     }
@@ -52,6 +58,7 @@ export async function planOpenPull(
       ...planned,
       notices: configCheck.notices,
       needsComment,
+      conversation,
     });
     record = { ...shown.record, touches: touchesOf(planned.plan) };
     await check(checkRunOf(repository, shown.plan, shown.context, configCheck));
@@ -63,7 +70,9 @@ export async function planOpenPull(
 async function planMerge(repository: RepositoryContext, pull: PullRequest) {
   const { contents } = repository;
   const branch = targetOf(pull);
-  const trusted = await loadTrustedConfig(repository);
+  // Until GitHub knows that it is mergeable, the test merge is that of an earlier push.
+  const testMerge = pull.mergeable && pull.merge_commit_sha;
+  const [trusted] = await Promise.all([loadTrustedConfig(repository), testMerge && contents.prefetch(testMerge)]);
   const tip = await tipOf(repository, trusted, branch);
   if (!tip) throw new UserError(`The branch ${code(branch)} does not exist`);
   const base = tip === trusted.commit ? trusted.snapshot : await contents.snapshot(tip);
@@ -71,13 +80,23 @@ async function planMerge(repository: RepositoryContext, pull: PullRequest) {
   const { snapshot: head, conflicts } = merged;
   const { config } = trusted;
 
+  prefetchEdits(base, head, config);
+
   const accepted = (await repository.pulls.acceptances(pull.number)).map(({ finding }) => finding);
   const change = { base, head, config, accepted, suggest: true };
   const fork = isFork(pull);
   const planned =
     fork || conflicts.length > 0
       ? { plan: await planOffline(repository, change, { fork }), unreadRepositories: [] }
-      : await planLive(repository, change, { branch, session: `latchkey-plan-pr${pull.number}` });
+      : await planLive(repository, change, { branch, session: `latchkey-plan-pr${pull.number}`, readsAhead: true });
   const configCheck = await checkConfig(trusted, base, head);
   return { ...planned, config, commits: { base: tip, head: merged.commit }, head, conflicts, configCheck };
+}
+
+/** The plan reads these files, so they are on their way while it starts. It meets any failure again. */
+function prefetchEdits(base: Snapshot, head: Snapshot, config: RepositoryConfig): void {
+  const edited = changedPaths(base, head).filter(
+    (path) => head.files.has(path) && isLikelyRead(path) && !isIgnored(config, path),
+  );
+  if (edited.length <= MOST_PREFETCHED) void Promise.allSettled(edited.map((path) => head.read(path)));
 }

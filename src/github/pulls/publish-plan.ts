@@ -26,6 +26,8 @@ export interface PlanToPublish extends PlanResult {
   readonly notices: readonly string[];
   /** There is a comment even if no access changed. */
   readonly needsComment: boolean;
+  /** If it was opened after the plan was made. */
+  readonly conversation?: Conversation;
 }
 
 export function withAcceptances(plan: Plan, acceptances: readonly Acceptance[]): Plan {
@@ -56,7 +58,7 @@ export async function publishPlan(
       applyStatus(plan, record, config, { obstacle, refusals, merged: pull.merged })),
   };
 
-  const conversation = await Conversation.open(repository, pull.number);
+  const conversation = showing.conversation ?? (await Conversation.open(repository, pull.number));
   const old = conversation.find(PLAN_TOPIC);
   if (!old && !needsComment && !isWorthReporting(plan)) return { plan, context, record };
   const { body, showsAllOperations } = renderComment(publishable(repository, plan), publishable(repository, context));

@@ -19,16 +19,18 @@ export async function syncPull(task: JobContext, { ref, number, asked }: PullPay
   if (record.state === "merged") throw new Error("GitHub does not show the merge yet");
   const stored = await repository.pulls.get(number);
   const hasLeft = pull.state === "closed" || stored?.head?.sha !== pull.head.sha || stored.branch !== record.branch;
-  if (hasLeft) {
-    // Other pull requests that shared the old commit's check may now pass, so their checks are published again.
-    const jobs = stored?.state === "open" ? await recheckOthers(repository, stored) : [];
-    const check = record.check && { sha: record.check.sha, hash: "" };
-    const head = { sha: pull.head.sha, fork: isFork(pull) };
-    record = { ...record, check, head, state: pull.state === "closed" ? "closed" : "open" };
-    await saveRecord(repository, record, ...jobs);
+  // Other pull requests that shared the old commit's check may now pass, so their checks are published again.
+  const jobs = hasLeft && stored?.state === "open" ? await recheckOthers(repository, stored) : [];
+  const head = { sha: pull.head.sha, fork: isFork(pull) };
+  if (hasLeft) record = { ...record, head, check: record.check && { sha: record.check.sha, hash: "" } };
+  if (pull.state === "closed") {
+    await saveRecord(repository, { ...record, state: "closed" }, ...jobs);
+    return record.posted?.shown ? showClosed(repository, number) : undefined;
   }
-  if (pull.state === "closed") return record.posted?.shown ? showClosed(repository, number) : undefined;
-  const outcome = await planOpenPull(repository, pull, { ...record, state: "open" }, asked);
+  // It is on record before the target's tip is read, so a push from here on plans it again.
+  record = { ...record, head, state: "open", touches: undefined };
+  await saveRecord(repository, record, ...jobs);
+  const outcome = await planOpenPull(repository, pull, record, asked);
   return outcome === "overtaken" ? { againInMs: 0 } : undefined;
 }
 
