@@ -1,6 +1,7 @@
-import { groupBy } from "../../core/collections.ts";
+import { memoize } from "../../core/collections.ts";
 import { type Entry, keyOf, type Slot } from "../../core/entry.ts";
 import type { Side } from "../../core/finding.ts";
+import type { Resource } from "../../core/resource.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 import { isObserver, keptBy, type ResourceChange } from "./resource-change.ts";
 
@@ -10,10 +11,20 @@ export interface Declared {
   readonly change: ResourceChange;
 }
 
+/** What a resource declares, and the keys of what it only observes or lists by name. */
+const declarationsOf = memoize((resource: Resource) => {
+  const { claims } = claimsOf(resource);
+  const [declaring, observing] = isObserver(resource) ? [[], claims] : [claims, []];
+  return {
+    declared: declaring.flatMap(({ wants, field }) => wants.map((entry) => ({ key: keyOf(entry), entry, field }))),
+    named: [...wantsOf(observing), ...claims.flatMap(({ expects = [] }) => expects)].map(keyOf),
+  };
+});
+
 /** Who declares what on one side, whether or not their tool would act on it. */
 export class DeclarationIndex {
   readonly #all: Declared[] = [];
-  readonly #byKey: ReadonlyMap<string, readonly Declared[]>;
+  readonly #byKey = new Map<string, Declared[]>();
   readonly #named = new Set<string>();
   readonly #retained: ReadonlySet<string>;
 
@@ -21,13 +32,14 @@ export class DeclarationIndex {
     for (const change of changes) {
       const resource = change[side]?.resource;
       if (!resource) continue;
-      for (const { wants, expects = [], field } of claimsOf(resource).claims) {
-        if (isObserver(resource)) this.#name(wants);
-        else for (const entry of wants) this.#all.push({ entry, field, change });
-        this.#name(expects);
+      const { declared, named } = declarationsOf(resource);
+      for (const { key, entry, field } of declared) {
+        const own = { entry, field, change };
+        this.#all.push(own);
+        if (!this.#byKey.get(key)?.push(own)) this.#byKey.set(key, [own]);
       }
+      for (const key of named) this.#named.add(key);
     }
-    this.#byKey = groupBy(this.#all, ({ entry }) => keyOf(entry));
     this.#retained = new Set(changes.filter(keptBy).flatMap(({ lastApplied }) => wantsOf(lastApplied).map(keyOf)));
   }
 
@@ -60,10 +72,6 @@ export class DeclarationIndex {
   /** Some resource that declared it asks that it stay in the cloud, so deleting another declaration must not remove it. */
   retains(slot: Slot): boolean {
     return this.#retained.has(keyOf(slot));
-  }
-
-  #name(slots: readonly Slot[]): void {
-    for (const slot of slots) this.#named.add(keyOf(slot));
   }
 }
 

@@ -23,16 +23,15 @@ export function planResourceChanges(pairs: readonly ResourcePair[]): ResourceCha
 
 /** Finds the changing resources at an address in the project of `user`: one instance, or all those of a block. */
 function indexChanging(changes: readonly ResourceChange[]) {
-  const keyIn = ({ latest }: ResourceChange, address: string) => `${latest.project.id} ${address}`;
   const changing = changes.filter(({ action, head }) => head && action !== "keep");
-  const byBlock = groupBy(changing, (change) => keyIn(change, change.latest.resource.block));
-  const byAddress = new Map(changing.map((change) => [keyIn(change, change.latest.resource.address), change]));
+  const byBlock = groupBy(changing, ({ latest }) => latest.resource.block);
+  const byAddress = groupBy(changing, ({ latest }) => latest.resource.address);
   return (user: ResourceChange) =>
     (address: string): ReferencedChange[] => {
-      const key = keyIn(user, address);
-      const instance = byAddress.get(key);
-      const found = instance ? [instance] : (byBlock.get(key) ?? []);
-      return found.map((change) => ({ createsObject: createsObject(change), ...change }));
+      const isNear = ({ latest }: ResourceChange) => latest.project.id === user.latest.project.id;
+      const instance = byAddress.get(address)?.findLast(isNear);
+      const found = instance ? [instance] : byBlock.get(address)?.filter(isNear);
+      return found?.map((change) => ({ createsObject: createsObject(change), ...change })) ?? [];
     };
 }
 

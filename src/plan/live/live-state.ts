@@ -1,6 +1,7 @@
 import type { CloudReader, Unread } from "../../core/cloud.ts";
-import { uniqueBy } from "../../core/collections.ts";
-import { isOpen, keyOf, objectKey, type Scope } from "../../core/entry.ts";
+import { getOrCompute, uniqueBy } from "../../core/collections.ts";
+import { isOpen, keyOf, type Scope } from "../../core/entry.ts";
+import type { Kind } from "../../core/kind.ts";
 import { MutableState, type State } from "../../core/state.ts";
 
 /** What has been read from the cloud for one plan. Nothing is asked for twice. */
@@ -8,8 +9,12 @@ export class LiveState {
   readonly #cloud: CloudReader | undefined;
   readonly #state = new MutableState();
   readonly #read = new Map<string, Scope>();
-  /** The objects read, and the kinds read across objects. Most of a large account is ruled out by these alone. */
-  readonly #visited = new Set<string>();
+  /**
+   * In lower case, the objects read, and by kind the first items read across objects, with an empty one for all. Most of a
+   * large account is ruled out by these alone.
+   */
+  readonly #objects = new Set<string>();
+  readonly #items = new Map<Kind, Set<string>>();
   readonly #unread = new Map<string, Unread>();
 
   constructor(cloud: CloudReader | undefined) {
@@ -29,7 +34,8 @@ export class LiveState {
   }
 
   isLive(scope: Scope): boolean {
-    const isNear = this.#visited.has(scope.kind) || this.#visited.has(objectKey(scope));
+    const items = this.#items.get(scope.kind);
+    const isNear = items?.has("") || items?.has(firstItemOf(scope)) || this.#objects.has(scope.on?.toLowerCase() ?? "");
     return isNear && enclosing(scope).some((key) => this.#read.has(key));
   }
 
@@ -60,11 +66,14 @@ export class LiveState {
     for (const failure of unread) this.#unread.set(keyOf(failure.scope), failure);
     for (const scope of scopes.filter((scope) => !this.#unread.has(keyOf(scope)))) {
       this.#read.set(keyOf(scope), scope);
-      this.#visited.add(scope.on ? objectKey(scope) : scope.kind);
+      if (scope.on) this.#objects.add(scope.on.toLowerCase());
+      else getOrCompute(this.#items, scope.kind, () => new Set()).add(firstItemOf(scope));
     }
     return true;
   }
 }
+
+const firstItemOf = ({ item }: Scope) => item[0]?.toLowerCase() ?? "";
 
 /** The keys of the scope and of every scope that contains it. */
 function enclosing({ kind, place, on, item }: Scope): string[] {

@@ -126,9 +126,13 @@ const claimedName = memoize((object: Entry) => {
 /** Two resources create one name. That works only for the very same object, under a tool that adopts what it finds. */
 function duplicateNames({ declarations, touched, naming }: SimulationResult): Violation<Id>[] {
   if (![...touched].some((change) => objectsOf(change).length > 0)) return [];
+  const own = declarations.head.atHand.filter(({ entry, change }) => touched.has(change) && isObjectEntry(entry));
+  const names = new Set(own.map(({ entry }) => claimedName(entry)));
   // A name can hold an ARN of its own account, which is one account even where it is not known.
   const isNamed = (object: Entry) => !hasSymbol(object.on.replaceAll(splitPlace(object).account, ""));
-  const objects = declarations.head.atHand.filter(({ entry }) => isObjectEntry(entry) && isNamed(entry));
+  const objects = declarations.head.atHand.filter(
+    ({ entry }) => isObjectEntry(entry) && names.has(claimedName(entry)) && isNamed(entry),
+  );
   return [...groupBy(objects, ({ entry }) => claimedName(entry))].flatMap(([subject, sameName]): Violation<Id>[] => {
     const blamed = sameName.findLast(({ change }) => touched.has(change));
     if (!blamed) return [];

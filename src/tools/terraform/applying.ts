@@ -18,14 +18,12 @@ export const applying: Applying = {
 
   forcesReplacement(resource, referenced) {
     const { ignores, replaceTriggers = [] } = resource.lifecycle;
-    const { edits } = claimsOf(resource).resourceType;
     const ignored = ignores?.fields ?? [];
-    const forcing = resource.uses.filter(
-      ({ field }) => edits[field] === "replaced" && ignored !== "all" && !ignored.includes(field),
-    );
+    const isForcing = (field: string) =>
+      claimsOf(resource).resourceType.edits[field] === "replaced" && ignored !== "all" && !ignored.includes(field);
     return (
-      forcing.some(({ address, attribute }) =>
-        referenced(address).some((other) => isUnknownUntilApply(other, attribute)),
+      resource.uses.some(({ field, address, attribute }) =>
+        referenced(address).some((other) => isForcing(field) && isUnknownUntilApply(other, attribute)),
       ) ||
       replaceTriggers.some(({ address, attribute }) =>
         referenced(address).some((other) => firesTrigger(other, attribute)),

@@ -108,31 +108,48 @@ async function read(files, { cache = undefined, laterMoves = [] } = {}) {
   return projects.map(({ reusable: _, ...parsed }) => ({ ...parsed, inputs: parsed.inputs.toSorted() }));
 }
 
-test("an evaluation that takes over an earlier one's results equals one made afresh", async () => {
-  let shared = 0;
-  const history = fc.array(fc.tuple(edit, moves), { minLength: 6, maxLength: 6 });
-  const property = fc.asyncProperty(fc.record(FILES), history, async (start, steps) => {
-    const cache = new ProjectCache();
-    let files = start;
-    let last = await read(files, { cache });
-    for (const [edited, laterMoves] of steps) {
-      files = { ...files, ...edited };
-      const next = await read(files, { cache, laterMoves });
-      expect(next).toEqual(await read(files, { laterMoves }));
-      const known = new Set(last.flatMap(({ resources }) => resources));
-      const resources = next.flatMap(({ resources }) => resources);
-      if (resources.some((each) => known.has(each)) && !resources.every((each) => known.has(each))) shared += 1;
-      last = next;
-    }
-  });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 25) });
-  expect(shared).toBeGreaterThan(10);
-});
+/** An edit then also moves the blocks below it. */
+function inOneFile(files) {
+  const isMerged = ([path]) => /^root\/(?!local|role_override).*\.tf$/.test(path);
+  const entries = Object.entries(files);
+  const texts = entries.filter(isMerged).map(([, content]) => content ?? "");
+  return { ...Object.fromEntries(entries.filter((entry) => !isMerged(entry))), "root/main.tf": texts.join("\n") };
+}
 
-test("only the resources of an edited file are evaluated again", async () => {
+test.each([
+  ["a file each", (files) => files],
+  ["one file", inOneFile],
+])(
+  "an evaluation that takes over an earlier one's results equals one made afresh, with blocks in %s",
+  async (_, layOut) => {
+    let shared = 0;
+    const history = fc.array(fc.tuple(edit, moves), { minLength: 6, maxLength: 6 });
+    const property = fc.asyncProperty(fc.record(FILES), history, async (start, steps) => {
+      const cache = new ProjectCache();
+      let files = start;
+      let last = await read(layOut(files), { cache });
+      for (const [edited, laterMoves] of steps) {
+        files = { ...files, ...edited };
+        const next = await read(layOut(files), { cache, laterMoves });
+        expect(next).toEqual(await read(layOut(files), { laterMoves }));
+        const known = new Set(last.flatMap(({ resources }) => resources));
+        const resources = next.flatMap(({ resources }) => resources);
+        if (resources.some((each) => known.has(each)) && !resources.every((each) => known.has(each))) shared += 1;
+        last = next;
+      }
+    });
+    await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 25) });
+    expect(shared).toBeGreaterThan(10);
+  },
+);
+
+test("only an edited block and those that refer to it are evaluated again", async () => {
   const [cache, { files }] = [new ProjectCache(), estate(90)];
   const [base] = await read(files, { cache });
   const [head] = await read({ ...files, ...policyEdit() }, { cache });
   const fresh = head.resources.filter((resource) => !base.resources.includes(resource));
-  expect(new Set(fresh.map(({ span }) => span.file))).toEqual(new Set(Object.keys(policyEdit())));
+  expect(fresh.map(({ address }) => address)).toEqual([
+    "aws_iam_policy.service_0",
+    "aws_iam_role_policy_attachment.service_0",
+  ]);
 });

@@ -18,6 +18,8 @@ export interface ConfigBlock {
   readonly range: Range;
   readonly arguments: ReadonlyMap<string, Argument>;
   readonly blocks: readonly ConfigBlock[];
+  /** Its text, for a block at the top of a file in the native syntax that nothing overrides. */
+  readonly source?: string;
 }
 
 /**
@@ -79,6 +81,7 @@ export function overridden(original: ConfigBlock, override: ConfigBlock): Config
   const lifecycle = blockIn(original, "lifecycle");
   return {
     ...original,
+    source: undefined,
     arguments: new Map([...original.arguments, ...override.arguments]),
     blocks: [
       ...original.blocks.filter((block) => !replaced.has(blockType(block))),

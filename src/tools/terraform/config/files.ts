@@ -4,7 +4,7 @@ import { code } from "../../../core/text.ts";
 import { HclError } from "../../../hcl/errors.ts";
 import { parseHclJson } from "../../../hcl/syntax/json.ts";
 import { parseHcl } from "../../../hcl/syntax/parse.ts";
-import type { Body } from "../../../hcl/syntax/tree.ts";
+import type { Block, Body } from "../../../hcl/syntax/tree.ts";
 import { parseCache } from "../../../source/parse-cache.ts";
 import { readText, type Snapshot } from "../../../source/snapshot.ts";
 
@@ -20,6 +20,13 @@ export type Parsed =
 /** Sized by characters of source. A syntax tree takes some twenty times as many bytes. */
 const trees = parseCache<Body>(6_000_000);
 
+const sources = new WeakMap<Body, string>();
+
+/** The text of a block of a file that `parseFile` read. Undefined for JSON. */
+export function sourceOf(file: Body, { range }: Block): string | undefined {
+  return sources.get(file)?.slice(range.offset, range.endOffset);
+}
+
 /** `values` is a variable file, whose JSON strings are not templates. */
 export async function parseFile(snapshot: Snapshot, path: string, role: "code" | "values" = "code"): Promise<Parsed> {
   const syntax = path.endsWith(".json") ? role : "native";
@@ -30,6 +37,7 @@ export async function parseFile(snapshot: Snapshot, path: string, role: "code" |
   try {
     text = await readText(snapshot, path);
     const body = syntax === "native" ? parseHcl(text) : parseHclJson(text, { templates: role === "code" });
+    if (syntax === "native") sources.set(body, text);
     trees.set(key, body, { size: text.length + 100 });
     return { body };
   } catch (error) {

@@ -2,6 +2,8 @@ import { posix } from "node:path";
 import { getOrCompute, groupBy } from "../../../core/collections.ts";
 import { fault, UserError } from "../../../core/errors.ts";
 import { stableJson } from "../../../core/json.ts";
+import { memoizeByPaths, memoizeByPrefix } from "../../../source/file-lists.ts";
+import { EMPTY_SNAPSHOT } from "../../../source/memory.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ModuleLoader, ModuleRequest, RemoteModule } from "../../project.ts";
 import { type Parsed, parseFile } from "./files.ts";
@@ -22,8 +24,19 @@ interface SnapshotCache {
   readonly holders: Map<string, number>;
   readonly files: Map<string, PendingLoad<Uint8Array | UserError>>;
   readonly parsed: Map<string, PendingLoad<Parsed>>;
-  allFolders?: ReadonlySet<string>;
 }
+
+const byFolder = (paths: readonly string[]) => groupBy(paths.filter(isCodeFile), posix.dirname);
+const codeFoldersIn = memoizeByPaths(byFolder);
+
+const allFoldersIn = memoizeByPaths((paths) => {
+  const folders = new Set(paths.map(posix.dirname));
+  for (const folder of folders) folders.add(posix.dirname(folder));
+  return folders;
+});
+
+/** Without its snapshot, which can be read only during its own plan. */
+const keptOutlines = memoizeByPrefix((): { outline?: ModuleOutline } => ({}));
 
 /** The files and modules loaded from one snapshot, shared by all of its projects. */
 export class ModuleCache {
@@ -49,7 +62,15 @@ export class ModuleCache {
 
   outline(snapshot: Snapshot, folder: string): Promise<ModuleOutline> {
     const { folders, outlines } = this.#cacheOf(snapshot);
-    return getOrCompute(outlines, folder, () => outlineModule(snapshot, folder, folders.get(folder) ?? []));
+    return getOrCompute(outlines, folder, async () => {
+      const paths = folders.get(folder) ?? [];
+      // What a linked file calls depends on other folders too.
+      if (paths.some((path) => snapshot.linkedPaths.has(path) || snapshot.brokenLinks.has(path)))
+        return outlineModule(snapshot, folder, paths);
+      const kept = keptOutlines(snapshot.files, folder === "." ? "" : `${folder}/`);
+      kept.outline ??= { ...(await outlineModule(snapshot, folder, paths)), snapshot: EMPTY_SNAPSHOT };
+      return { ...kept.outline, snapshot };
+    });
   }
 
   /** When the last `work` that holds a folder ends, its syntax trees are let go. They are loaded again if asked for. */
@@ -77,13 +98,7 @@ export class ModuleCache {
   }
 
   isFolder(snapshot: Snapshot, path: string): boolean {
-    const cache = this.#cacheOf(snapshot);
-    if (!cache.allFolders) {
-      const folders = new Set(Array.from(snapshot.files.keys(), posix.dirname));
-      for (const folder of folders) folders.add(posix.dirname(folder));
-      cache.allFolders = folders;
-    }
-    return cache.allFolders.has(path);
+    return allFoldersIn(snapshot).has(path);
   }
 
   package(request: ModuleRequest): PendingLoad<RemoteModule | UserError> {
@@ -92,7 +107,10 @@ export class ModuleCache {
 
   #cacheOf(snapshot: Snapshot): SnapshotCache {
     return getOrCompute(this.#caches, snapshot, () => ({
-      folders: groupBy([...snapshot.files.keys(), ...snapshot.brokenLinks.keys()].filter(isCodeFile), posix.dirname),
+      folders:
+        snapshot.brokenLinks.size > 0
+          ? byFolder([...snapshot.files.keys(), ...snapshot.brokenLinks.keys()])
+          : codeFoldersIn(snapshot),
       modules: new Map(),
       outlines: new Map(),
       holders: new Map(),

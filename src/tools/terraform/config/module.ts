@@ -7,7 +7,7 @@ import type { Block, Body } from "../../../hcl/syntax/tree.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import { isLocalSource } from "../modules/source.ts";
 import { type Argument, blockIn, type ConfigBlock, configBlockOf, literalText, overridden } from "./block.ts";
-import { type Fault, faultOf, parseFile } from "./files.ts";
+import { type Fault, faultOf, parseFile, sourceOf } from "./files.ts";
 
 /** What the files of one folder declare, with override files merged in. Nothing is evaluated. */
 export interface ModuleConfig {
@@ -105,7 +105,8 @@ export function backendOf({ unnamed }: Pick<ModuleConfig, "unnamed">): ConfigBlo
 
 /** `file` is where its blocks are shown. Throws for a block that Terraform refuses. */
 export function codeFileOf(path: string, file: string, body: Body): CodeFile {
-  const make = () => topLevelBlocks(body).map((block) => configBlockOf(block, file));
+  const make = () =>
+    topLevelBlocks(body).map((block) => Object.assign(configBlockOf(block, file), { source: sourceOf(body, block) }));
   return { path, configBlocks: getOrCompute(blocksByFile(body), file, make) };
 }
 

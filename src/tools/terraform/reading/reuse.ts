@@ -3,8 +3,9 @@
  * a change costs what the edit can affect, and the two sides share their other resources as objects.
  *
  * The unit is a declaration of the root: a resource, local, variable, provider, or a module call with all that is
- * under it. One is stale if a file that it is written in differs, or if it refers to a stale one. What is impure (see
- * `Run.impure`) is always stale, so every effect on the run happens again.
+ * under it. One is stale if its text or its position differs, or if it refers to a stale one. Locals, modules, JSON
+ * and overridden blocks count as edited whenever one of their files is. What is impure (see `Run.impure`)
+ * is always stale, so every effect on the run happens again.
  */
 import { getOrCompute, memoize, unique } from "../../../core/collections.ts";
 import { reachableFrom } from "../../../core/graph.ts";
@@ -21,7 +22,7 @@ import { declarationOf } from "../moves.ts";
 export interface Reusable {
   /** What any result may depend on, besides the settings. */
   readonly common: string;
-  /** By declaration, the files that it is written in and their hashes. */
+  /** By declaration, its text and position, or the files that it is written in and their hashes. */
   readonly stamps: ReadonlyMap<string, string>;
   readonly impure: ReadonlySet<string>;
   /** By aspect and address. */
@@ -96,14 +97,19 @@ function declarationsOf({ config, run }: ModuleInstance, modules: readonly Modul
   const { snapshot } = run.spec;
   const fileStamps = new Map<string, string>();
   const stampOfFile = (file: string) => getOrCompute(fileStamps, file, () => stampOf(snapshot, [file]));
-  const declare = (name: string, files: readonly string[], needs: readonly string[] = []): Declaration => ({
+  const declare = (
+    name: string,
+    files: readonly string[],
+    needs: readonly string[] = [],
+    stamp?: string,
+  ): Declaration => ({
     name,
-    stamp: files.reduce((stamp, file) => stamp + stampOfFile(file), ""),
+    stamp: stamp ?? files.map(stampOfFile).join(""),
     needs: files.every((file) => snapshot.files.has(file)) ? needs : [UNKNOWN],
   });
   const ofBlock = (name: string, block: ConfigBlock) => {
-    const { files, needs } = inputsOf(block);
-    return declare(name, files, needs);
+    const { files, needs, stamp } = inputsOf(block);
+    return declare(name, files, needs, stamp);
   };
   const providers = Array.from(config.providers, ([key, block]) => ofBlock(`provider.${key}`, block));
   const imports = config.unnamed.filter(({ type }) => type === "import");
@@ -114,7 +120,9 @@ function declarationsOf({ config, run }: ModuleInstance, modules: readonly Modul
     declare(ANY_BLOCK, [], ["import", "provider.aws"]),
     ...imports.map((block) => declare("import", [block.file], [...block.arguments].flatMap(readByImport))),
     ...Array.from(config.locals, ([name, local]) => declare(`local.${name}`, [local.file], namedIn(local))),
-    ...Array.from(config.variables, ([name, block]) => declare(`var.${name}`, inputsOf(block).files)),
+    ...Array.from(config.variables, ([name, block]) =>
+      declare(`var.${name}`, inputsOf(block).files, [], inputsOf(block).stamp),
+    ),
     ...Array.from(run.fileVariables, ([name, { file }]) => declare(`var.${name}`, [file])),
     ...Array.from(config.resources, ([name, block]) => ofBlock(name, block)),
     ...Array.from(config.calls, ([name, block]) => ofBlock(`module.${name}`, block)),
@@ -139,7 +147,12 @@ function stampOf(snapshot: Snapshot, files: readonly string[]): string {
 const inputsOf = memoize((block: ConfigBlock) => {
   const { files, named } = partsOf(block);
   const implied = block.type === "module" ? passedBy(block) : [providerOf(block)];
-  return { files: [...files], needs: block.type === "provider" ? [...named] : [...named, ANY_BLOCK, ...implied] };
+  const { file, range, source } = block;
+  return {
+    stamp: source && `${file}\0${range.line}\0${range.column}\0${source}\0`,
+    files: [...files],
+    needs: block.type === "provider" ? [...named] : [...named, ANY_BLOCK, ...implied],
+  };
 });
 
 /** The files that a block is written in, which are several with an override file, and the declarations that it names. */
