@@ -71,21 +71,22 @@ function findEscalations(diff: GraphDiff): { opened: OpenedEdge[]; escalations: 
       const later = raised.get(`${principalKey(from)} ${principalKey(administrator)}`);
       return later !== undefined && later.path.length < path.length && (later.isCertain || !isCertain);
     });
-  const shown = unreported.filter((escalation) => !isShownLater(escalation) && isWorthRaising(diff, escalation));
+  const broadest = memoize((escalation: Escalation) => fromBroadest(diff, escalation));
+  const shown = unreported.filter((one) => !isShownLater(one) && isWorthRaising(diff, one, broadest));
   const distinct = uniqueBy(shown, ({ opened }) => opened);
   return {
     opened,
     escalations: distinct
-      .map((escalation) => fromBroadest(diff, escalation))
+      .map(broadest)
       .map((escalation) => ({ ...escalation, dropped: droppedSafeguards(diff, escalation) })),
   };
 }
 
 /** Making a named principal a power user is an everyday grant, and the table of gains shows it. */
-function isWorthRaising(diff: GraphDiff, escalation: Escalation): boolean {
+function isWorthRaising(diff: GraphDiff, escalation: Escalation, broadest: (one: Escalation) => Escalation): boolean {
   if (!escalation.administrator.isLimited) return true;
   if (!escalation.isCertain) return false;
-  const { path } = fromBroadest(diff, escalation);
+  const { path } = broadest(escalation);
   return path[0]?.from.isBroad === true || droppedSafeguards(diff, escalation).length > 0;
 }
 

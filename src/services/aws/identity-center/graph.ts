@@ -1,5 +1,5 @@
 /** Identity Center in the access graph: user ─▶ group ─▶ wherever the roles of its permission sets lead. */
-import { memoize, uniqueBy } from "../../../core/collections.ts";
+import { getOrCompute, memoize, uniqueBy } from "../../../core/collections.ts";
 import { objectKey, type Scope, type Slot } from "../../../core/entry.ts";
 import { UNKNOWN_ACCOUNT } from "../../../core/places.ts";
 import { code } from "../../../core/text.ts";
@@ -41,10 +41,17 @@ function principalOf({ place, on }: SsoObject, view: GraphView): Principal {
 
 const objectOfPrincipal = ({ place, name }: Principal): SsoObject => ({ place, on: name });
 
-const roles = memoize((_view: GraphView) => new Map<string, { role: Slot; view: GraphView }>());
+interface Provisioned {
+  readonly role: Slot;
+  readonly view: GraphView;
+  /** The role's edges, by the key of their target. They are the same for all who are assigned the set. */
+  readonly edges: Map<string, Edge[]>;
+}
+
+const roles = memoize((_view: GraphView) => new Map<string, Provisioned>());
 
 /** The set's role in the account, and a view that has it. The cloud is never asked about that role. */
-function provision(set: Slot, account: string, view: GraphView): { role: Slot; view: GraphView } {
+function provision(set: Slot, account: string, view: GraphView): Provisioned {
   const key = `${objectKey(set)} ${account}`;
   const known = roles(view).get(key);
   if (known) return known;
@@ -53,6 +60,7 @@ function provision(set: Slot, account: string, view: GraphView): { role: Slot; v
   const real = (scopes: readonly Scope[]) => scopes.filter(({ on }) => on !== role.on);
   const made = {
     role,
+    edges: new Map(),
     view: {
       ...view,
       state: withRole(view.state, set, role),
@@ -77,8 +85,10 @@ function through<T extends Grant>(grant: T, assignment: Slot, view: GraphView): 
 
 function edgesThrough(from: Principal, assignment: Slot, view: GraphView, target?: Principal): Edge[] {
   const account = assignment.item[1] ?? UNKNOWN_ACCOUNT;
-  const { role, view: inner } = provision(assignment, account, view);
-  const edges = iamGraph.edgesFrom(iamPrincipal(role), inner, target);
+  const { role, view: inner, edges: known } = provision(assignment, account, view);
+  const edges = getOrCompute(known, target ? principalKey(target) : "", () =>
+    iamGraph.edgesFrom(iamPrincipal(role), inner, target),
+  );
   const isKnown =
     view.state.get(objectOf(assignment)) !== undefined &&
     policiesOf(inner.state, role).grants.every(({ policy }) => policy?.opaque.length === 0);

@@ -1,5 +1,5 @@
 /** Who can assume a role: its trust policy and the caller's own policies, evaluated together. */
-import { groupBy, memoize, unique, uniqueBy } from "../../../../core/collections.ts";
+import { getOrCompute, groupBy, unique, uniqueBy } from "../../../../core/collections.ts";
 import type { Entry, Slot } from "../../../../core/entry.ts";
 import { UNKNOWN_ACCOUNT } from "../../../../core/places.ts";
 import { hasSymbol, lowerCase } from "../../../../core/symbol.ts";
@@ -83,7 +83,7 @@ function tokenHolders(statement: Statement): Principal[] {
 }
 
 /** Trust policies by what they name: a service, an identity provider, an account, or a role's or user's key. */
-const trustIndex = memoize((view: GraphView) => {
+function indexTrust(view: GraphView) {
   const pairs = view.entriesOf("trust").flatMap((entry) => {
     const principals = policyOf(entry).statements.map((statement) => statement.principals);
     const direct = principals.flatMap((named) => [...(named?.Service ?? []), ...(named?.Federated ?? [])]);
@@ -92,11 +92,15 @@ const trustIndex = memoize((view: GraphView) => {
     return unique([...direct, ...keys]).map((key) => ({ key, role: objectSlot(entry.place, entry.on) }));
   });
   return groupBy(pairs, ({ key }) => key);
-});
+}
+
+/** The views that add a permission set's role have the same trust policies, and share an index. */
+const trustIndexes = new WeakMap<readonly Entry[], ReturnType<typeof indexTrust>>();
 
 /** The roles whose trust policy names one of these. `in ACCOUNT` stands for the account and each of its principals. */
 export function rolesTrusting(view: GraphView, keys: readonly string[]): Slot[] {
-  return keys.flatMap((key) => trustIndex(view).get(key) ?? []).map(({ role }) => role);
+  const index = getOrCompute(trustIndexes, view.entriesOf("trust"), () => indexTrust(view));
+  return keys.flatMap((key) => index.get(key) ?? []).map(({ role }) => role);
 }
 
 function trustOf(view: GraphView, role: Slot, action: string): Policy | undefined {
