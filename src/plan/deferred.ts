@@ -23,16 +23,19 @@ export type Lacking = Map<string, "closer" | "read">;
 /** Finds which of some deferred projects a plan has asked about. */
 export class Lookups {
   readonly #lacking: Lacking;
+  readonly #incomplete: readonly ParsedProject[];
+  /** Those of them whose resources are left out. */
   readonly #deferred: readonly ParsedProject[];
   readonly #asked = new Set<string>();
 
   constructor(projects: readonly ParsedProject[] = [], lacking: Lacking = new Map()) {
-    this.#deferred = projects.filter(({ deferred }) => deferred);
+    this.#incomplete = projects.filter(({ deferred }) => deferred);
+    this.#deferred = this.#incomplete.filter(({ deferred }) => deferred?.summary?.size !== 0);
     this.#lacking = lacking;
   }
 
   get isLacking(): boolean {
-    return this.#deferred.some(({ project }) => this.#lacking.has(project.id));
+    return this.#incomplete.some(({ project }) => this.#lacking.has(project.id));
   }
 
   ask(query: Query): void {
@@ -43,8 +46,14 @@ export class Lookups {
     this.#need(({ deferred }) => deferred?.summary?.mayAnswer(query) ?? true);
   }
 
+  /** Asks for every resource. */
   askAll(): void {
     for (const { project } of this.#deferred) this.#lacking.set(project.id, "read");
+  }
+
+  /** Asks for their unread inputs and assumptions too, and for the files that they really read. */
+  askWhole(): void {
+    for (const { project } of this.#incomplete) this.#lacking.set(project.id, "read");
   }
 
   /** Of a project with no summary, not even its actors or its sensitive values are known. */

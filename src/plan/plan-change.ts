@@ -39,7 +39,7 @@ export async function planChange(request: PlanRequest, rules: Rules): Promise<Pl
     // What is sensitive in one project is hidden in all that is said, unless another has it in the open.
     const lookups = new Lookups(sides.head, lacking);
     if (unchecked.length > 0) lookups.askForSummaries();
-    if (sensitivity.hasRedacted) lookups.askAll();
+    if (sensitivity.hasRedacted) lookups.askWhole();
     return { plan, found, sensitivity, unchecked };
   });
   if (!request.suggest) return { ...plan, unchecked };

@@ -164,7 +164,7 @@ function declarationFinder(
   );
   const all = [...projectGroup.head, ...outside];
   return async (slots) => {
-    if (slots.length > 0) new Lookups(all, lacking).askAll();
+    if (slots.length > 0) new Lookups(all, lacking).askWhole();
     if (lacking.size > 0) return [];
     return [
       ...possibleDeclarationsIn(all, slots),

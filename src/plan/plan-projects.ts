@@ -128,9 +128,9 @@ export async function planWithCauses(
   };
   const redacted = concealed(redactedPlan(plan, found, sensitivity), concealments);
   // A project's own assumptions name variables and folders and never a value, so they need no redaction.
-  const ofProjects = sides.head
-    .filter(({ project }) => involved.has(project.id))
-    .flatMap(({ assumptions }) => assumptions);
+  const spokenOf = sides.head.filter(({ project }) => involved.has(project.id));
+  new Lookups(spokenOf, lacking).askWhole();
+  const ofProjects = spokenOf.flatMap(({ assumptions }) => assumptions);
   return { plan: { ...redacted, assumptions: unique([...redacted.assumptions, ...ofProjects]) }, found, sensitivity };
 }
 

@@ -19,8 +19,9 @@ export interface Arn {
 }
 
 export function parseArn(text: string): Arn | undefined {
-  const [prefix, partition = "", service = "", region = "", account = "", ...rest] = text.split(":");
-  if (prefix !== "arn" || rest.length === 0) return undefined;
+  if (!text.startsWith("arn:")) return undefined;
+  const [, partition = "", service = "", region = "", account = "", ...rest] = text.split(":");
+  if (rest.length === 0) return undefined;
   return { partition, service, region, account, resource: rest.join(":") };
 }
 

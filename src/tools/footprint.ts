@@ -13,29 +13,35 @@ import type { Query, Summary } from "./project.ts";
 
 /** An object's name with and without its path, since the cloud will not hold two that differ only in that. */
 function spellingsOf(on: string): string[] {
-  return unique([on, on.replace(/\/.*\//, "/")]);
+  const short = on.replace(/\/.*\//, "/");
+  return short === on ? [on] : [on, short];
 }
 
 /** A generated name equals no literal, but a live object of that name may be the one that it stands for. */
 const mayBe = (a: string, b: string) => mayEqual(a, b) || fitsAround(a, b) || fitsAround(b, a);
 
 /** The entries that can be in the cloud because of a resource, and the other scopes that it owns, needs or takes along. */
-function reachOf(resource: Resource): { entries: Slot[]; scopes: Scope[] } {
+function slotsOf(resource: Resource): { entries: Slot[]; scopes: Scope[] } {
   const { claims, parent, resourceType } = claimsOf(resource);
   const wants = wantsOf(claims);
-  const owns = claims.flatMap((claim) => claim.owns ?? []);
-  const owned = owns.flatMap(({ on, ...scope }) => (on === undefined ? [] : [{ ...scope, on, value: true }]));
-  const objects = [...wants.filter(isObjectEntry), ...[...wants, ...owned].flatMap(requires)];
-  return {
-    entries: [
-      ...wants,
-      ...objects,
-      ...objects.flatMap((object) => [...defaultsOf(object), ...defaultsOf(object, wants)]),
-      ...[...wants, ...owns].flatMap(initialEntries),
-      ...claims.flatMap(({ expects = [] }) => expects),
-    ],
-    scopes: [...owns, ...(parent?.scopes ?? []), ...claims.flatMap((claim) => consultedScopes(claim, resourceType))],
-  };
+  const [entries, scopes]: [Slot[], Scope[]] = [[...wants], [...(parent?.scopes ?? [])]];
+  const objects: Slot[] = wants.filter(isObjectEntry);
+  for (const entry of wants) {
+    objects.push(...requires(entry));
+    entries.push(...initialEntries(entry));
+  }
+  for (const claim of claims) {
+    for (const scope of claim.owns ?? []) {
+      const { on } = scope;
+      if (on !== undefined) objects.push(...requires({ ...scope, on, value: true }));
+      entries.push(...initialEntries(scope));
+      scopes.push(scope);
+    }
+    for (const slot of claim.expects ?? []) entries.push(slot);
+    for (const scope of consultedScopes(claim, resourceType)) scopes.push(scope);
+  }
+  for (const object of objects) entries.push(object, ...defaultsOf(object), ...defaultsOf(object, wants));
+  return { entries, scopes };
 }
 
 /** Names in any case. Those with a symbol have to be compared one by one. */
@@ -74,7 +80,7 @@ export class Footprint implements Summary {
     this.size = 2 * resources.length + conflictKeys.length;
     this.accounts = unique(resources.map(({ destination }) => destination.account));
     this.conflictKeys = conflictKeys;
-    for (const { entries, scopes } of resources.map(reachOf)) {
+    for (const { entries, scopes } of resources.map(slotsOf)) {
       // An owner of a whole set adds no entry to it. If it removes another's, that entry's object is asked for.
       for (const { place, kind, item } of [...entries, ...scopes.filter(({ item }) => item.length > 0)])
         getOrCompute(this.#place(place).itemsByKind, kind, () => new Names()).add(item[0] ?? "");

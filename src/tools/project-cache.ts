@@ -51,9 +51,15 @@ export class ProjectStore {
 export class ProjectCache {
   readonly #store: ProjectStore;
   readonly #tenant: string;
+  /**
+   * A plan is made again whenever a summary may answer it. So it takes this many resources of untouched projects as they
+   * are, which costs less than to summarise them.
+   */
+  readonly mostUnsummarised: number;
 
   /** No tenant is given what was evaluated for another. */
-  constructor(store = new ProjectStore(), tenant = "") {
+  constructor(store = new ProjectStore(), tenant = "", mostUnsummarised = 2_000) {
+    this.mostUnsummarised = mostUnsummarised;
     this.#store = store;
     this.#tenant = tenant;
   }
@@ -73,11 +79,11 @@ export class ProjectCache {
     return this.#find(this.#store.summarised, project);
   }
 
-  /** Evaluates the project. One with sensitive values stays whole and has no summary, as any message may have to hide them. */
-  async summarise(project: Evaluable): Promise<Summarised> {
-    const known = await this.findSummary(project);
-    if (known?.summary instanceof Footprint) return known;
-    const { parsed } = (await this.#find(this.#store.whole, project)) ?? (await this.#evaluate(project));
+  /**
+   * Of its resources, `parsed` needs only what decides the slots that they claim. A project with sensitive values stays
+   * whole and has no summary, as any message may have to hide them.
+   */
+  async summarise(project: Evaluable, parsed: ParsedProject): Promise<Summarised> {
     if (parsed.secrets.length > 0 || parsed.resources.some(({ redacted }) => redacted)) return { parsed };
     const summary = new Footprint(parsed.resources, project.conflictKeys(parsed));
     return this.keepSummary(

@@ -133,7 +133,7 @@ export interface Query extends Omit<Scope, "place"> {
 
 /** What a plan knows of the resources of a project that it has not read. */
 export interface Summary {
-  /** How many names it holds. */
+  /** How many names it holds. With none, the project has all its resources, and lacks only what `Lookups.askWhole` asks for. */
   readonly size: number;
   /** The AWS accounts that its providers point at. Like `conflictKeys`, it is known once the project is evaluated. */
   readonly accounts?: readonly string[];
@@ -145,7 +145,8 @@ export interface Summary {
 
 /**
  * The change cannot affect the project, so its resources are left out until the plan asks for something that they may
- * declare (plan/deferred.ts). A project with a summary has no sensitive values.
+ * declare (plan/deferred.ts). A project with a summary has no sensitive values. Its `inputs`, `downloads` and
+ * `searches` are all that it may have.
  */
 export interface Deferred {
   /** Without one, only its settings and inputs are known. */

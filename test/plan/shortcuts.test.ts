@@ -64,6 +64,10 @@ const PLAIN = [
 const READERS = [
   (label, role) => inline(label, role, 'file("../shared/policy.json")'),
   (label, role) => inline(label, role, 'templatefile("../shared/policy.tftpl", {})'),
+  (label, role) => inline(label, role, 'file("${path.module}/../shared/policy.json")'),
+  (label, role) => inline(label, role, 'file(lower("../SHARED/policy.json"))'),
+  (label) => block("aws_new_thing", label, { rules: 'file("../shared/policy.json")' }),
+  (label) => `locals {\n  ${label} = file("../shared/policy.json")\n}\n`,
   (label, role) => `module "${label}" {\n  source = "../modules/grant"\n  role = ${role}\n}\n`,
   (label, role) => `module "${label}" {\n  source = "example/grant/aws"\n  role = ${role}\n}\n`,
   (label, _, other) =>
@@ -81,6 +85,7 @@ const OTHERS = [
     }),
   (label, _, other) =>
     `provider "aws" {\n  assume_role {\n    role_arn = "${arn("role", other)}"\n  }\n}\n${attach(label, `"${other}"`, ADMIN)}`,
+  (label, role) => inline(label, role, `jsonencode(sensitive(${allowing("s3:GetObject")}))`),
   () => "resource {",
 ];
 
@@ -142,6 +147,9 @@ const historyOf = (blocks, ...writes) =>
   });
 const MIXED = historyOf([...PLAIN, ...READERS, ...OTHERS], sharedInput, otherWrite);
 
+/** With no room for their resources, even small roots are summarised. */
+const summarisingAll = () => new ProjectCache(undefined, "", 0);
+
 const registryWith = (version) => async () => {
   if (!version) throw new UserError("it is private");
   return { snapshot: memorySnapshot(grant(version)), folder: "." };
@@ -176,6 +184,7 @@ describe("shortcuts and caches", () => {
         const request = { ...settings, live, loadModule };
         const whole = await plan(base, head, { ...request, readsAll: true });
         expect(await plan(base, head, request)).toEqual(whole);
+        expect(await plan(base, head, { ...request, cache: summarisingAll() })).toEqual(whole);
         // A push to the same pull request meets all that the last plan kept of base.
         await planInWorker(base, edited(base, writes.slice(1)), request);
         expect(await planInWorker(base, head, request)).toEqual(whole);
@@ -233,13 +242,15 @@ describe.each(Object.entries(SPELLINGS))("an untouched root that writes its name
       "own/main.tf": role('"alpha"', EC2),
     };
     const assumes = inline("a", '"alpha"', `jsonencode(${allowing("sts:AssumeRole", arn("role", "*"))})`);
-    expect(raised(await plan(base, { ...base, "own/assume.tf": assumes }))).toEqual(["warning escalation"]);
+    expect(raised(await plan(base, { ...base, "own/assume.tf": assumes }, { cache: summarisingAll() }))).toEqual([
+      "warning escalation",
+    ]);
   });
 
   it("loses a grant that it shares", async () => {
     const kept = { ...other(attach("a", spell("bravo"), `\${${spell(arn("policy", "delta"))}}`)), "own/main.tf": "" };
     const base = { ...kept, "own/main.tf": attach("a", '"bravo"', arn("policy", "delta")) };
-    expect(raised(await plan(base, kept))).toEqual(["error still-declared"]);
+    expect(raised(await plan(base, kept, { cache: summarisingAll() }))).toEqual(["error still-declared"]);
   });
 
   it("stops a revoke that it may declare in an account that is not known", async () => {
@@ -250,7 +261,10 @@ describe.each(Object.entries(SPELLINGS))("an untouched root that writes its name
       policy_arn: `"${ADMIN}"`,
     });
     const kept = { ...other(provider + twin), "own/main.tf": "" };
-    const made = await plan({ ...kept, "own/main.tf": attach("a", '"bravo"', ADMIN) }, kept, { mode: "manage" });
+    const made = await plan({ ...kept, "own/main.tf": attach("a", '"bravo"', ADMIN) }, kept, {
+      mode: "manage",
+      cache: summarisingAll(),
+    });
     expect(made.kept.map(({ reason }) => reason).join()).toContain("other/main.tf");
   });
 });
@@ -260,7 +274,8 @@ describe("a root that is summarised by its text", () => {
   async function summaryOf(files) {
     const [base, head] = ["Old", "New"].map((text) => memorySnapshot({ ...files, "README.md": text }));
     const options = { config: repositorySchema.parse({}), overrides: { account: ACCOUNT }, infers: true };
-    const [{ deferred }] = (await readChange(base, head, options, { defers: true })).head;
+    const [{ deferred }] = (await readChange(base, head, { ...options, cache: summarisingAll() }, { defers: true }))
+      .head;
     const { summary } = (await deferred.closer()).deferred;
     const has = (name) => summary.mayAnswer({ kind: "role", place: ACCOUNT, on: `role/${name}`, item: [] });
     return { has, isEvaluated: summary.conflictKeys !== undefined };
@@ -334,13 +349,12 @@ describe("the work of a plan", () => {
 
   it("evaluates an untouched root once for a tenant, and again for another", async () => {
     const store = new ProjectStore();
+    const kept = () => [...store.summarised.values()].filter(({ parsed }) => parsed.project.root === "extra");
     await planWith(store, { ...files, ...computed }, policyEdit(1));
-    expect(evaluatedIn(store)).toEqual(["extra", "iam", "iam"]);
-    store.whole.clear();
+    const [first] = kept();
     await planWith(store, { ...files, ...computed }, policyEdit(2));
-    expect(evaluatedIn(store)).toEqual(["iam", "iam"]);
-    store.whole.clear();
+    expect(kept().map((each) => each === first)).toEqual([true]);
     await planWith(store, { ...files, ...computed }, policyEdit(2), { tenant: "other" });
-    expect(evaluatedIn(store)).toEqual(["extra", "iam", "iam"]);
+    expect(kept()).toHaveLength(2);
   });
 });

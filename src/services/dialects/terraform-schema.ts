@@ -48,6 +48,8 @@ export interface TerraformSchema {
   readonly blocks?: readonly string[];
   /** The fields that are not text, by name at any depth. */
   readonly fieldTypes?: Readonly<Record<string, "bool" | "number" | "map">>;
+  /** The fields that hold a document, which decides an entry's value and never which slots are claimed or needed. */
+  readonly documents?: readonly string[];
   /** Its `tags` are claimed, so the provider's `default_tags` and `ignore_tags` apply. */
   readonly tagged?: true;
   /** For a simulated type that is mostly about something else: the only fields that are evaluated. */

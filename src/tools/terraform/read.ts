@@ -19,7 +19,7 @@ export const readTerraform: ManifestReader = async (snapshot, options) => {
   const { roots, uncalled, specs, units, paths } = found;
   const access = new StaticAccess(found);
   const reader = new OnDemandReader(found, options);
-  const read = await Promise.all(specs.map((spec) => reusable(spec, options) ?? reader.read(spec)));
+  const read = await Promise.all(specs.map(async (spec) => (await reusable(spec, options)) ?? reader.read(spec)));
 
   // A file that was only inferred to be one root's may also be that of a root with no inferred environments.
   const loadedBy = (chosen: readonly ParsedProject[]) =>
@@ -54,9 +54,12 @@ export const readTerraform: ManifestReader = async (snapshot, options) => {
 };
 
 /** Inferred settings and the other roots can differ between the sides, although no file that the other side read has changed. */
-function reusable(spec: ProjectSpec, { unchanged }: ReadOptions): ParsedProject | undefined {
+async function reusable(spec: ProjectSpec, { unchanged }: ReadOptions): Promise<ParsedProject | undefined> {
   const other = unchanged?.get(spec.id);
   const valuesOf = ({ varFiles, workspace }: ProjectSettings) => JSON.stringify([varFiles, workspace]);
   if (!other || valuesOf(other.project) !== valuesOf(spec.settings)) return undefined;
-  return other.searches?.some(({ by, found }) => searchRoots(spec, by).found !== found) ? undefined : other;
+  const findsOthers = ({ searches = [] }: ParsedProject) =>
+    searches.some(({ by, found }) => searchRoots(spec, by).found !== found);
+  // A deferred project lists every search that it may make.
+  return findsOthers(other) && findsOthers((await other.deferred?.read()) ?? other) ? undefined : other;
 }

@@ -43,7 +43,7 @@ export class Unconsumed {
   /** Empty for a file that this side does not have. */
   async in(path: string): Promise<Remainder[]> {
     const file = this.snapshot.realPath(path);
-    if (!this.snapshot.files.has(path) || this.isConsumedWhole(path)) return [];
+    if (!this.snapshot.files.has(path) || (await this.#isReallyConsumed(path))) return [];
     const documents = STRUCTURED.test(path) ? await documentsOf(this.snapshot, path).catch(fault) : undefined;
     const text = await this.text(path);
     const isPartlyRead = this.#spansIn(file).length > 0;
@@ -63,6 +63,17 @@ export class Unconsumed {
     if (!LANGUAGES.some((language) => language.isCodeFile(path) || language.isVariableFile(path))) return false;
     const covers = (input: string) => path.startsWith(input) && !path.slice(input.length).includes("/");
     return this.#projects.some((parsed) => isEvaluated(parsed) && parsed.inputs.some(covers));
+  }
+
+  /** The inputs of a deferred project are all that it may read. None of them has changed, so this is seldom asked. */
+  async #isReallyConsumed(path: string): Promise<boolean> {
+    if (!this.isConsumedWhole(path)) return false;
+    const file = this.snapshot.realPath(path);
+    const mayRead = ({ deferred, inputs }: ParsedProject) =>
+      deferred && inputs.some((input) => this.snapshot.realPath(input) === file);
+    if (!this.#projects.some(mayRead)) return true;
+    const read = this.#projects.map((parsed) => (mayRead(parsed) && parsed.deferred?.read()) || parsed);
+    return new Unconsumed(this.snapshot, await Promise.all(read)).isConsumedWhole(path);
   }
 
   #spansIn(file: string): readonly Span[] {

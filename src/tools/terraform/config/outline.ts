@@ -16,16 +16,20 @@ export interface ModuleOutline
   /** It may read something besides its own folder, its `calledFolders` and its variable files. */
   readonly reachesOut: boolean;
   readonly outsideReads: readonly OutsideRead[];
+  readonly mayBeSensitive: boolean;
 }
 
 interface FileOutline {
   readonly mustParse: boolean;
   readonly mayReadOutside: boolean;
+  readonly mayBeSensitive: boolean;
 }
 
 /** The blocks that an outline needs, and the `source` that is taken from a file which cannot be parsed. */
 const MUST_PARSE = /(?:module|terraform|provider|variable)(?![\w.-])|source"?\s*[=:]\s*"\./;
-const UNKNOWN: FileOutline = { mustParse: true, mayReadOutside: true };
+/** Finds all text that can mark a value sensitive. */
+export const MAY_BE_SENSITIVE = /\b(?:sensitive|ephemeral)\b/;
+const UNKNOWN: FileOutline = { mustParse: true, mayReadOutside: true, mayBeSensitive: true };
 
 const outlines = new LRUCache<string, FileOutline>({ max: 100_000 });
 
@@ -37,9 +41,14 @@ export async function outlineModule(
 ): Promise<ModuleOutline> {
   const files = await Promise.all(
     codeFilesAmong(paths).map(async (path) => {
-      const { mustParse, mayReadOutside } = knownOutline(snapshot, path) ?? (await outlineFile(snapshot, path));
+      const { mustParse, mayReadOutside, mayBeSensitive } =
+        knownOutline(snapshot, path) ?? (await outlineFile(snapshot, path));
       const codeFile = mustParse ? await readCodeFile(snapshot, path) : { path, configBlocks: [] };
-      return { codeFile, outsideReads: mayReadOutside ? codeFile.configBlocks.flatMap(outsideReadsOf) : [] };
+      return {
+        codeFile,
+        mayBeSensitive,
+        outsideReads: mayReadOutside ? codeFile.configBlocks.flatMap(outsideReadsOf) : [],
+      };
     }),
   );
   const module = assembleModule(
@@ -63,6 +72,7 @@ export async function outlineModule(
     faults,
     reachesOut,
     outsideReads,
+    mayBeSensitive: files.some((file) => file.mayBeSensitive),
   };
 }
 
@@ -76,7 +86,11 @@ async function outlineFile(snapshot: Snapshot, path: string): Promise<FileOutlin
   const text = await searchableText(snapshot, path);
   if (text === undefined) return UNKNOWN;
   const mayReadOutside = MAY_READ_OUTSIDE.test(text);
-  const outline = { mustParse: mayReadOutside || MUST_PARSE.test(text), mayReadOutside };
+  const outline = {
+    mustParse: mayReadOutside || MUST_PARSE.test(text),
+    mayReadOutside,
+    mayBeSensitive: MAY_BE_SENSITIVE.test(text),
+  };
   outlines.set(snapshot.files.get(path) ?? "", outline);
   return outline;
 }

@@ -125,7 +125,13 @@ function text(value: Json | undefined): string | undefined {
 
 export function providerOf(configBlock: ConfigBlock, context: Context): Provider {
   const named = stepsOf(configBlock.arguments.get("provider"), context);
-  return providerNamed(context.module, named?.join("") ?? configBlock.labels[0]?.split("_")[0] ?? "");
+  return providerNamed(context.module, named?.join("") ?? impliedName(configBlock));
+}
+
+/** The first word of the block's type. */
+function impliedName({ labels }: ConfigBlock): string {
+  const type = labels[0] ?? "";
+  return type.includes("_") ? type.slice(0, type.indexOf("_")) : type;
 }
 
 /** `key` is `aws`, `aws.ALIAS`, or for OpenTofu's providers with `for_each`, `aws.ALIAS["KEY"]`. */

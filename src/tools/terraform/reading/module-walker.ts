@@ -19,7 +19,7 @@ import { declarationOf, type Move, withoutKeys } from "../moves.ts";
 import { hasOtherFields, holdsAccess, isSupportedBlock, unsupportedFields } from "../schema/access-types.ts";
 import { flag } from "./lifecycle.ts";
 import { otherInputs, outputInputs, switchedOffInput } from "./other-resources.ts";
-import { resourceOf } from "./resource.ts";
+import { identityOf, resourceOf } from "./resource.ts";
 import type { Reuse } from "./reuse.ts";
 import {
   mayBeUnwritten,
@@ -88,8 +88,8 @@ export class ModuleWalker {
     return new Set(this.modules.filter(({ dormant }) => !dormant).map(({ module }) => module.config));
   }
 
-  /** `versions` are those of the providers, by name. */
-  evaluate(versions: ReadonlyMap<string, string>, reuse: Reuse): void {
+  /** `versions` are those of the providers, by name. With `searches`, what holds no access is searched for some. */
+  evaluate(versions: ReadonlyMap<string, string>, reuse: Reuse, searches: boolean): void {
     for (const report of this.#unread) report();
     for (const placed of this.modules) {
       const { module } = placed;
@@ -98,11 +98,24 @@ export class ModuleWalker {
         const { isAccess, hasOthers, plainProvider } = traitsOf(configBlock);
         const isTakenOver = plainProvider && !placed.dormant && this.#takeOver(placed, name, plainProvider, reuse);
         if (isAccess && !isTakenOver) this.#readBlock(placed, block(), versions, reuse);
-        if (!placed.dormant && hasOthers)
+        if (searches && !placed.dormant && hasOthers)
           this.#search(placed, () => reuse.result("inputs", module.addressOf(name), () => otherInputs(block())));
       }
-      if (!module.caller) this.#search(placed, () => outputInputs(module));
+      if (searches && !module.caller) this.#search(placed, () => outputInputs(module));
       if (!placed.dormant) this.#readRefactoring(module);
+    }
+  }
+
+  /** In place of `evaluate`, gives `resources` alone, and of each only its `identityOf`. */
+  identify(versions: ReadonlyMap<string, string>, withDocuments: boolean): void {
+    for (const { module } of this.modules.filter(({ dormant }) => !dormant)) {
+      const blocks = [...module.config.resources].filter(([, configBlock]) => isSupportedBlock(configBlock));
+      const instances = () => blocks.flatMap(([name, configBlock]) => module.block(name, configBlock).instances());
+      for (const instance of module.run.tracer.collect(instances).value) {
+        const { provider } = instance;
+        const resource = { ...identityOf(instance, withDocuments), version: versions.get(provider.name) };
+        this.resources.push({ resource, provider });
+      }
     }
   }
 

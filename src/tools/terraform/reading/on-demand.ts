@@ -6,27 +6,29 @@ import { hashOf } from "../../../core/json.ts";
 import { lazy } from "../../../hcl/value.ts";
 import { digestUnder, pathsUnder } from "../../../source/file-lists.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
-import type { ParsedProject, ReadOptions } from "../../project.ts";
+import type { ParsedProject, ReadOptions, Summary } from "../../project.ts";
 import { type Evaluable, ProjectCache, type Summarised } from "../../project-cache.ts";
 import type { ModuleOutline } from "../config/outline.ts";
 import { type ProjectSpec, prefixOf } from "../evaluation/run.ts";
 import { conflictKeys } from "../projects/conflict-keys.ts";
 import type { FoundProjects } from "../projects/find.ts";
-import { emptyTerraformProject, readProject, settingsInputs } from "./project.ts";
-import { reachOf, variableFilesOf } from "./reach.ts";
+import { emptyTerraformProject, readIdentities, readProject, readResources, settingsInputs } from "./project.ts";
+import { type Reach, reachOf, variableFilesOf } from "./reach.ts";
 import type { Reusable } from "./reuse.ts";
 import { summariseSpelling } from "./spelling.ts";
 
 /** Evaluations overlap while they wait for files and modules, and each holds its syntax trees until it ends. */
 const READS_AT_ONCE = 8;
 
-/** What is known of a project's inputs before it is evaluated. */
+const NO_RESOURCE_LEFT_OUT: Summary = { size: 0, mayAnswer: () => false };
+
+/** The part of a project's `Reach` that is known without loading anything. */
 interface Bounds {
   /** Its root, and the local modules that it calls. */
   readonly modules: readonly ModuleOutline[];
   readonly inputs: readonly string[];
   /** It reads nothing else. */
-  readonly isComplete: boolean;
+  readonly isLocal: boolean;
 }
 
 export class OnDemandReader {
@@ -34,6 +36,8 @@ export class OnDemandReader {
   readonly #cache: ProjectCache;
   readonly #modules: ReadonlyMap<string, ModuleOutline>;
   readonly #specsByRoot: ReadonlyMap<string, readonly ProjectSpec[]>;
+  /** How many more resources of untouched projects the plan takes without a summary. */
+  #room: number;
   readonly #limit = pLimit(READS_AT_ONCE);
   /** All that decides which root a remote state or a `dependency` is, and how that root is evaluated. */
   readonly #layout: () => string;
@@ -41,6 +45,7 @@ export class OnDemandReader {
   constructor({ modules, specs, stateOf }: FoundProjects, options: ReadOptions) {
     this.#options = options;
     this.#cache = options.cache ?? new ProjectCache();
+    this.#room = this.#cache.mostUnsummarised;
     this.#modules = new Map(modules.map((module) => [module.folder, module]));
     this.#specsByRoot = groupBy(specs, ({ root }) => root);
     this.#layout = lazy(() => hashOf(specs.map((spec) => [this.#givenTo(spec), stateOf(spec)])));
@@ -53,23 +58,50 @@ export class OnDemandReader {
     const read = () => this.#cache.read(project);
     if (!changed || mayBeAffected(bounds.inputs, changed)) return read();
 
-    const evaluate = async () => deferredBy(await this.#cache.summarise(project));
     const deferredBy = ({ parsed, summary }: Summarised): ParsedProject =>
-      summary ? { ...parsed, deferred: { summary, closer: summary.conflictKeys ? read : evaluate, read } } : parsed;
-    if (!bounds.isComplete) {
-      const evaluated = await evaluate();
-      return mayBeAffected(evaluated.inputs, changed) ? read() : evaluated;
-    }
-    const known = await this.#cache.findSummary(project);
-    if (known) return deferredBy(known);
+      summary ? { ...parsed, deferred: { summary, closer: summary.conflictKeys ? read : identify, read } } : parsed;
+    const identify = async () => deferredBy(await this.#identify(spec, project));
 
-    const blank = { ...emptyTerraformProject(spec), inputs: bounds.inputs };
+    const known = await this.#cache.findSummary(project);
+    if (known) {
+      this.#room -= known.parsed.resources.length;
+      return mayBeAffected(known.parsed.inputs, changed) ? read() : deferredBy(known);
+    }
+    const reach = await reachOf(spec);
+    if (!reach.isComplete || mayBeAffected(reach.inputs, changed)) {
+      // Only a whole evaluation tells what it really reads.
+      const parsed = await read();
+      const staysWhole = mayBeAffected(parsed.inputs, changed) || this.#takeRoomFor(parsed);
+      return staysWhole ? parsed : deferredBy(await this.#cache.summarise(project, parsed));
+    }
+
+    const blank = withReach(emptyTerraformProject(spec), reach);
     const search = async () => {
-      const isAlone = this.#specsByRoot.get(spec.root)?.length === 1;
-      const summary = isAlone && (await this.#limit(summariseSpelling, spec, bounds.modules, variableFilesOf(spec)));
-      return summary ? deferredBy(await this.#cache.keepSummary(project, blank, summary)) : evaluate();
+      const isPlain = bounds.isLocal && this.#specsByRoot.get(spec.root)?.length === 1;
+      const summary = isPlain && (await this.#limit(summariseSpelling, spec, bounds.modules, variableFilesOf(spec)));
+      return summary ? deferredBy(await this.#cache.keepSummary(project, blank, summary)) : identify();
     };
     return { ...blank, deferred: { closer: search, read } };
+  }
+
+  /** Evaluates the identities in a project whose reach is complete, and then its resources if there is room for them. */
+  async #identify(spec: ProjectSpec, project: Evaluable): Promise<Summarised> {
+    const reach = await reachOf(spec);
+    const evaluate = async () => {
+      const identities = await readIdentities(spec, await reach.mayBeSensitive());
+      if (!identities) return undefined;
+      if (!this.#takeRoomFor(identities)) return this.#cache.summarise(project, withReach(identities, reach));
+      const parsed = identities.resources.length > 0 ? await readResources(spec) : identities;
+      return parsed && this.#cache.keepSummary(project, withReach(parsed, reach), NO_RESOURCE_LEFT_OUT);
+    };
+    const summarised = await this.#limit(() => reach.loaded(evaluate));
+    return summarised ?? this.#cache.summarise(project, await this.#cache.read(project));
+  }
+
+  #takeRoomFor({ resources: { length } }: ParsedProject): boolean {
+    if (length > this.#room) return false;
+    this.#room -= length;
+    return true;
   }
 
   #boundsOf(spec: ProjectSpec): Bounds {
@@ -81,17 +113,17 @@ export class OnDemandReader {
     return {
       modules,
       inputs: unique([...[...folders].map(prefixOf), ...settingsInputs(spec), ...variableFilesOf(spec)]),
-      isComplete: !spec.unitFile && modules.length === folders.size && !modules.some(({ reachesOut }) => reachesOut),
+      isLocal: !spec.unitFile && modules.length === folders.size && !modules.some(({ reachesOut }) => reachesOut),
     };
   }
 
-  #evaluable(spec: ProjectSpec, { inputs, isComplete }: Bounds): Evaluable {
+  #evaluable(spec: ProjectSpec, { inputs, isLocal }: Bounds): Evaluable {
     const { snapshot, moduleCache, unitFile } = spec;
     // With the files in the key, base and head each have an entry. Terragrunt also asks whether paths exist.
     const files = [digestUnder(snapshot, inputs), unitFile && listingOf(snapshot)];
     const lineage = hashOf({ ...this.#givenTo(spec), laterMoves: null }, 32);
     return {
-      key: JSON.stringify([lineage, spec.laterMoves, files, isComplete || this.#layout()]),
+      key: JSON.stringify([lineage, spec.laterMoves, files, isLocal || this.#layout()]),
       lineage,
       snapshot,
       async loadModule(request) {
@@ -113,6 +145,10 @@ export class OnDemandReader {
 }
 
 const listingOf = memoize((snapshot: Snapshot) => hashOf(pathsUnder(snapshot, "")));
+
+function withReach(parsed: ParsedProject, { inputs, downloads, searches }: Reach): ParsedProject {
+  return { ...parsed, inputs, downloads, searches };
+}
 
 /** A link or submodule that takes the place of a folder changes all that is under it. */
 function mayBeAffected(inputs: readonly string[], changed: readonly string[]): boolean {

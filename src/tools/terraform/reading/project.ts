@@ -26,15 +26,46 @@ import { type Reusable, Reuse } from "./reuse.ts";
 import { unreadFiles } from "./unread-files.ts";
 import { mergeUnreadInputs } from "./unread-inputs.ts";
 
+/** Evaluates a root whose modules are all loaded, and gives what it adds to the project. */
+type Evaluate = (root: ModuleInstance, walker: ModuleWalker, versions: Versions) => Partial<ParsedProject>;
+type Versions = ReadonlyMap<string, string>;
+
 /** `earlier` is from another evaluation of the project, with the same settings. */
 export async function readProject(spec: ProjectSpec, earlier?: Reusable): Promise<ParsedProject> {
-  const { snapshot, root } = spec;
-  const lockPath = posix.join(root, ".terraform.lock.hcl");
-  const lockFile = snapshot.files.has(lockPath) ? (await parseFile(snapshot, lockPath)).body : undefined;
+  const lockFile = await lockFileOf(spec);
   // The values of a unit, and those of a plan file, come from outside the root's declarations.
-  const read = (run: Run) => readOnce(run, lockFile, spec.unitFile || spec.planned ? undefined : earlier);
+  const reusable = spec.unitFile || spec.planned ? undefined : earlier;
+  const read = (run: Run) => readOnce(run, lockFile, (...parts) => evaluateAll(...parts, reusable, true));
   const real = await evaluateFully(spec, read, false);
   return inSentences(real.run.hasSensitive ? withRedactions(real, await evaluateFully(spec, read, true)) : real.parsed);
+}
+
+/**
+ * The project's settings, and what `identityOf` gives of each resource. Give `withDocuments` wherever a document may
+ * hold a sensitive value.
+ */
+export function readIdentities(spec: ProjectSpec, withDocuments: boolean): Promise<ParsedProject | undefined> {
+  return readPart(spec, (_, walker, versions) => {
+    walker.identify(versions, withDocuments);
+    return { resources: walker.resources.map(({ resource }) => resource) };
+  });
+}
+
+/** The project, less the search of what holds no access. On real code that search is half of an evaluation. */
+export function readResources(spec: ProjectSpec): Promise<ParsedProject | undefined> {
+  return readPart(spec, (...parts) => ({ ...evaluateAll(...parts, undefined, false), reusable: undefined }));
+}
+
+/** Undefined if it meets a sensitive value, since only `readProject` redacts. */
+async function readPart(spec: ProjectSpec, evaluate: Evaluate): Promise<ParsedProject | undefined> {
+  const lockFile = await lockFileOf(spec);
+  const { run, result } = await settled(spec, false, (run) => readOnce(run, lockFile, evaluate));
+  return run.hasSensitive ? undefined : result;
+}
+
+async function lockFileOf({ snapshot, root }: ProjectSpec): Promise<Body | undefined> {
+  const path = posix.join(root, ".terraform.lock.hcl");
+  return snapshot.files.has(path) ? (await parseFile(snapshot, path)).body : undefined;
 }
 
 /** Adds the full stop that reasons ending in an error's message lack. */
@@ -73,7 +104,7 @@ export function emptyTerraformProject({
   return { project, resources: [], unreadInputs: [], assumptions: [], moves: [], forgets: [], secrets: [], inputs: [] };
 }
 
-function readOnce(run: Run, lockFile: Body | undefined, earlier: Reusable | undefined): ParsedProject {
+function readOnce(run: Run, lockFile: Body | undefined, evaluate: Evaluate): ParsedProject {
   const { snapshot, root, unitFile } = run.spec;
   const empty = emptyTerraformProject(run.spec);
   let project = empty.project;
@@ -105,7 +136,16 @@ function readOnce(run: Run, lockFile: Body | undefined, earlier: Reusable | unde
         opened.faults,
         opened.faults.every((fault) => fault === unit?.fault),
       );
-    return evaluated(new ModuleInstance(run, opened.config), project, lockFile, earlier) ?? empty;
+    const module = new ModuleInstance(run, opened.config);
+    const walker = new ModuleWalker(module);
+    if (run.awaited.size > 0) return empty;
+    const parts = evaluate(module, walker, providerVersions(walker.configs, lockFile));
+    return {
+      ...empty,
+      ...parts,
+      project: withProviders(project, module, walker),
+      prerequisites: walker.prerequisites(),
+    };
   } catch (error) {
     // A `RangeError` is the engine's own limit on the stack.
     if (!(error instanceof HclError || error instanceof RangeError)) throw error;
@@ -132,41 +172,39 @@ function unreadRoot(run: Run, opened: Root | undefined): string {
   return hashOf([written, given, files.map((path) => snapshot.files.get(path))]);
 }
 
-/** Evaluates the project once. Undefined if a module that it calls is still being loaded. */
-function evaluated(
+function evaluateAll(
   root: ModuleInstance,
-  project: Project,
-  lockFile: Body | undefined,
+  walker: ModuleWalker,
+  versions: Versions,
   earlier: Reusable | undefined,
-): ParsedProject | undefined {
+  searches: boolean,
+): Partial<ParsedProject> {
   const { run } = root;
-  const { unit } = run;
-  const walker = new ModuleWalker(root);
-  if (run.awaited.size > 0) return undefined;
+  const { unit, spec } = run;
   const modules = walker.modules.map(({ module }) => module);
-  const versions = providerVersions(walker.configs, lockFile);
   const reuse = new Reuse(root, modules, JSON.stringify([[...versions], root.root.missing]), earlier);
-  walker.evaluate(versions, reuse);
+  walker.evaluate(versions, reuse, searches);
   const resources = walker.resources.map(({ resource }) => resource);
-  const account = (project.bound && project.account) || providerNamed(root, "aws").account();
   const dependencies = dependenciesOf(modules);
   const holdsAccess = resources.length + walker.unreadInputs.size > 0;
-  const actors = unique(walker.resources.map(({ provider }) => provider)).flatMap(actorOf);
   return {
-    project: { ...project, ...(!hasSymbol(account) && { account }), actors: unique([...project.actors, ...actors]) },
     resources: withInheritedOrder(resources, modules, dependencies),
     dependencies,
     reusable: reuse.reusable(),
     unreadInputs: mergeUnreadInputs([...walker.unreadInputs, ...(unit ? unreadParts(unit, holdsAccess) : [])]),
     ...(unit && holdsAccess && { behindUnknowns: filesBehindUnknowns(run) }),
-    ...(project.mode === "manage" && { unwritten: mergeUnreadInputs(walker.unwritten()) }),
-    prerequisites: walker.prerequisites(),
-    assumptions: [...inferences(run), ...assumptionsOf(project, [...walker.defaults].sort(), root.root.missing)],
+    ...(spec.settings.mode === "manage" && { unwritten: mergeUnreadInputs(walker.unwritten()) }),
+    assumptions: [...inferences(run), ...assumptionsOf(spec, [...walker.defaults].sort(), root.root.missing)],
     moves: inOrder(walker.moves),
     forgets: uniqueBy(walker.forgets, ({ address }) => address),
-    secrets: [],
-    inputs: [],
   };
+}
+
+/** The project with the account and the actors that its providers name. */
+function withProviders(project: Project, root: ModuleInstance, walker: ModuleWalker): Project {
+  const account = (project.bound && project.account) || providerNamed(root, "aws").account();
+  const actors = unique(walker.resources.map(({ provider }) => provider)).flatMap(actorOf);
+  return { ...project, ...(!hasSymbol(account) && { account }), actors: unique([...project.actors, ...actors]) };
 }
 
 function actorOf(provider: Provider): string[] {
@@ -196,7 +234,7 @@ function inferences({ spec, unit, resolvedStates }: Run): string[] {
 }
 
 function assumptionsOf(
-  { root, environment }: Project,
+  { root, settings: { environment } }: ProjectSpec,
   defaults: readonly string[],
   missing: readonly string[],
 ): string[] {

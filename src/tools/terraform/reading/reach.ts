@@ -14,7 +14,7 @@ import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ModuleRequest, ProjectSearch } from "../../project.ts";
 import { type ConfigBlock, literalText } from "../config/block.ts";
 import { folderOfSource } from "../config/module.ts";
-import { type ModuleOutline, searchableText } from "../config/outline.ts";
+import { MAY_BE_SENSITIVE, type ModuleOutline, searchableText } from "../config/outline.ts";
 import { MAY_READ_OUTSIDE, type NamedFile, STATE_OUTPUTS } from "../config/outside-reads.ts";
 import { ModuleInstance } from "../evaluation/module.ts";
 import { remoteRoot } from "../evaluation/other-roots.ts";
@@ -29,6 +29,8 @@ export interface Reach {
   readonly searches: readonly ProjectSearch[];
   /** It reads nothing else. */
   readonly isComplete: boolean;
+  /** Whether anything that it reads can mark a value sensitive. */
+  mayBeSensitive(): Promise<boolean>;
   /** Does `work` once the code and the texts are loaded. */
   loaded<T>(work: () => Promise<T>): Promise<T>;
 }
@@ -36,7 +38,7 @@ export interface Reach {
 /** Modules that call one another in a circle have no end, and those that call each other twice double at each level. */
 const MOST_CALLS = 1000;
 
-export async function reachOf(spec: ProjectSpec): Promise<Reach> {
+export const reachOf = memoize(async (spec: ProjectSpec): Promise<Reach> => {
   const specs = new Set([spec]);
   const codes: CodeReach[] = [];
   const states: StateReach[] = [];
@@ -62,6 +64,11 @@ export async function reachOf(spec: ProjectSpec): Promise<Reach> {
       stableJson,
     ),
     isComplete: parts.every(({ isComplete }) => isComplete),
+    async mayBeSensitive() {
+      if (codes.some((code) => code.mayBeSensitive) || [...specs].some(({ planned }) => planned)) return true;
+      const texts = await Promise.all(variableFiles.map((path) => searchableText(snapshot, path)));
+      return [...texts, ...Object.values(spec.rawVariables)].some((text = "") => MAY_BE_SENSITIVE.test(text));
+    },
     loaded: (work) =>
       moduleCache.holding(snapshot, roots, async () => {
         await Promise.all([
@@ -72,7 +79,7 @@ export async function reachOf(spec: ProjectSpec): Promise<Reach> {
         return work();
       }),
   };
-}
+});
 
 export function variableFilesOf({ root, varFiles, automaticFiles }: ProjectSpec): string[] {
   return [...automaticFiles(root), ...varFiles];
@@ -88,6 +95,7 @@ class CodeReach {
   readonly inputs: string[] = [];
   readonly downloads: ModuleRequest[] = [];
   readsState = false;
+  mayBeSensitive = false;
   isComplete: boolean;
   readonly #spec: ProjectSpec;
   #calls = 0;
@@ -107,6 +115,7 @@ class CodeReach {
     if (snapshot === this.#spec.snapshot) this.inputs.push(prefixOf(folder));
     const module = await this.#spec.moduleCache.outline(snapshot, folder);
     this.modules.push(module);
+    this.mayBeSensitive ||= module.mayBeSensitive;
     if (module.faults.length > 0) this.isComplete = false;
     await Promise.all([
       ...module.outsideReads.map((read) => {
@@ -141,8 +150,9 @@ class CodeReach {
     if (snapshot === this.#spec.snapshot) this.inputs.push(path);
     if (!snapshot.files.has(path) || (by !== "file" && by !== "templatefile")) return;
     this.texts.push({ snapshot, path });
-    if (by === "templatefile" && MAY_READ_OUTSIDE.test((await searchableText(snapshot, path)) ?? ""))
-      this.isComplete = false;
+    const template = (by === "templatefile" && (await searchableText(snapshot, path))) || "";
+    if (MAY_READ_OUTSIDE.test(template)) this.isComplete = false;
+    this.mayBeSensitive ||= MAY_BE_SENSITIVE.test(template);
   }
 }
 

@@ -9,7 +9,7 @@ import { resourceSchema } from "../../../services/resource-types.ts";
 import { blockType } from "../config/block.ts";
 import { credentialsOf } from "../evaluation/credentials.ts";
 import type { ResourceInstance } from "../evaluation/resource.ts";
-import { type Note, readsBehind, type Traced } from "../evaluation/trace.ts";
+import { readsBehind, type Traced } from "../evaluation/trace.ts";
 import { withoutKeys } from "../moves.ts";
 import { explicitDependencies, lifecycleOf } from "./lifecycle.ts";
 import { repeatedKeysOf } from "./repeated-keys.ts";
@@ -22,19 +22,41 @@ const HAS_DELETION_POLICY = /^google_(?!\w+_iam_(member|binding|policy|audit_con
  * calls.
  */
 export function resourceOf(instance: ResourceInstance): Traced<Resource> {
-  const { context } = instance.instanceKey;
-  const { tracer } = context.module.run;
+  const { resource, traces, notes } = evaluateFields(instance, []);
+  const reads = traces.flatMap(([field, traced]) =>
+    readsBehind(traced).map(({ address, attribute }): Use => ({ field, address, attribute })),
+  );
+  const uses = uniqueBy(
+    [...reads, ...explicitDependencies(instance.block.configBlock, instance.instanceKey.context)],
+    (use) => `${use.field} ${use.address} ${use.attribute}`,
+  );
+  const fieldSpans = fieldSpansOf(instance, Object.keys(resource.fields));
+  return {
+    value: { ...resource, ...repeatedKeysOf(instance), uses, fieldSpans },
+    notes: [...traces.flatMap(([, traced]) => traced.notes), ...notes],
+  };
+}
+
+/** Only what decides which slots the resource claims. Without `withDocuments`, each document is left empty. */
+export function identityOf(instance: ResourceInstance, withDocuments: boolean): Resource {
+  return evaluateFields(instance, withDocuments ? [] : (resourceSchema(instance.type).documents ?? [])).resource;
+}
+
+/** `notes` are those of its provider and lifecycle. */
+function evaluateFields(instance: ResourceInstance, omitted: readonly string[]) {
+  const { module } = instance.instanceKey.context;
+  const { tracer } = module.run;
   const { type, address, block } = instance;
   const { accessFields, generatedField: generated, tagged, fieldTypes } = resourceSchema(type);
-  const [fields, uses, notes] = [new Map<string, Json>(), [] as Use[], [] as Note[]];
+  const [fields, traces] = [new Map<string, Json>(), [] as [string, Traced<Json>][]];
   const add = (field: string, compute: () => Json) => {
     const traced = tracer.collect(compute);
-    notes.push(...traced.notes);
+    traces.push([field, traced]);
     if (traced.value !== null) fields.set(field, typed(field, traced.value, fieldTypes));
-    for (const read of readsBehind(traced)) uses.push({ field, address: read.address, attribute: read.attribute });
   };
 
-  for (const name of accessFields ?? instance.body.names()) add(name, () => fieldOf(instance, name));
+  for (const name of accessFields ?? instance.body.names())
+    add(name, () => (omitted.includes(name) ? {} : fieldOf(instance, name)));
   if (generated && !fields.get(generated)) add(generated, () => instance.text(generated));
 
   // A wrong default for a tag or a region does not make the access itself doubtful.
@@ -50,7 +72,6 @@ export function resourceOf(instance: ResourceInstance): Traced<Resource> {
     const credentials = credentialsOf(instance);
     return { destination: destinationOf(instance), lifecycle, ...(credentials && { credentials }) };
   });
-  notes.push(...fromProvider.notes.filter(({ kind }) => kind === "unread"));
 
   const resource: Resource = {
     address,
@@ -59,15 +80,11 @@ export function resourceOf(instance: ResourceInstance): Traced<Resource> {
     type,
     ...fromProvider.value,
     fields: Object.fromEntries(fields),
-    ...repeatedKeysOf(instance),
-    uses: uniqueBy(
-      [...uses, ...explicitDependencies(block.configBlock, context)],
-      (use) => `${use.field} ${use.address} ${use.attribute}`,
-    ),
-    span: context.module.span(block.configBlock),
-    fieldSpans: fieldSpansOf(instance, [...fields.keys()]),
+    uses: [],
+    span: module.span(block.configBlock),
+    fieldSpans: {},
   };
-  return { value: resource, notes };
+  return { resource, traces, notes: fromProvider.notes.filter(({ kind }) => kind === "unread") };
 }
 
 /** Nested blocks of unknown number make the whole field unknown. */

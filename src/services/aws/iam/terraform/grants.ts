@@ -25,6 +25,7 @@ const inlinePolicyType = (type: PrincipalType): TerraformType => ({
   generatedField: "name",
   // It is imported as `HOLDER:NAME`.
   nameFromImportId: (id) => id.slice(id.lastIndexOf(":") + 1),
+  documents: ["policy"],
   edits: replacedBy(type, "name"),
   claims(fields) {
     const { account } = fields.destination;

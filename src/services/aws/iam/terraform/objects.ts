@@ -147,6 +147,7 @@ export const IAM_OBJECT_TYPES = {
     attributes: { ...pathAttributes("role"), unique_id: "{#}" },
     generatedField: "name",
     blocks: ["inline_policy"],
+    documents: ["assume_role_policy"],
     fieldTypes: { force_detach_policies: "bool", max_session_duration: "number" },
     tagged: true,
     edits: replacedBy("name", "path"),
@@ -192,6 +193,7 @@ export const IAM_OBJECT_TYPES = {
     attributes: { ...pathAttributes("policy"), id: "{arn}", policy_id: "{#}" },
     generatedField: "name",
     nameFromImportId: shortName,
+    documents: ["policy"],
     tagged: true,
     edits: replacedBy("name", "path", "description"),
     claims(fields) {
