@@ -44,19 +44,26 @@ export function nodesIn(expression: Expression): Expression[] {
 }
 
 /** The keys that some object in the expression has twice, with different expressions. HCL keeps only the last. */
-export function repeatedKeys(node: Expression): string[] {
-  if (node.kind === "literal") return [];
-  const children = node.kind === "for" ? [node.collection, node.value] : childrenOf(node);
-  const seen = new Map<unknown, Expression>();
-  const textOf = (value: Expression) => JSON.stringify(value, (name, part) => (name === "range" ? undefined : part));
-  const own = (node.kind === "object" ? node.items : []).flatMap(({ key, value }) => {
-    if (key.kind !== "literal") return [];
-    const earlier = seen.get(key.value);
-    seen.set(key.value, value);
-    return earlier && textOf(earlier) !== textOf(value) ? [String(key.value)] : [];
-  });
-  return [...own, ...children.flatMap(repeatedKeys)];
+export function repeatedKeys(expression: Expression): string[] {
+  const found: string[] = [];
+  const visit = (node: Expression): void => {
+    if (node.kind === "literal") return;
+    if (node.kind === "object" && node.items.length > 1) {
+      const seen = new Map<unknown, Expression>();
+      for (const { key, value } of node.items) {
+        if (key.kind !== "literal") continue;
+        const earlier = seen.get(key.value);
+        seen.set(key.value, value);
+        if (earlier && textOf(earlier) !== textOf(value)) found.push(String(key.value));
+      }
+    }
+    (node.kind === "for" ? [node.collection, node.value] : childrenOf(node)).forEach(visit);
+  };
+  visit(expression);
+  return found;
 }
+
+const textOf = (node: Expression) => JSON.stringify(node, (name, part) => (name === "range" ? undefined : part));
 
 /** The path of an expression that is nothing but an address, such as the `from` of a `moved` block. */
 export function staticPath(expression: Expression): Path | undefined {
@@ -101,7 +108,9 @@ function childrenOf(node: Exclude<Expression, { kind: "for" }>): readonly Expres
     case "tuple":
       return node.items;
     case "object":
-      return node.items.flatMap(({ key, value }) => (key.kind === "literal" ? value : [key, value]));
+      return node.items.every(({ key }) => key.kind === "literal")
+        ? node.items.map(({ value }) => value)
+        : node.items.flatMap(({ key, value }) => (key.kind === "literal" ? value : [key, value]));
     case "call":
       return node.args;
     case "unary":

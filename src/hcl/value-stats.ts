@@ -2,7 +2,7 @@ import { hashOf } from "../core/json.ts";
 import { hasSymbol, symbolsIn } from "../core/symbol.ts";
 import { attempt } from "./errors.ts";
 import { checkLimit } from "./limits.ts";
-import { force, isMapping, isSequence, type Mapping, namesOf, type Sequence, type Value } from "./value.ts";
+import { isMapping, isSequence, type Mapping, namesOf, type Sequence, type Value } from "./value.ts";
 
 /**
  * The size and depth of a value, and whether it holds a symbol. A member that cannot be computed counts as empty; it
@@ -39,11 +39,18 @@ export function measure(value: Value | undefined, level = 0): ValueStats {
   checkLimit("nesting", level);
   const total = { elements: 1, characters: 0, depth: 1, symbolic: false };
   for (const part of partsOf(value)) {
-    const inner = measure(part, level + 1);
-    total.elements += inner.elements;
-    total.characters += inner.characters;
-    total.depth = Math.max(total.depth, inner.depth + 1);
-    total.symbolic ||= inner.symbolic;
+    // Most parts are text, which needs no record of its own.
+    if (typeof part === "string") {
+      total.elements += 1;
+      total.characters += part.length;
+      total.symbolic ||= hasSymbol(part);
+    } else {
+      const inner = measure(part, level + 1);
+      total.elements += inner.elements;
+      total.characters += inner.characters;
+      total.depth = Math.max(total.depth, inner.depth + 1);
+      total.symbolic ||= inner.symbolic;
+    }
     checkLimit("valueSize", total.elements);
     checkLimit("textLength", total.characters);
   }
@@ -83,5 +90,10 @@ export function identityOf(value: Value | undefined): Identity {
 
 function partsOf(value: Sequence | Mapping): readonly (Value | undefined)[] {
   if (isSequence(value)) return value.items;
-  return namesOf(value).flatMap((name) => [name, attempt(() => force(value.members.get(name) ?? null))]);
+  const parts: (Value | undefined)[] = [];
+  for (const name of namesOf(value)) {
+    const member = value.members.get(name) ?? null;
+    parts.push(name, typeof member === "function" ? attempt(member) : member);
+  }
+  return parts;
 }

@@ -6,7 +6,7 @@ import { numberFromText, numberToText } from "../numbers.ts";
 import { markEscaped } from "../secrets.ts";
 import { cleanText } from "../text.ts";
 import { isUnknown, mapParts } from "../unknown.ts";
-import { entriesOf, isMapping, isSequence, list, object, tuple, type Value } from "../value.ts";
+import { attributeOf, entriesOf, isMapping, isSequence, list, namesOf, object, tuple, type Value } from "../value.ts";
 import { anything, type Builtin, type Builtins, fail, fixed, openText, text, undecided } from "./builtin.ts";
 import { decodeYaml, encodeYaml } from "./yaml.ts";
 
@@ -38,18 +38,19 @@ export const STRUCTURED: Builtins = {
 
 /** Byte for byte as Terraform writes it: keys in order, no spaces, and HTML's characters escaped. */
 export function encodeJson(value: Value): string {
-  if (typeof value === "number") return numberToText(value);
-  if (isSequence(value)) return `[${value.items.map(encodeJson).join(",")}]`;
-  if (isMapping(value)) {
-    if (value.open) return encodeJson(value.open.whole);
-    return `{${entriesOf(value)
-      .map(([name, item]) => `${encodeJson(name)}:${encodeJson(item)}`)
-      .join(",")}}`;
-  }
-  return JSON.stringify(value).replace(
+  return unescapedJson(value).replace(
     ESCAPED_BY_GO,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+}
+
+function unescapedJson(value: Value): string {
+  if (typeof value === "number") return numberToText(value);
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (isSequence(value)) return `[${value.items.map(unescapedJson).join()}]`;
+  if (value.open) return JSON.stringify(value.open.whole);
+  const member = (name: string) => `${JSON.stringify(name)}:${unescapedJson(attributeOf(value, name) ?? null)}`;
+  return `{${namesOf(value).map(member).join()}}`;
 }
 
 /** Symbols cross the parser as plain words that start with `prefix`, and are put back afterwards. */

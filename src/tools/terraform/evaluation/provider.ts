@@ -12,7 +12,7 @@ import { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import { instanceKeysOf } from "./instance-key.ts";
 import type { ModuleInstance } from "./module.ts";
-import type { Note } from "./trace.ts";
+import type { Note, Traced } from "./trace.ts";
 
 /** Where a provider configuration points. It tells accounts apart, and never chooses credentials. */
 export class Provider {
@@ -26,6 +26,7 @@ export class Provider {
   readonly #isDefault: boolean;
   readonly #body?: Body;
   readonly #fields = new Map<string, () => Json>();
+  #account?: Traced<string>;
 
   constructor(module: ModuleInstance, key: string, body?: Body) {
     this.name = key.split(/[.[]/)[0] ?? key;
@@ -60,6 +61,14 @@ export class Provider {
 
   /** The account to plan against, which may be a guess: see `credentialsOf`. */
   account(): string {
+    const { tracer } = this.#module.run;
+    // Unlike `once`, this keeps no error: the account may be asked for while a field that it rests on is evaluated.
+    this.#account ??= tracer.collect(() => this.#findAccount());
+    tracer.note(...this.#account.notes);
+    return this.#account.value;
+  }
+
+  #findAccount(): string {
     const known = this.namedAccount();
     if (known) return known;
     const configured = this.#module.run.spec.settings.account;

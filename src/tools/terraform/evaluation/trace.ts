@@ -39,20 +39,20 @@ const MAX_UNINDEXED_READS = 32;
  * `aws_iam_role.a.arn`, every resource that uses `local.arn` gets that read, not only the first.
  */
 export class Tracer {
-  #notes = new Set<Note>();
+  /** Most computations note nothing, so the set is made by the first note. */
+  #notes: Set<Note> | undefined;
   readonly #traced = new WeakMap<object, Value>();
 
   note(...notes: readonly Note[]): void {
-    for (const note of notes) this.#notes.add(note);
+    for (const note of notes) this.#notes = (this.#notes ?? new Set()).add(note);
   }
 
   /** Runs `compute` and returns its notes, without adding them to the enclosing computation. */
   collect<T>(compute: () => T): Traced<T> {
     const outer = this.#notes;
-    const notes = new Set<Note>();
-    this.#notes = notes;
+    this.#notes = undefined;
     try {
-      return { value: compute(), notes: bundled([...notes]) };
+      return { value: compute(), notes: bundled(this.#notes) };
     } finally {
       this.#notes = outer;
     }
@@ -63,11 +63,11 @@ export class Tracer {
     let notes: readonly Note[] = [];
     const outcome = lazy(() => {
       const outer = this.#notes;
-      this.#notes = new Set();
+      this.#notes = undefined;
       try {
         return compute();
       } finally {
-        notes = bundled([...this.#notes]);
+        notes = bundled(this.#notes);
         this.#notes = outer;
       }
     });
@@ -75,7 +75,7 @@ export class Tracer {
       try {
         return outcome();
       } finally {
-        this.note(...notes);
+        if (notes.length > 0) this.note(...notes);
       }
     };
   }
@@ -104,7 +104,9 @@ export class Tracer {
   }
 }
 
-function bundled(notes: Note[]): Note[] {
+function bundled(noted: ReadonlySet<Note> | undefined): Note[] {
+  if (!noted) return [];
+  const notes = [...noted];
   const reads = notes.filter((note) => note.kind === "read");
   if (reads.length <= MAX_UNINDEXED_READS) return notes;
   const byText = groupBy(reads, ({ text }) => text);
@@ -116,6 +118,7 @@ function bundled(notes: Note[]): Note[] {
  * are preferred. If none is, the value was computed from them in some other way.
  */
 export function readsBehind({ value, notes }: Traced<Json>): Read[] {
+  if (notes.length === 0) return [];
   const loose = notes.filter((note) => note.kind === "read");
   const tables = notes.filter((note) => note.kind === "reads");
   if (loose.length + tables.length === 0) return [];

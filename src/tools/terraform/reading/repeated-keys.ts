@@ -27,9 +27,10 @@ function keysBehind(argument: Argument, locals: ReadonlyMap<string, Argument>): 
 /** The keys that a policy's expression, or a local behind it, writes twice in one object. */
 export function repeatedKeysOf({ block, instanceKey }: ResourceInstance): Pick<Resource, "repeatedKeys"> {
   const { locals } = instanceKey.context.module.config;
-  const fields = [...block.configBlock.arguments]
-    .filter(([name]) => name.endsWith("policy"))
-    .map(([name, argument]) => [name, keysBehind(argument, locals)] as const)
-    .filter(([, keys]) => keys.length > 0);
+  const fields: [string, readonly string[]][] = [];
+  block.configBlock.arguments.forEach((argument, name) => {
+    const keys = name.endsWith("policy") ? keysBehind(argument, locals) : [];
+    if (keys.length > 0) fields.push([name, keys]);
+  });
   return fields.length > 0 ? { repeatedKeys: Object.fromEntries(fields) } : {};
 }

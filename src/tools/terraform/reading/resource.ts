@@ -9,7 +9,7 @@ import { resourceSchema } from "../../../services/resource-types.ts";
 import { blockType } from "../config/block.ts";
 import { credentialsOf } from "../evaluation/credentials.ts";
 import type { ResourceInstance } from "../evaluation/resource.ts";
-import { readsBehind, type Traced } from "../evaluation/trace.ts";
+import { type Note, readsBehind, type Traced } from "../evaluation/trace.ts";
 import { withoutKeys } from "../moves.ts";
 import { explicitDependencies, lifecycleOf } from "./lifecycle.ts";
 import { repeatedKeysOf } from "./repeated-keys.ts";
@@ -22,19 +22,19 @@ const HAS_DELETION_POLICY = /^google_(?!\w+_iam_(member|binding|policy|audit_con
  * calls.
  */
 export function resourceOf(instance: ResourceInstance): Traced<Resource> {
-  const { resource, traces, notes } = evaluateFields(instance, []);
-  const reads = traces.flatMap(([field, traced]) =>
-    readsBehind(traced).map(({ address, attribute }): Use => ({ field, address, attribute })),
-  );
-  const uses = uniqueBy(
-    [...reads, ...explicitDependencies(instance.block.configBlock, instance.instanceKey.context)],
-    (use) => `${use.field} ${use.address} ${use.attribute}`,
-  );
-  const fieldSpans = fieldSpansOf(instance, Object.keys(resource.fields));
-  return {
-    value: { ...resource, ...repeatedKeysOf(instance), uses, fieldSpans },
-    notes: [...traces.flatMap(([, traced]) => traced.notes), ...notes],
+  const { resource, traces, notes: ofProvider } = evaluateFields(instance, []);
+  const reads: Use[] = [];
+  const notes: Note[] = [];
+  for (const { field, traced } of traces) {
+    for (const { address, attribute } of readsBehind(traced)) reads.push({ field, address, attribute });
+    for (const note of traced.notes) notes.push(note);
+  }
+  const uses = reads.concat(explicitDependencies(instance.block.configBlock, instance.instanceKey.context));
+  const details = {
+    uses: uses.length > 1 ? uniqueBy(uses, (use) => `${use.field} ${use.address} ${use.attribute}`) : uses,
+    fieldSpans: fieldSpansOf(instance, Object.keys(resource.fields)),
   };
+  return { value: Object.assign(resource, details, repeatedKeysOf(instance)), notes: notes.concat(ofProvider) };
 }
 
 /** Only what decides which slots the resource claims. Without `withDocuments`, each document is left empty. */
@@ -48,10 +48,12 @@ function evaluateFields(instance: ResourceInstance, omitted: readonly string[]) 
   const { tracer } = module.run;
   const { type, address, block } = instance;
   const { accessFields, generatedField: generated, tagged, fieldTypes } = resourceSchema(type);
-  const [fields, traces] = [new Map<string, Json>(), [] as [string, Traced<Json>][]];
+  const fields = new Map<string, Json>();
+  /** Of the fields whose values have notes. */
+  const traces: { field: string; traced: Traced<Json> }[] = [];
   const add = (field: string, compute: () => Json) => {
     const traced = tracer.collect(compute);
-    traces.push([field, traced]);
+    if (traced.notes.length > 0) traces.push({ field, traced });
     if (traced.value !== null) fields.set(field, typed(field, traced.value, fieldTypes));
   };
 
@@ -139,11 +141,13 @@ function fieldSpansOf(
 ): Record<string, Span> {
   const { module } = instanceKey.context;
   if (module.mount) return {};
-  return Object.fromEntries(
-    names.flatMap((name) => {
-      const blocks = configBlock.blocks.filter((block) => blockType(block) === name);
-      const first = configBlock.arguments.get(name) ?? blocks[0];
-      return first ? [[name, { ...module.span(first), endLine: (blocks.at(-1) ?? first).range.endLine }]] : [];
-    }),
-  );
+  const spans: [string, Span][] = [];
+  for (const name of names) {
+    const blocks = configBlock.blocks.filter((block) => blockType(block) === name);
+    const first = configBlock.arguments.get(name) ?? blocks[0];
+    if (!first) continue;
+    const { file, line } = module.span(first);
+    spans.push([name, { file, line, endLine: (blocks.at(-1) ?? first).range.endLine }]);
+  }
+  return Object.fromEntries(spans);
 }

@@ -1,16 +1,17 @@
+import { memoize } from "../../../core/collections.ts";
 import { isSupported, resourceSchema } from "../../../services/resource-types.ts";
 import { isUnsupportedAccessType, unsupportedFieldsOf } from "../../../services/unsupported-types.ts";
 import { blockIn, blockType, type ConfigBlock, literalText } from "../config/block.ts";
 
-export function isSupportedBlock(configBlock: ConfigBlock): boolean {
+export const isSupportedBlock = memoize((configBlock: ConfigBlock): boolean => {
   const [type = ""] = configBlock.labels;
   if (configBlock.type !== "resource" || !isSupported("terraform", type)) return false;
   const { onlyNamed } = resourceSchema(type);
   return !onlyNamed || literalText(blockIn(configBlock, "metadata")?.arguments.get("name")?.expression) === onlyNamed;
-}
+});
 
 /** The fields of a block that hold access and are not simulated. `all` for a whole type; undefined for none. */
-export function unsupportedFields(configBlock: ConfigBlock): readonly string[] | "all" | undefined {
+export const unsupportedFields = memoize((configBlock: ConfigBlock): readonly string[] | "all" | undefined => {
   const [type = ""] = configBlock.labels;
   if (configBlock.type !== "resource") return undefined;
   if (isUnsupportedAccessType(type)) return "all";
@@ -18,7 +19,7 @@ export function unsupportedFields(configBlock: ConfigBlock): readonly string[] |
     (field) => configBlock.arguments.has(field) || configBlock.blocks.some((block) => blockType(block) === field),
   );
   return written.length > 0 ? written : undefined;
-}
+});
 
 export function holdsAccess(configBlock: ConfigBlock): boolean {
   return isSupportedBlock(configBlock) || unsupportedFields(configBlock) !== undefined;
