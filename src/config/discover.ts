@@ -34,6 +34,8 @@ const EXTENSION = /\.tfvars(\.json)?$/;
 const LOADED_ANYWAY = /(^|\/)terraform\.tfvars(\.json)?$|\.auto\.tfvars(\.json)?$/;
 const USUAL_NAME =
   /(^|[-_.])(dev|development|test|qa|uat|int|integration|stage|staging|stg|preprod|nonprod|prod|production|prd|live|sandbox|demo)($|[-_.\d])/;
+/** A file to copy and fill in, which is never applied. */
+const SAMPLE_NAME = /(^|[-_./])(example|sample|template)s?\.tfvars(\.json)?$/;
 const SHARED_NAME = /(^|\/)(common|shared|globals?|defaults?)(\.tfvars(\.json)?)?$/;
 
 /** Guesses environments from where the variable files lie. */
@@ -41,7 +43,9 @@ export function discoverLayouts(roots: readonly string[], paths: readonly string
   const candidates = paths.filter(
     (path) => EXTENSION.test(path) && !(LOADED_ANYWAY.test(path) && roots.includes(dirname(path))),
   );
-  const files = candidates.flatMap((path) => generalise(path, roots, candidates) ?? []);
+  const files = candidates.flatMap((path) =>
+    SAMPLE_NAME.test(path) ? [] : (generalise(path, roots, candidates) ?? []),
+  );
   const byRoot = groupBy(files, ({ root }) => root);
   const ownedFolders = new Set(files.flatMap(({ root, pattern }) => (root === undefined ? [] : dirname(pattern))));
 

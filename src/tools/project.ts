@@ -181,6 +181,8 @@ export interface ReadOptions {
    * proves that a write is safe reads without it.
    */
   readonly infers?: boolean;
+  /** The change's other side, and the paths that differ. What is inferred must agree with it, or a project would seem new or deleted. */
+  readonly counterpart?: { readonly snapshot: Snapshot; readonly changed: readonly string[] };
   /** Without one, every module that is not local is an unread input. */
   readonly loadModule?: ModuleLoader;
   /** When reading head: the changed paths. A reader may defer a project that it is sure none of them affects. */

@@ -21,10 +21,15 @@ export async function readChange(
   const changed = changedPaths(base, head);
   const isAffected = ({ inputs }: ParsedProject) =>
     changed.some((path) => inputs.some((prefix) => path.startsWith(prefix)));
-  const later = await readProjects(head, { ...options, ...(defers && { changed }) });
+  const later = await readProjects(head, {
+    ...options,
+    counterpart: { snapshot: base, changed },
+    ...(defers && { changed }),
+  });
   if (changed.length === 0) return { base: later, head: later };
   const earlier = await readProjects(base, {
     ...options,
+    counterpart: { snapshot: head, changed },
     unchanged: new Map(later.filter((parsed) => !isAffected(parsed)).map((parsed) => [parsed.project.id, parsed])),
     laterMoves: new Map(later.map(({ project, moves }) => [project.id, moves])),
   });

@@ -59,6 +59,61 @@ workflows:
     expect(await namesIn(files)).toEqual({ iam: "plain", "iam@dev": "d", "iam@prod": "p" });
   });
 
+  it.each(["template", "example", "prod.sample"])("are not made of %s.tfvars", async (name) => {
+    const files = { ...SIBLINGS, [`iam/${name}.tfvars`]: "name = {{ name }}" };
+    const { unchecked, projects } = await plan(files, { ...files, "iam/prod.tfvars": 'name = "q"' });
+    expect([unchecked, projects.map(({ id }) => id)]).toEqual([[], ["terraform:iam@prod"]]);
+  });
+
+  it("are the same on both sides when a root starts or stops taking a shared variable", async () => {
+    const without = {
+      "iam/main.tf": tfAttachment("app", "app", awsPolicy("ReadOnlyAccess")),
+      "env/dev.tfvars": "size = 1",
+      "env/prod.tfvars": "size = 2",
+    };
+    const taking = { ...without, "iam/variables.tf": block('variable "size"') };
+    for (const result of [await plan(without, taking), await plan(taking, without)])
+      expect(result).toMatchObject({ changes: [], permissionChanges: [], findings: [] });
+  });
+
+  describe("of workspaces", () => {
+    const root = (pick, size = 1) =>
+      block("terraform", block('backend "s3"')) +
+      block(
+        "locals",
+        `all = { dev = { name = "d", size = ${size} }, "prod" = { name = "p" } }`,
+        "sizes = { prod = 1, qa = 2 }",
+        `own = ${pick}`,
+      ) +
+      resource("aws_iam_user.u", "name = local.own.name");
+    const INDEX = "local.all[terraform.workspace]";
+
+    it.each([INDEX, "lookup(local.all, terraform.workspace)"])("are the keys of the map in %s", async (pick) => {
+      expect(await namesIn({ "iam/main.tf": root(pick) })).toEqual({ "iam@dev": "d", "iam@prod": "p" });
+    });
+
+    it("are those that every such map has", async () => {
+      const files = {
+        "iam/main.tf": root(INDEX),
+        "iam/size.tf": block("locals", "size = local.sizes[terraform.workspace]"),
+      };
+      expect(await namesIn(files)).toEqual({ "iam@prod": "p" });
+    });
+
+    it.each([`try(${INDEX}, local.all.dev)`, "lookup(local.all, terraform.workspace, local.all.dev)"])(
+      "are not taken from %s, which serves any other too",
+      async (pick) => expect(Object.keys(await namesIn({ "iam/main.tf": root(pick) }))).toEqual(["iam"]),
+    );
+
+    it.each([
+      ["a setting that access does not use", root(INDEX, 2)],
+      ["the look-up itself", root('{ name = terraform.workspace == "dev" ? "d" : "p" }')],
+    ])("let an edit of %s change nothing", async (_, other) => {
+      for (const result of [await plan(root(INDEX), other), await plan(other, root(INDEX))])
+        expect(result).toMatchObject({ changes: [], unchecked: [], findings: [] });
+    });
+  });
+
   it("are not made of files that set none of the root's variables", async () => {
     const files = { "iam/main.tf": USER, "iam/backend/dev.tfvars": 'key = "a"', "other/prod.tfvars": "size = 1" };
     expect(await namesIn(files)).toEqual({ iam: "${var.name}" });

@@ -17,19 +17,23 @@ export interface ModuleOutline
   readonly reachesOut: boolean;
   readonly outsideReads: readonly OutsideRead[];
   readonly mayBeSensitive: boolean;
+  /** Its text has `terraform.workspace` as a key. */
+  readonly picksByWorkspace: boolean;
 }
 
 interface FileOutline {
   readonly mustParse: boolean;
   readonly mayReadOutside: boolean;
   readonly mayBeSensitive: boolean;
+  readonly picksByWorkspace: boolean;
 }
 
 /** The blocks that an outline needs, and the `source` that is taken from a file which cannot be parsed. */
 const MUST_PARSE = /(?:module|terraform|provider|variable)(?![\w.-])|source"?\s*[=:]\s*"\./;
 /** Finds all text that can mark a value sensitive. */
 export const MAY_BE_SENSITIVE = /\b(?:sensitive|ephemeral)\b/;
-const UNKNOWN: FileOutline = { mustParse: true, mayReadOutside: true, mayBeSensitive: true };
+const PICKS_BY_WORKSPACE = /[[,]\s*terraform\.workspace\s*[\])]/;
+const UNKNOWN: FileOutline = { mustParse: true, mayReadOutside: true, mayBeSensitive: true, picksByWorkspace: false };
 
 const outlines = new LRUCache<string, FileOutline>({ max: 100_000 });
 
@@ -41,12 +45,13 @@ export async function outlineModule(
 ): Promise<ModuleOutline> {
   const files = await Promise.all(
     codeFilesAmong(paths).map(async (path) => {
-      const { mustParse, mayReadOutside, mayBeSensitive } =
+      const { mustParse, mayReadOutside, mayBeSensitive, picksByWorkspace } =
         knownOutline(snapshot, path) ?? (await outlineFile(snapshot, path));
       const codeFile = mustParse ? await readCodeFile(snapshot, path) : { path, configBlocks: [] };
       return {
         codeFile,
         mayBeSensitive,
+        picksByWorkspace,
         outsideReads: mayReadOutside ? codeFile.configBlocks.flatMap(outsideReadsOf) : [],
       };
     }),
@@ -73,6 +78,7 @@ export async function outlineModule(
     reachesOut,
     outsideReads,
     mayBeSensitive: files.some((file) => file.mayBeSensitive),
+    picksByWorkspace: files.some((file) => file.picksByWorkspace),
   };
 }
 
@@ -90,6 +96,7 @@ async function outlineFile(snapshot: Snapshot, path: string): Promise<FileOutlin
     mustParse: mayReadOutside || MUST_PARSE.test(text),
     mayReadOutside,
     mayBeSensitive: MAY_BE_SENSITIVE.test(text),
+    picksByWorkspace: PICKS_BY_WORKSPACE.test(text),
   };
   outlines.set(snapshot.files.get(path) ?? "", outline);
   return outline;

@@ -1,22 +1,40 @@
 /**
  * Finds the environments of roots that the config says nothing about. What Atlantis, Digger, Terrateam or a workflow
- * says comes first, and otherwise where the variable files lie.
+ * says comes first, then where the variable files lie, and last the workspaces that the code has settings for.
  */
 import { posix } from "node:path";
 import { automatedEnvironments } from "../../../config/automation.ts";
 import { discoverLayouts, type InferredEnvironment } from "../../../config/discover.ts";
 import { fillPattern, type ProjectSettings, settingsFor } from "../../../config/projects.ts";
-import { groupBy, unique } from "../../../core/collections.ts";
+import { getOrCompute, groupBy } from "../../../core/collections.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ReadOptions } from "../../project.ts";
 import { parseFile } from "../config/files.ts";
+import type { ModuleCache } from "../config/module-cache.ts";
 import type { ModuleOutline } from "../config/outline.ts";
-import { isAutomatic, isVariableFile } from "./variable-files.ts";
+import { automaticFilesIn, isAutomatic, isVariableFile } from "./variable-files.ts";
+import { listedWorkspaces } from "./workspaces.ts";
+
+/** Gives a root as the change's other side has it, where that may differ in what is inferred from it. */
+type OtherSide = (root: string) => Promise<ModuleOutline | undefined>;
+
+export function otherSideFinder(moduleCache: ModuleCache, { counterpart }: ReadOptions): OtherSide {
+  const editedFolders = new Set(counterpart?.changed.map(posix.dirname));
+  const hasEditedValues = counterpart?.changed.some(isVariableFile);
+  const outlines = new Map<string, Promise<ModuleOutline>>();
+  return async (root) => {
+    if (!counterpart || !(hasEditedValues || editedFolders.has(root))) return undefined;
+    const outline = await getOrCompute(outlines, root, () => moduleCache.outline(counterpart.snapshot, root));
+    return outline.files.length > 0 ? outline : undefined;
+  };
+}
 
 export async function inferEnvironments(
   snapshot: Snapshot,
   paths: readonly string[],
   roots: readonly ModuleOutline[],
+  moduleCache: ModuleCache,
+  otherSide: OtherSide,
 ): Promise<Map<string, InferredEnvironment[]>> {
   const folders = roots.map(({ folder }) => folder);
   const automated = groupBy(await automatedEnvironments(snapshot, folders), ({ root }) => root);
@@ -30,12 +48,14 @@ export async function inferEnvironments(
     for (const name of environments) {
       const varFiles: string[] = [];
       for (const path of patterns.map((pattern) => posix.normalize(fillPattern(pattern, root, name)))) {
-        const names = snapshot.files.has(path) ? await namesIn(snapshot, path) : [];
-        if (belongsTo(module, path, names)) varFiles.push(path);
+        if (!snapshot.files.has(path)) continue;
+        if ((await belongsTo(module, path)) || (await belongsTo(await otherSide(root), path))) varFiles.push(path);
       }
       const isNew = varFiles.some((path) => !taken.has(path)) && !found.some((other) => other.name === name);
       if (isNew) found.push({ root, name, varFiles });
     }
+    if (found.length === 0) found.push(...(await listedWorkspaces(module, moduleCache)));
+    if (found.length === 0) found.push(...(await listedWorkspaces(await otherSide(root), moduleCache)));
     inferred.set(root, found);
   }
   return inferred;
@@ -50,8 +70,10 @@ async function namesIn(snapshot: Snapshot, path: string): Promise<string[] | und
  * A file in the root's folder or named after it always does, so that emptying or breaking it does not end the
  * environment. Another must set one of the root's variables. Backend settings are often kept in `.tfvars` files too.
  */
-function belongsTo({ snapshot, folder, variables }: ModuleOutline, path: string, names: string[] | undefined): boolean {
-  if (!snapshot.files.has(path)) return false;
+async function belongsTo(module: ModuleOutline | undefined, path: string): Promise<boolean> {
+  if (!module?.snapshot.files.has(path)) return false;
+  const { snapshot, folder, variables } = module;
+  const names = await namesIn(snapshot, path);
   if (!names || names.some((name) => variables.has(name))) return true;
   const isNamed = path.startsWith(`${folder}/`) || path.split(/[/.]/).includes(posix.basename(folder));
   return isNamed && !/backend/.test(path);
@@ -64,7 +86,7 @@ function belongsTo({ snapshot, folder, variables }: ModuleOutline, path: string,
 export async function withInferred(
   module: ModuleOutline,
   environments: readonly InferredEnvironment[],
-  automatic: readonly string[],
+  otherSide: OtherSide,
   { config, overrides }: ReadOptions,
 ): Promise<ProjectSettings[]> {
   const configured = settingsFor(config, module.folder, overrides);
@@ -73,6 +95,7 @@ export async function withInferred(
     plain?.mode === "review" && !plain.environment && !plain.bound && !plain.workspace && plain.varFiles.length === 0;
   if (!isOpen || environments.length === 0) return configured;
 
+  const automatic = automaticFilesIn(module.snapshot).get(module.folder) ?? [];
   const inferred = environments.map(({ name, varFiles, workspace, source }): ProjectSettings => {
     const [settings = plain] = name === undefined ? [] : settingsFor(config, module.folder, overrides, [name]);
     const named = varFiles.filter((path) => !(isAutomatic(path) && automatic.includes(path)));
@@ -84,11 +107,19 @@ export async function withInferred(
       inferred: { source },
     };
   });
-  // A root that needs no variable file may also be applied without one.
-  const given = await Promise.all(automatic.map((path) => namesIn(module.snapshot, path)));
-  const names = unique([...given.flat(), ...Object.keys({ ...plain.variables, ...overrides?.rawVariables })]);
-  const standsAlone = [...module.variables].every(
-    ([name, block]) => block.arguments.has("default") || names.includes(name),
+  if (environments.some(({ source }) => source)) return inferred;
+  const given = Object.keys({ ...plain.variables, ...overrides?.rawVariables });
+  const keepsPlain = (await standsAlone(module, given)) || (await standsAlone(await otherSide(module.folder), given));
+  return keepsPlain ? [plain, ...inferred] : inferred;
+}
+
+/** A root that needs no variable file may also be applied without one. */
+async function standsAlone(module: ModuleOutline | undefined, given: readonly string[]): Promise<boolean> {
+  if (!module) return false;
+  const { snapshot, folder, variables } = module;
+  const inFiles = await Promise.all(
+    (automaticFilesIn(snapshot).get(folder) ?? []).map((path) => namesIn(snapshot, path)),
   );
-  return standsAlone && environments.every(({ source }) => !source) ? [plain, ...inferred] : inferred;
+  const names = new Set([...inFiles.flat(), ...given]);
+  return [...variables].every(([name, block]) => block.arguments.has("default") || names.has(name));
 }

@@ -10,7 +10,7 @@ import { ModuleCache } from "../config/module-cache.ts";
 import type { OtherRoots, ProjectSpec } from "../evaluation/run.ts";
 import { type FoundUnit, findUnits } from "../terragrunt/units.ts";
 import { stateKeyOf } from "./backends.ts";
-import { inferEnvironments, withInferred } from "./environments.ts";
+import { inferEnvironments, otherSideFinder, withInferred } from "./environments.ts";
 import { type Folders, findRoots, isSkipped } from "./roots.ts";
 import { automaticFilesIn, namedVariableFiles } from "./variable-files.ts";
 
@@ -35,7 +35,10 @@ export async function findProjects(snapshot: Snapshot, options: ReadOptions): Pr
   const paths = settingsFilesIn(snapshot).filter((path) => !isSkipped(config, path));
   const units = await findUnits(snapshot, paths, moduleCache, config);
   const folders = await findRoots(snapshot, moduleCache, config, units);
-  const inferred = options.infers ? await inferEnvironments(snapshot, paths, folders.roots) : undefined;
+  const otherSide = otherSideFinder(moduleCache, options);
+  const inferred = options.infers
+    ? await inferEnvironments(snapshot, paths, folders.roots, moduleCache, otherSide)
+    : undefined;
   const automaticFiles = (folder: string) => automaticFilesIn(snapshot).get(folder) ?? [];
 
   const stateOf = ({ root, settings: { environment, workspace } }: ProjectSpec) => {
@@ -77,7 +80,7 @@ export async function findProjects(snapshot: Snapshot, options: ReadOptions): Pr
   const ofRoots = await Promise.all(
     folders.roots.map(async (module) => {
       const environments = inferred?.get(module.folder) ?? [];
-      const all = await withInferred(module, environments, automaticFiles(module.folder), options);
+      const all = await withInferred(module, environments, otherSide, options);
       return all.map((settings) => specOf(module.folder, settings));
     }),
   );

@@ -91,8 +91,8 @@ async function evaluateFully(
 
 /** Where the variable files that its settings name may lie, and the file that those settings were inferred from. */
 export function settingsInputs({ settings: { varFiles, inferred } }: ProjectSpec): string[] {
-  // The prefix covers both spellings of YAML, and does not mark the file as read in full.
-  return [...varFiles.map(fixedPrefix), ...(inferred?.source ? [inferred.source.replace(/ya?ml$/, "")] : [])];
+  // Without its extension it covers both spellings of YAML, and does not mark the file as read in full.
+  return [...varFiles.map(fixedPrefix), ...(inferred?.source ? [inferred.source.replace(/\w+$/, "")] : [])];
 }
 
 export function emptyTerraformProject({
