@@ -131,6 +131,8 @@ export type PermissionChange = NamedPermission & {
   readonly byDeny?: true;
   /** For a role's gain, the other accounts that can assume the role. */
   readonly assumedBy?: readonly Name[];
+  /** The environments or folders in which it happens, given where others change the same principal and resource in another way. */
+  readonly onlyIn?: readonly string[];
 };
 
 /** The change with every `Name` in it replaced. Redaction rests on this, so a new name must be added here. */
@@ -208,7 +210,7 @@ export function mapNames(change: PermissionChange, replace: (name: string) => st
   return { ...change, ...permission(change), principal: principal(change.principal), ...assumedBy };
 }
 
-// Findings name principals and conditions in the same words as reports do, so these three are not in `report/`.
+// Findings name principals and conditions in the same words as reports do, so these are not in `report/`.
 
 export function describeName(name: Name, otherwise: string): string {
   return name === null ? otherwise : code(name);
@@ -226,12 +228,21 @@ export function describePrincipal(principal: Principal): string {
   return (type === "account" ? `account ${code(name)}` : code(name)) + but;
 }
 
+/** The operators on lists that have plain words. Any other is named. */
+function describeOperator(operator: Name): string {
+  const [, quantifier] = /^(ForAnyValue|ForAllValues):(?:String|Arn)(?:Equals|Like)$/.exec(operator ?? "") ?? [];
+  if (!quantifier) return describeName(operator, "is tested against");
+  return quantifier === "ForAnyValue" ? "includes" : "has nothing but";
+}
+
 /** " when `sub` is `repo:a/b:*`", or nothing for no conditions. */
 export function describeConditions(conditions: readonly NamedCondition[], word = "when"): string {
   const phrases = conditions.map(({ key, operator, matches, values }) => {
-    const test = matches === undefined ? describeName(operator, "is tested against") : matches ? "is" : "is not";
+    if (operator === "Null" && ["true", "false"].includes(values.join()))
+      return `${describeName(key, "a key")} is ${values[0] === "true" ? "absent" : "present"}`;
+    const test = matches === undefined ? describeOperator(operator) : matches ? "is" : "is not";
     const shown = values.map((value) => describeName(value, "another value"));
-    return `${describeName(key, "a key")} ${test} ${listOf(shown, 3)}`;
+    return `${describeName(key, "a key")} ${test} ${listOf(shown, 3, "or")}`;
   });
   return phrases.length > 0 ? ` ${word} ${listOf(phrases.sort(), 3)}` : "";
 }

@@ -32,9 +32,9 @@ export function count(amount: number, singular: string, plural = `${singular}s`)
 }
 
 /** "a, b and c", or "a, b and 7 more" past `most`. */
-export function listOf(phrases: readonly string[], most = 6): string {
+export function listOf(phrases: readonly string[], most = 6, conjunction = "and"): string {
   const shown = phrases.length > most ? [...phrases.slice(0, most), `${phrases.length - most} more`] : phrases;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
 }
 
 export function capitalise(text: string): string {

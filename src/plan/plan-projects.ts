@@ -17,6 +17,7 @@ import { unknownAccountChecker } from "./live/accounts.ts";
 import { identify } from "./live/identities.ts";
 import { LiveState } from "./live/live-state.ts";
 import { digestOf, inOrder } from "./operations/order.ts";
+import { acrossGroups } from "./permissions/across-groups.ts";
 import type { Plan } from "./plan.ts";
 import { type GroupPlan, planGroup } from "./plan-group.ts";
 import { accountsOf, checkModes, summariseProjects } from "./projects.ts";
@@ -118,7 +119,12 @@ export async function planWithCauses(
     ...(!liveState.isOffline && { isLive: true }),
     findings: found.map(({ finding }) => finding),
     changes: uniqueBy(all("changes"), stableJson),
-    permissionChanges: uniqueBy(all("permissionChanges"), stableJson),
+    permissionChanges: acrossGroups(
+      groupPlans.map(({ permissionChanges }, index) => ({
+        projects: unique([...(diffs[index]?.merge.touched ?? [])].map(({ latest }) => latest.project.id)),
+        changes: permissionChanges,
+      })),
+    ),
     operations,
     kept: uniqueBy(all("kept"), stableJson),
     unchecked,

@@ -41,7 +41,12 @@ export function describeWho(change: PermissionChange): string {
 
 function describeChange(change: PermissionChange): string[] {
   const deny = change.direction === "gained" ? "exemption from the deny of " : "to a new deny, ";
-  return describePermission(change).map((phrase) => (change.byDeny ? deny : "") + phrase);
+  return describePermission(change).map((phrase) => (change.byDeny ? deny : "") + phrase + describeProjects(change));
+}
+
+/** ", in `prod`", or nothing for a change that needs no telling apart. */
+export function describeProjects({ onlyIn = [] }: PermissionChange): string {
+  return onlyIn.length > 0 ? `, in ${listOf(onlyIn.map(code), 3)}` : "";
 }
 
 export function describePermission(permission: NamedPermission): string[] {

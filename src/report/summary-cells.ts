@@ -50,7 +50,9 @@ export function verbOf(permission: ActionsPermission | GrantPermission): { verb:
 
 /** `s3:GetObject`, with its service. */
 export function actionNames({ service, actions }: ActionsPermission): string[] {
-  return actions.map(({ pattern, except }) => {
+  // What follows a list of exceptions would read as one of them.
+  const exceptionsLast = actions.toSorted((a, b) => Number(!!a.except) - Number(!!b.except));
+  return exceptionsLast.map(({ pattern, except }) => {
     if (pattern === null) return "an action that the manifests do not name";
     const but = except && ` but ${listOf(unique(except.map((name) => describeName(name, "others"))), 2)}`;
     return code(service ? `${service}:${pattern}` : pattern) + (but ?? "");

@@ -21,7 +21,7 @@ import {
   type Principal,
 } from "../core/permission-change.ts";
 import { code, count, listOf } from "../core/text.ts";
-import { describePermission } from "./permissions.ts";
+import { describePermission, describeProjects } from "./permissions.ts";
 import { actionNames, CALLER_KEYS, describeNeeds, listNames, Namer, verbOf } from "./summary-cells.ts";
 
 /** The middle cell is `lead`, `verb` and `rest`, since only a template can make the verb bold. */
@@ -52,9 +52,13 @@ interface Draft {
   readonly on: readonly string[];
   /** "to", where the row says what something is narrowed or widened to. */
   readonly preposition?: string;
+  /** Follows `who`: ", in `prod`". */
+  readonly where: string;
+  /** Actions with exceptions. They share no row with others, which would read as more exceptions. */
+  readonly excepting?: string;
 }
 
-type Cells = Omit<Draft, "who" | "isGain">;
+type Cells = Omit<Draft, "who" | "isGain" | "where">;
 
 const MOST_ROWS = 6;
 const ROWS_OF_LARGE_CHANGE = 4;
@@ -66,7 +70,7 @@ const SINGULAR_LEAD = /^((?:now |no longer )?(?:gain|get|lose|need|turn))s\b/;
 export function summariseForComment(changes: readonly PermissionChange[]): Summary {
   const namer = new Namer(changes);
   const gaining = new Set(changes.filter(isGained).map(({ principal }) => principalKey(principal)));
-  const drafts = [...groupBy(withoutLesserGains(changes), managedPolicyKey).values()]
+  const drafts = [...groupBy(withJoinedValues(withoutLesserGains(changes)), managedPolicyKey).values()]
     .map((group) => draftOf(group, namer, gaining))
     .sort((a, b) => Number(b.isGain) - Number(a.isGain) || b.risk - a.risk);
   const rows = merge(merge(merge(drafts, ["verbs", "names"]), ["who"]), ["on"]).map(rowOf);
@@ -78,6 +82,26 @@ export function summariseForComment(changes: readonly PermissionChange[]): Summa
     amount === 0 ? `nobody ${verb}s` : `${count(amount, "principal")} ${verb}${amount === 1 ? "s" : ""}`;
   const sentence = `${clause(gainers, "gain")} access and ${clause(losers, "lose")} ${losers === 0 ? "any" : "some"}. The ${ROWS_OF_LARGE_CHANGE} riskiest of ${rows.length} changes:`;
   return { rows: rows.slice(0, ROWS_OF_LARGE_CHANGE), sentence };
+}
+
+/** Makes one change of those that differ only in the value that a condition asks for, such as a region. */
+function withJoinedValues(changes: readonly PermissionChange[]): readonly PermissionChange[] {
+  const conditionsOf = (change: PermissionChange) => ("conditions" in change ? change.conditions : []);
+  // Keys that say who the caller is go in the first cell, and are merged there.
+  const keys = changes
+    .flatMap(conditionsOf)
+    .flatMap(({ key, matches }) => (key && matches && key !== "sub" && !CALLER_KEYS.test(key) ? key : []));
+  return unique(keys).reduce((joined, key) => {
+    const testOf = (change: PermissionChange) => conditionsOf(change).find((one) => one.key === key && one.matches);
+    const withValues = (change: PermissionChange, values: NamedCondition["values"]) => ({
+      ...change,
+      conditions: conditionsOf(change).map((one) => (one === testOf(change) ? { ...one, values } : one)),
+    });
+    const alike = groupBy(joined, (change) => (testOf(change) ? JSON.stringify(withValues(change, [])) : change));
+    return [...alike.values()].map((group) =>
+      group.length === 1 ? group[0] : withValues(group[0], unique(group.flatMap((one) => testOf(one)?.values ?? []))),
+    );
+  }, changes);
 }
 
 function principalKey(principal: Principal): string {
@@ -129,10 +153,10 @@ function merge(drafts: readonly Draft[], fields: readonly ("who" | "verbs" | "na
   }));
 }
 
-function rowOf({ who, isGain, risk, lead, verbs, names, tail, on, preposition }: Draft): SummaryRow {
+function rowOf({ who, isGain, risk, lead, verbs, names, tail, on, preposition, where }: Draft): SummaryRow {
   const listed = listOf(names, names.length > 3 ? 2 : 3);
   return {
-    who: listNames(who),
+    who: listNames(who) + where,
     lead: who.length > 1 ? lead.replace(SINGULAR_LEAD, "$1") : lead,
     verb: listOf(verbs),
     rest: `${verbs.length > 0 && listed ? `(${listed})` : listed}${tail}`,
@@ -183,6 +207,8 @@ function draftOf(
   return {
     who: [accounts ? `${who}, which ${listNames(accounts)} can assume` : who],
     isGain,
+    where: describeProjects(change),
+    ...(change.type === "actions" && change.actions.some(({ except }) => except) && { excepting: rest.names.join() }),
     ...rest,
     risk: risk + (isOutsider && !change.byDeny ? OUTSIDER : 0),
   };

@@ -42,6 +42,7 @@ const allBut = (...names) =>
       Condition: { ArnNotLike: { "aws:PrincipalArn": names.map((name) => arn(`role/${name}`)) } },
     }),
   );
+const sending = (Condition) => allow("sqs:SendMessage", "*", { Condition });
 const viewer = "roles/storage.objectViewer";
 
 test.each([
@@ -170,8 +171,49 @@ test.each([
     lake("all", ["SELECT"], "wildcard = true"),
     ["| role `app` | can now **read data** (`SELECT`) | table `sales.*` |"],
   ],
+  [
+    "other actions do not follow a list of exceptions",
+    app,
+    holding(allow("s3:*", `${S3}/*`), deny("s3:DeleteObject", `${S3}/*`), allow("s3:ListBucket", S3)),
+    [
+      "| role `app` | can now **do anything** (`s3:*` but `s3:DeleteObject`) | bucket `logs` |",
+      "| role `app` | can now list (`s3:ListBucket`) | bucket `logs` |",
+    ],
+  ],
+  [
+    "the values that one condition may have share a row",
+    app,
+    holding(
+      ...["eu-west-1", "eu-west-2"].map((region) => sending({ StringEquals: { "aws:RequestedRegion": region } })),
+    ),
+    [expect.stringContaining("when `aws:RequestedRegion` is `eu-west-1` or `eu-west-2` |")],
+  ],
+  [
+    "operators on presence and on lists are put in words",
+    app,
+    holding(
+      sending({
+        Null: { "aws:SourceIdentity": "false" },
+        "ForAnyValue:StringEquals": { "aws:CalledVia": "athena.amazonaws.com" },
+      }),
+    ),
+    [expect.stringContaining("`aws:CalledVia` includes `athena.amazonaws.com` and `aws:SourceIdentity` is present")],
+  ],
 ])("%s", async (_, base, head, rows) => {
   expect(rowsOf(await bodyOf(base, head))).toEqual(rows);
+});
+
+test("a row names its environment only where the others change the same access in another way", async () => {
+  const both = allow("s3:GetObject", `${S3}/*`);
+  const files = (dev, prod) => ({ "live/dev/iam/main.tf": dev, "live/prod/iam/main.tf": prod });
+  const head = files(holding(both, allow("sqs:PurgeQueue")), holding(both, allow("sqs:SendMessage")));
+  const body = await bodyOf(files(app, app), head, { asWritten: true });
+  expect(rowsOf(body)).toEqual([
+    "| role `app` | can now **read data** (`s3:GetObject`) | bucket `logs` |",
+    "| role `app`, in `dev` | can now write (`sqs:PurgeQueue`) | every resource |",
+    "| role `app`, in `prod` | can now write (`sqs:SendMessage`) | every resource |",
+  ]);
+  expect(body).toContain("`SendMessage` on `*`, in `prod`");
 });
 
 test("a large change gets one sentence and its riskiest rows", async () => {
@@ -208,6 +250,10 @@ test.each([
   [
     `data "terraform_remote_state" "iam" {}\n${trusting("${data.terraform_remote_state.iam.outputs.ci}")}`,
     ["remote output `ci`"],
+  ],
+  [
+    `${lookup("sso", '"sso-.*"')}data "aws_iam_role" "first" {\nname = one(data.aws_iam_roles.sso.names)\n}\n${trusting("${data.aws_iam_role.first.unique_id}")}`,
+    ["unique id of role `first`"],
   ],
   [app + prefixed("a"), ["role `job-*`"]],
   [app + prefixed("a") + prefixed("b"), ["`job-‹a›`", "`job-‹b›`"]],

@@ -123,7 +123,10 @@ export class ResourceInstance implements TerraformInstance {
     if (this.isData) {
       const token = symbol(["data", this.type, attribute].filter(Boolean).join("."), [this.arguments(), this.places()]);
       const isSecret = (text: string) => holdsSecret(text, this.#module.run);
-      return named(token, lookupName(this.type, attribute, this.arguments(), isSecret));
+      return named(
+        token,
+        lookupName(this.type, this.block.configBlock.labels[1] ?? "", attribute, this.arguments(), isSecret),
+      );
     }
     const names = this.body.json(this.body.names().filter((name) => isNameField(this.type, name)));
     return this.#module.run.symbolAt(this.address, attribute, kind ?? kindOfComputed(attribute), names);

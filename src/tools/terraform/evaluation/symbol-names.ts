@@ -1,6 +1,7 @@
 /** What people call the attributes that only Terraform's state or the cloud knows. See core/symbol-names.ts. */
 import { asList, isObject, type Json, type JsonObject } from "../../../core/json.ts";
-import type { SymbolName } from "../../../core/symbol-names.ts";
+import { isSymbol } from "../../../core/symbol.ts";
+import { nameOfSymbol, type SymbolName } from "../../../core/symbol-names.ts";
 
 /** The attributes that stand for the object itself. */
 const IDENTITY = /^(|arns?|ids?|names?|key_id|email|member|bucket|self_link)$/;
@@ -19,7 +20,7 @@ const LOOKUP_ARGUMENTS = [
 
 /** `aws_iam_role` gives "role", and `google_service_account` "service account". */
 function nounOf(type: string): string {
-  return type.replace(/^(aws|google)_((iam|kms|s3|sqs|sns|storage)_)?/, "").replaceAll("_", " ");
+  return type.replace(/^(aws|google)_((iam|kms|organizations|s3|sqs|sns|storage)_)?/, "").replaceAll("_", " ");
 }
 
 export function attributeName(address: string, attribute: string): SymbolName {
@@ -31,9 +32,10 @@ export function attributeName(address: string, attribute: string): SymbolName {
   return { noun: `the ${nounOf(type)}`, name, inline: attribute === "arn" ? `ARN of ${name}` : name, detail };
 }
 
-/** A data source is named by what it asks for. */
+/** A data source is named by what it asks for, or by its `label` where that would repeat the name of another look-up. */
 export function lookupName(
   type: string,
+  label: string,
   attribute: string,
   given: JsonObject,
   isSecret: (text: string) => boolean,
@@ -54,7 +56,12 @@ export function lookupName(
   if (!main) return { name: what, detail: attribute };
   return main.argument === "name_regex"
     ? { noun: `${what} matching`, name: main.value.replace(/^\^|\$$/g, "").replace(/\.[*+]/g, "*"), detail: attribute }
-    : { noun: what, name: main.value, detail: attribute };
+    : { noun: what, name: isLookedUp(main.value) ? label : main.value, detail: attribute };
+}
+
+function isLookedUp(value: string): boolean {
+  const name = isSymbol(value) ? nameOfSymbol(value) : undefined;
+  return name?.noun !== undefined && name.inline === undefined;
 }
 
 function firstBlock(value: Json | undefined): JsonObject {
