@@ -1,3 +1,4 @@
+import { unique } from "../core/collections.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { ProjectCache } from "../tools/project-cache.ts";
 import { accountForChange } from "./coverage/account.ts";
@@ -30,8 +31,9 @@ export async function planChange(request: PlanRequest, rules: Rules): Promise<Pl
     if (lacking.size > 0) return { ...traced, unchecked: [] };
     const { found, sensitivity } = traced;
     const plan = await atEditedLines(withChangedVarFiles(traced.plan, sides, request), found, base, head);
-    const accounted = request.everything ? plan.unchecked : await accountForChange(request, sides, plan.unchecked);
-    const unchecked = withSharedIds(accounted).map((item) => ({
+    const accounted = request.everything ? plan : await accountForChange(request, sides, plan.unchecked);
+    const assumptions = unique([...plan.assumptions, ...accounted.assumptions]);
+    const unchecked = withSharedIds(accounted.unchecked).map((item) => ({
       ...item,
       reason: sensitivity.redact(item.reason),
       ...(config.allowUnchecked?.includes(item.cause) && { allowed: true as const }),
@@ -40,7 +42,7 @@ export async function planChange(request: PlanRequest, rules: Rules): Promise<Pl
     const lookups = new Lookups(sides.head, lacking);
     if (unchecked.length > 0) lookups.askForSummaries();
     if (sensitivity.hasRedacted) lookups.askWhole();
-    return { plan, found, sensitivity, unchecked };
+    return { plan: { ...plan, assumptions }, found, sensitivity, unchecked };
   });
   if (!request.suggest) return { ...plan, unchecked };
 

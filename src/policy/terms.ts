@@ -80,3 +80,5 @@ function kindOfArn(arn: string, service: string | undefined): TermKind {
   if (service !== "iam" && service !== "sts") return "resource";
   return arn.includes(":policy/") ? "right" : "principal";
 }
+
+export const isRight = ({ kind }: Pick<Term, "kind">) => kind === "right";

@@ -6,6 +6,7 @@ import type { Graph } from "../core/graph.ts";
 import type { Json } from "../core/json.ts";
 import type { Resource, Span } from "../core/resource.ts";
 import type { Secret } from "../core/sensitive.ts";
+import { code, listOf } from "../core/text.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import type { GitOps } from "./kubernetes/gitops/deployment.ts";
 import type { ProjectCache } from "./project-cache.ts";
@@ -47,6 +48,8 @@ export interface UnreadInput extends Position {
    * so a command that reads one tree leaves it out.
    */
   readonly onlyEdits?: string;
+  /** With `onlyEdits`: what is taken for granted where only head has it, as a whole sentence. */
+  readonly assumedWhenNew?: string;
   /**
    * The resources that may be missing from the project because of it, and so are never taken for deleted or
    * new: those whose address is or lies under one of `addresses`, those written in one of `files`, or all.
@@ -57,6 +60,11 @@ export interface UnreadInput extends Position {
 /** The reason of an entry in `unwritten`. */
 export function notWritten(what: string): string {
   return `Latchkey does not write ${what}, and in \`manage\` no other tool does. Make that change by other means.`;
+}
+
+/** For a new function or the like, whose `fields` name the role or service account that it runs as. */
+export function newWorkloadAssumption(name: string, fields: readonly string[]): string {
+  return `${code(name)} is new, and is taken to be meant to have the access of its ${listOf(fields.map(code))}. What it runs is not read.`;
 }
 
 /** A resource of a type that `prerequisiteFor` knows, with the values of the fields that name it. */
@@ -91,7 +99,7 @@ export interface ParsedProject {
    * or a chart's values. Whatever no project consumed is searched for access when it changes (plan/coverage/).
    */
   readonly consumed?: readonly Span[];
-  readonly guessedChart?: GuessedChart;
+  readonly chart?: ChartValues;
   /** Path prefixes. A change to a path that starts with none of them cannot change this project. */
   readonly inputs: readonly string[];
   /** Set on one placeholder project, if the repository has objects of Flux or Argo CD. */
@@ -108,9 +116,11 @@ export interface ParsedProject {
   readonly behindUnknowns?: readonly string[];
 }
 
-/** A Helm chart whose values nothing names, so that a file elsewhere may be what it is installed with. */
-export interface GuessedChart {
+/** The values of a Helm chart that prints access, which a file or a script elsewhere may set. */
+export interface ChartValues {
   readonly folder: string;
+  /** Nothing names the values that it is installed with. */
+  readonly isGuessed: boolean;
   /** The top-level keys that its defaults have or its templates name. */
   readonly keys: readonly string[];
   /** The paths of the values that its templates of access name. */

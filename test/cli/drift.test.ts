@@ -28,7 +28,15 @@ describe("the history", () => {
     expect(out).toContain("`AmazonS3FullAccess` on role `reports` iam/s3.yaml:");
     expect(out).toContain(`Dropped from the code by ${edit.slice(0, 7)} (#12)`);
     expect(out).toContain(`aws iam detach-role-policy --role-name reports --policy-arn ${awsPolicy(S3_FULL)}`);
+    expect(out).not.toContain("No recent commit");
     expect(clouds.writes()).toEqual([]);
+  });
+
+  test("a grant that no commit dropped is said to be older than the search", async () => {
+    const { folder } = edited({ "iam/s3.yaml": attachment(S3_READ) }, {});
+    const { out } = await latchkey("drift", { cwd: folder });
+    expect(out).toContain("was dropped before the history that is searched");
+    expect(out).toContain("Objects that the manifests no longer mention are not compared");
   });
 
   test("an edit of a variable in another file is found too", async () => {

@@ -133,6 +133,13 @@ dependencies:
     expect([result.unchecked, result.assumptions.join().includes("Chart")]).toEqual([[], false]);
   });
 
+  test("a schema is not checked, and the plan says so", async () => {
+    const schema = { "values.schema.json": '{ "required": ["absent"] }' };
+    const assumed = async (files) => (await plan(granting("A", files), granting("B", files))).assumptions.join();
+    expect(await assumed(schema)).toContain("taken to pass `values.schema.json`");
+    expect(await assumed({})).not.toContain("schema");
+  });
+
   test("a helper that looks up the cluster or is not here becomes a symbol, and the rest is read", async () => {
     const side = (action) =>
       chart(

@@ -7,7 +7,8 @@ import { RULES } from "../../src/rules/index.ts";
 import { tooLarge } from "../../src/source/links.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 import { parseYaml } from "../../src/source/yaml.ts";
-import { UNSUPPORTED } from "../support/manifests.ts";
+import { granting } from "../support/charts.ts";
+import { tf, UNSUPPORTED } from "../support/manifests.ts";
 import { plan } from "../support/plan.ts";
 
 const ROLE = "arn:aws:iam::111122223333:role/";
@@ -170,4 +171,61 @@ it.each([
 
 it("the list of service prefixes is the catalogue's", async () => {
   expect(SERVICE_PREFIXES).toEqual(await servicePrefixes());
+});
+
+describe("a plain value", () => {
+  const root = { "main.tf": `variable "name" { default = "a" }\nresource "aws_iam_user" "u" { name = var.name }` };
+  const around = { ...root, ...granting("ReadOnlyAccess"), "ci/old.sh": "terraform apply -var name=old" };
+  const listed = async (before, after) =>
+    (await plan({ ...around, ...before }, { ...around, ...after })).unchecked.map(({ file }) => file);
+
+  it.each([
+    ["in a new script", undefined, "terraform apply -var name=b", true],
+    ["that a new script copies from the one beside it", undefined, "terraform apply -var name=old", false],
+    ["in a new script that only plans", undefined, "terraform plan -var name=b", false],
+    ["in a deleted script", "terraform apply -var name=b", undefined, false],
+    ["behind a variable", "N=a\nterraform apply -var name=$N", "N=b\nterraform apply -var name=$N", true],
+    ["behind a workflow's variable", "N: a\nTF_VAR_name: ${{ env.N }}", "N: b\nTF_VAR_name: ${{ env.N }}", true],
+    ["beside such a variable", "M=a\nterraform apply -var name=$N", "M=b\nterraform apply -var name=$N", false],
+    [
+      "set for a chart's access",
+      "helm upgrade x ./c --set policy=a",
+      "helm upgrade x ./c --set replicas=1,policy=b",
+      true,
+    ],
+    [
+      "set for the rest of a chart",
+      "helm upgrade x ./c --set replicas=1",
+      "helm upgrade x ./c --set replicas=2",
+      false,
+    ],
+    ["set for another chart", "helm upgrade x o/web --set policy=a", "helm upgrade x o/web --set policy=b", false],
+  ])("%s", async (_, before, after, isListed) => {
+    const [base, head] = [before, after].map((text) => (text === undefined ? {} : { "ci/run.sh": text }));
+    expect(await listed(base, head)).toEqual(isListed ? ["ci/run.sh"] : []);
+  });
+
+  it("is listed in a new file of a guessed chart's values", async () => {
+    expect(await listed({}, { "deploy/prod.yaml": "policy: mine\n" })).toEqual(["deploy/prod.yaml"]);
+    expect(await listed({}, { "deploy/prod.yaml": "replicas: 3\n" })).toEqual([]);
+  });
+});
+
+it("lists a right that an unknown value hides in a new module", async () => {
+  const document =
+    '{ Statement = [{ Effect = "Allow", Action = data.x.y.on ? "kms:Decrypt" : "s3:GetObject", Resource = "arn:aws:s3:::a/*" }] }';
+  const module = `data "x" "y" {}\nresource "aws_iam_role_policy" "p" {\nname = "p"\nrole = "r"\npolicy = jsonencode(${document})\n}`;
+  const { unchecked } = await plan(
+    { "main.tf": "" },
+    { "main.tf": 'module "m" { source = "./m" }', "m/main.tf": module },
+  );
+  expect(unchecked).toMatchObject([{ file: "m/main.tf", reason: expect.stringContaining("`kms:Decrypt`") }]);
+});
+
+it("lists an upload only of an object that has an ACL", async () => {
+  const upload = (name, content) => tf("google_storage_bucket_object", name, { bucket: "b", name, content });
+  const acl = tf("google_storage_object_acl", "a", { bucket: "b", object: "a", predefined_acl: "private" });
+  expect(await reasons({ "main.tf": upload("a", "§") + upload("b", "§") + acl }, "x", "y")).toEqual([
+    expect.stringContaining("`google_storage_bucket_object.a` is uploaded again"),
+  ]);
 });

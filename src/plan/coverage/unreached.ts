@@ -5,16 +5,21 @@
  */
 
 import { posix } from "node:path";
-import { getOrCompute, groupBy, uniqueBy } from "../../core/collections.ts";
+import { getOrCompute, groupBy, unique, uniqueBy } from "../../core/collections.ts";
+import type { Entry } from "../../core/entry.ts";
+import type { Unchecked } from "../../core/finding.ts";
 import { fieldsText } from "../../core/resource.ts";
+import { hasUnknown, isSymbol } from "../../core/symbol.ts";
 import { code, listOf } from "../../core/text.ts";
-import { type Term, type TermKind, termsIn } from "../../policy/terms.ts";
+import { isRight, type Term, type TermKind, termsIn } from "../../policy/terms.ts";
+import { isDocument, policyOf } from "../../services/documents.ts";
 import { memoizeByPaths } from "../../source/file-lists.ts";
+import { wantedBy } from "../../tools/claims.ts";
 import type { ParsedProject } from "../../tools/project.ts";
 import { COMMENT, VOCABULARY } from "../../tools/unread/access-part.ts";
-import type { Sides } from "../../tools/unread/feeds.ts";
 import type { Unconsumed } from "../../tools/unread/unconsumed.ts";
 import type { ProjectGroup } from "../diff/project-groups.ts";
+import type { ChangedInput, Found } from "./change.ts";
 
 interface Written extends Pick<Term, "kind" | "text"> {
   readonly file: string;
@@ -36,16 +41,14 @@ const MOST_SHOWN = 6;
 
 const foldersIn = memoizeByPaths((paths) => new Set(paths.map(posix.dirname)));
 
-/** `paths` are the changed files. There is at most one entry for each. */
 export async function findUnreached(
-  paths: readonly string[],
-  sides: Sides,
-  projects: ProjectGroup,
-): Promise<{ file: string; line: number; reason: string }[]> {
+  { paths, sides, projects }: ChangedInput,
+  listed: readonly Unchecked[],
+): Promise<Found> {
   const byRow: TermsByRow = new Map();
   const [before, after] = await Promise.all([writtenIn(paths, sides.base, byRow), writtenIn(paths, sides.head, byRow)]);
   const [come, gone] = [surplus(after, before), surplus(before, after)];
-  if (come.length === 0) return [];
+  if (come.length === 0) return {};
 
   const [earlier, later] = [resultsOf(projects.base, projects.head), resultsOf(projects.head, projects.base)];
   const grants = ({ kind }: Written) => GRANTING.includes(kind);
@@ -60,16 +63,52 @@ export async function findUnreached(
   const isKnown = (folder: string) =>
     foldersIn(sides.base.snapshot).has(folder) || projects.head.some(({ project }) => project.root === folder);
   const isInNewModule = ({ file }: Written) => !isKnown(posix.dirname(file));
-  const unreached = come.filter((term) =>
-    earlier === later ? hidden.has(term) || replacesHidden(term) : hidden.has(term) && !isInNewModule(term),
-  );
+  const undecided = come.some(isInNewModule) ? foldersWithUnknownRights(projects) : new Set();
+  const isOption = (term: Written) =>
+    earlier !== later && isInNewModule(term) && !(isRight(term) && undecided.has(posix.dirname(term.file)));
+  // A right that no result shows may lie in something unchecked of the same project, which is listed already.
+  const partlyUnchecked = projects.head.filter(({ project }) => listed.some((item) => item.project === project.id));
+  const unreached = come
+    .filter((term) => hidden.has(term) || (earlier === later && replacesHidden(term)))
+    .filter(({ file }) => !partlyUnchecked.some(({ inputs }) => inputs.some((input) => isNamedBy(input, file))));
 
-  return [...groupBy(unreached, ({ file }) => file)].map(([file, terms]) => {
-    const shown = terms.filter(({ text }) => VOCABULARY.test(text)).map(({ text }) => code(text));
-    const what = shown.length > 0 ? listOf(shown, MOST_SHOWN) : "a policy or a principal";
-    const reason = `${code(file)} now names ${what} where nothing that is simulated takes it, as in a branch that the known values pass over. Review it by hand, or give the variables their real values in the config.`;
+  const unchecked = [
+    ...groupBy(
+      unreached.filter((term) => !isOption(term)),
+      ({ file }) => file,
+    ),
+  ].map(([file, terms]) => {
+    const reason = `${code(file)} now names ${namesOf(terms)} where nothing that is simulated takes it, as in a branch that the known values pass over. Review it by hand, or give the variables their real values in the config.`;
     return { file, line: terms[0].line, reason };
   });
+  const assumptions = [...groupBy(unreached.filter(isOption), ({ file }) => posix.dirname(file))].map(
+    ([folder, terms]) =>
+      `New module ${code(folder)} names ${namesOf(terms)} where nothing that is simulated takes it. That is taken for an option which is left off.`,
+  );
+  return { unchecked, assumptions };
+}
+
+function namesOf(terms: readonly Written[]): string {
+  const shown = unique(terms.filter(({ text }) => VOCABULARY.test(text)).map(({ text }) => code(text)));
+  return shown.length > 0 ? listOf(shown, MOST_SHOWN) : "a policy or a principal";
+}
+
+/** An input that is a file, or the folder of code that the file is in. */
+function isNamedBy(input: string, file: string): boolean {
+  return input === file || input === `${posix.dirname(file)}/`.replace(/^\.\//, "");
+}
+
+/** The folders whose resources grant a policy, a role or an action that is wholly unknown, and so may be any that is written there. */
+function foldersWithUnknownRights({ base, head }: ProjectGroup): Set<string> {
+  const grantsUnknown = (entry: Entry) => {
+    if (!isDocument(entry)) return isSymbol(entry.item[0]) && hasUnknown(entry.item[0]);
+    const { opaque, statements } = policyOf(entry);
+    return opaque.length > 0 || statements.some(({ effect, actions }) => effect === "Allow" && actions?.some(isSymbol));
+  };
+  const resources = head.filter((parsed) => !base.includes(parsed)).flatMap((parsed) => parsed.resources);
+  return new Set(
+    resources.filter((resource) => wantedBy(resource).some(grantsUnknown)).map(({ span }) => posix.dirname(span.file)),
+  );
 }
 
 async function writtenIn(paths: readonly string[], side: Unconsumed, byRow: TermsByRow): Promise<Written[]> {

@@ -62,6 +62,11 @@ export interface TerraformSchema {
   readonly unsupportedFields?: readonly string[];
   /** Whether these values, though not simulated, are known to give nobody anything. */
   readonly grantsNothing?: (fields: JsonObject) => boolean;
+  /**
+   * For an object that is not simulated: an edit of one of `fields` uploads it again, which resets what a block of one of
+   * `types` has put on it. Such a block names it in its field `object`.
+   */
+  readonly upload?: { readonly fields: readonly string[]; readonly types: readonly string[] };
   /** A reference to it is recorded in `Resource.uses`, as a reference to any simulated type is. */
   readonly recordsUses?: true;
 }

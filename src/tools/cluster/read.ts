@@ -117,7 +117,7 @@ function interpretObject(placed: ProjectObject, cluster: ClusterContext): Interp
 }
 
 function parseProject(
-  { project, objects, unreadInputs, assumptions, rendering, guessedChart }: KubernetesProject,
+  { project, objects, unreadInputs, assumptions, rendering, chart }: KubernetesProject,
   cluster: ClusterContext,
 ): ParsedProject {
   const interpretations = objects.map((object) => interpretObject({ object, project }, cluster));
@@ -142,7 +142,7 @@ function parseProject(
     }),
     prerequisites: objects.flatMap((object) => prerequisiteOf({ object, project }, cluster) ?? []),
     consumed: [...consumedBy(objects), ...(rendering?.consumed ?? [])],
-    ...(guessedChart && { guessedChart }),
+    ...(chart && { chart }),
     ...(rendering && { isPartlyRead: true }),
     assumptions,
     moves: [],

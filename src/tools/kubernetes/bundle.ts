@@ -1,5 +1,5 @@
 import type { Span } from "../../core/resource.ts";
-import type { GuessedChart, Project, UnreadInput } from "../project.ts";
+import type { ChartValues, Project, UnreadInput } from "../project.ts";
 import type { KubeObject } from "./objects.ts";
 
 /** Files that are applied together: a project before its settings are known. */
@@ -12,7 +12,7 @@ export interface Bundle {
   /** Set when it is for one environment, and not for each that the config gives its root. */
   readonly environment?: string;
   readonly rendering?: Rendering;
-  readonly guessedChart?: GuessedChart;
+  readonly chart?: ChartValues;
   /** The real paths that it is built from, with its kustomization first. Absent where they are not one folder's. */
   readonly files?: readonly string[];
   /** Why its kustomization does not build. */

@@ -1,6 +1,6 @@
 import { uniqueBy } from "../../core/collections.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { GuessedChart, Project, UnreadInput } from "../project.ts";
+import type { ChartValues, Project, UnreadInput } from "../project.ts";
 import type { Rendering } from "./bundle.ts";
 import { groupKindOf, labelsOf, nameOf } from "./metadata.ts";
 import { addressOf, type KubeObject } from "./objects.ts";
@@ -13,7 +13,7 @@ export interface KubernetesProject {
   readonly unreadInputs: readonly UnreadInput[];
   readonly assumptions: readonly string[];
   readonly rendering?: Rendering;
-  readonly guessedChart?: GuessedChart;
+  readonly chart?: ChartValues;
 }
 
 export interface ProjectObject {

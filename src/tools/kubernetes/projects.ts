@@ -94,7 +94,7 @@ function projectsOf(
         unreadInputs: [...unique([...bundle.unreadInputs, ...inherited]).map(asUnreadInput), ...unreadInputs],
         assumptions: [...(bundle.rendering?.assumptions ?? []), ...(bundle.assumptions ?? [])],
         rendering: bundle.rendering,
-        guessedChart: bundle.guessedChart,
+        chart: bundle.chart,
       };
     });
   });

@@ -8,7 +8,7 @@ import { foldersAround, scanOf } from "../kubernetes/files.ts";
 import { couldBeManifest } from "../kubernetes/manifest-index.ts";
 import { groupOf, kindOf, nameOf } from "../kubernetes/metadata.ts";
 import { at, objectAt } from "../kubernetes/tree.ts";
-import type { GuessedChart } from "../project.ts";
+import type { ChartValues } from "../project.ts";
 import type { Remainder, Unconsumed } from "./unconsumed.ts";
 
 /** One document in its two versions. At least one is there. */
@@ -74,9 +74,9 @@ export async function fedBy(edit: Edit, sides: Sides): Promise<Remainder | undef
   return search(sides.head, beside, (other) => other.name !== latest.name && refersTo(other.value, value));
 }
 
-/** The edited references by which a cloud object, such as a function, names the role or service account that it runs as. */
+/** The new or edited references by which a cloud object, such as a function, names the role or service account that it runs as. */
 export function changedIdentityReferences({ base, head }: Edit): string[] {
-  if (!base || !CONTROLLERS.some(({ cloudGroup }) => cloudGroup.test(groupOf(head?.value)))) return [];
+  if (!CONTROLLERS.some(({ cloudGroup }) => cloudGroup.test(groupOf(head?.value)))) return [];
   const changedIn = (before: Json | undefined, after: Json | undefined): string[] =>
     unique([before, after].flatMap((value) => (isList(value) || isObject(value) ? Object.keys(value) : []))).flatMap(
       (key) => {
@@ -85,25 +85,26 @@ export function changedIdentityReferences({ base, head }: Edit): string[] {
         return IDENTITY_REFERENCE.test(key) ? [key] : changedIn(earlier, later);
       },
     );
-  return unique(changedIn(at(base.value, "spec"), at(head?.value, "spec")));
+  return unique(changedIn(at(base?.value, "spec"), at(head?.value, "spec")));
 }
 
 /**
- * The guessed chart that a file outside all charts may be the values of, if it edits one that access depends on. Keys
+ * The guessed chart that a file outside all charts may be the values of, if it edits or brings one that access depends on. Keys
  * such as `name` are in every kind of file, so most of the file's keys must be the chart's.
  */
 export function chartFedBy(
   { base, head }: Edit,
   { head: { snapshot } }: Sides,
-  charts: readonly GuessedChart[],
-): GuessedChart | undefined {
-  if (!base || !head || head.name || !isObject(head.value)) return undefined;
+  charts: readonly ChartValues[],
+): ChartValues | undefined {
+  if (!head || head.name || !isObject(head.value)) return undefined;
   if (foldersAround(head.file).some((folder) => snapshot.files.has(posix.join(folder, "Chart.yaml")))) return undefined;
-  const written = Object.keys({ ...objectAt(base.value), ...head.value });
+  const written = Object.keys({ ...objectAt(base?.value), ...head.value });
   return charts.find(
-    ({ keys, accessPaths }) =>
+    ({ isGuessed, keys, accessPaths }) =>
+      isGuessed &&
       written.filter((key) => keys.includes(key)).length * 2 > written.length &&
-      accessPaths.some((path) => !sameJson(at(base.value, ...path), at(head.value, ...path))),
+      accessPaths.some((path) => !sameJson(at(base?.value, ...path), at(head.value, ...path))),
   );
 }
 

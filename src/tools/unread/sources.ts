@@ -24,12 +24,16 @@ const DECLARES_NOTHING = [
   /(^|\/)(node_modules|\.terraform|\.terragrunt-cache|\.git|\.venv)\//,
   /(^|\/)(CODEOWNERS|LICENSE|NOTICE|README|CHANGELOG)$|[.-]lock\.(json|ya?ml|hcl)$/,
 ];
+/** Those of them that a program may still take access from. */
+const MAY_BE_READ = /\.(txt|zip|t?gz|jar|whl)$/i;
 /** Most programs have nothing to do with access, so one is outlined only if it matches `NEAR_ACCESS` or is imported. */
 const PROGRAM = /\.([cm]?[jt]sx?|py|go|java|kt|scala|rb|rs|cs|php|swift|[ch](pp)?|vue|sql)$/;
 const NEAR_ACCESS =
   /polic(y|ies)|iam\b|role_?name|roles\/|[a-z]Access\b|cdk|pulumi|terraform|helm|lake.?formation|bucket/i;
 
 export const declaresNothing = (path: string) => DECLARES_NOTHING.some((pattern) => pattern.test(path));
+
+export const isTextOrArchive = (path: string) => MAY_BE_READ.test(path);
 
 export const LANGUAGES = TOOLS.flatMap(({ modules }) => modules ?? []);
 

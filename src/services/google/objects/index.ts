@@ -42,7 +42,10 @@ export const googleObjects: Service = {
   },
   graph: NO_EDGES,
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
-  checks: { limits: [] },
+  checks: {
+    limits: [],
+    assumption: () => "An object is taken not to be uploaded again by other means, which would reset its ACL.",
+  },
   // Those of buckets and of Google IAM take these entries in.
   rules: [],
   drift: RESOURCE_POLICY_DRIFT,

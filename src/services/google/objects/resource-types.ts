@@ -65,7 +65,15 @@ const references = { bucket: externalNameOf("Bucket"), object };
 
 export const OBJECT_TYPES: ServiceTypes = {
   terraform,
-  related: { google_storage_bucket_object: { attributes: { output_name: "{name}" } } },
+  related: {
+    google_storage_bucket_object: {
+      attributes: { output_name: "{name}" },
+      upload: {
+        fields: ["content", "source", "source_md5hash", "detect_md5hash", "content_type", "cache_control", "metadata"],
+        types: Object.keys(terraform),
+      },
+    },
+  },
   upjet: upjetGroup("storage", "gcp", {
     ObjectACL: { terraform: terraform.google_storage_object_acl, references },
     ObjectAccessControl: { terraform: terraform.google_storage_object_access_control, references },

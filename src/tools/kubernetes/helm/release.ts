@@ -3,8 +3,9 @@ import { unique } from "../../../core/collections.ts";
 import { fault, UserError } from "../../../core/errors.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import type { Span } from "../../../core/resource.ts";
+import { code } from "../../../core/text.ts";
 import type { Lines } from "../../../source/yaml.ts";
-import type { GuessedChart, ReadOptions } from "../../project.ts";
+import type { ChartValues, ReadOptions } from "../../project.ts";
 import { accessPartOfText } from "../../unread/access-part.ts";
 import type { Bundle } from "../bundle.ts";
 import { documentsOf, foldersAround } from "../files.ts";
@@ -89,7 +90,7 @@ async function readRelease(release: Release, index: ManifestIndex, options: Read
       ...(declaredAt ? [] : release.values),
     ].map(({ file }) => file),
   );
-  const common = { ...empty, files, ...(release.isInferred && { guessedChart: asGuessed(install) }) };
+  const common = { ...empty, files, chart: chartValuesOf(install) };
   const rendered = await render(install, index, mayGuess(options)).catch(fault);
   if (rendered instanceof UserError)
     return { ...common, objects: written, unreadInputs: unrenderedRelease(install, rendered) };
@@ -97,13 +98,29 @@ async function readRelease(release: Release, index: ManifestIndex, options: Read
   const objects = placedObjects(install, rendered);
   const rendering = { consumed: consumedBy(install, rendered), assumptions: rendered.assumptions };
   const unreadInputs = unreadInRender(install, rendered, objects, index);
-  return { ...common, objects: [...written, ...objects], unreadInputs, rendering };
+  return {
+    ...common,
+    objects: [...written, ...objects],
+    unreadInputs,
+    rendering,
+    assumptions: schemaAssumptions(install),
+  };
 }
 
-function asGuessed({ release, chart, templates }: Install): GuessedChart {
+/** Helm would fetch what a schema refers to, so it is told to skip them. */
+function schemaAssumptions({ release, chart }: Install): string[] {
+  return chart.data.some(({ path }) => /(^|\/)values\.schema\.json$/.test(path))
+    ? [
+        `The values of chart ${code(release.chart)} are taken to pass ${code("values.schema.json")}, which is not checked.`,
+      ]
+    : [];
+}
+
+function chartValuesOf({ release, chart, templates }: Install): ChartValues {
   const pathsOf = (some: typeof templates) => some.flatMap(({ inputs }) => inputs.valuePaths);
   return {
     folder: release.chart,
+    isGuessed: release.isInferred === true,
     keys: unique([...Object.keys(chart.defaults), ...pathsOf(templates).flatMap((path) => path.slice(0, 1))]),
     accessPaths: pathsOf(templates.filter(({ isAccess }) => isAccess)).filter((path) => path.length > 0),
   };

@@ -1,12 +1,14 @@
 /** Finds access in the blocks that no list marks as holding any: inert types, unlisted types, and a root's outputs. */
+
 import { memoize } from "../../../core/collections.ts";
 import { hashOf, type Json } from "../../../core/json.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { code, listOf } from "../../../core/text.ts";
 import type { Expression } from "../../../hcl/syntax/tree.ts";
 import { type Term, termsIn } from "../../../policy/terms.ts";
+import { resourceSchema } from "../../../services/resource-types.ts";
 import { classOf } from "../../../services/unsupported-types.ts";
-import type { UnreadInput } from "../../project.ts";
+import { newWorkloadAssumption, type UnreadInput } from "../../project.ts";
 import { accessPartOf } from "../../unread/access-part.ts";
 import { allArguments, blockType, type ConfigBlock } from "../config/block.ts";
 import type { ModuleInstance } from "../evaluation/module.ts";
@@ -22,8 +24,39 @@ const RUNS_AS = /(^|_)(role|role_arn|iam_instance_profile|service_account|servic
 const RECEIVER = /^arn:[^:]+:(?:sqs|sns|events|kinesis|firehose|logs|lambda):[^:]*:(\d{12}):(?!layer:)/;
 
 export function otherInputs(block: ResourceBlock): UnreadInput[] {
+  return block.configBlock.type === "resource" ? [...suspectInputs(block), ...uploadInputs(block)] : [];
+}
+
+function uploadInputs(block: ResourceBlock): UnreadInput[] {
+  const { upload } = resourceSchema(block.configBlock.labels[0] ?? "");
+  if (!upload) return [];
+  const { module } = block.context;
+  // The blocks that put access on it are not among those that it refers to.
+  module.run.noteImpure(block.address);
+  const objects = [...module.config.resources]
+    .filter(([, { type, labels }]) => type === "resource" && upload.types.includes(labels[0] ?? ""))
+    .flatMap(([name, configBlock]) => module.block(name, configBlock).instances())
+    .map((instance) => instance.text("object"));
+  if (objects.length === 0) return [];
+  return block
+    .instances()
+    .filter((instance) => objects.includes(instance.text("name")))
+    .map((instance) => {
+      const fingerprint = hashOf(instance.body.json(upload.fields));
+      const reason = `${code(withoutKeys(instance.address))} is uploaded again, which resets the ACL that another block gives it. Check that the ACL is written again`;
+      return {
+        ...unreadInputAt(instance, "uploads"),
+        fingerprint,
+        onlyEdits: fingerprint,
+        values: null,
+        cause: "unsupported",
+        reason,
+      };
+    });
+}
+
+function suspectInputs(block: ResourceBlock): UnreadInput[] {
   const { configBlock } = block;
-  if (configBlock.type !== "resource") return [];
   const isListed = classOf(configBlock.labels[0] ?? "") !== "unlisted";
   const { spelled, identities, receivers } = suspectFields(configBlock);
   const provisioners = configBlock.blocks.filter(({ type }) => type === "provisioner").flatMap(allArguments);
@@ -81,6 +114,7 @@ function runsAsInput(instance: ResourceInstance, fields: readonly string[]): Unr
       ...unreadInputAt(instance, "runs as"),
       fingerprint: hashOf(values),
       onlyEdits: hashOf(declared.length > 0 ? declared.sort() : values),
+      assumedWhenNew: newWorkloadAssumption(withoutKeys(instance.address), fields),
       values,
       cause: "unsupported",
       reason,
