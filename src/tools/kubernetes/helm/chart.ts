@@ -45,6 +45,8 @@ export interface Chart {
   readonly manifests: readonly ChartFile[];
   /** What only `.Files` reads. */
   readonly data: readonly ChartFile[];
+  /** It or a dependency has a `values.schema.json`. */
+  readonly hasSchema: boolean;
   /** Those of the chart and its dependencies, merged. */
   readonly defaults: JsonObject;
   /** Each `values.yaml` in the repository, with where it lies in the values of the release. */
@@ -195,6 +197,7 @@ async function load(origin: Origin, placement: Placement): Promise<Chart> {
     isLibrary,
     templates: [...inner.flatMap((chart) => chart.templates), ...templates],
     manifests: [...manifests, ...inner.flatMap((chart) => chart.manifests)],
+    hasSchema: names.includes("values.schema.json") || inner.some(({ hasSchema }) => hasSchema),
     data: [
       ...(parts.get("data") ?? [])
         .filter((path) => !/^(values\.schema\.json|(Chart|requirements)\.lock)$/.test(path))

@@ -109,7 +109,7 @@ async function readRelease(release: Release, index: ManifestIndex, options: Read
 
 /** Helm would fetch what a schema refers to, so it is told to skip them. */
 function schemaAssumptions({ release, chart }: Install): string[] {
-  return chart.data.some(({ path }) => /(^|\/)values\.schema\.json$/.test(path))
+  return chart.hasSchema
     ? [
         `The values of chart ${code(release.chart)} are taken to pass ${code("values.schema.json")}, which is not checked.`,
       ]
