@@ -7,6 +7,7 @@ import { code, listOf } from "../core/text.ts";
 import { serviceOf } from "../services/index.ts";
 import { claimsOf, wantedBy } from "../tools/claims.ts";
 import { toolOf } from "../tools/index.ts";
+import type { ParsedProject } from "../tools/project.ts";
 import { claimedScopes } from "./diff/neighbours.ts";
 import type { ResourceChange } from "./diff/resource-change.ts";
 import type { ComparedViolation } from "./findings.ts";
@@ -70,11 +71,7 @@ export function listAssumptions(
       (setting) =>
         `What leaves the cluster is taken to be deleted from the cloud, which it is not if its controller runs with ${code(setting)}.`,
     ),
-    ...unique(
-      writes.flatMap(
-        ({ after, ...write }) => (after && serviceOf(after).checks.assumption?.({ ...write, after }, context)) ?? [],
-      ),
-    ),
+    ...unique(writes.flatMap((write) => serviceOf(write.slot).checks.assumption?.(write, context) ?? [])),
     ...about(
       isReplacedInOrder,
       (names) =>
@@ -101,4 +98,13 @@ export function listUnseenDenies(violations: readonly ComparedViolation[]): stri
   const exposures = violations.filter(({ rule, introduced }) => introduced && RULE_IDS[rule].family === "exposure");
   const entries = exposures.flatMap(({ cause }) => wantedBy(cause.resource));
   return unseenDenies(entries.map(({ place }) => place));
+}
+
+/** `outside` holds the alternatives to the projects that were simulated, which may declare what these remove. */
+export function listAssumedApart({ writes }: RuleContext, outside: readonly ParsedProject[]): string[] {
+  return writes.some(({ after }) => !after) && outside.some(({ project }) => !project.bound)
+    ? [
+        `Other environments and overlays are taken to be in other accounts, and so to keep their access. Bind each with ${code("account")} or ${code("googleProject")} in the config.`,
+      ]
+    : [];
 }

@@ -10,7 +10,7 @@ import { hasSymbol } from "../core/symbol.ts";
 import { code } from "../core/text.ts";
 import { claimsOf, declaredEntries, wantsOf } from "../tools/claims.ts";
 import type { ParsedProject } from "../tools/project.ts";
-import { listAssumptions, listUnseenDenies } from "./assumptions.ts";
+import { listAssumedApart, listAssumptions, listUnseenDenies } from "./assumptions.ts";
 import { summariseChanges } from "./changes.ts";
 import { type Lacking, Lookups } from "./deferred.ts";
 import type { GroupDiff } from "./diff/group-diff.ts";
@@ -103,6 +103,7 @@ export async function planGroup(diff: GroupDiff, outside: readonly ParsedProject
     unchecked,
     assumptions: [
       ...listAssumptions(touched, result, liveState),
+      ...listAssumedApart(result, outside),
       ...settled.assumptions,
       ...checked.assumptions,
       ...listUnseenDenies(violations),

@@ -71,8 +71,8 @@ export interface EmptyValue {
 export interface ServiceChecks {
   readonly limits: readonly Limit[];
 
-  /** A sentence on what the plan takes for granted about an entry that the change writes. It names nothing that is live. */
-  assumption?(write: Write & { readonly after: Entry }, context: RuleContext): string | undefined;
+  /** A sentence on what the plan takes for granted about an entry that the change writes or removes. It names nothing that is live. */
+  assumption?(write: Write, context: RuleContext): string | undefined;
 
   /** Whether another setting keeps this open policy from taking effect. A rule of the service must then report it. */
   isExposureBlocked?(context: RuleContext, policy: Entry): boolean;

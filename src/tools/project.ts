@@ -48,8 +48,8 @@ export interface UnreadInput extends Position {
    * so a command that reads one tree leaves it out.
    */
   readonly onlyEdits?: string;
-  /** With `onlyEdits`: what is taken for granted where only head has it, as a whole sentence. */
-  readonly assumedWhenNew?: string;
+  /** A whole sentence, for a plan in which it is new. With `whenEdited`, for one in which that hash changes instead. */
+  readonly assumption?: { readonly text: string; readonly whenEdited?: string };
   /**
    * The resources that may be missing from the project because of it, and so are never taken for deleted or
    * new: those whose address is or lies under one of `addresses`, those written in one of `files`, or all.

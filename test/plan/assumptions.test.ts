@@ -16,10 +16,11 @@ import {
   S3,
   variables,
 } from "../rules/terraform.ts";
+import { chart } from "../support/charts.ts";
 import { ackRole, annotated, manifest } from "../support/controllers.ts";
-import { awsPolicy, expression, ownPolicy, tf } from "../support/manifests.ts";
+import { awsPolicy, expression, ownPolicy, tf, UNSUPPORTED } from "../support/manifests.ts";
 import { sectionOf } from "../support/manual.ts";
-import { plan } from "../support/plan.ts";
+import { ACCOUNT, plan } from "../support/plan.ts";
 import { verdicts } from "../support/verdicts.ts";
 import { ADMIN, LAMBDA, ops } from "./graph/manifests.ts";
 
@@ -100,6 +101,20 @@ const deleting = (metadata) => () => plan(ackRole("a") + ackRole("b", {}, metada
 const AS_DEPLOYER = { actors: [DEPLOYER] };
 const READ_ONLY = attach("web", awsPolicy("ReadOnlyAccess"));
 
+const subscription = tf("aws_sns_topic_subscription", "s", { endpoint: `arn:aws:sqs:eu-west-1:${ACCOUNT}:jobs` });
+const container = (tier) => tf("aws_media_store_container", "c", { name: "media", tier });
+const CONTAINER_POLICY = tf(UNSUPPORTED.terraform, "p", { container_name: "media", policy: "{}" });
+const printing = (kind) => () => {
+  const side = (path) =>
+    chart({ "templates/a.yaml": `kind: ${kind}\npath: {{ .Values.path }}`, "values.yaml": `path: ${path}` });
+  return plan(side("a"), side("b"));
+};
+const removingFrom = (environments) => () =>
+  plan(role("web") + READ_ONLY, role("web"), {
+    overrides: { account: undefined },
+    config: { environments, projects: [{ path: ".", environments: Object.keys(environments) }] },
+  });
+
 /** By the manual's name for a limit: words of its assumption, a change that lists it, and a look-alike that does not. */
 const CASES = {
   "Access that is put together from parts, encoded or encrypted": [
@@ -114,6 +129,31 @@ const CASES = {
     "What it runs is not read",
     adding(role("web"), lambda("a")),
     () => plan(role("web") + lambda("a"), role("web") + lambda("b")),
+  ],
+  "Whose account a receiver is in": [
+    "to be in its own account",
+    adding("", subscription, { overrides: { account: undefined } }),
+    adding("", subscription),
+  ],
+  "Every edit that replaces a resource": [
+    "not to be replaced",
+    () => plan(container("a") + CONTAINER_POLICY, container("b") + CONTAINER_POLICY),
+    () => plan(container("a"), container("b")),
+  ],
+  "What a chart's Flux or Argo CD objects deploy": [
+    "chart `c` prints",
+    printing("Application"),
+    printing("Deployment"),
+  ],
+  "Whether environments share an account": [
+    "in other accounts",
+    removingFrom({ dev: {}, prod: {} }),
+    removingFrom({ dev: { account: "111111111111" }, prod: { account: "222222222222" } }),
+  ],
+  "What a member's other Google roles allow": [
+    "loses a Google role",
+    () => plan(TOKENS + member("roles/browser"), TOKENS),
+    adding(TOKENS, member("roles/browser")),
   ],
   "Whether rendered output is faithful": ["rendered output is taken", rendering("b", "b"), rendering("a", "b")],
   "Control policies that are not touched": [

@@ -11,7 +11,7 @@ import { isRenderedSource } from "../../config/rendered.ts";
 import { unique, uniqueBy } from "../../core/collections.ts";
 import type { Unchecked } from "../../core/finding.ts";
 import { changedPaths } from "../../source/file-lists.ts";
-import type { Sides } from "../../tools/unread/feeds.ts";
+import { chartsOfDeployers, type Sides } from "../../tools/unread/feeds.ts";
 import { declaresNothing, isTextOrArchive } from "../../tools/unread/sources.ts";
 import { findStaleSources } from "../../tools/unread/stale-output.ts";
 import { Unconsumed } from "../../tools/unread/unconsumed.ts";
@@ -63,15 +63,21 @@ export async function accountForChange(
     );
   }
 
+  const searched = remainders.searched.filter((file) => !named.has(file));
   const unsearched = changed.filter(
     (path) => isTextOrArchive(path) && head.files.has(path) && !sides.head.isConsumedWhole(path),
   );
   const assumptions = [
     ...found.flatMap(({ assumptions = [] }) => assumptions),
     ...remainders.assumptions,
-    ...assumedOfNewInputs(projects),
+    ...assumedOfUnreadInputs(projects),
     ...aboutFiles(
-      remainders.searched.filter((file) => !named.has(file)),
+      await chartsOfDeployers(searched, sides.head),
+      (names) =>
+        `The Flux or Argo CD objects that chart ${names} prints are not followed, and are taken to deploy the same access as before.`,
+    ),
+    ...aboutFiles(
+      searched,
       (names) =>
         `What changes in ${names} was only searched for words of access. None is taken to be put together from parts, encoded or encrypted there.`,
     ),
@@ -101,14 +107,20 @@ async function checkRenderedSources({ request }: ChangedInput, changed: readonly
   };
 }
 
-function assumedOfNewInputs({ base, head }: ProjectGroup): string[] {
+function assumedOfUnreadInputs({ base, head }: ProjectGroup): string[] {
   return head
     .filter((parsed) => !base.includes(parsed))
     .flatMap(({ project, unreadInputs }) => {
       const earlier = base.find((parsed) => parsed.project.id === project.id)?.unreadInputs ?? [];
-      return unreadInputs.flatMap(({ id, assumedWhenNew }) =>
-        assumedWhenNew && !earlier.some((other) => other.id === id) ? assumedWhenNew : [],
-      );
+      return unreadInputs.flatMap(({ id, surroundings, assumption }) => {
+        if (!assumption) return [];
+        const old = earlier.find((other) => other.id === id);
+        if (assumption.whenEdited === undefined) return old ? [] : assumption.text;
+        // One whose surroundings change is unchecked.
+        const isEdited =
+          old && old.surroundings === surroundings && old.assumption?.whenEdited !== assumption.whenEdited;
+        return isEdited ? assumption.text : [];
+      });
     });
 }
 

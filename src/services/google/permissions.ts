@@ -1,9 +1,11 @@
 /** Google's bindings by principal. What a role allows is told from its name, since Latchkey has no list of their permissions. */
+
 import type { Entry, Slot } from "../../core/entry.ts";
 import { documentValue, isObject } from "../../core/json.ts";
+import type { Write } from "../../core/rule.ts";
 import { hasSymbol } from "../../core/symbol.ts";
 import type { Grant, ServicePermissions } from "../permissions.ts";
-import { bindingParts, describeObject, shownMember } from "./model.ts";
+import { bindingKind, bindingParts, describeObject, shownMember } from "./model.ts";
 
 /** The first that matches counts. */
 const LEVELS: readonly (readonly [RegExp, Pick<Grant, "level" | "readsData">])[] = [
@@ -55,3 +57,10 @@ export const googlePermissions: ServicePermissions = {
     return entry.kind === "bucket-binding" || entry.kind === "google-binding" ? grantOfBinding(entry) : undefined;
   },
 };
+
+/** Roles are not compared with each other, so a loss that is shown may be none. */
+export function lostRoleAssumption({ slot, after }: Write): string | undefined {
+  return !after && slot.kind === bindingKind(slot.on)
+    ? "A member that loses a Google role is taken not to have the same permissions through another, such as one on the project."
+    : undefined;
+}

@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { unique } from "../../core/collections.ts";
 import { isList, isObject, type Json, sameJson } from "../../core/json.ts";
+import { pathsUnder } from "../../source/file-lists.ts";
 import { CONTROLLERS } from "../controllers.ts";
 import { foldersAround, scanOf } from "../kubernetes/files.ts";
 import { couldBeManifest } from "../kubernetes/manifest-index.ts";
@@ -26,6 +27,7 @@ export interface Sides {
 
 const PACKAGE_GROUP = "pkg.crossplane.io";
 const IDENTITY_REFERENCE = /(role|instanceProfile|serviceAccount)(Arn|Email)?(Refs?|Selector)$/i;
+const DEPLOYER = /^kind:\s*["']?(Application|ApplicationSet|HelmRelease|Kustomization)\b/m;
 
 const holdsRight = ({ part }: Remainder) => part?.kinds.has("right") === true;
 
@@ -106,6 +108,18 @@ export function chartFedBy(
       written.filter((key) => keys.includes(key)).length * 2 > written.length &&
       accessPaths.some((path) => !sameJson(at(base?.value, ...path), at(head.value, ...path))),
   );
+}
+
+/** The folders of the charts that these files lie in, and that have a template of a Flux or Argo CD object. */
+export async function chartsOfDeployers(files: readonly string[], side: Unconsumed): Promise<string[]> {
+  const isChart = (folder: string) => side.snapshot.files.has(posix.join(folder, "Chart.yaml"));
+  const found: string[] = [];
+  for (const chart of unique(files.flatMap((file) => foldersAround(file).filter(isChart)))) {
+    const templates = pathsUnder(side.snapshot, posix.join(chart, "templates/"));
+    if ((await Promise.all(templates.map((path) => side.text(path)))).some((text) => DEPLOYER.test(text)))
+      found.push(chart);
+  }
+  return found;
 }
 
 function isCustomObject({ value }: Remainder): boolean {

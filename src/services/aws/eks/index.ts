@@ -46,7 +46,7 @@ export const eks: Service = {
   rules: [clusterLockoutRule, nodesRule],
   checks: {
     limits: [],
-    assumption: ({ after }) => (isLeftToRbac(after) ? RBAC_IS_NOT_READ : undefined),
+    assumption: ({ after }) => (after && isLeftToRbac(after) ? RBAC_IS_NOT_READ : undefined),
     boundPrincipal: (entry) => (entry.kind === "eks-access-entry" ? memberOf(entry) : undefined),
   },
   drift: RESOURCE_POLICY_DRIFT,

@@ -168,7 +168,7 @@ export const openSearch: Service = {
     ...policies.checks,
     isExposureBlocked: ({ after }, policy) => after.get(inVpc(policy)) !== undefined,
     assumption: ({ after: policy }, { after }) =>
-      policy.kind === "domain-policy" && after.get(inVpc(policy))
+      policy?.kind === "domain-policy" && after.get(inVpc(policy))
         ? "The security groups of a search domain in a VPC are not read, and are taken to keep out whoever its policy is open to."
         : undefined,
     exposureNeeds: ({ focus }) => focus.filter(({ kind }) => kind === "domain-policy").map(inVpc),

@@ -67,8 +67,8 @@ export const googleCustomRoles: Service = {
   checks: {
     limits: [countLimit("role-permission", "permissions", 3000)],
     listedAs: permissionOf,
-    assumption: ({ slot }) =>
-      slot.kind === "role-permission"
+    assumption: ({ after }) =>
+      after?.kind === "role-permission"
         ? "A custom role's new permissions are not looked up in Google's list, and are taken to exist. Google refuses a misspelt one."
         : undefined,
   },

@@ -8,7 +8,7 @@ import type { Service } from "../../service.ts";
 import { defaultAccess, listedRoleAssumption, splitDataset } from "../bigquery/model.ts";
 import { googleDrift } from "../drift.ts";
 import { bindingParts, describeBinding, describeObject, namesOfMember } from "../model.ts";
-import { googlePermissions } from "../permissions.ts";
+import { googlePermissions, lostRoleAssumption } from "../permissions.ts";
 import { googleSandbox } from "../sandbox.ts";
 import { accountEntry, projectOfAccount } from "../service-accounts/model.ts";
 import { googleIamGraph } from "./graph.ts";
@@ -51,7 +51,7 @@ export const googleIam: Service = {
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
   checks: {
     limits: [],
-    assumption: listedRoleAssumption,
+    assumption: (write) => lostRoleAssumption(write) ?? listedRoleAssumption(write),
     listedAs: (slot) => bindingParts(slot).member,
     boundPrincipal: (entry) => bindingParts(entry).member,
   },

@@ -44,7 +44,8 @@ export const googleObjects: Service = {
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
   checks: {
     limits: [],
-    assumption: () => "An object is taken not to be uploaded again by other means, which would reset its ACL.",
+    assumption: ({ after }) =>
+      after && "An object is taken not to be uploaded again by other means, which would reset its ACL.",
   },
   // Those of buckets and of Google IAM take these entries in.
   rules: [],

@@ -1,6 +1,6 @@
 /** Finds access in the blocks that no list marks as holding any: inert types, unlisted types, and a root's outputs. */
 
-import { memoize } from "../../../core/collections.ts";
+import { memoize, unique } from "../../../core/collections.ts";
 import { hashOf, type Json } from "../../../core/json.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { code, listOf } from "../../../core/text.ts";
@@ -92,14 +92,28 @@ function heldInput(instance: ResourceInstance, values: Record<string, Json>): Un
 function sendsInput(instance: ResourceInstance, fields: readonly string[]): UnreadInput[] {
   if (fields.length === 0) return [];
   const account = instance.place("account");
-  if (hasSymbol(account)) return [];
   const outside = termsIn(JSON.stringify(instance.body.json(fields)))
     .map(({ text }) => text)
     .filter((text) => (RECEIVER.exec(text)?.[1] ?? account) !== account);
   if (outside.length === 0) return [];
+  if (hasSymbol(account)) return [receiverOfUnknownAccount(instance, outside)];
   const reason = `${code(withoutKeys(instance.address))} names a receiver in another account, and ${code(instance.type)} is not simulated. Review it by hand`;
   const values = outside.toSorted();
   return [{ ...unreadInputAt(instance, "sends"), fingerprint: hashOf(values), values, cause: "unsupported", reason }];
+}
+
+/** Most receivers are in the sender's own account, so this is never listed as unchecked. */
+function receiverOfUnknownAccount(instance: ResourceInstance, arns: readonly string[]): UnreadInput {
+  const fingerprint = hashOf(unique(arns.map((arn) => RECEIVER.exec(arn)?.[1])).sort());
+  const text = `The receiver that ${code(withoutKeys(instance.address))} names is taken to be in its own account, which is not known. Name that with ${code("account")} in the config.`;
+  return {
+    ...unreadInputAt(instance, `sends to ${fingerprint}`),
+    fingerprint,
+    onlyEdits: fingerprint,
+    cause: "unknown",
+    reason: text,
+    assumption: { text },
+  };
 }
 
 /** A role that is renamed is still the same role, so one that the project declares is known by its address. */
@@ -114,7 +128,7 @@ function runsAsInput(instance: ResourceInstance, fields: readonly string[]): Unr
       ...unreadInputAt(instance, "runs as"),
       fingerprint: hashOf(values),
       onlyEdits: hashOf(declared.length > 0 ? declared.sort() : values),
-      assumedWhenNew: newWorkloadAssumption(withoutKeys(instance.address), fields),
+      assumption: { text: newWorkloadAssumption(withoutKeys(instance.address), fields) },
       values,
       cause: "unsupported",
       reason,

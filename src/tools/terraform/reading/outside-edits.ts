@@ -2,8 +2,11 @@
  * Access that is not simulated can be hit by an edit to another block. A file system that is replaced loses its
  * policy. What can hit a resource goes into its fingerprint, so that it is listed although its own lines did not change.
  */
+
 import { hashOf, type Json } from "../../../core/json.ts";
+import { code } from "../../../core/text.ts";
 import { references } from "../../../hcl/references.ts";
+import type { UnreadInput } from "../../project.ts";
 import { allArguments, blockIn, type ConfigBlock } from "../config/block.ts";
 import type { ModuleInstance } from "../evaluation/module.ts";
 import type { ResourceInstance } from "../evaluation/resource.ts";
@@ -18,11 +21,16 @@ const ACCESS_SUFFIX = /_(iam_(member|binding|policy)|access|(resource_)?policy|p
 
 const typeOf = ({ labels }: ConfigBlock) => labels[0] ?? "";
 
-/** Undefined when nothing in its module can hit it. */
-export function outsideFingerprint(instance: ResourceInstance): string | undefined {
+/** Empty when nothing in its module can hit it. */
+export function outsideEdits(instance: ResourceInstance): Pick<UnreadInput, "surroundings" | "assumption"> {
   const { module } = instance.instanceKey.context;
-  const { value: found } = module.run.tracer.collect(() => targetsOf(instance, module).map(replacementOf));
-  return found.length > 0 ? hashOf(found.map((each) => hashOf(each)).sort()) : undefined;
+  const { value: found } = module.run.tracer.collect(() =>
+    targetsOf(instance, module).map((target) => ({ replacement: replacementOf(target), fields: target.body.json() })),
+  );
+  if (found.length === 0) return {};
+  const hash = (key: keyof (typeof found)[number]) => hashOf(found.map((each) => hashOf(each[key])).sort());
+  const text = `What ${code(withoutKeys(instance.address))} is on is edited, and is taken not to be replaced, which would lose that access.`;
+  return { surroundings: hash("replacement"), assumption: { text, whenEdited: hash("fields") } };
 }
 
 function instancesOf(module: ModuleInstance, wanted: (name: string, block: ConfigBlock) => boolean) {

@@ -13,7 +13,7 @@ import type { ResourceInstance } from "../evaluation/resource.ts";
 import { untrustedDefaults } from "../evaluation/variables.ts";
 import { withoutKeys } from "../moves.ts";
 import { isSupportedBlock, unsupportedFields } from "../schema/access-types.ts";
-import { outsideFingerprint } from "./outside-edits.ts";
+import { outsideEdits } from "./outside-edits.ts";
 import { unreadFiles } from "./unread-files.ts";
 
 const COSMETIC = ["tags", "labels", "description", "title"];
@@ -26,13 +26,12 @@ export function unsupportedInput(instance: ResourceInstance): UnreadInput | unde
   );
   if (fields !== "all" && Object.keys(values).length === 0) return undefined;
   if (resourceSchema(instance.type).grantsNothing?.(values) || sameJson(values, { acl: "private" })) return undefined;
-  const surroundings = outsideFingerprint(instance);
   const what = fields === "all" ? code(instance.type) : `${listOf(fields.map(code))} of ${code(instance.type)}`;
   return {
     ...unreadInputAt(instance, "unsupported"),
     fingerprint: hashOf([canonical(values), instance.places(), instance.instanceKey.multiplicity]),
     content: [{ resource: instance.type }, values],
-    ...(surroundings && { surroundings }),
+    ...outsideEdits(instance),
     cause: "unsupported",
     reason: `${what} holds access and is not simulated. Review ${code(withoutKeys(instance.address))} by hand`,
   };
@@ -131,6 +130,7 @@ export function mergeUnreadInputs(unreadInputs: Iterable<UnreadInput>): UnreadIn
     const addresses = unique(same.flatMap(({ hides }) => (hides === "all" ? [] : (hides?.addresses ?? []))));
     const merged = (key: "fingerprint" | "surroundings" | "onlyEdits") =>
       hashOf(unique(same.map((unreadInput) => unreadInput[key])).sort());
+    const { assumption } = same[0];
     const values = same.flatMap(({ values }) => (values === undefined ? [] : [values]));
     const contents = same.flatMap(({ content }) => (content === undefined ? [] : [content]));
     return {
@@ -138,6 +138,12 @@ export function mergeUnreadInputs(unreadInputs: Iterable<UnreadInput>): UnreadIn
       fingerprint: merged("fingerprint"),
       ...(same.some(({ surroundings }) => surroundings) && { surroundings: merged("surroundings") }),
       ...(same[0].onlyEdits && { onlyEdits: merged("onlyEdits") }),
+      ...(assumption?.whenEdited && {
+        assumption: {
+          ...assumption,
+          whenEdited: hashOf(unique(same.map((each) => each.assumption?.whenEdited)).sort()),
+        },
+      }),
       ...(values.length > 0 && { values: values.includes(null) ? null : values }),
       ...(contents.length > 0 && { content: contents }),
       ...(addresses.length > 0 && { hides: { addresses } }),

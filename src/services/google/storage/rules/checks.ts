@@ -1,9 +1,11 @@
 import { countLimit, type ServiceChecks } from "../../../checks.ts";
 import { bindingParts } from "../../model.ts";
+import { lostRoleAssumption } from "../../permissions.ts";
 import { LEGACY_ROLES } from "../acl.ts";
 
 export const storageChecks: ServiceChecks = {
   boundPrincipal: (entry) => (entry.kind === "bucket-binding" ? bindingParts(entry).member : undefined),
+  assumption: lostRoleAssumption,
   limits: [
     countLimit("bucket-binding", "members in its bindings", 1500),
     {
