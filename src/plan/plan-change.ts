@@ -31,8 +31,10 @@ export async function planChange(request: PlanRequest, rules: Rules): Promise<Pl
     if (lacking.size > 0) return { ...traced, unchecked: [] };
     const { found, sensitivity } = traced;
     const plan = await atEditedLines(withChangedVarFiles(traced.plan, sides, request), found, base, head);
-    const accounted = request.everything ? plan : await accountForChange(request, sides, plan.unchecked);
-    const assumptions = unique([...plan.assumptions, ...accounted.assumptions]);
+    const accounted = request.everything
+      ? { ...plan, assumptions: [] }
+      : await accountForChange(request, sides, plan.unchecked);
+    const assumptions = unique([...plan.assumptions, ...accounted.assumptions.map((text) => sensitivity.redact(text))]);
     const unchecked = withSharedIds(accounted.unchecked).map((item) => ({
       ...item,
       reason: sensitivity.redact(item.reason),

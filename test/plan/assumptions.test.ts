@@ -122,7 +122,7 @@ const CASES = {
     editing("run.sh"),
     editing("run.sh", { config: { ignore: ["run.sh"] } }),
   ],
-  "What plain text and archives hold": ["`policy.txt` is taken", editing("policy.txt"), editing("policy.md")],
+  "What plain text and archives hold": ["to be in `policy.txt`", editing("policy.txt"), editing("policy.md")],
   "What a submodule holds": ["no manifest refers to", submodule("build"), submodule("vendor/iam")],
   "A new module's options": ["taken for an option", newModule(false), newModule(true)],
   "What a workload runs": [

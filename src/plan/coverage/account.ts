@@ -84,7 +84,7 @@ export async function accountForChange(
     ...aboutFiles(
       unsearched.filter((file) => !named.has(file)),
       (names) =>
-        `Plain text and archives are not searched, so ${names} is taken to hold no access but what a chart's templates print.`,
+        `Plain text and archives are not searched, so no access is taken to be in ${names} but what a chart's templates print.`,
     ),
   ];
   return {
