@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Kysely, SqliteDialect, sql } from "kysely";
 import Libsql from "libsql";
 import type { Database } from "./database.ts";
@@ -17,10 +18,9 @@ export function openSqlite(path: string): Database {
     db,
     now: sql<number>`cast(unixepoch('subsec') * 1000 as integer)`,
     withSerialId: (table) => table.addColumn("id", "integer", (column) => column.primaryKey().autoIncrement()),
-    // A plain `begin` takes the write lock late, and then fails at once if another process wrote in between.
     exclusively: (_locks, work) =>
       db.connection().execute(async (queries) => {
-        await sql`begin immediate`.execute(queries);
+        await beginWriting(file);
         try {
           const result = await work(queries);
           await sql`commit`.execute(queries);
@@ -34,4 +34,22 @@ export function openSqlite(path: string): Database {
     close: () => db.destroy(),
   };
   return database;
+}
+
+/**
+ * A plain `begin` takes the write lock late, and then fails at once if another process wrote in between. SQLite's own wait
+ * for the lock blocks the thread, and grows to 100 ms between tries, so a run of jobs' commits would hold up webhooks.
+ */
+async function beginWriting(file: Libsql.Database): Promise<void> {
+  for (const deadline = performance.now() + BUSY_TIMEOUT_MS; ; await sleep(1)) {
+    try {
+      file.exec("pragma busy_timeout = 0; begin immediate");
+      return;
+    } catch (error) {
+      const isBusy = (error as { code?: string }).code?.startsWith("SQLITE_BUSY");
+      if (!isBusy || performance.now() > deadline) throw error;
+    } finally {
+      file.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    }
+  }
 }

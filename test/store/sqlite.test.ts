@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import { afterAll, expect, test } from "vitest";
 import { UserError } from "../../src/core/errors.ts";
@@ -17,6 +18,17 @@ test("every commit is synced to a write-ahead log", async () => {
   const { db } = (await open()).database;
   const pragmas = await sql`select * from pragma_journal_mode, pragma_synchronous`.execute(db);
   expect(pragmas.rows).toEqual([{ journal_mode: "wal", synchronous: 2 }]);
+});
+
+test("a write waits for another connection's transaction without blocking the thread", async () => {
+  const file = { path: join(folder, "shared.db") };
+  const [first, second] = [await open(file), await open(file)];
+  let accepted: Promise<boolean> | undefined;
+  await first.database.exclusively([], async () => {
+    accepted = second.deliveries.accept("one", { kind: "plan" });
+    await sleep(10);
+  });
+  expect(await accepted).toBe(true);
 });
 
 test("a file that is no database is named in the error and left as it was", async () => {

@@ -31,6 +31,8 @@ const methods = {
   async start(options: IntakeOptions): Promise<number> {
     const store = await openStore(options.store);
     close = store.close;
+    // This also compiles what storing a delivery runs, which the first webhooks would otherwise wait for.
+    await store.checkWritable();
     const listener = await listen(options.host, options.port, publicListener(store, options));
     close = () => listener.close().then(store.close);
     return listener.port;
