@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
 
 export interface Request {
   readonly method: string;
@@ -99,7 +98,17 @@ export async function serveLoopback(route: (request: Request) => Route) {
   const server = createServer(async (incoming, response) => {
     try {
       const url = new URL(`http://${incoming.headers.host}${incoming.url}`);
-      const request = { method: incoming.method ?? "GET", url, headers: incoming.headers, body: await text(incoming) };
+      const chunks: Buffer[] = [];
+      await once(
+        incoming.on("data", (chunk) => chunks.push(chunk)),
+        "end",
+      );
+      const request = {
+        method: incoming.method ?? "GET",
+        url,
+        headers: incoming.headers,
+        body: Buffer.concat(chunks).toString(),
+      };
       const reply = await answer(request);
       if (!reply) return void response.destroy();
       const { status = 200, headers, body = "" } = reply;

@@ -1,4 +1,6 @@
 import { createHmac, randomUUID } from "node:crypto";
+import { type IncomingMessage, request } from "node:http";
+import { text } from "node:stream/consumers";
 
 export interface Delivery {
   /** The same on every attempt. */
@@ -97,11 +99,14 @@ export function signed({ guid, event, body }: Delivery, secret: string) {
   return { headers, body };
 }
 
+/** Not with `fetch`, whose own work would be a good part of the wait that the benchmark measures. */
 async function post(url: string, delivery: Delivery, secret: string): Promise<Pick<Attempt, "status" | "answer">> {
   const { headers, body } = signed(delivery, secret);
-  // After a stall, the server can close a kept connection just as it is used again.
-  const response = await fetch(url, { method: "POST", headers: { ...headers, connection: "close" }, body });
-  const answer = await response.text();
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    // After a stall, the server can close a kept connection just as it is used again.
+    request(url, { method: "POST", headers, agent: false }, resolve).on("error", reject).end(body);
+  });
+  const answer = await text(response);
   // A 202 says only that the server is still storing it, and a repeat does no harm.
-  return response.status === 202 ? post(url, delivery, secret) : { status: response.status, answer };
+  return response.statusCode === 202 ? post(url, delivery, secret) : { status: response.statusCode, answer };
 }
