@@ -6,12 +6,13 @@
  * A rule needs to know nothing of this. One that goes through a whole state or index makes the plan read every project.
  */
 
-import { memoize, unique, uniqueBy } from "../core/collections.ts";
+import { memoize, unique } from "../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, type Scope } from "../core/entry.ts";
+import type { Resource } from "../core/resource.ts";
 import type { State } from "../core/state.ts";
 import { requires } from "../services/entries.ts";
 import { wantedBy } from "../tools/claims.ts";
-import type { ParsedProject, Query } from "../tools/project.ts";
+import type { ParsedProject, Query, Summary } from "../tools/project.ts";
 import type { DeclarationIndex } from "./diff/declaration-index.ts";
 import type { ChangeSet, GroupDiff } from "./diff/group-diff.ts";
 import { claimedScopes, requiredScopes } from "./diff/neighbours.ts";
@@ -64,10 +65,17 @@ export class Lookups {
   /** A project that is only known by its text may be an alternative to one of these, if it may create the same object. */
   askForAlternatives(projects: readonly ParsedProject[]): void {
     if (this.#deferred.every(({ deferred }) => deferred?.summary?.conflictKeys)) return;
-    const objects = uniqueBy(unique(projects).flatMap(objectsOf), keyOf);
+    const lists = unique(projects.map(({ resources }) => resources)).filter(({ length }) => length > 0);
+    // Base comes first, and a server has its answers from earlier plans. So each later list is asked about what it adds.
+    const known = new Set<Resource>();
+    const added = lists.map((list) => {
+      const own = list.filter((resource) => !known.has(resource));
+      for (const resource of own) known.add(resource);
+      return own.length === list.length ? list : own;
+    });
     this.#need(({ deferred }) => {
       const summary = deferred?.summary;
-      return !summary || (!summary.conflictKeys && objects.some((object) => summary.mayAnswer(object)));
+      return !summary || (!summary.conflictKeys && added.some((resources) => mayCreateAny(resources)(summary)));
     });
   }
 
@@ -128,7 +136,10 @@ export class Lookups {
   }
 }
 
-const objectsOf = memoize(({ resources }: ParsedProject) => resources.flatMap(wantedBy).filter(isObjectEntry));
+const mayCreateAny = memoize((resources: readonly Resource[]) => {
+  const objects = resources.flatMap(wantedBy).filter(isObjectEntry);
+  return memoize((summary: Summary) => objects.some((object) => summary.mayAnswer(object)));
+});
 
 /** The members of an index that answer for the slot that they are given, or for what has been asked before. */
 const LOOKS_NEAR = new Set<keyof DeclarationIndex>(["of", "declares", "names", "retains", "atHand"]);

@@ -3,13 +3,14 @@ import { describe, expect, it } from "vitest";
 import { repositorySchema } from "../../src/config/repository.ts";
 import { UserError } from "../../src/core/errors.ts";
 import { Packer } from "../../src/github/planning/packing.ts";
+import { ReadAhead } from "../../src/github/planning/read-ahead.ts";
 import { withRead } from "../../src/plan/deferred.ts";
 import { readChange } from "../../src/plan/diff/read.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 import { declaredEntries, readProjects } from "../../src/tools/index.ts";
 import { ProjectCache, ProjectStore } from "../../src/tools/project-cache.ts";
 import { estate, GAINED, otherRoots, policyEdit } from "../support/estate.ts";
-import { ACCOUNT, plan, raised } from "../support/plan.ts";
+import { ACCOUNT, cloudOf, plan, raised } from "../support/plan.ts";
 
 const ADMIN = "arn:aws:iam::aws:policy/AdministratorAccess";
 const arn = (type, name) => `arn:aws:iam::${ACCOUNT}:${type}/${name}`;
@@ -155,15 +156,25 @@ const registryWith = (version) => async () => {
   return { snapshot: memorySnapshot(grant(version)), folder: "." };
 };
 
-/** Plans as a server's worker does, with its evaluated projects and its lists of files. */
+/** Plans as a server's worker does, with its evaluated projects and its lists of files, and reading the cloud ahead. */
 function warmWorker() {
-  const [cache, main, worker] = [new ProjectCache(), new Packer(), new Packer()];
+  const [cache, main, worker, readAhead] = [new ProjectCache(), new Packer(), new Packer(), new ReadAhead()];
   const handOver = (files, isBase) => {
     const snapshot = memorySnapshot(Object.fromEntries(Object.entries(files).sort()));
     return worker.unpack(structuredClone(main.pack(snapshot, 1, { isBase })), snapshot.read);
   };
   return (base, head, request) =>
-    plan({}, {}, { ...request, cache, base: handOver(base, true), head: handOver(head, false) });
+    plan(
+      {},
+      {},
+      {
+        ...request,
+        cache,
+        cloud: request.live && readAhead.start("", cloudOf(request.live)),
+        base: handOver(base, true),
+        head: handOver(head, false),
+      },
+    );
 }
 
 describe("shortcuts and caches", () => {

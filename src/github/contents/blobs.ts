@@ -9,8 +9,9 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { Parser } from "tar";
 import { getOrCompute } from "../../core/collections.ts";
+import { changedPaths } from "../../source/file-lists.ts";
 import { LINK_MODE, type TreeEntry } from "../../source/links.ts";
-import { blobHash, MAX_FILE_BYTES } from "../../source/snapshot.ts";
+import { blobHash, MAX_FILE_BYTES, type Snapshot } from "../../source/snapshot.ts";
 import { RAW_MEDIA_TYPE } from "../fetch.ts";
 import { dataUnlessStatus } from "../http-status.ts";
 import type { Remote } from "./remote.ts";
@@ -28,8 +29,6 @@ const MOST_OF_CACHE = 1 / 4;
 const CALLS_AT_ONCE = 8;
 /** What a cache entry costs beyond its content. */
 const ENTRY_BYTES = 256;
-
-export const isLikelyRead = (path: string) => LIKELY.test(path);
 
 export type BlobCache = LRUCache<string, Uint8Array>;
 
@@ -63,10 +62,26 @@ export class Blobs {
   }
 
   async read(hash: string): Promise<Uint8Array> {
-    const cached = this.#cache.get(hash);
-    if (cached) return cached;
-    // A failure is kept, so that a file which was asked for early is not tried twice in one job.
-    const blob = await getOrCompute(this.#fetching, hash, () => this.#fetch(hash));
+    return this.#cache.get(hash) ?? this.#once(hash, () => this.#fetch(hash));
+  }
+
+  /** Starts to fetch the few manifests that a change edits, if the cache has what they were. `read` reports any failure. */
+  prefetchEdits(base: Snapshot, head: Snapshot): void {
+    const wanted = changedPaths(base, head)
+      .filter((path) => LIKELY.test(path) && this.#cache.has(base.files.get(path) ?? ""))
+      .flatMap((path) => head.files.get(path) ?? [])
+      .filter((hash) => !this.#cache.has(hash));
+    if (wanted.length > MOST_SINGLE_CALLS) return;
+    for (const hash of wanted) {
+      // What a merge here has made is in no listing.
+      const entry = this.#commits.get(head.label)?.find((listed) => listed.hash === hash);
+      if (entry && isLikely(entry)) this.#once(hash, () => this.#fetchOne(hash)).catch(() => {});
+    }
+  }
+
+  /** A failure is kept, so that a file which was asked for early is not tried twice in one job. */
+  async #once(hash: string, fetch: () => Promise<Uint8Array>): Promise<Uint8Array> {
+    const blob = await getOrCompute(this.#fetching, hash, fetch);
     this.#fetching.delete(hash);
     return blob;
   }
@@ -134,5 +149,5 @@ export class Blobs {
 }
 
 function isLikely({ path, mode, size = 0 }: TreeEntry): boolean {
-  return size <= MAX_FILE_BYTES && (mode === LINK_MODE || isLikelyRead(path));
+  return size <= MAX_FILE_BYTES && (mode === LINK_MODE || LIKELY.test(path));
 }

@@ -1,13 +1,8 @@
-import { isIgnored } from "../../config/projects.ts";
-import type { RepositoryConfig } from "../../config/repository.ts";
 import { UserError } from "../../core/errors.ts";
 import { code, listOf } from "../../core/text.ts";
 import type { CheckRun } from "../../report/check.ts";
 import { isWorthReporting } from "../../report/verdict.ts";
-import { changedPaths } from "../../source/file-lists.ts";
-import type { Snapshot } from "../../source/snapshot.ts";
 import type { PullRecord } from "../../store/github/pulls.ts";
-import { isLikelyRead } from "../contents/blobs.ts";
 import { mergeResult } from "../contents/merge-result.ts";
 import type { PullPayload } from "../jobs/queue.ts";
 import { planLive, planOffline, touchesOf } from "../planning/plans.ts";
@@ -20,8 +15,6 @@ import { checkConfig, checkRunOf } from "./config-check.ts";
 import { failureCheck, failureText, reportingFailure } from "./failure.ts";
 import { publishPlan } from "./publish-plan.ts";
 import { targetOf } from "./state.ts";
-
-const MOST_PREFETCHED = 8;
 
 /** Plans the target's tip against the result of merging into it, and publishes that unless the head has moved on. */
 export async function planOpenPull(
@@ -80,7 +73,7 @@ async function planMerge(repository: RepositoryContext, pull: PullRequest) {
   const { snapshot: head, conflicts } = merged;
   const { config } = trusted;
 
-  prefetchEdits(base, head, config);
+  contents.blobs.prefetchEdits(base, head);
 
   const accepted = (await repository.pulls.acceptances(pull.number)).map(({ finding }) => finding);
   const change = { base, head, config, accepted, suggest: true };
@@ -91,12 +84,4 @@ async function planMerge(repository: RepositoryContext, pull: PullRequest) {
       : await planLive(repository, change, { branch, session: `latchkey-plan-pr${pull.number}`, readsAhead: true });
   const configCheck = await checkConfig(trusted, base, head);
   return { ...planned, config, commits: { base: tip, head: merged.commit }, head, conflicts, configCheck };
-}
-
-/** The plan reads these files, so they are on their way while it starts. It meets any failure again. */
-function prefetchEdits(base: Snapshot, head: Snapshot, config: RepositoryConfig): void {
-  const edited = changedPaths(base, head).filter(
-    (path) => head.files.has(path) && isLikelyRead(path) && !isIgnored(config, path),
-  );
-  if (edited.length <= MOST_PREFETCHED) void Promise.allSettled(edited.map((path) => head.read(path)));
 }

@@ -48,17 +48,17 @@ export async function readChange(
  */
 async function withMissingExplained(sides: ProjectGroup, files: ChangedFiles): Promise<ParsedProject[]> {
   const changed = sides.base.filter((parsed) => !sides.head.includes(parsed));
-  const scopes = new Set(changed.map(({ project }) => addressScopeOf(project)));
-  const addresses = new Set(
-    sides.head
-      .filter(({ project }) => scopes.has(addressScopeOf(project)))
-      .flatMap(({ project, resources }) => resources.map(({ address }) => `${addressScopeOf(project)} ${address}`)),
-  );
+  const addresses = new Map(changed.map(({ project }) => [addressScopeOf(project), new Set<string>()]));
+  for (const { project, resources } of sides.head) {
+    const own = addresses.get(addressScopeOf(project));
+    if (own) for (const { address } of resources) own.add(address);
+  }
   const reported = new Set(sides.head.flatMap(({ unreadInputs }) => unreadInputs.map(({ file }) => file)));
   const head = new Map(sides.head.map((parsed) => [parsed.project.id, parsed]));
   for (const earlier of changed) {
     const { project } = earlier;
-    const missing = earlier.resources.filter(({ address }) => !addresses.has(`${addressScopeOf(project)} ${address}`));
+    const present = addresses.get(addressScopeOf(project));
+    const missing = earlier.resources.filter(({ address }) => !present?.has(address));
     const { deletion } = toolOf(project);
     const add = (id: string, found: MissingReason | undefined) => {
       if (!found) return;

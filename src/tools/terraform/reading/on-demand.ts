@@ -121,7 +121,8 @@ export class OnDemandReader {
     const { snapshot, moduleCache, unitFile } = spec;
     // With the files in the key, base and head each have an entry. Terragrunt also asks whether paths exist.
     const files = [digestUnder(snapshot, inputs), unitFile && listingOf(snapshot)];
-    const lineage = hashOf({ ...this.#givenTo(spec), laterMoves: null }, 32);
+    // Sorting the keys would be much of what an untouched root costs, and another order only misses the cache.
+    const lineage = hashOf(JSON.stringify({ ...this.#givenTo(spec), laterMoves: null }), 32);
     return {
       key: JSON.stringify([lineage, spec.laterMoves, files, isLocal || this.#layout()]),
       lineage,
