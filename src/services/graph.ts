@@ -128,7 +128,10 @@ export interface ServiceGraph {
 }
 
 export interface ResourcePolicyEntry {
+  /** All the statements on the resource, as one policy. */
   readonly entry: Entry;
+  /** The entries that they come from. */
+  readonly slots: readonly Slot[];
   /** IAM policies count only where this one allows the account, as with a KMS key. */
   readonly mustAllow: boolean;
 }

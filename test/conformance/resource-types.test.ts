@@ -12,6 +12,7 @@ import { canonicalValue } from "../../src/core/entry.ts";
 import { accountBlockSlot } from "../../src/services/aws/s3/model.ts";
 import { connect } from "../../src/services/connection/connect.ts";
 import { isDefault } from "../../src/services/entries.ts";
+import { tf } from "../support/manifests.ts";
 import { plan, raised } from "../support/plan.ts";
 import { ROWS as ALL_ROWS, createFixtures } from "./resource-types/rows.ts";
 import { MOTO_ACCOUNT, MOTO_PROVIDER, startMoto, tofu } from "./support/tools.ts";
@@ -25,18 +26,22 @@ const cwd = mkdtempSync(join(tmpdir(), "latchkey-types-"));
 
 const reader = (names) => connect({ aws: [{ account: MOTO_ACCOUNT, names }], session: "test" }).reader();
 
+async function runTofu(...args) {
+  // The provider puts the account before S3 Control's host name. As a proxy, moto gets those calls too.
+  const env = { ...moto.env, HTTP_PROXY: moto.url, NO_PROXY: "127.0.0.1" };
+  const { status, stderr } = await tofu([...args, "-no-color"], { cwd, env });
+  expect(status, stderr).toBe(0);
+}
+
 beforeAll(async () => {
   moto = await startMoto();
   for (const [name, value] of Object.entries(moto.env)) vi.stubEnv(name, value);
   const fixtures = await createFixtures();
   const rows = ROWS.map((row) => ({ ...row, ...row.make(fixtures) }));
 
-  const run = async (side, ...args) => {
+  const run = (side, ...args) => {
     writeFileSync(join(cwd, "main.tf"), MOTO_PROVIDER + rows.map((row) => row[side]).join(""));
-    // The provider puts the account before S3 Control's host name. As a proxy, moto gets those calls too.
-    const env = { ...moto.env, HTTP_PROXY: moto.url, NO_PROXY: "127.0.0.1" };
-    const { status, stderr } = await tofu([...args, "-no-color"], { cwd, env });
-    expect(status, stderr).toBe(0);
+    return runTofu(...args);
   };
   const apply = (side) => run(side, "apply", "-auto-approve", "-parallelism=100");
   const live = (base, head) => plan(MOTO_PROVIDER + base, MOTO_PROVIDER + head, { cloud: reader() });
@@ -122,9 +127,14 @@ test.each([
   expect(entries).toEqual(expect.arrayContaining(named));
 });
 
-test("the account's public access block is read, whatever the operator's patterns", async () => {
-  const { entries } = await reader(["app-*"]).observe([accountBlockSlot({ place: MOTO_ACCOUNT })]);
-  expect(entries).toHaveLength(1);
+// An account has one, so its deletion cannot be a row beside its edit.
+test("the account's public access block is read whatever the operator's patterns, and goes with its resource", async () => {
+  const read = () => reader(["app-*"]).observe([accountBlockSlot({ place: MOTO_ACCOUNT })]);
+  const block = MOTO_PROVIDER + tf("aws_s3_account_public_access_block", "only", { ignore_public_acls: true });
+  expect((await read()).entries).toHaveLength(1);
+  const { changes } = await plan(block, MOTO_PROVIDER, { cloud: reader() });
+  await runTofu("destroy", "-auto-approve", "-target=aws_s3_account_public_access_block.only");
+  expect([changes.map(({ after }) => after), await read()]).toEqual([["no"], { entries: [], unread: [] }]);
 });
 
 test("a domain is read with its policy and its VPC, by name and by listing", async () => {

@@ -25,6 +25,7 @@ upgrade it to, its loss of fine-grained access control, encryption that is turne
 Cloud Storage retention policy.
 
 A Lambda permission or URL, a KMS grant and an S3 ACL are shown as the policy statements that they amount to.
+They count in guards and in \`latchkey who-can\`, as does the ACL of a Cloud Storage object that a manifest names.
 An id that is generated, as a grant's is, is matched with the one live entry that says the same.
 
 Upjet's Bucket, Function, Repository, Bus, Vault, Table, Stream and Domain are read only for what is destroyed with them, and a Domain
@@ -50,8 +51,8 @@ an ACL is not reported, and a list that stops naming the object's owner is shown
 Of a Dataform repository, its workflow configs and a Workflows workflow, only the service account is simulated. It is read live
 where the resource or its provider gives the region.
 
-A workload identity provider for GitHub, GitLab.com or HCP Terraform is \`open-trust\` unless its condition tests a claim that
-names a customer. Deleted pools and providers are not read, so a new one whose id was deleted in the last 30 days is not reported.
+A workload identity provider for GitHub, GitLab.com or HCP Terraform is \`open-trust\` unless every alternative of its condition
+tests a claim that names a customer, and does more than exclude some. Deleted pools and providers are not read, so a new one whose id was deleted in the last 30 days is not reported.
 
 A Kubernetes ConfigMap type is simulated only where its \`metadata\` spells out the name \`aws-auth\`. That map is never read
 live, and is taken to belong to the cluster whose node groups its project declares. Kubernetes RBAC is not evaluated.

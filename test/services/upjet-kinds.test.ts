@@ -1,5 +1,5 @@
 /** A hazard and a safe look-alike for the upjet kinds whose services' own tests are written in Terraform. */
-import { allowing, awsPolicy, object, roleArn, TRUST } from "../support/manifests.ts";
+import { allowing, awsPolicy, externalName, object, roleArn, TRUST } from "../support/manifests.ts";
 import { AS_WRITTEN, verdicts } from "../support/verdicts.ts";
 
 const aws = (group, kind, fields, name = "a") =>
@@ -23,10 +23,58 @@ const POLICIES =
 const DATASET = { project: "acme-data", datasetId: "sales" };
 const [ANYONE, TEAM] = ["allAuthenticatedUsers", "group:data@example.com"];
 const VIEWER = "roles/bigquery.dataViewer";
+const GROUPS = ["g-1", "g-2"]
+  .map((id) => object("identitystore.aws.upbound.io", "Group", id, { region: "eu-west-1" }, externalName(id)))
+  .join("");
+const policyFor = (Principal, Action) =>
+  JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Principal, Action, Resource: "*" }] });
+const account = (name) => `${name}@acme-data.iam.gserviceaccount.com`;
+const ADMIN_ACCOUNT = gcp("cloudplatform", "ProjectIAMMember", {
+  project: "acme-data",
+  role: "roles/resourcemanager.projectIamAdmin",
+  member: `serviceAccount:${account("admin")}`,
+});
 const kept = aws("s3", "BucketPublicAccessBlock", { bucket: "ledger", blockPublicPolicy: true, skipDestroy: true });
 
 /** Each is added to `base`, once with the hazardous value and once with the safe one. */
 const ADDED = [
+  [
+    "GroupMembership",
+    SET + sso("ManagedPolicyAttachment", { managedPolicyArn: awsPolicy("AdministratorAccess") }) + GROUPS,
+    (groupId) => aws("identitystore", "GroupMembership", { groupId, memberId: "u-1" }),
+    ["g-1", "g-2"],
+    "warning escalation",
+  ],
+  [
+    "ResourcePolicy of CloudWatch Logs",
+    "",
+    (Principal) =>
+      aws("cloudwatchlogs", "ResourcePolicy", {
+        policyDocument: policyFor(Principal, "logs:PutLogEvents"),
+      }),
+    ["*", { Service: "es.amazonaws.com" }],
+    "warning public-access",
+  ],
+  [
+    "Workflow",
+    ADMIN_ACCOUNT,
+    (name) =>
+      gcp("workflows", "Workflow", { project: "acme-data", region: "europe-west2", serviceAccount: account(name) }),
+    ["admin", "etl"],
+    "warning escalation",
+  ],
+  [
+    "ServiceAccountIAMMember",
+    ADMIN_ACCOUNT,
+    (name) =>
+      gcp("cloudplatform", "ServiceAccountIAMMember", {
+        serviceAccountId: `projects/acme-data/serviceAccounts/${account(name)}`,
+        role: "roles/iam.serviceAccountTokenCreator",
+        member: TEAM,
+      }),
+    ["admin", "etl"],
+    "warning escalation",
+  ],
   [
     "AccessPolicyAssociation",
     aws("eks", "AccessEntry", { clusterName: "main", principalArn: roleArn("app") }),
@@ -98,10 +146,17 @@ const role = (roleId, title) =>
     title,
     permissions: ["storage.objects.get"],
   });
+const secret = (name, description) =>
+  aws("secretsmanager", "Secret", { name, description }) +
+  aws("secretsmanager", "SecretPolicy", {
+    secretArnRef: { name: "a" },
+    policy: policyFor({ AWS: roleArn("app") }, "secretsmanager:GetSecretValue"),
+  });
 const entry = (entity, role) => gcp("storage", "DefaultObjectAccessControl", { bucket: "site", entity, role });
 
 /** A base, a hazardous head and a safe one. */
 const EDITED = [
+  ["Secret", secret("db", "a"), secret("orders", "a"), secret("db", "b"), "error edit-refused"],
   [
     "PermissionsBoundaryAttachment",
     boundary("SecurityAudit"),

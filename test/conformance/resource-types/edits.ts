@@ -27,21 +27,13 @@ const onSet = (pairs, fixed = {}) =>
 
 const arns = (service, prefix) => NAMES.map((name) => `arn:aws:${service}:us-east-1:111111111111:${prefix}${name}`);
 const domainPolicy = type({ domain_name: NAMES, access_policies: POLICIES });
-const domain = type({
-  domain_name: NAMES,
-  access_policies: POLICIES,
-  vpc_options: [[], [{ subnet_ids: ["subnet-1"] }]],
-});
 
 export const EDITS = {
-  aws_backup_vault: type({ name: NAMES, kms_key_arn: arns("kms", "key/") }),
   aws_backup_vault_policy: type({ backup_vault_name: NAMES, policy: POLICIES }),
   aws_efs_file_system_policy: type({ file_system_id: ["fs-11111111", "fs-22222222"], policy: POLICIES }),
   aws_dynamodb_resource_policy: type({ resource_arn: arns("dynamodb", "table/"), policy: POLICIES }),
   aws_kinesis_resource_policy: type({ resource_arn: arns("kinesis", "stream/"), policy: POLICIES }),
-  aws_opensearch_domain: domain,
   aws_opensearch_domain_policy: domainPolicy,
-  aws_elasticsearch_domain: domain,
   aws_elasticsearch_domain_policy: domainPolicy,
   aws_lakeformation_resource: type({
     arn: NAMES.map((name) => `arn:aws:s3:::${name}`),
@@ -95,6 +87,10 @@ export const EDITS = {
   ),
   aws_ssoadmin_managed_policy_attachment: onSet({ managed_policy_arn: MANAGED }),
   aws_ssoadmin_customer_managed_policy_attachment: onSet({
+    customer_managed_policy_reference: NAMES.map((name) => [{ name, path: "/" }]),
+  }),
+  aws_ssoadmin_managed_policy_attachments_exclusive: onSet({ managed_policy_arns: MANAGED.map((arn) => [arn]) }),
+  aws_ssoadmin_customer_managed_policy_attachments_exclusive: onSet({
     customer_managed_policy_reference: NAMES.map((name) => [{ name, path: "/" }]),
   }),
   aws_ssoadmin_permission_set_inline_policy: onSet({ inline_policy: POLICIES }),

@@ -157,6 +157,14 @@ const recreated = (type, [base, head], held, scope) => ({
   make: () => ({ base: base + held, head: head + held, scope }),
 });
 
+const lambdaFunction = (more) =>
+  tf(
+    "aws_lambda_function",
+    "replaced",
+    { function_name: "replaced", role: roleArn("first"), package_type: "Image", image_uri: "example/app:1" },
+    more,
+  );
+
 const bucket = (object_lock_enabled) => tf("aws_s3_bucket", "replaced", { bucket: "replaced", object_lock_enabled });
 
 /** moto's domains are made through its API, since the provider waits ten minutes for a new one. */
@@ -282,6 +290,30 @@ export const ROWS = [
   ...policyRows,
   ...["aws_sqs_queue", "aws_sns_topic", "aws_secretsmanager_secret"].map((type) =>
     ownPolicy(type, "dropped", undefined, STAYS),
+  ),
+  ...["aws_sqs_queue", "aws_sns_topic", "aws_secretsmanager_secret"].map((type) => {
+    const [, , , , action, resource] = POLICIES[type];
+    return ownPolicy(type, "rewritten", policy(1, action, resource("rewritten")), { outcome: "new" });
+  }),
+  ...["aws_sns_topic", "aws_ecr_repository", "aws_cloudwatch_event_bus"].map((type) => ({
+    name: `${type}: a deletion`,
+    outcome: "no",
+    make: () => ({
+      base: tf(type, "gone", { name: "gone" }) + policyOn(type, "gone", 0),
+      head: "",
+      scope: policyScope(type, "gone"),
+    }),
+  })),
+  recreated(
+    "aws_lambda_function",
+    ["", 'tenancy_config { tenant_isolation_mode = "PER_TENANT" }'].map(lambdaFunction),
+    tf("aws_lambda_permission", "replaced", {
+      function_name: expression("aws_lambda_function.replaced.function_name"),
+      statement_id: "call",
+      action: "lambda:InvokeFunction",
+      principal: roleArn("second"),
+    }),
+    scope("function-permission", "function/replaced"),
   ),
   ownPolicy("aws_secretsmanager_secret", "emptied", "{}", { outcome: "no" }),
   recreated(

@@ -14,6 +14,7 @@ import {
   trustsTokens,
   variables,
 } from "../../rules/terraform.ts";
+import { expression, tf } from "../../support/manifests.ts";
 import { verdicts } from "../../support/verdicts.ts";
 import { LAMBDA, liveRole, PULL_REQUEST } from "./manifests.ts";
 
@@ -206,6 +207,64 @@ describe("the right to replace a policy", () => {
       "keeps it for another secret",
       web(),
       web(allow("secretsmanager:PutResourcePolicy", SECRET.replace("ledger", "web"))),
+    ],
+  ]);
+});
+
+describe("what allows besides a resource's policy", () => {
+  const regional = (service, resource) => `arn:aws:${service}:eu-west-1:123456789012:${resource}`;
+  const on = (action, resource) => guarding({ actions: [action], resource });
+  const KEY = "1234abcd-12ab-34cd-56ef-1234567890ab";
+  const grant = (name, operation, key_id = KEY) =>
+    tf("aws_kms_grant", "g", { key_id, grantee_principal: arn(`role/${name}`), operations: [operation] });
+  const newKey = web() + tf("aws_kms_key", "k");
+  verdicts(on("kms:Decrypt", regional("kms", `key/${KEY}`)), [
+    ["a key's grant", web(), web() + grant("web", "Decrypt"), BROKEN],
+    ["of another operation", web(), web() + grant("web", "Encrypt")],
+    ["to whom the guard names", ledger(), ledger() + grant("ledger-api", "Decrypt")],
+    [
+      "on a declared key, under a pattern",
+      newKey,
+      newKey + grant("web", "Decrypt", expression("aws_kms_key.k.key_id")),
+      BROKEN,
+      [],
+      on("kms:Decrypt", "arn:aws:kms:*:*:key/*"),
+    ],
+  ]);
+
+  const acl = (name) => tf("aws_s3_bucket_acl", "a", { bucket: S3.split(":").at(-1), acl: name });
+  const ignoring = tf("aws_s3_bucket_public_access_block", "b", {
+    bucket: S3.split(":").at(-1),
+    ignore_public_acls: true,
+  });
+  verdicts(on("s3:ListBucket", S3), [
+    ["a bucket's ACL", acl("private"), acl("public-read"), [BROKEN, "warning public-access"]],
+    [
+      "unless it is ignored",
+      ignoring + acl("private"),
+      ignoring + acl("public-read"),
+      "warning public-access-prevention",
+    ],
+  ]);
+
+  const url = (authorization_type) => tf("aws_lambda_function_url", "u", { function_name: "api", authorization_type });
+  verdicts(on("lambda:InvokeFunctionUrl", regional("lambda", "function:api")), [
+    ["a function's URL", url("AWS_IAM"), url("NONE"), [BROKEN, "warning public-access"]],
+    ["unless it is left to IAM", web(), web() + url("AWS_IAM")],
+  ]);
+
+  const reader = (entity) =>
+    tf("google_storage_object_access_control", "c", { bucket: "assets", object: "a.csv", role: "READER", entity });
+  verdicts(on("storage.objects.get", "gs://assets"), [
+    ["an object's ACL", "", reader("group-web@example.com"), BROKEN],
+    ["for whom the guard names", "", reader("group-ledger-team@example.com")],
+    [
+      "under a guard on writing",
+      "",
+      reader("group-web@example.com"),
+      [],
+      [],
+      on("storage.objects.create", "gs://assets"),
     ],
   ]);
 });

@@ -28,6 +28,15 @@ const CUSTOMER = tf(
   onSet,
   'customer_managed_policy_reference {\nname = "own"\n}',
 );
+const onlyManaged = (...names) =>
+  tf("aws_ssoadmin_managed_policy_attachments_exclusive", "a", { ...onSet, managed_policy_arns: names.map(awsPolicy) });
+const onlyOwn = (...names) =>
+  tf(
+    "aws_ssoadmin_customer_managed_policy_attachments_exclusive",
+    "a",
+    onSet,
+    names.map((name) => `customer_managed_policy_reference {\nname = "${name}"\n}`).join("\n"),
+  );
 const own = (action) => tf("aws_iam_policy", "own", { name: "own", policy: encoded(allowing(action)) });
 const [ADMIN, READER] = [managed("AdministratorAccess"), managed("AmazonSQSReadOnlyAccess")];
 const ESCALATION = ["warning escalation"];
@@ -57,6 +66,17 @@ test.each([
     READER,
     ["error still-declared"],
   ],
+  ["an exclusive list widened", onlyManaged(), onlyManaged("AdministratorAccess"), ESCALATION],
+  ["one that lacks an attachment", READER, READER + onlyManaged(), ["error writers-fight"]],
+  [
+    "one that has it, beside a customer policy",
+    READER + CUSTOMER,
+    READER + CUSTOMER + onlyManaged("AmazonSQSReadOnlyAccess"),
+    [],
+  ],
+  ["one that is deleted", onlyManaged("SecurityAudit"), "", ["error deletion-keeps"]],
+  ["a list of customer policies that lacks one", CUSTOMER, CUSTOMER + onlyOwn(), ["error writers-fight"]],
+  ["one that has it, beside one of AWS's", READER + CUSTOMER, READER + CUSTOMER + onlyOwn("own"), []],
   ["a short account id", READER, READER + assigned("2222"), ["error bad-field"]],
 ])("%s", async (_, base, head, expected) => {
   const result = await plan(BASE + base, BASE + head);

@@ -63,6 +63,20 @@ describe("a secret's own policy", () => {
   ]);
 });
 
+describe("a secret's policy under `block_public_policy`", () => {
+  const blocked = (Principal, more) =>
+    tf("aws_secretsmanager_secret_policy", "s", {
+      secret_arn: "s",
+      block_public_policy: true,
+      policy: encoded(allowing(APP, "secretsmanager:GetSecretValue", "*", { Principal, ...more })),
+    });
+  const inAccount = { Condition: { StringEquals: { "aws:PrincipalAccount": ACCOUNT } } };
+  verdicts({}, [
+    ["is refused if it is public", "", blocked("*"), "error bad-field"],
+    ["is taken with a condition", "", blocked({ AWS: "*" }, inAccount)],
+  ]);
+});
+
 describe("a replaced parent", () => {
   const repository = (more = "") => tf("aws_ecr_repository", "app", { name: "app" }, more);
   const pull = (attribute) =>

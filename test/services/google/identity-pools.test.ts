@@ -51,6 +51,12 @@ const OFF = { disabled: true };
 test.each([
   ["no condition", "", pool() + provider(), OPEN],
   ["one on the branch alone", provider(OURS), provider(MAIN), OPEN],
+  ["one on the owner or the branch", provider(OURS), provider(`${OURS} || ${MAIN}`), OPEN],
+  ["whose `&&` binds only one of them", provider(OURS), provider(`${OURS} && ${MAIN} || ${MAIN}`), OPEN],
+  ["one on either of two owners", provider(OURS), provider(`(${OURS} || ${THEIRS}) && (${MAIN} || true)`), []],
+  ["one with `||` in a text", provider(OURS), provider("attribute.org == 'a || b'"), []],
+  ["one that only excludes an owner", provider(OURS), provider("attribute.org != ''"), OPEN],
+  ["or a list of them", provider(OURS), provider("!(attribute.org in ['other'])"), OPEN],
   ["one on the owner", "", pool() + provider(OURS), []],
   ["an issuer of one's own", "", provider(undefined, {}, "https://id.example.com"), []],
   [

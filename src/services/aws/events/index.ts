@@ -86,6 +86,7 @@ export const events = resourcePolicy<EventBridge, "describeEventBus" | "listEven
         aws_cloudwatch_event_bus_policy: { ...policy, basis: "observed" },
         aws_cloudwatch_event_permission: { basis: "observed", ...statement, blocks: ["condition"] },
         aws_cloudwatch_event_bus: {
+          basis: "observed",
           ...bus,
           attributes: { id: "{name}", arn: regionalArn("events", "event-bus/{name}") },
           hasDataSource: true,

@@ -1,4 +1,5 @@
 import type { Claim } from "../../../core/claim.ts";
+import type { Slot } from "../../../core/entry.ts";
 import type { Fields } from "../../../core/fields.ts";
 import type { Json } from "../../../core/json.ts";
 import type { Kind } from "../../../core/kind.ts";
@@ -7,7 +8,7 @@ import { hasSymbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
 import { isAwsManaged } from "../../../policy/managed.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
-import { placeOf, replacedBy } from "../../dialects/terraform.ts";
+import { entryIn, exclusive, placeOf, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import type { ServiceTypes } from "../../service-types.ts";
@@ -17,19 +18,49 @@ import { ssoEntry } from "./model.ts";
 const setArn = (id: string) => id.split(",")[0] ?? id;
 const lastPart = (id: string) => id.slice(id.lastIndexOf("/") + 1);
 
+const setOf = (fields: Fields) => `permission-set/${fields.required("permission_set_arn")}`;
+
 function onSet(fields: Fields, field: string, kind: Kind, item: string[], value?: Json): Claim[] {
-  const on = `permission-set/${fields.required("permission_set_arn")}`;
-  return [{ field, wants: [ssoEntry(kind, placeOf(fields), on, item, value)] }];
+  return [{ field, wants: [ssoEntry(kind, placeOf(fields), setOf(fields), item, value)] }];
 }
 
 const REFERENCE = "customer_managed_policy_reference";
 
-function customerPolicy(fields: Fields): string {
-  const [reference] = fields.blocks(REFERENCE);
-  if (!reference) return fields.required(REFERENCE);
+function referencedPolicy(reference: Fields): string {
   return reference.isUnknown
     ? reference.required("name")
     : `policy${reference.text("path") ?? "/"}${reference.required("name")}`;
+}
+
+function customerPolicy(fields: Fields): string {
+  const [reference] = fields.blocks(REFERENCE);
+  return reference ? referencedPolicy(reference) : fields.required(REFERENCE);
+}
+
+function managedPolicy(fields: Fields, field: string, arn: string): string {
+  if (!hasSymbol(arn) && !isAwsManaged(arn))
+    fields.refuse(field, "is not one of AWS's policies", `Attach it with a ${code(REFERENCE)}.`);
+  return arn;
+}
+
+const isCustomerPolicy = ({ item: [policy = ""] }: Slot) => policy.startsWith("policy/");
+
+/** It owns one of a set's two lists of policies, and `sparesAlso` tells the other. Destroying it detaches nothing. */
+function exclusivePolicies(
+  field: string,
+  listed: (fields: Fields) => string[],
+  sparesAlso: Claim["sparesAlso"],
+): TerraformType {
+  return {
+    blocks: [REFERENCE],
+    edits: replacedBy("permission_set_arn"),
+    grantsFirst: true,
+    claims(fields) {
+      const scope = { kind: "sso-policy", place: placeOf(fields), on: setOf(fields), item: [] } as const;
+      const wants = listed(fields).map((policy) => entryIn(scope, [policy]));
+      return [{ ...exclusive(field, scope, wants), sparesAlso, onDelete: "nothing" }];
+    },
+  };
 }
 
 const terraform = {
@@ -49,9 +80,7 @@ const terraform = {
   aws_ssoadmin_managed_policy_attachment: {
     edits: replacedBy("permission_set_arn", "managed_policy_arn"),
     claims(fields) {
-      const arn = fields.required("managed_policy_arn");
-      if (!hasSymbol(arn) && !isAwsManaged(arn))
-        fields.refuse("managed_policy_arn", "is not one of AWS's policies", `Attach it with a ${code(REFERENCE)}.`);
+      const arn = managedPolicy(fields, "managed_policy_arn", fields.required("managed_policy_arn"));
       return onSet(fields, "managed_policy_arn", "sso-policy", [arn]);
     },
   },
@@ -61,6 +90,19 @@ const terraform = {
     edits: replacedBy("permission_set_arn", REFERENCE),
     claims: (fields) => onSet(fields, REFERENCE, "sso-policy", [customerPolicy(fields)]),
   },
+
+  aws_ssoadmin_managed_policy_attachments_exclusive: exclusivePolicies(
+    "managed_policy_arns",
+    (fields) =>
+      fields.requiredTexts("managed_policy_arns").map((arn) => managedPolicy(fields, "managed_policy_arns", arn)),
+    isCustomerPolicy,
+  ),
+
+  aws_ssoadmin_customer_managed_policy_attachments_exclusive: exclusivePolicies(
+    REFERENCE,
+    (fields) => fields.blocks(REFERENCE).map(referencedPolicy),
+    (slot) => !isCustomerPolicy(slot),
+  ),
 
   aws_ssoadmin_permission_set_inline_policy: {
     edits: replacedBy("permission_set_arn"),
@@ -127,6 +169,11 @@ const references: Record<string, typeof group> = {
 export const IDENTITY_CENTER_TYPES: ServiceTypes = {
   terraform,
   related: { aws_identitystore_user: { attributes: { user_id: "{#}" } } },
+  dataSources: {
+    aws_identitystore_group: { attributes: { id: "{group_id}" } },
+    aws_identitystore_user: { attributes: { id: "{user_id}" } },
+    aws_ssoadmin_permission_set: { attributes: { id: "{arn}" } },
+  },
   upjet: {
     ...upjetGroup("ssoadmin", "aws", {
       PermissionSet: { terraform: terraform.aws_ssoadmin_permission_set, ...NAMED_BY_ID },

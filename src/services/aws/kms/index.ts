@@ -30,6 +30,7 @@ const keyPolicies = resourcePolicy({
   form: { needsResource: false, needsArns: false, isLatin1: true },
   maxSize: 32_768,
   actsOnObject,
+  further: { kind: "key-grant" },
   lockout: {
     arn: ({ on }, { partition, region, account }) => `arn:${partition}:kms:${region}:${account}:${on}`,
     write: "kms:PutKeyPolicy",

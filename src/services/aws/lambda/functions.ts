@@ -9,9 +9,12 @@ import type { ClientSettings } from "../live.ts";
 /** A name, perhaps with an alias or a version. Never an ARN, which could name another account's function. */
 export const QUALIFIED_NAME = /^[\w-]{1,64}(:[\w$-]{1,128})?$/;
 
+/** A function can be given by its ARN, or by the end of that. */
+export const nameOfFunction = (given: string) => given.replace(/^(arn:.*|\d{12}):function:/, "");
+
 /** `NAME` or `NAME:QUALIFIER`. An alias and a version each have a policy and a URL of their own. */
 export function qualifiedName(fields: Fields): string {
-  const name = fields.required("function_name").replace(/^(arn:.*|\d{12}):function:/, "");
+  const name = nameOfFunction(fields.required("function_name"));
   const qualifier = fields.text("qualifier");
   return qualifier && !name.endsWith(`:${qualifier}`) ? `${name}:${qualifier}` : name;
 }

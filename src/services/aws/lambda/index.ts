@@ -2,10 +2,11 @@
 
 import type { Lambda } from "@aws-sdk/client-lambda";
 import type { Fields } from "../../../core/fields.ts";
+import { formatArn } from "../../../policy/arn.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
 import { comesOrGoes, defaultsTo } from "../../dialects/fixed-settings.ts";
 import { replacedBy } from "../../dialects/terraform.ts";
-import { regionalArn } from "../../dialects/terraform-schema.ts";
+import type { TerraformInstance } from "../../dialects/terraform-schema.ts";
 import { onlyParent, upjetGroup } from "../../dialects/upjet.ts";
 import { unless } from "../../failure.ts";
 import { resourcePolicy } from "../resource-policy/index.ts";
@@ -14,6 +15,7 @@ import {
   FUNCTION_REFERENCES,
   functionRequest,
   lambdaApi,
+  nameOfFunction,
   ON_FUNCTION,
   QUALIFIED_NAME,
   qualifiedName,
@@ -45,6 +47,19 @@ function permission(fields: Fields) {
   );
 }
 
+function functionArn(instance: TerraformInstance): string {
+  const where = {
+    partition: instance.place("partition"),
+    region: instance.place("region"),
+    account: instance.place("account"),
+  };
+  return formatArn({
+    ...where,
+    service: "lambda",
+    resource: `function:${nameOfFunction(instance.text("function_name"))}`,
+  });
+}
+
 export const lambda = resourcePolicy<Lambda, "getPolicy" | "listFunctions">({
   id: "lambda",
   kind: "function-permission",
@@ -53,6 +68,7 @@ export const lambda = resourcePolicy<Lambda, "getPolicy" | "listFunctions">({
   policyName: "permission",
   place: "region",
   byStatement: true,
+  further: { kind: "function-url" },
   form: { needsResource: true, needsArns: true },
   maxSize: 20_480,
   export: "not exported",
@@ -88,9 +104,17 @@ export const lambda = resourcePolicy<Lambda, "getPolicy" | "listFunctions">({
           generatedField: "statement_id",
         },
         aws_lambda_function: {
+          basis: "observed",
           ...lambdaFunction,
           blocks: ["tenancy_config", "durable_config"],
-          attributes: { id: "{function_name}", arn: regionalArn("lambda", "function:{function_name}") },
+          attributes: { id: "{function_name}", arn: functionArn },
+          hasDataSource: true,
+        },
+      },
+      related: {
+        aws_lambda_alias: {
+          attributes: { id: "{arn}", arn: (alias) => `${functionArn(alias)}:${alias.text("name")}` },
+          hasDataSource: true,
         },
       },
       upjet: upjetGroup("lambda", "aws", {

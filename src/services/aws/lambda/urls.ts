@@ -2,6 +2,7 @@
  * Lambda function URLs, each as the policy that it amounts to. With `NONE` anyone may call it, since the provider adds
  * the permission for that. With `AWS_IAM` it is left to the account's own policies.
  */
+
 import type { Lambda } from "@aws-sdk/client-lambda";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { type Arn, formatArn } from "../../../policy/arn.ts";
@@ -9,6 +10,8 @@ import { entryIn, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import { unless } from "../../failure.ts";
+import { NO_EDGES } from "../../graph.ts";
+import type { Service } from "../../service.ts";
 import { resourcePolicy } from "../resource-policy/index.ts";
 import { allow, documentOf } from "../resource-policy/statements.ts";
 import {
@@ -19,6 +22,7 @@ import {
   QUALIFIED_NAME,
   qualifiedName,
 } from "./functions.ts";
+import { lambda } from "./index.ts";
 
 declare module "../../../core/kind.ts" {
   interface Kinds {
@@ -33,7 +37,7 @@ function urlPolicy(authorization: string, name: string, where: Pick<Arn, "partit
   return documentOf(allow(callers, "lambda:InvokeFunctionUrl", arn));
 }
 
-export const lambdaUrls = resourcePolicy<Lambda, "getFunctionUrlConfig" | "listFunctions">({
+const urls = resourcePolicy<Lambda, "getFunctionUrlConfig" | "listFunctions">({
   id: "lambda-urls",
   kind: "function-url",
   objectType: "function",
@@ -70,3 +74,6 @@ export const lambdaUrls = resourcePolicy<Lambda, "getFunctionUrlConfig" | "listF
     };
   },
 });
+
+/** The graph takes a URL for more statements of its function's policy. */
+export const lambdaUrls: Service = { ...urls, graph: { ...NO_EDGES, openings: lambda.graph.openings } };

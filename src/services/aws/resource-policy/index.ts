@@ -26,7 +26,7 @@ import type { ServiceTypes } from "../../service-types.ts";
 import type { Calls } from "../calls.ts";
 import { affectedByDocument } from "../iam/affected.ts";
 import { type AwsApi, awsReader } from "../live.ts";
-import { resourcePolicyGraph } from "./graph.ts";
+import { type FurtherStatements, resourcePolicyGraph } from "./graph.ts";
 import { type PolicyManagement, resourcePolicyLockoutRule } from "./lockout.ts";
 import { resourcePolicyPermissions } from "./permissions.ts";
 import { generatedId, splitStatements, statementSubjects } from "./statements.ts";
@@ -52,6 +52,7 @@ interface ResourcePolicy<Client, Name extends keyof Client & string>
   readonly export: Service["export"];
   /** The name in the last part of an ARN, for a service whose names can hold a slash. */
   nameInArn?(resource: string): string;
+  readonly further?: FurtherStatements;
   /** Whether it is the policy that AWS gives a new resource. */
   isDefault?(policy: Entry): boolean;
   /** The policy that is in force where there is none, for a resource that is then open. */
@@ -107,6 +108,7 @@ export function resourcePolicy<Client, Name extends keyof Client & string>(
       kind,
       objectType: spec.objectType,
       nameInArn: spec.nameInArn,
+      further: spec.further,
       mustAllow: !("none" in lockout) && lockout.needsAllow === true,
     }),
     operations: { ...REVIEW_ONLY, lookups: { ...NO_LOOKUPS, generatedName: generatedId } },

@@ -34,7 +34,7 @@ export function splitStatements(scope: Scope & { on: string }, document: Json): 
 
 /** The entries on one resource as its whole policy, in the slot of the first. */
 export function joinStatements([first, ...others]: readonly Entry[]): Entry | undefined {
-  if (!first || others.length === 0 || first.item.length === 0) return first;
+  if (!first || others.length === 0) return first;
   const Statement = [first, ...others].flatMap(({ value }) => (isObject(value) ? asList(value.Statement) : [value]));
   return { ...first, value: { Version: "2012-10-17", Statement } };
 }

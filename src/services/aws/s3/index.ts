@@ -8,7 +8,7 @@ import { resourcePolicy } from "../resource-policy/index.ts";
 import { ACCOUNT_OBJECT, s3Model } from "./model.ts";
 import { s3Permissions } from "./permissions.ts";
 import { S3_TYPES } from "./resource-types.ts";
-import { aclsRule } from "./rules/acls.ts";
+import { aclsRule, isAclInForce } from "./rules/acls.ts";
 import { s3Checks } from "./rules/checks.ts";
 import { bucketExposureRule } from "./rules/exposure.ts";
 import { BUCKET_POLICY_MANAGEMENT } from "./rules/lockout.ts";
@@ -40,6 +40,7 @@ const bucketPolicies = resourcePolicy({
   form: { needsResource: true, needsArns: true, confinedTo: { noun: "bucket", mayInclude } },
   maxSize: 20_480,
   lockout: BUCKET_POLICY_MANAGEMENT,
+  further: { kind: "s3-acl", isInForce: isAclInForce },
   reader: async () => (await import("./reader.ts")).reader,
   export: async () => (await import("./export.ts")).exporter,
   types: () => S3_TYPES,

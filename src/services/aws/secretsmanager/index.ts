@@ -1,11 +1,13 @@
 /** The resource policies of secrets. A secret's value is never read. */
 import type { SecretsManager } from "@aws-sdk/client-secrets-manager";
 import { splitObject } from "../../../core/entry.ts";
+import type { Json } from "../../../core/json.ts";
 import type { ReferenceTarget } from "../../../core/resource-type.ts";
 import { symbol } from "../../../core/symbol.ts";
 import { formatArn, parseArn } from "../../../policy/arn.ts";
+import { parsePolicy } from "../../../policy/document.ts";
 import { allPages } from "../../connection/requests.ts";
-import { regionalArn } from "../../dialects/terraform-schema.ts";
+import { regionalArn, type TerraformType } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import { unless } from "../../failure.ts";
 import type { Service } from "../../service.ts";
@@ -37,6 +39,13 @@ const SECRET_ARN: ReferenceTarget = {
   attribute: "arn",
   value: (secret) => secret.field("name") ?? secret.externalName(),
 };
+
+function allowsAnyone(document: Json): boolean {
+  return parsePolicy(document).statements.some(
+    ({ effect, principals, conditions }) =>
+      effect === "Allow" && conditions.length === 0 && principals?.AWS?.includes("*"),
+  );
+}
 
 const policies = resourcePolicy<SecretsManager, "getResourcePolicy" | "listSecrets">({
   id: "secretsmanager",
@@ -83,11 +92,22 @@ const policies = resourcePolicy<SecretsManager, "getResourcePolicy" | "listSecre
 
   types({ policyResource, parentResource }) {
     const document = { field: "policy", isStoredAsWritten: true } as const;
-    const policy = policyResource({
+    const attached = policyResource({
       ...document,
       namedBy: ["secret_arn"],
       name: (fields) => secretName(fields.required("secret_arn")),
     });
+    const policy: TerraformType = {
+      ...attached,
+      fieldTypes: { block_public_policy: "bool" },
+      claims(fields) {
+        if (fields.flag("block_public_policy") && allowsAnyone(fields.document("policy"))) {
+          const fix = "Name the principals, or add a condition such as one on `aws:PrincipalOrgID`.";
+          fields.refuse("policy", "allows anyone, which `block_public_policy` refuses", fix);
+        }
+        return attached.claims(fields);
+      },
+    };
     const parent = { namedBy: ["name"], contents: "its value" };
     // Upjet's Secret has no `policy`. With no `name`, it is known only by its external name, which is its ARN.
     const upjetSecret = parentResource({
@@ -101,6 +121,7 @@ const policies = resourcePolicy<SecretsManager, "getResourcePolicy" | "listSecre
           basis: "observed",
           ...parentResource({ ...parent, ...document, emptyValue: "{}", name: (fields) => fields.required("name") }),
           attributes: { id: "{arn}", arn: regionalArn("secretsmanager", "secret:{name}-{#}") },
+          hasDataSource: true,
           generatedField: "name",
           nameFromImportId: secretName,
         },
@@ -115,5 +136,12 @@ const policies = resourcePolicy<SecretsManager, "getResourcePolicy" | "listSecre
 
 export const secretsManager: Service = {
   ...policies,
-  checks: { ...policies.checks, emptyValues: { policy: { value: "{}", text: 'policy = "{}"' } } },
+  checks: {
+    ...policies.checks,
+    isExposureBlocked(context, policy) {
+      const { block_public_policy, blockPublicPolicy } = context.declarer(policy)?.resource.fields ?? {};
+      return (block_public_policy ?? blockPublicPolicy) === true && allowsAnyone(policy.value);
+    },
+    emptyValues: { policy: { value: "{}", text: 'policy = "{}"' } },
+  },
 };

@@ -1,4 +1,5 @@
 /** A provider is a way in: whoever it admits can be the members of its pool. */
+
 import { unique } from "../../../core/collections.ts";
 import { type Entry, keyOf } from "../../../core/entry.ts";
 import { hashOf } from "../../../core/json.ts";
@@ -9,7 +10,8 @@ import { type Edge, type GraphView, NO_EDGES, type Principal, type ServiceGraph 
 import { googleMember, memberOfPrincipal } from "../iam/graph.ts";
 import { projectScope } from "../iam/roles.ts";
 import { bindingParts } from "../model.ts";
-import { activeProviders, admitsAnyone, isInPool, poolStatus, providerOf, splitPool } from "./model.ts";
+import { admitsAnyone } from "./conditions.ts";
+import { activeProviders, isInPool, poolStatus, providerOf, splitPool } from "./model.ts";
 
 const TYPE = "google-federation";
 const ADMITS =

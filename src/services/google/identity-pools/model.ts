@@ -11,7 +11,6 @@ import type { Entry, Slot } from "../../../core/entry.ts";
 import { documentValue, type Json } from "../../../core/json.ts";
 import { GOOGLE } from "../../../core/places.ts";
 import type { State } from "../../../core/state.ts";
-import { hasSymbol } from "../../../core/symbol.ts";
 import type { PoolProvider } from "../api.ts";
 import { DISABLED, ENABLED } from "../service-accounts/model.ts";
 
@@ -72,20 +71,4 @@ export function activeProviders(state: State, on?: string): Entry[] {
 /** A member names its pool's project by number, which manifests do not tell, so only the pool's id is compared. */
 export function isInPool(member: string, { on }: Pick<Slot, "on">): boolean {
   return member.includes(`/workloadIdentityPools/${splitPool(on).id}/`);
-}
-
-/** Issuers that sign tokens for all their customers, with the claims that tell one customer from another. */
-const SHARED_ISSUERS: ReadonlyMap<string, RegExp> = new Map([
-  ["https://token.actions.githubusercontent.com", /repository(?!_visibility)|enterprise|workflow_ref|actor/],
-  ["https://gitlab.com", /namespace_|project_(id|path)|user_|ci_config_ref_uri/],
-  ["https://app.terraform.io", /terraform_(organization|full_workspace|workspace_id|project_id)/],
-]);
-
-/** Whether any customer of its issuer gets in. A condition can test a claim through the attribute that it is mapped to. */
-export function admitsAnyone({ issuer, condition, mapping }: Provider): boolean {
-  const tenant = SHARED_ISSUERS.get(issuer.replace(/\/$/, ""));
-  if (!tenant || hasSymbol(condition) || (condition !== "" && typeof mapping === "string")) return false;
-  const mapped = Object.entries(mapping ?? {}).flatMap(([name, text]) => (condition.includes(name) ? [text] : []));
-  const tested = [condition, ...mapped].join(" ");
-  return !tenant.test(tested) && !/\bsub\b/.test(tested) && !hasSymbol(tested);
 }

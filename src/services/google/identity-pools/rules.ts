@@ -8,7 +8,8 @@ import { applies, type GoogleActor, googleActors, jobOf } from "../../aws/iam/ac
 import { lockoutSeverity } from "../../lockouts.ts";
 import { bindingParts, namesOfMember } from "../model.ts";
 import { accountObject } from "../service-accounts/model.ts";
-import { activeProviders, admitsAnyone, isInPool, providerOf } from "./model.ts";
+import { admitsAnyone } from "./conditions.ts";
+import { activeProviders, isInPool, providerOf } from "./model.ts";
 
 function openProviders(context: RuleContext): Violation<"open-trust">[] {
   const open = activeProviders(context.after).filter((entry) => admitsAnyone(providerOf(entry)));

@@ -6,13 +6,13 @@ import type { Slot } from "../../../core/entry.ts";
 import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 import { code } from "../../../core/text.ts";
 import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
-import { NO_EDGES } from "../../graph.ts";
 import { BY_OBJECT_NAME, NO_WRITER } from "../../live.ts";
 import { GOOGLE_PROJECT, REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
 import { bucketEntry, describeMember, describeObject, namesOfMember } from "../model.ts";
 import { grantOfAcl } from "../permissions.ts";
 import { memberOf } from "../storage/rules/bucket-facts.ts";
+import { objectGraph } from "./graph.ts";
 import { OBJECT_TYPES } from "./resource-types.ts";
 
 declare module "../../../core/kind.ts" {
@@ -40,7 +40,7 @@ export const googleObjects: Service = {
     reader: async () => (await import("./reader.ts")).reader,
     writer: NO_WRITER,
   },
-  graph: NO_EDGES,
+  graph: objectGraph,
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
   checks: {
     limits: [],

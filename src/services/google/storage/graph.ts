@@ -30,7 +30,7 @@ const ROLES_WITH: Readonly<Record<string, readonly string[]>> = {
   "storage.buckets.setIamPolicy": ["admin", "legacyBucketOwner"],
 };
 
-function bucketOf(resource: string): string | undefined {
+export function bucketOf(resource: string): string | undefined {
   const name = /^gs:\/\/([^/*?]+)(\/\*?)?$/.exec(resource)?.[1];
   return name && bucketObject(name);
 }

@@ -3,7 +3,9 @@ import type { Fields } from "../../../core/fields.ts";
 import { GOOGLE, UNKNOWN_REGION } from "../../../core/places.ts";
 import { exclusive, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
+import { upjetGroup } from "../../dialects/upjet.ts";
 import type { ServiceTypes } from "../../service-types.ts";
+import { serviceAccountId } from "../iam/resource-types.ts";
 import { accountEntry, dataformAgent, KIND, lastPart, type WorkloadType, workloadObject } from "./model.ts";
 
 const projectOf = (fields: Fields) => fields.text("project") || fields.destination.googleProject;
@@ -16,12 +18,13 @@ function regionOf(fields: Fields): string {
 interface WorkloadFields extends Pick<Claim, "field" | "staysWhenOmitted"> {
   /** The fields that name it within its project and region. */
   readonly namedBy: readonly string[];
+  name?(fields: Fields, field: string): string;
   account(fields: Fields): string | undefined;
 }
 
 function workloadType(
   type: WorkloadType,
-  { field, namedBy, account, staysWhenOmitted }: WorkloadFields,
+  { field, namedBy, name, account, staysWhenOmitted }: WorkloadFields,
 ): TerraformType {
   const naming = ["project", "region", ...namedBy];
   return {
@@ -29,7 +32,7 @@ function workloadType(
     plannedFields: [field],
     edits: replacedBy(...naming),
     claims(fields) {
-      const names = namedBy.map((name) => lastPart(fields.required(name)));
+      const names = namedBy.map((part) => lastPart(name?.(fields, part) ?? fields.required(part)));
       const on = workloadObject({ type, project: projectOf(fields), region: regionOf(fields), names });
       const [scope, given] = [{ kind: KIND, place: GOOGLE, on, item: [] } as const, account(fields)];
       return given ? [{ ...exclusive(field, scope, [accountEntry(on, given)]), staysWhenOmitted }] : [];
@@ -37,12 +40,12 @@ function workloadType(
   };
 }
 
-const workflow = workloadType("workflow", {
+const WORKFLOW: WorkloadFields = {
   field: "service_account",
   namedBy: ["name"],
   account: (fields) => fields.text("service_account"),
   staysWhenOmitted: true,
-});
+};
 
 export const WORKLOAD_TYPES: ServiceTypes = {
   terraform: {
@@ -60,6 +63,18 @@ export const WORKLOAD_TYPES: ServiceTypes = {
       }),
       blocks: ["invocation_config"],
     },
-    google_workflows_workflow: { ...workflow, generatedField: "name" },
+    google_workflows_workflow: { ...workloadType("workflow", WORKFLOW), generatedField: "name" },
   },
+  upjet: upjetGroup("workflows", "gcp", {
+    Workflow: {
+      // With no `name`, upjet knows a workflow only by its external name.
+      terraform: workloadType("workflow", {
+        ...WORKFLOW,
+        name: (fields, field) => fields.text(field) || fields.required("id"),
+      }),
+      externalName: "id",
+      cloudAssignsId: true,
+      references: { serviceAccount: serviceAccountId },
+    },
+  }),
 };

@@ -117,7 +117,7 @@ function directGrants(principal: Principal, request: AccessRequest, view: GraphV
       if (!attached || !onResource || principalKey(principal) === principalKey(accountPrincipal(home))) return [];
       return granted({
         answer: admitsOutsider(view, principal, onResource, { action, resource }),
-        slots: [attached.entry],
+        slots: attached.slots,
       });
     }
     const mine = caller.may(action, resource);
@@ -125,7 +125,7 @@ function directGrants(principal: Principal, request: AccessRequest, view: GraphV
     const presumed = caller.isKnown || isLocal === "yes" ? mine.answer : "yes";
     const isOptional = isLocal === "yes" && !attached.mustAllow;
     const answer = decideWith(caller, onResource, home, caller.request(action, resource), presumed, isOptional);
-    return granted({ answer, slots: [...mine.slots, attached.entry] });
+    return granted({ answer, slots: [...mine.slots, ...attached.slots] });
   });
   const mayAllow = (document: Policy | undefined) =>
     !document ||
@@ -147,6 +147,6 @@ export function iamHoldings(principal: Principal, view: GraphView): Grant[] {
   return [...grants, ...boundaries].map((attached) => ({
     describe: (names) => `${boundaries.includes(attached) ? "is bounded by" : "holds"} ${policyName(names, attached)}`,
     isCertain: true,
-    slots: [attached.entry],
+    slots: attached.slots,
   }));
 }

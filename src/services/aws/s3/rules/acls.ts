@@ -1,9 +1,11 @@
 /** What a bucket's ownership controls and Block Public Access do to its ACL. */
+
 import { type Entry, keyOf, type Scope, type Slot, sameValue } from "../../../../core/entry.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../../../core/rule.ts";
 import type { State } from "../../../../core/state.ts";
 import { allowedPermissions } from "../../../../policy/permission.ts";
 import { policyOf } from "../../../documents.ts";
+import type { GraphView } from "../../../graph.ts";
 import { objectName } from "../../../naming.ts";
 import { beside, blockSlot, isBlocking } from "../model.ts";
 
@@ -30,6 +32,11 @@ function obstacleTo({ before, after }: Pick<RuleContext, "before" | "after">, ac
 
 export function isAclBlocked(context: Pick<RuleContext, "before" | "after">, acl: Entry): boolean {
   return obstacleTo(context, acl) !== undefined;
+}
+
+export function isAclInForce(acl: Entry, view: GraphView): boolean {
+  view.need([beside(acl, "s3-ownership"), blockSlot(acl)]);
+  return !isAclBlocked({ before: view.state, after: view.state }, acl);
 }
 
 const UNBLOCK =
