@@ -262,3 +262,13 @@ describe("upjet", () => {
     ],
   ]);
 });
+
+test("a Grant that is adopted is known by the id in its external name", async () => {
+  const fields = { keyId: "1234abcd", granteePrincipal: APP, operations: ["Decrypt"] };
+  const { operations } = await planOf(
+    "",
+    upjet("kms", "Grant", "g", fields, externalName("1234abcd:0a1b")),
+    AS_WRITTEN,
+  );
+  expect(operations.map(({ entry }) => entry.item)).toEqual([["0a1b"]]);
+});

@@ -118,8 +118,8 @@ export function typeBuilders({ kind, objectType, place, byStatement }: PolicyLoc
     statementResource: (spec) => ({
       edits: replacedBy(...spec.namedBy, spec.id),
       claims(fields) {
-        // Where the provider makes the id up, upjet knows it only as the external name.
-        const id = fields.text(spec.id) || fields.text("id") || fields.required(spec.id);
+        // Where the provider makes the id up, upjet knows it only as the external name. A grant's is `KEY:ID`.
+        const id = fields.text(spec.id) || fields.text("id")?.replace(/^[\w:/-]*:/, "") || fields.required(spec.id);
         const entry = entryIn(scopeOf(fields, spec), [id], documentOf(spec.statement(fields)));
         return [{ field: spec.field, wants: [entry] }];
       },
