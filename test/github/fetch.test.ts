@@ -7,7 +7,7 @@ const serve = () =>
   serveLoopback(({ url, method, headers, body }) => ({
     name: url.pathname,
     run() {
-      if (url.pathname === "/loop") return { status: 302, headers: { location: "/loop" } };
+      if (url.pathname === "/endless") return { status: 302, headers: { location: `${url.href}0` } };
       if (url.pathname === "/moved") return { status: 307, headers: { location: url.searchParams.get("to") } };
       const echo = JSON.stringify({ method, body, token: headers.authorization });
       return { headers: { "content-encoding": "gzip" }, body: gzipSync(echo) };
@@ -24,6 +24,6 @@ test("a redirect repeats the call, and only its own origin gets the token", asyn
   expect(await echoOf(`/moved?to=${other.url}/echo`)).toEqual({ method: "PATCH", body: "é" });
 });
 
-test("redirects in a circle end", async () => {
-  await expect(echoOf("/loop")).rejects.toThrow("too often");
+test("redirects without end are a failure", async () => {
+  await expect(echoOf("/endless?n=0")).rejects.toThrow("too often");
 });
