@@ -25,6 +25,7 @@ test("manage grants, then revokes, and the history has both without a file in th
   expect(await apply("--mode manage", () => "yes")).toMatchObject({
     status: 0,
     out: expect.stringContaining("Made 2"),
+    err: expect.stringContaining("Only this repository was searched"),
   });
   expect(clouds.writes()).toEqual(["iam:AttachRolePolicy", "iam:DetachRolePolicy"]);
   expect(readdirSync(join(cwd, "head"))).toEqual(["a.yaml"]);

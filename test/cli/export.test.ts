@@ -23,7 +23,7 @@ async function exporting(options, files = {}) {
 test("offline, no call is made and the lack of imports is said", async () => {
   const { status, err, files } = await exporting("--to terraform --offline", { "main.tf": tfRole("reports") });
   expect([status, Object.keys(files), clouds.names()]).toEqual([0, ["iam.tf"], []]);
-  expect(err).toContain("no `import` blocks");
+  expect(err).toContain("no `import` blocks, nor values");
 });
 
 test("an existing file is never overwritten, and then no other is written", async () => {
