@@ -283,7 +283,7 @@ describe.each(Object.entries(SPELLINGS))("an untouched root that writes its name
 describe("a root that is summarised by its text", () => {
   const role = (name) => block("aws_iam_role", "a", { name, assume_role_policy: EC2 });
   async function summaryOf(files) {
-    const [base, head] = ["Old", "New"].map((text) => memorySnapshot({ ...files, "README.md": text }));
+    const [base, head] = ["Old", "New"].map((text) => memorySnapshot({ ...files, "notes.txt": text }));
     const options = { config: repositorySchema.parse({}), overrides: { account: ACCOUNT }, infers: true };
     const [{ deferred }] = (await readChange(base, head, { ...options, cache: summarisingAll() }, { defers: true }))
       .head;
@@ -335,8 +335,16 @@ describe("the work of a plan", () => {
 
   it("evaluates nothing for a file that no root can read", async () => {
     const store = new ProjectStore();
-    await planWith(store, { ...files, ...computed }, { "README.md": "New" });
+    await planWith(store, { ...files, ...computed }, { "notes.txt": "New" });
     expect(evaluatedIn(store)).toEqual([]);
+  });
+
+  it("looks for no project when only such prose changes, and gives the same plan", async () => {
+    const head = { ...files, "README.md": allowing("s3:*") };
+    const options = { config: repositorySchema.parse({}) };
+    const sides = await readChange(memorySnapshot(files), memorySnapshot(head), options, { defers: true });
+    expect(sides).toEqual({ base: [], head: [] });
+    expect(await plan(files, head)).toEqual(await plan(files, head, { readsAll: true }));
   });
 
   it("evaluates a root that may read any file", async () => {

@@ -4,12 +4,13 @@ import type { Snapshot } from "../../source/snapshot.ts";
 import { addressScopeOf, readProjects, toolOf } from "../../tools/index.ts";
 import type { ParsedProject, ReadOptions } from "../../tools/project.ts";
 import type { ChangedFiles, MissingReason } from "../../tools/tool.ts";
+import { editsOnlyUnreadProse } from "../../tools/unread/prose.ts";
 import { withRead } from "../deferred.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 
 /**
  * Reads both sides. A project that the change cannot affect is the same object on both, and with `defers` its reader
- * may leave it unread.
+ * may leave it unread. Where no project can be affected, `defers` gives none.
  */
 export async function readChange(
   base: Snapshot,
@@ -17,6 +18,7 @@ export async function readChange(
   given: ReadOptions,
   { defers = false } = {},
 ): Promise<ProjectGroup> {
+  if (defers && (await editsOnlyUnreadProse(base, head))) return { base: [], head: [] };
   const options = { ...given, infers: true };
   const changed = changedPaths(base, head);
   const isAffected = ({ inputs }: ParsedProject) =>

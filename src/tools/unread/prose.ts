@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { memoize } from "../../core/collections.ts";
 import { changedPaths } from "../../source/file-lists.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import { KUSTOMIZATION_FILES } from "../kubernetes/manifest-index.ts";
@@ -14,8 +15,11 @@ const INCLUDES_FILES = ["Chart.yaml", ...KUSTOMIZATION_FILES];
  */
 export async function editsOnlyUnreadProse(base: Snapshot, head: Snapshot): Promise<boolean> {
   const changed = changedPaths(base, head);
-  if (changed.length === 0 || !changed.every((path) => PROSE.test(path))) return false;
-  // The sides have the same code, so head speaks for both.
-  if ([...head.files.keys()].some((path) => INCLUDES_FILES.includes(posix.basename(path)))) return false;
-  return !(await Promise.all(LANGUAGES.map((language) => language.mayReadAnyFile(head)))).includes(true);
+  // The sides then have the same code, so head speaks for both.
+  return changed.length > 0 && changed.every((path) => PROSE.test(path)) && !(await mayReadProse(head));
 }
+
+const mayReadProse = memoize(async (snapshot: Snapshot) => {
+  if ([...snapshot.files.keys()].some((path) => INCLUDES_FILES.includes(posix.basename(path)))) return true;
+  return (await Promise.all(LANGUAGES.map((language) => language.mayReadAnyFile(snapshot)))).includes(true);
+});

@@ -1,6 +1,6 @@
 /** What can be told of Terraform code from a search of its text, which costs a small part of parsing it. */
-import { LRUCache } from "lru-cache";
 import { fault, UserError } from "../../../core/errors.ts";
+import { countedCache } from "../../../source/parse-cache.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import { isLocalSource } from "../modules/source.ts";
 import { literalText } from "./block.ts";
@@ -35,7 +35,7 @@ export const MAY_BE_SENSITIVE = /\b(?:sensitive|ephemeral)\b/;
 const PICKS_BY_WORKSPACE = /[[,]\s*terraform\.workspace\s*[\])]/;
 const UNKNOWN: FileOutline = { mustParse: true, mayReadOutside: true, mayBeSensitive: true, picksByWorkspace: false };
 
-const outlines = new LRUCache<string, FileOutline>({ max: 100_000 });
+const outlines = countedCache<FileOutline>(100_000);
 
 /** `paths` are the folder's code files and its broken links to such files. */
 export async function outlineModule(
