@@ -19,6 +19,8 @@ export async function run(command: Command, shell: Shell): Promise<number> {
   const { serve } = await import("../../github/serve.ts");
   // Left alone, V8 lets each thread's heap grow to four times what is live before it collects.
   setFlagsFromString("--heap-growing-percent=50");
+  // Optimising undici's parser, which is WebAssembly, would take a core from the first burst of webhooks and gain little.
+  setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
   delayOptimiser();
   const signalled = firstSignal();
   const server = await serve(env);
