@@ -6,8 +6,14 @@ import { WEBHOOK_INTAKE } from "../thread-entries.ts";
 import type { Listener } from "./http.ts";
 import type { IntakeMethods, IntakeOptions } from "./intake.ts";
 
+export interface Receipt {
+  readonly delivery: string;
+  readonly event: string;
+  readonly outcome: "stored" | "duplicate" | "ignored";
+}
+
 export type MainMethods = {
-  received(receipt: { delivery: string; event: string; outcome: "stored" | "duplicate" | "ignored" }): Promise<void>;
+  received(receipts: readonly Receipt[]): Promise<void>;
   refused(reason: string): Promise<void>;
   isHealthy(): Promise<boolean>;
 };
@@ -16,11 +22,13 @@ export type MainMethods = {
 export async function startIntake(app: App, options: IntakeOptions, log: Logger): Promise<Listener> {
   const thread = new Worker(WEBHOOK_INTAKE, { execArgv: [] });
   const call = createRpc<IntakeMethods>(thread, {
-    async received(receipt) {
-      const { event, outcome } = receipt;
-      if (outcome === "stored") app.store.jobs.onAdded();
-      app.metrics.deliveries.inc({ event, outcome });
-      log[outcome === "ignored" ? "debug" : "info"](receipt, "Received a webhook");
+    async received(receipts) {
+      if (receipts.some(({ outcome }) => outcome === "stored")) app.store.jobs.onAdded();
+      for (const receipt of receipts) {
+        const { event, outcome } = receipt;
+        app.metrics.deliveries.inc({ event, outcome });
+        log[outcome === "ignored" ? "debug" : "info"](receipt, "Received a webhook");
+      }
     },
     refused: async (reason) => log.error({ reason }, "A webhook was not accepted"),
     isHealthy: healthCheck(app, log),

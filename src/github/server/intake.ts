@@ -9,7 +9,7 @@ import { openStore, type Store, type StoreOptions } from "../../store/store.ts";
 import { createRpc } from "../planning/rpc.ts";
 import { jobsFor } from "./events.ts";
 import { listen, WEBHOOK_PATH } from "./http.ts";
-import type { MainMethods } from "./intake-thread.ts";
+import type { MainMethods, Receipt } from "./intake-thread.ts";
 
 export interface IntakeOptions {
   readonly host: string;
@@ -45,6 +45,13 @@ export type IntakeMethods = typeof methods;
 
 const callMain = createRpc<MainMethods>(parentPort, methods);
 
+const receipts: Receipt[] = [];
+
+/** The deliveries of one commit cross as one message. */
+function report(receipt: Receipt): void {
+  if (receipts.push(receipt) === 1) queueMicrotask(() => void callMain("received", receipts.splice(0)));
+}
+
 function publicListener({ deliveries }: Store, { appId, secret }: IntakeOptions): RequestListener {
   const webhooks = new Webhooks({ secret });
   // The middleware checks the signature, and answers 200 once this has returned, so a 200 means stored. After 9 seconds
@@ -55,7 +62,7 @@ function publicListener({ deliveries }: Store, { appId, secret }: IntakeOptions)
       payload: { ...(job.payload as object), delivery: id },
     }));
     const outcome = jobs.length === 0 ? "ignored" : (await deliveries.accept(id, ...jobs)) ? "stored" : "duplicate";
-    void callMain("received", { delivery: id, event: name, outcome });
+    report({ delivery: id, event: name, outcome });
   });
   // Only the message crosses, since the error holds the payload and its signature.
   const error = (cause: unknown) => void callMain("refused", messageOf(cause));
