@@ -57,10 +57,14 @@ export interface Layout extends Pick<Snapshot, "files" | "brokenLinks" | "linked
 }
 
 export async function layOut(listing: readonly TreeEntry[], readBlob: BlobReader): Promise<Layout> {
-  const kept = listing.filter(({ path }) => !SKIPPED_PATH.test(path));
   const plain = new Map<string, TreeEntry>();
-  for (const entry of kept) if (entry.mode.startsWith("100")) plain.set(entry.path, entry);
-  const links = kept.filter(({ mode }) => mode === LINK_MODE);
+  const others: TreeEntry[] = [];
+  for (const entry of listing) {
+    if (SKIPPED_PATH.test(entry.path)) continue;
+    if (entry.mode.startsWith("100")) plain.set(entry.path, entry);
+    else others.push(entry);
+  }
+  const links = others.filter(({ mode }) => mode === LINK_MODE);
   const targets = new Map(
     await Promise.all(links.map(async (link) => [link.path, await targetOf(link, readBlob)] as const)),
   );
@@ -68,7 +72,7 @@ export async function layOut(listing: readonly TreeEntry[], readBlob: BlobReader
     links.length > 0
       ? follow({ files: plain, targets, folders: foldersOf([...plain.keys(), ...targets.keys()]) })
       : { entries: plain, brokenLinks: new Map<string, string>() };
-  for (const { path, mode, hash } of kept) if (mode === SUBMODULE_MODE) brokenLinks.set(path, `submodule ${hash}`);
+  for (const { path, mode, hash } of others) if (mode === SUBMODULE_MODE) brokenLinks.set(path, `submodule ${hash}`);
   const [files, linkedPaths] = [new Map<string, string>(), new Map<string, string>()];
   entries.forEach((entry, path) => {
     files.set(path, entry.hash);
