@@ -7,6 +7,8 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { Script } from "node:vm";
 
+const ACTOR = "arn:aws:iam::123456789012:role/deployer";
+
 const root = (action) => `
 variable "env" { default = "prod" }
 locals { names = { for name in ["api", "web"] : name => format("%s-%s", var.env, name) } }
@@ -40,15 +42,15 @@ const [base, head, config] = ["base", "head", "latchkey.yml"].map((name) => join
 for (const side of [base, head]) mkdirSync(side);
 writeFileSync(join(base, "main.tf"), root("s3:GetObject"));
 writeFileSync(join(head, "main.tf"), root("s3:PutObject"));
-writeFileSync(config, 'account: "123456789012"\nactors: ["arn:aws:iam::123456789012:role/deployer"]\n');
+writeFileSync(config, `actors: ["${ACTOR}"]`);
 
 /** Runs a script of dist/cli/, and saves its cache when this process ends. */
-function run(name) {
+function run(name, require) {
   const url = new URL(`dist/cli/${name}.js`, import.meta.url);
   const script = new Script(readFileSync(url, "latin1"), { filename: `${name}.js` });
   process.on("exit", () => writeFileSync(new URL(`${name}.cache`, url), script.createCachedData()));
   const module = { exports: {} };
-  script.runInThisContext()(createRequire(url), module, url.href);
+  script.runInThisContext()(require, module, url.href);
   return module.exports;
 }
 
@@ -58,22 +60,41 @@ process.on("exit", () => {
   if (process.exitCode !== 2) process.exitCode = 0;
 });
 
-// The SDK is given made-up keys and an answer from memory, so it reads no profile and opens no socket.
+// The plan is live, against answers from memory. It reads no profile, and gets no client that could open a socket.
 Object.assign(process.env, {
   AWS_ACCESS_KEY_ID: "none",
   AWS_SECRET_ACCESS_KEY: "none",
+  AWS_REGION: "us-east-1",
   AWS_CONFIG_FILE: join(folder, "none"),
   AWS_SHARED_CREDENTIALS_FILE: join(folder, "none"),
-  AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
 });
-const answer =
-  "<Response><ListRolesResult><Roles><member><RoleName>app</RoleName></member></Roles></ListRolesResult></Response>";
-const requestHandler = {
-  handle: async () => ({ response: { statusCode: 200, headers: {}, body: Readable.from([Buffer.from(answer)]) } }),
-};
-const { IAM, STS } = run("aws-sdk");
-await new STS({ region: "us-east-1", requestHandler }).getCallerIdentity({});
-await new IAM({ region: "us-east-1", requestHandler }).listRoles({});
+const POLICY = '{"Statement":[{"Effect":"Allow","Action":"iam:*","Resource":"*"}]}';
+/** Each call takes the fields that it knows. */
+const FIELDS = `<Arn>${ACTOR}</Arn><Role><Arn>${ACTOR}</Arn></Role>
+  <Policy><Path>/</Path><DefaultVersionId>v1</DefaultVersionId></Policy>
+  <PolicyVersion><Document>${POLICY}</Document></PolicyVersion>
+  <PolicyRoles><member><RoleName>prod-api</RoleName></member></PolicyRoles>
+  <PolicyNames><member>deploy</member></PolicyNames><PolicyDocument>${POLICY}</PolicyDocument>`;
 
-process.argv.push("plan", "--offline", "--base", base, "--head", head, "--config", config);
-run("program");
+async function handle({ body }) {
+  const result = `${new URLSearchParams(body).get("Action")}Result`;
+  const answer = Buffer.from(`<Response><${result}>${FIELDS}</${result}></Response>`);
+  return { response: { statusCode: 200, headers: {}, body: Readable.from([answer]) } };
+}
+
+const fromMemory = (Client) =>
+  class extends Client {
+    constructor(settings) {
+      super({ ...settings, requestHandler: { handle } });
+    }
+  };
+
+const requirePackage = createRequire(import.meta.url);
+const { IAM, STS } = run("aws-sdk", requirePackage);
+
+process.argv.push("plan", "--base", base, "--head", head, "--config", config);
+run("program", (id) => {
+  if (id === "script:aws-sdk") return { IAM: fromMemory(IAM), STS: fromMemory(STS) };
+  if (/^@(aws-sdk|google-cloud)\//.test(id)) throw new Error(`The build's plan must not load ${id}`);
+  return requirePackage(id);
+});

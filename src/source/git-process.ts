@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child_process";
 import { Socket } from "node:net";
-import { sole } from "../core/collections.ts";
+import { getOrCompute, sole } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { code, oneLine } from "../core/text.ts";
 import { type BlobReader, type TreeEntry, tooLarge } from "./links.ts";
@@ -43,8 +43,14 @@ interface Request {
   reject(error: Error): void;
 }
 
-/** Reads blobs through one `git cat-file --batch`, which starts when needed and never keeps the process alive. */
+const blobReaders = new Map<string, BlobReader>();
+
+/** Reads blobs through one `git cat-file --batch` for the folder, which starts when needed and never keeps the process alive. */
 export function blobReader(cwd: string): BlobReader {
+  return getOrCompute(blobReaders, cwd, () => openBlobReader(cwd));
+}
+
+function openBlobReader(cwd: string): BlobReader {
   const waiting: Request[] = [];
   let child: ChildProcessWithoutNullStreams | undefined;
   let unsent = "";

@@ -57,8 +57,11 @@ export function consultedScopes(claim: Claim, { readBack }: ResourceType): Scope
   return [...(readBack?.needs(claim) ?? []), ...(claim.comparison?.needs ?? [])];
 }
 
+/** Called several times for every resource, and a loop is many times quicker than V8's `flatMap`. */
 export function wantsOf(claims: readonly Claim[]): Entry[] {
-  return claims.flatMap((claim) => claim.wants);
+  const entries: Entry[] = [];
+  for (const { wants } of claims) for (const entry of wants) entries.push(entry);
+  return entries;
 }
 
 /** The entries that a resource declares, whatever its lifecycle. */
