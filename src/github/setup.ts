@@ -4,7 +4,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { resolve } from "node:path";
 import { ProbotOctokit } from "probot";
 import { UserError } from "../core/errors.ts";
-import { code, messageOf } from "../core/text.ts";
+import { code, messageOf, parseUrl } from "../core/text.ts";
 import { fetchWhole } from "./fetch.ts";
 import { appManifest } from "./manifest.ts";
 import { listen, WEBHOOK_PATH } from "./server/http.ts";
@@ -45,7 +45,7 @@ export async function setup(
 
   const listener = await listen(LOOPBACK, port, (request: IncomingMessage, response: ServerResponse) => {
     const origin = `http://${LOOPBACK}:${listener.port}`;
-    const { pathname, searchParams } = URL.parse(request.url ?? "", origin) ?? new URL(origin);
+    const { pathname, searchParams } = parseUrl(request.url ?? "", origin) ?? new URL(origin);
     if (searchParams.get("state") !== state) return void response.writeHead(404).end();
     if (pathname === "/") {
       const manifest = {
@@ -68,7 +68,7 @@ export async function setup(
 }
 
 function webhookOf(typed: string): URL {
-  const url = URL.parse(typed);
+  const url = parseUrl(typed);
   if (!url || !/^https?:$/.test(url.protocol)) throw new UserError(`${code(typed)} is not a web address`);
   return url.pathname === "/" ? new URL(WEBHOOK_PATH, url) : url;
 }

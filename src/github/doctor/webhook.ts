@@ -1,4 +1,4 @@
-import { code } from "../../core/text.ts";
+import { code, parseUrl } from "../../core/text.ts";
 import type { GitHub } from "../client.ts";
 import { WEBHOOK_PATH } from "../server/http.ts";
 import type { Diagnosis } from "./index.ts";
@@ -50,7 +50,7 @@ export function diagnoseWebhook(
   details: Details = {},
 ): Omit<Diagnosis, "name"> {
   const failed = (detail: string) => ({ ok: false, detail });
-  const address = URL.parse(url);
+  const address = parseUrl(url);
   if (!address) return failed("The App has no webhook URL. Set one in its settings.");
   if (!secret) return failed("The App has no webhook secret. Set it to `WEBHOOK_SECRET` in its settings.");
   if (content_type !== "json") return failed("Its content type is not `json`. `PATCH /app/hook/config` sets that.");
@@ -58,7 +58,7 @@ export function diagnoseWebhook(
   const shown = code(placeOf(address));
   const isTaken = ({ status_code }: Attempt) => status_code === 200 || status_code === 202;
   // A delivery to a former address says nothing of this one.
-  const sentTo = URL.parse(details.url ?? url) ?? address;
+  const sentTo = parseUrl(details.url ?? url) ?? address;
   const latest = placeOf(sentTo) === placeOf(address) ? attempts[0] : undefined;
   // A proxy may rewrite the path, which only a delivery can show. The health check answers 200 to anything.
   const isRewritten = latest !== undefined && isTaken(latest) && address.pathname !== "/healthz";
