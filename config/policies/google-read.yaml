@@ -19,6 +19,4 @@ includedPermissions:
   - storage.buckets.get
   - storage.buckets.getIamPolicy
   - storage.buckets.list
-  - storage.objects.get # only for object ACLs; it also allows reading the objects, so drop it if you declare none
-  - storage.objects.getIamPolicy # only for object ACLs
   - workflows.workflows.get

@@ -23,6 +23,4 @@ includedPermissions:
   - storage.buckets.list
   - storage.buckets.setIamPolicy
   - storage.buckets.update
-  - storage.objects.get # only for object ACLs; it also allows reading the objects, so drop it if you declare none
-  - storage.objects.getIamPolicy # only for object ACLs
   - workflows.workflows.get

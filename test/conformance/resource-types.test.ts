@@ -114,8 +114,6 @@ test.each([
   "repository-policy",
   "secret-policy",
   "bus-statement",
-  "function-permission",
-  "function-url",
   "file-system-policy",
   "table-policy",
   "stream-policy",

@@ -9,7 +9,7 @@ import { ACCOUNT, plan, raised } from "../support/plan.ts";
 import { CHECKED_AS } from "./connection/checked-actions.ts";
 import { DERIVED_POLICIES, RESOURCE_POLICIES } from "./resource-policies.ts";
 
-const READ_POLICIES = ["aws-read.json", "google-read.yaml"].flatMap((name) =>
+const READ_POLICIES = ["aws-read.json", "google-read.yaml", "google-object-acls.yaml"].flatMap((name) =>
   readFileSync(`config/policies/${name}`, "utf8").split(/[\s",[\]]+/),
 );
 

@@ -26,6 +26,7 @@ Cloud Storage retention policy.
 
 A Lambda permission or URL, a KMS grant and an S3 ACL are shown as the policy statements that they amount to.
 They count in guards and in \`latchkey who-can\`, as does the ACL of a Cloud Storage object that a manifest names.
+Only the functions that manifests name are read, since a listing would hold every function's environment variables.
 An id that is generated, as a grant's is, is matched with the one live entry that says the same.
 
 Upjet's Bucket, Function, Repository, Bus, Vault, Table, Stream and Domain are read only for what is destroyed with them, and a Domain
@@ -45,11 +46,13 @@ shown with the role \`authorized\`, which every write by a \`google_bigquery_dat
 addresses in the list are compared as the current provider does, so an old one's diff on \`roles/bigquery.dataViewer\` is not reported.
 
 An object's ACL is read live only for the objects that manifests name. That takes \`storage.objects.get\`, which also allows reading
-their data, though Latchkey asks for none. If your role leaves it out, a change to such an ACL is unchecked. An upload that resets
+their data, so the default roles leave it out, and a change to such an ACL is unchecked in a live plan. To check it, grant the
+[optional role](../config/policies/google-object-acls.yaml) on that bucket. An upload that resets
 an ACL is not reported, and a list that stops naming the object's owner is shown as a loss, although the owner keeps access.
 
 Of a Dataform repository, its workflow configs and a Workflows workflow, only the service account is simulated. It is read live
-where the resource or its provider gives the region.
+where the resource or its provider gives the region. \`workflows.workflows.get\` also allows reading a workflow's source and
+environment variables, and Google has no narrower permission. Without it, a change to a workflow's service account is unchecked.
 
 A workload identity provider for GitHub, GitLab.com or HCP Terraform is \`open-trust\` unless every alternative of its condition
 tests a claim that names a customer, and does more than exclude some. Deleted pools and providers are not read, so a new one whose id was deleted in the last 30 days is not reported.

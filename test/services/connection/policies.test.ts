@@ -15,6 +15,8 @@ const text = (name) => readFileSync(`config/policies/${name}`, "utf8");
 const sorted = (items) => [...new Set(items)].sort();
 const awsActions = (level) => sorted(JSON.parse(text(`aws-${level}.json`)).Statement.flatMap(({ Action }) => Action));
 
+const googlePermissions = (role) => load(text(`google-${role}.yaml`)).includedPermissions;
+
 const actions = (service, calls) =>
   calls.map((call) => `${service}:${capitalise(call)}`).flatMap((action) => CHECKED_AS[action] ?? [action]);
 
@@ -88,8 +90,16 @@ const googleWrite = [...googleRead, ...permissions(googleWrites, (name) => !/^(c
 const googleSandbox = [...googleRead, ...permissions(googleWrites)];
 
 test.each(Object.entries({ read: googleRead, write: googleWrite, sandbox: googleSandbox }))(
-  "the Google %s role allows exactly the calls that are made",
+  "the Google %s role allows exactly the calls that are made, but for those on objects",
   (level, needed) => {
-    expect(load(text(`google-${level}.yaml`)).includedPermissions).toEqual(sorted(needed));
+    const isOptional = (permission) => permission.startsWith("storage.objects.");
+    expect(googlePermissions(level)).toEqual(sorted(needed).filter((permission) => !isOptional(permission)));
+    expect(googlePermissions("object-acls")).toEqual(sorted(needed).filter(isOptional));
   },
 );
+
+test.each(["read", "write", "sandbox"])("the %s roles can read no stored data or secret", (level) => {
+  const returnsData =
+    /^(storage\.objects\.|bigquery\.tables\.getData|s3:GetObject|secretsmanager:\w*GetSecretValue|lambda:(ListFunctions|ListVersions|GetFunction(Configuration)?$))/;
+  expect([...awsActions(level), ...googlePermissions(level)].filter((name) => returnsData.test(name))).toEqual([]);
+});

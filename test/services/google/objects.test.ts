@@ -90,6 +90,21 @@ describe("reading", () => {
     expect((await observe([scope("index.html")])).unread).toMatchObject([{ cause: "denied" }]);
   });
 
+  test("without the optional role a changed ACL is unchecked, and the reason says what to grant", async () => {
+    upload("index.html", { [WEB]: "READER" });
+    clouds.fail("storage.objects.get", { status: 403, times: Infinity });
+    const { unchecked } = await live(listed(TEAM), listed(TEAM, "domain-example.com"));
+    expect(unchecked.map(({ reason }) => reason)).toEqual([
+      expect.stringMatching(/storage.objects.get.*google-object-acls.yaml/),
+    ]);
+    const member = tf("google_storage_bucket_iam_member", "m", {
+      bucket: "site",
+      role: "roles/storage.objectViewer",
+      member: WEB,
+    });
+    expect(verdictOf(await live(listed(TEAM), listed(TEAM) + member))).toEqual([]);
+  });
+
   test("no object is asked for under uniform access, outside the operator's patterns, or for a whole bucket", async () => {
     upload("index.html", {}, { uniformAccess: true });
     expect(await read([scope("index.html")])).toEqual([]);

@@ -1,9 +1,6 @@
-/** How permissions and URLs name a function, and how their readers list them. */
-import type { Lambda } from "@aws-sdk/client-lambda";
+/** How permissions and URLs name a function, and how their readers ask for one. */
 import type { Fields } from "../../../core/fields.ts";
-import { allPages } from "../../connection/requests.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
-import type { Calls } from "../calls.ts";
 import type { ClientSettings } from "../live.ts";
 
 /** A name, perhaps with an alias or a version. Never an ARN, which could name another account's function. */
@@ -26,13 +23,7 @@ export const FUNCTION_REFERENCES = { functionName: externalNameOf("Function") };
 export const lambdaApi = {
   prefix: "lambda",
   client: async (settings: ClientSettings) => new (await import("@aws-sdk/client-lambda")).Lambda(settings),
-  async list(api: Calls<Lambda, "listFunctions">): Promise<string[]> {
-    const pages = await allPages(
-      (Marker) => api.listFunctions({ Marker }),
-      (page) => page.NextMarker,
-    );
-    return pages.flatMap(({ Functions = [] }) => Functions.map(({ FunctionName = "" }) => FunctionName));
-  },
+  list: { none: "Latchkey does not list functions, since AWS would send their environment variables too" },
 };
 
 /** The API takes the qualifier apart from the name. */

@@ -60,7 +60,7 @@ function functionArn(instance: TerraformInstance): string {
   });
 }
 
-export const lambda = resourcePolicy<Lambda, "getPolicy" | "listFunctions">({
+export const lambda = resourcePolicy<Lambda, "getPolicy">({
   id: "lambda",
   kind: "function-permission",
   objectType: "function",
@@ -76,7 +76,7 @@ export const lambda = resourcePolicy<Lambda, "getPolicy" | "listFunctions">({
 
   reader: {
     ...lambdaApi,
-    calls: ["getPolicy", "listFunctions"],
+    calls: ["getPolicy"],
     async policy(api, name) {
       if (!QUALIFIED_NAME.test(name)) return undefined;
       return (await unless(["ResourceNotFound"], api.getPolicy(functionRequest(name))))?.Policy;

@@ -37,7 +37,7 @@ function urlPolicy(authorization: string, name: string, where: Pick<Arn, "partit
   return documentOf(allow(callers, "lambda:InvokeFunctionUrl", arn));
 }
 
-const urls = resourcePolicy<Lambda, "getFunctionUrlConfig" | "listFunctions">({
+const urls = resourcePolicy<Lambda, "getFunctionUrlConfig">({
   id: "lambda-urls",
   kind: "function-url",
   objectType: "function",
@@ -52,7 +52,7 @@ const urls = resourcePolicy<Lambda, "getFunctionUrlConfig" | "listFunctions">({
 
   reader: {
     ...lambdaApi,
-    calls: ["getFunctionUrlConfig", "listFunctions"],
+    calls: ["getFunctionUrlConfig"],
     async policy(api, name, where) {
       if (!QUALIFIED_NAME.test(name)) return undefined;
       const url = await unless(["ResourceNotFound"], api.getFunctionUrlConfig(functionRequest(name)));

@@ -18,6 +18,7 @@ import { policyDocument } from "../../../policy/document.ts";
 import { sizeLimit } from "../../checks.ts";
 import { gather, shared } from "../../connection/requests.ts";
 import { RESOURCE_POLICY_DRIFT } from "../../drift.ts";
+import { OutOfReach } from "../../failure.ts";
 import { type Absent, BY_OBJECT_NAME, NO_WRITER, type Reader, type ServiceLive } from "../../live.ts";
 import { NO_LOOKUPS, REVIEW_ONLY } from "../../operations.ts";
 import type { PermissionSubject } from "../../permissions.ts";
@@ -63,8 +64,8 @@ interface ResourcePolicy<Client, Name extends keyof Client & string>
 }
 
 interface PolicyApi<Client, Name extends keyof Client & string> extends AwsApi<Client, Name> {
-  /** The names of all the resources in the place. */
-  list(calls: Calls<Client, Name>): Promise<string[]>;
+  /** The names of all the resources in the place, or why they are not asked for. */
+  readonly list: ((calls: Calls<Client, Name>) => Promise<string[]>) | Absent;
   /** The policy, or its text. Undefined if the resource has none or does not exist. `name` comes from a manifest. */
   policy(
     calls: Calls<Client, Name>,
@@ -132,7 +133,10 @@ function policyReader<Client, Name extends keyof Client & string>(
       const [scope, value] = [{ kind, place, on: `${objectType}/${name}`, item: [] }, documentValue(text)];
       return byStatement ? splitStatements(scope, value) : [{ ...scope, value }];
     });
-    return async ({ on }) =>
-      gather(on === undefined ? (await api.list(calls)).filter(reach.allows) : [splitObject(on)[1]], read);
+    return async ({ on }) => {
+      if (on !== undefined) return read(splitObject(on)[1]);
+      if ("none" in api.list) throw new OutOfReach("offline-only", api.list.none);
+      return gather((await api.list(calls)).filter(reach.allows), read);
+    };
   });
 }
