@@ -23,8 +23,11 @@ export interface ResourceType {
   claims(fields: Fields): Claim[];
   /** By field, as this tool's manifests spell it. */
   readonly edits: Readonly<Record<string, EditOutcome>>;
-  /** For those of `edits` that are settings and no access: whether this change to one is an edit with that outcome. */
-  readonly editTests?: Readonly<Record<string, (before: Fields, after: Fields) => boolean>>;
+  /**
+   * For those of `edits` that are settings and no access: whether this change to one is an edit with that outcome.
+   * `maybe` is for a change whose outcome the cloud or the tool's state decides.
+   */
+  readonly editTests?: Readonly<Record<string, (before: Fields, after: Fields) => boolean | "maybe">>;
   /** This tool's name for a top-level field that `claims` asks for. */
   readonly spelling?: (field: string) => string;
   /** This tool's name for a field inside a block. */

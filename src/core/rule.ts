@@ -73,7 +73,7 @@ export interface RuleContext {
   /** What head declares on the objects that the change touches. Existing problems are looked for only here. */
   readonly focus: readonly Entry[];
   /** The resources whose objects the change makes anew, for those that no entry stands for, such as an S3 bucket. Base against itself has none. */
-  readonly created?: readonly Resource[];
+  readonly created?: readonly Cause[];
   /** The file of a new or edited input that could not be read, such as a module. It may create any object that is missing. */
   readonly unreadCreator?: string;
   readonly actors: readonly Actor[];

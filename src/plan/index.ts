@@ -7,7 +7,15 @@ export type { Declared } from "./diff/declaration-index.ts";
 export { diffProjectGroup } from "./diff/group-diff.ts";
 export { groupProjects } from "./diff/project-groups.ts";
 export type { BlockedEdit, EnforcedClaim, ResourceChange } from "./diff/resource-change.ts";
-export { adoptsExisting, causeOf, collidesWithItself, isObserver, isRenamed, keptBy } from "./diff/resource-change.ts";
+export {
+  adoptsExisting,
+  causeOf,
+  collidesWithItself,
+  destroyedScopes,
+  isObserver,
+  isRenamed,
+  keptBy,
+} from "./diff/resource-change.ts";
 export { positionOf } from "./findings.ts";
 export type { Access } from "./graph/access.ts";
 export { accessOf, assumptionsOn, faultOfRequest, isNamedBy, withCounterparts, withParts } from "./graph/access.ts";

@@ -40,7 +40,7 @@ export function claimsOf(resource: Resource): Declaration {
 }
 
 /** Whether the type's own test takes the change to a setting for an edit. Undefined if it has none for the field. */
-export function isSettingEdited(base: Resource, head: Resource, field: string): boolean | undefined {
+export function isSettingEdited(base: Resource, head: Resource, field: string): boolean | "maybe" | undefined {
   const { resourceType } = claimsOf(head);
   const fieldsOf = (resource: Resource) =>
     new Fields(resource, resourceType, { problems: [], read: new Set(), assumesVersion: false });

@@ -20,16 +20,19 @@ against base. The \`acl\` of an \`aws_s3_bucket\` is unchecked unless it is \`pr
 A queue, topic, secret, repository, event bus, function, bucket, vault, table, stream or search domain is read for its own policy, and
 because destroying it takes along all the access that is on it. The tables list the settings that replace one, some only in one
 direction, as when a domain's encryption is turned off. An edit that depends on an unknown value is unchecked. Since AWS provider 6, a
-resource whose region changes is replaced too. These replacements are not recognised: a domain's move to an engine version that AWS cannot
-upgrade it to, its loss of fine-grained access control, encryption that is turned on before Elasticsearch 6.7, and the unlocking of a
-Cloud Storage retention policy.
+resource whose region changes is replaced too. A domain's new engine version replaces it if that is older, and is
+unchecked unless it is a step that AWS is known to upgrade in place.
+
+An EKS cluster is read because its access entries, their policies and its pod identities go with it. A live plan lists those that no
+manifest declares. The entries of nodes and of EKS's own role are taken to come back, but not the creator's, nor an add-on's pod identity.
+The loss of \`aws-auth\` is unchecked where the project declares the cluster's nodes. A cluster's \`access_config\` is unchecked.
 
 A Lambda permission or URL, a KMS grant and an S3 ACL are shown as the policy statements that they amount to.
 They count in guards and in \`latchkey who-can\`, as does the ACL of a Cloud Storage object that a manifest names.
 Only the functions that manifests name are read, since a listing would hold every function's environment variables.
 An id that is generated, as a grant's is, is matched with the one live entry that says the same.
 
-Upjet's Bucket, Function, Repository, Bus, Vault, Table, Stream and Domain are read only for what is destroyed with them, and a Domain
+Upjet's Bucket, Function, Repository, Bus, Vault, Table, Stream, Domain and EKS Cluster are read only for what is destroyed with them, and a Domain
 for its VPC. The rest of such a manifest, such as a function's role, is [searched](unchecked.md).
 
 An EFS file system with no policy lets in every client that reaches a mount target, and is compared as such. A search domain in a

@@ -90,7 +90,8 @@ describe.each(TYPES)("$name", (subject) => {
     () => {
       const { accessFields = read, generatedField, unsupportedFields = [] } = resourceSchema(type);
       expect(read.filter((field) => field !== generatedField && !accessFields.includes(field))).toEqual([]);
-      expect(unsupportedFields.filter((field) => read.includes(field))).toEqual([]);
+      // A setting can be read for whether it replaces the resource, and still hold access that is not simulated.
+      expect(unsupportedFields.filter((field) => read.includes(field) && !definition.editTests?.[field])).toEqual([]);
     },
   );
 });

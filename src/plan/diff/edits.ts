@@ -27,7 +27,7 @@ export function editedFields(base: Resource, head: Resource, among: readonly str
   return among.filter((field) => {
     if (stableJson(base.fields[field]) === stableJson(head.fields[field])) return false;
     const isEdit = isSettingEdited(base, head, field);
-    if (isEdit !== undefined) return isEdit;
+    if (isEdit !== undefined) return isEdit !== false;
     const stays = before.claims.some((claim) => claim.field === field && claim.staysWhenOmitted);
     if (stays && head.fields[field] === undefined) return false;
     if (!before.read.has(field) && !after.read.has(field))
@@ -41,9 +41,10 @@ function parentKey({ parent }: Declaration): string {
   return parent ? stableJson(parent.scopes.map(keyOf)) : "";
 }
 
-/** The edited fields among these whose unknown value may be what it was, so that nothing is edited. */
+/** The edited fields among these that may be no edit: an unknown value may be what it was, or the type cannot tell. */
 export function possiblyUneditedFields(base: Resource, head: Resource, among: readonly string[]): string[] {
   return editedFields(base, head, among).filter((field) => {
+    if (isSettingEdited(base, head, field) === "maybe") return true;
     const values = [base.fields[field] ?? null, head.fields[field] ?? null] as const;
     return hasUnknown(values) && (values.some(isSymbol) || mayEqual(stableJson(values[0]), stableJson(values[1])));
   });

@@ -1,5 +1,5 @@
 import { keyOf } from "../../core/entry.ts";
-import type { Resource } from "../../core/resource.ts";
+import type { Cause } from "../../core/rule.ts";
 import type { PlanOptions } from "../request.ts";
 import { planResourceChange } from "./actions.ts";
 import { MergeOrder } from "./apply-order.ts";
@@ -9,7 +9,7 @@ import { findNeighbours } from "./neighbours.ts";
 import { pairResources } from "./pairs.ts";
 import type { ProjectGroup } from "./project-groups.ts";
 import { planResourceChanges } from "./replacements.ts";
-import { isTouched, type ResourceChange } from "./resource-change.ts";
+import { causeOf, isTouched, type ResourceChange } from "./resource-change.ts";
 import { findUnreadCreator } from "./unread-inputs.ts";
 
 /** The resources that one simulation applies. */
@@ -22,7 +22,7 @@ export interface ChangeSet {
   readonly declarations: DeclarationIndexes;
   readonly order: MergeOrder;
   /** See `RuleContext.created`. */
-  readonly created?: readonly Resource[];
+  readonly created?: readonly Cause[];
   /** See `RuleContext.unreadCreator`. */
   readonly unreadCreator?: string;
 }
@@ -63,8 +63,8 @@ export function diffProjectGroup(
   const declarations = indexDeclarations(allChanges);
   const created = allChanges
     .filter(({ action, managed }) => !managed && (action === "create" || action === "replace"))
-    .map(({ latest }) => latest.resource)
-    .filter(({ lifecycle }) => !lifecycle.importId);
+    .map((change) => causeOf(change))
+    .filter(({ resource }) => !resource.lifecycle.importId);
 
   const unchanged = new Map(
     allChanges.flatMap((change) =>

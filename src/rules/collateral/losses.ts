@@ -14,6 +14,7 @@ import {
   type AppliedWrite,
   applierName,
   causeOf,
+  destroyedScopes,
   isRenamed,
   missingMove,
   nameOf,
@@ -81,7 +82,9 @@ function lostWithParent(
   result: SimulationResult,
 ): Violation<Id>[] {
   const { slot, before, change } = loss;
-  const object = result.naming.object(slot);
+  // What a parent holds can be an object of its own, as a cluster's access entry is.
+  const isOnParent = destroyedScopes(change).some(({ on }) => on !== undefined);
+  const object = isOnParent ? result.naming.object(slot) : nameOf(change);
   if (loss.withParent === "recreated") {
     const isMissed = declared !== undefined || (wasUndeclared && before !== undefined && !isDefault(before));
     return isMissed ? [droppedByRecreation(loss, declared, result, object)] : [];
@@ -94,7 +97,7 @@ function lostWithParent(
       subject: keyOf(slot),
       cause: causeOf(change, change.edited[0]),
       title: capitalise(`${result.naming.phrase([slot])} is removed although head still declares it`),
-      detail: `${applierName(change)} destroys ${object} when it ${change.action}s ${parent}, and all that is on it goes too, although ${keeper} declares it. Delete ${keeper} as well, or have it refer to the resource that it is meant for.`,
+      detail: `${applierName(change)} ${isOnParent ? `destroys ${object} when it ` : ""}${change.action}s ${parent}, and all that is on it goes too, although ${keeper} declares it. Delete ${keeper} as well, or have it refer to the resource that it is meant for.`,
     },
   ];
 }

@@ -145,7 +145,9 @@ function possiblyBlocked({ touched, before }: SimulationResult): Undecided[] {
       const replaces = resourceType.edits[field] === "replaced";
       if (replaces && isHarmless) return [];
       const unknowns = labelsOf(symbolsIn([base.fields[field] ?? null, head.fields[field] ?? null]));
-      const reason = `An edit of ${code(field)} of ${nameOf(change)} ${replaces ? "replaces it" : "is never applied"}, and whether this is one depends on ${unknowns}. ${GIVE_A_VALUE}`;
+      const reason = !unknowns
+        ? `This edit of ${code(field)} may replace ${nameOf(change)}, with the access that is on it. The manifests do not tell, so check the tool's own plan.`
+        : `An edit of ${code(field)} of ${nameOf(change)} ${replaces ? "replaces it" : "is never applied"}, and whether this is one depends on ${unknowns}. ${GIVE_A_VALUE}`;
       return { subject: `${head.address} ${field} edited`, cause: causeOf(change, field), reason };
     });
   });

@@ -30,7 +30,6 @@ export const OTHER_AWS_TYPES: Readonly<Record<string, TerraformSchema>> = {
   aws_codecommit_repository: { attributes: { arn: arn("codecommit", "{repository_name}") } },
   aws_ecs_cluster: { attributes: identifiedByArn("ecs", "cluster/{name}") },
   aws_efs_file_system: { attributes: { id: "fs-{#}", arn: arn("elasticfilesystem", "file-system/{id}") } },
-  aws_eks_cluster: { attributes: named("eks", "cluster/{name}"), hasDataSource: true },
   aws_glacier_vault: { unsupportedFields: ["access_policy"] },
   aws_kinesis_firehose_delivery_stream: {
     attributes: { arn: arn("firehose", "deliverystream/{name}") },

@@ -9,7 +9,7 @@ import { type Json, sameJson } from "../../core/json.ts";
 import { replacedBy } from "./terraform.ts";
 import type { TerraformType } from "./terraform-schema.ts";
 
-export type SettingTest = (before: Fields, after: Fields, field: string) => boolean;
+export type SettingTest = (before: Fields, after: Fields, field: string) => boolean | "maybe";
 
 export type FixedSettings = Readonly<Record<string, SettingTest>>;
 

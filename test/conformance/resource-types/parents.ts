@@ -24,9 +24,9 @@ const indexed = (...local_secondary_index) => ({
 });
 const imported = (bucket) => ({ input_format: "CSV", s3_bucket_source: [{ bucket }] });
 
-const domain = (version, more = []) => ({
+const domain = (version, old, more = []) => ({
   base: { domain_name: "first", ...version },
-  state: { ip_address_type: "ipv4" },
+  state: { ip_address_type: "ipv4", advanced_security_options: [{ enabled: false }] },
   edits: [
     ...renamed("domain_name"),
     ...blocks("vpc_options", undefined, { subnet_ids: ["subnet-1"] }, { subnet_ids: ["subnet-2"] }),
@@ -35,6 +35,13 @@ const domain = (version, more = []) => ({
     [{ encrypt_at_rest: [{ enabled: true, kms_key_id: key("1") }] }, { encrypt_at_rest: [{ enabled: true }] }],
     [{ encrypt_at_rest: [{ enabled: true }] }, {}],
     ...blocks("node_to_node_encryption", undefined, { enabled: false }, { enabled: true }),
+    ...blocks("advanced_security_options", undefined, { enabled: false }, { enabled: true }),
+    ...["encrypt_at_rest", "node_to_node_encryption"].flatMap((block) =>
+      old.map((version) => [
+        { ...version, [block]: [{ enabled: false }] },
+        { ...version, [block]: [{ enabled: true }] },
+      ]),
+    ),
     ...more,
   ],
 });
@@ -94,9 +101,58 @@ export const PARENTS = {
       ...given("image_tag_mutability", "IMMUTABLE"),
     ],
   },
-  aws_elasticsearch_domain: domain({ elasticsearch_version: "7.10" }),
+  aws_eks_cluster: {
+    base: { name: "first", role_arn: roleArn("first"), vpc_config: [{ subnet_ids: ["subnet-1"] }] },
+    state: { bootstrap_self_managed_addons: true, kubernetes_network_config: [{ ip_family: "ipv4" }] },
+    version: 1,
+    edits: [
+      ...renamed("name"),
+      ...given("role_arn", roleArn("second")),
+      ...given("version", "1.33"),
+      ...given("access_config", [{ authentication_mode: "API" }]),
+      [{ access_config: [{ bootstrap_cluster_creator_admin_permissions: true }] }, {}],
+      ...given("vpc_config", [{ subnet_ids: ["subnet-2"] }]),
+      ...among("bootstrap_self_managed_addons", undefined, true, false),
+      ...blocks(
+        "access_config",
+        { authentication_mode: "API" },
+        ...[true, false].map((is) => ({ bootstrap_cluster_creator_admin_permissions: is })),
+      ),
+      ...blocks(
+        "encryption_config",
+        undefined,
+        ...["1", "2"].map((digit) => ({ resources: ["secrets"], provider: [{ key_arn: key(digit) }] })),
+      ),
+      ...blocks(
+        "compute_config",
+        undefined,
+        { enabled: false },
+        ...["first", "second"].map((name) => ({ enabled: false, node_role_arn: roleArn(name) })),
+      ),
+      ...blocks("kubernetes_network_config", undefined, { ip_family: "ipv4" }, { ip_family: "ipv6" }),
+      ...blocks("kubernetes_network_config", ...[1, 2].map((n) => ({ service_ipv4_cidr: `10.${n}.0.0/16` }))),
+      ...blocks(
+        "outpost_config",
+        undefined,
+        ...["m5.large", "m5.xlarge"].map((control_plane_instance_type) => ({
+          control_plane_instance_type,
+          outpost_arns: ["arn:aws:outposts:us-east-1:123456789012:outpost/op-1"],
+        })),
+      ),
+      ...blocks(
+        "remote_network_config",
+        undefined,
+        ...[1, 2].map((n) => ({ remote_node_networks: [{ cidrs: [`10.${n}.0.0/16`] }] })),
+      ),
+    ],
+  },
+  aws_elasticsearch_domain: domain(
+    { elasticsearch_version: "7.10" },
+    ["6.5", "6.7"].map((elasticsearch_version) => ({ elasticsearch_version })),
+  ),
   aws_opensearch_domain: domain(
     { engine_version: "OpenSearch_2.11" },
+    ["6.5", "6.7"].map((version) => ({ engine_version: `Elasticsearch_${version}` })),
     among("ip_address_type", undefined, "ipv4", "dualstack"),
   ),
   aws_iam_access_key: { base: { user: "first" }, edits: among("pgp_key", undefined, "keybase:first") },
@@ -210,6 +266,11 @@ export const PARENTS = {
       ...given("location", "eu"),
       ...given("location", "US"),
       ...given("storage_class", "COLDLINE"),
+      ...blocks(
+        "retention_policy",
+        undefined,
+        ...[true, false].map((is_locked) => ({ retention_period: "60", is_locked })),
+      ),
       ...among("enable_object_retention", undefined, true),
       ...blocks("hierarchical_namespace", undefined, { enabled: false }, { enabled: true }),
       ...blocks(

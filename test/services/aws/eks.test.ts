@@ -89,7 +89,7 @@ test("a list that is not known is unchecked", async () => {
 test("an entry that the cluster already has is taken", async () => {
   const place = `${ACCOUNT}/eu-west-1`;
   const live = [
-    { kind: "eks-access-entry", place, on: `access-entry/main/${roleArn("a")}`, item: [], value: "STANDARD" },
+    { kind: "eks-access-entry", place, on: `access-entry/main/${roleArn("a")}`, item: ["main"], value: "STANDARD" },
   ];
   const result = await plan("", entry("a"), { live, overrides: { region: "eu-west-1" } });
   expect(raised(result)).toEqual(["warning already-exists"]);

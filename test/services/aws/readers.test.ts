@@ -94,23 +94,23 @@ beforeEach(() => {
 });
 
 test.each([
-  ["eks-access-entry", ENTRY, [["STANDARD"]]],
-  ["eks-user-name", ENTRY, [["ops"]]],
-  ["eks-group", ENTRY, [["viewers", true]]],
+  ["eks-access-entry", ENTRY, [["main", "STANDARD"]]],
+  ["eks-user-name", ENTRY, [["main", "ops"]]],
+  ["eks-group", ENTRY, [["main", "viewers", true]]],
   [
     "eks-access-policy",
     ENTRY,
     [
-      ["admin", true],
-      ["view", ["a", "b"]],
+      ["main", "admin", true],
+      ["main", "view", ["a", "b"]],
     ],
   ],
   [
     "eks-pod-role",
     PODS,
     [
-      ["first", true],
-      ["second", true],
+      ["main", "first", true],
+      ["main", "second", true],
     ],
   ],
   ["eks-pod-identity", `${PODS}-2`, []],
@@ -176,6 +176,21 @@ test.each(["org-policy", "sso-group"])(
     expect(await read(kind, undefined, { names: ["a", "p-first"] })).toBe("denied");
   },
 );
+
+test("all that a cluster has is read, within the operator's patterns", async () => {
+  const inCluster = (kind, names = undefined) => read(kind, undefined, { item: ["main"], names });
+  answers["/clusters/main/access-entries"] = paged("accessEntries", [ROLE], "nextToken");
+  answers[PODS_PATH] = paged(
+    "associations",
+    [{ associationId: "a-1", namespace: "jobs", serviceAccount: "worker" }],
+    "nextToken",
+  );
+  expect(await inCluster("eks-group")).toEqual([["main", "viewers", true]]);
+  expect(await inCluster("eks-pod-identity")).toEqual([["main", true]]);
+  expect(await inCluster("eks-group", ["other"])).toBe("denied");
+  answers["/clusters/main/access-entries"] = refusal("InvalidRequest");
+  expect(await inCluster("eks-group")).toEqual([]);
+});
 
 const VAULT_PATH = "/backup-vaults/nightly/access-policy";
 const vaults = (...names) =>

@@ -14,7 +14,7 @@ import {
   type ServiceGraph,
 } from "../../graph.ts";
 import { accountAdministrator, principalNamed } from "../iam/graph/principals.ts";
-import { clusterName, makesAdministrator, memberOf, partsOf } from "./model.ts";
+import { clusterName, makesAdministrator, memberOf, ownItem, partsOf } from "./model.ts";
 
 function nameOfCluster(names: Names, slot: Slot): string {
   return names.mayName(partsOf(slot).cluster) ? clusterName(slot) : "an EKS cluster";
@@ -43,7 +43,7 @@ function edgesOf(entry: Entry, view: GraphView): Edge[] {
   const named = (arn = "") => principalNamed(arn, splitPlace(entry).account, view);
   const slots = [entry];
   if (entry.kind === "eks-pod-role") {
-    const [pods, role] = [serviceAccount(entry), named(entry.item[0])];
+    const [pods, role] = [serviceAccount(entry), named(ownItem(entry)[0])];
     return [
       {
         from: pods,

@@ -7,7 +7,7 @@ import { eksGraph } from "./graph.ts";
 import { eksModel, isLeftToRbac, memberOf, partsOf } from "./model.ts";
 import { eksPermissions } from "./permissions.ts";
 import { EKS_TYPES } from "./resource-types.ts";
-import { clusterLockoutRule, nodesRule } from "./rules.ts";
+import { clusterLockoutRule, nodesRule, recreatedClustersRule } from "./rules.ts";
 
 const ACCESS = { nature: "access", document: false, readOnly: true, ignoresCase: CASE_SENSITIVE } as const;
 
@@ -43,7 +43,7 @@ export const eks: Service = {
   permissions: eksPermissions,
   graph: eksGraph,
   operations: REVIEW_ONLY,
-  rules: [clusterLockoutRule, nodesRule],
+  rules: [clusterLockoutRule, nodesRule, recreatedClustersRule],
   checks: {
     limits: [],
     assumption: ({ after }) => (after && isLeftToRbac(after) ? RBAC_IS_NOT_READ : undefined),

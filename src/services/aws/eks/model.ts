@@ -1,6 +1,7 @@
 /**
  * EKS's entries. The place is `ACCOUNT/REGION`. `aws-auth` is inside its cluster, which a Kubernetes provider does not
- * name, so its place is the account and its cluster is a symbol that stands for that provider.
+ * name, so its place is the account and its cluster is a symbol that stands for that provider. On an access entry or a pod
+ * identity, the item starts with the cluster, before what the table gives. So one scope spans all that a cluster has of a kind.
  *
  * | kind              | on                                | item                    | value                      |
  * | ----------------- | --------------------------------- | ----------------------- | -------------------------- |
@@ -14,7 +15,7 @@
  * | aws-auth-list     | `aws-auth/CLUSTER`                | key, such as `mapRoles` | true                       |
  * | aws-auth-mapping  | `aws-auth/CLUSTER`                | key, principal, group   | true; user name for no group |
  */
-import type { Entry, Slot } from "../../../core/entry.ts";
+import { type Entry, type Slot, slotOf } from "../../../core/entry.ts";
 import type { Json } from "../../../core/json.ts";
 import type { Kind } from "../../../core/kind.ts";
 import { hasUnknown, mayEqual } from "../../../core/symbol.ts";
@@ -27,9 +28,18 @@ import { principalSpellings } from "../iam/affected.ts";
 export const CLUSTER_ADMIN_POLICY = "AmazonEKSClusterAdminPolicy";
 export const MASTERS = "system:masters";
 
+const PARENTS: Readonly<Record<string, Kind>> = {
+  "access-entry": "eks-access-entry",
+  "pod-identity": "eks-pod-identity",
+};
+
 export function eksEntry(kind: Kind, place: string, on: string, item: string[] = [], value: Json = true): Entry {
-  return { kind, place, on, item, value };
+  const { type, cluster } = partsOf({ on });
+  return { kind, place, on, item: type in PARENTS ? [cluster, ...item] : item, value };
 }
+
+/** The item without the cluster that it may start with. */
+export const ownItem = (slot: Slot) => slot.item.slice(partsOf(slot).type in PARENTS ? 1 : 0);
 
 export const accessEntryObject = (cluster: string, arn: string) => `access-entry/${cluster}/${arn}`;
 
@@ -60,7 +70,8 @@ export function isSameMember(a: string, b: string): Tristate {
   return one.on === other.on ? "yes" : "maybe";
 }
 
-export function makesAdministrator({ kind, item, value }: Entry): Tristate {
+export function makesAdministrator(entry: Entry): Tristate {
+  const [{ kind, value }, item] = [entry, ownItem(entry)];
   const is = (text: string, wanted: string) => (text === wanted ? "yes" : mayEqual(text, wanted) ? "maybe" : "no");
   if (kind === "aws-auth-mapping") return is(item[2] ?? "", MASTERS);
   if (kind !== "eks-access-policy" || Array.isArray(value)) return "no";
@@ -71,7 +82,7 @@ export function makesAdministrator({ kind, item, value }: Entry): Tristate {
 /** Whether it maps a principal to a Kubernetes group or user, other than those that every cluster has for administrators and nodes. */
 export function isLeftToRbac({ kind, item, value }: Entry): boolean {
   const names: Partial<Record<Entry["kind"], unknown>> = {
-    "eks-group": item[0],
+    "eks-group": item[1],
     "eks-user-name": value,
     "aws-auth-mapping": item[2] || value,
   };
@@ -86,7 +97,8 @@ function describeObject(slot: Slot): string {
   return type === "aws-auth" ? `${code("aws-auth")} of ${clusterName(slot)}` : clusterName(slot);
 }
 
-function describeItem({ kind, item: [first = "", member = "", group = ""] }: Slot): string {
+function describeItem(slot: Slot): string {
+  const [{ kind }, [first = "", member = "", group = ""]] = [slot, ownItem(slot)];
   if (kind === "eks-group") return `Kubernetes group ${code(first)}`;
   if (kind === "eks-user-name") return "the Kubernetes user name";
   if (kind === "eks-node-role") return `node role ${code(shortName(first))}`;
@@ -94,19 +106,24 @@ function describeItem({ kind, item: [first = "", member = "", group = ""] }: Slo
   return `${group ? `Kubernetes group ${code(group)} for` : "the mapping of"} ${code(shortName(member))}`;
 }
 
-const PARENTS: Readonly<Record<string, Kind>> = {
-  "access-entry": "eks-access-entry",
-  "pod-identity": "eks-pod-identity",
-};
+/** What EKS makes by itself in a new cluster: the entries of nodes and of its own role, and the user name of any entry. */
+function isMadeByEks(entry: Entry): boolean {
+  const { kind, value } = entry;
+  if (partsOf(entry).type !== "access-entry") return false;
+  if (shortName(memberOf(entry) ?? "").startsWith("AWSServiceRoleFor")) return true;
+  if (kind === "eks-access-entry") return value !== "STANDARD";
+  return /^(system:|arn:)/.test(String(kind === "eks-user-name" ? value : kind === "eks-group" && ownItem(entry)[0]));
+}
 
 export const eksModel: ServiceModel = {
   describe: (slot) => ({ object: describeObject(slot), what: describeItem(slot) }),
   requires(entry) {
     const kind = PARENTS[partsOf(entry).type];
-    return kind && kind !== entry.kind ? [{ kind, place: entry.place, on: entry.on, item: [] }] : [];
+    return kind && kind !== entry.kind ? [slotOf(eksEntry(kind, entry.place, entry.on))] : [];
   },
+  isDefault: isMadeByEks,
   affected(entry) {
-    const arn = entry.kind === "eks-pod-role" ? entry.item[0] : memberOf(entry);
+    const arn = entry.kind === "eks-pod-role" ? ownItem(entry)[0] : memberOf(entry);
     return { names: arn ? principalSpellings(arn) : [] };
   },
 };

@@ -3,12 +3,12 @@ import { isList } from "../../../core/json.ts";
 import { code, listOf } from "../../../core/text.ts";
 import { shortName } from "../../../policy/arn.ts";
 import type { ServicePermissions } from "../../permissions.ts";
-import { clusterName, makesAdministrator, memberOf, partsOf } from "./model.ts";
+import { clusterName, makesAdministrator, memberOf, ownItem, partsOf } from "./model.ts";
 
 export const eksPermissions: ServicePermissions = {
   grantOf(entry, other) {
-    const { kind, item, value } = entry;
-    const [first = "", , group = ""] = item;
+    const { kind, value } = entry;
+    const [first = "", , group = ""] = ownItem(entry);
     const held = { principal: memberOf(entry) ?? "", on: clusterName(entry) };
     if (makesAdministrator(entry) === "yes") return { ...held, title: "administrator", level: "all" };
     switch (kind) {

@@ -1,17 +1,18 @@
 import type { EKS } from "@aws-sdk/client-eks";
-import type { Entry } from "../../../core/entry.ts";
+import type { Entry, Scope } from "../../../core/entry.ts";
 import { documentValue } from "../../../core/json.ts";
 import { allPages, gather, shared } from "../../connection/requests.ts";
-import { OutOfReach, unless } from "../../failure.ts";
+import { OutOfReach, outsidePatterns, unless } from "../../failure.ts";
 import type { Calls } from "../calls.ts";
 import { awsReader, type ReadContext } from "../live.ts";
-import { eksEntry, partsOf } from "./model.ts";
+import { accessEntryObject, eksEntry, partsOf, podIdentityObject } from "./model.ts";
 
 const EKS_READS = [
   "describeAccessEntry",
   "describeFargateProfile",
   "describeNodegroup",
   "describePodIdentityAssociation",
+  "listAccessEntries",
   "listAssociatedAccessPolicies",
   "listPodIdentityAssociations",
 ] as const;
@@ -19,7 +20,7 @@ const EKS_READS = [
 const MISSING = ["ResourceNotFound"];
 const next = (page: { nextToken?: string }) => page.nextToken;
 
-function eksReader(eks: Calls<EKS, (typeof EKS_READS)[number]>, { place }: ReadContext) {
+function eksReader(eks: Calls<EKS, (typeof EKS_READS)[number]>, { place, reach }: ReadContext) {
   async function accessEntry(on: string): Promise<Entry[]> {
     const { cluster: clusterName, rest: principalArn } = partsOf({ on });
     const { accessEntry: found = {} } = await eks.describeAccessEntry({ clusterName, principalArn });
@@ -75,8 +76,30 @@ function eksReader(eks: Calls<EKS, (typeof EKS_READS)[number]>, { place }: ReadC
     if (on.startsWith("cluster/") && type && name) return nodeRole(on, type, name);
     throw new OutOfReach("offline-only", "Latchkey reads only the EKS objects that the manifests name");
   }
-  return async ({ on = "", item }: { on?: string; item: readonly string[] }) =>
-    (await unless(MISSING, read(on, item))) ?? [];
+
+  const entriesIn = shared(async (clusterName) => {
+    const listing = allPages((nextToken) => eks.listAccessEntries({ clusterName, nextToken }), next);
+    // A cluster that only has `aws-auth` refuses the call.
+    const pages = (await unless(["InvalidRequest"], listing)) ?? [];
+    return pages.flatMap(({ accessEntries = [] }) => accessEntries.map((arn) => accessEntryObject(clusterName, arn)));
+  });
+
+  const podIdentitiesIn = shared(async (clusterName) => {
+    const pages = await allPages((nextToken) => eks.listPodIdentityAssociations({ clusterName, nextToken }), next);
+    return pages
+      .flatMap(({ associations = [] }) => associations)
+      .map(({ namespace = "", serviceAccount = "" }) => podIdentityObject(clusterName, namespace, serviceAccount));
+  });
+
+  async function readScope({ kind, on, item }: Scope): Promise<Entry[]> {
+    const [cluster] = item;
+    if (on !== undefined || cluster === undefined) return read(on ?? "", item);
+    if (!reach.allows(cluster)) throw outsidePatterns();
+    const objects = await (kind.startsWith("eks-pod-") ? podIdentitiesIn : entriesIn)(cluster);
+    return gather(objects, (object) => read(object, []));
+  }
+
+  return async (scope: Scope) => (await unless(MISSING, readScope(scope))) ?? [];
 }
 
 export const reader = awsReader(

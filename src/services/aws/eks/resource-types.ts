@@ -8,11 +8,12 @@ import { code } from "../../../core/text.ts";
 import { parseArn } from "../../../policy/arn.ts";
 import { ackGroup } from "../../dialects/ack.ts";
 import { externalNameOf, iamArnOf } from "../../dialects/crossplane.ts";
-import { entryIn, exclusive, placeOf, replacedBy } from "../../dialects/terraform.ts";
+import { exclusive, placeOf, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
-import { upjetGroup } from "../../dialects/upjet.ts";
+import { onlyParent, upjetGroup } from "../../dialects/upjet.ts";
 import type { ServiceTypes } from "../../service-types.ts";
 import { AWS_AUTH } from "./aws-auth.ts";
+import { CLUSTER } from "./cluster.ts";
 import { accessEntryObject, eksEntry, podIdentityObject } from "./model.ts";
 
 const entryOf = (fields: Fields) =>
@@ -51,6 +52,8 @@ function nodes(type: string, roleField: string, nameField: string): TerraformTyp
 }
 
 const terraform = {
+  aws_eks_cluster: CLUSTER,
+
   aws_eks_access_entry: {
     edits: replacedBy("cluster_name", "principal_arn", "type"),
     claims(fields) {
@@ -63,7 +66,7 @@ const terraform = {
         fields.refuse("kubernetes_groups", `has ${code(reserved)}, and EKS refuses groups that start so`, fix);
       }
       const scope = { kind: "eks-group", place, on, item: [] } as const;
-      const held = groups?.map((group) => entryIn(scope, [group]));
+      const held = groups?.map((group) => eksEntry("eks-group", place, on, [group]));
       const name = userName && eksEntry("eks-user-name", place, on, [], userName);
       // Both fields are optional and computed.
       return [
@@ -148,6 +151,7 @@ export const EKS_TYPES: ServiceTypes = {
     },
   }),
   upjet: upjetGroup("eks", "aws", {
+    Cluster: onlyParent(CLUSTER, "name"),
     AccessEntry: {
       terraform: terraform.aws_eks_access_entry,
       references: { clusterName, principalArnFromRole: { ...iamArnOf("Role"), field: "principalArn" } },

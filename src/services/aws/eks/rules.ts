@@ -125,4 +125,21 @@ function checkNodes(context: RuleContext): NodeResult {
   ]);
 }
 
+/** `aws-auth` goes with its cluster, which is known only by the nodes that its project declares. */
+function checkRecreatedClusters(context: RuleContext): RuleResult<never> {
+  const { created = [], before } = context;
+  const clusters = created.filter(({ resource }) => resource.type === "aws_eks_cluster");
+  const undecided = clusters.flatMap((cause) => {
+    const { name } = cause.resource.fields;
+    const isOurs = (entry: Entry) => context.declarer(entry)?.project === cause.project;
+    const existed = before.ofKind("eks-node-role").some((node) => isOurs(node) && partsOf(node).cluster === name);
+    if (!existed || !before.ofKind("aws-auth-list").some(isOurs)) return [];
+    const reason = `${code(cause.resource.address)} is made again, without its ${code("aws-auth")}. Check that the same apply writes that again.`;
+    return { subject: `${name} aws-auth`, cause, reason };
+  });
+  return { undecided };
+}
+
+export const recreatedClustersRule = defineRule({ ids: [], needs: () => [], check: checkRecreatedClusters });
+
 export const nodesRule = defineRule({ ids: NODE_IDS, needs: () => [], check: checkNodes });

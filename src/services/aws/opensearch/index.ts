@@ -29,6 +29,7 @@ import type { ServiceTypes } from "../../service-types.ts";
 import { type AwsApi, awsReader } from "../live.ts";
 import { resourcePolicy } from "../resource-policy/index.ts";
 import type { TypeBuilders } from "../resource-policy/types.ts";
+import { cannotUpgrade, encryption, FIRST_VERSION } from "./versions.ts";
 
 declare module "../../../core/kind.ts" {
   interface Kinds {
@@ -79,10 +80,10 @@ const DOMAIN: ReferenceTarget = {
 /** An unknown block may stand for none. */
 const hasVpc = (fields: Fields) => fields.blocks("vpc_options").some(({ isUnknown }) => !isUnknown);
 
-const FIXED_SETTINGS = {
+const FIXED_BLOCKS = {
   vpc_options: differs(hasVpc),
-  encrypt_at_rest: inBlock({ enabled: turnsOff, kms_key_id: keptWhenOmitted() }),
-  node_to_node_encryption: inBlock({ enabled: turnsOff }),
+  encrypt_at_rest: encryption({ kms_key_id: keptWhenOmitted() }),
+  node_to_node_encryption: encryption(),
 };
 
 const leavesDualStack: SettingTest = (before, after, field) =>
@@ -98,23 +99,33 @@ function types({ policyResource, parentResource, scopeOf }: TypeBuilders): Servi
   const policy = policyResource(named);
   // Under the newer name `domain_name` forces no replacement, so the old domain keeps its policy.
   const leakingPolicy: TerraformType = { ...policy, basis: "observed", edits: { domain_name: "leaked" } };
-  const parent = parentResource({ ...named, contents: "its indexes", fixed: FIXED_SETTINGS });
+  const parent = parentResource({ ...named, contents: "its indexes", fixed: FIXED_BLOCKS });
   const vpcClaims = (fields: Fields) =>
     hasVpc(fields) ? [{ field: "vpc_options", wants: [inVpc(scopeOf(fields, named))] }] : [];
   const withoutPolicy = { ...parent, claims: vpcClaims };
   const domain: TerraformType = {
     ...parent,
     claims: (fields) => [...parent.claims(fields), ...vpcClaims(fields)],
-    blocks: Object.keys(FIXED_SETTINGS),
+    blocks: [...Object.keys(FIXED_BLOCKS), "advanced_security_options"],
     attributes: { id: "{arn}", arn: regionalArn("es", "domain/{domain_name}") },
     hasDataSource: true,
   };
   const references = { domainName: DOMAIN };
   return {
     terraform: {
-      aws_opensearch_domain: withFixedSettings({ ...domain, basis: "observed" }, { ip_address_type: leavesDualStack }),
+      aws_opensearch_domain: withFixedSettings(
+        { ...domain, basis: "observed" },
+        {
+          ip_address_type: leavesDualStack,
+          engine_version: cannotUpgrade(),
+          advanced_security_options: inBlock({ enabled: turnsOff }),
+        },
+      ),
       aws_opensearch_domain_policy: leakingPolicy,
-      aws_elasticsearch_domain: domain,
+      aws_elasticsearch_domain: withFixedSettings(domain, {
+        elasticsearch_version: cannotUpgrade(FIRST_VERSION),
+        advanced_security_options: inBlock({ enabled: keptWhenOmitted("false") }),
+      }),
       aws_elasticsearch_domain_policy: policy,
     },
     upjet: {

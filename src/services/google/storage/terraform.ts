@@ -138,6 +138,9 @@ const FIXED_SETTINGS = {
   custom_placement_config: inBlock({
     data_locations: differs((fields, field) => fields.texts(field)?.map(lowerCase).sort()),
   }),
+  retention_policy: inBlock({
+    is_locked: (before, after, field) => before.mayBeSet(field) && defaultsTo("false")(before, after, field),
+  }),
 };
 
 export const STORAGE_TERRAFORM_TYPES = {
@@ -147,7 +150,7 @@ export const STORAGE_TERRAFORM_TYPES = {
       attributes: { id: "{name}", url: "gs://{name}", self_link: "https://www.googleapis.com/storage/v1/b/{name}" },
       hasDataSource: true,
       accessFields: ["name", "project", "location", "uniform_bucket_level_access", "public_access_prevention"],
-      blocks: ["hierarchical_namespace", "custom_placement_config"],
+      blocks: ["hierarchical_namespace", "custom_placement_config", "retention_policy"],
       fieldTypes: { uniform_bucket_level_access: "bool" },
       edits: replacedBy("name", "project", "location"),
       claims(fields) {

@@ -35,12 +35,17 @@ export function isRestricted(state: State, policy: Entry): boolean {
 }
 
 /** The Terraform resource that creates the policy's bucket in this change. S3 gives a new bucket a block with every setting on. */
-function newBucketOf({ created = [] }: PermissionContext, { place, on }: Slot): Resource | undefined {
+export function newBucketOf(
+  { created = [] }: Pick<PermissionContext, "created">,
+  { place, on }: Slot,
+): Resource | undefined {
   const name = splitObject(on)[1];
-  return created.find(
-    ({ type, fields, destination }) =>
-      type === "aws_s3_bucket" && fields.bucket === name && destination.account === place,
-  );
+  return created
+    .map(({ resource }) => resource)
+    .find(
+      ({ type, fields, destination }) =>
+        type === "aws_s3_bucket" && fields.bucket === name && destination.account === place,
+    );
 }
 
 /** Whether the block that a new bucket starts with is still there when its policy is written. */
