@@ -71,24 +71,19 @@ export function pathsUnder(snapshot: Pick<Snapshot, "files">, prefix: string): s
 /** With more changes than this, going through them for each folder costs more than it saves. */
 const MOST_CHANGES = 100;
 
-/** Computes something once for a prefix, for as long as no file under it changes. */
-export function memoizeByPrefix<T>(compute: (files: Files, prefix: string) => T): (files: Files, prefix: string) => T {
-  const known = memoize((_: Files) => new Map<string, T>());
-  return (given, prefix) => {
-    const files = alikeTo(
-      given,
-      ({ changed }) => changed.length <= MOST_CHANGES && !changed.some((path) => path.startsWith(prefix)),
-    );
-    return getOrCompute(known(files), prefix, () => compute(files, prefix));
-  };
+const digestsOf = memoize((_: Files) => new Map<string, string>());
+
+function digestOfList(given: Files, prefix: string): string {
+  if (given.size === 0) return "";
+  const files = alikeTo(
+    given,
+    ({ changed }) => changed.length <= MOST_CHANGES && !changed.some((path) => path.startsWith(prefix)),
+  );
+  return getOrCompute(digestsOf(files), prefix, () => {
+    const rows = pathsUnder({ files }, prefix).map((path) => `${path}\0${files.get(path)}\0`);
+    return rows.length > 0 ? sha256(rows.join("")) : "";
+  });
 }
-
-const digestOfPart = memoizeByPrefix((files, prefix) => {
-  const rows = pathsUnder({ files }, prefix).map((path) => `${path}\0${files.get(path)}\0`);
-  return rows.length > 0 ? sha256(rows.join("")) : "";
-});
-
-const digestOfList = (files: Files, prefix: string) => (files.size > 0 ? digestOfPart(files, prefix) : "");
 
 /** Equal for two snapshots that have the same files under these prefixes, and the same broken links anywhere. */
 export function digestUnder({ files, linkedPaths, brokenLinks }: Snapshot, prefixes: readonly string[]): string {

@@ -102,8 +102,8 @@ export class Contents {
   }
 
   /**
-   * Fetches a commit that is likely to be needed, beside other calls. A repository's
-   * first listing is left to the commit that is certain, since the second is made from it.
+   * Fetches a commit that is likely to be needed, beside other calls. A repository's first listing is left to the
+   * commit that is certain, since the second is made from it.
    */
   async prefetch(commit: string): Promise<void> {
     const isListed = this.#caches.folders.has(this.#keyOf(""));

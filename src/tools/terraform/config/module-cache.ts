@@ -1,8 +1,9 @@
 import { posix } from "node:path";
+import { LRUCache } from "lru-cache";
 import { getOrCompute, groupBy } from "../../../core/collections.ts";
 import { fault, UserError } from "../../../core/errors.ts";
 import { stableJson } from "../../../core/json.ts";
-import { memoizeByPaths, memoizeByPrefix } from "../../../source/file-lists.ts";
+import { digestUnder, memoizeByPaths } from "../../../source/file-lists.ts";
 import { EMPTY_SNAPSHOT } from "../../../source/memory.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ModuleLoader, ModuleRequest, RemoteModule } from "../../project.ts";
@@ -35,8 +36,18 @@ const allFoldersIn = memoizeByPaths((paths) => {
   return folders;
 });
 
-/** Without its snapshot, which can be read only during its own plan. */
-const keptOutlines = memoizeByPrefix((): { outline?: ModuleOutline } => ({}));
+/**
+ * By the digest of their folder, and sized by characters of source. They are kept without their snapshot, which can be read
+ * only during its own plan.
+ */
+const keptOutlines = new LRUCache<string, ModuleOutline>({
+  maxSize: 2_000_000,
+  sizeCalculation: ({ files, variables, providers, calls, unnamed, outsideReads }) =>
+    [...variables.values(), ...providers.values(), ...calls.values(), ...unnamed].reduce(
+      (sum, { range }) => sum + range.endOffset - range.offset,
+      100 * (1 + outsideReads.length) + 10 * files.length,
+    ),
+});
 
 /** The files and modules loaded from one snapshot, shared by all of its projects. */
 export class ModuleCache {
@@ -65,11 +76,13 @@ export class ModuleCache {
     return getOrCompute(outlines, folder, async () => {
       const paths = folders.get(folder) ?? [];
       // What a linked file calls depends on other folders too.
-      if (paths.some((path) => snapshot.linkedPaths.has(path) || snapshot.brokenLinks.has(path)))
-        return outlineModule(snapshot, folder, paths);
-      const kept = keptOutlines(snapshot.files, folder === "." ? "" : `${folder}/`);
-      kept.outline ??= { ...(await outlineModule(snapshot, folder, paths)), snapshot: EMPTY_SNAPSHOT };
-      return { ...kept.outline, snapshot };
+      if (paths.some((path) => snapshot.linkedPaths.has(path))) return outlineModule(snapshot, folder, paths);
+      const key = `${folder} ${digestUnder(snapshot, [folder === "." ? "" : `${folder}/`])}`;
+      const kept = keptOutlines.get(key);
+      if (kept) return { ...kept, snapshot };
+      const outline = await outlineModule(snapshot, folder, paths);
+      keptOutlines.set(key, { ...outline, snapshot: EMPTY_SNAPSHOT });
+      return outline;
     });
   }
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { getOrCompute, memoize } from "../../../core/collections.ts";
+import { memoize } from "../../../core/collections.ts";
 import { code, count } from "../../../core/text.ts";
 import { HclError } from "../../../hcl/errors.ts";
 import { blocksOf } from "../../../hcl/syntax/json.ts";
@@ -105,13 +105,17 @@ export function backendOf({ unnamed }: Pick<ModuleConfig, "unnamed">): ConfigBlo
 
 /** `file` is where its blocks are shown. Throws for a block that Terraform refuses. */
 export function codeFileOf(path: string, file: string, body: Body): CodeFile {
-  const make = () =>
-    topLevelBlocks(body).map((block) => Object.assign(configBlockOf(block, file), { source: sourceOf(body, block) }));
-  return { path, configBlocks: getOrCompute(blocksByFile(body), file, make) };
+  const known = lastBlocks.get(body);
+  if (known?.file === file) return { path, configBlocks: known.configBlocks };
+  const configBlocks = topLevelBlocks(body).map((block) =>
+    Object.assign(configBlockOf(block, file), { source: sourceOf(body, block) }),
+  );
+  lastBlocks.set(body, { file, configBlocks });
+  return { path, configBlocks };
 }
 
-/** An unedited file keeps its blocks, and so all that is memoized for them. */
-const blocksByFile = memoize((_: Body) => new Map<string, readonly ConfigBlock[]>());
+/** An unedited file keeps its blocks, and so all that is memoized for them. Of its copies, only the last to be read does. */
+const lastBlocks = new WeakMap<Body, { readonly file: string; readonly configBlocks: readonly ConfigBlock[] }>();
 
 export async function readCodeFile(snapshot: Snapshot, path: string): Promise<CodeFile> {
   const file = snapshot.realPath(path);
