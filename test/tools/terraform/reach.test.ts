@@ -112,7 +112,7 @@ describe("an untouched root whose reach is complete", () => {
   it("is summarised without its documents", async () => {
     const huge = policy("jsonencode([for a in range(1000) : [for b in range(1000) : range(9)]])");
     const named = { "a/main.tf": huge.replace('"own"', 'trimspace("own")') };
-    const [base, head] = ["Old", "New"].map((text) => memorySnapshot({ ...named, "README.md": text }));
+    const [base, head] = ["Old", "New"].map((text) => memorySnapshot({ ...named, "notes.txt": text }));
     const options = { ...optionsWith(), overrides: { account: ACCOUNT }, cache: new ProjectCache(undefined, "", 0) };
     const [{ deferred }] = (await readChange(base, head, options, { defers: true })).head;
     const { summary } = (await deferred.closer()).deferred;
@@ -125,7 +125,7 @@ describe("an untouched root whose reach is complete", () => {
     ["its code", { "a/main.tf": policy('sensitive("hush-hush")') }],
     ["a template", { "a/main.tf": policy('templatefile("t", {})'), "a/t": '${sensitive("hush-hush")}' }],
   ])("stays whole where %s makes a document sensitive", async (_, files) => {
-    const [base, head] = ["Old", "New"].map((text) => memorySnapshot({ ...files, "README.md": text }));
+    const [base, head] = ["Old", "New"].map((text) => memorySnapshot({ ...files, "notes.txt": text }));
     const options = { ...optionsWith(), cache: new ProjectCache(undefined, "", 0) };
     const [{ deferred }] = (await readChange(base, head, options, { defers: true })).head;
     expect((await deferred.closer()).resources.map(({ redacted }) => redacted !== undefined)).toEqual([true]);
