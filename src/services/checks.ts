@@ -95,6 +95,8 @@ export interface ServiceChecks {
   readonly emptyValues?: Readonly<Record<string, EmptyValue>>;
   /** The text by which an exclusive list would name the slot, so that adding it can be suggested. */
   listedAs?(slot: Slot): string | undefined;
+  /** The cloud refuses to add an entry to a slot that has one, where it would otherwise overwrite that. */
+  readonly refusesOverwrite?: true;
   /** The name that must be unique in the object's place, where two different objects can collide on it. */
   uniqueName?(object: Slot): string | undefined;
 

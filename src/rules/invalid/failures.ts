@@ -1,6 +1,6 @@
 /** Reports writes that the tool or the cloud will refuse, so that the apply fails. */
 
-import { groupBy, memoize, unique } from "../../core/collections.ts";
+import { groupBy, memoize, unique, uniqueBy } from "../../core/collections.ts";
 import { type Entry, isObjectEntry, keyOf, type Slot, sameValue } from "../../core/entry.ts";
 import { entryKind } from "../../core/kind.ts";
 import { splitPlace } from "../../core/places.ts";
@@ -31,7 +31,7 @@ function checkFailures(result: SimulationResult): RuleResult<Id> {
   return combined([
     { violations: result.changes.flatMap((change) => checks.flatMap((check) => check(change, result))) },
     ...result.simulation.refusals.map((refusal) => refused(refusal, result)),
-    { violations: duplicateNames(result) },
+    { violations: [...duplicateNames(result), ...duplicateIds(result)] },
   ]);
 }
 
@@ -148,6 +148,33 @@ function duplicateNames({ declarations, touched, naming }: SimulationResult): Vi
         cause: causeOf(blamed.change, blamed.field),
         title: `The name of ${naming.phrase([blamed.entry])} is used twice`,
         detail: `${listOf(sameName.map(({ change }) => nameOf(change)))} each create it, so the second will fail. Give ${nameOf(blamed.change)} another name in the cloud, or leave it out.`,
+      },
+    ];
+  });
+}
+
+/** Two resources add an entry under one id, as two Lambda permissions can, where the cloud refuses the second. */
+function duplicateIds({ declarations, touched, naming }: SimulationResult): Violation<Id>[] {
+  const added = [...touched]
+    .flatMap(({ desired }) => wantsOf(desired))
+    .filter((entry) => serviceOf(entry).checks.refusesOverwrite);
+  return uniqueBy(added, keyOf).flatMap((entry): Violation<Id>[] => {
+    const declared = declarations.head.of(entry).filter(({ change }) => !isObserver(change.latest.resource));
+    const changes = unique(declared.map(({ change }) => change));
+    const blamed = declared.findLast(({ change }) => touched.has(change));
+    const mayNotCoexist = unique(changes.map(({ latest }) => latest.resource.multiplicity)).length > 1;
+    if (!blamed || changes.length < 2 || mayNotCoexist) return [];
+    // Two projects whose accounts are not known are only assumed to share one.
+    const isAssumed =
+      unique(changes.map(({ latest }) => latest.project.id)).length > 1 && hasSymbol([entry.place, entry.on]);
+    return [
+      {
+        rule: "already-exists",
+        severity: isAssumed ? "warning" : undefined,
+        subject: keyOf(entry),
+        cause: causeOf(blamed.change, blamed.field),
+        title: `The id of ${naming.phrase([entry])} is used twice`,
+        detail: `${listOf(changes.map(nameOf), 3)} each add it, so the second will fail. Give ${nameOf(blamed.change)} another id, or leave it out.`,
       },
     ];
   });

@@ -81,6 +81,8 @@ function checkFight(fight: Fight, result: SimulationResult): RuleResult<Id> {
     const reason = `Whether ${names} fight over ${what} depends on unknown values. Give them in the config or with \`--var\`.`;
     return { undecided: [{ ...common, reason }] };
   }
+  // The second write fails, which `invalid/` reports.
+  if (serviceOf(slot).checks.refusesOverwrite) return {};
   const violation: Violation<Id> = {
     ...common,
     rule: "writers-fight",

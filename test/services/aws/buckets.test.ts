@@ -50,6 +50,43 @@ describe("an ACL", () => {
   ]);
 });
 
+describe("an ACL on a new bucket", () => {
+  const id = expression("aws_s3_bucket.b.id");
+  const [named, generated] = [{ bucket }, { bucket_prefix: "logs-" }].map((fields) => tf("aws_s3_bucket", "b", fields));
+  const on = (acl, more = "") => tf("aws_s3_bucket_acl", "a", { bucket: id, acl }, more);
+  const controls = (by, bucket = id) =>
+    tf("aws_s3_bucket_ownership_controls", "o", { bucket }, `rule { object_ownership = "${by}" }`);
+  const [LOGS, WAITING] = [
+    on("log-delivery-write"),
+    on("log-delivery-write", "depends_on = [aws_s3_bucket_ownership_controls.o]"),
+  ];
+  const live = [{ kind: "s3-ownership", place: ACCOUNT, on: `s3/${bucket}`, item: [], value: "ObjectWriter" }];
+
+  verdicts({}, [
+    ["fails", "", generated + LOGS, "error uniform-access"],
+    ["fails though it is private", "", generated + on("private"), "error uniform-access"],
+    ["fails unless the bucket was imported by hand", "", named + LOGS, "warning uniform-access", ["imported"]],
+    [
+      "fails under controls that disable it",
+      "",
+      named + controls("BucketOwnerEnforced") + on("private"),
+      "error uniform-access",
+    ],
+    ["is reported once under them", "", named + controls("BucketOwnerEnforced") + LOGS, "error uniform-access"],
+    ["races the controls", "", named + controls("ObjectWriter") + LOGS, "warning uniform-access", "may be set"],
+    ["waits for them", "", named + controls("ObjectWriter") + WAITING],
+    [
+      "may have them",
+      "",
+      `variable "v" {}\n${named}${controls("ObjectWriter", expression("var.v"))}${WAITING}`,
+      "unchecked",
+    ],
+    ["not on a bucket that base has", named, named + LOGS],
+    ["nor on one that is imported", "", `import {\nto = aws_s3_bucket.b\nid = "${bucket}"\n}\n${named}${LOGS}`],
+    ["nor on one that is live", "", named + LOGS, [], [], { live }],
+  ]);
+});
+
 describe("the account's block", () => {
   const on = account({ block_public_policy: true });
   verdicts({}, [

@@ -68,6 +68,7 @@ export const lambda = resourcePolicy<Lambda, "getPolicy">({
   policyName: "permission",
   place: "region",
   byStatement: true,
+  refusesOverwrite: true,
   further: { kind: "function-url" },
   form: { needsResource: true, needsArns: true },
   maxSize: 20_480,

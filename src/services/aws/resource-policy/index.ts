@@ -60,6 +60,8 @@ interface ResourcePolicy<Client, Name extends keyof Client & string>
   readonly whenAbsent?: Json;
   /** As in `ServiceChecks`. */
   readonly whyPublic?: string;
+  /** As in `ServiceChecks`. */
+  readonly refusesOverwrite?: true;
   types(define: TypeBuilders): ServiceTypes;
 }
 
@@ -113,7 +115,11 @@ export function resourcePolicy<Client, Name extends keyof Client & string>(
       mustAllow: !("none" in lockout) && lockout.needsAllow === true,
     }),
     operations: { ...REVIEW_ONLY, lookups: { ...NO_LOOKUPS, generatedName: generatedId } },
-    checks: { limits: [sizeLimit(kind, spec.maxSize)], whyPublic: () => spec.whyPublic },
+    checks: {
+      limits: [sizeLimit(kind, spec.maxSize)],
+      whyPublic: () => spec.whyPublic,
+      refusesOverwrite: spec.refusesOverwrite,
+    },
     rules: "none" in lockout ? [] : [resourcePolicyLockoutRule({ kind, ...lockout })],
     drift: RESOURCE_POLICY_DRIFT,
     export: spec.export,

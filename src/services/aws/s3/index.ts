@@ -12,6 +12,7 @@ import { aclsRule, isAclInForce } from "./rules/acls.ts";
 import { s3Checks } from "./rules/checks.ts";
 import { bucketExposureRule } from "./rules/exposure.ts";
 import { BUCKET_POLICY_MANAGEMENT } from "./rules/lockout.ts";
+import { newBucketAclsRule } from "./rules/new-buckets.ts";
 import { publicBlockRule } from "./rules/public-block.ts";
 
 declare module "../../../core/kind.ts" {
@@ -69,5 +70,5 @@ export const s3: Service = {
   },
   permissions: s3Permissions,
   checks: { ...bucketPolicies.checks, ...s3Checks },
-  rules: [...bucketPolicies.rules, publicBlockRule, aclsRule, bucketExposureRule],
+  rules: [...bucketPolicies.rules, publicBlockRule, aclsRule, newBucketAclsRule, bucketExposureRule],
 };
