@@ -70,7 +70,7 @@ export async function findUnreached(
   const partlyUnchecked = projects.head.filter(({ project }) => listed.some((item) => item.project === project.id));
   const unreached = come
     .filter((term) => hidden.has(term) || (earlier === later && replacesHidden(term)))
-    .filter(({ file }) => !partlyUnchecked.some(({ inputs }) => inputs.some((input) => isNamedBy(input, file))));
+    .filter(({ file }) => !partlyUnchecked.some(({ inputs }) => inputs.some((input) => holdsFile(input, file))));
 
   const unchecked = [
     ...groupBy(
@@ -93,8 +93,8 @@ function namesOf(terms: readonly Written[]): string {
   return shown.length > 0 ? listOf(shown, MOST_SHOWN) : "a policy or a principal";
 }
 
-/** An input that is a file, or the folder of code that the file is in. */
-function isNamedBy(input: string, file: string): boolean {
+/** Whether the input is that file, or the folder of code that the file is in. */
+function holdsFile(input: string, file: string): boolean {
   return input === file || input === `${posix.dirname(file)}/`.replace(/^\.\//, "");
 }
 

@@ -1,4 +1,4 @@
-import { memoize } from "../../core/collections.ts";
+import { getOrCompute, memoize } from "../../core/collections.ts";
 import { type Entry, keyOf, type Slot } from "../../core/entry.ts";
 import type { Side } from "../../core/finding.ts";
 import type { Resource } from "../../core/resource.ts";
@@ -36,7 +36,7 @@ export class DeclarationIndex {
       for (const { key, entry, field } of declared) {
         const own = { entry, field, change };
         this.#all.push(own);
-        if (!this.#byKey.get(key)?.push(own)) this.#byKey.set(key, [own]);
+        getOrCompute(this.#byKey, key, () => []).push(own);
       }
       for (const key of named) this.#named.add(key);
     }

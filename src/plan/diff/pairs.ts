@@ -31,10 +31,9 @@ class Unpaired {
     for (const parsed of projects) {
       const byAddress = getOrCompute(this.#byScope, addressScopeOf(parsed.project), () => new Map());
       for (const version of versionsIn(parsed)) {
-        const versions = byAddress.get(version.resource.address) ?? [];
-        if (versions.push(version) > 1) continue;
-        byAddress.set(version.resource.address, versions);
-        this.#lists.push(versions);
+        const versions = getOrCompute(byAddress, version.resource.address, (): ResourceVersion[] => []);
+        if (versions.length === 0) this.#lists.push(versions);
+        versions.push(version);
       }
     }
   }
