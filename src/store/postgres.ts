@@ -4,7 +4,7 @@ import type { Database, Queries } from "./database.ts";
 import { bossDispatcher, installBoss } from "./queue/pg-boss.ts";
 import type { Tables } from "./tables.ts";
 
-const CONNECT_TIMEOUT_MS = 10_000;
+const CONNECT_TIMEOUT_SECONDS = 10;
 const BOSS_START_MS = 60_000;
 
 export function openPostgres(url: string, leaseMs: number, onError: (error: unknown) => void): Database {
@@ -13,7 +13,8 @@ export function openPostgres(url: string, leaseMs: number, onError: (error: unkn
   const pool = new pg.Pool({
     connectionString: url,
     types,
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    // The driver does not act on this parameter of psql's.
+    connectionTimeoutMillis: 1000 * Number(/[?&]connect_timeout=(\d+)/.exec(url)?.[1] ?? CONNECT_TIMEOUT_SECONDS),
     keepAlive: true,
   });
   // A connection that the server drops emits an error, which ends the process if nothing listens.

@@ -8,6 +8,8 @@ import { pollingDispatcher } from "./queue/polling.ts";
 import type { Tables } from "./tables.ts";
 
 const BUSY_TIMEOUT_MS = 10_000;
+/** The most that one wait for the lock counts for. If the machine was paused, so was the lock's holder. */
+const LONGEST_TRY_MS = 1000;
 
 export function openSqlite(path: string): Database {
   if (path !== ":memory:") mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -41,15 +43,18 @@ export function openSqlite(path: string): Database {
  * for the lock blocks the thread, and grows to 100 ms between tries, so a run of jobs' commits would hold up webhooks.
  */
 async function beginWriting(file: Libsql.Database): Promise<void> {
-  for (const deadline = performance.now() + BUSY_TIMEOUT_MS; ; await sleep(1)) {
+  for (let waitedMs = 0; ; ) {
+    const triedAt = performance.now();
     try {
       file.exec("pragma busy_timeout = 0; begin immediate");
       return;
     } catch (error) {
       const isBusy = (error as { code?: string }).code?.startsWith("SQLITE_BUSY");
-      if (!isBusy || performance.now() > deadline) throw error;
+      if (!isBusy || waitedMs > BUSY_TIMEOUT_MS) throw error;
     } finally {
       file.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
     }
+    await sleep(1);
+    waitedMs += Math.min(performance.now() - triedAt, LONGEST_TRY_MS);
   }
 }
