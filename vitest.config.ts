@@ -34,7 +34,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: "conformance",
-          // These start servers and real tools, and the crash tests go by leases of a few seconds.
+          // These start servers and real tools, and the replicas go by leases of a few seconds.
           fileParallelism: false,
           include: ["test/conformance/**/*.test.ts"],
         },

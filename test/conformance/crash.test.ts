@@ -5,7 +5,7 @@ import { attachment, config, role as roleManifest } from "../github/manifests.ts
 import { applyCommandOf, resultOf } from "../github/support.ts";
 import { lines } from "../services/connection/support.ts";
 import { PROJECT } from "../stand-ins/world.ts";
-import { operatorBinding, prepareApp, REPOSITORY } from "../support/app.ts";
+import { LONG_LEASES, operatorBinding, prepareApp, REPOSITORY } from "../support/app.ts";
 import { awsPolicy } from "../support/manifests.ts";
 import { startPostgres } from "./support/postgres.ts";
 
@@ -40,7 +40,7 @@ async function prepareOn(kind, operator = undefined) {
   const database = kind === "PostgreSQL" ? { DATABASE_URL: await postgres.createDatabase() } : {};
   const app = await prepareApp({
     operator,
-    env: { ...database, LATCHKEY_LEASE_SECONDS: "3", LATCHKEY_RETRY_MS: "50" },
+    env: { ...database, ...LONG_LEASES, LATCHKEY_RETRY_MS: "50" },
   });
   onTestFinished(app.stop);
   return app;
@@ -83,6 +83,7 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (kind) => {
       if (held) {
         await held.reached;
         await server.kill();
+        await app.lapseLeases();
         held.release({ drop: true });
         server = await app.spawn();
       }
@@ -120,12 +121,14 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (kind) => {
     pull.merge();
     await app.until(() => resultOf(pull)?.includes("waiting"));
     await server.kill();
+    await app.lapseLeases();
 
     const held = clouds.pause(isWrite, "after");
     clouds.seed([attached(wanted)]);
     server = await app.spawn();
     await held.reached;
     await server.kill();
+    await app.lapseLeases();
     held.release({ drop: true });
     await app.spawn();
 
@@ -152,6 +155,7 @@ test("a reconciliation killed between its grant and its revoke finishes after a 
   issue.comment("reviewer", applyCommandOf(issue));
   await held.reached;
   await server.kill();
+  await app.lapseLeases();
   held.release({ drop: true });
   await app.spawn();
   await app.settled();

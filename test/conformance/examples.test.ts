@@ -8,7 +8,7 @@ import { exampleRunsIn } from "../../src/store/examples.ts";
 import { EVERY_SERVICE, IAM_EXAMPLES } from "../examples/fixtures.ts";
 import { startClouds } from "../stand-ins/clouds.ts";
 import { ACCOUNT, PROJECT } from "../stand-ins/world.ts";
-import { listed, prepareApp, REPOSITORY } from "../support/app.ts";
+import { LONG_LEASES, listed, prepareApp, REPOSITORY } from "../support/app.ts";
 import { LOOPBACK_ONLY } from "../support/environment.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { allowing, TRUST } from "../support/manifests.ts";
@@ -135,7 +135,7 @@ describe.each(["SQLite", "PostgreSQL"])("a server on %s", (kind) => {
     const database = postgres ? { DATABASE_URL: await postgres.createDatabase() } : {};
     const app = await prepareApp({
       operator: SANDBOXES,
-      env: { ...database, LATCHKEY_LEASE_SECONDS: "4", LATCHKEY_RETRY_MS: "50" },
+      env: { ...database, ...LONG_LEASES, LATCHKEY_RETRY_MS: "50" },
     });
     onTestFinished(app.stop);
     const { github, clouds } = app;
@@ -152,6 +152,7 @@ describe.each(["SQLite", "PostgreSQL"])("a server on %s", (kind) => {
       pull.comment("maintainer", '/test-examples="all.yaml"');
       await held.reached;
       await server.kill();
+      await app.lapseLeases();
       held.release();
       server = await app.spawn();
       await app.settled();

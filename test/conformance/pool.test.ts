@@ -1,13 +1,15 @@
+import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { DEFAULT_REPOSITORY_CONFIG } from "../../src/config/defaults.ts";
 import { Pool, PoolBusy } from "../../src/github/planning/pool.ts";
 import { memorySnapshot } from "../../src/source/memory.ts";
 import { attachment, READ } from "../github/manifests.ts";
 import { prepareApp } from "../support/app.ts";
+import { HUNG_AFTER_MS } from "../support/environment.ts";
 
 function poolOf(size, budget) {
-  const pool = new Pool(size, { seconds: 120, megabytes: 1024, ...budget });
+  const pool = new Pool(size, { seconds: HUNG_AFTER_MS / 1000, megabytes: 1024, ...budget });
   onTestFinished(() => pool.stop());
   return pool;
 }
@@ -31,16 +33,39 @@ test("a task that outgrows its memory is stopped, and the next one gets a new wo
   expect((await pool.run("a", "declared", reading(1))).slots).toHaveLength(1);
 });
 
-test("a repository's slow plans use none of their budget waiting, and make room for another's", async () => {
-  const pool = poolOf(2, { seconds: 8 });
+test("a task uses none of its budget waiting", async () => {
+  // A stall while it computes does use the budget, so it gets another try with more. Counting the wait would fail every try.
+  const outwait = (seconds) =>
+    poolOf(1, { seconds })
+      .run(
+        "a",
+        "declared",
+        reading(1, () => sleep(1500 * seconds)),
+      )
+      .catch((error) =>
+        seconds < 60 && error.message.includes(`than ${seconds} seconds`)
+          ? outwait(2 * seconds)
+          : Promise.reject(error),
+      );
+  expect((await outwait(2)).slots).toHaveLength(1);
+});
+
+test("a repository's slow plans make room for another's", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const pool = poolOf(2, {});
+  const file = new EventEmitter();
+  const arrival = once(file, "arrived");
   const slow = pool.run(
     "busy",
     "declared",
-    reading(1, () => sleep(12_000)),
+    reading(1, () => arrival),
   );
   const queued = pool.run("busy", "declared", reading(2));
   expect((await pool.run("other", "declared", reading(3))).slots).toHaveLength(3);
+  vi.runOnlyPendingTimers();
   await expect(queued).rejects.toBeInstanceOf(PoolBusy);
+  file.emit("arrived");
   expect((await slow).slots).toHaveLength(1);
 });
 

@@ -19,6 +19,7 @@ const PULLS_PER_REPOSITORY = 7;
 const DELIVERIES_PER_ROUND = [200, 150, 150];
 const FAILING_SHARE = 0.2;
 const LEASE_SECONDS = 5;
+const ENDED_SESSION = /idle-in-transaction|not queryable|Connection terminated/;
 
 const DRAWS = fc.sample(fc.noBias(fc.nat(999_999)), { seed: SEED, numRuns: 50_000 });
 let drawn = 0;
@@ -63,6 +64,23 @@ function failSome(server, faults) {
   return tally;
 }
 
+/**
+ * Names the turn that each call belongs to. A write that was under way when its replica stalled arrives late, which no lease
+ * can prevent. So an attempt's turn also ends with a silence in which its lease may have lapsed.
+ */
+function recordTurns(clouds) {
+  const [turns, latest] = [new Map(), new Map()];
+  clouds.hook((call, moment) => {
+    if (moment !== "before") return;
+    const [attempt, at] = [attemptOf(call), performance.now()];
+    const last = latest.get(attempt);
+    const since = last && at - last.at < (LEASE_SECONDS * 1000) / 2 ? last.since : at;
+    latest.set(attempt, { at, since });
+    turns.set(call, `${attempt} ${since}`);
+  });
+  return turns;
+}
+
 async function prepareOnPostgres(repositories) {
   const postgres = await startPostgres();
   onTestFinished(postgres.stop);
@@ -75,7 +93,19 @@ async function prepareOnPostgres(repositories) {
     },
   });
   onTestFinished(app.stop);
-  return app;
+  // With leases this short, PostgreSQL ends a transaction that stalls, and a server that is starting then exits.
+  const spawn = (options = {}) =>
+    app.spawn(options).catch((error) => (ENDED_SESSION.test(error.message) ? spawn(options) : Promise.reject(error)));
+  return { ...app, spawn };
+}
+
+/** Settles, and sends again what a server refused because PostgreSQL had ended its stalled transaction. */
+async function delivered({ github: { webhooks }, settled }) {
+  await webhooks.sent();
+  const latest = new Map(webhooks.attempts.map(({ delivery, status }) => [delivery, status]));
+  const refused = [...latest].filter(([, status]) => status >= 500);
+  for (const [delivery] of refused) webhooks.queue(delivery);
+  return refused.length > 0 ? delivered({ github: { webhooks }, settled }) : settled();
 }
 
 test("three replicas apply every merge once and in turn, through lost calls, a kill and a pause", async () => {
@@ -97,6 +127,7 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
     }),
   );
 
+  const turnOf = recordTurns(clouds);
   const gaps = [];
   clouds.hook(() => {
     gaps.push(...CHANGES.filter((change) => !["old", "new"].some((version) => clouds.has(grantOf(change, version)))));
@@ -161,10 +192,12 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
     held.release({ status: 400 });
     await sleep(2 * LEASE_SECONDS * 1000);
     await app.until(() => clouds.has(attachment(ACCOUNT, `role/${call.input.RoleName}`, call.input.PolicyArn)));
+    const woken = { attempt: attemptOf(call), from: clouds.calls.length };
     replica.signal("SIGCONT");
+    return woken;
   }
 
-  await Promise.all([
+  const [woken] = await Promise.all([
     killOneMidWrite().then(pauseOneMidWrite),
     round(DELIVERIES_PER_ROUND[2], () => pulls.map((pull) => pull.merge(pick(["merge", "squash", "rebase"])))),
   ]);
@@ -179,9 +212,11 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
   expect(gaps).toEqual([]);
   expect((await app.store.jobs.counts()).failed).toBe(0);
 
+  const afterWaking = clouds.calls.slice(woken.from).filter((call) => attemptOf(call) === woken.attempt);
+  expect(afterWaking.filter(isIamWrite)).toEqual([]);
   const writes = clouds.calls.filter(isIamWrite);
   for (const [role, onRole] of groupBy(writes, ({ input }) => input.RoleName)) {
-    const turns = onRole.map(attemptOf).filter((attempt, index, all) => attempt !== all[index - 1]);
+    const turns = onRole.map((call) => turnOf.get(call)).filter((turn, index, all) => turn !== all[index - 1]);
     expect(turns.length, `applies that took turns on ${role}`).toBeGreaterThanOrEqual(REPOSITORIES.length);
     expect(turns, `applies that took turns on ${role}`).toEqual([...new Set(turns)]);
   }
@@ -197,10 +232,10 @@ test("a replica that wakes just before its apply does not reopen a merge that an
   clouds.seed([grantOf(change, "old"), grantOf(change, "new")]);
   const repository = github.createRepository(change.repository, { ...config("manage"), ...manifestOf(change, "old") });
   const pull = repository.open(manifestOf(change, "new"));
-  await app.settled();
+  await delivered(app);
   pull.review("reviewer");
   pull.comment("reviewer", applyCommandOf(pull));
-  await app.settled();
+  await delivered(app);
 
   // The apply reads the reviews before it writes, but so do the jobs that come before it.
   const applying = store.database.db.selectFrom("jobs").select("id").where("kind", "=", "apply");
@@ -210,6 +245,8 @@ test("a replica that wakes just before its apply does not reopen a merge that an
     isAsleep ||= sleeper.signal("SIGSTOP");
   });
   pull.merge();
+  // The server may be asleep before it has answered.
+  const merging = delivered(app);
   await app.until(() => isAsleep);
   await app.spawn();
   const merge = () => mergesIn(store.database, repository.id).get(pull.number);
@@ -218,6 +255,7 @@ test("a replica that wakes just before its apply does not reopen a merge that an
   logs.length = 0;
   sleeper.signal("SIGCONT");
   await app.until(() => logs.some(({ kind, level }) => kind === "apply" && level === "warn"));
+  await merging;
   expect((await merge()).state).toBe("done");
   expect(clouds.names(isIamWrite)).toEqual(["iam:DetachRolePolicy"]);
 });

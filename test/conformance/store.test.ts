@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { sql } from "kysely";
 import pg from "pg";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { latchkey } from "../cli/shell.ts";
 import { storeContract } from "../store/contract.ts";
 import { prepareApp } from "../support/app.ts";
@@ -35,7 +35,7 @@ const REPLICA = `
   const [options, startAt] = process.argv.slice(1).map((text) => JSON.parse(text));
   await Promise.all([import("pg"), import("libsql"), import("pg-boss")]);
   while (Date.now() < startAt);
-  const store = await openStore(options);
+  const store = await openStore({ ...options, leaseMs: 3_600_000 });
   const worker = store.work({ handlers: { other: async () => {} }, onError: (error) => { throw error; } });
   let accepted = 0;
   for (let id = 0; id < 50; id++) accepted += await store.deliveries.accept(String(id), { kind: "a" });
@@ -59,8 +59,10 @@ test("a replica that stalls inside a transaction holds up its lane only until th
   const options = await newPostgres();
   const [other, stalled] = [await open(options), await openImpatient(options)];
   const job = { kind: "a", lane: "x" };
-  const waitForOther = () => other.jobs.add(job).then(() => [job]);
-  await expect(stalled.jobs.addChosen([job], waitForOther)).rejects.toThrow();
+  const waitForOther = vi.fn(() => other.jobs.add(job).then(() => [job]));
+  // On a slow machine the session can end before the lane is locked.
+  while (waitForOther.mock.calls.length === 0)
+    await expect(stalled.jobs.addChosen([job], waitForOther)).rejects.toThrow();
   expect((await stalled.jobs.counts()).waiting).toBe(1);
 });
 
@@ -114,7 +116,7 @@ test.each([
     /opened: permission denied for database.*`CREATE`/s,
   ],
   ["no right to create a table", "select", "", /opened: permission denied for schema public.*`CREATE`/s],
-  ["psql's `sslmode=prefer` and no TLS", "select", "?sslmode=prefer", /does not support SSL.*Unlike psql/s],
+  ["psql's `sslmode=prefer` and no TLS", "select", "&sslmode=prefer", /does not support SSL.*Unlike psql/s],
 ])("with %s, `serve` and `doctor` both say so", async (label, grant, query, message) => {
   const url = await postgres.createDatabase();
   const role = label.replace(/\W/g, "_").toLowerCase();

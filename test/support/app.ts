@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { sql } from "kysely";
 import { openStore, storeOptionsFrom } from "../../src/store/store.ts";
 import { startClouds } from "../stand-ins/clouds.ts";
 import { startGitHub } from "../stand-ins/github/github.ts";
@@ -37,6 +38,9 @@ export interface LogLine {
   [field: string]: unknown;
 }
 
+/** For servers that are killed. No stall outlasts these leases, and `lapseLeases` ends them at once. */
+export const LONG_LEASES = { LATCHKEY_LEASE_SECONDS: "3600" };
+
 const KEPT_TABLES = ["migrations", "schedules", "deliveries"];
 
 const hookUrl = (port: number) => `http://127.0.0.1:${port}/api/github/webhooks`;
@@ -61,7 +65,7 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
     LATCHKEY_WRITE_SPACING: "off",
     ...extra,
   };
-  const store = await openStore(storeOptionsFrom(env));
+  const store = await openStore(storeOptionsFrom({ ...env, ...LONG_LEASES }));
   const logs: LogLine[] = [];
   const servers = new Set<() => Promise<void>>();
 
@@ -133,7 +137,10 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
     /** Runs `latchkey serve` as a child process. */
     async spawn({ env: own = {} }: { env?: Record<string, string> } = {}) {
       const main = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
-      const child = spawn(process.execPath, [main, "serve"], { cwd: folder, env: { ...env, ...own } });
+      const child = spawn(process.execPath, [main, "serve"], {
+        cwd: folder,
+        env: { ...env, PGAPPNAME: "spawned", ...own },
+      });
       const exited = once(child, "exit");
       let stderr = "";
       child.stderr.on("data", (chunk) => {
@@ -159,6 +166,19 @@ export async function prepareApp({ operator = operatorBinding(), env: extra = {}
         signal: (name: NodeJS.Signals) => child.kill(name),
         exited: exited.then(([status]) => status),
       };
+    },
+
+    /** Does to the store what the time of a lease would. Every server must have been killed. */
+    async lapseLeases() {
+      const { db } = store.database;
+      if (extra.DATABASE_URL) {
+        // A dead server's last statements may still be running.
+        const sessions = sql`select from pg_stat_activity where datname = current_database() and application_name = 'spawned'`;
+        await until(async () => (await sessions.execute(db)).rows.length === 0);
+        await sql`update pgboss.job set started_on = '2000-01-01' where state = 'active'`.execute(db);
+      }
+      await db.updateTable("jobs").set({ due_at: 0 }).where("state", "=", "running").execute();
+      await db.updateTable("leases").set({ expires_at: 0 }).execute();
     },
 
     /** Empties GitHub, the clouds and the store for the next test, whose repositories get the same ids again. */

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
+import { HUNG_AFTER_MS } from "../../support/environment.ts";
 import { freePort, toolPath } from "./tools.ts";
 
 const NOBODY = 65534;
@@ -22,7 +23,8 @@ export async function startPostgres() {
   const port = await freePort();
   const listen = ["-D", folder, "-h", "127.0.0.1", "-p", String(port), "-k", ""];
   const server = spawn(toolPath("postgres"), listen, { ...options, stdio: "ignore" });
-  const urlOf = (database) => `postgres://latchkey@127.0.0.1:${port}/${database}`;
+  const urlOf = (database) =>
+    `postgres://latchkey@127.0.0.1:${port}/${database}?connect_timeout=${HUNG_AFTER_MS / 1000}`;
   const admin = new pg.Pool({ connectionString: urlOf("postgres") }).on("error", () => {});
   while (!(await admin.query("select 1").catch(() => undefined))) {
     if (server.exitCode !== null) throw new Error("PostgreSQL did not start");
