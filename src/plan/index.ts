@@ -18,7 +18,15 @@ export {
 } from "./diff/resource-change.ts";
 export { positionOf } from "./findings.ts";
 export type { Access } from "./graph/access.ts";
-export { accessOf, assumptionsOn, faultOfRequest, isNamedBy, withCounterparts, withParts } from "./graph/access.ts";
+export {
+  accessOf,
+  assumptionsOn,
+  faultOfRequest,
+  isNamedBy,
+  partsFor,
+  withCounterparts,
+  withParts,
+} from "./graph/access.ts";
 export type { Path, Reached } from "./graph/access-graph.ts";
 export { isCertain } from "./graph/access-graph.ts";
 export type { OpenedEdge } from "./graph/graph-diff.ts";

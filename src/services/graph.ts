@@ -44,6 +44,8 @@ export interface Grant {
   readonly isCertain: boolean;
   /** The entries that give it, the most telling first. */
   readonly slots: readonly Slot[];
+  /** It allows only part of the request that was asked about. */
+  readonly isPartial?: boolean;
 }
 
 export interface Edge extends Grant {
@@ -67,6 +69,8 @@ export interface Edge extends Grant {
 export interface AccessRequest {
   readonly action: string;
   readonly resource: string;
+  /** A part of the resource that its name cannot express, such as a column. Only the resource's service reads it. */
+  readonly within?: string;
 }
 
 /** The cloud on one side of a change. */
@@ -111,6 +115,8 @@ export interface ServiceGraph {
   principals(view: GraphView, accounts: readonly string[]): Principal[];
   /** What lets the principal make the request as itself. */
   grants(principal: Principal, request: AccessRequest, view: GraphView): Grant[];
+  /** The parts of the request that the principal's grants and denies tell apart. A guard compares each by itself. */
+  parts?(principal: Principal, request: AccessRequest, view: GraphView): AccessRequest[];
   /** True for a request that `grants` can decide. Else why not, in whole sentences, or nothing if it is another service's. */
   checkRequest?(request: AccessRequest): Promise<true | string | undefined>;
   /** What this service must allow as well, or instead, for another's request. Each is guarded along with it. */

@@ -85,8 +85,10 @@ export class AccessGraph {
   }
 
   /** What lets the principal make the request as itself: a certain grant, if it has one. */
-  grant(principal: Principal, request: AccessRequest): Grant | undefined {
-    const grants = SERVICES.flatMap(({ graph }) => graph.grants(principal, request, this.view));
+  grant(principal: Principal, request: AccessRequest, { whole = false } = {}): Grant | undefined {
+    const grants = SERVICES.flatMap(({ graph }) => graph.grants(principal, request, this.view)).filter(
+      ({ isPartial }) => !(whole && isPartial),
+    );
     return grants.find(({ isCertain }) => isCertain) ?? grants[0];
   }
 

@@ -1,6 +1,6 @@
 /** Who may make a request, directly or by a path. */
 
-import { unique } from "../../core/collections.ts";
+import { unique, uniqueBy } from "../../core/collections.ts";
 import type { Entry } from "../../core/entry.ts";
 import { code } from "../../core/text.ts";
 import { contains } from "../../policy/wildcard.ts";
@@ -38,22 +38,40 @@ export function assumptionsOn(path: Path): string[] {
   return path.flatMap(({ assumption }) => assumption ?? []);
 }
 
-/** The principal's shortest way to make any of the requests. A certain one comes first. */
+/** The principal's shortest way to make any of the requests. A certain one comes first. With `whole`, a part is not enough. */
 export function accessOf(
   graph: AccessGraph,
   principal: Principal,
   requests: readonly AccessRequest[],
   isUsable?: (edge: Edge) => boolean,
+  { whole = false } = {},
 ): Access | undefined {
   const waysOf = (holder: Principal, path: Path) =>
     requests.flatMap((request): Access[] => {
-      const grant = graph.grant(holder, request);
+      const grant = graph.grant(holder, request, { whole });
       return grant ? [{ path, holder, request, grant, isCertain: isCertain([...path, grant]) }] : [];
     });
   const direct = waysOf(principal, []).find((way) => way.isCertain);
   if (direct) return direct;
   const ways = graph.reach(principal, isUsable).flatMap((reached) => waysOf(reached.principal, reached.path));
   return ways.find((way) => way.isCertain) ?? ways[0];
+}
+
+/** The parts of the request that are told apart, in any of the graphs, for the principal or for whom it can act as. */
+export function partsFor(
+  graphs: readonly AccessGraph[],
+  principal: Principal,
+  request: AccessRequest,
+  isUsable: (edge: Edge) => boolean,
+): AccessRequest[] {
+  const parts = graphs.flatMap((side) =>
+    side
+      .reach(principal, isUsable)
+      .flatMap((reached) =>
+        SERVICES.flatMap(({ graph }) => graph.parts?.(reached.principal, request, side.view) ?? []),
+      ),
+  );
+  return uniqueBy(parts, ({ action, resource, within }) => `${action} ${resource} ${within}`);
 }
 
 /** Whether one of the globs, in which `*` matches any text, names the principal. */

@@ -14,6 +14,7 @@ import {
   isCertain,
   isNamedBy,
   type OpenedEdge,
+  partsFor,
   pathSentence,
   withCounterparts,
   withParts,
@@ -25,16 +26,13 @@ interface Breach {
   readonly principal: Principal;
   readonly access: Access;
   readonly cause: Cause;
+  /** It had another part of that access before. */
+  readonly isFurther?: boolean;
 }
 
 function requestsOf({ actions, resource }: Guard): AccessRequest[] {
   return actions.map((action) => ({ action, resource }));
 }
-
-/** Replaces `*` to ask about a whole pattern: a policy on `logs/*` matches `logs/latchkey-any`, and one on `logs/2026/*` does not. */
-const ANY_NAME = "latchkey-any";
-/** Not one that stands for the region or the account of an ARN. */
-const WILDCARD_IN_NAME = /(?<!^arn(?::[^:]*){1,4})\*|\*$/g;
 
 const isUsable = (edge: Edge) => !edge.isDelegation;
 
@@ -56,15 +54,11 @@ const searches = memoize((context: RuleContext) => context.guards.map((guard) =>
 function search(context: RuleContext, guard: Guard): Search {
   const entries = [...context.before, ...context.after];
   // Each of these lists is searched by itself, so that a principal which held one is still reported for gaining another.
-  // An action has one list for any part of the resource, and under a wildcard one more for the whole of it.
   const requests = uniqueBy(
     requestsOf(guard).flatMap(withCounterparts),
     ({ action, resource }) => `${action} ${resource}`,
   );
-  const rights = requests.flatMap((request) => {
-    const resource = request.resource.replace(WILDCARD_IN_NAME, ANY_NAME);
-    return [withParts(request, entries), ...(resource === request.resource ? [] : [[{ ...request, resource }]])];
-  });
+  const rights = requests.map((request) => withParts(request, entries));
   const diff = new GraphDiff(context, rights.flat());
   const found = diff.withinLimit(() => {
     const each = rights.map((requests) => findBreaches(diff, guard, requests));
@@ -78,12 +72,31 @@ function search(context: RuleContext, guard: Guard): Search {
   return { guard, diff, found };
 }
 
-/** Whoever could make none of the requests before, and can make one now. */
+/** Access to a part of one of the requests that the principal has now, and did not have or may not have had. */
+function gainedPart({ before, after }: GraphDiff, principal: Principal, requests: readonly AccessRequest[]) {
+  const gains = requests.flatMap((request) =>
+    partsFor([after, before], principal, request, isUsable).flatMap((part): Access[] => {
+      const now = accessOf(after, principal, [part], isUsable, { whole: true });
+      const former = now && accessOf(before, principal, [part], isUsable, { whole: true });
+      if (!now || (former && (former.isCertain || !now.isCertain))) return [];
+      // The part's name may come from the cloud, so it is not shown.
+      return [{ ...now, request, isCertain: now.isCertain && !former }];
+    }),
+  );
+  return gains.find(({ isCertain }) => isCertain) ?? gains[0];
+}
+
+/** Whoever can now make one of the requests, or a part of one, and could not before. */
 function findBreaches(diff: GraphDiff, guard: Guard, requests: readonly AccessRequest[]): Found {
   const accessAfter = (principal: Principal) => accessOf(diff.after, principal, requests, isUsable);
-  const isNew = ({ principal, access }: Breach) => {
+  const whatIsNew = (breach: Breach): Breach[] => {
+    const { principal, access, cause } = breach;
     const former = accessOf(diff.before, principal, requests, isUsable);
-    return !former || (access.isCertain && !former.isCertain);
+    if (!former || (access.isCertain && !former.isCertain)) return [breach];
+    const more = gainedPart(diff, principal, requests);
+    return more
+      ? [{ principal, access: more, cause: diff.causeOf([...more.path, more.grant], cause), isFurther: true }]
+      : [];
   };
   const opened = diff.openedEdges((principal) => accessAfter(principal) !== undefined);
   const starts = [
@@ -95,7 +108,7 @@ function findBreaches(diff: GraphDiff, guard: Guard, requests: readonly AccessRe
       const access = accessAfter(principal);
       return access ? [{ principal, access, cause: diff.causeOf([...access.path, access.grant], cause) }] : [];
     })
-    .filter(isNew);
+    .flatMap(whatIsNew);
   const isBarred = ({ principal }: Breach) => !isAdministrator(principal) && !isNamedBy(guard.only, principal);
   // Whoever can act as a principal that is let in gains the access with it.
   const behind = gained
@@ -110,8 +123,9 @@ function findBreaches(diff: GraphDiff, guard: Guard, requests: readonly AccessRe
           access: { ...access, path: [...path, ...access.path], isCertain: access.isCertain && isCertain(path) },
         })),
     );
-  const barred = uniqueBy([...gained, ...behind].filter(isBarred).filter(isNew), ({ principal }) =>
-    principalKey(principal),
+  const barred = uniqueBy(
+    [...gained.filter(isBarred), ...behind.filter(isBarred).flatMap(whatIsNew)],
+    ({ principal }) => principalKey(principal),
   );
   // Shutting out the later principal of a path shuts out the earlier.
   const certain = new Set(
@@ -135,10 +149,10 @@ async function checkGuard(context: RuleContext, { guard, diff, found }: Search):
   if (!found) return tooManyPaths(diff, `paths past ${name}`);
   const { opened, breaches } = found;
   const allowed = guard.only.length > 0 ? `only ${listOf(guard.only.map(code))}` : "nobody";
-  const results = breaches.map(({ principal, access, cause }): RuleResult<"guard"> => {
+  const results = breaches.map(({ principal, access, cause, isFurther }): RuleResult<"guard"> => {
     const subject = `guard ${guard.name} ${principalKey(principal)}`;
     const who = capitalise(principal.describe(context));
-    const use = `${code(access.request.action)} on ${code(guard.resource)}`;
+    const use = `${isFurther ? "more of " : ""}${code(access.request.action)} on ${code(guard.resource)}`;
     if (!access.isCertain) {
       const reason = `${who} may get ${use}, against ${name}. An unknown value or an unread policy decides it.`;
       return { undecided: [{ subject, cause, reason }] };

@@ -22,6 +22,10 @@ const GUARD = { name: "logs", actions: ["s3:GetObject"], resource: `${S3}/*`, on
 const guarding = (changes = {}) => ({ config: { guards: [{ ...GUARD, ...changes }] } });
 const BROKEN = "error guard";
 const READ = allow("s3:GetObject", `${S3}/*`);
+const part = (folder) => allow("s3:GetObject", `${S3}/${folder}/*`);
+const NO_KEYS = deny("s3:GetObject", `${S3}/key/*`);
+const list = (...prefixes) => allow("s3:ListBucket", S3, { Condition: { StringLike: { "s3:prefix": prefixes } } });
+const LISTING = guarding({ actions: ["s3:ListBucket"], resource: S3 });
 const QUEUES = allow("sqs:SendMessage");
 const holder =
   (name, trust) =>
@@ -48,6 +52,53 @@ describe("a guard on a bucket", () => {
     ["is broken for part of the bucket", web(), web(allow("s3:GetObject", `${S3}/2026/*`)), BROKEN],
     ["is broken by widening a part", web(allow("s3:GetObject", `${S3}/2026/*`)), web(READ), BROKEN],
     ["is kept by narrowing to a part", web(READ), web(allow("s3:GetObject", `${S3}/2026/*`))],
+    ["is broken by a second part", web(part("2026")), web(part("2026"), part("2027")), BROKEN, "gets more of"],
+    ["is broken by another part in place of one", web(part("2026")), web(part("2027")), BROKEN],
+    ["is broken by a wider part", web(part("2026/01")), web(part("2026")), BROKEN],
+    ["is kept by a part of what it had", web(part("2026")), web(part("2026"), part("2026/01"))],
+    ["is kept by a second part that is denied", web(part("2026")), web(part("2026"), part("key"), NO_KEYS)],
+    ["is broken by a part's deny that goes", web(READ, NO_KEYS), web(READ), BROKEN],
+    [
+      "is broken by a second part in the bucket's policy",
+      web(part("2026")),
+      web(part("2026")) + bucketPolicy({ ...toWeb, ...part("2027") }),
+      BROKEN,
+    ],
+    [
+      "is kept by a part that moves to the bucket's policy",
+      web(part("2026")),
+      web() + bucketPolicy({ ...toWeb, ...part("2026") }),
+    ],
+    [
+      "is broken by a second part behind a role",
+      web(part("2026")) + byWeb(part("2026")),
+      web(part("2026")) + byWeb(part("2026"), part("2027")),
+      BROKEN,
+      ["can assume role `ledger-api`"],
+    ],
+    [
+      "is broken when a part's reader may replace the policy",
+      web(part("2026")),
+      web(part("2026"), allow("s3:PutBucketPolicy", S3)),
+      BROKEN,
+    ],
+    [
+      "is unchecked for a second part that is unknown",
+      variables("year") + web(part("2026")),
+      variables("year") + web(part("2026"), part("${var.year}")),
+      "unchecked",
+    ],
+    [
+      "on a pattern of actions is broken by a second of them",
+      web(READ),
+      web(READ, allow("s3:PutObject", `${S3}/*`)),
+      BROKEN,
+      [],
+      guarding({ actions: ["s3:*Object"] }),
+    ],
+    ["on listing is broken by a second prefix", web(list("a/*")), web(list("a/*", "b/*")), BROKEN, [], LISTING],
+    ["on listing is broken by no prefix", web(list("a/*")), web(allow("s3:ListBucket", S3)), BROKEN, [], LISTING],
+    ["on listing is kept by a longer prefix", web(list("a/*")), web(list("a/b/*")), [], [], LISTING],
     [
       "is broken by a second action",
       web(READ),
@@ -143,7 +194,15 @@ describe("a guard on a bucket", () => {
 
 describe("a guard on a Google bucket", () => {
   const adding = (name, member) => [bucket(), bucket() + bucketMember(`roles/storage.${name}`, member)];
+  const under = (prefix) =>
+    tf(
+      "google_storage_bucket_iam_member",
+      prefix,
+      { bucket: "assets", role: "roles/storage.objectViewer", member: "group:web@example.com" },
+      `condition {\ntitle = "t"\nexpression = "resource.name.startsWith('projects/_/buckets/assets/objects/${prefix}')"\n}`,
+    );
   verdicts(guarding({ actions: ["storage.objects.get"], resource: "gs://assets" }), [
+    ["is unchecked for a second condition", under("a"), under("a") + under("b"), "unchecked"],
     ["is broken by a reader", ...adding("objectViewer", "group:web@example.com"), BROKEN],
     ["is kept by a writer", ...adding("objectCreator", "group:web@example.com")],
     ["lets in whom it names", ...adding("objectViewer", "group:ledger-team@example.com")],
@@ -168,11 +227,32 @@ describe("a guard on a table", () => {
     `resource "aws_lakeformation_permissions" "${permission}_${target.length}" {\nprincipal = "${principal}"\npermissions = ["${permission}"]\n${target}\n}\n`;
   const byTag = 'lf_tag_policy {\nresource_type = "TABLE"\nexpression {\nkey = "team"\nvalues = ["a"]\n}\n}';
   const orders = grant("SELECT", table("orders"));
+  const columns = (...names) =>
+    grant(
+      "SELECT",
+      `table_with_columns {\ndatabase_name = "sales"\nname = "orders"\ncolumn_names = ${JSON.stringify(names)}\n}`,
+    );
   const on = (actions, resource = TABLES) => guarding({ actions, resource });
   verdicts(on(["SELECT"]), [
     ["is broken by the permission", web(), web() + orders, BROKEN, "Role `web` gets `SELECT`"],
     ["is broken by `ALL`", web(), web() + grant("ALL", table("orders")), BROKEN],
     ["is broken by every table in place of one", web() + orders, web() + grant("SELECT", table("*")), BROKEN],
+    ["is broken by a second table", web() + orders, web() + orders + grant("SELECT", table("refunds")), BROKEN],
+    ["is kept by one table in place of all", web() + grant("SELECT", table("*")), web() + orders],
+    ["is broken by a second column", web() + columns("id"), web() + columns("id", "card"), BROKEN],
+    ["is broken by the table in place of a column", web() + columns("id"), web() + orders, BROKEN],
+    ["is kept by a column in place of the table", web() + orders, web() + columns("id")],
+    ["is kept by fewer columns", web() + columns("id", "card"), web() + columns("id")],
+    ["is broken by `INSERT`, which also reads", web(), web() + grant("INSERT", table("orders")), BROKEN],
+    [
+      "on `DROP` is broken by the right to drop the database",
+      web(),
+      web() + grant("DROP", 'database { name = "sales" }'),
+      BROKEN,
+      [],
+      on(["DROP"]),
+    ],
+    ["takes partitions for part of the table", web(), web() + orders, BROKEN, [], on(["glue:GetPartitions"])],
     ["is broken by leaving it to IAM", "", grant("ALL", table("orders"), "IAM_ALLOWED_PRINCIPALS"), BROKEN],
     ["is kept by another permission", web(), web() + grant("DESCRIBE", table("orders"))],
     ["is kept by another database", web(), web() + grant("SELECT", table("orders", "stock"))],
@@ -202,6 +282,11 @@ describe("a guard on a table", () => {
 describe("the right to replace a policy", () => {
   const SECRET = "arn:aws:secretsmanager:*:*:secret:ledger-*";
   verdicts(guarding({ actions: ["secretsmanager:GetSecretValue"], resource: SECRET }), [
+    [
+      "is no more for any account than for its own",
+      web(allow("secretsmanager:PutResourcePolicy", SECRET.replace("*:*", "*:123456789012"))),
+      web(allow("secretsmanager:PutResourcePolicy", SECRET)),
+    ],
     ["breaks a guard on a secret", web(), web(allow("secretsmanager:PutResourcePolicy")), BROKEN],
     [
       "keeps it for another secret",
@@ -253,10 +338,16 @@ describe("what allows besides a resource's policy", () => {
     ["unless it is left to IAM", web(), web() + url("AWS_IAM")],
   ]);
 
-  const reader = (entity) =>
-    tf("google_storage_object_access_control", "c", { bucket: "assets", object: "a.csv", role: "READER", entity });
+  const reader = (entity, object = "a") =>
+    tf("google_storage_object_access_control", object, { bucket: "assets", object, role: "READER", entity });
   verdicts(on("storage.objects.get", "gs://assets"), [
     ["an object's ACL", "", reader("group-web@example.com"), BROKEN],
+    [
+      "a second object's",
+      reader("group-web@example.com"),
+      reader("group-web@example.com") + reader("group-web@example.com", "b"),
+      BROKEN,
+    ],
     ["for whom the guard names", "", reader("group-ledger-team@example.com")],
     [
       "under a guard on writing",

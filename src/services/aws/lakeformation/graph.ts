@@ -7,6 +7,7 @@ import {
   lakeAdministrator,
   lakeCounterparts,
   lakeGrants,
+  lakeParts,
   listed,
 } from "./requests.ts";
 
@@ -38,6 +39,7 @@ export const lakeGraph: ServiceGraph = {
     ...view.entriesOf("lake-grant").map((entry) => listed(entry, view)),
   ],
   grants: lakeGrants,
+  parts: lakeParts,
   checkRequest: checkLakeRequest,
   counterparts: lakeCounterparts,
 };

@@ -26,7 +26,10 @@ import { IAM_ALLOWED_PRINCIPALS, targetOf } from "./model.ts";
 
 type ResourceType = "database" | "table";
 
-/** Each permission, with the Glue actions that take it. Those on data go with `glue:*` alone. */
+/**
+ * Each permission, with the Glue actions that take it. Those on data go with `glue:*` alone. AWS's permissions reference
+ * names the first action of each. The others read or write the same metadata, of which partitions and versions are part.
+ */
 const PERMISSIONS: Readonly<Record<ResourceType, Readonly<Record<string, readonly string[]>>>> = {
   database: {
     DESCRIBE: ["GetDatabase", "GetDatabases"],
@@ -35,14 +38,34 @@ const PERMISSIONS: Readonly<Record<ResourceType, Readonly<Record<string, readonl
     CREATE_TABLE: ["CreateTable"],
   },
   table: {
-    DESCRIBE: ["GetTable", "GetTables", "SearchTables"],
+    DESCRIBE: [
+      "GetTable",
+      "GetTables",
+      "SearchTables",
+      "GetTableVersion",
+      "GetTableVersions",
+      "GetPartition",
+      "GetPartitions",
+      "BatchGetPartition",
+    ],
     SELECT: ["*"],
     INSERT: ["*"],
     DELETE: ["*"],
-    ALTER: ["UpdateTable"],
+    ALTER: [
+      "UpdateTable",
+      "CreatePartition",
+      "UpdatePartition",
+      "DeletePartition",
+      "BatchCreatePartition",
+      "BatchUpdatePartition",
+      "BatchDeletePartition",
+    ],
     DROP: ["DeleteTable", "BatchDeleteTable"],
   },
 };
+
+/** By AWS's reference, each of these lets its holder read a table's data. */
+const READS_DATA = ["SELECT", "INSERT", "DELETE"];
 
 const GLUE_ARN = /^arn:[^:]+:glue:([^:]+):([^:]+):(database|table)\/([^/]+)(?:\/(.+))?$/;
 const UNSEEN_LOCATIONS =
@@ -123,12 +146,13 @@ function overlaps(pattern: string, name: string): Tristate {
   return hasSymbol(name) && pattern !== "*" ? "maybe" : "yes";
 }
 
-function isOn(grant: Slot, sought: GlueResource): Tristate {
+function isOn(grant: Slot, sought: GlueResource, dropsTables: boolean): Tristate {
   const target = targetOf(grant);
   if (!isIn(grant.place, sought, target.catalog)) return "no";
   switch (target.type) {
     case "database":
-      return all([toTristate(sought.type === "database"), overlaps(sought.database, target.database)]);
+      // A database's tables are dropped with it.
+      return all([toTristate(sought.type === "database" || dropsTables), overlaps(sought.database, target.database)]);
     case "table":
     case "columns":
     case "cells-filter":
@@ -148,8 +172,23 @@ function isOn(grant: Slot, sought: GlueResource): Tristate {
 /** Whoever holds any permission on something may describe it. */
 function allows(grant: Slot, action: string, sought: GlueResource): Tristate {
   const [[, held = ""], wanted] = [grant.item, permissionsMatching(action, sought)];
-  const isHeld = held === "ALL" || wanted.includes(held) || wanted.includes("DESCRIBE");
-  return all([isHeld ? "yes" : hasSymbol(held) ? "maybe" : "no", isOn(grant, sought)]);
+  const given = [held, "DESCRIBE", ...(READS_DATA.includes(held) ? ["SELECT"] : [])];
+  const isHeld = held === "ALL" || wanted.some((permission) => given.includes(permission));
+  const dropsTables = wanted.includes("DROP") && ["ALL", "DROP"].includes(held);
+  return all([isHeld ? "yes" : hasSymbol(held) ? "maybe" : "no", isOn(grant, sought, dropsTables)]);
+}
+
+/** For a grant that allows some of what is sought. `within` is a column, or the target of a grant by filter or tag. */
+function coversWhole(grant: Slot, sought: GlueResource, within: string | undefined): boolean {
+  const target = targetOf(grant);
+  if (!("database" in target) || target.type === "cells-filter") return within === grant.on;
+  const covers = (name: string, part: string) =>
+    contains(name, part) || (hasSymbol([name, part]) && !hasWildcard(part));
+  if (!covers(target.database, sought.database)) return false;
+  if (target.type === "database") return true;
+  const hasColumn =
+    target.type === "table" || (within !== undefined && target.columns.includes(within) !== target.excluded);
+  return hasColumn && covers(target.table, sought.table);
 }
 
 const grantsByPrincipal = memoize((view: GraphView) =>
@@ -171,8 +210,28 @@ export function lakeGrants(principal: Principal, request: AccessRequest, view: G
   return (grantsByPrincipal(view).get(principalKey(principal)) ?? []).flatMap((entry): Grant[] => {
     const answer = allows(entry, request.action, sought);
     const describe = () => `is granted ${code(entry.item[1] ?? "")} by Lake Formation`;
-    return answer === "no" ? [] : [{ describe, isCertain: answer === "yes", slots: [entry] }];
+    const isPartial = !coversWhole(entry, sought, request.within);
+    return answer === "no" ? [] : [{ describe, isCertain: answer === "yes", slots: [entry], isPartial }];
   });
+}
+
+export function lakeParts(principal: Principal, request: AccessRequest, view: GraphView): AccessRequest[] {
+  const sought = soughtBy(request);
+  if (!sought) return [];
+  const narrower = (pattern: string, name = "*") => (contains(pattern, name) ? name : pattern);
+  const held = lakeGrants(principal, request, view).flatMap(({ slots }) => slots);
+  const parts = held.flatMap((grant) => {
+    const target = targetOf(grant);
+    const { account, region = sought.region } = splitPlace(grant);
+    const place = `${narrower(sought.region, region)}:${narrower(sought.account, target.catalog ?? account)}`;
+    const database = narrower(sought.database, "database" in target ? target.database : undefined);
+    const table = narrower(sought.table, "table" in target ? target.table : undefined);
+    const resource = `arn:aws:glue:${place}:${sought.type}/${database}${sought.type === "table" ? `/${table}` : ""}`;
+    if (target.type === "table" || target.type === "database") return [{ resource }];
+    // `*` stands for the columns that no list names.
+    return (target.type === "columns" ? [...target.columns, "*"] : [grant.on]).map((within) => ({ resource, within }));
+  });
+  return permissionsMatching(request.action, sought).flatMap((action) => parts.map((part) => ({ ...part, action })));
 }
 
 export function grantOpenings({ slot, after }: Write, { guarded, after: view }: GraphChange): Opening[] {

@@ -6,7 +6,7 @@ import { hasSymbol } from "../../../core/symbol.ts";
 import { code, listOf } from "../../../core/text.ts";
 import { all, type Tristate } from "../../../policy/tristate.ts";
 import { contains } from "../../../policy/wildcard.ts";
-import { type GraphView, isAdministrator, NO_EDGES, type ServiceGraph } from "../../graph.ts";
+import { type GraphView, isAdministrator, NO_EDGES, type Principal, type ServiceGraph } from "../../graph.ts";
 import { definitionScopes, permissionOf, permissionScope, roleEntry } from "../custom-roles/model.ts";
 import { bindingHolds, bindingsHeldBy, googleMember, memberOfPrincipal } from "../iam/graph.ts";
 import { isContainer, isCustomRole } from "../iam/roles.ts";
@@ -68,6 +68,20 @@ function customRoleAllows(permissions: readonly Entry[] | undefined): Tristate {
   return permissions?.some(({ item }) => !hasSymbol(item)) ? "yes" : "maybe";
 }
 
+/** On the bucket, or on what may hold it. */
+function bindingsOf(principal: Principal, on: string, view: GraphView): Entry[] {
+  const member = memberOfPrincipal(principal) ?? "";
+  return [
+    ...view.state.within(bindingScope(on)).filter((entry) => bindingParts(entry).member === member),
+    ...bindingsHeldBy(view, member).filter((entry) => isContainer(entry.on)),
+  ];
+}
+
+const bindingScope = (on: string) => ({ kind: "bucket-binding", place: GOOGLE, on, item: [] }) as const;
+
+/** A condition that is not evaluated may pick some of a bucket's objects, and so stands for that part. */
+const partOf = (binding: Entry) => (bindingHolds(binding) === "maybe" ? bindingParts(binding).condition : undefined);
+
 export const storageGraph: ServiceGraph = {
   ...NO_EDGES,
   openings: ({ slot, after }, { guarded }) =>
@@ -82,24 +96,26 @@ export const storageGraph: ServiceGraph = {
       rolesWith(action).length > 0 || `For a bucket, the actions are ${listOf(Object.keys(ROLES_WITH).map(code))}.`
     );
   },
-  grants(principal, { action, resource }, view) {
+  parts(principal, { action, resource }, view) {
     const on = bucketOf(resource);
     if (!on || principal.place !== GOOGLE) return [];
-    const scope = { kind: "bucket-binding", place: GOOGLE, on, item: [] } as const;
-    view.need([scope, bucketSetting(on, "projectId")]);
+    const withins = bindingsOf(principal, on, view).map(partOf);
+    return Object.keys(ROLES_WITH)
+      .filter((permission) => contains(action, permission))
+      .flatMap((permission) => withins.map((within) => ({ action: permission, resource, within })));
+  },
+  grants(principal, { action, resource, within }, view) {
+    const on = bucketOf(resource);
+    if (!on || principal.place !== GOOGLE) return [];
+    view.need([bindingScope(on), bucketSetting(on, "projectId")]);
     if (isAdministrator(principal)) {
       const answer = holdsBucket(view, principal.name, on);
       return answer === "no"
         ? []
         : [{ describe: () => "can do anything there", isCertain: answer === "yes", slots: [] }];
     }
-    const member = memberOfPrincipal(principal) ?? "";
-    const held: Entry[] = [
-      ...view.state.within(scope).filter((entry) => bindingParts(entry).member === member),
-      ...bindingsHeldBy(view, member).filter((entry) => isContainer(entry.on)),
-    ];
     const roles = rolesWith(action);
-    return held.flatMap((entry) => {
+    return bindingsOf(principal, on, view).flatMap((entry) => {
       const { role } = bindingParts(entry);
       const permissions = isCustomRole(role) ? permissionsFor(view, role, action) : [];
       const allows = isCustomRole(role) ? customRoleAllows(permissions) : roles.includes(role) ? "yes" : "no";
@@ -111,6 +127,7 @@ export const storageGraph: ServiceGraph = {
               describe: () => `is allowed ${code(action)}`,
               isCertain: answer === "yes",
               slots: [entry, ...(permissions ?? [])],
+              isPartial: ![undefined, within].includes(partOf(entry)),
             },
           ];
     });

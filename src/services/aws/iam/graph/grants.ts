@@ -55,6 +55,40 @@ function probesOf(request: AccessRequest, policies: readonly Policy[]): AccessRe
   return actions.flatMap((action) => resources.map((resource) => ({ action, resource })));
 }
 
+function policyOn({ resource }: AccessRequest, principal: Principal, view: GraphView) {
+  return SERVICES.flatMap(({ graph }) => graph.resourcePolicy?.(resource, view, principal.place) ?? [])[0];
+}
+
+/** The condition key that limits a listing to part of a bucket. */
+const PREFIX = "s3:prefix";
+
+export function iamParts(principal: Principal, request: AccessRequest, view: GraphView): AccessRequest[] {
+  if (!isAwsRequest(request)) return [];
+  const [slot, attached] = [slotOfPrincipal(principal), policyOn(request, principal, view)];
+  const { grants = [], boundaries = [] } = slot ? callerOf(view, principal, slot).policies : {};
+  const statements = [...grants, ...boundaries]
+    .flatMap(({ policy }) => policy ?? [])
+    .concat(attached ? policyOf(attached.entry) : [])
+    .flatMap((policy) => policy.statements);
+  const actions = statements.flatMap((s) => s.actions ?? s.notActions ?? []).map(lowerCase);
+  // The right to replace a bucket's policy reaches its objects.
+  const resources = statements
+    .flatMap((s) => s.resources ?? s.notResources ?? [])
+    .flatMap((resource) => (/:s3:::[^/]+$/.test(resource) ? [resource, `${resource}/*`] : resource))
+    .map(commercial);
+  const prefixes = statements
+    .flatMap(({ conditions }) => conditions)
+    .flatMap(({ key, values }) => (lowerCase(key) === PREFIX ? values : []));
+  // Its own policies reach no other account, so `*` for the account adds nothing to them.
+  const atHome = (arn: string) =>
+    slot && !attached ? arn.replace(/^((?:[^:]*:){4})\*:/, (_, start) => `${start}${principal.place}:`) : arn;
+  const withins = prefixes.length > 0 ? unique(["*", ...prefixes]) : [undefined];
+  const narrowed = partsOf(commercial(request.resource), resources).map(atHome);
+  return partsOf(lowerCase(request.action), actions).flatMap((action) =>
+    narrowed.flatMap((resource) => withins.map((within) => ({ action, resource, within }))),
+  );
+}
+
 const spansAccounts = memoize((view: GraphView) => new Set(view.entriesOf("role").map(({ place }) => place)).size > 1);
 
 /** Whoever may replace a resource's policy can allow itself the rest. */
@@ -69,7 +103,7 @@ export function meansTo(request: AccessRequest): AccessRequest | undefined {
 export function iamGrants(principal: Principal, request: AccessRequest, view: GraphView): Grant[] {
   const direct = directGrants(principal, request, view);
   const [means, slot] = [meansTo(request), slotOfPrincipal(principal)];
-  if (!means || !slot || direct.some(({ isCertain }) => isCertain)) return direct;
+  if (!means || !slot || direct.some(({ isCertain, isPartial }) => isCertain && !isPartial)) return direct;
   const caller = callerOf(view, principal, slot);
   if (caller.allowing(means.action).length === 0) return direct;
   const wanted = caller.request(request.action, request.resource);
@@ -82,9 +116,7 @@ function directGrants(principal: Principal, request: AccessRequest, view: GraphV
   const slot = slotOfPrincipal(principal);
   const isAdministrator = principalKey(principal) === principalKey(accountAdministrator(principal.place));
   if (!isAwsRequest(request) || !(slot || isAdministrator || isCallers(principal))) return [];
-  const [attached] = SERVICES.flatMap(
-    ({ graph }) => graph.resourcePolicy?.(request.resource, view, principal.place) ?? [],
-  );
+  const attached = policyOn(request, principal, view);
   const named = parseArn(request.resource)?.account ?? "*";
   const home = attached ? splitPlace(attached.entry).account : hasWildcard(named) ? principal.place : named;
   // A bucket's ARN does not tell its account.
@@ -105,7 +137,8 @@ function directGrants(principal: Principal, request: AccessRequest, view: GraphV
   const policy = attached && policyOf(attached.entry);
   const caller = slot && callerOf(view, principal, slot);
   const own = caller?.policies.grants.flatMap((grant) => grant.policy ?? []) ?? [];
-  const decided = probesOf(request, [...own, ...(policy ? [policy] : [])]).flatMap(({ action, resource }) => {
+  const facts = request.within === undefined ? undefined : { [PREFIX]: request.within };
+  const decide = ({ action, resource }: AccessRequest) => {
     const narrowed = policy && about(policy, action, home);
     // Some resource policies leave out their own resource.
     const onResource = narrowed && {
@@ -120,13 +153,17 @@ function directGrants(principal: Principal, request: AccessRequest, view: GraphV
         slots: attached.slots,
       });
     }
-    const mine = caller.may(action, resource);
+    const mine = caller.may(action, resource, facts);
     if (!attached || !onResource) return granted({ ...mine, answer: all([mine.answer, isLocal]) });
     const presumed = caller.isKnown || isLocal === "yes" ? mine.answer : "yes";
     const isOptional = isLocal === "yes" && !attached.mustAllow;
-    const answer = decideWith(caller, onResource, home, caller.request(action, resource), presumed, isOptional);
+    const answer = decideWith(caller, onResource, home, caller.request(action, resource, facts), presumed, isOptional);
     return granted({ answer, slots: [...mine.slots, ...attached.slots] });
-  });
+  };
+  // The first probe is the whole request.
+  const decided = probesOf(request, [...own, ...(policy ? [policy] : [])]).flatMap((probe, index) =>
+    decide(probe).map((grant) => ({ ...grant, isPartial: index > 0 })),
+  );
   const mayAllow = (document: Policy | undefined) =>
     !document ||
     document.opaque.length > 0 ||

@@ -6,7 +6,7 @@ import { awsActors } from "../actors.ts";
 import { assumeAsOutsider, namedIn, rolesTrusting, trustSlot } from "./assume.ts";
 import { callerOf } from "./caller.ts";
 import { CallerEdges } from "./edges.ts";
-import { checkAwsRequest, iamGrants, iamHoldings } from "./grants.ts";
+import { checkAwsRequest, iamGrants, iamHoldings, iamParts } from "./grants.ts";
 import { iamOpenings } from "./openings.ts";
 import {
   accountAdministrator,
@@ -85,6 +85,7 @@ export const iamGraph: ServiceGraph = {
   namedBy,
   principals,
   grants: iamGrants,
+  parts: iamParts,
   checkRequest: checkAwsRequest,
   holdings: iamHoldings,
   actors: (context) => awsActors(context).map(({ principal }) => iamPrincipal(principal)),
