@@ -1,10 +1,11 @@
 import { unique } from "../core/collections.ts";
-import { isObjectEntry, isOpen } from "../core/entry.ts";
+import { type Entry, isObjectEntry, isOpen } from "../core/entry.ts";
+import type { PermissionChange } from "../core/permission-change.ts";
 import type { RuleContext } from "../core/rule.ts";
 import { RULE_IDS } from "../core/rule-ids.ts";
 import { hasSymbol } from "../core/symbol.ts";
 import { code, listOf } from "../core/text.ts";
-import { serviceOf } from "../services/index.ts";
+import { SERVICES, serviceOf } from "../services/index.ts";
 import { claimsOf, wantedBy } from "../tools/claims.ts";
 import { toolOf } from "../tools/index.ts";
 import type { ParsedProject } from "../tools/project.ts";
@@ -93,11 +94,28 @@ export function listAssumptions(
   ];
 }
 
-/** What may block the exposures that the change introduces. A deny that it does not touch bears on no other verdict. */
-export function listUnseenDenies(violations: readonly ComparedViolation[]): string[] {
-  const exposures = violations.filter(({ rule, introduced }) => introduced && RULE_IDS[rule].family === "exposure");
-  const entries = exposures.flatMap(({ cause }) => wantedBy(cause.resource));
-  return unseenDenies(entries.map(({ place }) => place));
+/**
+ * A deny that the change does not touch may block an exposure, or the way back from a lockout. It may block a gain too, which
+ * is worth saying only where the changed project declares one.
+ */
+export function listUnseenDenies(
+  violations: readonly ComparedViolation[],
+  permissionChanges: readonly PermissionChange[],
+  { writes, after, declarer }: RuleContext,
+): string[] {
+  const affected = violations.filter(
+    ({ rule, introduced }) => introduced && ["exposure", "lockout"].includes(RULE_IDS[rule].family),
+  );
+  const denyingKinds = SERVICES.flatMap(({ graph }) => graph.denyingKinds ?? []);
+  const isBesideWrite = (entry: Entry) => writes.some(({ cause }) => cause.project === declarer(entry)?.project);
+  const mayBlockGain =
+    permissionChanges.some(({ direction }) => direction === "gained") &&
+    [...after].some((entry) => denyingKinds.includes(entry.kind) && isBesideWrite(entry));
+  const slots = [
+    ...affected.flatMap(({ cause }) => wantedBy(cause.resource)),
+    ...(mayBlockGain ? writes.map(({ slot }) => slot) : []),
+  ];
+  return unseenDenies(slots.map(({ place }) => place));
 }
 
 /** `outside` holds the alternatives to the projects that were simulated, which may declare what these remove. */

@@ -123,6 +123,8 @@ export interface ServiceGraph {
   counterparts?(request: AccessRequest): AccessRequest[];
   /** A sentence on what can deny access in this place whatever the graph says, such as an organization's policies. */
   unseenDenies?(place: string): string | undefined;
+  /** The kinds of entry that hold such denies. */
+  readonly denyingKinds?: readonly Kind[];
   /** The policies or roles that the principal has, for `latchkey can`. */
   holdings?(principal: Principal, view: GraphView): Grant[];
   /** The principals that apply the manifests. */

@@ -8,6 +8,7 @@ import {
   arn,
   attach,
   DEPLOYER,
+  deny,
   document,
   inline,
   policy,
@@ -109,6 +110,26 @@ const printing = (kind) => () => {
     chart({ "templates/a.yaml": `kind: ${kind}\npath: {{ .Values.path }}`, "values.yaml": `path: ${path}` });
   return plan(side("a"), side("b"));
 };
+const application = (repository, path, destination = {}) =>
+  manifest("argoproj.io/v1alpha1", "Application", path, {
+    source: { repoURL: `https://github.com/acme/${repository}.git`, path },
+    destination,
+  });
+const inClusters = (destination) => ({
+  "clusters/dev/a.yaml": application("infra", "iam"),
+  "clusters/prod/a.yaml": application("infra", "iam", destination),
+});
+const deploying = (files) => () =>
+  plan({ ...files, "iam/a.yaml": ackRole("a") }, { ...files, "iam/a.yaml": ackRole("a") + ackRole("b") });
+const resuming = (path) => () => {
+  const sourceRef = { kind: "GitRepository", name: "flux-system" };
+  const side = (suspend) => ({
+    "flux/a.yaml": manifest("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "a", { path, sourceRef, suspend }),
+    "iam/a.yaml": ackRole("a"),
+    "web/a.yaml": manifest("apps/v1", "Deployment", "web", {}),
+  });
+  return plan(side(true), side(false));
+};
 const removingFrom = (environments) => () =>
   plan(role("web") + READ_ONLY, role("web"), {
     overrides: { account: undefined },
@@ -145,6 +166,17 @@ const CASES = {
     printing("Application"),
     printing("Deployment"),
   ],
+  "Which repository a Flux or Argo CD source is": [
+    "`github.com/acme/infra` is taken to be this repository",
+    deploying({ "argo/a.yaml": application("infra", "iam") }),
+    deploying({ "argo/a.yaml": application("infra", "web"), "web/a.yaml": ackRole("web") }),
+  ],
+  "Which cluster they deploy to": [
+    "`clusters/prod` are taken to deploy to cluster `prod`",
+    deploying(inClusters({})),
+    deploying(inClusters({ name: "main" })),
+  ],
+  "What a suspended or manual sync has yet to apply": ["applied already", resuming("iam"), resuming("web")],
   "Whether environments share an account": [
     "in other accounts",
     removingFrom({ dev: {}, prod: {} }),
@@ -218,6 +250,11 @@ const CASES = {
     adding("", objectAcl(...READERS)),
     () => plan(objectAcl(...READERS), objectAcl(READERS[0])),
   ],
+  "Who owns an object": [
+    "not to be the object's owner",
+    () => plan(objectAcl(READERS[0], "OWNER:user-b@example.com"), objectAcl(READERS[0])),
+    () => plan(objectAcl(...READERS), objectAcl(READERS[0])),
+  ],
   "How an old provider compares a dataset's roles": [
     "recent enough",
     adding("", dataset("roles/bigquery.dataViewer")),
@@ -257,6 +294,26 @@ describe("the assumptions in the manual", () => {
     expect(listed.assumptions.join("\n")).toContain(words);
     expect(quiet.assumptions.join("\n")).not.toContain(words);
   });
+});
+
+it("says which source that names an edited folder is taken for another repository", async () => {
+  const own = Object.fromEntries(["web", "api"].map((name) => [`${name}/a.yaml`, ackRole(name)]));
+  const apps = application("infra", "web") + application("infra", "api") + application("other", "iam");
+  const { assumptions } = await deploying({ ...own, "argo/a.yaml": apps })();
+  expect(assumptions.join("\n")).toContain("`github.com/acme/other` is taken to be another repository");
+});
+
+it.each([
+  ["a lockout", () => plan(role("deployer") + attach("deployer", ADMIN), role("deployer"), AS_DEPLOYER)],
+  [
+    "a gain beside a control policy",
+    adding(
+      role("web") + tf("aws_organizations_policy", "a", { name: "a", content: document(deny("s3:*")) }),
+      READ_ONLY,
+    ),
+  ],
+])("takes no control policy to bear on %s", async (_, change) => {
+  expect((await change()).assumptions.join("\n")).toContain("No control policy");
 });
 
 it("takes a controller's new workload for meant, as Terraform's", async () => {

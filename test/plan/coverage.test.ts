@@ -222,6 +222,14 @@ it("lists a right that an unknown value hides in a new module", async () => {
   expect(unchecked).toMatchObject([{ file: "m/main.tf", reason: expect.stringContaining("`kms:Decrypt`") }]);
 });
 
+it.each(["infra/a.html", "site/a.html"])("lists an upload from %s when only that file is edited", async (file) => {
+  const upload = (name, source) => tf("google_storage_bucket_object", name, { bucket: "b", name, source });
+  const acl = tf("google_storage_object_acl", "a", { bucket: "b", object: "a", predefined_acl: "private" });
+  const code = { "infra/main.tf": upload("a", `\${path.module}/../${file}`) + upload("b", "b.html") + acl };
+  expect(await reasons({ ...code, [file]: "§" }, "x", "y")).toEqual([expect.stringContaining("is uploaded again")]);
+  expect(await reasons({ ...code, [file]: "a", "infra/b.html": "§" }, "x", "y")).toEqual([]);
+});
+
 it("lists an upload only of an object that has an ACL", async () => {
   const upload = (name, content) => tf("google_storage_bucket_object", name, { bucket: "b", name, content });
   const acl = tf("google_storage_object_acl", "a", { bucket: "b", object: "a", predefined_acl: "private" });

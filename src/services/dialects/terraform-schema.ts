@@ -63,10 +63,10 @@ export interface TerraformSchema {
   /** Whether these values, though not simulated, are known to give nobody anything. */
   readonly grantsNothing?: (fields: JsonObject) => boolean;
   /**
-   * For an object that is not simulated: an edit of one of `fields` uploads it again, which resets what a block of one of
-   * `types` has put on it. Such a block names it in its field `object`.
+   * For an object that is not simulated: an edit of one of `fields`, or of the file that the field `file` names, uploads it
+   * again, which resets what a block of one of `types` has put on it. Such a block names it in its field `object`.
    */
-  readonly upload?: { readonly fields: readonly string[]; readonly types: readonly string[] };
+  readonly upload?: { readonly fields: readonly string[]; readonly file: string; readonly types: readonly string[] };
   /** A reference to it is recorded in `Resource.uses`, as a reference to any simulated type is. */
   readonly recordsUses?: true;
 }

@@ -39,10 +39,9 @@ export const organizations: Service = {
   permissions: organizationsPermissions,
   graph: {
     ...NO_EDGES,
+    denyingKinds: ["scp", "rcp"],
     unseenDenies: (place) =>
-      place === GOOGLE
-        ? undefined
-        : "No control policy of an AWS organization is taken to deny the access that is reported.",
+      place === GOOGLE ? undefined : "No control policy of an AWS organization is taken to deny more than is reported.",
   },
   operations: { ...REVIEW_ONLY, lookups: { ...NO_LOOKUPS, generatedName: idByName } },
   rules: [controlPoliciesRule],

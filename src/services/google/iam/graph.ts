@@ -248,7 +248,7 @@ export const googleIamGraph: ServiceGraph = {
   },
   unseenDenies: (place) =>
     place === GOOGLE
-      ? "No deny policy or organization policy of Google's is taken to block the access that is reported."
+      ? "No deny policy or organization policy of Google's is taken to deny more than is reported."
       : undefined,
   edgesFrom,
   namedBy: (principal, view) =>

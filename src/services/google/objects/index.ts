@@ -44,8 +44,12 @@ export const googleObjects: Service = {
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
   checks: {
     limits: [],
-    assumption: ({ after }) =>
-      after && "An object is taken not to be uploaded again by other means, which would reset its ACL.",
+    assumption: ({ before, after }) =>
+      after
+        ? "An object is taken not to be uploaded again by other means, which would reset its ACL."
+        : before?.value === "OWNER"
+          ? "Whoever loses `OWNER` in an ACL is taken not to be the object's owner, who would keep it."
+          : undefined,
   },
   // Those of buckets and of Google IAM take these entries in.
   rules: [],

@@ -70,6 +70,7 @@ export const OBJECT_TYPES: ServiceTypes = {
       attributes: { output_name: "{name}" },
       upload: {
         fields: ["content", "source", "source_md5hash", "detect_md5hash", "content_type", "cache_control", "metadata"],
+        file: "source",
         types: Object.keys(terraform),
       },
     },

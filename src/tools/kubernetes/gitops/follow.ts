@@ -241,6 +241,11 @@ class Walk {
   }
 }
 
+/** Whether neither the sync nor any above it names a cluster, so that a folder tells it. */
+export function hasInferredCluster({ sync, deployer: { parent } }: Applied): boolean {
+  return sync.cluster === undefined && (!parent || hasInferredCluster(parent));
+}
+
 export const OTHER_REPOSITORY = "seems to be for another repository";
 
 export function ancestorsOf(parent: Applied | undefined): Deployer[] {

@@ -24,6 +24,8 @@ import {
   assumptionsOf,
   bearingOnAccess,
   consumedBy,
+  inferredElsewhere,
+  inferredFor,
   unreadInWritingMode,
   unreadSettings,
   variablesOfRelease,
@@ -96,9 +98,13 @@ export async function findDeployed(
       ...bundle,
       objects: bundle.objects.filter((object) => !read.has(positionOf(object))),
     });
-    const undeployed = [...rendered.slice(charts.length), ...others];
+    const undeployed = [...rendered.slice(charts.length), ...others].map((bundle) => {
+      const inferred = inferredElsewhere(all, bundle.objects);
+      return inferred.length > 0 ? { ...bundle, assumptions: [...(bundle.assumptions ?? []), ...inferred] } : bundle;
+    });
+    const clusterCount = unique(holding.map(clusterKeyOf)).length;
     const parts = [...followed].flatMap((applied) =>
-      (contentsOf.get(applied) ?? []).map((bundle) => ({ applied, bundle: asApplied(bundle, applied) })),
+      (contentsOf.get(applied) ?? []).map((bundle) => ({ applied, bundle: asApplied(bundle, applied, clusterCount) })),
     );
     const unreadInputs = holding.flatMap((applied) =>
       followed.has(applied)
@@ -125,7 +131,7 @@ export async function findDeployed(
 const positionOf = ({ span }: KubeObject) => `${span.file}:${span.line}`;
 const idOf = ({ deployer, sync }: Applied) => `${deployer.id} ${sync.key ?? ""}`;
 
-function asApplied(bundle: Bundle, applied: Applied): Bundle {
+function asApplied(bundle: Bundle, applied: Applied, clusterCount: number): Bundle {
   const { defaults, variables } = applied.sync;
   const takesVariables = (variables?.unread.length ?? 0) > 0;
   const objects = bundle.objects.map((object) => ({
@@ -136,7 +142,7 @@ function asApplied(bundle: Bundle, applied: Applied): Bundle {
   return {
     ...bundle,
     objects,
-    assumptions: [...(bundle.assumptions ?? []), ...assumptionsOf(applied)],
+    assumptions: [...(bundle.assumptions ?? []), ...assumptionsOf(applied), ...inferredFor(applied, clusterCount)],
     deployment: { id: idOf(applied), of: bundle.id },
   };
 }

@@ -11,9 +11,9 @@ import { groupOf } from "../metadata.ts";
 import { describe, type KubeObject, spanOf } from "../objects.ts";
 import { at } from "../tree.ts";
 import { unreadObject } from "../unread-inputs.ts";
-import { type Applied, ancestorsOf } from "./follow.ts";
+import { type Applied, ancestorsOf, hasInferredCluster, OTHER_REPOSITORY } from "./follow.ts";
 import { expansionsIn, isSubstituted } from "./substitution.ts";
-import type { Sync } from "./sync.ts";
+import { BOOTSTRAP_SOURCE, type Sync } from "./sync.ts";
 
 /** These can also reach objects that are not simulated, so they are still searched for access when they change. */
 const PASSED_ON = /^(patches\w*|postRenderers|substitute|values|valuesObject|parameters|plugin)$/;
@@ -63,6 +63,7 @@ export function unreadSettings(applied: Applied, objects: readonly KubeObject[])
   const { deployer, sync } = applied;
   const who = describe(deployer.object);
   const destination = `${who} now applies ${code(sync.path)} to another cluster, which may write to another account. Review it by hand.`;
+  const resumed = `${who} changes when it syncs. All that base declares in ${code(sync.path)} is taken to be applied already.`;
   const names = unique(expansionsOf(objects).map(({ name }) => name)).sort();
   // A deployer can hand on a placeholder that its own deployer fills.
   const sources = [...ancestorsOf(deployer.parent), deployer].flatMap((each) =>
@@ -79,6 +80,7 @@ export function unreadSettings(applied: Applied, objects: readonly KubeObject[])
   return [
     ...unreadRevision(applied),
     whenEdited(applied, "destination", sync.cluster ?? null, destination),
+    { ...whenEdited(applied, "delay", null, resumed), assumption: { text: resumed, whenEdited: sync.delay ?? "" } },
     ...Object.entries(sync.ignored).map(([name, state]) =>
       whenEdited(
         applied,
@@ -106,6 +108,29 @@ export function assumptionsOf({ deployer, sync: { variables, delay, ignored } }:
       ([name]) => `${code(name)} is not simulated, and is taken not to affect the access that ${who} applies.`,
     ),
   ];
+}
+
+/** The repository and the cluster that a sync is taken to mean. A cluster matters only where there are several. */
+export function inferredFor(applied: Applied, clusterCount: number): string[] {
+  const { sync, origin, cluster } = applied;
+  const repository =
+    sync.repository === BOOTSTRAP_SOURCE
+      ? `Flux's source ${code(BOOTSTRAP_SOURCE)} is taken to be this repository.`
+      : `The source ${code(sync.repository)} is taken to be this repository, which has the folders that it is asked for.`;
+  if (clusterCount < 2 || !hasInferredCluster(applied)) return [repository];
+  const place = cluster ? `cluster ${code(cluster)}` : "a cluster of their own";
+  return [repository, `The Flux or Argo CD objects in ${code(origin)} are taken to deploy to ${place}.`];
+}
+
+/** For objects that nothing is found to deploy, though a sync names their folder. */
+export function inferredElsewhere(all: readonly Applied[], objects: readonly KubeObject[]): string[] {
+  return all
+    .filter(({ refusal }) => refusal === OTHER_REPOSITORY)
+    .filter(({ sync }) => objects.some(({ span }) => span.file.startsWith(`${sync.path}/`)))
+    .map(
+      ({ sync }) =>
+        `The source ${code(sync.repository)} is taken to be another repository, and so not to deploy ${code(sync.path)} from this one.`,
+    );
 }
 
 /** Its place and reason are the source's, so that it is listed once for all syncs from there. */

@@ -25,15 +25,17 @@ export const STATE_OUTPUTS = new Map([
 const FILE_FUNCTIONS = [...FUNCTIONS.keys()].filter((name) => /^(file|template)/.test(name));
 /** A template may itself call a file function. */
 const READ_ANYTHING = ["fileset", "templatestring", "local_file", "template_file"];
+/** An edit of the file that an object is uploaded from resets the ACL that these give it. */
+const OBJECT_ACLS = ["google_storage_object_acl", "google_storage_object_access_control"];
 
 /** Finds all text that has an outside read, and some more. A comment may stand between a function's name and its arguments. */
 export const MAY_READ_OUTSIDE = new RegExp(
-  String.raw`\b(?:${FILE_FUNCTIONS.join("|")})\s*(?:\(|/[/*]|#)|local_file|template_file|${[...STATE_OUTPUTS.keys()].join("|")}`,
+  String.raw`\b(?:${FILE_FUNCTIONS.join("|")})\s*(?:\(|/[/*]|#)|local_file|template_file|${[...OBJECT_ACLS, ...STATE_OUTPUTS.keys()].join("|")}`,
 );
 
 export function outsideReadsOf(configBlock: ConfigBlock): OutsideRead[] {
   const type = configBlock.type === "data" ? (configBlock.labels[0] ?? "") : "";
-  if (READ_ANYTHING.includes(type)) return ["anything"];
+  if (READ_ANYTHING.includes(type) || OBJECT_ACLS.includes(configBlock.labels[0] ?? "")) return ["anything"];
   const ofCalls = allArguments(configBlock).flatMap(({ expression }) => {
     const nodes = nodesIn(expression);
     const hidesPath = nodes.some((node) => node.kind === "for" && [node.keyName, node.valueName].includes("path"));

@@ -2,8 +2,9 @@
 
 import { memoize, unique } from "../../../core/collections.ts";
 import { hashOf, type Json } from "../../../core/json.ts";
-import { hasSymbol } from "../../../core/symbol.ts";
+import { hasSymbol, isSymbol } from "../../../core/symbol.ts";
 import { code, listOf } from "../../../core/text.ts";
+import { unlessFailing } from "../../../hcl/errors.ts";
 import type { Expression } from "../../../hcl/syntax/tree.ts";
 import { type Term, termsIn } from "../../../policy/terms.ts";
 import { resourceSchema } from "../../../services/resource-types.ts";
@@ -42,7 +43,9 @@ function uploadInputs(block: ResourceBlock): UnreadInput[] {
     .instances()
     .filter((instance) => objects.includes(instance.text("name")))
     .map((instance) => {
-      const fingerprint = hashOf(instance.body.json(upload.fields));
+      const source = instance.text(upload.file);
+      const content = source && !isSymbol(source) && unlessFailing(() => module.files.fingerprint(source));
+      const fingerprint = hashOf([instance.body.json(upload.fields), content]);
       const reason = `${code(withoutKeys(instance.address))} is uploaded again, which resets the ACL that another block gives it. Check that the ACL is written again`;
       return {
         ...unreadInputAt(instance, "uploads"),
