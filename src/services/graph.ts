@@ -115,7 +115,7 @@ export interface ServiceGraph {
   principals(view: GraphView, accounts: readonly string[]): Principal[];
   /** What lets the principal make the request as itself. */
   grants(principal: Principal, request: AccessRequest, view: GraphView): Grant[];
-  /** The parts of the request that the principal's grants and denies tell apart. A guard compares each by itself. */
+  /** The request, and the parts of it that the principal's grants and denies tell apart. A guard compares each by itself. */
   parts?(principal: Principal, request: AccessRequest, view: GraphView): AccessRequest[];
   /** True for a request that `grants` can decide. Else why not, in whole sentences, or nothing if it is another service's. */
   checkRequest?(request: AccessRequest): Promise<true | string | undefined>;

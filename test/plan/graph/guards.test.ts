@@ -238,6 +238,12 @@ describe("a guard on a table", () => {
     ["is broken by `ALL`", web(), web() + grant("ALL", table("orders")), BROKEN],
     ["is broken by every table in place of one", web() + orders, web() + grant("SELECT", table("*")), BROKEN],
     ["is broken by a second table", web() + orders, web() + orders + grant("SELECT", table("refunds")), BROKEN],
+    [
+      "is broken when a table's reader comes to administer the lake",
+      web() + orders,
+      web() + orders + tf("aws_lakeformation_data_lake_settings", "s", { admins: [arn("role/web")] }),
+      [BROKEN, "error never-reads-back", "note escalation"],
+    ],
     ["is kept by one table in place of all", web() + grant("SELECT", table("*")), web() + orders],
     ["is broken by a second column", web() + columns("id"), web() + columns("id", "card"), BROKEN],
     ["is broken by the table in place of a column", web() + columns("id"), web() + orders, BROKEN],

@@ -231,7 +231,9 @@ export function lakeParts(principal: Principal, request: AccessRequest, view: Gr
     // `*` stands for the columns that no list names.
     return (target.type === "columns" ? [...target.columns, "*"] : [grant.on]).map((within) => ({ resource, within }));
   });
-  return permissionsMatching(request.action, sought).flatMap((action) => parts.map((part) => ({ ...part, action })));
+  return permissionsMatching(request.action, sought).flatMap((action) =>
+    [request, ...parts].map((part) => ({ ...part, action })),
+  );
 }
 
 export function grantOpenings({ slot, after }: Write, { guarded, after: view }: GraphChange): Opening[] {

@@ -1,5 +1,5 @@
 /** Who may use a bucket, through a role on it or on its project. */
-import { memoize } from "../../../core/collections.ts";
+import { memoize, unique } from "../../../core/collections.ts";
 import { type Entry, splitObject } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
@@ -99,7 +99,7 @@ export const storageGraph: ServiceGraph = {
   parts(principal, { action, resource }, view) {
     const on = bucketOf(resource);
     if (!on || principal.place !== GOOGLE) return [];
-    const withins = bindingsOf(principal, on, view).map(partOf);
+    const withins = unique([undefined, ...bindingsOf(principal, on, view).map(partOf)]);
     return Object.keys(ROLES_WITH)
       .filter((permission) => contains(action, permission))
       .flatMap((permission) => withins.map((within) => ({ action: permission, resource, within })));
