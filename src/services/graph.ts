@@ -71,6 +71,8 @@ export interface AccessRequest {
   readonly resource: string;
   /** A part of the resource that its name cannot express, such as a column. Only the resource's service reads it. */
   readonly within?: string;
+  /** A grant of only part of it does not count. */
+  readonly isWhole?: boolean;
 }
 
 /** The cloud on one side of a change. */

@@ -85,9 +85,9 @@ export class AccessGraph {
   }
 
   /** What lets the principal make the request as itself: a certain grant, if it has one. */
-  grant(principal: Principal, request: AccessRequest, { whole = false } = {}): Grant | undefined {
+  grant(principal: Principal, request: AccessRequest): Grant | undefined {
     const grants = SERVICES.flatMap(({ graph }) => graph.grants(principal, request, this.view)).filter(
-      ({ isPartial }) => !(whole && isPartial),
+      ({ isPartial }) => !(request.isWhole && isPartial),
     );
     return grants.find(({ isCertain }) => isCertain) ?? grants[0];
   }

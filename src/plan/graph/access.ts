@@ -38,17 +38,16 @@ export function assumptionsOn(path: Path): string[] {
   return path.flatMap(({ assumption }) => assumption ?? []);
 }
 
-/** The principal's shortest way to make any of the requests. A certain one comes first. With `whole`, a part is not enough. */
+/** The principal's shortest way to make any of the requests. A certain one comes first. */
 export function accessOf(
   graph: AccessGraph,
   principal: Principal,
   requests: readonly AccessRequest[],
   isUsable?: (edge: Edge) => boolean,
-  { whole = false } = {},
 ): Access | undefined {
   const waysOf = (holder: Principal, path: Path) =>
     requests.flatMap((request): Access[] => {
-      const grant = graph.grant(holder, request, { whole });
+      const grant = graph.grant(holder, request);
       return grant ? [{ path, holder, request, grant, isCertain: isCertain([...path, grant]) }] : [];
     });
   const direct = waysOf(principal, []).find((way) => way.isCertain);

@@ -76,8 +76,9 @@ function search(context: RuleContext, guard: Guard): Search {
 function gainedPart({ before, after }: GraphDiff, principal: Principal, requests: readonly AccessRequest[]) {
   const gains = requests.flatMap((request) =>
     partsFor([after, before], principal, request, isUsable).flatMap((part): Access[] => {
-      const now = accessOf(after, principal, [part], isUsable, { whole: true });
-      const former = now && accessOf(before, principal, [part], isUsable, { whole: true });
+      const whole = [{ ...part, isWhole: true }];
+      const now = accessOf(after, principal, whole, isUsable);
+      const former = now && accessOf(before, principal, whole, isUsable);
       if (!now || (former && (former.isCertain || !now.isCertain))) return [];
       // The part's name may come from the cloud, so it is not shown.
       return [{ ...now, request, isCertain: now.isCertain && !former }];

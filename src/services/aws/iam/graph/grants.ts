@@ -43,6 +43,7 @@ function partsOf(pattern: string, others: readonly string[]): string[] {
 }
 
 function probesOf(request: AccessRequest, policies: readonly Policy[]): AccessRequest[] {
+  if (request.isWhole) return [{ action: lowerCase(request.action), resource: commercial(request.resource) }];
   const allows = policies.flatMap(({ statements }) => statements.filter(({ effect }) => effect === "Allow"));
   const resources = partsOf(
     commercial(request.resource),
