@@ -6,7 +6,7 @@ import { resourceMistakes, variableMistakes } from "../../src/policy/mistakes/re
 import { validatePolicy } from "../../src/policy/validate.ts";
 import { iamEntry } from "../../src/services/aws/iam/model.ts";
 import { awsPolicy, encoded, expression, tf } from "../support/manifests.ts";
-import { ACCOUNT } from "../support/plan.ts";
+import { ACCOUNT, plan, raised } from "../support/plan.ts";
 import { verdicts } from "../support/verdicts.ts";
 import {
   allow,
@@ -566,4 +566,13 @@ describe("a key written twice", () => {
       spell(once),
     ]),
   );
+
+  it("is found when only the file of the local is edited", async () => {
+    const files = (text) => ({
+      "policy.tf": holding(expression("jsonencode(local.elsewhere)")),
+      "locals.tf": `locals {\n  elsewhere = ${text}\n}\n`,
+    });
+    expect(raised(await plan(files(twice), files(once)))).toEqual([]);
+    expect(raised(await plan(files(once), files(twice)))).toEqual(["warning repeated-key"]);
+  });
 });

@@ -1,16 +1,16 @@
-import { unique } from "../../../core/collections.ts";
+import { memoize, unique } from "../../../core/collections.ts";
 import type { Resource } from "../../../core/resource.ts";
 import { references, repeatedKeys } from "../../../hcl/references.ts";
 import type { Argument } from "../config/block.ts";
 import type { ResourceInstance } from "../evaluation/resource.ts";
 
-/** A block's instances share its arguments, and blocks share locals. */
-const found = new WeakMap<Argument, readonly string[]>();
+type Locals = ReadonlyMap<string, Argument>;
+
+/** A block's instances share its arguments. So does each commit with the same file, whose locals may differ. */
+const finderFor = memoize((locals: Locals) => memoize((argument: Argument) => keysBehind(argument, locals)));
 
 /** A long chain of locals is followed with a list, since it could overflow the stack. */
-function keysBehind(argument: Argument, locals: ReadonlyMap<string, Argument>): readonly string[] {
-  const known = found.get(argument);
-  if (known) return known;
+function keysBehind(argument: Argument, locals: Locals): readonly string[] {
   const reached = new Set([argument]);
   for (const { expression } of reached) {
     for (const { path } of references(expression)) {
@@ -19,17 +19,15 @@ function keysBehind(argument: Argument, locals: ReadonlyMap<string, Argument>): 
       if (local) reached.add(local);
     }
   }
-  const keys = unique([...reached].flatMap(({ expression }) => repeatedKeys(expression)));
-  found.set(argument, keys);
-  return keys;
+  return unique([...reached].flatMap(({ expression }) => repeatedKeys(expression)));
 }
 
 /** The keys that a policy's expression, or a local behind it, writes twice in one object. */
 export function repeatedKeysOf({ block, instanceKey }: ResourceInstance): Pick<Resource, "repeatedKeys"> {
-  const { locals } = instanceKey.context.module.config;
+  const keysIn = finderFor(instanceKey.context.module.config.locals);
   const fields: [string, readonly string[]][] = [];
   block.configBlock.arguments.forEach((argument, name) => {
-    const keys = name.endsWith("policy") ? keysBehind(argument, locals) : [];
+    const keys = name.endsWith("policy") ? keysIn(argument) : [];
     if (keys.length > 0) fields.push([name, keys]);
   });
   return fields.length > 0 ? { repeatedKeys: Object.fromEntries(fields) } : {};
