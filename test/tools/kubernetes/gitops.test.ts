@@ -376,6 +376,33 @@ describe("finding the folder", () => {
     expect(await read({ ...KUSTOMIZED, [DEV]: [flux(), other] })).toEqual({ "kustomize:iam": "billing" });
   });
 
+  describe("where a folder is published as a repository of its own", () => {
+    const iam = { "system/iam/a.yaml": attach("a", FULL) };
+    const deployer = `system/${DEV}`;
+
+    it("starts Flux's paths there", async () => {
+      const bootstrap = {
+        "system/clusters/dev/flux-system/sync.yaml": flux({ path: "./clusters/dev" }, "flux-system"),
+      };
+      expect(await outcome({ ...iam, ...bootstrap, [deployer]: flux() }, { [deployer]: null })).toEqual([`-${FULL}`]);
+    });
+
+    it.each([flux(), app()])("lists a deleted $kind when nothing shows that", async (deploys) => {
+      expect(await outcome({ ...iam, [deployer]: deploys }, { [deployer]: null })).toEqual([`? ${deployer}`]);
+    });
+  });
+
+  it("follows a second source with the URL that Flux is bootstrapped from", async () => {
+    const source = (name) => of("source.toolkit.fluxcd.io/v1", "GitRepository")(name, { spec: { url: URL } });
+    const base = {
+      ...LOOSE,
+      "x/a.yaml": configMap({}),
+      [DEV]: [source("flux-system"), flux({ path: "clusters/dev" }, "flux-system"), flux({ path: "x" }, "x")],
+    };
+    const preview = [source("preview"), flux({ sourceRef: { kind: "GitRepository", name: "preview" } })];
+    expect(await outcome(base, { "previews/a.yaml": preview })).toEqual([`+${FULL}`]);
+  });
+
   it("lists a source's new revision once, and not its first", async () => {
     const source = (branch) => ({
       "clusters/dev/source.yaml": of("source.toolkit.fluxcd.io/v1", "GitRepository")("flux-system", {

@@ -47,11 +47,12 @@ export async function kustomizationSyncs(object: KubeObject, context: SyncContex
   const edits = editsAt(object, ["spec"], EDITS);
   const { labels = {}, annotations = {} } = objectAt(spec, "commonMetadata");
   const common = spec.commonMetadata ? { labels: [{ pairs: labels }], commonAnnotations: annotations } : undefined;
+  const source = sourceOf(object, spec.sourceRef, context);
   return [
     {
-      ...sourceOf(object, spec.sourceRef, context),
+      ...source,
       ...(spec.patchesJson6902 ? { unsupported: `uses ${code("patchesJson6902")}` } : {}),
-      path: pathFromTop(textAt(spec, "path") ?? "."),
+      path: pathIn(source, textAt(spec, "path") ?? ".", context),
       edits: { ...edits, value: { ...edits.value, ...common } },
       ...(spec.force === true && { defaults: { annotations: { [FLUX_FORCE]: "enabled" } } }),
       variables: variablesOf(object, context),
@@ -66,8 +67,11 @@ export async function kustomizationSyncs(object: KubeObject, context: SyncContex
 export async function helmReleaseSyncs(object: KubeObject, context: SyncContext): Promise<Sync[]> {
   const spec = objectAt(object.value, "spec");
   const chart = objectAt(spec, "chart", "spec");
-  const path = pathFromTop(textAt(chart, "chart") ?? ".");
-  const files = [...textsAt(chart, "valuesFiles"), ...textsAt(chart, "valuesFile")].map((file) => pathFromTop(file));
+  const source = sourceOf(object, chart.sourceRef, context);
+  const path = pathIn(source, textAt(chart, "chart") ?? ".", context);
+  const files = [...textsAt(chart, "valuesFiles"), ...textsAt(chart, "valuesFile")].map((file) =>
+    pathIn(source, file, context),
+  );
   const defaults = posix.join(path, "values.yaml");
   // These files take the place of the chart's own values, where Helm would lay them over those.
   const dropsDefaults = files.length > 0 && !files.includes(defaults) && context.snapshot.files.has(defaults);
@@ -90,7 +94,7 @@ export async function helmReleaseSyncs(object: KubeObject, context: SyncContext)
   const name = textAt(spec, "releaseName") ?? [target, nameOf(object.value)].filter(Boolean).join("-");
   return [
     {
-      ...sourceOf(object, chart.sourceRef, context),
+      ...source,
       ...(waitsForVersion && { delay: "takes an edit of its chart only with a new chart version" }),
       ...(listAt(spec, "postRenderers").length > 1 && { unsupported: "has several post-renderers" }),
       path,
@@ -100,6 +104,10 @@ export async function helmReleaseSyncs(object: KubeObject, context: SyncContext)
       onDeletion: spec.suspend === true ? { keptBy: `${code("suspend: true")} in ${describe(object)}` } : PRUNED,
     },
   ];
+}
+
+function pathIn({ repository }: Pick<Sync, "repository">, path: string, { sourceFolder }: SyncContext): string {
+  return pathFromTop(repository === BOOTSTRAP_SOURCE ? sourceFolder : ".", path);
 }
 
 function sourceOf(

@@ -8,6 +8,7 @@ import { posix } from "node:path";
 import { groupBy, unique, uniqueBy } from "../../../core/collections.ts";
 import { code } from "../../../core/text.ts";
 import { type Bundle, isKustomization } from "../bundle.ts";
+import { foldersAround } from "../files.ts";
 import type { ManifestIndex } from "../manifest-index.ts";
 import { groupKindOf, kindOf, nameOf } from "../metadata.ts";
 import { addressOf, type KubeObject } from "../objects.ts";
@@ -17,7 +18,7 @@ import { applicationSyncs } from "./argo.ts";
 import type { FolderContents } from "./contents.ts";
 import { helmReleaseSyncs, kustomizationSyncs } from "./flux.ts";
 import { substitute } from "./substitution.ts";
-import { BOOTSTRAP_SOURCE, type Sync, type SyncContext } from "./sync.ts";
+import { BOOTSTRAP_SOURCE, pathFromTop, repositoryOf, type Sync, type SyncContext } from "./sync.ts";
 
 const MAX_SYNCS = 5000;
 const MAX_DEPTH = 20;
@@ -68,19 +69,40 @@ export async function follow(
   index: ManifestIndex,
   contents: FolderContents,
 ): Promise<Deployer[]> {
-  let walk = new Walk(index, contents, new SourceLookup(plain, []));
+  const bootstrapped = plain
+    .flatMap(({ objects }) => objects)
+    .filter(({ value }) => nameOf(value) === BOOTSTRAP_SOURCE);
+  const sourceFolders = new Set(bootstrapped.flatMap((object) => sourceFolderOf(object) ?? []));
+  let walk = new Walk(index, contents, sourceFolders, new SourceLookup(plain, []));
   let deployers = await walk.from(plain);
   for (let walks = 1; walks < MAX_WALKS; walks++) {
-    const [lookup, own] = [new SourceLookup(plain, deployers), ownRepositories(deployers, contents)];
+    const [lookup, own] = [new SourceLookup(plain, deployers), ownRepositories(deployers, contents, bootstrapped)];
     if (!walk.wouldDiffer(lookup, own)) break;
-    walk = new Walk(index, contents, lookup, own);
+    walk = new Walk(index, contents, sourceFolders, lookup, own);
     deployers = await walk.from(plain);
   }
   return deployers;
 }
 
-/** A snapshot does not say which repository it is of. It is taken for the one whose folders it has most of. */
-function ownRepositories(deployers: readonly Deployer[], contents: FolderContents): Set<string> {
+/**
+ * The Kustomization that bootstraps a cluster lies in the folder that it applies, which tells where its source starts.
+ * One at `system/clusters/prod/flux-system/sync.yaml` with the path `./clusters/prod` gives `system`.
+ */
+function sourceFolderOf(object: KubeObject): string | undefined {
+  const path = isDeployer(object) ? textAt(object.value, "spec", "path") : undefined;
+  const folders = foldersAround(object.span.file);
+  return path ? folders.findLast((folder) => folders.includes(pathFromTop(folder, path))) : undefined;
+}
+
+/**
+ * A snapshot does not say which repository it is of. It is taken for the one that Flux is bootstrapped from, and the one
+ * whose folders it has most of.
+ */
+function ownRepositories(
+  deployers: readonly Deployer[],
+  contents: FolderContents,
+  bootstrapped: readonly KubeObject[],
+): Set<string> {
   const syncs = deployers.flatMap(({ applied }) => applied.map(({ sync }) => sync));
   const found = syncs.filter((sync) => sync.path !== "." && !sync.unsupported && contents.has(sync));
   const counts = [...groupBy(found, ({ repository }) => repository)].map(([repository, its]) => ({
@@ -90,6 +112,7 @@ function ownRepositories(deployers: readonly Deployer[], contents: FolderContent
   const most = Math.max(...counts.map(({ count }) => count));
   return new Set([
     BOOTSTRAP_SOURCE,
+    ...bootstrapped.flatMap(({ value }) => textAt(value, "spec", "url") ?? []).map(repositoryOf),
     ...counts.filter(({ count }) => count === most).map(({ repository }) => repository),
   ]);
 }
@@ -149,6 +172,7 @@ class SourceLookup {
 class Walk {
   readonly #index: ManifestIndex;
   readonly #contents: FolderContents;
+  readonly #sourceFolders: ReadonlySet<string>;
   readonly #lookup: SourceLookup;
   readonly #own?: ReadonlySet<string>;
   readonly #asked: { query: Query; answer: KubeObject | undefined }[] = [];
@@ -156,9 +180,16 @@ class Walk {
   #syncs = 0;
 
   /** Without `own`, every repository is this one unless a sync names its top folder. */
-  constructor(index: ManifestIndex, contents: FolderContents, lookup: SourceLookup, own?: ReadonlySet<string>) {
+  constructor(
+    index: ManifestIndex,
+    contents: FolderContents,
+    sourceFolders: ReadonlySet<string>,
+    lookup: SourceLookup,
+    own?: ReadonlySet<string>,
+  ) {
     this.#index = index;
     this.#contents = contents;
+    this.#sourceFolders = sourceFolders;
     this.#lookup = lookup;
     this.#own = own;
   }
@@ -215,8 +246,9 @@ class Walk {
       return answer;
     };
     const read = READERS.get(groupKindOf(object.value));
+    const sourceFolder = foldersAround(object.span.file).find((folder) => this.#sourceFolders.has(folder)) ?? ".";
     const found = [deployer];
-    for (const sync of (await read?.(object, { snapshot: this.#index.snapshot, find })) ?? []) {
+    for (const sync of (await read?.(object, { snapshot: this.#index.snapshot, sourceFolder, find })) ?? []) {
       const refusal = this.#refusalOf(sync, ancestors.length);
       const written = refusal || sync.release ? [] : await this.#contents.of(sync);
       const bundles = written.map((bundle) => substituted(bundle, sync));

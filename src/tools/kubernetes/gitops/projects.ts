@@ -6,7 +6,7 @@ import type { Span } from "../../../core/resource.ts";
 import { code } from "../../../core/text.ts";
 import type { ReadOptions, UnreadInput } from "../../project.ts";
 import { type Bundle, isKustomization } from "../bundle.ts";
-import { documentsOf } from "../files.ts";
+import { documentsOf, foldersAround } from "../files.ts";
 import type { Release } from "../helm/release.ts";
 import type { Kustomizations } from "../kustomize/projects.ts";
 import { configuredFolder } from "../loose.ts";
@@ -20,6 +20,7 @@ import { FolderContents } from "./contents.ts";
 import type { Deployment, GitOps, Unfollowed } from "./deployment.ts";
 import { type Applied, ancestorsOf, clusterKeyOf, type Deployer, follow, OTHER_REPOSITORY } from "./follow.ts";
 import { isSubstituted } from "./substitution.ts";
+import { pathFromTop } from "./sync.ts";
 import {
   assumptionsOf,
   bearingOnAccess,
@@ -232,15 +233,25 @@ async function unfollowedOf(
   return [...refused, ...unbuilt, ...unparsed.flat()];
 }
 
-/** For the deployers that name a folder with access here, and cannot be followed. */
+/**
+ * For the deployers that name a folder with access here, and cannot be followed. A path that is not found from the top
+ * may start at a folder above the deployer, if that folder is published as a repository of its own.
+ */
 async function unsupportedInputs(all: readonly Applied[], contents: FolderContents): Promise<UnreadInput[]> {
-  const refused = all.filter(
-    ({ refusal, sync }) => refusal && refusal !== OTHER_REPOSITORY && sync.path !== "." && contents.has(sync),
-  );
-  const inputs = uniqueBy(refused, ({ deployer }) => deployer).map(async ({ deployer, sync, refusal }) => {
-    const reason = `${describe(deployer.object)} ${refusal}, so what it applies from ${code(sync.path)} is not known. Review it by hand.`;
+  const refused = all.flatMap(({ deployer, sync, refusal }) => {
+    if (!refusal || refusal === OTHER_REPOSITORY || sync.path === ".") return [];
+    const starts = sync.unsupported ? ["."] : foldersAround(deployer.object.span.file).reverse();
+    const path = starts.map((start) => pathFromTop(start, sync.path)).find((path) => contents.has({ ...sync, path }));
+    if (path === undefined) return [];
+    const what =
+      path === sync.path
+        ? `${refusal}, so what it applies from ${code(path)} is not known`
+        : `names ${code(sync.path)}, which may be ${code(path)} and is not followed`;
+    return [{ deployer, path, reason: `${describe(deployer.object)} ${what}. Review it by hand.` }];
+  });
+  const inputs = uniqueBy(refused, ({ deployer }) => deployer).map(async ({ deployer, path, reason }) => {
     const input = { ...unreadObject(deployer.object, "", "unsupported", reason), id: `${deployer.id} unsupported` };
-    return (await contents.mayHoldAccess(sync.path)) ? [input] : [];
+    return (await contents.mayHoldAccess(path)) ? [input] : [];
   });
   return (await Promise.all(inputs)).flat();
 }

@@ -16,7 +16,7 @@ export interface Sync {
   readonly repository: string;
   /** The repository with the branch, tag or commit as written, and the object that says so. Absent if that is not in the repository. */
   readonly revision?: { readonly value: Json; readonly namedBy: KubeObject };
-  /** From the top of that repository. */
+  /** From the top of that repository, or of this one where that is a folder of it. */
   readonly path: string;
   /** Absent for the cluster that the object itself is in. */
   readonly cluster?: string;
@@ -58,6 +58,8 @@ export interface Variables {
 
 export interface SyncContext {
   readonly snapshot: Snapshot;
+  /** The folder that Flux's own source starts at. It is `.` unless a part of this repository is published as that source. */
+  readonly sourceFolder: string;
   /** The object of the repository that a deployer in this cluster would find. */
   find(kind: string, name: string, namespace: string | undefined): KubeObject | undefined;
 }
