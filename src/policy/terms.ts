@@ -49,9 +49,12 @@ const PATTERNS: readonly (readonly [TermKind, RegExp])[] = [
 /** Rules out most text at little cost. */
 const HINT = /:[A-Z*]|arn:|roles\/|@|Access|Audit|Amazon|AWS|Read|Users|principal|\d{12}/;
 
-/** The text with each unknown value spelled alike. The offsets of its terms are in this form. */
+/** A value that SOPS encrypted. Its `tag:` and random letters would pass for an action. */
+const CIPHERTEXT = /ENC\[AES256_GCM,data:[\w+/=]*,iv:[\w+/=]+,tag:[\w+/=]+,type:\w+\]/g;
+
+/** The text with each unknown or encrypted value spelled alike. The offsets of its terms are in this form. */
 export function searchable(text: string): string {
-  return literalParts(text).join(UNKNOWN);
+  return literalParts(text).join(UNKNOWN).replace(CIPHERTEXT, UNKNOWN);
 }
 
 /** In the order in which they are written. None overlaps another. */

@@ -59,6 +59,8 @@ describe("a changed value that nothing reads", () => {
     "main.tf": 'resource "aws_sns_topic_subscription" "s" { endpoint = "arn:aws:sqs:eu-west-1:§" }',
   };
   const observed = (role) => object("Identity", "billing", { status: { arn: ROLE + role } });
+  const encrypted = "ENC[AES256_GCM,data:§,iv:bm9uY2U=,tag:Tag§==,type:str]";
+  const sops = { kms: [{ arn: "arn:aws:kms:eu-west-1:111122223333:key/§" }], mac: encrypted, lastmodified: "§" };
   const awsAuth = `- rolearn: ${ROLE}ci\n  groups: [§]\n`;
   const lambda = 'resource "aws_lambda_function" "f" {\nfunction_name = "f"\n§\n}\n';
   const container = `resource "aws_media_store_container" "c" {\nname = "c"\n§\n}\nresource "${UNSUPPORTED.terraform}" "p" { container_name = "c" }`;
@@ -96,6 +98,10 @@ describe("a changed value that nothing reads", () => {
     ["a service called `status`", { "a.yaml": "status: {actions: ['§']}" }, "s3:GetObject", "s3:*", 1],
     ["an edited status", { "a.yaml": observed("§") }, "a", "b", 1],
     ["a new object with only a status", { "a.yaml": "§" }, "", observed("a"), 0],
+    ["an encrypted token", { "a.yaml": object("Secret", "s", { data: { token: encrypted }, sops }) }, "a", "b", 0],
+    ["an encrypted variable", { "a.env": `TOKEN=${encrypted}` }, "a", "b", 0],
+    ["an encrypted role", { "a.yaml": JSON.stringify({ roleArn: encrypted, sops }) }, "a", "b", 1],
+    ["an encrypted value beside a policy", { "a.yaml": claim({ team: encrypted }) }, "a", "b", 1],
     ["prose", { "README.md": "Needs §" }, "s3:GetObject", "s3:*", 0],
   ])("%s", async (_, files, before, after, count) => {
     expect(await reasons(files, before, after)).toHaveLength(count);

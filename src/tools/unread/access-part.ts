@@ -135,7 +135,7 @@ function nodeOf(key: string, value: Json, isPrivate: boolean): Node {
   }
   if (isObject(value)) {
     const members = Object.entries(value)
-      .filter(([name, item]) => item !== null && !isProse(name, item))
+      .filter(([name, item]) => item !== null && !isProse(name, item) && !isSopsMetadata(name, item))
       .map(([name, item]) => nodeOf(name, item, isPrivate || PRIVATE_KEY.test(name) || holdsPrivate(value)));
     const named = members.flatMap((member) => termsIn(member.key).map((term) => ({ ...term, isShown: false })));
     return { key, members, terms: [...named, ...members.flatMap(({ terms }) => terms)] };
@@ -155,6 +155,11 @@ function nodeOf(key: string, value: Json, isPrivate: boolean): Node {
 
 function isProse(key: string, value: Json): boolean {
   return DESCRIBES.test(key) && ![value].flat().some(isObject);
+}
+
+/** It names the keys that the file is encrypted with, and grants nothing on them. */
+function isSopsMetadata(key: string, value: Json): boolean {
+  return key === "sops" && isObject(value) && "mac" in value && "lastmodified" in value;
 }
 
 /** A Secret, or a pair such as `{ name: "EXTERNAL_ID", value: … }`. */
