@@ -264,7 +264,9 @@ describe("with its values known", () => {
   );
 
   test("an edit of a template that renders nothing is listed", async () => {
-    expect(reasons(await known(live(optional(READ)), live(optional(ADMIN))))).toContain("renders nothing");
+    expect(reasons(await known(live(optional(READ)), live(optional(ADMIN))))).toMatch(
+      /renders nothing.*now names `\S*AdministratorAccess`/,
+    );
   });
 
   test("a hazard is an error, and in a guess a warning", async () => {

@@ -68,6 +68,7 @@ export function untakenBranches(install: Install, output: Output, { assumptions,
     ...about,
     id,
     fingerprint: fingerprint({ branch: own.body, helper: own, around: [] }),
+    values: own.body.text,
     reason: `${code(template.file)} could declare access, and renders nothing with the values that are known. ${wayOut}`,
     ...(printed.length > 0 && TAKEN),
   };
