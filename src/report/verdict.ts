@@ -55,16 +55,19 @@ export function isWorthReporting(plan: Plan): boolean {
   );
 }
 
+/** Entries with one cause share an id, and are shown and accepted as one. */
+const countById = (entries: readonly Unchecked[]) => new Set(entries.map(({ id }) => id)).size;
+
 /** "2 problems, 1 warning", for headings. */
 export function headlineOf(plan: Plan): string {
   if (!isWorthReporting(plan)) return "no access changes";
   const tallies = [
     [openCount(plan, "error"), "problem"],
     [openCount(plan, "warning"), "warning"],
-    [openUnchecked(plan).length, "unchecked change"],
+    [countById(openUnchecked(plan)), "unchecked change"],
     [plan.kept?.length ?? 0, "blocked revoke"],
     [plan.findings.filter(({ introduced, accepted }) => introduced && accepted).length, "accepted finding"],
-    [plan.unchecked.filter(({ accepted }) => accepted).length, "accepted unchecked change"],
+    [countById(plan.unchecked.filter(({ accepted }) => accepted)), "accepted unchecked change"],
   ] as const;
   const parts = tallies.filter(([amount]) => amount > 0).map(([amount, noun]) => count(amount, noun));
   return parts.join(", ") || "no problems";

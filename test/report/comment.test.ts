@@ -156,7 +156,9 @@ test("a check annotates the open findings and unchecked parts of head, fifty at 
     finding({ introduced: false }),
     finding({ accepted: { by: "a", reason: "b" } }),
   ];
-  const { conclusion, output } = renderCheckRun(plan({ findings, unchecked: many(60, () => unchecked()) }));
+  const { conclusion, output } = renderCheckRun(
+    plan({ findings, unchecked: many(60, (n) => unchecked({ id: `id${n}` })) }),
+  );
   expect([conclusion, output.title]).toEqual(["failure", "2 problems, 60 unchecked changes, 1 accepted finding"]);
   expect(output.annotations.map(({ annotation_level }) => annotation_level)).toEqual([
     "failure",

@@ -1,7 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { UserError } from "../../../src/core/errors.ts";
+import { headlineOf } from "../../../src/report/verdict.ts";
 import { memorySnapshot } from "../../../src/source/memory.ts";
 import { moduleLoader } from "../../../src/tools/index.ts";
+import { plan } from "../../support/plan.ts";
 import { block, readAll, resource, shown, unreadInputsDiffer } from "./support.ts";
 
 const MODULE = block('variable "name"') + resource("aws_iam_user.u", "name = var.name");
@@ -28,6 +30,16 @@ it("makes each unit a root, and neither its module nor the file that it includes
   expect(await readAll(files)).toMatchObject([
     { project: { id: "terraform:live/a" }, resources: [{ fields: { name: "a" } }], unreadInputs: [] },
   ]);
+});
+
+it("lists the units whose source depends on one variable as one change", async () => {
+  const text = source('../../modules/${get_env("KIND")}') + block("include", "path = find_in_parent_folders()");
+  const side = (name) =>
+    repository(text, { "live/b/terragrunt.hcl": text, "live/terragrunt.hcl": `inputs = { name = "${name}" }` });
+  const { unchecked, ...rest } = await plan(side("a"), side("b"));
+  const units = unchecked.filter(({ reason }) => reason.includes("depends on `env.KIND`"));
+  expect(units.map(({ file }) => file)).toEqual(["live/a/terragrunt.hcl", "live/b/terragrunt.hcl"]);
+  expect(headlineOf({ ...rest, unchecked: units })).toBe("1 unchecked change");
 });
 
 describe("a source that clones a path", () => {

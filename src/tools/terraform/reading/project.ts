@@ -16,7 +16,7 @@ import { type ProjectSpec, prefixOf, type Run, settled } from "../evaluation/run
 import { inOrder } from "../moves.ts";
 import { fixedPrefix } from "../projects/variable-files.ts";
 import { UnreadableFile } from "../terragrunt/config.ts";
-import { unitFingerprint } from "../terragrunt/unit.ts";
+import { UnknownSource, unitFingerprint } from "../terragrunt/unit.ts";
 import { filesBehindUnknowns, isUnknownSetup, unreadParts } from "../terragrunt/unread-parts.ts";
 import { dependenciesOf, withInheritedOrder } from "./dependencies.ts";
 import { ModuleWalker } from "./module-walker.ts";
@@ -154,10 +154,9 @@ function readOnce(run: Run, lockFile: Body | undefined, evaluate: Evaluate): Par
     const written = error instanceof HclError && error.file && snapshot.files.has(error.file);
     const file = (written && error.file) || (unitFile ?? opened?.config.files[0] ?? root);
     const line = (written && error.range?.line) || 1;
-    return unreadable(
-      [{ file, line, reason: `${code(root)} cannot be evaluated. ${error.message}` }],
-      unitFile !== undefined,
-    );
+    const reason =
+      error instanceof UnknownSource ? error.message : `${code(root)} cannot be evaluated. ${error.message}`;
+    return unreadable([{ file, line, reason }], unitFile !== undefined);
   }
 }
 

@@ -7,6 +7,7 @@ import { UserError } from "../../../core/errors.ts";
 import { hashOf } from "../../../core/json.ts";
 import type { Span } from "../../../core/resource.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
+import { inlineName, nameOfSymbol } from "../../../core/symbol-names.ts";
 import { code } from "../../../core/text.ts";
 import { attempt, HclError } from "../../../hcl/errors.ts";
 import { toJson } from "../../../hcl/json.ts";
@@ -40,6 +41,15 @@ export interface Unit {
   readonly generated: readonly GeneratedFile[];
 }
 
+/** Its message names no unit, so that all units with one cause are listed as one. */
+export class UnknownSource extends HclError {
+  constructor(source: string) {
+    super(
+      `A Terragrunt unit whose ${code("source")} depends on ${code(inlineName(nameOfSymbol(source)))} cannot be evaluated. Review it by hand, or give what ${code("get_env")} reads under ${code("values")} in the config.`,
+    );
+  }
+}
+
 const MOUNT = ".terraform/modules/.terragrunt";
 /** `tfr://HOST/NAMESPACE/NAME/PROVIDER//FOLDER?version=1.0.0`, where the host may be empty. */
 const REGISTRY = /^tfr:\/\/\/?([^?]*)(?:\?(.*))?$/;
@@ -49,7 +59,8 @@ const REMOTE = /^(\w+::|\w+:\/\/|git@|[\w-]+(\.[\w-]+)+\/)/;
 
 export function sourceOf(config: TerragruntConfig): UnitSource {
   const source = lastGiven(config.settings("terraform").get(""), "source") ?? ".";
-  if (typeof source !== "string" || hasSymbol(source)) throw new HclError("Its `source` is not known");
+  if (typeof source !== "string") throw new HclError("Its `source` is not a string");
+  if (hasSymbol(source)) throw new UnknownSource(source);
   const [, name, query] = REGISTRY.exec(source) ?? [];
   if (name) return { source: name, version: new URLSearchParams(query).get("version") ?? undefined };
   const [, cloned, rest] = CLONED_PATH.exec(source) ?? [];
