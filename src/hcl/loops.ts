@@ -7,7 +7,7 @@ import { mismatch, toBool, toText } from "./primitives.ts";
 import type { Expression, ExpressionOf } from "./syntax/tree.ts";
 import { derive, isUnknown } from "./unknown.ts";
 import { force, isMapping, isSequence, type Member, namesOf, object, sequence, tuple, type Value } from "./value.ts";
-import { isSymbolic } from "./value-stats.ts";
+import { isSymbolic, isUncertain } from "./value-stats.ts";
 
 type Loop = ExpressionOf<"for">;
 
@@ -31,7 +31,8 @@ export function evaluateFor(loop: Loop, context: Context): Value {
   const items = turns.map((turn) => (turn.unknown === undefined ? evaluateIn(loop.value, turn.inner) : turn.unknown));
   const certain = turns.filter(({ unknown }) => unknown === undefined).length;
   const least = isSequence(collection) && !loop.condition ? collection.least : 0;
-  return sequence("tuple", items, certain < turns.length, Math.max(least, certain));
+  const result = sequence("tuple", items, certain < turns.length, Math.max(least, certain));
+  return result.partial ? { ...result, certain: turns.map(({ unknown }) => unknown === undefined) } : result;
 }
 
 function elementsOf(collection: Value): Element[] {
@@ -40,10 +41,10 @@ function elementsOf(collection: Value): Element[] {
   }
   if (!isSequence(collection)) throw mismatch("a collection to loop over", collection);
   const { kind, items, partial } = collection;
-  const firstUncertain = partial ? items.findIndex(isSymbolic) : -1;
+  const firstUncertain = partial ? items.findIndex((_, index) => isUncertain(collection, index)) : -1;
   return items.map((value, index) => {
     const position = firstUncertain < 0 || index < firstUncertain ? index : derive("position", [collection, index]);
-    return { key: kind === "set" ? value : position, value, uncertain: partial && isSymbolic(value) };
+    return { key: kind === "set" ? value : position, value, uncertain: isUncertain(collection, index) };
   });
 }
 
@@ -86,7 +87,10 @@ function buildObject(loop: Loop, key: Expression, turns: readonly Turn[], contex
   if (unknowns.length === 0) return known;
   const whole = derive("for", [tuple(unknowns), known], (inner) => inner);
   const attribute = (name: string) => unknownMember(whole, name, context.scope);
-  return loop.grouped ? whole : { ...known, open: { whole, attribute, guesses: true } };
+  if (loop.grouped) return whole;
+  // A repeated key is an error, so the unknown turns give other names than the known ones.
+  const others = derive("for", [tuple(unknowns), object([])], (inner) => inner);
+  return { ...known, open: { whole, others, attribute, guesses: true } };
 }
 
 /** Runs the body once on a stand-in element, so that the symbol covers what the body does but not what it names. */

@@ -68,6 +68,11 @@ export function fingerprint(value: Value | undefined): string {
   return identityOf(value).fingerprint;
 }
 
+/** Whether the item at `index` stands for any number of items. */
+export function isUncertain({ partial, certain, items }: Sequence, index: number): boolean {
+  return partial && !certain?.[index] && isSymbolic(items[index]);
+}
+
 export function identityOf(value: Value | undefined): Identity {
   if (typeof value !== "object" || value === null) {
     const volatile = symbolsIn(value).find(({ kind }) => kind === "volatile")?.label;

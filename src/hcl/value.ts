@@ -12,6 +12,8 @@ export interface Sequence {
    * stands for any number of items of its shape, or none.
    */
   readonly partial: boolean;
+  /** By position, the items of a partial sequence that are there exactly once, whatever symbols they hold. */
+  readonly certain?: readonly boolean[];
   /** A partial sequence has at least this many items. */
   readonly least: number;
   /** Counts nested sequences in full, so that doubling a value again and again meets a limit. */
@@ -27,6 +29,8 @@ export interface Mapping {
   /** Set when the names cannot be listed. Anything but reading an attribute then sees the symbol `whole`. */
   readonly open?: {
     readonly whole: string;
+    /** Stands for the members that are not in `members`, where none of them can have one of those names. */
+    readonly others?: string;
     readonly attribute: (name: string) => Value | undefined;
     /** What `attribute` gives may not exist, so a default or a fallback still matters. */
     readonly guesses?: boolean;

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import {
   allowing,
   awsPolicy,
@@ -64,6 +64,38 @@ test("a generated name equals nothing else, and follows a moved block", async ()
     `${role("new")}moved {\n  from = aws_iam_role.old\n  to = aws_iam_role.new\n}\n`,
   );
   expect([result.findings, result.operations, result.unchecked]).toEqual([[], [], []]);
+});
+
+describe("a loop over known and unknown items", () => {
+  const attaching = (known, others = "var.others") => `
+    variable "others" {}
+    variable "more" {}
+    resource "aws_iam_role" "a" {
+      name_prefix = "a-"
+      assume_role_policy = var.more
+    }
+    locals {
+      groups = [{ roles = ${others}, policy = "${READ}" }, { roles = [aws_iam_role.a.name], policy = "${known}" }]
+      pairs = flatten([for group in local.groups : [for role in group.roles : { role = role, policy = group.policy }]])
+    }
+    resource "aws_iam_role_policy_attachment" "a" {
+      for_each = { for pair in local.pairs : "\${pair.role} \${pair.policy}" => pair }
+      role = each.value.role
+      policy_arn = each.value.policy
+    }`;
+  const OTHER = "arn:aws:iam::aws:policy/AmazonSQSReadOnlyAccess";
+
+  test("shows an edit of a known item", async () => {
+    const result = await plan(attaching(READ), attaching(OTHER));
+    expect(result.changes.map(({ after }) => after).sort()).toEqual(["no", "yes"]);
+    expect(reasons(result)).not.toMatch(/Which instances/);
+  });
+
+  test("is unchecked when the unknown items change, and shows what is certainly added but no removal", async () => {
+    const result = await plan(attaching(READ), attaching(OTHER, "var.more"));
+    expect(result.changes.map(({ after }) => after)).toEqual(["yes"]);
+    expect(reasons(result)).toMatch(/Which instances/);
+  });
 });
 
 test("a count that becomes unknown is unchecked, not a deletion", async () => {

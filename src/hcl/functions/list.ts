@@ -11,7 +11,7 @@ import { charactersOf } from "../text.ts";
 import { commonType } from "../unify.ts";
 import { derive, isGenerated, isUnknown, unknownLength } from "../unknown.ts";
 import { compareText, isMapping, isSequence, list, type Sequence, sequence, tuple, type Value } from "../value.ts";
-import { fingerprint, isSymbolic } from "../value-stats.ts";
+import { fingerprint, isSymbolic, isUncertain } from "../value-stats.ts";
 import {
   anything,
   type Builtins,
@@ -170,20 +170,20 @@ function concat(values: readonly Value[], { scope }: Site): Value {
 
 function flatten(source: Sequence): Value {
   const flat: Value[] = [];
-  let [partial, least] = [false, 0];
+  const certain: boolean[] = [];
   const add = (value: Value, isCertain: boolean): void => {
     if (isSequence(value)) {
-      for (const item of value.items) add(item, isCertain && !(value.partial && isSymbolic(item)));
+      for (const [index, item] of value.items.entries()) add(item, isCertain && !isUncertain(value, index));
       return;
     }
     // An unknown may itself be a list.
     const isOne = isCertain && !(typeof value === "string" && isUnknown(value) && !isGenerated(value));
     flat.push(isCertain || isSymbolic(value) ? value : derive("flatten", [source, value]));
-    partial ||= !isOne;
-    least += Number(isOne);
+    certain.push(isOne);
   };
   add(source, true);
-  return sequence("tuple", flat, partial, least);
+  const least = certain.filter(Boolean).length;
+  return least < flat.length ? { ...sequence("tuple", flat, true, least), certain } : tuple(flat);
 }
 
 function leastOf(source: Sequence): number {

@@ -175,9 +175,19 @@ function fillUnknownCounts(sides: ProjectGroup): ProjectGroup & { unchecked: Unc
       unchecked.push(
         identified({ file, line, reason, cause: "unknown", side: "head", project: parsed.project.id }, content),
       );
-      return old;
+      return withKnownInstances(old, instances);
     });
     return { ...parsed, resources };
   });
   return { base: sides.base, head, unchecked };
+}
+
+/**
+ * Base's instances, with those that head is certain to have laid over them. One that head lacks may be among its unknown
+ * ones, and so stays. Where only one side has unknown ones, the edit may just spell them out or hide them, and nothing is taken.
+ */
+function withKnownInstances(base: readonly Resource[], head: readonly Resource[]): readonly Resource[] {
+  if (![base, head].every((side) => side.some(({ multiplicity }) => multiplicity))) return base;
+  const known = head.filter(({ multiplicity }) => !multiplicity);
+  return [...new Map([...base, ...known].map((resource) => [resource.address, resource])).values()];
 }

@@ -128,7 +128,7 @@ export function elementsOf(collection: Value): readonly Element[] {
   }
   if (isMapping(collection)) {
     const certain = namesOf(collection).map((key) => ({ key, value: () => attributeOf(collection, key) ?? null }));
-    return collection.open ? [...certain, anyElement(collection.open.whole)] : certain;
+    return collection.open ? [...certain, anyElement(collection.open.others ?? collection.open.whole)] : certain;
   }
   if (isUnknown(collection)) return [anyElement(String(collection))];
   throw new HclError(`A collection is needed here, not ${describe(collection)}`);
