@@ -72,8 +72,8 @@ async function readVariants(
     const { settings, varFiles } = spec;
     const add = async (file: string, changes: Partial<ProjectSpec>) =>
       variants.push({ file, parsed: await readProject({ ...spec, ...changes }) });
-    const reach = await access.reachOf(module);
-    const matters = (name: string) => reach.variables.has(name);
+    const accessCode = await access.codeOf(module);
+    const matters = (name: string) => accessCode.variables.has(name);
     const files = unloaded
       .filter((file) => file.roots.includes(module) && file.names.some(matters))
       .map(({ path }) => path);

@@ -12,7 +12,7 @@ import { holdsAccess } from "../schema/access-types.ts";
 import { type FoundProjects, findProjects } from "./find.ts";
 
 /** The code of one module that access could depend on, whatever values its variables have. */
-export interface Reach {
+export interface AccessCode {
   readonly arguments: ReadonlySet<Argument>;
   readonly variables: ReadonlySet<string>;
 }
@@ -26,7 +26,7 @@ export class StaticAccess {
   readonly #moduleCache: ModuleCache;
   readonly #modules = new Map<string, ModuleConfig>();
   readonly #holds = new Map<string, boolean>();
-  readonly #reaches = new Map<ModuleConfig, Reach>();
+  readonly #codes = new Map<ModuleConfig, AccessCode>();
 
   constructor({ modules, moduleCache }: Pick<FoundProjects, "modules" | "moduleCache">) {
     this.#outlines = new Map(modules.map((module) => [module.folder, module]));
@@ -45,8 +45,8 @@ export class StaticAccess {
     return this.#modules.get(folder) ?? this.#moduleCache.module(snapshot, folder).promise;
   }
 
-  async reachOf(outline: ModuleOutline): Promise<Reach> {
-    return this.reachIn(await this.load(outline));
+  async codeOf(outline: ModuleOutline): Promise<AccessCode> {
+    return this.codeIn(await this.load(outline));
   }
 
   /** True too for a folder that cannot be read. */
@@ -60,8 +60,8 @@ export class StaticAccess {
     return this.#holds.get(folder) === true;
   }
 
-  reachIn(module: ModuleConfig): Reach {
-    return getOrCompute(this.#reaches, module, () => {
+  codeIn(module: ModuleConfig): AccessCode {
+    return getOrCompute(this.#codes, module, () => {
       const configBlocks = this.#configBlocks(module);
       const providers = configBlocks.length > 0 ? [...module.providers.values()] : [];
       const reached = new Set([...configBlocks.flatMap(accessArguments), ...providers.flatMap(allArguments)]);
@@ -95,7 +95,7 @@ export async function variablesOfAccess(
   const access = new StaticAccess(found);
   const reached = new Set<string>();
   for (const root of found.roots.filter(({ variables }) => names.some((name) => variables.has(name))))
-    for (const name of (await access.reachOf(root)).variables) reached.add(name);
+    for (const name of (await access.codeOf(root)).variables) reached.add(name);
   return names.filter((name) => reached.has(name));
 }
 

@@ -12,7 +12,7 @@ import type { UnreadFolderInput } from "./unread-folders.ts";
 export function uncalledModuleInput(module: ModuleConfig, access: StaticAccess): UnreadFolderInput | undefined {
   const { snapshot, folder, files, faults } = module;
   if (!access.mayBeIn(folder)) return undefined;
-  const reached = [...access.reachIn(module).arguments];
+  const reached = [...access.codeIn(module).arguments];
   const isUnread = (path: string) => (isCodeFile(path) ? faults.length > 0 : isDataFile(path));
   const unread = [...snapshot.files].filter(([path]) => path.startsWith(prefixOf(folder)) && isUnread(path));
   const [first] = reached;

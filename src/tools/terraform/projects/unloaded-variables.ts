@@ -29,7 +29,7 @@ export async function unloadedVariableFiles(
   for (const { path, body, fault } of files) {
     for (const root of rootsOf(path, body, roots)) {
       if (isLoadedFor(path, root.folder)) continue;
-      const { variables } = await access.reachOf(root);
+      const { variables } = await access.codeOf(root);
       const set = (body?.attributes ?? []).filter(({ name }) => variables.has(name));
       if (body ? set.length === 0 : variables.size === 0) continue;
       const values = Object.fromEntries(set.map(({ name, expression }) => [name, shapeOf(expression)]));
