@@ -4,6 +4,7 @@
  * follows from the paths alone. A server keeps base's list, and so those answers, from one plan to the next.
  */
 import { createHash } from "node:crypto";
+import { posix } from "node:path";
 import { getOrCompute, memoize, unique } from "../core/collections.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -52,6 +53,13 @@ export function memoizeByPaths<T>(compute: (paths: readonly string[]) => T): (sn
   const ofList = memoize((files: Files) => compute([...files.keys()]));
   return ({ files }) => ofList(alikeTo(files, ({ hasSamePaths }) => hasSamePaths));
 }
+
+/** Every folder that has a file in or below it. */
+export const foldersOf = memoizeByPaths((paths): ReadonlySet<string> => {
+  const folders = new Set(paths.map(posix.dirname));
+  for (const folder of folders) folders.add(posix.dirname(folder));
+  return folders;
+});
 
 const sortedPaths = memoizeByPaths((paths) => paths.toSorted());
 

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { memoize, unique } from "../../core/collections.ts";
 import { fault, UserError } from "../../core/errors.ts";
 import { countedCache, parseCache } from "../../source/parse-cache.ts";
 import { readText, type Snapshot } from "../../source/snapshot.ts";
@@ -103,9 +102,3 @@ export function foldersAround(path: string): string[] {
   const folder = posix.dirname(path);
   return folder === "." ? ["."] : [folder, ...foldersAround(folder)];
 }
-
-/** Every folder that has a file in or below it. */
-export const foldersOf = memoize((snapshot: Snapshot): ReadonlySet<string> => {
-  const folders = unique([...snapshot.files.keys()].map(posix.dirname));
-  return new Set(folders.flatMap((folder) => foldersAround(`${folder}/.`)));
-});

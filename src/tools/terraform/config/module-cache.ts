@@ -30,12 +30,6 @@ interface SnapshotCache {
 const byFolder = (paths: readonly string[]) => groupBy(paths.filter(isCodeFile), posix.dirname);
 const codeFoldersIn = memoizeByPaths(byFolder);
 
-const allFoldersIn = memoizeByPaths((paths) => {
-  const folders = new Set(paths.map(posix.dirname));
-  for (const folder of folders) folders.add(posix.dirname(folder));
-  return folders;
-});
-
 /**
  * By the digest of their folder, and sized by characters of source. They are kept without their snapshot, which can be read
  * only during its own plan.
@@ -108,10 +102,6 @@ export class ModuleCache {
     return getOrCompute(this.#cacheOf(snapshot).parsed, `${role} ${path}`, () =>
       pendingLoad(parseFile(snapshot, path, role)),
     );
-  }
-
-  isFolder(snapshot: Snapshot, path: string): boolean {
-    return allFoldersIn(snapshot).has(path);
   }
 
   package(request: ModuleRequest): PendingLoad<RemoteModule | UserError> {

@@ -17,6 +17,7 @@ import { FUNCTIONS } from "../../../hcl/functions/index.ts";
 import { fromJson, toJson } from "../../../hcl/json.ts";
 import { derive } from "../../../hcl/unknown.ts";
 import { list, type Value } from "../../../hcl/value.ts";
+import { foldersOf } from "../../../source/file-lists.ts";
 import { CHECKOUT, pathInTree } from "../evaluation/files.ts";
 import type { TerragruntConfig } from "./config.ts";
 
@@ -51,7 +52,7 @@ export function terragruntFunctions(config: TerragruntConfig): ReadonlyMap<strin
       folder = posix.dirname(folder);
       const path = pathInTree(folder, name);
       run.inputs.add(path);
-      if (snapshot.files.has(path) || run.spec.moduleCache.isFolder(snapshot, path)) return absolute(path);
+      if (snapshot.files.has(path) || foldersOf(snapshot).has(path)) return absolute(path);
     }
     return undefined;
   };
