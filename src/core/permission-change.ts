@@ -92,7 +92,7 @@ export interface GrantPermission {
   readonly name?: Name;
   /** "administrator" */
   readonly title?: string;
-  /** As for actions; or `administer`, `act as`, or `grant` for the right to pass it on. Absent where it is not known. */
+  /** As for actions; or `administer`, `act as`, `sign in`, or `grant` for the right to pass it on. Absent if not known. */
   readonly level?: string;
   readonly readsData?: true;
   /** A message, such as "table `sales.orders`". */

@@ -24,6 +24,7 @@ const VERBS = new Map([
   ["grant", { verb: "grant to others", risk: 6 }],
   ["administer", { verb: "administer", risk: 5.5 }],
   ["act as", { verb: "impersonate", risk: 5 }],
+  ["sign in", { verb: "sign in", risk: 5 }],
   ["write", { verb: "write", risk: 3 }],
   ["tagging", { verb: "tag", risk: 2 }],
   ["read", { verb: "read", risk: 1 }],

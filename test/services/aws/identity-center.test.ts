@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { renderComment } from "../../../src/report/comment.ts";
 import { summariseByPrincipal } from "../../../src/report/permissions.ts";
 import { allowing, awsPolicy, encoded, expression, object, tf } from "../../support/manifests.ts";
 import { ACCOUNT, plan, raised } from "../../support/plan.ts";
@@ -89,6 +90,7 @@ test("the group, the set and the account are named", async () => {
   expect(summariseByPrincipal(result.permissionChanges)).toEqual([
     { principal: "group `testers`", gains: [`\`Ops\` on account \`${TARGET}\``], losses: [] },
   ]);
+  expect(renderComment(result).body).toContain("can now **sign in** (`Ops`)");
 });
 
 test("an edit of a set's policy shows what the set gains", async () => {

@@ -36,7 +36,7 @@ function holderSubject(context: PermissionContext, write: Write): PermissionSubj
   const name = shownName(context, slot);
   const grant: GrantPermission =
     slot.kind === "sso-assignment"
-      ? { type: "grant", name, level: "act as", on: accountName(context, account) }
+      ? { type: "grant", name, level: "sign in", on: accountName(context, account) }
       : { type: "grant", title: "member", level: "act as", on: name === null ? null : `group ${code(name)}` };
   return {
     policyType: "identity",
