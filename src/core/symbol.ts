@@ -21,6 +21,8 @@ export interface SymbolInfo {
 export interface SymbolFacts {
   /** It is a number, and at least this. */
   readonly minimum?: number;
+  /** It is a string, and so no list. */
+  readonly isText?: true;
   /** It is, or is computed from, the identity that runs the tool: its role, or its session, which is new on most runs. */
   readonly caller?: "role" | "session";
   /** It is the ARN of the role behind a session. */

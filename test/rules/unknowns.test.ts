@@ -70,12 +70,9 @@ describe("a loop over known and unknown items", () => {
   const attaching = (known, others = "var.others") => `
     variable "others" {}
     variable "more" {}
-    resource "aws_iam_role" "a" {
-      name_prefix = "a-"
-      assume_role_policy = var.more
-    }
+    resource "example_role" "a" {}
     locals {
-      groups = [{ roles = ${others}, policy = "${READ}" }, { roles = [aws_iam_role.a.name], policy = "${known}" }]
+      groups = [{ roles = ${others}, policy = "${READ}" }, { roles = flatten([[example_role.a.id]]), policy = "${known}" }]
       pairs = flatten([for group in local.groups : [for role in group.roles : { role = role, policy = group.policy }]])
     }
     resource "aws_iam_role_policy_attachment" "a" {

@@ -1,5 +1,5 @@
 import { uniqueBy } from "../../core/collections.ts";
-import { hasSymbol, mayEqual } from "../../core/symbol.ts";
+import { factsOf, hasSymbol, mayEqual } from "../../core/symbol.ts";
 import { chargeForWalk } from "../context.ts";
 import { convert, unified } from "../convert.ts";
 import { all, any, equals } from "../equality.ts";
@@ -177,7 +177,8 @@ function flatten(source: Sequence): Value {
       return;
     }
     // An unknown may itself be a list.
-    const isOne = isCertain && !(typeof value === "string" && isUnknown(value) && !isGenerated(value));
+    const mayBeList = typeof value === "string" && isUnknown(value) && !isGenerated(value) && !factsOf(value).isText;
+    const isOne = isCertain && !mayBeList;
     flat.push(isCertain || isSymbolic(value) ? value : derive("flatten", [source, value]));
     certain.push(isOne);
   };

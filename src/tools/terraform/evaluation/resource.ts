@@ -2,7 +2,7 @@ import { getOrCompute } from "../../../core/collections.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import { partitionOf } from "../../../core/places.ts";
 import type { Destination } from "../../../core/resource.ts";
-import { type SymbolKind, symbol } from "../../../core/symbol.ts";
+import { type SymbolKind, symbol, withFacts } from "../../../core/symbol.ts";
 import { named } from "../../../core/symbol-names.ts";
 import { fromJson, toJson } from "../../../hcl/json.ts";
 import { holdsSecret } from "../../../hcl/secrets.ts";
@@ -129,7 +129,8 @@ export class ResourceInstance implements TerraformInstance {
       );
     }
     const names = this.body.json(this.body.names().filter((name) => isNameField(this.type, name)));
-    return this.#module.run.symbolAt(this.address, attribute, kind ?? kindOfComputed(attribute), names);
+    const token = this.#module.run.symbolAt(this.address, attribute, kind ?? kindOfComputed(attribute), names);
+    return attribute === "id" || attribute === "arn" ? withFacts(token, { isText: true }) : token;
   }
 
   /** The account and region, or the Google project. */
