@@ -1,5 +1,5 @@
 import { unique } from "../core/collections.ts";
-import { type Entry, isObjectEntry, isOpen } from "../core/entry.ts";
+import { isObjectEntry, isOpen } from "../core/entry.ts";
 import type { PermissionChange } from "../core/permission-change.ts";
 import type { RuleContext } from "../core/rule.ts";
 import { RULE_IDS } from "../core/rule-ids.ts";
@@ -101,16 +101,19 @@ export function listAssumptions(
 export function listUnseenDenies(
   violations: readonly ComparedViolation[],
   permissionChanges: readonly PermissionChange[],
-  { writes, after, declarer }: RuleContext,
+  { writes }: RuleContext,
+  head: readonly ParsedProject[],
 ): string[] {
   const affected = violations.filter(
     ({ rule, introduced }) => introduced && ["exposure", "lockout"].includes(RULE_IDS[rule].family),
   );
   const denyingKinds = SERVICES.flatMap(({ graph }) => graph.denyingKinds ?? []);
-  const isBesideWrite = (entry: Entry) => writes.some(({ cause }) => cause.project === declarer(entry)?.project);
-  const mayBlockGain =
-    permissionChanges.some(({ direction }) => direction === "gained") &&
-    [...after].some((entry) => denyingKinds.includes(entry.kind) && isBesideWrite(entry));
+  const writing = new Set(writes.map(({ cause }) => cause.project));
+  // To ask the state instead would make every untouched root be evaluated.
+  const declaresDeny = ({ project, resources }: ParsedProject) =>
+    writing.has(project.id) &&
+    resources.some((resource) => wantedBy(resource).some(({ kind }) => denyingKinds.includes(kind)));
+  const mayBlockGain = permissionChanges.some(({ direction }) => direction === "gained") && head.some(declaresDeny);
   const slots = [
     ...affected.flatMap(({ cause }) => wantedBy(cause.resource)),
     ...(mayBlockGain ? writes.map(({ slot }) => slot) : []),

@@ -106,7 +106,7 @@ export async function planGroup(diff: GroupDiff, outside: readonly ParsedProject
       ...listAssumedApart(result, outside),
       ...settled.assumptions,
       ...checked.assumptions,
-      ...listUnseenDenies(violations, permissionChanges, result),
+      ...listUnseenDenies(violations, permissionChanges, result, diff.projectGroup.head),
     ],
   };
 }
