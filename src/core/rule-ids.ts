@@ -64,6 +64,7 @@ export const RULE_IDS = {
   guard: rule("exposure", "error", "Someone gains access that a guard in the config forbids"),
   "open-trust": rule("exposure", "warning", "A role trusts any account or any OIDC subject"),
   "cross-account": rule("exposure", "warning", "A resource is opened to another account"),
+  "weaker-passwords": rule("exposure", "warning", "An account's password policy becomes less strict"),
 } satisfies Record<string, RuleIdInfo>;
 
 export type RuleId = keyof typeof RULE_IDS;

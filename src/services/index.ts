@@ -2,6 +2,7 @@ import { entryKind, type Kind } from "../core/kind.ts";
 import { backup } from "./aws/backup/index.ts";
 import { dynamoDb } from "./aws/dynamodb/index.ts";
 import { ecr, ecrRegistry } from "./aws/ecr/index.ts";
+import { ecrReplication } from "./aws/ecr/replication.ts";
 import { efs } from "./aws/efs/index.ts";
 import { eks } from "./aws/eks/index.ts";
 import { events } from "./aws/events/index.ts";
@@ -14,9 +15,11 @@ import { lakeLocations } from "./aws/lake-locations/index.ts";
 import { lakeFormation } from "./aws/lakeformation/index.ts";
 import { lambda } from "./aws/lambda/index.ts";
 import { lambdaUrls } from "./aws/lambda/urls.ts";
+import { logDestinations } from "./aws/logs/destinations.ts";
 import { logs } from "./aws/logs/index.ts";
 import { openSearch } from "./aws/opensearch/index.ts";
 import { organizations } from "./aws/organizations/index.ts";
+import { passwordPolicy } from "./aws/password-policy/index.ts";
 import { s3 } from "./aws/s3/index.ts";
 import { secretsManager } from "./aws/secretsmanager/index.ts";
 import { sns } from "./aws/sns/index.ts";
@@ -43,10 +46,12 @@ export const SERVICES: readonly Service[] = [
   s3,
   kms,
   logs,
+  logDestinations,
   sqs,
   sns,
   ecr,
   ecrRegistry,
+  ecrReplication,
   secretsManager,
   glue,
   events,
@@ -61,6 +66,7 @@ export const SERVICES: readonly Service[] = [
   eks,
   identityCenter,
   organizations,
+  passwordPolicy,
 ];
 
 const byId = new Map(SERVICES.map((service) => [service.id, service]));

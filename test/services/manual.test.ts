@@ -17,7 +17,7 @@ Latchkey writes IAM other than access keys and login profiles, Lake Formation gr
 the rest. Google IAM is read live for buckets, projects, service accounts and BigQuery datasets; other Google targets are simulated
 against base. The \`acl\` of an \`aws_s3_bucket\` is unchecked unless it is \`private\`.
 
-A queue, topic, secret, repository, event bus, function, bucket, vault, table, stream or search domain is read for its own policy, and
+A queue, topic, secret, repository, event bus, function, bucket, vault, table, stream, log destination or search domain is read for its own policy, and
 because destroying it takes along all the access that is on it. The tables list the settings that replace one, some only in one
 direction, as when a domain's encryption is turned off. An edit that depends on an unknown value is unchecked. Since AWS provider 6, a
 resource whose region changes is replaced too. A domain's new engine version replaces it if that is older, and is
@@ -32,8 +32,10 @@ They count in guards and in \`latchkey who-can\`, as does the ACL of a Cloud Sto
 Only the functions that manifests name are read, since a listing would hold every function's environment variables.
 An id that is generated, as a grant's is, is matched with the one live entry that says the same.
 
-Upjet's Bucket, Function, Repository, Bus, Vault, Table, Stream, Domain and EKS Cluster are read only for what is destroyed with them, and a Domain
+Upjet's Bucket, Function, Repository, Bus, Vault, Table, Stream, Destination, Domain and EKS Cluster are read only for what is destroyed with them, and a Domain
 for its VPC. The rest of such a manifest, such as a function's role, is [searched](unchecked.md).
+
+A log destination keeps its policy when the policy's resource is deleted.
 
 An EFS file system with no policy lets in every client that reaches a mount target, and is compared as such. A search domain in a
 VPC is not reported as public or as open to another account, since its security groups decide who can connect.
@@ -63,8 +65,9 @@ tests a claim that names a customer, and does more than exclude some. Deleted po
 A Kubernetes ConfigMap type is simulated only where its \`metadata\` spells out the name \`aws-auth\`. That map is never read
 live, and is taken to belong to the cluster whose node groups its project declares. Kubernetes RBAC is not evaluated.
 
-Of a service or resource control policy, the denies are compared and checked against the actors. A change to its allows is
-unchecked, and so is one on an organizational unit unless the actors' place in the tree is read live. Paths to administrator
+Of a service or resource control policy, the denies are compared and checked against the actors. What is newly denied, or no
+longer, is shown for the account, unit or root that the policy is attached to. A change to its allows is unchecked. So is a deny on a
+unit that would shut an actor out, unless the actor's place in the tree is read live. Paths to administrator
 ignore control policies.
 
 A type's basis is \`observed\` if the conformance tests apply changes to it with the real provider and compare the result

@@ -60,6 +60,12 @@ export const RESOURCE_POLICIES = {
     Action: "logs:PutLogEvents",
     Resource: `arn:aws:logs:us-east-1:${ACCOUNT}:log-group:app:*`,
   },
+  "destination-policy": {
+    type: "aws_cloudwatch_log_destination_policy",
+    fields: (access_policy) => ({ destination_name: "central", access_policy }),
+    Action: "logs:PutSubscriptionFilter",
+    Resource: arn("logs", "destination:central"),
+  },
   "file-system-policy": {
     type: "aws_efs_file_system_policy",
     fields: (policy) => ({ file_system_id: "fs-12345678", policy }),

@@ -63,6 +63,10 @@ export const PARENTS = {
       ...given("kms_key_identifier", key("1")),
     ],
   },
+  aws_cloudwatch_log_destination: {
+    base: { name: "first", role_arn: roleArn("first"), target_arn: "arn:aws:kinesis:us-east-1:123456789012:stream/a" },
+    edits: [...renamed("name"), ...given("role_arn", roleArn("second"))],
+  },
   aws_dynamodb_table: {
     base: { name: "first", hash_key: "id", attribute: attributes("id"), billing_mode: "PAY_PER_REQUEST" },
     version: 1,

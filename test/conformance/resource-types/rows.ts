@@ -356,6 +356,49 @@ export const ROWS = [
       }),
     scopeOf: (name) => scope("log-policy", `log-policy/${name}`),
   }),
+  ...editAndDeletion("aws_cloudwatch_log_destination_policy", {
+    parent: (name) =>
+      tf("aws_cloudwatch_log_destination", name, {
+        name,
+        role_arn: roleArn("first"),
+        target_arn: arn("kinesis", "stream/logs"),
+      }),
+    declare: (name, version) =>
+      tf("aws_cloudwatch_log_destination_policy", name, {
+        destination_name: expression(`aws_cloudwatch_log_destination.${name}.name`),
+        access_policy: policy(version, "logs:PutSubscriptionFilter", "*"),
+      }),
+    scopeOf: (name) => scope("destination-policy", `destination/${name}`),
+    deletion: { outcome: "yes", raises: ["error deletion-keeps"] },
+  }),
+  {
+    name: "aws_ecr_replication_configuration: an edit",
+    outcome: "new",
+    make() {
+      const [base, head] = ["first", "second"].map((prefix) => {
+        const to = `destination {\nregion = "eu-west-1"\nregistry_id = "${MOTO_ACCOUNT}"\n}`;
+        const filter = `repository_filter {\nfilter = "${prefix}"\nfilter_type = "PREFIX_MATCH"\n}`;
+        return tf(
+          "aws_ecr_replication_configuration",
+          "only",
+          {},
+          `replication_configuration {\nrule {\n${to}\n${filter}\n}\n}`,
+        );
+      });
+      return { base, head, scope: scope("registry-replica", "registry/private") };
+    },
+  },
+  {
+    name: "aws_iam_account_password_policy: an edit",
+    outcome: "new",
+    raises: ["warning weaker-passwords"],
+    make() {
+      const [base, head] = [{ minimum_password_length: 14, require_symbols: true }, {}].map((fields) =>
+        tf("aws_iam_account_password_policy", "only", fields),
+      );
+      return { base, head, scope: { ...scope("password-setting", "password-policy/account"), place: MOTO_ACCOUNT } };
+    },
+  },
   {
     name: "aws_s3_account_public_access_block: an edit",
     outcome: "new",

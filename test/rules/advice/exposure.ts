@@ -1,4 +1,4 @@
-import { awsPolicy, roleArn } from "../../support/manifests.ts";
+import { awsPolicy, roleArn, tf } from "../../support/manifests.ts";
 import {
   allow,
   attach,
@@ -39,7 +39,16 @@ const guarded = (...only) => ({
   config: { guards: [{ name: "logs", actions: ["s3:GetObject"], resource: `${S3}/*`, only }] },
 });
 
+const passwords = (minimum_password_length) => tf("aws_iam_account_password_policy", "p", { minimum_password_length });
+
 export const EXPOSURE = [
+  [
+    "passwords may be shorter",
+    "weaker-passwords",
+    passwords(14),
+    passwords(8),
+    { "keep the stricter value": passwords(14) },
+  ],
   [
     "an S3 policy allows anyone",
     "public-access",

@@ -34,7 +34,8 @@ test.each([
   ["a resource control policy on sessions", "", rcp("sts:*"), LOCKOUT, 0],
   ["a resource control policy on buckets", "", rcp("s3:DeleteBucket"), [], 0],
   ["a retained attachment", NO_IAM + attached(OTHER, { skip_destroy: true }), NO_IAM, ["warning retained"], 0],
-  ["a unit whose accounts are not known", NO_DELETES, NO_DELETES + attached(UNIT), [], 1],
+  ["a unit, with a deny that spares the actor", NO_DELETES, NO_DELETES + attached(UNIT), [], 0],
+  ["a unit that may hold the actor", NO_IAM, NO_IAM + attached(UNIT), [], 1],
   ["an edit with no known target", NO_DELETES, NO_IAM, [], 1],
   ["an allow", "", policy({ Effect: "Allow", Action: "s3:*" }) + attached(OTHER), [], 1],
   ["a policy that is not declared", "", attached(OTHER, { policy_id: "p-FullAWSAccess" }), [], 1],
@@ -52,6 +53,21 @@ test.each([
   const live = [{ kind: "org-ancestors", place: ACCOUNT, on: `org-target/${ACCOUNT}`, item: [], value }];
   const result = await plan("", NO_IAM + attached(UNIT), { actors, live });
   expect([raised(result), result.unchecked]).toEqual([expected, []]);
+});
+
+test("a deny on a declared unit is a loss there, and detaching it a gain", async () => {
+  const tree =
+    NO_DELETES + tf("aws_organizations_organizational_unit", "workloads", { name: "Workloads", parent_id: "r-ab12" });
+  const guarded = tree + attached(expression("aws_organizations_organizational_unit.workloads.id"));
+  const principal = expect.stringMatching(/^every principal in organizational unit .*workloads/);
+  const deletes = [expect.stringContaining("DeleteBucket")];
+  for (const [base, head, gains, losses] of [
+    [tree, guarded, [], deletes],
+    [guarded, tree, deletes, []],
+  ]) {
+    const { permissionChanges, unchecked } = await plan(base, head);
+    expect([summariseByPrincipal(permissionChanges), unchecked]).toEqual([[{ principal, gains, losses }], []]);
+  }
 });
 
 test("detaching a deny is a gain", async () => {

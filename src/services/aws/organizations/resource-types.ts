@@ -34,6 +34,7 @@ const terraform = {
 
 export const ORGANIZATIONS_TYPES: ServiceTypes = {
   terraform,
+  related: { aws_organizations_organizational_unit: { attributes: { id: "ou-{#}" } } },
   upjet: upjetGroup("organizations", "aws", {
     Policy: { terraform: terraform.aws_organizations_policy, externalName: "id", cloudAssignsId: true },
     PolicyAttachment: {

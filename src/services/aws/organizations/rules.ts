@@ -1,4 +1,4 @@
-/** Reports a control policy that shuts an actor out, and lists as unchecked what the tree or other policies decide. */
+/** Reports a control policy that shuts an actor out, and lists as unchecked what its place in the tree or other policies decide. */
 import { keyOf, type Scope } from "../../../core/entry.ts";
 import { asList, stableJson } from "../../../core/json.ts";
 import { isAwsAccount } from "../../../core/places.ts";
@@ -19,7 +19,6 @@ import {
   attachmentsOf,
   contentOf,
   idOf,
-  isRoot,
   MANAGEMENT,
   MAX_SIZE,
   policySlot,
@@ -116,13 +115,7 @@ function whyUndecided(context: RuleContext, { target, policy }: AlteredTarget): 
         .sort(),
     );
   });
-  if (was !== is) return "its allows change, and they add up with those of the target's other policies";
-  const id = idOf(target);
-  const actors = awsActors(context);
-  const isPlaced = actors.length > 0 && actors.every((actor) => context.isLive(ancestorsSlot(target.place, actor)));
-  return isAwsAccount(id) || isRoot(id) || (isPlaced && !hasSymbol(id))
-    ? undefined
-    : "which accounts are under it is not known";
+  return was === is ? undefined : "its allows change, and they add up with those of the target's other policies";
 }
 
 function undecidedTargets(context: RuleContext, altered: readonly AlteredTarget[]): Undecided[] {
