@@ -61,7 +61,7 @@ export interface EntryKind {
   readonly unmodelled?: true;
   /** An object that a plan meets only where a manifest refers to it, so that a redacted plan may name it. */
   readonly onlyReferenced?: true;
-  /** Items that are not listed, and are still reported when they stay behind, because they loosen access. */
+  /** For a `detail`: the only items that are reported when they stay behind, because they loosen access. */
   readonly reportedWhenLeft?: readonly string[];
   /** Its object always has one, as a role has a trust policy, so it comes and goes with the object. */
   readonly mandatory?: true;

@@ -46,7 +46,7 @@ function computeLeftovers(result: SimulationResult): Leftover[] {
       const enforced = new Set(change.blocked ? wantsOf(change.enforced).map(keyOf) : []);
       return change.lastApplied.flatMap((claim) =>
         claim.wants
-          .filter((entry) => (isWorthListing(entry) || isLoosening(entry)) && stays(entry))
+          .filter((entry) => isReportedWhenLeft(entry) && stays(entry))
           .flatMap(
             (entry) => confirmLeftover({ entry, change, claim, held: enforced.has(keyOf(entry)) }, result) ?? [],
           ),
@@ -56,6 +56,10 @@ function computeLeftovers(result: SimulationResult): Leftover[] {
 
 function isLoosening({ kind, item: [name = ""] }: Entry): boolean {
   return entryKind(kind).reportedWhenLeft?.includes(name) ?? false;
+}
+
+function isReportedWhenLeft(entry: Entry): boolean {
+  return entryKind(entry.kind).reportedWhenLeft ? isLoosening(entry) : isWorthListing(entry);
 }
 
 /** An entry that stays is a leftover if head drops it, or narrows it by an edit that is never applied. */

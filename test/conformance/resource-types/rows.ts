@@ -376,7 +376,7 @@ export const ROWS = [
     outcome: "new",
     make() {
       const [base, head] = ["first", "second"].map((prefix) => {
-        const to = `destination {\nregion = "eu-west-1"\nregistry_id = "${MOTO_ACCOUNT}"\n}`;
+        const to = `destination {\nregion = "eu-west-1"\nregistry_id = "${ACCOUNT}"\n}`;
         const filter = `repository_filter {\nfilter = "${prefix}"\nfilter_type = "PREFIX_MATCH"\n}`;
         return tf(
           "aws_ecr_replication_configuration",
@@ -396,7 +396,7 @@ export const ROWS = [
       const [base, head] = [{ minimum_password_length: 14, require_symbols: true }, {}].map((fields) =>
         tf("aws_iam_account_password_policy", "only", fields),
       );
-      return { base, head, scope: { ...scope("password-setting", "password-policy/account"), place: MOTO_ACCOUNT } };
+      return { base, head, scope: { ...scope("password-setting", "password-policy/account"), place: ACCOUNT } };
     },
   },
   {

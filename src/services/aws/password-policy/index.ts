@@ -48,7 +48,12 @@ const SETTINGS: Readonly<Record<string, Setting>> = {
   allow_users_to_change_password: { api: "AllowUsersToChangePassword", omitted: "true" },
 };
 
-const slotOf = (place: string, field: string): Slot => ({ kind: "password-setting", place, on: "password-policy/account", item: [field] });
+const slotOf = (place: string, field: string): Slot => ({
+  kind: "password-setting",
+  place,
+  on: "password-policy/account",
+  item: [field],
+});
 
 function settingEntries(place: string, field: string, value = "false"): Entry[] {
   return value === "false" || value === "0" ? [] : [{ ...slotOf(place, field), value: value === "true" || value }];
@@ -74,7 +79,9 @@ const api: AwsApi<IAM, "getAccountPasswordPolicy"> = {
 
 const reader = awsReader(api, async (calls, { place }) => {
   const found = (await unless(["NoSuchEntity"], calls.getAccountPasswordPolicy({})))?.PasswordPolicy ?? {};
-  const entries = Object.entries(SETTINGS).flatMap(([field, { api }]) => settingEntries(place, field, found[api]?.toString()));
+  const entries = Object.entries(SETTINGS).flatMap(([field, { api }]) =>
+    settingEntries(place, field, found[api]?.toString()),
+  );
   return async () => entries;
 });
 
@@ -85,7 +92,14 @@ function checkSetting({ before, after }: RuleContext, { slot, cause }: Write): R
   if (!strength || was === is) return {};
   const about = { subject: `${keyOf(slot)} ${is}`, cause };
   if (hasSymbol([was ?? "", is ?? ""]))
-    return { undecided: [{ ...about, reason: `Whether ${code(field)} of the password policy is weakened depends on an unknown value. Check it by hand.` }] };
+    return {
+      undecided: [
+        {
+          ...about,
+          reason: `Whether ${code(field)} of the password policy is weakened depends on an unknown value. Check it by hand.`,
+        },
+      ],
+    };
   if (strength(is) >= strength(was)) return {};
   const title = `The password policy of IAM users ${is === undefined ? `no longer sets ${code(field)}` : `lowers ${code(field)} to ${code(is)}`}`;
   const detail = "It applies to each password that is set from now on. Unless that is meant, keep the stricter value.";
@@ -104,7 +118,14 @@ const weakerPasswordsRule = defineRule({
 export const passwordPolicy: Service = {
   id: "password-policy",
   kinds: defineKinds("password-policy", {
-    "password-setting": { nature: "detail", listed: true, document: false, readOnly: true, ignoresCase: CASE_SENSITIVE },
+    "password-setting": {
+      nature: "detail",
+      listed: true,
+      reportedWhenLeft: [],
+      document: false,
+      readOnly: true,
+      ignoresCase: CASE_SENSITIVE,
+    },
   }),
   types: {
     terraform: { aws_iam_account_password_policy: policy },
