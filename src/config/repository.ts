@@ -63,16 +63,16 @@ const guard = z.strictObject({
       z
         .string()
         .regex(
-          /^([\w*-]+:[\w*?]+|storage\.[\w.*]+|[A-Z_]+)$/,
+          /^([\w*-]+:[\w*?]+|(storage|bigquery)\.[\w.*]+|[A-Z_]+)$/,
           "an action is written as in s3:GetObject, SELECT or storage.objects.get",
         ),
     )
     .min(1, "a guard needs an action")
-    .describe("The IAM actions, or Lake Formation or Cloud Storage permissions, that are guarded"),
+    .describe("The IAM actions, or Lake Formation or Google permissions, that are guarded"),
   resource: z
     .string()
-    .regex(/^(\*|arn(:[^:\s]*){4}:.+|gs:\/\/\S+)$/, "a resource is an ARN, gs://BUCKET or *")
-    .describe("The ARN or gs://BUCKET that they are guarded on"),
+    .regex(/^(\*|arn(:[^:\s]*){4}:.+|(gs|bq):\/\/\S+)$/, "a resource is an ARN, gs://BUCKET, bq://PROJECT.DATASET or *")
+    .describe("The ARN, gs://BUCKET or bq://PROJECT.DATASET that they are guarded on"),
   only: globs.describe("Globs of the principals that may have that access"),
 });
 

@@ -11,8 +11,8 @@ Examples:
 
 export function describe(command: Command): void {
   addGraphOptions(command)
-    .argument("<action>", "an IAM action or a Lake Formation or Cloud Storage permission")
-    .argument("<resource>", "an ARN or gs://BUCKET")
+    .argument("<action>", "an IAM action or a Lake Formation or Google permission")
+    .argument("<resource>", "an ARN, gs://BUCKET or bq://PROJECT.DATASET")
     .addHelpText("after", EXAMPLES);
 }
 

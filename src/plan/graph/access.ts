@@ -86,6 +86,6 @@ export async function faultOfRequest(request: AccessRequest): Promise<string | u
   if (answers.includes(true)) return undefined;
   return (
     answers.find((answer) => typeof answer === "string") ??
-    `Latchkey cannot decide ${code(request.action)} on ${code(request.resource)}. Give an IAM action and an ARN, a Lake Formation permission and a Glue ARN, or a Cloud Storage permission and \`gs://BUCKET\`.`
+    `Latchkey cannot decide ${code(request.action)} on ${code(request.resource)}. Give an IAM action and an ARN, a Lake Formation permission and a Glue ARN, or a Google permission and \`gs://BUCKET\` or \`bq://PROJECT.DATASET\`.`
   );
 }

@@ -209,6 +209,75 @@ describe("a guard on a Google bucket", () => {
   ]);
 });
 
+describe("a guard and a default object ACL", () => {
+  const adding = (entity) => [
+    bucket(),
+    bucket() + tf("google_storage_default_object_access_control", "d", { bucket: "assets", role: "READER", entity }),
+  ];
+  const on = (action) => guarding({ actions: [action], resource: "gs://assets" });
+  verdicts(on("storage.objects.get"), [
+    ["is broken by a reader", ...adding("group-web@example.com"), BROKEN, ["new objects"]],
+    ["is broken by the project's teams on a new bucket", "", bucket(), BROKEN, ["projectViewer"]],
+    [
+      "as it is under uniform access",
+      "",
+      tf("google_storage_bucket", "b", { name: "assets", location: "EU", uniform_bucket_level_access: true }),
+      BROKEN,
+    ],
+    ["lets in whom it names", ...adding("group-ledger-team@example.com")],
+    ["is kept if it is on writing", ...adding("group-web@example.com"), [], [], on("storage.objects.create")],
+  ]);
+});
+
+describe("a guard on a dataset", () => {
+  const [project, WEB] = ["acme-data", "group:web@example.com"];
+  const listed = (role, group = "web", dataset_id = "sales") =>
+    tf("google_bigquery_dataset_access", "a", { project, dataset_id, role, group_by_email: `${group}@example.com` });
+  const bound = (target, fields, role = "dataViewer") =>
+    tf(`google_${target}_iam_member`, "m", { ...fields, role: `roles/bigquery.${role}`, member: WEB });
+  const team = tf("google_bigquery_dataset_access", "t", {
+    project,
+    dataset_id: "sales",
+    role: "READER",
+    special_group: "projectReaders",
+  });
+  const viewer = tf("google_project_iam_member", "v", { project, role: "roles/viewer", member: WEB });
+  const on = (action, resource = `bq://${project}.sales`) =>
+    guarding({ actions: [`bigquery.tables.${action}`], resource });
+  verdicts(on("getData"), [
+    ["is broken by a reader", "", listed("READER"), BROKEN],
+    ["lets in whom it names", "", listed("READER", "ledger-team")],
+    ["is kept on another dataset", "", listed("READER", "web", "other")],
+    ["is kept by a role for metadata", "", listed("roles/bigquery.metadataViewer")],
+    ["is broken by a binding", "", bound("bigquery_dataset", { project, dataset_id: "sales" }), BROKEN],
+    [
+      "is broken on one table",
+      "",
+      bound("bigquery_table", { project, dataset_id: "sales", table_id: "orders" }),
+      BROKEN,
+    ],
+    [
+      "is broken by the dataset in place of a table",
+      bound("bigquery_table", { project, dataset_id: "sales", table_id: "orders" }),
+      listed("READER"),
+      BROKEN,
+    ],
+    [
+      "is kept by a table in place of the dataset",
+      listed("READER"),
+      bound("bigquery_table", { project, dataset_id: "sales", table_id: "orders" }),
+    ],
+    ["is broken on its project", "", bound("project", { project }), BROKEN],
+    ["is broken by a basic role whose team it lists", team, team + viewer, BROKEN],
+    ["is kept by one whose team it does not", listed("OWNER", "ledger-team"), listed("OWNER", "ledger-team") + viewer],
+    ["is kept on another project", "", bound("project", { project: "other" })],
+    ["may be broken on a folder", "", bound("folder", { folder: "folders/1" }), "unchecked"],
+    ["on writing is kept by a reader", "", listed("READER"), [], [], on("updateData")],
+    ["on writing is broken by a writer", listed("READER"), listed("WRITER"), BROKEN, [], on("updateData")],
+    ["that names no dataset is unchecked", "", listed("READER"), "unchecked", [], on("getData", "bq://acme-data")],
+  ]);
+});
+
 it.each([
   [[{ ...GUARD, actions: ["read"] }], "an action is written as in s3:GetObject"],
   [[{ ...GUARD, actions: [] }], "a guard needs an action"],

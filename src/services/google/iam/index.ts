@@ -5,6 +5,7 @@ import { CASE_SENSITIVE, defineKinds } from "../../../core/kind.ts";
 import { NO_WRITER } from "../../live.ts";
 import { GOOGLE_PROJECT, REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
+import { datasetGraph } from "../bigquery/graph.ts";
 import { defaultAccess, listedRoleAssumption, splitDataset } from "../bigquery/model.ts";
 import { googleDrift } from "../drift.ts";
 import { bindingParts, describeBinding, describeObject, namesOfMember } from "../model.ts";
@@ -47,7 +48,7 @@ export const googleIam: Service = {
     reader: async () => (await import("./reader.ts")).reader,
     writer: NO_WRITER,
   },
-  graph: googleIamGraph,
+  graph: { ...googleIamGraph, ...datasetGraph },
   operations: { ...REVIEW_ONLY, target: GOOGLE_PROJECT },
   checks: {
     limits: [],

@@ -1,4 +1,4 @@
-/** Whoever an ACL lets read one object can read part of its bucket. */
+/** Whoever an ACL lets read one object, or a default object ACL lets read new ones, can read part of the bucket. */
 import type { Entry } from "../../../core/entry.ts";
 import type { Kind } from "../../../core/kind.ts";
 import { GOOGLE } from "../../../core/places.ts";
@@ -11,16 +11,24 @@ import { bucketOf } from "../storage/graph.ts";
 import { memberOf } from "../storage/rules/bucket-facts.ts";
 
 const READ = "storage.objects.get";
-const KIND: Kind = "object-acl";
+const KINDS: readonly Kind[] = ["object-acl", "default-object-acl"];
+/** No object's name has a line break. */
+const NEW_OBJECTS = "\n";
 
-const objectOf = ({ item }: Entry) => item[0];
+const objectOf = ({ kind, item }: Entry) => (kind === "object-acl" ? item[0] : NEW_OBJECTS);
 
-function heldBy(principal: Principal, { action, resource }: AccessRequest, { state }: GraphView): Entry[] {
+function heldBy(principal: Principal, { action, resource }: AccessRequest, view: GraphView): Entry[] {
   const on = bucketOf(resource);
-  if (!on || !contains(action, READ) || state.get(bucketSetting(on, "uniformAccess"))?.value === true) return [];
-  return state
-    .within({ kind: KIND, place: GOOGLE, on, item: [] })
-    .filter((entry) => memberOf(entry) === memberOfPrincipal(principal));
+  if (!on || principal.place !== GOOGLE || !contains(action, READ)) return [];
+  const [uniform, scopeOf] = [
+    bucketSetting(on, "uniformAccess"),
+    (kind: Kind) => ({ kind, place: GOOGLE, on, item: [] }),
+  ];
+  view.need([uniform, scopeOf("default-object-acl")]);
+  if (view.state.get(uniform)?.value === true) return [];
+  return KINDS.flatMap((kind) => view.state.within(scopeOf(kind))).filter(
+    (entry) => memberOf(entry) === memberOfPrincipal(principal),
+  );
 }
 
 export const objectGraph: ServiceGraph = {
@@ -29,12 +37,12 @@ export const objectGraph: ServiceGraph = {
     after && guarded.some(({ resource }) => bucketOf(resource) === slot.on)
       ? [{ from: googleMember(memberOf(slot)) }]
       : [],
-  principals: (view) => view.entriesOf(KIND).map((entry) => googleMember(memberOf(entry))),
+  principals: (view) => KINDS.flatMap((kind) => view.entriesOf(kind)).map((entry) => googleMember(memberOf(entry))),
   parts: (principal, request, view) =>
     heldBy(principal, request, view).map((entry) => ({ ...request, action: READ, within: objectOf(entry) })),
   grants: (principal, request, view) =>
     heldBy(principal, request, view).map((entry) => ({
-      describe: () => `is allowed ${code(READ)} on an object`,
+      describe: () => `is allowed ${code(READ)} on ${objectOf(entry) === NEW_OBJECTS ? "new objects" : "an object"}`,
       isCertain: true,
       slots: [entry],
       isPartial: objectOf(entry) !== request.within,
