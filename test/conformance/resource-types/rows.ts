@@ -393,8 +393,8 @@ export const ROWS = [
     outcome: "new",
     raises: ["warning weaker-passwords"],
     make() {
-      const [base, head] = [{ minimum_password_length: 14, require_symbols: true }, {}].map((fields) =>
-        tf("aws_iam_account_password_policy", "only", fields),
+      const [base, head] = [{ minimum_password_length: 14, require_symbols: true }, { require_symbols: true }].map(
+        (fields) => tf("aws_iam_account_password_policy", "only", fields),
       );
       return { base, head, scope: { ...scope("password-setting", "password-policy/account"), place: ACCOUNT } };
     },
