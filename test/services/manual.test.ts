@@ -53,7 +53,7 @@ addresses in the list are compared as the current provider does, so an old one's
 An object's ACL is read live only for the objects that manifests name. That takes \`storage.objects.get\`, which also allows reading
 their data, so the default roles leave it out, and a change to such an ACL is unchecked in a live plan. To check it, grant the
 [optional role](../config/policies/google-object-acls.yaml) on that bucket. An upload that resets
-an ACL is not reported, and a list that stops naming the object's owner is shown as a loss, although the owner keeps access.
+an ACL is [unchecked](unchecked.md#what-is-listed). Whoever loses \`OWNER\` is assumed not to be the object's owner, who would keep it.
 
 Of a Dataform repository, its workflow configs and a Workflows workflow, only the service account is simulated. It is read live
 where the resource or its provider gives the region. \`workflows.workflows.get\` also allows reading a workflow's source and
