@@ -130,7 +130,7 @@ dependencies:
         .match(/(?<=role `)\w+/g)
         .sort(),
     ).toEqual(["app", "one", "two"]);
-    expect([result.unchecked, result.assumptions.join().includes("Chart")]).toEqual([[], false]);
+    expect([result.unchecked, result.assumptions.join().includes("may render otherwise")]).toEqual([[], false]);
   });
 
   test("a schema is not checked, and the plan says so", async () => {

@@ -20,6 +20,7 @@ import { roleArn } from "../support/manifests.ts";
 import { plan, raised } from "../support/plan.ts";
 import { EDITS } from "./resource-types/edits.ts";
 import { document, organizationRows } from "./resource-types/organization-rows.ts";
+import { PARENTS } from "./resource-types/parents.ts";
 import { MOTO_ACCOUNT as ACCOUNT, MOTO_PROVIDER, startMoto, tofu } from "./support/tools.ts";
 
 const REGIONAL = `${ACCOUNT}/us-east-1`;
@@ -53,7 +54,8 @@ async function read(kind, place, on = undefined, item = []) {
 
 test("an edit replaces a resource exactly where its type says so", async () => {
   const types = { ...EKS_TYPES.terraform, ...IDENTITY_CENTER_TYPES.terraform, ...ORGANIZATIONS_TYPES.terraform };
-  expect(Object.keys(types).filter((type) => type.startsWith("aws_") && !EDITS[type])).toEqual([]);
+  const compared = { ...EDITS, ...PARENTS };
+  expect(Object.keys(types).filter((type) => type.startsWith("aws_") && !compared[type])).toEqual([]);
   const rows = Object.entries(EDITS).flatMap(([type, { base, edits }]) =>
     Object.entries({ nothing: undefined, ...edits }).map(([name, value]) => ({
       type,
