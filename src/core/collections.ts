@@ -49,3 +49,9 @@ export function getOrCompute<K, V>(
   cache.set(key, value);
   return value;
 }
+
+/** Computes something when it is first asked for. */
+export function once<T extends object>(compute: () => T): () => T {
+  let value: T | undefined;
+  return () => (value ??= compute());
+}

@@ -1,5 +1,5 @@
 import { gunzipSync } from "node:zlib";
-import { lazy } from "../hcl/value.ts";
+import { once } from "../core/collections.ts";
 
 /** Long enough for an archive. */
 const CALL_TIMEOUT_MS = 120_000;
@@ -13,7 +13,7 @@ interface Call {
   readonly body?: string;
 }
 
-const dispatcher = lazy(async () => {
+const dispatcher = once(async () => {
   const { Agent, EnvHttpProxyAgent, interceptors } = await import("undici");
   const agent = process.env.NODE_USE_ENV_PROXY === "1" ? new EnvHttpProxyAgent() : new Agent();
   return agent.compose(interceptors.redirect({ maxRedirections: 20 }));

@@ -76,7 +76,7 @@ export function listAssumptions(
     ...about(
       isReplacedInOrder,
       (names) =>
-        `No resource of a type that is not simulated is taken to close a dependency cycle with the replacement of ${names}.`,
+        `The replacement of ${names} is taken to form no dependency cycle with resources that are not simulated.`,
     ),
     ...about(
       ({ managed, latest }) => !managed && claimsOf(latest.resource).assumesVersion,

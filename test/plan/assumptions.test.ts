@@ -143,7 +143,7 @@ const CASES = {
     editing("run.sh"),
     editing("run.sh", { config: { ignore: ["run.sh"] } }),
   ],
-  "What plain text and archives hold": ["to be in `policy.txt`", editing("policy.txt"), editing("policy.md")],
+  "What plain text and archives hold": ["access in `policy.txt`", editing("policy.txt"), editing("policy.md")],
   "What a submodule holds": ["no manifest refers to", submodule("build"), submodule("vendor/iam")],
   "A new module's options": ["taken for an option", newModule(false), newModule(true)],
   "What a workload runs": [
@@ -189,12 +189,12 @@ const CASES = {
   ],
   "Whether rendered output is faithful": ["rendered output is taken", rendering("b", "b"), rendering("a", "b")],
   "Control policies that are not touched": [
-    "No control policy",
+    "control policies are taken",
     adding(role("web"), attach("web", ADMIN)),
     adding(role("web"), READ_ONLY),
   ],
   "Google's deny and organization policies": [
-    "No deny policy",
+    "deny policies and organization policies",
     adding("", member("roles/owner")),
     adding("", member("roles/browser")),
   ],
@@ -313,7 +313,7 @@ it.each([
     ),
   ],
 ])("takes no control policy to bear on %s", async (_, change) => {
-  expect((await change()).assumptions.join("\n")).toContain("No control policy");
+  expect((await change()).assumptions.join("\n")).toContain("control policies are taken");
 });
 
 it("takes a controller's new workload for meant, as Terraform's", async () => {

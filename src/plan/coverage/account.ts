@@ -79,12 +79,12 @@ export async function accountForChange(
     ...aboutFiles(
       searched,
       (names) =>
-        `What changes in ${names} was only searched for words of access. None is taken to be put together from parts, encoded or encrypted there.`,
+        `What changes in ${names} was only searched for words of access. Access that is put together from parts, encoded or encrypted would be missed.`,
     ),
     ...aboutFiles(
       unsearched.filter((file) => !named.has(file)),
       (names) =>
-        `Plain text and archives are not searched, so no access is taken to be in ${names} but what a chart's templates print.`,
+        `Plain text and archives are not searched, so access in ${names} is seen only if a chart's templates print it.`,
     ),
   ];
   return {

@@ -27,7 +27,7 @@ export async function findUnopened({ paths, sides: { head }, projects }: Changed
     unchecked: faults.flat().map(({ file, why }) => ({ file, line: 1, reason: `${why}. ${wayOut(file)}` })),
     assumptions: aboutFiles(
       others,
-      (names) => `A submodule or link that no manifest refers to is not read, so no access is taken to be in ${names}.`,
+      (names) => `A submodule or link that no manifest refers to is not read, so access in ${names} would be missed.`,
     ),
   };
 }

@@ -1,5 +1,4 @@
-import { groupBy, unique } from "../../core/collections.ts";
-import { lazy } from "../../hcl/value.ts";
+import { groupBy, once, unique } from "../../core/collections.ts";
 import { toolOf } from "../../tools/index.ts";
 import type { ApplyOrder, Cycle, Move, Step } from "../../tools/tool.ts";
 import type { DeclarationIndex, DeclarationIndexes } from "./declaration-index.ts";
@@ -26,7 +25,7 @@ export class MergeOrder {
       const before = base.find(({ project }) => (this.#successors.get(project.id) ?? project.id) === id);
       const after = head.find(({ project }) => project.id === id);
       const [{ latest, managed }] = own;
-      const order = lazy(() => toolOf(latest.project).applying.order(own.flatMap(stepsOf), before, after));
+      const order = once(() => toolOf(latest.project).applying.order(own.flatMap(stepsOf), before, after));
       this.#orders.set(id, order);
       if (managed || before === after) return [];
       return order()

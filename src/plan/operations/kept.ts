@@ -25,7 +25,7 @@ export interface Settled {
 
 const MOST_FILES_NAMED = 3;
 const NAMES_ARE_PLAIN =
-  "No file is taken to declare what Latchkey removes under a name that is encrypted, encoded or fetched while a program runs.";
+  "The search for other declarations of what Latchkey removes would miss a name that is encrypted, encoded or fetched while a program runs.";
 
 /** A removal that Latchkey would make itself. */
 function isOwnRevoke({ action, mode, leftover, entry }: Operation): boolean {

@@ -41,7 +41,9 @@ export const organizations: Service = {
     ...NO_EDGES,
     denyingKinds: ["scp", "rcp"],
     unseenDenies: (place) =>
-      place === GOOGLE ? undefined : "No control policy of an AWS organization is taken to deny more than is reported.",
+      place === GOOGLE
+        ? undefined
+        : "An AWS organization's control policies are taken to deny nothing more than is reported.",
   },
   operations: { ...REVIEW_ONLY, lookups: { ...NO_LOOKUPS, generatedName: idByName } },
   rules: [controlPoliciesRule],

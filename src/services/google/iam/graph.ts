@@ -39,7 +39,7 @@ const MEMBER_NOUNS: Readonly<Record<string, string>> = {
 };
 
 const UNSEEN_GRANTS =
-  "No path is taken to pass through a Google group's members, through what a project inherits, or through bindings on a service account that the manifests do not declare.";
+  "Paths are not followed through a Google group's members, through what a project inherits, or through bindings on a service account that the manifests do not declare.";
 const UNDEFINED_ROLE = "A custom role whose permissions are neither declared nor read is taken to open no path.";
 const CAN_ENABLE = "A disabled service account on a path is taken to be enabled again.";
 
@@ -248,7 +248,7 @@ export const googleIamGraph: ServiceGraph = {
   },
   unseenDenies: (place) =>
     place === GOOGLE
-      ? "No deny policy or organization policy of Google's is taken to deny more than is reported."
+      ? "Google's deny policies and organization policies are taken to deny nothing more than is reported."
       : undefined,
   edgesFrom,
   namedBy: (principal, view) =>
