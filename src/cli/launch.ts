@@ -10,11 +10,12 @@ import { withDefaultFlags } from "./optimiser.ts";
 
 const modules = new URL("../modules/main.js", import.meta.url).href;
 
+const SCRIPT = "script:";
 const requirePackage = module.createRequire(import.meta.url);
 const loaded = new Map<string, unknown>();
 
 if (process.argv[2] === "serve" || !process.features.require_module) void import(modules);
-else load("script:program");
+else load(`${SCRIPT}program`);
 
 /** Gives the script's exports. */
 function runScript(name: string): unknown {
@@ -30,12 +31,7 @@ function runScript(name: string): unknown {
 
 /** The `require` of the scripts. It takes `script:NAME` for another of them. */
 function load(id: string): unknown {
-  if (!loaded.has(id)) {
-    const [, script] = id.split("script:");
-    loaded.set(
-      id,
-      withDefaultFlags(() => (script ? runScript(script) : requirePackage(id))),
-    );
-  }
+  const run = () => (id.startsWith(SCRIPT) ? runScript(id.slice(SCRIPT.length)) : requirePackage(id));
+  if (!loaded.has(id)) loaded.set(id, withDefaultFlags(run));
   return loaded.get(id);
 }

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { groupBy } from "../../core/collections.ts";
+import { groupBy, unique } from "../../core/collections.ts";
 import type { Snapshot } from "../../source/snapshot.ts";
 import type { ModuleLanguage, PassedVariables, Variant, Variants } from "../module-language.ts";
 import type { ParsedProject, ReadOptions } from "../project.ts";
 import { parseFile } from "./config/files.ts";
 import { isCodeFile } from "./config/module.ts";
 import { ModuleCache } from "./config/module-cache.ts";
-import type { ModuleOutline } from "./config/outline.ts";
+import { type ModuleOutline, mayReachOut } from "./config/outline.ts";
 import { NO_OTHER_ROOTS, type ProjectSpec } from "./evaluation/run.ts";
 import { findProjects } from "./projects/find.ts";
 import { StaticAccess } from "./projects/static-access.ts";
@@ -34,7 +34,10 @@ async function mayReadAnyFile(snapshot: Snapshot): Promise<boolean> {
   if ([...snapshot.files.keys()].some(isUnitFile)) return true;
   const moduleCache = new ModuleCache();
   const folders = new Set(moduleCache.folders(snapshot));
-  const modules = await Promise.all([...folders].map((folder) => moduleCache.outline(snapshot, folder)));
+  const paths = [...snapshot.files.keys(), ...snapshot.brokenLinks.keys()].filter(isCodeFile);
+  const reaching = await Promise.all(paths.map((path) => mayReachOut(snapshot, path)));
+  const outlined = unique(paths.filter((_, index) => reaching[index]).map(posix.dirname));
+  const modules = await Promise.all(outlined.map((folder) => moduleCache.outline(snapshot, folder)));
   return modules.some(
     ({ reachesOut, calledFolders }) => reachesOut || !calledFolders.every((called) => folders.has(called)),
   );

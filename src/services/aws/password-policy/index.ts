@@ -74,7 +74,7 @@ const policy: TerraformType = {
 const api: AwsApi<IAM, "getAccountPasswordPolicy"> = {
   prefix: "iam",
   calls: ["getAccountPasswordPolicy"],
-  client: async (settings) => new (await import("@aws-sdk/client-iam")).IAM(settings),
+  client: async (settings) => new (await import("../sdk.ts")).IAM(settings),
 };
 
 const reader = awsReader(api, async (calls, { place }) => {

@@ -32,6 +32,7 @@ interface FileOutline {
 const MUST_PARSE = /(?:module|terraform|provider|variable)(?![\w.-])|source"?\s*[=:]\s*"\./;
 /** Finds all text that can mark a value sensitive. */
 export const MAY_BE_SENSITIVE = /\b(?:sensitive|ephemeral)\b/;
+const MAY_REACH_OUT = new RegExp(`${MAY_READ_OUTSIDE.source}|module`);
 const PICKS_BY_WORKSPACE = /[[,]\s*terraform\.workspace\s*[\])]/;
 const UNKNOWN: FileOutline = { mustParse: true, mayReadOutside: true, mayBeSensitive: true, picksByWorkspace: false };
 
@@ -80,6 +81,14 @@ export async function outlineModule(
     mayBeSensitive: files.some((file) => file.mayBeSensitive),
     picksByWorkspace: files.some((file) => file.picksByWorkspace),
   };
+}
+
+/** False if the file calls no module and reads nothing. One search tells, where an outline takes four. */
+export async function mayReachOut(snapshot: Snapshot, path: string): Promise<boolean> {
+  const known = knownOutline(snapshot, path);
+  if (known) return known.mustParse;
+  const text = await searchableText(snapshot, path);
+  return text === undefined || MAY_REACH_OUT.test(text);
 }
 
 /** JSON can spell any word with escapes. */
