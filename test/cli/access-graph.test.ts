@@ -41,7 +41,7 @@ test("can lists whom a subject can act as, with the declaring lines", async () =
   const { status, out } = await ask(`can ${PULL_REQUEST}`);
   expect(status).toBe(0);
   expect(out).toContain("role `preview` can assume role `ops`  main.tf:7");
-  expect(out).toContain("Assumptions\n  No control policy");
+  expect(out).toContain("Assumptions\n  An AWS organization's control policies");
   expect(out).toContain("Administrator of account `123456789012`");
   expect(out).not.toContain("reports");
 });
