@@ -46,12 +46,18 @@ describe.each([
   });
 });
 
-test("a deleted stream loses a policy that only the cloud has", async () => {
+test("a deleted stream loses a policy that only the cloud has, unless it is orphaned", async () => {
   const value = document("kinesis:GetRecords", arn("kinesis", "stream/store"));
   const live = [{ kind: "stream-policy", place: `${ACCOUNT}/eu-west-1`, on: "stream/store", item: [], value }];
   const other = upjet("sqs", "Queue", "q", { name: "q" });
   const { permissionChanges } = await plan(other + upjet("kinesis", "Stream", "store"), other, { live });
   expect(permissionChanges).toMatchObject([{ direction: "lost" }]);
+  const orphaned = upjet("kinesis", "Stream", "store", {}, { deletionPolicy: "Orphan" });
+  expect(await plan(other + orphaned, other, { live })).toMatchObject({
+    permissionChanges: [],
+    findings: [],
+    unchecked: [],
+  });
 });
 
 describe("what else a parent's manifest says", () => {
