@@ -1,5 +1,5 @@
 import type { Claim } from "./claim.ts";
-import type { Scope, Slot } from "./entry.ts";
+import type { Entry, Scope, Slot } from "./entry.ts";
 import type { Fields } from "./fields.ts";
 import type { Kind } from "./kind.ts";
 import type { Destination, Resource } from "./resource.ts";
@@ -65,6 +65,8 @@ export interface Parent {
   readonly scopes: readonly Scope[];
   /** What the cloud gives every new one, and so is not lost with this one. */
   readonly defaults?: readonly Slot[];
+  /** Whether the cloud gives the entry to whoever makes a new one. That is one of `actors`, or anyone if there are none. */
+  givesCreator?(entry: Entry, actors: readonly string[]): boolean | "maybe";
   /** What else is lost: "its messages". */
   readonly contents: string;
 }

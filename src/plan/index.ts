@@ -15,6 +15,7 @@ export {
   isObserver,
   isRenamed,
   keptBy,
+  returnsToCreator,
 } from "./diff/resource-change.ts";
 export { positionOf } from "./findings.ts";
 export type { Access } from "./graph/access.ts";

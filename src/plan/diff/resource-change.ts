@@ -97,6 +97,11 @@ export function destroyedScopes({ action, managed, base, latest }: ResourceChang
   return claimsOf(base.resource).parent?.scopes ?? [];
 }
 
+/** Whether an entry that goes with a recreated parent is given again to whoever applies the change. */
+export function returnsToCreator({ head }: ResourceChange, entry: Entry): boolean | "maybe" {
+  return (head && claimsOf(head.resource).parent?.givesCreator?.(entry, head.project.actors)) ?? false;
+}
+
 /** Whether two versions make a queue, bucket or function of the same name. */
 export function keepsParent(base: ResourceVersion, head: ResourceVersion): boolean {
   const [old, made] = [base, head].map(({ resource }) => claimsOf(resource).parent?.scopes[0]);

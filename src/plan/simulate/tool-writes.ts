@@ -11,6 +11,7 @@ import {
   isRenamed,
   keepsParent,
   type ResourceChange,
+  returnsToCreator,
 } from "../diff/resource-change.ts";
 import { missingOf, type PlannedWrite, present, puts, removals, unmanagedEntries, without } from "./planned-write.ts";
 
@@ -157,7 +158,8 @@ function parentRemovals(change: ResourceChange, state: State, own: readonly Plan
   } = change;
   const withParent = base && head && keepsParent(base, head) ? "recreated" : "gone";
   const defaults = (base && claimsOf(base.resource).parent?.defaults) ?? [];
-  return without(held, [...own.map(({ entry }) => entry), ...defaults]).map((entry) => ({
+  const returning = withParent === "recreated" ? held.filter((entry) => returnsToCreator(change, entry) === true) : [];
+  return without(held, [...own.map(({ entry }) => entry), ...defaults, ...returning]).map((entry) => ({
     action: "remove",
     entry,
     change,

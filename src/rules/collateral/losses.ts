@@ -20,6 +20,7 @@ import {
   nameOf,
   namesApart,
   nextRunOf,
+  returnsToCreator,
 } from "../../plan/index.ts";
 import { losesAccess } from "../../policy/document.ts";
 import { isDefault } from "../../services/entries.ts";
@@ -87,7 +88,11 @@ function lostWithParent(
   const object = isOnParent ? result.naming.object(slot) : nameOf(change);
   if (loss.withParent === "recreated") {
     const isMissed = declared !== undefined || (wasUndeclared && before !== undefined && !isDefault(before));
-    return isMissed ? [droppedByRecreation(loss, declared, result, object)] : [];
+    if (!isMissed) return [];
+    const violation = droppedByRecreation(loss, declared, result, object);
+    if (!before || !returnsToCreator(change, before)) return [violation];
+    const detail = `${violation.detail} It comes back only if its principal is the one that applies this change.`;
+    return [{ ...violation, severity: "warning", detail }];
   }
   if (!declared) return [];
   const [parent, keeper] = namesApart(change, declared.change);

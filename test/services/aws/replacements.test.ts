@@ -50,6 +50,11 @@ describe("an EKS cluster", () => {
     live: [eksEntry("eks-access-entry", `${ACCOUNT}/eu-west-1`, `access-entry/main/${roleArn(role)}`, [], type)],
   });
 
+  const [created] = live("ci", "STANDARD").live;
+  const ADMIN = "arn:aws:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy";
+  const creator = { live: [created, eksEntry("eks-access-policy", created.place, created.on, [ADMIN])] };
+  const appliedBy = (role) => ({ config: { actors: [roleArn(role)] } });
+
   verdicts({}, [
     ["loses an access entry", ...both(entry(NAME)), LOST, "when `aws_eks_cluster.c` is recreated"],
     ["loses a policy association", ...both(policy("main")), LOST],
@@ -70,7 +75,19 @@ describe("an EKS cluster", () => {
     ["loses `aws-auth`", ...both(AWS_AUTH), "unchecked"],
     ["keeps it", ...both(AWS_AUTH, OLD, cluster({ version: "1.33" }))],
     ["is deleted with its entries", OLD + all(NAME), ""],
-    ["loses an entry that was made by hand", OLD, NEW, LOST, [], live("ops", "STANDARD")],
+    ["loses an entry that was made by hand", OLD, NEW, LOST, [], { ...live("ops", "STANDARD"), ...appliedBy("ci") }],
+    ["gives its creator's rights to the same creator", OLD, NEW, [], [], { ...creator, ...appliedBy("ci") }],
+    ["does not give them to another", OLD, NEW, LOST, [], { ...creator, ...appliedBy("other") }],
+    ["may give them, with no actor known", OLD, NEW, "warning parent-recreated", ["comes back only if"], creator],
+    [
+      "gives its creator nothing if told not to",
+      ...[{}, { role_arn: roleArn("other") }].map((fields) =>
+        cluster(fields, 'access_config { authentication_mode = "API" }'),
+      ),
+      [LOST, "warning cluster-lockout"],
+      [],
+      { ...creator, ...appliedBy("ci") },
+    ],
     ["gets its nodes' entry again", OLD, NEW, [], [], live("nodes", "EC2_LINUX")],
   ]);
 

@@ -1,4 +1,9 @@
 /** A cluster declares no access here. It is read because destroying it takes its access entries and pod identities along. */
+
+import { sole } from "../../../core/collections.ts";
+import type { Fields } from "../../../core/fields.ts";
+import type { Parent } from "../../../core/resource-type.ts";
+import { hasSymbol } from "../../../core/symbol.ts";
 import {
   comesOrGoes,
   defaultsTo,
@@ -9,6 +14,9 @@ import {
 } from "../../dialects/fixed-settings.ts";
 import { placeOf, replacedBy } from "../../dialects/terraform.ts";
 import { regionalArn } from "../../dialects/terraform-schema.ts";
+import { isSameMember, makesAdministrator, memberOf } from "./model.ts";
+
+const CREATOR_IS_ADMIN = "bootstrap_cluster_creator_admin_permissions";
 
 const HELD = [
   "eks-access-entry",
@@ -25,10 +33,9 @@ const goes: SettingTest = (before, after, field) =>
 
 /** What a cluster that was made without the block has in its state depends on the provider that made it. */
 const changesCreatorsAccess: SettingTest = (before, after, block) => {
-  const field = "bootstrap_cluster_creator_admin_permissions";
   if (after.blocks(block).length === 0) return false;
-  if (before.blocks(block).length === 0) return after.block(block).has(field) && "maybe";
-  return inBlock({ [field]: defaultsTo("false") })(before, after, block);
+  if (before.blocks(block).length === 0) return after.block(block).has(CREATOR_IS_ADMIN) && "maybe";
+  return inBlock({ [CREATOR_IS_ADMIN]: defaultsTo("false") })(before, after, block);
 };
 
 /** Auto Mode's nodes can be given their first role in place, and lose it when the mode is turned off. */
@@ -52,6 +59,19 @@ const FIXED_SETTINGS = {
   remote_network_config: dependsOnProvider,
 };
 
+/** EKS makes whoever creates a cluster its administrator, unless there is an `access_config` that does not ask for that. */
+function creatorsAccess(fields: Fields): Parent["givesCreator"] {
+  if (fields.has("access_config") && !fields.block("access_config").mayBeSet(CREATOR_IS_ADMIN)) return undefined;
+  const isKnown = !hasSymbol(fields.block("access_config").raw(CREATOR_IS_ADMIN) ?? null);
+  return (entry, actors) => {
+    const isAdminPolicy = entry.kind === "eks-access-policy" && makesAdministrator(entry) === "yes";
+    if (entry.kind !== "eks-access-entry" && !isAdminPolicy) return false;
+    const isCreator = sole(actors.map((actor) => isSameMember(memberOf(entry) ?? "", actor)));
+    if (isCreator === "no") return false;
+    return isCreator === "yes" && isKnown ? true : "maybe";
+  };
+}
+
 export const CLUSTER = withFixedSettings(
   {
     attributes: { id: "{name}", arn: regionalArn("eks", "cluster/{name}") },
@@ -64,6 +84,7 @@ export const CLUSTER = withFixedSettings(
     claims: () => [],
     parent: (fields) => ({
       scopes: HELD.map((kind) => ({ kind, place: placeOf(fields), item: [fields.required("name")] })),
+      givesCreator: creatorsAccess(fields),
       contents: "its workloads",
     }),
   },
