@@ -24,8 +24,9 @@ resource whose region changes is replaced too. A domain's new engine version rep
 unchecked unless it is a step that AWS is known to upgrade in place.
 
 An EKS cluster is read because its access entries, their policies and its pod identities go with it. A live plan lists those that no
-manifest declares. The entries of nodes and of EKS's own role are taken to come back, but not an add-on's pod identity. An administrator's
-entry comes back if the cluster makes its creator one and that is the only actor. Where it may, its loss is a warning.
+manifest declares. The entries of nodes and of EKS's own role are taken to come back. An add-on's pod identities come back if it is
+replaced too, as when it names the cluster by \`id\`. EKS chooses their namespace, so a plan writes \`NAMESPACE\` for it.
+An administrator's entry comes back if the cluster makes its creator one and that is the only actor. Where it may, its loss is a warning.
 The loss of \`aws-auth\` is unchecked where the project declares the cluster's nodes. A cluster's \`access_config\` is unchecked.
 
 A Lambda permission or URL, a KMS grant and an S3 ACL are shown as the policy statements that they amount to.

@@ -66,6 +66,16 @@ export const EDITS = {
     role_arn: ROLES,
     target_role_arn: ROLES,
   }),
+  aws_eks_addon: type(
+    {
+      cluster_name: NAMES,
+      addon_name: NAMES,
+      pod_identity_association: ROLES.map((role_arn) => [{ service_account: "first", role_arn }]),
+      preserve: [false, true],
+    },
+    {},
+    { namespace_config: [{ namespace: "kube-system" }] },
+  ),
   aws_eks_node_group: type(
     { cluster_name: NAMES, node_role_arn: ROLES, node_group_name: NAMES },
     { subnet_ids: ["subnet-1"], scaling_config: [{ desired_size: 1, min_size: 1, max_size: 1 }] },

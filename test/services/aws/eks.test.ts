@@ -19,6 +19,13 @@ const pods = (role) =>
     service_account: "web",
     role_arn: roleArn(role),
   });
+const addon = (role, fields = {}) =>
+  tf(
+    "aws_eks_addon",
+    "a",
+    { cluster_name: "main", addon_name: "vpc-cni", ...fields },
+    role ? `pod_identity_association {\nservice_account = "aws-node"\nrole_arn = "${roleArn(role)}"\n}` : "",
+  );
 const nodes = (name = "a") => tf("aws_eks_node_group", name, { cluster_name: "main", node_role_arn: roleArn("nodes") });
 const FARGATE = tf("aws_eks_fargate_profile", "a", {
   cluster_name: "main",
@@ -50,6 +57,11 @@ test.each([
   ["another role demoted", policy("a", "ClusterAdmin"), policy("a", "View"), []],
   ["pods given an administrator", ROLES + pods("web"), ROLES + pods("ops"), ["warning escalation"]],
   ["pods given a plain role", ROLES, ROLES + pods("web"), []],
+  ["an add-on given an administrator", ROLES + addon(), ROLES + addon("ops"), ["warning escalation"]],
+  ["an add-on given a plain role", ROLES + addon(), ROLES + addon("web"), []],
+  ["an add-on upgraded", ROLES + addon("ops"), ROLES + addon("ops", { addon_version: "v1.20.0" }), []],
+  ["a preserved add-on deleted", ROLES + addon("web", { preserve: true }), ROLES, ["error deletion-keeps"]],
+  ["an add-on deleted", ROLES + addon("web"), ROLES, []],
   ["aws-auth without the nodes", nodes(), nodes() + configMap({ a: "x" }), ["warning undeclared-stripped"]],
   ["aws-auth without Fargate", FARGATE, FARGATE + configMap({ a: "x" }), ["warning undeclared-stripped"]],
   ["aws-auth with the nodes", nodes(), nodes() + configMap(NODE), []],

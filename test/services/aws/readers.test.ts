@@ -185,11 +185,23 @@ test("all that a cluster has is read, within the operator's patterns", async () 
     [{ associationId: "a-1", namespace: "jobs", serviceAccount: "worker" }],
     "nextToken",
   );
+  expect(await inCluster("eks-addon-role")).toEqual([]);
   expect(await inCluster("eks-group")).toEqual([["main", "viewers", true]]);
   expect(await inCluster("eks-pod-identity")).toEqual([["main", true]]);
   expect(await inCluster("eks-group", ["other"])).toBe("denied");
   answers["/clusters/main/access-entries"] = refusal("InvalidRequest");
   expect(await inCluster("eks-group")).toEqual([]);
+});
+
+test("a pod identity that an add-on owns is read as the add-on's alone", async () => {
+  const ownerArn = `arn:aws:eks:eu-west-1:${ACCOUNT}:addon/main/vpc-cni/0a1b`;
+  const listed = { associationId: "a-1", namespace: "kube-system", serviceAccount: "aws-node", ownerArn };
+  answers[PODS_PATH] = paged("associations", [listed], "nextToken");
+  const owned = [["main", "first", "aws-node", true]];
+  expect(await read("eks-addon-role", undefined, { item: ["main"] })).toEqual(owned);
+  expect(await read("eks-addon-role", "addon/main/vpc-cni")).toEqual(owned);
+  expect(await read("eks-addon-role", "addon/main/coredns")).toEqual([]);
+  expect(await read("eks-pod-role", undefined, { item: ["main"] })).toEqual([]);
 });
 
 const VAULT_PATH = "/backup-vaults/nightly/access-policy";

@@ -53,6 +53,17 @@ describe("an EKS cluster", () => {
   const [created] = live("ci", "STANDARD").live;
   const ADMIN = "arn:aws:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy";
   const creator = { live: [created, eksEntry("eks-access-policy", created.place, created.on, [ADMIN])] };
+  const addon = (cluster_name) =>
+    tf(
+      "aws_eks_addon",
+      "a",
+      { cluster_name, addon_name: "vpc-cni", preserve: true },
+      `pod_identity_association {\nservice_account = "aws-node"\nrole_arn = "${roleArn("cni")}"\n}`,
+    );
+  const ID = expression("aws_eks_cluster.c.id");
+  const owned = {
+    live: [eksEntry("eks-addon-role", created.place, "addon/main/vpc-cni", [roleArn("cni"), "aws-node"])],
+  };
   const appliedBy = (role) => ({ config: { actors: [roleArn(role)] } });
 
   verdicts({}, [
@@ -87,6 +98,14 @@ describe("an EKS cluster", () => {
       [LOST, "warning cluster-lockout"],
       [],
       { ...creator, ...appliedBy("ci") },
+    ],
+    ["gets the pod identity of an add-on that follows it", ...both(addon(ID)), [], [], owned],
+    ["gets it offline too", ...both(addon(ID))],
+    ["loses that of one that names it", ...both(addon(NAME)), LOST, ["`aws_eks_addon.a` names it"], owned],
+    ["loses that of one made by hand", OLD, NEW, LOST, ["No manifest declares"], owned],
+    [
+      "takes nothing from an add-on with none",
+      ...both(tf("aws_eks_addon", "a", { cluster_name: NAME, addon_name: "coredns" })),
     ],
     ["gets its nodes' entry again", OLD, NEW, [], [], live("nodes", "EC2_LINUX")],
   ]);

@@ -25,6 +25,7 @@ const HELD = [
   "eks-access-policy",
   "eks-pod-identity",
   "eks-pod-role",
+  "eks-addon-role",
 ] as const;
 
 /** For a block that can be added in place. */

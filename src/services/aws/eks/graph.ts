@@ -14,7 +14,16 @@ import {
   type ServiceGraph,
 } from "../../graph.ts";
 import { accountAdministrator, principalNamed } from "../iam/graph/principals.ts";
-import { clusterName, makesAdministrator, memberOf, ownItem, partsOf } from "./model.ts";
+import {
+  clusterName,
+  isPodRole,
+  makesAdministrator,
+  memberOf,
+  ownItem,
+  partsOf,
+  serviceAccountOf,
+  subjectOf,
+} from "./model.ts";
 
 function nameOfCluster(names: Names, slot: Slot): string {
   return names.mayName(partsOf(slot).cluster) ? clusterName(slot) : "an EKS cluster";
@@ -26,15 +35,15 @@ function clusterAdministrator(slot: Slot): Principal {
 }
 
 function serviceAccount(slot: Slot): Principal {
-  const { rest } = partsOf(slot);
+  const account = serviceAccountOf(slot);
   return {
     type: "kubernetes-service-account",
     place: slot.place,
-    name: slot.on,
-    spellings: [rest, `system:serviceaccount:${rest.replace("/", ":")}`],
+    name: slot.kind === "eks-addon-role" ? `${slot.on}/${account}` : slot.on,
+    spellings: [account, subjectOf(slot)],
     describe: (names) =>
-      rest.split("/").every(names.mayName)
-        ? `Kubernetes service account ${code(rest)}`
+      account.split("/").every(names.mayName)
+        ? `Kubernetes service account ${code(account)}`
         : "a Kubernetes service account that the manifests do not name",
   };
 }
@@ -42,7 +51,7 @@ function serviceAccount(slot: Slot): Principal {
 function edgesOf(entry: Entry, view: GraphView): Edge[] {
   const named = (arn = "") => principalNamed(arn, splitPlace(entry).account, view);
   const slots = [entry];
-  if (entry.kind === "eks-pod-role") {
+  if (isPodRole(entry)) {
     const [pods, role] = [serviceAccount(entry), named(ownItem(entry)[0])];
     return [
       {
@@ -79,7 +88,7 @@ function edgesOf(entry: Entry, view: GraphView): Edge[] {
 
 const edgesBySource = memoize((view: GraphView) =>
   groupBy(
-    (["eks-access-policy", "aws-auth-mapping", "eks-pod-role"] as const)
+    (["eks-access-policy", "aws-auth-mapping", "eks-pod-role", "eks-addon-role"] as const)
       .flatMap((kind) => view.entriesOf(kind))
       .flatMap((entry) => edgesOf(entry, view)),
     ({ from }) => principalKey(from),

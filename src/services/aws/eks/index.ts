@@ -18,6 +18,7 @@ const KINDS = defineKinds("eks", {
   "eks-access-policy": ACCESS,
   "eks-pod-identity": { ...ACCESS, nature: "object" },
   "eks-pod-role": ACCESS,
+  "eks-addon-role": ACCESS,
   "eks-node-role": ACCESS,
   "aws-auth-list": { ...ACCESS, nature: "detail" },
   "aws-auth-mapping": ACCESS,

@@ -1,7 +1,8 @@
 /**
  * EKS's entries. The place is `ACCOUNT/REGION`. `aws-auth` is inside its cluster, which a Kubernetes provider does not
- * name, so its place is the account and its cluster is a symbol that stands for that provider. On an access entry or a pod
- * identity, the item starts with the cluster, before what the table gives. So one scope spans all that a cluster has of a kind.
+ * name, so its place is the account and its cluster is a symbol that stands for that provider. On an access entry, a pod
+ * identity or an add-on, the item starts with the cluster, before what the table gives. So one scope spans all that a cluster
+ * has of a kind. A pod identity that an add-on owns is on the add-on, since EKS chooses its namespace.
  *
  * | kind              | on                                | item                    | value                      |
  * | ----------------- | --------------------------------- | ----------------------- | -------------------------- |
@@ -11,6 +12,7 @@
  * | eks-access-policy | access entry                      | policy ARN              | namespaces, or true        |
  * | eks-pod-identity  | `pod-identity/CLUSTER/NS/ACCOUNT` |                         | true                       |
  * | eks-pod-role      | pod identity                      | role ARN                | session policy, or true    |
+ * | eks-addon-role    | `addon/CLUSTER/NAME`              | role, service account   | true                       |
  * | eks-node-role     | `cluster/CLUSTER`                 | role ARN, type, name    | true                       |
  * | aws-auth-list     | `aws-auth/CLUSTER`                | key, such as `mapRoles` | true                       |
  * | aws-auth-mapping  | `aws-auth/CLUSTER`                | key, principal, group   | true; user name for no group |
@@ -33,20 +35,38 @@ const PARENTS: Readonly<Record<string, Kind>> = {
   "pod-identity": "eks-pod-identity",
 };
 
+const startsWithCluster = (type: string) => type in PARENTS || type === "addon";
+
 export function eksEntry(kind: Kind, place: string, on: string, item: string[] = [], value: Json = true): Entry {
   const { type, cluster } = partsOf({ on });
-  return { kind, place, on, item: type in PARENTS ? [cluster, ...item] : item, value };
+  return { kind, place, on, item: startsWithCluster(type) ? [cluster, ...item] : item, value };
 }
 
 /** The item without the cluster that it may start with. */
-export const ownItem = (slot: Slot) => slot.item.slice(partsOf(slot).type in PARENTS ? 1 : 0);
+export const ownItem = (slot: Slot) => slot.item.slice(startsWithCluster(partsOf(slot).type) ? 1 : 0);
 
 export const accessEntryObject = (cluster: string, arn: string) => `access-entry/${cluster}/${arn}`;
 
 export const podIdentityObject = (cluster: string, namespace: string, serviceAccount: string) =>
   `pod-identity/${cluster}/${namespace}/${serviceAccount}`;
 
-/** `rest` is an access entry's principal, or a pod identity's `NAMESPACE/SERVICE_ACCOUNT`. */
+export const addonObject = (cluster: string, name: string) => `addon/${cluster}/${name}`;
+
+/** Whether it gives a role, which is first in its own item, to the pods of a service account. */
+export const isPodRole = ({ kind }: Slot) => kind === "eks-pod-role" || kind === "eks-addon-role";
+
+/** As `NAMESPACE/NAME`. An add-on's has its name alone. */
+export function serviceAccountOf(slot: Slot): string {
+  return slot.kind === "eks-addon-role" ? (ownItem(slot)[1] ?? "") : partsOf(slot).rest;
+}
+
+/** The service account as Kubernetes writes it, with a placeholder for the namespace of an add-on's. */
+export function subjectOf(slot: Slot): string {
+  const namespace = slot.kind === "eks-addon-role" ? "NAMESPACE:" : "";
+  return `system:serviceaccount:${namespace}${serviceAccountOf(slot).replace("/", ":")}`;
+}
+
+/** `rest` is an access entry's principal, an add-on's name, or a pod identity's `NAMESPACE/SERVICE_ACCOUNT`. */
 export function partsOf({ on }: Pick<Slot, "on">): { type: string; cluster: string; rest: string } {
   const [type = "", cluster = "", ...rest] = on.split("/");
   return { type, cluster, rest: rest.join("/") };
@@ -94,6 +114,7 @@ function describeObject(slot: Slot): string {
   const { type, rest } = partsOf(slot);
   if (type === "access-entry") return `the access entry of ${code(shortName(rest))} in ${clusterName(slot)}`;
   if (type === "pod-identity") return `the pod identity of ${code(rest)} in ${clusterName(slot)}`;
+  if (type === "addon") return `add-on ${code(rest)} of ${clusterName(slot)}`;
   return type === "aws-auth" ? `${code("aws-auth")} of ${clusterName(slot)}` : clusterName(slot);
 }
 
@@ -101,6 +122,7 @@ function describeItem(slot: Slot): string {
   const [{ kind }, [first = "", member = "", group = ""]] = [slot, ownItem(slot)];
   if (kind === "eks-group") return `Kubernetes group ${code(first)}`;
   if (kind === "eks-user-name") return "the Kubernetes user name";
+  if (kind === "eks-addon-role") return `role ${code(shortName(first))} of service account ${code(member)}`;
   if (kind === "eks-node-role") return `node role ${code(shortName(first))}`;
   if (kind !== "aws-auth-mapping") return first ? code(shortName(first)) : "exists";
   return `${group ? `Kubernetes group ${code(group)} for` : "the mapping of"} ${code(shortName(member))}`;
@@ -123,7 +145,7 @@ export const eksModel: ServiceModel = {
   },
   isDefault: isMadeByEks,
   affected(entry) {
-    const arn = entry.kind === "eks-pod-role" ? ownItem(entry)[0] : memberOf(entry);
+    const arn = isPodRole(entry) ? ownItem(entry)[0] : memberOf(entry);
     return { names: arn ? principalSpellings(arn) : [] };
   },
 };

@@ -3,7 +3,7 @@ import { isList } from "../../../core/json.ts";
 import { code, listOf } from "../../../core/text.ts";
 import { shortName } from "../../../policy/arn.ts";
 import type { ServicePermissions } from "../../permissions.ts";
-import { clusterName, makesAdministrator, memberOf, ownItem, partsOf } from "./model.ts";
+import { clusterName, makesAdministrator, memberOf, ownItem, subjectOf } from "./model.ts";
 
 export const eksPermissions: ServicePermissions = {
   grantOf(entry, other) {
@@ -25,8 +25,9 @@ export const eksPermissions: ServicePermissions = {
       case "eks-node-role":
         return { ...held, title: "node", impliedBy: other.within({ ...entry, item: [first] }) };
       case "eks-pod-role":
+      case "eks-addon-role":
         return {
-          principal: `system:serviceaccount:${partsOf(entry).rest.replace("/", ":")}`,
+          principal: subjectOf(entry),
           name: "sts:AssumeRole",
           level: "act as",
           on: `role ${code(shortName(first))}`,

@@ -1,11 +1,13 @@
 import type { EKS } from "@aws-sdk/client-eks";
+import { unique } from "../../../core/collections.ts";
 import type { Entry, Scope } from "../../../core/entry.ts";
 import { documentValue } from "../../../core/json.ts";
+import type { Kind } from "../../../core/kind.ts";
 import { allPages, gather, shared } from "../../connection/requests.ts";
 import { OutOfReach, outsidePatterns, unless } from "../../failure.ts";
 import type { Calls } from "../calls.ts";
 import { awsReader, type ReadContext } from "../live.ts";
-import { accessEntryObject, eksEntry, partsOf, podIdentityObject } from "./model.ts";
+import { accessEntryObject, addonObject, eksEntry, partsOf, podIdentityObject } from "./model.ts";
 
 const EKS_READS = [
   "describeAccessEntry",
@@ -19,6 +21,9 @@ const EKS_READS = [
 
 const MISSING = ["ResourceNotFound"];
 const next = (page: { nextToken?: string }) => page.nextToken;
+
+/** The add-on that owns an association, whose ARN ends in `addon/CLUSTER/NAME/ID`. */
+const addonOf = ({ ownerArn }: { ownerArn?: string }) => ownerArn?.split("/")[2];
 
 function eksReader(eks: Calls<EKS, (typeof EKS_READS)[number]>, { place, reach }: ReadContext) {
   async function accessEntry(on: string): Promise<Entry[]> {
@@ -59,6 +64,23 @@ function eksReader(eks: Calls<EKS, (typeof EKS_READS)[number]>, { place, reach }
     });
   }
 
+  const associationsIn = shared(async (clusterName) => {
+    const pages = await allPages((nextToken) => eks.listPodIdentityAssociations({ clusterName, nextToken }), next);
+    return pages.flatMap(({ associations = [] }) => associations);
+  });
+
+  async function addon(on: string): Promise<Entry[]> {
+    const { cluster: clusterName, rest: name } = partsOf({ on });
+    const owned = (await associationsIn(clusterName)).filter((listed) => addonOf(listed) === name);
+    return gather(owned, async ({ associationId, serviceAccount = "" }) => {
+      const { association: { roleArn } = {} } = await eks.describePodIdentityAssociation({
+        clusterName,
+        associationId,
+      });
+      return roleArn ? [eksEntry("eks-addon-role", place, on, [roleArn, serviceAccount])] : [];
+    });
+  }
+
   async function nodeRole(on: string, type: string, name: string): Promise<Entry[]> {
     const clusterName = partsOf({ on }).cluster;
     const arn =
@@ -69,10 +91,11 @@ function eksReader(eks: Calls<EKS, (typeof EKS_READS)[number]>, { place, reach }
     return arn ? [eksEntry("eks-node-role", place, on, [arn, type, name])] : [];
   }
 
-  const [accessEntries, podIdentities] = [shared(accessEntry), shared(podIdentity)];
+  const [accessEntries, podIdentities, addons] = [shared(accessEntry), shared(podIdentity), shared(addon)];
   function read(on: string, [, type, name]: readonly string[]): Promise<Entry[]> {
     if (on.startsWith("access-entry/")) return accessEntries(on);
     if (on.startsWith("pod-identity/")) return podIdentities(on);
+    if (on.startsWith("addon/")) return addons(on);
     if (on.startsWith("cluster/") && type && name) return nodeRole(on, type, name);
     throw new OutOfReach("offline-only", "Latchkey reads only the EKS objects that the manifests name");
   }
@@ -84,19 +107,21 @@ function eksReader(eks: Calls<EKS, (typeof EKS_READS)[number]>, { place, reach }
     return pages.flatMap(({ accessEntries = [] }) => accessEntries.map((arn) => accessEntryObject(clusterName, arn)));
   });
 
-  const podIdentitiesIn = shared(async (clusterName) => {
-    const pages = await allPages((nextToken) => eks.listPodIdentityAssociations({ clusterName, nextToken }), next);
-    return pages
-      .flatMap(({ associations = [] }) => associations)
-      .map(({ namespace = "", serviceAccount = "" }) => podIdentityObject(clusterName, namespace, serviceAccount));
-  });
+  async function objectsIn(cluster: string, kind: Kind): Promise<string[]> {
+    if (kind !== "eks-addon-role" && !kind.startsWith("eks-pod-")) return entriesIn(cluster);
+    const listed = await associationsIn(cluster);
+    if (kind === "eks-addon-role")
+      return unique(listed.flatMap((one) => addonOf(one) ?? [])).map((name) => addonObject(cluster, name));
+    return listed
+      .filter((one) => !addonOf(one))
+      .map(({ namespace = "", serviceAccount = "" }) => podIdentityObject(cluster, namespace, serviceAccount));
+  }
 
   async function readScope({ kind, on, item }: Scope): Promise<Entry[]> {
     const [cluster] = item;
     if (on !== undefined || cluster === undefined) return read(on ?? "", item);
     if (!reach.allows(cluster)) throw outsidePatterns();
-    const objects = await (kind.startsWith("eks-pod-") ? podIdentitiesIn : entriesIn)(cluster);
-    return gather(objects, (object) => read(object, []));
+    return gather(await objectsIn(cluster, kind), (object) => read(object, []));
   }
 
   return async (scope: Scope) => (await unless(MISSING, readScope(scope))) ?? [];

@@ -14,7 +14,7 @@ import { onlyParent, upjetGroup } from "../../dialects/upjet.ts";
 import type { ServiceTypes } from "../../service-types.ts";
 import { AWS_AUTH } from "./aws-auth.ts";
 import { CLUSTER } from "./cluster.ts";
-import { accessEntryObject, eksEntry, podIdentityObject } from "./model.ts";
+import { accessEntryObject, addonObject, eksEntry, podIdentityObject } from "./model.ts";
 
 const entryOf = (fields: Fields) =>
   accessEntryObject(fields.required("cluster_name"), fields.required("principal_arn"));
@@ -101,6 +101,25 @@ const terraform = {
         { field: "service_account", wants: [eksEntry("eks-pod-identity", place, on)] },
         exclusive("role_arn", { kind: "eks-pod-role", place, on, item: [] }, wants),
       ];
+    },
+  },
+
+  aws_eks_addon: {
+    accessFields: ["cluster_name", "addon_name", "pod_identity_association", "preserve"],
+    blocks: ["pod_identity_association"],
+    edits: replacedBy("cluster_name", "addon_name"),
+    claims(fields) {
+      const associations = fields.blocks("pod_identity_association");
+      if (associations.length === 0) return [];
+      const [place, on] = [
+        placeOf(fields),
+        addonObject(fields.required("cluster_name"), fields.required("addon_name")),
+      ];
+      const wants = associations.map((block) =>
+        eksEntry("eks-addon-role", place, on, [block.required("role_arn"), block.required("service_account")]),
+      );
+      const claim = exclusive("pod_identity_association", { kind: "eks-addon-role", place, on, item: [] }, wants);
+      return [fields.flag("preserve") ? { ...claim, onDelete: "nothing" } : claim];
     },
   },
 
