@@ -1,14 +1,19 @@
 /** Who may use a dataset, through its access list, a binding on one of its tables, or a role on its project or above. */
-import { unique } from "../../../core/collections.ts";
 import { type Entry, splitObject } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
 import { mayEqual } from "../../../core/symbol.ts";
 import { code, listOf } from "../../../core/text.ts";
 import type { Tristate } from "../../../policy/tristate.ts";
-import { contains } from "../../../policy/wildcard.ts";
 import { type GraphView, isAdministrator, type Principal, type ServiceGraph } from "../../graph.ts";
 import { bindingsHeldBy, memberOfPrincipal } from "../iam/graph.ts";
-import { administratorGrants, conditionalPart, roleGrants } from "../iam/role-grants.ts";
+import {
+  administratorGrants,
+  conditionalPart,
+  type RoleTable,
+  requestParts,
+  roleGrants,
+  rolesWith,
+} from "../iam/role-grants.ts";
 import { isContainer } from "../iam/roles.ts";
 import { bindingParts } from "../model.ts";
 import { AUTHORIZED, accessScope, DATASET, datasetObject } from "./model.ts";
@@ -24,16 +29,12 @@ const predefined = (...names: string[]) => names.map((name) => `roles/bigquery.$
 const OWNERS = predefined("admin", "studioAdmin", "dataOwner");
 const WRITERS = [...OWNERS, ...predefined("dataEditor")];
 
-/** The predefined roles that have each permission. */
-const ROLES_WITH: Readonly<Record<string, readonly string[]>> = {
+const ROLES_WITH: RoleTable = {
   "bigquery.tables.getData": [...WRITERS, ...predefined("dataViewer"), AUTHORIZED],
   "bigquery.tables.updateData": WRITERS,
   "bigquery.tables.delete": WRITERS,
   "bigquery.datasets.update": OWNERS,
 };
-
-const rolesWith = (action: string) =>
-  Object.entries(ROLES_WITH).flatMap(([name, roles]) => (contains(action, name) ? roles : []));
 
 function datasetOf(resource: string): Dataset | undefined {
   const [, project, id] = /^bq:\/\/([^/*?]+)\.(\w+)$/.exec(resource) ?? [];
@@ -71,23 +72,21 @@ export const datasetGraph: Pick<ServiceGraph, "checkRequest" | "parts" | "grants
     if (!resource.startsWith("bq://")) return undefined;
     if (!datasetOf(resource)) return `${code(resource)} is not one whole dataset. Write \`bq://PROJECT.DATASET\`.`;
     return (
-      rolesWith(action).length > 0 || `For a dataset, the actions are ${listOf(Object.keys(ROLES_WITH).map(code))}.`
+      rolesWith(ROLES_WITH, action).length > 0 ||
+      `For a dataset, the actions are ${listOf(Object.keys(ROLES_WITH).map(code))}.`
     );
   },
-  parts(principal, { action, resource }, view) {
-    const dataset = datasetOf(resource);
+  parts(principal, request, view) {
+    const dataset = datasetOf(request.resource);
     if (!dataset || principal.place !== GOOGLE) return [];
-    const withins = unique([undefined, ...bindingsOf(principal, dataset, view).map(partOf)]);
-    return Object.keys(ROLES_WITH)
-      .filter((permission) => contains(action, permission))
-      .flatMap((permission) => withins.map((within) => ({ action: permission, resource, within })));
+    return requestParts(ROLES_WITH, request, bindingsOf(principal, dataset, view).map(partOf));
   },
   grants(principal, { action, resource, within }, view) {
     const dataset = datasetOf(resource);
     if (!dataset || principal.place !== GOOGLE) return [];
     view.need([accessScope(datasetObject(dataset.project, dataset.id))]);
     if (isAdministrator(principal)) return administratorGrants(reaches(principal.name, dataset));
-    const target = { roles: rolesWith(action), reaches: ({ on }: Entry) => reaches(on, dataset), partOf };
+    const target = { roles: rolesWith(ROLES_WITH, action), reaches: ({ on }: Entry) => reaches(on, dataset), partOf };
     return roleGrants(view, bindingsOf(principal, dataset, view), { action, within }, target);
   },
 };

@@ -1,4 +1,5 @@
 /** Which of a member's bindings allow an action, through a predefined role or a custom one. */
+import { unique } from "../../../core/collections.ts";
 import type { Entry } from "../../../core/entry.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { code } from "../../../core/text.ts";
@@ -26,6 +27,25 @@ function customRoleAllows(permissions: readonly Entry[] | undefined): Tristate {
 /** A condition that is not evaluated may pick some of what a resource holds, and so stands for that part. */
 export const conditionalPart = (binding: Entry) =>
   bindingHolds(binding) === "maybe" ? bindingParts(binding).condition : undefined;
+
+/** The predefined roles that have each permission that a service knows. */
+export type RoleTable = Readonly<Record<string, readonly string[]>>;
+
+export function rolesWith(table: RoleTable, action: string): string[] {
+  return Object.entries(table).flatMap(([permission, roles]) => (contains(action, permission) ? roles : []));
+}
+
+/** One request for each permission that the action matches, on all of the resource and on each of `parts`. */
+export function requestParts(
+  table: RoleTable,
+  { action, resource }: AccessRequest,
+  parts: readonly (string | undefined)[],
+): AccessRequest[] {
+  const withins = unique([undefined, ...parts]);
+  return Object.keys(table)
+    .filter((permission) => contains(action, permission))
+    .flatMap((permission) => withins.map((within) => ({ action: permission, resource, within })));
+}
 
 /** What a service knows of one action on one resource. */
 interface Target {

@@ -1,44 +1,38 @@
 /** Who may use a bucket, through a role on it or on its project. */
-import { memoize, unique } from "../../../core/collections.ts";
+import { memoize } from "../../../core/collections.ts";
 import { type Entry, splitObject } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
 import { code, listOf } from "../../../core/text.ts";
 import type { Tristate } from "../../../policy/tristate.ts";
-import { contains } from "../../../policy/wildcard.ts";
 import { type GraphView, isAdministrator, NO_EDGES, type Principal, type ServiceGraph } from "../../graph.ts";
 import { bindingsHeldBy, googleMember, memberOfPrincipal } from "../iam/graph.ts";
-import { administratorGrants, conditionalPart, roleGrants } from "../iam/role-grants.ts";
+import {
+  administratorGrants,
+  conditionalPart,
+  type RoleTable,
+  requestParts,
+  roleGrants,
+  rolesWith,
+} from "../iam/role-grants.ts";
 import { isContainer } from "../iam/roles.ts";
 import { bindingParts, bucketObject, bucketSetting } from "../model.ts";
 import { isBucketGrant, memberOf } from "./rules/bucket-facts.ts";
 
-const WRITERS = ["admin", "objectAdmin", "objectUser", "legacyBucketWriter", "legacyBucketOwner"];
+const predefined = (...names: string[]) => names.map((name) => `roles/storage.${name}`);
+const OBJECT_USERS = predefined("admin", "objectAdmin", "objectUser");
+const WRITERS = [...OBJECT_USERS, ...predefined("legacyBucketWriter", "legacyBucketOwner")];
 
-/** The predefined `roles/storage.*` that have each permission. */
-const ROLES_WITH: Readonly<Record<string, readonly string[]>> = {
-  "storage.objects.get": [
-    "admin",
-    "objectAdmin",
-    "objectUser",
-    "objectViewer",
-    "legacyObjectReader",
-    "legacyObjectOwner",
-  ],
-  "storage.objects.list": [...WRITERS, "objectViewer", "legacyBucketReader"],
-  "storage.objects.create": [...WRITERS, "objectCreator"],
+const ROLES_WITH: RoleTable = {
+  "storage.objects.get": [...OBJECT_USERS, ...predefined("objectViewer", "legacyObjectReader", "legacyObjectOwner")],
+  "storage.objects.list": [...WRITERS, ...predefined("objectViewer", "legacyBucketReader")],
+  "storage.objects.create": [...WRITERS, ...predefined("objectCreator")],
   "storage.objects.delete": WRITERS,
-  "storage.buckets.setIamPolicy": ["admin", "legacyBucketOwner"],
+  "storage.buckets.setIamPolicy": predefined("admin", "legacyBucketOwner"),
 };
 
 export function bucketOf(resource: string): string | undefined {
   const name = /^gs:\/\/([^/*?]+)(\/\*?)?$/.exec(resource)?.[1];
   return name && bucketObject(name);
-}
-
-function rolesWith(action: string): string[] {
-  return Object.entries(ROLES_WITH).flatMap(([name, roles]) =>
-    contains(action, name) ? roles.map((role) => `roles/storage.${role}`) : [],
-  );
 }
 
 const projects = memoize(
@@ -77,16 +71,14 @@ export const storageGraph: ServiceGraph = {
     if (!resource.startsWith("gs://")) return undefined;
     if (!bucketOf(resource)) return `${code(resource)} is not one whole bucket. Write \`gs://NAME\`.`;
     return (
-      rolesWith(action).length > 0 || `For a bucket, the actions are ${listOf(Object.keys(ROLES_WITH).map(code))}.`
+      rolesWith(ROLES_WITH, action).length > 0 ||
+      `For a bucket, the actions are ${listOf(Object.keys(ROLES_WITH).map(code))}.`
     );
   },
-  parts(principal, { action, resource }, view) {
-    const on = bucketOf(resource);
+  parts(principal, request, view) {
+    const on = bucketOf(request.resource);
     if (!on || principal.place !== GOOGLE) return [];
-    const withins = unique([undefined, ...bindingsOf(principal, on, view).map(conditionalPart)]);
-    return Object.keys(ROLES_WITH)
-      .filter((permission) => contains(action, permission))
-      .flatMap((permission) => withins.map((within) => ({ action: permission, resource, within })));
+    return requestParts(ROLES_WITH, request, bindingsOf(principal, on, view).map(conditionalPart));
   },
   grants(principal, { action, resource, within }, view) {
     const on = bucketOf(resource);
@@ -98,7 +90,7 @@ export const storageGraph: ServiceGraph = {
       bindingsOf(principal, on, view),
       { action, within },
       {
-        roles: rolesWith(action),
+        roles: rolesWith(ROLES_WITH, action),
         reaches: (entry) => (entry.on === on ? "yes" : holdsBucket(view, entry.on, on)),
         partOf: conditionalPart,
       },
