@@ -63,29 +63,12 @@ export async function accountForChange(
     );
   }
 
-  const searched = remainders.searched.filter((file) => !named.has(file));
-  const unsearched = changed.filter(
-    (path) => isTextOrArchive(path) && head.files.has(path) && !sides.head.isConsumedWhole(path),
-  );
+  const isUnlisted = (file: string) => !named.has(file);
   const assumptions = [
     ...found.flatMap(({ assumptions = [] }) => assumptions),
     ...remainders.assumptions,
     ...assumedOfUnreadInputs(projects),
-    ...aboutFiles(
-      await chartsOfDeployers(searched, sides.head),
-      (names) =>
-        `The Flux or Argo CD objects that chart ${names} prints are not followed, and are taken to deploy the same access as before.`,
-    ),
-    ...aboutFiles(
-      searched,
-      (names) =>
-        `What changes in ${names} was only searched for words of access. Access that is put together from parts, encoded or encrypted would be missed.`,
-    ),
-    ...aboutFiles(
-      unsearched.filter((file) => !named.has(file)),
-      (names) =>
-        `Plain text and archives are not searched, so access in ${names} is seen only if a chart's templates print it.`,
-    ),
+    ...(await assumedOfFiles(input, remainders.searched.filter(isUnlisted), changed.filter(isUnlisted))),
   ];
   return {
     unchecked: [...remainders.listed, ...missed.filter(({ project }) => only?.includes(project) ?? true)],
@@ -105,6 +88,34 @@ async function checkRenderedSources({ request }: ChangedInput, changed: readonly
       (names) => `The rendered output is taken to show all that the edit of ${names} does.`,
     ),
   };
+}
+
+/** What is taken for granted about the changed files that are not listed as unchecked. */
+async function assumedOfFiles(
+  { request, sides }: ChangedInput,
+  searched: readonly string[],
+  changed: readonly string[],
+): Promise<string[]> {
+  const unsearched = changed.filter(
+    (path) => isTextOrArchive(path) && request.head.files.has(path) && !sides.head.isConsumedWhole(path),
+  );
+  return [
+    ...aboutFiles(
+      await chartsOfDeployers(searched, sides.head),
+      (names) =>
+        `The Flux or Argo CD objects that chart ${names} prints are not followed, and are taken to deploy the same access as before.`,
+    ),
+    ...aboutFiles(
+      searched,
+      (names) =>
+        `What changes in ${names} was only searched for words of access. Access that is put together from parts, encoded or encrypted would be missed.`,
+    ),
+    ...aboutFiles(
+      unsearched,
+      (names) =>
+        `Plain text and archives are not searched, so access in ${names} is seen only if a chart's templates print it.`,
+    ),
+  ];
 }
 
 function assumedOfUnreadInputs({ base, head }: ProjectGroup): string[] {
