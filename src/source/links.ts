@@ -70,7 +70,7 @@ export async function layOut(listing: readonly TreeEntry[], readBlob: BlobReader
   );
   const { entries, brokenLinks } =
     links.length > 0
-      ? follow({ files: plain, targets, folders: foldersOf([...plain.keys(), ...targets.keys()]) })
+      ? follow({ files: plain, targets, folders: namesByFolder([...plain.keys(), ...targets.keys()]) })
       : { entries: plain, brokenLinks: new Map<string, string>() };
   for (const { path, mode, hash } of others) if (mode === SUBMODULE_MODE) brokenLinks.set(path, `submodule ${hash}`);
   const [files, linkedPaths] = [new Map<string, string>(), new Map<string, string>()];
@@ -104,7 +104,7 @@ async function targetOf(link: TreeEntry, readBlob: BlobReader): Promise<string> 
   return content.length > MAX_TARGET_BYTES ? "" : new TextDecoder().decode(content);
 }
 
-function foldersOf(paths: readonly string[]): Map<string, Set<string>> {
+function namesByFolder(paths: readonly string[]): Map<string, Set<string>> {
   const folders = new Map<string, Set<string>>();
   for (let path of paths) {
     for (let known = false; !known && path !== "."; path = posix.dirname(path)) {

@@ -1,5 +1,5 @@
 /** An account's password policy for IAM users. Each setting that is on, or is not zero, is an entry with its field as the item. */
-import type { IAM, PasswordPolicy } from "@aws-sdk/client-iam";
+import type { PasswordPolicy } from "@aws-sdk/client-iam";
 import type { Claim } from "../../../core/claim.ts";
 import { lastWrites } from "../../../core/declared.ts";
 import { type Entry, keyOf, type Slot } from "../../../core/entry.ts";
@@ -17,7 +17,8 @@ import { NO_EDGES } from "../../graph.ts";
 import { NO_WRITER } from "../../live.ts";
 import { REVIEW_ONLY } from "../../operations.ts";
 import type { Service } from "../../service.ts";
-import { type AwsApi, awsReader } from "../live.ts";
+import { iamApi } from "../iam/client.ts";
+import { awsReader } from "../live.ts";
 
 declare module "../../../core/kind.ts" {
   interface Kinds {
@@ -71,13 +72,7 @@ const policy: TerraformType = {
     }),
 };
 
-const api: AwsApi<IAM, "getAccountPasswordPolicy"> = {
-  prefix: "iam",
-  calls: ["getAccountPasswordPolicy"],
-  client: async (settings) => new (await import("../sdk.ts")).IAM(settings),
-};
-
-const reader = awsReader(api, async (calls, { place }) => {
+const reader = awsReader(iamApi(["getAccountPasswordPolicy"]), async (calls, { place }) => {
   const found = (await unless(["NoSuchEntity"], calls.getAccountPasswordPolicy({})))?.PasswordPolicy ?? {};
   const entries = Object.entries(SETTINGS).flatMap(([field, { api }]) =>
     settingEntries(place, field, found[api]?.toString()),
