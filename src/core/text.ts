@@ -37,6 +37,11 @@ export function listOf(phrases: readonly string[], most = 6, conjunction = "and"
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
 }
 
+/** What follows the last slash of a path, a URL or an id, or all of one that has none. */
+export function lastPart(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
 export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

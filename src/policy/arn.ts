@@ -1,4 +1,5 @@
 import { symbol, symbolsIn } from "../core/symbol.ts";
+import { lastPart } from "../core/text.ts";
 
 const UNKNOWN_PATH = "IAM path";
 
@@ -45,7 +46,7 @@ export function shortName(text: string): string {
   const arn = parseArn(text);
   if (!arn) return text;
   if (arn.resource === "root") return arn.account;
-  const name = arn.resource.slice(arn.resource.lastIndexOf("/") + 1);
+  const name = lastPart(arn.resource);
   const [first] = symbolsIn(name);
   return first?.label === UNKNOWN_PATH && name.startsWith(first.token) ? name.slice(first.token.length) : name;
 }

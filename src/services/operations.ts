@@ -4,10 +4,12 @@
  *
  * A service that Latchkey never writes uses `REVIEW_ONLY`.
  */
+
 import { type Entry, isObjectEntry, type Scope, type Slot, splitObject } from "../core/entry.ts";
 import { isAwsAccount, splitPlace } from "../core/places.ts";
 import type { Destination, Lifecycle } from "../core/resource.ts";
 import type { State } from "../core/state.ts";
+import { lastPart } from "../core/text.ts";
 import { shortName } from "../policy/arn.ts";
 
 export interface ServiceOperations {
@@ -110,7 +112,7 @@ export function declaredName(full: string, keys: RegExp, short = shortName(full)
 export function holderName({ on }: Slot): DeclaredName {
   const [type, name] = splitObject(on);
   const key = type.toLowerCase().replace(/[^a-z0-9]/g, "");
-  return declaredName(name, new RegExp(`^(iam)?${key}(name)?s?$`), name.slice(name.lastIndexOf("/") + 1));
+  return declaredName(name, new RegExp(`^(iam)?${key}(name)?s?$`), lastPart(name));
 }
 
 export const ADD_AND_REMOVE = ["add", "remove"] as const;

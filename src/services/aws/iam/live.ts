@@ -1,4 +1,5 @@
 import { type Slot, splitObject } from "../../../core/entry.ts";
+import { lastPart } from "../../../core/text.ts";
 import type { ServiceLive } from "../../live.ts";
 import { iamBatching } from "./batching.ts";
 
@@ -12,7 +13,7 @@ export const iamLive: ServiceLive = {
     namesOf(slot) {
       if (isShared(slot)) return [];
       const [type, name] = splitObject(slot.on);
-      const own = type === "policy" ? name.slice(name.lastIndexOf("/") + 1) : name;
+      const own = type === "policy" ? lastPart(name) : name;
       return slot.kind === "membership" || (slot.kind === "instance-profile" && slot.item.length > 0)
         ? [own, slot.item[0] ?? ""]
         : [own];

@@ -3,6 +3,7 @@ import { type Entry, isObjectEntry, isOpen, objectKey, type Scope, type Slot } f
 import type { Kind } from "../../../core/kind.ts";
 import type { Lifecycle } from "../../../core/resource.ts";
 import { literalParts, mayEqual } from "../../../core/symbol.ts";
+import { lastPart } from "../../../core/text.ts";
 import { documentSize } from "../../../policy/validate.ts";
 import {
   ADD_AND_REMOVE,
@@ -70,7 +71,7 @@ function spelledNames({ kind, on, item }: Omit<Scope, "place">): string[] | unde
   if (kind === "quota") return [];
   if (kind === "boundary" && on === undefined) return ["permissions_boundary"];
   const isSpelled = on === undefined ? kind === "attachment" || kind === "membership" : NAMED_OBJECT.test(on);
-  const names = [on ?? [], item.slice(0, 1)].flat().map((name) => name.slice(name.lastIndexOf("/") + 1));
+  const names = [on ?? [], item.slice(0, 1)].flat().map((name) => lastPart(name));
   return isSpelled && names.length > 0 ? names : undefined;
 }
 

@@ -19,7 +19,7 @@ import { type Entry, type Scope, type Slot, splitObject } from "../../../core/en
 import type { Json } from "../../../core/json.ts";
 import type { Kind } from "../../../core/kind.ts";
 import type { State } from "../../../core/state.ts";
-import { code } from "../../../core/text.ts";
+import { code, lastPart } from "../../../core/text.ts";
 import { shortName } from "../../../policy/arn.ts";
 import type { ServiceModel } from "../../service.ts";
 
@@ -54,7 +54,7 @@ const phrase = (on: string) => `${nounOf(on)} ${code(idOf(on))}`;
 function describeItem({ kind, item: [first = "", account = ""] }: Slot): string {
   if (kind === "sso-assignment") return `the assignment of ${phrase(first)} to account ${code(account)}`;
   if (kind === "sso-membership") return phrase(first);
-  if (kind === "sso-policy") return code(first.slice(first.lastIndexOf("/") + 1));
+  if (kind === "sso-policy") return code(lastPart(first));
   return kind === "sso-boundary" ? "the boundary" : kind === "sso-inline-policy" ? "the inline policy" : "exists";
 }
 

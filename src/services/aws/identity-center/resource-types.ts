@@ -5,7 +5,7 @@ import type { Json } from "../../../core/json.ts";
 import type { Kind } from "../../../core/kind.ts";
 import { isAwsAccount } from "../../../core/places.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
-import { code } from "../../../core/text.ts";
+import { code, lastPart } from "../../../core/text.ts";
 import { isAwsManaged } from "../../../policy/managed.ts";
 import { externalNameOf } from "../../dialects/crossplane.ts";
 import { entryIn, exclusive, placeOf, replacedBy } from "../../dialects/terraform.ts";
@@ -16,7 +16,6 @@ import { ssoEntry } from "./model.ts";
 
 /** The provider's id for a permission set is `ARN,INSTANCE_ARN`, and for a group `STORE/ID`. */
 const setArn = (id: string) => id.split(",")[0] ?? id;
-const lastPart = (id: string) => id.slice(id.lastIndexOf("/") + 1);
 
 const setOf = (fields: Fields) => `permission-set/${fields.required("permission_set_arn")}`;
 

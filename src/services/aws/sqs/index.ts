@@ -3,6 +3,7 @@
 import type { SQS } from "@aws-sdk/client-sqs";
 import { splitObject } from "../../../core/entry.ts";
 import type { ReferenceTarget } from "../../../core/resource-type.ts";
+import { lastPart } from "../../../core/text.ts";
 import { allPages } from "../../connection/requests.ts";
 import { defaultsTo } from "../../dialects/fixed-settings.ts";
 import { regionalArn } from "../../dialects/terraform-schema.ts";
@@ -20,10 +21,7 @@ declare module "../../../core/kind.ts" {
 const QUEUE_NAME = /^[\w-]{1,80}(\.fifo)?$/;
 const NO_QUEUE = ["QueueDoesNotExist"];
 
-/** A queue's URL ends with its name. */
-const queueName = (url: string) => url.slice(url.lastIndexOf("/") + 1);
-
-/** Only the name in the URL is ever used, so the name stands in for it. */
+/** Only the name that ends a queue's URL is ever used, so the name stands in for it. */
 const QUEUE_URL: ReferenceTarget = {
   kind: "Queue",
   attribute: "url",
@@ -61,7 +59,7 @@ export const sqs = resourcePolicy<SQS, "getQueueAttributes" | "getQueueUrl" | "l
         (NextToken) => api.listQueues({ NextToken, MaxResults: 1000 }),
         (page) => page.NextToken,
       );
-      return pages.flatMap(({ QueueUrls = [] }) => QueueUrls.map(queueName));
+      return pages.flatMap(({ QueueUrls = [] }) => QueueUrls.map(lastPart));
     },
     async policy(api, QueueName) {
       if (!QUEUE_NAME.test(QueueName)) return undefined;
@@ -76,7 +74,7 @@ export const sqs = resourcePolicy<SQS, "getQueueAttributes" | "getQueueUrl" | "l
     const policy = policyResource({
       field: "policy",
       namedBy: ["queue_url"],
-      name: (fields) => queueName(fields.required("queue_url")),
+      name: (fields) => lastPart(fields.required("queue_url")),
     });
     const parent = {
       field: "policy",
@@ -88,7 +86,7 @@ export const sqs = resourcePolicy<SQS, "getQueueAttributes" | "getQueueUrl" | "l
     // With no `name`, upjet knows a queue only by its external name, which is its URL.
     const upjetQueue = parentResource({
       ...parent,
-      name: (fields) => fields.text("name") || queueName(fields.required("id")),
+      name: (fields) => fields.text("name") || lastPart(fields.required("id")),
     });
     return {
       terraform: {
@@ -103,7 +101,7 @@ export const sqs = resourcePolicy<SQS, "getQueueAttributes" | "getQueueUrl" | "l
           },
           hasDataSource: true,
           generatedField: "name",
-          nameFromImportId: queueName,
+          nameFromImportId: lastPart,
         },
       },
       upjet: upjetGroup("sqs", "aws", {

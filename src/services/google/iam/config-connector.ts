@@ -4,7 +4,7 @@ import type { Fields } from "../../../core/fields.ts";
 import { asList } from "../../../core/json.ts";
 import { GOOGLE } from "../../../core/places.ts";
 import { mapLiteral } from "../../../core/symbol.ts";
-import { code } from "../../../core/text.ts";
+import { code, lastPart } from "../../../core/text.ts";
 import { configConnectorKind } from "../../dialects/config-connector.ts";
 import { exclusive } from "../../dialects/terraform.ts";
 import { bindingKind, bucketObject, namesInPath } from "../model.ts";
@@ -33,7 +33,7 @@ function targetOf(fields: Fields): string {
   const name = reference.has("external") ? undefined : reference.text("name");
   if (name) reference.refuse("name", `is ${code(name)}, and so names no Kubernetes object`, "Give it as `external`.");
   const [type, id] = [targetType(reference.required("kind")), name ?? reference.required("external")];
-  const last = id.slice(id.lastIndexOf("/") + 1);
+  const last = lastPart(id);
   if (type === "storage_bucket") return bucketObject(last);
   if (GLOBAL_TARGETS.has(type)) return `${type}/${last}`;
   return `${type}/${unique(id.startsWith("projects/") ? namesInPath(id) : id.split("/")).join("/")}`;

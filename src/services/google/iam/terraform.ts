@@ -5,7 +5,7 @@ import type { Fields } from "../../../core/fields.ts";
 import { asList, isObject, type Json, stableJson } from "../../../core/json.ts";
 import { GOOGLE } from "../../../core/places.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
-import { code } from "../../../core/text.ts";
+import { code, lastPart } from "../../../core/text.ts";
 import { exclusive, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { AUTHORIZED, accessScope, DATASET, datasetObject, isAuthorized } from "../bigquery/model.ts";
@@ -56,7 +56,7 @@ function targetObject(fields: Fields, type: string): string {
   if (global) {
     const name =
       type === "project" ? (fields.text(global) ?? fields.destination.googleProject) : fields.required(global);
-    return `${type}/${name.slice(name.lastIndexOf("/") + 1)}`;
+    return `${type}/${lastPart(name)}`;
   }
   const texts = (names: string[]) => names.flatMap((name) => fields.text(name) ?? []);
   const names = texts(

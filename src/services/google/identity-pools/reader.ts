@@ -1,10 +1,11 @@
 import type { Entry } from "../../../core/entry.ts";
+import { lastPart } from "../../../core/text.ts";
 import { gather, shared } from "../../connection/requests.ts";
 import type { Reader } from "../../live.ts";
 import { boundProjects } from "../bound-projects.ts";
 import { poolEntry, poolObject, poolStatus, providerEntry, splitPool } from "./model.ts";
 
-const idOf = ({ name }: { name: string }) => name.slice(name.lastIndexOf("/") + 1);
+const idOf = ({ name }: { name: string }) => lastPart(name);
 
 export const reader: Reader = {
   calls: ["iam.workloadIdentityPools.list", "iam.workloadIdentityPoolProviders.list"],

@@ -7,8 +7,10 @@
  * | service-account-status |              | `enabled` or `disabled` |
  * | service-account-key    | the key's id | true                    |
  */
+
 import { type Entry, type Slot, splitObject } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
+import { lastPart } from "../../../core/text.ts";
 import { canonicalMember } from "../model.ts";
 
 export const ENABLED = "enabled";
@@ -26,7 +28,7 @@ export function statusEntry(on: string, value: string): Entry {
 
 /** `name` is the key's id, or a path that ends with it. */
 export function keyEntry(on: string, name: string): Entry {
-  return { kind: "service-account-key", place: GOOGLE, on, item: [name.slice(name.lastIndexOf("/") + 1)], value: true };
+  return { kind: "service-account-key", place: GOOGLE, on, item: [lastPart(name)], value: true };
 }
 
 export function memberOfAccount({ on }: Slot): string {

@@ -1,6 +1,6 @@
 import type { Fields } from "../../../core/fields.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
-import { code } from "../../../core/text.ts";
+import { code, lastPart } from "../../../core/text.ts";
 import { configConnectorKind } from "../../dialects/config-connector.ts";
 import { defaultsTo, differs, withFixedSettings } from "../../dialects/fixed-settings.ts";
 import { replacedBy } from "../../dialects/terraform.ts";
@@ -17,7 +17,7 @@ const emailOf = (id: string, project: string) => `${id}@${project}.iam.gservicea
 /** A key names its account by path, by address, or by `account_id` in the provider's project. */
 function accountOfKey(fields: Fields): string {
   const given = fields.required("service_account_id");
-  const name = given.slice(given.lastIndexOf("/") + 1);
+  const name = lastPart(given);
   return accountObject(ACCOUNT_ID.test(given) ? emailOf(given, fields.destination.googleProject) : name);
 }
 

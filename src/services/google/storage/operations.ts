@@ -1,4 +1,5 @@
 import { type Entry, isObjectEntry, type Slot, splitObject } from "../../../core/entry.ts";
+import { lastPart } from "../../../core/text.ts";
 import {
   ADD_AND_REMOVE,
   type DeclaredName,
@@ -58,6 +59,6 @@ function namesOf(slot: Slot): DeclaredName[] {
   return [
     holderName(slot),
     ...(id === "" ? [] : [declaredName(member, /member|entit/, id)]),
-    ...(role === "" || isAclRole(role) ? [] : [declaredName(role, /^roles?$/, role.slice(role.lastIndexOf("/") + 1))]),
+    ...(role === "" || isAclRole(role) ? [] : [declaredName(role, /^roles?$/, lastPart(role))]),
   ];
 }

@@ -2,8 +2,10 @@
  * A workload has one entry, whose item is the address of the account that it runs as. It is on `TYPE/PROJECT/REGION/NAME`,
  * where a Dataform workflow config's name is `REPOSITORY/NAME`. The region is empty where it is not known.
  */
+
 import type { Entry } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
+import { lastPart } from "../../../core/text.ts";
 import { projectNumber } from "../../dialects/terraform-schema.ts";
 
 export const KIND = "workload-account";
@@ -18,7 +20,6 @@ export interface Workload {
 }
 
 /** An account or a repository can be named by a path that ends with its name. */
-export const lastPart = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 export function workloadObject({ type, project, region, names }: Workload): string {
   return [type, project, region, ...names].join("/");

@@ -1,12 +1,13 @@
 import type { Claim } from "../../../core/claim.ts";
 import type { Fields } from "../../../core/fields.ts";
 import { GOOGLE, UNKNOWN_REGION } from "../../../core/places.ts";
+import { lastPart } from "../../../core/text.ts";
 import { exclusive, replacedBy } from "../../dialects/terraform.ts";
 import type { TerraformType } from "../../dialects/terraform-schema.ts";
 import { upjetGroup } from "../../dialects/upjet.ts";
 import type { ServiceTypes } from "../../service-types.ts";
 import { serviceAccountId } from "../iam/resource-types.ts";
-import { accountEntry, dataformAgent, KIND, lastPart, type WorkloadType, workloadObject } from "./model.ts";
+import { accountEntry, dataformAgent, KIND, type WorkloadType, workloadObject } from "./model.ts";
 
 const projectOf = (fields: Fields) => fields.text("project") || fields.destination.googleProject;
 
