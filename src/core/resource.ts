@@ -125,6 +125,8 @@ export interface Resource {
   readonly multiplicity?: string;
   /** Its fields or its existence rest on variable defaults that may not be the real values. */
   readonly assumed?: true;
+  /** Only copies of it are applied, once someone has finished them. */
+  readonly isScaffold?: true;
   /** Something that is not read may add fields, so a required one that is absent is unknown and not missing. */
   readonly incomplete?: true;
   /** For a composed resource, the claim or composite that it is for. `remains` is set in base, if head has that too. */

@@ -85,6 +85,8 @@ function severityOf({
   severity = RULE_IDS[rule].severity,
   cause: { resource, side, mode },
 }: Violation): Severity {
+  // No apply fails or leaves anything behind, but each copy starts with what a scaffold exposes.
+  if (resource.isScaffold && RULE_IDS[rule].family !== "exposure") return "note";
   const assumesDeletion = side === "base" && toolOf(resource).deletion.assumption(resource) !== undefined;
   const isAssumed = resource.assumed || resource.multiplicity !== undefined || assumesDeletion;
   // In `manage` what is assumed is also what gets applied.

@@ -15,6 +15,7 @@ import type { ProjectObject } from "../kubernetes/object-index.ts";
 import { type KubernetesProject, ObjectIndex } from "../kubernetes/object-index.ts";
 import { addressOf, type KubeObject } from "../kubernetes/objects.ts";
 import { readKubernetesProjects } from "../kubernetes/projects.ts";
+import { withScaffolds } from "../kubernetes/scaffolds.ts";
 import { unreadSubstitutions, variablesIn } from "../kubernetes/unfollowed-substitutions.ts";
 import { isShared } from "../kubernetes/unread-inputs.ts";
 import type { ManifestReader, ParsedProject } from "../project.ts";
@@ -34,7 +35,11 @@ export const readClusters: ManifestReader = async (snapshot, options) => {
   const read = await Promise.all(
     members.map(async (member) => ({
       member,
-      parsed: await withoutUnsetResources(parseProject(member, cluster), snapshot),
+      parsed: await withScaffolds(
+        await withoutUnsetResources(parseProject(member, cluster), snapshot),
+        snapshot,
+        options,
+      ),
     })),
   );
   const variables = variablesIn(
