@@ -57,7 +57,7 @@ export function compose(members: readonly KubernetesProject[], config: Repositor
     if (output) composer.complete(placed, output);
   }
   for (const placed of relevant) outputs.get(placed.project)?.unreadInputs.push(...composer.unused(placed));
-  return [...outputs.values()];
+  return members.map((member) => ({ ...member, ...outputs.get(member.project) }));
 }
 
 class Composer {
