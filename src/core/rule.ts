@@ -113,6 +113,8 @@ export interface Violation<Id extends RuleId = RuleId> {
   readonly rule: Id;
   /** What is at stake, the same in the simulations of base and head, and free of file, line and address. */
   readonly subject: string;
+  /** One that base has too still counts as introduced if this differs. It is no part of the finding's id. */
+  readonly fingerprint?: string;
   readonly cause: Cause;
   /** Violations with one id that share this are one finding, whichever blocks they are in. */
   readonly together?: string;

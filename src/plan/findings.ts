@@ -27,7 +27,7 @@ export function positionOf({ resource, field }: Pick<Cause, "resource" | "field"
 }
 
 export function markIntroduced(violations: readonly Violation[], baseline: readonly Violation[]): ComparedViolation[] {
-  const identity = ({ rule, subject }: Violation) => `${rule} ${subject}`;
+  const identity = ({ rule, subject, fingerprint }: Violation) => `${rule} ${subject} ${fingerprint}`;
   const existing = new Set(baseline.map(identity));
   return violations.map((violation) => ({ ...violation, introduced: !existing.has(identity(violation)) }));
 }

@@ -19,6 +19,9 @@ import {
 } from "./terraform.ts";
 
 const app = role("app");
+const unparsed = (action) =>
+  app +
+  tf("aws_iam_role_policy", "a", { role: "app", name: "a", policy: `{ "Statement": [{ "Action": "${action}" },] }` });
 const times = (amount, make) => Array.from({ length: amount }, (_, index) => make(index));
 
 describe("limits", () => {
@@ -61,6 +64,13 @@ describe("documents", () => {
       "error malformed-policy",
       "logs/*",
     ],
+    [
+      "are refused anew when an edit leaves them no JSON",
+      unparsed("s3:Get*"),
+      unparsed("s3:*"),
+      "error malformed-policy",
+    ],
+    ["are an old problem when something else is edited", unparsed("s3:*"), unparsed("s3:*") + role("other")],
     [
       "expose nothing when they are refused",
       app,

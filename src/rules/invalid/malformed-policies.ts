@@ -1,6 +1,7 @@
 import { unique } from "../../core/collections.ts";
 import { declared } from "../../core/declared.ts";
 import { keyOf } from "../../core/entry.ts";
+import { hashOf, isObject } from "../../core/json.ts";
 import { defineRule, type RuleContext, type RuleResult, type Violation } from "../../core/rule.ts";
 import { capitalise } from "../../core/text.ts";
 import { faultsOf, isDocument } from "../../services/documents.ts";
@@ -15,6 +16,8 @@ function checkMalformedPolicies(context: RuleContext): RuleResult<Id> {
       (fault): Violation<Id> => ({
         rule: "malformed-policy",
         subject: `${keyOf(entry)} ${fault}`,
+        // No gain or loss can be told from text that does not parse, so an edit of it would show nowhere else.
+        ...(!isObject(entry.value) && { fingerprint: hashOf(entry.value) }),
         cause,
         refused: [entry],
         title: `${capitalise(documentName(entry))} ${fault}`,
