@@ -13,6 +13,7 @@ import { type Lines, linesAt } from "../../source/yaml.ts";
 import { type ChartValues, newWorkloadAssumption } from "../../tools/project.ts";
 import { accessPartOf } from "../../tools/unread/access-part.ts";
 import { changedIdentityReferences, chartFedBy, type Edit, fedBy, type Sides } from "../../tools/unread/feeds.ts";
+import { newlyGrantedRole } from "../../tools/unread/service-accounts.ts";
 import { LANGUAGES } from "../../tools/unread/sources.ts";
 import type { Remainder } from "../../tools/unread/unconsumed.ts";
 import type { ProjectGroup } from "../diff/project-groups.ts";
@@ -60,6 +61,13 @@ export async function compareRemainders(
     if (known) {
       if (isWholeFile(known) && !added.get(known)) added.set(known, terms);
       covered.set(known, [...(covered.get(known) ?? []), contentOf(edit)]);
+      continue;
+    }
+    const role = newlyGrantedRole(edit, projects);
+    if (role) {
+      assumptions.push(
+        `${code(latest.name)} is taken to be meant to act as ${code(role)}, as this change lets it. What its pods run is not read.`,
+      );
       continue;
     }
     const reason = await whyUnchecked(edit, latest, terms, sides, charts);
