@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { ackRole } from "../support/controllers.ts";
 import { awsPolicy, contrib, encoded, expression, tf, tfAttachment, tfRole, trusting } from "../support/manifests.ts";
 import { ACCOUNT, plan, raised } from "../support/plan.ts";
 import { AS_WRITTEN, verdicts } from "../support/verdicts.ts";
@@ -92,4 +93,12 @@ test("a second environment of loose manifests is no edit of the first", async ()
   const base = { "dev/a.yaml": attach("a", READ) };
   const { findings, operations } = await plan(base, { ...base, "prod/a.yaml": attach("a", FULL) });
   expect([findings, operations.map(({ action }) => action)]).toEqual([[], ["put"]]);
+});
+
+test("does not list an untouched unread object when its project gets or loses a sibling", async () => {
+  const side = (name, more) => ({ "iam.yaml": ackRole("web") + ackRole("api", { policies: [name] }), ...more });
+  const sibling = { "other/kustomization.yaml": "resources: [iam.yaml]", "other/iam.yaml": ackRole("web") };
+  expect((await plan(side("<policy>"), side("<policy>", sibling))).unchecked).toEqual([]);
+  expect((await plan(side("<policy>", sibling), side("<policy>"))).unchecked).toEqual([]);
+  expect((await plan(side("<policy>"), side("<other>", sibling))).unchecked).not.toEqual([]);
 });

@@ -1,7 +1,9 @@
-import { groupBy } from "../../core/collections.ts";
-import { stableJson } from "../../core/json.ts";
+import { groupBy, uniqueBy } from "../../core/collections.ts";
+import { mapStrings, stableJson } from "../../core/json.ts";
 import { isUnder, type Resource } from "../../core/resource.ts";
+import { hasSymbol, literalParts } from "../../core/symbol.ts";
 import { alignDeployments } from "../kubernetes/gitops/align.ts";
+import { isShared } from "../kubernetes/unread-inputs.ts";
 import type { ParsedProject, Project, UnreadInput } from "../project.ts";
 
 /** In the id of the unread input for text of a Composition that no composite uses. */
@@ -49,6 +51,58 @@ function withoutSettled(base: readonly ParsedProject[], head: readonly ParsedPro
   return [...settled.values()];
 }
 
+/** Starts the ids of a project's unread inputs. Siblings hold the same addresses, and a change promoted from one to another must show again. */
+export function inputScope({ id, includes, deployment }: Project): string {
+  return includes.length > 0 || deployment ? `${id} ` : "";
+}
+
+/** A project that gets its first sibling, or loses its last, still has the same unread inputs. */
+function withScopeOf({ project }: ParsedProject, parsed: ParsedProject): ParsedProject {
+  const [before, after] = [inputScope(parsed.project), inputScope(project)];
+  if (before === after || !parsed.project.deployment !== !project.deployment) return parsed;
+  const unreadInputs = parsed.unreadInputs.map((input) =>
+    isShared(input) || !input.id.startsWith(before) ? input : { ...input, id: after + input.id.slice(before.length) },
+  );
+  return { ...parsed, unreadInputs };
+}
+
+/**
+ * Base, where an object whose name is unknown has the address of the one that differs from it only in its unknowns and
+ * documents. The two may be one object, so they are compared, and not taken for a deletion and a creation.
+ */
+function withUnknownNamesPaired(base: readonly ParsedProject[], head: readonly ParsedProject[]): ParsedProject[] {
+  const [before, after] = [base, head].map((side) =>
+    side.flatMap(({ project, resources }) =>
+      project.mode === "review" ? resources.filter(({ address }) => hasSymbol(address)) : [],
+    ),
+  );
+  const shapeOf = ({ address, fields }: Resource) =>
+    stableJson(
+      mapStrings([address, { ...fields, tags: null }], (text) =>
+        text.includes("{") ? "" : literalParts(text).join("*"),
+      ),
+    );
+  const unpaired = (side: readonly Resource[] = [], other: readonly Resource[] = []) => {
+    const known = new Set(other.map(({ address }) => address));
+    const own = side.filter(({ address }) => !known.has(address));
+    return groupBy(
+      uniqueBy(own, ({ address }) => address),
+      shapeOf,
+    );
+  };
+  const arrived = unpaired(after, before);
+  const renamed = new Map<string, string>();
+  for (const [shape, olds] of unpaired(before, after)) {
+    const news = arrived.get(shape);
+    if (olds.length === 1 && news?.length === 1) renamed.set(olds[0].address, news[0].address);
+  }
+  return base.map((parsed) => {
+    if (!parsed.resources.some(({ address }) => renamed.has(address))) return parsed;
+    const resources = parsed.resources.map((each) => ({ ...each, address: renamed.get(each.address) ?? each.address }));
+    return { ...parsed, resources };
+  });
+}
+
 interface Declared {
   readonly resource: Resource;
   readonly project: Project;
@@ -59,7 +113,10 @@ interface Declared {
  * `prod/role.yaml` beside `dev/role.yaml` splits one project in two, and only the second continues the first.
  */
 export function alignProjects(read: readonly ParsedProject[], head: readonly ParsedProject[]): ParsedProject[] {
-  const base = withoutSettled(alignDeployments(read, head), head);
+  const base = withoutSettled(alignDeployments(withUnknownNamesPaired(read, head), head), head).map((parsed) => {
+    const later = head.find(({ project }) => project.id === parsed.project.id);
+    return later ? withScopeOf(later, parsed) : parsed;
+  });
   const [before, after] = [byAddress(base), byAddress(head)];
   const homes = new Map<Resource, Project>();
   for (const [address, olds] of before) {

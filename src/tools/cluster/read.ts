@@ -19,6 +19,7 @@ import { withScaffolds } from "../kubernetes/scaffolds.ts";
 import { unreadSubstitutions, variablesIn } from "../kubernetes/unfollowed-substitutions.ts";
 import { isShared } from "../kubernetes/unread-inputs.ts";
 import type { ManifestReader, ParsedProject } from "../project.ts";
+import { inputScope } from "./align.ts";
 import { type ClusterContext, withConfiguredAccount } from "./connection.ts";
 import { outsideSources, withoutSources } from "./rendered-sources.ts";
 import type { Interpretation } from "./resource.ts";
@@ -128,8 +129,7 @@ function parseProject(
   const interpretations = objects.map((object) => interpretObject({ object, project }, cluster));
   const actors = unique([...project.actors, ...interpretations.flatMap(({ actor }) => actor ?? [])]);
   const allUnread = [...unreadInputs, ...interpretations.flatMap((each) => each.unreadInputs)];
-  // Siblings hold the same addresses, and a change promoted from one to another must show again.
-  const scope = project.includes.length > 0 || project.deployment ? `${project.id} ` : "";
+  const scope = inputScope(project);
   return {
     project: { ...project, actors },
     resources: withConfiguredAccount(
