@@ -11,7 +11,9 @@ import { isLatchkeys } from "../../src/report/verdict.ts";
 import { directorySnapshot } from "../../src/source/directory.ts";
 import { findHelm, LIMITS } from "../../src/tools/kubernetes/helm/run.ts";
 import { attachment, CONFIGURED, chart, FROM_VALUES, granting, placesOf } from "../support/charts.ts";
+import { manifest } from "../support/controllers.ts";
 import { temporaryFolder } from "../support/folders.ts";
+import { TRUST } from "../support/manifests.ts";
 import { plan, raised, snapshotOf } from "../support/plan.ts";
 import { TOOLS } from "./support/tools.ts";
 
@@ -407,6 +409,108 @@ describe("with nothing to say what its values are", () => {
     expect([raised(empty), empty.unchecked.length > 0]).toEqual([[], true]);
   });
 
+  const switched = (template, values = "iam: false") => chart({ "templates/a.yaml": template, "values.yaml": values });
+  const guarded = (text, condition = ".Values.iam") => `{{ if ${condition} }}\n${text}{{ end }}\n`;
+  const idsOf = ({ projects }) => projects.map(({ id }) => id);
+
+  test("an edit of a template that a switch keeps off is planned with the switch on", async () => {
+    const result = await plan(switched(guarded(attachment(READ))), switched(guarded(attachment(ADMIN))));
+    expect([idsOf(result), result.unchecked]).toEqual([["helm:c@iam"], []]);
+    expect(result.findings).toMatchObject([{ rule: "administrator", severity: "warning" }]);
+    expect(result.assumptions.join()).toContain("tried with `iam` on");
+  });
+
+  test("so is one in a dependency that is off, behind a global switch too", async () => {
+    const side = (name) =>
+      chart(
+        {
+          "values.yaml": "s: { enabled: false }\nglobal: { cloud: false }",
+          "charts/s/Chart.yaml": "apiVersion: v2\nname: s\nversion: 1.0.0\n",
+          "charts/s/values.yaml": "iam: false",
+          "charts/s/templates/a.yaml": guarded(attachment(name), "and (.Values.global.cloud) .Values.iam"),
+        },
+        "dependencies: [{ name: s, version: 1.0.0, condition: s.enabled }]\n",
+      );
+    const result = await plan(side(READ), side(ADMIN));
+    expect([idsOf(result), result.unchecked]).toEqual([["helm:c@global.cloud+s.enabled+s.iam"], []]);
+    expect(summaries(result)).toContain(ADMIN);
+  });
+
+  test.each([
+    ["its guard goes", switched(attachment(ADMIN))],
+    ["its guard is reversed", switched(guarded(attachment(ADMIN), "not .Values.iam"))],
+    ["its default turns it on", switched(`${guarded(attachment(ADMIN))}# edited`, "iam: true")],
+    [
+      "it moves to a template with no guard",
+      { ...switched("{{/* moved */}}"), "c/templates/b.yaml": attachment(ADMIN, { role: '{{ "app" }}' }) },
+    ],
+  ])("an object that was off is a gain when %s", async (_, head) => {
+    const result = await plan(switched(guarded(attachment(ADMIN))), head);
+    expect(result.findings).toMatchObject([{ rule: "administrator", introduced: true }]);
+  });
+
+  test.each([
+    ["another condition", 'eq .Values.cloud "aws"', {}],
+    ["a value that is absent", ".Values.other", {}],
+    ["known values", ".Values.iam", CONFIGURED],
+    [
+      "environments in the config",
+      ".Values.iam",
+      { config: { environments: { dev: {} }, projects: [{ path: "c", environments: ["dev"] }] } },
+    ],
+  ])("a template that is off stays unchecked with %s", async (_, condition, options) => {
+    const side = (name) => ({
+      ...switched(guarded(attachment(name), condition), "iam: false\ncloud: gcp"),
+      "live.yaml": "a: 1",
+    });
+    const result = await plan(side(READ), side(ADMIN), options);
+    expect([result.operations, reasons(result)]).toEqual([[], expect.stringMatching(/renders nothing.*Administrator/)]);
+  });
+
+  test("a branch that is still not taken with the switch on is listed", async () => {
+    const side = (action) =>
+      switched(guarded(policy(`${allow("s3:GetObject")}{{ if .Values.more }}, ${allow(action)}{{ end }}`)));
+    expect(reasons(await plan(side("s3:PutObject"), side("iam:PassRole")))).toContain("iam:PassRole");
+  });
+
+  test("a chart that gets its version when it is packaged is rendered, with that version unknown", async () => {
+    const side = (name) => ({
+      ...live(attachment(name, { role: "r-{{ .Chart.Version }}" }), "a: 1"),
+      "c/Chart.yaml": 'apiVersion: v2\nname: c\nversion: ""\n',
+    });
+    const result = await plan(side(READ), side(ADMIN), CONFIGURED);
+    expect([summaries(result), result.unchecked]).toEqual([expect.stringContaining("role `r-‹Chart.Version›`"), []]);
+    expect(result.assumptions.join()).toContain("has no version");
+    expect(reasons(await plan(side(READ), side(ADMIN), { ...CONFIGURED, mode: "cleanup" }))).toContain(
+      "has no version",
+    );
+  });
+
+  test("names that differ only in an unknown are compared, and others are a deletion and a creation", async () => {
+    const forProvider = { assumeRolePolicy: JSON.stringify(TRUST) };
+    const role = manifest("iam.aws.upbound.io/v1beta1", "Role", "NAME", { forProvider });
+    const side = (name) => chart({ "templates/a.yaml": role.replace("NAME", name) });
+    const unknown = await plan(side("{{ .Values.a }}-web"), side("{{ .Values.b }}-web"));
+    expect([summaries(unknown), reasons(unknown)]).toEqual([
+      expect.not.stringContaining("Delete"),
+      expect.stringContaining("Cannot compare"),
+    ]);
+    expect(summaries(await plan(side("{{ .Values.a }}-web"), side("{{ .Values.a }}-api")))).toContain("Delete role");
+  });
+
+  test("a guess stays one beside a Composition, and values outside the chart are still noticed", async () => {
+    const composition = {
+      "x/c.yaml": manifest("apiextensions.crossplane.io/v1", "Composition", "c", { resources: [] }),
+    };
+    const broken = (effect) => ({
+      ...chart({ "templates/a.yaml": policy(allow("{{ `s3:GetObject` }}").replace("Allow", effect)) }),
+      ...composition,
+    });
+    expect((await plan(broken("Allow"), broken("Permit"))).findings).toMatchObject([{ severity: "warning" }]);
+    const outside = (name) => ({ ...granting(READ), ...composition, "live.yaml": `policy: ${name}` });
+    expect(reasons(await plan(outside("a"), outside("b")))).toContain("looks like values of chart");
+  });
+
   test("each `values-ENV.yaml` is an environment, and a template that one of them renders is checked", async () => {
     const side = (name) =>
       chart({
@@ -455,6 +559,15 @@ ${more}`,
       `Detach \`${READ}\` from role \`one\``,
       "",
     ]);
+  });
+
+  test("a chart with no version, which Flux refuses, is not given one", async () => {
+    const side = (name) => ({
+      ...named,
+      ...release("one", `{ policy: ${name} }`),
+      "c/Chart.yaml": "apiVersion: v2\nname: c\n",
+    });
+    expect(outcome(await plan(side(READ), side(ADMIN)))).toEqual(["", expect.stringContaining("version is required")]);
   });
 
   test("a second release adds its own access, and what it leaves off is not listed", async () => {

@@ -67,6 +67,25 @@ describe("without Helm, a change", () => {
     expect([...new Set(placesOf(await plan(base, head)))].sort()).toEqual(places);
   });
 
+  it.each([
+    ["another value is silent", 'set .Values.ingress "class" "WORD"', []],
+    ["a value that access uses is listed", 'set .Values.iam "policy" "WORD"', ["c/templates/a.yaml:1"]],
+    ["the top of the values is listed", 'set .Values "WORD" 1', ["c/templates/a.yaml:1"]],
+    [
+      "another value to one that access uses is listed",
+      'set .Values.ingress "WORD" .Values.iam',
+      ["c/templates/a.yaml:1"],
+    ],
+    ["another value to a variable is listed", 'set .Values.ingress "WORD" $iam', ["c/templates/a.yaml:1"]],
+  ])("to a template that sets %s", async (_, action, places) => {
+    const side = (word) =>
+      chart({
+        "templates/a.yaml": attachment("{{ .Values.iam.policy }}"),
+        "templates/b.yaml": `{{ $_ := ${action.replace("WORD", word)} }}`,
+      });
+    expect(placesOf(await plan(side("a"), side("b")))).toEqual(places);
+  });
+
   it("to a values file that the config names says what it now names", async () => {
     const side = (name) => granting("X", { "../live.yaml": `policy: ${name}` });
     const { unchecked } = await plan(side("ReadOnlyAccess"), side("AdministratorAccess"), CONFIGURED);

@@ -39,6 +39,8 @@ export interface Template extends ChartFile {
 export interface Chart {
   readonly name: string;
   readonly isLibrary: boolean;
+  /** Its `Chart.yaml`, less what Helm would refuse here. */
+  readonly metadata: JsonObject;
   /** Those of a dependency come before its parent's, whose helpers win. */
   readonly templates: readonly Template[];
   /** What Helm needs besides templates. */
@@ -186,7 +188,8 @@ async function load(origin: Origin, placement: Placement): Promise<Chart> {
 
   // Helm refuses a chart with a missing dependency, and holds `kubeVersion` against a version of its own choice.
   const present = declared.filter((each) => !missing.some(({ declaration }) => declaration === each));
-  const rewritten = JSON.stringify({ ...without(metadata, "kubeVersion"), dependencies: present });
+  const accepted = { ...without(metadata, "kubeVersion"), dependencies: present };
+  const rewritten = JSON.stringify(accepted);
   const manifests = (parts.get("helm") ?? []).flatMap((path) => {
     if (!/^(Chart|requirements)\./.test(path) || (missing.length === 0 && !metadata.kubeVersion)) return fileOf(path);
     return path === "Chart.yaml" ? { ...fileOf(path), hash: hashOf(rewritten, 40), read: async () => rewritten } : [];
@@ -195,6 +198,7 @@ async function load(origin: Origin, placement: Placement): Promise<Chart> {
   return {
     name,
     isLibrary,
+    metadata: accepted,
     templates: [...inner.flatMap((chart) => chart.templates), ...templates],
     manifests: [...manifests, ...inner.flatMap((chart) => chart.manifests)],
     hasSchema: names.includes("values.schema.json") || inner.some(({ hasSchema }) => hasSchema),

@@ -16,8 +16,9 @@ import { loadChart, type Template } from "./chart.ts";
 import { type Install, scanTemplates } from "./install.ts";
 import { placed, withValueSpans } from "./output.ts";
 import { type Rendered, render } from "./render.ts";
+import { valuesFor } from "./unknowns.ts";
 import { unloadedChart, unreadInRender, unrenderedRelease } from "./unread-inputs.ts";
-import { spansIn, textsIn } from "./values.ts";
+import { spansIn, textsIn, type ValuePath } from "./values.ts";
 
 /** One values file, or the values that an object holds. Placeholders such as `${cluster}` stay in it as text. */
 export interface ValuesLayer {
@@ -47,6 +48,8 @@ export interface Release {
   readonly environment?: string;
   /** Nothing says that the chart is installed with these values. */
   readonly isInferred?: true;
+  /** The values that a guess sets to true, above all layers. */
+  readonly switchedOn?: readonly ValuePath[];
   /** By dotted path, what the config gives for values that a guess would leave unknown. */
   readonly variables?: JsonObject;
 }
@@ -75,7 +78,8 @@ async function readRelease(release: Release, index: ManifestIndex, options: Read
     !text.includes("{{") && !isPackaged && (!declaredAt || scope.length === 0);
   const plain = declaredAt ? await plainObjects(candidates.filter(isPlain), index) : new Map<Template, KubeObject[]>();
   const templates = candidates.filter((template) => (declaredAt ? !plain.has(template) : !isPlain(template)));
-  const values = release.values.map((layer) => layer.values).reduce(deepMerge, chart.defaults);
+  const switchedOn = valuesFor(release.switchedOn ?? [], () => true);
+  const values = [...release.values.map((layer) => layer.values), switchedOn].reduce(deepMerge, chart.defaults);
   const install = { release, chart, values, templates: await scanTemplates(templates, chart, values, index) };
   const written = [...plain.values()].flat().map((object) => inNamespace(object, release));
   const access = install.templates.filter(({ isAccess }) => isAccess);
@@ -127,7 +131,7 @@ function chartValuesOf({ release, chart, templates }: Install): ChartValues {
 }
 
 /** A guessed object could be what a project that Latchkey writes for refers to, or the Composition of its claims. */
-function mayGuess({ config, overrides, infers = false }: ReadOptions): boolean {
+export function mayGuess({ config, overrides, infers = false }: ReadOptions): boolean {
   const modes = overrides?.mode ? [overrides.mode] : bindingsOf(config).map(({ mode = "review" }) => mode);
   return infers && modes.every((mode) => mode === "review");
 }

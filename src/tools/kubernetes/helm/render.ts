@@ -9,8 +9,8 @@ import { hashOf, type JsonObject, sameJson } from "../../../core/json.ts";
 import { code, listOf } from "../../../core/text.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
 import type { ManifestIndex } from "../manifest-index.ts";
-import { at, objectAt, without } from "../tree.ts";
-import type { ChartFile } from "./chart.ts";
+import { at, deepMerge, objectAt, without } from "../tree.ts";
+import type { ChartFile, Template } from "./chart.ts";
 import type { Install, ScannedTemplate } from "./install.ts";
 import { documentsBySource, objectsOf } from "./output.ts";
 import type { Release } from "./release.ts";
@@ -52,6 +52,9 @@ interface Attempt {
 const UNSTABLE = /(?<![\w.$])(rand\w+|uuidv4|shuffle|gen[A-Z]\w*|bcrypt|htpasswd|encryptAES|keys|values|tpl|ago)\b/;
 
 const lacksValues = ({ isInferred, unreadValues }: Release) => isInferred || unreadValues !== undefined;
+/** `helm package --version` gives a chart its version. Flux and Argo CD take the folder as it is, and refuse it. */
+const lacksVersion = ({ release, chart }: Pick<Install, "release" | "chart">) =>
+  !release.declaredAt && !/^v?\d/.test(String(chart.metadata.version));
 
 /** Rejects with a `UserError`. */
 export async function render(install: Install, index: ManifestIndex, mayGuess: boolean): Promise<Rendered> {
@@ -76,7 +79,12 @@ export async function render(install: Install, index: ManifestIndex, mayGuess: b
   const notGiven = lacksValues(release)
     ? needed.flatMap(({ template, inputs }) => valuesNotGiven(template, inputs, values))
     : [];
-  const whole = await renderStable(helm, install, { templates, stubbed: [], notGiven }, index).catch(fault);
+  // The chart's other environments show the rest of it, which may need more values once it is switched on.
+  const used = new Set(needed.flatMap(({ inputs }) => inputs.helpers.map(({ template }) => template)));
+  const wanted = release.switchedOn
+    ? templates.filter(({ matters, template }) => matters || used.has(template))
+    : templates;
+  const whole = await renderStable(helm, install, { templates: wanted, stubbed: [], notGiven }, index).catch(fault);
   if (!(whole instanceof UserError)) return { outputs: whole, stubbed: [], assumptions: assuming(doubts) };
 
   const wantsMore =
@@ -95,8 +103,12 @@ function doubtsAbout({ release, chart, values, templates }: Install): string[] {
   const missing = chart.missing.filter(({ scope }) =>
     paths.some((path) => startsWith(path, scope) || startsWith(scope, path)),
   );
+  const switches = (release.switchedOn ?? []).map((path) => code(path.join(".")));
+  if (switches.length > 0)
+    return [`an edited template is off in all the values that were found, and was tried with ${listOf(switches)} on`];
   if (release.isInferred) return ["nothing names its values"];
   return [
+    lacksVersion({ release, chart }) && `its ${code("Chart.yaml")} has no version`,
     release.unreadValues && `its values in ${release.unreadValues} are not read`,
     isOpen(valuesAt(values, paths)) && "its values hold placeholders",
     ...unknownOf(release, actions).map((field) => `${code(field)} is not known`),
@@ -123,8 +135,13 @@ async function renderStable(
 ): Promise<Output[]> {
   const first = await renderOnce(helm, install, how, snapshot, 1);
   const actions = how.templates.filter(({ matters }) => matters).flatMap(({ inputs }) => inputs.actions);
-  const usesWords = how.notGiven.length + how.stubbed.length > 0 || unknownOf(install.release, actions).length > 0;
+  const usesWords =
+    how.notGiven.length + how.stubbed.length + unknownOf(install.release, actions).length > 0 || lacksVersion(install);
   if (!usesWords && !actions.some((action) => UNSTABLE.test(withoutStrings(action)))) return first;
+  // In a guess, a template that prints nothing is listed when it is edited, whatever the reason.
+  const printsNothing = ({ isAccess, objects }: Output) =>
+    !isAccess || (Array.isArray(objects) && objects.length === 0);
+  if (install.release.isInferred && first.every(printsNothing)) return first;
 
   const second = await renderOnce(helm, install, how, snapshot, 2);
   const accessOf = (objects: Output["objects"] = []) =>
@@ -163,7 +180,15 @@ async function renderOnce(
     chart: copyOf(install, how, words, round),
     name: named("Release.Name", release.name),
     namespace: named("Release.Namespace", release.namespace),
-    values: [...(await Promise.all(release.values.map((layer) => valuesText(layer, snapshot)))), JSON.stringify(given)],
+    values: [
+      ...(await Promise.all(release.values.map((layer) => valuesText(layer, snapshot)))),
+      JSON.stringify(
+        deepMerge(
+          given,
+          valuesFor(release.switchedOn ?? [], () => true),
+        ),
+      ),
+    ],
   };
   const documents = documentsBySource(await helmTemplate(helm, invocation, snapshot));
   return how.templates.map((scanned) => {
@@ -179,19 +204,26 @@ async function renderOnce(
   });
 }
 
-function copyOf({ chart, templates }: Install, how: Attempt, words: Words, round: number): ChartCopy {
+function copyOf(install: Install, how: Attempt, words: Words, round: number): ChartCopy {
+  const { chart, templates } = install;
   const left = new Set(templates.filter((each) => !how.templates.includes(each)).map(({ template }) => template.path));
   for (const { template } of how.templates) left.delete(template.path);
+  // The chart's other environments show whether Helm can parse the rest.
+  const isParsed = ({ path, outline }: Template) =>
+    !install.release.switchedOn || !left.has(path) || outline.helpers.size > 0;
   const readsFiles = chart.templates.some(({ text }) => text.includes(".Files"));
   const text = (content: string) => ({ hash: hashOf([content, round], 40), read: async () => content });
   // Made from the chart's own paths, so that it is none of them.
   const stubsPath = `templates/!${hashOf(chart.templates.map(({ path }) => path))}.tpl`;
   return new Map<string, Pick<ChartFile, "hash" | "read">>([
     ...[...chart.manifests, ...(readsFiles ? chart.data : [])].map((file) => [file.path, file] as const),
+    ...(lacksVersion(install)
+      ? [["Chart.yaml", text(JSON.stringify({ ...chart.metadata, version: words.version() }))] as const]
+      : []),
     // Helm prints nothing of a file whose name starts with `_`, and still takes its helpers.
-    ...chart.templates.map(
-      (file) => [left.has(file.path) ? file.path.replace(/[^/]*$/, "_-$&") : file.path, file] as const,
-    ),
+    ...chart.templates
+      .filter(isParsed)
+      .map((file) => [left.has(file.path) ? file.path.replace(/[^/]*$/, "_-$&") : file.path, file] as const),
     // Of two definitions Helm takes that in the file whose name sorts first. The round makes each render a new one.
     [stubsPath, text(stubsFor(how.stubbed, words))],
   ]);

@@ -14,6 +14,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
+import { getOrCompute } from "../../../core/collections.ts";
 import { fault, UserError } from "../../../core/errors.ts";
 import { hashOf } from "../../../core/json.ts";
 import { code } from "../../../core/text.ts";
@@ -110,13 +111,15 @@ async function inPrivateCopy(helm: string, { chart, name, namespace, values }: I
 
 async function copy(chart: ChartCopy, folder: string): Promise<void> {
   let bytes = 0;
+  const folders = new Map<string, Promise<unknown>>();
   for (const [path, file] of chart) {
     const refusal = new UserError(`${code(path)} cannot be the name of a file in it`);
     if (path.split("/").some((part) => /^\.{0,2}$|[\\\0]/.test(part))) throw refusal;
     const content = await file.read();
     bytes += content.length;
     if (bytes > LIMITS.chartMiB * 2 ** 20) throw new CannotRun(`it is larger than ${LIMITS.chartMiB} MiB`);
-    await mkdir(dirname(join(folder, path)), { recursive: true })
+    const parent = dirname(join(folder, path));
+    await getOrCompute(folders, parent, () => mkdir(parent, { recursive: true }))
       .then(() => writeFile(join(folder, path), content, { flag: "wx" }))
       .catch((error: NodeJS.ErrnoException) => {
         throw ["EEXIST", "ENOTDIR", "ENAMETOOLONG"].includes(error.code ?? "") ? refusal : error;

@@ -1,7 +1,9 @@
 /** Works out from a template's text what its output can depend on. It may name too much, and never too little. */
-import { memoize, unique, uniqueBy } from "../../../core/collections.ts";
+
+import { getOrCompute, memoize, unique, uniqueBy } from "../../../core/collections.ts";
 import type { Chart, ChartFile, Template } from "./chart.ts";
 import { actionsIn, type Branch, STRING, valuePathsIn } from "./outline.ts";
+import { startsWith, type ValuePath } from "./values.ts";
 
 export interface Helper {
   readonly name: string;
@@ -26,6 +28,10 @@ const CALL =
 const EXTERNAL = /(?<![\w.$])(lookup|getHostByName|now)\b|\.Capabilities\b|\.Release\.(IsInstall|IsUpgrade|Revision)\b/;
 const EVALUATES_TEXT = /(?<![\w.$])tpl\b/;
 const CHANGES_VALUES = /(?<![\w.$])(set|unset|(mustM|m)erge\w*)\s+(\$\w*)?\.Values\b/;
+const CHANGES = /(?<![\w.$])(set|unset|(mustM|m)erge\w*)\b/;
+/** With a variable or a call among its arguments, a change could reach any value. */
+const CHANGES_ONE_PATH =
+  /^(\$_\s*:?=\s*)?(un)?set\s+\$?\.Values[\w.]*(\s+("[^"]*"|\$?\.Values[\w.]*|true|false|\d+))+$/;
 
 export const withoutStrings = (action: string) => action.replace(STRING, '""');
 
@@ -42,15 +48,42 @@ const asHelper = memoize(
   (template: Template): Helper => ({ name: template.source, body: template.outline.body, template }),
 );
 
-/** All templates share one set of values, so one that changes them bears on every other. */
-const changersOf = memoize((chart: Chart) =>
-  [...helpersOf(chart).values(), ...chart.templates.map(asHelper)].filter(({ body }) => CHANGES_VALUES.test(body.text)),
-);
+/** What changes the values, with every path in the release that it may change. Any chart can include it. */
+const changersOf = memoize((chart: Chart) => {
+  const callers = uniqueBy(chart.templates, ({ scope }) => String(scope));
+  return [...helpersOf(chart).values(), ...chart.templates.map(asHelper)]
+    .filter(({ body }) => CHANGES_VALUES.test(body.text))
+    .map((helper) => {
+      const changes = actionsIn(helper.body).filter((action) => CHANGES.test(withoutStrings(action)));
+      const paths = changes.flatMap((action) => (CHANGES_ONE_PATH.test(action) ? valuePathsIn(action) : [[]]));
+      return { helper, paths: paths.flatMap((path) => callers.flatMap((caller) => inRelease(path, caller))) };
+    });
+});
+
+const changersByTemplate = new WeakMap<Template, readonly Helper[]>();
+
+/** All templates share one set of values, so the changers bear on a template that reads anything that one changes. */
+function changersFor(template: Template, chart: Chart): readonly Helper[] {
+  const changers = changersOf(chart);
+  if (changers.length === 0) return [];
+  return getOrCompute(changersByTemplate, template, () => {
+    const { actions, valuePaths } = follow(template.outline.body, template, chart, "", []);
+    const isRead = (path: ValuePath) => valuePaths.some((read) => startsWith(read, path) || startsWith(path, read));
+    const bears =
+      actions.some((action) => EVALUATES_TEXT.test(withoutStrings(action))) ||
+      changers.some(({ paths }) => paths.some(isRead));
+    return bears ? changers.map(({ helper }) => helper) : [];
+  });
+}
 
 /** `values` is the JSON of the release's values, where `tpl` finds more template text. */
 export function inputsOf(branch: Branch, template: Template, chart: Chart, values: string): Inputs {
+  return follow(branch, template, chart, values, changersFor(template, chart));
+}
+
+function follow(branch: Branch, template: Template, chart: Chart, values: string, changers: readonly Helper[]): Inputs {
   const defined = helpersOf(chart);
-  const [helpers, undefinedHelpers] = [new Set(changersOf(chart)), new Set<string>()];
+  const [helpers, undefinedHelpers] = [new Set(changers), new Set<string>()];
   const actions: string[] = [];
   const visit = (found: readonly string[]) => {
     for (const action of found) {

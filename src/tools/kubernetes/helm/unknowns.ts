@@ -38,8 +38,18 @@ export class Words {
     return word;
   }
 
+  /** A word that Helm takes for a version. */
+  version(): string {
+    const label = "Chart.Version";
+    const version = `0.0.0-${this.for(label)}`;
+    this.#meanings.set(version, symbol(label, ["helm", this.#chart]));
+    return version;
+  }
+
   restore<T extends Json>(value: T): T {
-    return mapStrings(value, (text) => text.replace(/x[\da-f]{9}/g, (word) => this.#meanings.get(word) ?? word));
+    const restored = (text: string, pattern: RegExp) =>
+      text.replace(pattern, (word) => this.#meanings.get(word) ?? word);
+    return mapStrings(value, (text) => [/0\.0\.0-x[\da-f]{9}/g, /x[\da-f]{9}/g].reduce(restored, text));
   }
 }
 
