@@ -132,6 +132,11 @@ test("a Node that cannot require an ES module plans the same", () => {
   expect(run("--no-experimental-require-module")).toMatchObject({ status: 1, stdout, stderr: "" });
 });
 
+test("the built program exits 0 for help that is asked for", () => {
+  const { status, stdout } = spawnSync(process.execPath, [resolve("dist/cli/main.js"), "help", "init"], { env: {} });
+  expect([status, String(stdout)]).toEqual([0, expect.stringContaining("--role")]);
+});
+
 test("a name that is both a folder and a branch is not guessed at", async () => {
   const { folder } = temporaryRepository({ "main/a.yaml": attachment(S3_FULL) });
   expect((await latchkey("plan --offline --base main", { cwd: folder })).err).toContain(
