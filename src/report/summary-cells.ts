@@ -17,9 +17,11 @@ import { code, listOf } from "../core/text.ts";
 import { GITHUB_ISSUER } from "../policy/public-access.ts";
 import { describeWho } from "./permissions.ts";
 
+const ANYTHING = "do anything";
+
 /** By access level. */
 const VERBS = new Map([
-  ["all", { verb: "do anything", risk: 7 }],
+  ["all", { verb: ANYTHING, risk: 7 }],
   ["permissions management", { verb: "manage permissions", risk: 6 }],
   ["grant", { verb: "grant to others", risk: 6 }],
   ["administer", { verb: "administer", risk: 5.5 }],
@@ -39,13 +41,16 @@ const USUAL_AUDIENCE = "sts.amazonaws.com";
 
 const isPassRole = ({ pattern }: NamePattern) => pattern === "PassRole";
 
+/** "Can no longer do anything" would say that nothing is left. */
+export const verbFor = (verb: string, isGain: boolean) => (!isGain && verb === ANYTHING ? "do everything" : verb);
+
 export function verbOf(permission: ActionsPermission | GrantPermission): { verb: string; risk: number } {
   if (permission.readsData) return READS_DATA;
   if (permission.type === "actions" && permission.service === "iam" && permission.actions.every(isPassRole))
     return PASSES_ROLE;
   const isEverything = permission.type === "actions" && permission.actions.some(({ pattern }) => pattern === "*");
   const level = isEverything ? "all" : (permission.level ?? "");
-  if (level === "all" && permission.type === "actions" && permission.service) return { verb: "do anything", risk: 6.5 };
+  if (level === "all" && permission.type === "actions" && permission.service) return { verb: ANYTHING, risk: 6.5 };
   return VERBS.get(level) ?? OTHER;
 }
 

@@ -22,7 +22,7 @@ import {
 } from "../core/permission-change.ts";
 import { code, count, listOf } from "../core/text.ts";
 import { describePermission, describeProjects } from "./permissions.ts";
-import { actionNames, CALLER_KEYS, describeNeeds, listNames, Namer, verbOf } from "./summary-cells.ts";
+import { actionNames, CALLER_KEYS, describeNeeds, listNames, Namer, verbFor, verbOf } from "./summary-cells.ts";
 
 /** The middle cell is `lead`, `verb` and `rest`, since only a template can make the verb bold. */
 export interface SummaryRow {
@@ -158,7 +158,7 @@ function rowOf({ who, isGain, risk, lead, verbs, names, tail, on, preposition, w
   return {
     who: listNames(who) + where,
     lead: who.length > 1 ? lead.replace(SINGULAR_LEAD, "$1") : lead,
-    verb: listOf(verbs),
+    verb: listOf(verbs.map((verb) => verbFor(verb, isGain))),
     rest: `${verbs.length > 0 && listed ? `(${listed})` : listed}${tail}`,
     isGrave: isGain && risk >= GRAVE,
     on: [preposition, listNames(on)].filter(Boolean).join(" "),

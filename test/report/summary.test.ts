@@ -138,6 +138,12 @@ test.each([
     ["| role `app` | gets `AmazonSQSFullAccess`, so can now **do anything** (`sqs:*`) | every resource |"],
   ],
   [
+    "a policy that is narrowed is not said to leave nothing",
+    app + attach("app", awsPolicy("AmazonSQSFullAccess")),
+    app + attach("app", awsPolicy("AmazonSQSReadOnlyAccess")),
+    ["| role `app` | loses `AmazonSQSFullAccess`, so can no longer do everything (`sqs:*`) | every resource |"],
+  ],
+  [
     "a role with one AWS-managed policy has no more",
     app + attach("app", awsPolicy("AmazonS3ReadOnlyAccess")),
     role("app", [trusts({ Service: "ec2.amazonaws.com" }), trusts(VENDOR)]) +
