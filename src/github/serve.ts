@@ -1,6 +1,5 @@
 import { LRUCache } from "lru-cache";
 import type { DestinationStream } from "pino";
-import { UserError } from "../core/errors.ts";
 import { lagDelayFor } from "../services/connection/pacing.ts";
 import { openStore, storeOptionsFrom } from "../store/store.ts";
 import type { Worker } from "../store/worker.ts";
@@ -30,9 +29,6 @@ export async function serve(env: NodeJS.ProcessEnv, logTo?: DestinationStream): 
   const credentials = appCredentials(env);
   const settings = serverSettings(env);
   const storeOptions = storeOptionsFrom(env);
-  if (!storeOptions.databaseUrl && storeOptions.path === ":memory:") {
-    throw new UserError("`LATCHKEY_STORE` must name a file, since a store in memory would lose acknowledged webhooks.");
-  }
   const operator = await loadOperatorConfig(settings.LATCHKEY_CONFIG);
   const log = createLog(settings.LOG_LEVEL, logTo);
   const retryMs = settings.LATCHKEY_RETRY_MS;

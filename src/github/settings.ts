@@ -15,12 +15,15 @@ const port = z.coerce.number().int().min(0).max(65_535);
 const positive = z.coerce.number().int().min(1);
 
 const hostSchema = z.object({
-  GHE_HOST: z.string().optional(),
+  GHE_HOST: z
+    .string()
+    .regex(/^[^/\s]+$/, "must be a host alone, such as `acme.ghe.com`")
+    .optional(),
   GHE_PROTOCOL: z.enum(["https", "http"]).default("https"),
 });
 
 const appSchema = z.object({
-  APP_ID: z.coerce.number({ error: `must be the App's numeric id. ${SET_UP}` }).int(),
+  APP_ID: z.coerce.number({ error: `must be set to the App's numeric id. ${SET_UP}` }).int(),
   WEBHOOK_SECRET: z
     .string({ error: `is not set, so anyone could forge a webhook. ${SET_UP}` })
     .min(MIN_SECRET_LENGTH, `must be a random text of at least ${MIN_SECRET_LENGTH} characters`),
@@ -87,6 +90,9 @@ function privateKeyOf(env: NodeJS.ProcessEnv): string {
 }
 
 export function serverSettings(env: NodeJS.ProcessEnv): ServerSettings {
+  if (!env.DATABASE_URL && env.LATCHKEY_STORE === ":memory:") {
+    throw new UserError("`LATCHKEY_STORE` must name a file, since a store in memory would lose acknowledged webhooks.");
+  }
   return parse(serverSchema, env);
 }
 

@@ -30,10 +30,21 @@ test("doctor goes on past each failure, and says how to mend it", async () => {
     env: { LATCHKEY_STORE: join(cwd, "o.yml/store") },
   });
   expect(status).toBe(1);
-  expect(out).toContain("latchkey setup");
+  expect(out).toMatch(/APP_ID: .*latchkey setup.*\n +WEBHOOK_SECRET: /);
+  expect(out).toContain("ok     Settings: `serve` listens on `127.0.0.1:3000`");
   expect(out).toMatch(/failed Store: .*\n +Set `LATCHKEY_STORE`/);
   expect(out).toContain(`ok     AWS account ${clouds.account}`);
   expect(out).toMatch(/failed AWS account 999999999999.*\n +Give the server credentials/);
+});
+
+test.each([
+  [{ PORT: "eighty" }, /failed Settings: PORT: /],
+  [{ LATCHKEY_STORE: ":memory:" }, /failed Settings: `LATCHKEY_STORE` must name a file/],
+  [{ DATABASE_URL: "mysql://db" }, /failed Store: .*\n +Correct `DATABASE_URL`/],
+])("doctor fails %j, with which serve would not start", async (change, expected) => {
+  const cwd = temporaryFolder();
+  const { out } = await latchkey("doctor", { cwd, env: { LATCHKEY_STORE: join(cwd, "store"), ...change } });
+  expect(out).toMatch(expected);
 });
 
 test("serve does not start without the App's secrets", async () => {

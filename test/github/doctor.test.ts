@@ -93,3 +93,7 @@ test.each([
 ])("the API of %s is at %s", (GHE_HOST, api) => {
   expect(gitHubUrls({ GHE_HOST })).toEqual({ web: `https://${GHE_HOST}`, api });
 });
+
+test("a URL given as the host is refused", () => {
+  expect(() => gitHubUrls({ GHE_HOST: "https://acme.ghe.com" })).toThrow("GHE_HOST: must be a host alone");
+});

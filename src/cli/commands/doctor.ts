@@ -4,6 +4,7 @@ import { type AwsTarget, allowsWrites, type GoogleTarget, type OperatorConfig } 
 import { UserError } from "../../core/errors.ts";
 import { code, count, oneLine } from "../../core/text.ts";
 import { checkApp, checkRepositories } from "../../github/doctor/index.ts";
+import { serverSettings } from "../../github/settings.ts";
 import { EXIT } from "../../report/verdict.ts";
 import { connect, type Targets } from "../../services/connection/connect.ts";
 import { openStore, storeOptionsFrom } from "../../store/store.ts";
@@ -24,7 +25,12 @@ export function describe(command: Command): void {
 export async function run(command: Command, shell: Shell): Promise<number> {
   const env = serverEnvironment(shell, command.opts<{ config?: string }>().config);
   shell.progress("Checking");
-  const groups = await Promise.all([checkApp(env), checkStore(env), checkOperatorConfig(env, shell)]);
+  const groups = await Promise.all([
+    checkApp(env),
+    checkSettings(env),
+    checkStore(env),
+    checkOperatorConfig(env, shell),
+  ]);
   const checks = groups.flat();
   for (const { name, ok, detail } of checks) {
     const mark = ok ? shell.paint("green", "ok    ") : shell.paint("red", "failed");
@@ -42,8 +48,18 @@ async function check(name: string, remedy: string, attempt: () => Promise<string
   }
 }
 
+function checkSettings(env: NodeJS.ProcessEnv): Promise<Check> {
+  return check("Settings", "`serve` does not start until the environment or `.env` is corrected.", async () => {
+    const { HOST, PORT } = serverSettings(env);
+    return `${code("serve")} listens on ${code(`${HOST}:${PORT}`)}`;
+  });
+}
+
 function checkStore(env: NodeJS.ProcessEnv): Promise<Check> {
-  return check("Store", "Set `LATCHKEY_STORE` to a file that can be written, or correct `DATABASE_URL`.", async () => {
+  const remedy = env.DATABASE_URL
+    ? "Correct `DATABASE_URL`, or unset it to use a SQLite file."
+    : "Set `LATCHKEY_STORE` to a file that can be written.";
+  return check("Store", remedy, async () => {
     const options = storeOptionsFrom(env);
     const store = await openStore(options);
     const { waiting, failed } = await store

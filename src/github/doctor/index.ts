@@ -113,7 +113,7 @@ function askForId({ repository }: RepositoryBinding): string {
 }
 
 function failureOf(error: unknown): string {
-  if (error instanceof UserError) return oneLine(error.message);
+  if (error instanceof UserError) return error.message;
   if (statusOf(error) === 401) return "GitHub refuses this key. Check that `APP_ID` and the key are of one App.";
   if ((statusOf(error) ?? 500) < 500) return oneLine(`GitHub refuses: ${messageOf(error)}`);
   return oneLine(`GitHub cannot be reached: ${messageOf(error)}`);
