@@ -21,7 +21,8 @@ const UNKNOWN = "${…}";
 const NAME = String.raw`(?:\$?\{\{?[^{}\n]{0,200}\}\}?|[\w+=.@/*$%-])`;
 const START = String.raw`(?<![\w./:@-])`;
 
-const ARN = new RegExp(`(?<!\\w)arn:${NAME}{1,40}:(${NAME}{1,40}):(?:${NAME}|:){1,500}`, "g");
+/** An object's key may be in any language, so the end of an ARN takes every letter. */
+const ARN = new RegExp(String.raw`(?<!\w)arn:${NAME}{1,40}:(${NAME}{1,40}):(?:${NAME}|[:\p{L}\p{M}]){1,500}`, "gu");
 const ACTION = new RegExp(
   String.raw`${START}([a-z][a-z0-9-]{1,40}):(?:[A-Z][A-Za-z0-9*]{2,100}|\*[A-Za-z*]{0,100})(?![\w/-])`,
   "g",

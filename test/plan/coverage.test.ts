@@ -34,6 +34,7 @@ describe("a changed value that nothing reads", () => {
   it.each([
     ["a policy file", "p.json", JSON.stringify(policy("§")), "s3:GetObject", "*"],
     ["a script", "grant.sh", "gcloud projects add-iam-policy-binding p --role §", "roles/viewer", "roles/owner"],
+    ["a key in another language", "grant.sh", "grant --on §", "arn:aws:s3:::books/売上/x", "arn:aws:s3:::books/人事/x"],
     ["CloudFormation", "stack.yaml", "Resources:\n  R:\n    Name: !Ref N\n    Action: §\n", "s3:GetObject", "iam:*"],
     ["a program", "app.py", 'role.attach("§")', "ReadOnlyAccess", "AdministratorAccess"],
     ["an account", "values.yaml", 'trustedAccounts: ["§"]', "111122223333", "999999999999"],

@@ -57,7 +57,7 @@ export const VOCABULARY =
 const PLAIN = /^[\w*+=.@:/-]{1,200}$/;
 
 export const COMMENT = /(^|[ \t])(#|\/\/)(?![{!]).*$/gm;
-const TOKEN = /[\w*@-]+|[!=<>]=|[!<>]/g;
+const TOKEN = /[\w\p{L}\p{M}*@-]+|[!=<>]=|[!<>]/gu;
 /** In a text, the words on each side of a term that count as part of it. */
 const REACH: Record<TermKind, number> = { right: 20, principal: 0, resource: 0 };
 
