@@ -58,7 +58,10 @@ export interface Plan {
   readonly resources: number;
   /** The projects in which the change touches access. */
   readonly projects: readonly PlannedProject[];
-  /** The ids of all projects in `manage`, also those in which the change touches only what Latchkey does not write. */
+  /**
+   * The ids of the projects in `manage`, also those in which the change touches only what Latchkey does not write. An edit
+   * of prose alone reads no project, and so has none. It is not in the JSON.
+   */
   readonly managed?: readonly string[];
   /** The accounts and Google projects that were read. Empty for an offline plan. */
   readonly checkedAgainst: readonly string[];
