@@ -2,7 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { checkApp } from "../../src/github/doctor/index.ts";
 import { diagnoseWebhook } from "../../src/github/doctor/webhook.ts";
 import { unconfirmedIn } from "../../src/github/jobs/recover.ts";
-import { gitHubUrls } from "../../src/github/settings.ts";
+import { gitHubUrls, serverSettings } from "../../src/github/settings.ts";
 import { startGitHub } from "../stand-ins/github/github.ts";
 
 const github = await startGitHub();
@@ -96,4 +96,8 @@ test.each([
 
 test("a URL given as the host is refused", () => {
   expect(() => gitHubUrls({ GHE_HOST: "https://acme.ghe.com" })).toThrow("GHE_HOST: must be a host alone");
+});
+
+test("jobs are given up, and handed back in two seconds, before Docker kills the server at ten", () => {
+  expect(serverSettings({}).LATCHKEY_STOP_SECONDS + 2).toBeLessThan(10);
 });
