@@ -2,13 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import pLimit from "p-limit";
 import { expect, onTestFinished, test } from "vitest";
-import { groupBy } from "../../src/core/collections.ts";
+import { groupBy, unique } from "../../src/core/collections.ts";
 import { attachment, iamEntry } from "../../src/services/aws/iam/model.ts";
 import { mergesIn } from "../../src/store/github/merges.ts";
 import { config } from "../github/manifests.ts";
 import { applyCommandOf, planOf, resultOf } from "../github/support.ts";
 import { ACCOUNT } from "../stand-ins/world.ts";
-import { operatorBinding, prepareApp } from "../support/app.ts";
+import { LONG_LEASES, operatorBinding, prepareApp } from "../support/app.ts";
 import { contrib, ownPolicy, roleArn } from "../support/manifests.ts";
 import { startPostgres } from "./support/postgres.ts";
 
@@ -81,7 +81,7 @@ function recordTurns(clouds) {
   return turns;
 }
 
-async function prepareOnPostgres(repositories) {
+async function prepareOnPostgres(repositories, env = {}) {
   const postgres = await startPostgres();
   onTestFinished(postgres.stop);
   const app = await prepareApp({
@@ -90,6 +90,7 @@ async function prepareOnPostgres(repositories) {
       DATABASE_URL: await postgres.createDatabase(),
       LATCHKEY_LEASE_SECONDS: String(LEASE_SECONDS),
       LATCHKEY_RETRY_MS: "50",
+      ...env,
     },
   });
   onTestFinished(app.stop);
@@ -222,6 +223,38 @@ test("three replicas apply every merge once and in turn, through lost calls, a k
   }
   const redelivered = webhooks.attempts.length - DELIVERIES_PER_ROUND.reduce((sum, amount) => sum + amount);
   console.info(JSON.stringify({ events: events.length, redelivered, writes: writes.length, tallies }));
+});
+
+// Above, applies seldom meet between two writes, so that test can pass with no leases at all.
+test("an apply waits for another repository's that is in the middle of its writes to the same role", async () => {
+  const changes = [CHANGES[0], CHANGES[PULLS_PER_REPOSITORY]];
+  const app = await prepareOnPostgres(REPOSITORIES.slice(0, 2), { ...LONG_LEASES, LOG_LEVEL: "debug" });
+  const { github, clouds, logs } = app;
+  await Promise.all([app.spawn(), app.spawn()]);
+  clouds.seed(changes.map((change) => grantOf(change, "old")));
+  clouds.seed(changes.map(({ name }) => iamEntry("policy", ACCOUNT, `policy/${name}-new`, [], { description: "" })));
+  const pulls = changes
+    .map((change) => github.createRepository(change.repository, { ...config("manage"), ...manifestOf(change, "old") }))
+    .map((repository, index) => repository.open(manifestOf(changes[index], "new")));
+  await delivered(app);
+  for (const pull of pulls) {
+    pull.review("reviewer");
+    pull.comment("reviewer", applyCommandOf(pull));
+  }
+  await delivered(app);
+
+  const held = clouds.pause(isIamWrite, "after");
+  pulls[0].merge();
+  await held.reached;
+  pulls[1].merge();
+  // Its job ends either way: it gives up its turn, or it has applied.
+  await app.until(() => logs.some(({ kind, repository }) => kind === "apply" && repository === changes[1].repository));
+  held.release();
+  await delivered(app);
+
+  expect(unique(clouds.calls.filter(isIamWrite).map(({ input }) => input.PolicyArn))).toEqual(
+    changes.flatMap(({ name }) => [ownPolicy(`${name}-new`), ownPolicy(`${name}-old`)]),
+  );
 });
 
 test("a replica that wakes just before its apply does not reopen a merge that another has finished", async () => {
