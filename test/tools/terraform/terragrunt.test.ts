@@ -216,3 +216,31 @@ describe("what is not read shows as changed", () => {
     ]);
   });
 });
+
+describe("a unit that cannot be opened", () => {
+  const UNKNOWN = source('${get_env("SOURCE")}');
+  const reading = (path) => `${UNKNOWN}inputs = jsondecode(read_tfvars_file("${path}"))`;
+  const listed = async (text, path, [before, after] = ["admin = false", "admin = true"]) => {
+    const side = (content) => ({ "live/a/terragrunt.hcl": text, [path]: content });
+    return (await plan(side(before), side(after))).unchecked.map(({ file }) => file);
+  };
+  const passing = (from, line) =>
+    block("terraform", `source = ${from}`, block('extra_arguments "a"', 'commands = ["apply"]', line));
+  const byStage = passing('"../../modules/user"', 'arguments = ["-var-file=../${get_env("STAGE")}.tfvars"]');
+
+  it.each([
+    ["its inputs come from", reading("../a.tfvars"), "live/a.tfvars"],
+    ["its inputs may come from", reading('../${get_env("STAGE")}.tfvars'), "live/a.tfvars"],
+    ["it passes to Terraform", passing('get_env("SOURCE")', 'required_var_files = ["../a.tfvars"]'), "live/a.tfvars"],
+    ["it may pass to Terraform", byStage, "live/a.tfvars"],
+    ["it generates code from", UNKNOWN + generate("more.tf", 'file("../more.in")'), "live/more.in"],
+  ])("is listed with an edit of a file that %s", async (_, text, path) => {
+    expect(await listed(text, path)).toEqual(["live/a/terragrunt.hcl"]);
+  });
+
+  it("is not listed with an edit that leaves its inputs as they are", async () => {
+    expect(await listed(reading("../a.tfvars"), "live/a.tfvars", ["a = 1", "# One\na = 1"])).toEqual([]);
+    expect(await listed(reading('../${get_env("STAGE")}.tfvars'), "other/a.tfvars")).toEqual([]);
+    expect(await listed(byStage, "other/a.tfvars")).toEqual([]);
+  });
+});

@@ -16,7 +16,7 @@ import { type ProjectSpec, prefixOf, type Run, settled } from "../evaluation/run
 import { inOrder } from "../moves.ts";
 import { fixedPrefix } from "../projects/variable-files.ts";
 import { UnreadableFile } from "../terragrunt/config.ts";
-import { UnknownSource, unitFingerprint } from "../terragrunt/unit.ts";
+import { UnknownSource, unitFingerprint, unopenedFingerprint } from "../terragrunt/unit.ts";
 import { filesBehindUnknowns, isUnknownSetup, unreadParts } from "../terragrunt/unread-parts.ts";
 import { dependenciesOf, withInheritedOrder } from "./dependencies.ts";
 import { ModuleWalker } from "./module-walker.ts";
@@ -162,13 +162,14 @@ function readOnce(run: Run, lockFile: Body | undefined, evaluate: Evaluate): Par
 
 /** Stands for a project that cannot be evaluated. Where only a unit's module is missing, its values count, not its text. */
 function unreadRoot(run: Run, opened: Root | undefined): string {
-  const { snapshot, root } = run.spec;
+  const { snapshot, root, unitFile } = run.spec;
   const { unit } = run;
   const given = unit && unlessFailing(() => unitFingerprint(unit));
   const folders = unique([root, ...(unit && !unit.mount ? [unit.module.folder] : [])]);
   const written = unlessFailing(() => folders.map((folder) => unreadFiles(run, snapshot, folder)));
   const files = [...(opened?.varFiles ?? []), ...(given ? [] : [...run.inputs].sort())];
-  return hashOf([written, given, files.map((path) => snapshot.files.get(path))]);
+  const unopened = unitFile && !unit ? unlessFailing(() => unopenedFingerprint(run, unitFile)) : undefined;
+  return hashOf([written, given ?? unopened, files.map((path) => snapshot.files.get(path))]);
 }
 
 function evaluateAll(

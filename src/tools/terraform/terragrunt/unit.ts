@@ -4,17 +4,17 @@
  */
 import { posix } from "node:path";
 import { UserError } from "../../../core/errors.ts";
-import { hashOf } from "../../../core/json.ts";
+import { asList, hashOf } from "../../../core/json.ts";
 import type { Span } from "../../../core/resource.ts";
 import { hasSymbol } from "../../../core/symbol.ts";
 import { inlineName, nameOfSymbol } from "../../../core/symbol-names.ts";
 import { code } from "../../../core/text.ts";
-import { attempt, HclError } from "../../../hcl/errors.ts";
+import { attempt, HclError, unlessFailing } from "../../../hcl/errors.ts";
 import { toJson } from "../../../hcl/json.ts";
 import { force, isMapping, isSequence, type Value } from "../../../hcl/value.ts";
 import type { Fault } from "../config/files.ts";
 import { assembleModule, type ModuleConfig } from "../config/module.ts";
-import { pathInTree } from "../evaluation/files.ts";
+import { filesOf, pathInTree } from "../evaluation/files.ts";
 import { prefixOf, type Run } from "../evaluation/run.ts";
 import { mayHoldAccess, OWN_REPOSITORY, parseSource, sourceName } from "../modules/source.ts";
 import { lastGiven, TerragruntConfig } from "./config.ts";
@@ -106,12 +106,16 @@ function overlaid(module: ModuleConfig, own: ModuleConfig, generated: readonly G
   return { ...assembleModule(module.snapshot, module.folder, [...files.values()]), files: module.files };
 }
 
-/** The files that `extra_arguments` gives to `apply`. Variables that it sets in other ways are not read. */
-function variableFilesOf(config: TerragruntConfig): string[] {
+function extraArgumentsOf(config: TerragruntConfig) {
   const blocks = (config.settings("terraform").get("") ?? []).flatMap(({ owner, blocks: inner }) =>
     inner.filter(({ type }) => type === "extra_arguments").map((block) => [block.labels[0], { owner, block }] as const),
   );
-  return [...new Map(blocks).values()].flatMap(({ owner, block }) => {
+  return [...new Map(blocks).values()];
+}
+
+/** The files that `extra_arguments` gives to `apply`. Variables that it sets in other ways are not read. */
+function variableFilesOf(config: TerragruntConfig): string[] {
+  return extraArgumentsOf(config).flatMap(({ owner, block }) => {
     const get = (name: string) => owner.evaluate(block.arguments.get(name));
     const texts = (name: string) => {
       const value = get(name) ?? null;
@@ -136,7 +140,11 @@ function variableFilesOf(config: TerragruntConfig): string[] {
 }
 
 /** Changes with whatever the unit gives to its module. */
-export function unitFingerprint({ config, generated, varFiles }: Unit): string {
+export function unitFingerprint({
+  config,
+  generated,
+  varFiles,
+}: Pick<Unit, "config" | "generated" | "varFiles">): string {
   const { run } = config;
   const json = (compute: () => Value) => attempt(() => [toJson(compute())]);
   const inputs = attempt(config.inputs);
@@ -145,10 +153,26 @@ export function unitFingerprint({ config, generated, varFiles }: Unit): string {
   // Of an input that fails, only the files that it may come from are known.
   const files = values.every(([, value]) => value) ? varFiles : [...varFiles, ...run.inputs].sort();
   return hashOf([
-    sourceOf(config),
+    unlessFailing(() => sourceOf(config)),
     Object.fromEntries(values),
     generated.map(({ name, contents }) => [name, contents]),
     json(() => config.argument("iam_role") ?? null),
     files.map((path) => run.spec.snapshot.files.get(path)),
   ]);
+}
+
+/**
+ * The same for a unit that cannot be opened. Evaluation is lazy and stopped at the fault, so the files that its other
+ * settings read have not been looked at yet.
+ */
+export function unopenedFingerprint(run: Run, file: string): string {
+  const config = new TerragruntConfig(run, file);
+  const json = (compute: () => Value | undefined) => unlessFailing(() => toJson(compute() ?? null));
+  const generated = [...config.settings("generate").values()].map((all) => json(() => lastGiven(all, "contents")));
+  const passed = extraArgumentsOf(config).flatMap(({ owner, block }) =>
+    [...block.arguments.values()].flatMap((argument) => asList(json(() => owner.evaluate(argument)))),
+  );
+  const files = filesOf(run, config.folder);
+  const named = passed.map((word) => unlessFailing(() => files.fingerprint(String(word).replace(/^--?var-file=/, ""))));
+  return hashOf([generated, passed, named, unitFingerprint({ config, generated: [], varFiles: [] })]);
 }
