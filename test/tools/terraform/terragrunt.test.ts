@@ -244,3 +244,25 @@ describe("a unit that cannot be opened", () => {
     expect(await listed(byStage, "other/a.tfvars")).toEqual([]);
   });
 });
+
+describe("an included file with Terraform files beside it", () => {
+  const idsOf = async (code, shared = "") => {
+    const including = unit('"a"', block("include", "path = find_in_parent_folders()"));
+    const files = repository(including, { "live/terragrunt.hcl": shared, "live/shared.tf": code });
+    return (await readAll(files)).map(({ project }) => project.id).sort();
+  };
+
+  it("is no project if those only set up others", async () => {
+    expect(await idsOf(block('variable "name"') + block('provider "aws"'))).toEqual(["terraform:live/a"]);
+  });
+
+  it.each([
+    ["a resource", MODULE, ""],
+    ["a module call", block('module "m"', 'source = "a/b/aws"'), ""],
+    ["an output", block('output "o"', "value = 1"), ""],
+    ["a syntax error", "resource {{", ""],
+    ["a source of its own", block('variable "name"'), source("../modules/user")],
+  ])("is a unit with %s", async (_, code, shared) => {
+    expect(await idsOf(code, shared)).toEqual(["terraform:live", "terraform:live/a"]);
+  });
+});

@@ -8,7 +8,7 @@ import type { ReadOptions } from "../../project.ts";
 import { backendOf } from "../config/module.ts";
 import { ModuleCache } from "../config/module-cache.ts";
 import type { OtherRoots, ProjectSpec } from "../evaluation/run.ts";
-import { type FoundUnit, findUnits } from "../terragrunt/units.ts";
+import { type FoundUnit, findUnits, isUnitFile } from "../terragrunt/units.ts";
 import { stateKeyOf } from "./backends.ts";
 import { inferEnvironments, otherSideFinder, withInferred } from "./environments.ts";
 import { type Folders, findRoots, isSkipped } from "./roots.ts";
@@ -34,7 +34,7 @@ export async function findProjects(snapshot: Snapshot, options: ReadOptions): Pr
   const moduleCache = new ModuleCache(options.loadModule);
   const paths = settingsFilesIn(snapshot).filter((path) => !isSkipped(config, path));
   const units = await findUnits(snapshot, paths, moduleCache, config);
-  const folders = await findRoots(snapshot, moduleCache, config, units);
+  const folders = await findRoots(snapshot, moduleCache, config, units, paths.filter(isUnitFile));
   const otherSide = otherSideFinder(moduleCache, options);
   const inferred = options.infers
     ? await inferEnvironments(snapshot, paths, folders.roots, moduleCache, otherSide)

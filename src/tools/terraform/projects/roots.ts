@@ -28,6 +28,7 @@ export async function findRoots(
   moduleCache: ModuleCache,
   config: RepositoryConfig,
   units: readonly FoundUnit[],
+  terragruntFiles: readonly string[],
 ): Promise<Folders> {
   const folders = moduleCache.folders(snapshot).filter((folder) => !isSkipped(config, folder));
   const modules = await Promise.all(folders.map((folder) => moduleCache.outline(snapshot, folder)));
@@ -46,8 +47,8 @@ export async function findRoots(
     }),
   );
   const called = new Set(modules.flatMap(({ calledFolders }) => calledFolders));
-  const unitFolders = new Set(units.map(({ folder }) => folder));
-  const deployed = new Set([...unitFolders, ...units.flatMap(({ source }) => source?.folder ?? [])]);
+  const terragruntFolders = new Set(terragruntFiles.map(posix.dirname));
+  const deployed = new Set(units.flatMap(({ folder, source }) => [folder, source?.folder ?? folder]));
   // `**` gives settings to whatever lies below, modules included.
   const globs = [...named].filter((glob) => !glob.includes("**"));
 
@@ -63,7 +64,7 @@ export async function findRoots(
     MODULE_FOLDER.test(folder) && providers.size === 0 && !applied.has(folder) && !matchesAny(folder, globs);
   const candidates = modules.filter((module) => !isOnlyShared(module));
   const roots = candidates
-    .filter(({ folder }) => !unitFolders.has(folder))
+    .filter(({ folder }) => !terragruntFolders.has(folder))
     .filter(
       (module) =>
         isDeclaredRoot(module) ||

@@ -22,7 +22,7 @@ export interface FoundUnit {
 
 export const isUnitFile = (path: string) => /(^|\/)terragrunt\.hcl(\.json)?$/.test(path);
 
-/** A `terragrunt.hcl` that others include, with no Terraform files beside it, is only their shared settings. */
+/** A `terragrunt.hcl` that others include is only their shared settings, unless its own folder has something to apply. */
 export async function findUnits(
   snapshot: Snapshot,
   paths: readonly string[],
@@ -44,7 +44,13 @@ export async function findUnits(
   );
   const included = new Set(found.flatMap(({ includes }) => includes));
   const withCode = new Set(moduleCache.folders(snapshot));
-  return found.filter(({ file, folder }) => !included.has(file) || withCode.has(folder));
+  const isApplied = async ({ folder, source }: FoundUnit) => {
+    if (!withCode.has(folder)) return false;
+    const { resources, calls, outputs, faults } = await moduleCache.module(snapshot, folder).promise;
+    return source?.folder !== folder || resources.size + calls.size + outputs.size + faults.length > 0;
+  };
+  const isUnit = await Promise.all(found.map((unit) => !included.has(unit.file) || isApplied(unit)));
+  return found.filter((_, index) => isUnit[index]);
 }
 
 /** The unit's own evaluation meets any error again, and reports it. */
