@@ -12,6 +12,7 @@ import { summariseForComment } from "./summary.ts";
 import {
   basisOf,
   conclusionOf,
+  foldUnchecked,
   headlineOf,
   isLatchkeys,
   isWorthReporting,
@@ -62,7 +63,6 @@ export interface Comment {
 /** What is seen without opening a fold. */
 const UNFOLDED = { findings: 3, unchecked: 3, changes: 8, writes: 10 };
 const MAX_OPEN_DETAIL = 400;
-const MAX_PLACES = 3;
 const MAX_PHRASES = 20;
 const MAX_LINK_LENGTH = 2000;
 const MAX_NOTICES = 10;
@@ -79,11 +79,7 @@ export function renderComment(plan: Plan, context: CommentContext = {}): Comment
   // When the comment is too long, it loses items from the end of this list.
   const lists = {
     findings,
-    unchecked: [...groupBy(openFirst, ({ id, reason }) => `${id} ${reason}`).values()].map((group) => ({
-      ...group[0],
-      places: group.slice(0, MAX_PLACES).map(located),
-      more: group.length - MAX_PLACES,
-    })),
+    unchecked: foldUnchecked(openFirst).map((group) => ({ ...group, places: group.places.map(located) })),
     writes,
     kept: (plan.kept ?? []).map((item) => ({ ...item, what: capitalise(item.what) })),
     summary: rows,

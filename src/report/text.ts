@@ -6,7 +6,7 @@ import { capitalise, count, oneLine } from "../core/text.ts";
 import type { Change, Kept, Plan } from "../plan/index.ts";
 import { differsFromCode, inReadingOrder, outcomeOf } from "./changes.ts";
 import { type PrincipalSummary, summariseByPrincipal } from "./permissions.ts";
-import { basisOf, type Conclusion, conclusionOf, headlineOf, isLatchkeys } from "./verdict.ts";
+import { basisOf, type Conclusion, conclusionOf, foldUnchecked, headlineOf, isLatchkeys } from "./verdict.ts";
 
 type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
 export type Paint = (style: Style, text: string) => string;
@@ -44,7 +44,10 @@ export function renderText(plan: Plan, paint: Paint): string {
     ...section("Access that stays", (plan.kept ?? []).map(keptLine)),
     ...section(
       "Not checked",
-      plan.unchecked.map((gap) => `${ink("yellow", placeOf(gap))}: ${oneLine(gap.reason)} ${ink("dim", idOf(gap))}`),
+      foldUnchecked(plan.unchecked).map((gap) => {
+        const places = gap.places.map(placeOf).join(", ") + (gap.more > 0 ? ` and ${gap.more} more` : "");
+        return `${ink("yellow", places)}: ${oneLine(gap.reason)} ${ink("dim", idOf(gap))}`;
+      }),
     ),
     ...plan.findings.filter(({ introduced }) => introduced).map((finding) => findingBlock(finding, ink)),
     `${verdict}\n${ink("dim", `${basisOf(plan)}. ${count(plan.resources, "access resource")} read.`)}`,

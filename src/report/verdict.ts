@@ -1,3 +1,4 @@
+import { groupBy, uniqueBy } from "../core/collections.ts";
 import type { Accepted, Finding, Unchecked } from "../core/finding.ts";
 import type { Operation } from "../core/operation.ts";
 import { isAwsAccount } from "../core/places.ts";
@@ -8,6 +9,7 @@ import type { Plan } from "../plan/index.ts";
 export type Conclusion = "failure" | "action_required" | "neutral" | "success";
 
 export const EXIT = { fine: 0, failed: 1, couldNotRun: 2, unchecked: 3 } as const;
+const MAX_PLACES = 3;
 
 /** What this change brings in and nobody has accepted. */
 export function openFindings(plan: Plan): Finding[] {
@@ -16,6 +18,14 @@ export function openFindings(plan: Plan): Finding[] {
 
 export function openUnchecked(plan: Plan): Unchecked[] {
   return plan.unchecked.filter(({ accepted }) => !accepted);
+}
+
+/** Entries that say the same of several places, such as the units of one module, are shown once. */
+export function foldUnchecked(entries: readonly Unchecked[]) {
+  return [...groupBy(entries, ({ id, reason }) => `${id} ${reason}`).values()].map((group) => {
+    const places = uniqueBy(group, ({ file, line, side }) => `${file}:${line} ${side}`);
+    return { ...group[0], places: places.slice(0, MAX_PLACES), more: places.length - MAX_PLACES };
+  });
 }
 
 /** `acceptances` is by id. */

@@ -4,7 +4,7 @@ import { renderJson } from "../../src/report/json.ts";
 import { renderSarif } from "../../src/report/sarif.ts";
 import { renderText } from "../../src/report/text.ts";
 import { EMPTY_SNAPSHOT } from "../../src/source/memory.ts";
-import { finding, plan, planSaying } from "./plans.ts";
+import { finding, plan, planSaying, unchecked } from "./plans.ts";
 
 const plain = (_style, text) => text;
 
@@ -35,4 +35,15 @@ test("text ends with the findings and the verdict, where a terminal stops scroll
     "1 problem",
     "Checked against account `123456789012`. 3 access resources read.",
   ]);
+});
+
+test("text gives one line to the places that share an id and a reason", () => {
+  const alike = [..."aabcde"].map((file) => unchecked({ file, id: "1", reason: "Same." }));
+  const others = [
+    unchecked({ file: "f", id: "2", reason: "Same." }),
+    unchecked({ file: "g", id: "1", reason: "Other." }),
+  ];
+  expect(renderText(plan({ unchecked: [...alike, ...others] }), plain)).toContain(
+    "Not checked\n  a:1, b:1, c:1 and 2 more: Same. 1\n  f:1: Same. 2\n  g:1: Other. 1\n",
+  );
 });
