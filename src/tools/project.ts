@@ -48,6 +48,8 @@ export interface UnreadInput extends Position {
    * so a command that reads one tree leaves it out.
    */
   readonly onlyEdits?: string;
+  /** It hides nothing, so it is not listed when only base has it. */
+  readonly mayVanish?: boolean;
   /** A whole sentence, for a plan in which it is new. With `whenEdited`, for one in which that hash changes instead. */
   readonly assumption?: { readonly text: string; readonly whenEdited?: string };
   /**

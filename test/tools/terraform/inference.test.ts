@@ -273,6 +273,20 @@ describe("a variable that a root does not declare", () => {
     expect(await reasonsOf(files("dev"), files("prod"))).toEqual(["`var.env` is not declared."]);
   });
 
+  it("is not listed when its last use goes, or it is declared", async () => {
+    const other = tfAttachment("other", "other", awsPolicy("ReadOnlyAccess"));
+    expect(await reasonsOf(READ + other, other)).toEqual([]);
+    expect(await reasonsOf(READ, READ + block('variable "env"'))).toEqual([]);
+  });
+
+  it("is listed when it is declared with a value that base may not have had, or loses its value", async () => {
+    const withValue = { "main.tf": READ, "terraform.tfvars": 'env = "dev"' };
+    expect(await reasonsOf(READ, READ + block('variable "env"', 'default = "dev"'))).toEqual([
+      expect.stringContaining("depends on `var.env`"),
+    ]);
+    expect(await reasonsOf(withValue, READ + block('variable "env"'))).toEqual(["`var.env` is not declared."]);
+  });
+
   it("is listed when its declaration is deleted", async () => {
     expect(await reasonsOf(READ + block('variable "env"'), READ)).toEqual(["`var.env` is not declared."]);
   });

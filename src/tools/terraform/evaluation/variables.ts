@@ -108,10 +108,13 @@ export function undeclaredValue(root: ModuleInstance, name: string): Value {
   );
   const reason = `${code(`var.${name}`)} is not declared`;
   if (!use) throw new HclError(reason);
+  const given = toJson(rootValue(run, name, undefined) ?? null);
   const unreadInput = {
     ...root.position(use),
     id: `undeclared var.${name}`,
-    fingerprint: hashOf(toJson(rootValue(run, name, undefined) ?? null)),
+    fingerprint: hashOf(given),
+    // With a value, head may declare it and drop that value, and the symbol would be the same on both sides.
+    mayVanish: given === null,
     cause: "unreadable" as const,
     reason,
   };
