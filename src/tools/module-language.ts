@@ -1,3 +1,4 @@
+import type { Span } from "../core/resource.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import type { ParsedProject, ReadOptions } from "./project.ts";
 
@@ -13,6 +14,8 @@ export interface ModuleLanguage {
   readonly delegatingBlocks: RegExp;
   /** Matches every block that defines values for the rest of the module. */
   readonly valueBlocks: RegExp;
+  /** The lines of a code file that provably nothing uses. */
+  unusedParts(snapshot: Snapshot, file: string): Promise<readonly Pick<Span, "line" | "endLine">[]>;
   /** False only if the text of the code shows that it reads nothing but code and variable files. */
   mayReadAnyFile(snapshot: Snapshot): Promise<boolean>;
   /** Reads each project again for every file that may give it other values, and without what was inferred for `read`. */

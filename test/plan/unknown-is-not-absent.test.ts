@@ -105,6 +105,35 @@ describe("access that is written where no evaluated value shows it", () => {
     expect(reasonsOf(await edit(files, texts))).toBe("");
   });
 
+  describe("a policy document", () => {
+    const DOCUMENT = block('data "aws_iam_policy_document" "d"', block("statement", 'actions = ["§"]'));
+    const USE = OFF + block("locals", 'a = var.on ? data.aws_iam_policy_document.d.json : ""');
+
+    it.each([
+      ["of AWS", DOCUMENT, ACTIONS],
+      [
+        "of Google",
+        block('data "google_iam_policy" "d"', block("binding", 'role = "§"')),
+        ["roles/viewer", "roles/owner"],
+      ],
+      [
+        "whose name another root uses",
+        { "a/main.tf": DOCUMENT, "b/main.tf": DOCUMENT.replace("§", "") + USE },
+        ACTIONS,
+      ],
+    ])("%s is passed over if nothing refers to it", async (_, files, texts) => {
+      expect(reasonsOf(await edit(files, texts))).toBe("");
+    });
+
+    it.each([
+      ["another file refers to it", { "main.tf": DOCUMENT, "use.tf": USE }],
+      ["the same right follows it", `${DOCUMENT}locals { a = "§" }`],
+      ["Terragrunt may add code", { "a/main.tf": DOCUMENT, "b/terragrunt.hcl": block("terraform", 'source = "../a"') }],
+    ])("is listed if %s", async (_, files) => {
+      expect(reasonsOf(await edit(files, ACTIONS))).toContain("now names `iam:*`");
+    });
+  });
+
   it("is listed beside what is unchecked in another root", async () => {
     const files = {
       "a/main.tf": 'locals { a = "§" }',

@@ -17,6 +17,7 @@ import { memoizeByPaths } from "../../source/file-lists.ts";
 import { wantedBy } from "../../tools/claims.ts";
 import type { ParsedProject } from "../../tools/project.ts";
 import { COMMENT, VOCABULARY } from "../../tools/unread/access-part.ts";
+import { LANGUAGES } from "../../tools/unread/sources.ts";
 import type { Unconsumed } from "../../tools/unread/unconsumed.ts";
 import type { ProjectGroup } from "../diff/project-groups.ts";
 import type { ChangedInput, Found } from "./change.ts";
@@ -41,12 +42,20 @@ const MOST_SHOWN = 6;
 
 const foldersIn = memoizeByPaths((paths) => new Set(paths.map(posix.dirname)));
 
-export async function findUnreached(
+/** Telling what is unused takes each file's whole module, so that waits until there is something to list. */
+export async function findUnreached(input: ChangedInput, listed: readonly Unchecked[]): Promise<Found> {
+  const found = await search(input, listed, false);
+  return found.unchecked?.length ? search(input, listed, true) : found;
+}
+
+async function search(
   { paths, sides, projects }: ChangedInput,
   listed: readonly Unchecked[],
+  skipsUnused: boolean,
 ): Promise<Found> {
   const byRow: TermsByRow = new Map();
-  const [before, after] = await Promise.all([writtenIn(paths, sides.base, byRow), writtenIn(paths, sides.head, byRow)]);
+  const written = (side: Unconsumed) => writtenIn(paths, side, byRow, skipsUnused);
+  const [before, after] = await Promise.all([written(sides.base), written(sides.head)]);
   const [come, gone] = [surplus(after, before), surplus(before, after)];
   if (come.length === 0) return {};
 
@@ -111,12 +120,20 @@ function foldersWithUnknownRights({ base, head }: ProjectGroup): Set<string> {
   );
 }
 
-async function writtenIn(paths: readonly string[], side: Unconsumed, byRow: TermsByRow): Promise<Written[]> {
+async function writtenIn(
+  paths: readonly string[],
+  side: Unconsumed,
+  byRow: TermsByRow,
+  skipsUnused: boolean,
+): Promise<Written[]> {
   const evaluated = paths.filter((path) => side.snapshot.files.has(path) && side.isConsumedWhole(path));
   const found = evaluated.map(async (path) => {
     const file = side.snapshot.realPath(path);
     const text = (await side.text(path)).replace(COMMENT, "").replace(GRANTS_NOTHING, (part) => part.replace(/./g, ""));
+    const language = LANGUAGES.find(({ isCodeFile }) => isCodeFile(file));
+    const unused = skipsUnused && language ? await language.unusedParts(side.snapshot, file) : [];
     return text.split("\n").flatMap((row, index) => {
+      if (unused.some(({ line, endLine }) => line <= index + 1 && index < endLine)) return [];
       // A bare account id is as often the owner of an image.
       const terms = getOrCompute(byRow, row, () => termsIn(row)).filter((term) => !/^\d+$/.test(term.text));
       const wildcards = row.includes(`"${WILDCARD}"`) ? [{ kind: "resource", text: WILDCARD } as const] : [];

@@ -7,6 +7,7 @@ import { parseFile } from "./config/files.ts";
 import { isCodeFile } from "./config/module.ts";
 import { ModuleCache } from "./config/module-cache.ts";
 import { type ModuleOutline, mayReachOut } from "./config/outline.ts";
+import { unusedDocuments } from "./config/unused-documents.ts";
 import { NO_OTHER_ROOTS, type ProjectSpec } from "./evaluation/run.ts";
 import { findProjects } from "./projects/find.ts";
 import { StaticAccess } from "./projects/static-access.ts";
@@ -25,6 +26,7 @@ export const moduleLanguage: ModuleLanguage = {
   isVariableFile,
   delegatingBlocks: DELEGATING_BLOCK,
   valueBlocks: VALUE_BLOCK,
+  unusedParts: unusedDocuments,
   mayReadAnyFile,
   readVariants,
 };
