@@ -34,7 +34,7 @@ export function renderText(plan: Plan, paint: Paint): string {
       "Existing problems, not from this change",
       existing.map((finding) => `${oneLine(finding.title)} ${ink("dim", placeOf(finding))}`),
     ),
-    ...section("Operations that the code calls for, which Latchkey does not make", others.map(operationLine)),
+    ...section("Operations that the code calls for, which Latchkey does not make", counted(others.map(operationLine))),
     ...section("Operations for Latchkey to make", plan.operations.filter(isLatchkeys).map(operationLine)),
     ...section("Changes", changeLines(plan.changes, ink)),
     ...section(
@@ -52,6 +52,13 @@ export function renderText(plan: Plan, paint: Paint): string {
     ...plan.findings.filter(({ introduced }) => introduced).map((finding) => findingBlock(finding, ink)),
     `${verdict}\n${ink("dim", `${basisOf(plan)}. ${count(plan.resources, "access resource")} read.`)}`,
   ].join("\n\n");
+}
+
+/** The environments of a root mostly call for the same operations. */
+function counted(lines: readonly string[]): string[] {
+  return [...groupBy(lines, (line) => line)].map(([line, { length }]) =>
+    length > 1 ? `${line} (${length} times)` : line,
+  );
 }
 
 function placeOf({ file, line, side }: Position & { side: Side }): string {

@@ -4,7 +4,7 @@ import { renderJson } from "../../src/report/json.ts";
 import { renderSarif } from "../../src/report/sarif.ts";
 import { renderText } from "../../src/report/text.ts";
 import { EMPTY_SNAPSHOT } from "../../src/source/memory.ts";
-import { finding, plan, planSaying, unchecked } from "./plans.ts";
+import { finding, operation, plan, planSaying, unchecked } from "./plans.ts";
 
 const plain = (_style, text) => text;
 
@@ -46,4 +46,11 @@ test("text gives one line to the places that share an id and a reason", () => {
   expect(renderText(plan({ unchecked: [...alike, ...others] }), plain)).toContain(
     "Not checked\n  a:1, b:1, c:1 and 2 more: Same. 1\n  f:1: Same. 2\n  g:1: Other. 1\n",
   );
+});
+
+test("text counts the operations that read alike, but spells out each of Latchkey's own", () => {
+  const textOf = (mode) =>
+    renderText(plan({ operations: [..."aab"].map((summary) => operation({ summary, mode })) }), plain);
+  expect(textOf("review")).toContain("\n  a (2 times)\n  b\n");
+  expect(textOf("manage")).toContain("\n  a\n  a\n  b\n");
 });
