@@ -1,4 +1,7 @@
+import { unique } from "../core/collections.ts";
 import type { Resource } from "../core/resource.ts";
+import type { SymbolInfo } from "../core/symbol.ts";
+import { nameOfSymbol } from "../core/symbol-names.ts";
 import { code, listOf } from "../core/text.ts";
 import { toolOf } from "../tools/index.ts";
 import type { ResourceChange } from "./diff/resource-change.ts";
@@ -32,6 +35,12 @@ export function nextRunOf({ managed, latest }: ResourceChange): string {
 export function fieldList({ latest }: ResourceChange, fields: readonly string[]): string {
   const { wording } = toolOf(latest.resource);
   return listOf(fields.map((field) => code(wording.fieldName(field))));
+}
+
+/** The values that the symbols come from. Those that are computed from one value name it once. */
+export function sourcesOf(symbols: readonly SymbolInfo[], most?: number): string {
+  const names = symbols.map(({ token }) => nameOfSymbol(token));
+  return listOf(unique(names.map(({ noun, name }) => (noun ? `${noun} ${code(name)}` : code(name)))), most);
 }
 
 /** What to do about unknown values that decide a result. */

@@ -546,3 +546,17 @@ it("shows a dangling reference by its name, with the unknown part of it", () => 
     "‹Policy Release.Name-worker›",
   );
 });
+
+describe("the unknowns that decide a comparison", () => {
+  it("are named once each, however much is computed from them", async () => {
+    const files = UNSET + inline(allow('"s3:GetObject"', "§"));
+    expect(reasonsOf(await edit(files, ["lower(var.u)", "upper(var.u)"]))).toContain("depends on `var.u`. Give");
+    expect(reasonsOf(await edit(files, ["lower(var.u)", "lower(var.v)"]))).toMatch(/on `var.[uv]` and `var.[uv]`\. /);
+  });
+
+  it("leave out a generated name, which equals nothing but itself", async () => {
+    const role = block('resource "aws_iam_role" "r"', `assume_role_policy = ${JSON.stringify(JSON.stringify(TRUST))}`);
+    const files = UNSET + role + attachment("§").replace('role = "r"', "role = aws_iam_role.r.name");
+    expect(reasonsOf(await edit(files, ["var.u", "var.v"]))).toContain("depends on `var.u` and `var.v`. Give");
+  });
+});

@@ -3,7 +3,7 @@
  * permit before and after. This compares the two sides of each, and collects the differences as `PermissionChange`s.
  */
 
-import { groupBy, unique, uniqueBy } from "../../core/collections.ts";
+import { groupBy, uniqueBy } from "../../core/collections.ts";
 import { lastWrites } from "../../core/declared.ts";
 import { keyOf, sameValue } from "../../core/entry.ts";
 import { stableJson } from "../../core/json.ts";
@@ -17,14 +17,13 @@ import {
 import { splitPlace } from "../../core/places.ts";
 import type { Undecided, Write } from "../../core/rule.ts";
 import { factsOf, symbolsIn } from "../../core/symbol.ts";
-import { inProse, listOf } from "../../core/text.ts";
 import { type ChangedPermission, comparePolicies, type Difference, type PolicySet } from "../../policy/compare.ts";
 import { holdsWithoutKey, isMatch } from "../../policy/conditions.ts";
 import { nameOf, namePrincipal } from "../../policy/names.ts";
 import { SERVICES } from "../../services/index.ts";
 import type { PermissionContext, PermissionSubject, Permissions } from "../../services/permissions.ts";
 import { replay } from "../simulate/applies.ts";
-import { GIVE_A_VALUE } from "../wording.ts";
+import { GIVE_A_VALUE, sourcesOf } from "../wording.ts";
 import { compareGrants } from "./grants.ts";
 import { groupPermissions, namedObject, namesIn, redactorOf } from "./group.ts";
 
@@ -168,7 +167,7 @@ function cannotCompare(
   { slot, cause }: Write,
   unknowns: Difference["unknowns"],
 ): Undecided {
-  const values = listOf(unique(unknowns.map(({ token }) => inProse(token))), 3);
+  const values = sourcesOf(unknowns, 3);
   const reason = unknowns.some(({ token }) => factsOf(token).isTooLarge)
     ? `What changes in ${context.phrase([slot])} was not worked out, since its principals, actions, resources and conditions combine in too many ways. Review it by hand.`
     : `What changes in ${context.phrase([slot])} depends on ${values}. ${GIVE_A_VALUE}`;

@@ -18,10 +18,10 @@ import {
 import { entryKind } from "../../core/kind.ts";
 import { isAccess } from "../../core/relevance.ts";
 import { defineRule, type RuleResult, type Undecided } from "../../core/rule.ts";
-import { hasUnknown, type SymbolInfo, symbolsIn } from "../../core/symbol.ts";
-import { code, inProse, listOf } from "../../core/text.ts";
+import { hasUnknown, symbolsIn } from "../../core/symbol.ts";
+import { code } from "../../core/text.ts";
 import type { Declared, SimulationResult } from "../../plan/index.ts";
-import { causeOf, GIVE_A_VALUE, nameOf, type ResourceChange, unmanagedEntries } from "../../plan/index.ts";
+import { causeOf, GIVE_A_VALUE, nameOf, type ResourceChange, sourcesOf, unmanagedEntries } from "../../plan/index.ts";
 import { canonicalStatement, parsePolicy } from "../../policy/document.ts";
 import { claimsOf, wantsOf } from "../../tools/claims.ts";
 
@@ -45,7 +45,7 @@ function comparisons({ incomparable, naming }: SimulationResult): Undecided[] {
     const labels = symbolsIn(
       [was, is].map(({ entry }) => [entry.on, entry.item, entryKind(entry.kind).document ? null : entry.value]),
     );
-    const unknowns = listOf(unique(labels.map(({ token }) => inProse(token))));
+    const unknowns = sourcesOf(labels.filter(({ kind }) => kind !== "generated"));
     const reason = `Cannot compare ${naming.phrase([was.entry])} in base with ${naming.phrase([is.entry])} in head: whether they are the same depends on ${unknowns}. ${GIVE_A_VALUE}`;
     return { subject: keyOf(is.entry), cause: causeOf(is.change, is.field), reason };
   });
@@ -128,8 +128,6 @@ function possiblyStillDeclared({ simulation, declarations, naming, isIncomparabl
   });
 }
 
-const labelsOf = (symbols: readonly SymbolInfo[]) => listOf(unique(symbols.map(({ token }) => inProse(token))), 3);
-
 /** The simulation takes such a field to be unchanged, since an edit of it would be an error or a replacement. */
 function possiblyBlocked({ touched, before }: SimulationResult): Undecided[] {
   return [...touched].flatMap((change) => {
@@ -144,7 +142,7 @@ function possiblyBlocked({ touched, before }: SimulationResult): Undecided[] {
     return change.possiblyBlocked.flatMap((field) => {
       const replaces = resourceType.edits[field] === "replaced";
       if (replaces && isHarmless) return [];
-      const unknowns = labelsOf(symbolsIn([base.fields[field] ?? null, head.fields[field] ?? null]));
+      const unknowns = sourcesOf(symbolsIn([base.fields[field] ?? null, head.fields[field] ?? null]), 3);
       const reason = !unknowns
         ? `This edit of ${code(field)} may replace ${nameOf(change)}, with the access that is on it. The manifests do not tell, so check the tool's own plan.`
         : `An edit of ${code(field)} of ${nameOf(change)} ${replaces ? "replaces it" : "is never applied"}, and whether this is one depends on ${unknowns}. ${GIVE_A_VALUE}`;
@@ -183,7 +181,7 @@ function possiblyFreed({ writes, naming }: SimulationResult): Undecided[] {
     const actions = statements.flatMap(({ effect, actions = [] }) => (effect === "Allow" ? actions : []));
     const unknowns = symbolsIn([opaque, actions]);
     if (!isLifted || unknowns.length === 0) return [];
-    const reason = `A deny of ${naming.phrase([slot])} is edited or removed, and what that frees depends on ${labelsOf(unknowns)}. ${GIVE_A_VALUE}`;
+    const reason = `A deny of ${naming.phrase([slot])} is edited or removed, and what that frees depends on ${sourcesOf(unknowns, 3)}. ${GIVE_A_VALUE}`;
     return [{ subject: `${keyOf(slot)} incomparable`, cause, reason }];
   });
 }
