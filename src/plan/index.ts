@@ -58,4 +58,13 @@ export { unmanagedEntries } from "./simulate/planned-write.ts";
 export type { SimulationResult } from "./simulate/simulate.ts";
 export type { AppliedWrite, RefusedWrite } from "./simulate/simulated-cloud.ts";
 export { findUnfixableDifferences } from "./simulate/tool-writes.ts";
-export { applierName, fieldList, GIVE_A_VALUE, nameOf, namesApart, nextRunOf, resourceName, sourcesOf } from "./wording.ts";
+export {
+  applierName,
+  fieldList,
+  GIVE_A_VALUE,
+  nameOf,
+  namesApart,
+  nextRunOf,
+  resourceName,
+  sourcesOf,
+} from "./wording.ts";

@@ -42,6 +42,20 @@ it("lists the units whose source depends on one variable as one change", async (
   expect(headlineOf({ ...rest, unchecked: units })).toBe("1 unchecked change");
 });
 
+it("lists the units that fail in one shared file as one change, and those that fail by themselves apart", async () => {
+  const failing = generate("more.tf", 'file("missing")');
+  const listed = async (own, shared) => {
+    const text = unit('"a"', own, block("include", "path = find_in_parent_folders()"));
+    const head = repository(text, { "live/b/terragrunt.hcl": text, "live/terragrunt.hcl": shared });
+    return plan({ "modules/user/main.tf": MODULE }, head);
+  };
+  const idsOfUnits = ({ unchecked }) =>
+    new Set(unchecked.filter(({ file }) => /^live\/[ab]\//.test(file)).map(({ id }) => id));
+  const shared = await listed("", failing);
+  expect(shared.unchecked[0].reason).toContain("at `live/terragrunt.hcl` line 3");
+  expect([shared, await listed(failing, "")].map((each) => idsOfUnits(each).size)).toEqual([1, 2]);
+});
+
 describe("a source that clones a path", () => {
   const SHA = "a".repeat(40);
   const earlier = memorySnapshot({ "modules/user/main.tf": resource("aws_iam_user.u", 'name = "earlier"') });

@@ -154,6 +154,11 @@ function readOnce(run: Run, lockFile: Body | undefined, evaluate: Evaluate): Par
     const written = error instanceof HclError && error.file && snapshot.files.has(error.file);
     const file = (written && error.file) || (unitFile ?? opened?.config.files[0] ?? root);
     const line = (written && error.range?.line) || 1;
+    // The units that share a faulty file are listed as one, so the reason names none of them.
+    if (unitFile && file !== unitFile && file.endsWith(".hcl")) {
+      const reason = `A Terragrunt unit cannot be evaluated, at ${code(file)} line ${line}. ${error.message}`;
+      return unreadable([{ file: unitFile, line: 1, reason }], true);
+    }
     const reason =
       error instanceof UnknownSource ? error.message : `${code(root)} cannot be evaluated. ${error.message}`;
     return unreadable([{ file, line, reason }], unitFile !== undefined);
