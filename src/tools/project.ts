@@ -81,6 +81,8 @@ export interface ParsedProject {
   readonly project: Project;
   readonly resources: readonly Resource[];
   readonly unreadInputs: readonly UnreadInput[];
+  /** The ids of the `onlyEdits` inputs that it would have if its blocks set those fields. To set or unset one is an edit. */
+  readonly unsetInputs?: readonly string[];
   /** In `manage` only: what is declared, holds no access, and is of a type that Latchkey does not write. */
   readonly unwritten?: readonly UnreadInput[];
   readonly prerequisites?: readonly DeclaredPrerequisite[];

@@ -560,3 +560,32 @@ describe("the unknowns that decide a comparison", () => {
     expect(reasonsOf(await edit(files, ["var.u", "var.v"]))).toContain("depends on `var.u` and `var.v`. Give");
   });
 });
+
+describe("the identity that a workload runs as", () => {
+  const PROFILE = 'iam_instance_profile = "admin"';
+  const instance = block('resource "aws_instance" "i"', "§");
+
+  it.each([
+    ["is first set", instance, ["", PROFILE]],
+    ["is first set in a module", withModule("", "", instance), ["", PROFILE]],
+    [
+      "is unset, which leaves Google's default account",
+      block('resource "google_cloudfunctions_function" "f"', "§"),
+      ["service_account_email = google_service_account.a.email", ""],
+    ],
+  ])("is listed when it %s", async (_, files, texts) => {
+    const planned = await edit(files, texts);
+    expect(reasonsOf(planned)).toMatch(/^\S+ gets another `\w+`, and with it other access[^\n]*$/);
+    expect(planned.assumptions.join()).not.toContain("is new");
+  });
+
+  it("is not listed when the workload comes or goes, or something else is set", async () => {
+    const whole = instance.replace("§", PROFILE);
+    for (const texts of [
+      ["", whole],
+      [whole, ""],
+    ])
+      expect(reasonsOf(await edit("§", texts))).toBe("");
+    expect(reasonsOf(await edit(instance, ["", 'ami = "a"']))).toBe("");
+  });
+});

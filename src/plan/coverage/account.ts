@@ -122,10 +122,10 @@ function assumedOfUnreadInputs({ base, head }: ProjectGroup): string[] {
   return head
     .filter((parsed) => !base.includes(parsed))
     .flatMap(({ project, unreadInputs }) => {
-      const earlier = base.find((parsed) => parsed.project.id === project.id)?.unreadInputs ?? [];
+      const earlier = base.find((parsed) => parsed.project.id === project.id);
       return unreadInputs.flatMap(({ id, surroundings, assumption }) => {
-        if (!assumption) return [];
-        const old = earlier.find((other) => other.id === id);
+        if (!assumption || earlier?.unsetInputs?.includes(id)) return [];
+        const old = earlier?.unreadInputs.find((other) => other.id === id);
         if (assumption.whenEdited === undefined) return old ? [] : assumption.text;
         // One whose surroundings change is unchecked.
         const isEdited =

@@ -37,9 +37,9 @@ export function fillUnreadInputs(sides: ProjectGroup): ProjectGroup & { unchecke
   const gone = vanished(unreadInputs.base, unreadInputs.head);
   const unchecked = [
     ...changedInHead.flatMap((located) =>
-      withChangedTerms(located, earlier.get(identity(located)), located.unreadInput),
+      withChangedTerms(againstUnset(located, sides.base), earlier.get(identity(located)), located.unreadInput),
     ),
-    ...gone.flatMap((located) => withChangedTerms(located, located.unreadInput, undefined)),
+    ...gone.flatMap((located) => withChangedTerms(againstUnset(located, sides.head), located.unreadInput, undefined)),
     ...unreadInputs.head.flatMap((located) => hitFromOutside(located, earlier.get(identity(located)))),
   ];
   const counted = fillUnknownCounts({ base, head });
@@ -75,6 +75,14 @@ function asUnchecked({ unreadInput, project, side }: LocatedInput, base?: Unread
   const { id, file, line, cause, reason, fingerprint, surroundings, onlyEdits } = unreadInput;
   const content = [id, base?.fingerprint, fingerprint, surroundings, onlyEdits];
   return identified({ file, line, cause, reason, side, project: project.id }, content);
+}
+
+/** Where the other side has the same block without the field, an input that comes or goes is an edit like any other. */
+function againstUnset(located: LocatedInput, others: readonly ParsedProject[]): LocatedInput {
+  const { unreadInput, project } = located;
+  if (!unreadInput.onlyEdits) return located;
+  const isUnset = others.find((other) => other.project.id === project.id)?.unsetInputs?.includes(unreadInput.id);
+  return isUnset ? { ...located, unreadInput: { ...unreadInput, onlyEdits: undefined } } : located;
 }
 
 function withChangedTerms(located: LocatedInput, base?: UnreadInput, head?: UnreadInput): Unchecked[] {

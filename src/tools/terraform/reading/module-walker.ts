@@ -18,7 +18,7 @@ import { restsOnDefaults } from "../evaluation/variables.ts";
 import { declarationOf, type Move, withoutKeys } from "../moves.ts";
 import { hasOtherFields, holdsAccess, isSupportedBlock, unsupportedFields } from "../schema/access-types.ts";
 import { flag } from "./lifecycle.ts";
-import { otherInputs, outputInputs, switchedOffInput } from "./other-resources.ts";
+import { otherInputs, outputInputs, switchedOffInput, unsetIdentity } from "./other-resources.ts";
 import { identityOf, resourceOf } from "./resource.ts";
 import type { Reuse } from "./reuse.ts";
 import {
@@ -70,6 +70,7 @@ export class ModuleWalker {
   readonly modules: Placed[] = [];
   readonly resources: { readonly resource: Resource; readonly provider: Provider }[] = [];
   readonly unreadInputs = new Set<UnreadInput>();
+  readonly unsetInputs: string[] = [];
   /** The variables whose defaults access depends on. */
   readonly defaults = new Set<string>();
   readonly moves: Move[] = [];
@@ -98,8 +99,10 @@ export class ModuleWalker {
         const { isAccess, hasOthers, plainProvider } = traitsOf(configBlock);
         const isTakenOver = plainProvider && !placed.dormant && this.#takeOver(placed, name, plainProvider, reuse);
         if (isAccess && !isTakenOver) this.#readBlock(placed, block(), versions, reuse);
-        if (searches && !placed.dormant && hasOthers)
+        if (searches && !placed.dormant && hasOthers) {
           this.#search(placed, () => reuse.result("inputs", module.addressOf(name), () => otherInputs(block())));
+          this.unsetInputs.push(...unsetIdentity(module, name, configBlock));
+        }
       }
       if (searches && !module.caller) this.#search(placed, () => outputInputs(module));
       if (!placed.dormant) this.#readRefactoring(module);

@@ -16,7 +16,7 @@ import type { ModuleInstance } from "../evaluation/module.ts";
 import type { ResourceBlock, ResourceInstance } from "../evaluation/resource.ts";
 import { withoutKeys } from "../moves.ts";
 import { knownFields } from "../schema/access-types.ts";
-import { unreadInputAt } from "./unread-inputs.ts";
+import { unreadInputAt, unreadInputId } from "./unread-inputs.ts";
 
 /** The fields that name the identity that a workload runs as, and so whose access it has. */
 const RUNS_AS = /(^|_)(role|role_arn|iam_instance_profile|service_account|service_account_email)$/;
@@ -117,6 +117,13 @@ function receiverOfUnknownAccount(instance: ResourceInstance, arns: readonly str
     reason: text,
     assumption: { text },
   };
+}
+
+/** The id that `runsAsInput` would give a block that names no identity. See `ParsedProject.unsetInputs`. */
+export function unsetIdentity(module: ModuleInstance, name: string, configBlock: ConfigBlock): string[] {
+  if (configBlock.type !== "resource") return [];
+  const { identities, spelled } = suspectFields(configBlock);
+  return identities.length + spelled.length > 0 ? [] : [unreadInputId(module, module.addressOf(name), "runs as")];
 }
 
 /** A role that is renamed is still the same role, so one that the project declares is known by its address. */

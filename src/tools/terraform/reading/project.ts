@@ -197,6 +197,7 @@ function evaluateAll(
     dependencies,
     reusable: reuse.reusable(),
     unreadInputs: mergeUnreadInputs([...walker.unreadInputs, ...(unit ? unreadParts(unit, holdsAccess) : [])]),
+    unsetInputs: unique(walker.unsetInputs),
     ...(unit && holdsAccess && { behindUnknowns: filesBehindUnknowns(run) }),
     ...(spec.settings.mode === "manage" && { unwritten: mergeUnreadInputs(walker.unwritten()) }),
     assumptions: [...inferences(run), ...assumptionsOf(spec, [...walker.defaults].sort(), root.root.missing)],

@@ -156,7 +156,11 @@ export function unreadInputAt(
   kind: string,
 ): Pick<UnreadInput, "id" | "file" | "line"> {
   const { module } = instanceKey.context;
-  return { ...module.position(block.configBlock), id: `${kind} ${withoutKeys(module.run.stableAddress(address))}` };
+  return { ...module.position(block.configBlock), id: unreadInputId(module, address, kind) };
+}
+
+export function unreadInputId({ run }: ModuleInstance, address: string, kind: string): string {
+  return `${kind} ${withoutKeys(run.stableAddress(address))}`;
 }
 
 /** Puts policies in canonical form, so that one that is only reformatted does not show as changed. */
