@@ -3,13 +3,22 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 import { HUNG_AFTER_MS, LOOPBACK_ONLY } from "./test/support/environment.ts";
 
-/** The App's tests take over a minute, most of it waiting. They start first, and have a worker beyond the cores. */
+/** The App's tests take longest, and mostly wait. They start first, and have a worker beyond the cores. */
 class AppFirst extends BaseSequencer {
   async sort(files) {
     const isApp = ({ moduleId }) => Number(moduleId.endsWith("test/github/app.test.ts"));
     return (await super.sort(files)).sort((a, b) => isApp(b) - isApp(a));
   }
 }
+
+/**
+ * The tests run much code briefly and allocate a lot, so V8's defaults spend about a third of the CPU time on optimising
+ * and collecting. These make it do both later. Only Node 20 is known to take the second, and an unknown flag stops Node.
+ */
+const V8_FLAGS = [
+  "--max-semi-space-size=64",
+  ...(process.versions.node.startsWith("20.") ? ["--interrupt-budget=2000000"] : []),
+];
 
 export default defineConfig({
   test: {
@@ -26,6 +35,7 @@ export default defineConfig({
         test: {
           name: "unit",
           isolate: false,
+          execArgv: V8_FLAGS,
           include: ["test/**/*.test.ts"],
           exclude: ["test/conformance/**"],
         },
