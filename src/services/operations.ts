@@ -4,7 +4,6 @@
  *
  * A service that Latchkey never writes uses `REVIEW_ONLY`.
  */
-
 import { type Entry, isObjectEntry, type Scope, type Slot, splitObject } from "../core/entry.ts";
 import { isAwsAccount, splitPlace } from "../core/places.ts";
 import type { Destination, Lifecycle } from "../core/resource.ts";

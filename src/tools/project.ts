@@ -49,7 +49,7 @@ export interface UnreadInput extends Position {
    */
   readonly onlyEdits?: string;
   /** It hides nothing, so it is not listed when only base has it. */
-  readonly mayVanish?: boolean;
+  readonly isSafeToRemove?: boolean;
   /** A whole sentence, for a plan in which it is new. With `whenEdited`, for one in which that hash changes instead. */
   readonly assumption?: { readonly text: string; readonly whenEdited?: string };
   /**

@@ -118,7 +118,7 @@ function changed(unreadInputs: readonly LocatedInput[], others: readonly Located
 
 function vanished(base: readonly LocatedInput[], head: readonly LocatedInput[]): LocatedInput[] {
   const known = new Set(head.map(identity));
-  return base.filter((located) => !located.unreadInput.mayVanish && !known.has(identity(located)));
+  return base.filter((located) => !located.unreadInput.isSafeToRemove && !known.has(identity(located)));
 }
 
 function isHiddenBy(

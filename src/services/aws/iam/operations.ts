@@ -71,7 +71,7 @@ function spelledNames({ kind, on, item }: Omit<Scope, "place">): string[] | unde
   if (kind === "quota") return [];
   if (kind === "boundary" && on === undefined) return ["permissions_boundary"];
   const isSpelled = on === undefined ? kind === "attachment" || kind === "membership" : NAMED_OBJECT.test(on);
-  const names = [on ?? [], item.slice(0, 1)].flat().map((name) => lastPart(name));
+  const names = [on ?? [], item.slice(0, 1)].flat().map(lastPart);
   return isSpelled && names.length > 0 ? names : undefined;
 }
 

@@ -7,7 +7,6 @@
  * | service-account-status |              | `enabled` or `disabled` |
  * | service-account-key    | the key's id | true                    |
  */
-
 import { type Entry, type Slot, splitObject } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
 import { lastPart } from "../../../core/text.ts";

@@ -2,7 +2,6 @@
  * A workload has one entry, whose item is the address of the account that it runs as. It is on `TYPE/PROJECT/REGION/NAME`,
  * where a Dataform workflow config's name is `REPOSITORY/NAME`. The region is empty where it is not known.
  */
-
 import type { Entry } from "../../../core/entry.ts";
 import { GOOGLE } from "../../../core/places.ts";
 import { lastPart } from "../../../core/text.ts";
@@ -18,8 +17,6 @@ export interface Workload {
   readonly region: string;
   readonly names: readonly string[];
 }
-
-/** An account or a repository can be named by a path that ends with its name. */
 
 export function workloadObject({ type, project, region, names }: Workload): string {
   return [type, project, region, ...names].join("/");

@@ -16,7 +16,7 @@ import { loadChart, type Template } from "./chart.ts";
 import { type Install, scanTemplates } from "./install.ts";
 import { placed, withValueSpans } from "./output.ts";
 import { type Rendered, render } from "./render.ts";
-import { valuesFor } from "./unknowns.ts";
+import { switchValues } from "./unknowns.ts";
 import { unloadedChart, unreadInRender, unrenderedRelease } from "./unread-inputs.ts";
 import { spansIn, textsIn, type ValuePath } from "./values.ts";
 
@@ -78,8 +78,10 @@ async function readRelease(release: Release, index: ManifestIndex, options: Read
     !text.includes("{{") && !isPackaged && (!declaredAt || scope.length === 0);
   const plain = declaredAt ? await plainObjects(candidates.filter(isPlain), index) : new Map<Template, KubeObject[]>();
   const templates = candidates.filter((template) => (declaredAt ? !plain.has(template) : !isPlain(template)));
-  const switchedOn = valuesFor(release.switchedOn ?? [], () => true);
-  const values = [...release.values.map((layer) => layer.values), switchedOn].reduce(deepMerge, chart.defaults);
+  const values = [...release.values.map((layer) => layer.values), switchValues(release.switchedOn)].reduce(
+    deepMerge,
+    chart.defaults,
+  );
   const install = { release, chart, values, templates: await scanTemplates(templates, chart, values, index) };
   const written = [...plain.values()].flat().map((object) => inNamespace(object, release));
   const access = install.templates.filter(({ isAccess }) => isAccess);

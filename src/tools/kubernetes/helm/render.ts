@@ -16,7 +16,15 @@ import { documentsBySource, objectsOf } from "./output.ts";
 import type { Release } from "./release.ts";
 import { CannotRun, type ChartCopy, findHelm, helmTemplate } from "./run.ts";
 import { externalIn, withoutStrings } from "./template-inputs.ts";
-import { stubsFor, unavailableHelpers, valuesFor, valuesNotGiven, Words, withoutEmptyParts } from "./unknowns.ts";
+import {
+  stubsFor,
+  switchValues,
+  unavailableHelpers,
+  valuesFor,
+  valuesNotGiven,
+  Words,
+  withoutEmptyParts,
+} from "./unknowns.ts";
 import { isOpen, startsWith, type ValuePath, valuesAt, valuesText } from "./values.ts";
 
 export interface Output extends ScannedTemplate {
@@ -182,12 +190,7 @@ async function renderOnce(
     namespace: named("Release.Namespace", release.namespace),
     values: [
       ...(await Promise.all(release.values.map((layer) => valuesText(layer, snapshot)))),
-      JSON.stringify(
-        deepMerge(
-          given,
-          valuesFor(release.switchedOn ?? [], () => true),
-        ),
-      ),
+      JSON.stringify(deepMerge(given, switchValues(release.switchedOn))),
     ],
   };
   const documents = documentsBySource(await helmTemplate(helm, invocation, snapshot));

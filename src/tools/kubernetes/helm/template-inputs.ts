@@ -1,5 +1,4 @@
 /** Works out from a template's text what its output can depend on. It may name too much, and never too little. */
-
 import { getOrCompute, memoize, unique, uniqueBy } from "../../../core/collections.ts";
 import type { Chart, ChartFile, Template } from "./chart.ts";
 import { actionsIn, type Branch, STRING, valuePathsIn } from "./outline.ts";

@@ -103,6 +103,10 @@ export function valuesFor(paths: readonly ValuePath[], give: (name: string) => J
   return paths.reduce((values, path) => withValue(values, path, give(path.join("."))), {} as JsonObject);
 }
 
+export function switchValues(switchedOn: readonly ValuePath[] = []): JsonObject {
+  return valuesFor(switchedOn, () => true);
+}
+
 /** The helpers that Helm cannot run here: those of a missing dependency, and those that look something up in the cluster. */
 export function unavailableHelpers(template: Template, inputs: Inputs, chart: Chart): string[] {
   const looksUp = (body: Branch) =>

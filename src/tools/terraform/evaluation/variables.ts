@@ -114,7 +114,7 @@ export function undeclaredValue(root: ModuleInstance, name: string): Value {
     id: `undeclared var.${name}`,
     fingerprint: hashOf(given),
     // With a value, head may declare it and drop that value, and the symbol would be the same on both sides.
-    mayVanish: given === null,
+    isSafeToRemove: given === null,
     cause: "unreadable" as const,
     reason,
   };
