@@ -4,8 +4,8 @@
  *     cp -R starter/* "apps/$app_name"
  *     sed -i "s/app-name/$app_name/g" "apps/$app_name/iam.yaml"
  *
- * A script can also clone a folder that is in use, as with `s/dev/$environment/`. So the word that it replaces has to
- * be the variable's own name, and to be part of the object's.
+ * The same two commands also clone a folder that is in use, or fill in manifests on their way to a cluster. So the source
+ * has to be called a template or the like, the copy has to go where the new name says, and nothing may run the script.
  */
 import { posix } from "node:path";
 import { memoize, unique } from "../../core/collections.ts";
@@ -29,9 +29,11 @@ interface Copy {
 const SCRIPT = /\.(sh|bash)$|(^|\/)(Makefile|[Jj]ustfile|Taskfile\.ya?ml)$/;
 const PIPELINE = /\.ya?ml$|(^|\/)Jenkinsfile$/;
 const COPY = /(?<![\w-])(?:cp|rsync)[ \t]([^\n;&|]*)/g;
+const SCAFFOLD = /(?<![a-z])(template|scaffold|skeleton|starter|boilerplate)/i;
 const REPLACEMENT = /\bs([/|#,@])([\w-]+)\1["']{0,2}\$[{(]?(\w+)/g;
 /** Sends manifests to a cluster, or to a branch that one may follow. */
-const APPLIES = /\b(kubectl|kustomize|kapp|oc|helm|flux|argocd)\s|\bgit\s.*\bpush\b|toolkit\.fluxcd\.io|argoproj\.io/;
+const APPLIES =
+  /\b(kubectl|kustomize|kapp|oc|helm|flux|argocd)["})]*\s|\bgit\s.*\bpush\b|toolkit\.fluxcd\.io|argoproj\.io/i;
 
 const scriptsIn = memoizeByPaths((paths) => paths.filter((path) => SCRIPT.test(path)));
 const folded = (word: string) => word.toLowerCase().replace(/[_-]/g, "");
@@ -82,7 +84,7 @@ const copiesIn = memoize(async (snapshot: Snapshot): Promise<Copy[]> => {
       folded(word) === folded(variable) ? [word] : [],
     );
     if (standIns.length === 0 || APPLIES.test(text)) continue;
-    for (const source of sourcesIn(text)) {
+    for (const source of sourcesIn(text, standIns)) {
       if (!(await mayBeApplied(snapshot, script, source))) copies.push({ script, source, standIns });
     }
   }
@@ -94,20 +96,23 @@ async function commandsIn(snapshot: Snapshot, path: string): Promise<string> {
   return text instanceof UserError ? "" : text.replace(COMMENT, "").replaceAll("\\\n", " ");
 }
 
-function sourcesIn(script: string): string[] {
+function sourcesIn(script: string, standIns: readonly string[]): string[] {
+  const isNamedAnew = (target = "") => standIns.some((word) => folded(target).includes(folded(word)));
   return [...script.matchAll(COPY)]
-    .flatMap(([, operands = ""]) => operands.replace(/["']/g, "").trim().split(/\s+/).slice(0, -1))
+    .map(([, operands = ""]) => operands.replace(/["']/g, "").trim().split(/\s+/))
+    .flatMap((operands) => (isNamedAnew(operands.at(-1)) ? operands.slice(0, -1) : []))
     .map((path) => path.replace(/^(.*[$})][^/]*\/)?(\.\.?\/)*/, "").replace(/\/[*.]?$/, ""))
-    .filter((path) => /^\w[\w./-]*$/.test(path));
+    .filter((path) => /^\w[\w./-]*$/.test(path) && SCAFFOLD.test(path));
 }
 
-/** Whether something that applies manifests names the source, or runs the script and so may apply the copy as it is. */
+/** Whether something runs the script, and so may apply the copy as it is, or applies manifests from the source. */
 async function mayBeApplied(snapshot: Snapshot, script: string, source: string): Promise<boolean> {
-  const names = [script, source].map((path) => posix.basename(path));
   for (const path of snapshot.files.keys()) {
-    if (!(SCRIPT.test(path) || PIPELINE.test(path)) || isIn(source, path)) continue;
+    const isInside = isIn(source, path);
+    if (path === script || !(SCRIPT.test(path) || (PIPELINE.test(path) && !isInside))) continue;
     const text = await commandsIn(snapshot, path);
-    if (APPLIES.test(text) && text.split(/[^\w.:-]+/).some((word) => names.includes(word))) return true;
+    const names = (named: string) => text.split(/[^\w.:-]+/).includes(posix.basename(named));
+    if (names(script) || (APPLIES.test(text) && (isInside || names(source)))) return true;
   }
   return false;
 }

@@ -10,12 +10,12 @@ spec:
     policy: '{ "Version": "2012-10-17", "Statement": [${statements}] }'
 `;
 const allow = (action) => `{ "Effect": "Allow", "Action": "${action}", "Resource": "*" }`;
-const COPY = 'cp -r "$top"/teams/first/* "$top/teams/$1"\n';
-const RENAME = `sed -i "s/team-name/\${TEAM_NAME}/g" "$top/teams/$1/iam.yaml"\n`;
+const COPY = 'cp -r "$top"/teams/starter/* "$top/teams/$TEAM_NAME"\n';
+const RENAME = `sed -i "s/team-name/\${TEAM_NAME}/g" "$top/teams/$TEAM_NAME/iam.yaml"\n`;
 const SCRIPT = { "new-team.sh": COPY + RENAME };
 const side = (statements, files) => ({
-  "teams/first/kustomization.yaml": "resources: [iam.yaml]",
-  "teams/first/iam.yaml": policy(statements),
+  "teams/starter/kustomization.yaml": "resources: [iam.yaml]",
+  "teams/starter/iam.yaml": policy(statements),
   ...files,
 });
 const emptied = (before, after = before, options = {}) =>
@@ -39,7 +39,7 @@ it("what a scaffold exposes is raised as anywhere else, since each copy has it",
 const deployer = (source) => `apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata: { name: teams, namespace: flux-system }
-spec: { path: ./teams/first, prune: true, sourceRef: { kind: ${source}, name: flux-system } }
+spec: { path: ./teams/starter, prune: true, sourceRef: { kind: ${source}, name: flux-system } }
 `;
 
 it.each([
@@ -48,19 +48,28 @@ it.each([
   ["a copy in a comment", { "new-team.sh": `# ${COPY}${RENAME}` }],
   ["a clone of a folder that is in use", { "new-team.sh": `${COPY}sed -i "s/dev/$stage/" "$1/iam.yaml"` }],
   ["a stand-in that its name lacks", { "new-team.sh": `${COPY}sed -i "s/image-tag/$image_tag/" "$1/iam.yaml"` }],
-  ["a copy of another folder into its own", { "new-team.sh": `cp -r blank/* teams/first\n${RENAME}` }],
+  ["a copy of another folder into its own", { "new-team.sh": `cp -r blank/* teams/starter\n${RENAME}` }],
   ["a script that applies the copy", { "new-team.sh": `${COPY}${RENAME}kubectl apply -k "$1"` }],
+  ["a script that applies it through a variable", { "new-team.sh": `${COPY}${RENAME}"$KUBECTL" apply -k "$1"` }],
+  ["a copy into a build folder", { "new-team.sh": `cp -r teams/starter/* build\n${RENAME}` }],
+  ["a script that another runs", { ...SCRIPT, Makefile: "render:\n\t./new-team.sh" }],
+  ["a script in the folder that applies it", { ...SCRIPT, "teams/starter/deploy.sh": "kubectl apply -k ." }],
   ["a script that pushes the copy", { "new-team.sh": `${COPY}${RENAME}git push` }],
   [
     "a pipeline that applies the copy",
     { ...SCRIPT, ".github/workflows/a.yml": "run: ./new-team.sh a; kubectl apply -k a" },
   ],
-  ["another script that applies the folder", { ...SCRIPT, Makefile: "all:\n\tkubectl apply -k teams/first" }],
-  ["a kustomization that includes the folder", { ...SCRIPT, "teams/kustomization.yaml": "resources: [first]" }],
+  ["another script that applies the folder", { ...SCRIPT, Makefile: "all:\n\tkubectl apply -k teams/starter" }],
+  ["a kustomization that includes the folder", { ...SCRIPT, "teams/kustomization.yaml": "resources: [starter]" }],
   ["a deployer", { ...SCRIPT, "flux/teams.yaml": deployer("GitRepository") }],
   ["a deployer that is not followed", { ...SCRIPT, "flux/teams.yaml": deployer("OCIRepository") }],
 ])("the error stays with %s", async (_, files) => {
   expect(severities(await emptied(files))).toEqual(["error malformed-policy"]);
+});
+
+it("the error stays in a folder that is not called a template, since one that is in use can be cloned too", async () => {
+  const inUse = (statements) => JSON.parse(JSON.stringify(side(statements, SCRIPT)).replaceAll("starter", "payments"));
+  expect(severities(await plan(inUse(allow("sqs:SendMessage")), inUse("")))).toEqual(["error malformed-policy"]);
 });
 
 it("the error stays if the same change brings the script, or if Latchkey applies the folder", async () => {
