@@ -31,9 +31,7 @@ export async function planChange(request: PlanRequest, rules: Rules): Promise<Pl
     if (lacking.size > 0) return { ...traced, unchecked: [] };
     const { found, sensitivity } = traced;
     const plan = await atEditedLines(withChangedVarFiles(traced.plan, sides, request), found, base, head);
-    const accounted = request.everything
-      ? { ...plan, assumptions: [] }
-      : await accountForChange(request, sides, plan.unchecked);
+    const accounted = request.everything ? { ...plan, assumptions: [] } : await accountForChange(request, sides, plan);
     const assumptions = unique([...plan.assumptions, ...accounted.assumptions.map((text) => sensitivity.redact(text))]);
     const unchecked = withSharedIds(accounted.unchecked).map((item) => ({
       ...item,

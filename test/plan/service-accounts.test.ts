@@ -10,15 +10,15 @@ const binding = (name) =>
     role: "roles/iam.workloadIdentityUser",
     member: `serviceAccount:shop-prod.svc.id.goog[shop/${name}]`,
   });
-const trusting = (name) =>
+const trusting = (name, { Effect = "Allow", operator = "StringEquals" } = {}) =>
   ackRole("web", {
     assumeRolePolicyDocument: JSON.stringify({
       Version: "2012-10-17",
       Statement: {
-        Effect: "Allow",
+        Effect,
         Action: "sts:AssumeRoleWithWebIdentity",
         Principal: { Federated: `arn:aws:iam::${ACCOUNT}:oidc-provider/oidc.example.com` },
-        Condition: { StringEquals: { "oidc.example.com:sub": `system:serviceaccount:shop:${name}` } },
+        Condition: { [operator]: { "oidc.example.com:sub": `system:serviceaccount:shop:${name}` } },
       },
     }),
   });
@@ -44,9 +44,20 @@ describe.each([
     },
   );
 
+  it("is listed if the cloud has the grant already, since the table then shows no gain", async () => {
+    const live = (await plan({}, GRANT)).operations.map(({ entry }) => entry);
+    const result = await plan({}, { ...GRANT, ...account(role) }, { live });
+    expect([result.unchecked, result.permissionChanges]).toMatchObject([[{ file: "sa.yaml" }], []]);
+  });
+
   it.each([
     ["no grant is declared", {}, account(role)],
     ["the grant was there before", GRANT, { ...GRANT, ...account(role) }],
+    [
+      "an earlier grant may be what admits it",
+      { "old.yaml": grant("*") },
+      { "old.yaml": grant("*"), ...GRANT, ...account(role) },
+    ],
     ["it had another role", account(other), { ...GRANT, ...account(role) }],
     ["it loses its role", { ...GRANT, ...account(role) }, GRANT],
     ["it names a role of that name elsewhere", {}, { ...GRANT, ...account(other) }],
@@ -57,3 +68,14 @@ describe.each([
     expect((await plan(base, head)).unchecked).toMatchObject([{ file: "sa.yaml" }]);
   });
 });
+
+it.each([{ Effect: "Deny" }, { operator: "StringNotEquals" }])(
+  "a ServiceAccount is listed if the new trust policy names it only to keep it out, with %j",
+  async (how) => {
+    const account = manifest("v1", "ServiceAccount", "web", undefined, {
+      annotations: { "eks.amazonaws.com/role-arn": ARN },
+    });
+    const { unchecked } = await plan({}, { "iam.yaml": trusting("web", how), "sa.yaml": account });
+    expect(unchecked).toMatchObject([{ file: "sa.yaml" }]);
+  },
+);

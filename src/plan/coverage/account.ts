@@ -16,6 +16,7 @@ import { declaresNothing, isTextOrArchive } from "../../tools/unread/sources.ts"
 import { findStaleSources } from "../../tools/unread/stale-output.ts";
 import { Unconsumed } from "../../tools/unread/unconsumed.ts";
 import type { ProjectGroup } from "../diff/project-groups.ts";
+import type { Plan } from "../plan.ts";
 import type { PlanRequest } from "../request.ts";
 import { identified } from "../unchecked-ids.ts";
 import { aboutFiles, type ChangedInput, type Found } from "./change.ts";
@@ -24,11 +25,11 @@ import { compareRemainders } from "./remainders.ts";
 import { findUnopened } from "./unopened.ts";
 import { findUnreached } from "./unreached.ts";
 
-/** `listed`, which the readers and the simulation gave, with what changed in each, and then all that they missed. */
+/** What the readers and the simulation listed, with what changed in each, and then all that they missed. */
 export async function accountForChange(
   request: Pick<PlanRequest, "base" | "head" | "config" | "only">,
   projects: ProjectGroup,
-  listed: readonly Unchecked[],
+  { unchecked: listed, operations }: Pick<Plan, "unchecked" | "operations">,
 ): Promise<{ unchecked: Unchecked[]; assumptions: string[] }> {
   const { base, head, config, only } = request;
   const changed = changedPaths(base, head)
@@ -43,7 +44,7 @@ export async function accountForChange(
   const paths = uniqueBy(changed.filter(sides.counts), (path) => (head.files.has(path) ? head : base).realPath(path));
   const input = { request, projects, sides, paths };
 
-  const remainders = await compareRemainders(input, listed);
+  const remainders = await compareRemainders(input, listed, operations);
   const missed = remainders.missed.map(({ content, ...item }) =>
     identified({ ...item, cause: "unsupported", project: projectAround(item.file, projects) }, content),
   );

@@ -8,6 +8,7 @@ import pLimit from "p-limit";
 import { groupBy, unique } from "../../core/collections.ts";
 import type { Position, Side, Unchecked } from "../../core/finding.ts";
 import { hashOf, isList, isObject, type Json, sameJson } from "../../core/json.ts";
+import type { Operation } from "../../core/operation.ts";
 import { code, listOf } from "../../core/text.ts";
 import { type Lines, linesAt } from "../../source/yaml.ts";
 import { type ChartValues, newWorkloadAssumption } from "../../tools/project.ts";
@@ -37,6 +38,7 @@ const isVariableFile = (path: string) =>
 export async function compareRemainders(
   { request, projects, sides, paths }: ChangedInput,
   listed: readonly Unchecked[],
+  operations: readonly Operation[],
 ): Promise<Remainders> {
   const edits = (await pLimit(READS_AT_ONCE).map(paths, (path) => editsIn(path, sides))).flat();
   const isMoved = moveFinder(edits);
@@ -63,7 +65,7 @@ export async function compareRemainders(
       covered.set(known, [...(covered.get(known) ?? []), contentOf(edit)]);
       continue;
     }
-    const role = newlyGrantedRole(edit, projects);
+    const role = newlyGrantedRole(edit, projects.base, operations);
     if (role) {
       assumptions.push(
         `${code(latest.name)} is taken to be meant to act as ${code(role)}, as this change lets it. What its pods run is not read.`,
