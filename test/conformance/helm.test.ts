@@ -498,6 +498,14 @@ describe("with nothing to say what its values are", () => {
     expect(summaries(await plan(side("{{ .Values.a }}-web"), side("{{ .Values.a }}-api")))).toContain("Delete role");
   });
 
+  test("an attachment that gets another unknown name may be detached as the old object is deleted", async () => {
+    const forProvider = { role: "web", policyArn: "arn:aws:iam::aws:policy/ReadOnlyAccess" };
+    const object = manifest("iam.aws.upbound.io/v1beta1", "RolePolicyAttachment", "NAME", { forProvider });
+    const side = (name) => chart({ "templates/a.yaml": object.replace("NAME", `{{ .Release.${name} }}-web`) });
+    expect((await plan(side("Name"), side("Namespace"))).findings).toMatchObject([{ rule: "still-declared" }]);
+    expect((await plan(side("Name"), side("Name | lower"))).findings).toEqual([]);
+  });
+
   test("a guess stays one beside a Composition, and values outside the chart are still noticed", async () => {
     const composition = {
       "x/c.yaml": manifest("apiextensions.crossplane.io/v1", "Composition", "c", { resources: [] }),

@@ -1,7 +1,9 @@
 import { groupBy, uniqueBy } from "../../core/collections.ts";
+import { keyOf } from "../../core/entry.ts";
 import { mapStrings, stableJson } from "../../core/json.ts";
 import { isUnder, type Resource } from "../../core/resource.ts";
 import { hasSymbol, literalParts } from "../../core/symbol.ts";
+import { wantedBy } from "../claims.ts";
 import { alignDeployments } from "../kubernetes/gitops/align.ts";
 import { isShared } from "../kubernetes/unread-inputs.ts";
 import type { ParsedProject, Project, UnreadInput } from "../project.ts";
@@ -68,7 +70,8 @@ function withScopeOf({ project }: ParsedProject, parsed: ParsedProject): ParsedP
 
 /**
  * Base, where an object whose name is unknown has the address of the one that differs from it only in its unknowns and
- * documents. The two may be one object, so they are compared, and not taken for a deletion and a creation.
+ * documents. The two may be one object, so they are compared, and not taken for a deletion and a creation. Two that
+ * declare the same entry stay apart: to compare them shows nothing, and if they are two, the deletion can take it away.
  */
 function withUnknownNamesPaired(base: readonly ParsedProject[], head: readonly ParsedProject[]): ParsedProject[] {
   const [before, after] = [base, head].map((side) =>
@@ -94,7 +97,9 @@ function withUnknownNamesPaired(base: readonly ParsedProject[], head: readonly P
   const renamed = new Map<string, string>();
   for (const [shape, olds] of unpaired(before, after)) {
     const news = arrived.get(shape);
-    if (olds.length === 1 && news?.length === 1) renamed.set(olds[0].address, news[0].address);
+    if (olds.length !== 1 || news?.length !== 1) continue;
+    const slots = new Set(wantedBy(olds[0]).map(keyOf));
+    if (!wantedBy(news[0]).some((entry) => slots.has(keyOf(entry)))) renamed.set(olds[0].address, news[0].address);
   }
   return base.map((parsed) => {
     if (!parsed.resources.some(({ address }) => renamed.has(address))) return parsed;
