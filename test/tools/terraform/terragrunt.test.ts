@@ -248,6 +248,7 @@ describe("a unit that cannot be opened", () => {
     ["it passes to Terraform", passing('get_env("SOURCE")', 'required_var_files = ["../a.tfvars"]'), "live/a.tfvars"],
     ["it may pass to Terraform", byStage, "live/a.tfvars"],
     ["it generates code from", UNKNOWN + generate("more.tf", 'file("../more.in")'), "live/more.in"],
+    ["its module has", byStage, "modules/user/main.tf"],
   ])("is listed with an edit of a file that %s", async (_, text, path) => {
     expect(await listed(text, path)).toEqual(["live/a/terragrunt.hcl"]);
   });
@@ -256,6 +257,7 @@ describe("a unit that cannot be opened", () => {
     expect(await listed(reading("../a.tfvars"), "live/a.tfvars", ["a = 1", "# One\na = 1"])).toEqual([]);
     expect(await listed(reading('../${get_env("STAGE")}.tfvars'), "other/a.tfvars")).toEqual([]);
     expect(await listed(byStage, "other/a.tfvars")).toEqual([]);
+    expect(await listed(byStage, "modules/other/main.tf", ["locals { a = 1 }", "locals { a = 2 }"])).toEqual([]);
   });
 });
 
@@ -268,6 +270,18 @@ describe("an included file with Terraform files beside it", () => {
 
   it("is no project if those only set up others", async () => {
     expect(await idsOf(block('variable "name"') + block('provider "aws"'))).toEqual(["terraform:live/a"]);
+  });
+
+  it("stays a unit in the change that takes out its last resource, which the next apply destroys", async () => {
+    const including = unit('"a"', block("include", "path = find_in_parent_folders()"));
+    const attachment = block(
+      'resource "aws_iam_role_policy_attachment" "a"',
+      'role = "ops"',
+      'policy_arn = "arn:aws:iam::aws:policy/ReadOnlyAccess"',
+    );
+    const side = (code) =>
+      repository(including, { "live/terragrunt.hcl": "", "live/shared.tf": block('variable "name"') + code });
+    expect(await plan(side(attachment), side(""))).toMatchObject({ findings: [], operations: [{ action: "remove" }] });
   });
 
   it.each([

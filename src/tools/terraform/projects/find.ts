@@ -33,7 +33,7 @@ export async function findProjects(snapshot: Snapshot, options: ReadOptions): Pr
   const { config, overrides } = options;
   const moduleCache = new ModuleCache(options.loadModule);
   const paths = settingsFilesIn(snapshot).filter((path) => !isSkipped(config, path));
-  const units = await findUnits(snapshot, paths, moduleCache, config);
+  const units = await findUnits(snapshot, paths, moduleCache, options);
   const folders = await findRoots(snapshot, moduleCache, config, units, paths.filter(isUnitFile));
   const otherSide = otherSideFinder(moduleCache, options);
   const inferred = options.infers

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { settingsFor } from "../../../config/projects.ts";
-import type { RepositoryConfig } from "../../../config/repository.ts";
 import { isObject } from "../../../core/json.ts";
 import { unlessFailing } from "../../../hcl/errors.ts";
 import { toJson } from "../../../hcl/json.ts";
 import type { Snapshot } from "../../../source/snapshot.ts";
+import type { ReadOptions } from "../../project.ts";
 import type { ModuleCache } from "../config/module-cache.ts";
 import { NO_OTHER_ROOTS, type Run, settled } from "../evaluation/run.ts";
 import { stateKey } from "../projects/backends.ts";
@@ -27,7 +27,7 @@ export async function findUnits(
   snapshot: Snapshot,
   paths: readonly string[],
   moduleCache: ModuleCache,
-  config: RepositoryConfig,
+  { config, counterpart }: ReadOptions,
 ): Promise<FoundUnit[]> {
   // Terragrunt takes the JSON form where a folder has both.
   const files = paths.filter((path) => isUnitFile(path) && !snapshot.files.has(`${path}.json`)).sort();
@@ -44,11 +44,16 @@ export async function findUnits(
   );
   const included = new Set(found.flatMap(({ includes }) => includes));
   const withCode = new Set(moduleCache.folders(snapshot));
-  const isApplied = async ({ folder, source }: FoundUnit) => {
-    if (!withCode.has(folder)) return false;
-    const { resources, calls, outputs, faults } = await moduleCache.module(snapshot, folder).promise;
-    return source?.folder !== folder || resources.size + calls.size + outputs.size + faults.length > 0;
+  const hasBlocksToApply = async (side: Snapshot, folder: string) => {
+    const { resources, calls, outputs, faults } = await moduleCache.module(side, folder).promise;
+    return resources.size + calls.size + outputs.size + faults.length > 0;
   };
+  // A unit whose last resource goes is applied once more, and is not a root that was deleted.
+  const isApplied = async ({ folder, source }: FoundUnit) =>
+    withCode.has(folder) &&
+    (source?.folder !== folder ||
+      (await hasBlocksToApply(snapshot, folder)) ||
+      (counterpart !== undefined && (await hasBlocksToApply(counterpart.snapshot, folder))));
   const isUnit = await Promise.all(found.map((unit) => !included.has(unit.file) || isApplied(unit)));
   return found.filter((_, index) => isUnit[index]);
 }
