@@ -86,6 +86,25 @@ describe("without Helm, a change", () => {
     expect(placesOf(await plan(side("a"), side("b")))).toEqual(places);
   });
 
+  it.each([
+    ["a variable", '{{ $i := .Values.iam }}{{ $_ := set $i "policy" "WORD" }}', true],
+    ["the dot", '{{ with .Values.iam }}{{ $_ := set . "policy" "WORD" }}{{ end }}', true],
+    ["a loop's variable", '{{ range $k, $v := .Values }}{{ $_ := set $v "policy" "WORD" }}{{ end }}', true],
+    ["a lookup", '{{ $_ := mergeOverwrite (get .Values "iam") (dict "policy" "WORD") }}', true],
+    ["a variable with a default", '{{ $i := .Values.iam | default dict }}{{ $_ := set $i "policy" "WORD" }}', true],
+    ["a variable that is set anew", '{{ $i := dict }}{{ $i = .Values.iam }}{{ $_ := set $i "policy" "WORD" }}', true],
+    ["a new map", '{{ $i := dict }}{{ $i = merge $i .Values.iam }}{{ $_ := set $i "policy" "WORD" }}', false],
+    ["a copy", '{{ $i := .Values.iam | deepCopy }}{{ $_ := set $i "policy" "WORD" }}', false],
+    ["a copy made in place", '{{ $_ := set (deepCopy .Values.iam) "policy" "WORD" }}', false],
+  ])("to a template that sets a key of %s is listed if that may be a value", async (_, text, isListed) => {
+    const side = (word) =>
+      chart({
+        "templates/a.yaml": attachment("{{ .Values.iam.policy }}"),
+        "templates/b.yaml": text.replace("WORD", word),
+      });
+    expect(placesOf(await plan(side("a"), side("b")))).toEqual(isListed ? ["c/templates/a.yaml:1"] : []);
+  });
+
   it("to a values file that the config names says what it now names", async () => {
     const side = (name) => granting("X", { "../live.yaml": `policy: ${name}` });
     const { unchecked } = await plan(side("ReadOnlyAccess"), side("AdministratorAccess"), CONFIGURED);

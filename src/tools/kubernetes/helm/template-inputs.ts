@@ -26,8 +26,10 @@ const CALL =
   /(?<![\w.$])(?:include|template|block)\s+(?:"([^"]*)"|\(\s*print\w*\s+\$?\.Template\.BasePath\s+"([^"]*)")?/g;
 const EXTERNAL = /(?<![\w.$])(lookup|getHostByName|now)\b|\.Capabilities\b|\.Release\.(IsInstall|IsUpgrade|Revision)\b/;
 const EVALUATES_TEXT = /(?<![\w.$])tpl\b/;
-const CHANGES_VALUES = /(?<![\w.$])(set|unset|(mustM|m)erge\w*)\s+(\$\w*)?\.Values\b/;
-const CHANGES = /(?<![\w.$])(set|unset|(mustM|m)erge\w*)\b/;
+/** The functions that change the map in their first argument, with the start of that argument. */
+const CHANGE = /(?<![\w.$])(?:set|unset|(?:mustM|m)erge\w*)\s+\(?\s*([^\s)]+)/g;
+const NEW_MAP = /^(dict|(mustD|d)eepCopy|from(Yaml|Json))$/;
+const ASSIGNMENT = /(\$\w+)\s*:?=\s*(.*)/s;
 /** With a variable or a call among its arguments, a change could reach any value. */
 const CHANGES_ONE_PATH =
   /^(\$_\s*:?=\s*)?(un)?set\s+\$?\.Values[\w.]*(\s+("[^"]*"|\$?\.Values[\w.]*|true|false|\d+))+$/;
@@ -47,16 +49,37 @@ const asHelper = memoize(
   (template: Template): Helper => ({ name: template.source, body: template.outline.body, template }),
 );
 
+/**
+ * The actions that may change the values. Go passes maps by reference, so a variable, the dot or a helper's argument can be
+ * a part of them. Only a map that the same text makes is known not to be.
+ */
+function changesIn(body: Branch): string[] {
+  const actions = actionsIn(body);
+  const assignments = actions
+    .map((action) => ASSIGNMENT.exec(withoutStrings(action)))
+    .filter((match) => match !== null);
+  const targetsIn = (text: string) => [...text.matchAll(CHANGE)].map(([, target = ""]) => target);
+  // The last step of a pipeline gives its result, and a change gives the map that it changed.
+  const isNew = (pipeline: string) => {
+    const last = pipeline.split("|").at(-1) ?? "";
+    return NEW_MAP.test(/\w+|[.$]/.exec(last)?.[0] ?? "") || targetsIn(last).length > 0;
+  };
+  const isOwn = (target: string) => {
+    const values = assignments.filter(([, name]) => name === target).map(([, , value = ""]) => value);
+    return NEW_MAP.test(target) || (values.length > 0 && values.every(isNew));
+  };
+  return actions.filter((action) => !targetsIn(withoutStrings(action)).every(isOwn));
+}
+
 /** What changes the values, with every path in the release that it may change. Any chart can include it. */
 const changersOf = memoize((chart: Chart) => {
   const callers = uniqueBy(chart.templates, ({ scope }) => String(scope));
-  return [...helpersOf(chart).values(), ...chart.templates.map(asHelper)]
-    .filter(({ body }) => CHANGES_VALUES.test(body.text))
-    .map((helper) => {
-      const changes = actionsIn(helper.body).filter((action) => CHANGES.test(withoutStrings(action)));
-      const paths = changes.flatMap((action) => (CHANGES_ONE_PATH.test(action) ? valuePathsIn(action) : [[]]));
-      return { helper, paths: paths.flatMap((path) => callers.flatMap((caller) => inRelease(path, caller))) };
-    });
+  return [...helpersOf(chart).values(), ...chart.templates.map(asHelper)].flatMap((helper) => {
+    const paths = changesIn(helper.body)
+      .flatMap((action) => (CHANGES_ONE_PATH.test(action) ? valuePathsIn(action) : [[]]))
+      .flatMap((path) => callers.flatMap((caller) => inRelease(path, caller)));
+    return paths.length > 0 ? [{ helper, paths }] : [];
+  });
 });
 
 const changersByTemplate = new WeakMap<Template, readonly Helper[]>();
