@@ -93,16 +93,62 @@ describe("without Helm, a change", () => {
     ["a lookup", '{{ $_ := mergeOverwrite (get .Values "iam") (dict "policy" "WORD") }}', true],
     ["a variable with a default", '{{ $i := .Values.iam | default dict }}{{ $_ := set $i "policy" "WORD" }}', true],
     ["a variable that is set anew", '{{ $i := dict }}{{ $i = .Values.iam }}{{ $_ := set $i "policy" "WORD" }}', true],
+    ["a helper's argument", '{{ define "h" }}{{ $_ := set $ "name" "WORD" }}{{ end }}', true],
+    ["the top level, which holds the values", '{{ $_ := set $ "Values" (dict "iam" "WORD") }}', true],
+    ["the top level, which access reads", '{{ $_ := set $ "suffix" "WORD" }}', true],
+    ["the top level, which access does not read", '{{ $_ := set $ "appName" "WORD" }}', false],
+    ["a helper's top level", '{{ define "h" }}{{ $_ := set $ "appName" .Values.WORD }}{{ end }}', false],
     ["a new map", '{{ $i := dict }}{{ $i = merge $i .Values.iam }}{{ $_ := set $i "policy" "WORD" }}', false],
     ["a copy", '{{ $i := .Values.iam | deepCopy }}{{ $_ := set $i "policy" "WORD" }}', false],
     ["a copy made in place", '{{ $_ := set (deepCopy .Values.iam) "policy" "WORD" }}', false],
-  ])("to a template that sets a key of %s is listed if that may be a value", async (_, text, isListed) => {
+  ])("to a template that sets a key of %s is listed if access may read it", async (_, text, isListed) => {
     const side = (word) =>
       chart({
-        "templates/a.yaml": attachment("{{ .Values.iam.policy }}"),
+        "templates/a.yaml": attachment("{{ .Values.iam.policy }}{{ $.suffix }}"),
         "templates/b.yaml": text.replace("WORD", word),
       });
     expect(placesOf(await plan(side("a"), side("b")))).toEqual(isListed ? ["c/templates/a.yaml:1"] : []);
+  });
+
+  it.each([
+    ["text in the values", "{{ tpl .Values.policy $ }}", '{{ $_ := set $ "suffix" "WORD" }}'],
+    ["text in a file", '{{ tpl (.Files.Get "policy.txt") $ }}', '{{ $_ := set $ "team" "WORD" }}'],
+    ["another field", "{{ $.name }}", '{{ $_ := set $ "suffix" "WORD" }}'],
+    ["a field made from a value", "{{ $.team }}", '{{ $_ := set .Values.owner "team" "WORD" }}'],
+  ])("to a template whose change reaches access through %s is listed", async (_, policy, text) => {
+    const side = (word) =>
+      chart({
+        "values.yaml": 'policy: "Read{{ .suffix }}"\nowner: {}',
+        "policy.txt": "Read{{ .team }}",
+        "templates/a.yaml": attachment(policy),
+        "templates/b.yaml": '{{ $_ := set $ "name" $.suffix }}',
+        "templates/c.yaml": '{{ $_ := set $ "team" .Values.owner.team }}',
+        "templates/d.yaml": text.replace("WORD", word),
+      });
+    expect(placesOf(await plan(side("a"), side("b")))).toEqual(["c/templates/a.yaml:1"]);
+  });
+
+  it("to the far end of a long chain of fields is listed", async () => {
+    const links = Array.from({ length: 50 }, (_, n) => [
+      `templates/f${n}.yaml`,
+      `{{ $_ := set $ "f${n}" $.f${n + 1} }}`,
+    ]);
+    const side = (word) =>
+      chart({
+        ...Object.fromEntries(links),
+        "templates/a.yaml": attachment("{{ $.f0 }}"),
+        "templates/b.yaml": `{{ $_ := set $ "f50" "${word}" }}`,
+      });
+    expect(placesOf(await plan(side("a"), side("b")))).toEqual(["c/templates/a.yaml:1"]);
+  });
+
+  it("to a template that sets a field which access only sets too is silent", async () => {
+    const side = (word) =>
+      chart({
+        "templates/a.yaml": `{{ $_ := set $ "appName" "iam" }}\n${attachment("{{ .Values.policy }}")}`,
+        "templates/b.yaml": `{{ $_ := set $ "appName" "${word}" }}`,
+      });
+    expect(placesOf(await plan(side("a"), side("b")))).toEqual([]);
   });
 
   it("to a values file that the config names says what it now names", async () => {

@@ -24,7 +24,7 @@ export interface TemplateOutline {
 }
 
 const MAX_DEPTH = 100;
-export const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|`[^`]*`/g;
+const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|`[^`]*`/g;
 
 interface OpenBranch extends Branch {
   text: string;
@@ -97,12 +97,12 @@ export function actionsIn({ actions, branches }: Branch): string[] {
   return [...actions, ...branches.flatMap((inner) => [...inner.conditions.slice(-1), ...actionsIn(inner)])];
 }
 
+export const withoutStrings = (action: string) => action.replace(STRING, '""');
+
 /** The paths below `.Values` that an action names. The empty path is all values. */
 export function valuePathsIn(action: string): string[][] {
   if (/"Values"|\.Subcharts\b/.test(action)) return [[]];
   // `((.Values.a).b).c` is how a chart allows for `a` to be absent.
-  const plain = action
-    .replace(STRING, '""')
-    .replace(/\({1,9}\$?(\.Values[\w.)]*)/g, (_, path) => path.replaceAll(").", "."));
+  const plain = withoutStrings(action).replace(/\({1,9}\$?(\.Values[\w.)]*)/g, (_, path) => path.replaceAll(").", "."));
   return [...plain.matchAll(/\.Values\b((?:\.\w+)*)/g)].map(([, path = ""]) => path.split(".").slice(1));
 }

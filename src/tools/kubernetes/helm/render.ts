@@ -12,10 +12,11 @@ import type { ManifestIndex } from "../manifest-index.ts";
 import { at, deepMerge, objectAt, without } from "../tree.ts";
 import type { ChartFile, Template } from "./chart.ts";
 import type { Install, ScannedTemplate } from "./install.ts";
+import { withoutStrings } from "./outline.ts";
 import { documentsBySource, objectsOf } from "./output.ts";
 import type { Release } from "./release.ts";
 import { CannotRun, type ChartCopy, findHelm, helmTemplate } from "./run.ts";
-import { externalIn, withoutStrings } from "./template-inputs.ts";
+import { externalIn } from "./template-inputs.ts";
 import {
   stubsFor,
   switchValues,

@@ -1,7 +1,8 @@
 /** Works out from a template's text what its output can depend on. It may name too much, and never too little. */
 import { getOrCompute, memoize, unique, uniqueBy } from "../../../core/collections.ts";
 import type { Chart, ChartFile, Template } from "./chart.ts";
-import { actionsIn, type Branch, STRING, valuePathsIn } from "./outline.ts";
+import { actionsIn, type Branch, valuePathsIn, withoutStrings } from "./outline.ts";
+import { changesIn, wordsReadIn } from "./value-changes.ts";
 import { startsWith, type ValuePath } from "./values.ts";
 
 export interface Helper {
@@ -25,16 +26,10 @@ export interface Inputs {
 const CALL =
   /(?<![\w.$])(?:include|template|block)\s+(?:"([^"]*)"|\(\s*print\w*\s+\$?\.Template\.BasePath\s+"([^"]*)")?/g;
 const EXTERNAL = /(?<![\w.$])(lookup|getHostByName|now)\b|\.Capabilities\b|\.Release\.(IsInstall|IsUpgrade|Revision)\b/;
-const EVALUATES_TEXT = /(?<![\w.$])tpl\b/;
-/** The functions that change the map in their first argument, with the start of that argument. */
-const CHANGE = /(?<![\w.$])(?:set|unset|(?:mustM|m)erge\w*)\s+\(?\s*([^\s)]+)/g;
-const NEW_MAP = /^(dict|(mustD|d)eepCopy|from(Yaml|Json))$/;
-const ASSIGNMENT = /(\$\w+)\s*:?=\s*(.*)/s;
-/** With a variable or a call among its arguments, a change could reach any value. */
-const CHANGES_ONE_PATH =
-  /^(\$_\s*:?=\s*)?(un)?set\s+\$?\.Values[\w.]*(\s+("[^"]*"|\$?\.Values[\w.]*|true|false|\d+))+$/;
+/** Each round reads the template again. After this many, every changer is taken to bear on it. */
+const MAX_ROUNDS = 8;
 
-export const withoutStrings = (action: string) => action.replace(STRING, '""');
+const isTpl = (action: string) => /(?<![\w.$])tpl\b/.test(withoutStrings(action));
 
 const helpersOf = memoize(
   ({ templates }: Chart) =>
@@ -49,58 +44,43 @@ const asHelper = memoize(
   (template: Template): Helper => ({ name: template.source, body: template.outline.body, template }),
 );
 
-/**
- * The actions that may change the values. Go passes maps by reference, so a variable, the dot or a helper's argument can be
- * a part of them. Only a map that the same text makes is known not to be.
- */
-function changesIn(body: Branch): string[] {
-  const actions = actionsIn(body);
-  const assignments = actions
-    .map((action) => ASSIGNMENT.exec(withoutStrings(action)))
-    .filter((match) => match !== null);
-  const targetsIn = (text: string) => [...text.matchAll(CHANGE)].map(([, target = ""]) => target);
-  // The last step of a pipeline gives its result, and a change gives the map that it changed.
-  const isNew = (pipeline: string) => {
-    const last = pipeline.split("|").at(-1) ?? "";
-    return NEW_MAP.test(/\w+|[.$]/.exec(last)?.[0] ?? "") || targetsIn(last).length > 0;
-  };
-  const isOwn = (target: string) => {
-    const values = assignments.filter(([, name]) => name === target).map(([, , value = ""]) => value);
-    return NEW_MAP.test(target) || (values.length > 0 && values.every(isNew));
-  };
-  return actions.filter((action) => !targetsIn(withoutStrings(action)).every(isOwn));
-}
-
-/** What changes the values, with every path in the release that it may change. Any chart can include it. */
+/** What changes the shared data, with every path in the release that it may change. Any chart can include it. */
 const changersOf = memoize((chart: Chart) => {
   const callers = uniqueBy(chart.templates, ({ scope }) => String(scope));
   return [...helpersOf(chart).values(), ...chart.templates.map(asHelper)].flatMap((helper) => {
-    const paths = changesIn(helper.body)
-      .flatMap((action) => (CHANGES_ONE_PATH.test(action) ? valuePathsIn(action) : [[]]))
-      .flatMap((path) => callers.flatMap((caller) => inRelease(path, caller)));
-    return paths.length > 0 ? [{ helper, paths }] : [];
+    const { valuePaths, fields } = changesIn(helper.body, helper === asHelper(helper.template));
+    const paths = valuePaths.flatMap((path) => callers.flatMap((caller) => inRelease(path, caller)));
+    return paths.length + fields.length > 0 ? [{ helper, paths, fields }] : [];
   });
 });
 
-const changersByTemplate = new WeakMap<Template, readonly Helper[]>();
+const changersByValues = memoize((_: Template) => new Map<string, readonly Helper[]>());
 
-/** All templates share one set of values, so the changers bear on a template that reads anything that one changes. */
-function changersFor(template: Template, chart: Chart): readonly Helper[] {
+/**
+ * All templates share one set of data, so a changer bears on a template that reads what it changes. The template then also
+ * depends on what that changer reads, which can bring in more of them.
+ */
+function changersFor(template: Template, chart: Chart, values: string): readonly Helper[] {
   const changers = changersOf(chart);
-  if (changers.length === 0) return [];
-  return getOrCompute(changersByTemplate, template, () => {
-    const { actions, valuePaths } = follow(template.outline.body, template, chart, "", []);
+  const closeOver = (known: readonly Helper[], round: number): readonly Helper[] => {
+    if (round > MAX_ROUNDS) return changers.map(({ helper }) => helper);
+    const { actions, valuePaths, data } = follow(template.outline.body, template, chart, values, known);
+    const evaluatesText = actions.some(isTpl);
     const isRead = (path: ValuePath) => valuePaths.some((read) => startsWith(read, path) || startsWith(path, read));
-    const bears =
-      actions.some((action) => EVALUATES_TEXT.test(withoutStrings(action))) ||
-      changers.some(({ paths }) => paths.some(isRead));
-    return bears ? changers.map(({ helper }) => helper) : [];
-  });
+    const readsChangedValue = evaluatesText || changers.some(({ paths }) => paths.some(isRead));
+    const words = new Set(actions.flatMap(wordsReadIn));
+    const readsField = (field: string) => words.has(field) || (evaluatesText && data.length > 0);
+    const bearing = changers
+      .filter(({ paths, fields }) => (readsChangedValue && paths.length > 0) || fields.some(readsField))
+      .map(({ helper }) => helper);
+    return bearing.length > known.length ? closeOver(bearing, round + 1) : known;
+  };
+  return changers.length === 0 ? [] : getOrCompute(changersByValues(template), values, () => closeOver([], 1));
 }
 
 /** `values` is the JSON of the release's values, where `tpl` finds more template text. */
 export function inputsOf(branch: Branch, template: Template, chart: Chart, values: string): Inputs {
-  return follow(branch, template, chart, values, changersFor(template, chart));
+  return follow(branch, template, chart, values, changersFor(template, chart, values));
 }
 
 function follow(branch: Branch, template: Template, chart: Chart, values: string, changers: readonly Helper[]): Inputs {
@@ -123,7 +103,7 @@ function follow(branch: Branch, template: Template, chart: Chart, values: string
   visit(actionsIn(branch));
   let evaluatesText = false;
   const followText = () => {
-    if (evaluatesText || !actions.some((action) => EVALUATES_TEXT.test(withoutStrings(action)))) return;
+    if (evaluatesText || !actions.some(isTpl)) return;
     evaluatesText = true;
     visit([...values.matchAll(/\{\{(.{1,1000}?)\}\}/g)].map(([, action = ""]) => action.replaceAll('\\"', '"')));
   };

@@ -9,8 +9,8 @@ import { symbol } from "../../../core/symbol.ts";
 import { nameOf } from "../metadata.ts";
 import { at, withValue } from "../tree.ts";
 import type { Chart, Template } from "./chart.ts";
-import { type Branch, valuePathsIn } from "./outline.ts";
-import { type Inputs, inputsOf, inRelease, withoutStrings } from "./template-inputs.ts";
+import { type Branch, valuePathsIn, withoutStrings } from "./outline.ts";
+import { type Inputs, inputsOf, inRelease } from "./template-inputs.ts";
 import { startsWith, type ValuePath } from "./values.ts";
 
 /** The functions that take text and give text. With any other, a value may be a list or have a default. */

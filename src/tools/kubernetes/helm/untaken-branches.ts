@@ -16,9 +16,9 @@ import type { Bundle } from "../bundle.ts";
 import { at } from "../tree.ts";
 import { TEMPLATE_PART } from "../unread-inputs.ts";
 import type { Install } from "./install.ts";
-import { actionsIn, type Branch, valuePathsIn } from "./outline.ts";
+import { actionsIn, type Branch, valuePathsIn, withoutStrings } from "./outline.ts";
 import type { Output, Rendered } from "./render.ts";
-import { codeOf, type Helper, inputsOf, inRelease, withoutStrings } from "./template-inputs.ts";
+import { codeOf, type Helper, inputsOf, inRelease } from "./template-inputs.ts";
 import { isOptionalGrant } from "./unknowns.ts";
 import { pathsIn, type ValuePath, valuesAt } from "./values.ts";
 
