@@ -21,12 +21,14 @@ export interface Inputs {
   /** In the values of the release. */
   readonly valuePaths: readonly (readonly string[])[];
   readonly data: readonly ChartFile[];
+  /** It calls `tpl`, which runs a value or a data file as a template. */
+  readonly evaluatesText: boolean;
 }
 
 const CALL =
   /(?<![\w.$])(?:include|template|block)\s+(?:"([^"]*)"|\(\s*print\w*\s+\$?\.Template\.BasePath\s+"([^"]*)")?/g;
 const EXTERNAL = /(?<![\w.$])(lookup|getHostByName|now)\b|\.Capabilities\b|\.Release\.(IsInstall|IsUpgrade|Revision)\b/;
-/** Each round reads the template again. After this many, every changer is taken to bear on it. */
+/** How long a chain of changers is followed. Past that, the template is taken to depend on all of them. */
 const MAX_ROUNDS = 8;
 
 const isTpl = (action: string) => /(?<![\w.$])tpl\b/.test(withoutStrings(action));
@@ -44,11 +46,15 @@ const asHelper = memoize(
   (template: Template): Helper => ({ name: template.source, body: template.outline.body, template }),
 );
 
-/** What changes the shared data, with every path in the release that it may change. Any chart can include it. */
+/**
+ * A changer is a template or helper that may change the data that all templates share, as with `set` or `merge`. Any chart in the
+ * release can include it, so its paths are given in the values of each.
+ */
 const changersOf = memoize((chart: Chart) => {
   const callers = uniqueBy(chart.templates, ({ scope }) => String(scope));
   return [...helpersOf(chart).values(), ...chart.templates.map(asHelper)].flatMap((helper) => {
-    const { valuePaths, fields } = changesIn(helper.body, helper === asHelper(helper.template));
+    const isTemplate = helper.body === helper.template.outline.body;
+    const { valuePaths, fields } = changesIn(helper.body, isTemplate);
     const paths = valuePaths.flatMap((path) => callers.flatMap((caller) => inRelease(path, caller)));
     return paths.length + fields.length > 0 ? [{ helper, paths, fields }] : [];
   });
@@ -56,26 +62,23 @@ const changersOf = memoize((chart: Chart) => {
 
 const changersByValues = memoize((_: Template) => new Map<string, readonly Helper[]>());
 
-/**
- * All templates share one set of data, so a changer bears on a template that reads what it changes. The template then also
- * depends on what that changer reads, which can bring in more of them.
- */
+/** The changers that a template depends on: those that change what it reads, those that change what they read, and so on. */
 function changersFor(template: Template, chart: Chart, values: string): readonly Helper[] {
   const changers = changersOf(chart);
-  const closeOver = (known: readonly Helper[], round: number): readonly Helper[] => {
+  const extend = (known: readonly Helper[], round: number): readonly Helper[] => {
     if (round > MAX_ROUNDS) return changers.map(({ helper }) => helper);
-    const { actions, valuePaths, data } = follow(template.outline.body, template, chart, values, known);
-    const evaluatesText = actions.some(isTpl);
+    const { actions, valuePaths, data, evaluatesText } = follow(template.outline.body, template, chart, values, known);
     const isRead = (path: ValuePath) => valuePaths.some((read) => startsWith(read, path) || startsWith(path, read));
     const readsChangedValue = evaluatesText || changers.some(({ paths }) => paths.some(isRead));
     const words = new Set(actions.flatMap(wordsReadIn));
+    // Text in a data file can name any field.
     const readsField = (field: string) => words.has(field) || (evaluatesText && data.length > 0);
-    const bearing = changers
+    const found = changers
       .filter(({ paths, fields }) => (readsChangedValue && paths.length > 0) || fields.some(readsField))
       .map(({ helper }) => helper);
-    return bearing.length > known.length ? closeOver(bearing, round + 1) : known;
+    return found.length > known.length ? extend(found, round + 1) : known;
   };
-  return changers.length === 0 ? [] : getOrCompute(changersByValues(template), values, () => closeOver([], 1));
+  return changers.length === 0 ? [] : getOrCompute(changersByValues(template), values, () => extend([], 1));
 }
 
 /** `values` is the JSON of the release's values, where `tpl` finds more template text. */
@@ -123,6 +126,7 @@ function follow(branch: Branch, template: Template, chart: Chart, values: string
     actions: unique(actions),
     valuePaths: uniqueBy(paths, (path) => path.join(".")),
     data,
+    evaluatesText,
   };
 }
 

@@ -22,7 +22,10 @@ const CHANGES_FIELD = /^(?:\$_\s*:?=\s*)?(?:un)?set\s+\$\s+"([a-z_]\w*)"/;
 const NEW_MAP = /^(dict|(mustD|d)eepCopy|from(Yaml|Json))$/;
 const ASSIGNMENT = /(\$\w+)\s*:?=\s*(.*)/s;
 
-/** In a whole template `$` is Helm's top-level object. In a helper it is the argument, which is that if it has `.Values`. */
+/**
+ * In a whole template, `$` is Helm's top-level object. In a helper, `$` is whatever the caller passed, which is taken to be that
+ * object only if the helper reads `.Values` from it.
+ */
 export function changesIn(body: Branch, isTemplate: boolean): Changes {
   const actions = actionsIn(body);
   const isOwn = ownMapsIn(actions);
